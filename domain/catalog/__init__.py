@@ -1,0 +1,1 @@
+"""B/X figures as data. Ids are permanent, since logs name them."""

@@ -1,0 +1,41 @@
+"""What can go wrong. A move that the game forbids is a rejection, never one of these."""
+
+
+class DelvelogError(Exception):
+    """Names the cause and the place, and holds no secret."""
+
+
+class InputError(DelvelogError, ValueError):
+    """Malformed input, or input past a limit."""
+
+
+class LogError(DelvelogError):
+    """A log that can't be read from entry `seq` on."""
+
+    def __init__(self, message: str, seq: int = 0) -> None:
+        super().__init__(message)
+        self.seq = seq
+
+
+class DamagedLogError(LogError):
+    """The chain, the numbering or the seal of a log is broken."""
+
+
+class NewerLogError(LogError):
+    """A sound log that a later release wrote."""
+
+
+class StoreError(DelvelogError):
+    """The store failed or can't be used."""
+
+
+class ConflictError(StoreError):
+    """Another writer got there first."""
+
+
+class SessionExistsError(StoreError):
+    """A session already has that name."""
+
+
+class SessionNotFoundError(StoreError):
+    """No session has that name."""

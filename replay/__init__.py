@@ -1,0 +1,1 @@
+"""Replaying logs and driving games."""
