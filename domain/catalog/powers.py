@@ -1,0 +1,97 @@
+"""The one vocabulary in which spells, magic items and monsters say what they do."""
+
+from typing import Literal
+
+from delvelog.domain.values import SaveCategory, Terse, TimeUnit
+
+Deed = Literal[
+    "referee",  # nothing that the engine can settle: it asks for a ruling
+    "harm",
+    "heal",
+    "kill",
+    "drain",  # levels or Hit Dice
+    "lay",  # the `lasting` effect
+    "cure",  # ends the conditions and effect kinds in `names`
+    "dispel",
+    "uncurse",
+    "revive",
+    "banish",  # the victim is gone, and flees if it saves
+    "corrode",  # destroys arms or armour
+    "transform",  # into the monster that the last target names
+    "sense",  # finds the things in `names`
+    "provide",  # the equipment in `names`
+    "unlock",
+]
+Reach = Literal[
+    "self",
+    "one",
+    "many",  # `count` creatures, or `budget` Hit Dice of them
+    "each",  # one target for each of the caster's missiles
+    "area",  # as many as fit in `span` feet
+    "allies",
+    "place",  # the party's cell, or whoever is named to carry it
+    "side",  # the door or wall on one side of the party's cell
+]
+
+
+class Lasting(Terse, frozen=True):
+    """The pattern of an effect. Without `lasts` or `per_level` it has no end of its own."""
+
+    kind: str
+    condition: str | None = None
+    traits: dict[str, int] = {}
+    # Traits whose value is a roll of dice.
+    rolled: dict[str, str] = {}
+    lasts: str | None = None
+    per_level: int = 0
+    unit: TimeUnit = "turn"
+    # What happens every `every` rounds: damage, healing, or a save that shakes it off.
+    hurts: str | None = None
+    heals: str | None = None
+    shake_off: SaveCategory | None = None
+    every: int = 1
+    # The bearer dies when it runs out.
+    fatal: bool = False
+    # It ends with its maker's life, or with the encounter.
+    bound: bool = False
+    # Each further one adds to the last, where others replace it.
+    stacks: bool = False
+
+
+class Power(Terse, frozen=True):
+    does: Deed = "referee"
+    reach: Reach = "self"
+    # Aimed at enemies.
+    hostile: bool = False
+    # In feet; 0 is a touch, which in battle takes an attack roll.
+    range: int = 0
+    range_per_level: int = 0
+    span: int = 0
+    # The area starts at the user, as a cone does.
+    from_user: bool = False
+    count: str | None = None
+    # Dice, or "level" for as many as the user has levels.
+    budget: str | None = None
+    # Whom it can touch: kinds of creature, and Hit Dice counted in halves, so that 4 is 8 and 4+1 is 9.
+    only: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+    least: int = 0
+    most: int | None = None
+    percent: int = 100
+    save: SaveCategory | None = None
+    save_bonus: int = 0
+    # A save halves the damage, where otherwise it stops everything.
+    half: bool = False
+    # Dice, or "hp" for the user's hit points.
+    dice: str | None = None
+    # The dice are rolled once for each of the user's levels.
+    per_level: bool = False
+    element: str | None = None
+    # What its victim carried is destroyed.
+    destroys: bool = False
+    names: tuple[str, ...] = ()
+    lasting: Lasting | None = None
+    # Done next to each creature that this one took hold of.
+    then: tuple["Power", ...] = ()
+    # Done instead when the `percent` roll fails.
+    otherwise: "Power | None" = None
