@@ -1,0 +1,151 @@
+"""A store in one PostgreSQL table."""
+
+import logging
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import unquote
+
+import psycopg
+from eventsourcing.persistence import InterfaceError, OperationalError
+from eventsourcing.utils import retry
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import scalar_row
+from psycopg.sql import SQL, Identifier
+
+from delvelog.domain.errors import StoreError
+from delvelog.stores.layout import Record
+from delvelog.stores.records import Records, fault
+
+# Importing the recorders silences the host's psycopg loggers.
+_levels = {logger: logger.level for logger in map(logging.getLogger, ("psycopg", "psycopg.pool"))}
+from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore  # noqa: E402
+
+for _logger, _level in _levels.items():
+    _logger.setLevel(_level)
+
+TABLE = "delvelog_events"
+
+_ATTEMPTS = 10  # the recorder makes as many, so each has a tenth of the time
+_CREATION_LOCK = int.from_bytes(b"delvelog")
+_LARGEST_INSERT = 2000  # more records than this are streamed with COPY
+_DEFAULTS = {
+    "connect_timeout": "5",
+    "fallback_application_name": "delvelog",
+    # A server that vanishes without a word is otherwise awaited for hours.
+    "keepalives_idle": "5",
+    "keepalives_interval": "1",
+    "keepalives_count": "5",
+    "tcp_user_timeout": "10000",
+}
+
+
+class PostgresRecords(Records):
+    recorder: PostgresApplicationRecorder
+
+    def __init__(self, url: str, schema: str | None, lock_timeout: float, pool_size: int) -> None:
+        options: dict[str, Any] = _DEFAULTS | _options(url)
+        place = ":".join(options[key] for key in ("host", "port") if key in options)
+        label = f"the PostgreSQL store {place}/{options.get('dbname', '')}"
+        secrets = [options.get("password", ""), options.get("sslpassword", "")]
+        datastore = None
+        try:
+            # The pool only ever says that it "couldn't get a connection"; this one says why.
+            with psycopg.connect(autocommit=True, row_factory=scalar_row, **options) as connection:
+                schema = schema or connection.execute("SELECT current_schema()").fetchone()
+                if not schema:
+                    raise StoreError("no schema on the search path exists; name one with ?schema=")
+                PostgresApplicationRecorder.check_identifier_length(schema)
+                datastore = _datastore(options, schema, lock_timeout, pool_size)
+                self._table = Identifier(datastore.schema, TABLE)
+                recorder = self._prepare(connection, datastore, lock_timeout)
+        except Exception as error:
+            if datastore:
+                datastore.close()
+            raise fault(label, error, secrets) from None
+        datastore.pool.timeout = 0.3  # for each attempt; a slow connection is still made in the background
+        super().__init__(recorder, label, datastore.close, secrets)
+        self._select = SQL(
+            "SELECT state FROM {} WHERE originator_id = %s AND originator_version >= %s"
+            " ORDER BY originator_version LIMIT %s"
+        ).format(self._table)
+
+    def select(self, stream: str, start: int, limit: int) -> list[bytes]:
+        with self.calling():
+            lines: list[bytes] = self._fetch(stream, start, limit)
+            return lines
+
+    @retry((InterfaceError, OperationalError), max_attempts=_ATTEMPTS, wait=0.2)
+    def _fetch(self, stream: str, start: int, limit: int) -> list[bytes]:
+        with self.recorder.datastore.get_connection() as connection:
+            cursor = connection.cursor(binary=True, row_factory=scalar_row)
+            return cursor.execute(self._select, (stream, start, limit), prepare=True).fetchall()
+
+    def _write(self, records: Iterable[Record]) -> None:
+        rest = iter(records)
+        first = list(islice(rest, _LARGEST_INSERT))
+        if len(first) < _LARGEST_INSERT:
+            return super()._write(first)
+        statement = SQL("COPY {} (originator_id, originator_version, topic, state) FROM STDIN").format(self._table)
+        with self.recorder.datastore.transaction(commit=True) as cursor:
+            cursor.execute(SQL("SET LOCAL lock_timeout = {}").format(f"{self._lock_timeout}s"))
+            cursor.execute(SQL("LOCK TABLE {} IN EXCLUSIVE MODE").format(self._table))  # keeps the feed in order
+            with cursor.copy(statement) as copy:
+                for record in chain(first, rest):
+                    copy.write_row((record.originator_id, record.originator_version, record.topic, record.state))
+        return None
+
+    def _prepare(
+        self, connection: psycopg.Connection[Any], datastore: PostgresDatastore, lock_timeout: float
+    ) -> PostgresApplicationRecorder:
+        """Creates only what is missing, so that a role with no right to create can open an existing store."""
+        self._lock_timeout = lock_timeout
+
+        def exists(function: str, name: Identifier) -> bool:
+            query = SQL("SELECT {}(%s) IS NOT NULL").format(Identifier(function))
+            return bool(connection.execute(query, [name.as_string()]).fetchone())
+
+        if exists("to_regclass", self._table):
+            return PostgresApplicationRecorder(datastore, events_table_name=TABLE)
+        connection.execute(SQL("SET lock_timeout = {}").format(f"{lock_timeout}s"))
+        connection.execute("SELECT pg_advisory_lock(%s)", [_CREATION_LOCK])  # until this connection closes
+        if not exists("to_regnamespace", Identifier(datastore.schema)):
+            connection.execute(SQL("CREATE SCHEMA {}").format(Identifier(datastore.schema)))
+        recorder = PostgresApplicationRecorder(datastore, events_table_name=TABLE)
+        if not exists("to_regclass", self._table):
+            # The function has one name for every table in a schema: ours would take over the host's writes.
+            recorder.sql_create_statements.remove(recorder.sql_create_pg_function_insert_events)
+            recorder.create_table()
+        return recorder
+
+
+def _options(url: str) -> dict[str, Any]:
+    try:
+        options = conninfo_to_dict(url)
+    except (psycopg.Error, ValueError):
+        options = None  # libpq's message quotes the URL, password and all
+    # A bare `@` or `/` in a password leaves part of it in the host, port or database, which messages name.
+    if options is None or "@" in url.partition("?")[0].partition("://")[2].partition("/")[2] or _is_spilt(options):
+        raise StoreError(
+            "the PostgreSQL URL can't be read: check its parameters, and percent-encode any of @ / ? % in the password"
+        )
+    return options
+
+
+def _is_spilt(options: dict[str, Any]) -> bool:
+    ports = str(options.get("port", "")).replace(",", "")
+    return "@" in unquote(str(options.get("host", "")))[1:] or not (ports.isdigit() or not ports)
+
+
+def _datastore(options: dict[str, Any], schema: str, lock_timeout: float, pool_size: int) -> PostgresDatastore:
+    datastore = PostgresDatastore(
+        *[""] * 5,  # it has no place for a URL, so the pool is given the options below
+        pool_size=1,
+        max_overflow=pool_size - 1,
+        schema=schema,
+        idle_in_transaction_session_timeout=lock_timeout,  # a frozen worker must not keep the table's lock
+    )
+    datastore.lock_timeout = round(max(lock_timeout / _ATTEMPTS - 0.2, 0.001), 3)  # type: ignore[assignment]
+    datastore.pool.kwargs = options | {"row_factory": psycopg.rows.dict_row}
+    datastore.pool.reconnect_timeout = 1  # or it backs off for minutes, and misses the server's return
+    return datastore
