@@ -1,6 +1,11 @@
 """Policies and manifests for tests."""
 
-CONTEXT = {"request_id": "once-1", "encounter_id": "encounter-1", "session_id": "session-1", "campaign_id": "campaign-1"}
+CONTEXT = {
+    "request_id": "once-1",
+    "encounter_id": "encounter-1",
+    "session_id": "session-1",
+    "campaign_id": "campaign-1",
+}
 
 
 def policy(id="p", type="attempt", match=None, scope="campaign", scope_id=None, **changes):
