@@ -12,7 +12,7 @@ from eventsourcing.utils import Environment
 
 from delvelog.domain.errors import ConflictError, StoreError
 from delvelog.stores.layout import PROBE, Record, stream_id
-from delvelog.stores.records import Records, fault
+from delvelog.stores.records import Records, fault, stored_event
 
 # Settings that would be ignored in silence, or do harm.
 _UNKEPT = {
@@ -38,9 +38,9 @@ def open_module(module: str, settings: Mapping[str, str]) -> Records:
         raise fault(label, error, secrets) from None
     try:
         _probe(records)
-    except StoreError:
+    except StoreError as error:
         records.close()
-        raise
+        raise StoreError(f"{error}. This module can't be used with these settings") from None
     return records
 
 
@@ -52,9 +52,8 @@ def _probe(records: Records) -> None:
     if any(records.select(record.originator_id, 0, 2) != [record.state] for record in pair):
         raise StoreError(f"{records.label} does not keep exactly one record in each place")
     stray = Record(os.urandom(16).hex(), 0, PROBE, b"")
-    with suppress(ConflictError):
-        records.insert([stray, pair[0]])
-    if len(records.select(pair[0].originator_id, 0, 2)) != 1:
+    with suppress(ConflictError), records.calling():  # past `insert`, which would take a stored stray for success
+        records.recorder.insert_events([stored_event(stray), stored_event(pair[0])])
         raise StoreError(f"{records.label} lets two writers take the same place")
     if records.latest(stray.originator_id):
         raise StoreError(f"{records.label} can't write to two streams all or nothing, which request ids need")

@@ -1,17 +1,19 @@
 """A store in one PostgreSQL table."""
 
 import logging
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
-from urllib.parse import unquote
 
 import psycopg
 from eventsourcing.persistence import InterfaceError, OperationalError
 from eventsourcing.utils import retry
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import scalar_row
+from psycopg.rows import dict_row, scalar_row
 from psycopg.sql import SQL, Identifier
+from psycopg_pool import PoolTimeout
 
 from delvelog.domain.errors import StoreError
 from delvelog.stores.layout import Record
@@ -48,6 +50,7 @@ class PostgresRecords(Records):
         place = ":".join(options[key] for key in ("host", "port") if key in options)
         label = f"the PostgreSQL store {place}/{options.get('dbname', '')}"
         secrets = [options.get("password", ""), options.get("sslpassword", "")]
+        self._lock_timeout = lock_timeout
         datastore = None
         try:
             # The pool only ever says that it "couldn't get a connection"; this one says why.
@@ -55,10 +58,11 @@ class PostgresRecords(Records):
                 schema = schema or connection.execute("SELECT current_schema()").fetchone()
                 if not schema:
                     raise StoreError("no schema on the search path exists; name one with ?schema=")
-                PostgresApplicationRecorder.check_identifier_length(schema)
+                if not re.fullmatch("[a-z_][a-z0-9_]{0,62}", schema):  # the recorder does not always quote it
+                    raise StoreError("a schema's name is at most 63 small letters, digits and underscores")
                 datastore = _datastore(options, schema, lock_timeout, pool_size)
                 self._table = Identifier(datastore.schema, TABLE)
-                recorder = self._prepare(connection, datastore, lock_timeout)
+                recorder = self._prepare(connection, datastore)
         except Exception as error:
             if datastore:
                 datastore.close()
@@ -74,6 +78,11 @@ class PostgresRecords(Records):
         with self.calling():
             lines: list[bytes] = self._fetch(stream, start, limit)
             return lines
+
+    def explain(self, error: Exception) -> StoreError:
+        if isinstance(error.__cause__, PoolTimeout):
+            return StoreError(f"{self.label} can't be reached, or every connection to it is busy")
+        return super().explain(error)
 
     @retry((InterfaceError, OperationalError), max_attempts=_ATTEMPTS, wait=0.2)
     def _fetch(self, stream: str, start: int, limit: int) -> list[bytes]:
@@ -96,10 +105,9 @@ class PostgresRecords(Records):
         return None
 
     def _prepare(
-        self, connection: psycopg.Connection[Any], datastore: PostgresDatastore, lock_timeout: float
+        self, connection: psycopg.Connection[Any], datastore: PostgresDatastore
     ) -> PostgresApplicationRecorder:
         """Creates only what is missing, so that a role with no right to create can open an existing store."""
-        self._lock_timeout = lock_timeout
 
         def exists(function: str, name: Identifier) -> bool:
             query = SQL("SELECT {}(%s) IS NOT NULL").format(Identifier(function))
@@ -107,7 +115,7 @@ class PostgresRecords(Records):
 
         if exists("to_regclass", self._table):
             return PostgresApplicationRecorder(datastore, events_table_name=TABLE)
-        connection.execute(SQL("SET lock_timeout = {}").format(f"{lock_timeout}s"))
+        connection.execute(SQL("SET lock_timeout = {}").format(f"{self._lock_timeout}s"))
         connection.execute("SELECT pg_advisory_lock(%s)", [_CREATION_LOCK])  # until this connection closes
         if not exists("to_regnamespace", Identifier(datastore.schema)):
             connection.execute(SQL("CREATE SCHEMA {}").format(Identifier(datastore.schema)))
@@ -120,21 +128,15 @@ class PostgresRecords(Records):
 
 
 def _options(url: str) -> dict[str, Any]:
-    try:
+    # A bare `@` or `/` in a password would spill part of it into the host or the database, which messages name.
+    # libpq's own complaints quote the whole URL.
+    with suppress(psycopg.Error, ValueError):
         options = conninfo_to_dict(url)
-    except (psycopg.Error, ValueError):
-        options = None  # libpq's message quotes the URL, password and all
-    # A bare `@` or `/` in a password leaves part of it in the host, port or database, which messages name.
-    if options is None or "@" in url.partition("?")[0].partition("://")[2].partition("/")[2] or _is_spilt(options):
-        raise StoreError(
-            "the PostgreSQL URL can't be read: check its parameters, and percent-encode any of @ / ? % in the password"
-        )
-    return options
-
-
-def _is_spilt(options: dict[str, Any]) -> bool:
-    ports = str(options.get("port", "")).replace(",", "")
-    return "@" in unquote(str(options.get("host", "")))[1:] or not (ports.isdigit() or not ports)
+        if not any("@" in str(options.get(key, "")) for key in ("host", "port", "dbname")):
+            return options
+    raise StoreError(
+        "the PostgreSQL URL can't be read: check its parameters, and percent-encode any of @ / ? % in the password"
+    )
 
 
 def _datastore(options: dict[str, Any], schema: str, lock_timeout: float, pool_size: int) -> PostgresDatastore:
@@ -146,6 +148,6 @@ def _datastore(options: dict[str, Any], schema: str, lock_timeout: float, pool_s
         idle_in_transaction_session_timeout=lock_timeout,  # a frozen worker must not keep the table's lock
     )
     datastore.lock_timeout = round(max(lock_timeout / _ATTEMPTS - 0.2, 0.001), 3)  # type: ignore[assignment]
-    datastore.pool.kwargs = options | {"row_factory": psycopg.rows.dict_row}
+    datastore.pool.kwargs = options | {"row_factory": dict_row}
     datastore.pool.reconnect_timeout = 1  # or it backs off for minutes, and misses the server's return
     return datastore

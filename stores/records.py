@@ -75,7 +75,7 @@ class Records:
         """The records of every stream with `after < position <= stop`, in the order of their commits."""
         with self.calling():
             found = self.recorder.select_notifications(after + 1, limit, stop)
-            return [(notification.id, _record(notification)) for notification in found]
+            return [(notification.id, _record(notification)) for notification in found if notification.id <= stop]
 
     def close(self) -> None:
         # SQLite crashes the process if a connection is closed under a query.
@@ -101,12 +101,15 @@ class Records:
         except IntegrityError:
             raise ConflictError(TAKEN) from None
         except Exception as error:
-            raise fault(self.label, error, self._secrets) from None
+            raise self.explain(error) from None
         finally:
             with self._quiet:
                 self._calls -= 1
                 if self.closed:
                     self._quiet.notify_all()
+
+    def explain(self, error: Exception) -> StoreError:
+        return fault(self.label, error, self._secrets)
 
     def closed_error(self) -> StoreError:
         return StoreError(f"{self.label} is closed")

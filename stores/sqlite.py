@@ -1,5 +1,6 @@
 """A store in one SQLite file."""
 
+import os
 import random
 import sqlite3
 import time
@@ -12,7 +13,7 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
 
 from delvelog.domain.errors import ConflictError, StoreError
 from delvelog.stores.layout import Record
-from delvelog.stores.records import TAKEN, Records, fault
+from delvelog.stores.records import TAKEN, Records
 
 T = TypeVar("T")
 
@@ -35,12 +36,13 @@ class SQLiteRecords(Records):
         datastore = SQLiteDatastore(uri)
         datastore.pool.is_journal_mode_wal = True  # set below, and only in a file that is ours
         super().__init__(SQLiteApplicationRecorder(datastore), f"the store {path}", self._disconnect)
+        self._path = path
         self._lock_timeout = lock_timeout
         self._lock = Lock()
         try:
             self._connection = sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
         except sqlite3.Error as error:
-            raise _unopenable(self.label, path) or fault(self.label, error) from None
+            raise self.explain(error) from None
         try:
             self._patiently(self._prepare)
         except StoreError:
@@ -52,6 +54,19 @@ class SQLiteRecords(Records):
 
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
         return self._patiently(lambda: [row[0] for row in self._connection.execute(_SELECT, (stream, start, limit))])
+
+    def explain(self, error: Exception) -> StoreError:
+        """SQLite's own words, such as "unable to open database file", seldom name the cause."""
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_CANTOPEN if os.path.isdir(self._path):
+                return StoreError(f"{self.label} is a folder, not a file")
+            case sqlite3.SQLITE_CANTOPEN if not os.path.isdir(self._path.parent):
+                return StoreError(f"{self.label} can't be made: there is no folder {self._path.parent}")
+            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
+                return StoreError(f"{self.label} or its folder is read-only, or closed to this user")
+            case sqlite3.SQLITE_IOERR:
+                return StoreError(f"{self.label}: {error}; the disk may be full")
+        return super().explain(error)
 
     def _write(self, records: Iterable[Record]) -> None:
         rows = ((record.originator_id, record.originator_version, record.topic, record.state) for record in records)
@@ -74,7 +89,7 @@ class SQLiteRecords(Records):
                     raise ConflictError(TAKEN) from None
                 except sqlite3.Error as error:
                     if getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY:
-                        raise fault(self.label, error) from None
+                        raise self.explain(error) from None
             if time.monotonic() > deadline:
                 raise StoreError(f"{self.label} is locked by another program; waited {self._lock_timeout:g} seconds")
             time.sleep(random.uniform(0, 0.004))
@@ -106,12 +121,3 @@ class SQLiteRecords(Records):
         self.recorder.datastore.close()
         with self._lock:
             self._connection.close()
-
-
-def _unopenable(label: str, path: Path) -> StoreError | None:
-    """SQLite says only "unable to open database file"."""
-    if path.is_dir():
-        return StoreError(f"{label} is a folder, not a file")
-    if not path.parent.is_dir():
-        return StoreError(f"{label} can't be made: there is no folder {path.parent}")
-    return None

@@ -1,0 +1,109 @@
+"""A throw-away PostgreSQL, from the installed binaries. Ask for the `postgres_url` fixture to get an empty store."""
+
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+import psycopg
+import pytest
+
+PASSWORD = "s3cret-mellon"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def find_binaries():
+    """The folder of `initdb`, which Debian keeps off the PATH."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
+    found = shutil.which("initdb") or (debian[-1] if debian else None)
+    return found and Path(found).resolve().parent
+
+
+class Postgres:
+    """Listens on loopback, where it wants a password, and on a socket in `folder`, where it doesn't."""
+
+    def __init__(self, binaries):
+        self.binaries = binaries
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="delvelog-pg-"))
+        self.data = self.folder / "data"
+        self.process = None
+        self.as_owner = {"cwd": self.folder}
+        if os.geteuid() == 0:  # the server refuses to run as root
+            owner = pwd.getpwnam("nobody")
+            os.chown(self.folder, owner.pw_uid, owner.pw_gid)
+            self.as_owner |= {"user": owner.pw_uid, "group": owner.pw_gid, "extra_groups": []}
+
+    def __enter__(self):
+        options = ["--username=dm", "--auth-local=trust", "--auth-host=scram-sha-256", "--no-sync", "--no-locale"]
+        self.run(self.binaries / "initdb", "--encoding=UTF8", *options, self.data)
+        self.start()
+        self.execute(f"ALTER ROLE dm PASSWORD '{PASSWORD}'")
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def run(self, *command):
+        subprocess.run(command, check=True, capture_output=True, **self.as_owner)
+
+    def start(self):
+        command = [self.binaries / "postgres", "-D", self.data, "-h", "127.0.0.1", "-p", str(self.port)]
+        with (self.folder / "log").open("a") as log:
+            self.process = subprocess.Popen([*command, "-k", self.folder], stdout=log, stderr=log, **self.as_owner)
+        while self.process.poll() is None:
+            try:
+                return self.execute("SELECT 1")
+            except psycopg.OperationalError:
+                time.sleep(0.02)
+        raise RuntimeError((self.folder / "log").read_text())
+
+    def stop(self):
+        """As in a crash: clients are cut off, and the next start recovers from the write-ahead log."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+
+    def connect(self):
+        return psycopg.connect(host=str(self.folder), port=self.port, user="dm", dbname="postgres", autocommit=True)
+
+    def execute(self, sql):
+        with self.connect() as connection:
+            cursor = connection.execute(sql)
+            return cursor.fetchall() if cursor.description else None
+
+    def url(self, schema=None, *, port=None, user="dm", password=PASSWORD):
+        """Of a new, empty store, unless a schema is named."""
+        schema = schema or f"test_{uuid.uuid4().hex}"
+        return f"postgresql://{user}:{password}@127.0.0.1:{port or self.port}/postgres?schema={schema}"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    binaries = find_binaries()
+    if not binaries:
+        give_up = pytest.fail if os.environ.get("DELVELOG_REQUIRE_POSTGRES") else pytest.skip
+        give_up("PostgreSQL's server binaries (initdb, postgres) are not installed")
+    with Postgres(binaries) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.url()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def durable_store(request, tmp_path):
+    """What to open: once a SQLite path, and once a PostgreSQL URL."""
+    return str(tmp_path / "campaign.db") if request.param == "sqlite" else request.getfixturevalue("postgres_url")

@@ -1,0 +1,164 @@
+import subprocess
+import sys
+import time
+import traceback
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.parse import quote
+
+import pytest
+
+from delvelog.domain.errors import ConflictError, StoreError
+from delvelog.stores.opening import open_store
+from tests.postgres import PASSWORD, free_port
+
+FIRST = [([b"0"], {})]
+
+
+def lines(stream):
+    return [line for page in stream.read(0) for line in page]
+
+
+def refusal(url):
+    with pytest.raises(StoreError) as caught:
+        open_store(url)
+    return "".join(traceback.format_exception(caught.value))
+
+
+@pytest.fixture
+def schema():
+    return f"test_{uuid.uuid4().hex}"
+
+
+def test_a_socket_reaches_the_same_store_as_a_password_does(postgres, schema):
+    with closing(open_store(postgres.url(schema))) as store:
+        store.create("friday", FIRST)
+    url = f"postgres://dm@/postgres?host={postgres.folder}&port={postgres.port}"
+    with closing(open_store(url, {"schema": schema})) as store:
+        assert store.names() == ["friday"]
+    with closing(open_store(f"{url}&options=-csearch_path%3D{schema}")) as store:
+        assert store.names() == ["friday"]
+
+
+def test_schemas_are_separate_stores(postgres, schema):
+    with closing(open_store(postgres.url())) as store, closing(open_store(postgres.url(schema))) as other:
+        store.create("friday", FIRST)
+        assert (store.names(), other.names()) == (["friday"], [])
+
+
+def test_sslmode_is_kept(postgres, schema):
+    url = postgres.url(schema) + "&sslmode=require&application_name=tls"
+    assert "SSL" in refusal(url)
+    key, certificate = postgres.data / "server.key", postgres.data / "server.crt"
+    request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=127.0.0.1"
+    postgres.run(*request.split(), "-keyout", key, "-out", certificate)
+    postgres.execute("ALTER SYSTEM SET ssl = on")
+    postgres.stop()
+    postgres.start()
+    with closing(open_store(f"{url}&sslmode=verify-full&sslrootcert={certificate}")) as store:
+        store.create("friday", FIRST)
+        query = "SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'tls'"
+        assert postgres.execute(query) == [(True,)]
+
+
+def test_a_role_needs_no_right_to_create_or_delete(postgres, schema):
+    open_store(postgres.url(schema)).close()
+    password = "p@ss/w?rd%#"
+    postgres.execute(f"""
+        CREATE ROLE {schema} LOGIN PASSWORD '{password}';
+        GRANT USAGE ON SCHEMA {schema} TO {schema};
+        GRANT USAGE ON ALL SEQUENCES IN SCHEMA {schema} TO {schema};
+        GRANT SELECT, INSERT, UPDATE ON {schema}.delvelog_events TO {schema}""")
+    with closing(open_store(postgres.url(schema, user=schema, password=quote(password, safe="")))) as store:
+        store.create("friday", FIRST).append(1, [b"1"], "key")
+        assert lines(store.stream("friday")) == [b"0", b"1"]
+
+
+def test_workers_can_all_start_at_once(postgres_url):
+    def start(worker):
+        with closing(open_store(postgres_url)) as store:
+            store.create(str(worker), FIRST)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(start, range(8)))
+    with closing(open_store(postgres_url)) as store:
+        assert sorted(store.names()) == list("01234567")
+
+
+def test_a_failed_open_names_the_cause_and_no_password(postgres):
+    guess = "hunter" + "2"
+    for url, cause in [
+        (postgres.url(password=guess), "password authentication failed"),
+        (postgres.url().replace("/postgres?", "/nowhere?"), 'database "nowhere" does not exist'),
+        (postgres.url(port=free_port()), "Connection refused"),
+        (postgres.url() + "&colour=red", "URL can't be read"),
+        (postgres.url(password=f"{guess}%zz"), "percent-encode"),
+        (postgres.url(password=f"a@{guess}"), "percent-encode"),
+        (postgres.url(password=f"{guess}/{guess}"), "percent-encode"),
+        (postgres.url(password=f"12/{guess}"), "percent-encode"),
+        (postgres.url("s" * 64), "at most 63"),
+        (postgres.url("Friday"), "small letters"),
+    ]:
+        message = refusal(url)
+        assert cause in message
+        assert guess not in message and PASSWORD not in message
+
+
+def test_a_locked_table_is_an_error_and_not_a_hang(postgres, schema):
+    with closing(open_store(postgres.url(schema) + "&lock_timeout=0.1")) as store, postgres.connect() as other:
+        stream = store.create("friday", FIRST)
+        with other.transaction():
+            other.execute(f"LOCK TABLE {schema}.delvelog_events IN EXCLUSIVE MODE")
+            with pytest.raises(StoreError, match="lock timeout"):
+                stream.append(1, [b"1"], None)
+        stream.append(1, [b"1"], None)
+
+
+@pytest.mark.soak
+def test_an_open_store_reports_a_server_that_is_down_and_then_recovers(postgres, postgres_url):
+    with closing(open_store(postgres_url)) as store:
+        stream = store.create("friday", FIRST)
+        postgres.stop()
+        try:
+            with pytest.raises(StoreError, match="can't be reached"):
+                lines(stream)
+            with pytest.raises(StoreError, match="unknown"):
+                stream.append(1, [b"1"], None)
+            time.sleep(20)  # long enough for a pool to back off
+        finally:
+            postgres.start()
+        stream.append(1, [b"1"], None)
+
+
+@pytest.mark.parametrize("lost", ["replies_to_drop", "commits_to_drop"])
+def test_a_lost_commit_or_reply_stores_the_write_once(postgres, relay, schema, lost):
+    with closing(open_store(relay.url(postgres, schema))) as store:
+        setattr(relay, lost, 1)
+        stream = store.create("friday", FIRST)
+        assert getattr(relay, lost) == 0
+        setattr(relay, lost, 1)
+        stream.append(1, [b"1", b"2"], "key")
+        assert getattr(relay, lost) == 0
+        assert (lines(stream), store.names()) == ([b"0", b"1", b"2"], ["friday"])
+
+
+def test_a_lost_reply_does_not_fail_a_long_import(postgres, relay, schema):
+    with closing(open_store(relay.url(postgres, schema))) as store:
+        relay.replies_to_drop = 1
+        assert store.create("friday", [([b"line"] * 3000, {})]).length() == 3000
+        assert relay.replies_to_drop == 0
+
+
+def test_a_rival_with_the_same_bytes_is_not_taken_for_a_lost_reply(postgres, relay, schema):
+    with closing(open_store(relay.url(postgres, schema))) as store, closing(open_store(postgres.url(schema))) as rival:
+        stream = store.create("friday", FIRST)
+        relay.commits_to_drop = 1
+        relay.on_drop = lambda: rival.stream("friday").append(1, [b"same"], None)
+        with pytest.raises(ConflictError):
+            stream.append(1, [b"same"], None)
+
+
+def test_the_hosts_loggers_are_left_alone():
+    code = "import logging, delvelog.stores.postgres; assert logging.getLogger('psycopg.pool').level == 0"
+    subprocess.run([sys.executable, "-c", code], check=True)
