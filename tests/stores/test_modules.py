@@ -58,7 +58,7 @@ def test_an_error_holds_no_password_and_no_entry(monkeypatch):
         raise OperationalError("no way into db://dm:mellon@host with xyzzy\n[parameters: the trap is in the chest]")
 
     monkeypatch.setattr(POPOApplicationRecorder, "insert_events", fail)
-    with pytest.raises(StoreError, match=r"no way into db://dm:\*\*\*@host with \*\*\*$"):
+    with pytest.raises(StoreError, match=r"no way into db://dm:\*\*\*@host with \*\*\*\. This module[^:]*$"):
         open_store(POPO, {"MY_URL": "db://dm:mellon@host", "MY_PASSWORD": "xyzzy"})
 
 
