@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -29,6 +29,7 @@ for _logger, _level in _levels.items():
 TABLE = "delvelog_events"
 
 _ATTEMPTS = 10  # the recorder makes as many, so each has a tenth of the time
+_PAUSE = 0.2  # and waits this long between them
 _CREATION_LOCK = int.from_bytes(b"delvelog")
 _LARGEST_INSERT = 2000  # more records than this are streamed with COPY
 _DEFAULTS = {
@@ -60,7 +61,7 @@ class PostgresRecords(Records):
                     raise StoreError("no schema on the search path exists; name one with ?schema=")
                 if not re.fullmatch("[a-z_][a-z0-9_]{0,62}", schema):  # the recorder does not always quote it
                     raise StoreError("a schema's name is at most 63 small letters, digits and underscores")
-                datastore = _datastore(options, schema, lock_timeout, pool_size)
+                datastore = _Datastore(options, schema, lock_timeout, pool_size)
                 self._table = Identifier(datastore.schema, TABLE)
                 recorder = self._prepare(connection, datastore)
         except Exception as error:
@@ -84,7 +85,7 @@ class PostgresRecords(Records):
             return StoreError(f"{self.label} can't be reached, or every connection to it is busy")
         return super().explain(error)
 
-    @retry((InterfaceError, OperationalError), max_attempts=_ATTEMPTS, wait=0.2)
+    @retry((InterfaceError, OperationalError), max_attempts=_ATTEMPTS, wait=_PAUSE)
     def _fetch(self, stream: str, start: int, limit: int) -> list[bytes]:
         with self.recorder.datastore.get_connection() as connection:
             cursor = connection.cursor(binary=True, row_factory=scalar_row)
@@ -139,15 +140,25 @@ def _options(url: str) -> dict[str, Any]:
     )
 
 
-def _datastore(options: dict[str, Any], schema: str, lock_timeout: float, pool_size: int) -> PostgresDatastore:
-    datastore = PostgresDatastore(
-        *[""] * 5,  # it has no place for a URL, so the pool is given the options below
-        pool_size=1,
-        max_overflow=pool_size - 1,
-        schema=schema,
-        idle_in_transaction_session_timeout=lock_timeout,  # a frozen worker must not keep the table's lock
-    )
-    datastore.lock_timeout = round(max(lock_timeout / _ATTEMPTS - 0.2, 0.001), 3)  # type: ignore[assignment]
-    datastore.pool.kwargs = options | {"row_factory": dict_row}
-    datastore.pool.reconnect_timeout = 1  # or it backs off for minutes, and misses the server's return
-    return datastore
+class _Datastore(PostgresDatastore):
+    def __init__(self, options: dict[str, Any], schema: str, lock_timeout: float, pool_size: int) -> None:
+        super().__init__(
+            *[""] * 5,  # it has no place for a URL, so the pool is given the options below
+            pool_size=1,
+            max_overflow=pool_size - 1,
+            schema=schema,
+            idle_in_transaction_session_timeout=max(lock_timeout, 5),  # a frozen worker must not keep the table's lock
+        )
+        self.lock_timeout = round(max(lock_timeout / _ATTEMPTS - _PAUSE, 0.001), 3)  # type: ignore[assignment]
+        self.pool.kwargs = options | {"row_factory": dict_row}
+        self.pool.reconnect_timeout = 1  # or it backs off for minutes, and misses the server's return
+
+    def after_connect_func(self) -> Callable[[psycopg.Connection[Any]], None]:
+        usual = super().after_connect_func()
+
+        def after_connect(connection: psycopg.Connection[Any]) -> None:
+            usual(connection)
+            # A planner that takes a long session for a short one sorts the whole of it for every page.
+            connection.execute("SET enable_sort = off")
+
+        return after_connect
