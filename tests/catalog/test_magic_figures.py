@@ -22,6 +22,7 @@ SETTLED = {
     "helm_of_alignment_changing cursed": "Its page calls it cursed.",
     "rod_of_cancellation charges": "Its page gives it one charge.",
     "staff_of_snakes charges": "Its page says that it uses none.",
+    "web entangle lasts": "The web stands for 48 turns, but a victim breaks free in 2d4.",
     "sea_snake poison": "Its page gives an onset of 1d4+2 turns, and death a turn later.",
 }
 
