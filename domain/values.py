@@ -1,6 +1,6 @@
 """The base of every immutable value, and the bounded types that input is made of."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, dataclass_transform
 
 from msgspec import Meta, Struct
 
@@ -27,15 +27,37 @@ SaveCategory = Literal["death", "wands", "paralysis", "breath", "spells"]
 TimeUnit = Literal["round", "turn", "day"]
 Mode = Literal["town", "exploring", "encounter", "battle", "game_over", "victory"]
 Stance = Literal["attacks", "hostile", "uncertain", "indifferent", "friendly"]
+Condition = Literal[
+    "afraid", "asleep", "averted_eyes", "blind", "charmed", "confused", "dead", "diseased", "entangled", "exhausted",
+    "feebleminded", "invisible", "lycanthropy_incubation", "paralysed", "petrified", "poisoned", "silenced", "turned",
+    "weakened",
+]  # fmt: skip
 
 TURN = 60
 DAY = 144 * TURN
 ROUNDS: dict[TimeUnit, int] = {"round": 1, "turn": TURN, "day": DAY}
 
 
+@dataclass_transform(frozen_default=True)
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     """An immutable value whose JSON form has every key."""
 
 
-class Terse(Frozen, frozen=True, omit_defaults=True):
+class Terse(Frozen, omit_defaults=True):
     """An immutable value whose JSON form leaves out defaults. In a log, such a default never changes."""
+
+
+def subclasses(base: type) -> tuple[type, ...]:
+    """Every tagged struct below `base`, in the order of their tags."""
+    found: set[type] = set()
+    below = [base]
+    while below:
+        kind = below.pop()
+        below += kind.__subclasses__()
+        if not kind.__subclasses__():
+            found.add(kind)
+    return tuple(sorted(found, key=tag_of))
+
+
+def tag_of(kind: type) -> str:
+    return str(kind.__struct_config__.tag)  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""Authored adventures: the document, its index for play, and its validation."""

@@ -1,0 +1,88 @@
+"""The entry, which is the unit of a log, and the three commands that only the engine issues."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Union
+
+from msgspec import Meta
+
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.character import Character
+from delvelog.domain.commands import COMMANDS, Command
+from delvelog.domain.dice import SEED_LIMIT
+from delvelog.domain.errors import InputError
+from delvelog.domain.events import AnyEvent
+from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.values import Id, Terse
+
+FORMAT = 1
+# Raised whenever a command could come out otherwise than before.
+RULES = 1
+
+Seed = Annotated[str, Meta(pattern=r"^[0-9]{1,39}$")]
+
+
+class EngineCommand(Command):
+    """One that `execute` refuses."""
+
+
+class StartSession(EngineCommand, tag="start_session"):
+    """Entry 0: all that a log needs to replay by itself."""
+
+    session_id: Id
+    seed: Seed
+    ruleset: Ruleset
+    party: tuple[Character, ...]
+    adventure: Adventure
+    campaign_id: Id | None = None
+
+    def __post_init__(self) -> None:
+        _check_seed(self.seed)
+
+
+class ForkSession(EngineCommand, tag="fork_session"):
+    """Follows the entries copied from the parent. A new seed replaces the old one."""
+
+    parent_head: str
+    seed: Seed | None = None
+
+    def __post_init__(self) -> None:
+        _check_seed(self.seed or "0")
+
+
+class ImportState(EngineCommand, tag="import_state"):
+    """Entry 1 of a game brought from another engine. Its events are taken as given."""
+
+    engine: str
+    left_out: tuple[str, ...] = ()
+    # The other engine's own log of commands, kept to be read.
+    history: tuple[dict[str, Any], ...] = ()
+
+
+if TYPE_CHECKING:
+    LoggedCommand = Command
+else:
+    LoggedCommand = Union[StartSession, ForkSession, ImportState, *COMMANDS.values()]
+
+
+class Entry(Terse, kw_only=True):
+    """One accepted command, and the events that it caused."""
+
+    hash: str
+    seq: int
+    format: int | None = None
+    rules: int | None = None
+    at: str
+    actor: str | None = None
+    # Whether it came through a seat, whose request ids are apart from the referee's.
+    seat: bool = False
+    request_id: str | None = None
+    ruling: str | None = None
+    follow_ups: int = 0
+    cause: int | None = None
+    command: LoggedCommand
+    events: tuple[AnyEvent, ...] = ()
+    draws: dict[str, int] | None = None
+
+
+def _check_seed(seed: str) -> None:
+    if int(seed) >= SEED_LIMIT:
+        raise InputError("a seed is below 2**128")

@@ -1,0 +1,1 @@
+"""Commands into events, by subject. `play` says how a rule is written."""

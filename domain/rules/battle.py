@@ -1,0 +1,82 @@
+"""A round of battle: initiative, then each side's movement, missiles, magic and melee, and slow weapons last."""
+
+from collections.abc import Sequence
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.goods import Goods
+from delvelog.domain.rules import tables
+from delvelog.domain.rules.clock import pass_round
+from delvelog.domain.rules.creatures import class_of, is_able
+from delvelog.domain.rules.declarations import Action, Phase, check_round
+from delvelog.domain.rules.encumbrance import party_rate
+from delvelog.domain.rules.play import Play, Rule, rule
+from delvelog.domain.rules.pursuit import flee
+from delvelog.domain.rules.sides import MELEE_FEET, declarers, groups_left, standing
+from delvelog.domain.rules.tactics import monsters_act
+from delvelog.domain.state import Foe, Member, State
+
+
+@rule(cmd.ResolveBattleRound, ["battle"])
+def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
+    actions = check_round(state, command.declarations)
+    play = yield
+    move = next((each for each in command.declarations if each.action == "move"), None)
+    retreating = move is not None and move.move == "retreat"
+    unopposed = state.fight.surprised == "monsters"
+    play.emit(ev.BattleRoundEvent(state.fight.round + 1))
+    party_first = unopposed or _initiative(play) == "party"
+    if not party_first:
+        monsters_act(play, party_fleeing=retreating)
+    if move:
+        _march(play, move)
+    _perform(play, [action for action in actions if action.phase < Phase.SLOW])
+    if party_first and not unopposed:
+        monsters_act(play, party_fleeing=retreating)
+    _perform(play, [action for action in actions if action.phase == Phase.SLOW])
+    pass_round(play)
+    if retreating and party_rate(state) and groups_left(state):
+        play.emit(ev.BattleFledEvent())
+        flee(play, Goods(), followed=True)
+
+
+def _perform(play: Play, actions: Sequence[Action]) -> None:
+    for action in actions:
+        if is_able(action.actor):
+            action.perform(play)
+
+
+def _initiative(play: Play) -> ev.Side:
+    """Ties are rolled again. Under individual initiative, a side goes with its quickest."""
+    state = play.state
+    ours, theirs = {"party": 0}, {"monsters": 0}
+    if state.ruleset.individual_initiative:
+        foes = [foe for group in groups_left(state) for foe in standing(state, group) if is_able(foe)]
+        ours = {member.id: _quickness(member) for member in declarers(state)} or ours
+        theirs = {foe.id: _quickness(foe) for foe in foes} or theirs
+    while True:
+        rolls = [ev.Initiative(key, play.die("initiative", 6), modifier) for key, modifier in (ours | theirs).items()]
+        totals = [each.roll + each.modifier for each in rolls]
+        # Crowds would tie on their best roll for ever, so the next best decides between them.
+        party, monsters = sorted(totals[: len(ours)], reverse=True), sorted(totals[len(ours) :], reverse=True)
+        compared = min(len(party), len(monsters))
+        if party[:compared] != monsters[:compared]:
+            first: ev.Side = "party" if party > monsters else "monsters"
+            play.emit(ev.InitiativeRolledEvent(tuple(rolls), first))
+            return first
+
+
+def _quickness(creature: Member | Foe) -> int:
+    if isinstance(creature, Foe):
+        return 0
+    return tables.slight_modifier(creature.scores["dex"]) + class_of(creature).traits.get("initiative_bonus", 0)
+
+
+def _march(play: Play, declaration: cmd.BattleDeclaration) -> None:
+    state = play.state
+    stride = party_rate(state) // (6 if declaration.move == "fighting_withdrawal" else 3)
+    for group in groups_left(state) if stride else ():
+        if declaration.move != "close":
+            play.emit(ev.GroupMovedEvent(group.id, group.distance_feet + stride))
+        elif group.id == declaration.target_group_id and group.distance_feet > MELEE_FEET:
+            play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, group.distance_feet - stride)))

@@ -1,0 +1,50 @@
+"""Attaching and ending the effects that last."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.rules.creatures import defences, has
+from delvelog.domain.rules.play import Play
+from delvelog.domain.sheets import Effect
+from delvelog.domain.state import Foe, Member
+
+
+def attach(play: Play, bearer: Member | Foe, effect: Effect, rounds: int | None = None) -> bool:
+    """Says whether it took hold: a monster may be proof against its condition."""
+    if effect.condition in defences(play.state, bearer).never:
+        return False
+    gained = effect.condition if effect.condition and not has(bearer, effect.condition) else None
+    attach_to_place(play, bearer.id, effect, rounds)
+    if gained:
+        play.emit(ev.ConditionGainedEvent(bearer.id, gained))
+    if gained == "petrified" and bearer.id in play.state.party:
+        play.losses = True
+    return True
+
+
+def attach_to_place(play: Play, place: str, effect: Effect, rounds: int | None) -> None:
+    now = play.state.clock
+    ends_at = None if rounds is None else now + max(1, rounds)
+    play.emit(
+        ev.EffectAttachedEvent(place, replace(effect, effect_id=play.new_id("effect"), since=now, ends_at=ends_at))
+    )
+
+
+def end(play: Play, bearer: Member | Foe, effect: Effect, how: type[ev.EffectEnded] = ev.EffectReleasedEvent) -> None:
+    play.emit(how(bearer.id, effect.effect_id, effect.kind))
+    if effect.condition and bearer.current_hp and not has(bearer, effect.condition):
+        play.emit(ev.ConditionRemovedEvent(bearer.id, effect.condition))
+    if "light" in effect.traits and bearer.id in play.state.party:
+        play.emit(
+            ev.LightExpiredEvent(bearer.id) if how is ev.EffectExpiredEvent else ev.LightExtinguishedEvent(bearer.id)
+        )
+
+
+def release(play: Play, bearer: Member | Foe, chosen: Callable[[Effect], object]) -> bool:
+    """End the chosen effects early, and say whether there were any."""
+    effects = [effect for effect in bearer.effects if chosen(effect)]
+    for effect in effects:
+        end(play, bearer, effect)
+    return bool(effects)

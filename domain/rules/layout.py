@@ -1,0 +1,67 @@
+"""The lie of the land around the party: which ways are open, how far it sees, how many stand abreast."""
+
+from delvelog.domain.adventure.document import Door
+from delvelog.domain.adventure.world import Floor
+from delvelog.domain.grid import CELL_FEET, STEPS, Cell, Direction, Edge, edge_at, step
+from delvelog.domain.state.model import DoorState, LevelState, State
+
+UNTOUCHED = DoorState()
+WIDEST_SQUARE = 50  # cells: room for the largest party
+
+
+def known_door(floor: Floor, here: LevelState, edge: Edge) -> Door | None:
+    """An undiscovered secret door is wall."""
+    door = floor.doors.get(edge)
+    return door if door and (door.kind == "normal" or here.doors.get(edge, UNTOUCHED).discovered) else None
+
+
+def stands_open(door: Door, here: LevelState, edge: Edge) -> bool:
+    moved = here.doors.get(edge, UNTOUCHED).open
+    return door.starts_open if moved is None else moved
+
+
+def is_clear(state: State, cell: Cell, direction: Direction) -> bool:
+    floor, edge = state.floor, edge_at(cell, direction)
+    if edge in floor.open:
+        return True
+    door = known_door(floor, state.here, edge)
+    return door is not None and stands_open(door, state.here, edge)
+
+
+def sight_feet(state: State, most: int) -> int:
+    """The longest straight line from the party's cell, up to `most`."""
+    longest = CELL_FEET
+    for direction in STEPS:
+        cell, feet = state.cell, 0
+        while feet < most and is_clear(state, cell, direction):
+            cell, feet = step(cell, direction), feet + CELL_FEET
+        longest = max(longest, feet)
+    return longest
+
+
+def frontage(state: State) -> int | None:
+    """How many fight side by side: two for each cell across the widest square of floor that the party stands in."""
+    if not state.ruleset.formation_width_limit:
+        return None
+    key, remembered = ("frontage", state.level, state.cell), state.world.remembered
+    if key not in remembered:
+        size = 1
+        while size < WIDEST_SQUARE and _square_fits(state.floor, state.cell, size + 1):
+            size += 1
+        remembered[key] = 2 * size
+    return int(remembered[key])
+
+
+def _square_fits(floor: Floor, cell: Cell, size: int) -> bool:
+    area = floor.areas.get(cell)
+
+    def unbroken(left: int, top: int) -> bool:
+        return all(
+            floor.areas.get((x, y)) is area
+            and (x == left or (x, y, "west") in floor.open)
+            and (y == top or (x, y, "north") in floor.open)
+            for x in range(left, left + size)
+            for y in range(top, top + size)
+        )
+
+    return any(unbroken(cell[0] - dx, cell[1] - dy) for dx in range(size) for dy in range(size))

@@ -1,0 +1,133 @@
+"""Joining, leaving and ordering the party."""
+
+from itertools import count
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.character import CarriedItem, Character
+from delvelog.domain.entry import ForkSession, StartSession
+from delvelog.domain.goods import Equipped, Goods, Inventory, Lot, Valuable
+from delvelog.domain.loading import character_faults, instance_ids
+from delvelog.domain.rules.creatures import gear
+from delvelog.domain.rules.effects import attach
+from delvelog.domain.rules.experience import count_as_carried_in
+from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Play, Rule, require, rule
+from delvelog.domain.sheets import Effect, Enchantment, Sheet
+from delvelog.domain.state import TOWN, Member, State
+from delvelog.domain.templates import ItemTemplate
+from delvelog.domain.values import MAX_PARTY
+
+
+@rule(StartSession, ["town"])
+def start_session(state: State, command: StartSession) -> Rule:
+    play = yield
+    play.emit(ev.SessionStartedEvent(command.adventure.name))
+    preset = {character.id for character in command.party if character.id}
+    for character in command.party:
+        member = join(play, character, character.id or _next_id(state, preset))
+        for each in character.conditions:
+            if each.condition != "dead":
+                attach(play, member, Effect(each.condition, each.condition))
+    for quest in command.adventure.quests:
+        if not quest.activation:
+            play.emit(ev.QuestActivatedEvent(quest.id, quest.name, None, state.clock))
+
+
+@rule(ForkSession, ANY_MODE)
+def fork_session(state: State, command: ForkSession) -> Rule:
+    play = yield
+    play.emit(ev.SessionForkedEvent(command.seed))
+
+
+@rule(cmd.AddMember, AT_LEISURE)
+def add_member(state: State, command: cmd.AddMember) -> Rule:
+    check_newcomer(state, command.character)
+    play = yield
+    welcome(play, command.character)
+
+
+@rule(cmd.ReorderParty, AT_LEISURE)
+def reorder_party(state: State, command: cmd.ReorderParty) -> Rule:
+    require(sorted(command.order) == sorted(state.party), "exploration.party.bad_order")
+    play = yield
+    play.emit(ev.PartyReorderedEvent(command.order))
+
+
+def check_newcomer(state: State, character: Character) -> None:
+    require(character.id is None, "party.add.id_assigned")
+    require(not character.conditions and not character.stat_modifiers, "party.add.under_effects")
+    require(not any(instance_ids(character)), "party.add.carries_instances")
+    require(len(state.living) < MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
+    character_faults(character, "$.character").raise_any("the character")
+
+
+def welcome(play: Play, character: Character) -> Member:
+    member = join(play, character, _next_id(play.state, set()))
+    count_as_carried_in(play, member.inventory.value_cp)
+    return member
+
+
+def depart(play: Play, member: Member, why: ev.Parting) -> None:
+    count_as_carried_in(play, -member.inventory.value_cp)
+    play.emit(ev.MemberRemovedEvent(member.id, why, member.inventory.everything()))
+    play.losses |= bool(member.current_hp) and play.state.level != TOWN
+
+
+def _next_id(state: State, reserved: set[str]) -> str:
+    names = (f"character-{number:04}" for number in count(1))
+    return next(name for name in names if not (name in state.party or name in state.departed or name in reserved))
+
+
+def join(play: Play, character: Character, character_id: str) -> Member:
+    dead = any(each.condition == "dead" for each in character.conditions)
+    sheet = Sheet(
+        name=character.name,
+        class_id=character.class_id,
+        race=character.race,
+        level=character.level,
+        xp=character.xp,
+        scores=character.scores,
+        alignment=character.alignment,
+        extra_languages=character.extra_languages,
+        max_hp=character.max_hp,
+        current_hp=0 if dead else character.current_hp,
+        inventory=_unpack(play, character),
+        carrying_treasure=character.carrying_treasure,
+        spell_book=character.spell_book,
+        memorized_spells=character.memorized_spells,
+    )
+    play.emit(ev.MemberAddedEvent(character_id, sheet))
+    return play.state.party[character_id]
+
+
+def _unpack(play: Play, character: Character) -> Inventory:
+    belongings = character.inventory
+    carried = [(item, slot) for item, slot in belongings.by_slot() if item.quantity]
+    for item, _ in carried:
+        introduce(play, item)
+    valuables = tuple(
+        Valuable(
+            instance_id=each.instance_id,
+            kind=each.kind,
+            name=each.name,
+            value_gp=each.value_gp,
+            weight_coins=each.weight_coins,
+        )
+        for each in belongings.valuables
+    )
+    packed = tuple(Lot(item.item_id, item.quantity) for item, slot in carried if not slot)
+    equipped = tuple(Equipped(item.item_id, item.quantity, slot) for item, slot in carried if slot)
+    return Inventory(equipped=equipped).plus(Goods(packed, belongings.purse, valuables))
+
+
+def introduce(play: Play, item: CarriedItem) -> None:
+    """Tell the session of an item that it does not know."""
+    if item.template is None:
+        template_id = str(item.template_id)
+        base = item.base_item_id or magic_items()[template_id].base
+        play.emit(
+            ev.ItemEnchantedEvent(item.item_id, Enchantment(template_id, base, item.charges_remaining, item.identified))
+        )
+    elif isinstance(item.template, ItemTemplate) and not gear(play.state, item.item_id):
+        play.emit(ev.ItemDefinedEvent(item.template))

@@ -1,0 +1,93 @@
+"""How a rule is written.
+
+A rule is a generator. Up to its one `yield` it is the check: it can only read, and it refuses with `require`. The
+`yield` hands it the `Play`, through which alone it rolls dice and emits events.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from typing import Any, TypeVar, get_args
+
+from delvelog.domain.commands import Command
+from delvelog.domain.dice import Dice, parse_dice
+from delvelog.domain.events import Event
+from delvelog.domain.state import State, evolve
+from delvelog.domain.values import Frozen, Mode
+
+T = TypeVar("T")
+C = TypeVar("C", bound=Command)
+
+ANY_MODE: tuple[Mode, ...] = get_args(Mode)
+IN_PLAY: tuple[Mode, ...] = ("town", "exploring", "encounter", "battle")
+AT_LEISURE: tuple[Mode, ...] = ("town", "exploring")
+
+
+class Rejection(Frozen):
+    """Why the game forbids a command."""
+
+    code: str
+    params: dict[str, Any] = {}
+
+
+class Refusal(Exception):
+    """Ends a check. It never leaves the domain."""
+
+    def __init__(self, *rejections: Rejection) -> None:
+        self.rejections = rejections
+
+
+def refusal(code: str, /, **params: Any) -> Refusal:
+    return Refusal(Rejection(code, params))
+
+
+def require(needed: T | None, code: str, /, **params: Any) -> T:
+    if not needed:
+        raise refusal(code, **params)
+    return needed
+
+
+class Play:
+    """One command's resolution."""
+
+    __slots__ = ("_dice", "_issued", "draws", "events", "losses", "state")
+
+    def __init__(self, state: State, dice: Dice) -> None:
+        self.state = state
+        self.events: list[Event] = []
+        self.draws: dict[str, int] = {}
+        # Whether the party has lost someone, and so may be wiped out.
+        self.losses = False
+        self._dice = dice
+        self._issued: dict[str, int] = {}
+
+    def emit(self, event: Event) -> None:
+        self.events.append(event)
+        evolve(self.state, event)
+
+    def die(self, stream: str, sides: int) -> int:
+        n = self.draws.get(stream) or self.state.draws.get(stream, 0)
+        self.draws[stream] = n + 1
+        return self._dice(stream, n, sides)
+
+    def roll(self, stream: str, expression: str) -> int:
+        dice = parse_dice(expression)
+        return dice.total(sum([self.die(stream, dice.sides) for _ in range(dice.count)]))
+
+    def pick(self, stream: str, options: Sequence[T]) -> T:
+        return options[self.die(stream, len(options)) - 1] if len(options) > 1 else options[0]
+
+    def new_id(self, kind: str) -> str:
+        number = self._issued[kind] = max(self._issued.get(kind, 0), self.state.issued.get(kind, 0)) + 1
+        return f"{kind}-{number:04}"
+
+
+Rule = Generator[None, Play, None]
+
+RULES: dict[type[Command], tuple[frozenset[Mode], Callable[[State, Any], Rule]]] = {}
+
+
+def rule(kind: type[C], modes: Iterable[Mode]) -> Callable[[Callable[[State, C], Rule]], Callable[[State, C], Rule]]:
+    def register(decide: Callable[[State, C], Rule]) -> Callable[[State, C], Rule]:
+        RULES[kind] = frozenset(modes), decide
+        return decide
+
+    return register

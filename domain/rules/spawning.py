@@ -1,0 +1,71 @@
+"""Bringing monsters and NPC adventurers into an encounter."""
+
+from typing import Literal, get_args
+
+from delvelog.domain import events as ev
+from delvelog.domain.catalog.adventurers import adventurer_rows, kits
+from delvelog.domain.catalog.classes import classes
+from delvelog.domain.catalog.equipment import equipment
+from delvelog.domain.catalog.monsters import Monster
+from delvelog.domain.goods import Equipped, Inventory
+from delvelog.domain.rules.experience import level_hit_points
+from delvelog.domain.rules.gear import slot_for
+from delvelog.domain.rules.play import Play
+from delvelog.domain.sheets import Sheet
+from delvelog.domain.values import Ability, Alignment, Frozen
+
+PartyKind = Literal["basic", "expert"]
+
+
+class Band(Frozen):
+    """One group that is about to be met: a template id for each monster, or a party of adventurers."""
+
+    template_ids: tuple[str, ...] = ()
+    alignment: Alignment | None = None
+    npc_party: PartyKind | None = None
+    npc_count: int = 0
+    carries_treasure: bool = True
+
+
+def spawn(play: Play, band: Band, distance_feet: int) -> None:
+    group_id, monsters = play.new_id("group"), play.state.world.monsters
+    if band.npc_party:
+        npc_ids = tuple(play.new_id("npc") for _ in range(band.npc_count))
+        play.emit(ev.GroupAppearedEvent(group_id, "Adventurers", npc_ids, distance_feet))
+        alignment = play.pick("spawn", get_args(Alignment))
+        sheets = {npc_id: _adventurer(play, band.npc_party, alignment) for npc_id in npc_ids}
+        play.emit(ev.NpcPartySpawnedEvent(group_id, band.npc_party, sheets))
+        return
+    kinds = {play.new_id("monster"): monsters[template_id] for template_id in band.template_ids}
+    play.emit(ev.GroupAppearedEvent(group_id, monsters[band.template_ids[0]].name, tuple(kinds), distance_feet))
+    for kind in (monsters[template_id] for template_id in dict.fromkeys(band.template_ids)):
+        hit_points = {monster_id: _hit_points(play, kind) for monster_id, each in kinds.items() if each is kind}
+        alignment = band.alignment or play.pick("spawn", kind.alignments)
+        play.emit(ev.MonstersSpawnedEvent(group_id, kind.id, kind.name, alignment, hit_points, band.carries_treasure))
+
+
+def _hit_points(play: Play, kind: Monster) -> int:
+    return kind.fixed_hp or max(
+        1, sum([play.die("hit_points", kind.hit_die) for _ in range(kind.hit_dice)]) + kind.hp_bonus
+    )
+
+
+def _adventurer(play: Play, party_kind: PartyKind, alignment: Alignment) -> Sheet:
+    row = play.pick("spawn", adventurer_rows())
+    kind = classes()[row.class_id]
+    level = min(play.roll("spawn", row.basic_level if party_kind == "basic" else row.expert_level), len(kind.ranks))
+    scores = {ability: play.roll("spawn", "3d6") for ability in get_args(Ability)}
+    hp = sum(level_hit_points(play, "hit_points", kind, each, scores["con"]) for each in range(1, level + 1))
+    kit = tuple(Equipped(item_id, 1, slot) for item_id in kits()[kind.id] if (slot := slot_for(equipment()[item_id])))
+    return Sheet(
+        name=f"NPC {kind.name.lower()}",
+        class_id=kind.id,
+        race=kind.race,
+        level=level,
+        xp=kind.ranks[level - 1].xp,
+        scores=scores,
+        alignment=alignment,
+        max_hp=hp,
+        current_hp=hp,
+        inventory=Inventory(equipped=kit),
+    )

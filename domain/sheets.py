@@ -1,0 +1,64 @@
+"""What events say about a creature: its sheet, the effects on it, and what its magic items really are."""
+
+from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.goods import Inventory
+from delvelog.domain.values import Ability, Alignment, Condition, Frozen, SaveCategory, Terse
+
+
+class Sheet(Frozen, kw_only=True):
+    """A character as it enters play."""
+
+    name: str
+    class_id: str
+    race: str
+    level: int
+    xp: int
+    scores: dict[Ability, int]
+    alignment: Alignment
+    extra_languages: tuple[str, ...] = ()
+    max_hp: int
+    current_hp: int
+    inventory: Inventory
+    carrying_treasure: bool = False
+    spell_book: tuple[str, ...] = ()
+    memorized_spells: tuple[MemorizedSpell, ...] = ()
+
+
+class Effect(Terse):
+    """Anything that lasts, on a creature or on a cell. It carries its figures, so it outlives the rule that made it."""
+
+    kind: str
+    condition: Condition | None = None
+    # Modifiers such as attack, damage, ac and save, where more is better; and marks such as light and flame.
+    traits: dict[str, int] = {}
+    # Every so many rounds it harms, heals, or allows a save that ends it.
+    every: int = 0
+    damage: str | None = None
+    harms_as: tuple[str, ...] = ()
+    heals: int = 0
+    save: SaveCategory | None = None
+    # Its bearer dies if it runs its course.
+    fatal: bool = False
+    # Filled in when it is attached.
+    effect_id: str = ""
+    since: int = 0
+    ends_at: int | None = None
+
+
+class Enchantment(Terse):
+    """What a magic item really is."""
+
+    template_id: str
+    base_item_id: str | None = None
+    charges: int | None = None
+    identified: bool = False
+
+
+class Terms(Frozen):
+    """What a retainer was hired on."""
+
+    employer_id: str
+    loyalty: int
+    wage_gp: int
+    # Of a full share of treasure.
+    share_percent: int

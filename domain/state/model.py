@@ -1,0 +1,181 @@
+"""The state of a session. Only `evolve` writes it, and it is never a stored format."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from delvelog.domain.adventure.world import Floor, World
+from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.goods import Goods, Hoard, Inventory
+from delvelog.domain.grid import Cell, Direction, Edge, LevelKey
+from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.sheets import Effect, Enchantment, Terms
+from delvelog.domain.templates import ItemTemplate
+from delvelog.domain.values import Ability, Alignment, FlagValue, Frozen, Mode, Stance
+
+TOWN: LevelKey = ("", 0)
+
+
+class Creature(Struct, kw_only=True):
+    """Every field holds an immutable value, so a shallow copy is a full one."""
+
+    id: str
+    name: str
+    alignment: Alignment
+    max_hp: int
+    current_hp: int
+    effects: tuple[Effect, ...] = ()
+    died_at: int | None = None
+    died_of: str | None = None
+
+
+class Member(Creature, kw_only=True, tag=True):
+    """A character: one of the party, or an NPC adventurer."""
+
+    class_id: str
+    race: str
+    level: int
+    xp: int
+    scores: dict[Ability, int]
+    extra_languages: tuple[str, ...]
+    inventory: Inventory
+    carrying_treasure: bool
+    spell_book: tuple[str, ...]
+    memorized_spells: tuple[MemorizedSpell, ...]
+    days_short: int = 0
+    terms: Terms | None = None
+    paid_until: int = 0
+
+
+class Foe(Creature, kw_only=True, tag=True):
+    template_id: str
+
+
+class Group(Struct):
+    id: str
+    label: str
+    distance_feet: int
+    foe_ids: tuple[str, ...]
+    carries_treasure: bool = False
+    morale_checks: tuple[str, ...] = ()
+    fleeing: bool = False
+    routed: bool = False
+
+
+class Encounter(Struct):
+    id: str
+    area_id: str | None
+    started_at: int
+    # The side that loses the first round.
+    surprised: Literal["party", "monsters"] | None
+    groups: dict[str, Group] = {}
+    stance: Stance | None = None
+    round: int = 0
+    # The rounds of a pursuit so far, while one runs.
+    chase: int | None = None
+    ready_rounds: dict[str, int] = {}
+    fire_seen: bool = False
+
+
+class DoorState(Frozen):
+    # None until it is first moved: then it is as the author left it.
+    open: bool | None = None
+    wedged: bool = False
+    discovered: bool = False
+    unlocked: bool = False
+
+
+class LevelState(Struct):
+    # Dicts stand for sets throughout, since a set has no dependable order.
+    explored: dict[Cell, None] = {}
+    doors: dict[Edge, DoorState] = {}
+    # Doors that the party opened, which will swing shut.
+    ajar: tuple[Edge, ...] = ()
+    attempts: dict[str, None] = {}
+    traps: dict[str, Literal["found", "gone"]] = {}
+    area_notes: dict[str, tuple[str, ...]] = {}
+    hoards: dict[str, tuple[Cell, Hoard]] = {}
+    emptied: dict[str, None] = {}
+    piles: dict[Cell, Goods] = {}
+
+
+class JournalLine(Frozen):
+    text: str
+    rounds: int
+
+
+class QuestState(Struct):
+    completed: bool = False
+    revealed: tuple[str, ...] = ()
+    done: tuple[str, ...] = ()
+
+
+class State(Struct, kw_only=True):
+    world: World
+    session_id: str
+    campaign_id: str | None
+    ruleset: Ruleset
+    seed: str
+    # The last entry folded in.
+    seq: int = -1
+    # The log format and rules version last stamped on an entry.
+    stamps: tuple[int, int] = (0, 0)
+    draws: dict[str, int] = {}
+    # The highest number given so far to each kind of id.
+    issued: dict[str, int] = {}
+
+    mode: Mode = "town"
+    clock: int = 0
+    pace: int = 0
+    turns_unchecked: int = 0
+    turns_unrested: int = 0
+    noisy: bool = False
+
+    level: LevelKey = TOWN
+    cell: Cell = (0, 0)
+    facing: Direction = "north"
+    levels: dict[LevelKey, LevelState] = {}
+    cell_effects: dict[str, tuple[Effect, ...]] = {}
+
+    # In marching order, the dead included.
+    party: dict[str, Member] = {}
+    departed: dict[str, None] = {}
+    carried_in_cp: int | None = None
+    monster_xp: int = 0
+    ill_will: int = 0
+    enchantments: dict[str, Enchantment] = {}
+    templates: dict[str, ItemTemplate] = {}
+
+    encounter: Encounter | None = None
+    foes: dict[str, Foe | Member] = {}
+
+    flags: dict[str, FlagValue] = {}
+    fired: dict[str, None] = {}
+    journal: list[JournalLine] = []
+    # Those that have been activated.
+    quests: dict[str, QuestState] = {}
+
+    @property
+    def floor(self) -> Floor:
+        return self.world.floors[self.level]
+
+    @property
+    def here(self) -> LevelState:
+        return self.levels[self.level]
+
+    @property
+    def fight(self) -> Encounter:
+        """The encounter, where the mode says that there is one."""
+        assert self.encounter
+        return self.encounter
+
+    @property
+    def living(self) -> list[Member]:
+        return [member for member in self.party.values() if member.current_hp]
+
+    def creature(self, creature_id: str) -> Member | Foe:
+        return self.party.get(creature_id) or self.foes[creature_id]
+
+    def place(self, kind: str, name: str | None = None) -> str:
+        """Names something on the party's level, or its cell, across the whole adventure."""
+        return f"{kind}:{self.level[0]}:{self.level[1]}:{name or f'{self.cell[0]},{self.cell[1]}'}"
