@@ -1,0 +1,98 @@
+"""Events and rejections in English."""
+
+from collections import defaultdict
+
+from msgspec.structs import asdict
+
+from delvelog.domain import events as ev
+from delvelog.domain.goods import GP, Coins, Goods, Lot, Valuable
+from delvelog.domain.rules.play import Rejection
+from delvelog.domain.sheets import Effect, Enchantment
+from delvelog.domain.values import DAY, TURN
+from delvelog.projections.event_lines import EVENT_LINES
+from delvelog.projections.rejection_lines import REJECTION_LINES
+
+# Fields that hold the game's own words in snake case. Any other text is a user's, and is left as it is.
+_VOCABULARY = frozenset({"answer", "category", "condition", "item_id", "kind", "mode", "move", "spell_id", "why"})
+_NAMING = frozenset({"character", "expected", "order", "target"})
+
+
+def game_time(rounds: int) -> str:
+    day, rest = divmod(rounds, DAY)
+    turn, round_ = divmod(rest, TURN)
+    return f"day {day + 1}, turn {turn}" + (f", round {round_}" if round_ else "")
+
+
+def money(value_cp: int) -> str:
+    gp, cp = divmod(abs(value_cp), GP)
+    return f"{'-' * (value_cp < 0)}{gp:,}{f'.{cp:02}' if cp else ''} gp"
+
+
+class Narrator:
+    """Learns who is who from the events that it is given, so it can name no more than they tell."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}
+
+    def learn(self, event: ev.Event) -> None:
+        match event:
+            case ev.MemberAddedEvent(character_id, sheet):
+                self.names[character_id] = sheet.name
+            case ev.GroupAppearedEvent(group_id, label, monster_ids):
+                self.names[group_id] = f"{label} ({len(monster_ids)})"
+                for number, monster_id in enumerate(monster_ids, 1):
+                    self.names[monster_id] = f"{label} {number}" if len(monster_ids) > 1 else label
+            case ev.MonstersLeftBehindEvent(group_id, _, monster_ids):
+                self.names[group_id] = self._words("monster_ids", monster_ids)
+
+    def __call__(self, told: ev.Event | Rejection) -> str:
+        if isinstance(told, Rejection):
+            return self._fill(REJECTION_LINES.get(told.code, told.code), told.params)
+        self.learn(told)
+        fields = asdict(told)
+        match told:
+            case ev.ClockMovedEvent(rounds):
+                fields["time"] = game_time(rounds)
+            case ev.LocationEnteredEvent(kind, name, _, number):
+                fields["location"] = {"town": "town", "area": f"area {name}"}.get(kind, f"{name}, level {number}")
+        return self._fill(EVENT_LINES[told.code], fields)
+
+    def _fill(self, line: str, fields: dict[str, object]) -> str:
+        words = {
+            name: each if type(each) is int and name != "amount_cp" else self._words(name, each)
+            for name, each in fields.items()
+        }
+        return line.format_map(defaultdict(lambda: "that", words)).strip()
+
+    def _words(self, field: str, value: object) -> str:
+        match value:
+            case None:
+                return "" if field == "narrative" else "none"
+            case bool():
+                return str(value).lower()
+            case int() if field == "amount_cp":
+                return money(value)
+            case str() if field in _VOCABULARY:
+                return value.replace("_", " ")
+            case str() if field in _NAMING or field.endswith(("_id", "_ids")):
+                return self.names.get(value, value)
+            case tuple() | list():
+                return ", ".join(self._words(field, each) for each in value)
+            case dict():
+                return self._words(field, list(value.values()))
+            case Goods(items, coins, valuables):
+                return self._words(field, [*items, *([coins] if coins.count else []), *valuables]) or "nothing"
+            case Coins():
+                return ", ".join(f"{count:,} {coin}" for coin, count in asdict(value).items() if count)
+            case Lot(item_id, quantity):
+                return f"{quantity} " * (quantity > 1) + self._words("item_id", item_id)
+            case Valuable():
+                return f"{value.name or value.kind} ({value.value_gp:,} gp)"
+            case Effect(kind) | Enchantment(kind):
+                return kind.replace("_", " ")
+        return str(value)
+
+
+def describe(told: ev.Event | Rejection) -> str:
+    """One line of English. It gives ids, where a `Narrator` that has read the log gives names."""
+    return Narrator()(told)

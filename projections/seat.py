@@ -1,0 +1,73 @@
+"""What a seat may send, and what it is told. Every event bound for a player passes through here."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.entry import Entry
+from delvelog.domain.events import Event, PublicEvent
+from delvelog.domain.rules.play import Rejection
+from delvelog.domain.state import State
+from delvelog.domain.values import Frozen
+
+
+class Told(Frozen):
+    """One batch, as players know it. The actor and command are given only for a player's command."""
+
+    seq: int
+    at: str
+    actor: str | None
+    command: cmd.Command | None
+    events: tuple[Event, ...]
+
+
+def visible(events: Iterable[Event]) -> tuple[Event, ...]:
+    return tuple([event for event in events if isinstance(event, PublicEvent)])
+
+
+def retell(entries: Iterable[Entry]) -> Iterator[Told]:
+    """Follow-ups whose command came before `entries` are passed over: they were told with it."""
+    first, events = None, list[Event]()
+    for entry in entries:
+        if entry.cause is None:
+            yield from _told(first, events)
+            first, events = entry, []
+        events += entry.events
+        if first and entry.seq == first.seq + first.follow_ups:
+            yield from _told(first, events)
+            first = None
+    yield from _told(first, events)
+
+
+def _told(first: Entry | None, events: list[Event]) -> Iterator[Told]:
+    if first and isinstance(first.command, cmd.PlayerCommand):
+        yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), visible(events))
+    elif first and (seen := visible(events)):
+        yield Told(first.seq, first.at, None, None, seen)
+
+
+def forbidden(state: State, command: cmd.Command, members: Collection[str] | None) -> tuple[Rejection, ...]:
+    """Why a seat that commands `members` (None for all) may not send this."""
+    permitted = isinstance(command, cmd.PlayerCommand) and command.source is None
+    if permitted and (members is None or all(each in members for each in _commanded(state, command))):
+        return ()
+    return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
+
+
+def _commanded(state: State, command: cmd.Command) -> list[str]:
+    match command:
+        case cmd.ResolveBattleRound(declarations):
+            return [each.character_id for each in declarations]
+        case cmd.TakeTreasure(recipient_id=recipient_id):
+            return [recipient_id] if recipient_id else []
+        case cmd.SellTreasure(item_ids):
+            party = state.party.values()
+            return [each.id for each in party if any(gem.instance_id in item_ids for gem in each.inventory.valuables)]
+        case cmd.Evade(drop) if drop != "none":
+            return [member.id for member in state.living]
+        case cmd.DismissRetainer(character_id):
+            retainer = state.party.get(character_id)
+            return [retainer.terms.employer_id if retainer and retainer.terms else character_id]
+    named = getattr(command, "character_id", None)
+    return [named] if named else []

@@ -1,0 +1,122 @@
+"""A member's character sheet, as anyone at the table may see it."""
+
+from copy import copy
+
+from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.goods import Coins, Lot, Slot, Valuable
+from delvelog.domain.rules.creatures import armour_class, conditions, gear, thac0
+from delvelog.domain.rules.encumbrance import load, movement_rate
+from delvelog.domain.sheets import Terms
+from delvelog.domain.state import Member, State
+from delvelog.domain.values import Ability, Alignment, Condition, Frozen
+
+_GUISES = {"misc": "Curious device", "rod_staff_wand": "Rod, staff or wand"}
+
+
+class ItemView(Frozen):
+    item_id: str
+    name: str
+    quantity: int
+    # The catalog id of its ordinary kind: its own, unless it is magical.
+    base_id: str | None
+    magical: bool
+
+
+class InventoryView(Frozen):
+    items: tuple[ItemView, ...]
+    worn_armour: ItemView | None
+    shield: ItemView | None
+    wielded: tuple[ItemView, ...]
+    rings: tuple[ItemView, ...]
+    purse: Coins
+    valuables: tuple[Valuable, ...]
+
+
+class MemberView(Frozen):
+    id: str
+    name: str
+    class_id: str
+    alignment: Alignment
+    level: int
+    xp: int
+    scores: dict[Ability, int]
+    current_hp: int
+    max_hp: int
+    armour_class: int | None
+    thac0: int
+    conditions: tuple[Condition, ...]
+    movement_rate: int
+    load: int
+    fatigued: bool
+    # The round at which the flame that it bears goes out.
+    light_until: int | None
+    inventory: InventoryView
+    spell_book: tuple[str, ...]
+    memorized_spells: tuple[MemorizedSpell, ...]
+    retainer: Terms | None
+
+
+def item_view(state: State, lot: Lot) -> ItemView:
+    ordinary, enchantment = gear(state, lot.item_id), state.enchantments.get(lot.item_id)
+    name = ordinary.name if ordinary else lot.item_id
+    if enchantment:
+        template = magic_items()[enchantment.template_id]
+        guise = ordinary.name if ordinary else _GUISES.get(template.category, template.category.capitalize())
+        name = template.name if enchantment.identified else f"{guise} (unidentified)"
+    return ItemView(lot.item_id, name, lot.quantity, ordinary.id if ordinary else None, bool(enchantment))
+
+
+def member_view(state: State, member: Member) -> MemberView:
+    """Remembered for as long as the member and its magic items stay as they are."""
+    remembered, key, enchanted = state.world.remembered, ("sheet", member.id), state.enchantments.get
+    if known := remembered.get(key):
+        was, magic_ids, enchantments, sheet = known
+        if was == member and (not magic_ids or enchantments == list(map(enchanted, magic_ids))):
+            return sheet  # type: ignore[no-any-return]
+    magic_ids = [lot.item_id for lot in member.inventory.everything().items if enchanted(lot.item_id)]
+    sheet = _member_view(state, member)
+    remembered[key] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
+    return sheet
+
+
+def _member_view(state: State, member: Member) -> MemberView:
+    inventory = member.inventory
+
+    def slotted(slot: Slot) -> tuple[ItemView, ...]:
+        return tuple(
+            item_view(state, Lot(each.item_id, each.quantity)) for each in inventory.equipped if each.slot == slot
+        )
+
+    return MemberView(
+        id=member.id,
+        name=member.name,
+        class_id=member.class_id,
+        alignment=member.alignment,
+        level=member.level,
+        xp=member.xp,
+        scores=dict(member.scores),
+        current_hp=member.current_hp,
+        max_hp=member.max_hp,
+        armour_class=armour_class(state, member),
+        thac0=thac0(state, member),
+        conditions=conditions(member),
+        movement_rate=movement_rate(state, member),
+        load=load(state, inventory),
+        fatigued=any(effect.kind == "fatigue" for effect in member.effects),
+        light_until=max(
+            (each.ends_at for each in member.effects if each.ends_at and "flame" in each.traits), default=None
+        ),
+        inventory=InventoryView(
+            items=tuple(item_view(state, Lot(item_id, sum(sizes))) for item_id, sizes in inventory.pack.items()),
+            worn_armour=next(iter(slotted("armour")), None),
+            shield=next(iter(slotted("shield")), None),
+            wielded=slotted("wielded"),
+            rings=slotted("ring"),
+            purse=inventory.purse,
+            valuables=inventory.valuables,
+        ),
+        spell_book=member.spell_book,
+        memorized_spells=member.memorized_spells,
+        retainer=member.terms,
+    )

@@ -1,0 +1,246 @@
+"""The game at one moment. A player's view is built from what players may know, and the referee's adds to it."""
+
+from typing import Literal
+
+from msgspec.structs import asdict
+
+from delvelog.domain.commands import Location
+from delvelog.domain.goods import Coins, Valuable
+from delvelog.domain.grid import STEPS, Cell, Direction, edge_at
+from delvelog.domain.rules.creatures import conditions, is_mobile
+from delvelog.domain.rules.light import is_lit
+from delvelog.domain.rules.sides import declarers, front_rank, groups_left, is_reloading, standing
+from delvelog.domain.rules.story import is_revealed, quest_status
+from delvelog.domain.state import TOWN, State
+from delvelog.domain.state.model import JournalLine
+from delvelog.domain.values import Condition, FlagValue, Frozen, Mode, Stance
+from delvelog.projections.maps import LevelMap, door_view, explored_maps
+from delvelog.projections.sheets import ItemView, MemberView, item_view, member_view
+
+
+class DungeonView(Frozen):
+    id: str
+    name: str
+
+
+class AdventureView(Frozen):
+    name: str
+    town: str
+    dungeons: tuple[DungeonView, ...]
+
+
+class Exit(Frozen):
+    direction: Direction
+    kind: Literal["opening", "door"]
+    open: bool
+    wedged: bool
+
+
+class CacheView(Frozen):
+    feature_id: str
+    # Where to stand to take it.
+    position: Cell
+    trap_found: bool
+
+
+class PileView(Frozen):
+    items: tuple[ItemView, ...]
+    coins: Coins
+    valuables: tuple[Valuable, ...]
+
+
+class Surroundings(Frozen):
+    area_id: str | None
+    area_name: str | None
+    lit: bool
+    exits: tuple[Exit, ...]
+    stairs: str | None
+    at_entrance: bool
+    caches: tuple[CacheView, ...]
+    pile: PileView | None
+
+
+class FoeView(Frozen):
+    id: str
+    conditions: tuple[Condition, ...]
+
+
+class GroupView(Frozen):
+    id: str
+    label: str
+    count: int
+    distance_feet: int
+    fleeing: bool
+    monsters: tuple[FoeView, ...]
+
+
+class EncounterView(Frozen):
+    id: str
+    groups: tuple[GroupView, ...]
+    stance: Stance | None
+    round: int
+    pursued: bool
+    declarers: tuple[str, ...]
+    front_rank: tuple[str, ...]
+    immobile: tuple[str, ...]
+    reloading: tuple[str, ...]
+
+
+class ObjectiveView(Frozen):
+    id: str
+    name: str
+    complete: bool
+
+
+class QuestView(Frozen):
+    id: str
+    name: str
+    status: str
+    offer: str
+    objectives: tuple[ObjectiveView, ...]
+
+
+class PlayerView(Frozen):
+    seq: int
+    mode: Mode
+    clock_rounds: int
+    adventure: AdventureView
+    location: Location
+    # None in town.
+    surroundings: Surroundings | None
+    party: tuple[MemberView, ...]
+    encounter: EncounterView | None
+    journal: tuple[JournalLine, ...]
+    quests: tuple[QuestView, ...]
+    map: tuple[LevelMap, ...]
+
+
+class FoeStatus(Frozen):
+    id: str
+    name: str
+    current_hp: int
+    max_hp: int
+
+
+class RefereeView(PlayerView):
+    flags: dict[str, FlagValue]
+    fired_triggers: tuple[str, ...]
+    monsters: tuple[FoeStatus, ...]
+    # What the author wrote for the referee: of this level, this area and the quests in play.
+    guidance: tuple[str, ...]
+
+
+def player_view(state: State) -> PlayerView:
+    in_town = state.level == TOWN
+    return PlayerView(
+        state.seq,
+        state.mode,
+        state.clock,
+        _adventure(state),
+        Location("town") if in_town else Location("dungeon", *state.level, state.cell, state.facing),
+        None if in_town else _surroundings(state),
+        tuple([member_view(state, member) for member in state.party.values()]),
+        _encounter(state) if state.encounter else None,
+        tuple(state.journal),
+        _quests(state, secrets=False) if state.quests else (),
+        explored_maps(state),
+    )
+
+
+def referee_view(state: State) -> RefereeView:
+    shared = asdict(player_view(state))
+    shared["quests"] = _quests(state, secrets=True)
+    return RefereeView(
+        **shared,
+        flags=dict(state.flags),
+        fired_triggers=tuple(state.fired),
+        monsters=tuple(FoeStatus(foe.id, foe.name, foe.current_hp, foe.max_hp) for foe in state.foes.values()),
+        guidance=tuple(filter(None, _guidance(state))),
+    )
+
+
+def _adventure(state: State) -> AdventureView:
+    remembered, adventure = state.world.remembered, state.world.adventure
+    if AdventureView not in remembered:
+        dungeons = tuple(DungeonView(dungeon.id, dungeon.name) for dungeon in adventure.dungeons)
+        remembered[AdventureView] = AdventureView(adventure.name, adventure.town.name, dungeons)
+    return remembered[AdventureView]  # type: ignore[no-any-return]
+
+
+def _surroundings(state: State) -> Surroundings:
+    floor, here, cell = state.floor, state.here, state.cell
+    area, stairs, pile = floor.areas.get(cell), floor.stairs.get(cell), here.piles.get(cell)
+    exits = []
+    for side in STEPS:
+        edge = edge_at(cell, side)
+        if edge in floor.open or (cell, side) in floor.passages:
+            exits.append(Exit(side, "opening", True, False))
+        elif edge in floor.doors and (door := door_view(floor, here, cell, side)):
+            exits.append(Exit(side, "door", door.open, door.wedged))
+    caches = [
+        CacheView(each.id, each.cell or cell, here.traps.get(f"cache:{each.id}") == "found")
+        for each in floor.features_near(cell)
+        if each.kind == "treasure_cache" and each.id not in here.emptied
+    ]
+    caches += [
+        CacheView(name, at, False) for name, (at, _) in here.hoards.items() if area and floor.areas.get(at) is area
+    ]
+    return Surroundings(
+        area.id if area else None,
+        area.name if area else None,
+        is_lit(state),
+        tuple(exits),
+        stairs.kind if stairs else None,
+        cell == floor.level.entrance,
+        tuple(caches),
+        PileView(tuple(item_view(state, lot) for lot in pile.items), pile.coins, pile.valuables) if pile else None,
+    )
+
+
+def _encounter(state: State) -> EncounterView:
+    encounter, able = state.fight, declarers(state)
+    groups = []
+    for group in groups_left(state):
+        foes = tuple([FoeView(foe.id, conditions(foe)) for foe in standing(state, group)])
+        groups.append(GroupView(group.id, group.label, len(foes), group.distance_feet, group.fleeing, foes))
+    return EncounterView(
+        encounter.id,
+        tuple(groups),
+        encounter.stance,
+        encounter.round,
+        encounter.chase is not None,
+        tuple([member.id for member in able]),
+        tuple([member.id for member in front_rank(state)]),
+        tuple([member.id for member in able if not is_mobile(member)]),
+        tuple([member.id for member in able if is_reloading(state, member)]),
+    )
+
+
+def _quests(state: State, *, secrets: bool) -> tuple[QuestView, ...]:
+    views = []
+    for quest in state.world.adventure.quests:
+        progress = state.quests.get(quest.id)
+        if progress or secrets:
+            objectives = tuple(
+                ObjectiveView(each.id, each.name or each.id, bool(progress and each.id in progress.done))
+                for each in quest.objectives
+                if secrets or is_revealed(state, quest, each)
+            )
+            views.append(QuestView(quest.id, quest.name, quest_status(state, quest.id), quest.says.offer, objectives))
+    return tuple(views)
+
+
+def _guidance(state: State) -> list[str]:
+    quests = [quest for quest in state.world.adventure.quests if quest_status(state, quest.id) == "active"]
+    lines = [quest.says.guidance for quest in quests] + [
+        each.says.guidance for quest in quests for each in quest.objectives
+    ]
+    if state.level == TOWN:
+        return [state.world.adventure.town.description, *lines]
+    area, features = state.floor.areas.get(state.cell), state.floor.features_near(state.cell)
+    return [
+        state.floor.level.guidance,
+        area.description if area else "",
+        *(each.description for each in features),
+        *lines,
+    ]

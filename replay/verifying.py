@@ -1,0 +1,200 @@
+"""The strict replay: executing every command again, and comparing what comes of it with the record."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, cast
+
+import msgspec
+
+from delvelog.domain.commands import Command
+from delvelog.domain.entry import RULES, EngineCommand, Entry, ForkSession, ImportState, StartSession
+from delvelog.domain.errors import DamagedLogError, DelvelogError
+from delvelog.domain.events import Event
+from delvelog.domain.game import Game
+from delvelog.domain.interpreter import FollowUps, follow_ups, is_watching
+from delvelog.domain.rules.play import Refusal
+from delvelog.domain.state import clone, fold, opening
+from delvelog.domain.values import Frozen
+from delvelog.replay.rebuilding import Progress, Source, pages_of
+from delvelog.stores.chain import whole_batches
+
+MOST_LISTED = 1_000
+
+# Encodings are compared, since Python holds `True` equal to `1`.
+_encode = msgspec.json.Encoder().encode
+
+
+class Difference(Frozen):
+    seq: int
+    kind: Literal["chain", "head", "refused", "events", "draws", "follow_ups"]
+    detail: str
+    # The version of the rules that the entry is stamped with; None where no rule is in question.
+    rules: int | None = None
+
+
+class Verdict(Frozen):
+    status: Literal["verified", "altered", "other_rules"]
+    # Only `verified` is ok, since anyone can write a rules stamp.
+    ok: bool
+    entries: int
+    head: str | None
+    # The first thousand.
+    differences: tuple[Difference, ...]
+    difference_count: int
+    # Entries at which the dice got a new seed, or another engine's state was taken as given.
+    reseeds: tuple[int, ...]
+    imports: tuple[int, ...]
+
+
+class _Audit:
+    """Plays each entry on `game`, which is put back to the recorded state whenever the two part."""
+
+    def __init__(self, start: StartSession) -> None:
+        self.recorded = opening(start)
+        self.game = Game(clone(self.recorded))
+        self.rules = RULES
+        self.differences: list[Difference] = []
+        self.count = 0
+        self.altered = False
+        self.reseeds: list[int] = []
+        self.imports: list[int] = []
+        self.head = ""
+
+    def differs(self, difference: Difference) -> None:
+        self.count += 1
+        self.altered |= difference.rules in (None, RULES)
+        if len(self.differences) < MOST_LISTED:
+            self.differences.append(difference)
+
+    def page(self, entries: Sequence[Entry]) -> None:
+        """The recorded state lags until it is needed, so that it is folded a page at a time."""
+        self._entries = entries
+        cascade: FollowUps | None = None
+        due = None
+        for entry in entries:
+            self.rules = entry.rules or self.rules
+            if entry.cause is not None and (not due or _encode(due) != _encode((entry.command, entry.cause))):
+                self.differs(
+                    Difference(entry.seq, "follow_ups", "no trigger or quest would issue this here", self.rules)
+                )
+                cascade = due = None
+            elif entry.cause is None and due:
+                self._missing(due)
+            self._play(entry)
+            self.head = entry.hash
+            if entry.cause is None:
+                watching = is_watching(self.game.state, entry.events) and not isinstance(entry.command, EngineCommand)
+                cascade = follow_ups(self.game, entry.events) if watching else None
+                due = next(cascade, None) if cascade else None
+            elif cascade:
+                due = _next(cascade, entry.events)
+        if due:
+            self._missing(due)
+        self._catch_up(entries[-1])
+
+    def _missing(self, due: tuple[Command, int]) -> None:
+        command, cause = due
+        self.differs(
+            Difference(cause, "follow_ups", f"its {command.command_type} from {command.source} is missing", self.rules)
+        )
+
+    def _play(self, entry: Entry) -> None:
+        if isinstance(entry.command, EngineCommand) and not self._is_playable(entry):
+            self._reset(entry)
+            return
+        try:
+            step = self.game.play(entry.command)
+        except Refusal as refused:
+            difference = Difference(
+                entry.seq, "refused", f"it would be refused: {refused.rejections[0].code}", self.rules
+            )
+        except (DelvelogError, LookupError, ValueError, AssertionError):
+            # A forged log can hold a state or an adventure that no rule expects.
+            difference = Difference(entry.seq, "refused", "it can't be executed", self.rules)
+        else:
+            if _encode(step.events) != _encode(entry.events):
+                difference = Difference(entry.seq, "events", _first_difference(entry.events, step.events), self.rules)
+            elif step.draws != entry.draws:
+                difference = Difference(entry.seq, "draws", "it would draw other dice", self.rules)
+            else:
+                return
+        self.differs(difference)
+        self._reset(entry)
+
+    def _is_playable(self, entry: Entry) -> bool:
+        match entry.command:
+            case StartSession() if entry.seq == 0:
+                return True
+            case ForkSession(parent_head, seed) if parent_head == self.head:
+                self.reseeds += [entry.seq] if seed else []
+                return True
+            case ImportState() if entry.seq == 1:
+                self.imports.append(entry.seq)
+            case _:
+                self.differs(Difference(entry.seq, "chain", f"this {entry.command.command_type} can't stand here"))
+        return False
+
+    def _catch_up(self, entry: Entry) -> None:
+        first = self._entries[0].seq
+        fold(self.recorded, self._entries[self.recorded.seq + 1 - first : entry.seq + 1 - first])
+
+    def _reset(self, entry: Entry) -> None:
+        self._catch_up(entry)
+        try:
+            self.game.state = clone(self.recorded)
+        except msgspec.ValidationError:
+            raise DamagedLogError(f"entry {entry.seq} leads to a state that no game can have", entry.seq) from None
+
+
+def _next(cascade: FollowUps, events: Sequence[Event]) -> tuple[Command, int] | None:
+    try:
+        return cascade.send(events)
+    except (StopIteration, LookupError):  # the second, where a forged follow-up did not do what it says
+        return None
+
+
+def _first_difference(recorded: Sequence[Event], replayed: Sequence[Event]) -> str:
+    def codes(events: Sequence[Event]) -> Iterator[tuple[str, bytes]]:
+        return iter([*((event.code, _encode(event)) for event in events), ("nothing", b"")])
+
+    pairs = enumerate(zip(codes(recorded), codes(replayed), strict=False))
+    index, was, now = next((index, was[0], now[0]) for index, (was, now) in pairs if was != now)
+    return f"event {index}, {was}, would " + ("have other fields" if was == now else f"be {now}")
+
+
+def verify(source: Source, head: str | None = None, *, progress: Progress | None = None) -> Verdict:
+    """Check a log's chain, and that today's rules give each entry as recorded.
+
+    `head` is a hash kept elsewhere, of any entry: the log must hold it, and have no reseed after it.
+    """
+    audit, anchor, faults = None, None, []
+    try:
+        for _, entries in whole_batches(pages_of(source, progress=progress)):
+            audit = audit or _Audit(cast(StartSession, entries[0].command))
+            audit.page(entries)
+            if head and anchor is None:
+                anchor = next((entry.seq for entry in entries if entry.hash == head.strip().lower()), None)
+    except DamagedLogError as damage:
+        faults.append(Difference(damage.seq, "chain", str(damage)))
+    if not audit:
+        return Verdict("altered", False, 0, None, tuple(faults), len(faults), (), ())
+    if head is not None and anchor is None:
+        faults.append(
+            Difference(audit.recorded.seq, "head", "no entry has the expected hash: the log was cut or rewritten")
+        )
+    faults += [
+        Difference(seq, "head", "the dice were reseeded after the expected head")
+        for seq in audit.reseeds
+        if anchor is not None and seq > anchor
+    ]
+    for fault in faults:
+        audit.differs(fault)
+    return Verdict(
+        status="altered" if audit.altered else "other_rules" if audit.count else "verified",
+        ok=not audit.count,
+        entries=audit.recorded.seq + 1,
+        head=audit.head,
+        differences=tuple(sorted(audit.differences, key=lambda each: each.seq)),
+        difference_count=audit.count,
+        reseeds=tuple(audit.reseeds),
+        imports=tuple(audit.imports),
+    )

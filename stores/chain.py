@@ -1,0 +1,125 @@
+"""The hash chain: writing entries as lines, and checking lines as they are read back."""
+
+import re
+from binascii import hexlify
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from operator import attrgetter
+from typing import NamedTuple
+
+import msgspec
+
+from delvelog.domain.entry import FORMAT, Entry, StartSession
+from delvelog.domain.errors import DamagedLogError, InputError, LogError, NewerLogError
+from delvelog.domain.values import MAX_DOCUMENT_BYTES
+
+# A line begins `{"hash":"`, 64 hex digits and `",`. The hash covers the previous one and the rest of the line.
+HASH, REST = slice(9, 73), slice(75, None)
+_UNHASHED = len(b'{"hash":"",')
+
+_UNREADABLE = (ValueError, msgspec.MsgspecError, RecursionError)
+
+_encode = msgspec.json.Encoder().encode
+decode_entry = msgspec.json.Decoder(Entry).decode
+
+
+class Page(NamedTuple):
+    """Consecutive entries, with the lines that they were read from."""
+
+    lines: list[bytes]
+    entries: list[Entry]
+
+
+class _Stamp(msgspec.Struct):
+    seq: int
+    format: int = FORMAT
+
+
+def link(previous: bytes, entry: Entry) -> bytes:
+    """The line for an entry whose `hash` is still empty."""
+    rest = _encode(entry)[_UNHASHED:]
+    line = b'{"hash":"%b",%b' % (hexlify(sha256(previous + rest).digest()), rest)
+    if len(line) > MAX_DOCUMENT_BYTES:
+        raise InputError("the entry would be larger than the limit of 64 MiB")
+    decode_entry(line)  # encoding checks nothing, and a line that can't be read back would end the log
+    return line
+
+
+def checked(pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"") -> Iterator[Page]:
+    """Decode lines that begin at `seq`. All that is sound is yielded before the first fault is raised."""
+    for lines in pages:
+        entries = _sound_page(lines, seq, previous)
+        if entries is None:
+            entries = []
+            try:
+                for line in lines:
+                    entries.append(_sound_entry(line, seq + len(entries), previous))
+                    previous = line[HASH]
+            except LogError:
+                if entries:
+                    yield Page(lines[: len(entries)], entries)
+                raise
+        yield Page(lines, entries)
+        seq, previous = seq + len(lines), lines[-1][HASH]
+
+
+def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | None:
+    """The checks of `_sound_entry` on a whole page at once. None sends it the slow way, which names the fault."""
+    for line in lines:
+        previous = hexlify(sha256(previous + line[75:]).digest())
+        if not line.startswith(previous, 9):
+            return None
+    try:
+        entries = list(map(decode_entry, lines))
+    except _UNREADABLE:
+        return None
+    numbered = list(map(attrgetter("seq"), entries)) == list(range(seq, seq + len(lines)))
+    opens = seq > 0 or isinstance(entries[0].command, StartSession)
+    return entries if numbered and opens and set(map(attrgetter("format"), entries)) <= {None, FORMAT} else None
+
+
+def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:
+    if line[:75] != b'{"hash":"%b",' % hexlify(sha256(previous + line[REST]).digest()):
+        raise DamagedLogError(f"entry {seq} is altered, missing or out of place: the hash chain breaks there", seq)
+    entry = read_entry(line, seq)
+    if entry.seq != seq or (seq == 0 and not isinstance(entry.command, StartSession)):
+        raise DamagedLogError(f"entry {seq} is missing", seq)
+    return entry
+
+
+def read_entry(line: bytes, seq: int | None = None) -> Entry:
+    """One line, apart from its chain. An error names its place and never its content, which may be secret."""
+    try:
+        stamp = msgspec.json.decode(line, type=_Stamp)
+    except _UNREADABLE:
+        raise DamagedLogError("a line is no entry" if seq is None else f"entry {seq} can't be read", seq or 0) from None
+    seq = stamp.seq if seq is None else seq
+    if stamp.format != FORMAT:
+        raise NewerLogError(f"entry {seq} is in log format {stamp.format}, and this release reads format {FORMAT}", seq)
+    try:
+        return decode_entry(line)
+    except _UNREADABLE as error:
+        place = re.search(r" - at `\$[a-z_.\[\]0-9]*`$", str(error))
+        message = f"entry {seq} has a field, code or value that this release does not know{place[0] if place else ''}"
+        raise NewerLogError(message, seq) from None
+
+
+def whole_batches(pages: Iterable[Page]) -> Iterator[Page]:
+    """Pages that end where a batch does, so that a fault never leaves a command without its follow-ups."""
+    held, owed, first = Page([], []), 0, 0
+    for lines, entries in pages:
+        whole, fault = 0, None
+        for count, entry in enumerate(entries, 1):
+            if (entry.cause is not None) != (owed > 0) or entry.follow_ups < 0 or (owed and entry.follow_ups):
+                fault = DamagedLogError(f"entry {entry.seq} does not fit the batch that it stands in", entry.seq)
+                break
+            owed, first = (owed - 1, first) if owed else (entry.follow_ups, entry.seq)
+            whole = whole if owed else count
+        if whole:
+            yield Page(held.lines + lines[:whole], held.entries + entries[:whole])
+            held = Page([], [])
+        if fault:
+            raise fault
+        held = Page(held.lines + lines[whole:], held.entries + entries[whole:])
+    if owed:
+        raise DamagedLogError(f"entry {first} lacks {owed} of its follow-ups", first)

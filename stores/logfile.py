@@ -1,0 +1,102 @@
+"""Log files: a session's lines, and a seal that shows whether any were cut off."""
+
+import os
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from delvelog.domain.errors import DamagedLogError, InputError, StoreError
+from delvelog.domain.values import MAX_DOCUMENT_BYTES, Frozen
+from delvelog.stores.chain import HASH, Page, checked
+
+FilePath = str | os.PathLike[str]
+
+# Small enough that a page's entries are folded while they are still in the processor's cache.
+_CHUNK = 64 * 1024
+
+
+class _Seal(Frozen):
+    entries: int
+    head: str
+
+
+class _LastLine(Frozen):
+    seal: _Seal
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[BinaryIO]:
+    try:
+        with open(path, "rb") as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"can't read {os.fspath(path)}: {error.strerror}") from None
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[BinaryIO]:
+    """The file appears whole or not at all."""
+    draft = Path(f"{os.fspath(path)}.{os.urandom(4).hex()}.part")
+    try:
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(f"can't write {os.fspath(path)}: {error.strerror}") from None
+
+
+def write_log(path: FilePath, pages: Iterable[Page]) -> None:
+    count, head = 0, b""
+    with writing(path) as file:
+        for lines, _ in pages:
+            file.write(b"\n".join(lines) + b"\n")
+            count, head = count + len(lines), lines[-1][HASH]
+        file.write(msgspec.json.encode(_LastLine(_Seal(count, head.decode()))) + b"\n")
+
+
+def read_log(path: FilePath) -> Iterator[Page]:
+    with reading(path) as file:
+        yield from checked(_sealed(_lines(file)))
+
+
+def _lines(file: BinaryIO) -> Iterator[list[bytes]]:
+    chunk = file.read(_CHUNK).removeprefix(BOM_UTF8)
+    if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise InputError("the log is UTF-16 text: save it as UTF-8")
+    while chunk:
+        # A line past the limit is cut there, and so fails its hash.
+        chunk += file.readline(MAX_DOCUMENT_BYTES)
+        if b"\r" in chunk:
+            chunk = chunk.replace(b"\r\n", b"\n")
+        if lines := list(filter(bytes.strip, chunk.split(b"\n"))):
+            yield lines
+        chunk = file.read(_CHUNK)
+
+
+def _sealed(pages: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
+    """The lines before the last, which must be their seal."""
+    count, head, last = 0, b"", list[bytes]()
+    for page in pages:
+        lines = last + page
+        last = [lines.pop()]
+        if lines:
+            yield lines
+            count, head = count + len(lines), lines[-1][HASH]
+    try:
+        seal = msgspec.json.decode(b"".join(last), type=_LastLine).seal
+    except (ValueError, msgspec.MsgspecError, RecursionError):
+        if last:
+            yield last
+        count += len(last)
+        raise DamagedLogError(f"the log has no seal: it is cut off before entry {count}", count) from None
+    if seal != _Seal(count, head.decode()) or not count:
+        raise DamagedLogError(f"the seal is for {seal.entries} entries, and does not fit the {count} before it", count)
