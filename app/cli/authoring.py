@@ -1,0 +1,63 @@
+"""Verbs for those who write adventures and clients."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+import delvelog
+from delvelog.cli.common import Json, app, complain, print_json, say
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.commands import COMMANDS, AnyCommand
+from delvelog.domain.entry import Entry
+from delvelog.domain.errors import InputError
+from delvelog.domain.events import AnyEvent
+from delvelog.domain.loading import parse_adventure
+from delvelog.files import read_document
+from delvelog.projections.views import PlayerView
+
+SHAPES: dict[str, Any] = {
+    "command": AnyCommand,
+    "event": AnyEvent,
+    "entry": Entry,
+    "view": PlayerView,
+    "adventure": Adventure,
+    "character": delvelog.Character,
+    "ruleset": delvelog.Ruleset,
+}
+
+
+@app.command()
+def check(adventure: Path, json: Json = False) -> None:
+    """Validate an adventure document. Exits with 1 if it has faults, and lists each with its place."""
+    document = read_document(adventure)
+    try:
+        loaded = parse_adventure(document, str(adventure))
+    except InputError as error:
+        print_json({"ok": False, "faults": str(error).split("\n")}) if json else complain(str(error))
+        raise typer.Exit(1) from None
+    levels = [level for dungeon in loaded.dungeons for level in dungeon.levels]
+    counts = {
+        "dungeons": len(loaded.dungeons),
+        "levels": len(levels),
+        "areas": sum(len(level.areas) for level in levels),
+        "triggers": len(loaded.triggers),
+        "quests": len(loaded.quests),
+    }
+    if json:
+        print_json({"ok": True, "faults": [], "name": loaded.name, **counts})
+    else:
+        say(f"{loaded.name} is sound. " + ", ".join(f"{name}: {count}" for name, count in counts.items()).capitalize())
+
+
+@app.command()
+def schema(
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(SHAPES)}; or a command type.")] = "command",
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Print a JSON Schema."""
+    shape = SHAPES.get(name) or COMMANDS.get(name)
+    if shape is None:
+        raise InputError(f"there is no schema {name!r}; there are {', '.join(SHAPES)}, and one for each command type")
+    print_json(msgspec.json.schema(shape))

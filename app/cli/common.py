@@ -1,0 +1,104 @@
+"""What the verbs share: their options, their sources, and printing that keeps users' text as text."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+from rich.console import Console
+
+import delvelog
+from delvelog.domain.errors import InputError
+from delvelog.replay.history import History, PlayerHistory
+from delvelog.replay.rebuilding import Progress, Source, rebuild
+
+app = typer.Typer(
+    help="An event-sourced engine for B/X dungeon crawls.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+class Role(StrEnum):
+    referee = "referee"
+    player = "player"
+
+
+DEFAULT_STORE = "delvelog.db"
+Store = Annotated[str, typer.Option("--store", envvar="DELVELOG_STORE", help="A SQLite path, or a postgresql:// URL.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+At = Annotated[int | None, typer.Option("--at", help="As it stood after this entry.")]
+As = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat may do and know.")]
+Name = Annotated[str, typer.Argument(help="A session's name.")]
+SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl log file, or a session's name.")]
+
+# Control characters could drive the terminal, and those that turn text around could disguise it.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(line: str) -> None:
+    print(plain(line))
+
+
+def complain(message: str) -> None:
+    for line in message.split("\n"):
+        print(f"delvelog: {plain(line)}", file=sys.stderr)
+
+
+def print_json(result: object) -> None:
+    text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(result).decode())
+    sys.stdout.buffer.write(text.encode() + b"\n")
+    sys.stdout.flush()
+
+
+def existing(store: str, *, record_refusals: bool = False) -> delvelog.Engine:
+    """Open a store to work on what it holds, so that a mistyped path makes no new file."""
+    if "://" not in store and not Path(store).exists():
+        raise InputError(f"there is no store at {store}; give --store, or start a session with `new`")
+    return delvelog.open(store, record_refusals=record_refusals)
+
+
+@contextmanager
+def opened(source: str, store: str) -> Iterator[Source]:
+    if source.lower().endswith(".jsonl"):
+        yield source
+    else:
+        with existing(store) as engine:
+            yield engine.session(source)
+
+
+@contextmanager
+def history(source: str, store: str) -> Iterator[History]:
+    with opened(source, store) as log:
+        if isinstance(log, History):
+            yield log
+        else:
+            with progress("Reading") as report:
+                replay = rebuild(log, progress=report)
+            yield replay
+
+
+def reader(log: History, role: Role) -> History | PlayerHistory:
+    return log.player() if role == Role.player else log
+
+
+@contextmanager
+def progress(doing: str, unit: str = "entries") -> Iterator[Progress]:
+    """Counts on a terminal, and is silent elsewhere."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda done: None
+        return
+    with console.status(doing) as status:
+        yield lambda done: status.update(f"{doing}: {done:,} {unit}")

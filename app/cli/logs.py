@@ -1,0 +1,112 @@
+"""Verbs that move logs about, and replay them."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import delvelog
+from delvelog import replay as replaying
+from delvelog.cli import screens
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    At,
+    Json,
+    Name,
+    SourceName,
+    Store,
+    app,
+    complain,
+    existing,
+    opened,
+    print_json,
+    progress,
+    say,
+)
+from delvelog.domain.errors import DelvelogError, InputError
+
+Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
+
+
+@app.command()
+def export(name: Name, file: Path, store: Store = DEFAULT_STORE, json: Json = False) -> None:
+    """Write a session to a log file."""
+    with existing(store) as engine, progress("Exporting"):
+        if file.exists() and Path(store).exists() and file.samefile(store):
+            raise InputError("the log file would replace the store")
+        session = engine.session(name)
+        session.export(file)
+        _report_copy(session, f"Wrote {file}", json)
+
+
+@app.command("import")
+def import_(
+    file: Path, name: Name, salvage: Salvaging = False, store: Store = DEFAULT_STORE, json: Json = False
+) -> None:
+    """Make a new session from a log file."""
+    with delvelog.open(store) as engine:
+        with progress("Importing") as report:
+            imported = engine.import_log(file, name, salvage=salvage, progress=report)
+        _report_copy(imported.session, f"Imported {name}", json, imported.left)
+
+
+def _report_copy(session: delvelog.Session, done: str, json: bool, left: tuple[str, ...] = ()) -> None:
+    if json:
+        print_json({"name": session.name, "entries": session.seq + 1, "head": session.head, "left": left})
+    else:
+        say(f"{done}: {session.seq + 1:,} entries, head {session.head}")
+    for line in left:
+        complain(line)
+
+
+@app.command()
+def replay(
+    source: SourceName, at: At = None, salvage: Salvaging = False, store: Store = DEFAULT_STORE, json: Json = False
+) -> None:
+    """Rebuild a game from its events, checking the chain, and show how it stands."""
+    with opened(source, store) as log, progress("Rebuilding") as report:
+        began = time.perf_counter()
+        rebuilt = replaying.rebuild(log, at, salvage=salvage, progress=report)
+        seconds = time.perf_counter() - began
+    if json:
+        print_json(rebuilt.view())
+    else:
+        say(f"Rebuilt {rebuilt.seq + 1:,} entries in {seconds:.2f} s, head {rebuilt.head}")
+        screens.show("view", rebuilt.view(), rebuilt.view())
+    if rebuilt.left:
+        complain(rebuilt.left)
+
+
+@app.command()
+def verify(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
+    head: Annotated[str | None, typer.Option(help="A hash kept elsewhere, which the log must hold.")] = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Check each log's chain, and execute its commands again. With --json, prints a line for each."""
+    status = 0
+    for source in sources:
+        try:
+            with opened(source, store) as log, progress("Verifying") as report:
+                verdict = replaying.verify(log, head, progress=report)
+        except DelvelogError as error:
+            complain(f"{source}: {error}")
+            status = 2
+        else:
+            print_json(verdict) if json else print_verdict(source, verdict)
+            status = max(status, not verdict.ok)
+    raise typer.Exit(int(status))
+
+
+def print_verdict(source: str, verdict: replaying.Verdict) -> None:
+    say(f"{source}: {verdict.status}, {verdict.entries:,} entries, head {verdict.head}")
+    for seq in verdict.reseeds:
+        say(f"  entry {seq}: the dice were reseeded")
+    for seq in verdict.imports:
+        say(f"  entry {seq}: imported state is taken as given")
+    for difference in verdict.differences[:20]:
+        say(f"  entry {difference.seq}: {difference.detail}")
+    if verdict.difference_count > 20:
+        say(f"  and {verdict.difference_count - 20:,} more")

@@ -1,0 +1,62 @@
+"""Verbs that write to a session."""
+
+import sys
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import delvelog
+from delvelog.cli.common import DEFAULT_STORE, As, Json, Name, Role, Store, app, existing, print_json, say
+from delvelog.domain.documents import parse_json
+from delvelog.domain.errors import InputError
+from delvelog.domain.values import MAX_DOCUMENT_BYTES
+from delvelog.stores.logfile import reading
+
+
+@app.command()
+def new(
+    name: Name,
+    adventure: Annotated[Path, typer.Option(help="An adventure document.")],
+    party: Annotated[Path, typer.Option(help="A party document.")],
+    seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
+    ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
+    campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Start a session."""
+    loaded, members = delvelog.load_adventure(adventure), delvelog.load_party(party)
+    with delvelog.open(store) as engine:
+        session = engine.start(
+            name, loaded, members, seed=seed, ruleset=parse_json(ruleset, "--ruleset"), campaign_id=campaign
+        )
+        if json:
+            print_json(session.view())
+        else:
+            say(f"Started {name}: {loaded.name}, with {', '.join(member.name for member in members)}.")
+            say(f"Fingerprint: {session.fingerprint}")
+
+
+@app.command()
+def run(
+    name: Name,
+    file: Annotated[Path | None, typer.Argument(help="Commands as JSON Lines; standard input if left out.")] = None,
+    role: As = Role.referee,
+    actor: Annotated[str | None, typer.Option(help="Who is sending them.")] = None,
+    store: Store = DEFAULT_STORE,
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Execute commands, and print a receipt for each as JSON Lines. A malformed line stops the run."""
+    piped = file is None or file == Path("-")
+    with existing(store) as engine, nullcontext(sys.stdin.buffer) if piped else reading(str(file)) as script:
+        session = engine.session(name)
+        execute = session.player(actor).execute if role == Role.player else partial(session.execute, actor=actor)
+        for number, line in enumerate(iter(lambda: script.readline(MAX_DOCUMENT_BYTES + 1), b""), 1):
+            if line.strip(b"\xef\xbb\xbf \t\r\n"):
+                try:
+                    print_json(execute(parse_json(line, "the command")))
+                except InputError as error:
+                    raise InputError(f"line {number}: {error}") from None

@@ -1,0 +1,127 @@
+"""Views and projections laid out for a terminal."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from delvelog.cli.common import plain, say
+from delvelog.domain.grid import STEPS, edge_at
+from delvelog.projections.maps import LevelMap
+from delvelog.projections.narration import game_time, money
+from delvelog.projections.party import Party
+from delvelog.projections.sheets import MemberView
+from delvelog.projections.story import Journal, Triggers
+from delvelog.projections.treasure import Treasure
+from delvelog.projections.views import PlayerView, RefereeView
+
+
+def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    grid = Table(
+        *headers, title=Text(plain(title), "bold"), title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title)
+    )
+    for column in grid.columns:
+        column.overflow = "fold"
+    for row in rows:
+        grid.add_row(*(Text("" if cell is None else plain(cell)) for cell in row))
+    console = Console()
+    console.width = console.width if console.is_terminal else 200
+    console.print(grid if grid.rows else Text(f"{plain(title)}: none\n"))
+
+
+def show(part: str, result: object, view: PlayerView) -> None:
+    names = {member.id: member.name for member in view.party}
+    match result:
+        case PlayerView():
+            _view(result)
+        case Party(members):
+            _members(members)
+        case Journal(entries):
+            table(
+                "Journal",
+                ["Entry", "When", "Text", "Source"],
+                ((e.seq, game_time(e.rounds), e.text, e.source) for e in entries),
+            )
+        case Triggers(_, firings):
+            table("Triggers", ["Entry", "Trigger", "Cause"], ((e.seq, e.trigger_id, e.cause) for e in firings))
+        case Treasure(postings, balances):
+            rows = (
+                (e.seq, names.get(e.from_, e.from_), names.get(e.to, e.to), e.what, money(e.value_cp), e.why)
+                for e in postings
+            )
+            table("Treasure", ["Entry", "From", "To", "What", "Value", "Why"], rows)
+            table(
+                "Balances", ["Account", "Value"], ((names.get(each, each), money(cp)) for each, cp in balances.items())
+            )
+        case _ if part == "map":
+            for level in view.map:
+                say(f"{level.dungeon_id}, level {level.level_number}")
+                print("\n".join(draw(level, view)) + "\n")
+        case _:
+            for line in msgspec.json.format(msgspec.json.encode(result)).decode().split("\n"):
+                say(line)
+
+
+def _members(members: Sequence[MemberView]) -> None:
+    def row(each: MemberView) -> list[object]:
+        wealth = each.inventory.purse.value_cp + 100 * sum(gem.value_gp for gem in each.inventory.valuables)
+        state = [*each.conditions, *(["retainer"] if each.retainer else [])]
+        state += ["departed"] if getattr(each, "departed_seq", None) else []
+        figures = [each.xp, f"{each.current_hp}/{each.max_hp}", each.armour_class, money(wealth)]
+        return [each.id, each.name, f"{each.class_id} {each.level}", *figures, ", ".join(state)]
+
+    table("Party", ["Id", "Name", "Class", "XP", "HP", "AC", "Wealth", ""], map(row, members))
+
+
+def _view(view: PlayerView) -> None:
+    at, around = view.location, view.surroundings
+    place = (
+        f"{at.dungeon_id}, level {at.level_number}, at {at.position}, facing {at.facing}"
+        if around
+        else view.adventure.town
+    )
+    say(f"{view.adventure.name}, after entry {view.seq}: {view.mode}, {game_time(view.clock_rounds)}")
+    say(f"In {place}" + (f": {around.area_name or around.area_id}" if around and around.area_id else ""))
+    if around:
+        exits = [
+            each.direction + (f" ({'open' if each.open else 'shut'} door)" if each.kind == "door" else "")
+            for each in around.exits
+        ]
+        exits += [around.stairs] if around.stairs else []
+        say(f"Exits: {', '.join(exits) or 'none'}. It is {'lit' if around.lit else 'dark'}.")
+        for cache in around.caches:
+            say(f"In sight: {cache.feature_id}, at {cache.position}")
+    print()
+    _members(view.party)
+    if view.encounter:
+        groups = ((each.id, each.label, each.count, each.distance_feet) for each in view.encounter.groups)
+        table(f"Encounter ({view.encounter.stance})", ["Group", "Monsters", "Count", "Feet"], groups)
+    for quest in view.quests:
+        table(
+            f"{quest.name} ({quest.status})",
+            ["Objective", ""],
+            ((each.name, "done" * each.complete) for each in quest.objectives),
+        )
+    if isinstance(view, RefereeView) and view.flags:
+        table(
+            "Flags", ["Key", "Value"], ((key, msgspec.json.encode(value).decode()) for key, value in view.flags.items())
+        )
+
+
+def draw(level: LevelMap, view: PlayerView) -> list[str]:
+    """`@` is the party, `>` stairs, `E` the entrance, `+` a shut door and `/` an open one."""
+    at = view.location
+    party = at.position if (at.dungeon_id, at.level_number) == (level.dungeon_id, level.level_number) else None
+    doors = {(door.x, door.y, door.side): "/" if door.open else "+" for door in level.doors}
+    marks: dict[tuple[int, int], str] = {}
+    for cell in level.cells:
+        x, y = 2 * cell.x, 2 * cell.y
+        marks.update(dict.fromkeys([(x + dx, y + dy) for dx in (-1, 1) for dy in (-1, 1)], "#"))
+        for side, (dx, dy) in STEPS.items():
+            marks[x + dx, y + dy] = doors.get(edge_at((cell.x, cell.y), side), " " if side in cell.open_sides else "#")
+        marks[x, y] = "@" if (cell.x, cell.y) == party else ">" if cell.stairs else "E" if cell.entrance else "."
+    columns, rows = (range(min(axis), max(axis) + 1) for axis in zip(*marks, strict=True))
+    return [" ".join(marks.get((x, y), " ") for x in columns).rstrip() for y in rows]

@@ -1,0 +1,124 @@
+"""The engine: a store, and the sessions in it."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Mapping
+from threading import Lock
+from typing import Any, Self
+
+from delvelog.domain.entry import Entry
+from delvelog.domain.game import Game
+from delvelog.domain.loading import start_command
+from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.state import opening
+from delvelog.domain.values import Frozen
+from delvelog.entries import Clock, Sender, check_name, lines_for, request_key, timestamp, wall_clock
+from delvelog.files import document_at
+from delvelog.replay.rebuilding import Progress, Salvage, Source, folding, pages_of
+from delvelog.session import Session
+from delvelog.stores.chain import Page, read_entry, whole_batches
+from delvelog.stores.logfile import FilePath
+from delvelog.stores.opening import open_store
+from delvelog.stores.store import Store
+
+
+class FeedItem(Frozen):
+    # Give the last one that you dealt with as the next `after`.
+    position: int
+    session: str
+    entry: Entry
+
+
+class Imported(Frozen):
+    session: Session
+    # What could not be brought over, in words.
+    left: tuple[str, ...]
+
+
+class Engine:
+    """Made by `delvelog.open`. Safe across threads."""
+
+    def __init__(self, store: Store, clock: Clock, record_refusals: bool, cached_sessions: int) -> None:
+        self._store, self._clock = store, clock
+        self._record_refusals, self._cached_sessions = record_refusals, cached_sessions
+        self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._lock = Lock()
+
+    def start(
+        self,
+        name: str,
+        adventure: object,
+        party: object,
+        *,
+        seed: int | None = None,
+        ruleset: Ruleset | Mapping[str, Any] | None = None,
+        campaign_id: str | None = None,
+        actor: str | None = None,
+    ) -> Session:
+        """Begin a session in town. The adventure and party are anything that `load_adventure` and `load_party` take."""
+        if campaign_id is not None:
+            check_name(campaign_id, "a campaign's id")
+        check_name(name, "a session's name")
+        start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
+        step = Game(opening(start)).play(start)
+        self._store.create(name, [(lines_for([step], 0, b"", timestamp(self._clock), Sender(actor), stamped=True), {})])
+        return self.session(name)
+
+    def import_log(
+        self, source: Source, name: str, *, salvage: bool = False, progress: Progress | None = None
+    ) -> Imported:
+        """Copy a log in under a new name, with its chain whole. It never overwrites, and leaves nothing half-made."""
+        pages = pages_of(source, progress=progress)
+        salvaged = Salvage(pages)
+        session = self._create(name, salvaged if salvage else whole_batches(pages))
+        return Imported(session, (salvaged.left,) if salvaged.left else ())
+
+    def _create(self, name: str, pages: Iterable[Page]) -> Session:
+        def requests(entries: list[Entry]) -> dict[str, int]:
+            return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
+
+        self._store.create(
+            check_name(name, "a session's name"), ((lines, requests(entries)) for (lines, entries), _ in folding(pages))
+        )
+        return self.session(name)
+
+    def session(self, name: str) -> Session:
+        with self._lock:
+            if name in self._sessions:
+                self._sessions.move_to_end(name)
+                return self._sessions[name]
+        opened = Session(self._store.stream(check_name(name, "a session's name")), self._clock, self._record_refusals)
+        with self._lock:
+            session = self._sessions.setdefault(name, opened)
+            evicted = self._sessions.popitem(last=False)[1] if len(self._sessions) > self._cached_sessions else None
+        if evicted:
+            evicted._forget()
+        return session
+
+    def sessions(self) -> list[str]:
+        """Their names, oldest first."""
+        return self._store.names()
+
+    def feed(self, after: int | None = None) -> Iterator[FeedItem]:
+        """Every session's entries in the order of their commits, up to now."""
+        return (FeedItem(position, name, read_entry(line)) for position, name, line in self._store.feed(after))
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def open(
+    store: FilePath = "delvelog.db",
+    *,
+    settings: Mapping[str, str] | None = None,
+    clock: Clock | None = None,
+    record_refusals: bool = False,
+    cached_sessions: int = 128,
+) -> Engine:
+    """Open a SQLite path, `memory://`, `postgresql://...`, or `eventsourcing://MODULE` with its `settings`."""
+    return Engine(open_store(store, settings), clock or wall_clock, record_refusals, cached_sessions)

@@ -1,0 +1,84 @@
+"""Turning a played batch into the lines that are stored."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+
+from delvelog.domain.entry import FORMAT, RULES, Entry
+from delvelog.domain.errors import InputError
+from delvelog.domain.game import Step
+from delvelog.domain.values import Frozen
+from delvelog.stores.chain import HASH, link
+
+Clock = Callable[[], datetime]
+
+
+class Sender(Frozen):
+    actor: str | None = None
+    request_id: str | None = None
+    seat: bool = False
+
+    def __post_init__(self) -> None:
+        if self.actor is not None:
+            check_name(self.actor, "an actor")
+        if self.request_id is not None:
+            check_name(self.request_id, "a request id")
+
+
+def check_name(name: object, what: str) -> str:
+    if not isinstance(name, str) or not 0 < len(name) <= 256:
+        raise InputError(f"{what} is text of 1 to 256 characters")
+    if not name.isascii() and any("\ud800" <= letter <= "\udfff" for letter in name):
+        raise InputError(f"{what} is not valid Unicode")
+    return name
+
+
+def request_key(sent: Sender | Entry) -> str | None:
+    """Each actor has its own request ids, and a seat's are apart from the referee's."""
+    if sent.request_id is None:
+        return None
+    actor = sent.actor or ""
+    return f"{'seat' if sent.seat else 'referee'}:{len(actor)}:{actor}:{sent.request_id}"
+
+
+def wall_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+def timestamp(clock: Clock) -> str:
+    """A time with no zone is taken as UTC."""
+    now = clock()
+    if now.tzinfo not in (UTC, None):
+        now = now.astimezone(UTC)
+    return now.isoformat("T", "milliseconds")[:23] + "Z"
+
+
+def lines_for(steps: Sequence[Step], seq: int, head: bytes, at: str, sender: Sender, *, stamped: bool) -> list[bytes]:
+    """`seq` is the first step's, and `head` the hash before it."""
+    first = steps[0]
+    entry = Entry(
+        hash="",
+        seq=seq,
+        format=FORMAT if stamped else None,
+        rules=RULES if stamped else None,
+        at=at,
+        actor=sender.actor,
+        seat=sender.seat,
+        request_id=sender.request_id,
+        follow_ups=len(steps) - 1,
+        command=first.command,
+        events=first.events,
+        draws=first.draws,
+    )
+    lines = [link(head, entry)]
+    for step in steps[1:]:
+        entry = Entry(
+            hash="",
+            seq=entry.seq + 1,
+            at=at,
+            cause=step.cause,
+            command=step.command,
+            events=step.events,
+            draws=step.draws,
+        )
+        lines.append(link(lines[-1][HASH], entry))
+    return lines

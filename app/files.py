@@ -1,0 +1,35 @@
+"""Adventures and parties, from files or from parsed documents."""
+
+import os
+from typing import Any
+
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.character import Character
+from delvelog.domain.documents import parse_json
+from delvelog.domain.loading import parse_adventure, parse_party
+from delvelog.domain.values import MAX_DOCUMENT_BYTES
+from delvelog.stores.logfile import FilePath, reading
+
+
+def read_document(path: FilePath) -> Any:
+    with reading(path) as file:
+        return parse_json(file.read(MAX_DOCUMENT_BYTES + 1), os.fspath(path))
+
+
+def document_at(source: object) -> object:
+    """The document at a path; anything else is taken to be one already."""
+    return read_document(source) if isinstance(source, str | os.PathLike) else source
+
+
+def load_adventure(source: object) -> Adventure:
+    """Read and validate an adventure: a path, or the parsed document."""
+    return parse_adventure(document_at(source), _label(source, "the adventure"))
+
+
+def load_party(source: object) -> tuple[Character, ...]:
+    """Read and validate a party: a path, the parsed document, or a list of characters."""
+    return parse_party(document_at(source), _label(source, "the party"))
+
+
+def _label(source: object, otherwise: str) -> str:
+    return str(source) if isinstance(source, str | os.PathLike) else otherwise

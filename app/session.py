@@ -1,0 +1,191 @@
+"""A game in a store: `Session` for the referee, and `Seat` for a player."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from threading import RLock
+from typing import Any, TypeVar, cast
+
+import msgspec
+from msgspec.structs import replace
+
+from delvelog import snapshots
+from delvelog.domain.commands import AnyCommand, Command, parse_command
+from delvelog.domain.entry import FORMAT, RULES, StartSession
+from delvelog.domain.errors import ConflictError, DamagedLogError, InputError, StoreError
+from delvelog.domain.events import Event
+from delvelog.domain.game import Game
+from delvelog.domain.rules.play import Rejection
+from delvelog.domain.state import State, clone, fold, opening
+from delvelog.domain.values import Frozen
+from delvelog.entries import Clock, Sender, lines_for, request_key, timestamp
+from delvelog.projections.seat import forbidden, visible
+from delvelog.replay.history import History, PlayerHistory
+from delvelog.stores.chain import HASH, Page, checked
+from delvelog.stores.logfile import FilePath, write_log
+from delvelog.stores.store import Stream
+
+T = TypeVar("T")
+Sendable = Command | Mapping[str, Any]
+
+
+class Receipt(Frozen):
+    accepted: bool
+    # The command's own entry, and the last of its batch. A refusal has neither.
+    seq: int | None
+    last_seq: int | None
+    events: tuple[Event, ...]
+    rejections: tuple[Rejection, ...]
+
+
+class RecordedRefusal(Frozen):
+    at: str
+    actor: str | None
+    request_id: str | None
+    # The last entry when it was refused.
+    after_seq: int
+    command: AnyCommand
+    rejections: tuple[Rejection, ...]
+
+
+class Session(History):
+    """Safe across threads and processes: the store is the truth, and the state held here only a cache of it."""
+
+    def __init__(self, stream: Stream, clock: Clock, record_refusals: bool) -> None:
+        self.name = stream.name
+        self._stream, self._clock, self._record_refusals = stream, clock, record_refusals
+        self._lock = RLock()
+        self._opening: State | None = None
+        self._game: Game | None = None
+        self._head = b""
+        self._snapshot_due = 0
+
+    def execute(
+        self,
+        command: Sendable,
+        *,
+        actor: str | None = None,
+        request_id: str | None = None,
+        expected_seq: int | None = None,
+    ) -> Receipt:
+        """Decide a command and, if it is accepted, store it with its follow-ups."""
+        return self._execute(parse_command(command), Sender(actor, request_id), expected_seq, None)
+
+    def player(self, actor: str | None = None, members: Iterable[str] | None = None) -> "Seat":
+        """A handle that is safe to give a player. `members` limits whom it commands."""
+        return Seat(self, actor, members)
+
+    def export(self, path: FilePath) -> None:
+        write_log(path, self._pages())
+
+    def refusals(self) -> Iterator[RecordedRefusal]:
+        """Those kept by engines opened with `record_refusals`."""
+        return (msgspec.json.decode(data, type=RecordedRefusal) for data in self._stream.refusals())
+
+    def _execute(
+        self, command: Command, sender: Sender, expected_seq: int | None, members: Collection[str] | None
+    ) -> Receipt:
+        key = request_key(sender)
+        with self._lock:
+            while True:
+                game = self._current()
+                state, seq = game.state, game.state.seq + 1
+                if key and (first := self._stream.find_request(key)) is not None:
+                    return self._first_receipt(first, command)
+                if expected_seq is not None and expected_seq != state.seq:
+                    raise ConflictError(f"session {self.name!r} is at entry {state.seq}, not {expected_seq!r}")
+                stamped = state.stamps != (FORMAT, RULES)
+                self._game = None  # until the store has the batch, the state is ahead of the truth
+                steps = (sender.seat and forbidden(state, command, members)) or game.execute(command)
+                if isinstance(steps, tuple):
+                    self._game = game
+                    return self._refuse(command, sender, state.seq, steps)
+                lines = lines_for(steps, seq, self._head, timestamp(self._clock), sender, stamped=stamped)
+                try:
+                    self._stream.append(seq, lines, key)
+                except ConflictError:
+                    continue
+                self._game, self._head = None if stamped else game, lines[-1][HASH]
+                events = steps[0].events if len(steps) == 1 else tuple(each for step in steps for each in step.events)
+                return Receipt(True, seq, state.seq, events, ())
+
+    def _first_receipt(self, seq: int, command: Command) -> Receipt:
+        first = next(self._entries(seq, seq + 1))
+        if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(command, order="sorted"):
+            raise InputError(f"the request id {first.request_id!r} was already used for another command")
+        last = seq + first.follow_ups
+        return Receipt(
+            True, seq, last, tuple(each for entry in self._entries(seq, last + 1) for each in entry.events), ()
+        )
+
+    def _refuse(self, command: Command, sender: Sender, after: int, rejections: tuple[Rejection, ...]) -> Receipt:
+        if self._record_refusals:
+            refusal = RecordedRefusal(
+                timestamp(self._clock), sender.actor, sender.request_id, after, command, rejections
+            )
+            self._stream.record_refusal(msgspec.json.encode(refusal))
+        return Receipt(False, None, None, (), rejections)
+
+    def _current(self) -> Game:
+        """The game, caught up with every other writer."""
+        game, self._game = self._game, None
+        if not game:
+            state, self._head = self._restore(None)
+            game, self._snapshot_due = Game(state), state.seq + snapshots.CLOSEST
+        state = game.state
+        self._snapshot_if_due(state)
+        for lines, entries in checked(self._stream.read(state.seq + 1), state.seq + 1, self._head):
+            fold(state, entries)
+            self._head = lines[-1][HASH]
+            self._snapshot_if_due(state)
+        self._game = game
+        return game
+
+    def _snapshot_if_due(self, state: State) -> None:
+        if state.seq >= self._snapshot_due:
+            self._snapshot_due = state.seq + snapshots.CLOSEST
+            with suppress(StoreError):  # it is only a cache, and the store may be read-only
+                self._snapshot_due = snapshots.save(self._stream, state, self._head)
+
+    def _restore(self, at: int | None) -> tuple[State, bytes]:
+        """The latest state at hand that is not past `at`, and its head."""
+        if not self._opening:
+            first = next(self._entries(0, 1), None)
+            if not first:
+                raise DamagedLogError(f"entry 0 of session {self.name!r} is missing")
+            self._opening = opening(cast(StartSession, first.command))
+        return snapshots.restore(self._stream, self._opening.world, at) or (clone(self._opening), b"")
+
+    def _read(self, at: int | None, read: Callable[[State], T]) -> T:
+        with self._lock:
+            if at is None:
+                return read(self._current().state)
+            stop = self._stop(at)
+            state, head = self._restore(at)
+            for _, entries in checked(self._stream.read(state.seq + 1, stop), state.seq + 1, head):
+                fold(state, entries)
+            return read(state)
+
+    def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
+        previous = [line[HASH] for (line,) in self._stream.read(start - 1, start)] if start else []
+        return checked(self._stream.read(start, stop), start, b"".join(previous))
+
+    def _forget(self) -> None:
+        with self._lock:
+            self._game = self._opening = None
+
+
+class Seat(PlayerHistory):
+    """A player's place at a session. It sends no referee's command, and is told no secret."""
+
+    def __init__(self, session: Session, actor: str | None, members: Iterable[str] | None) -> None:
+        if isinstance(members, str):
+            raise InputError("`members` is a list of character ids")
+        super().__init__(session)
+        self.actor = Sender(actor).actor
+        self._session = session
+        self._members = None if members is None else frozenset(members)
+
+    def execute(self, command: Sendable, *, request_id: str | None = None, expected_seq: int | None = None) -> Receipt:
+        sender = Sender(self.actor, request_id, seat=True)
+        receipt = self._session._execute(parse_command(command), sender, expected_seq, self._members)
+        return replace(receipt, events=visible(receipt.events))
