@@ -36,6 +36,7 @@ Store = Annotated[str, typer.Option("--store", envvar="DELVELOG_STORE", help="A 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 At = Annotated[int | None, typer.Option("--at", help="As it stood after this entry.")]
 As = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat may do and know.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="How many processes; one for each core if left out.")]
 Name = Annotated[str, typer.Argument(help="A session's name.")]
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl log file, or a session's name.")]
 

@@ -1,6 +1,8 @@
 """Verbs that move logs about, and replay them."""
 
 import time
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +14,7 @@ from delvelog.cli import screens
 from delvelog.cli.common import (
     DEFAULT_STORE,
     At,
+    Jobs,
     Json,
     Name,
     SourceName,
@@ -24,7 +27,7 @@ from delvelog.cli.common import (
     progress,
     say,
 )
-from delvelog.domain.errors import DelvelogError, InputError
+from delvelog.domain.errors import InputError
 
 Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
 
@@ -82,22 +85,29 @@ def replay(
 def verify(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
     head: Annotated[str | None, typer.Option(help="A hash kept elsewhere, which the log must hold.")] = None,
+    jobs: Jobs = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
     """Check each log's chain, and execute its commands again. With --json, prints a line for each."""
     status = 0
-    for source in sources:
-        try:
-            with opened(source, store) as log, progress("Verifying") as report:
-                verdict = replaying.verify(log, head, progress=report)
-        except DelvelogError as error:
-            complain(f"{source}: {error}")
+    job = partial(_verify, store=store, head=head, alone=len(sources) == 1 or jobs == 1)
+    for source, verdict in zip(sources, replaying.run_all(job, sources, jobs=jobs), strict=True):
+        if json:
+            print_json(verdict)
+        if isinstance(verdict, replaying.Failure):
+            complain(f"{source}: {verdict.message}")
             status = 2
         else:
-            print_json(verdict) if json else print_verdict(source, verdict)
             status = max(status, not verdict.ok)
+            if not json:
+                print_verdict(source, verdict)
     raise typer.Exit(int(status))
+
+
+def _verify(source: str, store: str, head: str | None, alone: bool) -> replaying.Verdict:
+    with opened(source, store) as log, progress("Verifying") if alone else nullcontext() as report:
+        return replaying.verify(log, head, progress=report)
 
 
 def print_verdict(source: str, verdict: replaying.Verdict) -> None:
