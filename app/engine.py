@@ -13,6 +13,7 @@ from delvelog.domain.state import opening
 from delvelog.domain.values import Frozen
 from delvelog.entries import Clock, Sender, check_name, lines_for, request_key, timestamp, wall_clock
 from delvelog.files import document_at
+from delvelog.forking import forked_pages
 from delvelog.replay.rebuilding import Progress, Salvage, Source, folding, pages_of
 from delvelog.session import Session
 from delvelog.stores.chain import Page, read_entry, whole_batches
@@ -71,6 +72,14 @@ class Engine:
         salvaged = Salvage(pages)
         session = self._create(name, salvaged if salvage else whole_batches(pages))
         return Imported(session, (salvaged.left,) if salvaged.left else ())
+
+    def fork(
+        self, source: Source, name: str, at: int | None = None, seed: int | None = None, *, actor: str | None = None
+    ) -> Session:
+        """Branch off a session, its name or a `.jsonl` file, after the batch that holds `at`. A seed gives new dice."""
+        if isinstance(source, str) and not source.lower().endswith(".jsonl"):
+            source = self.session(source)
+        return self._create(name, forked_pages(source, at, seed, self._clock, Sender(actor)))
 
     def _create(self, name: str, pages: Iterable[Page]) -> Session:
         def requests(entries: list[Entry]) -> dict[str, int]:

@@ -1,0 +1,38 @@
+"""Branching a game off from a past entry."""
+
+from collections.abc import Iterator
+
+from delvelog.domain.dice import seed_text
+from delvelog.domain.entry import FORMAT, RULES, ForkSession
+from delvelog.domain.errors import InputError
+from delvelog.domain.game import Game
+from delvelog.entries import Clock, Sender, lines_for, timestamp
+from delvelog.replay.history import no_entry
+from delvelog.replay.rebuilding import Source, folding, pages_of
+from delvelog.stores.chain import Page, decode_entry, whole_batches
+
+
+def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock, sender: Sender) -> Iterator[Page]:
+    """The parent's entries, byte for byte, and then the entry that records the fork."""
+    if at is not None and (type(at) is not int or at < 0):
+        raise InputError(f"there is no entry {at!r}: entries count from 0")
+    new_seed = None if seed is None else seed_text(seed)
+    for page, state in folding(_through_batch(source, at)):  # noqa: B007 (the last state is the one to fork)
+        yield page
+    if at is not None and state.seq < at:
+        raise no_entry(at, state.seq)
+    head, stamped = page.entries[-1].hash, state.stamps != (FORMAT, RULES)
+    step = Game(state).play(ForkSession(head, new_seed))
+    lines = lines_for([step], state.seq, head.encode(), timestamp(clock), sender, stamped=stamped)
+    yield Page(lines, [decode_entry(line) for line in lines])
+
+
+def _through_batch(source: Source, at: int | None) -> Iterator[Page]:
+    """Nothing is read past the batch that holds `at`, so a log can be forked from before its damage."""
+    for lines, entries in whole_batches(pages_of(source)):
+        if at is not None and at <= entries[-1].seq:
+            later = (index for index, entry in enumerate(entries) if entry.seq > at and entry.cause is None)
+            end = next(later, None)
+            yield Page(lines[:end], entries[:end])
+            return
+        yield Page(lines, entries)

@@ -1,0 +1,86 @@
+"""Where two games part, and how they stand apart at their ends."""
+
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+from typing import Any
+
+import msgspec
+
+from delvelog.domain.entry import Entry, ForkSession, StartSession
+from delvelog.domain.values import Frozen
+from delvelog.replay.history import History
+from delvelog.replay.rebuilding import Source, pages_of, rebuild
+
+# They say who sent what, when and under which name, and have no bearing on the game.
+_AUDIT = {"hash", "format", "rules", "at", "actor", "seat", "request_id", "ruling"}
+_NAMING = {StartSession: {"session_id", "campaign_id"}, ForkSession: {"parent_head"}}
+
+
+class Change(Frozen):
+    """A value that differs. A side that lacks it has None."""
+
+    path: str
+    a: Any
+    b: Any
+
+
+class Diff(Frozen):
+    same: bool
+    # The first entry that differs, and what each log has there: None where it has ended.
+    seq: int | None
+    a: Entry | None
+    b: Entry | None
+    # Between those two entries.
+    fields: tuple[Change, ...]
+    # Between the referee's views at the ends of the logs.
+    state: tuple[Change, ...]
+
+
+def diff(a: Source, b: Source) -> Diff:
+    """Compare two logs. Times, actors, request ids, rulings, hashes and the sessions' names are left out of it."""
+    for seq, (ours, theirs) in enumerate(zip_longest(_lines(a), _lines(b), fillvalue=(b"", None))):
+        (line_a, entry_a), (line_b, entry_b) = ours, theirs
+        if line_a == line_b:
+            continue
+        fields = tuple(changes(_played(entry_a), _played(entry_b))) if entry_a and entry_b else None
+        if fields != ():
+            return Diff(False, seq, entry_a, entry_b, fields or (), tuple(changes(_standing(a), _standing(b))))
+    return Diff(True, None, None, None, (), ())
+
+
+def _lines(source: Source) -> Iterator[tuple[bytes, Entry]]:
+    return chain.from_iterable(zip(*page, strict=True) for page in pages_of(source))
+
+
+def _json(value: object, without: set[str]) -> dict[str, Any]:
+    return {key: each for key, each in msgspec.json.decode(msgspec.json.encode(value)).items() if key not in without}
+
+
+def _played(entry: Entry) -> dict[str, Any]:
+    return _json(entry, _AUDIT) | {"command": _json(entry.command, _NAMING.get(type(entry.command), set()))}
+
+
+def _standing(source: Source) -> dict[str, Any]:
+    return _json((source if isinstance(source, History) else rebuild(source)).view(), {"seq"})
+
+
+def changes(a: Any, b: Any, path: str = "") -> Iterator[Change]:
+    """The smallest parts in which two JSON values differ. Things that have ids are paired by them."""
+    if isinstance(a, dict) and isinstance(b, dict):
+        for key in a | b:
+            yield from changes(a.get(key), b.get(key), f"{path}.{key}" if path else key)
+    elif isinstance(a, list) and isinstance(b, list) and all(isinstance(each, dict) for each in a + b):
+        ours, theirs = _by_id(a), _by_id(b)
+        if ours is None or theirs is None:
+            ours, theirs = dict(enumerate(a)), dict(enumerate(b))
+        elif [key for key in ours if key in theirs] != [key for key in theirs if key in ours]:
+            yield Change(path, list(ours), list(theirs))
+        for key in ours | theirs:
+            yield from changes(ours.get(key), theirs.get(key), f"{path}[{key}]")
+    elif msgspec.json.encode(a) != msgspec.json.encode(b):  # Python holds `True` equal to `1`
+        yield Change(path, a, b)
+
+
+def _by_id(things: list[dict[str, Any]]) -> dict[Any, Any] | None:
+    named = {each["id"]: each for each in things if isinstance(each.get("id"), str)}
+    return named if len(named) == len(things) else None
