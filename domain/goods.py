@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import starmap
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -84,7 +85,11 @@ class Goods(Frozen):
         return bool(self.items or self.valuables or self.coins.count)
 
     def __add__(self, more: "Goods") -> "Goods":
-        return Goods(self.items + more.items, self.coins + more.coins, self.valuables + more.valuables)
+        """Like items fall into one heap."""
+        heaps = Counter[str]()
+        for lot in self.items + more.items:
+            heaps[lot.item_id] += lot.quantity
+        return Goods(tuple(starmap(Lot, heaps.items())), self.coins + more.coins, self.valuables + more.valuables)
 
 
 class Equipped(Frozen):

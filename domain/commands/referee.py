@@ -120,7 +120,7 @@ class PlaceParty(RefereeCommand, tag="place_party"):
 
 
 class AdvanceTime(RefereeCommand, tag="advance_time"):
-    """Move the clock on, without wandering monsters. Turns and days end on a boundary of their unit."""
+    """Move the clock on, without wandering monsters. Turns and days end where a turn does."""
 
     n: Amount
     unit: TimeUnit

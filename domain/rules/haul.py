@@ -20,7 +20,7 @@ class _Pack:
         self.has_sundries = any(_is_sundry(state, lot) for lot in member.inventory.everything().items)
         self.items: list[Lot] = []
         self.valuables: list[Valuable] = []
-        self.worth_gp = 0
+        self.worth_gp = sum(valuable.value_gp for valuable in member.inventory.valuables)
         self.coins = asdict(Coins())
 
     def goods(self) -> Goods:
@@ -35,12 +35,22 @@ def _is_sundry(state: State, lot: Lot) -> bool:
 def share_out(state: State, haul: Goods, carriers: list[Member]) -> tuple[dict[str, Goods], Goods]:
     """Who takes what, and what is left for want of room. Nobody is loaded past moving, and no die is rolled."""
     packs = [_Pack(state, member) for member in carriers]
-    items = [lot for lot in haul.items if not _pack_item(state, packs, lot)]
+    items = [left for lot in haul.items for left in _pack_lot(state, packs, lot)]
     richest_first = sorted(haul.valuables, key=lambda valuable: -valuable.value_gp)
     valuables = [valuable for valuable in richest_first if not _pack_valuable(packs, valuable)]
     coins = {coin: _pack_coins(packs, coin, count) for coin, count in asdict(haul.coins).items()}
     taken = {pack.member.id: goods for pack in packs if (goods := pack.goods())}
     return taken, Goods(tuple(items), Coins(**coins), tuple(valuables))
+
+
+def _pack_lot(state: State, packs: list[_Pack], lot: Lot) -> list[Lot]:
+    """A heap that nobody can lift whole is taken piece by piece. Returns what is left of it."""
+    if _pack_item(state, packs, lot):
+        return []
+    left = lot.quantity
+    while left and lot.item_id not in state.enchantments and _pack_item(state, packs, Lot(lot.item_id)):
+        left -= 1
+    return [Lot(lot.item_id, left)] if left else []
 
 
 def _pack_item(state: State, packs: list[_Pack], lot: Lot) -> bool:
@@ -62,7 +72,7 @@ def _pack_item(state: State, packs: list[_Pack], lot: Lot) -> bool:
 
 
 def _pack_valuable(packs: list[_Pack], valuable: Valuable) -> bool:
-    """It goes to whoever has had least for their share."""
+    """It goes to whoever has least in valuables, for their share."""
     fitting = (pack for pack in packs if valuable.weight_coins <= max(0, pack.room))
     pack = min(
         fitting, key=lambda each: (not each.share, each.worth_gp * FULL_SHARE // (each.share or 1)), default=None

@@ -45,6 +45,8 @@ def move_party(state: State, command: cmd.MoveParty) -> Rule:
         _cross(play, passage, passage.kind, FAMILIAR if there and passage.to_position in there.explored else UNKNOWN)
     else:
         cell = step(state.cell, direction)
+        if state.here.ajar:
+            _swing_shut(play, cell)
         _arrive(
             play, cell, direction, FAMILIAR if cell in state.here.explored else UNKNOWN, floor.areas.get(state.cell)
         )
@@ -77,7 +79,7 @@ def enter_dungeon(state: State, command: cmd.EnterDungeon) -> Rule:
     set_out(play)
     _travel(play, dungeon_id)
     _change_level(play, level, "entrance")
-    _arrive(play, cell, "north", -state.pace, None)
+    _arrive(play, cell, "north", 0, None)
 
 
 @rule(cmd.TravelToTown, ["exploring"])
@@ -117,8 +119,7 @@ def _swing_shut(play: Play, cell: Cell | None) -> None:
     """Doors that the party opened, unless it stands by them or has wedged them."""
     here = play.state.here
     for edge in here.ajar:
-        door = here.doors[edge]
-        if door.open and not door.wedged and cell not in sides_of(edge):
+        if not here.doors[edge].wedged and cell not in sides_of(edge):
             play.emit(ev.DoorSwungShutEvent(*edge))
 
 
@@ -136,6 +137,8 @@ def _cross(play: Play, transition: Transition, via: str, cost: int) -> None:
     level, left = (transition.to_dungeon_id, transition.to_level_number), state.floor.areas.get(state.cell)
     if level != state.level:
         _change_level(play, level, via, narrative)
+    elif transition.side:
+        _swing_shut(play, transition.to_position)
     _arrive(play, transition.to_position, transition.to_facing, cost, left)
 
 
@@ -145,8 +148,6 @@ def _arrive(play: Play, cell: Cell, facing: Direction, cost: int, left: Area | N
     area = state.floor.areas.get(cell)
     if area and area is not left:
         play.emit(ev.LocationEnteredEvent("area", area.id, *state.level))
-    if state.here.ajar:
-        _swing_shut(play, cell)
     if state.cell_effects:
         _pass_through_effects(play)
     if area and (area.treasure or area.trap or area.encounter):

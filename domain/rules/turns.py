@@ -25,7 +25,8 @@ FATIGUE = Effect("fatigue", traits={"attack": -1, "damage": -1})
 @rule(cmd.AdvanceTime, ANY_MODE)
 def advance_time(state: State, command: cmd.AdvanceTime) -> Rule:
     play = yield
-    pass_until(play, boundary(state.clock, ROUNDS[command.unit], command.n))
+    rounds = command.n * ROUNDS[command.unit]
+    pass_until(play, state.clock + rounds if command.unit == "round" else boundary(state.clock, TURN, rounds // TURN))
     play.emit(ev.TimeAdvancedEvent(command.n, command.unit, state.clock))
 
 

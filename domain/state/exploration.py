@@ -45,50 +45,53 @@ def wandering_checked(state: State, event: ev.WanderingCheckedEvent) -> None:
     state.noisy = False
 
 
-def _change_door(state: State, event: ev.DoorEvent, **changes: bool) -> None:
-    here, edge = state.here, edge_at((event.x, event.y), event.direction)
-    here.doors[edge] = replace(here.doors.get(edge, DoorState()), **changes)
-    if "open" in changes:
-        here.ajar = tuple(other for other in here.ajar if other != edge) + (edge,) * changes["open"]
+def _change_door(level: LevelState, event: ev.DoorEvent | ev.DoorSetEvent, **changes: bool) -> None:
+    edge = edge_at((event.x, event.y), event.direction)
+    door = level.doors[edge] = replace(level.doors.get(edge, DoorState()), **changes)
+    level.ajar = tuple(other for other in level.ajar if other != edge) + (edge,) * bool(door.open and door.swings)
 
 
 @evolves(ev.DoorOpenedEvent)
 def door_opened(state: State, event: ev.DoorEvent) -> None:
-    _change_door(state, event, open=True)
+    _change_door(state.here, event, open=True, swings=True)
 
 
-@evolves(ev.DoorForcedEvent, ev.DoorStuckEvent)
-def door_shouldered(state: State, event: ev.DoorEvent) -> None:
-    _change_door(state, event, open=isinstance(event, ev.DoorForcedEvent))
+@evolves(ev.DoorForcedEvent)
+def door_forced(state: State, event: ev.DoorEvent) -> None:
+    door_opened(state, event)
+    state.noisy = True
+
+
+@evolves(ev.DoorStuckEvent)
+def door_held(state: State, event: ev.DoorEvent) -> None:
     state.noisy = True
 
 
 @evolves(ev.DoorClosedEvent, ev.DoorSwungShutEvent)
 def door_closed(state: State, event: ev.DoorEvent) -> None:
-    _change_door(state, event, open=False)
+    _change_door(state.here, event, open=False)
 
 
 @evolves(ev.DoorWedgedEvent)
 def door_wedged(state: State, event: ev.DoorEvent) -> None:
-    _change_door(state, event, wedged=True)
+    _change_door(state.here, event, wedged=True)
 
 
 @evolves(ev.DoorUnlockedEvent)
 def door_unlocked(state: State, event: ev.DoorEvent) -> None:
-    _change_door(state, event, unlocked=True)
+    _change_door(state.here, event, unlocked=True)
 
 
 @evolves(ev.DoorFoundEvent)
 def door_found(state: State, event: ev.DoorEvent) -> None:
-    _change_door(state, event, discovered=True)
+    _change_door(state.here, event, discovered=True)
 
 
 @evolves(ev.DoorSetEvent)
 def door_set(state: State, event: ev.DoorSetEvent) -> None:
-    doors = state.levels.setdefault((event.dungeon_id, event.level_number), LevelState()).doors
-    edge = edge_at((event.x, event.y), event.direction)
-    changes = {name: value for name in DoorState.__struct_fields__ if (value := getattr(event, name)) is not None}
-    doors[edge] = replace(doors.get(edge, DoorState()), **changes)
+    level = state.levels.setdefault((event.dungeon_id, event.level_number), LevelState())
+    changes = {"open": event.open, "wedged": event.wedged, "discovered": event.discovered, "unlocked": event.unlocked}
+    _change_door(level, event, **{name: value for name, value in changes.items() if value is not None})
 
 
 @evolves(ev.AreaNotedEvent)

@@ -83,13 +83,15 @@ class DoorState(Frozen):
     wedged: bool = False
     discovered: bool = False
     unlocked: bool = False
+    # Once the party has opened it, it swings shut behind them, whoever opens it next.
+    swings: bool = False
 
 
 class LevelState(Struct):
     # Dicts stand for sets throughout, since a set has no dependable order.
     explored: dict[Cell, None] = {}
     doors: dict[Edge, DoorState] = {}
-    # Doors that the party opened, which will swing shut.
+    # The doors that swing, and stand open now.
     ajar: tuple[Edge, ...] = ()
     attempts: dict[str, None] = {}
     traps: dict[str, Literal["found", "gone"]] = {}
