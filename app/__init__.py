@@ -17,6 +17,7 @@ from delvelog.domain.ruleset import Ruleset
 from delvelog.engine import Engine, open
 from delvelog.files import load_adventure, load_party
 from delvelog.projections.narration import describe
+from delvelog.queries import query
 from delvelog.session import Receipt, Seat, Session
 
 __all__ = [
@@ -40,4 +41,5 @@ __all__ = [
     "load_adventure",
     "load_party",
     "open",
+    "query",
 ]

@@ -52,7 +52,9 @@ def timestamp(clock: Clock) -> str:
     return now.isoformat("T", "milliseconds")[:23] + "Z"
 
 
-def lines_for(steps: Sequence[Step], seq: int, head: bytes, at: str, sender: Sender, *, stamped: bool) -> list[bytes]:
+def lines_for(
+    steps: Sequence[Step], seq: int, head: bytes, at: str, sender: Sender, *, stamped: bool, ruling: str | None = None
+) -> list[bytes]:
     """`seq` is the first step's, and `head` the hash before it."""
     first = steps[0]
     entry = Entry(
@@ -64,6 +66,7 @@ def lines_for(steps: Sequence[Step], seq: int, head: bytes, at: str, sender: Sen
         actor=sender.actor,
         seat=sender.seat,
         request_id=sender.request_id,
+        ruling=ruling,
         follow_ups=len(steps) - 1,
         command=first.command,
         events=first.events,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from threading import RLock
 from typing import Any, TypeVar, cast
 
@@ -9,16 +10,19 @@ import msgspec
 from msgspec.structs import replace
 
 from delvelog import snapshots
-from delvelog.domain.commands import AnyCommand, Command, parse_command
+from delvelog.domain.commands import AnyCommand, Command, RecordManifest, parse_command
 from delvelog.domain.entry import FORMAT, RULES, StartSession
 from delvelog.domain.errors import ConflictError, DamagedLogError, InputError, StoreError
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rulings import QueryReceipt, TableDecision, import_manifest
+from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.values import Frozen
 from delvelog.entries import Clock, Sender, lines_for, request_key, timestamp
 from delvelog.projections.seat import forbidden, visible
+from delvelog.queries import DecisionSource, Params, Query, Ruled, ruling_on
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.stores.chain import HASH, Page, checked
 from delvelog.stores.logfile import FilePath, write_log
@@ -35,6 +39,17 @@ class Receipt(Frozen):
     last_seq: int | None
     events: tuple[Event, ...]
     rejections: tuple[Rejection, ...]
+    # The ruling that matches the command, or the ids of those that tie. Neither changes what the command does.
+    table_decision: TableDecision | None = None
+    conflicting_policies: tuple[str, ...] = ()
+
+
+def _with_ruling(receipt: Receipt, command: Command, ruled: Ruled | None) -> Receipt:
+    if not ruled:
+        return receipt
+    return replace(
+        receipt, table_decision=ruled.beside(command, receipt.rejections), conflicting_policies=ruled.conflict
+    )
 
 
 class RecordedRefusal(Frozen):
@@ -70,6 +85,26 @@ class Session(History):
         """Decide a command and, if it is accepted, store it with its follow-ups."""
         return self._execute(parse_command(command), Sender(actor, request_id), expected_seq, None)
 
+    def record_manifest(
+        self, manifest: ManifestSource, *, actor: str | None = None, request_id: str | None = None
+    ) -> Receipt:
+        """Record all the policies of a manifest in one entry, or none."""
+        return self.execute(RecordManifest(import_manifest(manifest)), actor=actor, request_id=request_id)
+
+    def query(
+        self,
+        type: str,
+        params: Params = None,
+        *,
+        at: int | None = None,
+        request_id: str | None = None,
+        table_policy: ManifestSource | None = None,
+        policy_context: ContextSource = None,
+        table_decision: DecisionSource = None,
+    ) -> QueryReceipt:
+        """Ask the rules, or try a command's check. A given policy or decision stands in for the recorded rulings."""
+        return self._read(at, Query(type, params, table_policy, policy_context, table_decision, request_id).ask)
+
     def player(self, actor: str | None = None, members: Iterable[str] | None = None) -> "Seat":
         """A handle that is safe to give a player. `members` limits whom it commands."""
         return Seat(self, actor, members)
@@ -90,23 +125,35 @@ class Session(History):
                 game = self._current()
                 state, seq = game.state, game.state.seq + 1
                 if key and (first := self._stream.find_request(key)) is not None:
-                    return self._first_receipt(first, command)
+                    ruled = (
+                        self._read(first - 1, partial(ruling_on, command, sender, members)) if state.rulings else None
+                    )
+                    return _with_ruling(self._first_receipt(first, command), command, ruled)
                 if expected_seq is not None and expected_seq != state.seq:
                     raise ConflictError(f"session {self.name!r} is at entry {state.seq}, not {expected_seq!r}")
                 stamped = state.stamps != (FORMAT, RULES)
+                ruled = ruling_on(command, sender, members, state) if state.rulings else None
                 self._game = None  # until the store has the batch, the state is ahead of the truth
                 steps = (sender.seat and forbidden(state, command, members)) or game.execute(command)
                 if isinstance(steps, tuple):
                     self._game = game
-                    return self._refuse(command, sender, state.seq, steps)
-                lines = lines_for(steps, seq, self._head, timestamp(self._clock), sender, stamped=stamped)
+                    return _with_ruling(self._refuse(command, sender, state.seq, steps), command, ruled)
+                lines = lines_for(
+                    steps,
+                    seq,
+                    self._head,
+                    timestamp(self._clock),
+                    sender,
+                    stamped=stamped,
+                    ruling=ruled.policy_id if ruled else None,
+                )
                 try:
                     self._stream.append(seq, lines, key)
                 except ConflictError:
                     continue
                 self._game, self._head = None if stamped else game, lines[-1][HASH]
                 events = steps[0].events if len(steps) == 1 else tuple(each for step in steps for each in step.events)
-                return Receipt(True, seq, state.seq, events, ())
+                return _with_ruling(Receipt(True, seq, state.seq, events, ()), command, ruled)
 
     def _first_receipt(self, seq: int, command: Command) -> Receipt:
         first = next(self._entries(seq, seq + 1))
@@ -189,3 +236,16 @@ class Seat(PlayerHistory):
         sender = Sender(self.actor, request_id, seat=True)
         receipt = self._session._execute(parse_command(command), sender, expected_seq, self._members)
         return replace(receipt, events=visible(receipt.events))
+
+    def query(
+        self,
+        type: str,
+        params: Params = None,
+        *,
+        at: int | None = None,
+        request_id: str | None = None,
+        policy_context: ContextSource = None,
+    ) -> QueryReceipt:
+        """As `Session.query`, where dm-only rulings don't exist."""
+        asked = Query(type, params, None, policy_context, None, request_id, seat=True, members=self._members)
+        return self._session._read(at, asked.ask)

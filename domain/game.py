@@ -8,6 +8,7 @@ from delvelog.domain.rules import (  # noqa: F401 (they fill RULES)
     battle,
     doors,
     mending,
+    rulings,
     searching,
     story,
     treasure,

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from delvelog.domain import events as ev
 from delvelog.domain.goods import GP, Coins, Goods, Lot, Valuable
 from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rulings import Policy
 from delvelog.domain.sheets import Effect, Enchantment
 from delvelog.domain.values import DAY, TURN
 from delvelog.projections.event_lines import EVENT_LINES
@@ -86,6 +87,8 @@ class Narrator:
                 return ", ".join(f"{count:,} {coin}" for coin, count in asdict(value).items() if count)
             case Lot(item_id, quantity):
                 return f"{quantity} " * (quantity > 1) + self._words("item_id", item_id)
+            case Policy():
+                return f"{value.id}, on {value.query.type}: {value.decision.outcome}"
             case Valuable():
                 return f"{value.name or value.kind} ({value.value_gp:,} gp)"
             case Effect(kind) | Enchantment(kind):

@@ -86,5 +86,10 @@ REJECTION_LINES = {
     "session.command.unknown_quest": "There is no quest {quest}.",
     "session.command.unknown_target": "There is no member or monster {target}.",
     "session.command.wrong_mode": "{command} can't be done in the mode {mode}.",
+    "session.ruling.already_reversed": "Ruling {policy_id} is already reversed.",
+    "session.ruling.duplicate_id": "There is already a ruling {policy_id}.",
+    "session.ruling.irreversible": "Ruling {policy_id} is irreversible, and its scope can still match.",
+    "session.ruling.too_many": "A session holds at most {limit:,} rulings: remove one first.",
+    "session.ruling.unknown": "There is no ruling {policy_id}.",
     "town.sell.no_fixed_value": "{item} is magical, and has no fixed price.",
 }

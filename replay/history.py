@@ -9,6 +9,7 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.errors import InputError
 from delvelog.domain.state import State
 from delvelog.projections.party import PartyProjection
+from delvelog.projections.rulings import RulingsProjection
 from delvelog.projections.seat import Told, retell
 from delvelog.projections.story import JournalProjection, TriggersProjection
 from delvelog.projections.treasure import TreasureProjection
@@ -29,8 +30,9 @@ PROJECTIONS: dict[str, Callable[[], Projection]] = {
     "journal": JournalProjection,
     "treasure": TreasureProjection,
     "triggers": TriggersProjection,
+    "rulings": RulingsProjection,
 }
-PLAYERS_PROJECTIONS = ("party", "journal", "treasure")
+PLAYERS_PROJECTIONS = ("party", "journal", "treasure", "rulings")
 
 
 class History(ABC):

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from delvelog.cli.common import plain, say
 from delvelog.domain.grid import STEPS, edge_at
+from delvelog.domain.rulings import Manifest
 from delvelog.projections.maps import LevelMap
 from delvelog.projections.narration import game_time, money
 from delvelog.projections.party import Party
@@ -47,6 +48,15 @@ def show(part: str, result: object, view: PlayerView) -> None:
             )
         case Triggers(_, firings):
             table("Triggers", ["Entry", "Trigger", "Cause"], ((e.seq, e.trigger_id, e.cause) for e in firings))
+        case Manifest(_, policies):
+            table(
+                "Rulings",
+                ["Id", "On", "Scope", "Outcome", "Seen by", "In force"],
+                (
+                    (e.id, e.query.type, f"{e.scope.kind} {e.scope.id}", e.decision.outcome, e.visibility, e.in_force)
+                    for e in policies
+                ),
+            )
         case Treasure(postings, balances):
             rows = (
                 (e.seq, names.get(e.from_, e.from_), names.get(e.to, e.to), e.what, money(e.value_cp), e.why)

@@ -13,6 +13,7 @@ from delvelog.domain.commands.mending import *
 from delvelog.domain.commands.party import *
 from delvelog.domain.commands.referee import *
 from delvelog.domain.commands.retainers import *
+from delvelog.domain.commands.rulings import *
 from delvelog.domain.commands.story import *
 from delvelog.domain.documents import as_json, convert
 from delvelog.domain.errors import InputError

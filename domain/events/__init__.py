@@ -10,6 +10,7 @@ from delvelog.domain.events.exploration import *
 from delvelog.domain.events.goods import *
 from delvelog.domain.events.harm import *
 from delvelog.domain.events.party import *
+from delvelog.domain.events.rulings import *
 from delvelog.domain.events.session import *
 from delvelog.domain.events.story import *
 from delvelog.domain.values import subclasses, tag_of

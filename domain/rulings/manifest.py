@@ -61,11 +61,12 @@ def resolve_policy(
 
     A manifest that `import_manifest` returned is checked once; any other form, on every call.
     """
-    matcher = manifest.matcher if isinstance(manifest, Manifest) else Matcher(import_manifest(manifest).policies)
-    policy = matcher.winner(
-        convert(query_type, str, "the query type"), as_json(params, "params"), read_context(context)
-    )
-    return policy.table_decision() if policy else None
+    query_type = convert(query_type, str, "the query type")
+    return matcher_of(manifest).decide(query_type, [as_json(params, "params")], read_context(context))
+
+
+def matcher_of(manifest: ManifestSource) -> Matcher:
+    return manifest.matcher if isinstance(manifest, Manifest) else Matcher(import_manifest(manifest).policies)
 
 
 def read_context(context: ContextSource) -> PolicyContext:

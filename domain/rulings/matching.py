@@ -7,7 +7,7 @@ from typing import Any
 from jsonpointer import JsonPointer
 
 from delvelog.domain.errors import InputError
-from delvelog.domain.rulings.policy import Policy, PolicyContext
+from delvelog.domain.rulings.policy import Policy, PolicyContext, TableDecision
 
 Path = tuple[str, ...]
 Fact = tuple[Path, Hashable]
@@ -37,24 +37,29 @@ class Matcher:
     def covers(self, query_type: str) -> bool:
         return query_type in self._by_type
 
-    def winner(self, query_type: str, params: object, context: PolicyContext, *, secret: bool = True) -> Policy | None:
-        """The policy of the most specific scope that matches. Without `secret`, dm-only policies don't exist."""
+    def decide(
+        self, query_type: str, spellings: list[Any], context: PolicyContext, *, secret: bool = True
+    ) -> TableDecision | None:
+        """That of the most specific scope with a match. Without `secret`, dm-only policies don't exist.
+
+        `spellings` are the JSON forms of the params, of which there is mostly one.
+        """
         if not self.covers(query_type):
             return None
         if query_type not in self._compiled:
             self._compiled[query_type] = _Compiled(self._by_type[query_type])
         compiled = self._compiled[query_type]
-        facts = compiled.facts(params)
+        facts = {fact for params in spellings for fact in _facts(params, compiled.tree, ())}
         for scope in context.scopes().items():
             found = [
                 policy
                 for conditions, policy in compiled.by_scope.get(scope, ())
-                if conditions <= facts and (secret or policy.visibility == "table")
+                if conditions <= facts and (secret or not policy.secret)
             ]
             if len(found) > 1:
                 raise AmbiguousPolicyError(tuple(sorted(policy.id for policy in found)))
             if found:
-                return found[0]
+                return found[0].table_decision()
         return None
 
 
@@ -63,20 +68,17 @@ class _Compiled:
 
     def __init__(self, policies: list[Policy]) -> None:
         self.by_scope: dict[tuple[str, str | None], list[tuple[frozenset[Fact], Policy]]] = defaultdict(list)
-        self._tree: dict[str, Any] = {}
+        # The paths that some policy points to: no other part of the params is read.
+        self.tree: dict[str, Any] = {}
         for policy in policies:
             conditions = frozenset((self._plant(key), _comparable(value)) for key, value in policy.query.match.items())
             self.by_scope[policy.scope.kind, policy.scope.id].append((conditions, policy))
 
     def _plant(self, pointer: str) -> Path:
-        path, branch = tuple(JsonPointer(pointer).parts), self._tree
+        path, branch = tuple(JsonPointer(pointer).parts), self.tree
         for part in path:
             branch = branch.setdefault(part, {})
         return path
-
-    def facts(self, params: object) -> set[Fact]:
-        """What the params hold along the paths that some policy points to."""
-        return set(_facts(params, self._tree, ()))
 
 
 def _facts(value: object, tree: dict[str, Any], path: Path) -> Iterator[Fact]:

@@ -6,10 +6,13 @@ from jsonpointer import JsonPointer, JsonPointerException
 from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
+from delvelog.domain.errors import InputError
 from delvelog.domain.values import Frozen, Id
 
 MAX_POLICIES = 1_000
 MAX_POINTER = 512
+# Leaves room, within the limit on nesting, for the manifest and the entry around a `match`.
+MAX_MATCH_NESTING = 90
 
 Reason = Annotated[str, Meta(min_length=1, max_length=2_048)]
 Outcome = Annotated[str, Meta(min_length=1, max_length=1_024)]
@@ -18,12 +21,12 @@ ScopeKind = Literal["once", "encounter", "session", "campaign"]
 Visibility = Literal["dm-only", "table"]
 
 
-class Author(Frozen, frozen=True):
+class Author(Frozen):
     kind: Literal["dm"]
     id: Id | UnsetType = UNSET
 
 
-class PolicyQuery(Frozen, frozen=True):
+class PolicyQuery(Frozen):
     """The queries that a policy is about: those of `type` whose params hold each value at its JSON Pointer."""
 
     type: Id
@@ -32,24 +35,34 @@ class PolicyQuery(Frozen, frozen=True):
     def __post_init__(self) -> None:
         for pointer in self.match:
             if not 0 < len(pointer) <= MAX_POINTER:
-                raise ValueError(f"A key of `match` must be a JSON Pointer of 1 to {MAX_POINTER} characters")
+                raise InputError(f"A key of `match` must be a JSON Pointer of 1 to {MAX_POINTER} characters")
             try:
                 JsonPointer(pointer)
             except JsonPointerException as error:
-                raise ValueError(f"The key {pointer!r} of `match` is not a JSON Pointer ({error})") from None
+                raise InputError(f"The key {pointer!r} of `match` is not a JSON Pointer ({error})") from None
+        if _nests_past(self.match, MAX_MATCH_NESTING):
+            raise InputError(f"`match` is nested deeper than the limit of {MAX_MATCH_NESTING}")
 
 
-class Decision(Frozen, frozen=True):
+def _nests_past(value: object, limit: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    return not limit or any(
+        _nests_past(each, limit - 1) for each in (value.values() if isinstance(value, dict) else value)
+    )
+
+
+class Decision(Frozen):
     kind: DecisionKind
     outcome: Outcome
 
 
-class Scope(Frozen, frozen=True):
+class Scope(Frozen):
     kind: ScopeKind
     id: Id
 
 
-class Policy(Frozen, frozen=True):
+class Policy(Frozen):
     id: Id
     author: Author
     reason: Reason
@@ -64,6 +77,10 @@ class Policy(Frozen, frozen=True):
     def in_force(self) -> bool:
         return self.enabled is not False
 
+    @property
+    def secret(self) -> bool:
+        return self.visibility == "dm-only"
+
     def table_decision(self) -> "TableDecision":
         return TableDecision(
             kind=self.decision.kind,
@@ -77,7 +94,7 @@ class Policy(Frozen, frozen=True):
         )
 
 
-class PolicyContext(Frozen, frozen=True):
+class PolicyContext(Frozen):
     """Where a query is asked."""
 
     request_id: Id | None = None
@@ -95,19 +112,19 @@ class PolicyContext(Frozen, frozen=True):
         }
 
 
-class DecisionScope(Frozen, frozen=True):
+class DecisionScope(Frozen):
     kind: ScopeKind
     id: Id | UnsetType = UNSET
 
 
-class Lineage(Frozen, frozen=True):
+class Lineage(Frozen):
     authority: Literal["table-ruling"]
     affected_query: str
     affected_rule_ids: tuple[str, ...]
     source_rule_unchanged: bool
 
 
-class TableDecision(Frozen, frozen=True):
+class TableDecision(Frozen):
     """What the table has decided. It has a `lineage` once it stands beside a rule's answer."""
 
     kind: DecisionKind

@@ -25,7 +25,7 @@ _RECOVERY: dict[ReasonCode, dict[str, str]] = {
 }
 
 
-class Answer(Frozen, frozen=True):
+class Answer(Frozen):
     """What the rules say to a question. `pages` are titles of SRD pages, and `data` the figures worked out."""
 
     verdict: Verdict
@@ -43,11 +43,11 @@ def cannot_adjudicate(reason_code: ReasonCode, why: str, **data: object) -> Answ
     return Answer("cannot-adjudicate", why, data={"reason_code": reason_code, **_RECOVERY[reason_code], **data})
 
 
-class Citation(Frozen, frozen=True):
+class Citation(Frozen):
     section: str
 
 
-class RuleResult(Frozen, frozen=True):
+class RuleResult(Frozen):
     authority: Literal["rules-advisory"]
     verdict: Verdict
     exit_code: int
@@ -57,7 +57,7 @@ class RuleResult(Frozen, frozen=True):
     citations: tuple[Citation, ...]
 
 
-class QueryReceipt(Frozen, frozen=True):
+class QueryReceipt(Frozen):
     """The verdict and exit code are always those of `rule_result`, whatever the table has decided."""
 
     query_type: str

@@ -9,6 +9,7 @@ from delvelog.domain.character import MemorizedSpell
 from delvelog.domain.goods import Goods, Hoard, Inventory
 from delvelog.domain.grid import Cell, Direction, Edge, LevelKey
 from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.sheets import Effect, Enchantment, Terms
 from delvelog.domain.templates import ItemTemplate
 from delvelog.domain.values import Ability, Alignment, FlagValue, Frozen, Mode, Stance
@@ -156,6 +157,8 @@ class State(Struct, kw_only=True):
     journal: list[JournalLine] = []
     # Those that have been activated.
     quests: dict[str, QuestState] = {}
+    # None until a first ruling is recorded.
+    rulings: Casebook | None = None
 
     @property
     def floor(self) -> Floor:

@@ -1,0 +1,63 @@
+"""Questions about meeting and fighting."""
+
+from delvelog.domain.queries.registry import D20, Modifier, Score, TwoD6, question
+from delvelog.domain.rules import tables
+from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.rulings.receipt import Answer, yes_or_no
+from delvelog.domain.values import Frozen
+
+
+class Attack(Frozen):
+    roll: D20
+    thac0: Modifier
+    # Descending, so 9 is unarmoured.
+    armour_class: Modifier
+    modifier: Modifier = 0
+    thac0_arithmetic: bool | None = None
+
+
+@question("attack.hits", rule_id="combat.attack-roll", page="Combat")
+def attack_hits(attack: Attack, ruleset: Ruleset) -> Answer:
+    arithmetic = ruleset.thac0_arithmetic if attack.thac0_arithmetic is None else attack.thac0_arithmetic
+    needed = tables.roll_needed(attack.thac0, attack.armour_class, arithmetic)
+    hit, total = tables.attack_hits(attack.roll, attack.modifier, needed), attack.roll + attack.modifier
+    working = f"A natural {attack.roll} always" if attack.roll in (1, 20) else f"With {needed} needed, {total}"
+    return yes_or_no(hit, f"{working} {'hits' if hit else 'misses'}.", total=total, needed=needed)
+
+
+class Save(Frozen):
+    roll: D20
+    needed: D20
+    modifier: Modifier = 0
+
+
+@question("save.passes", rule_id="checks.saving-throw", page="Checks, Damage, Saves")
+def save_passes(save: Save, ruleset: Ruleset) -> Answer:
+    passed, total = tables.save_passes(save.roll, save.modifier, save.needed), save.roll + save.modifier
+    why = f"With {save.needed} needed, {total} {'saves' if passed else 'fails'}."
+    return yes_or_no(passed, why, total=total, needed=save.needed)
+
+
+class MoraleCheck(Frozen):
+    roll: TwoD6
+    morale: TwoD6
+    modifier: Modifier = 0
+
+
+@question("morale.holds", rule_id="combat.morale", page="Morale (Optional Rule)")
+def morale_holds(check: MoraleCheck, ruleset: Ruleset) -> Answer:
+    held = tables.morale_holds(check.roll, check.morale, check.modifier)
+    return yes_or_no(held, f"Morale {check.morale} {'holds' if held else 'breaks'} on a roll of {check.roll}.")
+
+
+class Reaction(Frozen):
+    roll: TwoD6
+    charisma: Score = 10
+    modifier: Modifier = 0
+
+
+@question("reaction.result", rule_id="encounters.reaction", page="Encounters")
+def reaction_result(reaction: Reaction, ruleset: Ruleset) -> Answer:
+    total = reaction.roll + tables.slight_modifier(reaction.charisma) + reaction.modifier
+    stance = tables.reaction(total)
+    return yes_or_no(True, f"The reaction on {total} is: {stance}.", total=total, stance=stance)

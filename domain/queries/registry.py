@@ -1,0 +1,56 @@
+"""How a question is written.
+
+A question is a struct of its params, and a function from that and the ruleset to an `Answer`, marked `@question`. The
+function leaves the working to the code that the game runs, and raises `InputError` for params that make no sense.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from delvelog.domain.documents import convert
+from delvelog.domain.errors import InputError
+from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.rulings.receipt import Answer
+from delvelog.domain.values import Frozen
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[[Any, Ruleset], Answer])
+
+D20 = Annotated[int, Meta(ge=1, le=20)]
+TwoD6 = Annotated[int, Meta(ge=2, le=12)]
+Score = Annotated[int, Meta(ge=3, le=18)]
+Modifier = Annotated[int, Meta(ge=-100, le=100)]
+
+
+class Question(Frozen):
+    params: type[Any]
+    work_out: Callable[[Any, Ruleset], Answer]
+    rule_id: str
+    page: str
+
+    def ask(self, params: object, ruleset: Ruleset) -> Answer:
+        answer = self.work_out(convert(params, self.params, "params"), ruleset)
+        return replace(answer, rule_ids=(self.rule_id, *answer.rule_ids), pages=(self.page, *answer.pages))
+
+
+QUESTIONS: dict[str, Question] = {}
+
+
+def question(query_type: str, *, rule_id: str, page: str) -> Callable[[F], F]:
+    """`page` is the title of the SRD page that gives the rule."""
+
+    def register(work_out: F) -> F:
+        params, *_ = get_type_hints(work_out).values()
+        QUESTIONS[query_type] = Question(params, work_out, rule_id, page)
+        return work_out
+
+    return register
+
+
+def look_up(catalog: Mapping[str, T], key: str, field: str) -> T:
+    if key not in catalog:
+        raise InputError(f"params: The catalog has no {key!r} - at `$.{field}`")
+    return catalog[key]
