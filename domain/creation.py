@@ -13,7 +13,7 @@ from delvelog.domain.documents import convert
 from delvelog.domain.errors import InputError
 from delvelog.domain.goods import Coins
 from delvelog.domain.rules import tables
-from delvelog.domain.rules.gear import slot_for
+from delvelog.domain.rules.creatures import slot_for
 from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.values import Ability, Alignment
 

@@ -14,6 +14,8 @@ from delvelog.domain.rules import (  # noqa: F401 (they fill RULES)
     treasure,
 )
 from delvelog.domain.rules.aftermath import take_stock
+from delvelog.domain.rules.magic import casting, items, turning  # noqa: F401 (they fill RULES)
+from delvelog.domain.rules.magic.enchantments import REARRANGING, attune_party
 from delvelog.domain.rules.play import RULES, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.state import State, count_entry
 from delvelog.domain.values import Frozen
@@ -67,6 +69,8 @@ class Game:
             resolution.send(play)
         except StopIteration:
             pass
+        if state.enchantments and not REARRANGING.isdisjoint(map(type, play.events)):
+            attune_party(play)
         if state.encounter or play.losses:
             take_stock(play)
         count_entry(state, play.draws)

@@ -39,7 +39,14 @@ class Effect(Terse):
     save: SaveCategory | None = None
     # Its bearer dies if it runs its course.
     fatal: bool = False
-    # Filled in when it is attached.
+    # Who made it; a `bound` one ends with its maker's life, or with the encounter.
+    maker: str | None = None
+    bound: bool = False
+    # Its caster's level, if it can be dispelled.
+    level: int = 0
+    # The worn item that keeps it up.
+    item_id: str | None = None
+    # Filled in when it is attached. A `since` set before that is a delay.
     effect_id: str = ""
     since: int = 0
     ends_at: int | None = None
@@ -52,6 +59,11 @@ class Enchantment(Terse):
     base_item_id: str | None = None
     charges: int | None = None
     identified: bool = False
+    spells: tuple[str, ...] = ()
+    # The round from which it can be used again.
+    ready_at: int = 0
+    # Pluses lost to rust.
+    tarnish: int = 0
 
 
 class Terms(Frozen):

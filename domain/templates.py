@@ -12,6 +12,8 @@ Small = Annotated[int, Meta(ge=0, le=1_000)]
 Modifier = Annotated[int, Meta(ge=-1_000, le=1_000)]
 Params = dict[str, bool | Integer | str | tuple[Integer | str, ...]]
 
+_AT_A_DISTANCE = ("breath_weapon", "petrification", "charm", "charming_gaze")
+
 
 class RangeBand(Terse):
     min_feet: Amount
@@ -223,6 +225,9 @@ class MonsterTemplate(Terse, kw_only=True):
         dice, treasure = self.hit_dice, self.treasure
         categories: tuple[SaveCategory, ...] = ("death", "wands", "paralysis", "breath", "spells")
         tags = (*self.categories, *(ability.tag for ability in self.abilities if not ability.manual))
+        # A breath or a gaze that an ability describes is no blow.
+        powers = {"breath", "gaze", "song"} if any(each.tag in _AT_A_DISTANCE for each in self.abilities) else set()
+        routines = (tuple(each.as_row() for each in one.attacks if each.name not in powers) for one in self.attacks)
         return Monster(
             id=self.id,
             name=self.name,
@@ -233,7 +238,7 @@ class MonsterTemplate(Terse, kw_only=True):
             fixed_hp=dice.fixed_hp,
             stars=dice.asterisks,
             thac0=self.thac0,
-            routines=tuple(tuple(attack.as_row() for attack in routine.attacks) for routine in self.attacks),
+            routines=tuple(filter(None, routines)),
             movement=next((each for each in self.movement if not each.descriptor), self.movement[0]).rate_feet,
             saves={category: getattr(self.saves.values, category) for category in categories},
             morale=self.morale or 12,

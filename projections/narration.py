@@ -5,6 +5,7 @@ from collections import defaultdict
 from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
+from delvelog.domain.character import MemorizedSpell
 from delvelog.domain.goods import GP, Coins, Goods, Lot, Valuable
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import Policy
@@ -14,8 +15,24 @@ from delvelog.projections.event_lines import EVENT_LINES
 from delvelog.projections.rejection_lines import REJECTION_LINES
 
 # Fields that hold the game's own words in snake case. Any other text is a user's, and is left as it is.
-_VOCABULARY = frozenset({"answer", "category", "condition", "item_id", "kind", "mode", "move", "spell_id", "why"})
-_NAMING = frozenset({"character", "expected", "order", "target"})
+_VOCABULARY = frozenset(
+    {
+        "answer",
+        "category",
+        "condition",
+        "item_id",
+        "kind",
+        "mode",
+        "move",
+        "power",
+        "sense",
+        "service",
+        "spell_id",
+        "template_id",
+        "why",
+    }
+)
+_NAMING = frozenset({"character", "expected", "order", "target", "targets"})
 
 
 def game_time(rounds: int) -> str:
@@ -43,7 +60,7 @@ class Narrator:
                 self.names[group_id] = f"{label} ({len(monster_ids)})"
                 for number, monster_id in enumerate(monster_ids, 1):
                     self.names[monster_id] = f"{label} {number}" if len(monster_ids) > 1 else label
-            case ev.MonstersLeftBehindEvent(group_id, _, monster_ids):
+            case ev.MonstersLeftBehindEvent(group_id, _, monster_ids) | ev.GroupSplitEvent(group_id, _, monster_ids):
                 self.names[group_id] = self._words("monster_ids", monster_ids)
 
     def __call__(self, told: ev.Event | Rejection) -> str:
@@ -54,6 +71,8 @@ class Narrator:
         match told:
             case ev.ClockMovedEvent(rounds):
                 fields["time"] = game_time(rounds)
+            case ev.SensedEvent(findings=()):
+                fields["findings"] = "nothing"
             case ev.LocationEnteredEvent(kind, name, _, number):
                 fields["location"] = {"town": "town", "area": f"area {name}"}.get(kind, f"{name}, level {number}")
         return self._fill(EVENT_LINES[told.code], fields)
@@ -91,6 +110,10 @@ class Narrator:
                 return f"{value.id}, on {value.query.type}: {value.decision.outcome}"
             case Valuable():
                 return f"{value.name or value.kind} ({value.value_gp:,} gp)"
+            case MemorizedSpell(spell_id, reverse):
+                return self._words("spell_id", spell_id) + " (reversed)" * reverse
+            case ev.Finding(what, direction, feet):
+                return what + f" {feet} feet" * bool(feet) + f" {direction}" * bool(direction)
             case Effect(kind) | Enchantment(kind):
                 return kind.replace("_", " ")
         return str(value)

@@ -5,13 +5,11 @@ from copy import copy
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.character import MemorizedSpell
 from delvelog.domain.goods import Coins, Lot, Slot, Valuable
-from delvelog.domain.rules.creatures import armour_class, conditions, gear, thac0
+from delvelog.domain.rules.creatures import armour_class, conditions, gear, rank_of, score, thac0
 from delvelog.domain.rules.encumbrance import load, movement_rate
 from delvelog.domain.sheets import Terms
 from delvelog.domain.state import Member, State
 from delvelog.domain.values import Ability, Alignment, Condition, Frozen
-
-_GUISES = {"misc": "Curious device", "rod_staff_wand": "Rod, staff or wand"}
 
 
 class ItemView(Frozen):
@@ -21,6 +19,10 @@ class ItemView(Frozen):
     # The catalog id of its ordinary kind: its own, unless it is magical.
     base_id: str | None
     magical: bool
+    # Once it is identified: its catalog id, its modes of use, and the spells in it. Never its charges.
+    template_id: str | None = None
+    modes: tuple[str, ...] = ()
+    spells: tuple[str, ...] = ()
 
 
 class InventoryView(Frozen):
@@ -54,6 +56,11 @@ class MemberView(Frozen):
     inventory: InventoryView
     spell_book: tuple[str, ...]
     memorized_spells: tuple[MemorizedSpell, ...]
+    # How many spells it can memorize of each level, from the first; and whether it has slept since it last did.
+    spell_slots: tuple[int, ...]
+    can_prepare: bool
+    # The kinds of the spell and potion effects on it.
+    spell_effects: tuple[str, ...]
     retainer: Terms | None
 
 
@@ -62,8 +69,20 @@ def item_view(state: State, lot: Lot) -> ItemView:
     name = ordinary.name if ordinary else lot.item_id
     if enchantment:
         template = magic_items()[enchantment.template_id]
-        guise = ordinary.name if ordinary else _GUISES.get(template.category, template.category.capitalize())
-        name = template.name if enchantment.identified else f"{guise} (unidentified)"
+        guise = ordinary.name if ordinary else template.looks.capitalize()
+        name = f"{guise} (unidentified)"
+        if enchantment.identified:
+            base_id = ordinary.id if ordinary else None
+            return ItemView(
+                lot.item_id,
+                template.name,
+                lot.quantity,
+                base_id,
+                True,
+                template.id,
+                tuple(template.uses),
+                enchantment.spells,
+            )
     return ItemView(lot.item_id, name, lot.quantity, ordinary.id if ordinary else None, bool(enchantment))
 
 
@@ -95,7 +114,7 @@ def _member_view(state: State, member: Member) -> MemberView:
         alignment=member.alignment,
         level=member.level,
         xp=member.xp,
-        scores=dict(member.scores),
+        scores={ability: score(member, ability) for ability in member.scores},
         current_hp=member.current_hp,
         max_hp=member.max_hp,
         armour_class=armour_class(state, member),
@@ -118,5 +137,10 @@ def _member_view(state: State, member: Member) -> MemberView:
         ),
         spell_book=member.spell_book,
         memorized_spells=member.memorized_spells,
+        spell_slots=rank_of(member).spells,
+        can_prepare=member.slept and any(rank_of(member).spells),
+        spell_effects=tuple(
+            dict.fromkeys(each.kind for each in member.effects if each.level or "potion" in each.traits)
+        ),
         retainer=member.terms,
     )

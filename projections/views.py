@@ -8,8 +8,9 @@ from delvelog.domain.commands import Location
 from delvelog.domain.goods import Coins, Valuable
 from delvelog.domain.grid import STEPS, Cell, Direction, edge_at
 from delvelog.domain.rules.creatures import conditions, is_mobile
+from delvelog.domain.rules.layout import is_breached
 from delvelog.domain.rules.light import is_lit
-from delvelog.domain.rules.sides import declarers, front_rank, groups_left, is_reloading, standing
+from delvelog.domain.rules.sides import allies, declarers, front_rank, groups_left, is_reloading, standing
 from delvelog.domain.rules.story import is_revealed, quest_status
 from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import JournalLine
@@ -84,6 +85,8 @@ class EncounterView(Frozen):
     front_rank: tuple[str, ...]
     immobile: tuple[str, ...]
     reloading: tuple[str, ...]
+    # Monsters that fight for the party, charmed or summoned.
+    allies: tuple[str, ...]
 
 
 class ObjectiveView(Frozen):
@@ -173,7 +176,7 @@ def _surroundings(state: State) -> Surroundings:
     exits = []
     for side in STEPS:
         edge = edge_at(cell, side)
-        if edge in floor.open or (cell, side) in floor.passages:
+        if edge in floor.open or (cell, side) in floor.passages or is_breached(state, cell, side):
             exits.append(Exit(side, "opening", True, False))
         elif edge in floor.doors and (door := door_view(floor, here, cell, side)):
             exits.append(Exit(side, "door", door.open, door.wedged))
@@ -213,6 +216,7 @@ def _encounter(state: State) -> EncounterView:
         tuple([member.id for member in front_rank(state)]),
         tuple([member.id for member in able if not is_mobile(member)]),
         tuple([member.id for member in able if is_reloading(state, member)]),
+        tuple([foe.id for foe in allies(state)]),
     )
 
 

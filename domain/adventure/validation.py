@@ -14,6 +14,7 @@ from delvelog.domain.catalog.monsters import monsters
 from delvelog.domain.catalog.treasure import treasure_types
 from delvelog.domain.dice import parse_dice
 from delvelog.domain.errors import InputError
+from delvelog.domain.gifts import gifts_of
 from delvelog.domain.grid import Cell, LevelKey, edge_at
 from delvelog.domain.templates import ItemTemplate
 from delvelog.domain.values import MAX_MONSTERS
@@ -87,6 +88,10 @@ class AdventureFaults(Faults):
         for path, monster in own:
             for letter in monster.treasure.letters + monster.treasure.parenthetical:
                 self._letter(letter, f"{path}.treasure")
+            try:
+                gifts_of(monster)
+            except InputError as error:
+                self.unless(False, f"{path}.abilities", str(error))
             for routine_path, routine in _each(f"{path}.attacks", monster.attacks):
                 for place, attack in _each(f"{routine_path}.attacks", routine.attacks):
                     self.unless_dice(attack.damage, f"{place}.damage")

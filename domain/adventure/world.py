@@ -6,7 +6,9 @@ from typing import Any, cast
 from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, Level, Transition
 from delvelog.domain.adventure.story import Quest
 from delvelog.domain.catalog.equipment import Equipment, equipment
+from delvelog.domain.catalog.monster_powers import Gifts, monster_gifts
 from delvelog.domain.catalog.monsters import Monster, monsters
+from delvelog.domain.gifts import gifts_of
 from delvelog.domain.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
 
 
@@ -75,6 +77,10 @@ class World:
     @cached_property
     def monsters(self) -> dict[str, Monster]:
         return monsters() | {template.id: template.as_row() for template in self.adventure.monsters}
+
+    @cached_property
+    def gifts(self) -> dict[str, Gifts]:
+        return monster_gifts() | {template.id: gifts_of(template) for template in self.adventure.monsters}
 
     @cached_property
     def quests(self) -> dict[str, Quest]:

@@ -24,7 +24,13 @@ class MagicItem(Terse, frozen=True):
     bonus: int = 0
     # Better bonuses, by kind of creature.
     versus: dict[str, int] = {}
+    harms_as: tuple[str, ...] = ()
+    # The weapons that shoot it, and the races that can throw it, with the range in feet.
+    shot_from: tuple[str, ...] = ()
+    thrown_by: dict[str, int] = {}
     cursed: bool = False
+    # Using it does not show what it is.
+    deceives: bool = False
     users: Literal["anyone", "caster", "arcane", "divine"] = "anyone"
     # What it does while it is worn or wielded.
     worn: Lasting | None = None
@@ -37,6 +43,10 @@ class MagicItem(Terse, frozen=True):
     per_target: bool = False
     # How many spells it holds.
     spells: str | None = None
+
+    @property
+    def is_mechanised(self) -> bool:
+        return bool(self.bonus or self.worn or self.spells) or any(use.does != "referee" for use in self.uses.values())
 
 
 @cache

@@ -45,6 +45,10 @@ class Gifts(Terse, frozen=True):
     # Arcane spells by level, and the chance that it has them.
     spells: tuple[int, ...] = ()
     spells_percent: int = 100
+    # The attacks that it throws or shoots, with their range in feet.
+    missiles: dict[str, int] = {}
+    # Powers that the engine leaves to the referee, who is told of them when a battle starts.
+    unsettled: tuple[str, ...] = ()
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from delvelog.domain.values import SaveCategory, Terse, TimeUnit
+from delvelog.domain.values import Condition, SaveCategory, Terse, TimeUnit
 
 Deed = Literal[
     "referee",  # nothing that the engine can settle: it asks for a ruling
@@ -15,7 +15,7 @@ Deed = Literal[
     "dispel",
     "uncurse",
     "revive",
-    "banish",  # the victim is gone, and flees if it saves
+    "summon",  # the monster in `names`, to fight for the party
     "corrode",  # destroys arms or armour
     "transform",  # into the monster that the last target names
     "sense",  # finds the things in `names`
@@ -38,24 +38,27 @@ class Lasting(Terse, frozen=True):
     """The pattern of an effect. Without `lasts` or `per_level` it has no end of its own."""
 
     kind: str
-    condition: str | None = None
+    condition: Condition | None = None
     traits: dict[str, int] = {}
-    # Traits whose value is a roll of dice.
-    rolled: dict[str, str] = {}
+    copies: str = "1"
     lasts: str | None = None
     per_level: int = 0
     unit: TimeUnit = "turn"
     # What happens every `every` rounds: damage, healing, or a save that shakes it off.
     hurts: str | None = None
-    heals: str | None = None
+    heals: int = 0
     shake_off: SaveCategory | None = None
     every: int = 1
+    # Rounds that pass before it starts to count them.
+    delay: int = 0
     # The bearer dies when it runs out.
     fatal: bool = False
     # It ends with its maker's life, or with the encounter.
     bound: bool = False
     # Each further one adds to the last, where others replace it.
     stacks: bool = False
+    # Dispel magic does not end it.
+    abiding: bool = False
 
 
 class Power(Terse, frozen=True):
@@ -63,12 +66,16 @@ class Power(Terse, frozen=True):
     reach: Reach = "self"
     # Aimed at enemies.
     hostile: bool = False
+    # It can be aimed at things that the engine does not model, and then asks for a ruling.
+    loose: bool = False
     # In feet; 0 is a touch, which in battle takes an attack roll.
     range: int = 0
     range_per_level: int = 0
     span: int = 0
     # The area starts at the user, as a cone does.
     from_user: bool = False
+    # The area spares the user's side.
+    discerns: bool = False
     count: str | None = None
     # Dice, or "level" for as many as the user has levels.
     budget: str | None = None
@@ -90,8 +97,11 @@ class Power(Terse, frozen=True):
     # What its victim carried is destroyed.
     destroys: bool = False
     names: tuple[str, ...] = ()
+    # For reviving: the rounds after death within which it works, if not four days a level above the seventh.
+    within: int = 0
     lasting: Lasting | None = None
     # Done next to each creature that this one took hold of.
     then: tuple["Power", ...] = ()
-    # Done instead when the `percent` roll fails.
+    on_save: "Power | None" = None
+    # Done instead to one whom it cannot touch, or when the `percent` roll fails.
     otherwise: "Power | None" = None

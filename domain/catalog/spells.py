@@ -1,13 +1,11 @@
 """Spells, each a table of modes."""
 
 from functools import cache
-from typing import Literal
 
+from delvelog.domain.catalog.classes import Tradition, classes
 from delvelog.domain.catalog.powers import Power
 from delvelog.domain.catalog.rows import read_rows
 from delvelog.domain.values import Terse
-
-Tradition = Literal["arcane", "divine"]
 
 
 class Spell(Terse, frozen=True):
@@ -31,3 +29,13 @@ def spells() -> dict[str, Spell]:
 @cache
 def spell_list(tradition: Tradition, level: int) -> tuple[str, ...]:
     return tuple(spell.id for spell in spells().values() if (spell.tradition, spell.level) == (tradition, level))
+
+
+def least_caster_level(spell: Spell) -> int:
+    """The level at which it is cast from a scroll."""
+    return min(
+        level
+        for kind in classes().values()
+        for level, rank in enumerate(kind.ranks, 1)
+        if kind.magic == spell.tradition and any(rank.spells[spell.level - 1 : spell.level])
+    )

@@ -9,6 +9,7 @@ from delvelog.domain.commands.base import PlayerCommand as PlayerCommand
 from delvelog.domain.commands.base import RefereeCommand as RefereeCommand
 from delvelog.domain.commands.encounter import *
 from delvelog.domain.commands.exploration import *
+from delvelog.domain.commands.magic import *
 from delvelog.domain.commands.mending import *
 from delvelog.domain.commands.party import *
 from delvelog.domain.commands.referee import *

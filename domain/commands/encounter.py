@@ -40,7 +40,10 @@ class BattleDeclaration(Terse):
     reversed: bool = False
     targets: Ids = ()
     move: Literal["close", "fighting_withdrawal", "retreat"] | None = None
+    # The item to use or, in an attack, the magic ammunition to shoot.
     item_id: Id | None = None
+    # Safe from a gaze this round, at -4 to hit and +2 to be hit.
+    avert_eyes: bool = False
 
 
 class ResolveBattleRound(PlayerCommand, tag="resolve_battle_round"):

@@ -9,6 +9,7 @@ from delvelog.domain.events.encounter import *
 from delvelog.domain.events.exploration import *
 from delvelog.domain.events.goods import *
 from delvelog.domain.events.harm import *
+from delvelog.domain.events.magic import *
 from delvelog.domain.events.party import *
 from delvelog.domain.events.rulings import *
 from delvelog.domain.events.session import *

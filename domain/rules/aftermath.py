@@ -4,8 +4,10 @@ from delvelog.domain import events as ev
 from delvelog.domain.goods import Goods
 from delvelog.domain.rules import tables
 from delvelog.domain.rules.clock import pass_until
-from delvelog.domain.rules.creatures import is_flesh, kind_of
+from delvelog.domain.rules.creatures import has, is_flesh, kind_of, trait
+from delvelog.domain.rules.effects import unbind
 from delvelog.domain.rules.experience import credit_monsters
+from delvelog.domain.rules.harm import kill
 from delvelog.domain.rules.hoards import IN_LAIR, ON_EACH, ON_GROUP, roll_hoard, stow, unearth
 from delvelog.domain.rules.play import IN_PLAY, Play
 from delvelog.domain.rules.retainers import face_peril
@@ -21,7 +23,11 @@ def conclude(play: Play, outcome: ev.Outcome) -> None:
     xp = 0
     for group in encounter.groups.values():
         for foe in (state.foes[foe_id] for foe_id in group.foe_ids):
-            if won or group.routed or not is_flesh(foe):
+            if won and trait(foe, "returning"):
+                play.emit(
+                    ev.RulingNeededEvent("monster", _worth(play, foe)[0], foe.id, "it will rise unless it is burnt")
+                )
+            if not group.summoned and (won or group.routed or not is_flesh(foe)):
                 template_id, worth = _worth(play, foe)
                 play.emit(ev.MonsterDefeatedEvent(foe.id, template_id, "routed" if is_flesh(foe) else "slain", worth))
                 xp += worth
@@ -29,6 +35,10 @@ def conclude(play: Play, outcome: ev.Outcome) -> None:
             play.emit(ev.ItemsLeftBehindEvent(loot, "outside:monsters", state.place("pile")))
     if won and encounter.area_id:
         _clear_lair(play)
+    for member in state.living if outcome in ("evaded", "escaped") else ():
+        if has(member, "swallowed"):
+            kill(play, member, "lost")
+    unbind(play)
     play.emit(ev.EncounterEndedEvent(outcome))
     credit_monsters(play, xp)
     face_peril(play, encounter.started_at)

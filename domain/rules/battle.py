@@ -7,14 +7,19 @@ from delvelog.domain import events as ev
 from delvelog.domain.goods import Goods
 from delvelog.domain.rules import tables
 from delvelog.domain.rules.clock import pass_round
-from delvelog.domain.rules.creatures import class_of, is_able
+from delvelog.domain.rules.creatures import can_act, class_of, is_able, trait
 from delvelog.domain.rules.declarations import Action, Phase, check_round
+from delvelog.domain.rules.effects import attach
 from delvelog.domain.rules.encumbrance import party_rate
+from delvelog.domain.rules.fighting import friends_act
 from delvelog.domain.rules.play import Play, Rule, rule
 from delvelog.domain.rules.pursuit import flee
 from delvelog.domain.rules.sides import MELEE_FEET, declarers, groups_left, standing
 from delvelog.domain.rules.tactics import monsters_act
+from delvelog.domain.sheets import Effect
 from delvelog.domain.state import Foe, Member, State
+
+AVERTED = Effect("averted_eyes", "averted_eyes", {"attack": -4, "ac": -2})
 
 
 @rule(cmd.ResolveBattleRound, ["battle"])
@@ -25,12 +30,19 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     retreating = move is not None and move.move == "retreat"
     unopposed = state.fight.surprised == "monsters"
     play.emit(ev.BattleRoundEvent(state.fight.round + 1))
+    for declaration in command.declarations:
+        if declaration.avert_eyes:
+            attach(play, state.party[declaration.character_id], AVERTED, 1)
+    for action in actions:
+        if action.spell:
+            play.emit(ev.SpellDeclaredEvent(action.actor.id, action.spell.use.subject_id, action.spell.reversed))
     party_first = unopposed or _initiative(play) == "party"
     if not party_first:
         monsters_act(play, party_fleeing=retreating)
     if move:
         _march(play, move)
     _perform(play, [action for action in actions if action.phase < Phase.SLOW])
+    friends_act(play)
     if party_first and not unopposed:
         monsters_act(play, party_fleeing=retreating)
     _perform(play, [action for action in actions if action.phase == Phase.SLOW])
@@ -42,14 +54,14 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
 
 def _perform(play: Play, actions: Sequence[Action]) -> None:
     for action in actions:
-        if is_able(action.actor):
+        if action.spell or can_act(action.actor):
             action.perform(play)
 
 
 def _initiative(play: Play) -> ev.Side:
     """Ties are rolled again. Under individual initiative, a side goes with its quickest."""
     state = play.state
-    ours, theirs = {"party": 0}, {"monsters": 0}
+    ours, theirs = {"party": 0}, {"monsters": _swiftness(state)}
     if state.ruleset.individual_initiative:
         foes = [foe for group in groups_left(state) for foe in standing(state, group) if is_able(foe)]
         ours = {member.id: _quickness(member) for member in declarers(state)} or ours
@@ -66,9 +78,16 @@ def _initiative(play: Play) -> ev.Side:
             return first
 
 
+def _swiftness(state: State) -> int:
+    """Some monsters always act first, or last. A side goes with its quickest."""
+    if not any(foe.effects for foe in state.foes.values()):
+        return 0
+    return max((trait(foe, "initiative") for each in groups_left(state) for foe in standing(state, each)), default=0)
+
+
 def _quickness(creature: Member | Foe) -> int:
     if isinstance(creature, Foe):
-        return 0
+        return trait(creature, "initiative")
     return tables.slight_modifier(creature.scores["dex"]) + class_of(creature).traits.get("initiative_bonus", 0)
 
 

@@ -5,9 +5,9 @@ in marching order comes before the monsters, and a creature's effects go from ol
 """
 
 from delvelog.domain import events as ev
-from delvelog.domain.rules.creatures import has
+from delvelog.domain.rules.creatures import has, trait
 from delvelog.domain.rules.effects import end
-from delvelog.domain.rules.harm import heal, hurt, kill, saves
+from delvelog.domain.rules.harm import heal, hurt, kill, regrowable, revive, saves
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.provisions import feed, next_privation
 from delvelog.domain.sheets import Effect
@@ -44,7 +44,14 @@ def _borne(state: State) -> list[tuple[Member | Foe, Effect]]:
 def _ticks(bearer: Member | Foe, effect: Effect) -> bool:
     if not effect.every or has(bearer, "petrified"):
         return False
-    return bool(effect.damage or effect.save) or 0 < bearer.current_hp < bearer.max_hp
+    if effect.damage or effect.save:
+        return True
+    return (
+        bearer.current_hp > 0
+        and regrowable(bearer) > 0
+        and not trait(bearer, "shocked")
+        and not trait(bearer, "no_healing")
+    )
 
 
 def _next_due(state: State) -> int | None:
@@ -63,6 +70,8 @@ def _run_out(play: Play, now: int) -> None:
             end(play, bearer, effect, ev.EffectExpiredEvent)
             if effect.fatal and not has(bearer, "petrified"):
                 kill(play, bearer, effect.kind)
+            if "returning" in effect.traits and not bearer.current_hp:
+                revive(play, bearer)
     for place, effects in list(play.state.cell_effects.items()):
         for effect in effects:
             if effect.ends_at and effect.ends_at <= now:
@@ -71,11 +80,16 @@ def _run_out(play: Play, now: int) -> None:
 
 def _tick(play: Play, now: int) -> None:
     for bearer, effect in _borne(play.state):
-        if not (_ticks(bearer, effect) and (now - effect.since) % effect.every == 0 and effect in bearer.effects):
+        if not (
+            _ticks(bearer, effect)
+            and now > effect.since
+            and (now - effect.since) % effect.every == 0
+            and effect in bearer.effects
+        ):
             continue
         if effect.save and saves(play, bearer, effect.save, magical=True):
             end(play, bearer, effect)
         elif effect.damage:
-            hurt(play, bearer, play.roll("effects", effect.damage), effect.harms_as)
+            hurt(play, bearer, play.roll("effects", effect.damage), effect.harms_as + ("magic",) * (effect.level > 0))
         elif effect.heals:
-            heal(play, bearer, effect.heals)
+            heal(play, bearer, min(effect.heals, regrowable(bearer)))

@@ -2,16 +2,22 @@
 
 from delvelog.domain.catalog.classes import CharacterClass, Rank, classes
 from delvelog.domain.catalog.equipment import Equipment
+from delvelog.domain.catalog.magic_items import MagicItem, magic_items
+from delvelog.domain.catalog.monster_powers import Gifts
 from delvelog.domain.catalog.monsters import Defences, Monster
+from delvelog.domain.goods import Slot
 from delvelog.domain.rules import tables
 from delvelog.domain.rules.play import require
 from delvelog.domain.state import Creature, Foe, Member, State
 from delvelog.domain.values import Ability, Condition, SaveCategory
 
 HELPLESS: frozenset[Condition] = frozenset({"paralysed", "asleep", "petrified"})
+# With one of these a creature can defend itself, but does not choose what it does.
+DISTRACTED: frozenset[Condition] = HELPLESS | {"afraid", "turned", "stunned", "entranced", "confused"}
+ROOTED: frozenset[Condition] = HELPLESS | {"entangled", "stunned", "swallowed"}
 UNARMOURED = 9
 
-_UNDEFENDED = Defences()
+_UNDEFENDED, _UNGIFTED = Defences(), Gifts()
 
 
 def conditions(creature: Creature) -> tuple[Condition, ...]:
@@ -27,6 +33,18 @@ def trait(creature: Creature, name: str) -> int:
     return sum([effect.traits.get(name, 0) for effect in creature.effects]) if creature.effects else 0
 
 
+def best(creature: Creature, name: str) -> int:
+    """For a trait that sets a figure, where `trait` is for one that adds to it."""
+    return max([effect.traits.get(name, 0) for effect in creature.effects]) if creature.effects else 0
+
+
+def can_act(creature: Creature) -> bool:
+    for effect in creature.effects:
+        if effect.condition in DISTRACTED or (effect.bound and effect.condition == "charmed"):
+            return False
+    return creature.current_hp > 0
+
+
 def is_able(creature: Creature) -> bool:
     for effect in creature.effects:
         if effect.condition in HELPLESS:
@@ -35,7 +53,10 @@ def is_able(creature: Creature) -> bool:
 
 
 def is_mobile(creature: Creature) -> bool:
-    return is_able(creature) and not has(creature, "entangled")
+    for effect in creature.effects:
+        if effect.condition in ROOTED or "barred" in effect.traits:
+            return False
+    return creature.current_hp > 0
 
 
 def is_flesh(creature: Creature) -> bool:
@@ -55,12 +76,41 @@ def kind_of(state: State, foe: Foe) -> Monster:
     return state.world.monsters[foe.template_id]
 
 
+def gifts(state: State, foe: Foe) -> Gifts:
+    return state.world.gifts.get(foe.template_id, _UNGIFTED)
+
+
+def half_dice(state: State, creature: Member | Foe) -> int:
+    """Hit Dice or levels, counted in halves so that 4+1 Hit Dice come between 4 and 5."""
+    if isinstance(creature, Member):
+        return 2 * creature.level
+    kind = kind_of(state, creature)
+    return max(1, 2 * (kind.hit_dice + trait(creature, "hit_dice")) + (kind.hp_bonus > 0))
+
+
+def score(member: Member, ability: Ability) -> int:
+    if ability == "str" and member.effects:
+        return (best(member, "strength") or member.scores[ability]) - trait(member, "strength_lost")
+    return member.scores[ability]
+
+
 def bonus(member: Member, ability: Ability) -> int:
-    return tables.modifier(member.scores[ability])
+    return tables.modifier(score(member, ability))
 
 
 def tags(state: State, creature: Member | Foe) -> tuple[str, ...]:
     return kind_of(state, creature).tags if isinstance(creature, Foe) else ("person", "intelligent", creature.race)
+
+
+def kinds(state: State, creature: Member | Foe) -> set[str]:
+    """All that a power may ask a creature to be."""
+    if isinstance(creature, Foe):
+        its = {creature.template_id, *gifts(state, creature).kinds, *(["spell_user"] * bool(creature.memorized_spells))}
+    elif tradition := class_of(creature).magic:
+        its = {tradition, "spell_user"}
+    else:
+        its = set() if rank_of(creature).skills else {"warrior"}
+    return its.union(tags(state, creature), ["flying"] * bool(trait(creature, "aloft")))
 
 
 def defences(state: State, creature: Member | Foe) -> Defences:
@@ -76,7 +126,21 @@ def gear(state: State, item_id: str) -> Equipment | None:
     return state.world.equipment.get(item_id)
 
 
-def armour_class(state: State, creature: Member | Foe, *, shielded: bool = True) -> int | None:
+def slot_for(item: Equipment | None, magic: MagicItem | None = None) -> Slot | None:
+    if item and (item.kind == "armour" or item.kind == "shield"):
+        return item.kind
+    if magic and magic.category in ("ring", "misc", "rod_staff_wand"):
+        return "ring" if magic.category == "ring" else "wielded"
+    return "wielded" if item and item.damage else None
+
+
+def plus(state: State, item_id: str) -> int:
+    """The bonus of a magic weapon or suit, and nothing for any other item."""
+    enchantment = state.enchantments.get(item_id)
+    return magic_items()[enchantment.template_id].bonus - enchantment.tarnish if enchantment else 0
+
+
+def armour_class(state: State, creature: Member | Foe, *, shielded: bool = True, melee: bool = True) -> int | None:
     """None for a monster that needs no hit roll."""
     if isinstance(creature, Foe):
         printed = kind_of(state, creature).ac
@@ -84,14 +148,27 @@ def armour_class(state: State, creature: Member | Foe, *, shielded: bool = True)
     suit, shield = UNARMOURED, 0
     for each in creature.inventory.equipped:
         if each.slot == "armour" and (item := gear(state, each.item_id)):
-            suit = item.ac
+            suit = item.ac - _proven(state, creature, each.item_id)
         elif each.slot == "shield" and shielded and (item := gear(state, each.item_id)):
-            shield = item.ac
-    return suit - shield - bonus(creature, "dex") - trait(creature, "ac")
+            shield = item.ac + _proven(state, creature, each.item_id)
+    if not creature.effects:
+        return suit - shield - bonus(creature, "dex")
+    marks = {name for effect in creature.effects for name in effect.traits}
+    armour = (UNARMOURED if "unarmoured" in marks else suit - shield) - bonus(creature, "dex")
+    if "shield" in marks:
+        armour = min(armour, 4 if melee else 2)
+    return -2 if "gaseous" in marks else armour - trait(creature, "ac")
+
+
+def _proven(state: State, wearer: Member, item_id: str) -> int:
+    """A battle identifies what the party wears, and until then a sheet must not give it away."""
+    enchantment = state.enchantments.get(item_id)
+    return plus(state, item_id) if enchantment and (enchantment.identified or wearer.id in state.foes) else 0
 
 
 def thac0(state: State, creature: Member | Foe) -> int:
-    return kind_of(state, creature).thac0 if isinstance(creature, Foe) else rank_of(creature).thac0
+    own = kind_of(state, creature).thac0 if isinstance(creature, Foe) else rank_of(creature).thac0
+    return min(own, best(creature, "thac0") or own) if creature.effects else own
 
 
 def save_needed(state: State, creature: Member | Foe, category: SaveCategory) -> int:
@@ -104,5 +181,7 @@ def named_member(state: State, character_id: str) -> Member:
 
 def able_member(state: State, character_id: str) -> Member:
     member = named_member(state, character_id)
-    require(is_able(member), "session.command.member_incapacitated", character=character_id)
+    require(
+        is_able(member) and not has(member, "stunned"), "session.command.member_incapacitated", character=character_id
+    )
     return member

@@ -4,14 +4,23 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import partial
 
+from msgspec.structs import replace
+
 from delvelog.domain import events as ev
 from delvelog.domain.catalog.equipment import Equipment
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.attacks import FISTS, is_melee, use_weapon
-from delvelog.domain.rules.creatures import gear, has, is_mobile
+from delvelog.domain.rules.creatures import gear, has, is_mobile, trait
 from delvelog.domain.rules.light import can_kindle
-from delvelog.domain.rules.play import Play, Refusal, Rejection, refusal, require
-from delvelog.domain.rules.sides import MELEE_FEET, declarers, front_rank, is_reloading, standing
+from delvelog.domain.rules.magic.aiming import read_targets
+from delvelog.domain.rules.magic.casting import check_cast
+from delvelog.domain.rules.magic.enchantments import template
+from delvelog.domain.rules.magic.incantation import Incantation, cast_in_battle
+from delvelog.domain.rules.magic.items import check_use
+from delvelog.domain.rules.magic.turning import check_turner, turn
+from delvelog.domain.rules.magic.use import Use
+from delvelog.domain.rules.play import Play, Refusal, Rejection, require
+from delvelog.domain.rules.sides import MELEE_FEET, can_see, declarers, front_rank, is_reloading, standing
 from delvelog.domain.state import Group, Member, State
 from delvelog.domain.values import Frozen
 
@@ -28,6 +37,8 @@ class Action(Frozen):
     actor: Member
     phase: Phase
     perform: Callable[[Play], None]
+    # A spell is lost when its caster is stopped, so it is performed come what may.
+    spell: Incantation | None = None
 
 
 def check_round(state: State, declarations: Sequence[BattleDeclaration]) -> list[Action]:
@@ -83,11 +94,53 @@ def _attack(state: State, member: Member, declaration: BattleDeclaration) -> Act
     if weapon_id:
         wielded = gear(state, weapon_id) if weapon_id in member.inventory.in_slot("wielded") else None
         weapon = require(wielded, "battle.declaration.weapon_not_wielded", item=weapon_id)
-    return _aim(state, member, group, weapon)
+    magic_ids = []
+    if weapon_id and weapon_id in state.enchantments:
+        magic_ids.append(weapon_id)
+        if feet := state.enchantments[weapon_id].identified and template(state, weapon_id).thrown_by.get(member.race):
+            weapon = replace(weapon, ranges=(feet // 3, 2 * feet // 3, feet))
+    if (shot := declaration.item_id) and shot in state.enchantments:
+        fits = member.inventory.count(shot) and weapon.id in template(state, shot).shot_from
+        require(fits, "battle.declaration.item_unusable", item=shot)
+        magic_ids.append(shot)
+    return _aim(state, member, group, weapon, magic_ids)
+
+
+def _cast(state: State, member: Member, declaration: BattleDeclaration) -> Action:
+    require(declaration.spell_id and declaration.spell_mode, "battle.declaration.missing_spell")
+    spell = check_cast(
+        state,
+        member,
+        str(declaration.spell_id),
+        str(declaration.spell_mode),
+        declaration.reversed,
+        declaration.targets,
+        declaration.target_group_id,
+    )
+    _require_reach(state, member, spell.use)
+    return Action(member, Phase.MAGIC, partial(cast_in_battle, spell=spell), spell)
+
+
+def _require_reach(state: State, member: Member, use: Use) -> None:
+    if use.power.hostile and not use.range_feet:
+        require(any(member is each for each in front_rank(state)), "battle.declaration.not_in_front_rank")
+
+
+def _turn_undead(state: State, member: Member, declaration: BattleDeclaration) -> Action:
+    check_turner(member)
+    return Action(member, Phase.MAGIC, partial(turn, member))
 
 
 def _use_item(state: State, member: Member, declaration: BattleDeclaration) -> Action:
     item_id = declaration.item_id or ""
+    if item_id in state.enchantments and member.inventory.count(item_id):
+        aim = read_targets(state, declaration.targets, declaration.target_group_id)
+        use, perform = check_use(
+            state, member, item_id, aim, declaration.spell_id, declaration.spell_mode, declaration.reversed
+        )
+        if state.enchantments[item_id].identified:
+            _require_reach(state, member, use)
+        return Action(member, Phase.MAGIC, perform)
     flask = gear(state, item_id) if member.inventory.count(item_id) else None
     flask = require(
         flask if flask and "splash" in flask.qualities else None, "battle.declaration.item_unusable", item=item_id
@@ -95,7 +148,7 @@ def _use_item(state: State, member: Member, declaration: BattleDeclaration) -> A
     return _aim(state, member, target_group(state, declaration.target_group_id), flask)
 
 
-def _aim(state: State, member: Member, group: Group, weapon: Equipment) -> Action:
+def _aim(state: State, member: Member, group: Group, weapon: Equipment, magic_ids: Sequence[str] = ()) -> Action:
     distance = group.distance_feet
     melee = is_melee(weapon, distance)
     if melee or not weapon.ranges:
@@ -103,32 +156,37 @@ def _aim(state: State, member: Member, group: Group, weapon: Equipment) -> Actio
         require(distance <= MELEE_FEET, "combat.attack.out_of_reach", distance_feet=distance)
     else:
         require(distance <= weapon.ranges[-1], "combat.attack.out_of_range", distance_feet=distance)
-    require(not has(member, "blind"), "combat.attack.attacker_blind")
+    if member.effects:
+        require(not has(member, "blind"), "combat.attack.attacker_blind")
+        require(not trait(member, "sick") and not trait(member, "gaseous"), "combat.attack.attacker_incapacitated")
+    require(any(can_see(member, foe) for foe in standing(state, group)), "battle.declaration.no_target")
     require(not ("reload" in weapon.qualities and is_reloading(state, member)), "combat.attack.reload")
     if "splash" in weapon.qualities and "fire" in weapon.harms_as:
         require(can_kindle(state, member), "exploration.light.no_flame")
     phase = Phase.SLOW if "slow" in weapon.qualities else Phase.MELEE if melee else Phase.MISSILES
-    return Action(member, phase, partial(_strike, member, group, weapon))
+    return Action(member, phase, partial(_strike, member, group, weapon, magic_ids))
 
 
-def _strike(member: Member, group: Group, weapon: Equipment, play: Play) -> None:
+def _strike(member: Member, group: Group, weapon: Equipment, magic_ids: Sequence[str], play: Play) -> None:
     """At the first of the group still standing, if it is still in reach."""
     state = play.state
-    targets = standing(state, group)
-    distance = group.distance_feet
-    if not targets or distance > (weapon.ranges[-1] if weapon.ranges else MELEE_FEET) or has(member, "blind"):
-        return
-    if "splash" in weapon.qualities:
-        if not member.inventory.count(weapon.id):
-            return
-        play.emit(ev.ItemConsumedEvent(member.id, weapon.id))
-    if "reload" in weapon.qualities and state.ruleset.weapon_reload:
+    if "reload" in weapon.qualities and state.ruleset.weapon_reload and standing(state, group):
         play.emit(ev.WeaponSpentEvent(member.id, state.fight.round + 2))
-    use_weapon(play, member, targets[0], weapon, distance, fleeing=group.fleeing)
-
-
-def _unknown(state: State, member: Member, declaration: BattleDeclaration) -> None:
-    raise refusal("battle.declaration.unknown_action", action=declaration.action)
+    for _ in range(2 if member.effects and trait(member, "haste") else 1):
+        target = next((foe for foe in standing(state, group) if not foe.effects or can_see(member, foe)), None)
+        distance = group.distance_feet
+        if not target or distance > (weapon.ranges[-1] if weapon.ranges else MELEE_FEET) or has(member, "blind"):
+            return
+        held = magic_ids or ([] if weapon is FISTS else [weapon.id])
+        if not member.current_hp or not all(map(member.inventory.count, held)):
+            return  # the last was thrown or shot, or has rusted away
+        for spent in (
+            [weapon.id]
+            if "splash" in weapon.qualities
+            else [each for each in magic_ids if template(state, each).shot_from]
+        ):
+            play.emit(ev.ItemConsumedEvent(member.id, spent))
+        use_weapon(play, member, target, weapon, distance, fleeing=group.fleeing, magic_ids=magic_ids)
 
 
 ACTIONS: dict[str, Callable[[State, Member, BattleDeclaration], Action | None]] = {
@@ -136,6 +194,6 @@ ACTIONS: dict[str, Callable[[State, Member, BattleDeclaration], Action | None]] 
     "move": _move,
     "attack": _attack,
     "use_item": _use_item,
-    "cast": _unknown,
-    "turn_undead": _unknown,
+    "cast": _cast,
+    "turn_undead": _turn_undead,
 }

@@ -5,9 +5,9 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Door
 from delvelog.domain.grid import Direction, edge_at, step
 from delvelog.domain.rules import tables
-from delvelog.domain.rules.creatures import able_member, class_of, rank_of
+from delvelog.domain.rules.creatures import able_member, class_of, is_able, rank_of, score
 from delvelog.domain.rules.gates import check_gate, pass_gate
-from delvelog.domain.rules.layout import UNTOUCHED, known_door, stands_open
+from delvelog.domain.rules.layout import UNTOUCHED, edge_effects, known_door, stands_open
 from delvelog.domain.rules.light import require_light
 from delvelog.domain.rules.movement import risk_room_trap
 from delvelog.domain.rules.play import ANY_MODE, Play, Rule, require, rule
@@ -37,6 +37,11 @@ def _shut_and_unlocked(state: State, direction: Direction) -> Door:
     way = doorway(state, direction)
     require(not way.open, "exploration.door.already_open", direction=direction)
     require(not way.locked, "exploration.door.locked", direction=direction)
+    for hold in edge_effects(state, state.cell, direction, "held"):
+        maker = state.party.get(hold.maker or "")
+        require(
+            "passes_maker" in hold.traits and maker and is_able(maker), "exploration.door.held", direction=direction
+        )
     return way.door
 
 
@@ -69,7 +74,7 @@ def force_door(state: State, command: cmd.ForceDoor) -> Rule:
     require(door.stuck, "exploration.door.not_stuck", direction=direction)
     check_gate(state, door.requires, "exploration.door.gate_refused")
     play = yield
-    if play.die("doors", 6) <= tables.open_doors_chance(member.scores["str"]):
+    if play.die("doors", 6) <= tables.open_doors_chance(score(member, "str")):
         play.emit(ev.DoorForcedEvent(*state.cell, direction, member.id, pass_gate(play, door.requires)))
         _risk_door_traps(play, direction, member)
     else:

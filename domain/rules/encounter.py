@@ -7,6 +7,8 @@ from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.creatures import able_member, is_able
 from delvelog.domain.rules.layout import sight_feet
 from delvelog.domain.rules.light import has_infravision, is_lit
+from delvelog.domain.rules.magic.enchantments import arm_for_battle
+from delvelog.domain.rules.magic.wiles import show_powers
 from delvelog.domain.rules.play import IN_PLAY, Play, Rule, require, rule
 from delvelog.domain.rules.sides import groups_left, standing
 from delvelog.domain.rules.spawning import Band, spawn
@@ -79,9 +81,22 @@ def close_round(play: Play, *, patient: bool = False) -> None:
         begin_battle(play)
 
 
+def provoke(play: Play) -> None:
+    """The party has struck with magic before any battle, and whoever is left attacks."""
+    state = play.state
+    if groups_left(state) and state.living:
+        play.emit(ev.EncounterRoundEvent())
+        if state.fight.stance != "attacks":
+            play.emit(ev.StanceChangedEvent("attacks"))
+        begin_battle(play)
+
+
 def begin_battle(play: Play) -> None:
     state = play.state
     play.emit(ev.BattleStartedEvent())
+    if state.enchantments:
+        arm_for_battle(play)
+    show_powers(play)
     for group in groups_left(state):
         if morale(state, group) <= 2 and not group.fleeing:
             take_flight(play, group)

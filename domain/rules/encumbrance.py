@@ -3,7 +3,7 @@
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.goods import Goods, Inventory
 from delvelog.domain.rules import tables
-from delvelog.domain.rules.creatures import gear, is_flesh, is_mobile, kind_of, trait
+from delvelog.domain.rules.creatures import best, gear, is_flesh, is_mobile, kind_of, trait
 from delvelog.domain.state import Foe, Member, State
 
 SUNDRIES = 80
@@ -36,13 +36,16 @@ def movement_rate(state: State, creature: Member | Foe) -> int:
     if not is_mobile(creature):
         return 0
     rate = kind_of(state, creature).movement if isinstance(creature, Foe) else _laden_rate(state, creature)
-    return rate // 2 if trait(creature, "slowed") else rate
+    if not creature.effects or not rate:
+        return rate
+    rate = max(rate, best(creature, "speed")) * (2 if trait(creature, "haste") else 1)
+    return rate // (10 if trait(creature, "mired") else 2 if trait(creature, "slowed") else 1)
 
 
 def _laden_rate(state: State, member: Member) -> int:
     if state.ruleset.encumbrance == "none":
         return 120
-    carried = load(state, member.inventory)
+    carried = load(state, member.inventory) - trait(member, "carry")
     if state.ruleset.encumbrance == "detailed":
         return tables.detailed_movement(carried)
     suit = next((gear(state, item_id) for item_id in member.inventory.in_slot("armour")), None)

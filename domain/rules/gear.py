@@ -6,10 +6,13 @@ from msgspec.structs import asdict
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.catalog.equipment import Equipment, equipment
-from delvelog.domain.goods import GP, WORTH_CP, Coins, Goods, Lot, Slot, lots
+from delvelog.domain.catalog.equipment import equipment
+from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.goods import GP, WORTH_CP, Coins, Goods, Lot, lots
 from delvelog.domain.rules import tables
-from delvelog.domain.rules.creatures import able_member, class_of, gear, named_member
+from delvelog.domain.rules.creatures import able_member, class_of, gear, named_member, slot_for
+from delvelog.domain.rules.hoards import enchant
+from delvelog.domain.rules.magic.enchantments import may_use, require_unstuck, template
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Play, Rule, refusal, require, rule
 from delvelog.domain.state import Member, State
 
@@ -17,27 +20,33 @@ SHOP = "town:shop"
 REFEREE = "outside:referee"
 
 
-def slot_for(item: Equipment | None) -> Slot | None:
-    if item and (item.kind == "armour" or item.kind == "shield"):
-        return item.kind
-    return "wielded" if item and item.damage else None
-
-
 @rule(cmd.EquipItem, AT_LEISURE)
 def equip_item(state: State, command: cmd.EquipItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
     require(item_id in member.inventory.pack, "exploration.item.not_carried", item=item_id)
-    item = require(gear(state, item_id), "items.equip.not_equippable", item=item_id)
-    slot = require(slot_for(item), "items.equip.not_equippable", item=item_id)
-    if bar := tables.class_bar(class_of(member), item):
+    item, magic = gear(state, item_id), template(state, item_id) if item_id in state.enchantments else None
+    slot = require(slot_for(item, magic), "items.equip.not_equippable", item=item_id)
+    require(not magic or may_use(member, magic), "items.equip.not_usable", item=item_id)
+    require(slot != "ring" or len(member.inventory.in_slot("ring")) < 2, "items.ring.hands_full", item=item_id)
+    # Whoever can use a magic staff can fight with it.
+    if item and not (magic and magic.users != "anyone") and (bar := tables.class_bar(class_of(member), item)):
         raise refusal(bar, item=item_id)
-    held = [item, *(other for each in member.inventory.equipped if (other := gear(state, each.item_id)))]
-    clash = any(each.kind == "shield" for each in held) and any("two_handed" in each.qualities for each in held)
-    require(not clash or not (slot == "shield" or "two_handed" in item.qualities), "items.equip.two_handed_with_shield")
+    displaced = member.inventory.in_slot(slot) if slot in ("armour", "shield") else []
+    require_unstuck(state, member, displaced)
+    if item:
+        held = [item, *(other for each in member.inventory.equipped if (other := gear(state, each.item_id)))]
+        clash = any(each.kind == "shield" for each in held) and any("two_handed" in each.qualities for each in held)
+        require(
+            not clash or not (slot == "shield" or "two_handed" in item.qualities), "items.equip.two_handed_with_shield"
+        )
     play = yield
-    for displaced in member.inventory.in_slot(slot) if slot != "wielded" else ():
-        play.emit(ev.ItemUnequippedEvent(member.id, displaced))
+    for other_id in displaced:
+        play.emit(ev.ItemUnequippedEvent(member.id, other_id))
     play.emit(ev.ItemEquippedEvent(member.id, item_id, slot))
+    if magic and not magic.is_mechanised:
+        play.emit(
+            ev.RulingNeededEvent("item", magic.id, member.id, "what it does while worn is the referee's to settle")
+        )
 
 
 @rule(cmd.UnequipItem, AT_LEISURE)
@@ -48,6 +57,7 @@ def unequip_item(state: State, command: cmd.UnequipItem) -> Rule:
         "exploration.item.not_equipped",
         item=item_id,
     )
+    require_unstuck(state, member, [item_id])
     play = yield
     play.emit(ev.ItemUnequippedEvent(member.id, item_id))
 
@@ -58,6 +68,7 @@ def give_items(state: State, command: cmd.GiveItems) -> Rule:
     require(command.recipient_id != giver.id, "exploration.give.same_member")
     recipient = able_member(state, command.recipient_id)
     goods = carried(state, giver, command.item_ids, command.coins)
+    require_unstuck(state, giver, command.item_ids)
     play = yield
     play.emit(ev.ItemsGivenEvent(giver.id, recipient.id, goods))
 
@@ -131,9 +142,11 @@ def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
 @rule(cmd.GrantItem, ANY_MODE)
 def grant_item(state: State, command: cmd.GrantItem) -> Rule:
     member = named_member(state, command.character_id)
-    require(command.item_id in state.world.equipment, "session.command.unknown_item", item=command.item_id)
+    item_id, magical = command.item_id, command.item_id in magic_items()
+    require(magical or item_id in state.world.equipment, "session.command.unknown_item", item=item_id)
     play = yield
-    play.emit(ev.ItemAcquiredEvent(member.id, Goods((Lot(command.item_id, command.quantity),)), "grant", REFEREE))
+    given = [enchant(play, item_id) for _ in range(command.quantity)] if magical else [Lot(item_id, command.quantity)]
+    play.emit(ev.ItemAcquiredEvent(member.id, Goods(tuple(given)), "grant", REFEREE))
 
 
 @rule(cmd.GrantCoins, ANY_MODE)

@@ -3,10 +3,13 @@
 from delvelog.domain import events as ev
 from delvelog.domain.rules import tables
 from delvelog.domain.rules.creatures import bonus, defences, save_needed, tags, trait
-from delvelog.domain.rules.effects import release
+from delvelog.domain.rules.effects import attach, release, unbind
 from delvelog.domain.rules.play import Play
+from delvelog.domain.sheets import Effect
 from delvelog.domain.state import Foe, Member, State
 from delvelog.domain.values import SaveCategory
+
+RETURNING = Effect("returning", traits={"returning": 1})
 
 
 def saves(
@@ -14,7 +17,7 @@ def saves(
 ) -> bool:
     if magical and category != "breath" and isinstance(target, Member):
         modifier += bonus(target, "wis")
-    modifier += trait(target, "save")
+    modifier += trait(target, "save") + trait(target, f"save_{category}")
     roll, needed = play.die("save", 20), save_needed(play.state, target, category)
     passed = tables.save_passes(roll, modifier, needed)
     play.emit((ev.SavePassedEvent if passed else ev.SaveFailedEvent)(target.id, category, roll, modifier, needed))
@@ -25,6 +28,9 @@ def can_harm(state: State, target: Member | Foe, keys: tuple[str, ...]) -> bool:
     """`keys` is what the damage counts as: silver, magic, holy, or an element."""
     if "holy" in keys:
         return "undead" in tags(state, target)
+    mundane = target.effects and "magic" not in keys
+    if mundane and (trait(target, "gaseous") or (keys == ("fire",) and trait(target, "resist_fire") > 0)):
+        return False
     proof = defences(state, target)
     if proof.harmed_only_by and not any(key in proof.harmed_only_by for key in keys):
         return False
@@ -45,10 +51,24 @@ def hurt(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] = 
 
 def wound(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] = (), by: str | None = None) -> None:
     play.emit(ev.DamageDealtEvent(target.id, by, amount, keys))
-    if amount < target.current_hp:
-        play.emit(ev.HitPointsEvent(target.id, target.current_hp - amount, target.max_hp))
-    else:
+    burnt = "fire" in keys or "acid" in keys
+    if amount >= target.current_hp:
         kill(play, target, "wounds")
+        if target.effects and trait(target, "revives") and not burnt:
+            attach(play, target, RETURNING, play.roll("effects", "2d6"))
+        return
+    if target.effects:
+        _smart(play, target, amount if burnt else 0)
+    play.emit(ev.HitPointsEvent(target.id, target.current_hp - amount, target.max_hp))
+
+
+def _smart(play: Play, target: Member | Foe, burnt: int) -> None:
+    """A wound wakes a sleeper, and sets regeneration back."""
+    release(play, target, lambda effect: effect.condition in ("asleep", "entranced"))
+    if burnt and trait(target, "scars"):
+        attach(play, target, Effect("burn", traits={"burns": burnt}))
+    if (delay := trait(target, "regeneration_delay")) and target.current_hp == target.max_hp:
+        attach(play, target, Effect("shock", traits={"shocked": 1}), delay)
 
 
 def kill(play: Play, target: Member | Foe, cause: str) -> None:
@@ -56,7 +76,10 @@ def kill(play: Play, target: Member | Foe, cause: str) -> None:
         return
     play.emit(ev.HitPointsEvent(target.id, 0, target.max_hp))
     play.emit(ev.DeathEvent(target.id, cause))
-    release(play, target, lambda effect: True)
+    if target.effects:
+        returns = trait(target, "revives")
+        release(play, target, lambda effect: not (returns and effect.traits.keys() & {"innate", "burns"}))
+    unbind(play, target.id)
     play.losses |= target.id in play.state.party
 
 
@@ -65,6 +88,13 @@ def heal(play: Play, target: Member | Foe, amount: int) -> None:
     if amount > 0 and target.current_hp:
         play.emit(ev.HealingAppliedEvent(target.id, amount))
         play.emit(ev.HitPointsEvent(target.id, target.current_hp + amount, target.max_hp))
+        if target.effects and regrowable(target) < 0:
+            release(play, target, lambda effect: "burns" in effect.traits)
+
+
+def regrowable(creature: Member | Foe) -> int:
+    """The hit points that regeneration can give back: not those lost to fire or acid."""
+    return creature.max_hp - creature.current_hp - trait(creature, "burns")
 
 
 def revive(play: Play, target: Member | Foe) -> None:

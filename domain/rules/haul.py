@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from delvelog.domain.goods import Coins, Goods, Lot, Valuable
 from delvelog.domain.rules import tables
-from delvelog.domain.rules.creatures import class_of, gear
+from delvelog.domain.rules.creatures import class_of, gear, trait
 from delvelog.domain.rules.encumbrance import SUNDRIES, load, weight
 from delvelog.domain.state import Member, State
 
@@ -16,7 +16,7 @@ class _Pack:
         self.member = member
         self.share = member.terms.share_percent if member.terms else FULL_SHARE
         most = 10**18 if state.ruleset.encumbrance == "none" else tables.MAXIMUM_LOAD
-        self.room = most - load(state, member.inventory)
+        self.room = most + trait(member, "carry") - load(state, member.inventory)
         self.has_sundries = any(_is_sundry(state, lot) for lot in member.inventory.everything().items)
         self.items: list[Lot] = []
         self.valuables: list[Valuable] = []

@@ -8,13 +8,16 @@ from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area
-from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.catalog.magic_items import MagicItem, magic_items
+from delvelog.domain.catalog.spells import spell_list
 from delvelog.domain.catalog.treasure import Share, treasure_tables, treasure_types
 from delvelog.domain.goods import Coins, Goods, Hoard, Lot, UnfoundValuable, Valuable
 from delvelog.domain.rules.play import Play
 from delvelog.domain.sheets import Enchantment
 
 IN_LAIR, ON_EACH, ON_GROUP = "ABCDEFGHIJKLMNO", "PQRST", "UV"
+# The highest roll for each level of spell on a scroll: Basic, then Expert.
+SPELL_LEVELS = ((3, 5, 6), (25, 50, 70, 85, 95, 100))
 
 
 def roll_hoard(play: Play, types: Iterable[str], extra_gp: int = 0) -> Hoard:
@@ -82,5 +85,18 @@ def enchant(play: Play, template_id: str) -> Lot:
     base = template.base or (on_table(play, "armour_type")[0] if template.category == "armour" else None)
     charges = play.roll("treasure", template.charges) if template.charges else None
     instance_id = play.new_id("magic-item")
-    play.emit(ev.ItemEnchantedEvent(instance_id, Enchantment(template_id, base, charges)))
+    play.emit(
+        ev.ItemEnchantedEvent(instance_id, Enchantment(template_id, base, charges, spells=_inscribe(play, template)))
+    )
     return Lot(instance_id, play.roll("treasure", template.quantity or "1"))
+
+
+def _inscribe(play: Play, item: MagicItem) -> tuple[str, ...]:
+    """One scroll in four holds divine spells, and one ring in five."""
+    if not item.spells:
+        return ()
+    divine = play.die("treasure", 4 if item.category == "scroll" else 5) == 1
+    tops = SPELL_LEVELS[any(member.level > 3 for member in play.state.living)]
+    levels = [1 + bisect_left(tops, play.die("treasure", tops[-1])) for _ in range(play.roll("treasure", item.spells))]
+    lists = (spell_list("divine", min(level, 5)) if divine else spell_list("arcane", level) for level in levels)
+    return tuple(play.pick("treasure", each) for each in lists)

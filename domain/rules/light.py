@@ -23,8 +23,14 @@ def party_trait(state: State, name: str) -> bool:
     return any(name in effect.traits for member in state.party.values() for effect in member.effects)
 
 
+def shines(state: State, name: str) -> bool:
+    """Whether a member bears that light or darkness, or it lies on the party's cell."""
+    lying = state.cell_effects.get(state.place("cell"), ()) if state.cell_effects else ()
+    return party_trait(state, name) or any(name in effect.traits for effect in lying)
+
+
 def is_lit(state: State) -> bool:
-    return party_trait(state, "light") and not party_trait(state, "darkness")
+    return shines(state, "light") and not shines(state, "darkness")
 
 
 def has_infravision(member: Member) -> bool:
@@ -33,7 +39,8 @@ def has_infravision(member: Member) -> bool:
 
 def require_light(state: State, or_infravision_of: Member | None = None) -> None:
     require(
-        is_lit(state) or (or_infravision_of and has_infravision(or_infravision_of)), "exploration.action.requires_light"
+        is_lit(state) or (or_infravision_of and has_infravision(or_infravision_of) and not shines(state, "blackness")),
+        "exploration.action.requires_light",
     )
 
 

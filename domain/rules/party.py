@@ -5,6 +5,7 @@ from itertools import count
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.catalog.spells import spells
 from delvelog.domain.character import CarriedItem, Character
 from delvelog.domain.entry import ForkSession, StartSession
 from delvelog.domain.goods import Equipped, Goods, Inventory, Lot, Valuable
@@ -126,8 +127,15 @@ def introduce(play: Play, item: CarriedItem) -> None:
     if item.template is None:
         template_id = str(item.template_id)
         base = item.base_item_id or magic_items()[template_id].base
-        play.emit(
-            ev.ItemEnchantedEvent(item.item_id, Enchantment(template_id, base, item.charges_remaining, item.identified))
+        held = item.state.get("spells", ())
+        inscribed = (
+            tuple(each for each in held if isinstance(each, str) and each in spells())
+            if isinstance(held, tuple)
+            else ()
         )
+        enchantment = Enchantment(
+            template_id, base, item.charges_remaining, item.identified or item.cursed_revealed, inscribed
+        )
+        play.emit(ev.ItemEnchantedEvent(item.item_id, enchantment))
     elif isinstance(item.template, ItemTemplate) and not gear(play.state, item.item_id):
         play.emit(ev.ItemDefinedEvent(item.template))

@@ -1,7 +1,7 @@
 """Food and water, used up as each day ends."""
 
 from delvelog.domain import events as ev
-from delvelog.domain.rules.creatures import is_flesh
+from delvelog.domain.rules.creatures import is_flesh, trait
 from delvelog.domain.rules.effects import attach, release
 from delvelog.domain.rules.harm import wound
 from delvelog.domain.rules.play import Play
@@ -14,7 +14,11 @@ RATIONS = ("rations_standard", "rations_iron")
 
 
 def _days_provided(member: Member) -> int:
-    return sum(map(member.inventory.count, RATIONS)) if member.inventory.count("waterskin") else 0
+    return (
+        sum(map(member.inventory.count, RATIONS))
+        if member.inventory.count("waterskin") or trait(member, "watered")
+        else 0
+    )
 
 
 def next_privation(state: State) -> int | None:

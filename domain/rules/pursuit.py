@@ -10,6 +10,7 @@ from delvelog.domain.rules.effects import attach
 from delvelog.domain.rules.encounter import begin_battle, close_round
 from delvelog.domain.rules.encumbrance import party_rate
 from delvelog.domain.rules.gear import carried
+from delvelog.domain.rules.magic.enchantments import require_unstuck
 from delvelog.domain.rules.play import Play, Rule, require, rule
 from delvelog.domain.rules.provisions import RATIONS
 from delvelog.domain.rules.sides import MELEE_FEET, group_rate, groups_left, standing
@@ -50,6 +51,7 @@ def wait(state: State, command: cmd.Wait) -> Rule:
 def drop_items(state: State, command: cmd.DropItems) -> Rule:
     member = able_member(state, command.character_id)
     goods = carried(state, member, command.item_ids, command.coins)
+    require_unstuck(state, member, command.item_ids)
     play = yield
     if state.encounter and state.encounter.chase is not None:
         play.emit(ev.ItemsLostEvent(member.id, goods, "bait"))

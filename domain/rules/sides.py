@@ -1,6 +1,6 @@
 """Who is in a fight, and where they stand."""
 
-from delvelog.domain.rules.creatures import is_able, is_flesh
+from delvelog.domain.rules.creatures import can_act, has, is_flesh, trait
 from delvelog.domain.rules.encumbrance import movement_rate
 from delvelog.domain.rules.layout import frontage
 from delvelog.domain.state import Foe, Group, Member, State
@@ -8,8 +8,35 @@ from delvelog.domain.state import Foe, Group, Member, State
 MELEE_FEET = 5
 
 
+def is_enemy(foe: Foe | Member) -> bool:
+    """Alive, and neither stone nor won over."""
+    for effect in foe.effects:
+        if effect.condition in ("petrified", "charmed"):
+            return False
+    return foe.current_hp > 0
+
+
+def allies(state: State) -> list[Foe | Member]:
+    """The charmed and the summoned, who fight for the party."""
+    return [foe for foe in state.foes.values() if foe.effects and has(foe, "charmed") and is_flesh(foe)]
+
+
+def can_see(watcher: Foe | Member, other: Foe | Member) -> bool:
+    """Well enough to aim at."""
+    for effect in other.effects:
+        if effect.condition == "swallowed" or "barred" in effect.traits:
+            return False
+        if effect.condition == "invisible" and not trait(watcher, "see_invisible"):
+            return False
+    return True
+
+
+def group_of(state: State, foe: Foe | Member) -> Group:
+    return next(group for group in state.fight.groups.values() if foe.id in group.foe_ids)
+
+
 def standing(state: State, group: Group) -> list[Foe | Member]:
-    return [] if group.routed else [foe for foe_id in group.foe_ids if is_flesh(foe := state.foes[foe_id])]
+    return [] if group.routed else [foe for foe_id in group.foe_ids if is_enemy(foe := state.foes[foe_id])]
 
 
 def groups_left(state: State) -> list[Group]:
@@ -17,7 +44,7 @@ def groups_left(state: State) -> list[Group]:
     return [
         group
         for group in state.fight.groups.values()
-        if not group.routed and any(is_flesh(foes[foe_id]) for foe_id in group.foe_ids)
+        if not group.routed and any(is_enemy(foes[foe_id]) for foe_id in group.foe_ids)
     ]
 
 
@@ -26,7 +53,7 @@ def front_rank(state: State) -> list[Member]:
 
 
 def declarers(state: State) -> list[Member]:
-    return [member for member in state.party.values() if is_able(member)]
+    return [member for member in state.party.values() if can_act(member)]
 
 
 def is_reloading(state: State, member: Member) -> bool:

@@ -2,16 +2,21 @@
 
 from typing import Literal, get_args
 
+from msgspec.structs import replace
+
 from delvelog.domain import events as ev
 from delvelog.domain.catalog.adventurers import adventurer_rows, kits
 from delvelog.domain.catalog.classes import classes
 from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.catalog.monsters import Monster
 from delvelog.domain.goods import Equipped, Inventory
+from delvelog.domain.rules.creatures import slot_for
 from delvelog.domain.rules.experience import level_hit_points
-from delvelog.domain.rules.gear import slot_for
+from delvelog.domain.rules.magic.endowing import endow_adventurer, endow_monster, with_magic_items
 from delvelog.domain.rules.play import Play
 from delvelog.domain.sheets import Sheet
+from delvelog.domain.state import Foe, Member
+from delvelog.domain.state.party import member_from
 from delvelog.domain.values import Ability, Alignment, Frozen
 
 PartyKind = Literal["basic", "expert"]
@@ -34,7 +39,12 @@ def spawn(play: Play, band: Band, distance_feet: int) -> None:
         play.emit(ev.GroupAppearedEvent(group_id, "Adventurers", npc_ids, distance_feet))
         alignment = play.pick("spawn", get_args(Alignment))
         sheets = {npc_id: _adventurer(play, band.npc_party, alignment) for npc_id in npc_ids}
+        for npc_id, sheet in sheets.items() if band.npc_party == "expert" else ():
+            sheets[npc_id] = replace(sheet, inventory=with_magic_items(play, member_from(npc_id, sheet)))
         play.emit(ev.NpcPartySpawnedEvent(group_id, band.npc_party, sheets))
+        for npc_id in npc_ids:
+            if isinstance(npc := play.state.foes[npc_id], Member):
+                endow_adventurer(play, npc)
         return
     kinds = {play.new_id("monster"): monsters[template_id] for template_id in band.template_ids}
     play.emit(ev.GroupAppearedEvent(group_id, monsters[band.template_ids[0]].name, tuple(kinds), distance_feet))
@@ -42,6 +52,9 @@ def spawn(play: Play, band: Band, distance_feet: int) -> None:
         hit_points = {monster_id: _hit_points(play, kind) for monster_id, each in kinds.items() if each is kind}
         alignment = band.alignment or play.pick("spawn", kind.alignments)
         play.emit(ev.MonstersSpawnedEvent(group_id, kind.id, kind.name, alignment, hit_points, band.carries_treasure))
+        for monster_id in hit_points if kind.id in play.state.world.gifts else ():
+            if isinstance(monster := play.state.foes[monster_id], Foe):
+                endow_monster(play, monster)
 
 
 def _hit_points(play: Play, kind: Monster) -> int:

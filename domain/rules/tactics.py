@@ -1,29 +1,29 @@
-"""What the monsters do with their half of a round."""
+"""Whether the monsters stand and fight, or run."""
 
 from typing import Literal
 
 from delvelog.domain import events as ev
 from delvelog.domain.rules import tables
-from delvelog.domain.rules.attacks import FISTS, maul, use_weapon
-from delvelog.domain.rules.creatures import gear, has, is_able, is_flesh, is_mobile, kind_of, trait
+from delvelog.domain.rules.creatures import has, is_able, is_mobile, kind_of, trait
+from delvelog.domain.rules.fighting import fight
 from delvelog.domain.rules.play import Play
-from delvelog.domain.rules.sides import MELEE_FEET, front_rank, group_rate, groups_left, standing
-from delvelog.domain.state import Foe, Group, Member, State
+from delvelog.domain.rules.sides import group_rate, groups_left, standing
+from delvelog.domain.state import Group, Member, State
 
 OUT_OF_SIGHT_FEET = 120
 ADVENTURERS_MORALE = 9
-# Normal rats, for one, attack as packs of up to this many.
-PACK = 10
 
 
 def monsters_act(play: Play, *, party_fleeing: bool = False) -> None:
     for group in groups_left(play.state):
+        if not group.fleeing and scatter(play, group) is group:
+            continue
         if group.fleeing:
             _run(play, group)
         elif _breaks(play, group):
             take_flight(play, group)
         else:
-            _fight(play, group, party_fleeing)
+            fight(play, group, party_fleeing)
 
 
 def morale(state: State, group: Group) -> int:
@@ -59,6 +59,21 @@ def take_flight(play: Play, group: Group) -> None:
     _abandon_the_helpless(play, group)
 
 
+def scatter(play: Play, group: Group) -> Group | None:
+    """Those whom magic has frightened or turned take flight, as a group of their own unless they are all of it."""
+    left = standing(play.state, group)
+    cowed = tuple(
+        foe.id for foe in left if foe.effects and (has(foe, "afraid") or has(foe, "turned")) and is_mobile(foe)
+    )
+    if not cowed:
+        return None
+    if len(cowed) < len(left):
+        play.emit(ev.GroupSplitEvent(group_id := play.new_id("group"), group.id, cowed))
+        group = play.state.fight.groups[group_id]
+    play.emit(ev.GroupFledEvent(group.id))
+    return group
+
+
 def _abandon_the_helpless(play: Play, group: Group) -> None:
     left = standing(play.state, group)
     stuck = tuple(foe.id for foe in left if not is_mobile(foe))
@@ -72,38 +87,3 @@ def _run(play: Play, group: Group) -> None:
         play.emit(ev.GroupMovedEvent(group.id, group.distance_feet + rate))
         if group.distance_feet > OUT_OF_SIGHT_FEET:
             play.emit(ev.GroupRoutedEvent(group.id))
-
-
-def _fight(play: Play, group: Group, party_fleeing: bool) -> None:
-    state = play.state
-    fighters = [foe for foe in standing(state, group) if is_able(foe) and not has(foe, "blind")]
-    distance = group.distance_feet
-    shot = [_use_weapon(play, foe, distance, party_fleeing) for foe in fighters if isinstance(foe, Member)]
-    if distance > MELEE_FEET:
-        if not any(shot) and (stride := group_rate(state, group) // 3):
-            play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, distance - stride)))
-        return
-    targets = front_rank(state)
-    for index, foe in enumerate(fighters):
-        routines = kind_of(state, foe).routines if isinstance(foe, Foe) else ()
-        for attack in play.pick("tactics", routines) if routines else ():
-            for _ in range(0 if attack.name.endswith("per pack") and index % PACK else attack.count):
-                if not targets or not isinstance(foe, Foe):
-                    return
-                target = play.pick("tactics", targets)
-                maul(play, foe, target, attack, fleeing=party_fleeing)
-                if not is_flesh(target):
-                    targets = front_rank(state)
-
-
-def _use_weapon(play: Play, adventurer: Member, distance: int, party_fleeing: bool) -> bool:
-    """Says whether any weapon could reach."""
-    state = play.state
-    weapons = [item for item_id in adventurer.inventory.in_slot("wielded") if (item := gear(state, item_id))]
-    if distance <= MELEE_FEET:
-        usable = [*(item for item in weapons if "melee" in item.qualities), FISTS]
-    else:
-        usable = [item for item in weapons if item.ranges and distance <= item.ranges[-1]]
-    if usable and (targets := front_rank(state)):
-        use_weapon(play, adventurer, play.pick("tactics", targets), usable[0], distance, fleeing=party_fleeing)
-    return bool(usable)

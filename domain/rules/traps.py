@@ -2,6 +2,7 @@
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import TrapEffect
+from delvelog.domain.rules.creatures import trait
 from delvelog.domain.rules.effects import attach
 from delvelog.domain.rules.harm import hurt, kill, saves
 from delvelog.domain.rules.play import Play, require
@@ -40,7 +41,7 @@ def suffer(play: Play, effect: TrapEffect, victim: Member) -> None:
         return
     shots = play.roll("damage", effect.volley_dice or "1")
     damage = sum(play.roll("damage", effect.damage_dice or "0") for _ in range(shots))
-    damage += sum(play.die("damage", 6) for _ in range((effect.fall_feet or 0) // 10))
+    damage += sum(play.die("damage", 6) for _ in range(0 if trait(victim, "aloft") else (effect.fall_feet or 0) // 10))
     if damage > 0:
         hurt(play, victim, damage // 2 if saved else damage)
     if saved or not victim.current_hp:

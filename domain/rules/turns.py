@@ -7,10 +7,11 @@ from delvelog.domain import events as ev
 from delvelog.domain.catalog.encounters import EncounterRow, encounter_table
 from delvelog.domain.dice import parse_dice
 from delvelog.domain.rules.clock import boundary, pass_until
-from delvelog.domain.rules.creatures import is_flesh
+from delvelog.domain.rules.creatures import best, is_flesh, trait
 from delvelog.domain.rules.effects import attach, end, release
 from delvelog.domain.rules.encounter import meet
 from delvelog.domain.rules.harm import heal
+from delvelog.domain.rules.layout import is_sealed_in
 from delvelog.domain.rules.light import party_trait
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Play, Rule, rule
 from delvelog.domain.rules.spawning import Band
@@ -38,7 +39,10 @@ def rest(state: State, command: cmd.Rest) -> Rule:
         return
     play.emit(ev.RestedEvent(command.kind))
     for member in state.party.values() if command.kind == "day" else ():
-        if is_flesh(member) and member.current_hp < member.max_hp:
+        mends = (
+            not trait(member, "no_healing") and state.clock // ROUNDS["day"] % (best(member, "slow_healing") or 1) == 0
+        )
+        if mends and is_flesh(member) and member.current_hp < member.max_hp:
             heal(play, member, play.die("healing", 3))
 
 
@@ -95,7 +99,7 @@ def _recover(play: Play, turns: int) -> None:
 
 def _wanders(play: Play, chance: int) -> bool:
     state = play.state
-    if not any(map(is_flesh, state.party.values())):
+    if not any(map(is_flesh, state.party.values())) or (state.cell_effects and is_sealed_in(state)):
         return False
     chance += state.noisy + party_trait(state, "daylight")
     roll = play.die("wandering", 6)

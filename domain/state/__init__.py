@@ -8,7 +8,7 @@ from delvelog.domain.adventure.world import World
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.errors import DamagedLogError
 from delvelog.domain.events import Event
-from delvelog.domain.state import encounter, exploration, goods, party, rulings, story  # noqa: F401 (they fill FOLDS)
+from delvelog.domain.state import encounter, exploration, goods, magic, party, rulings, story  # noqa: F401 (they fill FOLDS)
 from delvelog.domain.state.model import TOWN, Creature, Foe, Group, Member, State
 from delvelog.domain.state.registry import FOLDS
 

@@ -119,8 +119,8 @@ def group_fled(state: State, event: ev.GroupFledEvent) -> None:
     state.fight.groups[event.group_id].fleeing = True
 
 
-@evolves(ev.MonstersLeftBehindEvent)
-def left_behind(state: State, event: ev.MonstersLeftBehindEvent) -> None:
+@evolves(ev.MonstersLeftBehindEvent, ev.GroupSplitEvent)
+def split(state: State, event: ev.MonstersLeftBehindEvent | ev.GroupSplitEvent) -> None:
     groups = state.fight.groups
     runners = groups[event.source_group_id]
     runners.foe_ids = tuple(foe_id for foe_id in runners.foe_ids if foe_id not in event.monster_ids)

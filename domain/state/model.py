@@ -26,6 +26,7 @@ class Creature(Struct, kw_only=True):
     max_hp: int
     current_hp: int
     effects: tuple[Effect, ...] = ()
+    memorized_spells: tuple[MemorizedSpell, ...] = ()
     died_at: int | None = None
     died_of: str | None = None
 
@@ -42,7 +43,8 @@ class Member(Creature, kw_only=True, tag=True):
     inventory: Inventory
     carrying_treasure: bool
     spell_book: tuple[str, ...]
-    memorized_spells: tuple[MemorizedSpell, ...]
+    # Since it last prepared spells.
+    slept: bool = False
     days_short: int = 0
     terms: Terms | None = None
     paid_until: int = 0
@@ -61,6 +63,8 @@ class Group(Struct):
     morale_checks: tuple[str, ...] = ()
     fleeing: bool = False
     routed: bool = False
+    # Called up by the party, so that it earns no XP for them.
+    summoned: bool = False
 
 
 class Encounter(Struct):
@@ -76,6 +80,8 @@ class Encounter(Struct):
     chase: int | None = None
     ready_rounds: dict[str, int] = {}
     fire_seen: bool = False
+    # By "monster id:power".
+    powers_used: dict[str, int] = {}
 
 
 class DoorState(Frozen):

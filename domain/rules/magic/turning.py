@@ -1,0 +1,65 @@
+"""Turning the undead."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.catalog.turning import turning
+from delvelog.domain.rules.clock import pass_round
+from delvelog.domain.rules.creatures import able_member, can_act, class_of, kind_of, trait
+from delvelog.domain.rules.effects import attach, show_oneself
+from delvelog.domain.rules.encounter import provoke
+from delvelog.domain.rules.harm import kill
+from delvelog.domain.rules.magic.aiming import within_budget
+from delvelog.domain.rules.play import Play, Rule, require, rule
+from delvelog.domain.rules.sides import groups_left, standing
+from delvelog.domain.rules.tactics import scatter
+from delvelog.domain.sheets import Effect
+from delvelog.domain.state import Foe, Member, State
+
+
+@rule(cmd.TurnUndead, ["encounter"])
+def turn_undead(state: State, command: cmd.TurnUndead) -> Rule:
+    require(state.fight.chase is None, "encounter.turning.mid_pursuit")
+    cleric = able_member(state, command.character_id)
+    check_turner(cleric)
+    play = yield
+    turn(cleric, play)
+    pass_round(play)
+    provoke(play)
+
+
+def check_turner(cleric: Member) -> None:
+    require("turn_undead" in class_of(cleric).traits, "magic.turning.not_a_turner", character=cleric.id)
+    require(can_act(cleric) and not trait(cleric, "sick"), "magic.turning.caster_incapacitated", character=cleric.id)
+
+
+def turn(cleric: Member, play: Play) -> None:
+    state = play.state
+    show_oneself(play, cleric)
+    roll = play.roll("turning", "2d6")
+    results = {
+        foe.id: turning(cleric.level, kind.hit_dice, kind.stars > 0)
+        for group in groups_left(state)
+        for foe in standing(state, group)
+        if isinstance(foe, Foe) and "undead" in (kind := kind_of(state, foe)).tags
+    }
+    cowed = [
+        state.foes[id] for id, need in results.items() if (roll >= need if isinstance(need, int) else need != "fails")
+    ]
+    if not cowed:
+        play.emit(ev.TurningFailedEvent(cleric.id, roll, ()))
+        return
+    affected = within_budget(state, cowed, play.roll("turning", "2d6"), at_least_one=True)
+    destroys = any(results[foe.id] == "destroyed" for foe in affected)
+    play.emit(
+        (ev.UndeadDestroyedEvent if destroys else ev.UndeadTurnedEvent)(
+            cleric.id, roll, tuple(foe.id for foe in affected)
+        )
+    )
+    for foe in affected:
+        if results[foe.id] == "destroyed":
+            kill(play, foe, "turning")
+        else:
+            attach(play, foe, Effect("turned", "turned"))
+    for group in groups_left(state):
+        if runners := scatter(play, group):
+            play.emit(ev.GroupRoutedEvent(runners.id))
