@@ -84,6 +84,8 @@ class Power(Terse, frozen=True):
     never: tuple[str, ...] = ()
     least: int = 0
     most: int | None = None
+    # It lays its condition even on those who are proof against it.
+    compels: bool = False
     percent: int = 100
     save: SaveCategory | None = None
     save_bonus: int = 0

@@ -119,7 +119,7 @@ def _lay(play: Play, use: Use, target: Member | Foe) -> None:
             effect = replace(effect, traits=effect.traits | {name: -effect.traits[name] for name in ("ac", "save")})
         attach(play, target, Effect("surfeit"), 7 * DAY)
     for _ in range(play.roll("effects", lasting.copies)):
-        attach(play, target, effect, rounds)
+        attach(play, target, effect, rounds, even_if_immune=use.power.compels)
     for each in older:
         end(play, target, each)
     if isinstance(target, Member) and score(target, "str") <= 0:

@@ -48,7 +48,7 @@ def is_subject(state: State, power: Power, target: Member | Foe) -> bool:
     if has(target, "petrified") and power.does != "cure":
         return False
     proof = defences(state, target)
-    if power.lasting and power.lasting.condition in proof.never:
+    if power.lasting and power.lasting.condition in proof.never and not power.compels:
         return False
     if power.does != "harm" and power.element in proof.immune + proof.immune_unless_magical:
         return False

@@ -1,0 +1,462 @@
+"""Every spell mode, item and monster goes through a real session, and each that counts as mechanised must matter.
+
+A power that acts at once is seen by its events. One that lasts is played twice on the same dice, once as it is and once
+with its effect made inert, and the two games must come out differently.
+"""
+
+import pytest
+from msgspec.structs import replace
+
+import delvelog
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.catalog.equipment import equipment
+from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.catalog.monster_powers import monster_gifts
+from delvelog.domain.catalog.monsters import monsters
+from delvelog.domain.catalog.spells import spells
+from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.rules.magic import deeds, enchantments, endowing, use
+from delvelog.domain.sheets import Effect
+from delvelog.replay import verify
+from tests.scenes import EAST, ENTER, A, B, C, D, corridor, hall, hero, hold, room
+
+SEEDS = range(40)
+# What a power does at once.
+DONE = {
+    "harm": ev.DamageDealtEvent, "heal": ev.HealingAppliedEvent, "kill": ev.DeathEvent, "revive": ev.RevivedEvent,
+    "drain": ev.LevelDrainedEvent, "cure": ev.EffectReleasedEvent, "dispel": ev.MagicDispelledEvent,
+    "uncurse": ev.ItemUnequippedEvent, "transform": ev.TransformedEvent, "provide": ev.ItemAcquiredEvent,
+    "unlock": ev.DoorOpenedEvent,
+}  # fmt: skip
+OUTCOMES = (
+    ev.AttackEvent, ev.SaveEvent, ev.DamageDealtEvent, ev.DeathEvent, ev.HealingAppliedEvent, ev.GroupMovedEvent,
+    ev.PartyMovedEvent, ev.WentShortEvent, ev.SpellCastEvent, ev.InitiativeRolledEvent, ev.RevivedEvent,
+)  # fmt: skip
+CACHE = {
+    "id": "chest", "kind": "treasure_cache", "coins": {"gp": 2000}, "item_ids": ["rope"], "magic_item_ids": ["sword_plus_1"],
+}  # fmt: skip
+PIT = {"kind": "room", "trigger": "enter", "effect": {"fall_feet": 10}, "affects": "party"}
+LAIR = {"monsters": [{"template_id": "orc", "count_fixed": 1}]}
+
+
+def proving_ground():
+    """From the entrance: a pit to the east, a door to the south, and behind it a wall, a secret door and orcs."""
+    edges = {"1,0:west": {"kind": "open"}, "0,1:north": {"kind": "door", "door": {}}, "1,1:west": {"kind": "open"}}
+    edges |= {"2,0:west": {"kind": "door", "door": {"kind": "secret"}}, "2,1:west": {"kind": "open"}}
+    areas = [room(1, trap=PIT, features=[CACHE]), room(2, encounter=LAIR)]
+    return hall(corridor(3, height=2, edges=edges, areas=areas))
+
+
+GROUND = delvelog.load_adventure(proving_ground())
+
+
+class Table:
+    """A is whoever is under test, and B fights beside it. C is another caster, and D is dead."""
+
+    def __init__(self, engine, first, seed, level=4):
+        hexes = [{"spell_id": "magic_missile"}] * 2 + [{"spell_id": "remove_curse_mu", "reversed": True}] * 2
+        hexes += [
+            {"spell_id": each, "reversed": reverse}
+            for each in ("light_mu", "continual_light_mu")
+            for reverse in (False, True)
+        ]
+        party = [
+            first | {"max_hp": 900, "current_hp": 800},
+            hero(
+                "halfling",
+                level=level,
+                hp=900,
+                current_hp=800,
+                wields=["short_sword"],
+                wears="chainmail",
+                packs=["rations_iron"],
+            ),
+            hero("magic_user", level=5, hp=900, memorized_spells=hexes),
+            hero(hp=9, current_hp=0),
+        ]
+        self.session = engine.start(f"s{len(engine.sessions())}", GROUND, party, seed=seed)
+        self.events, self.refused = [], []
+        self.do(ENTER)
+
+    def do(self, *commands):
+        for command in commands:
+            receipt = self.session.execute(command)
+            self.events += receipt.events
+            self.refused += [each.code for each in receipt.rejections]
+        return self
+
+    def grant(self, item_id, *, equip=True):
+        self.do(cmd.GrantItem(A, item_id))
+        instance = self.events[-1].goods.items[0].item_id
+        if equip:
+            self.session.execute(cmd.EquipItem(A, instance))
+        return instance
+
+    def meet(self, monster, count=2, distance=5):
+        self.do(cmd.SpawnMonsters(template_id=monster, count_fixed=count, distance_feet=distance))
+        return self.do(cmd.EngageBattle()) if self.session.view().mode == "encounter" else self
+
+    def rounds(self, n, first=None, strike=True):
+        """`first` holds the fields of A's first declaration."""
+        for _ in range(n):
+            view = self.session.view()
+            if view.mode != "battle":
+                break
+            group = view.encounter.groups[0]
+            orders = {each: hold(each) for each in view.encounter.declarers}
+            for member in view.party[:2] if strike and group.distance_feet <= 5 else ():
+                weapon = next((each.item_id for each in member.inventory.wielded if each.base_id), None)
+                if member.id in orders:
+                    orders[member.id] = cmd.BattleDeclaration(member.id, "attack", group.id, weapon)
+            if first and A in orders:
+                orders[A], first = cmd.BattleDeclaration(A, target_group_id=group.id, **first), None
+            before = len(self.refused)
+            self.do(cmd.ResolveBattleRound(tuple(orders.values())))
+            if len(self.refused) > before:
+                self.do(cmd.ResolveBattleRound(tuple(map(hold, orders))))
+        return self
+
+    def outcome(self):
+        view = self.session.view()
+        rates = [member.movement_rate for member in view.party]
+        return [each for each in self.events if isinstance(each, OUTCOMES)], self.refused, rates, view.mode
+
+    def saw(self, kind, **fields):
+        return any(
+            isinstance(each, kind) and all(getattr(each, name) == value for name, value in fields.items())
+            for each in self.events
+        )
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Makes tables. Afterwards the last one's log must verify."""
+    made = []
+    with delvelog.open("memory://") as engine:
+        yield lambda *args, **more: made.append(Table(engine, *args, **more)) or made[-1]
+        made[-1].session.export(tmp_path / "log.jsonl")
+    assert verify(tmp_path / "log.jsonl").ok
+
+
+def inert(patch):
+    for module in (use, enchantments):
+        patch.setattr(module, "effect_from", lambda lasting: Effect(lasting.kind))
+
+
+def fights(monster, distance=5, **how):
+    return lambda table: table.meet(monster, distance=distance).rounds(4, **how)
+
+
+def search(table):
+    table.do(cmd.Search(A, "secret_doors"))
+
+
+# What may come after a lasting boon.
+TRIALS = [
+    fights("ogre"),
+    search,
+    lambda table: table.do(cmd.CastSpell(C, "light_mu", "illuminate", targets=(C,)), cmd.Search(A, "secret_doors")),
+    lambda table: table.do(
+        cmd.OpenDoor("south"), cmd.SetCondition(A, "asleep"), cmd.CloseDoor("south"), cmd.OpenDoor("south")
+    ),
+    lambda table: table.do(*[EAST, cmd.MoveParty("west")] * 8),
+    lambda table: table.do(cmd.GrantCoins(A, cmd.Coins(gp=2000))),
+    lambda table: table.do(cmd.AdvanceTime(1, "day")),
+    lambda table: table.do(
+        cmd.CastSpell(C, "magic_missile", "missiles", targets=(A,)),
+        cmd.CastSpell(C, "remove_curse_mu", "cast", True, (A,)),
+    ),
+    *(
+        fights(each, strike=False)
+        for each in ("red_dragon", "white_dragon", "wight", "werewolf", "air_elemental_lesser")
+    ),
+    fights("pixie"),
+    fights("manticore", 170),
+]
+PREY = {
+    "snake": "rock_python", "animal": "grizzly_bear", "dragon": "white_dragon", "giant": "hill_giant", "human": "noble",
+    "plant": "treant", "undead": "skeleton", "slime": "green_slime", "arcane": "medium",
+}  # fmt: skip
+
+
+def prey(power):
+    if power.lasting and power.lasting.condition == "silenced":
+        return "gold_dragon"
+    if power.only and power.only[0] in PREY:
+        return PREY[power.only[0]]
+    return "ogre" if power.least or (power.lasting and not power.most and not power.never) else "gnoll"
+
+
+def wield(table, power, in_battle, at_leisure):
+    """Set the stage for a power, and use it: `in_battle` gives a declaration's fields, and `at_leisure` a command."""
+    lasting = power.lasting.traits if power.lasting else {}
+    if power.hostile or power.does == "summon" or power.only == ("animal",):
+        table.meet(prey(power), 3, 10 if power.range and power.hostile else 5)
+        if power.does == "cure":
+            table.rounds(1, {"action": "cast", "spell_id": "transmute_rock_to_mud", "spell_mode": "cast"})
+        if power.budget and power.does == "summon":
+            table.do(cmd.DealDamage("monster-0001", 99))
+        targets = ("kobold",) if power.does == "transform" else ()
+        table.rounds(1, in_battle(targets), strike=False)
+        if "save" in lasting:
+            blind = cmd.BattleDeclaration(C, "cast", "group-0001", spell_id="light_mu", spell_mode="blind")
+            table.do(cmd.ResolveBattleRound((hold(A), hold(B), blind)))
+        table.rounds(3)
+        return
+    target = A if power.reach in ("one", "place", "allies") else None
+    if power.does == "revive":
+        target = D
+    elif power.does == "cure" and power.reach == "place":
+        source = "continual_light_mu" if "continual" in power.names[0] else "light_mu"
+        dark = "darkness" in power.names[0]
+        table.do(cmd.CastSpell(C, source, "darken" if dark else "illuminate", dark, (target,)))
+    elif power.does == "cure":
+        table.do(cmd.SetCondition(target := B, power.names[0]))
+    elif power.does == "dispel":
+        table.do(cmd.CastSpell(C, "light_mu", "illuminate", targets=(B,)))
+    elif power.does == "uncurse":
+        table.grant("ring_of_weakness")
+    elif "passage" in lasting:
+        table.do(EAST)
+    if power.reach == "side" or power.names == ("object",):
+        target = "south" if power.reach == "side" else "rope"
+    if power.names == ("script",):
+        table.grant("spell_scroll_1", equip=False)
+    if power.names == ("map",):
+        table.do(EAST, cmd.SetDoorState("hall", 1, 2, 0, "west", open=True, discovered=True))
+    table.events.clear()
+    table.do(at_leisure((target,) if target else ()))
+    if "passage" in lasting:
+        table.do(cmd.MoveParty("south"))
+
+
+def check_power(power, play):
+    """`play(seed)` uses the power at a new table."""
+    if power.does == "referee":
+        assert any(play(seed).saw(ev.RulingNeededEvent) for seed in SEEDS)
+    elif power.does == "sense":
+        assert any(each.findings for each in play(0).events if isinstance(each, ev.SensedEvent))
+    elif power.does == "summon":
+        tables = map(play, SEEDS)
+        assert any(table.saw(ev.AttackEvent, attacker_id=ids[0]) for table in tables for ids in servants(table))
+    elif power.does != "lay":
+        whose = (
+            {"attacker_id": A}
+            if power.does == "harm"
+            else {"cause": power.element or "magic"}
+            if power.does == "kill"
+            else {}
+        )
+        assert any(used_then(play(seed), DONE[power.does], whose) for seed in SEEDS)
+    else:
+        trials = [lambda table: None] if power.hostile or power.only == ("animal",) else TRIALS
+        assert any(
+            matters(lambda seed=seed, then=then: after(play(seed), then)) for seed in SEEDS[:12] for then in trials
+        )
+
+
+def servants(table):
+    return [each.monster_ids for each in table.events if isinstance(each, ev.GroupAppearedEvent)][1:]
+
+
+def used_then(table, kind, fields):
+    """Whether such an event came straight after the use, before anyone's weapon or turn."""
+    uses = [at for at, each in enumerate(table.events) if isinstance(each, ev.SpellCastEvent | ev.ItemUsedEvent)]
+    events = table.events[uses[-1] :] if uses else []
+    end = next((at for at, each in enumerate(events) if isinstance(each, ev.ClockMovedEvent)), len(events))
+    table.events = events[:end]
+    return table.saw(kind, **fields)
+
+
+def after(table, trial):
+    trial(table)
+    return table.outcome()
+
+
+def matters(game, placebo=inert):
+    with pytest.MonkeyPatch.context() as patch:
+        placebo(patch)
+        without = game()
+    return game() != without
+
+
+MODES = [
+    (spell, reverse, mode) for spell in spells().values() for reverse in (False, True) for mode in spell.form(reverse)
+]
+
+
+@pytest.mark.parametrize(("spell", "reverse", "mode"), MODES, ids=[f"{s.id}-{'reversed-' * r}{m}" for s, r, m in MODES])
+def test_a_spell_changes_an_outcome_or_asks_the_referee(table, spell, reverse, mode):
+    arcane, power = spell.tradition == "arcane", spell.form(reverse)[mode]
+    memory = [MemorizedSpell(spell.id, reverse and arcane), MemorizedSpell("transmute_rock_to_mud")]
+    caster = hero(
+        "magic_user" if arcane else "cleric",
+        level=12,
+        wields=["dagger" if arcane else "mace"],
+        packs=["rations_iron"],
+        memorized_spells=memory,
+    )
+
+    def play(seed):
+        wield(
+            made := table(caster, seed),
+            power,
+            lambda targets: {
+                "action": "cast",
+                "spell_id": spell.id,
+                "spell_mode": mode,
+                "reversed": reverse,
+                "targets": targets,
+            },
+            lambda targets: cmd.CastSpell(A, spell.id, mode, reverse, targets),
+        )
+        return made
+
+    check_power(power, play)
+
+
+def owner(item):
+    class_id = {"arcane": "magic_user", "caster": "magic_user", "divine": "cleric"}.get(item.users, "fighter")
+    return hero(class_id, level=2, packs=["torch", "tinder_box", "rations_iron"])
+
+
+USES = [(item, mode) for item in magic_items().values() for mode in item.uses]
+
+
+@pytest.mark.parametrize(("item", "mode"), USES, ids=[f"{item.id}-{mode}" for item, mode in USES])
+def test_using_an_item_changes_an_outcome_or_asks_the_referee(table, item, mode):
+    def play(seed):
+        made = table(owner(item), seed)
+        instance = made.grant(item.id, equip=item.category in ("ring", "sword"))
+        if item.category == "scroll":
+            made.do(cmd.CastSpell(C, "light_mu", "illuminate", targets=(C,)))
+        wield(
+            made,
+            item.uses[mode],
+            lambda targets: {"action": "use_item", "item_id": instance, "spell_mode": mode, "targets": targets},
+            lambda targets: cmd.UseItem(A, instance, mode=mode, targets=targets),
+        )
+        return made
+
+    check_power(item.uses[mode], play)
+
+
+@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.worn], ids=lambda item: item.id)
+def test_wearing_an_item_changes_an_outcome(table, item):
+    def game(seed, trial):
+        made = table(hero(level=2, wears=None if item.category == "armour" and not item.base else "leather"), seed)
+        made.grant(item.id)
+        return after(made, trial)
+
+    assert any(matters(lambda seed=seed, trial=trial: game(seed, trial)) for seed in SEEDS[:6] for trial in TRIALS)
+
+
+@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.bonus], ids=lambda item: item.id)
+def test_a_bonus_counts_in_battle(table, item):
+    launcher = item.shot_from[:1]
+    made = table(hero(level=2, wields=launcher) if item.users == "anyone" else owner(item), 1)
+    instance = made.grant(item.id, equip=not launcher)
+    arms = {"weapon_id": launcher[0], "item_id": instance} if launcher else {"weapon_id": instance}
+    if item.category == "armour":
+        worn = made.session.view().party[0]
+        made.meet("ogre", 6).rounds(1, strike=False)
+        assert made.session.view().party[0].armour_class == worn.armour_class - item.bonus
+        assert made.saw(ev.AttackEvent, defender_id=A, required=min(20, 15 - worn.armour_class + item.bonus))
+    else:
+        made.meet("ogre").rounds(1, {"action": "attack", **arms})
+        at_short_range = "melee" not in equipment()[launcher[0] if launcher else item.base].qualities
+        assert made.saw(ev.AttackEvent, attacker_id=A, modifier=item.bonus + at_short_range)
+
+
+@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.on_hit], ids=lambda item: item.id)
+def test_a_weapon_with_a_power_uses_it_on_a_hit(table, item):
+    def play(seed):
+        made = table(owner(item), seed)
+        made.grant(item.id)
+        return made.meet("noble", 4).rounds(4)
+
+    assert any(play(seed).saw(ev.LevelDrainedEvent | ev.ConditionGainedEvent) for seed in SEEDS)
+
+
+@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.spells], ids=lambda item: item.id)
+def test_each_stored_spell_can_be_cast_once(table, item):
+    def casts(seed):
+        made = table(hero("magic_user", level=2), seed).do(
+            cmd.CastSpell(C, "continual_light_mu", "illuminate", targets=(C,))
+        )
+        instance = made.grant(item.id)
+        held = next(each.enchantment.spells for each in made.events if isinstance(each, ev.ItemEnchantedEvent))
+        made.do(*[cmd.UseItem(A, instance)] * (len(held) + 1))
+        return [each.spell_id for each in made.events if isinstance(each, ev.SpellCastEvent) and each.item_id] == list(
+            held
+        )
+
+    assert any(map(casts, SEEDS))
+
+
+def battle(table, monster, seed, *, strike=True):
+    made = table(hero(level=3, wields=["sword"], wears="chainmail"), seed, level=1 + 2 * (seed % 3))
+    if seed % 4 == 3:
+        made.grant("broom_of_flying")
+    return made.meet(monster, 10 if monsters()[monster].hit_dice < 2 else 2, 5 + 10 * (seed % 2)).rounds(
+        3 + seed // 2, strike=strike
+    )
+
+
+@pytest.mark.parametrize("monster", monsters())
+def test_a_monster_fights_and_each_of_its_powers_takes_hold(table, monkeypatch, monster):
+    gifts, done = monster_gifts().get(monster), set()
+    for name, deed in deeds.DEEDS.items():
+        monkeypatch.setitem(deeds.DEEDS, name, lambda *args, deed=deed: done.add(id(args[1].power)) or deed(*args))
+    waiting = {id(each.power): each.name for each in gifts.specials if each.when != "maul"} if gifts else {}
+    for seed in range(200):
+        made = battle(table, monster, seed)
+        if done.issuperset(waiting):
+            break
+    assert [name for key, name in waiting.items() if key not in done] == []
+    assert made.saw(ev.BattleStartedEvent)
+
+
+TRAITS = [(gifts, name) for gifts in monster_gifts().values() for name in gifts.traits]
+# These show only against fire, the unseen, or a death; the tests of monsters' powers pin each.
+SITUATIONAL = {
+    "scars",
+    "revives",
+    "resist_fire",
+    "see_invisible",
+    "save",
+    "save_spells",
+    "regeneration_delay",
+    "awesome",
+}
+TRAITS = [(gifts, name) for gifts, name in TRAITS if name not in SITUATIONAL]
+
+
+@pytest.mark.parametrize(("gifts", "name"), TRAITS, ids=[f"{gifts.id}-{name}" for gifts, name in TRAITS])
+def test_a_monsters_nature_changes_an_outcome(table, gifts, name):
+    def without(patch):
+        lesser = replace(gifts, traits={each: value for each, value in gifts.traits.items() if each != name})
+        patch.setattr(endowing, "gifts", lambda state, foe: lesser)
+
+    def game(seed):
+        made = table(hero(level=3), seed)
+        made.grant("sword_plus_3")
+        return made.meet(gifts.id).rounds(5).outcome()
+
+    assert any(matters(lambda seed=seed: game(seed), without) for seed in SEEDS)
+
+
+@pytest.mark.parametrize("monster", [gifts.id for gifts in monster_gifts().values() if gifts.spells])
+def test_a_monster_casts_its_spells(table, monster):
+    assert any(battle(table, monster, seed, strike=False).saw(ev.SpellCastEvent) for seed in range(100))
+
+
+def test_npc_parties_cast_spells_and_use_items(table):
+    seen = set()
+    for seed in range(25):
+        made = table(hero(level=9, wields=["sword"]), seed, level=8)
+        made.do(cmd.SpawnNpcParty(party_kind="expert", distance_feet=40), cmd.EngageBattle()).rounds(8)
+        seen |= {each.code for each in made.events}
+        assert not made.saw(ev.ItemIdentifiedEvent)
+    assert seen >= {"magic.cast.cast", "items.potion.drunk", "items.device.activated"}
