@@ -108,6 +108,12 @@ def test_rulings_hold_in_a_log_stored_under_another_name(engine, session, tmp_pa
     assert decided(copy.query("attempt", {"n": 10**30})) == "p"
 
 
+def test_a_fork_keeps_the_rulings_made_before_it(engine, session):
+    recorded = session.execute(recording(scope="session")).seq
+    session.execute(cmd.RemoveRuling("p"))
+    assert decided(engine.fork(session, "what-if", at=recorded).query("attempt")) == "p"
+
+
 def test_a_snapshot_holds_any_json_that_a_policy_matches(session):
     session.execute(recording(match={"/n": [10**30, 1.5, None]}))
     assert session._read(None, clone).rulings.policies == {"p": session.project("rulings").policies[0]}
