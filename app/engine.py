@@ -3,9 +3,9 @@
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from threading import Lock
-from typing import Any, Self
+from typing import Any, Self, cast
 
-from delvelog.domain.entry import Entry
+from delvelog.domain.entry import Entry, ImportState
 from delvelog.domain.game import Game
 from delvelog.domain.loading import start_command
 from delvelog.domain.ruleset import Ruleset
@@ -15,6 +15,7 @@ from delvelog.entries import Clock, Sender, check_name, lines_for, request_key, 
 from delvelog.files import document_at
 from delvelog.forking import forked_pages
 from delvelog.replay.rebuilding import Progress, Salvage, Source, folding, pages_of
+from delvelog.saves import imported_page
 from delvelog.session import Session
 from delvelog.stores.chain import Page, read_entry, whole_batches
 from delvelog.stores.logfile import FilePath
@@ -72,6 +73,23 @@ class Engine:
         salvaged = Salvage(pages)
         session = self._create(name, salvaged if salvage else whole_batches(pages))
         return Imported(session, (salvaged.left,) if salvaged.left else ())
+
+    def import_save(
+        self,
+        source: object,
+        name: str,
+        *,
+        seed: int | None = None,
+        campaign_id: str | None = None,
+        actor: str | None = None,
+    ) -> Imported:
+        """Make a session that plays on from an osrlib save: a path, or the parsed document."""
+        if campaign_id is not None:
+            check_name(campaign_id, "a campaign's id")
+        page = imported_page(
+            source, check_name(name, "a session's name"), seed, campaign_id, self._clock, Sender(actor)
+        )
+        return Imported(self._create(name, [page]), cast(ImportState, page.entries[1].command).left_out)
 
     def fork(
         self, source: Source, name: str, at: int | None = None, seed: int | None = None, *, actor: str | None = None

@@ -23,13 +23,13 @@ def document_at(source: object) -> object:
 
 def load_adventure(source: object) -> Adventure:
     """Read and validate an adventure: a path, or the parsed document."""
-    return parse_adventure(document_at(source), _label(source, "the adventure"))
+    return parse_adventure(document_at(source), label_of(source, "the adventure"))
 
 
 def load_party(source: object) -> tuple[Character, ...]:
     """Read and validate a party: a path, the parsed document, or a list of characters."""
-    return parse_party(document_at(source), _label(source, "the party"))
+    return parse_party(document_at(source), label_of(source, "the party"))
 
 
-def _label(source: object, otherwise: str) -> str:
+def label_of(source: object, otherwise: str) -> str:
     return str(source) if isinstance(source, str | os.PathLike) else otherwise

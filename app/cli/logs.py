@@ -28,6 +28,7 @@ from delvelog.cli.common import (
     say,
 )
 from delvelog.domain.errors import InputError
+from delvelog.stores.logfile import reading
 
 Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
 
@@ -45,12 +46,24 @@ def export(name: Name, file: Path, store: Store = DEFAULT_STORE, json: Json = Fa
 
 @app.command("import")
 def import_(
-    file: Path, name: Name, salvage: Salvaging = False, store: Store = DEFAULT_STORE, json: Json = False
+    file: Path,
+    name: Name,
+    salvage: Salvaging = False,
+    seed: Annotated[int | None, typer.Option(help="For a save: the dice's seed; random if left out.")] = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
 ) -> None:
-    """Make a new session from a log file."""
+    """Make a new session from a log file, or from an osrlib save."""
+    with reading(file) as opened_file:
+        is_log = file.suffix.lower() == ".jsonl" or b'{"hash":"' in opened_file.read(64)
+    if seed is not None if is_log else salvage:
+        raise InputError("--seed is for an osrlib save, and --salvage for a log")
     with delvelog.open(store) as engine:
         with progress("Importing") as report:
-            imported = engine.import_log(file, name, salvage=salvage, progress=report)
+            if is_log:
+                imported = engine.import_log(file, name, salvage=salvage, progress=report)
+            else:
+                imported = engine.import_save(file, name, seed=seed)
         _report_copy(imported.session, f"Imported {name}", json, imported.left)
 
 

@@ -96,10 +96,10 @@ class DoorSetEvent(SecretEvent, tag="session.door.set"):
 
 
 class AreaNotedEvent(SecretEvent, tag="exploration.area.noted"):
-    """Its monsters were heard, alerted or cleared out, or its treasure was rolled."""
+    """Its monsters were heard, alerted or cleared out, or its treasure or their hoard was rolled."""
 
     area_id: str
-    note: Literal["heard", "alerted", "cleared", "stocked"]
+    note: Literal["heard", "alerted", "cleared", "stocked", "hoarded"]
 
 
 class DetectionRolledEvent(SecretEvent, tag="exploration.detection.rolled"):

@@ -69,7 +69,7 @@ def _clear_lair(play: Play) -> None:
     state = play.state
     area = state.floor.areas[state.cell]
     play.emit(ev.AreaNotedEvent(area.id, "cleared"))
-    if area.encounter and area.encounter.hoard:
+    if area.encounter and area.encounter.hoard and "hoarded" not in state.here.area_notes[area.id]:
         kinds = [state.world.monsters[line.template_id] for line in area.encounter.monsters]
         types = [letter for kind in kinds for letter in kind.treasure if letter in IN_LAIR]
         stow(play, area, roll_hoard(play, types, sum(kind.lair_gp for kind in kinds)))

@@ -6,7 +6,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.catalog.spells import spells
-from delvelog.domain.character import CarriedItem, Character
+from delvelog.domain.character import CarriedItem, CarriedValuable, Character
 from delvelog.domain.entry import ForkSession, StartSession
 from delvelog.domain.goods import Equipped, Goods, Inventory, Lot, Valuable
 from delvelog.domain.loading import character_faults, instance_ids
@@ -81,8 +81,13 @@ def _next_id(state: State, reserved: set[str]) -> str:
 
 
 def join(play: Play, character: Character, character_id: str) -> Member:
+    play.emit(ev.MemberAddedEvent(character_id, sheet_from(play, character)))
+    return play.state.party[character_id]
+
+
+def sheet_from(play: Play, character: Character) -> Sheet:
     dead = any(each.condition == "dead" for each in character.conditions)
-    sheet = Sheet(
+    return Sheet(
         name=character.name,
         class_id=character.class_id,
         race=character.race,
@@ -98,8 +103,16 @@ def join(play: Play, character: Character, character_id: str) -> Member:
         spell_book=character.spell_book,
         memorized_spells=character.memorized_spells,
     )
-    play.emit(ev.MemberAddedEvent(character_id, sheet))
-    return play.state.party[character_id]
+
+
+def valuable_from(carried: CarriedValuable) -> Valuable:
+    return Valuable(
+        instance_id=carried.instance_id,
+        kind=carried.kind,
+        name=carried.name,
+        value_gp=carried.value_gp,
+        weight_coins=carried.weight_coins,
+    )
 
 
 def _unpack(play: Play, character: Character) -> Inventory:
@@ -107,16 +120,7 @@ def _unpack(play: Play, character: Character) -> Inventory:
     carried = [(item, slot) for item, slot in belongings.by_slot() if item.quantity]
     for item, _ in carried:
         introduce(play, item)
-    valuables = tuple(
-        Valuable(
-            instance_id=each.instance_id,
-            kind=each.kind,
-            name=each.name,
-            value_gp=each.value_gp,
-            weight_coins=each.weight_coins,
-        )
-        for each in belongings.valuables
-    )
+    valuables = tuple(map(valuable_from, belongings.valuables))
     packed = tuple(Lot(item.item_id, item.quantity) for item, slot in carried if not slot)
     equipped = tuple(Equipped(item.item_id, item.quantity, slot) for item, slot in carried if slot)
     return Inventory(equipped=equipped).plus(Goods(packed, belongings.purse, valuables))

@@ -11,9 +11,13 @@ from delvelog.domain.state import Member, State
 from delvelog.domain.values import ROUNDS
 
 
+def attempt_name(character_id: str, *what: object) -> str:
+    return "/".join(map(str, (character_id, *what)))
+
+
 def untried(state: State, code: str, member: Member, *what: object) -> str:
     """Names an attempt that a character gets only once."""
-    attempt = "/".join(map(str, (member.id, *what)))
+    attempt = attempt_name(member.id, *what)
     require(attempt not in state.here.attempts, code, character=member.id)
     return attempt
 

@@ -1,0 +1,1 @@
+"""Games saved by osrlib, retold as events."""
