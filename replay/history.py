@@ -3,17 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, Unpack, cast
 
 from delvelog.domain.entry import Entry
 from delvelog.domain.errors import InputError
 from delvelog.domain.state import State
+from delvelog.projections.audit import Filters, sift
 from delvelog.projections.party import PartyProjection
 from delvelog.projections.rulings import RulingsProjection
 from delvelog.projections.seat import Told, retell
 from delvelog.projections.story import JournalProjection, TriggersProjection
 from delvelog.projections.treasure import TreasureProjection
 from delvelog.projections.views import PlayerView, RefereeView, player_view, referee_view
+from delvelog.projections.why import Explanation, Subject, WhyProjection
 from delvelog.stores.chain import Page
 
 T = TypeVar("T")
@@ -68,8 +70,13 @@ class History(ABC):
         """Fold the log into a named projection, or into any object with `apply(entry)` and `result()`."""
         return _fold(_named(projection, tuple(PROJECTIONS)), self._entries(0, self._stop(at)))
 
-    def log(self, after: int | None = None) -> Iterator[Entry]:
-        return self._entries(_start(after), None)
+    def log(self, after: int | None = None, **filters: Unpack[Filters]) -> Iterator[Entry]:
+        return sift(self._entries(_start(after), None), filters)
+
+    def why(self, subject: Subject, of: str | int | None = None, *, at: int | None = None) -> Explanation:
+        """Explain a member's (or the party's) `xp`, `coins` or `hp`; or an `item`, a `flag` or an `entry`."""
+        why = WhyProjection(subject, of)
+        return cast(Explanation, self.project(why, of if isinstance(of, int) and subject == "entry" else at))
 
     def player(self) -> "PlayerHistory":
         return PlayerHistory(self)
@@ -106,8 +113,8 @@ class PlayerHistory:
             return _fold(PartyProjection(by_batch=True), entries)
         return _fold(_named(projection, PLAYERS_PROJECTIONS), retell(entries))
 
-    def log(self, after: int | None = None) -> Iterator[Told]:
-        return retell(self._history.log(after))
+    def log(self, after: int | None = None, **filters: Unpack[Filters]) -> Iterator[Told]:
+        return sift(retell(self._history.log(after)), filters)
 
 
 def no_entry(at: object, last: int) -> InputError:

@@ -1,4 +1,4 @@
-"""Run by the peers' Python: plays each game on standard input in osrlib, and prints how it stood after every command."""
+"""For the peers' Python: plays each game on standard input in osrlib, and prints its state after each command."""
 
 import json
 import sys

@@ -1,0 +1,156 @@
+"""Verbs for the audit trail."""
+
+import csv
+import io
+import sys
+import time
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from typing import Annotated, get_args
+
+import typer
+
+import delvelog
+from delvelog.cli import screens
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    As,
+    At,
+    Json,
+    Role,
+    SourceName,
+    Store,
+    app,
+    history,
+    plain,
+    print_json,
+    reader,
+    say,
+)
+from delvelog.domain.entry import Entry
+from delvelog.domain.errors import InputError
+from delvelog.projections.audit import Filters, sift
+from delvelog.projections.narration import Narrator, money
+from delvelog.projections.seat import Told
+from delvelog.projections.why import Reason, Subject
+from delvelog.replay.history import History
+
+POLL_SECONDS = 0.25
+COLUMNS = ("seq", "at", "actor", "request_id", "source", "cause", "command", "code", "text")
+
+Topic = StrEnum("Topic", list(get_args(Subject)))  # type: ignore[misc]
+Printer = Callable[[Entry | Told, Narrator], None]
+
+
+@app.command()
+def log(
+    source: SourceName,
+    after: Annotated[int | None, typer.Option(help="Only entries after this one.")] = None,
+    until: Annotated[int | None, typer.Option(help="Only entries up to and with this one.")] = None,
+    actor: Annotated[str | None, typer.Option(help="Only what this actor sent, with its follow-ups.")] = None,
+    source_is: Annotated[str | None, typer.Option("--source", help="Such as trigger:lever, or just trigger.")] = None,
+    code: Annotated[str | None, typer.Option(help="An event code, or its start: combat.damage.")] = None,
+    character: Annotated[str | None, typer.Option(help="Only entries that name this character id.")] = None,
+    since: Annotated[str | None, typer.Option(help="From this ISO 8601 time; UTC unless it has a zone.")] = None,
+    before: Annotated[str | None, typer.Option(help="Up to this time.")] = None,
+    follow: Annotated[bool, typer.Option("--follow", help="Keep printing a session's entries as they come.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with a row for each event.")] = False,
+    role: As = Role.referee,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Print the audit trail. With --json, a line for each entry."""
+    if json and as_csv:
+        raise InputError("give --json or --csv, not both")
+    filters = Filters(
+        until=until, actor=actor, source=source_is, code=code, character=character, since=since, before=before
+    )
+    narrator = Narrator()
+    with history(source, store) as game:
+        # Names are learnt from the start of the log, which JSON has no need of.
+        entries = sift(_tail(game, role, after if json and not actor else None, follow, narrator), filters)
+        printer: Printer = (lambda entry, _: print_json(entry)) if json else _print_rows if as_csv else _print_entry
+        if as_csv:
+            _print_csv([COLUMNS], "utf-8-sig")  # without the mark, Excel misreads accents
+        for entry in entries:
+            if after is None or entry.seq > after:
+                printer(entry, narrator)
+
+
+def _tail(game: History, role: Role, seen: int | None, follow: bool, narrator: Narrator) -> Iterator[Entry | Told]:
+    while True:
+        for entry in reader(game, role).log(seen):
+            seen = entry.seq
+            for event in entry.events:
+                narrator.learn(event)
+            yield entry
+        if not (follow and isinstance(game, delvelog.Session)):
+            return
+        sys.stdout.flush()
+        time.sleep(POLL_SECONDS)
+
+
+def _print_entry(entry: Entry | Told, narrator: Narrator) -> None:
+    command = entry.command
+    parts = [f"{entry.seq:>6}", entry.at, command and command.command_type, entry.actor and f"by {entry.actor}"]
+    parts.append(command and command.source and f"from {command.source}")
+    if isinstance(entry, Entry) and entry.cause is not None:
+        parts.append(f"because of {entry.cause}")
+    say("  ".join(str(part) for part in parts if part))
+    for event in entry.events:
+        say(f"        {narrator(event)}")
+
+
+def _print_rows(entry: Entry | Told, narrator: Narrator) -> None:
+    request_id, cause = (entry.request_id, entry.cause) if isinstance(entry, Entry) else (None, None)
+    source, command = (entry.command.source, entry.command.command_type) if entry.command else (None, None)
+    lead = (entry.seq, entry.at, entry.actor, request_id, source, cause, command)
+    _print_csv([(*lead, event.code, narrator(event)) for event in entry.events] or [(*lead, None, None)])
+
+
+def _print_csv(rows: list[tuple[object, ...]], encoding: str = "utf-8") -> None:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([_cell(cell) for cell in row] for row in rows)
+    sys.stdout.buffer.write(text.getvalue().encode(encoding))
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet takes text that begins with one of these for a formula, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return value
+    return "'" * plain(value).lstrip().startswith(("=", "+", "-", "@")) + plain(value)
+
+
+@app.command()
+def why(
+    source: SourceName,
+    subject: Annotated[Topic, typer.Argument(help="What to explain.")],
+    of: Annotated[
+        str | None, typer.Argument(help="A member's id or name, an item's id, a flag's key or a seq.")
+    ] = None,
+    at: At = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """List the entries that made a figure what it is, each traced to its cause. With no member, the whole party's."""
+    with history(source, store) as game:
+        explanation = game.why(subject.value, int(of) if subject == "entry" and of and of.isdecimal() else of, at=at)  # type: ignore[arg-type]
+    if json:
+        print_json(explanation)
+        return
+    amount = money if subject == "coins" else "{:,}".format
+    total = "" if explanation.total is None else f" is {amount(explanation.total)}"
+    rows = ((each.seq, each.change and amount(each.change), _story(each), _trace(each)) for each in explanation.reasons)
+    screens.table(
+        f"Why {subject} of {'the party' if of is None else of}{total}", ["Entry", "Change", "What", "Cause"], rows
+    )
+
+
+def _story(reason: Reason) -> str:
+    return reason.text + (f" Earned in entries {', '.join(map(str, reason.earned_in))}." if reason.earned_in else "")
+
+
+def _trace(reason: Reason) -> str:
+    root = reason.chain[-1]
+    links = [f"{each.command_type} ({each.seq}{f', {each.source}' if each.source else ''})" for each in reason.chain]
+    return " <- ".join(links) + (f" by {root.actor}" if root.actor else "") + f" at {root.at}"

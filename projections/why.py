@@ -1,0 +1,140 @@
+"""Why a figure is what it is: the entries that changed it, each traced to the command that someone sent."""
+
+from collections.abc import Callable
+from typing import Literal, get_args
+
+from delvelog.domain import events as ev
+from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.errors import InputError
+from delvelog.domain.rules.gates import catalog_id
+from delvelog.domain.state import Member, State, evolve, opening
+from delvelog.domain.values import Frozen
+from delvelog.projections.audit import mentions
+from delvelog.projections.narration import Narrator
+
+Subject = Literal["xp", "coins", "hp", "item", "flag", "entry"]
+
+_FIGURES: dict[str, Callable[[Member], int]] = {
+    "xp": lambda member: member.xp,
+    "coins": lambda member: member.inventory.purse.value_cp,
+    "hp": lambda member: member.current_hp,
+}
+
+
+class Link(Frozen):
+    seq: int
+    command_type: str
+    source: str | None
+    actor: str | None
+    at: str
+
+
+class Reason(Frozen):
+    seq: int
+    character_id: str | None
+    # In XP, copper pieces, hit points or items. A flag or an entry has none.
+    change: int | None
+    text: str
+    # This entry, its cause, and so on back to the command that someone sent.
+    chain: tuple[Link, ...]
+    # For an adventure's award, the entries in which monsters were beaten and treasure was won.
+    earned_in: tuple[int, ...] = ()
+
+
+class Explanation(Frozen):
+    subject: Subject
+    of: str | int | None
+    reasons: tuple[Reason, ...]
+    # The sum of the changes, which is the figure on the sheet.
+    total: int | None
+
+
+class WhyProjection:
+    """It watches the figure itself as each event is folded, so no way of changing it can be missed."""
+
+    _state: State
+
+    def __init__(self, subject: Subject, of: str | int | None) -> None:
+        if subject not in get_args(Subject):
+            raise InputError(f"there is no subject {subject!r}; there are {', '.join(get_args(Subject))}")
+        if subject not in _FIGURES and not isinstance(of, int if subject == "entry" else str):
+            raise InputError(f"say which {subject} to explain")
+        self._subject, self._of = subject, of
+        self._narrator = Narrator()
+        self._batch: dict[int, tuple[Link, int | None]] = {}
+        self._figures: dict[str, int] = {}
+        self._earned_in: dict[int, None] = {}
+        self._reasons: list[Reason] = []
+
+    def apply(self, entry: Entry) -> None:
+        if isinstance(entry.command, StartSession):
+            self._state = opening(entry.command)
+        if entry.cause is None:
+            self._batch = {}
+        link = Link(entry.seq, entry.command.command_type, entry.command.source, entry.actor, entry.at)
+        self._batch[entry.seq] = link, entry.cause
+        for index, event in enumerate(entry.events):
+            evolve(self._state, event)
+            self._narrator.learn(event)
+            self._note_earnings(entry, event)
+            if self._subject == "flag" and isinstance(event, ev.FlagSetEvent) and event.key == self._of:
+                self._reasons.append(Reason(entry.seq, None, None, self._narrator(event), self._chain(entry.seq)))
+            elif self._subject == "item" or self._subject in _FIGURES:
+                self._note_changes(entry, index)
+        if self._subject == "entry" and entry.seq == self._of:
+            text = " ".join(map(self._narrator, entry.events))
+            self._reasons.append(Reason(entry.seq, None, None, text, self._chain(entry.seq)))
+        if any(isinstance(event, ev.AdventureAwardEvent | ev.GameOverEvent) for event in entry.events):
+            self._earned_in = {}
+
+    def result(self) -> Explanation:
+        if self._subject in _FIGURES and self._of is not None and not self._figures:
+            raise InputError(f"no member has the id or name {self._of!r}")
+        total = None if self._subject in ("flag", "entry") else sum(self._figures.values())
+        return Explanation(self._subject, self._of, tuple(self._reasons), total)
+
+    def _note_earnings(self, entry: Entry, event: ev.Event) -> None:
+        won = isinstance(event, ev.ItemAcquiredEvent) and event.goods.value_cp and self._state.carried_in_cp is not None
+        if won or isinstance(event, ev.MonsterDefeatedEvent):
+            self._earned_in[entry.seq] = None
+
+    def _measure(self) -> dict[str, int]:
+        party = self._state.party.values()
+        if self._subject == "item":
+            # Unlike XP, an item leaves the party with its bearer.
+            return dict.fromkeys(self._figures, 0) | {member.id: self._count(member) for member in party}
+        return {each.id: _FIGURES[self._subject](each) for each in party if self._of in (None, each.id, each.name)}
+
+    def _count(self, member: Member) -> int:
+        goods = member.inventory.everything()
+        items = (lot for lot in goods.items if self._of in (lot.item_id, catalog_id(self._state, lot.item_id)))
+        return sum(lot.quantity for lot in items) + sum(each.instance_id == self._of for each in goods.valuables)
+
+    def _note_changes(self, entry: Entry, index: int) -> None:
+        if isinstance(entry.events[index], ev.PartyMovedEvent | ev.ClockMovedEvent):
+            return  # most of a log, and neither touches a member
+        for member_id, figure in self._measure().items():
+            change, self._figures[member_id] = figure - self._figures.get(member_id, 0), figure
+            if change:
+                told = self._telling(entry.events[: index + 1], member_id)
+                earned = tuple(self._earned_in) if isinstance(told[0], ev.AdventureAwardEvent) else ()
+                text = " ".join(map(self._narrator, told))
+                self._reasons.append(Reason(entry.seq, member_id, change, text, self._chain(entry.seq), earned))
+
+    @staticmethod
+    def _telling(events: tuple[ev.Event, ...], member_id: str) -> list[ev.Event]:
+        """The event that made the change, after those that led to it."""
+        *before, change = events
+        if isinstance(change, ev.XpAwardedEvent):
+            return [*[each for each in before if isinstance(each, ev.AdventureAwardEvent)][-1:], change]
+        told = [change]
+        while isinstance(change, ev.HitPointsEvent) and before and len(told) < 3 and mentions(before[-1], member_id):
+            told.insert(0, before.pop())
+        return told
+
+    def _chain(self, seq: int | None) -> tuple[Link, ...]:
+        links: list[Link] = []
+        while seq in self._batch and len(links) < len(self._batch):
+            link, seq = self._batch[seq]
+            links.append(link)
+        return tuple(links)
