@@ -1,5 +1,7 @@
 """Turning what users wrote into checked values."""
 
+import re
+from codecs import BOM_UTF8
 from typing import Any, TypeVar
 
 import msgspec
@@ -22,7 +24,7 @@ def parse_json(text: str | bytes, what: str) -> Any:
     except RecursionError:
         raise _too_deep(what) from None
     except msgspec.DecodeError as error:
-        raise InputError(f"{what} is not valid JSON: {error}") from None
+        raise InputError(f"{what} is not valid JSON: {_by_line(str(error), data)}") from None
     _check_nesting(parsed, what)
     return parsed
 
@@ -53,6 +55,16 @@ def _check_nesting(parsed: object, what: str) -> None:
             return
         layer = [child for children in nested for child in children]
     raise _too_deep(what)
+
+
+def _by_line(message: str, data: bytes) -> str:
+    """People find a line more easily than a byte."""
+
+    def line(offset: re.Match[str]) -> str:
+        above = data.removeprefix(BOM_UTF8).count(b"\n", 0, int(offset[1]))
+        return f"(line {above + 1})"
+
+    return re.sub(r"\(byte (\d+)\)", line, message) if b"\n" in data.strip() else message
 
 
 def _too_deep(what: str) -> InputError:

@@ -1,0 +1,144 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import msgspec
+import pytest
+
+import delvelog
+from delvelog import cli
+from delvelog.domain import commands as cmd
+from tests.logs.games import ADVENTURE, COMMANDS, LAST, PARTY
+from tests.scenes import corridor, hall, hero
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Runs a verb in a folder that holds the short game, as `friday`. Returns what it printed."""
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["delvelog", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exited:
+            cli.main()
+        printed = capfd.readouterr()
+        assert exited.value.code == status, printed
+        return printed.out + printed.err
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DELVELOG_STORE", raising=False)
+    (tmp_path / "hall.json").write_bytes(msgspec.json.encode(ADVENTURE))
+    (tmp_path / "party.json").write_bytes(msgspec.json.encode(PARTY))
+    (tmp_path / "script.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n\r\n".join(map(msgspec.json.encode, COMMANDS)))
+    run("new", "friday", "--adventure", "hall.json", "--party", "party.json", "--seed", 7)
+    assert [json.loads(line)["accepted"] for line in run("run", "friday", "script.jsonl").splitlines()] == [True] * 10
+    return run
+
+
+def test_a_game_goes_out_to_a_file_and_back_and_replays(run):
+    run("export", "friday", "friday.jsonl"), run("import", "friday.jsonl", "copy")
+    assert run("sessions") == "friday\ncopy\n"
+    assert (
+        run("show", "copy", "--json")
+        == run("replay", "friday.jsonl", "--json")
+        == run("show", "friday.jsonl", "--json")
+    )
+    assert run("verify", "friday", "copy", "friday.jsonl").count("verified") == 3
+    assert "already" in run("import", "friday.jsonl", "copy", status=2)
+
+
+@pytest.mark.parametrize(
+    ("part", "shown"),
+    [
+        ("view", "pulled"),
+        ("party", "Åse"),
+        ("journal", "Something shifts."),
+        ("treasure", "town:shop"),
+        ("triggers", "lever"),
+        ("map", "E   ."),
+    ],
+)
+def test_each_part_is_shown_to_people_and_to_programs(run, part, shown):
+    assert shown in run("show", "friday", part)
+    assert json.loads(run("show", "friday", part, "--json", "--at", 9))
+
+
+def test_a_player_is_shown_no_wiring_and_sends_no_referees_command(run):
+    assert "pulled" not in run("show", "friday", "--as", "player") + run("log", "friday", "--as", "player")
+    run("show", "friday", "triggers", "--as", "player", status=2)
+    assert "session.command.not_permitted" in run("run", "friday", "script.jsonl", "--as", "player")
+
+
+def test_a_damaged_log_fails_verify_and_can_be_salvaged(run, tmp_path):
+    run("export", "friday", "friday.jsonl")
+    path = tmp_path / "friday.jsonl"
+    path.write_bytes(path.read_bytes().replace(b"2d6", b"3d6"))
+    assert "entry 9" in run("verify", path, status=1) and "entry 9" in run("replay", path, status=2)
+    assert "left all from 9 on" in run("replay", path, "--salvage")
+    assert "9 entries" in run("import", path, "saved", "--salvage")
+    run("verify", "friday", "--head", "0" * 64, status=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["show", "monday"], "monday"),
+        (["show", "friday", "--store", "typo.db"], "typo.db"),
+        (["show", "friday", "--at", 99], "no entry 99"),
+        (["verify", "missing.jsonl"], "missing.jsonl"),
+        (["run", "friday", "hall.json"], "line 1"),
+        (["export", "friday", "delvelog.db"], "replace the store"),
+        (["export", "friday", "no/such/folder.jsonl"], "can't write"),
+        (["log", "friday", "--since", "yesterday"], "no time"),
+        (["check", "script.jsonl"], "not valid JSON"),
+        (["schema", "dragon"], "no schema"),
+    ],
+)
+def test_unusable_input_exits_with_2_and_names_the_cause(run, tmp_path, arguments, named):
+    assert named in run(*arguments, status=2)
+    assert not (tmp_path / "typo.db").exists()
+
+
+def test_check_and_schema_serve_authors(run, tmp_path):
+    assert "sound" in run("check", "hall.json")
+    (tmp_path / "bad.json").write_text(json.dumps(hall(corridor(entrance=[9, 9]))))
+    assert "$.dungeons[0].levels[0].entrance" in run("check", "bad.json", status=1)
+    assert json.loads(run("schema", "move_party"))["$defs"]["MoveParty"]["required"] == ["command_type", "direction"]
+    assert all(json.loads(run("schema", name)) for name in ("command", "event", "entry", "view", "adventure"))
+
+
+def test_why_and_log_answer_from_the_command_line(run):
+    assert "award_xp (7, trigger:lever) <- set_flag (5)" in run("why", "friday", "xp", "Åse")
+    assert json.loads(run("why", "friday", "entry", 7, "--json"))["reasons"][0]["seq"] == 7
+    assert [json.loads(line)["seq"] for line in run("log", "friday", "--source", "trigger", "--json").splitlines()] == [
+        6,
+        7,
+        8,
+    ]
+
+
+def test_users_text_stays_text_in_a_terminal_and_a_spreadsheet(run):
+    name = '=HYPERLINK("x")\x1b[2J[bold]\x9b'
+    with delvelog.open("delvelog.db") as engine:
+        engine.session("friday").execute({"command_type": "add_member", "character": hero(name=name)}, actor="@all")
+        engine.session("friday").execute(cmd.AddJournalEntry(name))
+    for arguments in (
+        ["show", "friday"],
+        ["show", "friday", "journal"],
+        ["log", "friday"],
+        ["show", "friday", "--json"],
+    ):
+        printed = run(*arguments)
+        assert "[bold]" in printed and not {"\x1b", "\x9b"} & set(printed)
+    row = next(csv.DictReader(io.StringIO(run("log", "friday", "--csv", "--after", LAST).removeprefix("\ufeff"))))
+    assert (row["actor"], row["text"][:3], row["seq"]) == ("'@all", "'=H", "14")
+
+
+def test_the_library_loads_nothing_of_the_command_line():
+    loaded = (
+        "import sys, delvelog, delvelog.replay; print({'typer', 'rich', 'hypothesis', 'psycopg'} & set(sys.modules))"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", loaded], capture_output=True, text=True, check=True).stdout == "set()\n"
+    )
