@@ -1,0 +1,61 @@
+"""Whether rates hold and memory stays flat from 100,000 entries to 1,000,000. Each job runs in a process of its own."""
+
+import subprocess
+import sys
+import tempfile
+from itertools import cycle
+from pathlib import Path
+
+import delvelog
+from benchmarks import games
+from delvelog.domain.commands import parse_command
+
+SIZES = (100_000, 1_000_000)
+JOBS = {
+    "rebuild": "rebuild(log)",
+    "verify": "assert verify(log).ok",
+    "export": "engine.session('long').export(log + '.out')",
+}
+# The kernel's high-water mark, since `ru_maxrss` would count the parent's memory from before the exec.
+PROBE = """
+import re, sys, time, delvelog
+from delvelog.replay import rebuild, verify
+log, engine = sys.argv[1], delvelog.open(sys.argv[2])
+began = time.perf_counter()
+{job}
+print(time.perf_counter() - began, int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024)
+"""
+
+
+def write_logs(folder):
+    """The walk again and again, with whatever of it is still legal."""
+    walk = games.walk()
+    with delvelog.open("memory://") as engine:
+        session = engine.start("long", walk.adventure, walk.party, seed=walk.seed)
+        commands, seq = cycle([parse_command(command) for command in walk.commands]), 0
+        for size in SIZES:
+            while seq + 1 < size:
+                seq = session.execute(next(commands)).last_seq or seq
+            session.export(folder / f"{size}.jsonl")
+            with delvelog.open(folder / f"{size}.db") as stored:
+                stored.import_log(folder / f"{size}.jsonl", "long")
+
+
+def measure(job, folder, size):
+    probe = [sys.executable, "-c", PROBE.format(job=job), folder / f"{size}.jsonl", folder / f"{size}.db"]
+    seconds, megabytes = min(tuple(map(float, subprocess.check_output(probe).split())) for _ in range(3))
+    return size / seconds, megabytes
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        write_logs(Path(folder))
+        for name, job in JOBS.items():
+            (small, _), (large, megabytes) = (measure(job, Path(folder), size) for size in SIZES)
+            print(
+                f"growth: {name:8} keeps {large / small:.2f} of its rate ({large:,.0f} entries a second), in {megabytes:.0f} MB"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""Rebuilding, verifying, executing and viewing, beside osrlib."""
+
+import gc
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+from osrlib.core.character import Character, party_to_document
+from osrlib.core.events import Visibility
+from osrlib.core.ruleset import Ruleset
+from osrlib.crawl import commands as osr_commands
+from osrlib.crawl.adventure import Adventure
+from osrlib.crawl.party import Party
+from osrlib.crawl.session import GameSession
+from osrlib.persistence import replay_game
+
+import delvelog
+from benchmarks import games
+from delvelog.domain.commands import parse_command
+from delvelog.replay import rebuild, verify
+from delvelog.stores.chain import decode_entry
+
+ROUNDS = 5
+VIEW_EVERY = 20
+
+
+def timed(job, *arguments, **options):
+    gc.collect()
+    began = perf_counter()
+    job(*arguments, **options)
+    return perf_counter() - began
+
+
+def executing(execute, commands):
+    assert all([execute(command).accepted for command in commands])  # noqa: C419
+
+
+def viewing(execute, view, commands):
+    """Each view is the first after some commands, so that no cache is asked the same thing twice."""
+    seconds = 0
+    for index, command in enumerate(commands):
+        execute(command)
+        if index % VIEW_EVERY == 0:
+            began = perf_counter()
+            view()
+            seconds += perf_counter() - began
+    return seconds
+
+
+def time_ours(game, path):
+    commands = [parse_command(command) for command in game.commands]
+    with delvelog.open("memory://") as engine:
+        played, watched = (engine.start(name, game.adventure, game.party, seed=game.seed) for name in "ab")
+        times = {"execute": timed(executing, played.execute, commands)}
+        times["view"] = viewing(watched.execute, watched.player().view, commands)
+        played.export(path)
+    assert verify(path).ok
+    lines = path.read_bytes().splitlines()[:-1]
+    # These take milliseconds, so they are tried more often.
+    times["decode"] = min(timed(list, map(decode_entry, lines)) for _ in range(5))
+    return times | {"rebuild": min(timed(rebuild, path) for _ in range(5)), "verify": timed(verify, path)}
+
+
+def time_theirs(game):
+    adventure = Adventure.model_validate(game.adventure)
+    commands = [osr_commands.parse_command(command) for command in game.commands]
+
+    def members():
+        return [Character.model_validate(each) for each in game.party]
+
+    played, watched = (GameSession.new(Party(members=members()), adventure, seed=game.seed) for _ in "ab")
+    times = {"execute": timed(executing, played.execute, commands)}
+    times["view"] = viewing(watched.execute, partial(watched.view, Visibility.PLAYER), commands)
+    replay = timed(replay_game, game.seed, party_to_document(members()), adventure, Ruleset(), commands)
+    return times | {"rebuild": replay, "verify": replay}
+
+
+def compare(name, ours, theirs):
+    for engine, game in (("delvelog", ours), ("osrlib", theirs)):
+        mix = Counter(command["command_type"] for command in game.commands).most_common()
+        print(f"{name}, {engine}: " + ", ".join(f"{count} {kind}" for kind, count in mix))
+    with tempfile.TemporaryDirectory() as folder:
+        rounds = [(time_ours(ours, Path(folder, "game.jsonl")), time_theirs(theirs)) for _ in range(ROUNDS)]
+    mine, peers = ({job: min(each[job] for each in side) for job in side[0]} for side in zip(*rounds, strict=True))
+    for job in ("rebuild", "verify", "execute", "view"):
+        scale = 1e6 * (VIEW_EVERY if job == "view" else 1)
+        us, them = scale * mine[job] / len(ours.commands), scale * peers[job] / len(theirs.commands)
+        print(f"  {name} {job:8}{them / us:7.1f} x osrlib  ({us:.2f} against {them:.1f} microseconds each)")
+    print(f"  {name} rebuild runs at {mine['decode'] / mine['rebuild']:.2f} of the rate of decoding alone")
+
+
+def import_seconds(module):
+    probe = f"import time; began = time.perf_counter(); import {module}; print(time.perf_counter() - began)"
+    return min(float(subprocess.check_output([sys.executable, "-c", probe])) for _ in range(7))
+
+
+def main():
+    walk = games.walk()
+    compare("walk", walk, walk)
+    ours, theirs = import_seconds("delvelog"), import_seconds("osrlib.persistence")
+    print(f"import takes {ours / theirs:.2f} of osrlib's time  ({1e3 * ours:.0f} against {1e3 * theirs:.0f} ms)")
+
+
+if __name__ == "__main__":
+    main()
