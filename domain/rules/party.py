@@ -137,9 +137,9 @@ def introduce(play: Play, item: CarriedItem) -> None:
             if isinstance(held, tuple)
             else ()
         )
-        enchantment = Enchantment(
-            template_id, base, item.charges_remaining, item.identified or item.cursed_revealed, inscribed
-        )
+        counts = (item.charges_remaining, item.state.get("drains_remaining"), item.state.get("wishes_remaining"))
+        charges = next((max(0, each) for each in counts if type(each) is int), None)
+        enchantment = Enchantment(template_id, base, charges, item.identified or item.cursed_revealed, inscribed)
         play.emit(ev.ItemEnchantedEvent(item.item_id, enchantment))
     elif isinstance(item.template, ItemTemplate) and not gear(play.state, item.item_id):
         play.emit(ev.ItemDefinedEvent(item.template))

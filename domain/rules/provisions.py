@@ -46,9 +46,13 @@ def feed(play: Play, days: int) -> None:
             _suffer(play, member)
 
 
+def privation(days_short: int) -> Effect:
+    return Effect("deprivation", traits={"attack": -1, "slowed": int(days_short > 1)})
+
+
 def _suffer(play: Play, member: Member) -> None:
     release(play, member, lambda effect: effect.kind == "deprivation")
     if member.days_short:
-        attach(play, member, Effect("deprivation", traits={"attack": -1, "slowed": int(member.days_short > 1)}))
+        attach(play, member, privation(member.days_short))
     if member.days_short > 2:
         wound(play, member, play.roll("effects", "1d4"))

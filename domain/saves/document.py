@@ -92,7 +92,7 @@ class Monster(Struct):
     conditions: tuple[ActiveCondition, ...] = ()
     alignment: Alignment | None = None
     nonregen_damage: Amount = 0
-    breath_uses_today: Amount = 0
+    breath_uses_today: Annotated[int, Meta(ge=0, le=100)] = 0
     drained_hd: Amount = 0
 
 
@@ -131,11 +131,17 @@ class Battle(Struct):
 class Modifier(Struct):
     kind: Id
     value: Annotated[int, Meta(ge=-1_000, le=1_000)] = 0
+    dice: str | None = None
+    element: str | None = None
+    versus_other_alignment: bool = False
+    save_categories: tuple[str, ...] = ()
+    melee_only: bool = False
 
 
 class Definition(Struct):
     kind: Id
     condition: Id | None = None
+    tick: Id | None = None
     expiry: Id | None = None
     modifiers: tuple[Modifier, ...] = ()
     dispellable: bool = False

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Literal, cast
+from typing import Literal
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Feature
 from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.goods import Goods, Hoard, Lot, UnfoundValuable
-from delvelog.domain.grid import STEPS, Cell, Direction, Edge, LevelKey, edge_at
+from delvelog.domain.grid import STEPS, Cell, Edge, LevelKey, edge_at
 from delvelog.domain.loading import instance_ids
 from delvelog.domain.rules.creatures import gear
 from delvelog.domain.rules.layout import known_door
@@ -30,12 +30,12 @@ def retell_dungeons(telling: Retelling) -> None:
     saved, state = telling.save.dungeon_state, telling.state
     for reference, door in saved.doors.items():
         _set_door(telling, reference, door)
-    walked: dict[LevelKey, list[Cell]] = {}
+    walked: dict[LevelKey, tuple[Cell, ...]] = {}
     for reference, cells in saved.explored.items():
         level, rest = telling.level_of(reference)
         if not level or rest or not all(map(state.world.levels[level].holds, cells)):
             raise telling.fault("dungeon_state.explored", "a cell is not in the adventure")
-        walked[level] = list(cells)
+        walked[level] = cells
     visit = _Visit(telling)
     facts = visit.facts()
     for level, cells in walked.items():
@@ -46,7 +46,7 @@ def retell_dungeons(telling: Retelling) -> None:
     for reference, _, _ in (each for unvisited in facts.values() for each in unvisited):
         telling.leave("what the save says of levels that the party has not walked", reference)
     if glimpsed := sum(len(set(cells) - set(saved.explored.get(key, ()))) for key, cells in saved.seen.items()):
-        telling.leave(f"{glimpsed:,} cells that were seen but not walked, since the map holds walked cells")
+        telling.leave(f"the cells that were seen but not walked ({glimpsed:,}), since the map holds walked cells")
     if saved.found_tricks:
         telling.leave("which tricks of construction were found", *saved.found_tricks)
 
@@ -54,14 +54,14 @@ def retell_dungeons(telling: Retelling) -> None:
 def _edge(telling: Retelling, level: LevelKey | None, text: str) -> Edge | None:
     place, _, side = text.partition(":")
     cell = telling.cell_of(level, place)
-    edge = edge_at(cell, cast(Direction, side)) if cell and side in STEPS else None
+    edge = edge_at(cell, side) if cell and side in STEPS else None
     return edge if level and edge in telling.state.world.floors[level].doors else None
 
 
 def _set_door(telling: Retelling, reference: str, door: Door) -> None:
     level, rest = telling.level_of(reference)
     if level and (edge := _edge(telling, level, rest)):
-        telling.emit(ev.DoorSetEvent(*level, *edge, door.open, door.wedged, door.discovered, door.unlocked))
+        telling.emit(ev.DoorSetEvent(level[0], level[1], *edge, door.open, door.wedged, door.discovered, door.unlocked))
     else:
         telling.stray(reference)
 
@@ -82,7 +82,8 @@ class _Visit:
             self.telling.emit(ev.PartyMovedEvent(*cell, "north", 0))
         plan = self.state.floor.level
         self.areas = {area.id: area for area in plan.areas}
-        self.features = {each.id: each for holder in (plan, *plan.areas) for each in holder.features}
+        features = (*plan.features, *(each for area in plan.areas for each in area.features))
+        self.features = {each.id: each for each in features}
 
     def facts(self) -> dict[LevelKey, list[tuple[str, str, Fact]]]:
         saved, exploration = self.telling.save.dungeon_state, self.telling.save.exploration

@@ -1,14 +1,19 @@
 """Retelling the encounter that a save was made in."""
 
-from typing import Literal
+from typing import Literal, cast
 
 from delvelog.domain import events as ev
 from delvelog.domain.character import Character
 from delvelog.domain.loading import character_faults
+from delvelog.domain.rules.effects import attach
+from delvelog.domain.rules.magic.enchantments import attune
+from delvelog.domain.rules.magic.endowing import endow_monster
 from delvelog.domain.rules.party import sheet_from
 from delvelog.domain.rules.tactics import morale
 from delvelog.domain.saves.document import Battle, Encounter, Group, Monster
 from delvelog.domain.saves.retelling import Retelling
+from delvelog.domain.sheets import Effect
+from delvelog.domain.state import Foe, Member
 from delvelog.domain.values import MAX_MONSTERS
 
 
@@ -47,6 +52,8 @@ def _group(telling: Retelling, group: Group, foes: list[Monster | Character]) ->
             character_faults(npc, "npcs").raise_any(telling.what)
         kind: Literal["basic", "expert"] = "expert" if any(each.level > 3 for each in npcs) else "basic"
         telling.emit(ev.NpcPartySpawnedEvent(group.id, kind, {str(npc.id): sheet_from(telling, npc) for npc in npcs}))
+        for npc in npcs:
+            attune(telling, cast(Member, telling.state.foes[str(npc.id)]))
     for monster in (each for each in foes if isinstance(each, Monster)):
         _monster(telling, group, monster, carries)
     if group.fleeing or group.fled:
@@ -64,8 +71,15 @@ def _monster(telling: Retelling, group: Group, monster: Monster, carries: bool) 
     dead = any(each.condition == "dead" for each in monster.conditions)
     if dead or monster.current_hp < monster.max_hp:
         telling.emit(ev.HitPointsEvent(monster.id, 0 if dead else monster.current_hp, monster.max_hp))
-    if monster.nonregen_damage or monster.breath_uses_today or monster.drained_hd:
-        telling.leave("monsters' burns, breaths spent and Hit Dice drained", monster.id)
+    foe = telling.state.foes[monster.id]
+    if isinstance(foe, Foe) and foe.current_hp:
+        endow_monster(telling, foe)
+        if burns := monster.nonregen_damage:
+            attach(telling, foe, Effect("burn", traits={"burns": burns}))
+        if lost := monster.drained_hd:
+            attach(telling, foe, Effect("drained", traits={"hit_dice": -lost, "attack": -lost}))
+        for _ in range(monster.breath_uses_today):
+            telling.emit(ev.PowerUsedEvent(foe.id, "breath_weapon"))
 
 
 def _battle(telling: Retelling, battle: Battle) -> None:

@@ -14,6 +14,7 @@ from delvelog.domain.saves.document import Save
 from delvelog.domain.saves.dungeons import retell_dungeons
 from delvelog.domain.saves.effects import retell_effects
 from delvelog.domain.saves.fights import retell_encounter
+from delvelog.domain.saves.magic import retell_magic
 from delvelog.domain.saves.retelling import Retelling
 from delvelog.domain.state import opening
 
@@ -43,8 +44,10 @@ def import_steps(
     _retell_story(telling)
     _retell_hardships(telling)
     retell_effects(telling)
+    retell_magic(telling)
     _retell_ending(telling)
-    return started, Step(ImportState("osrlib", telling.left_out, save.command_log), tuple(telling.events), None)
+    command = ImportState("osrlib", telling.left_out, save.command_log)
+    return started, Step(command, tuple(telling.events), telling.draws or None)
 
 
 def _leave_the_workings(telling: Retelling, document: object) -> None:
