@@ -1,0 +1,32 @@
+"""The verb that writes the replay viewer."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from delvelog.cli.common import DEFAULT_STORE, As, Role, SourceName, Store, app, opened, progress, say
+from delvelog.domain.errors import InputError
+from delvelog.report import report as page_of
+from delvelog.stores.logfile import writing
+
+
+@app.command()
+def report(
+    source: SourceName,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")],
+    role: As = Role.referee,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Write a game as one web page, to replay in a browser."""
+    # A slip of the hand must not put a page in place of a log or a store.
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{output}: the page's name ends in .html")
+    with opened(source, store) as log, progress("Reading") as tell:
+        page = page_of(log, player=role == Role.player, progress=tell)
+    with writing(output) as file:
+        file.write(page.encode())
+    if role == Role.player:
+        say(f"Wrote {output}, for the players.")
+    else:
+        say(f"Wrote {output}. It holds the referee's secrets: for the table, add `--as player`.")

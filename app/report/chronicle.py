@@ -1,0 +1,141 @@
+"""Each moment in words, and the marks that it leaves on the timeline and the map."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.commands import Command
+from delvelog.domain.entry import EngineCommand, Entry
+from delvelog.domain.grid import Cell, LevelKey
+from delvelog.domain.values import Frozen, Terse
+from delvelog.projections.narration import Narrator
+from delvelog.projections.seat import Told
+from delvelog.projections.views import PlayerView
+from delvelog.report.tracks import Pool
+
+Kind = Literal["fight", "death", "trap", "treasure", "trigger", "story"]
+Tone = Literal["plain", "routine", "secret", "harm", "gain", "story"]
+
+# Where a command's own name would read badly.
+_TITLES = {
+    "add_journal_entry": "A line for the journal",
+    "award_xp": "Award XP",
+    "engage_battle": "To battle",
+    "enter_dungeon": "Into the dungeon",
+    "mark_trigger_fired": "A trigger fires",
+    "move_party": "Move",
+    "resolve_battle_round": "A round of battle",
+    "spawn_npc_party": "Spawn NPC party",
+    "start_session": "The game begins",
+    "travel_to_town": "Back to town",
+    "turn_party": "Turn",
+}
+_TONES: dict[Tone, tuple[type, ...]] = {
+    "secret": (ev.SecretEvent,),
+    "routine": (ev.ClockMovedEvent, ev.PartyMovedEvent, ev.PartyTurnedEvent, ev.AttackMissedEvent, ev.FedEvent),
+    "harm": (ev.DeathEvent, ev.DamageDealtEvent, ev.TrapSprungEvent, ev.GameOverEvent, ev.BattleLostEvent),
+    "gain": (ev.ItemAcquiredEvent, ev.XpAwardedEvent, ev.LevelGainedEvent, ev.TreasureSoldEvent, ev.BattleWonEvent),
+    "story": (ev.QuestBeat, ev.JournalEntryAddedEvent, ev.AdventureCompletedEvent),
+}
+
+
+class Moment(Terse):
+    """`title`, `lines` and `command` are numbers of the pool's values."""
+
+    seq: int
+    at: str
+    title: int
+    lines: list[int]
+    command: int | None = None
+    actor: str | None = None
+    cause: int | None = None
+    ruling: str | None = None
+
+
+class Mark(Frozen):
+    moment: int
+    kind: Kind
+    text: str
+    # None in town.
+    level: LevelKey | None
+    cell: Cell
+
+
+class Chronicle:
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self._narrator = pool, Narrator()
+        # Followed through the events, since a chute leaves the party far from where it was sprung.
+        self._level: LevelKey | None = None
+        self._cell = 0, 0
+        self.moments: list[Moment] = []
+        self.marks: list[Mark] = []
+
+    def add(self, record: Entry | Told, view: PlayerView) -> None:
+        number, lines = self._pool.number, []
+        for event in record.events:
+            text = self._words(event, view)
+            lines.append(number((_tone(event), text)))
+            self._follow(event)
+            if kind := _kind(event, view):
+                self._mark(kind, _foes(view) or text if kind == "fight" else text)
+        command = record.command
+        # The engine's own commands hold the seed and the whole adventure.
+        shown = None if command is None or isinstance(command, EngineCommand) else number(command)
+        audit = (record.cause, record.ruling) if isinstance(record, Entry) else ()
+        self.moments.append(Moment(record.seq, record.at, number(_title(record)), lines, shown, record.actor, *audit))
+
+    def _words(self, event: ev.Event, view: PlayerView) -> str:
+        """The narrator knows places by their ids, and the view by their names."""
+        if isinstance(event, ev.LocationEnteredEvent):
+            around = view.surroundings
+            if event.location_kind != "area":
+                names = {each.id: each.name for each in view.adventure.dungeons}
+                event = replace(event, location_id=names.get(event.location_id) or event.location_id)
+            elif around and around.area_id == event.location_id and around.area_name:
+                return f"The party enters {around.area_name}. {event.narrative or ''}".strip()
+        return self._narrator(event)
+
+    def _follow(self, event: ev.Event) -> None:
+        if isinstance(event, ev.PartyMovedEvent):
+            self._cell = event.x, event.y
+        elif isinstance(event, ev.LocationEnteredEvent) and event.location_kind != "area":
+            self._level = (event.dungeon_id, event.level_number) if event.dungeon_id and event.level_number else None
+
+    def _mark(self, kind: Kind, text: str) -> None:
+        self.marks.append(Mark(len(self.moments), kind, text, self._level, self._cell))
+
+
+def _title(record: Entry | Told) -> str:
+    command: Command | None = record.command
+    if command is None:
+        return "The referee acts" if record.seq else _TITLES["start_session"]
+    title = _TITLES.get(command.command_type) or command.command_type.replace("_", " ").capitalize()
+    way = getattr(command, "direction", None) or getattr(command, "facing", None)
+    return f"{title}{',' * (' ' in title)} {way}" if way else title
+
+
+def _tone(event: ev.Event) -> Tone:
+    return next((tone for tone, kinds in _TONES.items() if isinstance(event, kinds)), "plain")
+
+
+def _kind(event: ev.Event, view: PlayerView) -> Kind | None:
+    match event:
+        case ev.BattleStartedEvent():
+            return "fight"
+        case ev.DeathEvent(target_id) if any(member.id == target_id for member in view.party):
+            return "death"
+        case ev.TrapSprungEvent():
+            return "trap"
+        case ev.ItemAcquiredEvent(origin="treasure"):
+            return "treasure"
+        case ev.TriggerFiredEvent():
+            return "trigger"
+        case ev.QuestBeat() | ev.JournalEntryAddedEvent() | ev.LevelGainedEvent() | ev.AdventureCompletedEvent():
+            return "story"
+    return None
+
+
+def _foes(view: PlayerView) -> str:
+    groups = view.encounter.groups if view.encounter else ()
+    return "A fight: " + ", ".join(f"{each.label} ({each.count})" for each in groups) if groups else ""

@@ -1,0 +1,39 @@
+"""The sources in `web/` and a game's data, joined into one file."""
+
+import base64
+import hashlib
+import html
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import msgspec
+
+_STYLES = ("page", "map", "panels", "timeline")
+# They run as one module, in this order.
+_SCRIPTS = ("dom", "game", "ink", "camera", "map", "party", "entry", "books", "charts", "timeline", "search", "main")
+
+
+def page(data: dict[str, Any]) -> str:
+    style = "\n".join(_source(f"{name}.css") for name in _STYLES)
+    script = "\n".join(_source(f"{name}.js") for name in _SCRIPTS)
+    policy = (
+        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    return Template(_source("page.html")).substitute(
+        title=html.escape(data["adventure"].name),
+        policy=policy,
+        style=style,
+        script=script,
+        # With no "<" in it, no text can end the element that holds it.
+        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+    )
+
+
+def _source(name: str) -> str:
+    return (files("delvelog.report") / "web" / name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

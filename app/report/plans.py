@@ -1,0 +1,29 @@
+"""A level as its author drew it, for the referee's page alone."""
+
+from delvelog.domain.adventure.world import Floor
+from delvelog.domain.grid import Cell, Edge, sides_of
+from delvelog.domain.values import Frozen
+from delvelog.projections.maps import CellView, cell_view
+
+
+class Plan(Frozen):
+    cells: list[CellView]
+    doors: list[Edge]
+    secret_doors: list[Edge]
+    traps: list[Cell]
+    area_names: list[tuple[str, str]]
+
+
+def plan(floor: Floor) -> Plan:
+    level = floor.level
+    joined = {cell for edge in (*floor.open, *floor.doors) for cell in sides_of(edge)}
+    traps = [area.cells[0] for area in level.areas if area.trap]
+    traps += [each.cell or area.cells[0] for area in level.areas for each in area.features if each.trap]
+    traps += [each.cell for each in level.features if each.trap and each.cell]
+    return Plan(
+        [cell_view(floor, cell) for cell in sorted({*joined, *floor.areas, *floor.stairs})],
+        [edge for edge, door in floor.doors.items() if door.kind == "normal"],
+        [edge for edge, door in floor.doors.items() if door.kind == "secret"],
+        traps,
+        [(area.id, area.name) for area in level.areas],
+    )

@@ -1,0 +1,92 @@
+"""The page's data, gathered a moment at a time. It can hold no more than the records and views that it is given."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from delvelog.domain.entry import Entry
+from delvelog.domain.goods import GP
+from delvelog.domain.grid import LevelKey
+from delvelog.projections.maps import LevelMap
+from delvelog.projections.seat import Told
+from delvelog.projections.sheets import MemberView
+from delvelog.projections.story import JournalProjection
+from delvelog.projections.treasure import TreasureProjection
+from delvelog.projections.views import PlayerView
+from delvelog.report.chronicle import Chronicle
+from delvelog.report.tracks import Pool, Tracks
+
+# Fields of a view that grow with the game, and so are recorded piece by piece or come from a projection.
+_PIECEMEAL = ("seq", "party", "map", "journal", "flags", "fired_triggers")
+
+
+class _Level:
+    def __init__(self, pool: Pool) -> None:
+        self._map = LevelMap("", 0, (), ())
+        self._walked: list[int] = []
+        self._doors = Tracks(pool)
+
+    def note(self, moment: int, level: LevelMap) -> None:
+        self._walked += [moment] * (len(level.cells) - len(self._walked))
+        if level.doors is not self._map.doors:
+            # The referee can make a secret door unknown again.
+            gone: dict[str, object] = {f"{door.x},{door.y},{door.side}": None for door in self._map.doors}
+            self._doors.note(moment, gone | {f"{door.x},{door.y},{door.side}": door for door in level.doors})
+        self._map = level
+
+    def result(self) -> dict[str, Any]:
+        return asdict(self._map) | {"walked": self._walked, "doors": self._doors.changes}
+
+
+class Recording:
+    def __init__(self) -> None:
+        self._pool = Pool()
+        self._chronicle = Chronicle(self._pool)
+        self._view, self._flags = Tracks(self._pool), Tracks(self._pool)
+        self._members: dict[str, Tracks] = {}
+        self._sheets: dict[str, MemberView] = {}
+        self._journal, self._treasure = JournalProjection(), TreasureProjection()
+        self.levels: dict[LevelKey, _Level] = {}
+
+    def add(self, record: Entry | Told, view: PlayerView) -> None:
+        moment = len(self._chronicle.moments)
+        self._adventure = view.adventure
+        self._chronicle.add(record, view)
+        self._journal.apply(record)
+        self._treasure.apply(record)
+
+        fields = asdict(view)
+        whole = {name: value for name, value in fields.items() if name not in _PIECEMEAL}
+        self._view.note(moment, whole | {"party": [each.id for each in view.party]})
+        self._flags.note(moment, fields.get("flags", {}))
+        for sheet in view.party:
+            if sheet is not self._sheets.get(sheet.id):
+                self._note_sheet(moment, sheet)
+        for level in view.map:
+            key = level.dungeon_id, level.level_number
+            if key not in self.levels:
+                self.levels[key] = _Level(self._pool)
+            self.levels[key].note(moment, level)
+
+    def _note_sheet(self, moment: int, sheet: MemberView) -> None:
+        self._sheets[sheet.id], inventory = sheet, sheet.inventory
+        wealth_cp = inventory.purse.value_cp + GP * sum(each.value_gp for each in inventory.valuables)
+        fields = asdict(sheet) | asdict(inventory) | {"wealth_cp": wealth_cp}
+        del fields["inventory"]
+        self._members.setdefault(sheet.id, Tracks(self._pool)).note(moment, fields)
+
+    def result(self) -> dict[str, Any]:
+        treasure = self._treasure.result()
+        return {
+            "adventure": self._adventure,
+            "moments": self._chronicle.moments,
+            "marks": self._chronicle.marks,
+            "view": self._view.changes,
+            "flags": self._flags.changes,
+            "members": [(member_id, tracks.changes) for member_id, tracks in self._members.items()],
+            "levels": [level.result() for level in self.levels.values()],
+            "journal": self._journal.result().entries,
+            "postings": treasure.postings,
+            "valuables": [(each.instance_id, each.name or each.kind) for each in treasure.valuables],
+            "pool": self._pool.values(),
+        }

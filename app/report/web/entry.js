@@ -1,0 +1,56 @@
+// The entry in words: who sent it, what set it off, and what led up to it.
+
+const EARLIER = { shown: 6, searched: 200 };
+const titleOf = (moment) => game.pool[moment.title];
+const linesOf = (moment) => moment.lines.map((number) => game.pool[number]);
+const isNews = ([tone]) => tone !== "routine" && tone !== "secret";
+const effects = groupBy(game.moments, (moment) => moment.cause);
+
+const line = ([tone, text]) => html(`li.${tone}`, tone === "secret" ? { title: "Hidden from the players" } : {}, text);
+
+function provenance(moment) {
+  const source = game.pool[moment.command]?.source;
+  const caused = effects.get(moment.seq) ?? [];
+  const parts = [
+    moment.actor && ["by ", html("b.actor", moment.actor)],
+    source && ["from ", html("b", source)],
+    moment.cause !== undefined && ["because of ", html("a.cause", { href: `#${moment.cause}` }, `entry ${moment.cause}`)],
+    caused.length > 0 && ["sets off ", listed(caused.map((each) => linkTo(each.seq, each.seq)))],
+    moment.ruling && ["under the ruling ", html("b", moment.ruling)],
+  ];
+  return html("p.provenance", parts.map((part) => part && html("span", part)));
+}
+
+function earlier(index) {
+  const before = game.moments.slice(Math.max(0, index - EARLIER.searched), index);
+  const newsworthy = before.filter((moment) => linesOf(moment).some(isNews)).slice(-EARLIER.shown);
+  const row = (moment) => {
+    const news = linesOf(moment).filter(isNews);
+    return linkTo(moment.seq, html("small", moment.seq), html("span", news.slice(0, 6).map(([, text]) => text).join(" ")));
+  };
+  return newsworthy.length > 0 && html("nav.earlier", { "aria-label": "Earlier" }, html("h2", "Earlier"), newsworthy.reverse().map(row));
+}
+
+const asSent = html("details.as-sent");
+const asSentText = html("pre");
+fill(asSent, html("summary", "As it was logged"), asSentText);
+
+const drawEntry = onChange((index, rounds) => {
+  const moment = game.moments[index];
+  const panel = byId("entry");
+  const focused = panel.contains(document.activeElement);
+  fill(asSentText, present([moment.at, JSON.stringify(game.pool[moment.command], null, 1)]).join("\n"));
+  asSent.hidden = !moment.at;
+  fill(
+    panel,
+    html("h2", html("span.seq", `Entry ${moment.seq}`), html("span.clock", gameTime(rounds))),
+    html("h3", titleOf(moment)),
+    provenance(moment),
+    html("ul.lines", linesOf(moment).map(line)),
+    asSent,
+    earlier(index),
+  );
+  if (focused) panel.focus({ preventScroll: true });
+});
+
+onMoment((moment, view) => drawEntry(moment, view.clock_rounds));

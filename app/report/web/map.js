@@ -1,0 +1,204 @@
+// The map: what was uncovered by a moment, the party's trail, and what befell it where.
+
+const RECENT_STEPS = 14;
+const PINNED = ["death", "fight", "trap", "treasure"];
+const levelKey = (dungeon, number) => `${number}:${dungeon}`;
+
+function boundsOf(cells) {
+  const most = (pick, axis) => cells.reduce((best, cell) => pick(best, cell[axis]), cells[0][axis]);
+  return { left: most(Math.min, "x"), top: most(Math.min, "y"), right: most(Math.max, "x") + 1, bottom: most(Math.max, "y") + 1 };
+}
+
+function indexLevels() {
+  const levels = new Map();
+  game.levels.forEach((level, i) => {
+    const plan = game.referee?.plans[i];
+    const key = levelKey(level.dungeon_id, level.level_number);
+    const doorMoments = Object.values(level.doors).flatMap(([moments]) => moments).sort((a, b) => a - b);
+    const extras = { key, plan, doorMoments, names: new Map(plan?.area_names), steps: [], trodden: new Map(), pins: [] };
+    levels.set(key, { ...level, ...extras });
+  });
+  const levelAt = (location) => levels.get(levelKey(location.dungeon_id, location.level_number));
+
+  let before = {};
+  for (const [moment, location] of changesOf(game.view.location)) {
+    const level = levelAt(location);
+    if (level && level === levelAt(before)) {
+      const [[x, y], [toX, toY]] = [before.position, location.position];
+      if (Math.abs(toX - x) + Math.abs(toY - y) === 1) {
+        const step = { moment, line: `M${Math.min(x, toX) + 0.5} ${Math.min(y, toY) + 0.5}${y === toY ? "h" : "v"}1` };
+        level.steps.push(step);
+        if (!level.trodden.has(step.line)) level.trodden.set(step.line, step);
+      }
+    }
+    before = location;
+  }
+  for (const level of levels.values()) level.trodden = [...level.trodden.values()];
+  for (const [moment, around] of changesOf(game.view.surroundings)) {
+    if (around?.area_name) levelAt(valueAt(game.view.location, moment)).names.set(around.area_id, around.area_name);
+  }
+  for (const mark of marks) {
+    if (mark.level && PINNED.includes(mark.kind)) levels.get(levelKey(...mark.level))?.pins.push(mark);
+  }
+  return levels;
+}
+
+const levels = indexLevels();
+const camera = new Camera(byId("sheet"));
+const mapState = { chosen: null, unexplored: Boolean(game.referee) };
+
+/** The level that the party is on or, from town, the one that it last left. */
+function levelOfParty(moment) {
+  const [moments, values] = game.view.location;
+  for (let i = countUpTo(moments, moment) - 1; i >= 0; i--) {
+    const location = game.pool[values[i]];
+    if (location.kind === "dungeon") return levels.get(levelKey(location.dungeon_id, location.level_number));
+  }
+}
+
+const frameLevel = onChange((level, plan) => {
+  camera.followed = null;
+  if (level) camera.frame(boundsOf([...level.cells, ...(plan?.cells ?? [])]));
+});
+
+const drawGround = onChange((level, plan, walked) => {
+  if (!level) return [byId("drawing"), byId("labels")].forEach((layer) => fill(layer));
+  const cells = level.cells.slice(0, walked);
+  const walls = wallsOf(cells);
+  const doors = Object.values(valuesAt(level.doors, now)).filter(Boolean);
+  const pencilled = plan && [
+    floorPath("floor", plan.cells),
+    wallPath("wall", wallsOf(plan.cells)),
+    plan.doors.map((edge) => door(edge)),
+    plan.cells.map(fixture),
+  ];
+  fill(
+    byId("drawing"),
+    rock(walls),
+    svg("g.unexplored", pencilled),
+    waysOn(cells),
+    svg("g.explored", { "data-cells": cells.length }, floorPath("floor", cells), wallPath("shadow", walls), wallPath("wall", walls)),
+    cells.map(fixture),
+    doors.map((each) => door([each.x, each.y, each.side], each)),
+    plan?.secret_doors.map(secretDoor),
+    plan?.traps.map(([x, y]) => lettered("hidden-trap", x + 0.2, y + 0.2, "T", "A trap, as the author set it")),
+  );
+
+  const entered = new Set(cells.map((cell) => cell.area_id));
+  const areas = [...groupBy(plan?.cells ?? cells, (cell) => cell.area_id)].filter(([id]) => id !== null);
+  const floor = new Set((plan?.cells ?? cells).map(({ x, y }) => cellKey(x, y)));
+  const label = ([id, own]) => svg(entered.has(id) ? "g" : "g.unexplored", areaLabel(id, level.names.get(id), own, floor));
+  fill(byId("labels"), areas.map(label));
+});
+
+const drawTrail = onChange((level, taken) => {
+  const trodden = level?.trodden.slice(0, countUpTo(level.trodden, now, (step) => step.moment)) ?? [];
+  const recent = level?.steps.slice(Math.max(0, taken - RECENT_STEPS), taken).reverse() ?? [];
+  byId("trail").setAttribute("d", trodden.map((step) => step.line).join(""));
+  fill(byId("recent"), recent.map((step, age) => svg("path", { d: step.line, opacity: 1 - age / RECENT_STEPS })));
+});
+
+const drawPins = onChange((level, count) => {
+  const corners = { death: [0.2, 0.8], fight: [0.8, 0.2], trap: [0.2, 0.2], treasure: [0.8, 0.8] };
+  const pin = (alike) => {
+    const { kind, cell, moment } = alike.at(-1);
+    const transform = `translate(${cell[0] + corners[kind][0]} ${cell[1] + corners[kind][1]})`;
+    return svg(
+      `g.pin.${kind}`,
+      { transform, onclick: () => seek(moment) },
+      svg("title", alike.map((each) => each.text).join("\n")),
+      svg("g", svg("circle", { r: 0.19 }), svg("use", { href: `#i-${kind}`, x: -0.125, y: -0.125, width: 0.25, height: 0.25 })),
+    );
+  };
+  const places = groupBy(level?.pins.slice(0, count) ?? [], (mark) => `${mark.kind} ${mark.cell}`);
+  fill(byId("pins"), [...places.values()].map(pin));
+});
+
+function placeToken(here, { location, surroundings, mode }) {
+  byId("sheet").classList.toggle("occupied", here);
+  if (!here) return;
+  const [x, y] = location.position.map((each) => each + 0.5);
+  byId("token").setAttribute("transform", `translate(${x} ${y})`);
+  byId("token").querySelector("path").setAttribute("transform", `rotate(${SIDES[location.facing][2] + 90})`);
+  byId("glow").setAttribute("transform", `translate(${x} ${y})`);
+  byId("sheet").classList.toggle("lit", surroundings.lit);
+  byId("sheet").dataset.mode = mode;
+  camera.follow(x, y);
+}
+
+const levelName = (level) => `${dungeonName(level.dungeon_id)}, level ${level.level_number}`;
+
+const listLevels = onChange((count, shown) => {
+  fill(byId("level"), [...levels.values()].slice(0, count).map((level) => html("option", { value: level.key }, levelName(level))));
+  byId("level").value = shown?.key;
+  byId("level").hidden = count < 2;
+});
+
+function caption(level, here, view) {
+  const around = view.surroundings;
+  const area = here && around.area_id !== null && (around.area_name || `Area ${around.area_id}`);
+  const parts = [level && `Level ${level.level_number}`, area, here && !around.lit && "In the dark"];
+  fill(byId("place"), level ? dungeonName(level.dungeon_id) : "");
+  fill(byId("whereabouts"), present(parts).map((part) => html("span", part)));
+  byId("town").hidden = Boolean(around);
+  byId("town").classList.toggle("alone", !level);
+  byId("map").querySelector(".tools").hidden = !level;
+}
+
+const drawEncounter = onChange((mode, encounter, monsters) => {
+  const statuses = new Map(monsters?.map((each) => [each.id, each]));
+  const foe = ({ id, conditions }) => {
+    const status = statuses.get(id);
+    const title = present([status && `${status.current_hp} of ${status.max_hp} hp`, conditions]).join(", ");
+    const left = status ? status.current_hp / status.max_hp : 1;
+    return html(conditions.length ? "i.afflicted" : "i", { title, "--left": left }, status?.current_hp);
+  };
+  const group = (each) => [
+    html("p", html("b", each.label), ` × ${each.count}`, html("small", `${each.distance_feet}′${each.fleeing ? ", fleeing" : " away"}`)),
+    html("div.foes", each.monsters.map(foe)),
+  ];
+  const ending = { victory: "Victory", game_over: "The party has fallen" }[mode];
+  const phase = encounter?.pursued ? "Pursuit" : mode === "battle" ? "Battle" : "Encounter";
+  const detail = mode === "battle" ? encounter.round > 0 && `round ${encounter.round}` : encounter?.stance;
+  byId("encounter").className = mode;
+  byId("encounter").hidden = !ending && !encounter;
+  if (ending) fill(byId("encounter"), html("h3", icon(mode === "victory" ? "story" : "death"), ending));
+  else if (encounter) fill(byId("encounter"), html("h3", icon("fight"), phase, html("small", detail)), encounter.groups.map(group));
+});
+
+const forgetChoice = onChange(() => (mapState.chosen = null));
+
+onMoment((moment, view) => {
+  forgetChoice(view.location);
+  const known = countUpTo(game.levels, moment, (level) => level.walked[0]);
+  const partys = levelOfParty(moment);
+  const level = mapState.chosen?.walked[0] <= moment ? mapState.chosen : partys;
+  const here = level === partys && Boolean(view.surroundings);
+  const plan = mapState.unexplored ? level?.plan : undefined;
+  const by = (items, keyOf) => countUpTo(items ?? [], moment, keyOf);
+
+  frameLevel(level, plan);
+  drawGround(level, plan, by(level?.walked), by(level?.doorMoments));
+  drawTrail(level, by(level?.steps, (step) => step.moment));
+  drawPins(level, by(level?.pins, (mark) => mark.moment));
+  placeToken(here, view);
+  listLevels(known, level);
+  caption(level, here, view);
+  drawEncounter(view.mode, view.encounter, view.monsters);
+});
+
+drawHatching(byId("hatching"));
+fill(byId("town").querySelector("p"), html("small", "The party is in"), game.adventure.town);
+byId("level").addEventListener("change", (event) => {
+  mapState.chosen = levels.get(event.target.value);
+  show(now);
+});
+byId("unexplored").hidden = !game.referee;
+byId("unexplored").addEventListener("click", (event) => {
+  mapState.unexplored = !mapState.unexplored;
+  event.target.setAttribute("aria-pressed", mapState.unexplored);
+  show(now);
+});
+byId("zoom-in").addEventListener("click", () => camera.zoom(1.4));
+byId("zoom-out").addEventListener("click", () => camera.zoom(1 / 1.4));
+byId("zoom-fit").addEventListener("click", () => camera.fit());

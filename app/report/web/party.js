@@ -1,0 +1,79 @@
+// The party in marching order. Each card opens into the whole sheet.
+
+const itemName = (item) =>
+  html(item.magical ? "span.magical" : "span", item.name, item.quantity > 1 && ` × ${figure(item.quantity)}`);
+const spellName = ({ spell_id, reversed }) => capital(words(spell_id)) + (reversed ? " (reversed)" : "");
+const listed = (items) => present(items).flatMap((each, i) => (i ? [", ", each] : [each]));
+const stat = (name, value) => html("span.stat", html("small", name), html("b", { "data-stat": name }, value));
+
+function cardFace(sheet) {
+  const tags = [
+    sheet.conditions.map((each) => html("span.tag.ill", words(each))),
+    sheet.fatigued && html("span.tag.ill", "tired"),
+    sheet.retainer && html("span.tag", "retainer"),
+    sheet.memorized_spells.map((each) => html("span.tag.spell", spellName(each))),
+  ];
+  return [
+    html(
+      "span.who",
+      html("b.name", sheet.name),
+      sheet.light_until !== null && html("span", { title: `Bears a light until ${gameTime(sheet.light_until)}` }, icon("flame")),
+      html("small.rank", `${capital(sheet.class_id.replace("_", "-"))} ${sheet.level}`),
+    ),
+    html(
+      "span.health",
+      html("span.bar", { "--left": sheet.current_hp / sheet.max_hp }),
+      stat("HP", `${sheet.current_hp}/${sheet.max_hp}`),
+    ),
+    html(
+      "span.stats",
+      stat("AC", sheet.armour_class ?? "–"),
+      stat("XP", figure(sheet.xp)),
+      html("b.wealth", { "data-stat": "Wealth" }, money(sheet.wealth_cp)),
+    ),
+    html("span.arms", listed(present([sheet.wielded, sheet.worn_armour, sheet.shield]).map(itemName))),
+    present(tags).length > 0 && html("span.tags", tags),
+  ];
+}
+
+function cardBack(sheet) {
+  const terms = sheet.retainer;
+  const rows = {
+    Alignment: [capital(sheet.alignment)],
+    THAC0: [sheet.thac0],
+    Moves: [`${sheet.movement_rate}′ a turn`, `load ${figure(sheet.load)}`],
+    Wields: sheet.wielded.map(itemName),
+    Wears: present([sheet.worn_armour, sheet.shield, sheet.rings]).map(itemName),
+    Carries: sheet.items.map(itemName),
+    Purse: Object.entries(sheet.purse).map(([coin, count]) => count > 0 && `${figure(count)} ${coin}`),
+    Valuables: sheet.valuables.map((each) => `${each.name || each.kind} (${figure(each.value_gp)} gp)`),
+    "Spell book": sheet.spell_book.map((spell_id) => spellName({ spell_id })),
+    Serves: terms ? [members.get(terms.employer_id)?.name, `${terms.wage_gp} gp a day`, `${terms.share_percent}% of a share`] : [],
+  };
+  const row = ([name, values]) => present(values).length > 0 && [html("dt", name), html("dd", listed(values))];
+  return [
+    html("div.scores", Object.entries(sheet.scores).map(([ability, score]) => stat(ability.toUpperCase(), score))),
+    html("dl", Object.entries(rows).map(row)),
+  ];
+}
+
+/** A card stays the same element from moment to moment, and so keeps its focus and stays open. */
+function makeCard(member) {
+  const [face, back] = [html("summary"), html("div.back")];
+  const element = html("details.member", { "data-id": member.id, "--colour": member.colour }, face, back);
+  const draw = onChange(() => {
+    const sheet = valuesAt(member.tracks, now);
+    element.classList.toggle("dead", sheet.conditions.includes("dead"));
+    fill(face, cardFace(sheet));
+    fill(back, cardBack(sheet));
+  });
+  return { element, update: (moment) => draw(...Object.values(valuesAt(member.tracks, moment))) };
+}
+
+const cards = new Map([...members].map(([id, member]) => [id, makeCard(member)]));
+const lineUp = onChange((ids) => fill(byId("party"), html("h2", "The party"), ids.map((id) => cards.get(id).element)));
+
+onMoment((moment, view) => {
+  lineUp(view.party);
+  for (const id of view.party) cards.get(id).update(moment);
+});
