@@ -1,5 +1,6 @@
 """Each moment in words, and the marks that it leaves on the timeline and the map."""
 
+import re
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,12 +12,16 @@ from delvelog.domain.grid import Cell, LevelKey
 from delvelog.domain.values import Frozen, Terse
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told
+from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PlayerView
 from delvelog.report.tracks import Pool
 
 Kind = Literal["fight", "death", "trap", "treasure", "trigger", "story"]
-Tone = Literal["plain", "routine", "secret", "harm", "gain", "story"]
+Tone = Literal["plain", "routine", "secret", "harm", "gain", "magic", "story"]
 
+_MAGIC_ITEM = re.compile(r"magic-item-\d+")
+
+_AS_WRITTEN = (ev.JournalEntryAddedEvent, ev.QuestBeat, ev.NoteRecordedEvent, ev.FlagSetEvent, ev.ItemEnchantedEvent)
 # Where a command's own name would read badly.
 _TITLES = {
     "add_journal_entry": "A line for the journal",
@@ -36,6 +41,7 @@ _TONES: dict[Tone, tuple[type, ...]] = {
     "routine": (ev.ClockMovedEvent, ev.PartyMovedEvent, ev.PartyTurnedEvent, ev.AttackMissedEvent, ev.FedEvent),
     "harm": (ev.DeathEvent, ev.DamageDealtEvent, ev.TrapSprungEvent, ev.GameOverEvent, ev.BattleLostEvent),
     "gain": (ev.ItemAcquiredEvent, ev.XpAwardedEvent, ev.LevelGainedEvent, ev.TreasureSoldEvent, ev.BattleWonEvent),
+    "magic": (ev.SpellEvent, ev.ItemUsedEvent, ev.ItemIdentifiedEvent, ev.TurningEvent, ev.PowerUsedEvent),
     "story": (ev.QuestBeat, ev.JournalEntryAddedEvent, ev.AdventureCompletedEvent),
 }
 
@@ -68,8 +74,16 @@ class Chronicle:
         # Followed through the events, since a chute leaves the party far from where it was sprung.
         self._level: LevelKey | None = None
         self._cell = 0, 0
+        self._item_names: dict[str, str] = {}
         self.moments: list[Moment] = []
         self.marks: list[Mark] = []
+
+    def learn(self, sheet: MemberView) -> None:
+        """The narrator knows a magic item by its id, and a sheet by what the party takes it for."""
+        pack = sheet.inventory
+        for item in (*pack.items, *pack.wielded, *pack.rings, pack.worn_armour, pack.shield):
+            if item and item.magical:
+                self._item_names[item.item_id] = item.name
 
     def add(self, record: Entry | Told, view: PlayerView) -> None:
         number, lines = self._pool.number, []
@@ -94,7 +108,10 @@ class Chronicle:
                 event = replace(event, location_id=names.get(event.location_id) or event.location_id)
             elif around and around.area_id == event.location_id and around.area_name:
                 return f"The party enters {around.area_name}. {event.narrative or ''}".strip()
-        return self._narrator(event)
+        text = self._narrator(event)
+        if isinstance(event, _AS_WRITTEN):
+            return text
+        return _MAGIC_ITEM.sub(lambda found: self._item_names.get(found[0], "a magic item"), text)
 
     def _follow(self, event: ev.Event) -> None:
         if isinstance(event, ev.PartyMovedEvent):

@@ -51,7 +51,6 @@ class Recording:
     def add(self, record: Entry | Told, view: PlayerView) -> None:
         moment = len(self._chronicle.moments)
         self._adventure = view.adventure
-        self._chronicle.add(record, view)
         self._journal.apply(record)
         self._treasure.apply(record)
 
@@ -67,8 +66,10 @@ class Recording:
             if key not in self.levels:
                 self.levels[key] = _Level(self._pool)
             self.levels[key].note(moment, level)
+        self._chronicle.add(record, view)
 
     def _note_sheet(self, moment: int, sheet: MemberView) -> None:
+        self._chronicle.learn(sheet)
         self._sheets[sheet.id], inventory = sheet, sheet.inventory
         wealth_cp = inventory.purse.value_cp + GP * sum(each.value_gp for each in inventory.valuables)
         fields = asdict(sheet) | asdict(inventory) | {"wealth_cp": wealth_cp}

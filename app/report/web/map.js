@@ -163,7 +163,10 @@ const drawEncounter = onChange((mode, encounter, monsters) => {
   byId("encounter").className = mode;
   byId("encounter").hidden = !ending && !encounter;
   if (ending) fill(byId("encounter"), html("h3", icon(mode === "victory" ? "story" : "death"), ending));
-  else if (encounter) fill(byId("encounter"), html("h3", icon("fight"), phase, html("small", detail)), encounter.groups.map(group));
+  else if (encounter) {
+    const allies = encounter.allies.length > 0 && html("p", `${counted(encounter.allies.length, "ally", "allies")} with the party`);
+    fill(byId("encounter"), html("h3", icon("fight"), phase, html("small", detail)), encounter.groups.map(group), allies);
+  }
 });
 
 const forgetChoice = onChange(() => (mapState.chosen = null));

@@ -1,7 +1,12 @@
 // The party in marching order. Each card opens into the whole sheet.
 
 const itemName = (item) =>
-  html(item.magical ? "span.magical" : "span", item.name, item.quantity > 1 && ` × ${figure(item.quantity)}`);
+  html(
+    item.magical ? "span.magical" : "span",
+    item.name,
+    item.spells.length > 0 && ` (${item.spells.map(words).join(", ")})`,
+    item.quantity > 1 && ` × ${figure(item.quantity)}`,
+  );
 const spellName = ({ spell_id, reversed }) => capital(words(spell_id)) + (reversed ? " (reversed)" : "");
 const listed = (items) => present(items).flatMap((each, i) => (i ? [", ", each] : [each]));
 const stat = (name, value) => html("span.stat", html("small", name), html("b", { "data-stat": name }, value));
@@ -11,7 +16,10 @@ function cardFace(sheet) {
     sheet.conditions.map((each) => html("span.tag.ill", words(each))),
     sheet.fatigued && html("span.tag.ill", "tired"),
     sheet.retainer && html("span.tag", "retainer"),
-    sheet.memorized_spells.map((each) => html("span.tag.spell", spellName(each))),
+    sheet.spell_effects.map((each) => html("span.tag.charm", { title: "Under this magic" }, words(each))),
+    [...groupBy(sheet.memorized_spells, spellName)].map(([name, { length }]) =>
+      html("span.tag.spell", { title: "Memorised" }, name, length > 1 && ` × ${length}`),
+    ),
   ];
   return [
     html(
@@ -47,6 +55,7 @@ function cardBack(sheet) {
     Carries: sheet.items.map(itemName),
     Purse: Object.entries(sheet.purse).map(([coin, count]) => count > 0 && `${figure(count)} ${coin}`),
     Valuables: sheet.valuables.map((each) => `${each.name || each.kind} (${figure(each.value_gp)} gp)`),
+    "Spells a day": [sheet.spell_slots.filter(Boolean).join(" / "), sheet.can_prepare && "ready to prepare"],
     "Spell book": sheet.spell_book.map((spell_id) => spellName({ spell_id })),
     Serves: terms ? [members.get(terms.employer_id)?.name, `${terms.wage_gp} gp a day`, `${terms.share_percent}% of a share`] : [],
   };

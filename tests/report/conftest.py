@@ -1,0 +1,54 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import delvelog
+from delvelog.report import report
+from tests.report.chromium import find_chromium, launch
+from tests.report.games import crypt
+
+
+# Playwright keeps an event loop running, which must be gone before other tests start their own.
+@pytest.fixture(scope="module")
+def browser():
+    if not find_chromium():
+        give_up = pytest.fail if os.environ.get("DELVELOG_REQUIRE_CHROMIUM") else pytest.skip
+        give_up("chromium is not on the PATH, and DELVELOG_CHROMIUM names no other")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a game's page from a file. The test fails on any console message, error, dialog or other request."""
+    faults = []
+    context = browser.new_context(viewport={"width": 1440, "height": 900}, offline=True)
+    context.set_default_timeout(20_000)
+
+    def visit(source, *, player=False, at=None):
+        path = tmp_path / f"game-{len(context.pages)}.html"
+        path.write_bytes(report(source, player=player).encode())
+        page = context.new_page()
+        for event in ("console", "pageerror"):
+            page.on(event, lambda fault: faults.append(str(fault)))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
+        page.goto(path.as_uri() + ("" if at is None else f"#{at}"))
+        return page
+
+    visit.faults = faults
+    yield visit
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def engine():
+    with delvelog.open("memory://") as engine:
+        yield engine
+
+
+@pytest.fixture
+def game(engine):
+    return crypt(engine)
