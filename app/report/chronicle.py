@@ -75,6 +75,7 @@ class Chronicle:
         self._level: LevelKey | None = None
         self._cell = 0, 0
         self._item_names: dict[str, str] = {}
+        self._first_names: dict[str, str] = {}
         self.moments: list[Moment] = []
         self.marks: list[Mark] = []
 
@@ -84,6 +85,7 @@ class Chronicle:
         for item in (*pack.items, *pack.wielded, *pack.rings, pack.worn_armour, pack.shield):
             if item and item.magical:
                 self._item_names[item.item_id] = item.name
+                self._first_names.setdefault(item.item_id, item.name)
 
     def add(self, record: Entry | Told, view: PlayerView) -> None:
         number, lines = self._pool.number, []
@@ -111,7 +113,8 @@ class Chronicle:
         text = self._narrator(event)
         if isinstance(event, _AS_WRITTEN):
             return text
-        return _MAGIC_ITEM.sub(lambda found: self._item_names.get(found[0], "a magic item"), text)
+        known = self._first_names if isinstance(event, ev.ItemIdentifiedEvent) else self._item_names
+        return _MAGIC_ITEM.sub(lambda found: known.get(found[0], "a magic item"), text)
 
     def _follow(self, event: ev.Event) -> None:
         if isinstance(event, ev.PartyMovedEvent):

@@ -57,6 +57,7 @@ def crypt(engine, name="crypt", *, leader="Aldith", actor="discord:42", secret="
         cmd.EndEncounter(defeated=True),
         cmd.GrantCoins(B, Coins(gp=1200)),
         WEST,
+        cmd.OpenDoor("west"),
         WEST,
         WEST,
         cmd.TravelToTown(),

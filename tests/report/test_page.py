@@ -14,7 +14,10 @@ READ_PAGE = """seq => {
     document.body.append(link), link.click(), link.remove();
     const all = (selector, within = document) => [...within.querySelectorAll(selector)];
     const texts = (selector, within) => all(selector, within).map(each => each.textContent);
-    const book = (name, selector) => (all("#tabs button").find(tab => tab.textContent === name).click(), texts(selector));
+    const book = (name, selector) => {
+        all("#tabs button").find(tab => tab.textContent === name).click();
+        return texts(selector);
+    };
     const token = document.querySelector(".occupied #token");
     return {
         party: all(".member").map(card => texts("summary :is(.name, .rank, [data-stat])", card)),
@@ -33,7 +36,9 @@ def expected(reader, at):
     view = reader.view(at)
     treasure, where = reader.project("treasure", at), view.location
     wealth = [treasure.balances_cp[each.id] for each in view.party]
-    level = {(each.dungeon_id, each.level_number): each for each in view.map}.get((where.dungeon_id, where.level_number))
+    level = {(each.dungeon_id, each.level_number): each for each in view.map}.get(
+        (where.dungeon_id, where.level_number)
+    )
     return {
         "party": [
             [
@@ -82,7 +87,9 @@ def test_players_see_each_batch_as_it_ended(game, visit):
 @pytest.mark.parametrize("player", [False, True])
 def test_users_text_is_shown_as_typed(engine, visit, player):
     title = "<!--<script> $data &amp; </title>"
-    game = crypt(engine, leader=HOSTILE, actor=HOSTILE, secret=HOSTILE, title=title, vault=HOSTILE, vault_id="__proto__")
+    game = crypt(
+        engine, leader=HOSTILE, actor=HOSTILE, secret=HOSTILE, title=title, vault=HOSTILE, vault_id="__proto__"
+    )
     page = visit(game, player=player, at=first(game, "treasure.cache.emptied").seq)
     assert page.title() == page.text_content("h1") == title
     assert page.text_content(".member .name") == page.text_content(".actor") == HOSTILE
@@ -163,6 +170,7 @@ def test_a_sheet_shows_magic_as_the_party_knows_it(game, visit):
     card.locator("summary").click()
     assert card.locator(".spell").inner_text() == "Sleep"
     assert card.locator(".magical").inner_text() == "Potion of Invisibility"
+    assert page.text_content(".lines").startswith("Potion (unidentified) is known")
     page.keyboard.press("ArrowLeft")
     assert card.locator(".magical").inner_text() == "Potion (unidentified)"
 
