@@ -60,6 +60,11 @@ class Lasting(Terse, frozen=True):
     # Dispel magic does not end it.
     abiding: bool = False
 
+    @property
+    def summary(self) -> str:
+        length = " + ".join(filter(None, [self.lasts, f"{self.per_level} a level" * bool(self.per_level)]))
+        return (self.condition or self.kind) + f" ({self.unit}s: {length})" * bool(length)
+
 
 class Power(Terse, frozen=True):
     does: Deed = "referee"
@@ -107,3 +112,24 @@ class Power(Terse, frozen=True):
     on_save: "Power | None" = None
     # Done instead to one whom it cannot touch, or when the `percent` roll fails.
     otherwise: "Power | None" = None
+
+    @property
+    def summary(self) -> str:
+        """Its chief figures, in a few words."""
+        dice = self.dice and self.dice + " a level" * self.per_level
+        deed = [None if self.does == "lay" else self.does, dice, self.element, ", ".join(self.names)]
+        parts = [
+            f"{self.percent}% chance" * (self.percent < 100),
+            " ".join(filter(None, deed)),
+            self.lasting.summary if self.lasting else None,
+            self.count and f"{self.count} creatures",
+            self.budget and f"{self.budget} Hit Dice",
+            f"{' or '.join(self.only)} only" * bool(self.only),
+            f"{self.span} feet across" * bool(self.span),
+            f"range {self.range} feet" * bool(self.range),
+            self.save
+            and f"save vs {self.save}" + f" at {self.save_bonus:+}" * bool(self.save_bonus) + " for half" * self.half,
+            *(f"then {each.summary}" for each in self.then),
+            f"or else {self.otherwise.summary}" if self.otherwise else None,
+        ]
+        return ", ".join(filter(None, parts)).replace("_", " ")

@@ -15,3 +15,7 @@ def turning(level: int, hit_dice: int, special: bool = False) -> Turning:
     if lead > 0:
         return "destroyed" if lead > 2 else "turned"
     return 7 - 2 * lead if lead > -3 else "fails"
+
+
+def succeeds(entry: Turning, roll: int) -> bool:
+    return roll >= entry if isinstance(entry, int) else entry != "fails"

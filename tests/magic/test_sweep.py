@@ -34,7 +34,8 @@ OUTCOMES = (
     ev.PartyMovedEvent, ev.WentShortEvent, ev.SpellCastEvent, ev.InitiativeRolledEvent, ev.RevivedEvent,
 )  # fmt: skip
 CACHE = {
-    "id": "chest", "kind": "treasure_cache", "coins": {"gp": 2000}, "item_ids": ["rope"], "magic_item_ids": ["sword_plus_1"],
+    "id": "chest", "kind": "treasure_cache", "coins": {"gp": 2000},
+    "item_ids": ["rope"], "magic_item_ids": ["sword_plus_1"],
 }  # fmt: skip
 PIT = {"kind": "room", "trigger": "enter", "effect": {"fall_feet": 10}, "affects": "party"}
 LAIR = {"monsters": [{"template_id": "orc", "count_fixed": 1}]}

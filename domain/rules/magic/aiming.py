@@ -11,7 +11,7 @@ from delvelog.domain.rules.layout import frontage
 from delvelog.domain.rules.magic.use import Use, is_subject
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.rules.sides import MELEE_FEET, can_see, front_rank, group_of, groups_left, standing
-from delvelog.domain.state import Foe, Group, Member, State
+from delvelog.domain.state import TOWN, Foe, Group, Member, State
 from delvelog.domain.values import MAX_MONSTERS, Frozen
 
 STAIRS = "stairs"
@@ -46,7 +46,15 @@ def read_targets(state: State, targets: Sequence[str], group_id: str | None = No
 def _is_word(state: State, target: str) -> bool:
     things = (state.world.equipment, state.world.monsters, magic_items(), (*get_args(Direction), STAIRS))
     carried = any(member.inventory.count(target) for member in state.party.values())
-    return carried or target.startswith("cell:") or any(target in each for each in things)
+    return carried or is_cell(state, target) or any(target in each for each in things)
+
+
+def is_cell(state: State, target: str) -> bool:
+    """Whether it names a cell of the party's level, as `cell:caves:1:4,7` does."""
+    x, _, y = target.rpartition(":")[2].partition(",")
+    if state.level == TOWN or not (x.isdecimal() and y.isdecimal()):
+        return False
+    return target == state.place("cell", f"{int(x)},{int(y)}") and state.floor.level.holds((int(x), int(y)))
 
 
 def check_aim(state: State, use: Use, aim: Aim) -> None:

@@ -2,7 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.catalog.turning import turning
+from delvelog.domain.catalog.turning import succeeds, turning
 from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.creatures import able_member, can_act, class_of, kind_of, trait
 from delvelog.domain.rules.effects import attach, show_oneself
@@ -42,9 +42,7 @@ def turn(cleric: Member, play: Play) -> None:
         for foe in standing(state, group)
         if isinstance(foe, Foe) and "undead" in (kind := kind_of(state, foe)).tags
     }
-    cowed = [
-        state.foes[id] for id, need in results.items() if (roll >= need if isinstance(need, int) else need != "fails")
-    ]
+    cowed = [state.foes[foe_id] for foe_id, entry in results.items() if succeeds(entry, roll)]
     if not cowed:
         play.emit(ev.TurningFailedEvent(cleric.id, roll, ()))
         return

@@ -13,7 +13,7 @@ from delvelog.domain.rules.creatures import bonus, trait
 from delvelog.domain.rules.effects import attach, attach_to_place, show_oneself
 from delvelog.domain.rules.gates import holds, pass_gate
 from delvelog.domain.rules.layout import UNTOUCHED, edge_place, known_door, stands_open
-from delvelog.domain.rules.magic.aiming import Aim, victims
+from delvelog.domain.rules.magic.aiming import Aim, is_cell, victims
 from delvelog.domain.rules.magic.deeds import affect, dispels
 from delvelog.domain.rules.magic.senses import sense
 from delvelog.domain.rules.magic.use import Use, ask_referee, roll_effect
@@ -72,7 +72,7 @@ def _on_the_cell(play: Play, use: Use) -> None:
         _clear_places(play, lambda effect: effect.kind in power.names)
         for member in state.living:
             affect(play, use, member)
-    elif power.lasting and state.level != TOWN and any(word.startswith("cell:") for word in use.words):
+    elif power.lasting and use.words and is_cell(state, use.words[0]):
         attach_to_place(play, use.words[0], *roll_effect(play, use, power.lasting))
     else:
         affect(play, use, use.user)
