@@ -110,6 +110,15 @@ def test_the_charmed_take_no_orders_until_the_charmer_dies():
     assert scene.given(cmd.DealDamage(M1, 99)).view().encounter.declarers == (A, B)
 
 
+def test_a_medium_casts_its_spell_and_its_charm_ends_with_the_encounter():
+    scene = exploring(party=[TOUGH, TOUGH])
+    spawn = cmd.SpawnMonsters(template_id="medium", count_fixed=1, distance_feet=50)
+    assert scene.when(spawn, magic=[1], **CALM).of(ev.SpellsKnownEvent)[0].prepared[0].spell_id == "charm_person"
+    scene.given(cmd.EngageBattle(), fight(hold(), hold(B)), tactics=[1], save=[1])
+    assert scene.view().encounter.declarers == (B,)
+    assert sheet(scene.given(cmd.EndEncounter())).conditions == ()
+
+
 def test_losing_half_of_ones_hit_points_to_a_werewolf_infects():
     scene = fighting("werewolf", 1, [hero(hp=20)])
     bites = [gained(scene.when(fight(hold()), attack=[20], damage=[3, 3])) for _ in range(2)]

@@ -81,4 +81,6 @@ def roll_effect(play: Play, use: Use, lasting: Lasting) -> tuple[Effect, int | N
     if lasting.lasts or lasting.per_level:
         rounds = (play.roll("effects", lasting.lasts or "0") + lasting.per_level * use.level) * ROUNDS[lasting.unit]
     level = use.level if use.source == "spell" and not lasting.abiding else 0
-    return replace(effect_from(lasting), maker=use.user.id, level=level), rounds
+    # A charm that the other side lays has nobody to serve once they are gone.
+    bound = lasting.bound or (lasting.condition == "charmed" and use.user.id in play.state.foes)
+    return replace(effect_from(lasting), maker=use.user.id, level=level, bound=bound), rounds
