@@ -50,7 +50,7 @@ def lands(
             return False
         modifier -= guard(attacker, defender, melee=melee)
     armour = armour_class(state, defender, shielded=not fleeing, melee=melee)
-    if armour is None or unerring or (melee and not is_able(defender)):
+    if armour is None or unerring or (melee and defender.effects and not is_able(defender)):
         play.emit(ev.AutoHitEvent(attacker.id, defender.id, name))
         return True
     if isinstance(defender, Member) and "large" in tags(state, attacker):
@@ -98,7 +98,7 @@ def use_weapon(
     if defender.effects and not melee and "magic" not in keys and trait(defender, "missile_proof"):
         play.emit(ev.DamageAbsorbedEvent(defender.id, attacker.id))
         return
-    if melee and has(defender, "asleep") and weapon is not FISTS and is_edged(weapon):
+    if defender.effects and melee and has(defender, "asleep") and weapon is not FISTS and is_edged(weapon):
         damage = 2 * defender.current_hp if "all" in defences(state, defender).half_damage else defender.current_hp
     hurt(play, defender, damage, keys, attacker.id)
     for item_id in magic_ids:

@@ -14,7 +14,7 @@ from delvelog.domain.rules.encumbrance import party_rate
 from delvelog.domain.rules.fighting import friends_act
 from delvelog.domain.rules.play import Play, Rule, rule
 from delvelog.domain.rules.pursuit import flee
-from delvelog.domain.rules.sides import MELEE_FEET, declarers, groups_left, standing
+from delvelog.domain.rules.sides import MELEE_FEET, any_effects, declarers, groups_left, standing
 from delvelog.domain.rules.tactics import monsters_act
 from delvelog.domain.sheets import Effect
 from delvelog.domain.state import Foe, Member, State
@@ -80,7 +80,7 @@ def _initiative(play: Play) -> ev.Side:
 
 def _swiftness(state: State) -> int:
     """Some monsters always act first, or last. A side goes with its quickest."""
-    if not any(foe.effects for foe in state.foes.values()):
+    if not any_effects(state.foes):
         return 0
     return max((trait(foe, "initiative") for each in groups_left(state) for foe in standing(state, each)), default=0)
 

@@ -20,7 +20,7 @@ from delvelog.domain.rules.magic.items import check_use
 from delvelog.domain.rules.magic.turning import check_turner, turn
 from delvelog.domain.rules.magic.use import Use
 from delvelog.domain.rules.play import Play, Refusal, Rejection, require
-from delvelog.domain.rules.sides import MELEE_FEET, can_see, declarers, front_rank, is_reloading, standing
+from delvelog.domain.rules.sides import MELEE_FEET, declarers, first_standing, front_rank, is_reloading
 from delvelog.domain.state import Group, Member, State
 from delvelog.domain.values import Frozen
 
@@ -72,7 +72,7 @@ def check_round(state: State, declarations: Sequence[BattleDeclaration]) -> list
 def target_group(state: State, group_id: str | None) -> Group:
     group = state.fight.groups.get(group_id or "")
     return require(
-        group if group and standing(state, group) else None, "battle.declaration.unknown_group", group=group_id
+        group if group and first_standing(state, group) else None, "battle.declaration.unknown_group", group=group_id
     )
 
 
@@ -123,7 +123,7 @@ def _cast(state: State, member: Member, declaration: BattleDeclaration) -> Actio
 
 def _require_reach(state: State, member: Member, use: Use) -> None:
     if use.power.hostile and not use.range_feet:
-        require(any(member is each for each in front_rank(state)), "battle.declaration.not_in_front_rank")
+        require(member in front_rank(state), "battle.declaration.not_in_front_rank")
 
 
 def _turn_undead(state: State, member: Member, declaration: BattleDeclaration) -> Action:
@@ -152,14 +152,14 @@ def _aim(state: State, member: Member, group: Group, weapon: Equipment, magic_id
     distance = group.distance_feet
     melee = is_melee(weapon, distance)
     if melee or not weapon.ranges:
-        require(any(member is each for each in front_rank(state)), "battle.declaration.not_in_front_rank")
+        require(member in front_rank(state), "battle.declaration.not_in_front_rank")
         require(distance <= MELEE_FEET, "combat.attack.out_of_reach", distance_feet=distance)
     else:
         require(distance <= weapon.ranges[-1], "combat.attack.out_of_range", distance_feet=distance)
     if member.effects:
         require(not has(member, "blind"), "combat.attack.attacker_blind")
         require(not trait(member, "sick") and not trait(member, "gaseous"), "combat.attack.attacker_incapacitated")
-    require(any(can_see(member, foe) for foe in standing(state, group)), "battle.declaration.no_target")
+    require(first_standing(state, group, member), "battle.declaration.no_target")
     require(not ("reload" in weapon.qualities and is_reloading(state, member)), "combat.attack.reload")
     if "splash" in weapon.qualities and "fire" in weapon.harms_as:
         require(can_kindle(state, member), "exploration.light.no_flame")
@@ -170,23 +170,27 @@ def _aim(state: State, member: Member, group: Group, weapon: Equipment, magic_id
 def _strike(member: Member, group: Group, weapon: Equipment, magic_ids: Sequence[str], play: Play) -> None:
     """At the first of the group still standing, if it is still in reach."""
     state = play.state
-    if "reload" in weapon.qualities and state.ruleset.weapon_reload and standing(state, group):
+    if "reload" in weapon.qualities and state.ruleset.weapon_reload and first_standing(state, group):
         play.emit(ev.WeaponSpentEvent(member.id, state.fight.round + 2))
-    for _ in range(2 if member.effects and trait(member, "haste") else 1):
-        target = next((foe for foe in standing(state, group) if not foe.effects or can_see(member, foe)), None)
-        distance = group.distance_feet
+    for again in range(2 if member.effects and trait(member, "haste") else 1):
+        target, distance = first_standing(state, group, member), group.distance_feet
         if not target or distance > (weapon.ranges[-1] if weapon.ranges else MELEE_FEET) or has(member, "blind"):
             return
-        held = magic_ids or ([] if weapon is FISTS else [weapon.id])
-        if not member.current_hp or not all(map(member.inventory.count, held)):
-            return  # the last was thrown or shot, or has rusted away
-        for spent in (
-            [weapon.id]
-            if "splash" in weapon.qualities
-            else [each for each in magic_ids if template(state, each).shot_from]
+        if not member.current_hp or (
+            (again or magic_ids or "splash" in weapon.qualities) and not _spend(play, member, weapon, magic_ids)
         ):
-            play.emit(ev.ItemConsumedEvent(member.id, spent))
+            return
         use_weapon(play, member, target, weapon, distance, fleeing=group.fleeing, magic_ids=magic_ids)
+
+
+def _spend(play: Play, member: Member, weapon: Equipment, magic_ids: Sequence[str]) -> bool:
+    """Use up a flask or a magic missile. Says whether the member still has all that the attack needs."""
+    if not all(map(member.inventory.count, magic_ids or ([] if weapon is FISTS else [weapon.id]))):
+        return False
+    shot = [each for each in magic_ids if template(play.state, each).shot_from]
+    for item_id in [weapon.id] if "splash" in weapon.qualities else shot:
+        play.emit(ev.ItemConsumedEvent(member.id, item_id))
+    return True
 
 
 ACTIONS: dict[str, Callable[[State, Member, BattleDeclaration], Action | None]] = {

@@ -62,7 +62,9 @@ def release(play: Play, bearer: Member | Foe, chosen: Callable[[Effect], object]
 
 def show_oneself(play: Play, bearer: Member | Foe) -> None:
     """End what lasts only until its bearer attacks or casts."""
-    release(play, bearer, lambda effect: effect.condition == "invisible" or "until_attack" in effect.traits)
+    for effect in bearer.effects:
+        if effect.condition == "invisible" or "until_attack" in effect.traits:
+            end(play, bearer, effect)
 
 
 def unbind(play: Play, maker: str | None = None) -> None:

@@ -33,15 +33,18 @@ def _can_fight(creature: Member | Foe) -> bool:
     return is_able(creature)
 
 
-def _party_side(state: State) -> list[Member | Foe]:
-    return [*front_rank(state), *allies(state)]
+def _party_side(state: State, known: list[Member | Foe]) -> list[Member | Foe]:
+    """`known` keeps the answer until one of them falls."""
+    if not known or not all(map(is_flesh, known)):
+        known[:] = *front_rank(state), *allies(state)
+    return known
 
 
 def fight(play: Play, group: Group, party_fleeing: bool) -> None:
     """A group closes unless one of it has found something to do at a distance."""
     state, distance = play.state, group.distance_feet
-    fighters = [foe for foe in standing(state, group) if _can_fight(foe)]
-    marks, gifted, busy = partial(_party_side, state), state.world.gifts, False
+    fighters = [foe for foe in standing(state, group) if not foe.effects or _can_fight(foe)]
+    marks, gifted, busy = partial(_party_side, state, []), state.world.gifts, False
     for rank, foe in enumerate(fighters):
         if foe.effects and (not _can_fight(foe) or _wanders(play, foe, partial(standing, state, group))):
             continue
@@ -69,7 +72,12 @@ def friends_act(play: Play) -> None:
         if _can_fight(ally):
             _attack(play, ally, nearest, MELEE_FEET, False, 0)
     for member in state.party.values():
-        if has(member, "confused") and _can_fight(member) and not _wanders(play, member, partial(front_rank, state)):
+        if (
+            member.effects
+            and has(member, "confused")
+            and _can_fight(member)
+            and not _wanders(play, member, partial(front_rank, state))
+        ):
             _attack(
                 play, member, nearest, min((each.distance_feet for each in groups_left(state)), default=0), False, 0
             )
@@ -88,11 +96,11 @@ def _wanders(play: Play, creature: Member | Foe, own_side: Marks) -> bool:
 
 
 def _in_reach(state: State, attacker: Member | Foe, marks: Marks, melee: bool) -> list[Member | Foe]:
-    return [
-        each
-        for each in marks()
-        if not each.effects or (can_see(attacker, each) and not (melee and is_warded_from(state, each, attacker)))
-    ]
+    targets = []
+    for each in marks():
+        if not each.effects or (can_see(attacker, each) and not (melee and is_warded_from(state, each, attacker))):
+            targets.append(each)
+    return targets
 
 
 def _attack(play: Play, attacker: Member | Foe, marks: Marks, distance: int, fleeing: bool, rank: int) -> bool:
@@ -110,7 +118,10 @@ def _attack(play: Play, attacker: Member | Foe, marks: Marks, distance: int, fle
 def _routine(play: Play, monster: Foe, distance: int) -> Sequence[Attack]:
     """At a distance it throws what it has on half of its rounds, a few times."""
     state = play.state
-    routines, missiles = kind_of(state, monster).routines, gifts(state, monster).missiles
+    routines = kind_of(state, monster).routines
+    if len(routines) == 1 and monster.template_id not in state.world.gifts:
+        return routines[0] if distance <= MELEE_FEET else ()
+    missiles = gifts(state, monster).missiles
     if distance <= MELEE_FEET:
         close = [each for each in routines if each[0].name not in missiles] if missiles else routines
         return play.pick("tactics", close) if close else ()
@@ -138,8 +149,9 @@ def _use_routine(
             if not targets or not monster.current_hp:
                 return
             target = play.pick("tactics", targets)
+            before = target.effects
             maul(play, monster, target, attack, fleeing=fleeing, melee=melee)
-            if not is_flesh(target) or target.effects:
+            if not target.current_hp or target.effects is not before:
                 targets = _in_reach(state, monster, marks, melee)
                 if "paralysis" in attack.effects:  # it turns to those who still move
                     targets = list(filter(is_able, targets)) or targets

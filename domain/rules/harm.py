@@ -3,7 +3,7 @@
 from delvelog.domain import events as ev
 from delvelog.domain.rules import tables
 from delvelog.domain.rules.creatures import bonus, defences, save_needed, tags, trait
-from delvelog.domain.rules.effects import attach, release, unbind
+from delvelog.domain.rules.effects import attach, end, release, unbind
 from delvelog.domain.rules.play import Play
 from delvelog.domain.sheets import Effect
 from delvelog.domain.state import Foe, Member, State
@@ -64,7 +64,9 @@ def wound(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] =
 
 def _smart(play: Play, target: Member | Foe, burnt: int) -> None:
     """A wound wakes a sleeper, and sets regeneration back."""
-    release(play, target, lambda effect: effect.condition in ("asleep", "entranced"))
+    for effect in target.effects:
+        if effect.condition in ("asleep", "entranced"):
+            end(play, target, effect)
     if burnt and trait(target, "scars"):
         attach(play, target, Effect("burn", traits={"burns": burnt}))
     if (delay := trait(target, "regeneration_delay")) and target.current_hp == target.max_hp:

@@ -1,11 +1,16 @@
 """Who is in a fight, and where they stand."""
 
+from collections.abc import Mapping
+from itertools import islice
+from operator import attrgetter
+
 from delvelog.domain.rules.creatures import can_act, has, is_flesh, trait
 from delvelog.domain.rules.encumbrance import movement_rate
 from delvelog.domain.rules.layout import frontage
 from delvelog.domain.state import Foe, Group, Member, State
 
 MELEE_FEET = 5
+_EFFECTS = attrgetter("effects")
 
 
 def is_enemy(foe: Foe | Member) -> bool:
@@ -14,6 +19,11 @@ def is_enemy(foe: Foe | Member) -> bool:
         if effect.condition in ("petrified", "charmed"):
             return False
     return foe.current_hp > 0
+
+
+def any_effects(side: Mapping[str, Foe | Member]) -> bool:
+    """A quick way past the rules of magic, in a plain fight."""
+    return any(map(_EFFECTS, side.values()))
 
 
 def allies(state: State) -> list[Foe | Member]:
@@ -36,20 +46,26 @@ def group_of(state: State, foe: Foe | Member) -> Group:
 
 
 def standing(state: State, group: Group) -> list[Foe | Member]:
-    return [] if group.routed else [foe for foe_id in group.foe_ids if is_enemy(foe := state.foes[foe_id])]
+    if group.routed:
+        return []
+    foes = state.foes
+    return [foe for foe_id in group.foe_ids if (foe := foes[foe_id]).current_hp and (not foe.effects or is_enemy(foe))]
 
 
 def groups_left(state: State) -> list[Group]:
-    foes = state.foes
-    return [
-        group
-        for group in state.fight.groups.values()
-        if not group.routed and any(is_enemy(foes[foe_id]) for foe_id in group.foe_ids)
-    ]
+    return [group for group in state.fight.groups.values() if first_standing(state, group)]
+
+
+def first_standing(state: State, group: Group, seen_by: Member | None = None) -> Foe | Member | None:
+    for foe_id in () if group.routed else group.foe_ids:
+        foe = state.foes[foe_id]
+        if foe.current_hp and (not foe.effects or (is_enemy(foe) and (not seen_by or can_see(seen_by, foe)))):
+            return foe
+    return None
 
 
 def front_rank(state: State) -> list[Member]:
-    return [member for member in state.party.values() if is_flesh(member)][: frontage(state)]
+    return list(islice(filter(is_flesh, state.party.values()), frontage(state)))
 
 
 def declarers(state: State) -> list[Member]:

@@ -7,7 +7,7 @@ from delvelog.domain.rules import tables
 from delvelog.domain.rules.creatures import has, is_able, is_mobile, kind_of, trait
 from delvelog.domain.rules.fighting import fight
 from delvelog.domain.rules.play import Play
-from delvelog.domain.rules.sides import group_rate, groups_left, standing
+from delvelog.domain.rules.sides import any_effects, group_rate, groups_left, standing
 from delvelog.domain.state import Group, Member, State
 
 OUT_OF_SIGHT_FEET = 120
@@ -15,8 +15,9 @@ ADVENTURERS_MORALE = 9
 
 
 def monsters_act(play: Play, *, party_fleeing: bool = False) -> None:
+    enchanted = any_effects(play.state.foes)
     for group in groups_left(play.state):
-        if not group.fleeing and scatter(play, group) is group:
+        if enchanted and not group.fleeing and scatter(play, group) is group:
             continue
         if group.fleeing:
             _run(play, group)

@@ -6,6 +6,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.character import MemorizedSpell
 from delvelog.replay import Scene
 from tests.magic.casters import cast, caster, cleric, damage, declare, gained, rounds, sheet
+from tests.rulings.policies import policy
 from tests.scenes import (
     CALM,
     EAST,
@@ -306,6 +307,14 @@ def test_an_illusion_is_spent_and_asks_for_a_ruling_that_players_do_not_see():
         asked = [each for entry in session.log() for each in entry.events if isinstance(each, ev.RulingNeededEvent)]
         assert [(each.kind, each.subject_id) for each in asked] == [("spell", "phantasmal_force")]
         assert session.view().party[0].memorized_spells == ()
+
+
+def test_the_tables_ruling_on_an_illusion_comes_back_on_the_receipt():
+    ruling = policy(type="cast_spell", match={"/spell_id": "phantasmal_force"})
+    with delvelog.open("memory://") as engine:
+        session = engine.start("game", hall(), [caster("phantasmal_force")], campaign_id="campaign-1")
+        session.execute({"command_type": "record_ruling", "policy": ruling})
+        assert session.execute(cast("phantasmal_force", "cast")).table_decision.outcome == "Outcome of p."
 
 
 @pytest.mark.parametrize(

@@ -16,14 +16,17 @@ def _bars(state: State, effect: Effect, creature: Member | Foe) -> bool:
 
 
 def is_warded_from(state: State, warded: Member | Foe, attacker: Member | Foe) -> bool:
-    return any(_bars(state, effect, attacker) for effect in warded.effects)
+    for effect in warded.effects:  # noqa: SIM110 (asked before every blow, of each who bears a torch)
+        if effect.maker and _bars(state, effect, attacker):
+            return True
+    return False
 
 
 def give_away(play: Play, attacker: Member | Foe, defender: Member | Foe, *, melee: bool) -> None:
     """An attack shows the attacker. In melee with what a ward bars, it breaks that bar for all who share it."""
     state = play.state
     show_oneself(play, attacker)
-    for ward in [each for each in attacker.effects if melee and _bars(state, each, defender)]:
+    for ward in [each for each in attacker.effects if melee and each.maker and _bars(state, each, defender)]:
         left = {name: value for name, value in ward.traits.items() if not name.startswith("bars_")}
         for bearer in (*state.party.values(), *state.foes.values()):
             for shared in bearer.effects:

@@ -24,7 +24,9 @@ def show_powers(play: Play) -> None:
     """As a battle opens: what the engine can't settle goes to the referee, and what works on sight works."""
     state = play.state
     for group in groups_left(state):
-        monsters = [foe for foe in standing(state, group) if isinstance(foe, Foe)]
+        monsters = [
+            foe for foe in standing(state, group) if isinstance(foe, Foe) and foe.template_id in state.world.gifts
+        ]
         for monster in {each.template_id: each for each in monsters}.values():
             for power in () if state.fight.round else gifts(state, monster).unsettled:
                 play.emit(ev.RulingNeededEvent("monster", monster.template_id, monster.id, power))
