@@ -19,7 +19,8 @@ from delvelog.domain.character import MemorizedSpell
 from delvelog.domain.rules.magic import deeds, enchantments, endowing, use
 from delvelog.domain.sheets import Effect
 from delvelog.replay import verify
-from tests.scenes import EAST, ENTER, A, B, C, D, corridor, hall, hero, hold, room
+from tests.magic.tables import Table
+from tests.scenes import EAST, A, B, C, D, hero, hold
 
 SEEDS = range(40)
 # What a power does at once.
@@ -29,115 +30,17 @@ DONE = {
     "uncurse": ev.ItemUnequippedEvent, "transform": ev.TransformedEvent, "provide": ev.ItemAcquiredEvent,
     "unlock": ev.DoorOpenedEvent,
 }  # fmt: skip
-OUTCOMES = (
-    ev.AttackEvent, ev.SaveEvent, ev.DamageDealtEvent, ev.DeathEvent, ev.HealingAppliedEvent, ev.GroupMovedEvent,
-    ev.PartyMovedEvent, ev.WentShortEvent, ev.SpellCastEvent, ev.InitiativeRolledEvent, ev.RevivedEvent,
-)  # fmt: skip
-CACHE = {
-    "id": "chest", "kind": "treasure_cache", "coins": {"gp": 2000},
-    "item_ids": ["rope"], "magic_item_ids": ["sword_plus_1"],
-}  # fmt: skip
-PIT = {"kind": "room", "trigger": "enter", "effect": {"fall_feet": 10}, "affects": "party"}
-LAIR = {"monsters": [{"template_id": "orc", "count_fixed": 1}]}
-
-
-def proving_ground():
-    """From the entrance: a pit to the east, a door to the south, and behind it a wall, a secret door and orcs."""
-    edges = {"1,0:west": {"kind": "open"}, "0,1:north": {"kind": "door", "door": {}}, "1,1:west": {"kind": "open"}}
-    edges |= {"2,0:west": {"kind": "door", "door": {"kind": "secret"}}, "2,1:west": {"kind": "open"}}
-    areas = [room(1, trap=PIT, features=[CACHE]), room(2, encounter=LAIR)]
-    return hall(corridor(3, height=2, edges=edges, areas=areas))
-
-
-GROUND = delvelog.load_adventure(proving_ground())
-
-
-class Table:
-    """A is whoever is under test, and B fights beside it. C is another caster, and D is dead."""
-
-    def __init__(self, engine, first, seed, level=4):
-        hexes = [{"spell_id": "magic_missile"}] * 2 + [{"spell_id": "remove_curse_mu", "reversed": True}] * 2
-        hexes += [
-            {"spell_id": each, "reversed": reverse}
-            for each in ("light_mu", "continual_light_mu")
-            for reverse in (False, True)
-        ]
-        party = [
-            first | {"max_hp": 900, "current_hp": 800},
-            hero(
-                "halfling",
-                level=level,
-                hp=900,
-                current_hp=800,
-                wields=["short_sword"],
-                wears="chainmail",
-                packs=["rations_iron"],
-            ),
-            hero("magic_user", level=5, hp=900, memorized_spells=hexes),
-            hero(hp=9, current_hp=0),
-        ]
-        self.session = engine.start(f"s{len(engine.sessions())}", GROUND, party, seed=seed)
-        self.events, self.refused = [], []
-        self.do(ENTER)
-
-    def do(self, *commands):
-        for command in commands:
-            receipt = self.session.execute(command)
-            self.events += receipt.events
-            self.refused += [each.code for each in receipt.rejections]
-        return self
-
-    def grant(self, item_id, *, equip=True):
-        self.do(cmd.GrantItem(A, item_id))
-        instance = self.events[-1].goods.items[0].item_id
-        if equip:
-            self.session.execute(cmd.EquipItem(A, instance))
-        return instance
-
-    def meet(self, monster, count=2, distance=5):
-        self.do(cmd.SpawnMonsters(template_id=monster, count_fixed=count, distance_feet=distance))
-        return self.do(cmd.EngageBattle()) if self.session.view().mode == "encounter" else self
-
-    def rounds(self, n, first=None, strike=True):
-        """`first` holds the fields of A's first declaration."""
-        for _ in range(n):
-            view = self.session.view()
-            if view.mode != "battle":
-                break
-            group = view.encounter.groups[0]
-            orders = {each: hold(each) for each in view.encounter.declarers}
-            for member in view.party[:2] if strike and group.distance_feet <= 5 else ():
-                weapon = next((each.item_id for each in member.inventory.wielded if each.base_id), None)
-                if member.id in orders:
-                    orders[member.id] = cmd.BattleDeclaration(member.id, "attack", group.id, weapon)
-            if first and A in orders:
-                orders[A], first = cmd.BattleDeclaration(A, target_group_id=group.id, **first), None
-            before = len(self.refused)
-            self.do(cmd.ResolveBattleRound(tuple(orders.values())))
-            if len(self.refused) > before:
-                self.do(cmd.ResolveBattleRound(tuple(map(hold, orders))))
-        return self
-
-    def outcome(self):
-        view = self.session.view()
-        rates = [member.movement_rate for member in view.party]
-        return [each for each in self.events if isinstance(each, OUTCOMES)], self.refused, rates, view.mode
-
-    def saw(self, kind, **fields):
-        return any(
-            isinstance(each, kind) and all(getattr(each, name) == value for name, value in fields.items())
-            for each in self.events
-        )
 
 
 @pytest.fixture
 def table(tmp_path):
-    """Makes tables. Afterwards the last one's log must verify."""
+    """Makes tables. Afterwards each one's log must verify."""
     made = []
     with delvelog.open("memory://") as engine:
         yield lambda *args, **more: made.append(Table(engine, *args, **more)) or made[-1]
-        made[-1].session.export(tmp_path / "log.jsonl")
-    assert verify(tmp_path / "log.jsonl").ok
+        for number, each in enumerate(each for each in made if each.genuine):
+            each.session.export(path := tmp_path / f"{number}.jsonl")
+            assert verify(path).ok
 
 
 def inert(patch):
@@ -278,6 +181,7 @@ def after(table, trial):
 def matters(game, placebo=inert):
     with pytest.MonkeyPatch.context() as patch:
         placebo(patch)
+        patch.setattr(Table, "genuine", False)
         without = game()
     return game() != without
 
@@ -461,3 +365,22 @@ def test_npc_parties_cast_spells_and_use_items(table):
         seen |= {each.code for each in made.events}
         assert not made.saw(ev.ItemIdentifiedEvent)
     assert seen >= {"magic.cast.cast", "items.potion.drunk", "items.device.activated"}
+
+
+@pytest.mark.parametrize(
+    ("item", "kind"),
+    [(item, kind) for item in magic_items().values() for kind in item.versus],
+    ids=lambda each: getattr(each, "id", each),
+)
+def test_a_better_bonus_counts_against_its_own_kind(table, item, kind):
+    def is_one(monster):
+        gifts = monster_gifts().get(monster.id)
+        return kind in (monster.id, *monster.tags, *(gifts.kinds if gifts else ())) and monster.ac is not None
+
+    def blow(seed):
+        made = table(hero(level=9), seed)
+        made.grant(item.id)
+        made.meet(next(filter(is_one, monsters().values())).id, 1).rounds(1)
+        return made.saw(ev.AttackHitEvent, attacker_id=A, modifier=item.versus[kind])
+
+    assert any(map(blow, SEEDS))
