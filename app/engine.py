@@ -2,10 +2,12 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from threading import Lock
 from typing import Any, Self, cast
 
 from delvelog.domain.entry import Entry, ImportState
+from delvelog.domain.errors import InputError, StoreError
 from delvelog.domain.game import Game
 from delvelog.domain.loading import start_command
 from delvelog.domain.ruleset import Ruleset
@@ -106,14 +108,18 @@ class Engine:
         self._store.create(
             check_name(name, "a session's name"), ((lines, requests(entries)) for (lines, entries), _ in folding(pages))
         )
-        return self.session(name)
+        session = self.session(name)
+        with suppress(StoreError):  # it is stored whole either way
+            session.view()  # leaves snapshots behind, so that it opens quickly from the first
+        return session
 
     def session(self, name: str) -> Session:
+        check_name(name, "a session's name")
         with self._lock:
             if name in self._sessions:
                 self._sessions.move_to_end(name)
                 return self._sessions[name]
-        opened = Session(self._store.stream(check_name(name, "a session's name")), self._clock, self._record_refusals)
+        opened = Session(self._store.stream(name), self._clock, self._record_refusals)
         with self._lock:
             session = self._sessions.setdefault(name, opened)
             evicted = self._sessions.popitem(last=False)[1] if len(self._sessions) > self._cached_sessions else None
@@ -127,6 +133,8 @@ class Engine:
 
     def feed(self, after: int | None = None) -> Iterator[FeedItem]:
         """Every session's entries in the order of their commits, up to now."""
+        if after is not None and type(after) is not int:
+            raise InputError("`after` is the `position` of an item of the feed")
         return (FeedItem(position, name, read_entry(line)) for position, name, line in self._store.feed(after))
 
     def close(self) -> None:
@@ -148,4 +156,6 @@ def open(
     cached_sessions: int = 128,
 ) -> Engine:
     """Open a SQLite path, `memory://`, `postgresql://...`, or `eventsourcing://MODULE` with its `settings`."""
+    if type(cached_sessions) is not int or cached_sessions < 0:
+        raise InputError("`cached_sessions` is a number of sessions")
     return Engine(open_store(store, settings), clock or wall_clock, record_refusals, cached_sessions)

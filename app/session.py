@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from threading import RLock
 from typing import Any, TypeVar, cast
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from delvelog import snapshots
 from delvelog.domain.commands import AnyCommand, Command, RecordManifest, parse_command
 from delvelog.domain.entry import FORMAT, RULES, StartSession
-from delvelog.domain.errors import ConflictError, DamagedLogError, InputError, StoreError
+from delvelog.domain.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Rejection
@@ -55,6 +56,7 @@ def _with_ruling(receipt: Receipt, command: Command, ruled: Ruled | None) -> Rec
 class RecordedRefusal(Frozen):
     at: str
     actor: str | None
+    seat: bool
     request_id: str | None
     # The last entry when it was refused.
     after_seq: int
@@ -114,23 +116,26 @@ class Session(History):
 
     def refusals(self) -> Iterator[RecordedRefusal]:
         """Those kept by engines opened with `record_refusals`."""
-        return (msgspec.json.decode(data, type=RecordedRefusal) for data in self._stream.refusals())
+        for number, data in enumerate(self._stream.refusals()):
+            try:
+                yield msgspec.json.decode(data, type=RecordedRefusal)
+            except msgspec.MsgspecError:
+                raise NewerLogError(f"refusal {number} has a field or value that this release does not know") from None
 
     def _execute(
         self, command: Command, sender: Sender, expected_seq: int | None, members: Collection[str] | None
     ) -> Receipt:
-        key = request_key(sender)
+        key, lost = request_key(sender), None
         with self._lock:
             while True:
                 game = self._current()
                 state, seq = game.state, game.state.seq + 1
                 if key and (first := self._stream.find_request(key)) is not None:
-                    ruled = (
-                        self._read(first - 1, partial(ruling_on, command, sender, members)) if state.rulings else None
-                    )
-                    return _with_ruling(self._first_receipt(first, command), command, ruled)
-                if expected_seq is not None and expected_seq != state.seq:
-                    raise ConflictError(f"session {self.name!r} is at entry {state.seq}, not {expected_seq!r}")
+                    return self._first_receipt(first, command, sender, members)
+                if expected_seq is not None:
+                    self._expect(expected_seq, state.seq)
+                if lost == seq:
+                    raise StoreError(f"the store refuses entry {seq} of {self.name!r}, yet shows no rival")
                 stamped = state.stamps != (FORMAT, RULES)
                 ruled = ruling_on(command, sender, members, state) if state.rulings else None
                 self._game = None  # until the store has the batch, the state is ahead of the truth
@@ -138,36 +143,37 @@ class Session(History):
                 if isinstance(steps, tuple):
                     self._game = game
                     return _with_ruling(self._refuse(command, sender, state.seq, steps), command, ruled)
-                lines = lines_for(
-                    steps,
-                    seq,
-                    self._head,
-                    timestamp(self._clock),
-                    sender,
-                    stamped=stamped,
-                    ruling=ruled.policy_id if ruled else None,
-                )
+                at, ruling = timestamp(self._clock), ruled.policy_id if ruled else None
+                lines = lines_for(steps, seq, self._head, at, sender, stamped=stamped, ruling=ruling)
                 try:
                     self._stream.append(seq, lines, key)
                 except ConflictError:
+                    lost = seq
                     continue
                 self._game, self._head = None if stamped else game, lines[-1][HASH]
                 events = steps[0].events if len(steps) == 1 else tuple(each for step in steps for each in step.events)
                 return _with_ruling(Receipt(True, seq, state.seq, events, ()), command, ruled)
 
-    def _first_receipt(self, seq: int, command: Command) -> Receipt:
+    def _expect(self, expected: int, last: int) -> None:
+        if type(expected) is not int:
+            raise InputError("`expected_seq` is the `seq` of an entry")
+        if expected != last:
+            raise ConflictError(f"session {self.name!r} is at entry {last}, not {expected}")
+
+    def _first_receipt(self, seq: int, command: Command, sender: Sender, members: Collection[str] | None) -> Receipt:
         first = next(self._entries(seq, seq + 1))
         if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(command, order="sorted"):
             raise InputError(f"the request id {first.request_id!r} was already used for another command")
         last = seq + first.follow_ups
-        return Receipt(
-            True, seq, last, tuple(each for entry in self._entries(seq, last + 1) for each in entry.events), ()
-        )
+        events = first.events + tuple(each for entry in self._entries(seq + 1, last + 1) for each in entry.events)
+        has_rulings = self._current().state.rulings
+        ruled = self._read(seq - 1, partial(ruling_on, command, sender, members)) if has_rulings else None
+        return _with_ruling(Receipt(True, seq, last, events, ()), command, ruled)
 
     def _refuse(self, command: Command, sender: Sender, after: int, rejections: tuple[Rejection, ...]) -> Receipt:
         if self._record_refusals:
             refusal = RecordedRefusal(
-                timestamp(self._clock), sender.actor, sender.request_id, after, command, rejections
+                timestamp(self._clock), sender.actor, sender.seat, sender.request_id, after, command, rejections
             )
             self._stream.record_refusal(msgspec.json.encode(refusal))
         return Receipt(False, None, None, (), rejections)
@@ -179,19 +185,21 @@ class Session(History):
             state, self._head = self._restore(None)
             game, self._snapshot_due = Game(state), state.seq + snapshots.CLOSEST
         state = game.state
-        self._snapshot_if_due(state)
-        for lines, entries in checked(self._stream.read(state.seq + 1), state.seq + 1, self._head):
-            fold(state, entries)
-            self._head = lines[-1][HASH]
-            self._snapshot_if_due(state)
+        if state.seq >= self._snapshot_due:
+            self._snapshot(state)
+        for page in self._stream.read(state.seq + 1):
+            for lines, entries in checked([page], state.seq + 1, self._head):
+                fold(state, entries)
+                self._head = lines[-1][HASH]
+            if state.seq >= self._snapshot_due:
+                self._snapshot(state)
         self._game = game
         return game
 
-    def _snapshot_if_due(self, state: State) -> None:
-        if state.seq >= self._snapshot_due:
-            self._snapshot_due = state.seq + snapshots.CLOSEST
-            with suppress(StoreError):  # it is only a cache, and the store may be read-only
-                self._snapshot_due = snapshots.save(self._stream, state, self._head)
+    def _snapshot(self, state: State) -> None:
+        self._snapshot_due = state.seq + snapshots.CLOSEST
+        with suppress(StoreError):  # it is only a cache, and the store may be read-only
+            self._snapshot_due = snapshots.save(self._stream, state, self._head)
 
     def _restore(self, at: int | None) -> tuple[State, bytes]:
         """The latest state at hand that is not past `at`, and its head."""
@@ -213,8 +221,12 @@ class Session(History):
             return read(state)
 
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
-        previous = [line[HASH] for (line,) in self._stream.read(start - 1, start)] if start else []
-        return checked(self._stream.read(start, stop), start, b"".join(previous))
+        if not start:
+            yield from checked(self._stream.read(0, stop))
+            return
+        pages = self._stream.read(start - 1, stop)  # the chain needs the hash before the first
+        if first := next(pages, None):
+            yield from checked(filter(None, chain([first[1:]], pages)), start, first[0][HASH])
 
     def _forget(self) -> None:
         with self._lock:

@@ -1,5 +1,7 @@
 """Snapshots: a disposable cache of state, good for one entry's hash and one build of the code."""
 
+import os
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -19,25 +21,35 @@ BYTES_AN_ENTRY = 100
 
 @cache
 def build() -> str:
-    sources = sorted(Path(domain.__file__).parent.rglob("*.py"))
-    return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+    """Changes with any line of the domain. Where its source can't be read, no other process's snapshot is trusted."""
+    sources = [source.read_bytes() for source in sorted(Path(domain.__file__).parent.rglob("*.py"))]
+    return sha256(b"".join(sources) or os.urandom(16)).hexdigest()[:16]
 
 
 def save(stream: Stream, state: State, head: bytes) -> int:
-    """Returns the `seq` at which the next one is due."""
+    """Saves one unless another worker lately did. Returns the `seq` at which the next is due."""
+    if (latest := stream.load_snapshot(build(), state.seq)) and (due := _next_due(*latest)) > state.seq:
+        return due
     data = dump(state)
-    stream.save_snapshot(build(), state.seq, sha256(head + data).digest() + data)
-    return state.seq + max(CLOSEST, len(data) // BYTES_AN_ENTRY)
+    stream.save_snapshot(build(), state.seq, _checksum(head, data) + data)
+    return _next_due(state.seq, data)
 
 
 def restore(stream: Stream, world: World, at: int | None) -> tuple[State, bytes] | None:
-    """The latest state saved at or before an entry, with that entry's hash. One that does not fit is ignored."""
-    if found := stream.load_snapshot(build(), at):
+    """The latest state saved at or before an entry, with that entry's hash. One that does not fit is passed over."""
+    while found := stream.load_snapshot(build(), at):
         seq, checksum, data = found[0], found[1][:32], found[1][32:]
         for (line,) in stream.read(seq, seq + 1):
-            if sha256(line[HASH] + data).digest() == checksum:
-                try:
+            if _checksum(line[HASH], data) == checksum:
+                with suppress(msgspec.MsgspecError):
                     return load(data, world), line[HASH]
-                except msgspec.MsgspecError:
-                    return None
+        at = seq - 1
     return None
+
+
+def _checksum(head: bytes, data: bytes) -> bytes:
+    return sha256(head + data).digest()
+
+
+def _next_due(seq: int, data: bytes) -> int:
+    return seq + max(CLOSEST, len(data) // BYTES_AN_ENTRY)

@@ -50,14 +50,14 @@ class MemoryRecords(Records):
             return [self._all[versions[version]].state for version in range(start, min(start + limit, len(versions)))]
 
     def latest(self, stream: str, at: int | None = None) -> Record | None:
-        with self.calling(), self._lock:
-            versions = self._index.get(stream, {})
+        versions = self.call(self._index.get, stream) or {}
+        with self._lock:
             last = max((version for version in versions if at is None or version <= at), default=None)
             return None if last is None else self._all[versions[last]]
 
     def count(self, stream: str) -> int:
-        with self.calling(), self._lock:
-            return len(self._index.get(stream, ()))
+        with self._lock:
+            return len(self.call(self._index.get, stream) or ())
 
     def last_position(self) -> int:
         with self._lock:  # never a position within a write that may yet be undone

@@ -52,8 +52,8 @@ def _probe(records: Records) -> None:
     if any(records.select(record.originator_id, 0, 2) != [record.state] for record in pair):
         raise StoreError(f"{records.label} does not keep exactly one record in each place")
     stray = Record(os.urandom(16).hex(), 0, PROBE, b"")
-    with suppress(ConflictError), records.calling():  # past `insert`, which would take a stored stray for success
-        records.recorder.insert_events([stored_event(stray), stored_event(pair[0])])
+    with suppress(ConflictError):  # past `insert`, which would take a stored stray for success
+        records.call(records.recorder.insert_events, [stored_event(stray), stored_event(pair[0])])
         raise StoreError(f"{records.label} lets two writers take the same place")
     if records.latest(stray.originator_id):
         raise StoreError(f"{records.label} can't write to two streams all or nothing, which request ids need")

@@ -16,12 +16,13 @@ from psycopg.sql import SQL, Identifier
 from psycopg_pool import PoolTimeout
 
 from delvelog.domain.errors import StoreError
+from delvelog.stores import forks
 from delvelog.stores.layout import Record
 from delvelog.stores.records import Records, fault
 
 # Importing the recorders silences the host's psycopg loggers.
 _levels = {logger: logger.level for logger in map(logging.getLogger, ("psycopg", "psycopg.pool"))}
-from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore  # noqa: E402
+from eventsourcing.postgres import ConnectionPool, PostgresApplicationRecorder, PostgresDatastore  # noqa: E402
 
 for _logger, _level in _levels.items():
     _logger.setLevel(_level)
@@ -30,6 +31,7 @@ TABLE = "delvelog_events"
 
 _ATTEMPTS = 10  # the recorder makes as many, so each has a tenth of the time
 _PAUSE = 0.2  # and waits this long between them
+_POOL_PATIENCE = 0.3  # for each attempt; a slow connection is still made in the background
 _CREATION_LOCK = int.from_bytes(b"delvelog")
 _LARGEST_INSERT = 2000  # more records than this are streamed with COPY
 _DEFAULTS = {
@@ -68,22 +70,31 @@ class PostgresRecords(Records):
             if datastore:
                 datastore.close()
             raise fault(label, error, secrets) from None
-        datastore.pool.timeout = 0.3  # for each attempt; a slow connection is still made in the background
+        self._datastore = datastore
+        datastore.pool.timeout = _POOL_PATIENCE
         super().__init__(recorder, label, datastore.close, secrets)
+        forks.watch(self)
         self._select = SQL(
             "SELECT state FROM {} WHERE originator_id = %s AND originator_version >= %s"
             " ORDER BY originator_version LIMIT %s"
         ).format(self._table)
 
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
-        with self.calling():
-            lines: list[bytes] = self._fetch(stream, start, limit)
-            return lines
+        lines: list[bytes] = self.call(self._fetch, stream, start, limit)
+        return lines
 
     def explain(self, error: Exception) -> StoreError:
         if isinstance(error.__cause__, PoolTimeout):
             return StoreError(f"{self.label} can't be reached, or every connection to it is busy")
         return super().explain(error)
+
+    def before_fork(self) -> None:
+        pass
+
+    def after_fork(self, in_child: bool) -> None:
+        if in_child:  # the pool's sockets are the parent's, and its threads are gone
+            self._calls = 0
+            self._datastore.renew_pool()
 
     @retry((InterfaceError, OperationalError), max_attempts=_ATTEMPTS, wait=_PAUSE)
     def _fetch(self, stream: str, start: int, limit: int) -> list[bytes]:
@@ -142,16 +153,22 @@ def _options(url: str) -> dict[str, Any]:
 
 class _Datastore(PostgresDatastore):
     def __init__(self, options: dict[str, Any], schema: str, lock_timeout: float, pool_size: int) -> None:
-        super().__init__(
-            *[""] * 5,  # it has no place for a URL, so the pool is given the options below
-            pool_size=1,
-            max_overflow=pool_size - 1,
-            schema=schema,
-            idle_in_transaction_session_timeout=max(lock_timeout, 5),  # a frozen worker must not keep the table's lock
-        )
+        # It has no place for a URL, so the pool is replaced. A frozen worker must not keep the table's lock.
+        super().__init__("", "", "", "", "", schema=schema, idle_in_transaction_session_timeout=max(lock_timeout, 5))
         self.lock_timeout = round(max(lock_timeout / _ATTEMPTS - _PAUSE, 0.001), 3)  # type: ignore[assignment]
-        self.pool.kwargs = options | {"row_factory": dict_row}
-        self.pool.reconnect_timeout = 1  # or it backs off for minutes, and misses the server's return
+        self._options, self._pool_size = options, pool_size
+        self.renew_pool(patience=5)
+
+    def renew_pool(self, patience: float = _POOL_PATIENCE) -> None:
+        self.pool = ConnectionPool(
+            kwargs=self._options | {"row_factory": dict_row},
+            min_size=1,
+            max_size=self._pool_size,
+            open=False,
+            configure=self.after_connect_func(),
+            timeout=patience,
+            reconnect_timeout=1,  # or it backs off for minutes, and misses the server's return
+        )
 
     def after_connect_func(self) -> Callable[[psycopg.Connection[Any]], None]:
         usual = super().after_connect_func()

@@ -1,11 +1,11 @@
 """The one adapter over an `eventsourcing` recorder: numbered streams of bytes, and errors that a person can act on."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import chain
 from threading import Condition
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 from uuid import UUID
 
 from eventsourcing.persistence import IntegrityError, StoredEvent
@@ -15,6 +15,9 @@ from delvelog.stores.layout import Record
 
 if TYPE_CHECKING:
     from eventsourcing.persistence import ApplicationRecorder
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 TAKEN = "another writer got there first"
 
@@ -42,8 +45,7 @@ class Records:
         mark = f"{first.topic}#{os.urandom(6).hex()}"
         first = Record(first.originator_id, first.originator_version, mark, first.state)
         try:
-            with self.calling():
-                self._write(chain([first], rest))
+            self.call(self._write, chain([first], rest))
         except StoreError as error:
             try:
                 found = self.latest(first.originator_id, first.originator_version)
@@ -54,31 +56,27 @@ class Records:
                 raise
 
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
-        with self.calling():
-            found = self.recorder.select_events(UUID(stream), gt=start - 1 if start else None, limit=limit)
-            return [event.state for event in found]
+        after = start - 1 if start else None
+        return [event.state for event in self.call(self.recorder.select_events, UUID(stream), gt=after, limit=limit)]
 
     def latest(self, stream: str, at: int | None = None) -> Record | None:
-        with self.calling():
-            found = self.recorder.select_events(UUID(stream), lte=at, desc=True, limit=1)
-            return _record(found[0]) if found else None
+        found = self.call(self.recorder.select_events, UUID(stream), lte=at, desc=True, limit=1)
+        return _record(found[0]) if found else None
 
     def count(self, stream: str) -> int:
         last = self.latest(stream)
         return last.originator_version + 1 if last else 0
 
     def last_position(self) -> int:
-        with self.calling():
-            return self.recorder.max_notification_id() or 0
+        return self.call(self.recorder.max_notification_id) or 0
 
     def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
         """The records of every stream with `after < position <= stop`, in the order of their commits."""
-        with self.calling():
-            found = self.recorder.select_notifications(after + 1, limit, stop)
-            return [(notification.id, _record(notification)) for notification in found if notification.id <= stop]
+        found = self.call(self.recorder.select_notifications, after + 1, limit, stop)
+        return [(notification.id, _record(notification)) for notification in found if notification.id <= stop]
 
     def close(self) -> None:
-        # SQLite crashes the process if a connection is closed under a query.
+        """Waits for the calls under way: a driver may crash if it is closed under one."""
         with self._quiet:
             if self.closed:
                 return
@@ -87,15 +85,14 @@ class Records:
         with suppress(Exception):  # every acknowledged write is already stored
             self._release()
 
-    @contextmanager
-    def calling(self) -> Iterator[None]:
+    def call(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Holds off `close`, and turns whatever a driver raises into a `StoreError`."""
         with self._quiet:
             if self.closed:
                 raise self.closed_error()
             self._calls += 1
         try:
-            yield
+            return function(*args, **kwargs)
         except StoreError:
             raise
         except IntegrityError:
