@@ -1,4 +1,4 @@
-"""A throw-away PostgreSQL, from the installed binaries. Ask for the `postgres_url` fixture to get an empty store."""
+"""A throw-away PostgreSQL, from the installed binaries. Tests ask for the fixture `postgres_url` or `durable_store`."""
 
 import os
 import pwd
@@ -12,7 +12,6 @@ import uuid
 from pathlib import Path
 
 import psycopg
-import pytest
 
 PASSWORD = "s3cret-mellon"
 
@@ -86,24 +85,3 @@ class Postgres:
         """Of a new, empty store, unless a schema is named."""
         schema = schema or f"test_{uuid.uuid4().hex}"
         return f"postgresql://{user}:{password}@127.0.0.1:{port or self.port}/postgres?schema={schema}"
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    binaries = find_binaries()
-    if not binaries:
-        give_up = pytest.fail if os.environ.get("DELVELOG_REQUIRE_POSTGRES") else pytest.skip
-        give_up("PostgreSQL's server binaries (initdb, postgres) are not installed")
-    with Postgres(binaries) as server:
-        yield server
-
-
-@pytest.fixture
-def postgres_url(postgres):
-    return postgres.url()
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def durable_store(request, tmp_path):
-    """What to open: once a SQLite path, and once a PostgreSQL URL."""
-    return str(tmp_path / "campaign.db") if request.param == "sqlite" else request.getfixturevalue("postgres_url")
