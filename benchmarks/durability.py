@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter
@@ -99,6 +99,23 @@ def against_the_driver(folder):
     print(f"SQLite: a durable command costs {ours / bare:.2f} x a raw insert  ({1e6 * ours / len(commands):.0f} µs)")
 
 
+def pacing():
+    """To and fro at an entrance of the caves, with no wanderers. Moves are small, which favours a whole-game save."""
+    walk = games.walk()
+    if not games.CORPUS:
+        return walk
+    adventure = games.payload(games.CORPUS / "adventures" / "chaotic-caves.json")
+    dungeon = adventure["dungeons"][0]
+    dungeon["levels"][0]["wandering"] = {"chance_in_six": 0}
+    game = walk._replace(adventure=adventure, commands=[{"command_type": "enter_dungeon", "dungeon_id": dungeon["id"]}])
+    session = start(delvelog.open("memory://"), game)
+    session.execute(game.commands[0])
+    moves = [{"command_type": "move_party", "direction": way} for way in ("north", "east", "south", "west")]
+    out = next(index for index, move in enumerate(moves) if session.execute(move).accepted)
+    game.commands.extend(islice(cycle([moves[out], moves[out - 2]]), games.COMMANDS - 1))
+    return game
+
+
 def against_osrlib(folder, ours, theirs):
     """Each engine makes the last commands of its game durable, and opens the result."""
     store, save = folder / "caves.db", folder / "save.json"
@@ -117,8 +134,7 @@ def against_osrlib(folder, ours, theirs):
             os.fsync(file.fileno())
 
     *earlier, a, b, c = map(osr_commands.parse_command, theirs.commands)
-    for command in earlier:
-        peer.execute(command)
+    assert entries > len(ours.commands) and all(peer.execute(command).accepted for command in earlier)
     their_command = min(timed(execute_and_save, command) for command in (a, b, c))
     our_open, their_open = by_turns(5, partial(reopen, store), lambda: load_game(json.loads(save.read_bytes())))
     for job, us, them in (("a durable command", our_command, their_command), ("opening", our_open, their_open)):
@@ -152,7 +168,7 @@ def main():
         growth("SQLite", stores, logs)
         against_a_file(stores[-1], logs[-1])
         against_the_driver(folder)
-        against_osrlib(folder, *games.caves())
+        against_osrlib(folder, caves := pacing(), caves)
         ceiling("SQLite", folder / "ceiling.db")
         if not (binaries := find_binaries()):
             print("PostgreSQL is not installed, so it was not measured")
