@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from delvelog.domain.character import ActiveCondition, CarriedItem, CarriedValuable, Character
+from delvelog.domain.errors import InputError
 from delvelog.domain.goods import Coins
 from delvelog.domain.grid import Cell, Direction
 from delvelog.domain.ruleset import Ruleset
@@ -43,6 +44,10 @@ class Treasure(Struct):
     magic_items: tuple[CarriedItem, ...] = ()
     cell_ref: str = ""
     treasure_types: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.coins.count > 10**9:
+            raise InputError("more than the limit of 1,000,000,000 coins")
 
 
 class Dungeons(Struct):
