@@ -176,6 +176,7 @@ class _Datastore(PostgresDatastore):
         def after_connect(connection: psycopg.Connection[Any]) -> None:
             usual(connection)
             # A planner that takes a long session for a short one sorts the whole of it for every page.
-            connection.execute("SET enable_sort = off")
+            # That makes the few needed sorts look so dear that they would be compiled, for half a second each.
+            connection.execute("SET enable_sort = off; SET jit = off")
 
         return after_connect
