@@ -79,11 +79,15 @@ class _Visit:
     def enter(self, level: LevelKey, cells: Iterable[Cell]) -> None:
         self.telling.emit(ev.LocationEnteredEvent("dungeon", level[0], *level, "placed"))
         for cell in cells:
-            self.telling.emit(ev.PartyMovedEvent(*cell, "north", 0))
+            self._stand_on(cell)
         plan = self.state.floor.level
         self.areas = {area.id: area for area in plan.areas}
         features = (*plan.features, *(each for area in plan.areas for each in area.features))
         self.features = {each.id: each for each in features}
+
+    def _stand_on(self, cell: Cell) -> None:
+        # The turn's movement so far outlasts even a stay in town.
+        self.telling.emit(ev.PartyMovedEvent(*cell, "north", self.telling.save.exploration.odometer_thirds))
 
     def facts(self) -> dict[LevelKey, list[tuple[str, str, Fact]]]:
         saved, exploration = self.telling.save.dungeon_state, self.telling.save.exploration
@@ -162,7 +166,7 @@ class _Visit:
         lots = [Lot(each.item_id, each.quantity) for each in pile.items if gear(state, each.item_id)]
         lots += [Lot(each.item_id, each.quantity) for each in pile.magic_items if each.quantity]
         if goods := Goods(tuple(lots), pile.coins, tuple(map(valuable_from, pile.valuables))):
-            telling.emit(ev.PartyMovedEvent(*cell, "north", 0))
+            self._stand_on(cell)
             telling.emit(ev.ItemsLeftBehindEvent(goods, IMPORTED, state.place("pile")))
         return True
 

@@ -39,6 +39,7 @@ def import_steps(
     started = game.play(start)
     telling = Retelling(game.state, save, what)
     _leave_the_workings(telling, document)
+    telling.emit(ev.TurnEndedEvent(save.exploration.wandering_counter, save.exploration.turns_since_rest))
     retell_dungeons(telling)
     _place_party(telling)
     _retell_story(telling)
@@ -73,7 +74,6 @@ def _place_party(telling: Retelling) -> None:
     }
     if not fits.get(save.mode, True) or (save.encounter and save.mode in ("town", "exploring")):
         raise telling.fault("mode", "the mode does not fit the party's place, its encounter or its battle")
-    telling.emit(ev.TurnEndedEvent(exploration.wandering_counter, exploration.turns_since_rest))
     if place.kind == "dungeon":
         key = place.dungeon_id or "", place.level_number or 0
         level = state.world.levels.get(key)
