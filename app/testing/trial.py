@@ -1,0 +1,221 @@
+"""A session on trial: every command sent to it is held to the engine's promises."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import cast
+
+import msgspec
+
+import delvelog
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.character import Character
+from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.game import Game
+from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.state import State, dump, fold, opening
+from delvelog.domain.values import Frozen
+from delvelog.projections.narration import Narrator
+from delvelog.projections.rejection_lines import REJECTION_LINES
+from delvelog.projections.seat import retell
+from delvelog.projections.treasure import TreasureProjection
+from delvelog.projections.views import player_view
+from delvelog.replay import verify
+from delvelog.replay.diffing import changes
+from delvelog.replay.fuzzing.blinding import Blindfold, reloaded
+from delvelog.replay.fuzzing.drawing import SECRET
+from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
+
+# A host's own check, which fails by raising.
+Invariant = Callable[[delvelog.Session], object]
+
+# Their `character_id` is the one acted upon, who may well be dead.
+_DONE_TO = ("dismiss_retainer", "purchase_healing")
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Broken(AssertionError):
+    def __init__(self, promise: str, detail: str) -> None:
+        super().__init__(f"{promise}: {detail}")
+        self.promise, self.detail = promise, detail
+
+
+class Table(Frozen):
+    """All that a game starts from."""
+
+    adventure: Adventure
+    party: tuple[Character, ...]
+    ruleset: Ruleset
+    seed: int
+
+
+class Reach(msgspec.Struct):
+    """How often each type of command was accepted, and each event and rejection seen."""
+
+    sent: int = 0
+    commands: Counter[str] = msgspec.field(default_factory=Counter)
+    events: Counter[str] = msgspec.field(default_factory=Counter)
+    rejections: Counter[str] = msgspec.field(default_factory=Counter)
+
+    def add(self, more: "Reach") -> None:
+        self.sent += more.sent
+        self.commands.update(more.commands)
+        self.events.update(more.events)
+        self.rejections.update(more.rejections)
+
+
+@contextmanager
+def _promising(promise: str) -> Iterator[None]:
+    try:
+        yield
+    except Broken:
+        raise
+    except Exception as error:
+        raise Broken(promise, f"{type(error).__name__}: {error}") from error
+
+
+class Trial:
+    """Raises `Broken`. The dearer checks are made at every `stride` commands, and lasting faults wait for them."""
+
+    def __init__(self, table: Table, invariants: Sequence[Invariant] = (), stride: int = 1) -> None:
+        self._engine = delvelog.open("memory://", clock=lambda: datetime(2000, 1, 1))
+        self._invariants, self._stride = invariants, stride
+        self.session = self._engine.start("trial", table.adventure, table.party, seed=table.seed, ruleset=table.ruleset)
+        self.seat = self.session.player("player")
+        self.reach = Reach()
+        self._folded = opening(cast(StartSession, next(self.session.log()).command))
+        self._ledger, self._narrator, self._blindfold = TreasureProjection(), Narrator(), Blindfold()
+        self._dead: set[str] = set()
+
+    @property
+    def state(self) -> State:
+        return self.session._read(None, lambda state: state)
+
+    def send(self, command: cmd.Command) -> delvelog.Receipt:
+        """A player's command goes through a seat."""
+        self.reach.sent += 1
+        closely = self.reach.sent % self._stride == 0
+        by_seat = isinstance(command, cmd.PlayerCommand) and not command.source
+        with _promising("nothing raises"):
+            state = self.state
+            before = dump(state)
+            twin = reloaded(state) if closely else None
+            receipt = (self.seat if by_seat else self.session).execute(command)
+            if receipt.accepted:
+                self.reach.commands[command.command_type] += 1
+            else:
+                self._check_refusal(receipt, before)
+            if by_seat:
+                self._keeps_secrets("a receipt", receipt)
+            if twin:
+                self._check_twins(twin, command, receipt, by_seat)
+                self.inspect()
+        for invariant in self._invariants:
+            with _promising(getattr(invariant, "__name__", "the host's invariant")):
+                invariant(self.session)
+        return receipt
+
+    def inspect(self) -> None:
+        """Read the entries since the last inspection, and hold the state against them."""
+        state, entries = self.state, list(self.session.log(self._folded.seq))
+        fold(self._folded, entries)
+        _agree("live and rebuilt states agree", state, self._folded)
+        for entry in entries:
+            self._read(entry)
+        self._check_ledger(state)
+        self._keeps_secrets("the log", list(retell(entries)))
+        self._keeps_secrets("the view", view := self.seat.view())
+        blind = self._blindfold(state)
+        blind.flags = {}
+        if (expected := player_view(blind)) != view:
+            raise Broken("a seat learns no secret", f"without the secrets its view differs {_where(view, expected)}")
+
+    def conclude(self) -> None:
+        """The checks that read the whole log."""
+        with _promising("nothing raises"):
+            self.inspect()
+            live = self.state
+            self.session._forget()
+            _agree("live and snapshotted states agree", live, self.state)
+            if differences := verify(self.session).differences:
+                raise Broken("the log verifies", f"entry {differences[0].seq}: {differences[0].detail}")
+            self.session.view()
+            for name in PROJECTIONS:
+                if name in PLAYERS_PROJECTIONS:
+                    self._keeps_secrets(f"the {name} projection", self.seat.project(name))
+                else:
+                    self.session.project(name)
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def _check_refusal(self, receipt: delvelog.Receipt, before: bytes) -> None:
+        code = receipt.rejections[0].code
+        if dump(self.state) != before:
+            raise Broken("a refusal changes nothing", f"{code} changed the state")
+        for rejection in receipt.rejections:
+            self.reach.rejections[rejection.code] += 1
+            if self._narrator(rejection) == rejection.code:
+                raise Broken("everything is told in English", f"{rejection.code} has no line")
+
+    def _check_twins(self, twin: State, command: cmd.Command, receipt: delvelog.Receipt, by_seat: bool) -> None:
+        if by_seat and (blind := Game(self._blindfold(twin)).check(command)) != receipt.rejections:
+            answers = " and ".join(_encode(each).decode() for each in (receipt.rejections, blind))
+            raise Broken("a seat learns no secret", f"with and without the secrets it is answered {answers}")
+        Game(twin).execute(command)
+        twin.stamps = self.state.stamps
+        _agree("live and snapshotted states agree", self.state, twin)
+
+    def _read(self, entry: Entry) -> None:
+        self._ledger.apply(entry)
+        command = entry.command
+        if isinstance(command, cmd.PlayerCommand) and command.command_type not in _DONE_TO:
+            for each in getattr(command, "declarations", [command]):
+                self._lives(getattr(each, "character_id", None), command.command_type)
+        for event in entry.events:
+            self.reach.events[event.code] += 1
+            self._narrator(event)
+            match event:
+                case ev.DeathEvent(creature_id):
+                    self._lives(creature_id, event.code)
+                    self._dead.add(creature_id)
+                case ev.MemberAddedEvent(creature_id, sheet) if not sheet.current_hp:
+                    self._dead.add(creature_id)
+                case ev.RevivedEvent(creature_id):
+                    self._dead.discard(creature_id)
+                case ev.AttackEvent(attacker_id):
+                    self._lives(attacker_id, event.code)
+
+    def _lives(self, creature_id: str | None, deed: str) -> None:
+        if creature_id in self._dead:
+            raise Broken("the dead don't act", f"{creature_id} is dead, and the subject of {deed}")
+
+    def _check_ledger(self, state: State) -> None:
+        balances = self._ledger.result().balances_cp
+        held = dict.fromkeys(state.departed, 0) | {each.id: each.inventory.value_cp for each in state.party.values()}
+        for account, value_cp in held.items():
+            if balances[account] != value_cp:
+                raise Broken("the ledger balances", f"{account} holds {value_cp} cp, and is booked {balances[account]}")
+        for each in (*state.party.values(), *state.foes.values()):
+            if not 0 <= each.current_hp <= each.max_hp or (each.id in self._dead) == bool(each.current_hp):
+                raise Broken("hit points fit", f"{each.id} has {each.current_hp} of {each.max_hp}")
+
+    def _keeps_secrets(self, what: str, told: object) -> None:
+        if SECRET.encode() in _encode(told):
+            raise Broken("a seat learns no secret", f"{what} holds a text that is for the referee alone")
+        if any(isinstance(event, ev.SecretEvent) for event in getattr(told, "events", ())):
+            raise Broken("a seat learns no secret", f"{what} holds a secret event")
+
+
+def _agree(promise: str, live: State, other: State) -> None:
+    if dump(live) != dump(other):
+        raise Broken(promise, "they differ " + _where(*(msgspec.msgpack.decode(dump(each)) for each in (live, other))))
+
+
+def _where(one: object, other: object) -> str:
+    change = next(iter(changes(one, other)), None)
+    return f"at {change.path}: {change.was!r:.80} and {change.now!r:.80}" if change else "in their order"

@@ -1,0 +1,67 @@
+"""Random characters, parties and rulesets."""
+
+from random import Random
+from typing import get_args
+
+from msgspec.structs import asdict, replace
+
+from delvelog.domain.catalog.classes import classes
+from delvelog.domain.catalog.equipment import equipment
+from delvelog.domain.catalog.spells import spell_list
+from delvelog.domain.character import Character, MemorizedSpell
+from delvelog.domain.creation import outfit
+from delvelog.domain.goods import Coins
+from delvelog.domain.rules.tables import class_bar
+from delvelog.domain.ruleset import Encumbrance, Ruleset
+from delvelog.domain.values import Ability, Alignment
+
+NAMES = ("Aud", "Brannoch", "Cerys", "Dov", "Éowa", "{name}")
+KIT = ("torch", "tinder_box", "lantern", "oil_flask", "holy_water", "iron_spikes", "rations_iron", "waterskin")
+
+
+def random_character(random: Random, level: int | None = None, class_id: str | None = None) -> Character:
+    """Equipped for a delve, with its spells ready."""
+    kind = classes()[class_id or random.choice(list(classes()))]
+    level = min(level or random.choice((1, 1, 2, 3, 5, 7, 9, 14)), len(kind.ranks))
+    rank = kind.ranks[level - 1]
+    allowed = [item for item in equipment().values() if not class_bar(kind, item)]
+    weapons = [item.id for item in allowed if item.kind == "weapon"]
+    suits = [item.id for item in allowed if item.kind == "armour"]
+    worn = random.sample(weapons, min(2, len(weapons))) + random.sample(suits, min(1, len(suits)))
+    kit = [item_id for item_id in KIT if random.random() < 0.6] + ["thieves_tools"] * bool(rank.skills)
+    ready = [
+        random.choice(spell_list(kind.magic, spell_level))
+        for spell_level, slots in enumerate(rank.spells, 1)
+        for _ in range(slots)
+        if kind.magic
+    ]
+    hp = sum(random.randint(2, kind.hit_die) for _ in range(level))
+    return Character(
+        name=random.choice(NAMES),
+        class_id=kind.id,
+        race=kind.race,
+        level=level,
+        xp=rank.xp,
+        scores={ability: random.randint(kind.minimums.get(ability, 3), 18) for ability in get_args(Ability)},
+        alignment=random.choice(get_args(Alignment)),
+        max_hp=hp,
+        current_hp=hp,
+        inventory=replace(outfit(kind, 10**6, worn + kit, worn), purse=Coins(gp=random.randrange(300), sp=5)),
+        spell_book=tuple(dict.fromkeys(ready)) if kind.magic == "arcane" else (),
+        memorized_spells=tuple(map(MemorizedSpell, ready)),
+    )
+
+
+def random_party(random: Random) -> tuple[Character, ...]:
+    class_ids = [None, "thief", "cleric", "magic_user", None, None, None][: random.choice((1, 2, 4, 4, 5, 7))]
+    return tuple(random_character(random, class_id=class_id) for class_id in class_ids)
+
+
+def random_ruleset(random: Random) -> Ruleset:
+    flipped = {flag: not on for flag, on in asdict(Ruleset()).items() if isinstance(on, bool) and random.random() < 0.3}
+    return replace(
+        Ruleset(),
+        **flipped,
+        encumbrance=random.choice(get_args(Encumbrance)),
+        xp_award_timing=random.choice(("on_return", "on_return", "immediate")),
+    )

@@ -1,0 +1,194 @@
+"""Generators of what the referee does."""
+
+from typing import get_args
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.adventure import story
+from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.rules.creatures import conditions
+from delvelog.domain.values import ROUNDS, Condition, FlagValue
+from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS, Draw, NoChance, generates
+from delvelog.replay.fuzzing.parties import random_character
+
+FLAGS = ("lever", "alarm")
+FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)
+
+
+@generates(cmd.AddMember, 6)
+def _add(draw: Draw) -> cmd.AddMember:
+    if len(draw.state.living) > 2 and draw.chance(0.97):
+        raise NoChance
+    return cmd.AddMember(random_character(draw))
+
+
+@generates(cmd.RemoveMember, 0.3)
+def _remove(draw: Draw) -> cmd.RemoveMember:
+    return cmd.RemoveMember(draw.member(lambda member: not member.current_hp).id)
+
+
+@generates(cmd.HireRetainer, 0.7)
+def _hire(draw: Draw) -> cmd.HireRetainer:
+    employer = draw.member()
+    applicant = random_character(draw, draw.randint(1, employer.level + draw.chance(0.1)))
+    return cmd.HireRetainer(employer.id, applicant, draw.randint(0, 5), draw.one((0, 50, 100)), draw.randint(-2, 2))
+
+
+@generates(cmd.CheckLoyalty, 0.4)
+def _loyalty(draw: Draw) -> cmd.CheckLoyalty:
+    return cmd.CheckLoyalty(draw.member(lambda member: member.terms).id, draw.randint(-2, 2))
+
+
+@generates(cmd.GrantItem, 2)
+def _grant_item(draw: Draw) -> cmd.GrantItem:
+    world = draw.state.world
+    if draw.chance(0.6):
+        return cmd.GrantItem(draw.member().id, draw.one(magic_items()))
+    item_ids = [each.id for each in world.adventure.items] if draw.chance(0.3) else world.equipment
+    return cmd.GrantItem(draw.member().id, draw.one(item_ids), draw.amount(3, 10_000))
+
+
+@generates(cmd.GrantCoins, 0.4)
+def _grant_coins(draw: Draw) -> cmd.GrantCoins:
+    return cmd.GrantCoins(draw.member().id, draw.coins())
+
+
+@generates(cmd.TakeItem, 0.3)
+def _take_item(draw: Draw) -> cmd.TakeItem:
+    member = draw.member()
+    return cmd.TakeItem(member.id, draw.one(draw.holdings(member)), draw.one((1, 1, 2)))
+
+
+@generates(cmd.TakeCoins, 0.4)
+def _take_coins(draw: Draw) -> cmd.TakeCoins:
+    member = draw.member()
+    return cmd.TakeCoins(member.id, draw.coins(member.inventory.purse))
+
+
+@generates(cmd.AwardXP, 0.4)
+def _award(draw: Draw) -> cmd.AwardXP:
+    return cmd.AwardXP(draw.member().id, draw.amount(20_000))
+
+
+@generates(cmd.SpawnMonsters, 1)
+def _spawn(draw: Draw) -> cmd.SpawnMonsters:
+    world = draw.state.world
+    template_id = draw.one([each.id for each in world.adventure.monsters] if draw.chance(0.1) else world.monsters)
+    feet = draw.one((0, 5, 10, 30, 60, 200))
+    if draw.chance(0.3):
+        return cmd.SpawnMonsters(template_id=template_id, count_dice=draw.one(("1d6", "1d4-3")), distance_feet=feet)
+    return cmd.SpawnMonsters(template_id=template_id, count_fixed=draw.amount(4, 40), distance_feet=feet)
+
+
+@generates(cmd.SpawnNpcParty, 0.2)
+def _spawn_npcs(draw: Draw) -> cmd.SpawnNpcParty:
+    return cmd.SpawnNpcParty(
+        party_kind="basic" if draw.chance(0.6) else "expert",
+        count_dice=draw.one((None, "1d3")),
+        distance_feet=draw.one((5, 40)),
+    )
+
+
+@generates(cmd.EndEncounter, 0.7)
+def _end(draw: Draw) -> cmd.EndEncounter:
+    return cmd.EndEncounter(draw.chance(0.5))
+
+
+@generates(cmd.SetDoorState, 0.5)
+def _set_door(draw: Draw) -> cmd.SetDoorState:
+    state = draw.state
+    level = state.level if state.level in state.world.levels else draw.one(state.world.levels)
+    x, y, side = draw.one(state.world.floors[level].doors)
+    settings = [draw.one((None, True, True, False)) for _ in range(4)]
+    return cmd.SetDoorState(*level, x + draw.chance(0.05), y, side, *settings)
+
+
+@generates(cmd.PlaceParty, 2)
+def _place(draw: Draw) -> cmd.PlaceParty:
+    """Mostly by a keyed area, so that a short game sees the depths of a large adventure."""
+    state = draw.state
+    if state.encounter and draw.chance(0.9):
+        raise NoChance
+    if not state.living or draw.chance(0.2):
+        return cmd.PlaceParty(cmd.Location("town"))
+    key, level = draw.one(state.world.levels.items())
+    x, y = level.entrance if level.entrance and draw.chance(0.3) else draw.one(draw.one(level.areas).cells)
+    return cmd.PlaceParty(cmd.Location("dungeon", *key, (x - draw.chance(0.3), y), draw.one(SIDES)))
+
+
+@generates(cmd.AdvanceTime, 0.6)
+def _advance(draw: Draw) -> cmd.AdvanceTime:
+    return cmd.AdvanceTime(draw.amount(7, 3_650) - 1, draw.one(ROUNDS))
+
+
+@generates(cmd.RollDice, 0.2)
+def _roll(draw: Draw) -> cmd.RollDice:
+    return cmd.RollDice(draw.one(("2d6", "d%", "1d4-9", "3d6x10", "7")))
+
+
+@generates(cmd.DealDamage, 0.5)
+def _damage(draw: Draw) -> cmd.DealDamage:
+    return cmd.DealDamage(draw.creature_id(), draw.amount(12))
+
+
+@generates(cmd.Heal, 0.7)
+def _heal(draw: Draw) -> cmd.Heal:
+    return cmd.Heal(draw.creature_id(), draw.amount(30))
+
+
+@generates(cmd.SetCondition, 0.6)
+def _afflict(draw: Draw) -> cmd.SetCondition:
+    rounds = None if draw.chance(0.2) else draw.amount(200)
+    return cmd.SetCondition(draw.creature_id(), draw.one(get_args(Condition)), rounds)
+
+
+@generates(cmd.ClearCondition, 2)
+def _relieve(draw: Draw) -> cmd.ClearCondition:
+    creature = draw.state.creature(draw.creature_id())
+    return cmd.ClearCondition(creature.id, "blind" if draw.chance(0.02) else draw.one(conditions(creature)))
+
+
+@generates(cmd.SetFlag, 0.6)
+def _flag(draw: Draw) -> cmd.SetFlag:
+    awaited = [each.when for each in draw.state.world.adventure.triggers if isinstance(each.when, story.FlagSet)]
+    return cmd.SetFlag(draw.one([*FLAGS, *draw.state.flags, *(each.key for each in awaited)]), draw.one(FLAG_VALUES))
+
+
+@generates(cmd.MarkTriggerFired, 0.2)
+def _mark(draw: Draw) -> cmd.MarkTriggerFired:
+    names = [SECRET, *(each.id for each in draw.state.world.adventure.triggers)]
+    return cmd.MarkTriggerFired(draw.one(names), draw.one((None, SECRET)))
+
+
+@generates(cmd.AddJournalEntry, 0.2)
+def _write(draw: Draw) -> cmd.AddJournalEntry:
+    return cmd.AddJournalEntry(draw.one(TEXTS))
+
+
+@generates(cmd.RecordNote, 0.2)
+def _note(draw: Draw) -> cmd.RecordNote:
+    return cmd.RecordNote(SECRET + draw.one(TEXTS))
+
+
+def _objective(draw: Draw) -> tuple[str, str]:
+    quest = draw.one(draw.state.world.adventure.quests)
+    return quest.id, draw.one(quest.objectives).id
+
+
+@generates(cmd.ActivateQuest, 0.2)
+def _activate(draw: Draw) -> cmd.ActivateQuest:
+    return cmd.ActivateQuest(draw.one(draw.state.world.quests))
+
+
+@generates(cmd.RevealObjective, 0.2)
+def _reveal(draw: Draw) -> cmd.RevealObjective:
+    return cmd.RevealObjective(*_objective(draw))
+
+
+@generates(cmd.CompleteObjective, 0.1)
+def _achieve(draw: Draw) -> cmd.CompleteObjective:
+    return cmd.CompleteObjective(*_objective(draw))
+
+
+@generates(cmd.CompleteQuest, 0.05)
+def _complete(draw: Draw) -> cmd.CompleteQuest:
+    return cmd.CompleteQuest(draw.one(draw.state.world.quests))
