@@ -12,6 +12,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.world import World
 from delvelog.domain.character import Character
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
@@ -19,7 +20,6 @@ from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.state import State, dump, fold, opening
 from delvelog.domain.values import Frozen
 from delvelog.projections.narration import Narrator
-from delvelog.projections.rejection_lines import REJECTION_LINES
 from delvelog.projections.seat import retell
 from delvelog.projections.treasure import TreasureProjection
 from delvelog.projections.views import player_view
@@ -56,26 +56,18 @@ class Table(Frozen):
 class Reach(msgspec.Struct):
     """How often each type of command was accepted, and each event and rejection seen."""
 
+    games: int = 0
     sent: int = 0
     commands: Counter[str] = msgspec.field(default_factory=Counter)
     events: Counter[str] = msgspec.field(default_factory=Counter)
     rejections: Counter[str] = msgspec.field(default_factory=Counter)
 
     def add(self, more: "Reach") -> None:
+        self.games += more.games
         self.sent += more.sent
         self.commands.update(more.commands)
         self.events.update(more.events)
         self.rejections.update(more.rejections)
-
-
-@contextmanager
-def _promising(promise: str) -> Iterator[None]:
-    try:
-        yield
-    except Broken:
-        raise
-    except Exception as error:
-        raise Broken(promise, f"{type(error).__name__}: {error}") from error
 
 
 class Trial:
@@ -86,7 +78,8 @@ class Trial:
         self._invariants, self._stride = invariants, stride
         self.session = self._engine.start("trial", table.adventure, table.party, seed=table.seed, ruleset=table.ruleset)
         self.seat = self.session.player("player")
-        self.reach = Reach()
+        self.reach = Reach(games=1)
+        self.broken = False
         self._folded = opening(cast(StartSession, next(self.session.log()).command))
         self._ledger, self._narrator, self._blindfold = TreasureProjection(), Narrator(), Blindfold()
         self._dead: set[str] = set()
@@ -95,12 +88,12 @@ class Trial:
     def state(self) -> State:
         return self.session._read(None, lambda state: state)
 
-    def send(self, command: cmd.Command) -> delvelog.Receipt:
+    def send(self, command: cmd.Command, *, closely: bool = False) -> delvelog.Receipt:
         """A player's command goes through a seat."""
         self.reach.sent += 1
-        closely = self.reach.sent % self._stride == 0
+        closely |= self.reach.sent % self._stride == 0
         by_seat = isinstance(command, cmd.PlayerCommand) and not command.source
-        with _promising("nothing raises"):
+        with self._promising("nothing raises"):
             state = self.state
             before = dump(state)
             twin = reloaded(state) if closely else None
@@ -115,7 +108,7 @@ class Trial:
                 self._check_twins(twin, command, receipt, by_seat)
                 self.inspect()
         for invariant in self._invariants:
-            with _promising(getattr(invariant, "__name__", "the host's invariant")):
+            with self._promising(getattr(invariant, "__name__", "the host's invariant")):
                 invariant(self.session)
         return receipt
 
@@ -136,7 +129,7 @@ class Trial:
 
     def conclude(self) -> None:
         """The checks that read the whole log."""
-        with _promising("nothing raises"):
+        with self._promising("nothing raises"):
             self.inspect()
             live = self.state
             self.session._forget()
@@ -152,6 +145,16 @@ class Trial:
 
     def close(self) -> None:
         self._engine.close()
+
+    @contextmanager
+    def _promising(self, promise: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.broken = True
+            if isinstance(error, Broken):
+                raise
+            raise Broken(promise, f"{type(error).__name__}: {error}") from error
 
     def _check_refusal(self, receipt: delvelog.Receipt, before: bytes) -> None:
         code = receipt.rejections[0].code
@@ -213,9 +216,18 @@ class Trial:
 
 def _agree(promise: str, live: State, other: State) -> None:
     if dump(live) != dump(other):
-        raise Broken(promise, "they differ " + _where(*(msgspec.msgpack.decode(dump(each)) for each in (live, other))))
+        raise Broken(promise, f"they differ {_where(live, other)}")
 
 
 def _where(one: object, other: object) -> str:
-    change = next(iter(changes(one, other)), None)
-    return f"at {change.path}: {change.was!r:.80} and {change.now!r:.80}" if change else "in their order"
+    change = next(changes(_plain(one), _plain(other)), None)
+    return f"at {change.path}: {change.a!r:.80} and {change.b!r:.80}" if change else "in their order"
+
+
+def _plain(value: object) -> object:
+    """JSON values, where a state has cells and edges for keys."""
+    if isinstance(value, msgspec.Struct):
+        return _plain(msgspec.structs.asdict(value))
+    if isinstance(value, dict):
+        return {str(key): _plain(each) for key, each in value.items() if not isinstance(each, World)}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value

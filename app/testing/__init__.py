@@ -1,0 +1,26 @@
+"""For hosts' tests: scenes, the fuzzer and goldens; and with the extra `fuzz`, `strategies` and `GameMachine`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from delvelog.replay import Scene
+from delvelog.testing.fuzzer import FuzzReport, fuzz
+
+if TYPE_CHECKING:
+    from delvelog.testing import strategies as strategies
+    from delvelog.testing.machine import GameMachine as GameMachine
+else:
+
+    def __getattr__(name):
+        if name not in ("strategies", "GameMachine"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        try:
+            import_module("hypothesis")
+        except ModuleNotFoundError as error:
+            raise ImportError(f"{name} needs Hypothesis: pip install 'delvelog[fuzz]'") from error
+        if name == "strategies":
+            return import_module(f"{__name__}.strategies")
+        return import_module(f"{__name__}.machine").GameMachine
+
+
+__all__ = ["FuzzReport", "Scene", "fuzz"]

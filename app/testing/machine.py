@@ -1,0 +1,51 @@
+"""A Hypothesis state machine over every command."""
+
+from typing import ClassVar
+
+from hypothesis import note
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+
+from delvelog.domain.ruleset import Ruleset
+from delvelog.files import load_adventure, load_party
+from delvelog.replay.fuzzing.blinding import marked
+from delvelog.session import Receipt, Seat, Session
+from delvelog.testing import strategies
+from delvelog.testing.trial import Table, Trial
+
+
+class GameMachine(RuleBasedStateMachine):
+    """Holds a game to all that the fuzzer checks. Subclass it to add invariants and rules, or to fix what it plays."""
+
+    # Strategies of anything that `Engine.start` takes.
+    adventures: ClassVar[st.SearchStrategy[object]] = strategies.adventures()
+    parties: ClassVar[st.SearchStrategy[object]] = strategies.parties()
+    rulesets: ClassVar[st.SearchStrategy[Ruleset]] = strategies.rulesets()
+
+    session: Session
+    seat: Seat
+    # That of the last command; a player's has only what a seat is told.
+    receipt: Receipt | None = None
+    _trial: Trial | None = None
+
+    @initialize(data=st.data(), seed=st.integers(0, 2**128 - 1))
+    def start(self, data: st.DataObject, seed: int) -> None:
+        adventure = marked(load_adventure(data.draw(self.adventures, "adventure")))
+        party = load_party(data.draw(self.parties, "party"))
+        self._trial = Trial(Table(adventure, party, data.draw(self.rulesets, "ruleset"), seed))
+        self.session, self.seat = self._trial.session, self._trial.seat
+
+    @rule(data=st.data())
+    def play(self, data: st.DataObject) -> None:
+        assert self._trial
+        self.receipt = self._trial.send(data.draw(strategies.commands(self.session), "command"))
+        if self.receipt.rejections:
+            note(f"refused: {self.receipt.rejections[0].code}")
+
+    def teardown(self) -> None:
+        if self._trial:
+            try:
+                if not self._trial.broken:
+                    self._trial.conclude()
+            finally:
+                self._trial.close()
