@@ -71,7 +71,9 @@ class Plan(Frozen):
         temper, left = Temper(Random(f"commands:{self.seed}:{game}")), GAME_LENGTH
         while left:
             state = trial.state
-            yield temper.command(state)
+            with trial.promising("nothing raises"):  # a generator may try a command's check
+                command = temper.command(state)
+            yield command
             left = min(left, AFTER_VICTORY) - 1 if state.mode == "victory" else left - 1
 
 

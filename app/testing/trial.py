@@ -93,7 +93,7 @@ class Trial:
         self.reach.sent += 1
         closely |= self.reach.sent % self._stride == 0
         by_seat = isinstance(command, cmd.PlayerCommand) and not command.source
-        with self._promising("nothing raises"):
+        with self.promising("nothing raises"):
             state = self.state
             before = dump(state)
             twin = reloaded(state) if closely else None
@@ -108,7 +108,7 @@ class Trial:
                 self._check_twins(twin, command, receipt, by_seat)
                 self.inspect()
         for invariant in self._invariants:
-            with self._promising(getattr(invariant, "__name__", "the host's invariant")):
+            with self.promising(getattr(invariant, "__name__", "the host's invariant")):
                 invariant(self.session)
         return receipt
 
@@ -129,7 +129,7 @@ class Trial:
 
     def conclude(self) -> None:
         """The checks that read the whole log."""
-        with self._promising("nothing raises"):
+        with self.promising("nothing raises"):
             self.inspect()
             live = self.state
             self.session._forget()
@@ -147,7 +147,7 @@ class Trial:
         self._engine.close()
 
     @contextmanager
-    def _promising(self, promise: str) -> Iterator[None]:
+    def promising(self, promise: str) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -192,6 +192,8 @@ class Trial:
                     self._dead.discard(creature_id)
                 case ev.AttackEvent(attacker_id):
                     self._lives(attacker_id, event.code)
+                case ev.SpellCastEvent(caster_id) | ev.TurningEvent(caster_id):
+                    self._lives(caster_id, event.code)
 
     def _lives(self, creature_id: str | None, deed: str) -> None:
         if creature_id in self._dead:

@@ -9,7 +9,6 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.catalog.monsters import monsters
-from delvelog.domain.catalog.treasure import treasure_types
 from delvelog.domain.loading import parse_adventure
 from delvelog.domain.values import ROUNDS, Alignment, Condition, SaveCategory, Stance
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS
@@ -20,6 +19,7 @@ Part = dict[str, Any]
 KEY: Part = {"item_type": "gear", "id": "bone_key", "name": "Bone key", "cost_gp": 0}
 BLADE: Part = {"item_type": "weapon", "id": "flint_knife", "name": "Flint knife", "cost_gp": 1, "damage": "1d4-1"}
 BEAST = "cellar_beast"
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUV"
 VERMIN = ("kobold", "orc", "skeleton", "giant_rat", BEAST)
 
 
@@ -97,7 +97,7 @@ class _Author(Random):
         return self.way(kind, position) | {"side": side, "requires": self.maybe(0.2, self.gate)}
 
     def area(self, name: str, cells: list[tuple[int, int]]) -> Part:
-        stock = [{"unguarded": True}, {"letters": [self.choice(list(treasure_types()))]}]
+        stock = [{"unguarded": True}, {"letters": [self.choice(LETTERS)]}]
         return {
             "id": name,
             "cells": cells,
@@ -174,7 +174,7 @@ class _Author(Random):
             "alignment": {"options": [self.choice(get_args(Alignment))]},
             "xp": 25,
             "number_appearing": {"dungeon": {"dice": "1d4"}, "lair": {"dice": "1d4"}},
-            "treasure": {"letters": self.several(1, lambda: self.choice(list(treasure_types())))},
+            "treasure": {"letters": self.several(1, lambda: self.choice(LETTERS))},
             "abilities": [{"tag": tag, "name": tag, "prose": ""} for tag in model.tags],
         }
 

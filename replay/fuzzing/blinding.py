@@ -86,4 +86,6 @@ def _level(level: Level, here: LevelState) -> Level:
         for key, boundary in level.edges.items()
         if not (boundary.door and boundary.door.kind == "secret") or parse_edge(key) in found
     }
-    return replace(level, edges=edges, areas=tuple(map(area, level.areas)), features=tuple(map(feature, level.features)))
+    return replace(
+        level, edges=edges, areas=tuple(map(area, level.areas)), features=tuple(map(feature, level.features))
+    )

@@ -21,7 +21,7 @@ C = TypeVar("C", bound=Command)
 # Marks text that no seat may be told.
 SECRET = "[secret]"
 SIDES: tuple[Direction, ...] = tuple(STEPS)
-TEXTS = ("The door was ajar.", "{0} {name} %s", "<b>\"it's\"</b>\n\\", "\x1b[31m\x00", "Þórr \U0001f409", " ")
+TEXTS = ("The door was ajar.", "{0} {name} %s", '<b>"it\'s"</b>\n\\', "\x1b[31m\x00", "Þórr \U0001f409", " ")
 
 OUT_OF_TURN, SPOILED = 0.03, 0.08
 

@@ -1,16 +1,16 @@
 """Generators of what players do when they meet monsters."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.creatures import gear
+from delvelog.domain.rules.declarations import ACTIONS
+from delvelog.domain.rules.play import Refusal
+from delvelog.replay.fuzzing.casting import declare_magic_item, declare_spell, declare_turning
 from delvelog.domain.rules.sides import MELEE_FEET, declarers, front_rank, groups_left
 from delvelog.domain.state import Group, Member
 from delvelog.replay.fuzzing.drawing import Draw, NoChance, generates
-
-Declare = Callable[[Draw, Member, Group], cmd.BattleDeclaration]
 
 _FLIGHTS: tuple[Literal["fighting_withdrawal", "retreat"], ...] = ("fighting_withdrawal", "retreat")
 
@@ -48,9 +48,13 @@ def _round(draw: Draw) -> cmd.ResolveBattleRound:
 
 
 def _declare(draw: Draw, member: Member) -> cmd.BattleDeclaration:
-    for _ in range(3):
-        with suppress(NoChance):
-            return draw.one(DECLARATIONS)(draw, member, draw.one(groups_left(draw.state)))
+    """One bad declaration refuses the whole round, so most are tried against the rules first."""
+    for _ in range(5):
+        with suppress(NoChance, Refusal):
+            declaration = draw.one(_DECLARATIONS)(draw, member, draw.one(groups_left(draw.state)))
+            if draw.chance(0.95):
+                ACTIONS[declaration.action](draw.state, member, declaration)
+            return declaration
     return cmd.BattleDeclaration(member.id, "hold")
 
 
@@ -81,4 +85,4 @@ def _close(draw: Draw, member: Member, group: Group) -> cmd.BattleDeclaration:
     return cmd.BattleDeclaration(member.id, "move", group.id, move="close")
 
 
-DECLARATIONS: list[Declare] = [_attack, _attack, _attack, _attack, _close, _throw]
+_DECLARATIONS = (*[_attack] * 3, _close, _throw, declare_spell, declare_spell, declare_magic_item, declare_turning)
