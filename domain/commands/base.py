@@ -1,5 +1,8 @@
 """What every command has."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from delvelog.domain.errors import InputError
 from delvelog.domain.goods import Coins
 from delvelog.domain.values import Terse, Text, tag_of
@@ -20,6 +23,21 @@ class PlayerCommand(Command):
 
 class RefereeCommand(Command):
     """One that a seat may not send."""
+
+
+C = TypeVar("C", bound=Command)
+
+
+def once_typed(check: Callable[[C], None]) -> Callable[[C], None]:
+    """For `__post_init__`. Built in Python, a field can hold anything, and `parse_command` will say what is wrong."""
+
+    def __post_init__(command: C) -> None:
+        try:  # noqa: SIM105 (`suppress` would slow the reading of a log)
+            check(command)
+        except (AttributeError, KeyError, TypeError):
+            pass
+
+    return __post_init__
 
 
 def check_coins(coins: Coins) -> None:

@@ -1,6 +1,6 @@
 """How the referee carries out a ruling or mends a mistake."""
 
-from delvelog.domain.commands.base import RefereeCommand, check_coins
+from delvelog.domain.commands.base import RefereeCommand, check_coins, once_typed
 from delvelog.domain.goods import Coins
 from delvelog.domain.values import Condition, Id, Positive, Quantity
 
@@ -48,6 +48,7 @@ class TakeCoins(RefereeCommand, tag="take_coins"):
     character_id: Id
     coins: Coins
 
+    @once_typed
     def __post_init__(self) -> None:
         check_coins(self.coins)
 

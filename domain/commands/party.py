@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from delvelog.domain.commands.base import PlayerCommand, check_coins
+from delvelog.domain.commands.base import PlayerCommand, check_coins, once_typed
 from delvelog.domain.goods import Coins
 from delvelog.domain.values import MAX_LIST, Id, Ids
 
@@ -39,6 +39,7 @@ class GiveItems(PlayerCommand, tag="give_items"):
     item_ids: Ids = ()
     coins: Coins = Coins()
 
+    @once_typed
     def __post_init__(self) -> None:
         check_coins(self.coins)
 
@@ -50,6 +51,7 @@ class DropItems(PlayerCommand, tag="drop_items"):
     item_ids: Ids = ()
     coins: Coins = Coins()
 
+    @once_typed
     def __post_init__(self) -> None:
         check_coins(self.coins)
 

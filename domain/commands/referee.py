@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.character import Character
-from delvelog.domain.commands.base import RefereeCommand, check_coins
+from delvelog.domain.commands.base import RefereeCommand, check_coins, once_typed
 from delvelog.domain.dice import parse_dice
 from delvelog.domain.errors import InputError
 from delvelog.domain.goods import Coins
@@ -57,6 +57,7 @@ class GrantCoins(RefereeCommand, tag="grant_coins"):
     character_id: Id
     coins: Coins
 
+    @once_typed
     def __post_init__(self) -> None:
         check_coins(self.coins)
 
@@ -76,6 +77,7 @@ class SpawnMonsters(RefereeCommand, tag="spawn_monsters", kw_only=True):
     count_fixed: MonsterCount | None = None
     distance_feet: Amount
 
+    @once_typed
     def __post_init__(self) -> None:
         if (self.count_dice is None) == (self.count_fixed is None):
             raise InputError("give either `count_dice` or `count_fixed`")
@@ -89,6 +91,7 @@ class SpawnNpcParty(RefereeCommand, tag="spawn_npc_party", kw_only=True):
     count_dice: Id | None = None
     distance_feet: Amount
 
+    @once_typed
     def __post_init__(self) -> None:
         _check_count(self.count_dice)
 
@@ -112,6 +115,7 @@ class PlaceParty(RefereeCommand, tag="place_party"):
 
     location: Location
 
+    @once_typed
     def __post_init__(self) -> None:
         place = self.location
         given = {each is not None for each in (place.dungeon_id, place.level_number, place.position, place.facing)}
@@ -125,6 +129,7 @@ class AdvanceTime(RefereeCommand, tag="advance_time"):
     n: Amount
     unit: TimeUnit
 
+    @once_typed
     def __post_init__(self) -> None:
         if self.n * ROUNDS[self.unit] > LONGEST_ADVANCE:
             raise InputError("longer than the limit of 10 years")
@@ -135,6 +140,7 @@ class RollDice(RefereeCommand, tag="roll_dice"):
 
     expression: Id
 
+    @once_typed
     def __post_init__(self) -> None:
         parse_dice(self.expression)
 
