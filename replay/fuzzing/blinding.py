@@ -63,11 +63,13 @@ class Blindfold:
 
 
 def _quest(state: State, quest: Quest) -> Quest:
+    if quest.id not in state.quests:
+        return Quest(quest.id, SECRET, ())
     objectives = [
         each if is_revealed(state, quest, each) else replace(each, id=SECRET, name=SECRET, narrative=None)
         for each in quest.objectives
     ]
-    return replace(quest, objectives=tuple(objectives), name=quest.name if quest.id in state.quests else SECRET)
+    return replace(quest, objectives=tuple(objectives))
 
 
 def _level(level: Level, here: LevelState) -> Level:

@@ -7,9 +7,9 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.rules.creatures import gear
 from delvelog.domain.rules.declarations import ACTIONS
 from delvelog.domain.rules.play import Refusal
-from delvelog.replay.fuzzing.casting import declare_magic_item, declare_spell, declare_turning
 from delvelog.domain.rules.sides import MELEE_FEET, declarers, front_rank, groups_left
 from delvelog.domain.state import Group, Member
+from delvelog.replay.fuzzing.casting import declare_magic_item, declare_spell, declare_turning
 from delvelog.replay.fuzzing.drawing import Draw, NoChance, generates
 
 _FLIGHTS: tuple[Literal["fighting_withdrawal", "retreat"], ...] = ("fighting_withdrawal", "retreat")

@@ -8,15 +8,17 @@ from msgspec.structs import asdict, replace
 from delvelog.domain.catalog.classes import classes
 from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.catalog.spells import spell_list
-from delvelog.domain.character import Character, MemorizedSpell
+from delvelog.domain.character import CarriedItem, Character, MemorizedSpell
 from delvelog.domain.creation import outfit
 from delvelog.domain.goods import Coins
 from delvelog.domain.rules.tables import class_bar
 from delvelog.domain.ruleset import Encumbrance, Ruleset
+from delvelog.domain.templates import ItemTemplate
 from delvelog.domain.values import Ability, Alignment
 
 NAMES = ("Aud", "Brannoch", "Cerys", "Dov", "Éowa", "{name}")
 KIT = ("torch", "tinder_box", "lantern", "oil_flask", "holy_water", "iron_spikes", "rations_iron", "waterskin")
+KEEPSAKE = ItemTemplate("weapon", "heirloom", "Heirloom", 0, damage="1d6", qualities=("melee",))
 
 
 def random_character(random: Random, level: int | None = None, class_id: str | None = None) -> Character:
@@ -28,13 +30,15 @@ def random_character(random: Random, level: int | None = None, class_id: str | N
     weapons = [item.id for item in allowed if item.kind == "weapon"]
     suits = [item.id for item in allowed if item.kind == "armour"]
     worn = random.sample(weapons, min(2, len(weapons))) + random.sample(suits, min(1, len(suits)))
-    kit = [item_id for item_id in KIT if random.random() < 0.6] + ["thieves_tools"] * bool(rank.skills)
+    kit = [item_id for item_id in KIT if random.random() < 0.75] + ["thieves_tools"] * bool(rank.skills)
     ready = [
         random.choice(spell_list(kind.magic, spell_level))
         for spell_level, slots in enumerate(rank.spells, 1)
         for _ in range(slots)
         if kind.magic
     ]
+    belongings = outfit(kind, 10**6, worn + kit, worn)
+    keepsakes = (CarriedItem(template=KEEPSAKE),) if random.random() < 0.1 else ()
     hp = sum(random.randint(2, kind.hit_die) for _ in range(level))
     return Character(
         name=random.choice(NAMES),
@@ -46,7 +50,7 @@ def random_character(random: Random, level: int | None = None, class_id: str | N
         alignment=random.choice(get_args(Alignment)),
         max_hp=hp,
         current_hp=hp,
-        inventory=replace(outfit(kind, 10**6, worn + kit, worn), purse=Coins(gp=random.randrange(300), sp=5)),
+        inventory=replace(belongings, items=belongings.items + keepsakes, purse=Coins(gp=random.randrange(300), sp=5)),
         spell_book=tuple(dict.fromkeys(ready)) if kind.magic == "arcane" else (),
         memorized_spells=tuple(map(MemorizedSpell, ready)),
     )

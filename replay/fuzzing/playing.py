@@ -8,8 +8,9 @@ from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.grid import Direction, edge_at, step
 from delvelog.domain.rules.creatures import is_able, rank_of, trait
 from delvelog.domain.rules.doors import Doorway, doorway
+from delvelog.domain.rules.encumbrance import movement_rate, party_rate
 from delvelog.domain.rules.layout import is_clear, known_door
-from delvelog.domain.rules.light import is_lit
+from delvelog.domain.rules.light import can_kindle, is_lit
 from delvelog.domain.state import TOWN, Member
 from delvelog.domain.state.model import LevelState
 from delvelog.replay.fuzzing.drawing import SIDES, Draw, NoChance, generates
@@ -43,6 +44,7 @@ def _caches(draw: Draw) -> list[str]:
 
 
 def _thief(draw: Draw) -> Member:
+    _only_if(draw, is_lit(draw.state))
     return draw.member(lambda member: is_able(member) and rank_of(member).skills)
 
 
@@ -62,6 +64,7 @@ def _move(draw: Draw) -> cmd.MoveParty:
     state = draw.state
     if state.level == TOWN or draw.chance(0.05):
         return cmd.MoveParty(draw.one(SIDES))
+    _only_if(draw, party_rate(state))
     ways = [side for side in SIDES if is_clear(state, state.cell, side) or (state.cell, side) in state.floor.passages]
     new = [side for side in ways if step(state.cell, side) not in state.here.explored]
     return cmd.MoveParty(draw.one(ways + 4 * new + 2 * [side for side in ways if side == state.facing]))
@@ -110,10 +113,11 @@ def _pick(draw: Draw) -> cmd.PickLock:
 
 @generates(cmd.Search, 6)
 def _search(draw: Draw) -> cmd.Search:
+    _only_if(draw, is_lit(draw.state) or draw.chance(0.2))
     return cmd.Search(draw.member().id, draw.one(get_args(cmd.SearchKind)))
 
 
-@generates(cmd.InspectTreasure, 20)
+@generates(cmd.InspectTreasure, 40)
 def _inspect(draw: Draw) -> cmd.InspectTreasure:
     return cmd.InspectTreasure(_thief(draw).id, draw.one(_caches(draw)))
 
@@ -128,6 +132,7 @@ def _disarm(draw: Draw) -> cmd.RemoveTreasureTrap:
 @generates(cmd.TakeTreasure, 12)
 def _take(draw: Draw) -> cmd.TakeTreasure:
     names = _caches(draw) + ["pile"] * (draw.state.cell in draw.state.here.piles)
+    _only_if(draw, is_lit(draw.state) or draw.chance(0.3))  # or no thief would get to look first
     return cmd.TakeTreasure(draw.one(names), draw.member().id if draw.chance(0.3) else None)
 
 
@@ -137,7 +142,7 @@ def _light(draw: Draw) -> cmd.LightSource:
     pile = state.level != TOWN and state.here.piles.get(state.cell)
     if pile and any(lot.item_id == "oil_flask" for lot in pile.items):
         return cmd.LightSource(draw.member().id, "oil_flask")
-    _only_if(draw, not is_lit(state))
+    _only_if(draw, not is_lit(state) and any(can_kindle(state, member) for member in state.living))
     lamp = draw.one(("torch", "torch", "lantern"))
     return cmd.LightSource(draw.member(lambda member: is_able(member) and member.inventory.count(lamp)).id, lamp)
 
@@ -179,9 +184,9 @@ def _give(draw: Draw) -> cmd.GiveItems:
     return cmd.GiveItems(giver.id, recipient.id, draw.some(draw.holdings(giver)), draw.coins(giver.inventory.purse))
 
 
-@generates(cmd.DropItems, 1.5)
+@generates(cmd.DropItems, 2.5)
 def _drop(draw: Draw) -> cmd.DropItems:
-    member = draw.member()
+    member = draw.member(lambda each: not movement_rate(draw.state, each) or draw.chance(0.2))
     return cmd.DropItems(member.id, draw.some(draw.holdings(member), 2), draw.coins(member.inventory.purse))
 
 

@@ -6,6 +6,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.rules.creatures import conditions
+from delvelog.domain.rules.light import is_lit
 from delvelog.domain.values import ROUNDS, Condition, FlagValue
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS, Draw, NoChance, generates
 from delvelog.replay.fuzzing.parties import random_character
@@ -38,11 +39,13 @@ def _loyalty(draw: Draw) -> cmd.CheckLoyalty:
     return cmd.CheckLoyalty(draw.member(lambda member: member.terms).id, draw.randint(-2, 2))
 
 
-@generates(cmd.GrantItem, 2)
+@generates(cmd.GrantItem, 3)
 def _grant_item(draw: Draw) -> cmd.GrantItem:
     world = draw.state.world
-    if draw.chance(0.6):
-        return cmd.GrantItem(draw.member().id, draw.one(magic_items()))
+    if not is_lit(draw.state) and draw.chance(0.5):
+        return cmd.GrantItem(draw.member().id, draw.one(("torch", "tinder_box")), 3)
+    if draw.chance(0.7):
+        return cmd.GrantItem(draw.member().id, draw.one(magic_items()), draw.one((1, 1, 2)))
     item_ids = [each.id for each in world.adventure.items] if draw.chance(0.3) else world.equipment
     return cmd.GrantItem(draw.member().id, draw.one(item_ids), draw.amount(3, 10_000))
 
