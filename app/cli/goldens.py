@@ -1,0 +1,93 @@
+"""Verbs over a folder of golden logs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from delvelog.cli.common import DEFAULT_STORE, Json, Store, app, complain, existing, opened, print_json, say
+from delvelog.domain.errors import DamagedLogError, DelvelogError, InputError
+from delvelog.replay.goldens import check_golden, goldens_in, record_golden, update_golden
+
+golden = typer.Typer(help="Keep logs as tests.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(golden, name="golden")
+
+Folder = Annotated[Path, typer.Argument(help="A folder of logs, or one log.")]
+
+
+@golden.command()
+def record(
+    folder: Annotated[Path, typer.Argument(file_okay=False)],
+    sources: Annotated[
+        list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Log files or sessions. All sessions, if none.")
+    ] = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Copy logs into a folder of goldens. One that is already there is never replaced."""
+    if not sources:
+        with existing(store) as engine:
+            sources = engine.sessions()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"can't make {folder}: {error.strerror}") from None
+
+    def keep(source: str) -> int:
+        with opened(source, store) as log:
+            path = folder / f"{Path(log).stem if isinstance(log, str) else quote(source, safe='')}.jsonl"
+            if path.exists():
+                raise InputError(f"{path} exists: delete it to record it again")
+            record_golden(log, path)
+        print_json({"path": str(path)}) if json else say(f"Recorded {path}")
+        return 0
+
+    _each(sources, keep)
+
+
+@golden.command()
+def check(folder: Folder, json: Json = False) -> None:
+    """Play each golden's commands again. Exits with 1 if one comes out otherwise, and shows where."""
+
+    def compare(path: str) -> int:
+        drift = check_golden(path)
+        if json:
+            print_json({"path": path, "ok": not drift, "drift": drift})
+        else:
+            first, *rest = drift.lines() if drift else ["ok"]
+            for line in (f"{path}: {first}", *rest):
+                say(line)
+        return int(bool(drift))
+
+    _each(list(map(str, goldens_in(folder))), compare)
+
+
+@golden.command()
+def update(folder: Folder, json: Json = False) -> None:
+    """Rewrite the goldens that now come out otherwise."""
+
+    def renew(path: str) -> int:
+        done = update_golden(path)
+        if json:
+            print_json({"path": path, "changed": done.changed, "dropped": done.dropped})
+        else:
+            say(f"{path}: {'updated' if done.changed else 'unchanged'}")
+        if done.dropped:
+            complain(f"{path}: left out the commands now refused, of entries {', '.join(map(str, done.dropped))}")
+        return 0
+
+    _each(list(map(str, goldens_in(folder))), renew)
+
+
+def _each(logs: list[str], act: Callable[[str], int]) -> None:
+    """One bad log doesn't stop the rest."""
+    status = 0
+    for log in logs:
+        try:
+            status = max(status, act(log))
+        except DelvelogError as error:
+            complain(f"{log}: {error}")
+            status = max(status, 1 if isinstance(error, DamagedLogError) else 2)
+    raise typer.Exit(status)

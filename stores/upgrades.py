@@ -1,0 +1,28 @@
+"""Reading entries of earlier log formats. Stored lines never change: each is upgraded as it is read.
+
+A change of format raises `FORMAT` and adds one step here. From format 2 on every line carries its stamp, so a line
+with none is in format 1, and any line can be read without those before it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from delvelog.domain.entry import FORMAT
+
+# By the format that each reads. A step turns an entry's JSON form into that of the next format.
+STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+
+# The stamps of the lines that need no step.
+CURRENT = frozenset({None, 1} if FORMAT == 1 else {FORMAT})
+
+
+def upgraded(line: bytes, written_in: int) -> bytes:
+    """The line as today's format would have it. It keeps its hash and its stamps, which tell how it was written."""
+    if written_in == FORMAT:
+        return line
+    entry = msgspec.json.decode(line)
+    for version in range(written_in, FORMAT):
+        entry = STEPS[version](entry)
+    return msgspec.json.encode(entry)
