@@ -10,7 +10,7 @@ endif
 PEER_PYTHON ?= $(if $(wildcard ../shared/tools/peer-env),$(shell ../shared/tools/peer-env),python3.14)
 BENCHMARKS ?= replay policies durability growth
 
-.PHONY: bench setup demo test soak lint format
+.PHONY: bench setup demo test mutants goldens soak lint format
 
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
@@ -24,6 +24,12 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -q -n auto
+
+mutants: setup
+	$(BIN)/python -m tests.fuzzing.mutants
+
+goldens: setup
+	$(BIN)/python -m tests.goldens.record
 
 soak: setup
 	$(BIN)/pytest -m soak

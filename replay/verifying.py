@@ -18,6 +18,8 @@ from delvelog.replay.rebuilding import Progress, Source, pages_of
 from delvelog.stores.chain import whole_batches
 
 MOST_LISTED = 1_000
+# A forged log can hold a state or an adventure that no rule expects.
+UNPLAYABLE = (DelvelogError, LookupError, ValueError, AssertionError)
 
 # Encodings are compared, since Python holds `True` equal to `1`.
 _encode = msgspec.json.Encoder().encode
@@ -107,8 +109,7 @@ class _Audit:
             difference = Difference(
                 entry.seq, "refused", f"it would be refused: {refused.rejections[0].code}", self.rules
             )
-        except (DelvelogError, LookupError, ValueError, AssertionError):
-            # A forged log can hold a state or an adventure that no rule expects.
+        except UNPLAYABLE:
             difference = Difference(entry.seq, "refused", "it can't be executed", self.rules)
         else:
             if _encode(step.events) != _encode(entry.events):

@@ -12,6 +12,7 @@ import msgspec
 from delvelog.domain.entry import FORMAT, Entry, StartSession
 from delvelog.domain.errors import DamagedLogError, InputError, LogError, NewerLogError
 from delvelog.domain.values import MAX_DOCUMENT_BYTES
+from delvelog.stores.upgrades import CURRENT, upgraded
 
 # A line begins `{"hash":"`, 64 hex digits and `",`. The hash covers the previous one and the rest of the line.
 HASH, REST = slice(9, 73), slice(75, None)
@@ -32,11 +33,13 @@ class Page(NamedTuple):
 
 class _Stamp(msgspec.Struct):
     seq: int
-    format: int = FORMAT
+    format: int = 1
 
 
 def link(previous: bytes, entry: Entry) -> bytes:
     """The line for an entry whose `hash` is still empty."""
+    if entry.format not in CURRENT:
+        entry = msgspec.structs.replace(entry, format=FORMAT)
     rest = _encode(entry)[_UNHASHED:]
     line = b'{"hash":"%b",%b' % (hexlify(sha256(previous + rest).digest()), rest)
     if len(line) > MAX_DOCUMENT_BYTES:
@@ -75,7 +78,7 @@ def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | 
         return None
     numbered = list(map(attrgetter("seq"), entries)) == list(range(seq, seq + len(lines)))
     opens = seq > 0 or isinstance(entries[0].command, StartSession)
-    return entries if numbered and opens and set(map(attrgetter("format"), entries)) <= {None, FORMAT} else None
+    return entries if numbered and opens and set(map(attrgetter("format"), entries)) <= CURRENT else None
 
 
 def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:
@@ -94,11 +97,11 @@ def read_entry(line: bytes, seq: int | None = None) -> Entry:
     except _UNREADABLE:
         raise DamagedLogError("a line is no entry" if seq is None else f"entry {seq} can't be read", seq or 0) from None
     seq = stamp.seq if seq is None else seq
-    if stamp.format != FORMAT:
+    if not 1 <= stamp.format <= FORMAT:
         raise NewerLogError(f"entry {seq} is in log format {stamp.format}, and this release reads format {FORMAT}", seq)
     try:
-        return decode_entry(line)
-    except _UNREADABLE as error:
+        return decode_entry(upgraded(line, stamp.format))
+    except (*_UNREADABLE, LookupError, TypeError) as error:
         place = re.search(r" - at `\$[a-z_.\[\]0-9]*`$", str(error))
         message = f"entry {seq} has a field, code or value that this release does not know{place[0] if place else ''}"
         raise NewerLogError(message, seq) from None

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from delvelog.cli import audit, authoring, forks, fuzzing, logs, playing, policies, reading, report  # noqa: F401 (they add their verbs)
+from delvelog.cli import audit, authoring, forks, fuzzing, goldens, logs, playing, policies, reading, report  # noqa: F401 (they add their verbs)
 from delvelog.cli.common import app, complain
 from delvelog.domain.errors import DelvelogError
 

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from delvelog.replay import Scene
+from delvelog.replay.goldens import check_golden, record_golden, update_golden
 from delvelog.testing.fuzzer import FuzzReport, fuzz
 
 if TYPE_CHECKING:
@@ -23,4 +24,4 @@ else:
         return import_module(f"{__name__}.machine").GameMachine
 
 
-__all__ = ["FuzzReport", "Scene", "fuzz"]
+__all__ = ["FuzzReport", "Scene", "check_golden", "fuzz", "record_golden", "update_golden"]
