@@ -2,6 +2,7 @@
 
 import logging
 import re
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain, islice
@@ -73,6 +74,7 @@ class PostgresRecords(Records):
         self._datastore = datastore
         datastore.pool.timeout = _POOL_PATIENCE
         super().__init__(recorder, label, datastore.close, secrets)
+        weakref.finalize(self, datastore.close)  # left to its own `__del__`, an exit prints a traceback
         forks.watch(self)
         self._select = SQL(
             "SELECT state FROM {} WHERE originator_id = %s AND originator_version >= %s"

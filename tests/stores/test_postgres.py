@@ -159,6 +159,12 @@ def test_a_rival_with_the_same_bytes_is_not_taken_for_a_lost_reply(postgres, rel
             stream.append(1, [b"same"], None)
 
 
+def test_a_program_can_end_without_closing_its_store(postgres_url):
+    code = "import sys, delvelog; engine = delvelog.open(sys.argv[1]); engine.sessions()"
+    done = subprocess.run([sys.executable, "-c", code, postgres_url], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_the_hosts_loggers_are_left_alone():
     code = "import logging, delvelog.stores.postgres; assert logging.getLogger('psycopg.pool').level == 0"
     subprocess.run([sys.executable, "-c", code], check=True)
