@@ -3,66 +3,12 @@
 import pytest
 
 from delvelog.domain import commands as cmd
-from delvelog.projections.narration import game_time, money
+from delvelog.domain.goods import Coins
+from tests.report.figures import READ_PAGE, expected
 from tests.report.games import crypt, first
 from tests.scenes import ENTER, B, hall, hero
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-
-READ_PAGE = """seq => {
-    const link = Object.assign(document.createElement("a"), {href: `#${seq}`});
-    document.body.append(link), link.click(), link.remove();
-    const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-    const texts = (selector, within) => all(selector, within).map(each => each.textContent);
-    const book = (name, selector) => {
-        all("#tabs button").find(tab => tab.textContent === name).click();
-        return texts(selector);
-    };
-    const token = document.querySelector(".occupied #token");
-    return {
-        party: all(".member").map(card => texts("summary :is(.name, .rank, [data-stat])", card)),
-        clock: texts(".clock")[0],
-        token: token && token.getAttribute("transform"),
-        cells: token && Number(document.querySelector(".explored").dataset.cells),
-        foes: all("#encounter:not([hidden]) .foes i").length,
-        totals: texts("figcaption b"),
-        ledger: book("Ledger", ".amount").map(each => each.replace(/^\\D/, "")),
-        journal: book("Journal", ".journal-line p"),
-    };
-}"""
-
-
-def expected(reader, at):
-    view = reader.view(at)
-    treasure, where = reader.project("treasure", at), view.location
-    wealth = [treasure.balances_cp[each.id] for each in view.party]
-    level = {(each.dungeon_id, each.level_number): each for each in view.map}.get(
-        (where.dungeon_id, where.level_number)
-    )
-    return {
-        "party": [
-            [
-                each.name,
-                f"{each.class_id.replace('_', '-').capitalize()} {each.level}",
-                f"{each.current_hp}/{each.max_hp}",
-                str(each.armour_class),
-                f"{each.xp:,}",
-                money(cp),
-            ]
-            for each, cp in zip(view.party, wealth, strict=True)
-        ],
-        "clock": game_time(view.clock_rounds).capitalize(),
-        "token": level and f"translate({where.position[0] + 0.5} {where.position[1] + 0.5})",
-        "cells": level and len(level.cells),
-        "foes": sum(group.count for group in view.encounter.groups) if view.encounter else 0,
-        "totals": [
-            f"{sum(each.xp for each in view.party):,} XP",
-            f"{sum(each.current_hp for each in view.party):,} hp",
-            money(sum(wealth)),
-        ],
-        "ledger": [money(each.value_cp) for each in reversed(treasure.postings)][:50],
-        "journal": [each.text for each in reversed(view.journal)][:50],
-    }
 
 
 def shown(page):
@@ -74,6 +20,16 @@ def test_every_entry_shows_the_figures_of_the_view(game, visit):
     assert shown(page) == game.seq
     for seq in [*range(game.seq + 1), 7, 0]:
         assert page.evaluate(READ_PAGE, seq) == expected(game, seq)
+
+
+def test_the_ledger_turns_back_to_its_first_posting(game, visit):
+    for _ in range(45):
+        game.execute(cmd.GrantCoins(B, Coins(cp=1)))
+    page = visit(game)
+    page.get_by_role("tab", name="Ledger").click()
+    page.click(".more")
+    page.click(".more")
+    assert page.locator(".posting").count() == len(game.project("treasure").postings)
 
 
 def test_players_see_each_batch_as_it_ended(game, visit):
@@ -169,10 +125,10 @@ def test_a_sheet_shows_magic_as_the_party_knows_it(game, visit):
     card = page.locator(f"[data-id={B}]")
     card.locator("summary").click()
     assert card.locator(".spell").inner_text() == "Sleep"
-    assert card.locator(".magical").inner_text() == "Potion of Invisibility"
+    assert card.locator(".back .magical").inner_text() == "Potion of Invisibility"
     assert page.text_content(".lines").startswith("Potion (unidentified) is known")
     page.keyboard.press("ArrowLeft")
-    assert card.locator(".magical").inner_text() == "Potion (unidentified)"
+    assert card.locator(".back .magical").inner_text() == "Potion (unidentified)"
 
 
 def test_players_see_a_secret_door_only_while_it_is_known(game, visit):

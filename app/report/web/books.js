@@ -1,6 +1,6 @@
 // The journal, the quests, the ledger and the referee's notes, as they stood at a moment.
 
-const PAGE = 50;
+const PAGE = 20;
 const valuableNames = new Map(game.valuables);
 const empty = (text) => html("p.empty", text);
 
@@ -16,7 +16,10 @@ function accountName(account) {
   if (members.has(account)) return html("b", { "--colour": members.get(account).colour }, members.get(account).name);
   const [kind, ...rest] = account.split(":");
   if (kind === "pile") return "the floor";
-  return { "outside:joined": "savings", "outside:left": "gone", "town:market": "the market" }[account] ?? words(rest.at(-1) ?? kind);
+  return (
+    { "outside:joined": "savings", "outside:left": "gone", "town:market": "the market" }[account] ??
+    words(rest.at(-1) ?? kind)
+  );
 }
 
 function journal(count) {
@@ -41,7 +44,12 @@ function ledger(count) {
 function quests(all) {
   const objective = (each) => html(each.complete ? "li.done" : "li", each.name);
   const quest = (each) =>
-    html("article.quest", html("h3", each.name, html("span.tag", each.status)), html("p", each.offer), html("ul", each.objectives.map(objective)));
+    html(
+      "article.quest",
+      html("h3", each.name, html("span.tag", each.status)),
+      html("p", each.offer),
+      html("ul", each.objectives.map(objective)),
+    );
   return all.length ? all.map(quest) : empty("No quest is under way.");
 }
 
@@ -51,14 +59,19 @@ function notes(guidance, fired) {
   const firing = (each) => pair(each.trigger_id, linkTo(each.seq, `entry ${each.seq}`));
   return [
     guidance.map((text) => html("p.guidance", text)),
-    flags.length > 0 && [html("h2", "Flags"), flags.map(([key, value]) => pair(key, html("code", JSON.stringify(value))))],
+    flags.length > 0 && [
+      html("h2", "Flags"),
+      flags.map(([key, value]) => pair(key, html("code", JSON.stringify(value)))),
+    ],
     fired > 0 && [html("h2", "Triggers fired"), newestFirst(game.referee.firings, fired, firing)],
     html("h2", "The log's head"),
     html("code", game.referee.head),
   ];
 }
 
-const flagMoments = Object.values(game.flags).flatMap(([moments]) => moments).sort((a, b) => a - b);
+const flagMoments = Object.values(game.flags)
+  .flatMap(([moments]) => moments)
+  .sort((a, b) => a - b);
 const books = present([
   { name: "Journal", write: journal, inputs: (moment) => [countBy(game.journal, moment)] },
   { name: "Quests", write: quests, inputs: (_, view) => [view.quests] },

@@ -13,7 +13,9 @@ function bands(field) {
   const changes = [...members.values()].flatMap((member) => member.tracks[field][0]);
   const all = [...new Set([...changes, ...game.view.party[0]])].sort((a, b) => a - b);
   // No screen has room for more than the last change in each thousandth of the game.
-  const moments = [...groupBy(all, (moment) => Math.ceil((1000 * moment) / (LAST || 1))).values()].map((each) => each.at(-1));
+  const moments = [...groupBy(all, (moment) => Math.ceil((1000 * moment) / (LAST || 1))).values()].map((each) =>
+    each.at(-1),
+  );
   let totals = moments.map(() => 0);
   const tops = [...members.values()].map((member) => {
     totals = totals.map((below, i) => below + shareOf(member, field, moments[i]));
@@ -22,7 +24,11 @@ function bands(field) {
   const peak = Math.max(...totals);
   const band = ([member, top]) => {
     const outline = top.map((value, i) => `H${moments[i]}V${(100 - (100 * value) / (peak || 1)).toFixed(1)}`);
-    return svg("path", { d: `M0 100${outline.join("")}H${LAST + 1}V100z`, fill: member.colour }, svg("title", member.name));
+    return svg(
+      "path",
+      { d: `M0 100${outline.join("")}H${LAST + 1}V100z`, fill: member.colour },
+      svg("title", member.name),
+    );
   };
   return { peak, paths: tops.reverse().map(band) };
 }
@@ -39,7 +45,11 @@ function chart({ name, field, format }) {
     fill(total, format(sum(view.party.map((id) => valueAt(members.get(id).tracks[field], moment)))));
     future.style.setProperty("--at", (moment + 1) / (LAST + 1));
   });
-  const plot = svg("svg", { viewBox: `0 0 ${LAST + 1} 100`, preserveAspectRatio: "none", role: "img", "aria-label": `${name} over time` }, paths);
+  const plot = svg(
+    "svg",
+    { viewBox: `0 0 ${LAST + 1} 100`, preserveAspectRatio: "none", role: "img", "aria-label": `${name} over time` },
+    paths,
+  );
   return html(
     "figure",
     html("figcaption", html("h2", name), total),

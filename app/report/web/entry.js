@@ -14,11 +14,17 @@ function provenance(moment) {
   const parts = [
     moment.actor && ["by ", html("b.actor", moment.actor)],
     source && ["from ", html("b", source)],
-    moment.cause !== undefined && ["because of ", html("a.cause", { href: `#${moment.cause}` }, `entry ${moment.cause}`)],
+    moment.cause !== undefined && [
+      "because of ",
+      html("a.cause", { href: `#${moment.cause}` }, `entry ${moment.cause}`),
+    ],
     caused.length > 0 && ["sets off ", listed(caused.map((each) => linkTo(each.seq, each.seq)))],
     moment.ruling && ["under the ruling ", html("b", moment.ruling)],
   ];
-  return html("p.provenance", parts.map((part) => part && html("span", part)));
+  return html(
+    "p.provenance",
+    parts.map((part) => part && html("span", part)),
+  );
 }
 
 function earlier(index) {
@@ -26,9 +32,22 @@ function earlier(index) {
   const newsworthy = before.filter((moment) => linesOf(moment).some(isNews)).slice(-EARLIER.shown);
   const row = (moment) => {
     const news = linesOf(moment).filter(isNews);
-    return linkTo(moment.seq, html("small", moment.seq), html("span", news.slice(0, 6).map(([, text]) => text).join(" ")));
+    return linkTo(
+      moment.seq,
+      html("small", moment.seq),
+      html(
+        "span",
+        news
+          .slice(0, 6)
+          .map(([, text]) => text)
+          .join(" "),
+      ),
+    );
   };
-  return newsworthy.length > 0 && html("nav.earlier", { "aria-label": "Earlier" }, html("h2", "Earlier"), newsworthy.reverse().map(row));
+  return (
+    newsworthy.length > 0 &&
+    html("nav.earlier", { "aria-label": "Earlier" }, html("h2", "Earlier"), newsworthy.reverse().map(row))
+  );
 }
 
 const asSent = html("details.as-sent");

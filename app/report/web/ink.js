@@ -42,8 +42,16 @@ function wallsOf(cells) {
   return [...walls.values()];
 }
 
-const floorPath = (classes, cells) => path(classes, cells.map(({ x, y }) => `M${x} ${y}h1v1h-1z`));
-const wallPath = (classes, walls) => path(classes, walls.map(([x, y, side]) => `M${x} ${y}${side === "north" ? "h" : "v"}1`));
+const floorPath = (classes, cells) =>
+  path(
+    classes,
+    cells.map(({ x, y }) => `M${x} ${y}h1v1h-1z`),
+  );
+const wallPath = (classes, walls) =>
+  path(
+    classes,
+    walls.map(([x, y, side]) => `M${x} ${y}${side === "north" ? "h" : "v"}1`),
+  );
 
 /** The ragged band of hatched rock behind the walls. */
 function rock(walls) {
@@ -52,7 +60,10 @@ function rock(walls) {
     const r = (0.26 + 0.16 * wobble(cx, cy)).toFixed(2);
     return `M${cx} ${cy}m-${r} 0a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 -${2 * r} 0`;
   };
-  return path("rock", walls.flatMap((wall) => [blot(wall, 0.1), blot(wall, 0.5), blot(wall, 0.9)]));
+  return path(
+    "rock",
+    walls.flatMap((wall) => [blot(wall, 0.1), blot(wall, 0.5), blot(wall, 0.9)]),
+  );
 }
 
 /** Floor that fades away, wherever a way leads on to a cell not yet walked. */
@@ -68,12 +79,17 @@ function waysOn(cells) {
   );
 }
 
-const onEdge = ([x, y, side]) => (side === "north" ? `translate(${x + 0.5} ${y})` : `translate(${x} ${y + 0.5}) rotate(90)`);
+const onEdge = ([x, y, side]) =>
+  side === "north" ? `translate(${x + 0.5} ${y})` : `translate(${x} ${y + 0.5}) rotate(90)`;
 
 function door(edge, state = {}) {
   const leaf = "M-.29-.1h.58v.2h-.58z";
   const parts = state.open
-    ? [path("gap", ["M-.29-.09h.58v.18h-.58z"]), path("swing", ["M.29 0A.58.58 0 0 1 0 .5"]), path("leaf", ["M-.29 0l.29.5.09-.05-.29-.5z"])]
+    ? [
+        path("gap", ["M-.29-.09h.58v.18h-.58z"]),
+        path("swing", ["M.29 0A.58.58 0 0 1 0 .5"]),
+        path("leaf", ["M-.29 0l.29.5.09-.05-.29-.5z"]),
+      ]
     : [path("leaf", [leaf])];
   return svg("g.door", { transform: onEdge(edge) }, parts, state.wedged && path("wedge", ["M.04.46l.04.14.06-.08z"]));
 }
@@ -97,7 +113,10 @@ function fixture({ x, y, stairs, entrance }) {
     return svg("g.fixture", at, path("treads", [-2, -1, 0, 1, 2].map(tread)));
   }
   if (stairs) return svg("g.fixture", at, path("treads", ["M-.28-.28h.56v.56h-.56zl.56.56m0-.56l-.56.56"]));
-  return entrance && svg("g.fixture", at, path("treads", ["M-.21.2v-.22a.21.21 0 0 1 .42 0v.22zM-.07.2v-.41M.07.2v-.41M-.21.02h.42"]));
+  return (
+    entrance &&
+    svg("g.fixture", at, path("treads", ["M-.21.2v-.22a.21.21 0 0 1 .42 0v.22zM-.07.2v-.41M.07.2v-.41M-.21.02h.42"]))
+  );
 }
 
 /** The lines of a name, broken at spaces to fit `width` letters where it can. */
@@ -118,17 +137,21 @@ function areaLabel(id, name, cells, floor) {
   const [x, y] = away(nearest) < 0.75 ? [middleX, middleY] : [nearest.x, nearest.y];
   const across = cells.filter((cell) => cell.y === nearest.y).length;
   const lines = wrapped(name || words(id), Math.max(12, across * 7));
-  // A name that would cover stairs, or fill its room, moves out onto the rock.
-  const cramped = cells.length === 1 || cells.some((cell) => (cell.stairs || cell.entrance) && Math.hypot(cell.x - x, cell.y - y) < 0.6);
-  const isRock = (dy) => !floor.has(cellKey(nearest.x, nearest.y + dy));
+  // A name that would cover stairs, or the way through a narrow room, moves out onto the rock.
+  const covers = (cell) => (cell.stairs || cell.entrance) && Math.hypot(cell.x - x, cell.y - y) < 0.6;
+  const cramped = across === cells.length || cells.some(covers);
+  const isRock = (dy) => [Math.floor(x), Math.ceil(x)].every((column) => !floor.has(cellKey(column, nearest.y + dy)));
   const shift = !cramped ? 0 : isRock(1) ? 1 : isRock(-1) ? -1 : 0;
   const firstLine = ((shift - 1) * (lines.length - 1)) / 2;
   // Browsers won't set type below a least size, so it is set large and scaled down.
   return svg(
     shift ? "g.label.outside" : "g.label",
-    { transform: `translate(${x + 0.5} ${y + 0.5 + 0.74 * shift}) scale(.01)` },
+    { transform: `translate(${x + 0.5} ${(shift ? nearest.y : y) + 0.5 + 0.74 * shift}) scale(.01)` },
     svg("title", name || id),
-    svg("text.name", lines.map((line, i) => svg("tspan", { x: 0, y: (firstLine + i) * 29 }, line))),
+    svg(
+      "text.name",
+      lines.map((line, i) => svg("tspan", { x: 0, y: (firstLine + i) * 29 }, line)),
+    ),
     id.length <= 4 && svg("text.key", { y: -74 * shift }, id),
   );
 }

@@ -1,12 +1,18 @@
 // The map: what was uncovered by a moment, the party's trail, and what befell it where.
 
 const RECENT_STEPS = 14;
-const PINNED = ["death", "fight", "trap", "treasure"];
+// How far across its cell each kind of pin stands.
+const PINNED = { treasure: 0.2, trap: 0.5, death: 0.5, fight: 0.8 };
 const levelKey = (dungeon, number) => `${number}:${dungeon}`;
 
 function boundsOf(cells) {
   const most = (pick, axis) => cells.reduce((best, cell) => pick(best, cell[axis]), cells[0][axis]);
-  return { left: most(Math.min, "x"), top: most(Math.min, "y"), right: most(Math.max, "x") + 1, bottom: most(Math.max, "y") + 1 };
+  return {
+    left: most(Math.min, "x"),
+    top: most(Math.min, "y"),
+    right: most(Math.max, "x") + 1,
+    bottom: most(Math.max, "y") + 1,
+  };
 }
 
 function indexLevels() {
@@ -14,9 +20,12 @@ function indexLevels() {
   game.levels.forEach((level, i) => {
     const plan = game.referee?.plans[i];
     const key = levelKey(level.dungeon_id, level.level_number);
-    const doorMoments = Object.values(level.doors).flatMap(([moments]) => moments).sort((a, b) => a - b);
-    const extras = { key, plan, doorMoments, names: new Map(plan?.area_names), steps: [], trodden: new Map(), pins: [] };
-    levels.set(key, { ...level, ...extras });
+    const doorMoments = Object.values(level.doors)
+      .flatMap(([moments]) => moments)
+      .sort((a, b) => a - b);
+    const openSides = new Map(level.cells.map((cell) => [cellKey(cell.x, cell.y), cell.open_sides]));
+    const toFill = { names: new Map(plan?.area_names), steps: [], trodden: new Map(), pins: [] };
+    levels.set(key, { ...level, key, plan, doorMoments, openSides, ...toFill });
   });
   const levelAt = (location) => levels.get(levelKey(location.dungeon_id, location.level_number));
 
@@ -38,7 +47,7 @@ function indexLevels() {
     if (around?.area_name) levelAt(valueAt(game.view.location, moment)).names.set(around.area_id, around.area_name);
   }
   for (const mark of marks) {
-    if (mark.level && PINNED.includes(mark.kind)) levels.get(levelKey(...mark.level))?.pins.push(mark);
+    if (mark.level && mark.kind in PINNED) levels.get(levelKey(...mark.level))?.pins.push(mark);
   }
   return levels;
 }
@@ -56,80 +65,100 @@ function levelOfParty(moment) {
   }
 }
 
-const frameLevel = onChange((level, plan) => {
+/** What holds still while the party is on a level: the frame, and the referee's plan in pencil. */
+const drawPlan = onChange((level, plan) => {
   camera.followed = null;
   if (level) camera.frame(boundsOf([...level.cells, ...(plan?.cells ?? [])]));
+  const { cells = [], doors = [], secret_doors = [], traps = [] } = plan ?? {};
+  const pencilled = [floorPath("floor", cells), wallPath("wall", wallsOf(cells)), doors.map((edge) => door(edge))];
+  fill(byId("plan"), plan && pencilled, cells.map(fixture));
+  fill(
+    byId("secrets"),
+    secret_doors.map(secretDoor),
+    traps.map(([x, y]) => lettered("hidden-trap", x + 0.5, y + 0.2, "T", "A trap, as the author set it")),
+  );
 });
 
 const drawGround = onChange((level, plan, walked) => {
-  if (!level) return [byId("drawing"), byId("labels")].forEach((layer) => fill(layer));
-  const cells = level.cells.slice(0, walked);
+  const cells = level?.cells.slice(0, walked) ?? [];
   const walls = wallsOf(cells);
-  const doors = Object.values(valuesAt(level.doors, now)).filter(Boolean);
-  const pencilled = plan && [
-    floorPath("floor", plan.cells),
-    wallPath("wall", wallsOf(plan.cells)),
-    plan.doors.map((edge) => door(edge)),
-    plan.cells.map(fixture),
-  ];
+  const doors = present(Object.values(valuesAt(level?.doors ?? {}, now)));
+  fill(byId("rock"), rock(walls));
+  byId("explored").dataset.cells = cells.length;
   fill(
-    byId("drawing"),
-    rock(walls),
-    svg("g.unexplored", pencilled),
+    byId("explored"),
     waysOn(cells),
-    svg("g.explored", { "data-cells": cells.length }, floorPath("floor", cells), wallPath("shadow", walls), wallPath("wall", walls)),
+    floorPath("floor", cells),
+    wallPath("shadow", walls),
+    wallPath("wall", walls),
     cells.map(fixture),
     doors.map((each) => door([each.x, each.y, each.side], each)),
-    plan?.secret_doors.map(secretDoor),
-    plan?.traps.map(([x, y]) => lettered("hidden-trap", x + 0.2, y + 0.2, "T", "A trap, as the author set it")),
   );
 
+  const drawn = plan?.cells ?? cells;
   const entered = new Set(cells.map((cell) => cell.area_id));
-  const areas = [...groupBy(plan?.cells ?? cells, (cell) => cell.area_id)].filter(([id]) => id !== null);
-  const floor = new Set((plan?.cells ?? cells).map(({ x, y }) => cellKey(x, y)));
-  const label = ([id, own]) => svg(entered.has(id) ? "g" : "g.unexplored", areaLabel(id, level.names.get(id), own, floor));
-  fill(byId("labels"), areas.map(label));
+  const floor = new Set(drawn.map(({ x, y }) => cellKey(x, y)));
+  const label = ([id, own]) =>
+    id !== null && svg(entered.has(id) ? "g" : "g.unexplored", areaLabel(id, level.names.get(id), own, floor));
+  fill(byId("labels"), [...groupBy(drawn, (cell) => cell.area_id)].map(label));
 });
 
 const drawTrail = onChange((level, taken) => {
-  const trodden = level?.trodden.slice(0, countUpTo(level.trodden, now, (step) => step.moment)) ?? [];
+  const trodden =
+    level?.trodden.slice(
+      0,
+      countUpTo(level.trodden, now, (step) => step.moment),
+    ) ?? [];
   const recent = level?.steps.slice(Math.max(0, taken - RECENT_STEPS), taken).reverse() ?? [];
   byId("trail").setAttribute("d", trodden.map((step) => step.line).join(""));
-  fill(byId("recent"), recent.map((step, age) => svg("path", { d: step.line, opacity: 1 - age / RECENT_STEPS })));
+  fill(
+    byId("recent"),
+    recent.map((step, age) => svg("path", { d: step.line, opacity: 1 - age / RECENT_STEPS })),
+  );
 });
 
 const drawPins = onChange((level, count) => {
-  const corners = { death: [0.2, 0.8], fight: [0.8, 0.2], trap: [0.2, 0.2], treasure: [0.8, 0.8] };
   const pin = (alike) => {
     const { kind, cell, moment } = alike.at(-1);
-    const transform = `translate(${cell[0] + corners[kind][0]} ${cell[1] + corners[kind][1]})`;
+    // Along a wall, where a room's name is not.
+    const open = level.openSides.get(cellKey(...cell));
+    const low = kind === "death" || (kind !== "trap" && open?.includes("north") && !open.includes("south"));
+    const transform = `translate(${cell[0] + PINNED[kind]} ${cell[1] + (low ? 0.8 : 0.2)})`;
     return svg(
       `g.pin.${kind}`,
       { transform, onclick: () => seek(moment) },
       svg("title", alike.map((each) => each.text).join("\n")),
-      svg("g", svg("circle", { r: 0.19 }), svg("use", { href: `#i-${kind}`, x: -0.125, y: -0.125, width: 0.25, height: 0.25 })),
+      svg(
+        "g",
+        svg("circle", { r: 0.19 }),
+        svg("use", { href: `#i-${kind}`, x: -0.125, y: -0.125, width: 0.25, height: 0.25 }),
+      ),
     );
   };
   const places = groupBy(level?.pins.slice(0, count) ?? [], (mark) => `${mark.kind} ${mark.cell}`);
   fill(byId("pins"), [...places.values()].map(pin));
 });
 
-function placeToken(here, { location, surroundings, mode }) {
+function placeToken(here, { location, surroundings }) {
   byId("sheet").classList.toggle("occupied", here);
   if (!here) return;
   const [x, y] = location.position.map((each) => each + 0.5);
   byId("token").setAttribute("transform", `translate(${x} ${y})`);
-  byId("token").querySelector("path").setAttribute("transform", `rotate(${SIDES[location.facing][2] + 90})`);
+  byId("token")
+    .querySelector("path")
+    .setAttribute("transform", `rotate(${SIDES[location.facing][2] + 90})`);
   byId("glow").setAttribute("transform", `translate(${x} ${y})`);
   byId("sheet").classList.toggle("lit", surroundings.lit);
-  byId("sheet").dataset.mode = mode;
   camera.follow(x, y);
 }
 
 const levelName = (level) => `${dungeonName(level.dungeon_id)}, level ${level.level_number}`;
 
 const listLevels = onChange((count, shown) => {
-  fill(byId("level"), [...levels.values()].slice(0, count).map((level) => html("option", { value: level.key }, levelName(level))));
+  fill(
+    byId("level"),
+    [...levels.values()].slice(0, count).map((level) => html("option", { value: level.key }, levelName(level))),
+  );
   byId("level").value = shown?.key;
   byId("level").hidden = count < 2;
 });
@@ -139,10 +168,12 @@ function caption(level, here, view) {
   const area = here && around.area_id !== null && (around.area_name || `Area ${around.area_id}`);
   const parts = [level && `Level ${level.level_number}`, area, here && !around.lit && "In the dark"];
   fill(byId("place"), level ? dungeonName(level.dungeon_id) : "");
-  fill(byId("whereabouts"), present(parts).map((part) => html("span", part)));
+  fill(
+    byId("whereabouts"),
+    present(parts).map((part) => html("span", part)),
+  );
   byId("town").hidden = Boolean(around);
-  byId("town").classList.toggle("alone", !level);
-  byId("map").querySelector(".tools").hidden = !level;
+  byId("map").classList.toggle("blank", !level);
 }
 
 const drawEncounter = onChange((mode, encounter, monsters) => {
@@ -154,7 +185,12 @@ const drawEncounter = onChange((mode, encounter, monsters) => {
     return html(conditions.length ? "i.afflicted" : "i", { title, "--left": left }, status?.current_hp);
   };
   const group = (each) => [
-    html("p", html("b", each.label), ` × ${each.count}`, html("small", `${each.distance_feet}′${each.fleeing ? ", fleeing" : " away"}`)),
+    html(
+      "p",
+      html("b", each.label),
+      ` × ${each.count}`,
+      html("small", `${each.distance_feet}′${each.fleeing ? ", fleeing" : " away"}`),
+    ),
     html("div.foes", each.monsters.map(foe)),
   ];
   const ending = { victory: "Victory", game_over: "The party has fallen" }[mode];
@@ -164,8 +200,14 @@ const drawEncounter = onChange((mode, encounter, monsters) => {
   byId("encounter").hidden = !ending && !encounter;
   if (ending) fill(byId("encounter"), html("h3", icon(mode === "victory" ? "story" : "death"), ending));
   else if (encounter) {
-    const allies = encounter.allies.length > 0 && html("p", `${counted(encounter.allies.length, "ally", "allies")} with the party`);
-    fill(byId("encounter"), html("h3", icon("fight"), phase, html("small", detail)), encounter.groups.map(group), allies);
+    const allies =
+      encounter.allies.length > 0 && html("p", `${counted(encounter.allies.length, "ally", "allies")} with the party`);
+    fill(
+      byId("encounter"),
+      html("h3", icon("fight"), phase, html("small", detail)),
+      encounter.groups.map(group),
+      allies,
+    );
   }
 });
 
@@ -180,10 +222,16 @@ onMoment((moment, view) => {
   const plan = mapState.unexplored ? level?.plan : undefined;
   const by = (items, keyOf) => countUpTo(items ?? [], moment, keyOf);
 
-  frameLevel(level, plan);
+  drawPlan(level, plan);
   drawGround(level, plan, by(level?.walked), by(level?.doorMoments));
-  drawTrail(level, by(level?.steps, (step) => step.moment));
-  drawPins(level, by(level?.pins, (mark) => mark.moment));
+  drawTrail(
+    level,
+    by(level?.steps, (step) => step.moment),
+  );
+  drawPins(
+    level,
+    by(level?.pins, (mark) => mark.moment),
+  );
   placeToken(here, view);
   listLevels(known, level);
   caption(level, here, view);

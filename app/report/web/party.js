@@ -25,7 +25,8 @@ function cardFace(sheet) {
     html(
       "span.who",
       html("b.name", sheet.name),
-      sheet.light_until !== null && html("span", { title: `Bears a light until ${gameTime(sheet.light_until)}` }, icon("flame")),
+      sheet.light_until !== null &&
+        html("span", { title: `Bears a light until ${gameTime(sheet.light_until)}` }, icon("flame")),
       html("small.rank", `${capital(sheet.class_id.replace("_", "-"))} ${sheet.level}`),
     ),
     html(
@@ -57,11 +58,16 @@ function cardBack(sheet) {
     Valuables: sheet.valuables.map((each) => `${each.name || each.kind} (${figure(each.value_gp)} gp)`),
     "Spells a day": [sheet.spell_slots.filter(Boolean).join(" / "), sheet.can_prepare && "ready to prepare"],
     "Spell book": sheet.spell_book.map((spell_id) => spellName({ spell_id })),
-    Serves: terms ? [members.get(terms.employer_id)?.name, `${terms.wage_gp} gp a day`, `${terms.share_percent}% of a share`] : [],
+    Serves: terms
+      ? [members.get(terms.employer_id)?.name, `${terms.wage_gp} gp a day`, `${terms.share_percent}% of a share`]
+      : [],
   };
   const row = ([name, values]) => present(values).length > 0 && [html("dt", name), html("dd", listed(values))];
   return [
-    html("div.scores", Object.entries(sheet.scores).map(([ability, score]) => stat(ability.toUpperCase(), score))),
+    html(
+      "div.scores",
+      Object.entries(sheet.scores).map(([ability, score]) => stat(ability.toUpperCase(), score)),
+    ),
     html("dl", Object.entries(rows).map(row)),
   ];
 }
@@ -70,17 +76,25 @@ function cardBack(sheet) {
 function makeCard(member) {
   const [face, back] = [html("summary"), html("div.back")];
   const element = html("details.member", { "data-id": member.id, "--colour": member.colour }, face, back);
+  const drawBack = () => fill(back, element.open && cardBack(valuesAt(member.tracks, now)));
+  element.addEventListener("toggle", drawBack);
   const draw = onChange(() => {
     const sheet = valuesAt(member.tracks, now);
     element.classList.toggle("dead", sheet.conditions.includes("dead"));
     fill(face, cardFace(sheet));
-    fill(back, cardBack(sheet));
+    drawBack();
   });
   return { element, update: (moment) => draw(...Object.values(valuesAt(member.tracks, moment))) };
 }
 
 const cards = new Map([...members].map(([id, member]) => [id, makeCard(member)]));
-const lineUp = onChange((ids) => fill(byId("party"), html("h2", "The party"), ids.map((id) => cards.get(id).element)));
+const lineUp = onChange((ids) =>
+  fill(
+    byId("party"),
+    html("h2", "The party"),
+    ids.map((id) => cards.get(id).element),
+  ),
+);
 
 onMoment((moment, view) => {
   lineUp(view.party);

@@ -18,7 +18,9 @@ function search() {
   if (!terms.length) return;
   haystacks ??= game.moments.map((moment) => folded(textsOf(moment).join("\n")));
   const numbered = game.moments.filter((moment) => String(moment.seq) === terms.join(" "));
-  const found = [...new Set([...numbered, ...game.moments.filter((_, i) => terms.every((term) => haystacks[i].includes(term)))])];
+  const found = [
+    ...new Set([...numbered, ...game.moments.filter((_, i) => terms.every((term) => haystacks[i].includes(term)))]),
+  ];
   const note = found.length > MOST_RESULTS ? `; the first ${MOST_RESULTS} are listed` : "";
   fill(
     byId("results"),

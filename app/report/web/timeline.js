@@ -33,9 +33,17 @@ function lane(kind, xOf) {
     return svg(
       `g.mark.${kind}`,
       { onclick: () => seek(moment) },
-      svg("title", crowd.slice(0, 8).map((each) => each.text).join("\n")),
+      svg(
+        "title",
+        crowd
+          .slice(0, 8)
+          .map((each) => each.text)
+          .join("\n"),
+      ),
       svg("rect", box),
-      crowded ? svg("rect.tick", { ...box, y: box.y + 2, width: 1.5, height: 9 }) : svg("use", { ...box, href: `#i-${kind}` }),
+      crowded
+        ? svg("rect.tick", { ...box, y: box.y + 2, width: 1.5, height: 9 })
+        : svg("use", { ...box, href: `#i-${kind}` }),
     );
   };
   return [...groupBy(alike, (mark) => Math.floor(xOf(mark.moment) / 3)).values()].map(drawn);
@@ -44,7 +52,11 @@ function lane(kind, xOf) {
 function drawLanes() {
   const width = byId("lanes").parentElement.clientWidth;
   const xOf = (moment) => (moment / (LAST || 1)) * width;
-  fill(byId("lanes"), rail(xOf), Object.keys(MARKS).map((kind) => lane(kind, xOf)));
+  fill(
+    byId("lanes"),
+    rail(xOf),
+    Object.keys(MARKS).map((kind) => lane(kind, xOf)),
+  );
 }
 
 function legendButton([kind, { name }]) {
@@ -55,7 +67,16 @@ function legendButton([kind, { name }]) {
     event.currentTarget.setAttribute("aria-pressed", !muted.has(kind));
     drawLanes();
   };
-  return count > 0 && html("button", { "aria-pressed": true, title: "Show or hide these marks", onclick }, icon(kind), name, html("small", figure(count)));
+  return (
+    count > 0 &&
+    html(
+      "button",
+      { "aria-pressed": true, title: "Show or hide these marks", onclick },
+      icon(kind),
+      name,
+      html("small", figure(count)),
+    )
+  );
 }
 
 let playing = null;
@@ -64,7 +85,9 @@ function setPlaying(timer) {
   clearTimeout(playing);
   playing = timer;
   byId("play").setAttribute("aria-label", timer ? "Pause" : "Play");
-  byId("play").querySelector("use").setAttribute("href", timer ? "#i-pause" : "#i-play");
+  byId("play")
+    .querySelector("use")
+    .setAttribute("href", timer ? "#i-pause" : "#i-play");
 }
 
 function playFrom(moment) {
@@ -98,6 +121,9 @@ new ResizeObserver(drawLanes).observe(byId("lanes").parentElement);
 
 onMoment((moment) => {
   byId("scrubber").value = moment;
-  byId("scrubber").setAttribute("aria-valuetext", `Entry ${game.moments[moment].seq}: ${titleOf(game.moments[moment])}`);
+  byId("scrubber").setAttribute(
+    "aria-valuetext",
+    `Entry ${game.moments[moment].seq}: ${titleOf(game.moments[moment])}`,
+  );
   byId("playhead").style.setProperty("--at", moment / (LAST || 1));
 });
