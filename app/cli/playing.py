@@ -13,6 +13,7 @@ from delvelog.cli.common import DEFAULT_STORE, As, Json, Name, Role, Store, app,
 from delvelog.domain.documents import parse_json
 from delvelog.domain.errors import InputError
 from delvelog.domain.values import MAX_DOCUMENT_BYTES
+from delvelog.replay.bot.recruits import HIGHEST_LEVEL, roll_party
 from delvelog.stores.logfile import reading
 
 
@@ -20,7 +21,7 @@ from delvelog.stores.logfile import reading
 def new(
     name: Name,
     adventure: Annotated[Path, typer.Option(help="An adventure document.")],
-    party: Annotated[Path, typer.Option(help="A party document.")],
+    party: Annotated[Path | None, typer.Option(help="A party document. Left out, a party is rolled.")] = None,
     seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
     ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
     campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
@@ -28,7 +29,9 @@ def new(
     json: Json = False,
 ) -> None:
     """Start a session."""
-    loaded, members = delvelog.load_adventure(adventure), delvelog.load_party(party)
+    loaded = delvelog.load_adventure(adventure)
+    level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
+    members = delvelog.load_party(party) if party else roll_party(seed, level)
     with delvelog.open(store) as engine:
         session = engine.start(
             name, loaded, members, seed=seed, ruleset=parse_json(ruleset, "--ruleset"), campaign_id=campaign

@@ -1,0 +1,88 @@
+"""Verbs in which the bot plays."""
+
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+import delvelog
+from delvelog.cli import screens
+from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, app, existing, print_json, progress, say
+from delvelog.projections.narration import game_time, money
+from delvelog.projections.party import Party
+from delvelog.projections.treasure import Treasure
+from delvelog.replay import bot, rebuild, verify
+from delvelog.replay.history import PROJECTIONS, History
+
+LONGEST_DEMO = 20_000
+
+
+@app.command()
+def autoplay(
+    name: Name,
+    commands: Annotated[int, typer.Option(min=0, help="How many commands to play, at most.")] = 1_000,
+    seed: Annotated[int, typer.Option(help="The bot's seed. The dice keep the session's.")] = 0,
+    referee: Annotated[bool, typer.Option(help="Replace the dead, and make the rulings that keep play going.")] = True,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Let the bot play."""
+    with existing(store) as engine:
+        session = engine.session(name)
+        with progress("Playing", "commands") as report:
+            played = bot.autoplay(session, commands, referee=referee, seed=seed, progress=report)
+        view = session.view()
+    if json:
+        print_json({"commands": played, "seq": view.seq, "mode": view.mode})
+    else:
+        say(
+            f"Played {played:,} commands. {name} is at entry {view.seq:,}: {view.mode}, {game_time(view.clock_rounds)}."
+        )
+
+
+@app.command()
+def demo(
+    seed: Annotated[int, typer.Option(help="Another seed gives another party and another game.")] = 1,
+    keep: Annotated[Path | None, typer.Option(help="Write the game's log to this .jsonl file.")] = None,
+    json: Json = False,
+) -> None:
+    """Play the bundled adventure, store it, rebuild and verify it, and show the four projections."""
+    with TemporaryDirectory() as folder, delvelog.open(Path(folder, "demo.db")) as engine:
+        session = engine.start("demo", bot.demo_adventure(), bot.roll_party(seed), seed=seed)
+        with progress("Playing", "commands") as report:
+            played = bot.autoplay(session, LONGEST_DEMO, seed=seed, progress=report)
+        session.export(log := keep or Path(folder, "demo.jsonl"))
+        rebuilt, verdict = rebuild(log), verify(log)
+        view = rebuilt.view()
+        same = view == session.view()
+        if json:
+            projections = {part: rebuilt.project(part) for part in PROJECTIONS}
+            print_json({"commands": played, "view": view, **projections, "verdict": verdict})
+        else:
+            say(view.adventure.name)
+            print()
+            _show(rebuilt)
+            say(f"Played    {played:,} commands by the bot, to {view.mode} on {game_time(view.clock_rounds)}")
+            say(f"Stored    {view.seq + 1:,} hash-chained entries in SQLite, then exported them")
+            say(f"Rebuilt   from the events alone: {'the same as' if same else 'NOT the same as'} the live game")
+            say(f"Verified  by executing every command again: {verdict.status}")
+            print()
+            say(f"Next: delvelog log {keep}" if keep else "To keep the log: delvelog demo --keep demo.jsonl")
+    if not (same and verdict.ok):
+        raise typer.Exit(1)
+
+
+def _show(game: History) -> None:
+    view = game.view()
+    party: Party = game.project("party")
+    treasure: Treasure = game.project("treasure")
+    screens.show("journal", game.project("journal"), view)
+    screens.show("party", party, view)
+    sums, postings = Counter[str](), Counter[str]()
+    for posting in treasure.postings:
+        sums[posting.why] += posting.value_cp
+        postings[posting.why] += 1
+    screens.table("Treasure", ["Why", "Postings", "Value"], ((why, postings[why], money(sums[why])) for why in sums))
+    screens.show("triggers", game.project("triggers"), view)

@@ -1,0 +1,89 @@
+"""The bot's map: the view's, joined up by what it has learnt of where stairs and passages lead."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from typing import Literal
+
+from delvelog.domain.grid import STEPS, Direction, LevelKey, edge_at, sides_of
+from delvelog.projections.maps import CellView, LevelMap
+from delvelog.projections.views import PlayerView
+
+# A dungeon's id, a level's number, x and y.
+Place = tuple[str, int, int, int]
+Way = Direction | Literal["stairs"]
+Leg = tuple[Place, Way]
+Room = tuple[str, int, str]
+
+
+def place_of(view: PlayerView) -> Place | None:
+    at = view.location
+    return (at.dungeon_id, at.level_number, *at.position) if at.dungeon_id and at.level_number and at.position else None
+
+
+def beside(place: Place, side: Direction) -> Place:
+    dx, dy = STEPS[side]
+    return place[0], place[1], place[2] + dx, place[3] + dy
+
+
+class Chart:
+    def __init__(self) -> None:
+        self.cells: dict[Place, CellView] = {}
+        # Where each way out of a cell leads. None for stairs that are yet to be taken.
+        self.ways: dict[Place, dict[Way, Place | None]] = {}
+        self._copied: dict[LevelKey, LevelMap] = {}
+
+    def copy_from(self, view: PlayerView) -> None:
+        for level in view.map:
+            key = level.dungeon_id, level.level_number
+            old = self._copied.get(key)
+            if old is level:
+                continue
+            self._copied[key] = level
+            for cell in level.cells[len(old.cells) if old else 0 :]:
+                place = *key, cell.x, cell.y
+                self.cells[place] = cell
+                ways = self.ways.setdefault(place, {})
+                ways.update({side: beside(place, side) for side in cell.open_sides})
+                if cell.stairs:
+                    ways["stairs"] = None
+            for door in level.doors if not old or len(old.doors) != len(level.doors) else ():
+                edge = door.x, door.y, door.side
+                for near in sides_of(edge):
+                    side = next(side for side in STEPS if edge_at(near, side) == edge)
+                    self.ways.setdefault((*key, *near), {}).setdefault(side, beside((*key, *near), side))
+
+    def room(self, place: Place) -> Room | None:
+        cell = self.cells.get(place)
+        return (place[0], place[1], cell.area_id) if cell and cell.area_id else None
+
+    def has_blank_wall(self, place: Place) -> bool:
+        """One with unmapped ground behind it, where a secret door would be worth finding."""
+        ways = self.ways[place]
+        return any(side not in ways and beside(place, side) not in self.cells for side in STEPS)
+
+    def route(
+        self, start: Place, wanted: Callable[[Place | None], bool], barred: Collection[Leg], shunned: Collection[Room]
+    ) -> list[Leg]:
+        """The legs to the nearest wanted place, the first leg last. A shunned room may be left but not entered."""
+        came: dict[Place, Leg | None] = {start: None}
+        queue = deque([start])
+        while queue:
+            place = queue.popleft()
+            for way, there in self.ways[place].items():
+                if there in came or (place, way) in barred:
+                    continue
+                room = self.room(there) if there and shunned else None
+                if room in shunned and room != self.room(place):
+                    continue
+                if room not in shunned and wanted(there):
+                    return list(_back((place, way), came))
+                if there and there in self.cells:
+                    came[there] = place, way
+                    queue.append(there)
+        return []
+
+
+def _back(leg: Leg | None, came: dict[Place, Leg | None]) -> Iterator[Leg]:
+    while leg:
+        yield leg
+        leg = came[leg[0]]

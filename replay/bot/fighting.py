@@ -1,0 +1,98 @@
+"""The bot among monsters: whether to talk, run or fight, and what each member does in a round."""
+
+from functools import cache
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.catalog.monsters import Monster, monsters
+from delvelog.domain.dice import parse_dice
+from delvelog.domain.rules.sides import MELEE_FEET
+from delvelog.projections.sheets import MemberView
+from delvelog.projections.views import EncounterView, GroupView, PlayerView
+from delvelog.replay.bot import roster
+from delvelog.replay.bot.memory import Ideas, Memory
+
+# A fight this long is one that the party's weapons can't end.
+STALEMATE = 30
+
+
+@cache
+def _bestiary() -> dict[str, Monster]:
+    """What any player may have read. Of monsters that share a name, it has the weakest."""
+    return {kind.name: kind for kind in sorted(monsters().values(), key=lambda kind: -kind.hit_dice)}
+
+
+def lore(group: GroupView) -> Monster:
+    return _bestiary().get(group.label) or monsters()["gnoll"]
+
+
+def _mean(dice: str | None) -> float:
+    return (parse_dice(dice).least + parse_dice(dice).most) / 2 if dice else 3
+
+
+def odds(view: PlayerView, encounter: EncounterView) -> float:
+    """Roughly how many times as long the party would last as the monsters."""
+    party, groups = roster.able(view), [group for group in encounter.groups if not group.fleeing]
+    enchanted = any(item.magical for member in party for item in member.inventory.wielded)
+    their_hp = their_blows = 0.0
+    for group in groups:
+        kind = lore(group)
+        awake = sum(not foe.conditions for foe in group.monsters)
+        blows = sum(each.count * _mean(each.damage) for each in kind.routines[0]) if kind.routines else 1
+        proof = 20 if kind.defences.harmed_only_by and not enchanted else 1
+        their_hp += (awake + 0.1) * max(2, 4.5 * kind.hit_dice + kind.hp_bonus) * proof
+        their_blows += min(awake + 0.1, 6) * blows * (1 + kind.stars / 2) * (25 - kind.thac0)
+    our_blows = sum(3 * (27 - member.thac0) for member in party)
+    return sum(member.current_hp for member in party) * our_blows / max(1, their_hp * their_blows)
+
+
+def meet(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
+    able = roster.able(view)
+    if encounter.pursued:
+        yield cmd.Wait()
+    chances = odds(view, encounter)
+    pressing = encounter.stance in ("attacks", "hostile")
+    spoiling = view.surroundings and view.surroundings.area_id and not (mind.trip and mind.trip.homeward)
+    if chances > 1.5 and encounter.stance != "friendly" and (spoiling or pressing):
+        yield cmd.EngageBattle()
+    if pressing and not _outruns(view, encounter):
+        if able and encounter.round == 0:
+            yield cmd.Parley(max(able, key=lambda member: member.scores["cha"]).id)
+        yield cmd.EngageBattle() if chances > 0.7 else cmd.Evade("food")
+    yield cmd.Evade()
+    yield cmd.Wait()
+
+
+def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
+    slowest = min([member.movement_rate for member in roster.living(view)], default=0)
+    return any(slowest > lore(group).movement for group in encounter.groups)
+
+
+def fight(view: PlayerView, encounter: EncounterView) -> Ideas:
+    members = [member for member in view.party if member.id in encounter.declarers]
+    if encounter.round >= STALEMATE or (_outruns(view, encounter) and odds(view, encounter) < 0.5):
+        yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move="retreat") for each in members))
+    if encounter.groups:
+        target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))
+        yield cmd.ResolveBattleRound(tuple(_with_arms(member, encounter, target) for member in members))
+    yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(member.id, "hold") for member in members))
+
+
+def _with_arms(member: MemberView, encounter: EncounterView, target: GroupView) -> cmd.BattleDeclaration:
+    feet, in_front = target.distance_feet, member.id in encounter.front_rank
+    usable = []
+    for item, weapon in roster.known_gear(member.inventory.wielded) if "blind" not in member.conditions else ():
+        if "melee" in weapon.qualities and feet <= MELEE_FEET:
+            fit = in_front
+        else:
+            loaded = "reload" not in weapon.qualities or member.id not in encounter.reloading
+            fit = bool(weapon.ranges) and feet <= weapon.ranges[-1] and loaded and "splash" not in weapon.qualities
+        if fit:
+            usable.append((item.magical, _mean(weapon.damage) + ("melee" in weapon.qualities) / 10, item.item_id))
+    if usable:
+        return cmd.BattleDeclaration(member.id, "attack", target.id, max(usable)[-1])
+    if feet <= MELEE_FEET and in_front and "blind" not in member.conditions:
+        strange = next((item.item_id for item in member.inventory.wielded if not any(roster.known_gear([item]))), None)
+        return cmd.BattleDeclaration(member.id, "attack", target.id, strange)
+    if feet > MELEE_FEET and in_front and not target.fleeing and member.id not in encounter.immobile:
+        return cmd.BattleDeclaration(member.id, "move", target.id, move="close")
+    return cmd.BattleDeclaration(member.id, "hold")

@@ -1,0 +1,60 @@
+"""What the bot keeps between commands."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from random import Random
+
+from delvelog.domain.commands import Command
+from delvelog.projections.sheets import MemberView
+from delvelog.replay.bot.chart import Chart, Leg, Place, Room
+
+# Commands, best first. The code after a `yield` runs only if that command was refused, or has been used up here.
+Ideas = Iterator[Command]
+
+
+@dataclass
+class Trip:
+    """One outing from town."""
+
+    # How the party stood on setting out.
+    strength: int
+    health: float
+    torches: int
+    wealth_cp: int
+    homeward: bool = False
+    route: list[Leg] = field(default_factory=list)
+    # The sheets as they were when nothing about them needed seeing to.
+    settled: tuple[MemberView, ...] = ()
+    turns_waited: int = 0
+    # Sweeps that ended with no way home.
+    sweeps_lost: int = 0
+
+
+@dataclass
+class Memory:
+    whim: Random
+    chart: Chart = field(default_factory=Chart)
+    trip: Trip | None = None
+    # The rejection code of each command refused since one was last accepted.
+    refused: dict[Command, str] = field(default_factory=dict)
+    # Tries that a character gets only once in a place.
+    used_up: set[tuple[Place | None, Command]] = field(default_factory=set)
+    stuck: set[Leg] = field(default_factory=set)
+    # Ways that would not open, each with the count of `news` at the time.
+    barred: dict[Leg, int] = field(default_factory=dict)
+    # Counts what might have opened a way: new rooms, hauls and fights.
+    news: int = 0
+    treasure: set[Place] = field(default_factory=set)
+    # A sweep visits all that can be reached of every dungeon. Each looks harder for secret doors than the last.
+    sweep: int = 0
+    swept: set[Place] = field(default_factory=set)
+    dungeons_swept: set[str] = field(default_factory=set)
+    dungeon_id: str = ""
+    shunned: set[Room] = field(default_factory=set)
+    # The party's hit points before its latest day of rest.
+    hp_before_rest: int | None = None
+
+    def begin_sweep(self) -> None:
+        self.sweep += 1
+        for known in (self.swept, self.dungeons_swept, self.shunned, self.barred):
+            known.clear()

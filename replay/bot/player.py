@@ -1,0 +1,103 @@
+"""The bot: it looks at a seat's view, offers a command, and learns from the receipt."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Protocol
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.rules.play import Rejection
+from delvelog.projections.views import PlayerView
+from delvelog.replay.bot import fighting
+from delvelog.replay.bot.chart import Leg, Place, place_of
+from delvelog.replay.bot.delving import delve
+from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.town import in_town
+
+_ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap)
+
+
+class Outcome(Protocol):
+    """What the bot reads of a receipt."""
+
+    @property
+    def accepted(self) -> bool: ...
+    @property
+    def events(self) -> Sequence[ev.Event]: ...
+    @property
+    def rejections(self) -> Sequence[Rejection]: ...
+
+
+class Bot:
+    """Plays one session, from any point in it. The same seed, views and receipts give the same commands."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self._mind = Memory(Random(seed))
+        self._here: Place | None = None
+        self._taken: Leg | None = None
+
+    @property
+    def sweeps(self) -> int:
+        """How many times it has run out of places to go."""
+        return self._mind.sweep
+
+    def choose(self, view: PlayerView) -> cmd.Command | None:
+        """None when the game is over, or the party can do nothing without a referee."""
+        mind = self._mind
+        self._look(view)
+        for command in self._ideas(view):
+            if command not in mind.refused and (self._here, command) not in mind.used_up:
+                return command
+        mind.refused.clear()  # the referee may change things before it is asked again
+        return None
+
+    def observe(self, command: cmd.Command, receipt: Outcome) -> None:
+        mind, here = self._mind, self._here
+        if isinstance(command, _ONCE_ONLY):
+            mind.used_up.add((here, command))
+        if not receipt.accepted:
+            mind.refused[command] = receipt.rejections[0].code
+            return
+        mind.refused.clear()
+        if here and any(isinstance(event, ev.BattleWonEvent) for event in receipt.events):
+            mind.shunned.discard(mind.chart.room(here))
+        if isinstance(command, cmd.TakeTreasure | cmd.ResolveBattleRound):
+            mind.news += 1
+        elif here and isinstance(command, cmd.MoveParty | cmd.UseStairs):
+            # A chute opens once, so where it led says nothing of the map.
+            if not any(isinstance(event, ev.TrapSprungEvent) for event in receipt.events):
+                self._taken = here, command.direction if isinstance(command, cmd.MoveParty) else "stairs"
+            if mind.trip and mind.trip.route:
+                mind.trip.route.pop()
+
+    def _look(self, view: PlayerView) -> None:
+        mind, chart, here = self._mind, self._mind.chart, place_of(view)
+        mapped = len(chart.cells)
+        chart.copy_from(view)
+        if not mapped:
+            mind.swept.update(place for place in chart.cells if place != here)
+        mind.news += len(chart.cells) > mapped
+        if self._taken:
+            start, way = self._taken
+            if here:
+                chart.ways[start][way] = here
+            else:
+                mind.barred[self._taken] = mind.news
+        self._here, self._taken = here, None
+        if not here:
+            mind.trip = None
+
+    def _ideas(self, view: PlayerView) -> Ideas:
+        mind, here, encounter = self._mind, self._here, view.encounter
+        if view.mode == "town":
+            yield from in_town(mind, view)
+        elif view.mode == "exploring" and view.surroundings and here:
+            yield from delve(mind, view, view.surroundings, here)
+        elif view.mode in ("encounter", "battle") and encounter and here:
+            room = mind.chart.room(here)
+            if room and encounter.stance in ("attacks", "hostile") and fighting.odds(view, encounter) < 1:
+                mind.shunned.add(room)
+            if view.mode == "battle":
+                yield from fighting.fight(view, encounter)
+            else:
+                yield from fighting.meet(mind, view, encounter)

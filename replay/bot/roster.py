@@ -1,0 +1,50 @@
+"""Reading the party's sheets."""
+
+from collections.abc import Iterable, Iterator
+
+from delvelog.domain.catalog.classes import classes
+from delvelog.domain.catalog.equipment import Equipment, equipment
+from delvelog.domain.goods import GP
+from delvelog.domain.rules.creatures import HELPLESS
+from delvelog.projections.sheets import ItemView, MemberView
+from delvelog.projections.views import PlayerView
+
+
+def is_lost(member: MemberView) -> bool:
+    return not member.current_hp or "petrified" in member.conditions
+
+
+def living(view: PlayerView) -> list[MemberView]:
+    return [member for member in view.party if not is_lost(member)]
+
+
+def able(view: PlayerView) -> list[MemberView]:
+    return [each for each in view.party if each.current_hp and not any(name in HELPLESS for name in each.conditions)]
+
+
+def count(member: MemberView, *item_ids: str) -> int:
+    inventory = member.inventory
+    return sum([item.quantity for item in inventory.items + inventory.wielded if item.item_id in item_ids])
+
+
+def known_gear(items: Iterable[ItemView | None]) -> Iterator[tuple[ItemView, Equipment]]:
+    catalog = equipment()
+    return ((item, catalog[item.base_id]) for item in items if item and item.base_id in catalog)
+
+
+def wealth_cp(members: Iterable[MemberView]) -> int:
+    return sum(
+        each.inventory.purse.value_cp + GP * sum(gem.value_gp for gem in each.inventory.valuables) for each in members
+    )
+
+
+def health(members: list[MemberView]) -> float:
+    return sum([each.current_hp for each in members]) / (sum([each.max_hp for each in members]) or 1)
+
+
+def thieves(members: list[MemberView]) -> list[MemberView]:
+    return [each for each in members if classes()[each.class_id].ranks[0].skills]
+
+
+def keenest(members: list[MemberView], sense: str) -> list[MemberView]:
+    return sorted(members, key=lambda each: (-classes()[each.class_id].senses.get(sense, 0), each.id))
