@@ -1,0 +1,53 @@
+"""The verb that hands the engine to a model."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import delvelog
+from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, app, existing
+from delvelog.domain.errors import InputError
+from delvelog.entries import check_name
+
+
+@app.command()
+def mcp(
+    role: As = Role.referee,
+    session: Annotated[str | None, typer.Option(help="The only session that the model can reach.")] = None,
+    actor: Annotated[str, typer.Option(help="The name that its commands are logged under.")] = "mcp",
+    member: Annotated[list[str] | None, typer.Option(help="A character that the player commands; repeatable.")] = None,
+    documents: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="A folder of adventures and parties to offer.")
+    ] = None,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Serve the Model Context Protocol on standard input and output, for a model that referees or plays."""
+    if not find_spec("mcp"):
+        raise InputError("the MCP server needs an extra: pip install 'delvelog[mcp]'")
+    seat = role == Role.player
+    if member and not seat:
+        raise InputError("--member limits a player: give --as player too")
+    if documents and (seat or session):
+        raise InputError("--documents is for starting sessions, which neither --as player nor --session allows")
+    check_name(actor, "an actor")
+
+    import asyncio  # these are slow to import, and no other verb needs them
+
+    from delvelog.mcp_server.protocol import serve
+    from delvelog.mcp_server.tools import Tools
+
+    with existing(store) if seat or session is not None else delvelog.open(store) as engine:
+        if seat and session is None:
+            session = _only_session(engine)
+        if session is not None:
+            engine.session(session)
+        tools = Tools(engine, session=session, seat=seat, actor=actor, members=member or None, documents=documents)
+        asyncio.run(serve(tools))
+
+
+def _only_session(engine: delvelog.Engine) -> str:
+    if len(names := engine.sessions()) != 1:
+        raise InputError(f"a player sits at one session, and the store has {len(names)}: give --session")
+    return names[0]
