@@ -91,7 +91,12 @@ def member_view(state: State, member: Member) -> MemberView:
     remembered, key, enchanted = state.world.remembered, ("sheet", member.id), state.enchantments.get
     if known := remembered.get(key):
         was, magic_ids, enchantments, sheet = known
-        if was == member and (not magic_ids or enchantments == list(map(enchanted, magic_ids))):
+        # Equal packs may be in different orders.
+        if (
+            was == member
+            and was.inventory is member.inventory
+            and (not magic_ids or enchantments == list(map(enchanted, magic_ids)))
+        ):
             return sheet  # type: ignore[no-any-return]
     magic_ids = [lot.item_id for lot in member.inventory.everything().items if enchanted(lot.item_id)]
     sheet = _member_view(state, member)

@@ -1,0 +1,127 @@
+"""Faults planted one at a time in a copy of the package, each of which the fuzzer must catch within a minute."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import delvelog
+
+PACKAGE = Path(delvelog.__file__).parent
+SECONDS = 60
+
+
+class Edit(NamedTuple):
+    file: str
+    sound: str
+    faulty: str
+
+
+# Each with the promises that it breaks.
+MUTANTS = {
+    "a rule writes state directly": (
+        "live and rebuilt states agree",
+        Edit(
+            "domain/rules/movement.py",
+            "play.emit(ev.PartyTurnedEvent(command.facing))",
+            "state.facing = command.facing",
+        ),
+    ),
+    "a check draws a die": (
+        "a refusal changes nothing",
+        Edit(
+            "domain/rules/doors.py",
+            '    require(not way.locked, "exploration.door.locked"',
+            '    if way.locked:\n        state.draws["doors"] = state.draws.get("doors", 0) + 1\n'
+            '    require(not way.locked, "exploration.door.locked"',
+        ),
+    ),
+    "a coin is lost in a trade": (
+        "the ledger balances",
+        Edit("domain/rules/gear.py", "change = -owed", "change = max(0, -owed - 1)"),
+    ),
+    "a gift is not booked": (
+        "the ledger balances",
+        Edit("projections/treasure.py", 'self._move(giver, recipient, goods, "gift")', "pass"),
+    ),
+    "a view leaks a trap": (
+        "a seat learns no secret",
+        Edit("projections/views.py", 'here.traps.get(f"cache:{each.id}") == "found"', "bool(each.trap)"),
+    ),
+    "a refusal leaks a secret door": (
+        "a seat learns no secret",
+        Edit(
+            "domain/rules/movement.py",
+            'raise refusal("exploration.move.blocked", direction=direction)',
+            "from delvelog.domain.grid import edge_at\n        door = edge_at(state.cell, direction) in floor.doors\n"
+            '        raise refusal("exploration.move.blocked", direction=direction, door=door)',
+        ),
+    ),
+    "the referee's notes are told": (
+        "a seat learns no secret",
+        Edit("domain/events/story.py", "class NoteRecordedEvent(SecretEvent", "class NoteRecordedEvent(PublicEvent"),
+    ),
+    "an order depends on hashing": (
+        "no order depends on hashing",
+        Edit("domain/rules/treasure.py", "in taken.items():", "in [(each, taken[each]) for each in set(taken)]:"),
+    ),
+    "a rule rolls unseeded dice": (
+        "the log verifies",
+        "live and snapshotted states agree",
+        Edit("domain/rules/traps.py", 'play.die("trap", 6)', '__import__("random").randint(1, 6)'),
+    ),
+    "the dead search and trade": (
+        "the dead don't act",
+        Edit(
+            "domain/rules/creatures.py",
+            "require(is_able(member), ",
+            "require(is_able(member) or not member.current_hp, ",
+        ),
+    ),
+    "a snapshot forgets the journal": (
+        "live and snapshotted states agree",
+        Edit("snapshots.py", "data = dump(state)", "data = dump(msgspec.structs.replace(state, journal=[]))"),
+    ),
+    "a rule raises": (
+        "nothing raises",
+        Edit("domain/rules/haul.py", "(each.share or 1)", "each.share"),
+    ),
+}
+
+
+def planted(folder, *edits):
+    """An environment in which Python finds an edited copy of the package."""
+    copy = shutil.copytree(PACKAGE, Path(folder, "delvelog"), ignore=shutil.ignore_patterns("__pycache__"))
+    for file, sound, faulty in edits:
+        source = (copy / file).read_text("utf-8")
+        assert sound in source, f"{file} no longer holds {sound!r}"
+        (copy / file).write_text(source.replace(sound, faulty), "utf-8")
+    return os.environ | {"PYTHONPATH": str(folder)}
+
+
+def run(environment, *arguments, **options):
+    command = [sys.executable, "-c", "from delvelog.cli import main; main()", *map(str, arguments)]
+    return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", **options)
+
+
+def hunt(name):
+    *promises, edit = MUTANTS[name]
+    with TemporaryDirectory() as folder:
+        began = time.monotonic()
+        done = run(planted(folder, edit), "fuzz", "--seconds", SECONDS, "--seed", 1, "--jobs", 1, "--json", cwd=folder)
+        seconds = time.monotonic() - began
+    fault = json.loads(done.stdout or "{}").get("fault")
+    found = f"{fault['promise']}; shrunk to {len(fault['commands'])}" if fault else done.stderr.strip()
+    caught = bool(fault) and seconds < SECONDS
+    fitting = caught and fault["promise"] in promises
+    print(f"{'caught' if fitting else 'MISSED'} in {seconds:4.1f} s: {name} ({found})", flush=True)
+    return fitting
+
+
+if __name__ == "__main__":
+    sys.exit(not all([hunt(name) for name in sys.argv[1:] or MUTANTS]))  # noqa: C419 (every one is hunted)
