@@ -198,7 +198,8 @@ class Session(History):
 
     def _snapshot(self, state: State) -> None:
         self._snapshot_due = state.seq + snapshots.CLOSEST
-        with suppress(StoreError):  # it is only a cache, and the store may be read-only
+        # It is only a cache. The store may be read-only, and a forged log may hold any number.
+        with suppress(StoreError, OverflowError):
             self._snapshot_due = snapshots.save(self._stream, state, self._head)
 
     def _restore(self, at: int | None) -> tuple[State, bytes]:

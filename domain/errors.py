@@ -39,3 +39,7 @@ class SessionExistsError(StoreError):
 
 class SessionNotFoundError(StoreError):
     """No session has that name."""
+
+
+# What code raises when it meets a state or an adventure that only a forged log can hold.
+MISFITS = (ArithmeticError, AssertionError, AttributeError, LookupError, StopIteration, TypeError, ValueError)

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from typing import Any, Protocol, TypeVar, Unpack, cast
 
 from delvelog.domain.entry import Entry
-from delvelog.domain.errors import InputError
+from delvelog.domain.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.state import State
 from delvelog.projections.audit import Filters, sift
 from delvelog.projections.party import PartyProjection
@@ -64,7 +65,8 @@ class History(ABC):
         return self._entry(0).hash
 
     def view(self, at: int | None = None) -> RefereeView:
-        return self._read(at, referee_view)
+        with believing():
+            return self._read(at, referee_view)
 
     def project(self, projection: str | Projection, at: int | None = None) -> Any:
         """Fold the log into a named projection, or into any object with `apply(entry)` and `result()`."""
@@ -104,7 +106,8 @@ class PlayerHistory:
         return self._history.fingerprint
 
     def view(self, at: int | None = None) -> PlayerView:
-        return self._history._read(at, player_view)
+        with believing():
+            return self._history._read(at, player_view)
 
     def project(self, projection: str | Projection, at: int | None = None) -> Any:
         """Your own projection is given what `log` yields."""
@@ -115,6 +118,17 @@ class PlayerHistory:
 
     def log(self, after: int | None = None, **filters: Unpack[Filters]) -> Iterator[Told]:
         return sift(retell(self._history.log(after)), filters)
+
+
+@contextmanager
+def believing(seq: int = 0) -> Iterator[None]:
+    """Around code that trusts a log. Anyone can write a sound chain, and folding checks no rule."""
+    try:
+        yield
+    except DelvelogError:
+        raise
+    except MISFITS as error:
+        raise DamagedLogError("the log tells of something that no game can hold", seq) from error
 
 
 def no_entry(at: object, last: int) -> InputError:
@@ -136,6 +150,8 @@ def _named(projection: str | Projection, names: tuple[str, ...]) -> Projection:
 
 
 def _fold(projection: Projection, entries: Iterator[Entry] | Iterator[Told]) -> Any:
-    for entry in entries:
-        projection.apply(entry)
-    return projection.result()
+    # What a host's own projection raises is the host's to see.
+    with believing() if type(projection).__module__.startswith("delvelog.") else nullcontext():
+        for entry in entries:
+            projection.apply(entry)
+        return projection.result()

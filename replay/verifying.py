@@ -7,19 +7,19 @@ import msgspec
 
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import RULES, EngineCommand, Entry, ForkSession, ImportState, StartSession
-from delvelog.domain.errors import DamagedLogError, DelvelogError
+from delvelog.domain.errors import MISFITS, DamagedLogError, DelvelogError
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
 from delvelog.domain.interpreter import FollowUps, follow_ups, is_watching
 from delvelog.domain.rules.play import Refusal
 from delvelog.domain.state import clone, fold, opening
 from delvelog.domain.values import Frozen
+from delvelog.replay.history import believing
 from delvelog.replay.rebuilding import Progress, Source, pages_of
 from delvelog.stores.chain import whole_batches
 
 MOST_LISTED = 1_000
-# A forged log can hold a state or an adventure that no rule expects.
-UNPLAYABLE = (DelvelogError, LookupError, ValueError, AssertionError)
+UNPLAYABLE = (DelvelogError, *MISFITS)
 
 # Encodings are compared, since Python holds `True` equal to `1`.
 _encode = msgspec.json.Encoder().encode
@@ -142,7 +142,7 @@ class _Audit:
         self._catch_up(entry)
         try:
             self.game.state = clone(self.recorded)
-        except msgspec.ValidationError:
+        except (msgspec.ValidationError, OverflowError):
             raise DamagedLogError(f"entry {entry.seq} leads to a state that no game can have", entry.seq) from None
 
 
@@ -171,7 +171,8 @@ def verify(source: Source, head: str | None = None, *, progress: Progress | None
     try:
         for _, entries in whole_batches(pages_of(source, progress=progress)):
             audit = audit or _Audit(cast(StartSession, entries[0].command))
-            audit.page(entries)
+            with believing(entries[0].seq):
+                audit.page(entries)
             if head and anchor is None:
                 anchor = next((entry.seq for entry in entries if entry.hash == head.strip().lower()), None)
     except DamagedLogError as damage:

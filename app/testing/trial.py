@@ -104,8 +104,10 @@ class Trial:
                 self._check_refusal(receipt, before)
             if by_seat:
                 self._keeps_secrets("a receipt", receipt)
+                if twin or (receipt.rejections and receipt.rejections[0].code != "session.command.wrong_mode"):
+                    self._check_answer(twin or state, command, receipt)
             if twin:
-                self._check_twins(twin, command, receipt, by_seat)
+                self._check_twin(twin, command)
                 self.inspect()
         for invariant in self._invariants:
             with self.promising(getattr(invariant, "__name__", "the host's invariant")):
@@ -165,10 +167,12 @@ class Trial:
             if self._narrator(rejection) == rejection.code:
                 raise Broken("everything is told in English", f"{rejection.code} has no line")
 
-    def _check_twins(self, twin: State, command: cmd.Command, receipt: delvelog.Receipt, by_seat: bool) -> None:
-        if by_seat and (blind := Game(self._blindfold(twin)).check(command)) != receipt.rejections:
+    def _check_answer(self, before: State, command: cmd.Command, receipt: delvelog.Receipt) -> None:
+        if (blind := Game(self._blindfold(before)).check(command)) != receipt.rejections:
             answers = " and ".join(_encode(each).decode() for each in (receipt.rejections, blind))
             raise Broken("a seat learns no secret", f"with and without the secrets it is answered {answers}")
+
+    def _check_twin(self, twin: State, command: cmd.Command) -> None:
         Game(twin).execute(command)
         twin.stamps = self.state.stamps
         _agree("live and snapshotted states agree", self.state, twin)

@@ -6,7 +6,7 @@ import msgspec
 
 from delvelog.domain.adventure.world import World
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.errors import DamagedLogError
+from delvelog.domain.errors import MISFITS, DamagedLogError
 from delvelog.domain.events import Event
 from delvelog.domain.state import encounter, exploration, goods, magic, party, rulings, story  # noqa: F401 (they fill FOLDS)
 from delvelog.domain.state.model import TOWN, Creature, Foe, Group, Member, State
@@ -64,7 +64,7 @@ def fold(state: State, entries: Sequence[Entry]) -> None:
                 state.draws.update(entry.draws)
             if entry.rules:
                 state.stamps = entry.format or state.stamps[0], entry.rules
-    except (LookupError, ValueError, AssertionError):
+    except MISFITS:
         # The chain was sound, so someone wrote this entry by hand.
         raise DamagedLogError(f"entry {entry.seq} tells of something that the game does not hold", entry.seq) from None
     state.seq += len(entries)

@@ -15,6 +15,7 @@ from delvelog.projections.narration import Narrator
 from delvelog.replay import rebuild, verify
 from delvelog.replay.fuzzing import Temper, random_adventure, random_party
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
+from delvelog.report import report
 from delvelog.testing import check_golden
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
@@ -54,7 +55,7 @@ def read_everything(history):
 
 
 def read_log(path, random):
-    for read in (verify, check_golden, lambda path: read_everything(rebuild(path, salvage=True))):
+    for read in (verify, check_golden, report, lambda path: read_everything(rebuild(path, salvage=True))):
         with suppress(DelvelogError):
             read(path)
     with delvelog.open("memory://") as engine, suppress(DelvelogError):

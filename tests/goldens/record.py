@@ -1,0 +1,95 @@
+"""Records the goldens of today's rules: the fewest short seeded games that between them hold every command and event.
+
+Those of earlier rules are never recorded again, since they stand for what users have stored.
+"""
+
+import json
+import shutil
+import sys
+from contextlib import closing
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+import delvelog
+from delvelog.domain import commands as cmd
+from delvelog.domain.entry import RULES, EngineCommand
+from delvelog.domain.events import EVENTS
+from delvelog.domain.values import subclasses, tag_of
+from delvelog.replay import rebuild
+from delvelog.testing.fuzzer import Plan
+from delvelog.testing.trial import Trial
+from tests.saves import made
+from tests.scenes import ENTER, A, corridor, hall, hero
+
+TODAY = Path(__file__).parent / f"rules-{RULES}"
+TYPES = {*cmd.COMMANDS, *map(tag_of, subclasses(EngineCommand)), *EVENTS}
+GAME_LENGTH, MOST_GAMES = 150, 3_000
+
+
+def types_in(entries):
+    return {name for entry in entries for name in (entry.command.command_type, *(each.code for each in entry.events))}
+
+
+def ending(path):
+    """Facts that no later rule may change."""
+    view = rebuild(path).view()
+    party = {each.id: [each.current_hp, each.xp, each.inventory.purse.value_cp] for each in view.party}
+    return {"seq": view.seq, "mode": view.mode, "clock": view.clock_rounds, "flags": view.flags, "party": party}
+
+
+def staged(engine):
+    """What random commands can't reach, or seldom do."""
+    engine.import_save(made.save(**made.battle(made.monster(1))), "saved", seed=1)
+    yield "import-and-fork", engine.fork("saved", "forked", seed=2)
+    sick = engine.start("sick", hall(corridor()), [hero(hp=60, level=9)], seed=1)
+    sick.execute(ENTER), sick.execute(cmd.SpawnMonsters(template_id="mummy", count_fixed=1, distance_feet=5))
+    sick.execute(cmd.EngageBattle())
+    for _ in range(6):
+        if not sick.view().party[0].current_hp < 60:
+            sick.execute(cmd.ClearCondition(A, "paralysed"))
+            declarers = sick.view().encounter.declarers
+            sick.execute(cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each, "hold") for each in declarers)))
+    sick.execute(cmd.EndEncounter()), sick.execute(cmd.PlaceParty(cmd.Location("town")))
+    sick.execute(cmd.GrantCoins(A, {"gp": 25})), sick.execute(cmd.PurchaseHealing(A, "cure_light_wounds"))
+    yield "mummy-rot", sick
+
+
+def play(game, length, path=None):
+    """The types that a game holds, each with the number of commands that it took to reach."""
+    plan, reached = Plan(0), {}
+    with closing(Trial(plan.table(game), stride=10**9)) as trial:
+        for count, command in enumerate(islice(plan.commands(game, trial), length), 1):
+            if (receipt := trial.session.execute(command, actor="dm")).accepted:
+                for name in (command.command_type, *(event.code for event in receipt.events)):
+                    reached.setdefault(name, count)
+        if path:
+            trial.session.export(path)
+    return reached
+
+
+def record():
+    shutil.rmtree(TODAY, ignore_errors=True)
+    TODAY.mkdir()
+    with delvelog.open("memory://", clock=lambda: datetime(2000, 1, 1)) as engine:
+        for name, session in staged(engine):
+            session.export(TODAY / f"{name}.jsonl")
+
+    def missing():
+        return TYPES - types_in(entry for path in TODAY.glob("*.jsonl") for entry in rebuild(path).log())
+
+    games, unseen = {}, missing()
+    while unseen and len(games) < MOST_GAMES:
+        games[len(games)] = reached = play(len(games), GAME_LENGTH)
+        unseen -= reached.keys()
+    while wanted := missing() - unseen:
+        game = max(games, key=lambda each: len(wanted & games[each].keys()))
+        play(game, max(games[game][name] for name in wanted & games[game].keys()), TODAY / f"game-{game}.jsonl")
+    endings = ",\n".join(f' "{path.name}": {json.dumps(ending(path))}' for path in sorted(TODAY.glob("*.jsonl")))
+    (TODAY / "endings.json").write_text(f"{{\n{endings}\n}}\n")
+    if unseen:
+        sys.exit(f"No game holds {', '.join(sorted(unseen))}: stage one in {__file__}")
+
+
+if __name__ == "__main__":
+    record()
