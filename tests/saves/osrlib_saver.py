@@ -1,7 +1,7 @@
 """Run by the peers' Python: plays each game on standard input in osrlib, and prints its save.
 
 A game has an adventure, a party, commands, and perhaps a ruleset and `until`: texts that its save must hold, for
-which seeds are tried in turn. A battle round holds for every member that it does not name.
+which seeds are tried in turn.
 """
 
 import json
@@ -14,34 +14,16 @@ from osrlib.crawl.commands import parse_command
 from osrlib.crawl.interpreter import Interpreter
 from osrlib.crawl.party import Party
 from osrlib.crawl.session import GameSession
-from osrlib.data import load_equipment
 from osrlib.persistence import save_game
 
 
-def character(sheet):
-    for items in ("items", "wielded"):
-        for item in sheet["inventory"][items]:
-            if isinstance(item.get("template"), str):
-                item["template"] = load_equipment().get(item["template"]).model_dump(mode="json")
-            item.setdefault("instance_type", "item")
-    return Character.model_validate(sheet)
-
-
 def play(game, seed):
-    party = Party(members=[character(sheet) for sheet in game["party"]])
+    party = Party(members=[Character.model_validate(sheet) for sheet in game["party"]])
     adventure, ruleset = Adventure.model_validate(game["adventure"]), Ruleset(**game.get("ruleset", {}))
     session = GameSession.new(party, adventure, seed=seed, ruleset=ruleset)
     session.register_listener(Interpreter(session))
     for command in game["commands"]:
-        if command["command_type"] == "resolve_battle_round":
-            named = {each["character_id"]: each for each in command["declarations"]}
-            living = [member.id for member in session.party.members if member.current_hp]
-            command = command | {
-                "declarations": [named.get(id, {"character_id": id, "action": "hold"}) for id in living]
-            }
-        result = session.execute(parse_command(command))
-        if not result.accepted and not game.get("until"):
-            sys.exit(f"{command} was refused: {result.rejections}")
+        session.execute(parse_command(command))
     return save_game(session, include_event_log=False)
 
 

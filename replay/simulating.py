@@ -1,0 +1,164 @@
+"""Letting the bot play an adventure many times, to tell its author how it goes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from functools import partial
+from math import sqrt
+from typing import Any, get_args
+
+from msgspec.structs import asdict, replace
+
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.dice import SEED_LIMIT, seed_text
+from delvelog.domain.entry import StartSession
+from delvelog.domain.errors import InputError
+from delvelog.domain.loading import parse_adventure, start_command
+from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.values import Frozen
+from delvelog.replay.bot import roll_party
+from delvelog.replay.bot.recruits import HIGHEST_LEVEL
+from delvelog.replay.bulk import Failure, run_all
+from delvelog.replay.expeditions import Ending, Expedition, Room, play_out
+from delvelog.replay.rebuilding import Progress
+
+MOST_GAMES = 100_000
+
+
+class Odds(Frozen):
+    games: int
+    share: float
+    # Wilson's 95% interval.
+    low: float
+    high: float
+
+
+class Spread(Frozen):
+    mean: float
+    median: float
+    least: int
+    most: int
+
+
+class RoomReport(Room):
+    name: str
+    # The games that reached it, and the characters who died in it in all of them.
+    games: int
+    deaths: int
+
+
+class Unreached(Frozen):
+    rooms: tuple[Room, ...]
+    triggers: tuple[str, ...]
+    # As (quest id, objective id).
+    objectives: tuple[tuple[str, str], ...]
+
+
+class Simulation(Frozen):
+    games: int
+    # Whether any quest concludes the adventure. If none does, no game can end in victory.
+    winnable: bool
+    victory: Odds
+    wipe: Odds
+    endings: dict[Ending, int]
+    # For each game: characters lost, XP for each character, and the treasure that was taken.
+    deaths: Spread
+    xp: Spread
+    treasure_gp: Spread
+    # Every place that a game reached or lost someone in, the deadliest first.
+    rooms: tuple[RoomReport, ...]
+    unreached: Unreached
+    # The games that raised, by seed. No figure counts them.
+    failures: dict[str, Failure]
+
+
+def simulate(
+    adventure: object,
+    party: object = None,
+    *,
+    games: int = 100,
+    seed: int = 0,
+    level: int | None = None,
+    ruleset: Ruleset | Mapping[str, Any] | None = None,
+    commands: int = 3_000,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Play the seeds from `seed` on, for at most `commands` each. The adventure and party are loaded or parsed ones.
+
+    Without a party, each game rolls its own: of `level`, or of the lowest that the adventure is meant for.
+    """
+    if type(games) is not int or not 1 <= games <= MOST_GAMES:
+        raise InputError(f"`games` is from 1 to {MOST_GAMES:,}")
+    if type(commands) is not int or commands < 1:
+        raise InputError("`commands` is 1 or more")
+    if party is not None and level is not None:
+        raise InputError("give a party or a level, not both")
+    loaded = parse_adventure(adventure)
+    if party is None and level is None:
+        level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
+    start = start_command("simulation", loaded, party if level is None else roll_party(0, level), seed, ruleset)
+    seeds = [(int(start.seed) + number) % SEED_LIMIT for number in range(games)]
+    played, failures = [], {}
+    for each, result in zip(seeds, run_all(partial(_play, start, level, commands), seeds, executor, jobs), strict=True):
+        if isinstance(result, Failure):
+            failures[str(each)] = result
+        else:
+            played.append(result)
+        if progress:
+            progress(len(played) + len(failures))
+    return _summarise(loaded, played, failures)
+
+
+def _play(start: StartSession, level: int | None, commands: int, seed: int) -> Expedition:
+    party = start.party if level is None else roll_party(seed, level)
+    return play_out(replace(start, seed=seed_text(seed), party=party), commands)
+
+
+def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[str, Failure]) -> Simulation:
+    names = {
+        Room(dungeon.id, level.number, area.id): area.name
+        for dungeon in adventure.dungeons
+        for level in dungeon.levels
+        for area in level.areas
+    }
+    endings = Counter(game.ending for game in played)
+    visits = Counter(room for game in played for room in game.rooms)
+    deaths = Counter(room for game in played for room in game.deaths)
+    rooms = [RoomReport(**asdict(room), name=names.get(room, ""), games=visits[room], deaths=deaths[room]) for room in visits | deaths]
+    fired = {trigger_id for game in played for trigger_id in game.triggers}
+    done = {objective for game in played for objective in game.objectives}
+    objectives = [(quest.id, each.id) for quest in adventure.quests for each in quest.objectives]
+    return Simulation(
+        games=len(played),
+        winnable=any(quest.concludes_adventure for quest in adventure.quests),
+        victory=odds(endings["victory"], len(played)),
+        wipe=odds(endings["wipe"], len(played)),
+        endings={ending: endings[ending] for ending in get_args(Ending)},
+        deaths=_spread(len(game.deaths) for game in played),
+        xp=_spread(game.xp for game in played),
+        treasure_gp=_spread(game.treasure_gp for game in played),
+        rooms=tuple(sorted(rooms, key=lambda room: -room.deaths)),
+        unreached=Unreached(
+            tuple(room for room in names if room not in visits),
+            tuple(each.id for each in adventure.triggers if each.id not in fired),
+            tuple(each for each in objectives if each not in done),
+        ),
+        failures=failures,
+    )
+
+
+def odds(hits: int, games: int) -> Odds:
+    if not games:
+        return Odds(0, 0.0, 0.0, 1.0)
+    z = 1.96
+    middle, margin = hits + z**2 / 2, z * sqrt(hits * (games - hits) / games + z**2 / 4)
+    low, high = ((middle + sign * margin) / (games + z**2) for sign in (-1, 1))
+    return Odds(hits, hits / games, max(0.0, round(low, 4)), round(high, 4))
+
+
+def _spread(figures: Iterable[int]) -> Spread:
+    values = sorted(figures) or [0]
+    half = len(values) // 2
+    return Spread(round(sum(values) / len(values), 2), (values[half] + values[~half]) / 2, values[0], values[-1])

@@ -1,0 +1,74 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import delvelog
+from delvelog.replay import simulate
+from delvelog.replay.bot import demo_adventure
+from delvelog.replay.expeditions import Room
+from delvelog.replay.simulating import Odds, odds
+from tests.scenes import corridor, hall, hero, room
+
+PARTY = [hero(gp=50, wields=["sword"], packs=["torch", "torch", "tinder_box"])]
+CHEST = {"id": "chest", "kind": "treasure_cache", "coins": {"gp": 100}}
+
+
+def entering(area_id):
+    return {"pattern_type": "area_entered", "dungeon_id": "hall", "level_number": 1, "area_id": area_id}
+
+
+def quest(pattern, **more):
+    return {"id": "goal", "name": "Goal", "objectives": [{"id": "it", "when": {"pattern": pattern}}]} | more
+
+
+def test_an_adventure_that_cannot_be_lost_is_always_won():
+    home = quest({"pattern_type": "town_entered"}, concludes_adventure=True)
+    result = simulate(hall(corridor(3, areas=[room(2, features=[CHEST])]), quests=[home]), PARTY, games=3, jobs=1)
+    assert (result.victory.share, result.wipe.share, result.deaths.most) == (1, 0, 0)
+    assert (result.treasure_gp.least, result.treasure_gp.most, result.xp.mean) == (100, 100, 100)
+
+
+def test_deaths_are_counted_where_they_happen():
+    lair = room(2, name="Lair", encounter={"monsters": [{"template_id": "red_dragon", "count_fixed": 9}]})
+    lair["trap"] = {"kind": "room", "trigger": "enter", "effect": {"kills": True}}
+    result = simulate(hall(corridor(3, areas=[lair])), PARTY, games=12, jobs=1)
+    assert result.wipe.games > 0
+    assert (result.rooms[0].name, result.rooms[0].games, result.rooms[0].deaths) == ("Lair", 12, result.wipe.games)
+    assert not result.winnable
+
+
+def test_what_lies_behind_a_wall_is_reached_by_no_game():
+    level = corridor(2, areas=[room(1), room(3)], width=4)
+    triggers = [{"id": name, "when": entering(name)} for name in ("room-1", "room-3")]
+    result = simulate(hall(level, triggers=triggers, quests=[quest(entering("room-3"))]), PARTY, games=2, jobs=1)
+    assert result.unreached.rooms == (Room("hall", 1, "room-3"),)
+    assert (result.unreached.triggers, result.unreached.objectives) == (("room-3",), (("goal", "it"),))
+    assert result.endings == {"victory": 0, "wipe": 0, "retired": 2, "cut_off": 0}
+
+
+def test_a_flag_left_to_the_referee_is_set_once_all_else_is_tried():
+    spoken = quest({"pattern_type": "flag_set", "key": "word", "value": "mellon"}, concludes_adventure=True)
+    assert simulate(hall(corridor(2), quests=[spoken]), PARTY, games=1).victory.games == 1
+
+
+def test_results_do_not_depend_on_the_workers():
+    def run(**workers):
+        return simulate(demo_adventure(), games=4, seed=5, commands=120, **workers)
+
+    alone = run(jobs=1)
+    assert (alone.games, alone.failures) == (4, {})
+    with ThreadPoolExecutor(3) as threads:
+        assert run(jobs=2) == run(executor=threads) == alone
+
+
+def test_odds_carry_wilsons_interval():
+    assert odds(5, 10) == Odds(5, 0.5, 0.2366, 0.7634)
+    assert odds(0, 100) == Odds(0, 0, 0, 0.037)
+
+
+@pytest.mark.parametrize(
+    "bad", [{"games": 0}, {"games": 10**9}, {"commands": 0}, {"level": 15}, {"seed": -1}, {"level": 1, "party": PARTY}]
+)
+def test_bad_settings_are_refused_before_any_game(bad):
+    with pytest.raises(delvelog.InputError):
+        simulate(hall(), **bad)
