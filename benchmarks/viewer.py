@@ -1,0 +1,63 @@
+"""The viewer's page for a long game: its size, and what a step costs beside a frame in which nothing changes.
+
+Run from the repository's root as `python -m benchmarks.viewer ADVENTURE`. Needs Chromium.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import delvelog
+from delvelog.replay.bot import autoplay, roll_party
+from delvelog.report import report
+from tests.report.chromium import launch
+
+COMMANDS = 10_000
+
+# Milliseconds from a change of the timeline until its frame is laid out and painted, and from frame to frame.
+TIME_FRAMES = """async stride => {
+    const scrubber = document.getElementById("scrubber"), work = [], frames = [];
+    let last = await new Promise(requestAnimationFrame);
+    for (let i = 0; i < 500; i++) {
+        const start = performance.now();
+        if (stride) {
+            scrubber.value = (1000 + i * stride) % scrubber.max;
+            scrubber.dispatchEvent(new Event("input"));
+        }
+        await new Promise(done => setTimeout(done));
+        work.push(performance.now() - start);
+        const frame = await new Promise(requestAnimationFrame);
+        frames.push(frame - last);
+        last = frame;
+    }
+    return [work, frames];
+}"""
+
+
+def spread(times):
+    return f"median {statistics.median(times):.1f} ms, 95% within {statistics.quantiles(times, n=20)[-1]:.1f} ms"
+
+
+def main(adventure):
+    with delvelog.open("memory://") as engine, tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        session = engine.start("long", delvelog.load_adventure(adventure), roll_party(1), seed=1)
+        print(f"{autoplay(session, COMMANDS, seed=1):,} commands")
+        for player in (True, False):
+            start = time.perf_counter()
+            size = (path := Path(folder, "game.html")).write_bytes(report(session, player=player).encode())
+            print(f"{'players' if player else 'referee'}: {size / 1e6:.1f} MB in {time.perf_counter() - start:.1f} s")
+        page = launch(playwright).new_page(viewport={"width": 1440, "height": 900})
+        start = time.perf_counter()
+        page.goto(path.as_uri())
+        print(f"opens in {time.perf_counter() - start:.1f} s")
+        for name, stride in {"idle": 0, "step": 1, "jump": 3_571}.items():
+            work, frames = page.evaluate(TIME_FRAMES, stride)
+            print(f"{name}: work {spread(work)}; frames {spread(frames)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
