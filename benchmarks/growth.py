@@ -52,9 +52,8 @@ def main():
         write_logs(Path(folder))
         for name, job in JOBS.items():
             (small, _), (large, megabytes) = (measure(job, Path(folder), size) for size in SIZES)
-            print(
-                f"growth: {name:8} keeps {large / small:.2f} of its rate ({large:,.0f} entries a second), in {megabytes:.0f} MB"
-            )
+            rate = f"{large:,.0f} entries a second"
+            print(f"growth: {name:8} keeps {large / small:.2f} of its rate ({rate}), in {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

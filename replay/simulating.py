@@ -126,7 +126,10 @@ def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[st
     endings = Counter(game.ending for game in played)
     visits = Counter(room for game in played for room in game.rooms)
     deaths = Counter(room for game in played for room in game.deaths)
-    rooms = [RoomReport(**asdict(room), name=names.get(room, ""), games=visits[room], deaths=deaths[room]) for room in visits | deaths]
+    rooms = [
+        RoomReport(**asdict(room), name=names.get(room, ""), games=visits[room], deaths=deaths[room])
+        for room in visits | deaths
+    ]
     fired = {trigger_id for game in played for trigger_id in game.triggers}
     done = {objective for game in played for objective in game.objectives}
     objectives = [(quest.id, each.id) for quest in adventure.quests for each in quest.objectives]

@@ -3,7 +3,21 @@
 import os
 import sys
 
-from delvelog.cli import audit, authoring, forks, fuzzing, goldens, logs, playing, policies, reading, report  # noqa: F401 (they add their verbs)
+from delvelog.cli import (  # noqa: F401 (they add their verbs)
+    audit,
+    authoring,
+    autoplay,
+    forks,
+    fuzzing,
+    goldens,
+    logs,
+    mcp,
+    playing,
+    policies,
+    reading,
+    report,
+    simulating,
+)
 from delvelog.cli.common import app, complain
 from delvelog.domain.errors import DelvelogError
 

@@ -155,7 +155,7 @@ class Tools:
         """What has happened, oldest first. `more` says whether the limit left any out."""
         log: Iterator[Entry | Told]
         log = self._reader(session).log(after, actor=actor, character=character, code=code, source=source)
-        found = list(deque(log, limit + 1) if after is None else islice(log, limit + 1))
+        found: list[Entry | Told] = list(deque(log, limit + 1) if after is None else islice(log, limit + 1))
         kept = found[-limit:] if after is None else found[:limit]
         return {"entries": list(map(_logged, kept)), "more": len(found) > limit}
 

@@ -5,7 +5,7 @@ from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.goods import GP
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PileView, PlayerView, Surroundings
-from delvelog.replay.bot import roster, upkeep
+from delvelog.replay.bot import magic, roster, upkeep
 from delvelog.replay.bot.chart import Leg, Place
 from delvelog.replay.bot.doors import go
 from delvelog.replay.bot.memory import Ideas, Memory, Trip
@@ -23,6 +23,7 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
     # Most steps change no sheet, and then there is nothing new to think about.
     if view.party != trip.settled:
         yield from upkeep.lighten(trip, view, around)
+        yield from magic.tend_wounds(view)
         yield from upkeep.form_up(view)
         yield from upkeep.recover(trip, living)
         if not trip.homeward and upkeep.has_had_enough(trip, view, living):

@@ -1,28 +1,15 @@
 """The bot among monsters: whether to talk, run or fight, and what each member does in a round."""
 
-from functools import cache
-
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.monsters import Monster, monsters
 from delvelog.domain.dice import parse_dice
 from delvelog.domain.rules.sides import MELEE_FEET
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import EncounterView, GroupView, PlayerView
-from delvelog.replay.bot import roster
+from delvelog.replay.bot import magic, roster
 from delvelog.replay.bot.memory import Ideas, Memory
 
 # A fight this long is one that the party's weapons can't end.
 STALEMATE = 30
-
-
-@cache
-def _bestiary() -> dict[str, Monster]:
-    """What any player may have read. Of monsters that share a name, it has the weakest."""
-    return {kind.name: kind for kind in sorted(monsters().values(), key=lambda kind: -kind.hit_dice)}
-
-
-def lore(group: GroupView) -> Monster:
-    return _bestiary().get(group.label) or monsters()["gnoll"]
 
 
 def _mean(dice: str | None) -> float:
@@ -35,13 +22,13 @@ def odds(view: PlayerView, encounter: EncounterView) -> float:
     enchanted = any(item.magical for member in party for item in member.inventory.wielded)
     their_hp = their_blows = 0.0
     for group in groups:
-        kind = lore(group)
+        kind = roster.lore(group)
         awake = sum(not foe.conditions for foe in group.monsters)
         blows = sum(each.count * _mean(each.damage) for each in kind.routines[0]) if kind.routines else 1
         proof = 20 if kind.defences.harmed_only_by and not enchanted else 1
         their_hp += (awake + 0.1) * max(2, 4.5 * kind.hit_dice + kind.hp_bonus) * proof
         their_blows += min(awake + 0.1, 6) * blows * (1 + kind.stars / 2) * (25 - kind.thac0)
-    our_blows = sum(3 * (27 - member.thac0) for member in party)
+    our_blows = sum((3 + min(3, len(member.memorized_spells))) * (27 - member.thac0) for member in party)
     return sum(member.current_hp for member in party) * our_blows / max(1, their_hp * their_blows)
 
 
@@ -52,6 +39,8 @@ def meet(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
     chances = odds(view, encounter)
     pressing = encounter.stance in ("attacks", "hostile")
     spoiling = view.surroundings and view.surroundings.area_id and not (mind.trip and mind.trip.homeward)
+    if pressing and not encounter.round:
+        yield from (cmd.TurnUndead(each.id) for group in encounter.groups for each in magic.turners(view, group))
     if chances > 1.5 and encounter.stance != "friendly" and (spoiling or pressing):
         yield cmd.EngageBattle()
     if pressing and not _outruns(view, encounter):
@@ -64,7 +53,7 @@ def meet(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
 
 def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
     slowest = min([member.movement_rate for member in roster.living(view)], default=0)
-    return any(slowest > lore(group).movement for group in encounter.groups)
+    return any(slowest > roster.lore(group).movement for group in encounter.groups)
 
 
 def fight(view: PlayerView, encounter: EncounterView) -> Ideas:
@@ -73,7 +62,10 @@ def fight(view: PlayerView, encounter: EncounterView) -> Ideas:
         yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move="retreat") for each in members))
     if encounter.groups:
         target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))
-        yield cmd.ResolveBattleRound(tuple(_with_arms(member, encounter, target) for member in members))
+        with_arms = [_with_arms(member, encounter, target) for member in members]
+        with_magic = [next(magic.in_battle(view, member, target, encounter.round <= 1), None) for member in members]
+        yield cmd.ResolveBattleRound(tuple(spell or blow for spell, blow in zip(with_magic, with_arms, strict=True)))
+        yield cmd.ResolveBattleRound(tuple(with_arms))
     yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(member.id, "hold") for member in members))
 
 

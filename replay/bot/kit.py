@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain.catalog.classes import CharacterClass, classes
 from delvelog.domain.catalog.equipment import Equipment, equipment
-from delvelog.domain.rules.gear import slot_for
+from delvelog.domain.rules.creatures import slot_for
 from delvelog.domain.rules.tables import class_bar
 from delvelog.projections.sheets import MemberView
 from delvelog.replay.bot.memory import Ideas

@@ -59,13 +59,14 @@ class Bot:
             mind.refused[command] = receipt.rejections[0].code
             return
         mind.refused.clear()
-        if here and any(isinstance(event, ev.BattleWonEvent) for event in receipt.events):
+        told = {event.code for event in receipt.events}
+        if here and "battle.ended.victory" in told:
             mind.shunned.discard(mind.chart.room(here))
         if isinstance(command, cmd.TakeTreasure | cmd.ResolveBattleRound):
             mind.news += 1
         elif here and isinstance(command, cmd.MoveParty | cmd.UseStairs):
             # A chute opens once, so where it led says nothing of the map.
-            if not any(isinstance(event, ev.TrapSprungEvent) for event in receipt.events):
+            if "exploration.trap.sprung" not in told:
                 self._taken = here, command.direction if isinstance(command, cmd.MoveParty) else "stairs"
             if mind.trip and mind.trip.route:
                 mind.trip.route.pop()

@@ -12,14 +12,13 @@ from delvelog.domain.dice import seed_text
 from delvelog.domain.errors import InputError
 from delvelog.domain.rules.tables import modifier
 from delvelog.replay.bot.kit import shopping_list
+from delvelog.replay.bot.magic import REPERTOIRE
 
 CLASSES = ("fighter", "dwarf", "cleric", "elf", "thief", "magic_user")
 NAMES = (
     "Aldith", "Bram", "Cuthbert", "Dagny", "Edric", "Fenna", "Godwin", "Hild", "Ivo", "Joss", "Kenna", "Leofric",
     "Maud", "Nib", "Osric", "Perrin", "Quill", "Rowena", "Sunniva", "Tam", "Ulf", "Vesna", "Wystan", "Ysolde",
 )  # fmt: skip
-# In the order in which a spell book gains them, by spell level.
-SPELL_BOOK = (("sleep", "magic_missile", "shield"), ("web", "mirror_image"), ("fire_ball", "lightning_bolt"))
 HIGHEST_LEVEL = 14
 
 
@@ -41,7 +40,7 @@ def recruit(dice: Random, name: str, class_id: str, level: int) -> Character:
     gold = novice.inventory.purse.gp + 50 * len(ranks[1:4])
     basket = shopping_list(kind, {}, gold)
     arms = [each for each in basket if equipment()[each].kind in ("weapon", "armour", "shield")]
-    known = zip(SPELL_BOOK, ranks[-1].spells if kind.magic == "arcane" else (), strict=False)
+    known = zip(REPERTOIRE["arcane"], ranks[-1].spells if kind.magic == "arcane" else (), strict=False)
     return replace(
         novice,
         level=len(ranks),

@@ -8,7 +8,8 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.story import FlagEquals, FlagSet
 from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.entry import StartSession
-from delvelog.domain.values import FlagValue, Frozen
+from delvelog.domain.goods import GP
+from delvelog.domain.values import DAY, FlagValue, Frozen
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PlayerView
 from delvelog.replay.bot import roster
@@ -16,6 +17,7 @@ from delvelog.replay.bot.fighting import STALEMATE
 from delvelog.replay.bot.recruits import CLASSES, NAMES, recruit
 
 HOME = cmd.PlaceParty(cmd.Location("town"))
+WAGE_CHEST_CP = 100 * GP
 
 
 class Referee:
@@ -23,6 +25,7 @@ class Referee:
         self._adventure, self._look, self._seed = start.adventure, look, seed
         self._least_level = min(character.level for character in start.party)
         self._sweeps = 0
+        self._next_applicant = 0
 
     def rulings(self, view: PlayerView, sweeps: int) -> Iterator[cmd.Command]:
         """What is due before the players go on."""
@@ -30,6 +33,7 @@ class Referee:
             yield HOME
         elif view.mode == "town":
             yield from self._replace_the_lost(view)
+            yield from self._find_a_retainer(view)
         elif view.mode == "battle" and view.encounter and view.encounter.round >= 2 * STALEMATE:
             yield cmd.EndEncounter()
         if sweeps > self._sweeps and view.mode in ("town", "exploring"):
@@ -57,13 +61,26 @@ class Referee:
             return
         member, dice = min(lost, key=lambda each: bool(each.retainer)), self._dice(view)
         if not member.retainer:
-            name = dice.choice([name for name in NAMES if all(name != each.name for each in view.party)] or NAMES)
-            yield cmd.AddMember(recruit(dice, name, member.class_id, max(self._least_level, member.level - 1)))
+            level = max(self._least_level, member.level - 1)
+            yield cmd.AddMember(recruit(dice, _unused_name(dice, view), member.class_id, level))
         heir = next((each for each in self._look().party if each not in lost and not each.retainer), None)
         for item in member.inventory.items + member.inventory.wielded:
             if heir and not item.magical and item.item_id not in equipment():
                 yield cmd.GrantItem(heir.id, item.item_id, item.quantity)
         yield cmd.RemoveMember(member.id)
+
+    def _find_a_retainer(self, view: PlayerView) -> Iterator[cmd.Command]:
+        """One applicant a week, for a party that has no retainer and can pay one."""
+        if view.clock_rounds < self._next_applicant or any(member.retainer for member in view.party):
+            return
+        if employers := [each for each in roster.able(view) if each.inventory.purse.value_cp >= WAGE_CHEST_CP]:
+            self._next_applicant, dice = view.clock_rounds + 7 * DAY, self._dice(view)
+            employer = max(employers, key=lambda member: member.scores["cha"])
+            yield cmd.HireRetainer(employer.id, recruit(dice, _unused_name(dice, view), "fighter", 1))
+
+
+def _unused_name(dice: Random, view: PlayerView) -> str:
+    return dice.choice([name for name in NAMES if all(name != each.name for each in view.party)] or NAMES)
 
 
 def _is_an_invalid(member: MemberView) -> bool:

@@ -1,13 +1,15 @@
-"""Reading the party's sheets."""
+"""Reading the party's sheets, and sizing up monsters."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from delvelog.domain.catalog.classes import classes
 from delvelog.domain.catalog.equipment import Equipment, equipment
+from delvelog.domain.catalog.monsters import Monster, monsters
 from delvelog.domain.goods import GP
 from delvelog.domain.rules.creatures import HELPLESS
 from delvelog.projections.sheets import ItemView, MemberView
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views import GroupView, PlayerView
 
 
 def is_lost(member: MemberView) -> bool:
@@ -48,3 +50,13 @@ def thieves(members: list[MemberView]) -> list[MemberView]:
 
 def keenest(members: list[MemberView], sense: str) -> list[MemberView]:
     return sorted(members, key=lambda each: (-classes()[each.class_id].senses.get(sense, 0), each.id))
+
+
+@cache
+def _bestiary() -> dict[str, Monster]:
+    """What any player may have read. Of monsters that share a name, it has the weakest."""
+    return {kind.name: kind for kind in sorted(monsters().values(), key=lambda kind: -kind.hit_dice)}
+
+
+def lore(group: GroupView) -> Monster:
+    return _bestiary().get(group.label) or monsters()["gnoll"]

@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.tables import MAXIMUM_LOAD
 from delvelog.projections.views import PlayerView
-from delvelog.replay.bot import kit, roster
+from delvelog.replay.bot import kit, magic, roster
 from delvelog.replay.bot.memory import Ideas, Memory
 from delvelog.replay.bot.upkeep import form_up
 
@@ -23,6 +23,7 @@ def in_town(mind: Memory, view: PlayerView) -> Ideas:
         yield cmd.Rest("day")
     if any(member.fatigued for member in living):
         yield cmd.Rest("night")
+    yield from magic.study(view)
     for member in able:
         yield from kit.shop(member)
     yield from form_up(view)

@@ -13,7 +13,11 @@ from tests.logs.games import LAST, play_short_game
 RENAME = 'lambda entry: {"sender" if key == "actor" else key: value for key, value in entry.items()}'
 NEXT_RELEASE = (
     Edit("domain/entry.py", f"FORMAT = {FORMAT}", f"FORMAT = {FORMAT + 1}"),
-    Edit("domain/entry.py", "actor: str | None = None", 'actor: str | None = __import__("msgspec").field(default=None, name="sender")'),
+    Edit(
+        "domain/entry.py",
+        "actor: str | None = None",
+        'actor: str | None = __import__("msgspec").field(default=None, name="sender")',
+    ),
     Edit("stores/upgrades.py", "\ndef upgraded(", f"\nSTEPS[{FORMAT}] = {RENAME}\n\n\ndef upgraded("),
 )
 

@@ -1,0 +1,93 @@
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+
+import delvelog
+from delvelog.domain import commands as cmd
+from delvelog.replay.bot import autoplay, demo_adventure, roll_party
+from tests.logs.games import LAST, play_short_game
+from tests.scenes import A, B
+
+
+@pytest.fixture
+def session():
+    minutes = count()
+    with delvelog.open(
+        "memory://", clock=lambda: datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=next(minutes))
+    ) as engine:
+        yield play_short_game(engine)
+
+
+def changes(explanation):
+    return [(reason.seq, reason.change) for reason in explanation.reasons]
+
+
+def test_500_xp_is_traced_through_its_trigger_to_whoever_pulled_the_lever(session):
+    reward, award = session.why("xp", "Åse").reasons
+    assert [(each.seq, each.command_type, each.source) for each in reward.chain] == [
+        (7, "award_xp", "trigger:lever"),
+        (5, "set_flag", None),
+    ]
+    assert (reward.change, reward.chain[-1].actor, reward.chain[-1].at) == (500, "dm", "2026-01-01T00:05:00.000Z")
+    assert (award.change, award.earned_in) == (75, (4, 10))
+    assert "150 for treasure" in award.text
+
+
+def test_coins_hit_points_items_flags_and_entries_are_explained(session):
+    session.execute(cmd.DealDamage(B, 3))
+    assert changes(session.why("coins", A)) == [(0, 2_000), (1, -1_000), (4, 5_000), (LAST, 5_000)]
+    assert changes(session.why("hp", B)) == [(0, 8), (LAST + 1, -3)]
+    assert changes(session.why("item", "valuable-0001")) == [(4, 1), (LAST, -1)]
+    assert changes(session.why("flag", "pulled")) == [(5, None)]
+    assert [each.seq for each in session.why("entry", 8).reasons[0].chain] == [8, 5]
+    assert (session.why("xp").total, session.why("xp", at=7).total) == (650, 500)
+
+
+@pytest.mark.parametrize(("subject", "of"), [("luck", A), ("xp", "Nobody"), ("flag", None), ("entry", 99)])
+def test_a_question_about_nothing_is_an_error(session, subject, of):
+    with pytest.raises(delvelog.InputError):
+        session.why(subject, of)
+
+
+def assert_reasons_add_up(adventure, commands):
+    with delvelog.open("memory://") as engine:
+        session = engine.start("long", adventure, roll_party(1), seed=1)
+        autoplay(session, commands)
+        xp, coins = session.why("xp").reasons, session.why("coins").reasons
+        members = session.project("party").members
+    assert any(member.xp for member in members)
+    for member in members:
+        assert sum(each.change for each in xp if each.character_id == member.id) == member.xp
+        assert sum(each.change for each in coins if each.character_id == member.id) == member.inventory.purse.value_cp
+
+
+def test_the_reasons_add_up_to_every_sheet():
+    assert_reasons_add_up(demo_adventure(), 1_500)
+
+
+def test_the_reasons_add_up_over_ten_thousand_commands(corpus):
+    assert_reasons_add_up(corpus / "adventures" / "chaotic-caves.json", 10_000)
+
+
+@pytest.mark.parametrize(
+    ("filters", "seqs"),
+    [
+        ({"after": 2, "until": 4}, [3, 4]),
+        ({"actor": "dm", "until": 6}, [1, 2, 3, 4, 5, 6]),
+        ({"actor": "someone else"}, []),
+        ({"source": "trigger"}, [6, 7, 8]),
+        ({"source": "trigger:lev"}, []),
+        ({"code": "session.xp.awarded"}, [7, 12]),
+        ({"code": "town"}, [1, 13]),
+        ({"character": B}, [0, 4, 10, 12]),
+        ({"since": "2026-01-01T01:03+01:00", "before": datetime(2026, 1, 1, 0, 5)}, [3, 4]),
+    ],
+)
+def test_the_log_is_filtered(session, filters, seqs):
+    assert [entry.seq for entry in session.log(**filters)] == seqs
+
+
+def test_a_seats_filters_find_nothing_hidden(session):
+    seat = session.player()
+    assert not [*seat.log(source="trigger"), *seat.log(code="session.flag"), *seat.log(actor="dm", after=4, until=10)]
