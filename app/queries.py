@@ -33,6 +33,8 @@ _PAGES = {
     "battle": "Combat",
     "casting": "Rules of Magic",
     "encounter": "Encounters",
+    "items": "Magic Items (General)",
+    "turning": "Cleric",
     "gear": "Weapons and Armour",
     "mending": "Damage, Healing, and Death",
     "pursuit": "Evasion and Pursuit",

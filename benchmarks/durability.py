@@ -8,20 +8,16 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import count, cycle, islice
+from itertools import count, cycle
 from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter
 
-from osrlib.core.character import Character
 from osrlib.crawl import commands as osr_commands
-from osrlib.crawl.adventure import Adventure
-from osrlib.crawl.party import Party
-from osrlib.crawl.session import GameSession
 from osrlib.persistence import load_game, save_game
 
 import delvelog
-from benchmarks import games
+from benchmarks import caves, games, peer
 from delvelog.domain.commands import RollDice, parse_command
 from delvelog.replay import rebuild
 from tests.postgres import Postgres, find_binaries
@@ -99,23 +95,6 @@ def against_the_driver(folder):
     print(f"SQLite: a durable command costs {ours / bare:.2f} x a raw insert  ({1e6 * ours / len(commands):.0f} µs)")
 
 
-def pacing():
-    """To and fro at an entrance of the caves, with no wanderers. Moves are small, which favours a whole-game save."""
-    walk = games.walk()
-    if not games.CORPUS:
-        return walk
-    adventure = games.payload(games.CORPUS / "adventures" / "chaotic-caves.json")
-    dungeon = adventure["dungeons"][0]
-    dungeon["levels"][0]["wandering"] = {"chance_in_six": 0}
-    game = walk._replace(adventure=adventure, commands=[{"command_type": "enter_dungeon", "dungeon_id": dungeon["id"]}])
-    session = start(delvelog.open("memory://"), game)
-    session.execute(game.commands[0])
-    moves = [{"command_type": "move_party", "direction": way} for way in ("north", "east", "south", "west")]
-    out = next(index for index, move in enumerate(moves) if session.execute(move).accepted)
-    game.commands.extend(islice(cycle([moves[out], moves[out - 2]]), games.COMMANDS - 1))
-    return game
-
-
 def against_osrlib(folder, ours, theirs):
     """Each engine makes the last commands of its game durable, and opens the result."""
     store, save = folder / "caves.db", folder / "save.json"
@@ -123,18 +102,17 @@ def against_osrlib(folder, ours, theirs):
         session = start(engine, ours)
         our_command = fmean([timed(session.execute, command) for command in ours.commands][-1000:])
         entries = session.seq + 1
-    party = Party(members=[Character.model_validate(each) for each in theirs.party])
-    peer = GameSession.new(party, Adventure.model_validate(theirs.adventure), seed=theirs.seed)
+    rival = peer.start(theirs)
 
     def execute_and_save(command):
-        peer.execute(command)
+        rival.execute(command)
         with save.open("w") as file:
-            file.write(json.dumps(save_game(peer)))
+            file.write(json.dumps(save_game(rival)))
             file.flush()
             os.fsync(file.fileno())
 
     *earlier, a, b, c = map(osr_commands.parse_command, theirs.commands)
-    assert entries > len(ours.commands) and all(peer.execute(command).accepted for command in earlier)
+    assert entries > len(ours.commands) and all(rival.execute(command).accepted for command in earlier)
     their_command = min(timed(execute_and_save, command) for command in (a, b, c))
     our_open, their_open = by_turns(5, partial(reopen, store), lambda: load_game(json.loads(save.read_bytes())))
     for job, us, them in (("a durable command", our_command, their_command), ("opening", our_open, their_open)):
@@ -168,7 +146,7 @@ def main():
         growth("SQLite", stores, logs)
         against_a_file(stores[-1], logs[-1])
         against_the_driver(folder)
-        against_osrlib(folder, caves := pacing(), caves)
+        against_osrlib(folder, *caves.both())
         ceiling("SQLite", folder / "ceiling.db")
         if not (binaries := find_binaries()):
             print("PostgreSQL is not installed, so it was not measured")
@@ -176,7 +154,3 @@ def main():
         with Postgres(binaries) as server:
             growth("PostgreSQL", [server.url() for _ in SIZES], logs)
             ceiling("PostgreSQL", server.url())
-
-
-if __name__ == "__main__":
-    main()

@@ -6,6 +6,10 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import msgspec
+
+from delvelog.replay.bot import demo_adventure
+
 CORPUS = Path(os.environ["DELVELOG_CORPUS"]) if "DELVELOG_CORPUS" in os.environ else None
 COMMANDS = 10_000
 
@@ -21,6 +25,19 @@ class Game(NamedTuple):
 
 def payload(path):
     return json.loads(path.read_bytes())["payload"]
+
+
+def plain(value):
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def module():
+    if CORPUS:
+        return payload(CORPUS / "adventures" / "chaotic-caves.json")
+    abbey = demo_adventure()["payload"] | {"quests": [], "triggers": []}  # so that it never ends
+    for level in abbey["dungeons"][0]["levels"]:
+        level["wandering"] = {"chance_in_six": 1}
+    return abbey
 
 
 def walk():

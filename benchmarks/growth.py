@@ -54,7 +54,3 @@ def main():
             (small, _), (large, megabytes) = (measure(job, Path(folder), size) for size in SIZES)
             rate = f"{large:,.0f} entries a second"
             print(f"growth: {name:8} keeps {large / small:.2f} of its rate ({rate}), in {megabytes:.0f} MB")
-
-
-if __name__ == "__main__":
-    main()

@@ -70,7 +70,3 @@ def main():
     with tempfile.TemporaryDirectory() as folder, delvelog.open(f"{folder}/game.db") as engine:
         for name, match in MATCHES.items():
             compare(engine, name, manifest(match))
-
-
-if __name__ == "__main__":
-    main()

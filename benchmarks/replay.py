@@ -4,22 +4,20 @@ import gc
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, deque
 from functools import partial
 from pathlib import Path
 from time import perf_counter
 
-from osrlib.core.character import Character, party_to_document
+from osrlib.core.character import party_to_document
 from osrlib.core.events import Visibility
 from osrlib.core.ruleset import Ruleset
 from osrlib.crawl import commands as osr_commands
 from osrlib.crawl.adventure import Adventure
-from osrlib.crawl.party import Party
-from osrlib.crawl.session import GameSession
 from osrlib.persistence import replay_game
 
 import delvelog
-from benchmarks import games
+from benchmarks import caves, games, peer
 from delvelog.domain.commands import parse_command
 from delvelog.replay import rebuild, verify
 from delvelog.stores.chain import decode_entry
@@ -61,21 +59,19 @@ def time_ours(game, path):
     assert verify(path).ok
     lines = path.read_bytes().splitlines()[:-1]
     # These take milliseconds, so they are tried more often.
-    times["decode"] = min(timed(list, map(decode_entry, lines)) for _ in range(5))
+    times["decode"] = min(timed(deque, map(decode_entry, lines), maxlen=0) for _ in range(5))
     return times | {"rebuild": min(timed(rebuild, path) for _ in range(5)), "verify": timed(verify, path)}
 
 
 def time_theirs(game):
     adventure = Adventure.model_validate(game.adventure)
     commands = [osr_commands.parse_command(command) for command in game.commands]
-
-    def members():
-        return [Character.model_validate(each) for each in game.party]
-
-    played, watched = (GameSession.new(Party(members=members()), adventure, seed=game.seed) for _ in "ab")
+    played, watched = peer.start(game), peer.start(game)
     times = {"execute": timed(executing, played.execute, commands)}
     times["view"] = viewing(watched.execute, partial(watched.view, Visibility.PLAYER), commands)
-    replay = timed(replay_game, game.seed, party_to_document(members()), adventure, Ruleset(), commands)
+    replay = timed(
+        replay_game, game.seed, party_to_document(peer.characters(game.party)), adventure, Ruleset(), commands
+    )
     return times | {"rebuild": replay, "verify": replay}
 
 
@@ -101,9 +97,6 @@ def import_seconds(module):
 def main():
     walk = games.walk()
     compare("walk", walk, walk)
+    compare("caves", *caves.both())
     ours, theirs = import_seconds("delvelog"), import_seconds("osrlib.persistence")
     print(f"import takes {ours / theirs:.2f} of osrlib's time  ({1e3 * ours:.0f} against {1e3 * theirs:.0f} ms)")
-
-
-if __name__ == "__main__":
-    main()

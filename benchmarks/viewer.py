@@ -1,10 +1,6 @@
-"""The viewer's page for a long game: its size, and what a step costs beside a frame in which nothing changes.
-
-Run from the repository's root as `python -m benchmarks.viewer ADVENTURE`. Needs Chromium.
-"""
+"""The viewer's page for a long game: its size, and what a step costs beside a frame in which nothing changes."""
 
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,11 +8,10 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import delvelog
+from benchmarks import games
 from delvelog.replay.bot import autoplay, roll_party
 from delvelog.report import report
-from tests.report.chromium import launch
-
-COMMANDS = 10_000
+from tests.report.chromium import find_chromium, launch
 
 # Milliseconds from a change of the timeline until its frame is laid out and painted, and from frame to frame.
 TIME_FRAMES = """async stride => {
@@ -42,10 +37,13 @@ def spread(times):
     return f"median {statistics.median(times):.1f} ms, 95% within {statistics.quantiles(times, n=20)[-1]:.1f} ms"
 
 
-def main(adventure):
+def main():
+    if not find_chromium():
+        print("Chromium is not installed, so the viewer was not measured")
+        return
     with delvelog.open("memory://") as engine, tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        session = engine.start("long", delvelog.load_adventure(adventure), roll_party(1), seed=1)
-        print(f"{autoplay(session, COMMANDS, seed=1):,} commands")
+        session = engine.start("long", games.module(), roll_party(1), seed=1)
+        print(f"viewer: {autoplay(session, games.COMMANDS, seed=1):,} commands")
         for player in (True, False):
             start = time.perf_counter()
             size = (path := Path(folder, "game.html")).write_bytes(report(session, player=player).encode())
@@ -57,7 +55,3 @@ def main(adventure):
         for name, stride in {"idle": 0, "step": 1, "jump": 3_571}.items():
             work, frames = page.evaluate(TIME_FRAMES, stride)
             print(f"{name}: work {spread(work)}; frames {spread(frames)}")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])

@@ -1,23 +1,23 @@
-"""Replaying logs and driving games."""
+"""Replaying, comparing and simulating games."""
 
-from delvelog.replay.bulk import Failure, run_all, verify_all
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from delvelog.replay.diffing import Diff, diff
 from delvelog.replay.rebuilding import Replay, rebuild
-from delvelog.replay.scenes import Scene
-from delvelog.replay.simulating import Simulation, simulate
 from delvelog.replay.verifying import Verdict, verify
 
-__all__ = [
-    "Diff",
-    "Failure",
-    "Replay",
-    "Scene",
-    "Simulation",
-    "Verdict",
-    "diff",
-    "rebuild",
-    "run_all",
-    "simulate",
-    "verify",
-    "verify_all",
-]
+if TYPE_CHECKING:
+    from delvelog.replay.bulk import Failure, verify_all
+    from delvelog.replay.simulating import Simulation, simulate
+else:
+    # These bring in process pools and the bot, which `import delvelog` should not wait for.
+    _LATE = {"Failure": "bulk", "verify_all": "bulk", "Simulation": "simulating", "simulate": "simulating"}
+
+    def __getattr__(name):
+        if name not in _LATE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LATE[name]}"), name)
+
+
+__all__ = ["Diff", "Failure", "Replay", "Simulation", "Verdict", "diff", "rebuild", "simulate", "verify", "verify_all"]

@@ -2,7 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.catalog.classes import classes
-from delvelog.replay import Scene
+from delvelog.testing import Scene
 
 A, B, C, D = (f"character-{number:04}" for number in range(1, 5))
 ENTER = cmd.EnterDungeon("hall")

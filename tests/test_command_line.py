@@ -73,7 +73,7 @@ def test_a_player_is_shown_no_wiring_and_sends_no_referees_command(run):
 def test_a_damaged_log_fails_verify_and_can_be_salvaged(run, tmp_path):
     run("export", "friday", "friday.jsonl")
     path = tmp_path / "friday.jsonl"
-    path.write_bytes(path.read_bytes().replace(b"2d6", b"3d6"))
+    path.write_bytes(path.read_bytes().replace(b'"2d6"', b'"3d6"'))
     assert "entry 9" in run("verify", path, status=1) and "entry 9" in run("replay", path, status=2)
     assert "left all from 9 on" in run("replay", path, "--salvage")
     assert "9 entries" in run("import", path, "saved", "--salvage")

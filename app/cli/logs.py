@@ -28,6 +28,7 @@ from delvelog.cli.common import (
     say,
 )
 from delvelog.domain.errors import InputError
+from delvelog.replay.bulk import run_all
 from delvelog.stores.logfile import reading
 
 Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
@@ -105,7 +106,7 @@ def verify(
     """Check each log's chain, and execute its commands again. With --json, prints a line for each."""
     status = 0
     job = partial(_verify, store=store, head=head, alone=len(sources) == 1 or jobs == 1)
-    for source, verdict in zip(sources, replaying.run_all(job, sources, jobs=jobs), strict=True):
+    for source, verdict in zip(sources, run_all(job, sources, jobs=jobs), strict=True):
         if json:
             print_json(verdict)
         if isinstance(verdict, replaying.Failure):

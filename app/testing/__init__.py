@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from delvelog.replay import Scene
 from delvelog.replay.goldens import check_golden, record_golden, update_golden
 from delvelog.testing.fuzzer import FuzzReport, fuzz
+from delvelog.testing.scenes import Scene
 
 if TYPE_CHECKING:
     from delvelog.testing import strategies as strategies

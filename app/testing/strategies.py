@@ -10,9 +10,9 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.character import Character
 from delvelog.domain.commands import Command
 from delvelog.domain.ruleset import Ruleset
-from delvelog.replay import Scene
 from delvelog.replay.fuzzing import Temper, random_adventure, random_party, random_ruleset
 from delvelog.replay.history import History
+from delvelog.testing.scenes import Scene
 
 T = TypeVar("T")
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Union
 
 import msgspec
 
+from delvelog.domain.character import MemorizedSpell as MemorizedSpell
 from delvelog.domain.commands.base import Command as Command
 from delvelog.domain.commands.base import PlayerCommand as PlayerCommand
 from delvelog.domain.commands.base import RefereeCommand as RefereeCommand
@@ -18,6 +19,7 @@ from delvelog.domain.commands.rulings import *
 from delvelog.domain.commands.story import *
 from delvelog.domain.documents import as_json, convert
 from delvelog.domain.errors import InputError
+from delvelog.domain.goods import Coins as Coins
 from delvelog.domain.values import MAX_DOCUMENT_BYTES, subclasses, tag_of
 
 COMMANDS: dict[str, type[Command]] = {

@@ -25,7 +25,8 @@ def odds(view: PlayerView, encounter: EncounterView) -> float:
         kind = roster.lore(group)
         awake = sum(not foe.conditions for foe in group.monsters)
         blows = sum(each.count * _mean(each.damage) for each in kind.routines[0]) if kind.routines else 1
-        proof = 20 if kind.defences.harmed_only_by and not enchanted else 1
+        needed = kind.defences.harmed_only_by
+        proof = 1_000 if needed and not (enchanted and "magic" in needed) else 1
         their_hp += (awake + 0.1) * max(2, 4.5 * kind.hit_dice + kind.hp_bonus) * proof
         their_blows += min(awake + 0.1, 6) * blows * (1 + kind.stars / 2) * (25 - kind.thac0)
     our_blows = sum((3 + min(3, len(member.memorized_spells))) * (27 - member.thac0) for member in party)

@@ -7,6 +7,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.catalog.classes import classes
 from delvelog.domain.catalog.spells import spells
 from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.rules.magic.aiming import missiles
 from delvelog.domain.rules.sides import MELEE_FEET
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import GroupView, PlayerView
@@ -78,12 +79,12 @@ def in_battle(view: PlayerView, member: MemberView, group: GroupView, first: boo
         yield cmd.BattleDeclaration(member.id, "turn_undead")
     if 2 * member.current_hp <= member.max_hp:
         yield from (cmd.BattleDeclaration(member.id, "use_item", item_id=each) for each in _potions(member))
-    kind, awake = roster.lore(group), sum(not foe.conditions for foe in group.monsters)
+    kind, awake = roster.lore(group), [foe for foe in group.monsters if not foe.conditions]
     if not member.memorized_spells or not awake or group.fleeing:
         return
-    crowd, apart = awake > 2, group.distance_feet > MELEE_FEET
+    crowd, apart = len(awake) > 2, group.distance_feet > MELEE_FEET
     for spell_id, mode, apt in (
-        ("sleep", "hd_budget", awake * kind.hit_dice > 1 and kind.hit_dice <= 4 and "undead" not in kind.tags),
+        ("sleep", "hd_budget", len(awake) * kind.hit_dice > 1 and kind.hit_dice <= 4 and "undead" not in kind.tags),
         ("fire_ball", "damage", crowd and apart),
         ("lightning_bolt", "damage", crowd and apart),
         ("hold_person_c", "group", crowd and "person" in kind.tags),
@@ -91,7 +92,8 @@ def in_battle(view: PlayerView, member: MemberView, group: GroupView, first: boo
         ("web", "entangle", crowd and apart),
     ):
         if apt and _knows(member, spell_id) and group.distance_feet <= spells()[spell_id].modes[mode].range:
-            yield cmd.BattleDeclaration(member.id, "cast", group.id, spell_id=spell_id, spell_mode=mode)
+            marks = (awake[0].id,) * missiles(member.level) if mode == "missiles" else ()
+            yield cmd.BattleDeclaration(member.id, "cast", group.id, None, spell_id, mode, targets=marks)
     for spell_id, mode in (("bless", "battle"), ("shield", "shield"), ("mirror_image", "images")):
         if first and crowd and _knows(member, spell_id):
             yield cmd.BattleDeclaration(member.id, "cast", spell_id=spell_id, spell_mode=mode)

@@ -79,8 +79,8 @@ MUTANTS = {
         "the dead don't act",
         Edit(
             "domain/rules/creatures.py",
-            "require(is_able(member), ",
-            "require(is_able(member) or not member.current_hp, ",
+            'is_able(member) and not has(member, "stunned")',
+            "is_able(member) or not member.current_hp",
         ),
     ),
     "a snapshot forgets the journal": (
@@ -105,7 +105,7 @@ def planted(folder, *edits):
 
 
 def run(environment, *arguments, **options):
-    command = [sys.executable, "-c", "from delvelog.cli import main; main()", *map(str, arguments)]
+    command = [sys.executable, "-m", "delvelog", *map(str, arguments)]
     return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", **options)
 
 

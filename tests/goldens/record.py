@@ -20,11 +20,12 @@ from delvelog.replay import rebuild
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
 from tests.saves import made
-from tests.scenes import ENTER, A, corridor, hall, hero
+from tests.scenes import ENTER, A, attack, fight, hall, hero, hold
 
 TODAY = Path(__file__).parent / f"rules-{RULES}"
 TYPES = {*cmd.COMMANDS, *map(tag_of, subclasses(EngineCommand)), *EVENTS}
 GAME_LENGTH, MOST_GAMES = 150, 3_000
+HARDY = 60
 
 
 def types_in(entries):
@@ -42,17 +43,33 @@ def staged(engine):
     """What random commands can't reach, or seldom do."""
     engine.import_save(made.save(**made.battle(made.monster(1))), "saved", seed=1)
     yield "import-and-fork", engine.fork("saved", "forked", seed=2)
-    sick = engine.start("sick", hall(corridor()), [hero(hp=60, level=9)], seed=1)
-    sick.execute(ENTER), sick.execute(cmd.SpawnMonsters(template_id="mummy", count_fixed=1, distance_feet=5))
-    sick.execute(cmd.EngageBattle())
-    for _ in range(6):
-        if not sick.view().party[0].current_hp < 60:
-            sick.execute(cmd.ClearCondition(A, "paralysed"))
-            declarers = sick.view().encounter.declarers
-            sick.execute(cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each, "hold") for each in declarers)))
-    sick.execute(cmd.EndEncounter()), sick.execute(cmd.PlaceParty(cmd.Location("town")))
-    sick.execute(cmd.GrantCoins(A, {"gp": 25})), sick.execute(cmd.PurchaseHealing(A, "cure_light_wounds"))
-    yield "mummy-rot", sick
+    session = meeting(engine, "mummy")
+    while session.view().party[0].current_hp == HARDY:
+        session.execute(cmd.ClearCondition(A, "paralysed")), fight_a_round(session, hold())
+    session.execute(cmd.EndEncounter()), session.execute(cmd.PlaceParty(cmd.Location("town")))
+    session.execute(cmd.GrantCoins(A, {"gp": 25})), session.execute(cmd.PurchaseHealing(A, "cure_light_wounds"))
+    yield "mummy-rot", session
+    session = meeting(engine, "rust_monster", cmd.GrantItem(A, "sword_plus_3"), cmd.EquipItem(A, "magic-item-0001"))
+    while session.view().encounter:
+        fight_a_round(session, attack(A, "magic-item-0001"))
+    yield "rust", session
+    session = meeting(engine, "orc", distance=200)
+    fight_a_round(session, cmd.BattleDeclaration(A, "move", move="retreat"))
+    while session.view().encounter:
+        session.execute(cmd.Wait())
+    yield "long-run", session
+
+
+def meeting(engine, monster, *preparations, distance=5):
+    session = engine.start(monster, hall(), [hero(hp=HARDY, level=9)], seed=1)
+    spawn = cmd.SpawnMonsters(template_id=monster, count_fixed=1, distance_feet=distance)
+    for command in (*preparations, ENTER, spawn, cmd.EngageBattle()):
+        session.execute(command)
+    return session
+
+
+def fight_a_round(session, declaration):
+    assert session.execute(fight(*[declaration] * len(session.view().encounter.declarers))).accepted
 
 
 def play(game, length, path=None):

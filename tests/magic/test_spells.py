@@ -4,7 +4,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.character import MemorizedSpell
-from delvelog.replay import Scene
+from delvelog.testing import Scene
 from tests.magic.casters import cast, caster, cleric, damage, declare, gained, rounds, sheet
 from tests.rulings.policies import policy
 from tests.scenes import (

@@ -5,7 +5,7 @@ from random import Random
 import msgspec
 
 from delvelog.domain.grid import STEPS
-from delvelog.replay import Scene
+from delvelog.testing import Scene
 from tests.scenes import hero
 
 SIDES = list(STEPS)

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import delvelog
-from delvelog.replay import Failure, run_all, verify, verify_all
+from delvelog.replay import Failure, verify, verify_all
+from delvelog.replay.bulk import run_all
 from tests.scenes import EAST, ENTER, hall, hero
 
 

@@ -3,7 +3,7 @@ import pytest
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.values import DAY, TURN
-from delvelog.replay import Scene
+from delvelog.testing import Scene
 from tests.scenes import CALM, EAST, WEST, A, B, corridor, exploring, hall, hero, room
 
 OPEN = cmd.OpenDoor("east")

@@ -4,7 +4,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.goods import Coins
-from delvelog.replay import Scene
+from delvelog.testing import Scene
 from tests.scenes import EAST, ENTER, WEST, A, B, C, corridor, exploring, fighting, hall, hero, room
 
 GEM = {"instance_id": "valuable-0001", "kind": "gem", "value_gp": 50}

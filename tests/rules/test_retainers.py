@@ -3,7 +3,7 @@ import pytest
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.goods import Coins
-from delvelog.replay import Scene
+from delvelog.testing import Scene
 from tests.scenes import CALM, ENTER, A, B, C, corridor, hall, hero
 
 ACCEPTS, LOYAL, DISLOYAL = [5, 5], [1, 1], [6, 6]

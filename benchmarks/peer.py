@@ -1,0 +1,155 @@
+"""osrlib behind the bot's table: it takes our commands, and shows its own game as a seat's view."""
+
+from functools import cache
+
+import msgspec
+from msgspec.structs import replace
+from osrlib.core.character import Character
+from osrlib.core.events import Visibility
+from osrlib.crawl.adventure import Adventure
+from osrlib.crawl.commands import parse_command
+from osrlib.crawl.party import Party
+from osrlib.crawl.session import GameSession
+from osrlib.data import load_equipment
+
+from benchmarks.games import plain
+from delvelog.domain.adventure.world import World, parse_edge
+from delvelog.domain.commands import Location
+from delvelog.domain.goods import Coins
+from delvelog.domain.grid import STEPS, edge_at
+from delvelog.domain.loading import parse_adventure
+from delvelog.projections import views
+from delvelog.projections.maps import DoorView, LevelMap, cell_view
+from delvelog.projections.sheets import ItemView
+from delvelog.testing import Scene
+from tests.scenes import hall
+
+
+def characters(sheets):
+    """osrlib wants an item's whole template, where we also take its id."""
+
+    def spelt_out(value):
+        if isinstance(value, dict) and isinstance(value.get("template"), str):
+            template = load_equipment().get(value["template"]).model_dump(mode="json")
+            return value | {"instance_type": "item", "template": template}
+        if isinstance(value, dict):
+            return {key: spelt_out(each) for key, each in value.items()}
+        return [spelt_out(each) for each in value] if isinstance(value, list) else value
+
+    return [Character.model_validate(spelt_out(sheet)) for sheet in sheets]
+
+
+def start(game):
+    return GameSession.new(
+        Party(members=characters(game.party)), Adventure.model_validate(game.adventure), seed=game.seed
+    )
+
+
+@cache
+def sheet_of(character):
+    return Scene(hall(), [msgspec.json.decode(character)]).view().party[0]
+
+
+class PeerSeat:
+    """Stands in for a seat."""
+
+    def __init__(self, game):
+        self._session = start(game)
+        self._floors = World(parse_adventure(game.adventure)).floors
+        self._adventure = Scene(game.adventure, game.party).view().adventure
+        self._maps = {}
+
+    def execute(self, command):
+        return self._session.execute(parse_command(plain(command)))
+
+    def view(self):
+        seen = self._session.view(Visibility.PLAYER)
+        location = msgspec.convert(seen.location.model_dump(mode="json"), Location)
+        for level in seen.explored:
+            self._draw(level)
+        return views.PlayerView(
+            seq=0,
+            mode=seen.mode,
+            clock_rounds=seen.clock_rounds,
+            adventure=self._adventure,
+            location=location,
+            surroundings=self._surroundings(location) if location.position else None,
+            party=tuple(self._member(seen, member) for member in self._session.party.members),
+            encounter=seen.encounter and self._encounter(seen.encounter),
+            journal=(),
+            quests=(),
+            map=tuple(self._maps.values()),
+        )
+
+    def _member(self, seen, member):
+        session = self._session
+        lights = [
+            each.remaining_rounds or 0
+            for each in seen.effects
+            if (each.character_id, each.kind) == (member.id, "light")
+        ]
+        return replace(
+            sheet_of(member.model_dump_json()),
+            fatigued=seen.fatigued,
+            light_until=seen.clock_rounds + max(lights) if lights else None,
+            can_prepare=session.sleep_count > session.last_prepared_sleep.get(member.id, 0),
+        )
+
+    def _encounter(self, seen):
+        session, groups = self._session, []
+        for group in session.encounter.groups:
+            alive = [each for each in map(session.combatant, group.monster_ids) if each.current_hp and not group.fled]
+            foes = tuple(views.FoeView(each.id, tuple(each.conditions)) for each in alive)
+            if foes:
+                label = alive[0].name
+                groups.append(views.GroupView(group.id, label, len(foes), group.distance_feet, group.fleeing, foes))
+        ranks = seen.declarers, seen.front_rank, seen.immobile, seen.reloading
+        pursued = seen.pursuit_gap_feet is not None
+        return views.EncounterView("", tuple(groups), seen.stance, seen.battle_round or 0, pursued, *ranks, ())
+
+    def _draw(self, level):
+        """Only the cells that were walked, as on our map."""
+        key = level.dungeon_id, level.level_number
+        walked = self._session.dungeon_state.explored.get("{}:{}".format(*key), ())
+        cells = self._maps[key].cells if key in self._maps else ()
+        cells += tuple(cell_view(self._floors[key], tuple(cell)) for cell in walked[len(cells) :])
+        sides = {edge_at(tuple(cell), side) for cell in walked for side in STEPS}
+        doors = (
+            DoorView(*parse_edge(name), edge.door_open, edge.door_wedged)
+            for name, edge in level.edges.items()
+            if edge.kind == "door" and parse_edge(name) in sides
+        )
+        self._maps[key] = LevelMap(*key, cells, tuple(doors))
+
+    def _surroundings(self, at):
+        key, cell, dungeon = (at.dungeon_id, at.level_number), at.position, self._session.dungeon_state
+        floor, level = self._floors[key], "{}:{}".format(*key)
+        here, doors = cell_view(floor, cell), {(door.x, door.y, door.side): door for door in self._maps[key].doors}
+        exits = [views.Exit(side, "opening", True, False) for side in here.open_sides]
+        exits += [
+            views.Exit(side, "door", door.open, door.wedged)
+            for side in STEPS
+            if (door := doors.get(edge_at(cell, side)))
+        ]
+        caches = [
+            views.CacheView(each.id, each.cell or cell, False)
+            for each in floor.features_near(cell)
+            if each.kind == "treasure_cache" and f"{level}:{each.id}" not in dungeon.emptied_caches
+        ]
+        places = {f"cell:{level}:{x},{y}": (x, y) for x, y in (floor.areas[cell].cells if here.area_id else [cell])}
+        caches += [
+            views.CacheView(name, places[hoard.cell_ref], False)
+            for name, hoard in dungeon.generated_caches.items()
+            if hoard.cell_ref in places
+        ]
+        pile = dungeon.piles.get("cell:{}:{},{}".format(level, *cell))
+        lit = self._session.party_light()[0]
+        return views.Surroundings(
+            here.area_id, None, lit, tuple(exits), here.stairs, here.entrance, tuple(caches), pile and pile_view(pile)
+        )
+
+
+def pile_view(pile):
+    items = [ItemView(each.item_id, "", each.quantity, each.item_id, False) for each in pile.items]
+    items += [ItemView(each.instance_id, "", 1, None, True) for each in pile.magic_items]
+    return views.PileView(tuple(items), Coins(**pile.coins.model_dump()), tuple(pile.valuables))
