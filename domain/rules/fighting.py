@@ -33,18 +33,14 @@ def _can_fight(creature: Member | Foe) -> bool:
     return is_able(creature)
 
 
-def _party_side(state: State, known: list[Member | Foe]) -> list[Member | Foe]:
-    """`known` keeps the answer until one of them falls."""
-    if not known or not all(map(is_flesh, known)):
-        known[:] = *front_rank(state), *allies(state)
-    return known
-
-
 def fight(play: Play, group: Group, party_fleeing: bool) -> None:
-    """A group closes unless one of it has found something to do at a distance."""
+    """A group closes unless one of it has found something to do at a distance.
+
+    It falls on the front rank as that stood when it began: a blow meant for one who has fallen since is lost.
+    """
     state, distance = play.state, group.distance_feet
     fighters = [foe for foe in standing(state, group) if not foe.effects or _can_fight(foe)]
-    marks, gifted, busy = partial(_party_side, state, []), state.world.gifts, False
+    marks, gifted, busy = [*front_rank(state), *allies(state)].copy, state.world.gifts, False
     for rank, foe in enumerate(fighters):
         if foe.effects and (not _can_fight(foe) or _wanders(play, foe, partial(standing, state, group))):
             continue
@@ -148,7 +144,8 @@ def _use_routine(
         for _ in range(0 if attack.name.endswith("per pack") and rank % PACK else attack.count - lost_heads):
             if not targets or not monster.current_hp:
                 return
-            target = play.pick("tactics", targets)
+            if not is_flesh(target := play.pick("tactics", targets)):
+                continue
             before = target.effects
             maul(play, monster, target, attack, fleeing=fleeing, melee=melee)
             if not target.current_hp or target.effects is not before:
@@ -167,7 +164,6 @@ def _use_weapon(play: Play, adventurer: Member, marks: Marks, distance: int, fle
     if usable and adventurer.current_hp and (targets := _in_reach(state, adventurer, marks, melee)):
         item_id, weapon = usable[0]
         magic_ids = [item_id] if item_id in state.enchantments else []
-        use_weapon(
-            play, adventurer, play.pick("tactics", targets), weapon, distance, fleeing=fleeing, magic_ids=magic_ids
-        )
+        if is_flesh(target := play.pick("tactics", targets)):
+            use_weapon(play, adventurer, target, weapon, distance, fleeing=fleeing, magic_ids=magic_ids)
     return bool(usable)

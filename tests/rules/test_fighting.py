@@ -91,6 +91,14 @@ def test_the_dead_do_not_strike_back():
     assert [each.attacker_id for each in outcome.then(ev.DeathEvent(A, "wounds")).of(ev.AttackEvent)] == [M1]
 
 
+def test_a_blow_meant_for_the_fallen_is_lost_and_the_next_rank_steps_up_afterwards():
+    scene = fighting("orc", 3, [hero(hp=1), hero(), hero()])
+    dice = {"initiative": MONSTERS_FIRST, "tactics": [1, 1, 2], "attack": [20, 1]}
+    outcome = scene.when(fight(hold(A), hold(B), hold(C)), **dice)
+    assert [each.defender_id for each in outcome.events if each.code.startswith("combat.attack")] == [A, B]
+    assert scene.view().encounter.front_rank == (B, C)
+
+
 def test_a_bad_round_is_refused_with_every_fault():
     scene = fighting(party=[hero(), hero(wields=["dagger"]), hero(wields=["sword"])], distance=40)
     scene.when(fight(hold())).then_refused("battle.declaration.roster_mismatch")
