@@ -10,7 +10,7 @@ endif
 PEER_PYTHON ?= $(if $(wildcard ../shared/tools/peer-env),$(shell ../shared/tools/peer-env),python3.14)
 BENCHMARKS ?= replay policies durability growth viewer
 
-.PHONY: bench setup demo test mutants goldens soak lint format
+.PHONY: bench setup demo test docs mutants goldens package soak lint format
 
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
@@ -19,11 +19,18 @@ $(BIN)/uv:
 setup: $(BIN)/uv
 	@$(BIN)/uv pip install --quiet --python $(BIN)/python --editable . --all-extras --requirements pyproject.toml --group dev
 
-demo: setup
+demo: $(BIN)/uv
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
 	$(BIN)/delvelog demo
 
 test: setup
 	$(BIN)/pytest -q -n auto
+
+docs: setup
+	$(BIN)/python -m tests.docs.generated
+
+package: setup
+	$(BIN)/pytest -q -m package
 
 mutants: setup
 	$(BIN)/python -m tests.fuzzing.mutants
@@ -31,8 +38,8 @@ mutants: setup
 goldens: setup
 	$(BIN)/python -m tests.goldens.record
 
-soak: setup
-	$(BIN)/pytest -m soak
+soak: setup .venv-peers/ready
+	DELVELOG_PEER_PYTHON=$(abspath .venv-peers/bin/python) $(BIN)/pytest -rP -m soak
 
 .venv-peers/ready: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(PEER_PYTHON) .venv-peers

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections import Counter, deque
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from time import perf_counter
 
@@ -59,8 +60,14 @@ def time_ours(game, path):
     assert verify(path).ok
     lines = path.read_bytes().splitlines()[:-1]
     # These take milliseconds, so they are tried more often.
-    times["decode"] = min(timed(deque, map(decode_entry, lines), maxlen=0) for _ in range(5))
-    return times | {"rebuild": min(timed(rebuild, path) for _ in range(5)), "verify": timed(verify, path)}
+    quick = {
+        "rebuild": lambda: rebuild(path),
+        "decode": lambda: list(map(decode_entry, lines)),
+        "decode and drop": lambda: deque(map(decode_entry, lines), maxlen=0),
+        "hash": lambda: deque((sha256(line).digest() for line in lines), maxlen=0),
+    }
+    tries = [{name: timed(job) for name, job in quick.items()} for _ in range(5)]
+    return times | {name: min(each[name] for each in tries) for name in quick} | {"verify": timed(verify, path)}
 
 
 def time_theirs(game):
@@ -86,7 +93,8 @@ def compare(name, ours, theirs):
         scale = 1e6 * (VIEW_EVERY if job == "view" else 1)
         us, them = scale * mine[job] / len(ours.commands), scale * peers[job] / len(theirs.commands)
         print(f"  {name} {job:8}{them / us:7.1f} x osrlib  ({us:.2f} against {them:.1f} microseconds each)")
-    print(f"  {name} rebuild runs at {mine['decode'] / mine['rebuild']:.2f} of the rate of decoding alone")
+    for job in ("decode", "decode and drop", "hash"):
+        print(f"  {name} rebuild runs at {mine[job] / mine['rebuild']:.2f} of the rate of: {job}")
 
 
 def import_seconds(module):

@@ -106,7 +106,7 @@ def effect_attached(state: State, event: ev.EffectAttachedEvent) -> None:
 def effect_ended(state: State, event: ev.EffectEnded) -> None:
     bearer = state.party.get(event.target_id) or state.foes.get(event.target_id)
     effects = bearer.effects if bearer else state.cell_effects.pop(event.target_id)
-    kept = tuple(effect for effect in effects if effect.effect_id != event.effect_id)
+    kept = tuple([effect for effect in effects if effect.effect_id != event.effect_id])
     if bearer:
         bearer.effects = kept
     elif kept:

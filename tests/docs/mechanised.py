@@ -1,16 +1,9 @@
-"""Keeps docs/mechanised.md true. Run this file to write it again."""
-
-from pathlib import Path
+"""docs/mechanised.md, from the catalog."""
 
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.catalog.monster_powers import monster_gifts
 from delvelog.domain.catalog.spells import spells
-
-PAGE = Path(__file__).parents[2] / "docs" / "mechanised.md"
-
-
-def table(*rows):
-    return "\n".join("| " + " | ".join(row) + " |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))
+from tests.docs.markdown import table
 
 
 def modes(powers):
@@ -57,7 +50,7 @@ def page():
     monsters = [row for row in map(monster_row, monster_gifts().values()) if row[1] or row[2]]
     return f"""# What the engine resolves
 
-`python tests/magic/test_mechanised.py` writes this page from the catalog. Whatever is in a Referee column is accepted,
+`make docs` writes this page from the catalog. Whatever is in a Referee column is accepted,
 spends what it should, and asks for a ruling. [Magic](magic.md) gives the rulings behind the rest.
 
 ## Spells
@@ -78,17 +71,3 @@ The engine resolves at least one mode of {resolved_spells()} of the {len(spells(
 
 {table(("Monster", "Engine", "Referee"), *monsters)}
 """
-
-
-def test_the_table_of_what_is_mechanised_is_up_to_date():
-    assert PAGE.read_text(encoding="utf-8") == page(), "run: python tests/magic/test_mechanised.py"
-
-
-def test_most_spells_and_items_need_no_referee():
-    assert (len(spells()), len(magic_items())) == (106, 164)
-    assert resolved_spells() >= 70
-    assert working_items() >= 110
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")

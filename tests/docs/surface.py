@@ -1,0 +1,121 @@
+"""tests/surface.txt: all that programs may rely on, a line for each."""
+
+import inspect
+from enum import Enum
+from importlib import import_module
+from pathlib import Path
+from typing import get_args, get_type_hints
+
+import msgspec
+import typer
+from msgspec.structs import fields
+
+import delvelog
+from delvelog.cli import app
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.queries import QUESTIONS
+from delvelog.projections.audit import Filters
+from delvelog.projections.party import Party
+from delvelog.projections.story import Journal, Triggers
+from delvelog.projections.treasure import Treasure
+from delvelog.replay.history import PlayerHistory
+from delvelog.testing.scenes import Outcome
+from tests.mcp_server.clients import in_process
+
+LISTING = ["", ".domain.rulings", ".replay", ".replay.bot", ".report", ".testing"]
+UNLISTED = {
+    ".domain.commands": [kind.__name__ for kind in (cmd.Command, *cmd.COMMANDS.values())]
+    + ["BattleDeclaration", "Coins", "Location", "MemorizedSpell", "PlayerCommand", "RefereeCommand", "parse_command"],
+    ".domain.events": [kind.__name__ for kind in (ev.Event, ev.PublicEvent, ev.SecretEvent, *ev.EVENTS.values())],
+    ".stores.contract": ["StoreContract"],
+    ".testing": ["GameMachine"],
+    ".testing.strategies": ["adventures", "commands", "parties", "rulesets"],
+}
+# Returned by public calls whose annotations don't lead to them.
+RESULTS = [Journal, Outcome, Party, PlayerHistory, Treasure, Triggers]
+
+
+def shown(value):
+    return repr(str(value) if isinstance(value, Enum | Path) else value)
+
+
+def signature(function):
+    parameters = [each.replace(annotation=each.empty) for each in inspect.signature(function).parameters.values()]
+    return str(inspect.Signature(parameters))
+
+
+class Surface:
+    """Follows annotations, so that the fields of every result are pinned too."""
+
+    def __init__(self):
+        self.lines, self._seen = set(), set()
+
+    def name(self, path, value):
+        if inspect.isclass(value):
+            bases = [each.__name__ for each in value.__bases__ if issubclass(each, Exception)]
+            self.lines.add(path + f" < {', '.join(bases)}" * bool(bases))
+            self.follow(value)
+        else:
+            self._function(path, value)
+
+    def follow(self, hint):
+        for each in get_args(hint):
+            self.follow(each)
+        if inspect.isclass(hint) and issubclass(hint, msgspec.Struct | delvelog.Engine) and hint not in self._seen:
+            self.members(hint)
+
+    def members(self, kind):
+        self._seen.add(kind)
+        if issubclass(kind, msgspec.Struct):
+            tag = not kind.__subclasses__() and kind.__struct_config__.tag
+            self.lines.add(f"{kind.__name__}{signature(kind)}" + f" {tag}" * bool(tag))
+            for field in fields(kind):
+                self.follow(field.type)
+            return
+        for name, member in inspect.getmembers(kind):
+            if isinstance(member, property) and not name.startswith("_") and "delvelog" in member.fget.__module__:
+                self.lines.add(f"{kind.__name__}.{name}")
+            elif inspect.isfunction(member) and not name.startswith("_") and "delvelog" in member.__module__:
+                self._function(f"{kind.__name__}.{name}", member)
+
+    def _function(self, path, function):
+        self.lines.add(path + signature(function))
+        self.follow(get_type_hints(function).get("return"))
+
+
+def python_lines():
+    surface = Surface()
+    listed = [(module, import_module(f"delvelog{module}").__all__) for module in LISTING]
+    for module, names in [*listed, *UNLISTED.items()]:
+        for name in names:
+            value = getattr(import_module(f"delvelog{module}"), name)
+            surface.name(f"delvelog{module}.{name}", value)
+            if inspect.isclass(value) and name != "StoreContract":
+                surface.members(value)
+    for kind in RESULTS:
+        surface.members(kind)
+    return sorted(surface.lines)
+
+
+def verb_lines(command, path):
+    for name, verb in sorted(getattr(command, "commands", {}).items()):
+        yield from verb_lines(verb, f"{path} {name}")
+    if not hasattr(command, "commands"):
+        yield " ".join([path, *(each.name.upper() for each in command.params if not each.opts[0].startswith("-"))])
+        for each in command.params:
+            if each.opts[0].startswith("-"):
+                yield f"{path} {'/'.join(each.opts + each.secondary_opts)} = {shown(each.default)}"
+
+
+def tool_lines():
+    with delvelog.open("memory://") as engine, in_process(engine) as model:
+        return [f"mcp {name}({', '.join(tool.input_schema['properties'])})" for name, tool in model.tools.items()]
+
+
+def page():
+    typed = {name: each.params for name, each in QUESTIONS.items() if hasattr(each.params, "__struct_fields__")}
+    queries = [f"query {name}" + (signature(typed[name]) if name in typed else "") for name in sorted(QUESTIONS)]
+    filters = [f"log filter {name}" for name in Filters.__annotations__]
+    verbs = verb_lines(typer.main.get_command(app), "$ delvelog")
+    return "\n".join([*python_lines(), *filters, *queries, *verbs, *tool_lines()]) + "\n"

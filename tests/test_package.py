@@ -1,0 +1,46 @@
+"""The package as users install it, run outside the checkout."""
+
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.package
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8", **options).stdout
+
+
+def uv(*arguments, **options):
+    return run(sys.executable, "-m", "uv", "--quiet", *arguments, **options)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """From the last commit, so that a file which was never added is missed."""
+    folder = tmp_path_factory.mktemp("built")
+    run("git", "clone", "--quiet", ROOT, folder / "clone")
+    uv("build", "--python", sys.executable, "--out-dir", folder, cwd=folder / "clone")
+    [wheel], [sdist] = folder.glob("*.whl"), folder.glob("*.tar.gz")
+    return {"wheel": wheel, "sdist": sdist, "git": f"git+{(folder / 'clone').as_uri()}"}
+
+
+def test_the_wheel_has_one_top_level_name(built):
+    with zipfile.ZipFile(built["wheel"]) as wheel:
+        assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info" not in name} == {"delvelog"}
+        assert "delvelog/py.typed" in wheel.namelist()
+
+
+@pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
+def test_the_demo_runs_with_no_extra(built, form, tmp_path):
+    uv("venv", "--python", sys.executable, "venv", cwd=tmp_path)
+    uv("pip", "install", "--python", "venv", built[form], cwd=tmp_path)
+    delvelog = tmp_path / "venv" / "bin" / "delvelog"
+    assert "again: verified" in run(delvelog, "demo", "--keep", "demo.jsonl", cwd=tmp_path)
+    run(delvelog, "report", "demo.jsonl", "-o", "demo.html", cwd=tmp_path)
+    assert "Nether Sallow" in (tmp_path / "demo.html").read_text("utf-8")
