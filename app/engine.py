@@ -17,7 +17,6 @@ from delvelog.entries import Clock, Sender, check_name, lines_for, request_key, 
 from delvelog.files import document_at
 from delvelog.forking import forked_pages
 from delvelog.replay.rebuilding import Progress, Salvage, Source, folding, pages_of
-from delvelog.saves import imported_page
 from delvelog.session import Session
 from delvelog.stores.chain import Page, read_entry, whole_batches
 from delvelog.stores.logfile import FilePath
@@ -86,6 +85,8 @@ class Engine:
         actor: str | None = None,
     ) -> Imported:
         """Make a session that plays on from an osrlib save: a path, or the parsed document."""
+        from delvelog.saves import imported_page  # slow to import, and needed once in a campaign
+
         if campaign_id is not None:
             check_name(campaign_id, "a campaign's id")
         page = imported_page(
