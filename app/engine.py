@@ -13,13 +13,13 @@ from delvelog.domain.loading import start_command
 from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.state import opening
 from delvelog.domain.values import Frozen
-from delvelog.entries import Clock, Sender, check_name, lines_for, request_key, timestamp, wall_clock
+from delvelog.entries import Clock, Sender, check_name, page_for, request_key, timestamp, wall_clock
 from delvelog.files import document_at
 from delvelog.forking import forked_pages
 from delvelog.replay.rebuilding import Progress, Salvage, Source, folding, pages_of
 from delvelog.session import Session
 from delvelog.stores.chain import Page, read_entry, whole_batches
-from delvelog.stores.logfile import FilePath
+from delvelog.stores.logfile import FilePath, is_log_name
 from delvelog.stores.opening import open_store
 from delvelog.stores.store import Store
 
@@ -60,10 +60,11 @@ class Engine:
         """Begin a session in town. The adventure and party are anything that `load_adventure` and `load_party` take."""
         if campaign_id is not None:
             check_name(campaign_id, "a campaign's id")
-        check_name(name, "a session's name")
+        _check_new_name(name)
         start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
         step = Game(opening(start)).play(start)
-        self._store.create(name, [(lines_for([step], 0, b"", timestamp(self._clock), Sender(actor), stamped=True), {})])
+        page = page_for([step], 0, b"", timestamp(self._clock), Sender(actor), stamped=True)
+        self._store.create(name, [(page.lines, {})])
         return self.session(name)
 
     def import_log(
@@ -89,16 +90,14 @@ class Engine:
 
         if campaign_id is not None:
             check_name(campaign_id, "a campaign's id")
-        page = imported_page(
-            source, check_name(name, "a session's name"), seed, campaign_id, self._clock, Sender(actor)
-        )
+        page = imported_page(source, _check_new_name(name), seed, campaign_id, self._clock, Sender(actor))
         return Imported(self._create(name, [page]), cast(ImportState, page.entries[1].command).left_out)
 
     def fork(
         self, source: Source, name: str, at: int | None = None, seed: int | None = None, *, actor: str | None = None
     ) -> Session:
         """Branch off a session, its name or a `.jsonl` file, after the batch that holds `at`. A seed gives new dice."""
-        if isinstance(source, str) and not source.lower().endswith(".jsonl"):
+        if isinstance(source, str) and not is_log_name(source):
             source = self.session(source)
         return self._create(name, forked_pages(source, at, seed, self._clock, Sender(actor)))
 
@@ -107,7 +106,7 @@ class Engine:
             return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
 
         self._store.create(
-            check_name(name, "a session's name"), ((lines, requests(entries)) for (lines, entries), _ in folding(pages))
+            _check_new_name(name), ((lines, requests(entries)) for (lines, entries), _ in folding(pages))
         )
         session = self.session(name)
         with suppress(StoreError):  # it is stored whole either way
@@ -146,6 +145,12 @@ class Engine:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _check_new_name(name: str) -> str:
+    if is_log_name(check_name(name, "a session's name")):
+        raise InputError("a session's name can't end in .jsonl, or it would be taken for a file")
+    return name
 
 
 def open(

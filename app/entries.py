@@ -7,7 +7,7 @@ from delvelog.domain.entry import FORMAT, RULES, Entry
 from delvelog.domain.errors import InputError
 from delvelog.domain.game import Step
 from delvelog.domain.values import Frozen
-from delvelog.stores.chain import HASH, link
+from delvelog.stores.chain import Page, link
 
 Clock = Callable[[], datetime]
 
@@ -52,9 +52,9 @@ def timestamp(clock: Clock) -> str:
     return now.isoformat("T", "milliseconds")[:23] + "Z"
 
 
-def lines_for(
+def page_for(
     steps: Sequence[Step], seq: int, head: bytes, at: str, sender: Sender, *, stamped: bool, ruling: str | None = None
-) -> list[bytes]:
+) -> Page:
     """`seq` is the first step's, and `head` the hash before it."""
     first = steps[0]
     entry = Entry(
@@ -72,7 +72,8 @@ def lines_for(
         events=first.events,
         draws=first.draws,
     )
-    lines = [link(head, entry)]
+    page = Page([], [])
+    head = link(page, head, entry)
     for step in steps[1:]:
         entry = Entry(
             hash="",
@@ -83,5 +84,5 @@ def lines_for(
             events=step.events,
             draws=step.draws,
         )
-        lines.append(link(lines[-1][HASH], entry))
-    return lines
+        head = link(page, head, entry)
+    return page

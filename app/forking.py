@@ -6,10 +6,10 @@ from delvelog.domain.dice import seed_text
 from delvelog.domain.entry import FORMAT, RULES, ForkSession
 from delvelog.domain.errors import InputError
 from delvelog.domain.game import Game
-from delvelog.entries import Clock, Sender, lines_for, timestamp
+from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.replay.history import no_entry
 from delvelog.replay.rebuilding import Source, folding, pages_of
-from delvelog.stores.chain import Page, decode_entry, whole_batches
+from delvelog.stores.chain import Page, whole_batches
 
 
 def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock, sender: Sender) -> Iterator[Page]:
@@ -23,8 +23,7 @@ def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock,
         raise no_entry(at, state.seq)
     head, stamped = page.entries[-1].hash, state.stamps != (FORMAT, RULES)
     step = Game(state).play(ForkSession(head, new_seed))
-    lines = lines_for([step], state.seq, head.encode(), timestamp(clock), sender, stamped=stamped)
-    yield Page(lines, [decode_entry(line) for line in lines])
+    yield page_for([step], state.seq, head.encode(), timestamp(clock), sender, stamped=stamped)
 
 
 def _through_batch(source: Source, at: int | None) -> Iterator[Page]:

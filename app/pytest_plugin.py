@@ -1,5 +1,6 @@
 """The pytest plugin: each log in a folder named `goldens` is a test."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,9 +21,19 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     within = file_path.relative_to(config.rootpath.parent) if file_path.is_relative_to(config.rootpath) else file_path
     if set(within.parent.parts).isdisjoint(config.getini("delvelog_goldens")):
         return None
-    with file_path.open("rb") as file:
-        is_log = b'{"hash":"' in file.read(64)  # a host may keep other JSON Lines there
-    return GoldenFile.from_parent(parent, path=file_path) if is_log else None
+    return GoldenFile.from_parent(parent, path=file_path) if _is_golden(file_path) else None
+
+
+def _opening(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(128).removeprefix(BOM_UTF8).lstrip()
+
+
+def _is_golden(path: Path) -> bool:
+    """A host may keep other JSON Lines there. Beside a log, a file that is neither is taken for a damaged one."""
+    if (opening := _opening(path)).startswith((b"{", b"[")):
+        return opening.startswith(b'{"hash":"') or b'"seq":0,' in opening
+    return any(_opening(each).startswith(b'{"hash":"') for each in path.parent.glob("*.jsonl") if each.is_file())
 
 
 class GoldenFile(pytest.File):

@@ -23,7 +23,7 @@ from delvelog.domain.state import State
 from delvelog.domain.values import Frozen, Id
 from delvelog.entries import Sender
 from delvelog.projections.narration import describe
-from delvelog.projections.seat import forbidden
+from delvelog.projections.seat import forbidden, tries_the_unknown
 
 Params = Mapping[str, Any] | None
 DecisionSource = TableDecision | Mapping[str, Any] | None
@@ -86,7 +86,11 @@ class Query(Frozen):
             command = convert(params, cmd.COMMANDS[self.type], "params")
             if self.seat and (barred := forbidden(state, command, self.members)):
                 return _dry_run(command, barred), None
-            return _dry_run(command, Game(state).check(command)), self._decision(state, _spellings(command))
+            if self.seat and tries_the_unknown(state, command):
+                answer = cannot_adjudicate("gm-discretion", "Only trying an unidentified item will tell.")
+            else:
+                answer = _dry_run(command, Game(state).check(command))
+            return answer, self._decision(state, _spellings(command))
         known = f"There are {', '.join(sorted(QUESTIONS))}, and in a session every command type."
         return cannot_adjudicate("unmodeled-rule", f"There is no query {self.type!r} here. {known}"), None
 

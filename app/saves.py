@@ -1,9 +1,9 @@
 """Bringing a game over from an osrlib save."""
 
 from delvelog.domain.saves.importing import import_steps
-from delvelog.entries import Clock, Sender, lines_for, timestamp
+from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.files import document_at, label_of
-from delvelog.stores.chain import HASH, Page, decode_entry
+from delvelog.stores.chain import HASH, Page
 
 
 def imported_page(
@@ -12,6 +12,6 @@ def imported_page(
     """Entries 0 and 1."""
     start, state = import_steps(document_at(source), name, seed, campaign_id, label_of(source, "the save"))
     now = timestamp(clock)
-    lines = lines_for([start], 0, b"", now, sender, stamped=True)
-    lines += lines_for([state], 1, lines[0][HASH], now, sender, stamped=False)
-    return Page(lines, [decode_entry(line) for line in lines])
+    first = page_for([start], 0, b"", now, sender, stamped=True)
+    second = page_for([state], 1, first.lines[0][HASH], now, sender, stamped=False)
+    return Page(first.lines + second.lines, first.entries + second.entries)

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from delvelog import snapshots
 from delvelog.domain.commands import AnyCommand, Command, RecordManifest, parse_command
-from delvelog.domain.entry import FORMAT, RULES, StartSession
+from delvelog.domain.documents import convert
+from delvelog.domain.entry import FORMAT, RULES, Entry, StartSession
 from delvelog.domain.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
@@ -21,8 +22,8 @@ from delvelog.domain.rulings import QueryReceipt, TableDecision, import_manifest
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.values import Frozen
-from delvelog.entries import Clock, Sender, lines_for, request_key, timestamp
-from delvelog.projections.seat import forbidden, visible
+from delvelog.entries import Clock, Sender, page_for, request_key, timestamp
+from delvelog.projections.seat import forbidden, guarded, visible
 from delvelog.queries import DecisionSource, Params, Query, Ruled, ruling_on
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.stores.chain import HASH, Page, checked
@@ -43,6 +44,10 @@ class Receipt(Frozen):
     # The ruling that matches the command, or the ids of those that tie. Neither changes what the command does.
     table_decision: TableDecision | None = None
     conflicting_policies: tuple[str, ...] = ()
+
+
+def _events(batch: list[Entry]) -> tuple[Event, ...]:
+    return batch[0].events if len(batch) == 1 else tuple(event for entry in batch for event in entry.events)
 
 
 def _with_ruling(receipt: Receipt, command: Command, ruled: Ruled | None) -> Receipt:
@@ -142,17 +147,17 @@ class Session(History):
                 steps = (sender.seat and forbidden(state, command, members)) or game.execute(command)
                 if isinstance(steps, tuple):
                     self._game = game
-                    return _with_ruling(self._refuse(command, sender, state.seq, steps), command, ruled)
+                    rejections = guarded(state, steps) if sender.seat else steps
+                    return _with_ruling(self._refuse(command, sender, state.seq, rejections), command, ruled)
                 at, ruling = timestamp(self._clock), ruled.policy_id if ruled else None
-                lines = lines_for(steps, seq, self._head, at, sender, stamped=stamped, ruling=ruling)
+                lines, entries = page_for(steps, seq, self._head, at, sender, stamped=stamped, ruling=ruling)
                 try:
                     self._stream.append(seq, lines, key)
                 except ConflictError:
                     lost = seq
                     continue
                 self._game, self._head = None if stamped else game, lines[-1][HASH]
-                events = steps[0].events if len(steps) == 1 else tuple(each for step in steps for each in step.events)
-                return _with_ruling(Receipt(True, seq, state.seq, events, ()), command, ruled)
+                return _with_ruling(Receipt(True, seq, state.seq, _events(entries), ()), command, ruled)
 
     def _expect(self, expected: int, last: int) -> None:
         if type(expected) is not int:
@@ -165,7 +170,7 @@ class Session(History):
         if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(command, order="sorted"):
             raise InputError(f"the request id {first.request_id!r} was already used for another command")
         last = seq + first.follow_ups
-        events = first.events + tuple(each for entry in self._entries(seq + 1, last + 1) for each in entry.events)
+        events = _events([first, *self._entries(seq + 1, last + 1)])
         has_rulings = self._current().state.rulings
         ruled = self._read(seq - 1, partial(ruling_on, command, sender, members)) if has_rulings else None
         return _with_ruling(Receipt(True, seq, last, events, ()), command, ruled)
@@ -238,12 +243,11 @@ class Seat(PlayerHistory):
     """A player's place at a session. It sends no referee's command, and is told no secret."""
 
     def __init__(self, session: Session, actor: str | None, members: Iterable[str] | None) -> None:
-        if isinstance(members, str):
-            raise InputError("`members` is a list of character ids")
+        named = list(members) if isinstance(members, Iterable) and not isinstance(members, str) else members
         super().__init__(session)
         self.actor = Sender(actor).actor
         self._session = session
-        self._members = None if members is None else frozenset(members)
+        self._members = None if named is None else convert(named, frozenset[str], "`members`")
 
     def execute(self, command: Sendable, *, request_id: str | None = None, expected_seq: int | None = None) -> Receipt:
         sender = Sender(self.actor, request_id, seat=True)

@@ -38,6 +38,9 @@ def create_character(
     `adjustment` trades two points of other scores for one of a prime requisite, as in `{"int": -2, "str": 1}`.
     `purchases` names one lot each, paid from the starting gold, and `equip_ids` those of them to wear or wield.
     """
+    name, class_id = convert((name, class_id), tuple[str, str], "the name and class")
+    lists = (starting_spell_ids, extra_languages, purchases, equip_ids)
+    starting_spell_ids, extra_languages, purchases, equip_ids = convert(lists, list[list[str]], "the lists of ids")
     if class_id not in classes():
         raise InputError(f"no class has the id {class_id!r}; they are {', '.join(classes())}")
     kind, rules = classes()[class_id], convert(ruleset or {}, Ruleset, "the ruleset")

@@ -45,23 +45,30 @@ def follow_ups(table: Table, events: Sequence[ev.Event]) -> FollowUps:
         yield cmd.RecordNote(f"follow-ups cut off at the limit of {MOST_FOLLOW_UPS:,}", source="interpreter"), root
 
 
-def matches(state: State, pattern: story.Pattern, event: ev.Event) -> bool:
-    match event, pattern:
-        case ev.LocationEnteredEvent("area", area_id, dungeon_id, number), story.AreaEntered():
-            return (dungeon_id, number, area_id) == (pattern.dungeon_id, pattern.level_number, pattern.area_id)
-        case ev.LocationEnteredEvent("level" | "dungeon", _, dungeon_id, number), story.LevelEntered():
-            return (dungeon_id, number) == (pattern.dungeon_id, pattern.level_number)
-        case ev.LocationEnteredEvent("dungeon", dungeon_id), story.DungeonEntered():
-            return dungeon_id == pattern.dungeon_id
-        case ev.LocationEnteredEvent("town"), story.TownEntered():
-            return True
-        case ev.ItemAcquiredEvent(goods=goods), story.ItemAcquired(item_id):
-            return any(catalog_id(state, lot.item_id) == item_id for lot in goods.items)
-        case ev.MonsterDefeatedEvent(template_id=defeated), story.MonsterDefeated(template_id):
-            return defeated == template_id
-        case ev.FlagSetEvent(key, value), story.FlagSet():
-            return key == pattern.key and (pattern.value is None or same_value(value, pattern.value))
-    return False
+def _patterns(state: State, event: ev.Event) -> list[story.Pattern]:
+    """Those that an event fits, but for a flag's value."""
+    match event:
+        case ev.LocationEnteredEvent("area", area_id, str(dungeon_id), int(number)):
+            return [story.AreaEntered(dungeon_id, number, area_id)]
+        case ev.LocationEnteredEvent("level", _, str(dungeon_id), int(number)):
+            return [story.LevelEntered(dungeon_id, number)]
+        case ev.LocationEnteredEvent("dungeon", _, str(dungeon_id), int(number)):
+            return [story.LevelEntered(dungeon_id, number), story.DungeonEntered(dungeon_id)]
+        case ev.LocationEnteredEvent("town"):
+            return [story.TownEntered()]
+        case ev.ItemAcquiredEvent(goods=goods):
+            return [story.ItemAcquired(catalog_id(state, lot.item_id)) for lot in goods.items]
+        case ev.MonsterDefeatedEvent(template_id=template_id):
+            return [story.MonsterDefeated(template_id)]
+        case ev.FlagSetEvent(key):
+            return [story.FlagSet(key)]
+    return []
+
+
+def _matches(state: State, pattern: story.Pattern, event: ev.Event) -> bool:
+    if isinstance(pattern, story.FlagSet) and isinstance(event, ev.FlagSetEvent):
+        return event.key == pattern.key and (pattern.value is None or same_value(event.value, pattern.value))
+    return pattern in _patterns(state, event)
 
 
 class _Cascade:
@@ -70,19 +77,19 @@ class _Cascade:
         self._root = table.state.seq
 
     def react(self, events: Sequence[ev.Event], depth: int) -> FollowUps:
-        cause, adventure = self._table.state.seq, self._table.state.world.adventure
+        cause, world = self._table.state.seq, self._table.state.world
         for event in events:
-            if type(event) in WATCHED:
-                for trigger in adventure.triggers:
-                    armed = trigger.repeatable or trigger.id not in self._table.state.fired
-                    if armed and self._met(trigger.when, trigger.conditions, event):
-                        yield from self._fire(trigger, cause, depth + 1)
-                for quest in adventure.quests:
-                    yield from self._advance(quest, event, cause, depth + 1)
+            for watcher in world.watchers(_patterns(self._table.state, event)) if type(event) in WATCHED else ():
+                if isinstance(watcher, story.Quest):
+                    yield from self._advance(watcher, event, cause, depth + 1)
+                    continue
+                armed = watcher.repeatable or watcher.id not in self._table.state.fired
+                if armed and self._met(watcher.when, watcher.conditions, event):
+                    yield from self._fire(watcher, cause, depth + 1)
 
     def _met(self, pattern: story.Pattern, conditions: Sequence[story.Requirement], event: ev.Event) -> bool:
         state = self._table.state
-        return matches(state, pattern, event) and all(holds(state, condition) for condition in conditions)
+        return _matches(state, pattern, event) and all(holds(state, condition) for condition in conditions)
 
     def _says(self, clause: story.Clause | None, event: ev.Event) -> bool:
         return clause is not None and self._met(clause.pattern, clause.conditions, event)

@@ -13,11 +13,13 @@ from delvelog.domain.catalog.classes import classes
 from delvelog.domain.catalog.equipment import equipment
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.catalog.spells import spells
-from delvelog.domain.character import Character
+from delvelog.domain.character import CarriedItem, Character
 from delvelog.domain.dice import seed_text
 from delvelog.domain.documents import as_json, convert
 from delvelog.domain.entry import StartSession
 from delvelog.domain.errors import InputError
+from delvelog.domain.goods import Slot
+from delvelog.domain.rules.creatures import slot_for
 from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.templates import ItemTemplate
 from delvelog.domain.values import MAX_LIST, MAX_PARTY, tag_of
@@ -42,7 +44,7 @@ def payload_of(document: object, kind: str, shape: type[T], what: str) -> tuple[
     if document.get("kind") != kind:
         raise InputError(f"{what}: its `kind` is {str(document.get('kind'))[:40]!r}, not {kind!r}")
     if document.get("schema_version") not in SCHEMA_VERSIONS:
-        raise InputError(f"{what}: its `schema_version` is {str(document.get('schema_version'))[:40]}, not 2, 3 or 4")
+        raise InputError(f"{what}: its `schema_version` is {document.get('schema_version')!r:.40}, not 2, 3 or 4")
     return convert(document, _Envelope[shape], what).payload, "$.payload"  # type: ignore[valid-type]
 
 
@@ -92,7 +94,16 @@ def character_faults(character: Character, path: str) -> Faults:
             faults.unless_known(str(item.template_id), magic_items(), place, "magic item")
             faults.unless(item.base_item_id in (None, *equipment()), place, "`base_item_id` names no item")
             faults.unless(item.item_id not in equipment(), place, f"{item.item_id!r} is already in use")
+    for item, slot in () if faults else character.inventory.by_slot():
+        faults.unless(slot in (None, "wielded", _slot_of(item)), place, f"{item.item_id!r} is no {slot}")
     return faults
+
+
+def _slot_of(item: CarriedItem) -> Slot | None:
+    if item.template:
+        return slot_for(equipment()[item.template] if isinstance(item.template, str) else item.template.as_row())
+    magic = magic_items()[str(item.template_id)]
+    return slot_for(equipment().get(item.base_item_id or magic.base or ""), magic)
 
 
 def _refuse_other_consequences(document: Any, what: str) -> None:

@@ -2,7 +2,7 @@
 
 from delvelog.domain.character import MemorizedSpell
 from delvelog.domain.goods import Inventory
-from delvelog.domain.values import Ability, Alignment, Condition, Frozen, SaveCategory, Terse
+from delvelog.domain.values import Ability, Alignment, Condition, Frozen, SaveCategory
 
 
 class Sheet(Frozen, kw_only=True):
@@ -24,7 +24,7 @@ class Sheet(Frozen, kw_only=True):
     memorized_spells: tuple[MemorizedSpell, ...] = ()
 
 
-class Effect(Terse):
+class Effect(Frozen):
     """Anything that lasts, on a creature or on a cell. It carries its figures, so it outlives the rule that made it."""
 
     kind: str
@@ -52,7 +52,7 @@ class Effect(Terse):
     ends_at: int | None = None
 
 
-class Enchantment(Terse):
+class Enchantment(Frozen):
     """What a magic item really is."""
 
     template_id: str

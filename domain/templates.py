@@ -6,7 +6,18 @@ from msgspec import Meta
 
 from delvelog.domain.catalog.equipment import Equipment, Quality
 from delvelog.domain.catalog.monsters import Attack, Defences, Monster
-from delvelog.domain.values import Alignment, Amount, Condition, Id, Integer, Name, Quantity, SaveCategory, Terse
+from delvelog.domain.values import (
+    Alignment,
+    Amount,
+    Condition,
+    Frozen,
+    Id,
+    Integer,
+    Name,
+    Quantity,
+    SaveCategory,
+    Terse,
+)
 
 Small = Annotated[int, Meta(ge=0, le=1_000)]
 Modifier = Annotated[int, Meta(ge=-1_000, le=1_000)]
@@ -15,24 +26,24 @@ Params = dict[str, bool | Integer | str | tuple[Integer | str, ...]]
 _AT_A_DISTANCE = ("breath_weapon", "petrification", "charm", "charming_gaze")
 
 
-class RangeBand(Terse):
+class RangeBand(Frozen):
     min_feet: Amount
     max_feet: Amount
 
 
-class MissileRanges(Terse):
+class MissileRanges(Frozen):
     short: RangeBand
     medium: RangeBand
     long: RangeBand
 
 
-class CombatFacet(Terse):
+class CombatFacet(Frozen):
     damage: str
     qualities: tuple[Quality, ...]
     missile_ranges: MissileRanges | None = None
 
 
-class ItemTemplate(Terse):
+class ItemTemplate(Frozen):
     item_type: Literal["weapon", "armour", "gear", "ammunition"]
     id: Id
     name: Name

@@ -35,6 +35,9 @@ class Filters(TypedDict, total=False):
 def sift(entries: Iterable[E], filters: Filters) -> Iterator[E]:
     if unknown := filters.keys() - Filters.__annotations__.keys():
         raise InputError(f"a log can't be filtered by {min(unknown)!r}")
+    for name, value in filters.items():
+        if not isinstance(value, Filters.__annotations__[name]):
+            raise InputError(f"a log's `{name}` can't be a {type(value).__name__}")
     tests: list[Callable[[E], object]] = []
     if (actor := filters.get("actor")) is not None:
         tests.append(_sent_by(actor))  # first, since it must see every entry

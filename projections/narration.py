@@ -71,6 +71,8 @@ class Narrator:
         match told:
             case ev.ClockMovedEvent(rounds):
                 fields["time"] = game_time(rounds)
+            case ev.SpellsPreparedEvent(prepared=()):
+                fields["prepared"] = "nothing"
             case ev.SensedEvent(findings=()):
                 fields["findings"] = "nothing"
             case ev.LocationEnteredEvent(kind, name, _, number):

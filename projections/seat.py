@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, PublicEvent
+from delvelog.domain.rules.magic.casting import temple_bill
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import State
 from delvelog.domain.values import Frozen
@@ -55,6 +56,28 @@ def forbidden(state: State, command: cmd.Command, members: Collection[str] | Non
     return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
 
 
+def tries_the_unknown(state: State, command: cmd.Command) -> bool:
+    """Whether its check could tell what an unidentified item is. A seat learns that only by running the risk."""
+    match command:
+        case cmd.UseItem(item_id=item_id) | cmd.EquipItem(item_id=item_id):
+            return _is_unknown(state, item_id)
+        case cmd.ResolveBattleRound(declarations):
+            return any(each.action == "use_item" and _is_unknown(state, each.item_id) for each in declarations)
+    return False
+
+
+def guarded(state: State, rejections: tuple[Rejection, ...]) -> tuple[Rejection, ...]:
+    """A round that fails anyway ran no risk, so it says nothing of an unidentified item."""
+    return tuple(each for each in rejections if not _is_unknown(state, each.params.get("item"))) or rejections
+
+
+def _is_unknown(state: State, item_id: str | None) -> bool:
+    enchantment = state.enchantments.get(item_id or "")
+    if not enchantment or enchantment.identified:
+        return False
+    return any(member.inventory.count(item_id or "") for member in state.party.values())
+
+
 def _commanded(state: State, command: cmd.Command) -> list[str]:
     match command:
         case cmd.ResolveBattleRound(declarations):
@@ -64,6 +87,8 @@ def _commanded(state: State, command: cmd.Command) -> list[str]:
         case cmd.SellTreasure(item_ids):
             party = state.party.values()
             return [each.id for each in party if any(gem.instance_id in item_ids for gem in each.inventory.valuables)]
+        case cmd.PurchaseHealing(character_id, service) if character_id in state.party:
+            return [character_id, *temple_bill(state, state.party[character_id], service)]
         case cmd.Evade(drop) if drop != "none":
             return [member.id for member in state.living]
         case cmd.DismissRetainer(character_id):

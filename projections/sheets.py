@@ -2,6 +2,8 @@
 
 from copy import copy
 
+from msgspec.structs import replace
+
 from delvelog.domain.catalog.magic_items import magic_items
 from delvelog.domain.character import MemorizedSpell
 from delvelog.domain.goods import Coins, Lot, Slot, Valuable
@@ -39,7 +41,9 @@ class MemberView(Frozen):
     id: str
     name: str
     class_id: str
+    race: str
     alignment: Alignment
+    extra_languages: tuple[str, ...]
     level: int
     xp: int
     scores: dict[Ability, int]
@@ -97,11 +101,16 @@ def member_view(state: State, member: Member) -> MemberView:
             and was.inventory is member.inventory
             and (not magic_ids or enchantments == list(map(enchanted, magic_ids)))
         ):
-            return sheet  # type: ignore[no-any-return]
+            return _unshared(sheet)
     magic_ids = [lot.item_id for lot in member.inventory.everything().items if enchanted(lot.item_id)]
     sheet = _member_view(state, member)
     remembered[key] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
-    return sheet
+    return _unshared(sheet)
+
+
+def _unshared(sheet: MemberView) -> MemberView:
+    """Its scores are all that a caller could change."""
+    return replace(sheet, scores=sheet.scores.copy())
 
 
 def _member_view(state: State, member: Member) -> MemberView:
@@ -116,7 +125,9 @@ def _member_view(state: State, member: Member) -> MemberView:
         id=member.id,
         name=member.name,
         class_id=member.class_id,
+        race=member.race,
         alignment=member.alignment,
+        extra_languages=member.extra_languages,
         level=member.level,
         xp=member.xp,
         scores={ability: score(member, ability) for ability in member.scores},

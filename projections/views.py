@@ -10,8 +10,10 @@ from delvelog.domain.grid import STEPS, Cell, Direction, edge_at
 from delvelog.domain.rules.creatures import conditions, is_mobile
 from delvelog.domain.rules.layout import is_breached
 from delvelog.domain.rules.light import is_lit
+from delvelog.domain.rules.magic.enchantments import magic_carried
 from delvelog.domain.rules.sides import allies, declarers, front_rank, groups_left, is_reloading, standing
 from delvelog.domain.rules.story import is_revealed, quest_status
+from delvelog.domain.sheets import Enchantment
 from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import JournalLine
 from delvelog.domain.values import Condition, FlagValue, Frozen, Mode, Stance
@@ -129,6 +131,8 @@ class RefereeView(PlayerView):
     flags: dict[str, FlagValue]
     fired_triggers: tuple[str, ...]
     monsters: tuple[FoeStatus, ...]
+    # What the party's magic items really are, by their ids.
+    magic_items: dict[str, Enchantment]
     # What the author wrote for the referee: of this level, this area and the quests in play.
     guidance: tuple[str, ...]
 
@@ -158,6 +162,11 @@ def referee_view(state: State) -> RefereeView:
         flags=dict(state.flags),
         fired_triggers=tuple(state.fired),
         monsters=tuple(FoeStatus(foe.id, foe.name, foe.current_hp, foe.max_hp) for foe in state.foes.values()),
+        magic_items={
+            item_id: state.enchantments[item_id]
+            for member in (state.party.values() if state.enchantments else ())
+            for item_id in magic_carried(state, member)
+        },
         guidance=tuple(filter(None, _guidance(state))),
     )
 

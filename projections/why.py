@@ -103,7 +103,10 @@ class WhyProjection:
         if self._subject == "item":
             # Unlike XP, an item leaves the party with its bearer.
             return dict.fromkeys(self._figures, 0) | {member.id: self._count(member) for member in party}
-        return {each.id: _FIGURES[self._subject](each) for each in party if self._of in (None, each.id, each.name)}
+        # So does a purse, from the party's total. A member's own figure stays as its last sheet has it.
+        gone = dict.fromkeys(self._figures, 0) if self._of is None and self._subject != "xp" else {}
+        figure = _FIGURES[self._subject]
+        return gone | {each.id: figure(each) for each in party if self._of in (None, each.id, each.name)}
 
     def _count(self, member: Member) -> int:
         goods = member.inventory.everything()

@@ -12,7 +12,7 @@ from delvelog.replay.history import History
 from delvelog.replay.rebuilding import Source, pages_of, rebuild
 
 # They say who sent what, when and under which name, and have no bearing on the game.
-_AUDIT = {"hash", "format", "rules", "at", "actor", "seat", "request_id", "ruling"}
+_AUDIT = {"hash", "seq", "format", "rules", "at", "actor", "seat", "request_id", "ruling"}
 _NAMING = {StartSession: {"session_id", "campaign_id"}, ForkSession: {"parent_head"}}
 
 
@@ -26,7 +26,8 @@ class Change(Frozen):
 
 class Diff(Frozen):
     same: bool
-    # The first entry that differs, and what each log has there: None where it has ended.
+    # The first entry that differs, and what each log has for it: None where it has ended. After a fork their
+    # numbers may differ, and `seq` is the lower.
     seq: int | None
     a: Entry | None
     b: Entry | None
@@ -38,18 +39,21 @@ class Diff(Frozen):
 
 def diff(a: Source, b: Source) -> Diff:
     """Compare two logs. Times, actors, request ids, rulings, hashes and the sessions' names are left out of it."""
-    for seq, (ours, theirs) in enumerate(zip_longest(_lines(a), _lines(b), fillvalue=(b"", None))):
-        (line_a, entry_a), (line_b, entry_b) = ours, theirs
+    for (line_a, entry_a), (line_b, entry_b) in zip_longest(_lines(a), _lines(b), fillvalue=(b"", None)):
         if line_a == line_b:
             continue
         fields = tuple(changes(_played(entry_a), _played(entry_b))) if entry_a and entry_b else None
         if fields != ():
+            seq = min(each.seq for each in (entry_a, entry_b) if each)
             return Diff(False, seq, entry_a, entry_b, fields or (), tuple(changes(_standing(a), _standing(b))))
     return Diff(True, None, None, None, (), ())
 
 
 def _lines(source: Source) -> Iterator[tuple[bytes, Entry]]:
-    return chain.from_iterable(zip(*page, strict=True) for page in pages_of(source))
+    """A fork with no new seed changes nothing, so it is passed over."""
+    for line, entry in chain.from_iterable(zip(*page, strict=True) for page in pages_of(source)):
+        if not isinstance(entry.command, ForkSession) or entry.command.seed is not None:
+            yield line, entry
 
 
 def _json(value: object, without: set[str]) -> dict[str, Any]:
@@ -57,7 +61,8 @@ def _json(value: object, without: set[str]) -> dict[str, Any]:
 
 
 def _played(entry: Entry) -> dict[str, Any]:
-    return _json(entry, _AUDIT) | {"command": _json(entry.command, _NAMING.get(type(entry.command), set()))}
+    command = _json(entry.command, _NAMING.get(type(entry.command), set()))
+    return _json(entry, _AUDIT) | {"command": command, "cause": entry.cause and entry.cause - entry.seq}
 
 
 def _standing(source: Source) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from delvelog.domain.values import Frozen
 from delvelog.replay.diffing import Change, changes
 from delvelog.replay.rebuilding import Source, pages_of
 from delvelog.replay.verifying import UNPLAYABLE, verify
-from delvelog.stores.chain import HASH, Page, link, whole_batches
+from delvelog.stores.chain import Page, link, whole_batches
 from delvelog.stores.logfile import FilePath, write_log
 
 WIDEST_CELL = 60
@@ -131,9 +131,8 @@ def _relinked(
             entry = replace(
                 audit, hash="", seq=seq, cause=step.cause, command=command, events=step.events, draws=step.draws
             )
-            line = link(head, entry)
-            yield Page([line], [entry])
-            seq, head = seq + 1, line[HASH]
+            seq, head = seq + 1, link(page := Page([], []), head, entry)
+            yield page
 
 
 def _cell(value: Any, width: int = WIDEST_CELL) -> str:

@@ -73,10 +73,17 @@ class History(ABC):
         return _fold(_named(projection, tuple(PROJECTIONS)), self._entries(0, self._stop(at)))
 
     def log(self, after: int | None = None, **filters: Unpack[Filters]) -> Iterator[Entry]:
-        return sift(self._entries(_start(after), None), filters)
+        start = first = _start(after)
+        # A follow-up's sender is told by the first entry of its batch.
+        while first and filters.get("actor") and (entry := next(self._entries(first, first + 1), None)) and entry.cause:
+            first = max(0, min(entry.cause, first - 1))
+        found = sift(self._entries(first, None), filters)
+        return found if first == start else (entry for entry in found if entry.seq >= start)
 
     def why(self, subject: Subject, of: str | int | None = None, *, at: int | None = None) -> Explanation:
         """Explain a member's (or the party's) `xp`, `coins` or `hp`; or an `item`, a `flag` or an `entry`."""
+        if subject == "entry" and isinstance(of, str) and of.isdecimal() and len(of) < 20:
+            of = int(of)
         why = WhyProjection(subject, of)
         return cast(Explanation, self.project(why, of if isinstance(of, int) and subject == "entry" else at))
 
@@ -132,7 +139,8 @@ def believing(seq: int = 0) -> Iterator[None]:
 
 
 def no_entry(at: object, last: int) -> InputError:
-    return InputError(f"there is no entry {at!r}: the log runs from 0 to {last}")
+    named = at if type(at) is int and abs(at) < 10**20 else "like that"
+    return InputError(f"there is no entry {named}: the log runs from 0 to {last}")
 
 
 def _start(after: int | None) -> int:
@@ -143,6 +151,8 @@ def _start(after: int | None) -> int:
 
 def _named(projection: str | Projection, names: tuple[str, ...]) -> Projection:
     if not isinstance(projection, str):
+        if not hasattr(projection, "apply"):
+            raise InputError("a projection is a name, or an object with `apply` and `result`")
         return projection
     if projection not in names:
         raise InputError(f"there is no projection {projection!r} to read here; there are {', '.join(names)}")

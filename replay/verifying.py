@@ -7,7 +7,7 @@ import msgspec
 
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import RULES, EngineCommand, Entry, ForkSession, ImportState, StartSession
-from delvelog.domain.errors import MISFITS, DamagedLogError, DelvelogError
+from delvelog.domain.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
 from delvelog.domain.interpreter import FollowUps, follow_ups, is_watching
@@ -167,6 +167,8 @@ def verify(source: Source, head: str | None = None, *, progress: Progress | None
 
     `head` is a hash kept elsewhere, of any entry: the log must hold it, and have no reseed after it.
     """
+    if not isinstance(head, str | None):
+        raise InputError("`head` is an entry's hash, as text")
     audit, anchor, faults = None, None, []
     try:
         for _, entries in whole_batches(pages_of(source, progress=progress)):
@@ -180,9 +182,8 @@ def verify(source: Source, head: str | None = None, *, progress: Progress | None
     if not audit:
         return Verdict("altered", False, 0, None, tuple(faults), len(faults), (), ())
     if head is not None and anchor is None:
-        faults.append(
-            Difference(audit.recorded.seq, "head", "no entry has the expected hash: the log was cut or rewritten")
-        )
+        why = "the log was cut or rewritten" if len(head.strip()) == 64 else "a hash has 64 digits, and that has not"
+        faults.append(Difference(audit.recorded.seq, "head", f"no entry has the expected hash: {why}"))
     faults += [
         Difference(seq, "head", "the dice were reseeded after the expected head")
         for seq in audit.reseeds

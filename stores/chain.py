@@ -36,16 +36,19 @@ class _Stamp(msgspec.Struct):
     format: int = 1
 
 
-def link(previous: bytes, entry: Entry) -> bytes:
-    """The line for an entry whose `hash` is still empty."""
+def link(page: Page, previous: bytes, entry: Entry) -> bytes:
+    """Add an entry whose `hash` is still empty to a page, and return its hash."""
     if entry.format not in CURRENT:
         entry = msgspec.structs.replace(entry, format=FORMAT)
     rest = _encode(entry)[_UNHASHED:]
-    line = b'{"hash":"%b",%b' % (hexlify(sha256(previous + rest).digest()), rest)
+    head = hexlify(sha256(previous + rest).digest())
+    line = b'{"hash":"%b",%b' % (head, rest)
     if len(line) > MAX_DOCUMENT_BYTES:
         raise InputError("the entry would be larger than the limit of 64 MiB")
-    decode_entry(line)  # encoding checks nothing, and a line that can't be read back would end the log
-    return line
+    # Read back, since a line that can't be would end the log, and so that the copy shares no dict with the state.
+    page.entries.append(decode_entry(line))
+    page.lines.append(line)
+    return head
 
 
 def checked(pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"") -> Iterator[Page]:
@@ -83,7 +86,8 @@ def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | 
 
 def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:
     if line[:75] != b'{"hash":"%b",' % hexlify(sha256(previous + line[REST]).digest()):
-        raise DamagedLogError(f"entry {seq} is altered, missing or out of place: the hash chain breaks there", seq)
+        why = "the hash chain breaks there" if line.startswith(b'{"hash":"') else "its line does not begin with a hash"
+        raise DamagedLogError(f"entry {seq} is altered, missing or out of place: {why}", seq)
     entry = read_entry(line, seq)
     if entry.seq != seq or (seq == 0 and not isinstance(entry.command, StartSession)):
         raise DamagedLogError(f"entry {seq} is missing", seq)

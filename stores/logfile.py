@@ -29,10 +29,17 @@ class _LastLine(Frozen):
     seal: _Seal
 
 
+def _text_of(path: object) -> str:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or "\0" in text:
+        raise InputError(f"expected a file's path, and got {'a NUL' if isinstance(text, str) else type(path).__name__}")
+    return text
+
+
 @contextmanager
 def reading(path: FilePath) -> Iterator[BinaryIO]:
     try:
-        with open(path, "rb") as file:
+        with open(_text_of(path), "rb") as file:
             yield file
     except OSError as error:
         raise InputError(f"can't read {os.fspath(path)}: {error.strerror}") from None
@@ -41,21 +48,33 @@ def reading(path: FilePath) -> Iterator[BinaryIO]:
 @contextmanager
 def writing(path: FilePath) -> Iterator[BinaryIO]:
     """The file appears whole or not at all."""
-    draft = Path(f"{os.fspath(path)}.{os.urandom(4).hex()}.part")
+    target = os.path.realpath(_text_of(path))
+    draft = Path(f"{target}.{os.urandom(4).hex()}.part")
     try:
         try:
             with draft.open("xb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise StoreError(f"can't write {os.fspath(path)}: {error.strerror}") from None
 
 
+def is_log_name(name: str) -> bool:
+    return name.lower().endswith(".jsonl")
+
+
+def _is_empty_file(name: str) -> bool:
+    return os.path.isfile(name) and not os.path.getsize(name)
+
+
 def write_log(path: FilePath, pages: Iterable[Page]) -> None:
+    # A slip of the hand must not put a log in place of a store or an adventure.
+    if os.path.exists(name := _text_of(path)) and not is_log_name(name) and not _is_empty_file(name):
+        raise InputError(f"{name} exists, and an export replaces only a .jsonl file")
     count, head = 0, b""
     with writing(path) as file:
         for lines, _ in pages:
@@ -73,6 +92,8 @@ def _lines(file: BinaryIO) -> Iterator[list[bytes]]:
     chunk = file.read(_CHUNK).removeprefix(BOM_UTF8)
     if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError("the log is UTF-16 text: save it as UTF-8")
+    if chunk.strip() and b"\n" not in chunk and b"\r" in chunk.strip():
+        raise InputError("the log's lines end in CR alone: save it with LF or CRLF")
     while chunk:
         # A line past the limit is cut there, and so fails its hash.
         chunk += file.readline(MAX_DOCUMENT_BYTES)

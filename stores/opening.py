@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from delvelog.domain.errors import StoreError
+from delvelog.domain.errors import InputError, StoreError
 from delvelog.stores.store import Store
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ LOCK_TIMEOUT = 8
 
 def open_store(target: str | os.PathLike[str], settings: Mapping[str, str] | None = None) -> Store:
     """Opens a SQLite path, `memory://`, `postgresql://…` or `eventsourcing://MODULE`."""
+    if not isinstance(target, str | os.PathLike) or not isinstance(settings, Mapping | None):
+        raise InputError("a store is a path or a URL, and its `settings` are a mapping")
     given = {key: str(value) for key, value in (settings or {}).items()}
     url = re.match(r"([A-Za-z][\w+.-]+)://(.*)", target, re.DOTALL) if isinstance(target, str) else None
     if url is None:

@@ -10,6 +10,19 @@ EAST, WEST = cmd.MoveParty("east"), cmd.MoveParty("west")
 # Dice for an encounter in which nobody is surprised, and the monsters are uncertain.
 CALM = {"surprise": [6, 6], "reaction": [3, 4]}
 PARTY_FIRST, MONSTERS_FIRST = [6, 1], [1, 6]
+# From one end of a corridor to its middle.
+TOLL_STAIRS = {
+    "kind": "stairs_up",
+    "position": [0, 0],
+    "to_dungeon_id": "hall",
+    "to_level_number": 1,
+    "to_position": [3, 0],
+    "to_facing": "east",
+    "requires": {
+        "condition": {"condition_type": "has_item", "item_id": "torch", "consumes": True},
+        "narrative": {"success": "The sconce takes it."},
+    },
+}
 
 
 def hero(class_id="fighter", *, name=None, level=1, hp=8, gp=0, wields=(), wears=None, packs=(), **more):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -88,7 +89,12 @@ def test_a_damaged_log_fails_verify_and_can_be_salvaged(run, tmp_path):
         (["show", "friday", "--at", 99], "no entry 99"),
         (["verify", "missing.jsonl"], "missing.jsonl"),
         (["run", "friday", "hall.json"], "line 1"),
-        (["export", "friday", "delvelog.db"], "replace the store"),
+        (["export", "friday", "delvelog.db"], "only a .jsonl"),
+        (["demo", "--keep", "hall.json"], "only a .jsonl"),
+        (["show", "hall.json"], "ends in .jsonl"),
+        (["new", "a.jsonl", "--adventure", "hall.json"], "taken for a file"),
+        (["log", "friday", "--character", "Nobody"], "no member"),
+        (["mcp", "--as", "player", "--member", "Nobody"], "no member"),
         (["export", "friday", "no/such/folder.jsonl"], "can't write"),
         (["log", "friday", "--since", "yesterday"], "no time"),
         (["check", "script.jsonl"], "not valid JSON"),
@@ -142,3 +148,39 @@ def test_the_library_loads_nothing_of_the_command_line():
     assert (
         subprocess.run([sys.executable, "-c", loaded], capture_output=True, text=True, check=True).stdout == "set()\n"
     )
+
+
+def test_a_member_is_found_by_name(run):
+    name = json.loads(run("show", "friday", "--json"))["party"][0]["name"]
+    assert run("log", "friday", "--character", name) == run("log", "friday", "--character", "character-0001")
+
+
+def test_a_script_with_request_ids_can_be_run_again(run, tmp_path):
+    (tmp_path / "rolls.jsonl").write_text('{"command_type": "roll_dice", "expression": "d6"}\n' * 2)
+    first = run("run", "friday", "rolls.jsonl", "--request-id", "r")
+    assert run("run", "friday", "rolls.jsonl", "--request-id", "r") == first
+    assert json.loads(run("show", "friday", "--json"))["seq"] == LAST + 2
+
+
+def test_listing_a_store_that_is_not_there_makes_none(run, tmp_path):
+    assert run("sessions", "--store", "typo.db", "--json") == "[]\n"
+    assert not (tmp_path / "typo.db").exists()
+
+
+def test_the_version_is_told(run):
+    assert "log format 1" in run("--version")
+
+
+@pytest.mark.parametrize("verb", [["log", "friday"], ["show", "friday", "treasure"], ["run", "friday", "script.jsonl"]])
+def test_output_that_fails_is_no_failed_check(run, verb):
+    def status_and_complaint(output):
+        done = subprocess.run([sys.executable, "-m", "delvelog", *verb], stdout=output, stderr=subprocess.PIPE)
+        os.close(output)
+        return done.returncode, done.stderr
+
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert status_and_complaint(writing) == (0, b"")
+    if os.path.exists("/dev/full"):
+        full = status_and_complaint(os.open("/dev/full", os.O_WRONLY))
+        assert full == (2, b"delvelog: standard input or output: No space left on device\n")

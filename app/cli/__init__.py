@@ -1,7 +1,9 @@
 """The command line. Typer and Rich are loaded here and nowhere else."""
 
-import os
 import sys
+from typing import Annotated
+
+import typer
 
 from delvelog.cli import (  # noqa: F401 (they add their verbs)
     audit,
@@ -19,7 +21,23 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     simulating,
 )
 from delvelog.cli.common import app, complain
+from delvelog.domain.entry import FORMAT, RULES
 from delvelog.domain.errors import DelvelogError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version  # slow to import
+
+        print(f"delvelog {version('delvelog')}, log format {FORMAT}, rules {RULES}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the versions.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -30,5 +48,3 @@ def main() -> None:
     except DelvelogError as error:
         complain(str(error))
         sys.exit(2)
-    except BrokenPipeError:
-        os._exit(0)  # the reader has had enough, and a flush at exit would complain

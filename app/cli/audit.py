@@ -21,6 +21,7 @@ from delvelog.cli.common import (
     SourceName,
     Store,
     app,
+    creature_id,
     history,
     plain,
     print_json,
@@ -50,7 +51,7 @@ def log(
     actor: Annotated[str | None, typer.Option(help="Only what this actor sent, with its follow-ups.")] = None,
     source_is: Annotated[str | None, typer.Option("--source", help="Such as trigger:lever, or just trigger.")] = None,
     code: Annotated[str | None, typer.Option(help="An event code, or its start: combat.damage.")] = None,
-    character: Annotated[str | None, typer.Option(help="Only entries that name this character id.")] = None,
+    character: Annotated[str | None, typer.Option(help="Only entries about this member, by id or name.")] = None,
     since: Annotated[str | None, typer.Option(help="From this ISO 8601 time; UTC unless it has a zone.")] = None,
     before: Annotated[str | None, typer.Option(help="Up to this time.")] = None,
     follow: Annotated[bool, typer.Option("--follow", help="Keep printing a session's entries as they come.")] = False,
@@ -62,11 +63,10 @@ def log(
     """Print the audit trail. With --json, a line for each entry."""
     if json and as_csv:
         raise InputError("give --json or --csv, not both")
-    filters = Filters(
-        until=until, actor=actor, source=source_is, code=code, character=character, since=since, before=before
-    )
+    filters = Filters(until=until, actor=actor, source=source_is, code=code, since=since, before=before)
     narrator = Narrator()
     with history(source, store) as game:
+        filters["character"] = character and creature_id(reader(game, role), character)
         # Names are learnt from the start of the log, which JSON has no need of.
         entries = sift(_tail(game, role, after if json and not actor else None, follow, narrator), filters)
         printer: Printer = (lambda entry, _: print_json(entry)) if json else _print_rows if as_csv else _print_entry
@@ -134,7 +134,7 @@ def why(
 ) -> None:
     """List the entries that made a figure what it is, each traced to its cause. With no member, the whole party's."""
     with history(source, store) as game:
-        explanation = game.why(subject.value, int(of) if subject == "entry" and of and of.isdecimal() else of, at=at)  # type: ignore[arg-type]
+        explanation = game.why(subject.value, of, at=at)  # type: ignore[arg-type]
     if json:
         print_json(explanation)
         return

@@ -24,6 +24,7 @@ SHAPES: dict[str, Any] = {
     "view": PlayerView,
     "adventure": Adventure,
     "character": delvelog.Character,
+    "party": list[delvelog.Character],
     "ruleset": delvelog.Ruleset,
 }
 

@@ -1,23 +1,42 @@
 """What the verbs share: their options, their sources, and printing that keeps users' text as text."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
 from rich.console import Console
+from typer.core import TyperGroup
 
 import delvelog
-from delvelog.domain.errors import InputError
+from delvelog.domain.errors import InputError, SessionNotFoundError
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.rebuilding import Progress, Source, rebuild
+from delvelog.stores.logfile import is_log_name
+
+
+class _Verbs(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Left to Typer, a fault of the output would exit with 1, which says that a check failed."""
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except OSError as error:
+            if not (had_enough := isinstance(error, BrokenPipeError)):
+                complain(f"{error.filename or 'standard input or output'}: {error.strerror}")
+            os._exit(0 if had_enough else 2)  # a flush at exit would fail again
+
 
 app = typer.Typer(
+    cls=_Verbs,
     help="An event-sourced engine for B/X dungeon crawls.",
     no_args_is_help=True,
     add_completion=False,
@@ -72,11 +91,17 @@ def existing(store: str, *, record_refusals: bool = False) -> delvelog.Engine:
 
 @contextmanager
 def opened(source: str, store: str) -> Iterator[Source]:
-    if source.lower().endswith(".jsonl"):
+    if is_log_name(source):
         yield source
-    else:
-        with existing(store) as engine:
-            yield engine.session(source)
+        return
+    with ExitStack() as stack:
+        try:
+            session = stack.enter_context(existing(store)).session(source)
+        except (InputError, SessionNotFoundError) as error:
+            if os.path.isfile(source):
+                raise InputError(f"{error}. A file is read as a log only if its name ends in .jsonl") from None
+            raise
+        yield session
 
 
 @contextmanager
@@ -92,6 +117,16 @@ def history(source: str, store: str) -> Iterator[History]:
 
 def reader(log: History, role: Role) -> History | PlayerHistory:
     return log.player() if role == Role.player else log
+
+
+def creature_id(game: History | PlayerHistory, given: str) -> str:
+    """A member's id from its name. Any id such as the engine gives passes, since its bearer may be yet to come."""
+    if re.fullmatch(r"[a-z]+-\d{4,}", given):
+        return given
+    found: list[str] = [each.id for each in game.project("party").members if given in (each.id, each.name)]
+    if len(found) != 1:
+        raise InputError(f"{' and '.join(found) or 'no member'} answer{'s' * (not found)} to {given!r}: give an id")
+    return found[0]
 
 
 @contextmanager

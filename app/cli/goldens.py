@@ -44,7 +44,7 @@ def record(
         print_json({"path": str(path)}) if json else say(f"Recorded {path}")
         return 0
 
-    _each(sources, keep)
+    _each(sources, keep, json)
 
 
 @golden.command()
@@ -61,7 +61,7 @@ def check(folder: Folder, json: Json = False) -> None:
                 say(line)
         return int(bool(drift))
 
-    _each(list(map(str, goldens_in(folder))), compare)
+    _each(list(map(str, goldens_in(folder))), compare, json)
 
 
 @golden.command()
@@ -78,16 +78,18 @@ def update(folder: Folder, json: Json = False) -> None:
             complain(f"{path}: left out the commands now refused, of entries {', '.join(map(str, done.dropped))}")
         return 0
 
-    _each(list(map(str, goldens_in(folder))), renew)
+    _each(list(map(str, goldens_in(folder))), renew, json)
 
 
-def _each(logs: list[str], act: Callable[[str], int]) -> None:
+def _each(logs: list[str], act: Callable[[str], int], json: bool) -> None:
     """One bad log doesn't stop the rest."""
     status = 0
     for log in logs:
         try:
             status = max(status, act(log))
         except DelvelogError as error:
+            if json:
+                print_json({"path": log, "ok": False, "error": str(error)})
             complain(f"{log}: {error}")
             status = max(status, 1 if isinstance(error, DamagedLogError) else 2)
     raise typer.Exit(status)

@@ -38,8 +38,6 @@ Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log u
 def export(name: Name, file: Path, store: Store = DEFAULT_STORE, json: Json = False) -> None:
     """Write a session to a log file."""
     with existing(store) as engine, progress("Exporting"):
-        if file.exists() and Path(store).exists() and file.samefile(store):
-            raise InputError("the log file would replace the store")
         session = engine.session(name)
         session.export(file)
         _report_copy(session, f"Wrote {file}", json)
@@ -131,6 +129,8 @@ def print_verdict(source: str, verdict: replaying.Verdict) -> None:
     for seq in verdict.imports:
         say(f"  entry {seq}: imported state is taken as given")
     for difference in verdict.differences[:20]:
-        say(f"  entry {difference.seq}: {difference.detail}")
+        say(
+            f"  {difference.detail}" if difference.kind == "chain" else f"  entry {difference.seq}: {difference.detail}"
+        )
     if verdict.difference_count > 20:
         say(f"  and {verdict.difference_count - 20:,} more")

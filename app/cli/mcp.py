@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import delvelog
-from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, app, existing
+from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, app, creature_id, existing
 from delvelog.domain.errors import InputError
 from delvelog.entries import check_name
 
@@ -42,7 +42,8 @@ def mcp(
         if seat and session is None:
             session = _only_session(engine)
         if session is not None:
-            engine.session(session)
+            game = engine.session(session)
+            member = [creature_id(game, each) for each in member or ()]
         tools = Tools(engine, session=session, seat=seat, actor=actor, members=member or None, documents=documents)
         asyncio.run(serve(tools))
 

@@ -1,6 +1,7 @@
 """Verbs that write to a session."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -49,17 +50,28 @@ def run(
     file: Annotated[Path | None, typer.Argument(help="Commands as JSON Lines; standard input if left out.")] = None,
     role: As = Role.referee,
     actor: Annotated[str | None, typer.Option(help="Who is sending them.")] = None,
+    request_id: Annotated[
+        str | None, typer.Option(help="Send line N as ID:N, so that the script can be run again after a stop.")
+    ] = None,
     store: Store = DEFAULT_STORE,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Execute commands, and print a receipt for each as JSON Lines. A malformed line stops the run."""
-    piped = file is None or file == Path("-")
-    with existing(store) as engine, nullcontext(sys.stdin.buffer) if piped else reading(str(file)) as script:
+    with existing(store) as engine:
         session = engine.session(name)
         execute = session.player(actor).execute if role == Role.player else partial(session.execute, actor=actor)
-        for number, line in enumerate(iter(lambda: script.readline(MAX_DOCUMENT_BYTES + 1), b""), 1):
+        for number, line in enumerate(_lines(file), 1):
             if line.strip(b"\xef\xbb\xbf \t\r\n"):
                 try:
-                    print_json(execute(parse_json(line, "the command")))
+                    command = parse_json(line, "the command")
+                    print_json(execute(command, request_id=request_id and f"{request_id}:{number}"))
                 except InputError as error:
                     raise InputError(f"line {number}: {error}") from None
+
+
+def _lines(file: Path | None) -> Iterator[bytes]:
+    piped = file is None or file == Path("-")
+    if piped and not sys.stdin:
+        raise InputError("standard input is closed: give a file of commands")
+    with nullcontext(sys.stdin.buffer) if piped else reading(str(file)) as script:
+        yield from iter(lambda: script.readline(MAX_DOCUMENT_BYTES + 1), b"")

@@ -54,6 +54,8 @@ def _as_bad_usage() -> Iterator[None]:
     try:
         yield
     except DelvelogError as error:
+        if not sys.stdout.isatty():
+            print_json({"error": str(error)})
         complain(str(error))
         raise typer.Exit(BAD_USAGE) from None
     except Exception as error:

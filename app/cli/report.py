@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, Role, SourceName, Store, app, opened, progress, say
+from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, app, opened, print_json, progress, say
 from delvelog.domain.errors import InputError
 from delvelog.report import report as page_of
 from delvelog.stores.logfile import writing
@@ -17,6 +17,7 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")],
     role: As = Role.referee,
     store: Store = DEFAULT_STORE,
+    json: Json = False,
 ) -> None:
     """Write a game as one web page, to replay in a browser."""
     # A slip of the hand must not put a page in place of a log or a store.
@@ -26,7 +27,9 @@ def report(
         page = page_of(log, player=role == Role.player, progress=tell)
     with writing(output) as file:
         file.write(page.encode())
-    if role == Role.player:
+    if json:
+        print_json({"path": str(output), "as": role})
+    elif role == Role.player:
         say(f"Wrote {output}, for the players.")
     else:
         say(f"Wrote {output}. It holds the referee's secrets: for the table, add `--as player`.")

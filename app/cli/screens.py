@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from delvelog.cli.common import plain, say
+from delvelog.domain.errors import DamagedLogError
 from delvelog.domain.grid import STEPS, edge_at
 from delvelog.domain.rulings import Manifest
 from delvelog.projections.maps import LevelMap
@@ -30,7 +31,9 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) 
         grid.add_row(*(Text("" if cell is None else plain(cell)) for cell in row))
     console = Console()
     console.width = console.width if console.is_terminal else 200
-    console.print(grid if grid.rows else Text(f"{plain(title)}: none\n"))
+    with console.capture() as captured:  # Rich would answer a closed pipe by exiting with 1
+        console.print(grid if grid.rows else Text(f"{plain(title)}: none\n"))
+    print(captured.get(), end="")
 
 
 def show(part: str, result: object, view: PlayerView) -> None:
@@ -128,6 +131,8 @@ def draw(level: LevelMap, view: PlayerView) -> list[str]:
     doors = {(door.x, door.y, door.side): "/" if door.open else "+" for door in level.doors}
     marks: dict[tuple[int, int], str] = {}
     for cell in level.cells:
+        if not (0 <= cell.x < 1_000 and 0 <= cell.y < 1_000):
+            raise DamagedLogError("the log tells of a cell that no level can hold")
         x, y = 2 * cell.x, 2 * cell.y
         marks.update(dict.fromkeys([(x + dx, y + dy) for dx in (-1, 1) for dy in (-1, 1)], "#"))
         for side, (dx, dy) in STEPS.items():

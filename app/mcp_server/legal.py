@@ -13,7 +13,7 @@ from delvelog.domain.rules.play import RULES, Rejection
 from delvelog.domain.state import State
 from delvelog.mcp_server.candidates import Candidates, fields_of
 from delvelog.projections.narration import describe
-from delvelog.projections.seat import forbidden
+from delvelog.projections.seat import forbidden, tries_the_unknown
 from delvelog.projections.views import player_view, referee_view
 
 MOST_TRIED = 5_000
@@ -56,7 +56,10 @@ class Survey:
         return found
 
     def _check(self, command: cmd.Command) -> tuple[Rejection, ...]:
-        return (self._seat and forbidden(self._game.state, command, self._members)) or self._game.check(command)
+        return (self._seat and forbidden(self._game.state, command, self._members)) or self._foresee(command)
+
+    def _foresee(self, command: cmd.Command) -> tuple[Rejection, ...]:
+        return () if self._seat and tries_the_unknown(self._game.state, command) else self._game.check(command)
 
     def _battle_round(self) -> tuple[dict[str, list[cmd.BattleDeclaration]], list[cmd.ResolveBattleRound]]:
         """What each member may declare while the others hold, and some whole rounds."""
@@ -66,7 +69,7 @@ class Survey:
             member: [
                 declaration
                 for declaration in islice(self._candidates.declarations(member), MOST_TRIED // len(declarers))
-                if not self._game.check(cmd.ResolveBattleRound(tuple((holding | {member: declaration}).values())))
+                if not self._foresee(cmd.ResolveBattleRound(tuple((holding | {member: declaration}).values())))
             ]
             for member in declarers
             if self._members is None or member in self._members

@@ -29,7 +29,9 @@ from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 Json = dict[str, Any]
 At = Annotated[int | None, Meta(description="As it stood after the entry with this seq.")]
 Limit = Annotated[int, Meta(ge=1, le=1_000, description="The most items to give of a list that grows.")]
-Document = Annotated[Id | Json | None, Meta(description="One of list_sessions' `documents`, or the document itself.")]
+Document = Annotated[
+    Id | Json | list[Json] | None, Meta(description="One of list_sessions' `documents`, or the document itself.")
+]
 QueryType = Annotated[Id, Meta(description=f"{', '.join(QUESTIONS)}; or, in a session, a command type to dry-run.")]
 Policy = Annotated[Json | None, Meta(description="A srdcheck.table-policy/1.0 manifest, used for the recorded one.")]
 Context = Annotated[Json | None, Meta(description="Any of request_id, encounter_id, session_id and campaign_id.")]
@@ -209,7 +211,7 @@ class Tools:
     def _documents(self) -> dict[str, Path]:
         return {path.name: path for path in sorted(self._folder.glob("*.json"))} if self._folder else {}
 
-    def _document(self, given: str | Json) -> Json | list[Any]:
+    def _document(self, given: str | Json | list[Json]) -> Json | list[Any]:
         """The engine takes any text for a path, so a model's text is only ever looked up in the folder's listing."""
         if not isinstance(given, str):
             return given

@@ -59,7 +59,7 @@ class Recording:
         self._view.note(moment, whole | {"party": [each.id for each in view.party]})
         self._flags.note(moment, fields.get("flags", {}))
         for sheet in view.party:
-            if sheet is not self._sheets.get(sheet.id):
+            if sheet != self._sheets.get(sheet.id):
                 self._note_sheet(moment, sheet)
         for level in view.map:
             key = level.dungeon_id, level.level_number

@@ -112,6 +112,10 @@ class Trigger(Narrated):
     repeatable: bool = False
     consequences: tuple[Consequence, ...] = ()
 
+    @property
+    def patterns(self) -> list[Pattern]:
+        return [self.when]
+
 
 class Clause(Terse):
     pattern: Pattern
@@ -134,3 +138,8 @@ class Quest(Narrated):
     rewards: tuple[Consequence, ...] = ()
     completion: Literal["all", "any"] = "all"
     concludes_adventure: bool = False
+
+    @property
+    def patterns(self) -> list[Pattern]:
+        clauses = [self.activation, *(clause for each in self.objectives for clause in (each.when, each.reveal_when))]
+        return [clause.pattern for clause in clauses if clause]

@@ -28,6 +28,9 @@ def _each(path: str, parts: Sequence[T]) -> Iterator[tuple[str, T]]:
     return ((f"{path}[{index}]", part) for index, part in enumerate(parts))
 
 
+_ISSUED = re.compile(r"(magic-item|valuable)-\d+")
+
+
 class Faults(list[str]):
     def unless(self, sound: object, path: str, fault: str) -> None:
         if not sound:
@@ -53,6 +56,7 @@ class Faults(list[str]):
     def unless_item(self, template: ItemTemplate, path: str) -> None:
         self.unless_dice((template.combat or template).damage, f"{path}.damage")
         self.unless(template.damage or template.item_type != "weapon", path, "a weapon needs `damage`")
+        self.unless(not _ISSUED.fullmatch(template.id), path, f"ids like {template.id!r} are the engine's to give")
 
     def raise_any(self, what: str) -> None:
         if self:

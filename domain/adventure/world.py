@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, Level, Transition
-from delvelog.domain.adventure.story import Quest
+from delvelog.domain.adventure.story import FlagSet, Pattern, Quest, Trigger
 from delvelog.domain.catalog.equipment import Equipment, equipment
 from delvelog.domain.catalog.monster_powers import Gifts, monster_gifts
 from delvelog.domain.catalog.monsters import Monster, monsters
@@ -85,6 +85,21 @@ class World:
     @cached_property
     def quests(self) -> dict[str, Quest]:
         return {quest.id: quest for quest in self.adventure.quests}
+
+    def watchers(self, patterns: list[Pattern]) -> list[Trigger | Quest]:
+        """The triggers and then the quests that wait for any of these, in document order."""
+        found = {place: each for pattern in patterns for place, each in self._waiting.get(pattern, ())}
+        return [found[place] for place in sorted(found)]
+
+    @cached_property
+    def _waiting(self) -> dict[Pattern, list[tuple[int, Trigger | Quest]]]:
+        waiting: dict[Pattern, list[tuple[int, Trigger | Quest]]] = {}
+        watchers: tuple[Trigger | Quest, ...] = (*self.adventure.triggers, *self.adventure.quests)
+        for place, watcher in enumerate(watchers):
+            for pattern in watcher.patterns:
+                any_value = FlagSet(pattern.key) if isinstance(pattern, FlagSet) else pattern
+                waiting.setdefault(any_value, []).append((place, watcher))
+        return waiting
 
     @cached_property
     def entrances(self) -> dict[str, tuple[LevelKey, Cell]]:

@@ -17,6 +17,12 @@ class LocationEnteredEvent(PublicEvent, tag="exploration.location.entered"):
     narrative: str | None = None
 
 
+class GatePassedEvent(PublicEvent, tag="exploration.gate.passed"):
+    """What the author says of a gate within one level, where no border is crossed to tell it with."""
+
+    narrative: str
+
+
 class PartyMovedEvent(PublicEvent, tag="exploration.party.moved"):
     x: int
     y: int

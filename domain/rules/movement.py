@@ -137,8 +137,11 @@ def _cross(play: Play, transition: Transition, via: str, cost: int) -> None:
     level, left = (transition.to_dungeon_id, transition.to_level_number), state.floor.areas.get(state.cell)
     if level != state.level:
         _change_level(play, level, via, narrative)
-    elif transition.side:
-        _swing_shut(play, transition.to_position)
+    else:
+        if narrative:
+            play.emit(ev.GatePassedEvent(narrative))
+        if transition.side:
+            _swing_shut(play, transition.to_position)
     _arrive(play, transition.to_position, transition.to_facing, cost, left)
 
 

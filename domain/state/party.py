@@ -15,6 +15,7 @@ def member_from(member_id: str, sheet: Sheet) -> Member:
 @evolves(ev.MemberAddedEvent)
 def member_added(state: State, event: ev.MemberAddedEvent) -> None:
     state.party[event.character_id] = member_from(event.character_id, event.sheet)
+    note_id(state, event.character_id)
     for valuable in event.sheet.inventory.valuables:
         note_id(state, valuable.instance_id)
 

@@ -7,7 +7,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import autoplay, demo_adventure, roll_party
 from tests.logs.games import LAST, play_short_game
-from tests.scenes import A, B
+from tests.scenes import A, B, hall, hero
 
 
 @pytest.fixture
@@ -56,10 +56,13 @@ def assert_reasons_add_up(adventure, commands):
         autoplay(session, commands)
         xp, coins = session.why("xp").reasons, session.why("coins").reasons
         members = session.project("party").members
+        last = members[-1]  # one who has left, if any has
+        assert session.why("coins", last.id).total == last.inventory.purse.value_cp
     assert any(member.xp for member in members)
     for member in members:
         assert sum(each.change for each in xp if each.character_id == member.id) == member.xp
-        assert sum(each.change for each in coins if each.character_id == member.id) == member.inventory.purse.value_cp
+        with_party = member.inventory.purse.value_cp if member.departed_seq is None else 0
+        assert sum(each.change for each in coins if each.character_id == member.id) == with_party
 
 
 def test_the_reasons_add_up_to_every_sheet():
@@ -91,3 +94,24 @@ def test_the_log_is_filtered(session, filters, seqs):
 def test_a_seats_filters_find_nothing_hidden(session):
     seat = session.player()
     assert not [*seat.log(source="trigger"), *seat.log(code="session.flag"), *seat.log(actor="dm", after=4, until=10)]
+
+
+def test_a_purse_leaves_the_partys_total_with_its_owner():
+    session = delvelog.open("memory://").start("game", hall(), [hero(gp=1), hero(gp=500)])
+    left = session.execute(cmd.RemoveMember("character-0002")).seq
+    explanation = session.why("coins")
+    assert (explanation.total, explanation.reasons[-1].seq, explanation.reasons[-1].change) == (100, left, -50_000)
+
+
+def test_paging_by_actor_loses_no_follow_up():
+    trigger = {"id": "t", "when": {"pattern_type": "flag_set", "key": "k"}, "narrative": {"journal": "Click."}}
+    session = delvelog.open("memory://").start("game", hall(triggers=[trigger]), [hero()])
+    session.execute(cmd.SetFlag("k", True), actor="dm")
+    session.execute(cmd.SetFlag("other", True), actor="someone")
+    assert [[each.seq for each in session.log(after, actor="dm")] for after in range(5)] == [
+        [1, 2, 3],
+        [2, 3],
+        [3],
+        [],
+        [],
+    ]

@@ -47,12 +47,12 @@ def page():
     rejections = table(("Code", "In words"), *((f"`{code}`", line) for code, line in sorted(REJECTION_LINES.items())))
     return f"""# Commands, events and rejections
 
-`make docs` writes this page from the code. `delvelog schema COMMAND` and `delvelog schema event` give the fields' types.
+`make docs` writes this page from the code. `delvelog schema COMMAND` and `delvelog schema event` give the types.
 
 ## Commands
 
-A command's class in `delvelog.domain.commands` has its name in camel case. A field with `=` may be left out. The referee
-may also give any command a `source`, which is logged.
+A command's class in `delvelog.domain.commands` has its name in camel case. A field with `=` may be left out. The
+referee may also give any command a `source`, which is logged.
 
 ### A player's
 

@@ -1,7 +1,7 @@
 """Runs each page's examples in order, in a folder of its own.
 
-A `python` block is run, or if it begins `# Add to FILE`, is added to a copy of the package. In a `console` block each `$`
-command must succeed, unless its comment says how it exits. An `sh` block installs or calls make, as CI does.
+A `python` block is run, or if it begins `# Add to FILE`, is added to a copy of the package. In a `console` block each
+`$` command must succeed, unless its comment says how it exits. An `sh` block installs or calls make, as CI does.
 """
 
 import json

@@ -112,3 +112,11 @@ def test_pytest_collects_the_logs_in_a_folder_of_goldens_and_no_other_file(golde
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
     assert "1 failed, 1 passed" in done.stdout
     assert "events[0].total" in done.stdout
+
+
+def test_pytest_fails_a_golden_that_is_damaged_from_its_first_byte(golden, tmp_path):
+    log = golden.read_bytes()
+    for name, damaged in {"empty": b"", "wide": log.decode().encode("utf-16"), "spoilt": b'{"hush' + log[6:]}.items():
+        golden.with_stem(name).write_bytes(damaged)
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
+    assert "3 failed, 1 passed" in done.stdout

@@ -20,7 +20,7 @@ from delvelog.replay import rebuild
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
 from tests.saves import made
-from tests.scenes import ENTER, A, attack, fight, hall, hero, hold
+from tests.scenes import ENTER, TOLL_STAIRS, A, attack, corridor, fight, hall, hero, hold
 
 TODAY = Path(__file__).parent / f"rules-{RULES}"
 TYPES = {*cmd.COMMANDS, *map(tag_of, subclasses(EngineCommand)), *EVENTS}
@@ -58,6 +58,9 @@ def staged(engine):
     while session.view().encounter:
         session.execute(cmd.Wait())
     yield "long-run", session
+    session = engine.start("toll", hall(corridor(transitions=[TOLL_STAIRS])), [hero(packs=["torch"])], seed=1)
+    session.execute(ENTER), session.execute(cmd.UseStairs())
+    yield "toll", session
 
 
 def meeting(engine, monster, *preparations, distance=5):

@@ -103,3 +103,21 @@ def test_a_document_reads_the_same_however_it_was_saved_or_says_why_not(tmp_path
             delvelog.load_adventure(path)
     with pytest.raises(delvelog.InputError, match="No such file"):
         delvelog.load_adventure(tmp_path / "missing.json")
+
+
+@pytest.mark.parametrize("x", [1, 7, 29])
+def test_a_fault_in_an_edge_is_given_with_its_key(x):
+    level = corridor(30)
+    level["edges"][f"{x},0:west"] = {"kind": None}
+    with pytest.raises(delvelog.InputError, match=re.escape(f"levels[0].edges['{x},0:west'].kind")):
+        delvelog.load_adventure(hall(level))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"town": {"name": "A", "name": "B"}}', "'name' twice"), ("\ufeff\r\n", "it is empty")],
+)
+def test_a_file_that_could_be_misread_is_refused(tmp_path, text, cause):
+    (tmp_path / "adventure.json").write_text(text, "utf-8")
+    with pytest.raises(delvelog.InputError, match=cause):
+        delvelog.load_adventure(tmp_path / "adventure.json")

@@ -4,7 +4,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay import diff, verify
 from delvelog.replay.diffing import Change, changes
-from tests.scenes import EAST, ENTER, A, corridor, hall, hero, room
+from tests.scenes import EAST, ENTER, WEST, A, corridor, hall, hero, room
 
 ROLL = cmd.RollDice("10d100")
 QUEST = {
@@ -133,9 +133,13 @@ def test_diff_names_the_entry_its_fields_and_the_state(engine, parent, tmp_path)
     assert found.state == (Change(f"party[{A}].xp", 10, 30),)
 
 
-def test_a_log_that_has_ended_differs(engine, parent):
-    found = diff(parent, engine.fork(parent, "fork"))
-    assert (found.seq, found.a, found.b.command.command_type, found.state) == (parent.seq + 1, None, "fork_session", ())
+def test_a_fork_is_its_parents_game_until_one_of_them_does_otherwise(engine, parent):
+    fork = engine.fork(parent, "fork")
+    assert diff(parent, fork).same
+    parent.execute(ROLL), fork.execute(ROLL), fork.execute(WEST)
+    found = diff(parent, fork)
+    assert (found.seq, found.a, found.b.command) == (fork.seq, None, WEST)
+    assert diff(parent, engine.fork(parent, "reseeded", seed=9)).b.command.command_type == "fork_session"
 
 
 def test_changes_tell_true_from_one_and_notice_order():

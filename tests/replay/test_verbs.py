@@ -18,7 +18,7 @@ def test_many_logs_are_verified_in_order_whatever_the_jobs(run):
 def test_a_fork_parts_from_its_parent(run):
     assert json.loads(run("fork", "friday", "undone", "--at", 1, "--json"))["at"] >= 1
     told = run("diff", "friday", "undone", status=1)
-    assert "fork_session" in told
+    assert "undone: has ended" in told
     assert "At their ends:" in told
     run("export", "undone", "undone.jsonl")
     assert json.loads(run("diff", "undone", "undone.jsonl", "--json"))["same"]

@@ -5,7 +5,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.goods import Coins
 from delvelog.testing import Scene
-from tests.scenes import EAST, ENTER, WEST, A, B, C, corridor, exploring, fighting, hall, hero, room
+from tests.scenes import CALM, EAST, ENTER, WEST, A, B, C, corridor, exploring, fighting, hall, hero, room
 
 GEM = {"instance_id": "valuable-0001", "kind": "gem", "value_gp": 50}
 WAND = {"instance_type": "magic_item", "instance_id": "magic-item-0001", "template_id": "wand_of_fear"}
@@ -203,3 +203,26 @@ def test_two_points_buy_one_of_a_prime_requisite():
     for bad in ({"str": 1}, {"dex": -2, "str": 1}, {"int": -2, "cha": 1}):
         with pytest.raises(delvelog.InputError):
             delvelog.create_character("Ada", "fighter", seed=seed, adjustment=bad)
+
+
+def test_no_monster_gets_a_members_id():
+    spawn = cmd.SpawnMonsters(template_id="ogre", count_fixed=1, distance_feet=30)
+    scene = exploring(party=[hero(id="monster-0001")]).given(spawn, **CALM)
+    assert [each.id for each in scene.view().monsters] == ["monster-0002"]
+
+
+@pytest.mark.parametrize(
+    ("inventory", "fault"),
+    [
+        ({"worn_armour": {"template": "torch"}}, "'torch' is no armour"),
+        ({"shield": {"template": "sword"}}, "'sword' is no shield"),
+        ({"rings": [{"instance_id": "x", "template_id": "sword_plus_1"}]}, "'x' is no ring"),
+        (
+            {"items": [{"template": {"item_type": "gear", "id": "magic-item-0001", "name": "Key", "cost_gp": 0}}]},
+            "engine's",
+        ),
+    ],
+)
+def test_a_sheet_with_an_item_out_of_its_place_is_refused(inventory, fault):
+    with pytest.raises(delvelog.InputError, match=fault):
+        delvelog.load_party([hero() | {"inventory": inventory}])

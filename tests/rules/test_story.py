@@ -2,7 +2,23 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from tests.scenes import EAST, ENTER, WEST, A, B, C, attack, corridor, exploring, fight, fighting, hero, room
+from delvelog.domain import interpreter
+from tests.scenes import (
+    EAST,
+    ENTER,
+    TOLL_STAIRS,
+    WEST,
+    A,
+    B,
+    C,
+    attack,
+    corridor,
+    exploring,
+    fight,
+    fighting,
+    hero,
+    room,
+)
 
 OPEN = cmd.OpenDoor("east")
 
@@ -154,3 +170,18 @@ def test_the_lifecycle_commands_work_in_any_mode_with_no_die_and_no_time():
             assert scene.when(command).then().steps[0].draws is None
         assert (scene.view().fired_triggers, scene.view().clock_rounds) == (("b", "a"), rounds)
         assert [(each.text, each.rounds) for each in scene.player_view().journal] == [(" As <typed>\n", rounds)]
+
+
+def test_a_gate_within_one_level_is_told_too():
+    scene = exploring(corridor(transitions=[TOLL_STAIRS]), [hero(packs=["torch"])])
+    scene.when(cmd.UseStairs()).then("exploration.item.consumed", ev.GatePassedEvent("The sconce takes it."))
+
+
+def test_an_event_is_weighed_only_against_the_triggers_that_wait_for_it(monkeypatch):
+    when, weighed = {"pattern_type": "flag_set", "key": "k"}, []
+    triggers = [{"id": f"t{n}", "when": when, "consequences": [cmd.SetFlag(f"own-{n}", True)]} for n in range(100)]
+    triggers += [{"id": f"idle{n}", "when": when | {"key": "never"}} for n in range(100)]
+    scene, matches = exploring(triggers=triggers), interpreter._matches
+    monkeypatch.setattr(interpreter, "_matches", lambda *arguments: weighed.append(1) or matches(*arguments))
+    assert len(scene.when(cmd.SetFlag("k", True)).steps) == 201
+    assert len(weighed) == 100

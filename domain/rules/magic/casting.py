@@ -108,18 +108,25 @@ def check_cast(
     return Incantation(use, aim, mode, reverse)
 
 
+def temple_bill(state: State, patient: Member, service: cmd.Service) -> dict[str, int]:
+    """Who would pay how many gp: the patient first, and then the others in marching order."""
+    bill, owed = {}, SERVICES[service][1]
+    for payer in (patient, *(member for member in state.party.values() if member is not patient)):
+        if gp := min(owed, payer.inventory.purse.value_cp // GP):
+            bill[payer.id], owed = gp, owed - gp
+    return bill
+
+
 @rule(cmd.PurchaseHealing, ["town"])
 def purchase_healing(state: State, command: cmd.PurchaseHealing) -> Rule:
     patient = named_member(state, command.character_id)
     spell_id, cost_gp = SERVICES[command.service]
-    payers = [patient, *(member for member in state.party.values() if member is not patient)]
-    means = [payer.inventory.purse.value_cp // GP for payer in payers]
-    require(sum(means) >= cost_gp, "items.purchase.insufficient_funds", cost_gp=cost_gp)
+    bill = temple_bill(state, patient, command.service)
+    require(sum(bill.values()) == cost_gp, "items.purchase.insufficient_funds", cost_gp=cost_gp)
     play = yield
     play.emit(ev.HealingPurchasedEvent(patient.id, command.service, cost_gp))
-    for payer, gp in zip(payers, means, strict=True):
-        pay(play, payer, min(gp, cost_gp) * GP, TEMPLE, command.service)
-        cost_gp -= min(gp, cost_gp)
+    for payer_id, gp in bill.items():
+        pay(play, state.party[payer_id], gp * GP, TEMPLE, command.service)
     spell, told = spells()[spell_id], len(play.events)
     # At the least level that casts it, raise dead would not reach back a day.
     affect(

@@ -62,6 +62,8 @@ def check_use(
     require(at_hand and (item.spells or (item.uses and may_use(member, item))), "items.use.not_usable", item=item_id)
     if item.category == "scroll":
         require_light(state)
+        if code := hindrance(state, member):
+            raise refusal(code, character=member.id)
     if item.spells:
         return _check_stored_spell(state, member, item_id, aim, spell_id, mode, reverse)
     require(enchantment.charges != 0, "items.device.inert", item=item_id)
@@ -103,12 +105,10 @@ def _check_stored_spell(
     kind, tradition = class_of(reader), spells()[held[0]].tradition
     dabbles = tradition == "arcane" and reader.level >= kind.traits.get("scroll_use", reader.level + 1)
     require(not is_scroll or kind.magic == tradition or dabbles, "items.scroll.wrong_caster", item=item_id)
-    require(spell_id is None or spell_id in held, "items.scroll.no_such_spell", spell=spell_id)
-    if is_scroll and (code := hindrance(state, reader)):
-        raise refusal(code, character=reader.id)
-    spell = spells()[spell_id or held[0]]
-    reverse = reverse and spell.tradition == "divine" and bool(spell.reversed_modes)
     known = enchantment.identified
+    require(spell_id is None or spell_id in held or not known, "items.scroll.no_such_spell", spell=spell_id)
+    spell = spells()[spell_id if spell_id and spell_id in held else held[0]]
+    reverse = reverse and spell.tradition == "divine" and bool(spell.reversed_modes)
     mode = _mode(list(spell.form(reverse)), mode, known)
     use = Use(reader, spell.form(reverse)[mode], least_caster_level(spell), "spell", spell.id)
     incantation = Incantation(use, _steady(state, use, aim, known), mode, reverse, item_id)
