@@ -72,7 +72,7 @@ def growth(kind, stores, logs):
 
 def against_a_file(store, log):
     with delvelog.open(store) as engine:
-        stored, filed = by_turns(7, partial(rebuild, engine.session("game"), SIZES[-1] - 1), partial(rebuild, log))
+        stored, filed = by_turns(21, partial(rebuild, engine.session("game"), SIZES[-1] - 1), partial(rebuild, log))
     print(f"SQLite: rebuild runs at {filed / stored:.2f} of its rate from a file")
 
 

@@ -3,18 +3,17 @@
 import subprocess
 import sys
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
 import delvelog
 from benchmarks import games
-from delvelog.domain.commands import parse_command
+from delvelog.domain.commands import TakeCoins, TakeItem, parse_command
 
 SIZES = (100_000, 1_000_000)
 JOBS = {
     "rebuild": "rebuild(log)",
     "verify": "assert verify(log).ok",
-    "export": "engine.session('long').export(log + '.out')",
+    "export": "engine.session('long').export(log + '.out.jsonl')",
 }
 # The kernel's high-water mark, since `ru_maxrss` would count the parent's memory from before the exec.
 PROBE = """
@@ -27,12 +26,23 @@ print(time.perf_counter() - began, int(re.search(r"VmHWM:\\s*(\\d+)", open("/pro
 """
 
 
+def laps(session, walk):
+    """The walk again and again. The party hands in its goods after each, or its load would soon stop it."""
+    commands = [parse_command(command) for command in walk.commands]
+    while True:
+        yield from commands
+        for member in session.view().party:
+            pack = member.inventory
+            yield TakeCoins(member.id, pack.purse)
+            for item in filter(None, (*pack.items, *pack.wielded, pack.worn_armour, pack.shield)):
+                yield TakeItem(member.id, item.item_id, item.quantity)
+
+
 def write_logs(folder):
-    """The walk again and again, with whatever of it is still legal."""
     walk = games.walk()
     with delvelog.open("memory://") as engine:
         session = engine.start("long", walk.adventure, walk.party, seed=walk.seed)
-        commands, seq = cycle([parse_command(command) for command in walk.commands]), 0
+        commands, seq = laps(session, walk), 0
         for size in SIZES:
             while seq + 1 < size:
                 seq = session.execute(next(commands)).last_seq or seq

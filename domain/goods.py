@@ -112,14 +112,17 @@ class Inventory(Frozen):
         return Goods((), self.purse, self.valuables).value_cp
 
     def count(self, item_id: str) -> int:
-        return sum(self.pack.get(item_id, ())) + sum(each.quantity for each in self.equipped if each.item_id == item_id)
+        held = [each.quantity for each in self.equipped if each.item_id == item_id]
+        return sum(self.pack.get(item_id, ())) + sum(held)
 
     def in_slot(self, slot: Slot) -> list[str]:
         return [each.item_id for each in self.equipped if each.slot == slot]
 
     def everything(self) -> Goods:
-        item_ids = dict.fromkeys([*self.pack, *(each.item_id for each in self.equipped)])
-        return Goods(tuple(Lot(each, self.count(each)) for each in item_ids), self.purse, self.valuables)
+        counts = {item_id: sum(sizes) for item_id, sizes in self.pack.items()}
+        for each in self.equipped:
+            counts[each.item_id] = counts.get(each.item_id, 0) + each.quantity
+        return Goods(tuple(starmap(Lot, counts.items())), self.purse, self.valuables)
 
     def plus(self, goods: Goods, *, bundled: bool = False) -> "Inventory":
         """With `bundled`, an item joins the oldest bundle of its kind."""

@@ -4,7 +4,6 @@ import re
 from binascii import hexlify
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -73,15 +72,16 @@ def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | 
     """The checks of `_sound_entry` on a whole page at once. None sends it the slow way, which names the fault."""
     for line in lines:
         previous = hexlify(sha256(previous + line[75:]).digest())
-        if not line.startswith(previous, 9):
+        if previous != line[9:73]:
             return None
     try:
         entries = list(map(decode_entry, lines))
     except _UNREADABLE:
         return None
-    numbered = list(map(attrgetter("seq"), entries)) == list(range(seq, seq + len(lines)))
-    opens = seq > 0 or isinstance(entries[0].command, StartSession)
-    return entries if numbered and opens and set(map(attrgetter("format"), entries)) <= CURRENT else None
+    for expected, entry in enumerate(entries, seq):
+        if entry.seq != expected or entry.format not in CURRENT:
+            return None
+    return entries if seq or isinstance(entries[0].command, StartSession) else None
 
 
 def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:

@@ -17,7 +17,7 @@ from delvelog.stores.chain import HASH, Page, checked
 FilePath = str | os.PathLike[str]
 
 # Small enough that a page's entries are folded while they are still in the processor's cache.
-_CHUNK = 64 * 1024
+_CHUNK = 32 * 1024
 
 
 class _Seal(Frozen):
@@ -67,14 +67,18 @@ def is_log_name(name: str) -> bool:
     return name.lower().endswith(".jsonl")
 
 
-def _is_empty_file(name: str) -> bool:
-    return os.path.isfile(name) and not os.path.getsize(name)
+def _is_log_or_empty(name: str) -> bool:
+    # A store in use is not opened, since closing it would drop this process's locks on it.
+    if not os.path.isfile(name) or os.path.exists(name.removesuffix("-shm") + "-wal"):
+        return False
+    with reading(name) as file:
+        return file.read(9) in (b"", b'{"hash":"')
 
 
 def write_log(path: FilePath, pages: Iterable[Page]) -> None:
     # A slip of the hand must not put a log in place of a store or an adventure.
-    if os.path.exists(name := _text_of(path)) and not is_log_name(name) and not _is_empty_file(name):
-        raise InputError(f"{name} exists, and an export replaces only a .jsonl file")
+    if os.path.exists(name := _text_of(path)) and not is_log_name(name) and not _is_log_or_empty(name):
+        raise InputError(f"{name} exists, and an export replaces only a log")
     count, head = 0, b""
     with writing(path) as file:
         for lines, _ in pages:
