@@ -1,6 +1,7 @@
 """A member's character sheet, as anyone at the table may see it."""
 
 from copy import copy
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -130,7 +131,7 @@ def _member_view(state: State, member: Member) -> MemberView:
         extra_languages=member.extra_languages,
         level=member.level,
         xp=member.xp,
-        scores={ability: score(member, ability) for ability in member.scores},
+        scores={ability: score(member, ability) for ability in get_args(Ability)},
         current_hp=member.current_hp,
         max_hp=member.max_hp,
         armour_class=armour_class(state, member),

@@ -66,7 +66,8 @@ def run(
                     command = parse_json(line, "the command")
                     print_json(execute(command, request_id=request_id and f"{request_id}:{number}"))
                 except InputError as error:
-                    raise InputError(f"line {number}: {error}") from None
+                    advice = "\nA script has one command on each line, ended by LF or CRLF." * ("JSON" in str(error))
+                    raise InputError(f"line {number}: {error}{advice}") from None
 
 
 def _lines(file: Path | None) -> Iterator[bytes]:

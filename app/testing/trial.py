@@ -20,7 +20,7 @@ from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.state import State, dump, fold, opening
 from delvelog.domain.values import Frozen
 from delvelog.projections.narration import Narrator
-from delvelog.projections.seat import retell
+from delvelog.projections.seat import guarded, retell
 from delvelog.projections.treasure import TreasureProjection
 from delvelog.projections.views import player_view
 from delvelog.replay import verify
@@ -168,7 +168,7 @@ class Trial:
                 raise Broken("everything is told in English", f"{rejection.code} has no line")
 
     def _check_answer(self, before: State, command: cmd.Command, receipt: delvelog.Receipt) -> None:
-        if (blind := Game(self._blindfold(before)).check(command)) != receipt.rejections:
+        if (blind := guarded(before, Game(self._blindfold(before)).check(command))) != receipt.rejections:
             answers = " and ".join(_encode(each).decode() for each in (receipt.rejections, blind))
             raise Broken("a seat learns no secret", f"with and without the secrets it is answered {answers}")
 

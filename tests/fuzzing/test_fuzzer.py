@@ -88,6 +88,8 @@ def test_each_mutant_can_still_be_planted(name):
 @pytest.mark.soak
 def test_a_million_commands_find_no_fault_and_reach_nearly_everything(corpus):
     reports = [fuzz(*sorted((corpus / "adventures").iterdir()), seed=1, games=450), fuzz(seed=1, games=650)]
+    for each in reports:
+        print(f"{each.sent:,} sent, {each.accepted:,} accepted; missed {each.commands.missed} {each.events.missed}")
     assert [each.fault for each in reports] == [None, None]
     assert sum(each.sent for each in reports) >= 1_000_000
     assert all(each.accepted >= 0.4 * each.sent for each in reports)
