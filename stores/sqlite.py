@@ -35,12 +35,12 @@ class _Datastore(SQLiteDatastore):
     """One connection in place of the recorder's pool, which costs more than a query and can't be shut for a fork."""
 
     def __init__(self, path: Path) -> None:
-        self._uri = Path(os.path.realpath(path)).as_uri()  # or `?` and `#` in a file's name would be read as syntax
-        super().__init__(self._uri)
+        self._file = os.path.realpath(path)  # absolute, so that SQLite never takes it for a URI
+        super().__init__(self._file)
 
     @cached_property
     def connection(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._uri, uri=True, timeout=0, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(self._file, timeout=0, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("PRAGMA synchronous=FULL")
         except sqlite3.Error:
