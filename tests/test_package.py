@@ -1,5 +1,6 @@
 """The package as users install it, run outside the checkout."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -22,12 +23,15 @@ def uv(*arguments, **options):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """From the last commit, so that a file which was never added is missed."""
+    """From a repository of its own, since a checkout may be shallow, or hold an earlier build."""
     folder = tmp_path_factory.mktemp("built")
-    run("git", "clone", "--quiet", ROOT, folder / "clone")
-    uv("build", "--python", sys.executable, "--out-dir", folder, cwd=folder / "clone")
+    clone = shutil.copytree(ROOT, folder / "clone", ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info"))
+    git = ("git", "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false")
+    for step in (["init"], ["add", "."], ["commit", "-m", "All of it"]):
+        run(*git, *step, cwd=clone)
+    uv("build", "--python", sys.executable, "--out-dir", folder, cwd=clone)
     [wheel], [sdist] = folder.glob("*.whl"), folder.glob("*.tar.gz")
-    return {"wheel": wheel, "sdist": sdist, "git": f"git+{(folder / 'clone').as_uri()}"}
+    return {"wheel": wheel, "sdist": sdist, "git": f"git+{clone.as_uri()}"}
 
 
 def test_the_wheel_has_one_top_level_name(built):
