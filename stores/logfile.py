@@ -96,11 +96,11 @@ def _lines(file: BinaryIO) -> Iterator[list[bytes]]:
     chunk = file.read(_CHUNK).removeprefix(BOM_UTF8)
     if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError("the log is UTF-16 text: save it as UTF-8")
-    if chunk.strip() and b"\n" not in chunk and b"\r" in chunk.strip():
-        raise InputError("the log's lines end in CR alone: save it with LF or CRLF")
     while chunk:
         # A line past the limit is cut there, and so fails its hash.
         chunk += file.readline(MAX_DOCUMENT_BYTES)
+        if b"\n" not in chunk and b'}\r{"' in chunk:
+            raise InputError("the log's lines end in CR alone: save it with LF or CRLF")
         if lines := list(filter(None, map(bytes.rstrip, BytesIO(chunk).readlines()))):  # twice as fast as `split`
             yield lines
         chunk = file.read(_CHUNK)

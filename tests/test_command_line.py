@@ -171,16 +171,25 @@ def test_the_version_is_told(run):
     assert "log format 1" in run("--version")
 
 
-@pytest.mark.parametrize("verb", [["log", "friday"], ["show", "friday", "treasure"], ["run", "friday", "script.jsonl"]])
-def test_output_that_fails_is_no_failed_check(run, verb):
+@pytest.mark.parametrize(
+    ("verb", "status"),
+    [("log friday", 0), ("show friday treasure", 0), ("run friday script.jsonl", 141), ("verify friday", 141)],
+)
+def test_output_that_fails_is_neither_a_failed_check_nor_a_passed_one(run, verb, status):
     def status_and_complaint(output):
-        done = subprocess.run([sys.executable, "-m", "delvelog", *verb], stdout=output, stderr=subprocess.PIPE)
+        done = subprocess.run([sys.executable, "-m", "delvelog", *verb.split()], stdout=output, stderr=subprocess.PIPE)
         os.close(output)
         return done.returncode, done.stderr
 
     reading, writing = os.pipe()
     os.close(reading)
-    assert status_and_complaint(writing) == (0, b"")
+    assert status_and_complaint(writing) == (status, b"")
     if os.path.exists("/dev/full"):
         full = status_and_complaint(os.open("/dev/full", os.O_WRONLY))
         assert full == (2, b"delvelog: standard input or output: No space left on device\n")
+
+
+def test_a_log_whose_lines_end_in_cr_is_not_called_altered(run, tmp_path):
+    run("export", "friday", "friday.jsonl")
+    (tmp_path / "mac.jsonl").write_bytes((tmp_path / "friday.jsonl").read_bytes().replace(b"\n", b"\r"))
+    assert "CR alone" in run("verify", "mac.jsonl", status=2)

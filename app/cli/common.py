@@ -20,6 +20,9 @@ from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.rebuilding import Progress, Source, rebuild
 from delvelog.stores.logfile import is_log_name
 
+# As shells report SIGPIPE. A check or a script that was cut short must not pass for done.
+CUT_SHORT = 141
+
 
 class _Verbs(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
@@ -30,9 +33,12 @@ class _Verbs(TyperGroup):
             finally:
                 sys.stdout.flush()
         except OSError as error:
-            if not (had_enough := isinstance(error, BrokenPipeError)):
+            if isinstance(error, BrokenPipeError):
+                status = 0 if ctx.invoked_subcommand in ("log", "show") else CUT_SHORT
+            else:
                 complain(f"{error.filename or 'standard input or output'}: {error.strerror}")
-            os._exit(0 if had_enough else 2)  # a flush at exit would fail again
+                status = 2
+            os._exit(status)  # a flush at exit would fail again
 
 
 app = typer.Typer(
