@@ -1,6 +1,8 @@
 """Views and projections laid out for a terminal."""
 
+import sys
 from collections.abc import Iterable, Sequence
+from io import StringIO
 
 import msgspec
 from rich import box
@@ -29,11 +31,11 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) 
         column.overflow = "fold"
     for row in rows:
         grid.add_row(*(Text("" if cell is None else plain(cell)) for cell in row))
-    console = Console()
-    console.width = console.width if console.is_terminal else 200
-    with console.capture() as captured:  # Rich would answer a closed pipe by exiting with 1
-        console.print(grid if grid.rows else Text(f"{plain(title)}: none\n"))
-    print(captured.get(), end="")
+    # Printed here, since Rich would answer a closed pipe by exiting with 1.
+    on_terminal = sys.stdout.isatty()
+    console = Console(file=(text := StringIO()), force_terminal=on_terminal, width=None if on_terminal else 200)
+    console.print(grid if grid.rows else Text(f"{plain(title)}: none\n"))
+    print(text.getvalue(), end="")
 
 
 def show(part: str, result: object, view: PlayerView) -> None:
