@@ -86,15 +86,19 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged(started, kills):
     check_rings(started, acknowledged)
 
 
-@sizes("size", (1, 15), (10, 400))
+@sizes("size", (1, 15), (10, 1_000))
 def test_a_crash_of_postgres_under_load_loses_and_doubles_nothing(postgres, postgres_url, size):
     restarts, count = size
     with delvelog.open(postgres_url) as engine:
         start(engine)
     with delvelog.open(postgres_url) as engine, writers(postgres_url, "ab", count, "ring") as running:
-        for restart in range(restarts):
-            while engine.session("friday").seq < BATCH * (2 + restart * count // restarts):
-                time.sleep(0.001)
+        session = engine.session("friday")
+        for _ in range(restarts):
+            # Both are writing again before each crash. Crashes back to back would be one long outage.
+            seen = session.seq
+            for actor, process in zip("ab", running, strict=True):
+                while process.poll() is None and not next(session.log(seen, actor=actor), None):
+                    time.sleep(0.001)
             postgres.stop()
             postgres.start()
         acknowledged = [line for process in running for line in process.stdout]
