@@ -4,18 +4,16 @@ from collections.abc import Iterator
 
 from delvelog.domain.dice import seed_text
 from delvelog.domain.entry import FORMAT, RULES, ForkSession
-from delvelog.domain.errors import InputError
 from delvelog.domain.game import Game
 from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.replay.history import no_entry
-from delvelog.replay.rebuilding import Source, folding, pages_of
+from delvelog.replay.rebuilding import Source, check_at, folding, pages_of
 from delvelog.stores.chain import Page, whole_batches
 
 
 def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock, sender: Sender) -> Iterator[Page]:
     """The parent's entries, byte for byte, and then the entry that records the fork."""
-    if at is not None and (type(at) is not int or at < 0):
-        raise InputError(f"there is no entry {at!r}: entries count from 0")
+    check_at(at)
     new_seed = None if seed is None else seed_text(seed)
     for page, state in folding(_through_batch(source, at)):  # noqa: B007 (the last state is the one to fork)
         yield page

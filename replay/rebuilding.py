@@ -87,12 +87,16 @@ class Replay(History):
         return read(self._state if at is None else fold_pages(self._pages(0, self._stop(at)))[0])
 
 
+def check_at(at: int | None) -> None:
+    if at is not None and (type(at) is not int or at < 0):
+        raise InputError(f"there is no entry {at!r}: entries count from 0")
+
+
 def rebuild(
     source: Source, at: int | None = None, *, salvage: bool = False, progress: Progress | None = None
 ) -> Replay:
     """Check a log's chain and fold its events, to its end or through entry `at`."""
-    if at is not None and (type(at) is not int or at < 0):
-        raise InputError(f"there is no entry {at!r}: entries count from 0")
+    check_at(at)
     pages = pages_of(source, None if at is None else at + 1, progress)
     salvaged = Salvage(pages)
     state, head = fold_pages(salvaged if salvage else pages)

@@ -88,9 +88,13 @@ def print_json(result: object) -> None:
     sys.stdout.flush()
 
 
+def is_absent(store: str) -> bool:
+    return "://" not in store and not Path(store).exists()
+
+
 def existing(store: str, *, record_refusals: bool = False) -> delvelog.Engine:
     """Open a store to work on what it holds, so that a mistyped path makes no new file."""
-    if "://" not in store and not Path(store).exists():
+    if is_absent(store):
         raise InputError(f"there is no store at {store}; give --store, or start a session with `new`")
     return delvelog.open(store, record_refusals=record_refusals)
 

@@ -29,7 +29,7 @@ from delvelog.cli.common import (
 )
 from delvelog.domain.errors import InputError
 from delvelog.replay.bulk import run_all
-from delvelog.stores.logfile import reading
+from delvelog.stores.logfile import is_log_name, reading
 
 Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
 
@@ -54,7 +54,7 @@ def import_(
 ) -> None:
     """Make a new session from a log file, or from an osrlib save."""
     with reading(file) as opened_file:
-        is_log = file.suffix.lower() == ".jsonl" or b'{"hash":"' in opened_file.read(64)
+        is_log = is_log_name(file.name) or b'{"hash":"' in opened_file.read(64)
     if seed is not None if is_log else salvage:
         raise InputError("--seed is for an osrlib save, and --salvage for a log")
     with delvelog.open(store) as engine:

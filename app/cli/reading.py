@@ -1,7 +1,6 @@
 """Verbs that show what a session or a log holds."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,6 +17,7 @@ from delvelog.cli.common import (
     Store,
     app,
     history,
+    is_absent,
     print_json,
     reader,
     say,
@@ -50,7 +50,7 @@ def show(
 @app.command()
 def sessions(store: Store = DEFAULT_STORE, json: Json = False) -> None:
     """List the store's sessions, oldest first."""
-    with delvelog.open(store if "://" in store or Path(store).exists() else "memory://") as engine:  # make no file
+    with delvelog.open("memory://" if is_absent(store) else store) as engine:  # make no file
         if json:
             print_json(engine.sessions())
         for name in () if json else engine.sessions():
