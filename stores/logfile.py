@@ -67,17 +67,18 @@ def is_log_name(name: str) -> bool:
     return name.lower().endswith(".jsonl")
 
 
-def _is_log_or_empty(name: str) -> bool:
+def _is_replaceable(name: str) -> bool:
     # A store in use is not opened, since closing it would drop this process's locks on it.
-    if not os.path.isfile(name) or os.path.exists(name.removesuffix("-shm") + "-wal"):
+    if not os.path.isfile(name) or os.path.exists(os.path.realpath(name).removesuffix("-shm") + "-wal"):
         return False
     with reading(name) as file:
-        return file.read(9) in (b"", b'{"hash":"')
+        opening = file.read(9)
+    return opening in (b"", b'{"hash":"') or (is_log_name(name) and opening != b"SQLite fo")
 
 
 def write_log(path: FilePath, pages: Iterable[Page]) -> None:
     # A slip of the hand must not put a log in place of a store or an adventure.
-    if os.path.exists(name := _text_of(path)) and not is_log_name(name) and not _is_log_or_empty(name):
+    if os.path.exists(name := _text_of(path)) and not _is_replaceable(name):
         raise InputError(f"{name} exists, and an export replaces only a log")
     count, head = 0, b""
     with writing(path) as file:

@@ -10,7 +10,9 @@ import pytest
 
 import delvelog
 from delvelog import cli
+from delvelog.cli.logs import print_verdict
 from delvelog.domain import commands as cmd
+from delvelog.replay.verifying import Difference, Verdict
 from tests.logs.games import ADVENTURE, COMMANDS, LAST, PARTY
 from tests.scenes import corridor, hall, hero
 
@@ -193,3 +195,14 @@ def test_a_log_whose_lines_end_in_cr_is_not_called_altered(run, tmp_path):
     run("export", "friday", "friday.jsonl")
     (tmp_path / "mac.jsonl").write_bytes((tmp_path / "friday.jsonl").read_bytes().replace(b"\n", b"\r"))
     assert "CR alone" in run("verify", "mac.jsonl", status=2)
+
+
+def test_a_store_under_a_tilde_is_found(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert run("sessions", "--store", "~/delvelog.db") == "friday\n"
+
+
+def test_every_fault_of_a_chain_is_printed_with_its_entry_once(capfd):
+    faults = Difference(4, "chain", "this start_session can't stand here"), Difference(5, "chain", "entry 5 is missing")
+    print_verdict("friday", Verdict("altered", False, 5, None, faults, 2, (), ()))
+    assert capfd.readouterr().out.splitlines()[1:] == [f"  entry 4: {faults[0].detail}", "  entry 5 is missing"]

@@ -95,12 +95,14 @@ def test_a_seat_spends_no_other_members_coins_at_the_temple(session):
     assert session.player(members=[A]).execute(cure).accepted
 
 
-@pytest.mark.parametrize("target", ["open.db", "open.db-wal", "shut.db"])
-def test_an_export_never_replaces_a_store(tmp_path, target):
-    with delvelog.open(tmp_path / "shut.db") as engine:
+@pytest.mark.parametrize("suffix", [".db", ".jsonl"])
+@pytest.mark.parametrize("target", ["open{}", "open{}-wal", "shut{}"])
+def test_an_export_never_replaces_a_store(tmp_path, target, suffix):
+    shut, in_use = tmp_path / f"shut{suffix}", tmp_path / f"open{suffix}"
+    with delvelog.open(shut) as engine:
         engine.start("game", hall(), [hero()])
-    with delvelog.open(tmp_path / "open.db") as engine, pytest.raises(delvelog.InputError, match="replaces only"):
-        engine.start("game", hall(), [hero()]).export(tmp_path / target)
-    for store in ("open.db", "shut.db"):
-        with delvelog.open(tmp_path / store) as engine:
+    with delvelog.open(in_use) as engine, pytest.raises(delvelog.InputError, match="replaces only"):
+        engine.start("game", hall(), [hero()]).export(tmp_path / target.format(suffix))
+    for store in (in_use, shut):
+        with delvelog.open(store) as engine:
             assert engine.sessions() == ["game"]

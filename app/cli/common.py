@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -89,7 +88,7 @@ def print_json(result: object) -> None:
 
 
 def is_absent(store: str) -> bool:
-    return "://" not in store and not Path(store).exists()
+    return "://" not in store and not os.path.exists(os.path.expanduser(store))
 
 
 def existing(store: str, *, record_refusals: bool = False) -> delvelog.Engine:

@@ -129,8 +129,9 @@ def print_verdict(source: str, verdict: replaying.Verdict) -> None:
     for seq in verdict.imports:
         say(f"  entry {seq}: imported state is taken as given")
     for difference in verdict.differences[:20]:
+        place = f"entry {difference.seq}"
         say(
-            f"  {difference.detail}" if difference.kind == "chain" else f"  entry {difference.seq}: {difference.detail}"
+            f"  {difference.detail}" if difference.detail.startswith(f"{place} ") else f"  {place}: {difference.detail}"
         )
     if verdict.difference_count > 20:
         say(f"  and {verdict.difference_count - 20:,} more")
