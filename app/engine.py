@@ -164,4 +164,6 @@ def open(
     """Open a SQLite path, `memory://`, `postgresql://...`, or `eventsourcing://MODULE` with its `settings`."""
     if type(cached_sessions) is not int or cached_sessions < 0:
         raise InputError("`cached_sessions` is a number of sessions")
+    if not (clock is None or callable(clock)):
+        raise InputError("`clock` is a function that returns a datetime")
     return Engine(open_store(store, settings), clock or wall_clock, record_refusals, cached_sessions)

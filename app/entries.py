@@ -47,6 +47,8 @@ def wall_clock() -> datetime:
 def timestamp(clock: Clock) -> str:
     """A time with no zone is taken as UTC."""
     now = clock()
+    if not isinstance(now, datetime):
+        raise InputError(f"`clock` must return a datetime, not a {type(now).__name__}")
     if now.tzinfo not in (UTC, None):
         now = now.astimezone(UTC)
     return now.isoformat("T", "milliseconds")[:23] + "Z"

@@ -1,6 +1,7 @@
 """Turning what users wrote into checked values."""
 
 import json
+import math
 import re
 from bisect import bisect
 from codecs import BOM_UTF8
@@ -15,6 +16,8 @@ from delvelog.domain.errors import InputError
 from delvelog.domain.values import MAX_DOCUMENT_BYTES, MAX_NESTING
 
 T = TypeVar("T")
+
+_BINARY = (bytes, bytearray, memoryview)
 
 
 def parse_json(text: str | bytes, what: str) -> Any:
@@ -56,7 +59,24 @@ def as_json(value: object, what: str) -> Any:
         raise _too_deep(what) from None
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{what} has no JSON form: {error}") from None
-    return _parse(data, what)
+    parsed = _parse(data, what)
+    if parsed != value:
+        _refuse_stand_ins(msgspec.to_builtins(value, builtin_types=_BINARY, enc_hook=_as_dict), what, "$")
+    return parsed
+
+
+def _refuse_stand_ins(value: object, what: str, path: str) -> None:
+    """msgspec would write null for a NaN or an infinity, and base64 for bytes."""
+    if isinstance(value, dict):
+        for key, each in value.items():
+            _refuse_stand_ins(each, what, f"{path}.{key}")
+    elif isinstance(value, list | tuple):
+        for index, each in enumerate(value):
+            _refuse_stand_ins(each, what, f"{path}[{index}]")
+    elif isinstance(value, _BINARY):
+        raise InputError(f"{what}: Expected text, got bytes - at `{path}`")
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{what}: Expected a finite number - at `{path}`")
 
 
 def _as_dict(value: object) -> dict[Any, Any]:

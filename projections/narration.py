@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
 from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.errors import InputError
 from delvelog.domain.goods import GP, Coins, Goods, Lot, Valuable
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import Policy
@@ -123,4 +124,6 @@ class Narrator:
 
 def describe(told: ev.Event | Rejection) -> str:
     """One line of English. It gives ids, where a `Narrator` that has read the log gives names."""
+    if not isinstance(told, ev.Event | Rejection):
+        raise InputError(f"expected an event or a rejection, and got {type(told).__name__}")
     return Narrator()(told)

@@ -39,7 +39,9 @@ def parse_command(command: object) -> Command:
     try:
         data = msgspec.json.encode(command)
         if len(data) <= MAX_DOCUMENT_BYTES:
-            return _decode(data)
+            read: Command = _decode(data)
+            if command == (read if isinstance(command, Command) else msgspec.json.decode(data)):
+                return read
     except (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError):
         pass  # the slower way below says why
     parsed = as_json(command, "the command")

@@ -1,7 +1,6 @@
 """The portable file of a table's policies, in srdcheck's `srdcheck.table-policy/1.0` format."""
 
 import json
-import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Final, Literal
@@ -38,7 +37,6 @@ def import_manifest(source: ManifestSource) -> Manifest:
     """Check a manifest, given as JSON text or parsed. An error gives the path of the fault."""
     parsed = parse_json(source, _WHAT) if isinstance(source, str | bytes) else source
     manifest = convert(parsed, Manifest, _WHAT)
-    _check_finite(msgspec.to_builtins(parsed), "$")
     seen = set()
     for index, policy in enumerate(manifest.policies):
         if policy.id in seen:
@@ -71,15 +69,3 @@ def matcher_of(manifest: ManifestSource) -> Matcher:
 
 def read_context(context: ContextSource) -> PolicyContext:
     return PolicyContext() if context is None else convert(context, PolicyContext, "the policy context")
-
-
-def _check_finite(value: object, path: str) -> None:
-    """JSON has no NaN or infinity: either would be read as null, and match what it shouldn't."""
-    if isinstance(value, float) and not math.isfinite(value):
-        raise InputError(f"{_WHAT}: Expected a finite number - at `{path}`")
-    if isinstance(value, dict):
-        for key, each in value.items():
-            _check_finite(each, f"{path}.{key}")
-    elif isinstance(value, list | tuple):
-        for index, each in enumerate(value):
-            _check_finite(each, f"{path}[{index}]")

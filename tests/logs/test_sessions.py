@@ -1,4 +1,5 @@
 import re
+import time
 from pathlib import Path
 
 import msgspec
@@ -65,6 +66,9 @@ def test_no_rule_reads_a_source_and_it_is_kept_as_said(engine, session):
         (cmd.GrantItem(A, "rope", 10_001), "10000"),
         (cmd.ReorderParty((A,) * 1_001), "1000"),
         (cmd.SetFlag("k", float("nan")), "$.value"),
+        (cmd.RecordNote("x", source=float("inf")), "finite number - at `$.source`"),
+        (cmd.RecordNote(b"hello"), "bytes - at `$.text`"),
+        ({"command_type": "reorder_party", "order": [A, bytearray(b"B")]}, "bytes - at `$.order[1]`"),
         ({"command_type": "grant_coins", "character_id": A, "coins": {"gp": 10**9 + 1}}, "limit"),
         ({"command_type": "advance_time", "n": 4_000, "unit": "day"}, "10 years"),
         ({"command_type": "roll_dice", "expression": "9999999d6"}, "dice expression"),
@@ -85,6 +89,17 @@ def test_a_session_does_not_start_on_bad_settings(engine, bad):
     with pytest.raises(delvelog.InputError):
         engine.start("s", ADVENTURE, PARTY, **bad)
     assert engine.sessions() == []
+
+
+@pytest.mark.parametrize("clock", [time.time, "noon"])
+def test_a_clock_must_give_datetimes(clock):
+    with pytest.raises(delvelog.InputError, match="datetime"):
+        delvelog.open("memory://", clock=clock).start("s", ADVENTURE, PARTY)
+
+
+def test_only_events_and_rejections_are_described():
+    with pytest.raises(delvelog.InputError, match="got dict"):
+        delvelog.describe({"code": "session.note.recorded"})
 
 
 def test_a_reopened_session_still_runs_its_triggers(tmp_path):

@@ -52,6 +52,11 @@ def test_a_bad_manifest_is_refused_with_the_path_of_the_fault(document, place):
         import_manifest(document)
 
 
+def test_a_nan_in_the_params_does_not_pass_for_null():
+    with pytest.raises(InputError, match=re.escape("finite number - at `$.n`")):
+        resolve_policy("attempt", {"n": float("nan")}, manifest(policy(match={"/n": None})), CONTEXT)
+
+
 def test_a_manifest_built_in_python_is_checked_like_a_parsed_one():
     with pytest.raises(InputError, match="schema"):
         resolve_policy("attempt", {}, Manifest("mine", ()), CONTEXT)
