@@ -15,6 +15,8 @@ Slot = Literal["armour", "shield", "wielded", "ring"]
 
 GP = 100
 WORTH_CP = {"pp": 500, "gp": GP, "ep": 50, "sp": 10, "cp": 1}
+# Of one item in one pack, so that a change to a pack costs the same however long the game has run.
+MOST_BUNDLES = 100
 
 
 class Coins(Frozen):
@@ -125,11 +127,12 @@ class Inventory(Frozen):
         return Goods(tuple(starmap(Lot, counts.items())), self.purse, self.valuables)
 
     def plus(self, goods: Goods, *, bundled: bool = False) -> "Inventory":
-        """With `bundled`, an item joins the oldest bundle of its kind."""
+        """With `bundled`, or past the most bundles, an item joins the oldest of its kind."""
         pack = dict(self.pack) if goods.items else self.pack
         for lot in goods.items:
             sizes = pack.get(lot.item_id, ())
-            pack[lot.item_id] = (sizes[0] + lot.quantity, *sizes[1:]) if bundled and sizes else (*sizes, lot.quantity)
+            joins = len(sizes) >= (1 if bundled else MOST_BUNDLES)
+            pack[lot.item_id] = (sizes[0] + lot.quantity, *sizes[1:]) if joins else (*sizes, lot.quantity)
         return Inventory(pack, self.equipped, self.purse + goods.coins, self.valuables + goods.valuables)
 
     def minus(self, goods: Goods) -> "Inventory":

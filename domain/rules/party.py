@@ -76,7 +76,7 @@ def depart(play: Play, member: Member, why: ev.Parting) -> None:
 
 
 def _next_id(state: State, reserved: set[str]) -> str:
-    names = (f"character-{number:04}" for number in count(1))
+    names = (f"character-{number:04}" for number in count(state.first_free))
     return next(name for name in names if not (name in state.party or name in state.departed or name in reserved))
 
 

@@ -149,6 +149,8 @@ class State(Struct, kw_only=True):
     # In marching order, the dead included.
     party: dict[str, Member] = {}
     departed: dict[str, None] = {}
+    # Every `character-NNNN` below this is taken.
+    first_free: int = 1
     carried_in_cp: int | None = None
     monster_xp: int = 0
     ill_will: int = 0

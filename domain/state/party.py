@@ -16,6 +16,8 @@ def member_from(member_id: str, sheet: Sheet) -> Member:
 def member_added(state: State, event: ev.MemberAddedEvent) -> None:
     state.party[event.character_id] = member_from(event.character_id, event.sheet)
     note_id(state, event.character_id)
+    while (taken := f"character-{state.first_free:04}") in state.party or taken in state.departed:
+        state.first_free += 1
     for valuable in event.sheet.inventory.valuables:
         note_id(state, valuable.instance_id)
 

@@ -178,6 +178,12 @@ def test_what_a_class_may_not_equip(character, code):
     in_town(character).when(cmd.EquipItem(A, item_id)).then_refused(f"items.equip.{code}")
 
 
+def test_a_pack_keeps_count_of_a_thousand_daggers_in_a_hundred_bundles():
+    scene = in_town().given(*[cmd.GrantItem(A, "dagger")] * 1_000, cmd.TakeItem(A, "dagger", 3))
+    assert [each.quantity for each in scene.view().party[0].inventory.items] == [997]
+    assert len(scene._game.state.party[A].inventory.pack["dagger"]) == 100
+
+
 def test_a_rolled_character_meets_its_class_and_pays_for_its_gear():
     for seed in range(40):
         halfling = delvelog.create_character("Pim", "halfling", seed=seed, purchases=["leather"], equip_ids=["leather"])
