@@ -30,15 +30,15 @@ class GameMachine(RuleBasedStateMachine):
 
     @initialize(data=st.data(), seed=st.integers(0, 2**128 - 1))
     def start(self, data: st.DataObject, seed: int) -> None:
-        adventure = marked(load_adventure(data.draw(self.adventures, "adventure")))
-        party = load_party(data.draw(self.parties, "party"))
-        self._trial = Trial(Table(adventure, party, data.draw(self.rulesets, "ruleset"), seed))
+        adventure = marked(load_adventure(data.draw(self.adventures, label="adventure")))
+        party = load_party(data.draw(self.parties, label="party"))
+        self._trial = Trial(Table(adventure, party, data.draw(self.rulesets, label="ruleset"), seed))
         self.session, self.seat = self._trial.session, self._trial.seat
 
     @rule(data=st.data())
     def play(self, data: st.DataObject) -> None:
         assert self._trial
-        self.receipt = self._trial.send(data.draw(strategies.commands(self.session), "command"))
+        self.receipt = self._trial.send(data.draw(strategies.commands(self.session), label="command"))
         if self.receipt.rejections:
             note(f"refused: {self.receipt.rejections[0].code}")
 
