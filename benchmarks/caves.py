@@ -29,7 +29,7 @@ def our_seat(game):
 
 def played(engine, seat_at):
     """The game of the first seed in which the party lasts, and meets enough monsters."""
-    for seed in range(1, 100):
+    for seed in range(1, 11):
         game, bot, battles = games.Game(games.module(), party(seed), seed, []), Bot(seed), 0
         seat = seat_at(game)
         while len(game.commands) < games.COMMANDS and (command := bot.choose(seat.view())):
@@ -41,6 +41,7 @@ def played(engine, seat_at):
         if len(game.commands) == games.COMMANDS and battles >= LEAST_BATTLES and moves <= MOST_MOVES:
             print(f"caves, {engine}: {game.adventure['name']}, seed {seed}, {battles} battles")
             return game
+        print(f"caves, {engine}: seed {seed} won't do: {len(game.commands)} commands, {moves} moves, {battles} battles")
     raise SystemExit(f"no seed gave {engine} a game to measure")
 
 

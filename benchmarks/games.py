@@ -35,8 +35,12 @@ def module():
     if CORPUS:
         return payload(CORPUS / "adventures" / "chaotic-caves.json")
     abbey = demo_adventure()["payload"] | {"quests": [], "triggers": []}  # so that it never ends
+    # Wanderers that come often and are weak, so that the party has its battles and outlasts them.
+    goblins = {"name": "Goblins", "entry": {"kind": "monster", "monster_ids": ["goblin"]}, "count_dice": "1d4"}
+    rows = [goblins | {"roll": roll} for roll in range(1, 21)]
+    table = {"id": "goblins", "label": "Goblins", "min_level": 1, "rows": rows}
     for level in abbey["dungeons"][0]["levels"]:
-        level["wandering"] = {"chance_in_six": 1}
+        level["wandering"] = {"chance_in_six": 3, "table": table}
     return abbey
 
 
