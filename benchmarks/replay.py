@@ -24,6 +24,7 @@ from delvelog.replay import rebuild, verify
 from delvelog.stores.chain import decode_entry
 
 ROUNDS = 5
+IMPORT_ROUNDS = 25
 VIEW_EVERY = 20
 
 
@@ -99,12 +100,18 @@ def compare(name, ours, theirs):
 
 def import_seconds(module):
     probe = f"import time; began = time.perf_counter(); import {module}; print(time.perf_counter() - began)"
-    return min(float(subprocess.check_output([sys.executable, "-c", probe])) for _ in range(7))
+    return float(subprocess.check_output([sys.executable, "-c", probe]))
+
+
+def compare_imports():
+    """In turns, so that a slow spell of the machine's falls on both."""
+    turns = [(import_seconds("delvelog"), import_seconds("osrlib.persistence")) for _ in range(IMPORT_ROUNDS)]
+    ours, theirs = map(min, zip(*turns, strict=True))
+    print(f"import takes {ours / theirs:.2f} of osrlib's time  ({1e3 * ours:.0f} against {1e3 * theirs:.0f} ms)")
 
 
 def main():
     walk = games.walk()
     compare("walk", walk, walk)
     compare("caves", *caves.both())
-    ours, theirs = import_seconds("delvelog"), import_seconds("osrlib.persistence")
-    print(f"import takes {ours / theirs:.2f} of osrlib's time  ({1e3 * ours:.0f} against {1e3 * theirs:.0f} ms)")
+    compare_imports()
