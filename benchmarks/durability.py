@@ -18,6 +18,7 @@ from osrlib.persistence import load_game, save_game
 
 import delvelog
 from benchmarks import caves, games, peer
+from benchmarks.turns import in_turns
 from delvelog.domain.commands import RollDice, parse_command
 from delvelog.replay import rebuild
 from tests.postgres import Postgres, find_binaries
@@ -35,8 +36,7 @@ def timed(job, *arguments, **options):
 
 
 def by_turns(rounds, *jobs):
-    """Each job's median time. They alternate, so that a slow spell of the disk falls on all alike."""
-    return [median(times) for times in zip(*([timed(job) for job in jobs] for _ in range(rounds)), strict=True)]
+    return [median(times) for times in in_turns(rounds, timed, jobs)]
 
 
 def start(engine, game, name="game"):

@@ -3,13 +3,16 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import delvelog
 from benchmarks import games
+from benchmarks.turns import in_turns
 from delvelog.domain.commands import TakeCoins, TakeItem, parse_command
 
 SIZES = (100_000, 1_000_000)
+ROUNDS = 5
 JOBS = {
     "rebuild": "rebuild(log)",
     "verify": "assert verify(log).ok",
@@ -52,15 +55,18 @@ def write_logs(folder):
 
 
 def measure(job, folder, size):
+    """The small log is read ten times over, since a short run can fall inside a fast spell of the machine's."""
     probe = [sys.executable, "-c", PROBE.format(job=job), folder / f"{size}.jsonl", folder / f"{size}.db"]
-    seconds, megabytes = min(tuple(map(float, subprocess.check_output(probe).split())) for _ in range(3))
-    return size / seconds, megabytes
+    runs = [map(float, subprocess.check_output(probe).split()) for _ in range(max(SIZES) // size)]
+    seconds, megabytes = zip(*runs, strict=True)
+    return max(SIZES) / sum(seconds), max(megabytes)
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
         write_logs(Path(folder))
         for name, job in JOBS.items():
-            (small, _), (large, megabytes) = (measure(job, Path(folder), size) for size in SIZES)
+            turns = in_turns(ROUNDS, partial(measure, job, Path(folder)), SIZES)
+            (small, _), (large, megabytes) = map(max, turns)
             rate = f"{large:,.0f} entries a second"
             print(f"growth: {name:8} keeps {large / small:.2f} of its rate ({rate}), in {megabytes:.0f} MB")

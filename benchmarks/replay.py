@@ -19,6 +19,7 @@ from osrlib.persistence import replay_game
 
 import delvelog
 from benchmarks import caves, games, peer
+from benchmarks.turns import in_turns
 from delvelog.domain.commands import parse_command
 from delvelog.replay import rebuild, verify
 from delvelog.stores.chain import decode_entry
@@ -104,9 +105,7 @@ def import_seconds(module):
 
 
 def compare_imports():
-    """In turns, so that a slow spell of the machine's falls on both."""
-    turns = [(import_seconds("delvelog"), import_seconds("osrlib.persistence")) for _ in range(IMPORT_ROUNDS)]
-    ours, theirs = map(min, zip(*turns, strict=True))
+    ours, theirs = map(min, in_turns(IMPORT_ROUNDS, import_seconds, ("delvelog", "osrlib.persistence")))
     print(f"import takes {ours / theirs:.2f} of osrlib's time  ({1e3 * ours:.0f} against {1e3 * theirs:.0f} ms)")
 
 
