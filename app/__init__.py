@@ -1,8 +1,6 @@
 """An event-sourced engine for B/X tabletop dungeon crawls."""
 
-from delvelog.domain.character import Character
-from delvelog.domain.creation import create_character
-from delvelog.domain.errors import (
+from delvelog.domain.base.errors import (
     ConflictError,
     DamagedLogError,
     DelvelogError,
@@ -13,12 +11,15 @@ from delvelog.domain.errors import (
     SessionNotFoundError,
     StoreError,
 )
-from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.rules.party.creation import create_character
 from delvelog.engine import Engine, open
 from delvelog.files import load_adventure, load_party
 from delvelog.projections.narration import describe
 from delvelog.queries import query
-from delvelog.session import Receipt, Seat, Session
+from delvelog.receipts import Receipt
+from delvelog.session import Seat, Session
 
 __all__ = [
     "Character",

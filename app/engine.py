@@ -6,13 +6,13 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any, Self, cast
 
+from delvelog.domain.base.errors import InputError, StoreError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, ImportState
-from delvelog.domain.errors import InputError, StoreError
 from delvelog.domain.game import Game
 from delvelog.domain.loading import start_command
-from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.state import opening
-from delvelog.domain.values import Frozen
 from delvelog.entries import Clock, Sender, check_name, page_for, request_key, timestamp, wall_clock
 from delvelog.files import document_at
 from delvelog.forking import forked_pages

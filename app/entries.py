@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
-from delvelog.domain.entry import FORMAT, RULES, Entry
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry
 from delvelog.domain.game import Step
-from delvelog.domain.values import Frozen
 from delvelog.stores.chain import Page, link
 
 Clock = Callable[[], datetime]
@@ -63,7 +63,7 @@ def page_for(
         hash="",
         seq=seq,
         format=FORMAT if stamped else None,
-        rules=RULES if stamped else None,
+        rules=RULES_VERSION if stamped else None,
         at=at,
         actor=sender.actor,
         seat=sender.seat,

@@ -4,10 +4,10 @@ import os
 from typing import Any
 
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.character import Character
-from delvelog.domain.documents import parse_json
+from delvelog.domain.base.documents import parse_json
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
+from delvelog.domain.content.character import Character
 from delvelog.domain.loading import parse_adventure, parse_party
-from delvelog.domain.values import MAX_DOCUMENT_BYTES
 from delvelog.stores.logfile import FilePath, reading
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from delvelog.domain.dice import seed_text
-from delvelog.domain.entry import FORMAT, RULES, ForkSession
+from delvelog.domain.base.dice import seed_text
+from delvelog.domain.entry import FORMAT, RULES_VERSION, ForkSession
 from delvelog.domain.game import Game
 from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.replay.history import no_entry
@@ -19,7 +19,7 @@ def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock,
         yield page
     if at is not None and state.seq < at:
         raise no_entry(at, state.seq)
-    head, stamped = page.entries[-1].hash, state.stamps != (FORMAT, RULES)
+    head, stamped = page.entries[-1].hash, state.stamps != (FORMAT, RULES_VERSION)
     step = Game(state).play(ForkSession(head, new_seed))
     yield page_for([step], state.seq, head.encode(), timestamp(clock), sender, stamped=stamped)
 

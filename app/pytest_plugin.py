@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from delvelog.domain.errors import DelvelogError
+from delvelog.domain.base.errors import DelvelogError
 from delvelog.replay.goldens import check_golden
 
 

@@ -8,38 +8,26 @@ from msgspec import Struct
 from msgspec.structs import asdict, fields, replace
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.documents import convert
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.documents import convert
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen, Id
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
 from delvelog.domain.queries import QUESTIONS
-from delvelog.domain.rules.play import RULES, Rejection
-from delvelog.domain.rules.rulings import context_of
-from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rules.table.rulings import context_of
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource, matcher_of, read_context
 from delvelog.domain.rulings.matching import AmbiguousPolicyError
 from delvelog.domain.rulings.policy import PolicyContext, TableDecision
 from delvelog.domain.rulings.receipt import Answer, QueryReceipt, cannot_adjudicate, receipt_for
 from delvelog.domain.state import State
-from delvelog.domain.values import Frozen, Id
 from delvelog.entries import Sender
 from delvelog.projections.narration import describe
 from delvelog.projections.seat import forbidden, tries_the_unknown
 
 Params = Mapping[str, Any] | None
 DecisionSource = TableDecision | Mapping[str, Any] | None
-
-# The SRD page behind each module of rules. A player's command from any other is part of dungeon adventuring.
-_PAGES = {
-    "battle": "Combat",
-    "casting": "Rules of Magic",
-    "encounter": "Encounters",
-    "items": "Magic Items (General)",
-    "turning": "Cleric",
-    "gear": "Weapons and Armour",
-    "mending": "Damage, Healing, and Death",
-    "pursuit": "Evasion and Pursuit",
-    "retainers": "Retainers",
-}
 
 
 def query(
@@ -151,10 +139,7 @@ def ruling_on(command: cmd.Command, sender: Sender, members: Collection[str] | N
 
 
 def _dry_run(command: cmd.Command, rejections: tuple[Rejection, ...]) -> Answer:
-    subject = RULES[type(command)][1].__module__.rpartition(".")[2]
-    page = (
-        _PAGES.get(subject, "Dungeon Adventuring") if isinstance(command, cmd.PlayerCommand) else "The Referee's Role"
-    )
+    page = RULES[type(command)].page if isinstance(command, cmd.PlayerCommand) else "The Referee's Role"
     why = " ".join(map(describe, rejections)) or "The game would accept this command."
     data = {"rejections": rejections}
     return Answer("illegal" if rejections else "legal", why, _rule_ids(command, rejections), (page,), data)

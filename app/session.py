@@ -1,6 +1,6 @@
 """A game in a store: `Session` for the referee, and `Seat` for a player."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -11,20 +11,20 @@ import msgspec
 from msgspec.structs import replace
 
 from delvelog import snapshots
-from delvelog.domain.commands import AnyCommand, Command, RecordManifest, parse_command
-from delvelog.domain.documents import convert
-from delvelog.domain.entry import FORMAT, RULES, Entry, StartSession
-from delvelog.domain.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
-from delvelog.domain.events import Event
+from delvelog.deciding import Request, decide
+from delvelog.domain.base.documents import convert
+from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
+from delvelog.domain.commands import Command, RecordManifest, parse_command
+from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Rejection
-from delvelog.domain.rulings import QueryReceipt, TableDecision, import_manifest
+from delvelog.domain.rulings import QueryReceipt, import_manifest
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
-from delvelog.domain.values import Frozen
-from delvelog.entries import Clock, Sender, page_for, request_key, timestamp
-from delvelog.projections.seat import forbidden, guarded, visible
-from delvelog.queries import DecisionSource, Params, Query, Ruled, ruling_on
+from delvelog.entries import Clock, Sender, request_key, timestamp
+from delvelog.projections.seat import visible
+from delvelog.queries import DecisionSource, Params, Query, ruling_on
+from delvelog.receipts import Receipt, RecordedRefusal, accepted
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.stores.chain import HASH, Page, checked
 from delvelog.stores.logfile import FilePath, write_log
@@ -32,41 +32,6 @@ from delvelog.stores.store import Stream
 
 T = TypeVar("T")
 Sendable = Command | Mapping[str, Any]
-
-
-class Receipt(Frozen):
-    accepted: bool
-    # The command's own entry, and the last of its batch. A refusal has neither.
-    seq: int | None
-    last_seq: int | None
-    events: tuple[Event, ...]
-    rejections: tuple[Rejection, ...]
-    # The ruling that matches the command, or the ids of those that tie. Neither changes what the command does.
-    table_decision: TableDecision | None = None
-    conflicting_policies: tuple[str, ...] = ()
-
-
-def _events(batch: list[Entry]) -> tuple[Event, ...]:
-    return batch[0].events if len(batch) == 1 else tuple(event for entry in batch for event in entry.events)
-
-
-def _with_ruling(receipt: Receipt, command: Command, ruled: Ruled | None) -> Receipt:
-    if not ruled:
-        return receipt
-    return replace(
-        receipt, table_decision=ruled.beside(command, receipt.rejections), conflicting_policies=ruled.conflict
-    )
-
-
-class RecordedRefusal(Frozen):
-    at: str
-    actor: str | None
-    seat: bool
-    request_id: str | None
-    # The last entry when it was refused.
-    after_seq: int
-    command: AnyCommand
-    rejections: tuple[Rejection, ...]
 
 
 class Session(History):
@@ -90,7 +55,7 @@ class Session(History):
         expected_seq: int | None = None,
     ) -> Receipt:
         """Decide a command and, if it is accepted, store it with its follow-ups."""
-        return self._execute(parse_command(command), Sender(actor, request_id), expected_seq, None)
+        return self._execute(Request(parse_command(command), Sender(actor, request_id), expected_seq))
 
     def record_manifest(
         self, manifest: ManifestSource, *, actor: str | None = None, request_id: str | None = None
@@ -127,37 +92,34 @@ class Session(History):
             except msgspec.MsgspecError:
                 raise NewerLogError(f"refusal {number} has a field or value that this release does not know") from None
 
-    def _execute(
-        self, command: Command, sender: Sender, expected_seq: int | None, members: Collection[str] | None
-    ) -> Receipt:
-        key, lost = request_key(sender), None
+    def _execute(self, request: Request) -> Receipt:
+        """The one write path: load, decide, append, and try again if another writer got there first."""
+        key, lost_at = request_key(request.sender), None
         with self._lock:
             while True:
                 game = self._current()
-                state, seq = game.state, game.state.seq + 1
+                last = game.state.seq
                 if key and (first := self._stream.find_request(key)) is not None:
-                    return self._first_receipt(first, command, sender, members)
-                if expected_seq is not None:
-                    self._expect(expected_seq, state.seq)
-                if lost == seq:
-                    raise StoreError(f"the store refuses entry {seq} of {self.name!r}, yet shows no rival")
-                stamped = state.stamps != (FORMAT, RULES)
-                ruled = ruling_on(command, sender, members, state) if state.rulings else None
+                    return self._first_receipt(first, request)
+                if request.expected_seq is not None:
+                    self._expect(request.expected_seq, last)
+                if lost_at == last:
+                    raise StoreError(f"the store refuses entry {last + 1} of {self.name!r}, yet shows no rival")
+
                 self._game = None  # until the store has the batch, the state is ahead of the truth
-                steps = (sender.seat and forbidden(state, command, members)) or game.execute(command)
-                if isinstance(steps, tuple):
+                decision = decide(game, self._head, request, self._clock)
+                if not decision.lines:
                     self._game = game
-                    rejections = guarded(state, steps) if sender.seat else steps
-                    return _with_ruling(self._refuse(command, sender, state.seq, rejections), command, ruled)
-                at, ruling = timestamp(self._clock), ruled.policy_id if ruled else None
-                lines, entries = page_for(steps, seq, self._head, at, sender, stamped=stamped, ruling=ruling)
+                    self._record_refusal(request, last, decision.receipt.rejections)
+                    return decision.receipt
+
                 try:
-                    self._stream.append(seq, lines, key)
+                    self._stream.append(last + 1, decision.lines, key)
                 except ConflictError:
-                    lost = seq
+                    lost_at = last
                     continue
-                self._game, self._head = None if stamped else game, lines[-1][HASH]
-                return _with_ruling(Receipt(True, seq, state.seq, _events(entries), ()), command, ruled)
+                self._game, self._head = game, decision.lines[-1][HASH]
+                return decision.receipt
 
     def _expect(self, expected: int, last: int) -> None:
         if type(expected) is not int:
@@ -165,23 +127,22 @@ class Session(History):
         if expected != last:
             raise ConflictError(f"session {self.name!r} is at entry {last}, not {expected}")
 
-    def _first_receipt(self, seq: int, command: Command, sender: Sender, members: Collection[str] | None) -> Receipt:
-        first = next(self._entries(seq, seq + 1))
+    def _first_receipt(self, seq: int, request: Request) -> Receipt:
+        first, command = next(self._entries(seq, seq + 1)), request.command
         if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(command, order="sorted"):
             raise InputError(f"the request id {first.request_id!r} was already used for another command")
-        last = seq + first.follow_ups
-        events = _events([first, *self._entries(seq + 1, last + 1)])
-        has_rulings = self._current().state.rulings
-        ruled = self._read(seq - 1, partial(ruling_on, command, sender, members)) if has_rulings else None
-        return _with_ruling(Receipt(True, seq, last, events, ()), command, ruled)
+        ruled = None
+        if self._current().state.rulings:
+            ruled = self._read(seq - 1, partial(ruling_on, command, request.sender, request.members))
+        return accepted([first, *self._entries(seq + 1, seq + 1 + first.follow_ups)], ruled)
 
-    def _refuse(self, command: Command, sender: Sender, after: int, rejections: tuple[Rejection, ...]) -> Receipt:
+    def _record_refusal(self, request: Request, after: int, rejections: tuple[Rejection, ...]) -> None:
         if self._record_refusals:
+            sender = request.sender
             refusal = RecordedRefusal(
-                timestamp(self._clock), sender.actor, sender.seat, sender.request_id, after, command, rejections
+                timestamp(self._clock), sender.actor, sender.seat, sender.request_id, after, request.command, rejections
             )
             self._stream.record_refusal(msgspec.json.encode(refusal))
-        return Receipt(False, None, None, (), rejections)
 
     def _current(self) -> Game:
         """The game, caught up with every other writer."""
@@ -251,7 +212,7 @@ class Seat(PlayerHistory):
 
     def execute(self, command: Sendable, *, request_id: str | None = None, expected_seq: int | None = None) -> Receipt:
         sender = Sender(self.actor, request_id, seat=True)
-        receipt = self._session._execute(parse_command(command), sender, expected_seq, self._members)
+        receipt = self._session._execute(Request(parse_command(command), sender, expected_seq, self._members))
         return replace(receipt, events=visible(receipt.events))
 
     def query(

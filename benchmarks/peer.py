@@ -14,9 +14,9 @@ from osrlib.data import load_equipment
 
 from benchmarks.games import plain
 from delvelog.domain.adventure.world import World, parse_edge
+from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.commands import Location
-from delvelog.domain.goods import Coins
-from delvelog.domain.grid import STEPS, edge_at
+from delvelog.domain.content.goods import Coins
 from delvelog.domain.loading import parse_adventure
 from delvelog.projections import views
 from delvelog.projections.maps import DoorView, LevelMap, cell_view

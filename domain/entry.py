@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Union
 from msgspec import Meta
 
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.character import Character
+from delvelog.domain.base.dice import SEED_LIMIT
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Id, Terse
 from delvelog.domain.commands import COMMANDS, Command
-from delvelog.domain.dice import SEED_LIMIT
-from delvelog.domain.errors import InputError
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import AnyEvent
-from delvelog.domain.ruleset import Ruleset
-from delvelog.domain.values import Id, Terse
 
 FORMAT = 1
 # Raised whenever a command could come out otherwise than before.
-RULES = 1
+RULES_VERSION = 1
 
 Seed = Annotated[str, Meta(pattern=r"^[0-9]{1,39}$")]
 

@@ -1,24 +1,17 @@
 """The whole game as one pure object: check, resolve, follow up. Sessions, replays and fuzzers all drive it."""
 
+from collections.abc import Sequence
+
+from delvelog.domain.base.dice import Dice, seeded
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
-from delvelog.domain.dice import Dice, seeded
 from delvelog.domain.events import Event
-from delvelog.domain.interpreter import follow_ups, is_watching
-from delvelog.domain.rules import (  # noqa: F401 (they fill RULES)
-    battle,
-    doors,
-    mending,
-    rulings,
-    searching,
-    story,
-    treasure,
-)
-from delvelog.domain.rules.aftermath import take_stock
-from delvelog.domain.rules.magic import casting, items, turning  # noqa: F401 (they fill RULES)
-from delvelog.domain.rules.magic.enchantments import REARRANGING, attune_party
-from delvelog.domain.rules.play import RULES, Play, Refusal, Rejection, Rule, refusal
+from delvelog.domain.rules.combat.aftermath import check_for_endings
+from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
+from delvelog.domain.rules.play import Play, Refusal, Rejection, Rule, refusal
+from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rules.story.triggers import follow_ups, is_watching
 from delvelog.domain.state import State, count_entry
-from delvelog.domain.values import Frozen
 
 
 class Step(Frozen):
@@ -28,6 +21,13 @@ class Step(Frozen):
     events: tuple[Event, ...]
     draws: dict[str, int] | None
     cause: int | None = None
+
+
+class Result(Frozen):
+    """What came of a command: its steps, the command's own first; or its rejections, with nothing changed."""
+
+    steps: Sequence[Step]
+    rejections: tuple[Rejection, ...] = ()
 
 
 class Game:
@@ -43,12 +43,11 @@ class Game:
             return refused.rejections
         return ()
 
-    def execute(self, command: Command) -> list[Step] | tuple[Rejection, ...]:
-        """A list of steps, the command's own first; or a tuple of rejections, with nothing changed."""
+    def execute(self, command: Command) -> Result:
         try:
             steps = [step := self.play(command)]
         except Refusal as refused:
-            return refused.rejections
+            return Result((), refused.rejections)
         if is_watching(self.state, step.events):
             cascade = follow_ups(self, step.events)
             due = next(cascade, None)
@@ -58,28 +57,30 @@ class Game:
                     due = cascade.send(steps[-1].events)
                 except StopIteration:
                     break
-        return steps
+        return Result(steps)
 
     def play(self, command: Command, cause: int | None = None) -> Step:
         """One command, without its follow-ups. Raises `Refusal`."""
         state = self.state
         resolution = self._checked(command)
         play = Play(state, self._dice or seeded(state.seed))
-        try:  # noqa: SIM105 (`suppress` costs as much as a step down a corridor)
+        try:
             resolution.send(play)
         except StopIteration:
             pass
-        if state.enchantments and not REARRANGING.isdisjoint(map(type, play.events)):
-            attune_party(play)
+        else:
+            raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
+        if state.enchantments and not CHANGES_WHAT_IS_WORN.isdisjoint(map(type, play.events)):
+            update_partys_worn_effects(play)
         if state.encounter or play.losses:
-            take_stock(play)
+            check_for_endings(play)
         count_entry(state, play.draws)
         return Step(command, tuple(play.events), play.draws or None, cause)
 
     def _checked(self, command: Command) -> Rule:
-        modes, decide = RULES[type(command)]
-        if self.state.mode not in modes:
+        rule = RULES[type(command)]
+        if self.state.mode not in rule.modes:
             raise refusal("session.command.wrong_mode", command=command.command_type, mode=self.state.mode)
-        resolution = decide(self.state, command)
+        resolution = rule.decide(self.state, command)
         next(resolution)
         return resolution

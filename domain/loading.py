@@ -1,28 +1,24 @@
 """Reading adventures and parties out of parsed documents."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, Generic, TypeVar, get_args
 
 from msgspec import Meta, Struct
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.story import Consequence
-from delvelog.domain.adventure.validation import AdventureFaults, Faults
+from delvelog.domain.adventure.validation import AdventureFaults
 from delvelog.domain.adventure.world import World
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.catalog.spells import spells
-from delvelog.domain.character import CarriedItem, Character
-from delvelog.domain.dice import seed_text
-from delvelog.domain.documents import as_json, convert
+from delvelog.domain.base.dice import seed_text
+from delvelog.domain.base.documents import as_json, convert
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import MAX_LIST, tag_of
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.character_faults import character_faults, instance_ids
+from delvelog.domain.content.faults import Faults
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.entry import StartSession
-from delvelog.domain.errors import InputError
-from delvelog.domain.goods import Slot
-from delvelog.domain.rules.creatures import slot_for
-from delvelog.domain.ruleset import Ruleset
-from delvelog.domain.templates import ItemTemplate
-from delvelog.domain.values import MAX_LIST, MAX_PARTY, tag_of
 
 T = TypeVar("T")
 
@@ -70,40 +66,6 @@ def parse_party(document: object, what: str = "the party") -> tuple[Character, .
         faults += character_faults(character, path)
     faults.raise_any(what)
     return party.characters
-
-
-def instance_ids(character: Character) -> Iterator[str]:
-    yield from (valuable.instance_id for valuable in character.inventory.valuables)
-    yield from (item.item_id for item, _ in character.inventory.by_slot() if item.template is None)
-
-
-def character_faults(character: Character, path: str) -> Faults:
-    faults = Faults()
-    faults.unless_known(character.class_id, classes(), f"{path}.class_id", "class")
-    if kind := classes().get(character.class_id):
-        faults.unless(character.level <= len(kind.ranks), f"{path}.level", f"a {kind.id} has {len(kind.ranks)} levels")
-    for spell_id in (*character.spell_book, *(each.spell_id for each in character.memorized_spells)):
-        faults.unless_known(spell_id, spells(), path, "spell")
-    place = f"{path}.inventory"
-    for item, _ in character.inventory.by_slot():
-        if isinstance(item.template, ItemTemplate):
-            faults.unless_item(item.template, place)
-        elif item.template:
-            faults.unless_known(item.template, equipment(), place, "item")
-        else:
-            faults.unless_known(str(item.template_id), magic_items(), place, "magic item")
-            faults.unless(item.base_item_id in (None, *equipment()), place, "`base_item_id` names no item")
-            faults.unless(item.item_id not in equipment(), place, f"{item.item_id!r} is already in use")
-    for item, slot in () if faults else character.inventory.by_slot():
-        faults.unless(slot in (None, "wielded", _slot_of(item)), place, f"{item.item_id!r} is no {slot}")
-    return faults
-
-
-def _slot_of(item: CarriedItem) -> Slot | None:
-    if item.template:
-        return slot_for(equipment()[item.template] if isinstance(item.template, str) else item.template.as_row())
-    magic = magic_items()[str(item.template_id)]
-    return slot_for(equipment().get(item.base_item_id or magic.base or ""), magic)
 
 
 def _refuse_other_consequences(document: Any, what: str) -> None:

@@ -8,8 +8,8 @@ from typing import TypedDict, TypeVar
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
-from delvelog.domain.errors import InputError
 from delvelog.projections.seat import Told
 
 E = TypeVar("E", bound=Entry | Told)

@@ -3,11 +3,11 @@
 from itertools import islice
 
 from delvelog.domain.adventure.world import Floor
-from delvelog.domain.grid import STEPS, Cell, Direction, LevelKey, edge_at
-from delvelog.domain.rules.layout import UNTOUCHED, known_door, stands_open
+from delvelog.domain.base.grid import STEPS, Cell, Direction, LevelKey, edge_at
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.rules.core.layout import UNTOUCHED, known_door, stands_open
 from delvelog.domain.state import State
 from delvelog.domain.state.model import LevelState
-from delvelog.domain.values import Frozen
 
 
 class CellView(Frozen):
@@ -77,8 +77,12 @@ class _Drawing:
         return self.map
 
 
+class _Drawings(dict[LevelKey, _Drawing]):
+    """The cache of every level's map."""
+
+
 def explored_maps(state: State) -> tuple[LevelMap, ...]:
-    drawings: dict[LevelKey, _Drawing] = state.world.remembered.setdefault("maps", {})
+    drawings = state.world.cache(_Drawings)
     maps = []
     for key, here in state.levels.items():
         if here.explored:

@@ -5,15 +5,14 @@ from collections import defaultdict
 from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
-from delvelog.domain.character import MemorizedSpell
-from delvelog.domain.errors import InputError
-from delvelog.domain.goods import GP, Coins, Goods, Lot, Valuable
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.commands import REJECTION_LINES
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
+from delvelog.domain.content.sheets import Effect, Enchantment
+from delvelog.domain.content.terms import DAY, TURN
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import Policy
-from delvelog.domain.sheets import Effect, Enchantment
-from delvelog.domain.values import DAY, TURN
-from delvelog.projections.event_lines import EVENT_LINES
-from delvelog.projections.rejection_lines import REJECTION_LINES
 
 # Fields that hold the game's own words in snake case. Any other text is a user's, and is left as it is.
 _VOCABULARY = frozenset(
@@ -44,7 +43,8 @@ def game_time(rounds: int) -> str:
 
 def money(value_cp: int) -> str:
     gp, cp = divmod(abs(value_cp), GP)
-    return f"{'-' * (value_cp < 0)}{gp:,}{f'.{cp:02}' if cp else ''} gp"
+    sign = "-" if value_cp < 0 else ""
+    return f"{sign}{gp:,}.{cp:02} gp" if cp else f"{sign}{gp:,} gp"
 
 
 class Narrator:
@@ -78,7 +78,7 @@ class Narrator:
                 fields["findings"] = "nothing"
             case ev.LocationEnteredEvent(kind, name, _, number):
                 fields["location"] = {"town": "town", "area": f"area {name}"}.get(kind, f"{name}, level {number}")
-        return self._fill(EVENT_LINES[told.code], fields)
+        return self._fill(told.line, fields)
 
     def _fill(self, line: str, fields: dict[str, object]) -> str:
         words = {
@@ -108,15 +108,15 @@ class Narrator:
             case Coins():
                 return ", ".join(f"{count:,} {coin}" for coin, count in asdict(value).items() if count)
             case Lot(item_id, quantity):
-                return f"{quantity} " * (quantity > 1) + self._words("item_id", item_id)
+                return (f"{quantity} " if quantity > 1 else "") + self._words("item_id", item_id)
             case Policy():
                 return f"{value.id}, on {value.query.type}: {value.decision.outcome}"
             case Valuable():
                 return f"{value.name or value.kind} ({value.value_gp:,} gp)"
             case MemorizedSpell(spell_id, reverse):
-                return self._words("spell_id", spell_id) + " (reversed)" * reverse
+                return self._words("spell_id", spell_id) + (" (reversed)" if reverse else "")
             case ev.Finding(what, direction, feet):
-                return what + f" {feet} feet" * bool(feet) + f" {direction}" * bool(direction)
+                return what + (f" {feet} feet" if feet else "") + (f" {direction}" if direction else "")
             case Effect(kind) | Enchantment(kind):
                 return kind.replace("_", " ")
         return str(value)

@@ -3,9 +3,9 @@
 from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, evolve, opening
-from delvelog.domain.values import Frozen
 from delvelog.projections.sheets import MemberView, member_view
 
 

@@ -6,7 +6,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.entry import Entry
 from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.rulings.manifest import SCHEMA, Manifest
-from delvelog.domain.state.rulings import amend
+from delvelog.domain.state.table import amend
 from delvelog.projections.seat import Told
 
 

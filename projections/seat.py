@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator
 from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, PublicEvent
-from delvelog.domain.rules.magic.casting import temple_bill
 from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
-from delvelog.domain.values import Frozen
 
 
 class Told(Frozen):

@@ -5,14 +5,14 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.character import MemorizedSpell
-from delvelog.domain.goods import Coins, Lot, Slot, Valuable
-from delvelog.domain.rules.creatures import armour_class, conditions, gear, rank_of, score, thac0
-from delvelog.domain.rules.encumbrance import load, movement_rate
-from delvelog.domain.sheets import Terms
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.goods import Coins, Lot, Slot, Valuable
+from delvelog.domain.content.sheets import Enchantment, Terms
+from delvelog.domain.content.terms import Ability, Alignment, Condition
+from delvelog.domain.rules.core.creatures import armour_class, conditions, gear, rank_of, score, thac0
+from delvelog.domain.rules.core.encumbrance import load, movement_rate
 from delvelog.domain.state import Member, State
-from delvelog.domain.values import Ability, Alignment, Condition, Frozen
 
 
 class ItemView(Frozen):
@@ -73,7 +73,7 @@ def item_view(state: State, lot: Lot) -> ItemView:
     ordinary, enchantment = gear(state, lot.item_id), state.enchantments.get(lot.item_id)
     name = ordinary.name if ordinary else lot.item_id
     if enchantment:
-        template = magic_items()[enchantment.template_id]
+        template = state.catalog.magic_items[enchantment.template_id]
         guise = ordinary.name if ordinary else template.looks.capitalize()
         name = f"{guise} (unidentified)"
         if enchantment.identified:
@@ -91,10 +91,14 @@ def item_view(state: State, lot: Lot) -> ItemView:
     return ItemView(lot.item_id, name, lot.quantity, ordinary.id if ordinary else None, bool(enchantment))
 
 
+class _Sheets(dict[str, tuple[Member, list[str], list[Enchantment | None], MemberView]]):
+    """Each member's last sheet, beside the member, the magic items' ids and the enchantments that it was made from."""
+
+
 def member_view(state: State, member: Member) -> MemberView:
     """Remembered for as long as the member and its magic items stay as they are."""
-    remembered, key, enchanted = state.world.remembered, ("sheet", member.id), state.enchantments.get
-    if known := remembered.get(key):
+    sheets, enchanted = state.world.cache(_Sheets), state.enchantments.get
+    if known := sheets.get(member.id):
         was, magic_ids, enchantments, sheet = known
         # Equal packs may be in different orders.
         if (
@@ -105,7 +109,7 @@ def member_view(state: State, member: Member) -> MemberView:
             return _unshared(sheet)
     magic_ids = [lot.item_id for lot in member.inventory.everything().items if enchanted(lot.item_id)]
     sheet = _member_view(state, member)
-    remembered[key] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
+    sheets[member.id] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
     return _unshared(sheet)
 
 
@@ -154,8 +158,8 @@ def _member_view(state: State, member: Member) -> MemberView:
         ),
         spell_book=member.spell_book,
         memorized_spells=member.memorized_spells,
-        spell_slots=rank_of(member).spells,
-        can_prepare=member.slept and any(rank_of(member).spells),
+        spell_slots=rank_of(state, member).spells,
+        can_prepare=member.slept and any(rank_of(state, member).spells),
         spell_effects=tuple(
             dict.fromkeys(each.kind for each in member.effects if each.level or "potion" in each.traits)
         ),

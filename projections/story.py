@@ -1,8 +1,8 @@
 """The journal, and the triggers that have fired."""
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
-from delvelog.domain.values import Frozen
 from delvelog.projections.seat import Told
 
 

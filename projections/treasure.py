@@ -5,9 +5,9 @@ from collections import Counter
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.goods import GP, Goods
 from delvelog.domain.entry import Entry
-from delvelog.domain.goods import GP, Goods
-from delvelog.domain.values import Frozen
 from delvelog.projections.seat import Told
 
 COINS = "coins"

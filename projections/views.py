@@ -4,19 +4,20 @@ from typing import Literal
 
 from msgspec.structs import asdict
 
+from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at
+from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import Location
-from delvelog.domain.goods import Coins, Valuable
-from delvelog.domain.grid import STEPS, Cell, Direction, edge_at
-from delvelog.domain.rules.creatures import conditions, is_mobile
-from delvelog.domain.rules.layout import is_breached
-from delvelog.domain.rules.light import is_lit
-from delvelog.domain.rules.magic.enchantments import magic_carried
-from delvelog.domain.rules.sides import allies, declarers, front_rank, groups_left, is_reloading, standing
-from delvelog.domain.rules.story import is_revealed, quest_status
-from delvelog.domain.sheets import Enchantment
+from delvelog.domain.content.goods import Coins, Valuable
+from delvelog.domain.content.sheets import Enchantment
+from delvelog.domain.content.terms import Condition, Mode, Stance
+from delvelog.domain.rules.core.creatures import conditions, is_mobile
+from delvelog.domain.rules.core.layout import is_breached
+from delvelog.domain.rules.core.light import is_lit
+from delvelog.domain.rules.core.magic_items import magic_carried
+from delvelog.domain.rules.core.sides import allies, declarers, front_rank, groups_left, is_reloading, standing
+from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import JournalLine
-from delvelog.domain.values import Condition, FlagValue, Frozen, Mode, Stance
 from delvelog.projections.maps import LevelMap, door_view, explored_maps
 from delvelog.projections.sheets import ItemView, MemberView, item_view, member_view
 
@@ -171,12 +172,18 @@ def referee_view(state: State) -> RefereeView:
     )
 
 
+class _Heading:
+    """The cache of the adventure's view, which play never changes."""
+
+    view: AdventureView | None = None
+
+
 def _adventure(state: State) -> AdventureView:
-    remembered, adventure = state.world.remembered, state.world.adventure
-    if AdventureView not in remembered:
+    heading, adventure = state.world.cache(_Heading), state.world.adventure
+    if not heading.view:
         dungeons = tuple(DungeonView(dungeon.id, dungeon.name) for dungeon in adventure.dungeons)
-        remembered[AdventureView] = AdventureView(adventure.name, adventure.town.name, dungeons)
-    return remembered[AdventureView]  # type: ignore[no-any-return]
+        heading.view = AdventureView(adventure.name, adventure.town.name, dungeons)
+    return heading.view
 
 
 def _surroundings(state: State) -> Surroundings:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Literal, get_args
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.errors import InputError
-from delvelog.domain.rules.gates import catalog_id
+from delvelog.domain.rules.core.gates import catalog_id
 from delvelog.domain.state import Member, State, evolve, opening
-from delvelog.domain.values import Frozen
 from delvelog.projections.audit import mentions
 from delvelog.projections.narration import Narrator
 

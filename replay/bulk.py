@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import TypeVar
 
-from delvelog.domain.errors import DelvelogError, InputError
-from delvelog.domain.values import Frozen
+from delvelog.domain.base.errors import DelvelogError, InputError
+from delvelog.domain.base.values import Frozen
 from delvelog.replay.history import History
 from delvelog.replay.rebuilding import Source
 from delvelog.replay.verifying import Verdict, verify

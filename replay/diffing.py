@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry, ForkSession, StartSession
-from delvelog.domain.values import Frozen
 from delvelog.replay.history import History
 from delvelog.replay.rebuilding import Source, pages_of, rebuild
 

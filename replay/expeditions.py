@@ -4,13 +4,13 @@ from typing import Literal
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.grid import LevelKey
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
-from delvelog.domain.goods import GP
-from delvelog.domain.grid import LevelKey
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import TOWN, opening
-from delvelog.domain.values import Frozen
 from delvelog.projections.seat import visible
 from delvelog.projections.views import player_view
 from delvelog.replay.bot import Bot
@@ -64,10 +64,10 @@ class _Chronicle:
         self.xp = self.treasure_cp = 0
 
     def execute(self, command: cmd.Command) -> _Receipt:
-        steps = self.game.execute(command)
-        if isinstance(steps, tuple):
-            return _Receipt(False, (), steps)
-        events = [event for step in steps for event in step.events]
+        result = self.game.execute(command)
+        if result.rejections:
+            return _Receipt(False, (), result.rejections)
+        events = [event for step in result.steps for event in step.events]
         for event in events:
             self._count(event)
         return _Receipt(True, visible(events), ())

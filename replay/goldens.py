@@ -8,13 +8,12 @@ from typing import Any, cast
 import msgspec
 from msgspec.structs import replace
 
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
-from delvelog.domain.entry import FORMAT, RULES, Entry, ForkSession, ImportState, StartSession
-from delvelog.domain.errors import InputError
-from delvelog.domain.game import Game, Step
-from delvelog.domain.rules.play import Rejection
+from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry, ForkSession, ImportState, StartSession
+from delvelog.domain.game import Game, Result, Step
 from delvelog.domain.state import fold, opening
-from delvelog.domain.values import Frozen
 from delvelog.replay.diffing import Change, changes
 from delvelog.replay.rebuilding import Source, pages_of
 from delvelog.replay.verifying import UNPLAYABLE, verify
@@ -35,7 +34,7 @@ class Drift(Frozen):
         rows = [("field", "golden", "now"), *((each.path, _cell(each.a), _cell(each.b)) for each in self.fields[:20])]
         widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
         table = [f"  {path:{widths[0]}}  {was:{widths[1]}}  {now}" for path, was, now in rows]
-        more = [f"  and {len(self.fields) - 20} more"] * (len(self.fields) > 20)
+        more = [f"  and {len(self.fields) - 20} more"] if len(self.fields) > 20 else []
         return [f"entry {self.seq} differs: {_cell(self.command, 300)}", *table, *more]
 
 
@@ -64,9 +63,11 @@ def check_golden(path: FilePath) -> Drift | None:
     """Times, actors, request ids, rulings, hashes and version stamps are left out of the comparison."""
     for batch, played in _replayed(path):
         first = batch[0]
-        if isinstance(played, tuple):
-            return Drift(first.seq, first.command, (Change("refused", None, [each.code for each in played]),))
-        for seq, (entry, step) in enumerate(zip_longest(batch, played), first.seq):
+        if played.rejections:
+            return Drift(
+                first.seq, first.command, (Change("refused", None, [each.code for each in played.rejections]),)
+            )
+        for seq, (entry, step) in enumerate(zip_longest(batch, played.steps), first.seq):
             if not (entry and step):
                 commands = [each and msgspec.to_builtins(each.command) for each in (entry, step)]
                 return Drift(seq, (entry or step).command, (Change("follow_up", *commands),))
@@ -93,19 +94,18 @@ def _batches(path: FilePath) -> Iterator[list[Entry]]:
                 yield entries[index : index + 1 + entry.follow_ups]
 
 
-def _replayed(path: FilePath) -> Iterator[tuple[list[Entry], list[Step] | tuple[Rejection, ...]]]:
+def _replayed(path: FilePath) -> Iterator[tuple[list[Entry], Result]]:
     """Each batch, with what its command comes to in one game that is played from the start."""
     game = None
     for batch in _batches(path):
         first = batch[0]
         game = game or Game(opening(cast(StartSession, first.command)))
-        played: list[Step] | tuple[Rejection, ...]
         try:
             if isinstance(first.command, ImportState):
                 fold(game.state, [first])
-                played = [Step(first.command, first.events, first.draws)]
+                played = Result([Step(first.command, first.events, first.draws)])
             elif isinstance(first.command, StartSession | ForkSession):
-                played = [game.play(first.command)]
+                played = Result([game.play(first.command)])
             else:
                 played = game.execute(first.command)
         except UNPLAYABLE as error:
@@ -113,17 +113,15 @@ def _replayed(path: FilePath) -> Iterator[tuple[list[Entry], list[Step] | tuple[
         yield batch, played
 
 
-def _relinked(
-    replayed: Iterable[tuple[list[Entry], list[Step] | tuple[Rejection, ...]]], dropped: list[int]
-) -> Iterator[Page]:
+def _relinked(replayed: Iterable[tuple[list[Entry], Result]], dropped: list[int]) -> Iterator[Page]:
     seq, head = 0, b""
     for (first, *_), played in replayed:
-        if isinstance(played, tuple):
+        if played.rejections:
             dropped.append(first.seq)
             continue
-        stamps = {"format": None if seq else FORMAT, "rules": None if seq else RULES}
-        heading = replace(first, follow_ups=len(played) - 1, **stamps)
-        for step in played:
+        stamps = {"format": None if seq else FORMAT, "rules": None if seq else RULES_VERSION}
+        heading = replace(first, follow_ups=len(played.steps) - 1, **stamps)
+        for step in played.steps:
             command = step.command
             if isinstance(command, ForkSession):
                 command = replace(command, parent_head=head.decode())

@@ -6,8 +6,8 @@ from contextlib import contextmanager, nullcontext
 from itertools import chain
 from typing import Any, Protocol, TypeVar, Unpack, cast
 
+from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.entry import Entry
-from delvelog.domain.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.state import State
 from delvelog.projections.audit import Filters, sift
 from delvelog.projections.party import PartyProjection

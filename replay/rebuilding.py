@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar, cast
 
+from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
 from delvelog.domain.entry import StartSession
-from delvelog.domain.errors import DamagedLogError, InputError, LogError
 from delvelog.domain.state import State, fold, opening
 from delvelog.replay.history import History, no_entry
 from delvelog.stores.chain import Page, whole_batches

@@ -10,12 +10,12 @@ from typing import Any, get_args
 from msgspec.structs import asdict, replace
 
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.dice import SEED_LIMIT, seed_text
+from delvelog.domain.base.dice import SEED_LIMIT, seed_text
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import StartSession
-from delvelog.domain.errors import InputError
 from delvelog.domain.loading import parse_adventure, start_command
-from delvelog.domain.ruleset import Ruleset
-from delvelog.domain.values import Frozen
 from delvelog.replay.bot import roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
 from delvelog.replay.bulk import Failure, run_all

@@ -5,15 +5,15 @@ from typing import Literal, cast
 
 import msgspec
 
+from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
-from delvelog.domain.entry import RULES, EngineCommand, Entry, ForkSession, ImportState, StartSession
-from delvelog.domain.errors import MISFITS, DamagedLogError, DelvelogError, InputError
+from delvelog.domain.entry import RULES_VERSION, EngineCommand, Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
-from delvelog.domain.interpreter import FollowUps, follow_ups, is_watching
 from delvelog.domain.rules.play import Refusal
+from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import clone, fold, opening
-from delvelog.domain.values import Frozen
 from delvelog.replay.history import believing
 from delvelog.replay.rebuilding import Progress, Source, pages_of
 from delvelog.stores.chain import whole_batches
@@ -53,7 +53,7 @@ class _Audit:
     def __init__(self, start: StartSession) -> None:
         self.recorded = opening(start)
         self.game = Game(clone(self.recorded))
-        self.rules = RULES
+        self.rules = RULES_VERSION
         self.differences: list[Difference] = []
         self.count = 0
         self.altered = False
@@ -63,7 +63,7 @@ class _Audit:
 
     def differs(self, difference: Difference) -> None:
         self.count += 1
-        self.altered |= difference.rules in (None, RULES)
+        self.altered |= difference.rules in (None, RULES_VERSION)
         if len(self.differences) < MOST_LISTED:
             self.differences.append(difference)
 

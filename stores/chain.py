@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, NewerLogError
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.entry import FORMAT, Entry, StartSession
-from delvelog.domain.errors import DamagedLogError, InputError, LogError, NewerLogError
-from delvelog.domain.values import MAX_DOCUMENT_BYTES
 from delvelog.stores.upgrades import CURRENT, upgraded
 
 # A line begins `{"hash":"`, 64 hex digits and `",`. The hash covers the previous one and the rest of the line.

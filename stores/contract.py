@@ -14,8 +14,8 @@ from contextlib import closing, suppress
 
 import pytest
 
-from delvelog.domain.errors import ConflictError, SessionExistsError, SessionNotFoundError, StoreError
-from delvelog.stores.store import PAGE_SIZE, Page, Store, Stream
+from delvelog.domain.base.errors import ConflictError, SessionExistsError, SessionNotFoundError, StoreError
+from delvelog.stores.store import PAGE_SIZE, RawPage, Store, Stream
 
 Connect = Callable[[], Store]
 
@@ -92,7 +92,7 @@ class StoreContract:
         assert (_lines(stream), store.names()) == ([b"0"], ["friday"])
 
     def test_an_interrupted_creation_leaves_nothing(self, store: Store) -> None:
-        def pages() -> Iterator[Page]:
+        def pages() -> Iterator[RawPage]:
             yield _numbered(0, PAGE_SIZE), {"key": 3}
             raise KeyboardInterrupt
 

@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 import msgspec
 
-from delvelog.domain.errors import DamagedLogError, InputError, StoreError
-from delvelog.domain.values import MAX_DOCUMENT_BYTES, Frozen
+from delvelog.domain.base.errors import DamagedLogError, InputError, StoreError
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
 from delvelog.stores.chain import HASH, Page, checked
 
 FilePath = str | os.PathLike[str]

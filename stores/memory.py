@@ -6,7 +6,7 @@ from typing import cast
 
 from eventsourcing.popo import POPOApplicationRecorder
 
-from delvelog.domain.errors import ConflictError
+from delvelog.domain.base.errors import ConflictError
 from delvelog.stores.layout import Record
 from delvelog.stores.records import TAKEN, Records
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from eventsourcing.persistence import InfrastructureFactory
 from eventsourcing.utils import Environment
 
-from delvelog.domain.errors import ConflictError, StoreError
+from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores.layout import PROBE, Record, stream_id
 from delvelog.stores.records import Records, fault, stored_event
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from delvelog.domain.errors import InputError, StoreError
+from delvelog.domain.base.errors import InputError, StoreError
 from delvelog.stores.store import Store
 
 if TYPE_CHECKING:

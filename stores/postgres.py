@@ -16,8 +16,8 @@ from psycopg.rows import dict_row, scalar_row
 from psycopg.sql import SQL, Identifier
 from psycopg_pool import PoolTimeout
 
-from delvelog.domain.errors import StoreError
-from delvelog.stores import forks
+from delvelog.domain.base.errors import StoreError
+from delvelog.stores import processes
 from delvelog.stores.layout import Record
 from delvelog.stores.records import Records, fault
 
@@ -75,7 +75,7 @@ class PostgresRecords(Records):
         datastore.pool.timeout = _POOL_PATIENCE
         super().__init__(recorder, label, datastore.close, secrets)
         weakref.finalize(self, datastore.close)  # left to its own `__del__`, an exit prints a traceback
-        forks.watch(self)
+        processes.watch(self)
         self._select = SQL(
             "SELECT state FROM {} WHERE originator_id = %s AND originator_version >= %s"
             " ORDER BY originator_version LIMIT %s"

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from eventsourcing.persistence import IntegrityError, StoredEvent
 
-from delvelog.domain.errors import ConflictError, StoreError
+from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores.layout import Record
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Generic, TypeVar
 
-from delvelog.domain.errors import StoreError
+from delvelog.domain.base.errors import StoreError
 
 T = TypeVar("T")
 

@@ -13,8 +13,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
 
-from delvelog.domain.errors import ConflictError, StoreError
-from delvelog.stores import forks
+from delvelog.domain.base.errors import ConflictError, StoreError
+from delvelog.stores import processes
 from delvelog.stores.layout import Record
 from delvelog.stores.records import TAKEN, Records
 
@@ -70,7 +70,7 @@ class SQLiteRecords(Records):
         self._datastore = _Datastore(path)
         self._lock = Lock()
         super().__init__(SQLiteApplicationRecorder(self._datastore), f"the store {path}", self._disconnect)
-        forks.watch(self)
+        processes.watch(self)
         try:
             self.call(self._prepare)
         except StoreError:

@@ -6,14 +6,14 @@ from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from delvelog.domain.errors import ConflictError, SessionExistsError, SessionNotFoundError, StoreError
+from delvelog.domain.base.errors import ConflictError, SessionExistsError, SessionNotFoundError, StoreError
 from delvelog.stores.layout import ENTRY, NAME, REFUSAL, REQUEST, SESSION, SNAPSHOT, Record, stream_id
 from delvelog.stores.spool import Spool
 
 if TYPE_CHECKING:
     from delvelog.stores.records import Records
 
-Page = tuple[list[bytes], dict[str, int]]
+RawPage = tuple[list[bytes], dict[str, int]]
 """Lines without their endings, and the `seq` of each request key's entry."""
 
 PAGE_SIZE = 1000
@@ -74,7 +74,7 @@ class Stream:
     def _request(self, key: str, seq: int) -> Record:
         return Record(stream_id(REQUEST, self._id + key), 0, REQUEST, b"%d" % seq)
 
-    def _records_of(self, pages: Iterable[Page]) -> Iterator[Record]:
+    def _records_of(self, pages: Iterable[RawPage]) -> Iterator[Record]:
         seq = 0
         for lines, requests in pages:
             # Keys first: whoever follows the feed reads again what comes after the last entry.
@@ -91,12 +91,12 @@ class Store:
     def __init__(self, records: "Records") -> None:
         self._records = records
 
-    def create(self, name: str, pages: Iterable[Page]) -> Stream:
+    def create(self, name: str, pages: Iterable[RawPage]) -> Stream:
         """Stores a whole new session in one transaction, or nothing."""
         stream = Stream(self._records, name)
         claim = Record(stream_id(SESSION, stream._id), 0, SESSION, name.encode(errors="surrogatepass"))
         self._refuse_existing(name)
-        with closing(Spool[Page]()) as spool:
+        with closing(Spool[RawPage]()) as spool:
             spool.extend(pages)  # first, so that no writer waits while they are read and checked
             place = self._records.count(_NAMES)
             while True:

@@ -1,7 +1,7 @@
 """Small adventures and parties for tests to build on."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.classes import classes
+from delvelog.domain.content.catalog import srd
 from delvelog.testing import Scene
 
 A, B, C, D = (f"character-{number:04}" for number in range(1, 5))
@@ -28,7 +28,7 @@ TOLL_STAIRS = {
 def hero(class_id="fighter", *, name=None, level=1, hp=8, gp=0, wields=(), wears=None, packs=(), **more):
     """`more` holds ability scores, and any other field of a character."""
     scores = {ability: more.pop(ability, 10) for ability in ("str", "int", "wis", "dex", "con", "cha")}
-    kind = classes()[class_id]
+    kind = srd().classes[class_id]
     inventory = {
         "purse": {"gp": gp},
         "items": [{"template": each} for each in packs],

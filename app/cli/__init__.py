@@ -21,15 +21,15 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     simulating,
 )
 from delvelog.cli.common import app, complain
-from delvelog.domain.entry import FORMAT, RULES
-from delvelog.domain.errors import DelvelogError
+from delvelog.domain.base.errors import DelvelogError
+from delvelog.domain.entry import FORMAT, RULES_VERSION
 
 
 def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version  # slow to import
 
-        print(f"delvelog {version('delvelog')}, log format {FORMAT}, rules {RULES}")
+        print(f"delvelog {version('delvelog')}, log format {FORMAT}, rules {RULES_VERSION}")
         raise typer.Exit
 
 

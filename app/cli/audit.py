@@ -28,8 +28,8 @@ from delvelog.cli.common import (
     reader,
     say,
 )
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
-from delvelog.domain.errors import InputError
 from delvelog.projections.audit import Filters, sift
 from delvelog.projections.narration import Narrator, money
 from delvelog.projections.seat import Told
@@ -118,7 +118,7 @@ def _cell(value: object) -> object:
     """A spreadsheet takes text that begins with one of these for a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return value
-    return "'" * plain(value).lstrip().startswith(("=", "+", "-", "@")) + plain(value)
+    return ("'" if plain(value).lstrip().startswith(("=", "+", "-", "@")) else "") + plain(value)
 
 
 @app.command()

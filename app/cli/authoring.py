@@ -9,9 +9,9 @@ import typer
 import delvelog
 from delvelog.cli.common import Json, app, complain, print_json, say
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import COMMANDS, AnyCommand
 from delvelog.domain.entry import Entry
-from delvelog.domain.errors import InputError
 from delvelog.domain.events import AnyEvent
 from delvelog.domain.loading import parse_adventure
 from delvelog.files import read_document

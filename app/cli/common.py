@@ -14,7 +14,7 @@ from rich.console import Console
 from typer.core import TyperGroup
 
 import delvelog
-from delvelog.domain.errors import InputError, SessionNotFoundError
+from delvelog.domain.base.errors import InputError, SessionNotFoundError
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.rebuilding import Progress, Source, rebuild
 from delvelog.stores.logfile import is_log_name
@@ -134,7 +134,7 @@ def creature_id(game: History | PlayerHistory, given: str) -> str:
         return given
     found: list[str] = [each.id for each in game.project("party").members if given in (each.id, each.name)]
     if len(found) != 1:
-        raise InputError(f"{' and '.join(found) or 'no member'} answer{'s' * (not found)} to {given!r}: give an id")
+        raise InputError(f"{' and '.join(found) or 'no member'} answer{'' if found else 's'} to {given!r}: give an id")
     return found[0]
 
 

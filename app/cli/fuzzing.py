@@ -71,7 +71,7 @@ def _show(report: "FuzzReport", log: str | None, repeat: str | None) -> None:
     say(f'Game {fault.game} breaks the promise that "{fault.promise}": {fault.detail}')
     for line in fault.traceback.splitlines():
         say(f"  {line}")
-    say(f"Commands that do it: {len(fault.commands)}" + ", ending with" * (len(fault.commands) > MOST_SHOWN))
+    say(f"Commands that do it: {len(fault.commands)}" + (", ending with" if len(fault.commands) > MOST_SHOWN else ""))
     for command in fault.commands[-MOST_SHOWN:]:
         say(f"  {msgspec.json.encode(command).decode()}")
     say(f"Their log: {log}")

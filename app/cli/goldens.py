@@ -8,7 +8,7 @@ from urllib.parse import quote
 import typer
 
 from delvelog.cli.common import DEFAULT_STORE, Json, Store, app, complain, existing, opened, print_json, say
-from delvelog.domain.errors import DamagedLogError, DelvelogError, InputError
+from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
 from delvelog.replay.goldens import check_golden, goldens_in, record_golden, update_golden
 
 golden = typer.Typer(help="Keep logs as tests.", no_args_is_help=True, rich_markup_mode=None)

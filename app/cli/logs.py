@@ -27,7 +27,7 @@ from delvelog.cli.common import (
     progress,
     say,
 )
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.errors import InputError
 from delvelog.replay.bulk import run_all
 from delvelog.stores.logfile import is_log_name, reading
 

@@ -11,9 +11,9 @@ import typer
 
 import delvelog
 from delvelog.cli.common import DEFAULT_STORE, As, Json, Name, Role, Store, app, existing, print_json, say
-from delvelog.domain.documents import parse_json
-from delvelog.domain.errors import InputError
-from delvelog.domain.values import MAX_DOCUMENT_BYTES
+from delvelog.domain.base.documents import parse_json
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL, roll_party
 from delvelog.stores.logfile import reading
 
@@ -66,7 +66,9 @@ def run(
                     command = parse_json(line, "the command")
                     print_json(execute(command, request_id=request_id and f"{request_id}:{number}"))
                 except InputError as error:
-                    advice = "\nA script has one command on each line, ended by LF or CRLF." * ("JSON" in str(error))
+                    advice = (
+                        "\nA script has one command on each line, ended by LF or CRLF." if "JSON" in str(error) else ""
+                    )
                     raise InputError(f"line {number}: {error}{advice}") from None
 
 

@@ -25,11 +25,11 @@ from delvelog.cli.common import (
     print_json,
     say,
 )
-from delvelog.domain.documents import convert, parse_json
-from delvelog.domain.errors import DelvelogError, InputError
+from delvelog.domain.base.documents import convert, parse_json
+from delvelog.domain.base.errors import DelvelogError, InputError
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import QueryReceipt, export_manifest, import_manifest, table_evaluation
-from delvelog.domain.values import MAX_DOCUMENT_BYTES, Frozen
 from delvelog.files import read_document
 from delvelog.projections.narration import describe
 from delvelog.queries import Query

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, app, opened, print_json, progress, say
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.errors import InputError
 from delvelog.report import report as page_of
 from delvelog.stores.logfile import writing
 

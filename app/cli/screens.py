@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from delvelog.cli.common import plain, say
-from delvelog.domain.errors import DamagedLogError
-from delvelog.domain.grid import STEPS, edge_at
+from delvelog.domain.base.errors import DamagedLogError
+from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.rulings import Manifest
 from delvelog.projections.maps import LevelMap
 from delvelog.projections.narration import game_time, money
@@ -118,7 +118,7 @@ def _view(view: PlayerView) -> None:
         table(
             f"{quest.name} ({quest.status})",
             ["Objective", ""],
-            ((each.name, "done" * each.complete) for each in quest.objectives),
+            ((each.name, ("done" if each.complete else "")) for each in quest.objectives),
         )
     if isinstance(view, RefereeView) and view.flags:
         table(

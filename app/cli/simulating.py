@@ -9,7 +9,7 @@ import delvelog
 from delvelog import replay
 from delvelog.cli import screens
 from delvelog.cli.common import Jobs, Json, app, complain, print_json, progress, say
-from delvelog.domain.documents import parse_json
+from delvelog.domain.base.documents import parse_json
 from delvelog.replay.expeditions import Room
 from delvelog.replay.simulating import Odds, Simulation
 

@@ -7,12 +7,10 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from msgspec.structs import FieldInfo, fields
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.catalog.spells import spell_list, spells
-from delvelog.domain.character import MemorizedSpell
-from delvelog.domain.grid import STEPS
-from delvelog.domain.rules.treasure import PILE
+from delvelog.domain.base.grid import STEPS
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.projections.sheets import ItemView, MemberView
 from delvelog.projections.views import PlayerView
 
@@ -71,13 +69,13 @@ class Candidates:
         view, here = self._view, self._view.surroundings
         match name:
             case "character_id" | "recipient_id":
-                return [None] * (kind is cmd.TakeTreasure) + list(self._members)
+                return ([None] if kind is cmd.TakeTreasure else []) + list(self._members)
             case "order":
                 return [tuple(self._members)]
             case "dungeon_id":
                 return [dungeon.id for dungeon in view.adventure.dungeons]
             case "feature_id":
-                return [cache.feature_id for cache in here.caches] + [PILE] * bool(here.pile) if here else []
+                return [cache.feature_id for cache in here.caches] + ([PILE] if here.pile else []) if here else []
             case "quest_id":
                 return [quest.id for quest in view.quests]
             case "objective_id":
@@ -87,7 +85,7 @@ class Candidates:
             case "move":
                 return ["close"]
             case "item_ids" if kind is cmd.PurchaseEquipment:
-                return [(item_id,) for item_id in equipment()]
+                return [(item_id,) for item_id in srd().equipment]
             case "item_ids" if kind is cmd.SellTreasure:
                 gems = [(each.instance_id,) for member in view.party for each in member.inventory.valuables]
                 return [sum(gems, ()), *gems] if gems else []
@@ -125,7 +123,7 @@ class Candidates:
 
     def _ways(self, name: str, chosen: Chosen) -> Sequence[Any]:
         """How the chosen spell or item may be used, and on whom."""
-        member, spell = self._members[chosen["character_id"]], spells().get(chosen.get("spell_id") or "")
+        member, spell = self._members[chosen["character_id"]], srd().spells.get(chosen.get("spell_id") or "")
         item = _items(member).get(chosen.get("item_id") or "")
         modes = spell.form(chosen.get("reversed", False)) if spell else {}
         if name != "targets":
@@ -150,8 +148,8 @@ def _items(member: MemberView) -> dict[str, ItemView]:
 
 def _spell_lists(member: MemberView) -> list[tuple[str, ...]]:
     """The spells of its tradition, for each level of its slots."""
-    magic = classes()[member.class_id].magic
-    return [spell_list(magic, level) for level in range(1, len(member.spell_slots) + 1)] if magic else []
+    magic = srd().classes[member.class_id].magic
+    return [tuple(srd().spell_list(magic, level)) for level in range(1, len(member.spell_slots) + 1)] if magic else []
 
 
 def _selections(member: MemberView) -> list[tuple[MemorizedSpell, ...]]:

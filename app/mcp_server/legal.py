@@ -9,7 +9,8 @@ from msgspec import to_builtins
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
-from delvelog.domain.rules.play import RULES, Rejection
+from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
 from delvelog.mcp_server.candidates import Candidates, fields_of
 from delvelog.projections.narration import describe
@@ -38,7 +39,7 @@ class Survey:
         fill_in: dict[str, list[str]] = {}
         found = {"seq": view.seq, "mode": view.mode, "accepted": accepted, "refused": refused, "fill_in": fill_in}
         for name, kind in commands_for(self._seat).items():
-            if only not in (None, name) or view.mode not in RULES[kind][0]:
+            if only not in (None, name) or view.mode not in RULES[kind].modes:
                 continue
             tried: Iterable[cmd.Command] | None
             if kind is cmd.ResolveBattleRound:

@@ -12,8 +12,8 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from delvelog.domain.documents import convert
-from delvelog.domain.errors import ConflictError, InputError, SessionExistsError, SessionNotFoundError, StoreError
+from delvelog.domain.base.documents import convert
+from delvelog.domain.base.errors import ConflictError, InputError, SessionExistsError, SessionNotFoundError, StoreError
 from delvelog.mcp_server.tools import Json, Tools
 
 _WRITING = ("start_session", "execute")

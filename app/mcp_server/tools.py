@@ -11,12 +11,12 @@ from msgspec import Meta, to_builtins
 from msgspec.structs import asdict
 
 import delvelog
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Id
 from delvelog.domain.entry import EngineCommand, Entry
-from delvelog.domain.errors import InputError
 from delvelog.domain.events import Event
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import QueryReceipt, table_evaluation
-from delvelog.domain.values import Id
 from delvelog.files import read_document
 from delvelog.mcp_server.legal import Survey, commands_for
 from delvelog.projections.narration import describe

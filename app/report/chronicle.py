@@ -6,10 +6,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.grid import Cell, LevelKey
+from delvelog.domain.base.values import Frozen, Terse
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import EngineCommand, Entry
-from delvelog.domain.grid import Cell, LevelKey
-from delvelog.domain.values import Frozen, Terse
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told
 from delvelog.projections.sheets import MemberView
@@ -132,7 +132,7 @@ def _title(record: Entry | Told) -> str:
         return "The referee acts" if record.seq else _TITLES["start_session"]
     title = _TITLES.get(command.command_type) or command.command_type.replace("_", " ").capitalize()
     way = getattr(command, "direction", None) or getattr(command, "facing", None)
-    return f"{title}{',' * (' ' in title)} {way}" if way else title
+    return f"{title}{',' if ' ' in title else ''} {way}" if way else title
 
 
 def _tone(event: ev.Event) -> Tone:

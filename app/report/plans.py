@@ -1,8 +1,8 @@
 """A level as its author drew it, for the referee's page alone."""
 
 from delvelog.domain.adventure.world import Floor
-from delvelog.domain.grid import Cell, Edge, sides_of
-from delvelog.domain.values import Frozen
+from delvelog.domain.base.grid import Cell, Edge, sides_of
+from delvelog.domain.base.values import Frozen
 from delvelog.projections.maps import CellView, cell_view
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from delvelog.domain.base.grid import LevelKey
+from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
-from delvelog.domain.goods import GP
-from delvelog.domain.grid import LevelKey
 from delvelog.projections.maps import LevelMap
 from delvelog.projections.seat import Told
 from delvelog.projections.sheets import MemberView

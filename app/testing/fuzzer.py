@@ -11,14 +11,13 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.character import Character
-from delvelog.domain.commands import COMMANDS, Command
-from delvelog.domain.dice import seed_text
-from delvelog.domain.errors import DelvelogError, InputError
+from delvelog.domain.base.dice import seed_text
+from delvelog.domain.base.errors import DelvelogError, InputError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.commands import COMMANDS, REJECTION_LINES, Command
+from delvelog.domain.content.character import Character
 from delvelog.domain.events import EVENTS
-from delvelog.domain.values import Frozen
 from delvelog.files import load_adventure, load_party
-from delvelog.projections.rejection_lines import REJECTION_LINES
 from delvelog.replay.bulk import Failure, run_all
 from delvelog.replay.fuzzing import Temper, random_adventure, random_party, random_ruleset
 from delvelog.replay.fuzzing.blinding import marked

@@ -6,10 +6,11 @@ from hypothesis import note
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.files import load_adventure, load_party
+from delvelog.receipts import Receipt
 from delvelog.replay.fuzzing.blinding import marked
-from delvelog.session import Receipt, Seat, Session
+from delvelog.session import Seat, Session
 from delvelog.testing import strategies
 from delvelog.testing.trial import Table, Trial
 

@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Any, Self, TypeVar
 
+from delvelog.domain.base.dice import seeded
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import parse_command
-from delvelog.domain.dice import seeded
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game, Step
 from delvelog.domain.loading import start_command
 from delvelog.domain.rules.play import Rejection
-from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.state import dump, opening
-from delvelog.domain.values import Frozen
 from delvelog.projections.views import PlayerView, RefereeView, player_view, referee_view
 
 E = TypeVar("E", bound=Event)
@@ -79,12 +79,10 @@ class Scene:
 
     def _execute(self, command: object) -> Outcome:
         before = dump(self._game.state)
-        steps = self._game.execute(parse_command(command))
-        if isinstance(steps, list):
-            return Outcome(tuple(steps), ())
-        if dump(self._game.state) != before:
+        result = self._game.execute(parse_command(command))
+        if result.rejections and dump(self._game.state) != before:
             raise AssertionError("a refusal changed the state")
-        return Outcome((), steps)
+        return Outcome(tuple(result.steps), result.rejections)
 
     def _die(self, stream: str, n: int, sides: int) -> int:
         if not self._script.get(stream):

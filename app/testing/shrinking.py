@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
-from delvelog.domain.values import Frozen
 from delvelog.testing.hashing import first_differences
 from delvelog.testing.trial import Broken, Invariant, Table, Trial
 

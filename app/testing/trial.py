@@ -13,12 +13,12 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.world import World
-from delvelog.domain.character import Character
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
-from delvelog.domain.ruleset import Ruleset
 from delvelog.domain.state import State, dump, fold, opening
-from delvelog.domain.values import Frozen
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import guarded, retell
 from delvelog.projections.treasure import TreasureProjection

@@ -5,23 +5,12 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.adventure.story import Gate, Prose, Quest, Trigger
+from delvelog.domain.base.grid import Cell, Direction
+from delvelog.domain.base.values import Amount, Id, Ids, Name, Positive, Terse
 from delvelog.domain.commands import MonsterCount
-from delvelog.domain.goods import Coins, UnfoundValuable
-from delvelog.domain.grid import Cell, Direction
-from delvelog.domain.templates import ItemTemplate, Modifier, MonsterTemplate
-from delvelog.domain.values import (
-    Alignment,
-    Amount,
-    Condition,
-    Id,
-    Ids,
-    Name,
-    Positive,
-    SaveCategory,
-    Stance,
-    Terse,
-    TimeUnit,
-)
+from delvelog.domain.content.goods import Coins, UnfoundValuable
+from delvelog.domain.content.templates import ItemTemplate, Modifier, MonsterTemplate
+from delvelog.domain.content.terms import Alignment, Condition, SaveCategory, Stance, TimeUnit
 
 Extent = Annotated[int, Meta(ge=1, le=1_000)]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.values import FlagValue, Id, Name, Positive, Terse
+from delvelog.domain.base.values import FlagValue, Id, Name, Positive, Terse
 
 Prose = Annotated[str, Meta(max_length=20_000)]
 Consequence = (

@@ -1,23 +1,19 @@
 """Checking that an adventure's parts fit together. Each fault comes with its place in the document."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Level, Transition, Trap, WanderingTable
 from delvelog.domain.adventure.world import World
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.catalog.monsters import monsters
-from delvelog.domain.catalog.treasure import treasure_types
-from delvelog.domain.dice import parse_dice
-from delvelog.domain.errors import InputError
-from delvelog.domain.gifts import gifts_of
-from delvelog.domain.grid import Cell, LevelKey, edge_at
-from delvelog.domain.templates import ItemTemplate
-from delvelog.domain.values import MAX_MONSTERS
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.grid import Cell, LevelKey, edge_at
+from delvelog.domain.content.faults import Faults
+from delvelog.domain.content.monster_abilities import powers_from_abilities
+from delvelog.domain.content.rows.treasure import treasure_types
+from delvelog.domain.content.terms import MAX_MONSTERS
 
 T = TypeVar("T")
 
@@ -28,47 +24,15 @@ def _each(path: str, parts: Sequence[T]) -> Iterator[tuple[str, T]]:
     return ((f"{path}[{index}]", part) for index, part in enumerate(parts))
 
 
-_ISSUED = re.compile(r"(magic-item|valuable)-\d+")
-
-
-class Faults(list[str]):
-    def unless(self, sound: object, path: str, fault: str) -> None:
-        if not sound:
-            self.append(f"{fault} - at `{path}`")
-
-    def unless_known(self, name: str, known: Container[str], path: str, what: str) -> None:
-        self.unless(name in known, path, f"no {what} has the id {name!r}")
-
-    def unless_unique(self, named: Iterable[tuple[str, object]], taken: Iterable[object] = ()) -> None:
-        seen = set(taken)
-        for path, name in named:
-            self.unless(name not in seen, path, f"{name!r} is already in use")
-            seen.add(name)
-
-    def unless_dice(self, text: str | None, path: str) -> int:
-        """Returns the most that the dice can show."""
-        try:
-            return 0 if text is None else parse_dice(text).most
-        except InputError as error:
-            self.unless(False, path, str(error))
-            return 0
-
-    def unless_item(self, template: ItemTemplate, path: str) -> None:
-        self.unless_dice((template.combat or template).damage, f"{path}.damage")
-        self.unless(template.damage or template.item_type != "weapon", path, "a weapon needs `damage`")
-        self.unless(not _ISSUED.fullmatch(template.id), path, f"ids like {template.id!r} are the engine's to give")
-
-    def raise_any(self, what: str) -> None:
-        if self:
-            more = f"\nand {len(self) - 20} more" if len(self) > 20 else ""
-            raise InputError(f"{what}: " + "\n".join(self[:20]) + more)
-
-
 class AdventureFaults(Faults):
     def __init__(self, world: World, root: str) -> None:
         self.world = world
         adventure = world.adventure
-        self.items = world.equipment.keys() | magic_items().keys()
+        base = world.base_catalog
+        # Ids alone: the adventure's own rows can't be built until they are known to be sound.
+        self.equipment = {*base.equipment, *(each.id for each in adventure.items)}
+        self.monsters = {*base.monsters, *(each.id for each in adventure.monsters)}
+        self.items = {*self.equipment, *base.magic_items}
         self._templates(root)
         self.unless_unique((f"{path}.id", each.id) for path, each in _each(f"{root}.dungeons", adventure.dungeons))
         for path, dungeon in _each(f"{root}.dungeons", adventure.dungeons):
@@ -84,16 +48,19 @@ class AdventureFaults(Faults):
 
     def _templates(self, root: str) -> None:
         items = list(_each(f"{root}.items", self.world.adventure.items))
-        self.unless_unique(((f"{path}.id", item.id) for path, item in items), [*equipment(), *magic_items()])
+        self.unless_unique(
+            ((f"{path}.id", item.id) for path, item in items),
+            [*self.world.base_catalog.equipment, *self.world.base_catalog.magic_items],
+        )
         for path, item in items:
             self.unless_item(item, path)
         own = list(_each(f"{root}.monsters", self.world.adventure.monsters))
-        self.unless_unique(((f"{path}.id", monster.id) for path, monster in own), monsters())
+        self.unless_unique(((f"{path}.id", monster.id) for path, monster in own), self.world.base_catalog.monsters)
         for path, monster in own:
             for letter in monster.treasure.letters + monster.treasure.parenthetical:
                 self._letter(letter, f"{path}.treasure")
             try:
-                gifts_of(monster)
+                powers_from_abilities(monster)
             except InputError as error:
                 self.unless(False, f"{path}.abilities", str(error))
             for routine_path, routine in _each(f"{path}.attacks", monster.attacks):
@@ -163,7 +130,7 @@ class AdventureFaults(Faults):
                 self._letter(letter, f"{place}.letters")
         most = 0
         for place, line in _each(f"{path}.encounter.monsters", area.encounter.monsters if area.encounter else ()):
-            self.unless_known(line.template_id, self.world.monsters, f"{place}.template_id", "monster")
+            self.unless_known(line.template_id, self.monsters, f"{place}.template_id", "monster")
             most += self._count(line.count_dice, line.count_fixed, place)
         self._crowd(most, f"{path}.encounter")
 
@@ -172,9 +139,9 @@ class AdventureFaults(Faults):
         self._trap(feature.trap, "treasure", f"{path}.trap")
         self.unless(feature.coins.count <= 10**9, f"{path}.coins", "more than the limit of 1,000,000,000 coins")
         for place, item_id in _each(f"{path}.item_ids", feature.item_ids):
-            self.unless_known(item_id, self.world.equipment, place, "item")
+            self.unless_known(item_id, self.equipment, place, "item")
         for place, item_id in _each(f"{path}.magic_item_ids", feature.magic_item_ids):
-            self.unless_known(item_id, magic_items(), place, "magic item")
+            self.unless_known(item_id, self.world.base_catalog.magic_items, place, "magic item")
 
     def _trap(self, trap: Trap | None, kind: str, path: str) -> None:
         if not trap:
@@ -203,7 +170,7 @@ class AdventureFaults(Faults):
             self.unless(bool(entry.monster_ids) != bool(entry.party_kind), place, "give `monster_ids` or `party_kind`")
             self.unless_dice(entry.variant_dice, f"{place}.entry.variant_dice")
             for name in entry.monster_ids:
-                self.unless_known(name, self.world.monsters, f"{place}.entry.monster_ids", "monster")
+                self.unless_known(name, self.monsters, f"{place}.entry.monster_ids", "monster")
 
     def _gate(self, gate: story.Gate | None, path: str) -> None:
         if gate and isinstance(gate.condition, story.HasItem):
@@ -251,7 +218,7 @@ class AdventureFaults(Faults):
             case story.ItemAcquired(item_id):
                 self.unless_known(item_id, self.items, f"{path}.item_id", "item")
             case story.MonsterDefeated(template_id):
-                self.unless_known(template_id, self.world.monsters, f"{path}.template_id", "monster")
+                self.unless_known(template_id, self.monsters, f"{path}.template_id", "monster")
 
     def _consequences(self, consequences: Sequence[story.Consequence], path: str) -> None:
         for place, command in _each(path, consequences):
@@ -262,7 +229,7 @@ class AdventureFaults(Faults):
                 case cmd.GrantItem(item_id=item_id):
                     self.unless_known(item_id, self.items, f"{place}.item_id", "item")
                 case cmd.SpawnMonsters(template_id=template_id):
-                    self.unless_known(template_id, self.world.monsters, f"{place}.template_id", "monster")
+                    self.unless_known(template_id, self.monsters, f"{place}.template_id", "monster")
                 case cmd.PlaceParty(cmd.Location(_, str(dungeon_id), int(number), position)):
                     self._place((dungeon_id, number), position, f"{place}.location")
                 case cmd.SetDoorState(dungeon_id, number, x, y, direction):

@@ -1,15 +1,20 @@
 """An adventure indexed for play. Each index is built when first asked for, so a rebuild pays for none."""
 
+from copy import copy
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, TypeVar, cast
+
+from msgspec.structs import replace
 
 from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, Level, Transition
 from delvelog.domain.adventure.story import FlagSet, Pattern, Quest, Trigger
-from delvelog.domain.catalog.equipment import Equipment, equipment
-from delvelog.domain.catalog.monster_powers import Gifts, monster_gifts
-from delvelog.domain.catalog.monsters import Monster, monsters
-from delvelog.domain.gifts import gifts_of
-from delvelog.domain.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
+from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
+from delvelog.domain.content.catalog import Catalog, srd
+from delvelog.domain.content.monster_abilities import powers_from_abilities
+
+T = TypeVar("T")
+
+WIDEST_SQUARE = 50  # cells: room for the largest party
 
 
 def parse_edge(key: str) -> Edge:
@@ -43,6 +48,7 @@ class Floor:
             self._loose.setdefault(feature.cell, []).append(feature)
         self.feature_ids = {each.id for area in level.areas for each in area.features}
         self.feature_ids.update(each.id for each in level.features)
+        self._widest: dict[Cell, int] = {}
 
     def features_near(self, cell: Cell) -> list[Feature]:
         """Those on this cell, and all of its area's."""
@@ -51,6 +57,29 @@ class Floor:
 
     def features_at(self, cell: Cell) -> list[Feature]:
         return [feature for feature in self.features_near(cell) if feature.cell in (None, cell)]
+
+    def widest_square(self, cell: Cell) -> int:
+        """How many cells across the largest square of unbroken floor that holds this one."""
+        if cell not in self._widest:
+            size = 1
+            while size < WIDEST_SQUARE and self._square_fits(cell, size + 1):
+                size += 1
+            self._widest[cell] = size
+        return self._widest[cell]
+
+    def _square_fits(self, cell: Cell, size: int) -> bool:
+        area = self.areas.get(cell)
+
+        def unbroken(left: int, top: int) -> bool:
+            return all(
+                self.areas.get((x, y)) is area
+                and (x == left or (x, y, "west") in self.open)
+                and (y == top or (x, y, "north") in self.open)
+                for x in range(left, left + size)
+                for y in range(top, top + size)
+            )
+
+        return any(unbroken(cell[0] - dx, cell[1] - dy) for dx in range(size) for dy in range(size))
 
 
 class _Floors(dict[LevelKey, Floor]):
@@ -63,24 +92,40 @@ class _Floors(dict[LevelKey, Floor]):
 
 
 class World:
-    def __init__(self, adventure: Adventure) -> None:
+    def __init__(self, adventure: Adventure, catalog: Catalog | None = None) -> None:
+        """`catalog` stands in for the SRD's."""
         self.adventure = adventure
         self.levels = {(dungeon.id, level.number): level for dungeon in adventure.dungeons for level in dungeon.levels}
         self.floors = _Floors(self.levels)
-        # Results derived from immutable inputs, each kept beside those inputs. Never state.
-        self.remembered: dict[object, Any] = {}
+        self._given = catalog
+        self._caches: dict[type, Any] = {}
+
+    def cache(self, kind: type[T]) -> T:
+        """This world's one instance of a cache class, which the module that fills it declares. It is never state."""
+        found: T | None = self._caches.get(kind)
+        if found is None:
+            found = self._caches[kind] = kind()
+        return found
+
+    def without_caches(self) -> "World":
+        twin = copy(self)
+        twin._caches = {}
+        return twin
+
+    @property
+    def base_catalog(self) -> Catalog:
+        """The one that the game was given, without the adventure's own rows."""
+        return self._given or srd()
 
     @cached_property
-    def equipment(self) -> dict[str, Equipment]:
-        return equipment() | {template.id: template.as_row() for template in self.adventure.items}
-
-    @cached_property
-    def monsters(self) -> dict[str, Monster]:
-        return monsters() | {template.id: template.as_row() for template in self.adventure.monsters}
-
-    @cached_property
-    def gifts(self) -> dict[str, Gifts]:
-        return monster_gifts() | {template.id: gifts_of(template) for template in self.adventure.monsters}
+    def catalog(self) -> Catalog:
+        base, monsters = self.base_catalog, self.adventure.monsters
+        return replace(
+            base,
+            equipment={**base.equipment, **{each.id: each.as_row() for each in self.adventure.items}},
+            monsters={**base.monsters, **{each.id: each.as_row() for each in monsters}},
+            monster_powers={**base.monster_powers, **{each.id: powers_from_abilities(each) for each in monsters}},
+        )
 
     @cached_property
     def quests(self) -> dict[str, Quest]:

@@ -4,27 +4,27 @@ from typing import TYPE_CHECKING, Union
 
 import msgspec
 
-from delvelog.domain.character import MemorizedSpell as MemorizedSpell
+from delvelog.domain.base.documents import as_json, convert
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, by_tag
+from delvelog.domain.commands import combat, dungeon, magic, party, story, table, town
 from delvelog.domain.commands.base import Command as Command
 from delvelog.domain.commands.base import PlayerCommand as PlayerCommand
 from delvelog.domain.commands.base import RefereeCommand as RefereeCommand
-from delvelog.domain.commands.encounter import *
-from delvelog.domain.commands.exploration import *
+from delvelog.domain.commands.combat import *
+from delvelog.domain.commands.dungeon import *
 from delvelog.domain.commands.magic import *
-from delvelog.domain.commands.mending import *
 from delvelog.domain.commands.party import *
-from delvelog.domain.commands.referee import *
-from delvelog.domain.commands.retainers import *
-from delvelog.domain.commands.rulings import *
 from delvelog.domain.commands.story import *
-from delvelog.domain.documents import as_json, convert
-from delvelog.domain.errors import InputError
-from delvelog.domain.goods import Coins as Coins
-from delvelog.domain.values import MAX_DOCUMENT_BYTES, subclasses, tag_of
+from delvelog.domain.commands.table import *
+from delvelog.domain.commands.town import *
+from delvelog.domain.content.character import MemorizedSpell as MemorizedSpell
+from delvelog.domain.content.goods import Coins as Coins
 
-COMMANDS: dict[str, type[Command]] = {
-    tag_of(kind): kind for kind in subclasses(PlayerCommand) + subclasses(RefereeCommand)
-}
+SUBJECTS = (party, town, dungeon, combat, magic, story, table)
+COMMANDS = by_tag(PlayerCommand, *SUBJECTS) | by_tag(RefereeCommand, *SUBJECTS)
+# An English line for each code of rejection. A name in braces is one of its params.
+REJECTION_LINES: dict[str, str] = {code: line for subject in SUBJECTS for code, line in subject.REJECTIONS.items()}
 
 if TYPE_CHECKING:
     AnyCommand = Command

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from delvelog.domain.errors import InputError
-from delvelog.domain.goods import Coins
-from delvelog.domain.values import Terse, Text, tag_of
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Terse, Text, tag_of
+from delvelog.domain.content.goods import Coins
 
 
 class Command(Terse, tag_field="command_type", kw_only=True):

@@ -1,16 +1,12 @@
-"""Spells, magic items, and what clerics and temples can do."""
+"""Spells and magic items."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
-from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.base.values import MAX_LIST, Id, Ids
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand
-from delvelog.domain.values import MAX_LIST, Id, Ids
-
-Service = Literal[
-    "cure_light_wounds", "cure_serious_wounds", "cure_disease", "neutralize_poison", "remove_curse", "raise_dead"
-]
+from delvelog.domain.content.character import MemorizedSpell
 
 
 class PrepareSpells(PlayerCommand, tag="prepare_spells"):
@@ -48,21 +44,47 @@ class UseItem(PlayerCommand, tag="use_item"):
     targets: Ids = ()
 
 
-class TurnUndead(PlayerCommand, tag="turn_undead"):
-    """Turn the undead before a battle begins. Any monsters left standing attack."""
-
-    character_id: Id
-
-
-class PurchaseHealing(PlayerCommand, tag="purchase_healing"):
-    """Have the temple cast a spell on a member. The whole party pays."""
-
-    character_id: Id
-    service: Service
-
-
 class IdentifyItem(RefereeCommand, tag="identify_item"):
     """Tell the players what a magic item is."""
 
     character_id: Id
     item_id: Id
+
+
+REJECTIONS = {
+    "items.curse.stuck": "{item} is cursed, and can't be given up.",
+    "items.device.inert": "{item} has no power left.",
+    "items.device.resting": "{item} can't be used again yet.",
+    "items.scroll.no_such_spell": "It does not hold {spell}.",
+    "items.scroll.spent": "{item} holds no more spells.",
+    "items.scroll.wrong_caster": "That class can't cast from {item}.",
+    "items.use.battle_only": "{item} strikes only in battle.",
+    "items.use.mid_pursuit": "Nobody can use an item while running.",
+    "items.use.not_usable": "{item} can't be used so. A ring or a sword must be equipped first.",
+    "items.use.target_required": "{item} needs a target.",
+    "items.use.unknown_target": "There is no member, monster or group {target}.",
+    "magic.book.capacity_exceeded": "The book has no room for another spell of level {spell_level}.",
+    "magic.book.duplicate": "The book already holds {spell}.",
+    "magic.book.not_arcane": "{character} keeps no spell book.",
+    "magic.book.unknown_spell": "There is no spell {spell}.",
+    "magic.book.wrong_list": "{spell} is not an arcane spell.",
+    "magic.cast.anti_magic_shell": "{character} is cut off from magic.",
+    "magic.cast.caster_incapacitated": "{character} is in no state to cast.",
+    "magic.cast.caster_restrained": "{character} can't move to cast.",
+    "magic.cast.not_memorized": "{spell} is not memorized in that form.",
+    "magic.cast.not_reversible": "{spell} can't be reversed.",
+    "magic.cast.out_of_range": "The target, at {distance_feet} feet, is out of range.",
+    "magic.cast.silenced_area": "{character} is in magical silence.",
+    "magic.cast.target_count": "It takes {expected} target(s), not {supplied}.",
+    "magic.cast.unknown_mode": "{mode} is none of its modes: {modes}.",
+    "magic.cast.unknown_spell": "There is no spell {spell}.",
+    "magic.cast.unknown_target": "There is no target {target}.",
+    "magic.memorize.divine_reverses_at_cast": "A cleric reverses {spell} when casting it.",
+    "magic.memorize.needs_sleep": "{character} must sleep for a night first.",
+    "magic.memorize.not_a_caster": "{character} casts no spells.",
+    "magic.memorize.not_in_book": "{spell} is not in the spell book.",
+    "magic.memorize.not_reversible": "{spell} can't be reversed.",
+    "magic.memorize.slots_exceeded": "There is room for {slots} spell(s) of level {spell_level}.",
+    "magic.memorize.unknown_spell": "There is no spell {spell}.",
+    "magic.memorize.wrong_list": "{spell} is not on that class's list.",
+}

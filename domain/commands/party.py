@@ -1,14 +1,15 @@
-"""The party's order, gear and trade."""
+"""The party's members, gear, XP and retainers."""
 
 from typing import Annotated
 
 from msgspec import Meta
 
-from delvelog.domain.commands.base import PlayerCommand, check_coins, once_typed
-from delvelog.domain.goods import Coins
-from delvelog.domain.values import MAX_LIST, Id, Ids
+from delvelog.domain.base.values import Amount, Id, Ids, Quantity, SomeIds
+from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.goods import Coins
 
-SomeIds = Annotated[tuple[Id, ...], Meta(min_length=1, max_length=MAX_LIST)]
+Adjustment = Annotated[int, Meta(ge=-2, le=2)]
 
 
 class ReorderParty(PlayerCommand, tag="reorder_party"):
@@ -44,26 +45,85 @@ class GiveItems(PlayerCommand, tag="give_items"):
         check_coins(self.coins)
 
 
-class DropItems(PlayerCommand, tag="drop_items"):
-    """Leave things on this cell, or behind the party as bait in a pursuit."""
+class HireRetainer(RefereeCommand, tag="hire_retainer"):
+    """Roll for whether an applicant takes an offer. `offer_modifier` is how generous the referee finds it."""
+
+    employer_id: Id
+    character: Character
+    wage_gp: Annotated[int, Meta(ge=0, le=10_000)] = 1
+    share_percent: Annotated[int, Meta(ge=0, le=100)] = 50
+    offer_modifier: Adjustment = 0
+
+
+class CheckLoyalty(RefereeCommand, tag="check_loyalty"):
+    """Test a retainer in peril. One who fails leaves."""
 
     character_id: Id
-    item_ids: Ids = ()
-    coins: Coins = Coins()
+    modifier: Adjustment = 0
+
+
+class DismissRetainer(PlayerCommand, tag="dismiss_retainer"):
+    """Pay a retainer off."""
+
+    character_id: Id
+
+
+class AddMember(RefereeCommand, tag="add_member"):
+    """Bring a new character in at the back of the marching order."""
+
+    character: Character
+
+
+class GrantItem(RefereeCommand, tag="grant_item"):
+    """Put an item in a member's pack."""
+
+    character_id: Id
+    item_id: Id
+    quantity: Quantity = 1
+
+
+class GrantCoins(RefereeCommand, tag="grant_coins"):
+    """Put coins in a member's purse."""
+
+    character_id: Id
+    coins: Coins
 
     @once_typed
     def __post_init__(self) -> None:
         check_coins(self.coins)
 
 
-class PurchaseEquipment(PlayerCommand, tag="purchase_equipment"):
-    """Buy one lot of each item named, all or nothing."""
+class AwardXP(RefereeCommand, tag="award_xp"):
+    """Award XP to one member, modified by prime requisites."""
 
     character_id: Id
-    item_ids: SomeIds
+    amount: Amount
 
 
-class SellTreasure(PlayerCommand, tag="sell_treasure"):
-    """Sell valuables, by instance id, at their full worth."""
-
-    item_ids: SomeIds
+REJECTIONS = {
+    "exploration.give.same_member": "The giver and the recipient are the same.",
+    "exploration.item.not_carried": "Not enough {item} is at hand.",
+    "exploration.item.not_equipped": "{item} is not equipped.",
+    "exploration.party.bad_order": "The order must name every member once.",
+    "items.equip.armour_forbidden": "That class wears no armour.",
+    "items.equip.armour_not_allowed": "That class can't wear {item}.",
+    "items.equip.not_equippable": "{item} can't be equipped.",
+    "items.equip.not_usable": "That class can't use {item}.",
+    "items.equip.shield_forbidden": "That class uses no shield.",
+    "items.equip.two_handed_with_shield": "A shield can't be used with a two-handed weapon.",
+    "items.equip.weapon_forbidden": "{item} is too big for that class.",
+    "items.equip.weapon_not_allowed": "That class can't wield {item}.",
+    "items.ring.hands_full": "Two rings are already worn.",
+    "party.add.carries_instances": "A newcomer can't bring magic items or valuables.",
+    "party.add.id_assigned": "A newcomer has no id yet.",
+    "party.add.party_full": "A party has at most {limit} living members.",
+    "party.add.under_effects": "A newcomer can't be under a condition or a modifier.",
+    "retainer.hire.employer_is_retainer": "{character} is a retainer, and hires nobody.",
+    "retainer.hire.level_too_high": "A retainer can't be above the employer's level, {limit}.",
+    "retainer.hire.too_many": "The employer's Charisma allows only {limit} retainer(s).",
+    "retainer.not_a_retainer": "{character} is no retainer.",
+    "session.command.member_incapacitated": "{character} can't act.",
+    "session.command.no_living_members": "Nobody is able to.",
+    "session.command.unknown_item": "There is no item {item}.",
+    "session.command.unknown_member": "There is no member {character}.",
+}

@@ -1,7 +1,7 @@
 """Flags, marks, the journal and quests."""
 
+from delvelog.domain.base.values import FlagValue, Id, Text
 from delvelog.domain.commands.base import RefereeCommand
-from delvelog.domain.values import FlagValue, Id, Text
 
 
 class SetFlag(RefereeCommand, tag="set_flag"):
@@ -54,3 +54,10 @@ class CompleteQuest(RefereeCommand, tag="complete_quest"):
     """Finish a quest. Sent by hand, it pays no reward."""
 
     quest_id: Id
+
+
+REJECTIONS = {
+    "session.command.quest_state": "That is already {state}, in the quest {quest}.",
+    "session.command.unknown_objective": "The quest {quest} has no objective {objective}.",
+    "session.command.unknown_quest": "There is no quest {quest}.",
+}

@@ -2,21 +2,20 @@
 
 from typing import TYPE_CHECKING, Union
 
+from delvelog.domain.base.values import by_tag
+from delvelog.domain.events import combat, dungeon, magic, party, story, table, town
 from delvelog.domain.events.base import Event as Event
 from delvelog.domain.events.base import PublicEvent as PublicEvent
 from delvelog.domain.events.base import SecretEvent as SecretEvent
-from delvelog.domain.events.encounter import *
-from delvelog.domain.events.exploration import *
-from delvelog.domain.events.goods import *
-from delvelog.domain.events.harm import *
+from delvelog.domain.events.combat import *
+from delvelog.domain.events.dungeon import *
 from delvelog.domain.events.magic import *
 from delvelog.domain.events.party import *
-from delvelog.domain.events.rulings import *
-from delvelog.domain.events.session import *
 from delvelog.domain.events.story import *
-from delvelog.domain.values import subclasses, tag_of
+from delvelog.domain.events.table import *
+from delvelog.domain.events.town import *
 
-EVENTS: dict[str, type[Event]] = {tag_of(kind): kind for kind in subclasses(Event)}
+EVENTS = by_tag(Event, party, town, dungeon, combat, magic, story, table)
 
 if TYPE_CHECKING:
     AnyEvent = Event

@@ -1,10 +1,15 @@
 """What every event has."""
 
-from delvelog.domain.values import Frozen, tag_of
+from typing import ClassVar
+
+from delvelog.domain.base.values import Frozen, tag_of
 
 
 class Event(Frozen, tag_field="code"):
     """A fact with its results. Its class says who may see it."""
+
+    # How it is told in English. A field in braces is filled in, and a creature's id becomes its name.
+    line: ClassVar[str]
 
     @property
     def code(self) -> str:

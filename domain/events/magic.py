@@ -1,14 +1,16 @@
-"""Spells, magic items and monsters' powers. What they do to creatures is told by the events of harm."""
+"""Spells, magic items and monsters' powers. What they do to creatures is told by the events of combat."""
 
-from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.base.grid import Cell, Direction
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.events.base import PublicEvent, SecretEvent
-from delvelog.domain.grid import Cell, Direction
-from delvelog.domain.values import Frozen
 
 
 class SpellsPreparedEvent(PublicEvent, tag="magic.memorize.prepared"):
     caster_id: str
     prepared: tuple[MemorizedSpell, ...]
+    line = "{caster_id} prepares {prepared}."
 
 
 class SpellsKnownEvent(SecretEvent, tag="magic.memorize.known"):
@@ -16,6 +18,7 @@ class SpellsKnownEvent(SecretEvent, tag="magic.memorize.known"):
 
     caster_id: str
     prepared: tuple[MemorizedSpell, ...]
+    line = "{caster_id} has in mind {prepared}."
 
 
 class SpellEvent(PublicEvent):
@@ -24,11 +27,12 @@ class SpellEvent(PublicEvent):
 
 
 class SpellLearnedEvent(SpellEvent, tag="magic.book.added"):
-    pass
+    line = "{caster_id} learns {spell_id}."
 
 
 class SpellDeclaredEvent(SpellEvent, tag="battle.spell.declared"):
     reversed: bool
+    line = "{caster_id} begins to cast {spell_id}."
 
 
 class SpellCastEvent(SpellEvent, tag="magic.cast.cast"):
@@ -37,27 +41,33 @@ class SpellCastEvent(SpellEvent, tag="magic.cast.cast"):
     targets: tuple[str, ...]
     # The scroll or ring that it came from, if not from memory.
     item_id: str | None
+    line = "{caster_id} casts {spell_id} ({mode})."
 
 
 class SpellDisruptedEvent(SpellEvent, tag="magic.cast.disrupted"):
     reversed: bool
+    line = "{caster_id} loses {spell_id}."
 
 
 class SpellForgottenEvent(SpellEvent, tag="magic.memory.forgotten"):
     reversed: bool
+    line = "{caster_id} forgets {spell_id}."
 
 
 class NoEffectEvent(PublicEvent, tag="magic.cast.no_effect"):
     caster_id: str
+    line = "Nothing comes of it."
 
 
 class MagicDeflectedEvent(PublicEvent, tag="magic.cast.deflected"):
     target_id: str
+    line = "The magic breaks on {target_id}."
 
 
 class MagicDispelledEvent(PublicEvent, tag="magic.dispel.resolved"):
     caster_id: str
     ended: int
+    line = "{caster_id} dispels {ended} effect(s)."
 
 
 class TurningEvent(PublicEvent):
@@ -67,15 +77,15 @@ class TurningEvent(PublicEvent):
 
 
 class TurningFailedEvent(TurningEvent, tag="magic.turning.failed"):
-    pass
+    line = "{caster_id} turns nothing ({roll})."
 
 
 class UndeadTurnedEvent(TurningEvent, tag="magic.turning.turned"):
-    pass
+    line = "{caster_id} turns {affected_ids}."
 
 
 class UndeadDestroyedEvent(TurningEvent, tag="magic.turning.destroyed"):
-    pass
+    line = "{caster_id} blasts {affected_ids}."
 
 
 class Finding(Frozen):
@@ -89,15 +99,18 @@ class SensedEvent(PublicEvent, tag="magic.sense.found"):
     character_id: str
     sense: str
     findings: tuple[Finding, ...]
+    line = "{character_id} senses ({sense}): {findings}."
 
 
 class CellsSeenEvent(PublicEvent, tag="magic.sense.mapped"):
     cells: tuple[Cell, ...]
+    line = "More of the level is mapped."
 
 
 class ItemIdentifiedEvent(PublicEvent, tag="items.item.identified"):
     instance_id: str
     template_id: str
+    line = "{instance_id} is known for what it is: {template_id}."
 
 
 class ItemUsedEvent(PublicEvent):
@@ -107,36 +120,32 @@ class ItemUsedEvent(PublicEvent):
 
 class CurseRevealedEvent(ItemUsedEvent, tag="items.curse.revealed"):
     template_id: str
+    line = "{character_id}'s {instance_id} is cursed."
 
 
 class PotionDrunkEvent(ItemUsedEvent, tag="items.potion.drunk"):
-    pass
+    line = "{character_id} drinks {instance_id}."
 
 
 class PotionsMixedEvent(ItemUsedEvent, tag="items.potion.mixed"):
-    pass
+    line = "The potions mix badly in {character_id}."
 
 
 class ScrollReadEvent(ItemUsedEvent, tag="items.scroll.read"):
-    pass
+    line = "{character_id} reads {instance_id}."
 
 
 class DeviceActivatedEvent(ItemUsedEvent, tag="items.device.activated"):
-    pass
+    line = "{character_id} uses {instance_id}."
 
 
 class ItemTarnishedEvent(ItemUsedEvent, tag="items.item.tarnished"):
-    pass
-
-
-class HealingPurchasedEvent(PublicEvent, tag="town.healing.purchased"):
-    character_id: str
-    service: str
-    cost_gp: int
+    line = "{character_id}'s {instance_id} loses some of its virtue."
 
 
 class HealingBlockedEvent(PublicEvent, tag="combat.healing.blocked"):
     target_id: str
+    line = "The cure does nothing for {target_id}."
 
 
 class LevelDrainedEvent(PublicEvent, tag="combat.drain.drained"):
@@ -146,30 +155,44 @@ class LevelDrainedEvent(PublicEvent, tag="combat.drain.drained"):
     # None for a monster.
     level_after: int | None
     xp_after: int | None
+    line = "{target_id} is drained of {levels_lost} level(s) and {hp_lost} hp."
 
 
 class PowerUsedEvent(PublicEvent, tag="combat.power.used"):
     monster_id: str
     power: str
+    line = "{monster_id} uses its {power}."
 
 
 class ImageStruckEvent(PublicEvent, tag="combat.attack.image_struck"):
     attacker_id: str
     defender_id: str
+    line = "{attacker_id} strikes a false image of {defender_id}."
 
 
 class TransformedEvent(PublicEvent, tag="magic.form.changed"):
     target_id: str
     template_id: str
     name: str
+    line = "{target_id} becomes a {name}."
 
 
 class SummonedEvent(PublicEvent, tag="magic.summoning.answered"):
     caster_id: str
     group_id: str
+    line = "{caster_id}'s call brings {group_id}."
 
 
 class GroupSplitEvent(PublicEvent, tag="battle.group.split"):
     group_id: str
     source_group_id: str
     monster_ids: tuple[str, ...]
+    line = "Breaking away from {source_group_id}: {monster_ids}."
+
+
+class ItemEnchantedEvent(SecretEvent, tag="items.item.enchanted"):
+    """What a magic item is, now."""
+
+    instance_id: str
+    enchantment: Enchantment
+    line = "{instance_id} is {enchantment}."

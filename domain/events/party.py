@@ -1,28 +1,38 @@
-"""Who is in the party, and how they grow."""
+"""Who is in the party, how they grow, and what they carry.
+
+A `place` is an account of the treasure ledger, such as `cache:caves:1:chest`.
+"""
 
 from typing import Literal
 
+from delvelog.domain.content.goods import Goods, Slot
+from delvelog.domain.content.sheets import Sheet, Terms
+from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.events.base import PublicEvent, SecretEvent
-from delvelog.domain.goods import Goods
-from delvelog.domain.sheets import Sheet, Terms
 
 Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled"]
 Answer = Literal["ill_will", "refused", "accepted", "eager"]
+
+Origin = Literal["grant", "purchase", "treasure"]
+Loss = Literal["taken", "bait", "destroyed"]
 
 
 class MemberAddedEvent(PublicEvent, tag="session.member.added"):
     character_id: str
     sheet: Sheet
+    line = "{character_id} joins the party."
 
 
 class MemberRemovedEvent(PublicEvent, tag="session.member.removed"):
     character_id: str
     why: Parting
     goods: Goods
+    line = "{character_id} leaves the party ({why})."
 
 
 class PartyReorderedEvent(PublicEvent, tag="exploration.party.reordered"):
     order: tuple[str, ...]
+    line = "The marching order is {order}."
 
 
 class XpAwardedEvent(PublicEvent, tag="session.xp.awarded"):
@@ -30,12 +40,14 @@ class XpAwardedEvent(PublicEvent, tag="session.xp.awarded"):
     award: int
     modified_award: int
     xp_after: int
+    line = "{character_id} earns {modified_award} XP, and has {xp_after}."
 
 
 class LevelGainedEvent(PublicEvent, tag="session.level.gained"):
     character_id: str
     level_after: int
     hp_gained: int
+    line = "{character_id} reaches level {level_after}, and gains {hp_gained} hp."
 
 
 class AdventureAwardEvent(PublicEvent, tag="session.xp.adventure_award"):
@@ -43,6 +55,7 @@ class AdventureAwardEvent(PublicEvent, tag="session.xp.adventure_award"):
     treasure_xp: int
     share: int
     survivors: tuple[str, ...]
+    line = "The party earns {monster_xp} XP for monsters and {treasure_xp} for treasure."
 
 
 class TallyKeptEvent(SecretEvent, tag="session.xp.tally"):
@@ -50,6 +63,7 @@ class TallyKeptEvent(SecretEvent, tag="session.xp.tally"):
 
     carried_in_cp: int | None
     monster_xp: int
+    line = "Monsters beaten since the last award are worth {monster_xp} XP."
 
 
 class OfferAnsweredEvent(PublicEvent, tag="retainer.offer.answered"):
@@ -58,18 +72,21 @@ class OfferAnsweredEvent(PublicEvent, tag="retainer.offer.answered"):
     answer: Answer
     # The penalty on offers from now on.
     ill_will: int
+    line = "{name} answers {employer_id}'s offer: {answer}."
 
 
 class RetainerHiredEvent(PublicEvent, tag="retainer.hired"):
     character_id: str
     terms: Terms
     paid_until: int
+    line = "{character_id} is hired."
 
 
 class WagesPaidEvent(PublicEvent, tag="retainer.wages.paid"):
     character_id: str
     days: int
     paid_until: int
+    line = "{character_id} is paid for {days} day(s)."
 
 
 class LoyaltyCheckedEvent(SecretEvent, tag="retainer.loyalty.checked"):
@@ -77,3 +94,69 @@ class LoyaltyCheckedEvent(SecretEvent, tag="retainer.loyalty.checked"):
     roll: int
     loyalty: int
     held: bool
+    line = "{character_id} rolls {roll} against a loyalty of {loyalty}."
+
+
+class ItemAcquiredEvent(PublicEvent, tag="exploration.item.acquired"):
+    character_id: str
+    goods: Goods
+    origin: Origin
+    place: str
+    line = "{character_id} gets {goods} ({origin})."
+
+
+class ItemsGivenEvent(PublicEvent, tag="exploration.item.given"):
+    character_id: str
+    recipient_id: str
+    goods: Goods
+    line = "{character_id} gives {goods} to {recipient_id}."
+
+
+class ItemsDroppedEvent(PublicEvent, tag="exploration.item.dropped"):
+    character_id: str
+    goods: Goods
+    place: str
+    line = "{character_id} drops {goods}."
+
+
+class ItemsLostEvent(PublicEvent, tag="exploration.item.lost"):
+    character_id: str
+    goods: Goods
+    why: Loss
+    line = "{character_id} loses {goods} ({why})."
+
+
+class ItemConsumedEvent(PublicEvent, tag="exploration.item.consumed"):
+    character_id: str
+    item_id: str
+    quantity: int = 1
+    line = "{character_id} uses up {quantity} {item_id}."
+
+
+class ItemsLeftBehindEvent(PublicEvent, tag="exploration.item.left_behind"):
+    """Goods from `source` now lie in the pile on the party's cell."""
+
+    goods: Goods
+    source: str
+    place: str
+    line = "On the floor: {goods}."
+
+
+class ItemEquippedEvent(PublicEvent, tag="items.item.equipped"):
+    character_id: str
+    item_id: str
+    slot: Slot
+    line = "{character_id} equips the {item_id}."
+
+
+class ItemUnequippedEvent(PublicEvent, tag="items.item.unequipped"):
+    character_id: str
+    item_id: str
+    line = "{character_id} puts away the {item_id}."
+
+
+class ItemDefinedEvent(SecretEvent, tag="items.item.defined"):
+    """A character brought an item that neither the catalog nor the adventure has."""
+
+    template: ItemTemplate
+    line = "A new kind of item comes into play."

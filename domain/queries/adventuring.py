@@ -4,14 +4,16 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.errors import InputError
-from delvelog.domain.queries.registry import look_up, question
-from delvelog.domain.rules import tables
-from delvelog.domain.ruleset import Encumbrance, Ruleset
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Amount, Frozen, Id
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.ruleset import Encumbrance, Ruleset
+from delvelog.domain.content.terms import MAX_PARTY
+from delvelog.domain.queries.registry import Questions, look_up
+from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rulings.receipt import Answer, cannot_adjudicate, yes_or_no
-from delvelog.domain.values import MAX_PARTY, Amount, Frozen, Id
+
+questions = Questions()
 
 
 class Load(Frozen):
@@ -22,15 +24,15 @@ class Load(Frozen):
     encumbrance: Encumbrance | None = None
 
 
-@question("movement.rate", rule_id="movement.encumbrance", page="Time, Weight, Movement")
+@questions.on("movement.rate", rule_id="movement.encumbrance", page="Time, Weight, Movement")
 def movement_rate(laden: Load, ruleset: Ruleset) -> Answer:
-    suit = look_up(equipment(), laden.armour_id, "armour_id") if laden.armour_id else None
+    suit = look_up(srd().equipment, laden.armour_id, "armour_id") if laden.armour_id else None
     if suit and suit.kind != "armour":
         raise InputError(f"params: {suit.id!r} is no suit of armour - at `$.armour_id`")
     rate = {
-        "none": tables.basic_movement(0, None, False),
-        "basic": tables.basic_movement(laden.load, suit, laden.carrying_treasure),
-        "detailed": tables.detailed_movement(laden.load),
+        "none": arithmetic.basic_movement(0, None, False),
+        "basic": arithmetic.basic_movement(laden.load, suit, laden.carrying_treasure),
+        "detailed": arithmetic.detailed_movement(laden.load),
     }[laden.encumbrance or ruleset.encumbrance]
     why = f"The rate is {rate} feet a turn." if rate else f"Nobody can move under {laden.load:,} coins."
     return yes_or_no(rate > 0, why, feet_per_turn=rate, feet_per_round=rate // 3)
@@ -42,10 +44,10 @@ class Split(Frozen):
     retainers: Annotated[int, Meta(ge=0, le=MAX_PARTY)] = 0
 
 
-@question("xp.split", rule_id="experience.division", page="Awarding XP")
+@questions.on("xp.split", rule_id="experience.division", page="Awarding XP")
 def xp_split(split: Split, ruleset: Ruleset) -> Answer:
     survivors = split.characters + split.retainers
-    share, half = (tables.xp_share(split.xp, survivors, retainer) for retainer in (False, True))
+    share, half = (arithmetic.xp_share(split.xp, survivors, retainer) for retainer in (False, True))
     why = f"Each character gets {share:,} XP" + (f", and each retainer {half:,}." if split.retainers else ".")
     return yes_or_no(True, why, per_character=share, per_retainer=half if split.retainers else None)
 
@@ -55,15 +57,15 @@ class Use(Frozen):
     item_id: Id
 
 
-@question("item.usable", rule_id="classes.weapons-and-armour", page="Character Classes")
+@questions.on("item.usable", rule_id="classes.weapons-and-armour", page="Character Classes")
 def item_usable(use: Use, ruleset: Ruleset) -> Answer:
-    kind, item = look_up(classes(), use.class_id, "class_id"), look_up(equipment(), use.item_id, "item_id")
-    bar = tables.class_bar(kind, item)
+    kind, item = look_up(srd().classes, use.class_id, "class_id"), look_up(srd().equipment, use.item_id, "item_id")
+    bar = arithmetic.class_bar(kind, item)
     why = f"The {kind.name} class {'may not' if bar else 'may'} use: {item.name}."
     return Answer("illegal" if bar else "legal", why, (bar,) if bar else (), (kind.name,))
 
 
-@question("attempt", rule_id="referee.discretion", page="The Referee's Role")
+@questions.on("attempt", rule_id="referee.discretion", page="The Referee's Role")
 def attempt(described: dict[str, Any], ruleset: Ruleset) -> Answer:
     """It takes any params, for policies to match."""
     return cannot_adjudicate("gm-discretion", "The rules leave this to the referee.")

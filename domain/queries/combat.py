@@ -1,10 +1,12 @@
 """Questions about meeting and fighting."""
 
-from delvelog.domain.queries.registry import D20, Modifier, Score, TwoD6, question
-from delvelog.domain.rules import tables
-from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.queries.registry import D20, Modifier, Questions, Score, TwoD6
+from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rulings.receipt import Answer, yes_or_no
-from delvelog.domain.values import Frozen
+
+questions = Questions()
 
 
 class Attack(Frozen):
@@ -16,11 +18,11 @@ class Attack(Frozen):
     thac0_arithmetic: bool | None = None
 
 
-@question("attack.hits", rule_id="combat.attack-roll", page="Combat")
+@questions.on("attack.hits", rule_id="combat.attack-roll", page="Combat")
 def attack_hits(attack: Attack, ruleset: Ruleset) -> Answer:
-    arithmetic = ruleset.thac0_arithmetic if attack.thac0_arithmetic is None else attack.thac0_arithmetic
-    needed = tables.roll_needed(attack.thac0, attack.armour_class, arithmetic)
-    hit, total = tables.attack_hits(attack.roll, attack.modifier, needed), attack.roll + attack.modifier
+    unbounded = ruleset.thac0_arithmetic if attack.thac0_arithmetic is None else attack.thac0_arithmetic
+    needed = arithmetic.roll_needed(attack.thac0, attack.armour_class, unbounded)
+    hit, total = arithmetic.attack_hits(attack.roll, attack.modifier, needed), attack.roll + attack.modifier
     working = f"A natural {attack.roll} always" if attack.roll in (1, 20) else f"With {needed} needed, {total}"
     return yes_or_no(hit, f"{working} {'hits' if hit else 'misses'}.", total=total, needed=needed)
 
@@ -31,9 +33,9 @@ class Save(Frozen):
     modifier: Modifier = 0
 
 
-@question("save.passes", rule_id="checks.saving-throw", page="Checks, Damage, Saves")
+@questions.on("save.passes", rule_id="checks.saving-throw", page="Checks, Damage, Saves")
 def save_passes(save: Save, ruleset: Ruleset) -> Answer:
-    passed, total = tables.save_passes(save.roll, save.modifier, save.needed), save.roll + save.modifier
+    passed, total = arithmetic.save_passes(save.roll, save.modifier, save.needed), save.roll + save.modifier
     why = f"With {save.needed} needed, {total} {'saves' if passed else 'fails'}."
     return yes_or_no(passed, why, total=total, needed=save.needed)
 
@@ -44,9 +46,9 @@ class MoraleCheck(Frozen):
     modifier: Modifier = 0
 
 
-@question("morale.holds", rule_id="combat.morale", page="Morale (Optional Rule)")
+@questions.on("morale.holds", rule_id="combat.morale", page="Morale (Optional Rule)")
 def morale_holds(check: MoraleCheck, ruleset: Ruleset) -> Answer:
-    held = tables.morale_holds(check.roll, check.morale, check.modifier)
+    held = arithmetic.morale_holds(check.roll, check.morale, check.modifier)
     return yes_or_no(held, f"Morale {check.morale} {'holds' if held else 'breaks'} on a roll of {check.roll}.")
 
 
@@ -56,8 +58,8 @@ class Reaction(Frozen):
     modifier: Modifier = 0
 
 
-@question("reaction.result", rule_id="encounters.reaction", page="Encounters")
+@questions.on("reaction.result", rule_id="encounters.reaction", page="Encounters")
 def reaction_result(reaction: Reaction, ruleset: Ruleset) -> Answer:
-    total = reaction.roll + tables.slight_modifier(reaction.charisma) + reaction.modifier
-    stance = tables.reaction(total)
+    total = reaction.roll + arithmetic.slight_modifier(reaction.charisma) + reaction.modifier
+    stance = arithmetic.reaction(total)
     return yes_or_no(True, f"The reaction on {total} is: {stance}.", total=total, stance=stance)

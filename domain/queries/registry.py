@@ -1,7 +1,7 @@
 """How a question is written.
 
-A question is a struct of its params, and a function from that and the ruleset to an `Answer`, marked `@question`. The
-function leaves the working to the code that the game runs, and raises `InputError` for params that make no sense.
+A question is a struct of its params, and a function from that and the ruleset to an `Answer`, marked `@questions.on`.
+The function leaves the working to the code that the game runs, and raises `InputError` for params that make no sense.
 """
 
 from collections.abc import Callable, Mapping
@@ -10,11 +10,11 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 from msgspec import Meta
 from msgspec.structs import replace
 
-from delvelog.domain.documents import convert
-from delvelog.domain.errors import InputError
-from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.base.documents import convert
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rulings.receipt import Answer
-from delvelog.domain.values import Frozen
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[[Any, Ruleset], Answer])
@@ -36,18 +36,18 @@ class Question(Frozen):
         return replace(answer, rule_ids=(self.rule_id, *answer.rule_ids), pages=(self.page, *answer.pages))
 
 
-QUESTIONS: dict[str, Question] = {}
+class Questions(dict[str, Question]):
+    """One subject's questions."""
 
+    def on(self, query_type: str, *, rule_id: str, page: str) -> Callable[[F], F]:
+        """`page` is the title of the SRD page that gives the rule."""
 
-def question(query_type: str, *, rule_id: str, page: str) -> Callable[[F], F]:
-    """`page` is the title of the SRD page that gives the rule."""
+        def add(work_out: F) -> F:
+            params, *_ = get_type_hints(work_out).values()
+            self[query_type] = Question(params, work_out, rule_id, page)
+            return work_out
 
-    def register(work_out: F) -> F:
-        params, *_ = get_type_hints(work_out).values()
-        QUESTIONS[query_type] = Question(params, work_out, rule_id, page)
-        return work_out
-
-    return register
+        return add
 
 
 def look_up(catalog: Mapping[str, T], key: str, field: str) -> T:

@@ -1,1 +1,1 @@
-"""Commands into events, by subject. `play` says how a rule is written."""
+"""Commands into events, by subject. `play` says how a rule is written, and `rulebook` lists them all."""

@@ -7,11 +7,12 @@ A rule is a generator. Up to its one `yield` it is the check: it can only read, 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any, TypeVar, get_args
 
+from delvelog.domain.base.dice import Dice, parse_dice
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
-from delvelog.domain.dice import Dice, parse_dice
+from delvelog.domain.content.terms import Mode
 from delvelog.domain.events import Event
 from delvelog.domain.state import State, evolve
-from delvelog.domain.values import Frozen, Mode
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Command)
@@ -82,12 +83,26 @@ class Play:
 
 Rule = Generator[None, Play, None]
 
-RULES: dict[type[Command], tuple[frozenset[Mode], Callable[[State, Any], Rule]]] = {}
+Decide = Callable[[State, C], Rule]
 
 
-def rule(kind: type[C], modes: Iterable[Mode]) -> Callable[[Callable[[State, C], Rule]], Callable[[State, C], Rule]]:
-    def register(decide: Callable[[State, C], Rule]) -> Callable[[State, C], Rule]:
-        RULES[kind] = frozenset(modes), decide
-        return decide
+class Listing(Frozen):
+    """A rule as the rulebook lists it."""
 
-    return register
+    modes: frozenset[Mode]
+    decide: Decide[Any]
+    page: str
+
+
+class Rules(dict[type[Command], Listing]):
+    """One module's rules. `page` is the title of the SRD's page that they follow, which a query cites."""
+
+    def __init__(self, page: str = "Dungeon Adventuring") -> None:
+        self._page = page
+
+    def on(self, kind: type[C], modes: Iterable[Mode]) -> Callable[[Decide[C]], Decide[C]]:
+        def add(decide: Decide[C]) -> Decide[C]:
+            self[kind] = Listing(frozenset(modes), decide, self._page)
+            return decide
+
+        return add

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Final, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from delvelog.domain.documents import as_json, convert, parse_json
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.documents import as_json, convert, parse_json
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Id
 from delvelog.domain.rulings.matching import Matcher
 from delvelog.domain.rulings.policy import MAX_POLICIES, Policy, PolicyContext, TableDecision
-from delvelog.domain.values import Id
 
 SCHEMA: Final = "srdcheck.table-policy/1.0"
 _WHAT = "the table-policy manifest"

@@ -6,7 +6,7 @@ from typing import Any
 
 from jsonpointer import JsonPointer
 
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.rulings.policy import Policy, PolicyContext, TableDecision
 
 Path = tuple[str, ...]

@@ -6,8 +6,8 @@ from jsonpointer import JsonPointer, JsonPointerException
 from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
-from delvelog.domain.errors import InputError
-from delvelog.domain.values import Frozen, Id
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen, Id
 
 MAX_POLICIES = 1_000
 MAX_POINTER = 512

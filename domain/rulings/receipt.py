@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.rulings.policy import TableDecision
-from delvelog.domain.values import Frozen
 
 ADAPTER = "ose-srd"
 

@@ -1,18 +1,24 @@
-"""The state, and the only code that writes it. Folding never rolls, refuses, reads the catalog or applies a rule."""
+"""The state, and the only code that writes it. Folding never rolls, refuses, reads the catalog or applies a rule.
+
+What a fold does is what its event means in every log ever written, so it never changes. Some events of rules 1 imply
+more than they carry. Their folds are marked "Frozen", and share no constant with a rule. A rule that wants another
+outcome emits another event.
+"""
 
 from collections.abc import Sequence
 
 import msgspec
 
 from delvelog.domain.adventure.world import World
+from delvelog.domain.base.errors import MISFITS, DamagedLogError
+from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.errors import MISFITS, DamagedLogError
 from delvelog.domain.events import Event
-from delvelog.domain.state import encounter, exploration, goods, magic, party, rulings, story  # noqa: F401 (they fill FOLDS)
+from delvelog.domain.state import combat, dungeon, magic, party, story, table, town
 from delvelog.domain.state.model import TOWN, Creature, Foe, Group, Member, State
-from delvelog.domain.state.registry import FOLDS
 
 __all__ = [
+    "FOLDS",
     "TOWN",
     "Creature",
     "Foe",
@@ -25,14 +31,18 @@ __all__ = [
     "evolve",
     "fold",
     "load",
+    "note_stamps",
     "opening",
 ]
 
 
-def opening(start: StartSession) -> State:
-    """The state before entry 0's events."""
+FOLDS = party.folds | town.folds | dungeon.folds | combat.folds | magic.folds | story.folds | table.folds
+
+
+def opening(start: StartSession, catalog: Catalog | None = None) -> State:
+    """The state before entry 0's events. `catalog` stands in for the SRD's."""
     return State(
-        world=World(start.adventure),
+        world=World(start.adventure, catalog),
         session_id=start.session_id,
         campaign_id=start.campaign_id,
         ruleset=start.ruleset,
@@ -52,6 +62,10 @@ def count_entry(state: State, draws: dict[str, int] | None) -> None:
         state.draws.update(draws)
 
 
+def note_stamps(state: State, entry: Entry) -> None:
+    state.stamps = entry.format or state.stamps[0], entry.rules or state.stamps[1]
+
+
 def fold(state: State, entries: Sequence[Entry]) -> None:
     """`evolve` and `count_entry` over many entries, with no call that can be spared."""
     fold_of = FOLDS.get
@@ -63,7 +77,7 @@ def fold(state: State, entries: Sequence[Entry]) -> None:
             if entry.draws:
                 state.draws.update(entry.draws)
             if entry.rules:
-                state.stamps = entry.format or state.stamps[0], entry.rules
+                note_stamps(state, entry)
     except MISFITS:
         # The chain was sound, so someone wrote this entry by hand.
         raise DamagedLogError(f"entry {entry.seq} tells of something that the game does not hold", entry.seq) from None

@@ -5,14 +5,16 @@ from typing import Literal
 from msgspec import Struct
 
 from delvelog.domain.adventure.world import Floor, World
-from delvelog.domain.character import MemorizedSpell
-from delvelog.domain.goods import Goods, Hoard, Inventory
-from delvelog.domain.grid import Cell, Direction, Edge, LevelKey
-from delvelog.domain.ruleset import Ruleset
+from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey
+from delvelog.domain.base.values import FlagValue, Frozen
+from delvelog.domain.content.catalog import Catalog
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.goods import Goods, Hoard, Inventory
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.content.sheets import Effect, Enchantment, Terms
+from delvelog.domain.content.templates import ItemTemplate
+from delvelog.domain.content.terms import Ability, Alignment, Mode, Stance
 from delvelog.domain.rulings.casebook import Casebook
-from delvelog.domain.sheets import Effect, Enchantment, Terms
-from delvelog.domain.templates import ItemTemplate
-from delvelog.domain.values import Ability, Alignment, FlagValue, Frozen, Mode, Stance
 
 TOWN: LevelKey = ("", 0)
 
@@ -167,6 +169,10 @@ class State(Struct, kw_only=True):
     quests: dict[str, QuestState] = {}
     # None until a first ruling is recorded.
     rulings: Casebook | None = None
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.world.catalog
 
     @property
     def floor(self) -> Floor:

@@ -1,18 +1,21 @@
-"""Folding who is in the party, and what befalls any creature."""
+"""Folding who is in the party, and what they carry."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from delvelog.domain import events as ev
-from delvelog.domain.sheets import Sheet
+from delvelog.domain.content.goods import Equipped, Goods, Lot
+from delvelog.domain.content.sheets import Sheet
 from delvelog.domain.state.model import Member, State
-from delvelog.domain.state.registry import evolves, note_id
+from delvelog.domain.state.registry import Folds, note_id
+
+folds = Folds()
 
 
 def member_from(member_id: str, sheet: Sheet) -> Member:
     return Member(id=member_id, **asdict(sheet))
 
 
-@evolves(ev.MemberAddedEvent)
+@folds.on(ev.MemberAddedEvent)
 def member_added(state: State, event: ev.MemberAddedEvent) -> None:
     state.party[event.character_id] = member_from(event.character_id, event.sheet)
     note_id(state, event.character_id)
@@ -22,95 +25,129 @@ def member_added(state: State, event: ev.MemberAddedEvent) -> None:
         note_id(state, valuable.instance_id)
 
 
-@evolves(ev.MemberRemovedEvent)
+@folds.on(ev.MemberRemovedEvent)
 def member_removed(state: State, event: ev.MemberRemovedEvent) -> None:
     del state.party[event.character_id]
     state.departed[event.character_id] = None
 
 
-@evolves(ev.PartyReorderedEvent)
+@folds.on(ev.PartyReorderedEvent)
 def reordered(state: State, event: ev.PartyReorderedEvent) -> None:
     state.party = {member_id: state.party[member_id] for member_id in event.order}
 
 
-@evolves(ev.XpAwardedEvent)
+@folds.on(ev.XpAwardedEvent)
 def xp_awarded(state: State, event: ev.XpAwardedEvent) -> None:
     state.party[event.character_id].xp = event.xp_after
 
 
-@evolves(ev.LevelGainedEvent)
+@folds.on(ev.LevelGainedEvent)
 def level_gained(state: State, event: ev.LevelGainedEvent) -> None:
     state.party[event.character_id].level = event.level_after
 
 
-@evolves(ev.TallyKeptEvent)
+@folds.on(ev.TallyKeptEvent)
 def tally_kept(state: State, event: ev.TallyKeptEvent) -> None:
     state.carried_in_cp = event.carried_in_cp
     state.monster_xp = event.monster_xp
 
 
-@evolves(ev.FedEvent)
-def fed(state: State, event: ev.FedEvent) -> None:
-    state.party[event.character_id].days_short = 0
-
-
-@evolves(ev.WentShortEvent)
-def went_short(state: State, event: ev.WentShortEvent) -> None:
-    state.party[event.character_id].days_short = event.days
-
-
-@evolves(ev.OfferAnsweredEvent)
+@folds.on(ev.OfferAnsweredEvent)
 def offer_answered(state: State, event: ev.OfferAnsweredEvent) -> None:
     state.ill_will = event.ill_will
 
 
-@evolves(ev.RetainerHiredEvent)
+@folds.on(ev.RetainerHiredEvent)
 def hired(state: State, event: ev.RetainerHiredEvent) -> None:
     retainer = state.party[event.character_id]
     retainer.terms = event.terms
     retainer.paid_until = event.paid_until
 
 
-@evolves(ev.WagesPaidEvent)
+@folds.on(ev.WagesPaidEvent)
 def wages_paid(state: State, event: ev.WagesPaidEvent) -> None:
     state.party[event.character_id].paid_until = event.paid_until
 
 
-@evolves(ev.HitPointsEvent)
-def hit_points(state: State, event: ev.HitPointsEvent) -> None:
-    creature = state.creature(event.target_id)
-    creature.current_hp = event.current_hp
-    creature.max_hp = event.max_hp
+def _carrier(state: State, carrier_id: str) -> Member:
+    """NPC adventurers use up their things too."""
+    carrier = state.creature(carrier_id)
+    assert isinstance(carrier, Member)
+    return carrier
 
 
-@evolves(ev.DeathEvent)
-def died(state: State, event: ev.DeathEvent) -> None:
-    creature = state.creature(event.target_id)
-    creature.died_at = state.clock
-    creature.died_of = event.cause
+def _take_from(state: State, carrier_id: str, goods: Goods) -> None:
+    carrier = _carrier(state, carrier_id)
+    carrier.inventory = carrier.inventory.minus(goods)
 
 
-@evolves(ev.RevivedEvent)
-def revived(state: State, event: ev.RevivedEvent) -> None:
-    creature = state.creature(event.target_id)
-    creature.died_at = creature.died_of = None
+def _pile_up(state: State, goods: Goods) -> None:
+    piles = state.here.piles
+    if goods:
+        piles[state.cell] = piles.get(state.cell, Goods()) + goods
 
 
-@evolves(ev.EffectAttachedEvent)
-def effect_attached(state: State, event: ev.EffectAttachedEvent) -> None:
-    note_id(state, event.effect.effect_id)
-    if bearer := state.party.get(event.target_id) or state.foes.get(event.target_id):
-        bearer.effects += (event.effect,)
-    else:
-        state.cell_effects[event.target_id] = (*state.cell_effects.get(event.target_id, ()), event.effect)
+def _note_valuables(state: State, goods: Goods) -> None:
+    for valuable in goods.valuables:
+        note_id(state, valuable.instance_id)
 
 
-@evolves(ev.EffectExpiredEvent, ev.EffectReleasedEvent)
-def effect_ended(state: State, event: ev.EffectEnded) -> None:
-    bearer = state.party.get(event.target_id) or state.foes.get(event.target_id)
-    effects = bearer.effects if bearer else state.cell_effects.pop(event.target_id)
-    kept = tuple([effect for effect in effects if effect.effect_id != event.effect_id])
-    if bearer:
-        bearer.effects = kept
-    elif kept:
-        state.cell_effects[event.target_id] = kept
+@folds.on(ev.ItemAcquiredEvent)
+def acquired(state: State, event: ev.ItemAcquiredEvent) -> None:
+    member = state.party[event.character_id]
+    member.inventory = member.inventory.plus(event.goods)
+    _note_valuables(state, event.goods)
+
+
+@folds.on(ev.ItemsGivenEvent)
+def given(state: State, event: ev.ItemsGivenEvent) -> None:
+    """Frozen: a gift joins the oldest bundle of its kind."""
+    _take_from(state, event.character_id, event.goods)
+    recipient = state.party[event.recipient_id]
+    recipient.inventory = recipient.inventory.plus(event.goods, bundled=True)
+
+
+@folds.on(ev.ItemsDroppedEvent)
+def dropped(state: State, event: ev.ItemsDroppedEvent) -> None:
+    _take_from(state, event.character_id, event.goods)
+    _pile_up(state, event.goods)
+
+
+@folds.on(ev.ItemsLostEvent)
+def lost(state: State, event: ev.ItemsLostEvent) -> None:
+    _take_from(state, event.character_id, event.goods)
+
+
+@folds.on(ev.ItemConsumedEvent)
+def consumed(state: State, event: ev.ItemConsumedEvent) -> None:
+    _take_from(state, event.character_id, Goods((Lot(event.item_id, event.quantity),)))
+
+
+@folds.on(ev.ItemsLeftBehindEvent)
+def left_behind(state: State, event: ev.ItemsLeftBehindEvent) -> None:
+    _pile_up(state, event.goods)
+    _note_valuables(state, event.goods)
+
+
+@folds.on(ev.ItemEquippedEvent)
+def equipped(state: State, event: ev.ItemEquippedEvent) -> None:
+    """Frozen: the oldest bundle is equipped, whole."""
+    member = state.party[event.character_id]
+    size = member.inventory.pack[event.item_id][0]
+    rest = member.inventory.minus(Goods((Lot(event.item_id, size),)))
+    member.inventory = replace(rest, equipped=(*rest.equipped, Equipped(event.item_id, size, event.slot)))
+
+
+@folds.on(ev.ItemUnequippedEvent)
+def unequipped(state: State, event: ev.ItemUnequippedEvent) -> None:
+    member = state.party[event.character_id]
+    worn = list(member.inventory.equipped)
+    bundle = worn.pop([each.item_id for each in worn].index(event.item_id))
+    member.inventory = replace(member.inventory, equipped=tuple(worn)).plus(
+        Goods((Lot(event.item_id, bundle.quantity),))
+    )
+
+
+@folds.on(ev.ItemDefinedEvent)
+def defined(state: State, event: ev.ItemDefinedEvent) -> None:
+    state.templates[event.template.id] = event.template

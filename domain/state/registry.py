@@ -9,16 +9,16 @@ from delvelog.domain.state.model import State
 Fold = Callable[[State, Any], None]
 F = TypeVar("F", bound=Fold)
 
-# An event that is only told has none.
-FOLDS: dict[type[Event], Fold] = {}
 
+class Folds(dict[type[Event], Fold]):
+    """One subject's folds. An event that is only told has none."""
 
-def evolves(*kinds: type[Event]) -> Callable[[F], F]:
-    def register(fold: F) -> F:
-        FOLDS.update(dict.fromkeys(kinds, fold))
-        return fold
+    def on(self, *kinds: type[Event]) -> Callable[[F], F]:
+        def add(fold: F) -> F:
+            self.update(dict.fromkeys(kinds, fold))
+            return fold
 
-    return register
+        return add
 
 
 def note_id(state: State, issued: str) -> None:

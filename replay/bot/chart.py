@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from typing import Literal
 
-from delvelog.domain.grid import STEPS, Direction, LevelKey, edge_at, sides_of
+from delvelog.domain.base.grid import STEPS, Direction, LevelKey, edge_at, sides_of
 from delvelog.projections.maps import CellView, LevelMap
 from delvelog.projections.views import PlayerView
 

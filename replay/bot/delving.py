@@ -1,8 +1,8 @@
 """The bot in a dungeon: what to do where it stands, and where to go next."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.goods import GP
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.goods import GP
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PileView, PlayerView, Surroundings
 from delvelog.replay.bot import magic, roster, upkeep
@@ -74,7 +74,7 @@ def _loot(mind: Memory, around: Surroundings, here: Place, able: list[MemberView
 
 
 def _is_worth_taking(pile: PileView) -> bool:
-    rare = any(item.item_id not in equipment() for item in pile.items)
+    rare = any(item.item_id not in srd().equipment for item in pile.items)
     return rare or bool(pile.valuables) or pile.coins.value_cp - pile.coins.cp >= max(GP, pile.coins.cp)
 
 

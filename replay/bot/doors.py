@@ -1,7 +1,7 @@
 """Taking one leg of a route, and dealing with any door across it."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.grid import Direction
+from delvelog.domain.base.grid import Direction
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import Surroundings
 from delvelog.replay.bot import roster

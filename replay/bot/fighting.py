@@ -1,8 +1,8 @@
 """The bot among monsters: whether to talk, run or fight, and what each member does in a round."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.dice import parse_dice
-from delvelog.domain.rules.sides import MELEE_FEET
+from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.rules.core.sides import MELEE_FEET
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import EncounterView, GroupView, PlayerView
 from delvelog.replay.bot import magic, roster

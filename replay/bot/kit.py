@@ -1,10 +1,11 @@
 """What an adventurer should own, wear and wield."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.classes import CharacterClass, classes
-from delvelog.domain.catalog.equipment import Equipment, equipment
-from delvelog.domain.rules.creatures import slot_for
-from delvelog.domain.rules.tables import class_bar
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.goods import slot_for
+from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.rules.core.arithmetic import class_bar
 from delvelog.projections.sheets import MemberView
 from delvelog.replay.bot.memory import Ideas
 from delvelog.replay.bot.roster import known_gear
@@ -32,7 +33,7 @@ def _suits(kind: CharacterClass, item: Equipment) -> bool:
         "thieves_tools": bool(kind.ranks[0].skills),
         "iron_spikes": kind.armour != "any",
         "holy_symbol": kind.magic == "divine",
-        "sling_stones": not class_bar(kind, equipment()["sling"]),
+        "sling_stones": not class_bar(kind, srd().equipment["sling"]),
     }
     return special.get(item.id, True) and not class_bar(kind, item)
 
@@ -40,7 +41,7 @@ def _suits(kind: CharacterClass, item: Equipment) -> bool:
 def shopping_list(kind: CharacterClass, owned: dict[str, int], gold: int) -> list[str]:
     basket = []
     for choices, least in _NEEDS:
-        for item in (equipment()[each] for each in choices if _suits(kind, equipment()[each])):
+        for item in (srd().equipment[each] for each in choices if _suits(kind, srd().equipment[each])):
             if sum(owned.get(each, 0) for each in (choices if choices is RATIONS else [item.id])) >= least:
                 break
             if item.cost_gp <= gold:
@@ -55,13 +56,13 @@ def shop(member: MemberView) -> Ideas:
     owned: dict[str, int] = {}
     for item, gear in known_gear([*has.items, *has.wielded, has.worn_armour, has.shield]):
         owned[gear.id] = owned.get(gear.id, 0) + item.quantity
-    if basket := shopping_list(classes()[member.class_id], owned, has.purse.value_cp // 100):
+    if basket := shopping_list(srd().classes[member.class_id], owned, has.purse.value_cp // 100):
         yield cmd.PurchaseEquipment(member.id, tuple(basket))
 
 
 def equip(member: MemberView) -> Ideas:
     """The best armour, a shield, and any kind of one-handed weapon that is not in hand already."""
-    has, kind = member.inventory, classes()[member.class_id]
+    has, kind = member.inventory, srd().classes[member.class_id]
     worn = next((gear.ac - item.magical for item, gear in known_gear([has.worn_armour])), 0 if has.worn_armour else 9)
     in_hand = [gear for _, gear in known_gear(has.wielded)]
     for item, gear in known_gear(has.items):

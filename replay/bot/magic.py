@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.spells import spells
-from delvelog.domain.character import MemorizedSpell
-from delvelog.domain.rules.magic.aiming import missiles
-from delvelog.domain.rules.sides import MELEE_FEET
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.rules.core.sides import MELEE_FEET
+from delvelog.domain.rules.powers.aiming import missiles
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import GroupView, PlayerView
 from delvelog.replay.bot import roster
@@ -23,7 +22,7 @@ CURES = ("cure_light_wounds", "cure_serious_wounds")
 
 
 def _wanted(caster: MemberView) -> tuple[MemorizedSpell, ...]:
-    tradition, wanted = classes()[caster.class_id].magic, list[str]()
+    tradition, wanted = srd().classes[caster.class_id].magic, list[str]()
     for choices, slots in zip(REPERTOIRE[tradition] if tradition else (), caster.spell_slots, strict=False):
         known = [each for each in choices if tradition == "divine" or each in caster.spell_book]
         wanted += islice(cycle(known), slots)
@@ -37,9 +36,9 @@ def _casters(view: PlayerView) -> list[MemberView]:
 def study(view: PlayerView) -> Ideas:
     """In town: fill the spell books, sleep, and memorize."""
     for caster in _casters(view):
-        if classes()[caster.class_id].magic == "arcane":
+        if srd().classes[caster.class_id].magic == "arcane":
             for level, (choices, slots) in enumerate(zip(REPERTOIRE["arcane"], caster.spell_slots, strict=False), 1):
-                if sum(spells()[each].level == level for each in caster.spell_book) < slots:
+                if sum(srd().spells[each].level == level for each in caster.spell_book) < slots:
                     yield from (cmd.LearnSpell(caster.id, each) for each in choices if each not in caster.spell_book)
         if len(wanted := _wanted(caster)) > len(caster.memorized_spells):
             yield cmd.PrepareSpells(caster.id, wanted) if caster.can_prepare else cmd.Rest("night")
@@ -70,7 +69,7 @@ def tend_wounds(view: PlayerView) -> Ideas:
 
 def turners(view: PlayerView, group: GroupView) -> list[MemberView]:
     undead = "undead" in roster.lore(group).tags
-    return [each for each in roster.able(view) if undead and "turn_undead" in classes()[each.class_id].traits]
+    return [each for each in roster.able(view) if undead and "turn_undead" in srd().classes[each.class_id].traits]
 
 
 def in_battle(view: PlayerView, member: MemberView, group: GroupView, first: bool) -> Iterator[cmd.BattleDeclaration]:
@@ -91,7 +90,7 @@ def in_battle(view: PlayerView, member: MemberView, group: GroupView, first: boo
         ("magic_missile", "missiles", True),
         ("web", "entangle", crowd and apart),
     ):
-        if apt and _knows(member, spell_id) and group.distance_feet <= spells()[spell_id].modes[mode].range:
+        if apt and _knows(member, spell_id) and group.distance_feet <= srd().spells[spell_id].modes[mode].range:
             marks = (awake[0].id,) * missiles(member.level) if mode == "missiles" else ()
             yield cmd.BattleDeclaration(member.id, "cast", group.id, None, spell_id, mode, targets=marks)
     for spell_id, mode in (("bless", "battle"), ("shield", "shield"), ("mirror_image", "images")):

@@ -4,13 +4,12 @@ from random import Random
 
 from msgspec.structs import replace
 
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.character import Character
-from delvelog.domain.creation import create_character, outfit
-from delvelog.domain.dice import seed_text
-from delvelog.domain.errors import InputError
-from delvelog.domain.rules.tables import modifier
+from delvelog.domain.base.dice import seed_text
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import Character
+from delvelog.domain.rules.core.arithmetic import modifier
+from delvelog.domain.rules.party.creation import create_character, outfit
 from delvelog.replay.bot.kit import shopping_list
 from delvelog.replay.bot.magic import REPERTOIRE
 
@@ -32,14 +31,14 @@ def roll_party(seed: int | None, level: int = 1) -> tuple[Character, ...]:
 
 
 def recruit(dice: Random, name: str, class_id: str, level: int) -> Character:
-    kind = classes()[class_id]
+    kind = srd().classes[class_id]
     ranks = kind.ranks[:level]
     novice = create_character(name, class_id, seed=dice.getrandbits(64), ruleset={"hp_reroll_at_first_level": True})
     hp = novice.max_hp + kind.hp_past_ninth * len(ranks[9:])
     hp += sum(max(1, dice.randint(1, kind.hit_die) + modifier(novice.scores["con"])) for _ in ranks[1:9])
     gold = novice.inventory.purse.gp + 50 * len(ranks[1:4])
     basket = shopping_list(kind, {}, gold)
-    arms = [each for each in basket if equipment()[each].kind in ("weapon", "armour", "shield")]
+    arms = [each for each in basket if srd().equipment[each].kind in ("weapon", "armour", "shield")]
     known = zip(REPERTOIRE["arcane"], ranks[-1].spells if kind.magic == "arcane" else (), strict=False)
     return replace(
         novice,

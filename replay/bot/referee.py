@@ -6,10 +6,11 @@ from random import Random
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.story import FlagEquals, FlagSet
-from delvelog.domain.catalog.equipment import equipment
+from delvelog.domain.base.values import FlagValue, Frozen
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.goods import GP
+from delvelog.domain.content.terms import DAY
 from delvelog.domain.entry import StartSession
-from delvelog.domain.goods import GP
-from delvelog.domain.values import DAY, FlagValue, Frozen
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PlayerView
 from delvelog.replay.bot import roster
@@ -65,7 +66,7 @@ class Referee:
             yield cmd.AddMember(recruit(dice, _unused_name(dice, view), member.class_id, level))
         heir = next((each for each in self._look().party if each not in lost and not each.retainer), None)
         for item in member.inventory.items + member.inventory.wielded:
-            if heir and not item.magical and item.item_id not in equipment():
+            if heir and not item.magical and item.item_id not in srd().equipment:
                 yield cmd.GrantItem(heir.id, item.item_id, item.quantity)
         yield cmd.RemoveMember(member.id)
 

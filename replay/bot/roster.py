@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.equipment import Equipment, equipment
-from delvelog.domain.catalog.monsters import Monster, monsters
-from delvelog.domain.goods import GP
-from delvelog.domain.rules.creatures import HELPLESS
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.goods import GP
+from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.content.rows.monsters import Monster
+from delvelog.domain.rules.core.creatures import HELPLESS
 from delvelog.projections.sheets import ItemView, MemberView
 from delvelog.projections.views import GroupView, PlayerView
 
@@ -30,8 +30,8 @@ def count(member: MemberView, *item_ids: str) -> int:
 
 
 def known_gear(items: Iterable[ItemView | None]) -> Iterator[tuple[ItemView, Equipment]]:
-    catalog = equipment()
-    return ((item, catalog[item.base_id]) for item in items if item and item.base_id in catalog)
+    catalog = srd().equipment
+    return ((item, catalog[item.base_id]) for item in items if item and item.base_id and item.base_id in catalog)
 
 
 def wealth_cp(members: Iterable[MemberView]) -> int:
@@ -45,18 +45,18 @@ def health(members: list[MemberView]) -> float:
 
 
 def thieves(members: list[MemberView]) -> list[MemberView]:
-    return [each for each in members if classes()[each.class_id].ranks[0].skills]
+    return [each for each in members if srd().classes[each.class_id].ranks[0].skills]
 
 
 def keenest(members: list[MemberView], sense: str) -> list[MemberView]:
-    return sorted(members, key=lambda each: (-classes()[each.class_id].senses.get(sense, 0), each.id))
+    return sorted(members, key=lambda each: (-srd().classes[each.class_id].senses.get(sense, 0), each.id))
 
 
 @cache
 def _bestiary() -> dict[str, Monster]:
     """What any player may have read. Of monsters that share a name, it has the weakest."""
-    return {kind.name: kind for kind in sorted(monsters().values(), key=lambda kind: -kind.hit_dice)}
+    return {kind.name: kind for kind in sorted(srd().monsters.values(), key=lambda kind: -kind.hit_dice)}
 
 
 def lore(group: GroupView) -> Monster:
-    return _bestiary().get(group.label) or monsters()["gnoll"]
+    return _bestiary().get(group.label) or srd().monsters["gnoll"]

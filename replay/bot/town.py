@@ -1,7 +1,7 @@
 """The bot in town: sell, recover, shop, and choose a dungeon."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.tables import MAXIMUM_LOAD
+from delvelog.domain.rules.core.arithmetic import MAXIMUM_LOAD
 from delvelog.projections.views import PlayerView
 from delvelog.replay.bot import kit, magic, roster
 from delvelog.replay.bot.memory import Ideas, Memory

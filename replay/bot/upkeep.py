@@ -3,8 +3,8 @@
 from msgspec.structs import asdict
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.goods import GP, Coins
-from delvelog.domain.values import TURN
+from delvelog.domain.content.goods import GP, Coins
+from delvelog.domain.content.terms import TURN
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PlayerView, Surroundings
 from delvelog.replay.bot import kit, roster

@@ -6,11 +6,9 @@ from random import Random
 from typing import Any, get_args
 
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.catalog.monsters import monsters
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.terms import ROUNDS, Alignment, Condition, SaveCategory, Stance
 from delvelog.domain.loading import parse_adventure
-from delvelog.domain.values import ROUNDS, Alignment, Condition, SaveCategory, Stance
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS
 from delvelog.replay.fuzzing.refereeing import FLAG_VALUES, FLAGS
 
@@ -110,7 +108,7 @@ class _Author(Random):
         }
 
     def monster_id(self) -> str:
-        return self.choice(VERMIN if self.chance(0.5) else list(monsters()))
+        return self.choice(VERMIN if self.chance(0.5) else list(srd().monsters))
 
     def band(self) -> Part:
         count: Part = {"count_dice": "1d6"} if self.chance(0.5) else {"count_fixed": self.randint(1, 3)}
@@ -132,8 +130,8 @@ class _Author(Random):
             "kind": "treasure_cache",
             "coins": {"gp": self.randrange(400), "cp": self.choice((0, 7, 3_000))},
             "valuables": self.several(2, lambda: {"kind": "gem", "value_gp": self.randrange(500), "weight_coins": 1}),
-            "item_ids": self.several(2, lambda: self.choice([*equipment(), *[KEY["id"], BLADE["id"]] * 10])),
-            "magic_item_ids": self.several(2, lambda: self.choice(list(magic_items()))),
+            "item_ids": self.several(2, lambda: self.choice([*srd().equipment, *[KEY["id"], BLADE["id"]] * 10])),
+            "magic_item_ids": self.several(2, lambda: self.choice(list(srd().magic_items))),
             "trap": self.maybe(0.6, lambda: self.trap("treasure", "open")),
         }
 
@@ -156,7 +154,7 @@ class _Author(Random):
         return {"kind": kind, "trigger": trigger, "effect": effect, "affects": self.choice(("triggerer", "party"))}
 
     def beast(self) -> Part:
-        model = monsters()[self.choice(list(monsters()))]
+        model = srd().monsters[self.choice(list(srd().monsters))]
         effects = [effect for routine in model.routines for attack in routine for effect in attack.effects]
         bite = {"name": "bite", "damage": self.choice(("1d6", "1d2-2", None)), "effects": effects[:2]}
         return {
@@ -201,7 +199,7 @@ class _Author(Random):
             "level_entered": {"dungeon_id": name, "level_number": number},
             "dungeon_entered": {"dungeon_id": name},
             "town_entered": {},
-            "item_acquired": {"item_id": self.choice((KEY["id"], "torch", self.choice(list(magic_items()))))},
+            "item_acquired": {"item_id": self.choice((KEY["id"], "torch", self.choice(list(srd().magic_items))))},
             "monster_defeated": {"template_id": self.choice(VERMIN)},
             "flag_set": {"key": self.choice(FLAGS)} if self.chance(0.6) else self.flag(),
         }
@@ -214,7 +212,7 @@ class _Author(Random):
         spot = {"dungeon_id": name, "level_number": number, "position": self.choice(self.cells[key]), "facing": "east"}
         kinds: Part = {"set_door_state": self.choice(self.doors) | {"open": self.chance(0.7)}} if self.doors else {}
         kinds |= {
-            "grant_item": who | {"item_id": self.choice((KEY["id"], "torch", self.choice(list(magic_items()))))},
+            "grant_item": who | {"item_id": self.choice((KEY["id"], "torch", self.choice(list(srd().magic_items))))},
             "grant_coins": who | {"coins": {"gp": 25}},
             "award_xp": who | {"amount": 300},
             "set_flag": self.flag(),

@@ -1,6 +1,5 @@
 """Two ways to catch a leak: mark each secret text, and build a twin of the game that has no secrets to leak."""
 
-from copy import copy
 from typing import Any
 
 import msgspec
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from delvelog.domain.adventure.document import Adventure, Area, Feature, Level
 from delvelog.domain.adventure.story import Quest
 from delvelog.domain.adventure.world import Floor, World, parse_edge
-from delvelog.domain.rules.story import is_revealed
+from delvelog.domain.rules.story.quests import is_revealed
 from delvelog.domain.state import State, dump, load
 from delvelog.domain.state.model import LevelState
 from delvelog.replay.fuzzing.drawing import SECRET
@@ -32,9 +31,7 @@ def marked(adventure: Adventure) -> Adventure:
 
 def reloaded(state: State) -> State:
     """The state as a snapshot gives it back, with nothing remembered."""
-    world = copy(state.world)
-    world.remembered = {}
-    return load(dump(state), world)
+    return load(dump(state), state.world.without_caches())
 
 
 class Blindfold:
@@ -46,7 +43,7 @@ class Blindfold:
     def __call__(self, state: State) -> State:
         adventure = state.world.adventure
         world = World(replace(adventure, triggers=(), quests=tuple(_quest(state, each) for each in adventure.quests)))
-        world.equipment, world.monsters = state.world.equipment, state.world.monsters
+        world.catalog = state.catalog
         for key, here in state.levels.items():
             if key in world.levels:
                 doors = tuple([edge for edge, door in here.doors.items() if door.discovered])

@@ -3,12 +3,11 @@
 from typing import get_args
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.catalog.powers import Power
-from delvelog.domain.catalog.spells import spell_list, spells
-from delvelog.domain.character import MemorizedSpell
-from delvelog.domain.rules.creatures import class_of, is_able, rank_of, tags
-from delvelog.domain.rules.magic.aiming import missiles
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.rows.powers import Power
+from delvelog.domain.rules.core.creatures import class_of, is_able, rank_of, tags
+from delvelog.domain.rules.powers.aiming import missiles
 from delvelog.domain.state import Group, Member
 from delvelog.replay.fuzzing.drawing import SIDES, Draw, NoChance, generates
 
@@ -16,19 +15,19 @@ from delvelog.replay.fuzzing.drawing import SIDES, Draw, NoChance, generates
 def _targets(draw: Draw, user: Member, power: Power) -> tuple[str, ...]:
     state = draw.state
     if draw.chance(0.1):
-        things = (draw.one(state.world.equipment), draw.one(state.world.monsters), state.place("cell"), "stairs")
+        things = (draw.one(state.catalog.equipment), draw.one(state.catalog.monsters), state.place("cell"), "stairs")
         return draw.some([*state.party, *state.foes, *SIDES, *things, *draw.holdings(user)[-2:]])
     if power.reach == "side":
         return (draw.one(SIDES),)
     pool = list(state.foes if state.foes and power.hostile != draw.chance(0.1) else state.party)
     count = {"one": 1, "place": 1, "each": missiles(user.level), "many": draw.randint(1, 4)}.get(power.reach, 0)
-    form = (draw.one(state.world.monsters),) if power.does == "transform" else ()
+    form = (draw.one(state.catalog.monsters),) if power.does == "transform" else ()
     return (*draw.choices(pool, k=count), *form)
 
 
 def _spell(draw: Draw, caster: Member) -> cmd.CastSpell:
     ready = draw.one(caster.memorized_spells)
-    spell = spells()[ready.spell_id]
+    spell = srd().spells[ready.spell_id]
     reverse = ready.reversed or (spell.tradition == "divine" and bool(spell.reversed_modes) and draw.chance(0.4))
     mode, power = draw.one(spell.form(reverse).items())
     return cmd.CastSpell(caster.id, spell.id, mode, reverse, _targets(draw, caster, power))
@@ -42,7 +41,7 @@ def _use(draw: Draw, member: Member) -> cmd.UseItem:
     item_id = draw.one(_magic(draw, member))
     enchantment = draw.state.enchantments[item_id]
     spell_id = draw.one(enchantment.spells) if enchantment.spells else None
-    modes = spells()[spell_id].modes if spell_id else magic_items()[enchantment.template_id].uses
+    modes = srd().spells[spell_id].modes if spell_id else srd().magic_items[enchantment.template_id].uses
     mode, power = draw.one(modes.items()) if draw.chance(0.95) else (None, Power())
     targets = _targets(draw, member, power)
     if len(targets) == 1:
@@ -68,23 +67,25 @@ def _identify(draw: Draw) -> cmd.IdentifyItem:
 
 @generates(cmd.PrepareSpells, 3)
 def _prepare(draw: Draw) -> cmd.PrepareSpells:
-    caster = draw.member(lambda member: member.slept and rank_of(member).spells)
-    tradition, wanted = class_of(caster).magic or "arcane", []
-    for level, slots in enumerate(rank_of(caster).spells, 1):
-        known = [each for each in spell_list(tradition, level) if tradition == "divine" or each in caster.spell_book]
+    caster = draw.member(lambda member: member.slept and rank_of(draw.state, member).spells)
+    tradition, wanted = class_of(draw.state, caster).magic or "arcane", []
+    for level, slots in enumerate(rank_of(draw.state, caster).spells, 1):
+        known = [
+            each for each in srd().spell_list(tradition, level) if tradition == "divine" or each in caster.spell_book
+        ]
         for spell_id in draw.choices(known, k=slots + draw.chance(0.02)) if known else ():
-            reversible = tradition == "arcane" and spells()[spell_id].reversed_modes
+            reversible = tradition == "arcane" and srd().spells[spell_id].reversed_modes
             wanted.append(MemorizedSpell(spell_id, draw.chance(0.4 if reversible else 0.005)))
     if draw.chance(0.05):
-        wanted.append(MemorizedSpell(draw.one([*spells(), "nothing"])))
+        wanted.append(MemorizedSpell(draw.one([*srd().spells, "nothing"])))
     return cmd.PrepareSpells(caster.id, tuple(wanted))
 
 
 @generates(cmd.LearnSpell, 0.7)
 def _learn(draw: Draw) -> cmd.LearnSpell:
-    caster = draw.member(lambda member: class_of(member).magic == "arcane")
-    level = draw.randint(1, max(1, len(rank_of(caster).spells)))
-    return cmd.LearnSpell(caster.id, draw.one(spell_list("arcane", level) if draw.chance(0.9) else spells()))
+    caster = draw.member(lambda member: class_of(draw.state, member).magic == "arcane")
+    level = draw.randint(1, max(1, len(rank_of(draw.state, caster).spells)))
+    return cmd.LearnSpell(caster.id, draw.one(srd().spell_list("arcane", level) if draw.chance(0.9) else srd().spells))
 
 
 @generates(cmd.PurchaseHealing, 2)

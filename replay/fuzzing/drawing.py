@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.grid import STEPS, Direction
 from delvelog.domain.commands import COMMANDS, Command, parse_command
-from delvelog.domain.errors import InputError
-from delvelog.domain.goods import Coins
-from delvelog.domain.grid import STEPS, Direction
-from delvelog.domain.rules.creatures import is_able
-from delvelog.domain.rules.play import ANY_MODE, RULES
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.rules.core.creatures import is_able
+from delvelog.domain.rules.play import ANY_MODE
+from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import Member, State
 
 T = TypeVar("T")
@@ -88,7 +89,7 @@ class Temper:
         self._odds = {
             mode: list(
                 accumulate(
-                    weight * (1 if mode in RULES[kind][0] else OUT_OF_TURN)
+                    weight * (1 if mode in RULES[kind].modes else OUT_OF_TURN)
                     for kind, weight in zip(self._kinds, weights, strict=True)
                 )
             )
@@ -111,7 +112,7 @@ def _spoil(draw: Draw, command: Command) -> Command:
     """Put a stray value in one field, as a confused client would."""
     state = draw.state
     field, value = draw.one(each for each in asdict(command).items() if isinstance(each[1], str | tuple | None))
-    strays = [*state.departed, *state.foes, *state.enchantments, draw.one(state.world.equipment), *SIDES, "nothing"]
+    strays = [*state.departed, *state.foes, *state.enchantments, draw.one(state.catalog.equipment), *SIDES, "nothing"]
     stray = SECRET if field == "source" else draw.one([*state.party, *draw.some(strays, 6), "pile"])
     spoiled = draw.one([value[1:], value + value[:1], (*value, stray)]) if isinstance(value, tuple) else stray
     try:

@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import Literal
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.creatures import gear
-from delvelog.domain.rules.declarations import ACTIONS
+from delvelog.domain.rules.combat.declarations import ACTIONS
+from delvelog.domain.rules.core.creatures import gear
+from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, front_rank, groups_left
 from delvelog.domain.rules.play import Refusal
-from delvelog.domain.rules.sides import MELEE_FEET, declarers, front_rank, groups_left
 from delvelog.domain.state import Group, Member
 from delvelog.replay.fuzzing.casting import declare_magic_item, declare_spell, declare_turning
 from delvelog.replay.fuzzing.drawing import Draw, NoChance, generates

@@ -5,16 +5,14 @@ from typing import get_args
 
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.catalog.spells import spell_list
-from delvelog.domain.character import CarriedItem, Character, MemorizedSpell
-from delvelog.domain.creation import outfit
-from delvelog.domain.goods import Coins
-from delvelog.domain.rules.tables import class_bar
-from delvelog.domain.ruleset import Encumbrance, Ruleset
-from delvelog.domain.templates import ItemTemplate
-from delvelog.domain.values import Ability, Alignment
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import CarriedItem, Character, MemorizedSpell
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.ruleset import Encumbrance, Ruleset
+from delvelog.domain.content.templates import ItemTemplate
+from delvelog.domain.content.terms import Ability, Alignment
+from delvelog.domain.rules.core.arithmetic import class_bar
+from delvelog.domain.rules.party.creation import outfit
 
 NAMES = ("Aud", "Brannoch", "Cerys", "Dov", "Éowa", "{name}")
 KIT = ("torch", "tinder_box", "lantern", "oil_flask", "holy_water", "iron_spikes", "rations_iron", "waterskin")
@@ -23,16 +21,16 @@ KEEPSAKE = ItemTemplate("weapon", "heirloom", "Heirloom", 0, damage="1d6", quali
 
 def random_character(random: Random, level: int | None = None, class_id: str | None = None) -> Character:
     """Equipped for a delve, with its spells ready."""
-    kind = classes()[class_id or random.choice(list(classes()))]
+    kind = srd().classes[class_id or random.choice(list(srd().classes))]
     level = min(level or random.choice((1, 1, 2, 3, 5, 7, 9, 14)), len(kind.ranks))
     rank = kind.ranks[level - 1]
-    allowed = [item for item in equipment().values() if not class_bar(kind, item)]
+    allowed = [item for item in srd().equipment.values() if not class_bar(kind, item)]
     weapons = [item.id for item in allowed if item.kind == "weapon"]
     suits = [item.id for item in allowed if item.kind == "armour"]
     worn = random.sample(weapons, min(2, len(weapons))) + random.sample(suits, min(1, len(suits)))
-    kit = [item_id for item_id in KIT if random.random() < 0.75] + ["thieves_tools"] * bool(rank.skills)
+    kit = [item_id for item_id in KIT if random.random() < 0.75] + (["thieves_tools"] if rank.skills else [])
     ready = [
-        random.choice(spell_list(kind.magic, spell_level))
+        random.choice(srd().spell_list(kind.magic, spell_level))
         for spell_level, slots in enumerate(rank.spells, 1)
         for _ in range(slots)
         if kind.magic

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import get_args
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.grid import Direction, edge_at, step
-from delvelog.domain.rules.creatures import is_able, rank_of, trait
-from delvelog.domain.rules.doors import Doorway, doorway
-from delvelog.domain.rules.encumbrance import movement_rate, party_rate
-from delvelog.domain.rules.layout import is_clear, known_door
-from delvelog.domain.rules.light import can_kindle, is_lit
+from delvelog.domain.base.grid import Direction, edge_at, step
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.rules.core.creatures import is_able, rank_of, trait
+from delvelog.domain.rules.core.encumbrance import movement_rate, party_rate
+from delvelog.domain.rules.core.layout import is_clear, known_door
+from delvelog.domain.rules.core.light import can_kindle, is_lit
+from delvelog.domain.rules.dungeon.doors import Doorway, doorway
 from delvelog.domain.state import TOWN, Member
 from delvelog.domain.state.model import LevelState
 from delvelog.replay.fuzzing.drawing import SIDES, Draw, NoChance, generates
@@ -45,7 +45,7 @@ def _caches(draw: Draw) -> list[str]:
 
 def _thief(draw: Draw) -> Member:
     _only_if(draw, is_lit(draw.state))
-    return draw.member(lambda member: is_able(member) and rank_of(member).skills)
+    return draw.member(lambda member: is_able(member) and rank_of(draw.state, member).skills)
 
 
 @generates(cmd.EnterDungeon, 12)
@@ -131,7 +131,7 @@ def _disarm(draw: Draw) -> cmd.RemoveTreasureTrap:
 
 @generates(cmd.TakeTreasure, 12)
 def _take(draw: Draw) -> cmd.TakeTreasure:
-    names = _caches(draw) + ["pile"] * (draw.state.cell in draw.state.here.piles)
+    names = _caches(draw) + (["pile"] if draw.state.cell in draw.state.here.piles else [])
     _only_if(draw, is_lit(draw.state) or draw.chance(0.3))  # or no thief would get to look first
     return cmd.TakeTreasure(draw.one(names), draw.member().id if draw.chance(0.3) else None)
 
@@ -167,7 +167,7 @@ def _reorder(draw: Draw) -> cmd.ReorderParty:
 def _equip(draw: Draw) -> cmd.EquipItem:
     member = draw.member()
     item_id = draw.one(member.inventory.pack)
-    _only_if(draw, item_id not in equipment() or equipment()[item_id].kind != "gear")
+    _only_if(draw, item_id not in srd().equipment or srd().equipment[item_id].kind != "gear")
     return cmd.EquipItem(member.id, item_id)
 
 
@@ -192,7 +192,7 @@ def _drop(draw: Draw) -> cmd.DropItems:
 
 @generates(cmd.PurchaseEquipment, 6)
 def _buy(draw: Draw) -> cmd.PurchaseEquipment:
-    return cmd.PurchaseEquipment(draw.member().id, (draw.one(equipment()), *draw.some(equipment(), 2)))
+    return cmd.PurchaseEquipment(draw.member().id, (draw.one(srd().equipment), *draw.some(srd().equipment, 2)))
 
 
 @generates(cmd.SellTreasure, 6)

@@ -4,10 +4,11 @@ from typing import get_args
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.rules.creatures import conditions
-from delvelog.domain.rules.light import is_lit
-from delvelog.domain.values import ROUNDS, Condition, FlagValue
+from delvelog.domain.base.values import FlagValue
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.terms import ROUNDS, Condition
+from delvelog.domain.rules.core.creatures import conditions
+from delvelog.domain.rules.core.light import is_lit
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS, Draw, NoChance, generates
 from delvelog.replay.fuzzing.parties import random_character
 
@@ -45,8 +46,8 @@ def _grant_item(draw: Draw) -> cmd.GrantItem:
     if not is_lit(draw.state) and draw.chance(0.5):
         return cmd.GrantItem(draw.member().id, draw.one(("torch", "tinder_box")), 3)
     if draw.chance(0.7):
-        return cmd.GrantItem(draw.member().id, draw.one(magic_items()), draw.one((1, 1, 2)))
-    item_ids = [each.id for each in world.adventure.items] if draw.chance(0.3) else world.equipment
+        return cmd.GrantItem(draw.member().id, draw.one(srd().magic_items), draw.one((1, 1, 2)))
+    item_ids = [each.id for each in world.adventure.items] if draw.chance(0.3) else world.catalog.equipment
     return cmd.GrantItem(draw.member().id, draw.one(item_ids), draw.amount(3, 10_000))
 
 
@@ -75,7 +76,9 @@ def _award(draw: Draw) -> cmd.AwardXP:
 @generates(cmd.SpawnMonsters, 1)
 def _spawn(draw: Draw) -> cmd.SpawnMonsters:
     world = draw.state.world
-    template_id = draw.one([each.id for each in world.adventure.monsters] if draw.chance(0.1) else world.monsters)
+    template_id = draw.one(
+        [each.id for each in world.adventure.monsters] if draw.chance(0.1) else world.catalog.monsters
+    )
     feet = draw.one((0, 5, 10, 30, 60, 200))
     if draw.chance(0.3):
         return cmd.SpawnMonsters(template_id=template_id, count_dice=draw.one(("1d6", "1d4-3")), distance_feet=feet)

@@ -5,7 +5,7 @@ from typing import get_args
 from msgspec import UNSET
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.rulings import context_of
+from delvelog.domain.rules.table.rulings import context_of
 from delvelog.domain.rulings import Manifest, Policy
 from delvelog.domain.rulings.policy import Author, Decision, DecisionKind, PolicyQuery, Scope
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS, Draw, generates

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import game
-from delvelog.domain.grid import STEPS
+from delvelog.domain.base.grid import STEPS
 from tests.scenes import ENTER, A, B, corridor, hall, hero, room
 
 MARKER = "MARKER"

@@ -4,7 +4,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.content.catalog import srd
 from delvelog.mcp_server.legal import Survey
 from tests.scenes import ENTER, A, B, fight, hall, hero
 
@@ -21,14 +21,14 @@ def holding(template_id, *commands, class_id="magic_user"):
 
 def test_dry_runs_and_legal_commands_are_the_same_for_all_items_that_look_alike():
     heard = {}
-    for template_id in magic_items():
+    for template_id in srd().magic_items:
         session = holding(template_id)
         seat, params = session.player(), {"character_id": A, "item_id": ITEM}
         answers = [seat.query(name, params).verdict for name in ("use_item", "equip_item")]
         assert answers == ["cannot-adjudicate"] * 2
         legal = session._read(None, lambda state: Survey(state, True, None).result("use_item"))
         assert heard.setdefault(seat.view().party[0].inventory.items[-1], legal) == legal, template_id
-    assert len(heard) < len(magic_items()) / 3
+    assert len(heard) < len(srd().magic_items) / 3
 
 
 def lit(session):

@@ -8,12 +8,11 @@ from typing import get_args
 
 import pytest
 
-from delvelog.domain.catalog.adventurers import adventurer_rows, kits
-from delvelog.domain.catalog.classes import classes
-from delvelog.domain.catalog.encounters import encounter_table
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.catalog.monsters import Attack, monsters
-from delvelog.domain.catalog.treasure import Category, Share, treasure_tables, treasure_types
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.adventurers import adventurer_rows, kits
+from delvelog.domain.content.rows.encounters import encounter_table
+from delvelog.domain.content.rows.monsters import Attack
+from delvelog.domain.content.rows.treasure import Category, Share, treasure_tables, treasure_types
 
 CATEGORIES = get_args(Category)
 DICE = re.compile(r"[1-9]\d*(d(2|3|4|6|8|10|12|20|100)([+-]\d+)?(x\d+)?)?")
@@ -35,27 +34,27 @@ def magic_item_ids():
 
 def test_ids_are_those_that_adventure_documents_use(corpus):
     ids = json.loads((corpus / "ids.json").read_text(encoding="utf-8"))
-    assert set(classes()) == set(ids["classes"])
-    assert set(equipment()) == set(ids["equipment"])
-    assert set(monsters()) == set(ids["monsters"])
+    assert set(srd().classes) == set(ids["classes"])
+    assert set(srd().equipment) == set(ids["equipment"])
+    assert set(srd().monsters) == set(ids["monsters"])
     assert magic_item_ids() == set(ids["magic_items"])
 
 
 def test_every_id_resolves():
-    items = [item for row in classes().values() for item in row.only_weapons + row.barred_weapons]
-    items += [row.fuel for row in equipment().values() if row.fuel]
+    items = [item for row in srd().classes.values() for item in row.only_weapons + row.barred_weapons]
+    items += [row.fuel for row in srd().equipment.values() if row.fuel]
     items += [item for row in treasure_tables()["armour_type"] for item in row.results]
-    assert set(items) <= set(equipment())
-    assert {monster for row in encounter_rows() for monster in row.monster_ids} <= set(monsters())
-    assert {letter for row in monsters().values() for letter in row.treasure} <= set(treasure_types())
-    assert {row.class_id for row in adventurer_rows()} == set(kits()) == set(classes())
+    assert set(items) <= set(srd().equipment)
+    assert {monster for row in encounter_rows() for monster in row.monster_ids} <= set(srd().monsters)
+    assert {letter for row in srd().monsters.values() for letter in row.treasure} <= set(treasure_types())
+    assert {row.class_id for row in adventurer_rows()} == set(kits()) == set(srd().classes)
     assert tuple(row.results[0] for row in treasure_tables()["category"]) == CATEGORIES
 
 
 def test_all_dice_are_written_one_way():
-    dice = [row.damage for row in equipment().values()]
-    dice += [attack.damage for row in monsters().values() for routine in row.routines for attack in routine]
-    dice += [row.number_appearing for row in monsters().values()]
+    dice = [row.damage for row in srd().equipment.values()]
+    dice += [attack.damage for row in srd().monsters.values() for routine in row.routines for attack in routine]
+    dice += [row.number_appearing for row in srd().monsters.values()]
     dice += [share.count for shares in treasure_types().values() for share in shares]
     dice += [text for row in encounter_rows() for text in (row.count, row.variant_dice)]
     dice += [text for row in adventurer_rows() for text in (row.basic_level, row.expert_level)]
@@ -89,12 +88,12 @@ def xp_by_table(monster):
 
 
 def test_xp_follows_hit_dice_and_stars():
-    assert {row.id: (row.xp, xp_by_table(row)) for row in monsters().values() if row.xp != xp_by_table(row)} == {}
+    assert {row.id: (row.xp, xp_by_table(row)) for row in srd().monsters.values() if row.xp != xp_by_table(row)} == {}
 
 
-@pytest.mark.parametrize("class_id", classes())
+@pytest.mark.parametrize("class_id", srd().classes)
 def test_a_kit_is_legal_for_its_class(class_id):
-    rules, kit = classes()[class_id], [equipment()[item] for item in kits()[class_id]]
+    rules, kit = srd().classes[class_id], [srd().equipment[item] for item in kits()[class_id]]
     weapons = {item.id for item in kit if item.kind == "weapon"}
     assert weapons
     assert weapons <= set(rules.only_weapons or weapons) - set(rules.barred_weapons)
@@ -105,27 +104,27 @@ def test_a_kit_is_legal_for_its_class(class_id):
 
 def test_classes_have_their_pages_figures():
     levels = {"dwarf": 12, "elf": 10, "halfling": 8}
-    assert {row.id: len(row.ranks) for row in classes().values()} == dict.fromkeys(classes(), 14) | levels
-    assert [rank.spells for rank in classes()["cleric"].ranks[:6:5]] == [(), (2, 2, 1, 1)]
-    assert classes()["magic_user"].ranks[-1].xp == 1_050_000
-    assert classes()["thief"].ranks[5].skills["hide"] == 36
-    assert classes()["dwarf"].hp_past_ninth == 3
+    assert {row.id: len(row.ranks) for row in srd().classes.values()} == dict.fromkeys(srd().classes, 14) | levels
+    assert [rank.spells for rank in srd().classes["cleric"].ranks[:6:5]] == [(), (2, 2, 1, 1)]
+    assert srd().classes["magic_user"].ranks[-1].xp == 1_050_000
+    assert srd().classes["thief"].ranks[5].skills["hide"] == 36
+    assert srd().classes["dwarf"].hp_past_ninth == 3
 
 
 def test_equipment_has_its_pages_figures():
-    torch, lantern = equipment()["torch"], equipment()["lantern"]
+    torch, lantern = srd().equipment["torch"], srd().equipment["lantern"]
     assert (torch.kind, torch.lot, torch.damage, torch.harms_as, torch.burn_turns) == ("gear", 6, "1d4", ("fire",), 6)
     assert (lantern.burn_turns, lantern.fuel) == (24, "oil_flask")
-    assert equipment()["sling"].ranges == (40, 80, 160)
+    assert srd().equipment["sling"].ranges == (40, 80, 160)
 
 
 def test_monsters_have_their_pages_figures():
-    ghoul, troll, bat = monsters()["ghoul"], monsters()["troll"], monsters()["normal_bat"]
+    ghoul, troll, bat = srd().monsters["ghoul"], srd().monsters["troll"], srd().monsters["normal_bat"]
     assert ghoul.routines == ((Attack("claw", "1d3", 2, ("paralysis",)), Attack("bite", "1d3", 1, ("paralysis",))),)
     assert (troll.hit_dice, troll.hp_bonus, troll.morale, troll.morale_facing_fire) == (6, 3, 10, 8)
     assert (bat.hit_dice, bat.fixed_hp, bat.movement) == (0, 1, 9)
-    assert monsters()["red_dragon"].routines == ((Attack("claw", "1d8", 2), Attack("bite", "4d8")),)
-    assert monsters()["bugbear"].surprises == 3
+    assert srd().monsters["red_dragon"].routines == ((Attack("claw", "1d8", 2), Attack("bite", "4d8")),)
+    assert srd().monsters["bugbear"].surprises == 3
 
 
 def test_treasure_has_its_pages_figures():
@@ -161,7 +160,7 @@ def span(row, prefix):
 
 def test_classes_match_osrlib(osrlib):
     for theirs in osrlib["classes"]["classes"]:
-        ours = classes()[theirs["id"]]
+        ours = srd().classes[theirs["id"]]
         assert (ours.name, ours.race, ours.hit_die) == (theirs["name"], theirs["race"], theirs["hit_die"])
         assert ours.minimums == theirs["requirements"]
         assert list(ours.prime_requisites) == theirs["prime_requisites"]
@@ -183,7 +182,7 @@ def test_classes_match_osrlib(osrlib):
 
 def test_equipment_matches_osrlib(osrlib):
     for theirs in (row for kind in ("weapons", "armour", "gear", "ammunition") for row in osrlib["equipment"][kind]):
-        ours, combat = equipment()[theirs["id"]], theirs.get("combat") or theirs
+        ours, combat = srd().equipment[theirs["id"]], theirs.get("combat") or theirs
         assert (ours.name, ours.cost_gp) == (theirs["name"], theirs["cost_gp"])
         assert (ours.lot, ours.weight) == (theirs.get("lot_size", 1), theirs.get("weight_coins", 0))
         assert ours.kind == ("shield" if theirs.get("ac_bonus") else theirs["item_type"])
@@ -264,7 +263,7 @@ def test_monsters_match_osrlib_but_for_the_listed_differences(osrlib):
     found = {
         (figure, theirs["id"]): pair
         for theirs in osrlib["monsters"]["monsters"]
-        for figure, pair in monster_figures(monsters()[theirs["id"]], theirs).items()
+        for figure, pair in monster_figures(srd().monsters[theirs["id"]], theirs).items()
         if pair[0] != pair[1]
     }
     listed = {(figure, monster) for figure, ids, _ in DIFFERENCES for monster in ids.split()}

@@ -5,11 +5,8 @@ import subprocess
 
 import pytest
 
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.catalog.monster_powers import monster_gifts
-from delvelog.domain.catalog.monsters import monsters
-from delvelog.domain.catalog.spells import spells
-from delvelog.domain.catalog.turning import turning
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.turning import turning
 
 DUMP = """
 import json, osrlib.data as d
@@ -76,7 +73,7 @@ def item_figures(item, theirs):
 
 
 def monster_figures(monster, theirs):
-    gifts = monster_gifts().get(monster.id)
+    gifts = srd().monster_powers.get(monster.id)
     for ability in theirs["abilities"]:
         tag, params = ability["tag"], ability["params"]
         power = next((special.power for special in gifts.specials if special.name == tag), None) if gifts else None
@@ -101,9 +98,9 @@ def monster_figures(monster, theirs):
 def test_figures_agree_with_osrlib_but_where_the_srd_says_otherwise(peer):
     differences = {}
     for name, ours, figures in (
-        ("spells", spells(), spell_figures),
-        ("items", magic_items(), item_figures),
-        ("monsters", monsters(), monster_figures),
+        ("spells", srd().spells, spell_figures),
+        ("items", srd().magic_items, item_figures),
+        ("monsters", srd().monsters, monster_figures),
     ):
         assert ours.keys() == peer[name].keys()
         for row in ours.values():

@@ -1,8 +1,6 @@
 """docs/mechanised.md, from the catalog."""
 
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.catalog.monster_powers import monster_gifts
-from delvelog.domain.catalog.spells import spells
+from delvelog.domain.content.catalog import srd
 from tests.docs.markdown import table
 
 
@@ -39,15 +37,15 @@ def monster_row(gifts):
 
 
 def resolved_spells():
-    return sum(any(power.does != "referee" for power in spell.modes.values()) for spell in spells().values())
+    return sum(any(power.does != "referee" for power in spell.modes.values()) for spell in srd().spells.values())
 
 
 def working_items():
-    return sum(item.is_mechanised for item in magic_items().values())
+    return sum(item.is_mechanised for item in srd().magic_items.values())
 
 
 def page():
-    monsters = [row for row in map(monster_row, monster_gifts().values()) if row[1] or row[2]]
+    monsters = [row for row in map(monster_row, srd().monster_powers.values()) if row[1] or row[2]]
     return f"""# What the engine resolves
 
 `make docs` writes this page from the catalog. Whatever is in a Referee column is accepted,
@@ -55,15 +53,15 @@ spends what it should, and asks for a ruling. [Magic](magic.md) gives the ruling
 
 ## Spells
 
-The engine resolves at least one mode of {resolved_spells()} of the {len(spells())} spells.
+The engine resolves at least one mode of {resolved_spells()} of the {len(srd().spells)} spells.
 
-{table(("Spell", "List", "Engine", "Referee"), *map(spell_row, spells().values()))}
+{table(("Spell", "List", "Engine", "Referee"), *map(spell_row, srd().spells.values()))}
 
 ## Magic items
 
-{working_items()} of the {len(magic_items())} items work without a referee, in whole or in part.
+{working_items()} of the {len(srd().magic_items)} items work without a referee, in whole or in part.
 
-{table(("Item", "Engine", "Referee"), *map(item_row, magic_items().values()))}
+{table(("Item", "Engine", "Referee"), *map(item_row, srd().magic_items.values()))}
 
 ## Monsters
 

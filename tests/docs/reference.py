@@ -7,9 +7,9 @@ from msgspec.structs import fields
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.rules.play import ANY_MODE, RULES
-from delvelog.projections.event_lines import EVENT_LINES
-from delvelog.projections.rejection_lines import REJECTION_LINES
+from delvelog.domain.commands import REJECTION_LINES
+from delvelog.domain.rules.play import ANY_MODE
+from delvelog.domain.rules.rulebook import RULES
 from tests.docs.markdown import table
 
 
@@ -26,7 +26,7 @@ def listed(kind):
 
 def commands(base):
     def row(name, kind):
-        modes = [each for each in ANY_MODE if each in RULES[kind][0]]
+        modes = [each for each in ANY_MODE if each in RULES[kind].modes]
         does = " ".join(inspect.getdoc(kind).split())
         return f"`{name}`", listed(kind), "any" if len(modes) == len(ANY_MODE) else ", ".join(modes), does
 
@@ -36,7 +36,7 @@ def commands(base):
 
 def events(base):
     rows = [
-        (f"`{code}`<br>{kind.__name__}", listed(kind), EVENT_LINES[code])
+        (f"`{code}`<br>{kind.__name__}", listed(kind), kind.line)
         for code, kind in ev.EVENTS.items()
         if issubclass(kind, base)
     ]

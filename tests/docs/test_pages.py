@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from delvelog.domain.content.catalog import srd
 from tests.docs import mechanised
 from tests.docs.generated import WRITERS
 from tests.docs.markdown import PAGES, ROOT, prose
@@ -13,7 +14,7 @@ def test_what_is_written_from_the_code_is_up_to_date(path):
 
 
 def test_most_spells_and_items_need_no_referee():
-    assert (len(mechanised.spells()), len(mechanised.magic_items())) == (106, 164)
+    assert (len(srd().spells), len(srd().magic_items)) == (106, 164)
     assert mechanised.resolved_spells() >= 70
     assert mechanised.working_items() >= 110
 

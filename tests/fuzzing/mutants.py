@@ -27,7 +27,7 @@ MUTANTS = {
     "a rule writes state directly": (
         "live and rebuilt states agree",
         Edit(
-            "domain/rules/movement.py",
+            "domain/rules/dungeon/movement.py",
             "play.emit(ev.PartyTurnedEvent(command.facing))",
             "state.facing = command.facing",
         ),
@@ -35,7 +35,7 @@ MUTANTS = {
     "a check draws a die": (
         "a refusal changes nothing",
         Edit(
-            "domain/rules/doors.py",
+            "domain/rules/dungeon/doors.py",
             '    require(not way.locked, "exploration.door.locked"',
             '    if way.locked:\n        state.draws["doors"] = state.draws.get("doors", 0) + 1\n'
             '    require(not way.locked, "exploration.door.locked"',
@@ -43,7 +43,7 @@ MUTANTS = {
     ),
     "a coin is lost in a trade": (
         "the ledger balances",
-        Edit("domain/rules/gear.py", "change = -owed", "change = max(0, -owed - 1)"),
+        Edit("domain/rules/party/payment.py", "change = -owed", "change = max(0, -owed - 1)"),
     ),
     "a gift is not booked": (
         "the ledger balances",
@@ -56,9 +56,10 @@ MUTANTS = {
     "a refusal leaks a secret door": (
         "a seat learns no secret",
         Edit(
-            "domain/rules/movement.py",
+            "domain/rules/dungeon/movement.py",
             'raise refusal("exploration.move.blocked", direction=direction)',
-            "from delvelog.domain.grid import edge_at\n        door = edge_at(state.cell, direction) in floor.doors\n"
+            "from delvelog.domain.base.grid import edge_at\n"
+            "        door = edge_at(state.cell, direction) in floor.doors\n"
             '        raise refusal("exploration.move.blocked", direction=direction, door=door)',
         ),
     ),
@@ -68,17 +69,19 @@ MUTANTS = {
     ),
     "an order depends on hashing": (
         "no order depends on hashing",
-        Edit("domain/rules/treasure.py", "in taken.items():", "in [(each, taken[each]) for each in set(taken)]:"),
+        Edit(
+            "domain/rules/dungeon/treasure.py", "in taken.items():", "in [(each, taken[each]) for each in set(taken)]:"
+        ),
     ),
     "a rule rolls unseeded dice": (
         "the log verifies",
         "live and snapshotted states agree",
-        Edit("domain/rules/traps.py", 'play.die("trap", 6)', '__import__("random").randint(1, 6)'),
+        Edit("domain/rules/dungeon/traps.py", 'play.die("trap", 6)', '__import__("random").randint(1, 6)'),
     ),
     "the dead search and trade": (
         "the dead don't act",
         Edit(
-            "domain/rules/creatures.py",
+            "domain/rules/core/creatures.py",
             'is_able(member) and not has(member, "stunned")',
             "is_able(member) or not member.current_hp",
         ),
@@ -89,7 +92,7 @@ MUTANTS = {
     ),
     "a rule raises": (
         "nothing raises",
-        Edit("domain/rules/haul.py", "(each.share or 1)", "each.share"),
+        Edit("domain/rules/dungeon/haul.py", "(each.share or 1)", "each.share"),
     ),
 }
 

@@ -13,17 +13,18 @@ from pathlib import Path
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.domain.entry import RULES, EngineCommand
+from delvelog.domain import entry as entry_module
+from delvelog.domain.base.values import by_tag
+from delvelog.domain.entry import RULES_VERSION, EngineCommand
 from delvelog.domain.events import EVENTS
-from delvelog.domain.values import subclasses, tag_of
 from delvelog.replay import rebuild
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
 from tests.saves import made
 from tests.scenes import ENTER, TOLL_STAIRS, A, attack, corridor, fight, hall, hero, hold
 
-TODAY = Path(__file__).parent / f"rules-{RULES}"
-TYPES = {*cmd.COMMANDS, *map(tag_of, subclasses(EngineCommand)), *EVENTS}
+TODAY = Path(__file__).parent / f"rules-{RULES_VERSION}"
+TYPES = {*cmd.COMMANDS, *by_tag(EngineCommand, entry_module), *EVENTS}
 GAME_LENGTH, MOST_GAMES = 150, 3_000
 HARDY = 60
 

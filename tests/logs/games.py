@@ -4,7 +4,7 @@ import json
 from hashlib import sha256
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.goods import Coins
+from delvelog.domain.content.goods import Coins
 from tests.scenes import EAST, ENTER, WEST, A, B, corridor, hall, hero, room
 
 CHEST = {"id": "chest", "kind": "treasure_cache", "coins": {"gp": 100}, "valuables": [{"kind": "gem", "value_gp": 50}]}

@@ -7,10 +7,9 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.domain.commands import REJECTION_LINES
+from delvelog.domain.content.goods import Coins
 from delvelog.domain.events import EVENTS
-from delvelog.domain.goods import Coins
-from delvelog.projections.event_lines import EVENT_LINES
-from delvelog.projections.rejection_lines import REJECTION_LINES
 from delvelog.replay import rebuild
 from tests.logs.games import ADVENTURE, COMMANDS, LAST, PARTY
 from tests.scenes import EAST, ENTER, A, B, hero
@@ -171,9 +170,8 @@ def test_a_seat_is_told_one_item_a_batch_and_no_wiring(session, log):
 
 
 def test_every_event_and_rejection_has_its_english_line():
-    assert EVENT_LINES.keys() == EVENTS.keys()
-    for code, line in EVENT_LINES.items():
-        assert set(re.findall(r"{(\w+)", line)) <= {*EVENTS[code].__struct_fields__, "time", "location"}, code
+    for code, kind in EVENTS.items():
+        assert set(re.findall(r"{(\w+)", kind.line)) <= {*kind.__struct_fields__, "time", "location"}, code
     source = "".join(path.read_text() for path in Path(delvelog.__file__).parent.glob("domain/rules/**/*.py"))
     dotted = set(re.findall(r'"([a-z]+\.[a-z_]+\.?[a-z_]*)"', source))
     assert dotted | {"session.command.not_permitted", "session.command.wrong_mode"} == REJECTION_LINES.keys()

@@ -2,7 +2,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules import tables
+from delvelog.domain.rules.core import arithmetic
 from delvelog.replay import rebuild, verify
 from tests.logs.games import LAST, entries_in, forge
 
@@ -81,7 +81,7 @@ def test_a_log_outlives_the_rules_that_wrote_it(engine, session, log, monkeypatc
     entries = entries_in(log)
     entries[0]["rules"] = 99
     forge(log, entries)
-    monkeypatch.setattr(tables, "xp_percent", lambda kind, scores: 10)
+    monkeypatch.setattr(arithmetic, "xp_percent", lambda kind, scores: 10)
     assert rebuild(log).view() == session.view()
     verdict = verify(log)
     assert (verdict.status, verdict.ok, found(verdict)) == ("other_rules", False, [(7, "events"), (12, "events")])

@@ -3,7 +3,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.catalog.magic_items import magic_items
+from delvelog.domain.content.catalog import srd
 from delvelog.projections.seat import visible
 from tests.magic.casters import cast, caster, cleric, damage, grant, rounds, sheet
 from tests.scenes import CALM, PARTY_FIRST, A, B, attack, exploring, fight, hero, hold
@@ -22,12 +22,12 @@ def lit(*party):
 
 def test_every_item_keeps_its_secret_until_it_is_identified():
     scene = exploring(party=[hero()], ruleset={"encumbrance": "none"})
-    told = [visible(scene.when(cmd.GrantItem(A, item_id)).then().events) for item_id in magic_items()]
+    told = [visible(scene.when(cmd.GrantItem(A, item_id)).then().events) for item_id in srd().magic_items]
     seen = msgspec.json.encode([told, scene.player_view()]).decode()
-    assert [item.id for item in magic_items().values() if item.id in seen or item.name in seen] == []
+    assert [item.id for item in srd().magic_items.values() if item.id in seen or item.name in seen] == []
     for item in sheet(scene).inventory.items:
         scene.given(cmd.IdentifyItem(A, item.item_id))
-    assert [item.template_id for item in sheet(scene).inventory.items] == list(magic_items())
+    assert [item.template_id for item in sheet(scene).inventory.items] == list(srd().magic_items)
     assert "charges" not in msgspec.json.encode(scene.player_view()).decode()
 
 

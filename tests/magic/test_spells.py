@@ -3,7 +3,7 @@ import pytest
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.character import MemorizedSpell
+from delvelog.domain.content.character import MemorizedSpell
 from delvelog.testing import Scene
 from tests.magic.casters import cast, caster, cleric, damage, declare, gained, rounds, sheet
 from tests.rulings.policies import policy

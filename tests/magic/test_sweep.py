@@ -10,14 +10,12 @@ from msgspec.structs import replace
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.catalog.equipment import equipment
-from delvelog.domain.catalog.magic_items import magic_items
-from delvelog.domain.catalog.monster_powers import monster_gifts
-from delvelog.domain.catalog.monsters import monsters
-from delvelog.domain.catalog.spells import spells
-from delvelog.domain.character import MemorizedSpell
-from delvelog.domain.rules.magic import deeds, enchantments, endowing, use
-from delvelog.domain.sheets import Effect
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules.core import magic_items
+from delvelog.domain.rules.monsters import magic as monsters_magic
+from delvelog.domain.rules.powers import on_creatures, use
 from delvelog.replay import verify
 from tests.magic.tables import Table
 from tests.scenes import EAST, A, B, C, D, hero, hold
@@ -44,7 +42,7 @@ def table(tmp_path):
 
 
 def inert(patch):
-    for module in (use, enchantments):
+    for module in (use, magic_items):
         patch.setattr(module, "effect_from", lambda lasting: Effect(lasting.kind))
 
 
@@ -187,7 +185,10 @@ def matters(game, placebo=inert):
 
 
 MODES = [
-    (spell, reverse, mode) for spell in spells().values() for reverse in (False, True) for mode in spell.form(reverse)
+    (spell, reverse, mode)
+    for spell in srd().spells.values()
+    for reverse in (False, True)
+    for mode in spell.form(reverse)
 ]
 
 
@@ -226,7 +227,7 @@ def owner(item):
     return hero(class_id, level=2, packs=["torch", "tinder_box", "rations_iron"])
 
 
-USES = [(item, mode) for item in magic_items().values() for mode in item.uses]
+USES = [(item, mode) for item in srd().magic_items.values() for mode in item.uses]
 
 
 @pytest.mark.parametrize(("item", "mode"), USES, ids=[f"{item.id}-{mode}" for item, mode in USES])
@@ -247,7 +248,7 @@ def test_using_an_item_changes_an_outcome_or_asks_the_referee(table, item, mode)
     check_power(item.uses[mode], play)
 
 
-@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.worn], ids=lambda item: item.id)
+@pytest.mark.parametrize("item", [each for each in srd().magic_items.values() if each.worn], ids=lambda item: item.id)
 def test_wearing_an_item_changes_an_outcome(table, item):
     def game(seed, trial):
         made = table(hero(level=2, wears=None if item.category == "armour" and not item.base else "leather"), seed)
@@ -257,7 +258,7 @@ def test_wearing_an_item_changes_an_outcome(table, item):
     assert any(matters(lambda seed=seed, trial=trial: game(seed, trial)) for seed in SEEDS[:6] for trial in TRIALS)
 
 
-@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.bonus], ids=lambda item: item.id)
+@pytest.mark.parametrize("item", [each for each in srd().magic_items.values() if each.bonus], ids=lambda item: item.id)
 def test_a_bonus_counts_in_battle(table, item):
     launcher = item.shot_from[:1]
     made = table(hero(level=2, wields=launcher) if item.users == "anyone" else owner(item), 1)
@@ -270,11 +271,11 @@ def test_a_bonus_counts_in_battle(table, item):
         assert made.saw(ev.AttackEvent, defender_id=A, required=min(20, 15 - worn.armour_class + item.bonus))
     else:
         made.meet("ogre").rounds(1, {"action": "attack", **arms})
-        at_short_range = "melee" not in equipment()[launcher[0] if launcher else item.base].qualities
+        at_short_range = "melee" not in srd().equipment[launcher[0] if launcher else item.base].qualities
         assert made.saw(ev.AttackEvent, attacker_id=A, modifier=item.bonus + at_short_range)
 
 
-@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.on_hit], ids=lambda item: item.id)
+@pytest.mark.parametrize("item", [each for each in srd().magic_items.values() if each.on_hit], ids=lambda item: item.id)
 def test_a_weapon_with_a_power_uses_it_on_a_hit(table, item):
     def play(seed):
         made = table(owner(item), seed)
@@ -284,7 +285,7 @@ def test_a_weapon_with_a_power_uses_it_on_a_hit(table, item):
     assert any(play(seed).saw(ev.LevelDrainedEvent | ev.ConditionGainedEvent) for seed in SEEDS)
 
 
-@pytest.mark.parametrize("item", [each for each in magic_items().values() if each.spells], ids=lambda item: item.id)
+@pytest.mark.parametrize("item", [each for each in srd().magic_items.values() if each.spells], ids=lambda item: item.id)
 def test_each_stored_spell_can_be_cast_once(table, item):
     def casts(seed):
         made = table(hero("magic_user", level=2), seed).do(
@@ -304,17 +305,19 @@ def battle(table, monster, seed, *, strike=True):
     made = table(hero(level=3, wields=["sword"], wears="chainmail"), seed, level=1 + 2 * (seed % 3))
     if seed % 4 == 3:
         made.grant("broom_of_flying")
-    return made.meet(monster, 10 if monsters()[monster].hit_dice < 2 else 2, 5 + 10 * (seed % 2)).rounds(
+    return made.meet(monster, 10 if srd().monsters[monster].hit_dice < 2 else 2, 5 + 10 * (seed % 2)).rounds(
         3 + seed // 2, strike=strike
     )
 
 
-@pytest.mark.parametrize("monster", monsters())
+@pytest.mark.parametrize("monster", srd().monsters)
 def test_a_monster_fights_and_each_of_its_powers_takes_hold(table, monkeypatch, monster):
-    gifts, done = monster_gifts().get(monster), set()
-    for name, deed in deeds.DEEDS.items():
-        monkeypatch.setitem(deeds.DEEDS, name, lambda *args, deed=deed: done.add(id(args[1].power)) or deed(*args))
-    waiting = {id(each.power): each.name for each in gifts.specials if each.when != "maul"} if gifts else {}
+    powers, done = srd().monster_powers.get(monster), set()
+    for name, effect in on_creatures.BY_KIND.items():
+        monkeypatch.setitem(
+            on_creatures.BY_KIND, name, lambda *args, effect=effect: done.add(id(args[1].power)) or effect(*args)
+        )
+    waiting = {id(each.power): each.name for each in powers.specials if each.when != "maul"} if powers else {}
     for seed in range(200):
         made = battle(table, monster, seed)
         if done.issuperset(waiting):
@@ -323,7 +326,7 @@ def test_a_monster_fights_and_each_of_its_powers_takes_hold(table, monkeypatch, 
     assert made.saw(ev.BattleStartedEvent)
 
 
-TRAITS = [(gifts, name) for gifts in monster_gifts().values() for name in gifts.traits]
+TRAITS = [(powers, name) for powers in srd().monster_powers.values() for name in powers.traits]
 # These show only against fire, the unseen, or a death; the tests of monsters' powers pin each.
 SITUATIONAL = {
     "scars",
@@ -335,24 +338,24 @@ SITUATIONAL = {
     "regeneration_delay",
     "awesome",
 }
-TRAITS = [(gifts, name) for gifts, name in TRAITS if name not in SITUATIONAL]
+TRAITS = [(powers, name) for powers, name in TRAITS if name not in SITUATIONAL]
 
 
-@pytest.mark.parametrize(("gifts", "name"), TRAITS, ids=[f"{gifts.id}-{name}" for gifts, name in TRAITS])
-def test_a_monsters_nature_changes_an_outcome(table, gifts, name):
+@pytest.mark.parametrize(("powers", "name"), TRAITS, ids=[f"{powers.id}-{name}" for powers, name in TRAITS])
+def test_a_monsters_nature_changes_an_outcome(table, powers, name):
     def without(patch):
-        lesser = replace(gifts, traits={each: value for each, value in gifts.traits.items() if each != name})
-        patch.setattr(endowing, "gifts", lambda state, foe: lesser)
+        lesser = replace(powers, traits={each: value for each, value in powers.traits.items() if each != name})
+        patch.setattr(monsters_magic, "powers_of", lambda state, foe: lesser)
 
     def game(seed):
         made = table(hero(level=3), seed)
         made.grant("sword_plus_3")
-        return made.meet(gifts.id).rounds(5).outcome()
+        return made.meet(powers.id).rounds(5).outcome()
 
     assert any(matters(lambda seed=seed: game(seed), without) for seed in SEEDS)
 
 
-@pytest.mark.parametrize("monster", [gifts.id for gifts in monster_gifts().values() if gifts.spells])
+@pytest.mark.parametrize("monster", [powers.id for powers in srd().monster_powers.values() if powers.spells])
 def test_a_monster_casts_its_spells(table, monster):
     assert any(battle(table, monster, seed, strike=False).saw(ev.SpellCastEvent) for seed in range(100))
 
@@ -369,18 +372,18 @@ def test_npc_parties_cast_spells_and_use_items(table):
 
 @pytest.mark.parametrize(
     ("item", "kind"),
-    [(item, kind) for item in magic_items().values() for kind in item.versus],
+    [(item, kind) for item in srd().magic_items.values() for kind in item.versus],
     ids=lambda each: getattr(each, "id", each),
 )
 def test_a_better_bonus_counts_against_its_own_kind(table, item, kind):
     def is_one(monster):
-        gifts = monster_gifts().get(monster.id)
-        return kind in (monster.id, *monster.tags, *(gifts.kinds if gifts else ())) and monster.ac is not None
+        powers = srd().monster_powers.get(monster.id)
+        return kind in (monster.id, *monster.tags, *(powers.kinds if powers else ())) and monster.ac is not None
 
     def blow(seed):
         made = table(hero(level=9), seed)
         made.grant(item.id)
-        made.meet(next(filter(is_one, monsters().values())).id, 1).rounds(1)
+        made.meet(next(filter(is_one, srd().monsters.values())).id, 1).rounds(1)
         return made.saw(ev.AttackHitEvent, attacker_id=A, modifier=item.versus[kind])
 
     assert any(map(blow, SEEDS))

@@ -4,7 +4,7 @@ from random import Random
 
 import msgspec
 
-from delvelog.domain.grid import STEPS
+from delvelog.domain.base.grid import STEPS
 from delvelog.testing import Scene
 from tests.scenes import hero
 

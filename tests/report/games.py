@@ -1,7 +1,7 @@
 """A short game with a little of everything. Whatever players must not learn holds the word `secret`."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.goods import Coins
+from delvelog.domain.content.goods import Coins
 from tests.scenes import EAST, ENTER, WEST, A, B, C, corridor, hall, hero, room
 
 SEED = 918273645546372819

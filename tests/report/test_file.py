@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import delvelog
 from delvelog.cli import app
-from delvelog.domain.errors import DamagedLogError, DelvelogError, InputError
+from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
 from delvelog.replay import rebuild
 from delvelog.report import report
 from tests.report.games import SEED, crypt

@@ -3,7 +3,7 @@
 import pytest
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.goods import Coins
+from delvelog.domain.content.goods import Coins
 from tests.report.figures import READ_PAGE, expected
 from tests.report.games import crypt, first
 from tests.scenes import ENTER, B, hall, hero

@@ -2,7 +2,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.values import DAY, TURN
+from delvelog.domain.content.terms import DAY, TURN
 from delvelog.testing import Scene
 from tests.scenes import CALM, EAST, WEST, A, B, corridor, exploring, hall, hero, room
 

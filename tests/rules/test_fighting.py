@@ -2,8 +2,8 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.rules import tables
-from delvelog.domain.values import TURN
+from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.core import arithmetic
 from tests.scenes import (
     CALM,
     EAST,
@@ -44,13 +44,13 @@ def blows_by(attacker_id, outcome):
     return [each.amount for each in outcome.of(ev.DamageDealtEvent) if each.attacker_id == attacker_id]
 
 
-@pytest.mark.parametrize("arithmetic", [False, True])
-def test_a_natural_1_misses_and_a_natural_20_hits(arithmetic):
-    assert not tables.attack_hits(1, 20, tables.roll_needed(19, 9, arithmetic))
-    assert tables.attack_hits(20, -20, tables.roll_needed(19, -3, arithmetic))
+@pytest.mark.parametrize("unbounded", [False, True])
+def test_a_natural_1_misses_and_a_natural_20_hits(unbounded):
+    assert not arithmetic.attack_hits(1, 20, arithmetic.roll_needed(19, 9, unbounded))
+    assert arithmetic.attack_hits(20, -20, arithmetic.roll_needed(19, -3, unbounded))
 
 
-@pytest.mark.parametrize(("arithmetic", "code"), [(False, "hit"), (True, "missed")])
+@pytest.mark.parametrize(("unbounded", "code"), [(False, "hit"), (True, "missed")])
 def test_19_plus_1_against_ac_minus_2(arithmetic, code):
     scene = fighting(
         "gold_dragon", party=[hero(str=13, wields=["sword"], hp=500)], ruleset={"thac0_arithmetic": arithmetic}

@@ -3,7 +3,7 @@ import pytest
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.goods import Coins
+from delvelog.domain.content.goods import Coins
 from delvelog.testing import Scene
 from tests.scenes import CALM, EAST, ENTER, WEST, A, B, C, corridor, exploring, fighting, hall, hero, room
 

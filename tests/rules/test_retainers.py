@@ -2,7 +2,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.goods import Coins
+from delvelog.domain.content.goods import Coins
 from delvelog.testing import Scene
 from tests.scenes import CALM, ENTER, A, B, C, corridor, hall, hero
 

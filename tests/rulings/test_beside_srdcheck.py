@@ -6,7 +6,7 @@ from collections import Counter
 import msgspec
 import pytest
 
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.rulings import (
     AmbiguousPolicyError,
     export_manifest,

@@ -4,7 +4,7 @@ import re
 import msgspec
 import pytest
 
-from delvelog.domain.errors import InputError
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.rulings import AmbiguousPolicyError, Manifest, export_manifest, import_manifest, resolve_policy
 from tests.rulings.policies import CONTEXT, manifest, policy
 

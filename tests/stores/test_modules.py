@@ -6,7 +6,7 @@ import pytest
 from eventsourcing.persistence import IntegrityError, OperationalError
 from eventsourcing.popo import POPOApplicationRecorder
 
-from delvelog.domain.errors import StoreError
+from delvelog.domain.base.errors import StoreError
 from delvelog.stores.opening import open_store
 
 POPO = "eventsourcing://eventsourcing.popo"

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
-from delvelog.domain.errors import ConflictError, StoreError
+from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores.opening import open_store
 from tests.postgres import PASSWORD, free_port
 

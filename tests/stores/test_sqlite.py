@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from delvelog.domain.errors import StoreError
+from delvelog.domain.base.errors import StoreError
 from delvelog.stores.opening import open_store
 
 FIRST = [([b"0"], {})]
 PREAMBLE = """
 import os, resource, sys, tempfile
 import delvelog.stores.sqlite
-from delvelog.domain.errors import StoreError
+from delvelog.domain.base.errors import StoreError
 from delvelog.stores.opening import open_store
 
 def attempt(call):

@@ -1,1 +1,1 @@
-"""Magic. `use` says what a use of a power is; `aiming` finds its victims, and `deeds` does it to each."""
+"""The commands that prepare and cast spells, and use magic items."""

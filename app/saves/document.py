@@ -1,0 +1,227 @@
+"""The parts of an osrlib save that are read. Any other key is passed over, as osrlib itself does."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.grid import Cell, Direction
+from delvelog.domain.base.values import Amount, FlagValue, Id, Positive, Text
+from delvelog.domain.content.character import ActiveCondition, CarriedItem, CarriedValuable, Character
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.content.terms import MAX_MONSTERS, Alignment, Mode, Stance
+
+Figure = Annotated[int, Meta(ge=0, lt=2**53)]
+
+
+class Location(Struct):
+    kind: Literal["town", "dungeon"] = "town"
+    dungeon_id: Id | None = None
+    level_number: Positive | None = None
+    position: Cell | None = None
+    facing: Direction | None = None
+
+
+class Door(Struct):
+    open: bool = False
+    wedged: bool = False
+    discovered: bool = False
+    unlocked: bool = False
+    opened_by_party: bool = False
+
+
+class Dropped(Struct):
+    item_id: Id
+    quantity: Positive
+
+
+class Treasure(Struct):
+    """A pile, a rolled cache, or what a monster carries."""
+
+    items: tuple[Dropped, ...] = ()
+    coins: Coins = Coins()
+    valuables: tuple[CarriedValuable, ...] = ()
+    magic_items: tuple[CarriedItem, ...] = ()
+    cell_ref: str = ""
+    treasure_types: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.coins.count > 10**9:
+            raise InputError("more than the limit of 1,000,000,000 coins")
+
+
+class Dungeons(Struct):
+    """Keys and names are references: `DUNGEON:LEVEL`, then an id or an edge; or `cell:DUNGEON:LEVEL:X,Y`."""
+
+    location: Location
+    explored: dict[str, tuple[Cell, ...]] = {}
+    seen: dict[str, tuple[Cell, ...]] = {}
+    doors: dict[str, Door] = {}
+    found_traps: tuple[str, ...] = ()
+    sprung_traps: tuple[str, ...] = ()
+    removed_traps: tuple[str, ...] = ()
+    found_tricks: tuple[str, ...] = ()
+    emptied_caches: tuple[str, ...] = ()
+    piles: dict[str, Treasure] = {}
+    generated_caches: dict[Id, Treasure] = {}
+    generated_treasure_areas: tuple[str, ...] = ()
+    resolved_encounters: tuple[str, ...] = ()
+    listen_attempts: dict[str, tuple[Id, ...]] = {}
+    search_attempts: dict[str, tuple[Id, ...]] = {}
+    inspect_attempts: dict[str, tuple[Id, ...]] = {}
+    removal_attempts: dict[str, tuple[Id, ...]] = {}
+    # The level at which each thief failed.
+    lock_failures: dict[str, dict[Id, Positive]] = {}
+
+
+class Exploration(Struct):
+    odometer_thirds: Amount = 0
+    turns_since_rest: Amount = 0
+    wandering_counter: Amount = 0
+    noise_since_check: bool = False
+    sleep_count: Amount = 0
+    last_prepared_sleep: dict[Id, Amount] = {}
+    alerted_areas: tuple[str, ...] = ()
+    heard_areas: tuple[str, ...] = ()
+
+
+class Template(Struct):
+    id: Id
+
+
+class Monster(Struct):
+    id: Id
+    template: Template
+    max_hp: Positive
+    current_hp: Amount
+    conditions: tuple[ActiveCondition, ...] = ()
+    alignment: Alignment | None = None
+    nonregen_damage: Amount = 0
+    breath_uses_today: Annotated[int, Meta(ge=0, le=100)] = 0
+    drained_hd: Amount = 0
+
+
+class Group(Struct):
+    id: Id
+    label: Text
+    monster_ids: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=MAX_MONSTERS)]
+    distance_feet: Amount
+    fleeing: bool = False
+    fled: bool = False
+    member_treasure: dict[Id, Treasure] = {}
+    group_treasure: Treasure | None = None
+
+
+class Pursuit(Struct):
+    gap_feet: Amount
+    round: Amount = 0
+
+
+class Encounter(Struct):
+    groups: Annotated[tuple[Group, ...], Meta(min_length=1)]
+    started_round: Figure
+    area_ref: str | None = None
+    stance: Stance | None = None
+    monsters_skip_rounds: Amount = 0
+    pursuit: Pursuit | None = None
+
+
+class Battle(Struct):
+    round: Amount = 0
+    monsters_hold_rounds: Amount = 0
+    morale_acted: dict[Id, tuple[str, ...]] = {}
+    fired_last_round: tuple[Id, ...] = ()
+
+
+class Modifier(Struct):
+    kind: Id
+    value: Annotated[int, Meta(ge=-1_000, le=1_000)] = 0
+    dice: str | None = None
+    element: str | None = None
+    versus_other_alignment: bool = False
+    save_categories: tuple[str, ...] = ()
+    melee_only: bool = False
+
+
+class Definition(Struct):
+    kind: Id
+    condition: Id | None = None
+    tick: Id | None = None
+    expiry: Id | None = None
+    modifiers: tuple[Modifier, ...] = ()
+    dispellable: bool = False
+    params: dict[str, Any] = {}
+
+
+class ActiveEffect(Struct):
+    effect_id: Id
+    definition: Definition
+    target_ref: str
+    attached_round: Figure
+    expires_round: Figure | None = None
+    caster_level: Positive | None = None
+    state: dict[str, Annotated[int, Meta(gt=-(2**53), lt=2**53)]] = {}
+
+
+class Ledger(Struct):
+    effects: tuple[ActiveEffect, ...] = ()
+
+
+class Death(Struct):
+    round: Figure
+    cause: Id
+
+
+class Defeated(Struct):
+    xp: Amount
+
+
+class Deprivation(Struct):
+    food_days: Amount = 0
+    water_days: Amount = 0
+
+
+class Objective(Struct):
+    revealed: bool
+    complete: bool
+
+
+class Quest(Struct):
+    status: Literal["inactive", "active", "completed"]
+    objectives: dict[Id, Objective]
+
+
+class Line(Struct):
+    text: Text
+    rounds: Figure
+
+
+class Party(Struct):
+    members: tuple[Character, ...]
+
+
+class Save(Struct):
+    party: Party
+    adventure: dict[str, Any]
+    mode: Mode
+    clock_rounds: Figure
+    dungeon_state: Dungeons
+    ruleset: Ruleset = Ruleset()
+    exploration: Exploration = field(default_factory=Exploration)
+    ledger: Ledger = field(default_factory=Ledger)
+    monsters: tuple[Monster, ...] = ()
+    npcs: tuple[Character, ...] = ()
+    encounter: Encounter | None = None
+    battle: Battle | None = None
+    flags: dict[Id, FlagValue] = {}
+    fired_triggers: tuple[Id, ...] = ()
+    journal: tuple[Line, ...] = ()
+    quests: dict[Id, Quest] = {}
+    death_records: dict[Id, Death] = {}
+    defeated_monsters: tuple[Defeated, ...] = ()
+    deprivation: dict[Id, Deprivation] = {}
+    treasure_snapshot_cp: Figure | None = None
+    listener_state: dict[str, Any] = {}
+    command_log: tuple[dict[str, Any], ...] = ()
+    event_log: tuple[Any, ...] | None = None

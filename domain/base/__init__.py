@@ -1,0 +1,1 @@
+"""Values, errors, dice, the grid and reading documents. Nothing here knows of B/X."""

@@ -1,1 +1,0 @@
-"""B/X figures as data. Ids are permanent, since logs name them."""

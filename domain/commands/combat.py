@@ -1,0 +1,124 @@
+"""Meeting monsters, and fighting them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Terse
+from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
+from delvelog.domain.content.terms import MAX_MONSTERS
+
+MonsterCount = Annotated[int, Meta(ge=1, le=MAX_MONSTERS)]
+
+
+class Parley(PlayerCommand, tag="parley"):
+    """Talk, for a new reaction roll with the speaker's Charisma."""
+
+    character_id: Id
+
+
+class Evade(PlayerCommand, tag="evade"):
+    """Leave or flee before a battle begins, perhaps dropping bait."""
+
+    drop: Literal["none", "treasure", "food"] = "none"
+
+
+class Wait(PlayerCommand, tag="wait"):
+    """Let a round pass, or keep running in a pursuit."""
+
+
+class EngageBattle(PlayerCommand, tag="engage_battle"):
+    """Begin the fight."""
+
+
+class BattleDeclaration(Terse):
+    """What one member does this round. An attack with no `weapon_id` is unarmed."""
+
+    character_id: Id
+    action: Literal["attack", "cast", "turn_undead", "move", "use_item", "hold"]
+    target_group_id: Id | None = None
+    weapon_id: Id | None = None
+    spell_id: Id | None = None
+    spell_mode: Id | None = None
+    reversed: bool = False
+    targets: Ids = ()
+    move: Literal["close", "fighting_withdrawal", "retreat"] | None = None
+    # The item to use or, in an attack, the magic ammunition to shoot.
+    item_id: Id | None = None
+    # Safe from a gaze this round, at -4 to hit and +2 to be hit.
+    avert_eyes: bool = False
+
+
+class ResolveBattleRound(PlayerCommand, tag="resolve_battle_round"):
+    """Fight a round, with one declaration for each of the view's `encounter.declarers`."""
+
+    declarations: Annotated[tuple[BattleDeclaration, ...], Meta(max_length=MAX_LIST)] = ()
+
+
+class TurnUndead(PlayerCommand, tag="turn_undead"):
+    """Turn the undead before a battle begins. Any monsters left standing attack."""
+
+    character_id: Id
+
+
+class SpawnMonsters(RefereeCommand, tag="spawn_monsters", kw_only=True):
+    """Open an encounter, with either `count_dice` or `count_fixed` monsters."""
+
+    template_id: Id
+    count_dice: Id | None = None
+    count_fixed: MonsterCount | None = None
+    distance_feet: Amount
+
+    @once_typed
+    def __post_init__(self) -> None:
+        if (self.count_dice is None) == (self.count_fixed is None):
+            raise InputError("give either `count_dice` or `count_fixed`")
+        _check_count(self.count_dice)
+
+
+class SpawnNpcParty(RefereeCommand, tag="spawn_npc_party", kw_only=True):
+    """Open an encounter with a party of adventurers."""
+
+    party_kind: Literal["basic", "expert"]
+    count_dice: Id | None = None
+    distance_feet: Amount
+
+    @once_typed
+    def __post_init__(self) -> None:
+        _check_count(self.count_dice)
+
+
+def _check_count(dice: str | None) -> None:
+    if dice and parse_dice(dice).most > MAX_MONSTERS:
+        raise InputError("could be more than the limit of 1,000 monsters")
+
+
+REJECTIONS = {
+    "battle.declaration.cannot_move": "{character} can't move.",
+    "battle.declaration.formation_split": "The party can only make a {move} together.",
+    "battle.declaration.invisible_target": "{target} can't be seen.",
+    "battle.declaration.item_unusable": "{character} can't use {item} in battle.",
+    "battle.declaration.missing_move": "{character}'s move needs a `move`.",
+    "battle.declaration.missing_spell": "{character}'s cast needs a `spell_id` and a `spell_mode`.",
+    "battle.declaration.no_target": "{character} can see nobody in that group.",
+    "battle.declaration.not_in_front_rank": "{character} is not in the front rank.",
+    "battle.declaration.roster_mismatch": "A round needs one declaration for each of: {expected}.",
+    "battle.declaration.unknown_group": "{character} names no group that is in the fight.",
+    "battle.declaration.weapon_not_wielded": "{character} is not wielding {item}.",
+    "combat.attack.attacker_blind": "{character} is blind.",
+    "combat.attack.attacker_incapacitated": "{character} is in no state to attack.",
+    "combat.attack.out_of_range": "{character}'s target, at {distance_feet} feet, is out of range.",
+    "combat.attack.out_of_reach": "{character}'s target, at {distance_feet} feet, is out of reach.",
+    "combat.attack.reload": "{character} is still reloading.",
+    "encounter.evade.already_evading": "The party is already running.",
+    "encounter.evade.nothing_to_drop": "The party has no {drop} to drop.",
+    "encounter.parley.mid_pursuit": "There is no talking in a pursuit.",
+    "encounter.turning.mid_pursuit": "Nobody can turn the undead while running from them.",
+    "magic.turning.caster_incapacitated": "{character} is in no state to turn the undead.",
+    "magic.turning.not_a_turner": "{character} can't turn the undead.",
+    "session.command.encounter_in_progress": "An encounter is in progress.",
+    "session.command.not_in_dungeon": "The party is not in a dungeon.",
+    "session.command.unknown_monster": "There is no monster {template}.",
+}

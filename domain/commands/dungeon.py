@@ -1,0 +1,223 @@
+"""Getting about a dungeon."""
+
+from typing import Literal
+
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.grid import Direction
+from delvelog.domain.base.values import Amount, Frozen, Id, Ids, Integer, Positive
+from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.terms import DAY, ROUNDS, TimeUnit
+
+SearchKind = Literal["secret_doors", "room_traps", "construction"]
+LONGEST_ADVANCE = 3653 * DAY
+
+
+class EnterDungeon(PlayerCommand, tag="enter_dungeon"):
+    """Travel from town to a dungeon's entrance."""
+
+    dungeon_id: Id
+
+
+class TravelToTown(PlayerCommand, tag="travel_to_town"):
+    """Go home from the entrance, and earn the adventure's XP."""
+
+
+class MoveParty(PlayerCommand, tag="move_party"):
+    """Step one cell."""
+
+    direction: Direction
+
+
+class TurnParty(PlayerCommand, tag="turn_party"):
+    """Face another way."""
+
+    facing: Direction
+
+
+class UseStairs(PlayerCommand, tag="use_stairs"):
+    """Take the stairs, trapdoor or chute on this cell."""
+
+
+class OpenDoor(PlayerCommand, tag="open_door"):
+    """Open a door that is neither stuck nor locked."""
+
+    direction: Direction
+
+
+class CloseDoor(PlayerCommand, tag="close_door"):
+    """Close an open door."""
+
+    direction: Direction
+
+
+class ForceDoor(PlayerCommand, tag="force_door"):
+    """Put a shoulder to a stuck door, noisily."""
+
+    direction: Direction
+    character_id: Id
+
+
+class WedgeDoor(PlayerCommand, tag="wedge_door"):
+    """Spend an iron spike, so that a door can't swing shut."""
+
+    direction: Direction
+
+
+class ListenAtDoor(PlayerCommand, tag="listen_at_door"):
+    """Listen, once for each character and door."""
+
+    direction: Direction
+    character_id: Id
+
+
+class PickLock(PlayerCommand, tag="pick_lock"):
+    """Have a thief spend a turn on a lock."""
+
+    direction: Direction
+    character_id: Id
+
+
+class Search(PlayerCommand, tag="search"):
+    """Spend a turn searching this cell, once for each character and kind."""
+
+    character_id: Id
+    kind: SearchKind
+
+
+class InspectTreasure(PlayerCommand, tag="inspect_treasure"):
+    """Have a thief spend a turn looking for a trap on a cache."""
+
+    character_id: Id
+    feature_id: Id
+
+
+class RemoveTreasureTrap(PlayerCommand, tag="remove_treasure_trap"):
+    """Have a thief spend a turn on a trap that was found. Failure springs it."""
+
+    character_id: Id
+    feature_id: Id
+
+
+class TakeTreasure(PlayerCommand, tag="take_treasure"):
+    """Spend a turn emptying a cache, or the `pile` on this cell, into one pack or everyone's."""
+
+    feature_id: Id
+    recipient_id: Id | None = None
+
+
+class LightSource(PlayerCommand, tag="light_source"):
+    """Light a torch, a lantern, or a flask of oil dropped on this cell."""
+
+    character_id: Id
+    item_id: Id
+
+
+class ExtinguishSource(PlayerCommand, tag="extinguish_source"):
+    """Put out a character's lights. What is left of them is lost."""
+
+    character_id: Id
+
+
+class Rest(PlayerCommand, tag="rest"):
+    """Rest for a turn, a night, or a day that heals."""
+
+    kind: Literal["turn", "night", "day"]
+
+
+class DropItems(PlayerCommand, tag="drop_items"):
+    """Leave things on this cell, or behind the party as bait in a pursuit."""
+
+    character_id: Id
+    item_ids: Ids = ()
+    coins: Coins = Coins()
+
+    @once_typed
+    def __post_init__(self) -> None:
+        check_coins(self.coins)
+
+
+class Location(Frozen):
+    """Town, or a cell of a dungeon."""
+
+    kind: Literal["town", "dungeon"]
+    dungeon_id: Id | None = None
+    level_number: Integer | None = None
+    position: tuple[Integer, Integer] | None = None
+    facing: Direction | None = None
+
+
+class SetDoorState(RefereeCommand, tag="set_door_state"):
+    """Change any door. What is left out stays as it is."""
+
+    dungeon_id: Id
+    level_number: Positive
+    x: Integer
+    y: Integer
+    direction: Direction
+    open: bool | None = None
+    wedged: bool | None = None
+    discovered: bool | None = None
+    unlocked: bool | None = None
+
+
+class PlaceParty(RefereeCommand, tag="place_party"):
+    """Put the party somewhere, setting off no trap or encounter."""
+
+    location: Location
+
+    @once_typed
+    def __post_init__(self) -> None:
+        place = self.location
+        given = {each is not None for each in (place.dungeon_id, place.level_number, place.position, place.facing)}
+        if given != {place.kind == "dungeon"}:
+            raise InputError("a dungeon location has dungeon_id, level_number, position and facing; a town has none")
+
+
+class AdvanceTime(RefereeCommand, tag="advance_time"):
+    """Move the clock on, without wandering monsters. Turns and days end where a turn does."""
+
+    n: Amount
+    unit: TimeUnit
+
+    @once_typed
+    def __post_init__(self) -> None:
+        if self.n * ROUNDS[self.unit] > LONGEST_ADVANCE:
+            raise InputError("longer than the limit of 10 years")
+
+
+REJECTIONS = {
+    "exploration.action.requires_light": "That needs light.",
+    "exploration.door.already_closed": "The door to the {direction} is already closed.",
+    "exploration.door.already_open": "The door to the {direction} is already open.",
+    "exploration.door.gate_refused": "The door will not open. {refusal}",
+    "exploration.door.held": "Magic holds the door to the {direction} shut.",
+    "exploration.door.locked": "The door to the {direction} is locked.",
+    "exploration.door.no_door": "There is no door to the {direction}.",
+    "exploration.door.no_spike": "Nobody has an iron spike.",
+    "exploration.door.not_stuck": "The door to the {direction} is not stuck.",
+    "exploration.door.stuck": "The door to the {direction} is stuck, and must be forced.",
+    "exploration.door.wedged": "The door to the {direction} is wedged.",
+    "exploration.feature.emptied": "{feature} is already empty.",
+    "exploration.feature.unknown": "There is no {feature} here.",
+    "exploration.light.no_flame": "That needs a flame or a tinder box.",
+    "exploration.light.not_a_source": "{item} gives no light.",
+    "exploration.light.not_burning": "{character} bears no flame.",
+    "exploration.listen.already_tried": "{character} has already listened at this door.",
+    "exploration.lock.locked_out": "{character} can't try this lock again before gaining a level.",
+    "exploration.lock.no_tools": "{character} has no thieves' tools.",
+    "exploration.lock.not_a_thief": "{character} is no thief.",
+    "exploration.lock.not_locked": "The door to the {direction} is not locked.",
+    "exploration.move.blocked": "The way {direction} is blocked.",
+    "exploration.move.cannot_move": "The party can't move: someone is overloaded or can't walk.",
+    "exploration.search.already_tried": "{character} has already tried that here.",
+    "exploration.stairs.none": "There are no stairs here.",
+    "exploration.transition.gate_refused": "The way is barred. {refusal}",
+    "exploration.trap.already_resolved": "The trap on {feature} is gone.",
+    "exploration.trap.not_a_thief": "{character} is no thief.",
+    "exploration.trap.not_found": "No trap has been found on {feature}.",
+    "exploration.travel.not_at_entrance": "The party must be at the entrance to leave.",
+    "session.command.no_door": "There is no door there.",
+    "session.command.out_of_bounds": "That is off the level's grid.",
+    "session.command.unknown_location": "There is no such place in {dungeon}.",
+}

@@ -1,0 +1,117 @@
+"""The table's own business: rulings, dice, and how the referee carries out a ruling or mends a mistake."""
+
+from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.values import Id, Positive, Quantity
+from delvelog.domain.commands.base import RefereeCommand, check_coins, once_typed
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.terms import Condition
+from delvelog.domain.rulings import Manifest, Policy
+
+
+class RecordRuling(RefereeCommand, tag="record_ruling"):
+    """Keep a ruling as a table policy, to be shown beside every query or command that it matches."""
+
+    policy: Policy
+
+
+class RecordManifest(RefereeCommand, tag="record_manifest"):
+    """Record all the policies of a manifest, or none."""
+
+    manifest: Manifest
+
+
+class ReverseRuling(RefereeCommand, tag="reverse_ruling"):
+    """Stop a policy from matching, and keep it as `enabled: false`."""
+
+    policy_id: Id
+
+
+class RemoveRuling(RefereeCommand, tag="remove_ruling"):
+    """Take a policy out of the session's manifest. The log still tells of it."""
+
+    policy_id: Id
+
+
+class DealDamage(RefereeCommand, tag="deal_damage"):
+    """Take hit points from a member or a monster, whatever its defences."""
+
+    target_id: Id
+    amount: Positive
+
+
+class Heal(RefereeCommand, tag="heal"):
+    """Give hit points back to a living member or monster."""
+
+    target_id: Id
+    amount: Positive
+
+
+class SetCondition(RefereeCommand, tag="set_condition"):
+    """Put a condition on a member or a monster, for some rounds or until it is cleared."""
+
+    target_id: Id
+    condition: Condition
+    rounds: Positive | None = None
+
+
+class ClearCondition(RefereeCommand, tag="clear_condition"):
+    """End a condition. Clearing `dead` brings its bearer back with one hit point."""
+
+    target_id: Id
+    condition: Condition
+
+
+class TakeItem(RefereeCommand, tag="take_item"):
+    """Take an item or a valuable out of play."""
+
+    character_id: Id
+    item_id: Id
+    quantity: Quantity = 1
+
+
+class TakeCoins(RefereeCommand, tag="take_coins"):
+    """Take coins out of play."""
+
+    character_id: Id
+    coins: Coins
+
+    @once_typed
+    def __post_init__(self) -> None:
+        check_coins(self.coins)
+
+
+class RemoveMember(RefereeCommand, tag="remove_member"):
+    """Take a member, living or dead, out of the party with all that it carries."""
+
+    character_id: Id
+
+
+class EndEncounter(RefereeCommand, tag="end_encounter"):
+    """End an encounter. With `defeated`, the monsters still standing count as beaten."""
+
+    defeated: bool = False
+
+
+class RollDice(RefereeCommand, tag="roll_dice"):
+    """Roll dice on the record."""
+
+    expression: Id
+
+    @once_typed
+    def __post_init__(self) -> None:
+        parse_dice(self.expression)
+
+
+REJECTIONS = {
+    "effects.condition.absent": "{target} is not {condition}.",
+    "effects.condition.immune": "{target} can't be {condition}.",
+    "session.command.not_permitted": "This seat may not send that {command}.",
+    "session.command.target_dead": "{target} is dead.",
+    "session.command.unknown_target": "There is no member or monster {target}.",
+    "session.command.wrong_mode": "{command} can't be done in the mode {mode}.",
+    "session.ruling.already_reversed": "Ruling {policy_id} is already reversed.",
+    "session.ruling.duplicate_id": "There is already a ruling {policy_id}.",
+    "session.ruling.irreversible": "Ruling {policy_id} is irreversible, and its scope can still match.",
+    "session.ruling.too_many": "A session holds at most {limit:,} rulings: remove one first.",
+    "session.ruling.unknown": "There is no ruling {policy_id}.",
+}

@@ -1,0 +1,53 @@
+"""Monsters' figures."""
+
+from delvelog.domain.base.values import Terse
+from delvelog.domain.content.terms import Alignment, SaveCategory
+
+
+class Attack(Terse, frozen=True):
+    name: str
+    # Dice or a plain number; None for an attack that only has an effect.
+    damage: str | None = None
+    count: int = 1
+    effects: tuple[str, ...] = ()
+
+
+class Defences(Terse, frozen=True):
+    """Keyed by what damage counts as: silver, magic, holy, or an element such as fire."""
+
+    harmed_only_by: tuple[str, ...] = ()
+    immune: tuple[str, ...] = ()
+    # Immune unless the attack is magical, and then it always saves.
+    immune_unless_magical: tuple[str, ...] = ()
+    # "all" stands for every kind.
+    half_damage: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()  # conditions
+
+
+class Monster(Terse, frozen=True, kw_only=True):
+    id: str
+    name: str
+    # None where no hit roll is needed.
+    ac: int | None
+    hit_dice: int
+    hit_die: int = 8
+    hp_bonus: int = 0
+    fixed_hp: int | None = None
+    stars: int = 0
+    thac0: int
+    # Each routine is one round's attacks; the monster uses one of them.
+    routines: tuple[tuple[Attack, ...], ...] = ()
+    movement: int
+    saves: dict[SaveCategory, int]
+    morale: int
+    morale_facing_fire: int | None = None
+    alignments: tuple[Alignment, ...]
+    xp: int
+    number_appearing: str = "1"
+    # Treasure type letters, each rolled once: A to O in the lair, P to T on each monster, U and V on the group.
+    treasure: str = ""
+    lair_gp: int = 0
+    # The chance in six of surprising the party.
+    surprises: int = 2
+    tags: tuple[str, ...] = ()
+    defences: Defences = Defences()

@@ -1,0 +1,22 @@
+"""The optional rules that a session plays under."""
+
+from typing import Literal
+
+from delvelog.domain.base.values import Frozen
+
+Encumbrance = Literal["none", "basic", "detailed"]
+
+
+class Ruleset(Frozen, kw_only=True):
+    hp_reroll_at_first_level: bool = False
+    encumbrance: Encumbrance = "basic"
+    variable_weapon_damage: bool = True
+    individual_initiative: bool = False
+    thac0_arithmetic: bool = False
+    weapon_reload: bool = False
+    hd5_counts_as_magical: bool = False
+    magic_item_death_save: bool = True
+    xp_award_timing: Literal["on_return", "immediate"] = "on_return"
+    deprivation_penalties: bool = False
+    aoe_friendly_fire: bool = True
+    formation_width_limit: bool = True

@@ -1,0 +1,77 @@
+"""What events say about a creature: its sheet, the effects on it, and what its magic items really are."""
+
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.goods import Inventory
+from delvelog.domain.content.rows.traits import Trait
+from delvelog.domain.content.terms import Ability, Alignment, Condition, SaveCategory
+
+
+class Sheet(Frozen, kw_only=True):
+    """A character as it enters play."""
+
+    name: str
+    class_id: str
+    race: str
+    level: int
+    xp: int
+    scores: dict[Ability, int]
+    alignment: Alignment
+    extra_languages: tuple[str, ...] = ()
+    max_hp: int
+    current_hp: int
+    inventory: Inventory
+    carrying_treasure: bool = False
+    spell_book: tuple[str, ...] = ()
+    memorized_spells: tuple[MemorizedSpell, ...] = ()
+
+
+class Effect(Frozen):
+    """Anything that lasts, on a creature or on a cell. It carries its figures, so it outlives the rule that made it."""
+
+    kind: str
+    condition: Condition | None = None
+    traits: dict[Trait, int] = {}
+    # Every so many rounds it harms, heals, or allows a save that ends it.
+    every: int = 0
+    damage: str | None = None
+    harms_as: tuple[str, ...] = ()
+    heals: int = 0
+    save: SaveCategory | None = None
+    # Its bearer dies if it runs its course.
+    fatal: bool = False
+    # Who made it; a `bound` one ends with its maker's life, or with the encounter.
+    maker: str | None = None
+    bound: bool = False
+    # Its caster's level, if it can be dispelled.
+    level: int = 0
+    # The worn item that keeps it up.
+    item_id: str | None = None
+    # Filled in when it is attached. A `since` set before that is a delay.
+    effect_id: str = ""
+    since: int = 0
+    ends_at: int | None = None
+
+
+class Enchantment(Frozen):
+    """What a magic item really is."""
+
+    template_id: str
+    base_item_id: str | None = None
+    charges: int | None = None
+    identified: bool = False
+    spells: tuple[str, ...] = ()
+    # The round from which it can be used again.
+    ready_at: int = 0
+    # Pluses lost to rust.
+    tarnish: int = 0
+
+
+class Terms(Frozen):
+    """What a retainer was hired on."""
+
+    employer_id: str
+    loyalty: int
+    wage_gp: int
+    # Of a full share of treasure.
+    share_percent: int

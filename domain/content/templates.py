@@ -1,0 +1,253 @@
+"""Items and monsters as authors write them, in osrlib's shapes, and their reading as catalog rows."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from delvelog.domain.base.values import Amount, Frozen, Id, Integer, Name, Quantity, Terse
+from delvelog.domain.content.rows.equipment import Equipment, Quality
+from delvelog.domain.content.rows.monsters import Attack, Defences, Monster
+from delvelog.domain.content.terms import Alignment, Condition, SaveCategory
+
+Small = Annotated[int, Meta(ge=0, le=1_000)]
+Modifier = Annotated[int, Meta(ge=-1_000, le=1_000)]
+Params = dict[str, bool | Integer | str | tuple[Integer | str, ...]]
+
+_AT_A_DISTANCE = ("breath_weapon", "petrification", "charm", "charming_gaze")
+
+
+class RangeBand(Frozen):
+    min_feet: Amount
+    max_feet: Amount
+
+
+class MissileRanges(Frozen):
+    short: RangeBand
+    medium: RangeBand
+    long: RangeBand
+
+
+class CombatFacet(Frozen):
+    damage: str
+    qualities: tuple[Quality, ...]
+    missile_ranges: MissileRanges | None = None
+
+
+class ItemTemplate(Frozen):
+    item_type: Literal["weapon", "armour", "gear", "ammunition"]
+    id: Id
+    name: Name
+    cost_gp: Amount
+    lot_size: Quantity = 1
+    weight_coins: Amount = 0
+    damage: str | None = None
+    qualities: tuple[Quality, ...] = ()
+    missile_ranges: MissileRanges | None = None
+    material: Literal["standard", "silver"] = "standard"
+    ac: Modifier | None = None
+    ac_ascending: Modifier | None = None
+    ac_bonus: Modifier | None = None
+    category: Literal["light", "heavy"] | None = None
+    capacity_coins: Amount | None = None
+    combat: CombatFacet | None = None
+    params: Params = {}
+    overrides_applied: tuple[str, ...] = ()
+
+    def as_row(self) -> Equipment:
+        arms = self.combat or self
+        bands = arms.missile_ranges
+        return Equipment(
+            id=self.id,
+            name=self.name,
+            kind="shield" if self.item_type == "armour" and self.ac is None else self.item_type,
+            cost_gp=self.cost_gp,
+            lot=self.lot_size,
+            weight=self.weight_coins,
+            damage=arms.damage,
+            qualities=arms.qualities,
+            ranges=(bands.short.max_feet, bands.medium.max_feet, bands.long.max_feet) if bands else (),
+            harms_as=("silver",) if self.material == "silver" else (),
+            ac=(self.ac_bonus or 0) if self.ac is None else self.ac,
+            heavy=self.category == "heavy",
+        )
+
+
+class AcAlternate(Terse):
+    ac: Modifier
+    ac_ascending: Modifier
+    condition: str = ""
+
+
+class HitDice(Terse):
+    count: Small = 0
+    die: Annotated[int, Meta(ge=1, le=100)] = 8
+    modifier: Modifier = 0
+    asterisks: Small = 0
+    average_hp: Amount | None = None
+    fixed_hp: Amount | None = None
+
+
+class MonsterAttack(Terse):
+    name: Id
+    count: Annotated[int, Meta(ge=1, le=100)] = 1
+    damage: str | None = None
+    fixed_damage: Small | None = None
+    fixed_damage_options: tuple[Small, ...] = ()
+    by_weapon: bool = False
+    by_weapon_modifier: Modifier = 0
+    effects: tuple[str, ...] = ()
+
+    def as_row(self) -> Attack:
+        fixed = self.fixed_damage or next(iter(self.fixed_damage_options), None)
+        by_weapon = f"1d6{self.by_weapon_modifier:+}" if self.by_weapon else None
+        return Attack(self.name, self.damage or (str(fixed) if fixed else by_weapon), self.count, self.effects)
+
+
+class AttackRoutine(Terse):
+    attacks: Annotated[tuple[MonsterAttack, ...], Meta(min_length=1, max_length=100)]
+
+
+class Movement(Terse):
+    rate_feet: Amount
+    encounter_rate_feet: Amount
+    descriptor: str | None = None
+
+
+class SavingThrows(Terse):
+    death: Small
+    wands: Small
+    paralysis: Small
+    breath: Small
+    spells: Small
+
+
+class Saves(Terse):
+    values: SavingThrows
+    save_as: str
+
+
+class MoraleAlternate(Terse):
+    score: Small
+    condition: str
+
+
+class Alignments(Terse):
+    options: Annotated[tuple[Alignment, ...], Meta(min_length=1)]
+    usual: Alignment | None = None
+
+
+class XpNote(Terse):
+    role: str
+    xp: Amount
+
+
+class Number(Terse):
+    dice: str | None = None
+    fixed: Amount | None = None
+    see_below: bool = False
+
+
+class NumberAppearing(Terse):
+    dungeon: Number
+    lair: Number
+
+
+class TreasureRef(Terse):
+    letters: tuple[str, ...] = ()
+    parenthetical: tuple[str, ...] = ()
+    extra_gp: Amount = 0
+    multiplier: Annotated[int, Meta(ge=1, le=100)] = 1
+    special: tuple[str, ...] = ()
+    see_below: bool = False
+
+
+class MonsterAbility(Terse):
+    tag: Id
+    name: Id
+    prose: str
+    manual: bool = False
+    params: Params = {}
+
+
+class DamageReduction(Terse):
+    keys: tuple[str, ...] = ()
+    divisor: Small = 2
+
+
+class EnergyDefence(Terse):
+    immunity: Literal["all", "nonmagical"]
+    auto_save_magical: bool = False
+
+
+class MonsterDefences(Terse):
+    harmed_only_by: tuple[Literal["silver", "magic", "fire", "cold", "holy"], ...] = ()
+    reductions: tuple[DamageReduction, ...] = ()
+    energy: dict[str, EnergyDefence] = {}
+    condition_immunities: tuple[Condition, ...] = ()
+
+    def as_row(self) -> Defences:
+        return Defences(
+            harmed_only_by=self.harmed_only_by,
+            immune=tuple(element for element, each in self.energy.items() if each.immunity == "all"),
+            immune_unless_magical=tuple(element for element, each in self.energy.items() if each.immunity != "all"),
+            half_damage=tuple(key for each in self.reductions for key in each.keys or ("all",)),
+            never=self.condition_immunities,
+        )
+
+
+class MonsterTemplate(Terse, kw_only=True):
+    id: Id
+    name: Name
+    page: str
+    intro: str = ""
+    ac: Modifier | None = None
+    ac_ascending: Modifier | None = None
+    ac_alternates: tuple[AcAlternate, ...] = ()
+    attack_roll_required: bool = True
+    hit_dice: HitDice
+    attacks: tuple[AttackRoutine, ...] = ()
+    thac0: Annotated[int, Meta(ge=2, le=20)]
+    attack_bonus: Modifier
+    movement: Annotated[tuple[Movement, ...], Meta(min_length=1)]
+    saves: Saves
+    morale: Annotated[int, Meta(ge=2, le=12)] | None = None
+    morale_alternates: tuple[MoraleAlternate, ...] = ()
+    alignment: Alignments
+    xp: Amount
+    xp_notes: tuple[XpNote, ...] = ()
+    number_appearing: NumberAppearing
+    treasure: TreasureRef = TreasureRef()
+    abilities: tuple[MonsterAbility, ...] = ()
+    defenses: MonsterDefences = MonsterDefences()
+    categories: tuple[str, ...] = ()
+    overrides_applied: tuple[str, ...] = ()
+
+    def as_row(self) -> Monster:
+        dice, treasure = self.hit_dice, self.treasure
+        categories: tuple[SaveCategory, ...] = ("death", "wands", "paralysis", "breath", "spells")
+        tags = (*self.categories, *(ability.tag for ability in self.abilities if not ability.manual))
+        # A breath or a gaze that an ability describes is no blow.
+        powers = {"breath", "gaze", "song"} if any(each.tag in _AT_A_DISTANCE for each in self.abilities) else set()
+        routines = (tuple(each.as_row() for each in one.attacks if each.name not in powers) for one in self.attacks)
+        return Monster(
+            id=self.id,
+            name=self.name,
+            ac=self.ac if self.attack_roll_required else None,
+            hit_dice=dice.count,
+            hit_die=dice.die,
+            hp_bonus=dice.modifier,
+            fixed_hp=dice.fixed_hp,
+            stars=dice.asterisks,
+            thac0=self.thac0,
+            routines=tuple(filter(None, routines)),
+            movement=next((each for each in self.movement if not each.descriptor), self.movement[0]).rate_feet,
+            saves={category: getattr(self.saves.values, category) for category in categories},
+            morale=self.morale or 12,
+            morale_facing_fire=next((each.score for each in self.morale_alternates if "fire" in each.condition), None),
+            alignments=(self.alignment.usual,) if self.alignment.usual else self.alignment.options,
+            xp=self.xp,
+            treasure="".join(treasure.letters + treasure.parenthetical) * treasure.multiplier,
+            lair_gp=treasure.extra_gp,
+            tags=tags + (("intelligent",) if treasure.letters else ()),
+            defences=self.defenses.as_row(),
+        )

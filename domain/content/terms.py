@@ -1,0 +1,22 @@
+"""The game's own words and units of time."""
+
+from typing import Literal
+
+MAX_PARTY = 100
+MAX_MONSTERS = 1_000
+
+Alignment = Literal["lawful", "neutral", "chaotic"]
+Ability = Literal["str", "int", "wis", "dex", "con", "cha"]
+SaveCategory = Literal["death", "wands", "paralysis", "breath", "spells"]
+TimeUnit = Literal["round", "turn", "day"]
+Mode = Literal["town", "exploring", "encounter", "battle", "game_over", "victory"]
+Stance = Literal["attacks", "hostile", "uncertain", "indifferent", "friendly"]
+Condition = Literal[
+    "afraid", "asleep", "averted_eyes", "blind", "charmed", "confused", "dead", "diseased", "entangled", "exhausted",
+    "feebleminded", "invisible", "lycanthropy_incubation", "paralysed", "petrified", "poisoned", "silenced", "turned",
+    "weakened", "entranced", "gaseous", "stunned", "swallowed",
+]  # fmt: skip
+
+TURN = 60
+DAY = 144 * TURN
+ROUNDS: dict[TimeUnit, int] = {"round": 1, "turn": TURN, "day": DAY}

@@ -1,0 +1,66 @@
+"""The session itself, dice on the record, and rulings, each of which has a public form and a secret one."""
+
+from delvelog.domain.events.base import PublicEvent, SecretEvent
+from delvelog.domain.rulings import Policy
+
+
+class SessionStartedEvent(PublicEvent, tag="session.started"):
+    adventure_name: str
+    line = "{adventure_name} begins."
+
+
+class SessionForkedEvent(SecretEvent, tag="session.forked"):
+    seed: str | None
+    line = "The session is forked here."
+
+
+class DiceRolledEvent(SecretEvent, tag="adjudication.dice_rolled"):
+    expression: str
+    rolls: tuple[int, ...]
+    total: int
+    line = "The referee rolls {expression}: {total}."
+
+
+class RulingRecordedEvent(PublicEvent, tag="session.ruling.recorded"):
+    policy: Policy
+    line = "Ruling {policy}"
+
+
+class RulingReversedEvent(PublicEvent, tag="session.ruling.reversed"):
+    policy_id: str
+    line = "Ruling {policy_id} is reversed."
+
+
+class RulingRemovedEvent(PublicEvent, tag="session.ruling.removed"):
+    policy_id: str
+    line = "Ruling {policy_id} is removed."
+
+
+class SecretRulingRecordedEvent(SecretEvent, tag="session.secret_ruling.recorded"):
+    policy: Policy
+    line = "Secret ruling {policy}"
+
+
+class SecretRulingReversedEvent(SecretEvent, tag="session.secret_ruling.reversed"):
+    policy_id: str
+    line = "Secret ruling {policy_id} is reversed."
+
+
+class SecretRulingRemovedEvent(SecretEvent, tag="session.secret_ruling.removed"):
+    policy_id: str
+    line = "Secret ruling {policy_id} is removed."
+
+
+class TableNamedEvent(SecretEvent, tag="session.table.named"):
+    table: str
+    line = "The table is called {table}."
+
+
+class RulingNeededEvent(SecretEvent, tag="adjudication.ruling_needed"):
+    """Something happened that only the referee can resolve."""
+
+    kind: str
+    subject_id: str
+    character_id: str
+    detail: str
+    line = "The referee must rule on {subject_id} ({kind}), for {character_id}: {detail}"

@@ -1,0 +1,1 @@
+"""Encounters, battle and pursuit."""

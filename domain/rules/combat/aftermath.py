@@ -1,0 +1,89 @@
+"""The end of an encounter, and of the party."""
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import Goods
+from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules.core.clock import pass_until
+from delvelog.domain.rules.core.creatures import has, is_flesh, kind_of, trait
+from delvelog.domain.rules.core.effects import unbind
+from delvelog.domain.rules.core.harm import kill
+from delvelog.domain.rules.core.hoards import IN_LAIR, ON_EACH, ON_GROUP, bring_into_play, place_hoard, roll_hoard
+from delvelog.domain.rules.core.sides import groups_left
+from delvelog.domain.rules.party.experience import credit_monsters
+from delvelog.domain.rules.party.retainers import face_peril
+from delvelog.domain.rules.play import IN_PLAY, Play
+from delvelog.domain.state import Foe, Group, Member
+
+
+def conclude(play: Play, outcome: ev.Outcome) -> None:
+    """On a victory all the monsters count as beaten, and the field is the party's to loot."""
+    state = play.state
+    encounter, won = state.fight, outcome == "victory"
+    xp = 0
+    for group in encounter.groups.values():
+        for foe in (state.foes[foe_id] for foe_id in group.foe_ids):
+            if won and trait(foe, "returning"):
+                play.emit(
+                    ev.RulingNeededEvent("monster", _worth(play, foe)[0], foe.id, "it will rise unless it is burnt")
+                )
+            if not group.summoned and (won or group.routed or not is_flesh(foe)):
+                template_id, worth = _worth(play, foe)
+                play.emit(ev.MonsterDefeatedEvent(foe.id, template_id, "routed" if is_flesh(foe) else "slain", worth))
+                xp += worth
+        if won and (loot := _loot(play, group)):
+            play.emit(ev.ItemsLeftBehindEvent(loot, "outside:monsters", state.place("pile")))
+    if won and encounter.area_id:
+        _clear_lair(play)
+    for member in state.living if outcome in ("evaded", "escaped") else ():
+        if has(member, "swallowed"):
+            kill(play, member, "lost")
+    unbind(play)
+    play.emit(ev.EncounterEndedEvent(outcome))
+    credit_monsters(play, xp)
+    face_peril(play, encounter.started_at)
+    pass_until(play, encounter.started_at + TURN)
+
+
+def _worth(play: Play, foe: Foe | Member) -> tuple[str, int]:
+    if isinstance(foe, Member):
+        return f"npc:{foe.class_id}", arithmetic.xp_for_level(foe.level)
+    return foe.template_id, kind_of(play.state, foe).xp
+
+
+def _loot(play: Play, group: Group) -> Goods:
+    """The fallen leave what each carried. The group's own treasure goes with any who got away."""
+    foes = [play.state.foes[foe_id] for foe_id in group.foe_ids]
+    fallen = [foe for foe in foes if not foe.current_hp]
+    if not group.carries_treasure or not fallen:
+        return Goods()
+    letters = [kind_of(play.state, foe).treasure if isinstance(foe, Foe) else ON_GROUP for foe in fallen]
+    types = [letter for each in letters for letter in each if letter in ON_EACH]
+    if len(fallen) == len(foes):
+        types += [letter for letter in letters[0] if letter in ON_GROUP]
+    kits = (foe.inventory.everything() for foe in fallen if isinstance(foe, Member))
+    return sum(kits, bring_into_play(play, roll_hoard(play, types)))
+
+
+def _clear_lair(play: Play) -> None:
+    state = play.state
+    area = state.floor.areas[state.cell]
+    play.emit(ev.AreaNotedEvent(area.id, "cleared"))
+    if area.encounter and area.encounter.hoard and "hoarded" not in state.here.area_notes[area.id]:
+        kinds = [state.catalog.monsters[line.template_id] for line in area.encounter.monsters]
+        types = [letter for kind in kinds for letter in kind.treasure if letter in IN_LAIR]
+        place_hoard(play, area, roll_hoard(play, types, sum(kind.lair_gp for kind in kinds)))
+
+
+def check_for_endings(play: Play) -> None:
+    """After any command: end the encounter if no monster is left in it, and the game if no member is."""
+    state = play.state
+    if state.encounter and any(map(is_flesh, state.party.values())) and not groups_left(state):
+        if state.mode == "battle":
+            play.emit(ev.BattleWonEvent())
+        conclude(play, "victory")
+    if play.losses and state.mode in IN_PLAY and not any(map(is_flesh, state.party.values())):
+        if state.mode == "battle":
+            play.emit(ev.BattleLostEvent())
+        play.emit(ev.TallyKeptEvent(None, 0))
+        play.emit(ev.GameOverEvent())

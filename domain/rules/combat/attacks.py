@@ -1,0 +1,101 @@
+"""One blow or shot, by a character or a monster."""
+
+from collections.abc import Sequence
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.content.rows.monsters import Attack
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules.core.creatures import bonus, class_of, defences, has, kind_of, tags, trait
+from delvelog.domain.rules.core.effects import attach
+from delvelog.domain.rules.core.harm import hurt
+from delvelog.domain.rules.core.hit_rolls import lands
+from delvelog.domain.rules.core.magic_items import identify, template, weapon_bonus
+from delvelog.domain.rules.core.sides import MELEE_FEET
+from delvelog.domain.rules.core.wards import modified_damage
+from delvelog.domain.rules.play import Play
+from delvelog.domain.rules.powers.on_hit import apply_hit_powers, discharge, is_edged, strike_back
+from delvelog.domain.state import Foe, Member
+
+FISTS = Equipment("unarmed", "Unarmed", "weapon", 0, damage="1d2", qualities=("melee",))
+
+
+def is_melee(weapon: Equipment, distance_feet: int) -> bool:
+    return "melee" in weapon.qualities and distance_feet <= MELEE_FEET
+
+
+def use_weapon(
+    play: Play,
+    attacker: Member,
+    defender: Member | Foe,
+    weapon: Equipment,
+    distance_feet: int,
+    *,
+    fleeing: bool = False,
+    magic_ids: Sequence[str] = (),
+) -> None:
+    """`magic_ids` are the weapon's and its ammunition's, where they are enchanted."""
+    state, melee = play.state, is_melee(weapon, distance_feet)
+    might = aim = bonus(attacker, "str") if melee else 0
+    if not melee:
+        aim = bonus(attacker, "dex") + class_of(state, attacker).traits.get("missile_bonus", 0)
+        aim += arithmetic.range_modifier(weapon.ranges, distance_feet)
+    keys = weapon.harms_as
+    for item_id in magic_ids:
+        identify(play, attacker, item_id)
+        edge = weapon_bonus(state, item_id, defender)
+        aim, might, keys = aim + edge, might + edge, (*keys, "magic", *template(state, item_id).harms_as)
+    if not lands(play, attacker, defender, weapon.name, aim, melee=melee, fleeing=fleeing):
+        return
+    dice = (weapon.damage or "1d6") if state.ruleset.variable_weapon_damage or weapon is FISTS else "1d6"
+    if "splash" in weapon.qualities:
+        _splash(play, attacker, defender, weapon, dice)
+        return
+    damage = play.roll("damage", dice) + might
+    if attacker.effects:
+        damage, keys = modified_damage(play, attacker, damage, keys, melee=melee)
+    if defender.effects and not melee and "magic" not in keys and trait(defender, "missile_proof"):
+        play.emit(ev.DamageAbsorbedEvent(defender.id, attacker.id))
+        return
+    if defender.effects and melee and has(defender, "asleep") and weapon is not FISTS and is_edged(weapon):
+        damage = 2 * defender.current_hp if "all" in defences(state, defender).half_damage else defender.current_hp
+    hurt(play, defender, damage, keys, attacker.id)
+    for item_id in magic_ids:
+        discharge(play, attacker, defender, item_id)
+    if melee and isinstance(defender, Foe) and defender.template_id in state.catalog.monster_powers:
+        strike_back(play, defender, attacker, weapon, magic_ids[0] if magic_ids else weapon.id)
+
+
+def _splash(play: Play, attacker: Member, defender: Member | Foe, flask: Equipment, dice: str) -> None:
+    if "fire" in flask.harms_as and "uses_fire" in tags(play.state, defender):
+        play.emit(ev.DamageAbsorbedEvent(defender.id, attacker.id))
+    elif hurt(play, defender, play.roll("damage", dice), flask.harms_as, attacker.id) and defender.current_hp:
+        # It drips for a second round, and has run out before a third.
+        attach(play, defender, Effect("doused", every=1, damage=dice, harms_as=flask.harms_as), 2)
+
+
+def monster_attack(
+    play: Play, attacker: Foe, defender: Member | Foe, attack: Attack, *, fleeing: bool = False, melee: bool = True
+) -> None:
+    """One of a monster's own attacks."""
+    state, damage = play.state, 0
+    if not lands(play, attacker, defender, attack.name, 0, melee=melee, fleeing=fleeing):
+        return
+    hit = play.events[-1]
+    if (
+        not melee and attack.count > 1 and trait(defender, "missile_proof")
+    ):  # spikes come in volleys, and boulders don't
+        play.emit(ev.DamageAbsorbedEvent(defender.id, attacker.id))
+        return
+    if attack.damage:
+        kind = kind_of(state, attacker)
+        potent = state.ruleset.hd5_counts_as_magical and (kind.hit_dice >= 5 or "magic" in kind.defences.harmed_only_by)
+        keys: tuple[str, ...] = ("magic",) if potent else ()
+        damage = play.roll("damage", attack.damage)
+        if attacker.effects:
+            damage, keys = modified_damage(play, attacker, damage, keys, melee=melee)
+        if not hurt(play, defender, damage, keys, attacker.id):
+            return
+    if attacker.template_id in state.catalog.monster_powers:
+        apply_hit_powers(play, attacker, defender, attack, hit, damage)

@@ -1,0 +1,154 @@
+"""Meeting monsters: surprise, distance, reaction and talk, up to the first blow."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.terms import Stance
+from delvelog.domain.rules.combat.monster_magic import show_powers
+from delvelog.domain.rules.combat.morale import monsters_act, morale, take_flight
+from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules.core.clock import pass_round
+from delvelog.domain.rules.core.creatures import able_member, is_able
+from delvelog.domain.rules.core.layout import sight_feet
+from delvelog.domain.rules.core.light import has_infravision, is_lit
+from delvelog.domain.rules.core.magic_items import arm_for_battle
+from delvelog.domain.rules.core.sides import groups_left, standing
+from delvelog.domain.rules.monsters.spawning import Band, spawn
+from delvelog.domain.rules.play import IN_PLAY, Play, Rule, Rules, require
+from delvelog.domain.state import TOWN, State
+
+rules = Rules("Encounters")
+
+
+PARTY_SIZES = {"basic": "1d4+4", "expert": "1d6+3"}
+
+
+def meet(
+    play: Play,
+    bands: list[Band],
+    *,
+    area_id: str | None = None,
+    distance_feet: int | None = None,
+    aware: bool = False,
+    expected: bool = False,
+    stance: Stance | None = None,
+) -> None:
+    """`aware` monsters are not surprised, and a party that `expected` them is not."""
+    state = play.state
+    lit = is_lit(state)
+    stealth = max((state.catalog.monsters[each].surprises for band in bands for each in band.template_ids), default=2)
+    groping = not lit and not all(has_infravision(state, member) for member in state.living)
+    monsters_surprised = not (aware or lit) and _surprised(play, "monsters", 2)
+    party_surprised = not expected and _surprised(play, "party", max(stealth, 3 * groping))
+    if distance_feet is None:
+        rolled = play.roll("distance", "2d6x10")
+        distance_feet = min(rolled, sight_feet(state, rolled))
+    play.emit(ev.EncounterStartedEvent(play.new_id("encounter"), area_id, party_surprised, monsters_surprised))
+    for band in bands:
+        spawn(play, band, distance_feet)
+    if stance:
+        play.emit(ev.StanceChangedEvent(stance))
+    else:
+        _react(play)
+    if state.fight.stance == "attacks" or (state.fight.stance == "hostile" and state.fight.surprised == "party"):
+        begin_battle(play)
+    elif state.fight.surprised == "party":
+        close_round(play)
+
+
+def _surprised(play: Play, side: ev.Side, threshold: int) -> bool:
+    roll = play.die("surprise", 6)
+    play.emit(ev.SurpriseRolledEvent(side, threshold, roll, roll <= threshold))
+    return roll <= threshold
+
+
+def _react(play: Play, modifier: int = 0) -> None:
+    roll = play.roll("reaction", "2d6")
+    stance = arithmetic.reaction(roll + modifier)
+    play.emit(ev.ReactionRolledEvent(roll, modifier, stance))
+    if stance != play.state.fight.stance:
+        play.emit(ev.StanceChangedEvent(stance))
+
+
+def close_round(play: Play, *, patient: bool = False) -> None:
+    """The monsters' turn before any battle: the uncertain think again, and the hostile lose patience."""
+    state = play.state
+    encounter = state.fight
+    awake = any(is_able(foe) for group in groups_left(state) for foe in standing(state, group))
+    patient |= encounter.surprised == "monsters" or not awake
+    was = encounter.stance
+    play.emit(ev.EncounterRoundEvent())
+    pass_round(play)
+    if was == "uncertain" and not patient:
+        _react(play)
+    if encounter.stance == "attacks" or (was == "hostile" and not patient):
+        begin_battle(play)
+
+
+def provoke(play: Play) -> None:
+    """The party has struck with magic before any battle, and whoever is left attacks."""
+    state = play.state
+    if groups_left(state) and state.living:
+        play.emit(ev.EncounterRoundEvent())
+        if state.fight.stance != "attacks":
+            play.emit(ev.StanceChangedEvent("attacks"))
+        begin_battle(play)
+
+
+def begin_battle(play: Play) -> None:
+    state = play.state
+    play.emit(ev.BattleStartedEvent())
+    if state.enchantments:
+        arm_for_battle(play)
+    show_powers(play)
+    for group in groups_left(state):
+        if morale(state, group) <= 2 and not group.fleeing:
+            take_flight(play, group)
+            play.emit(ev.GroupRoutedEvent(group.id))
+    if state.fight.surprised == "party":
+        play.emit(ev.BattleRoundEvent(state.fight.round + 1))
+        monsters_act(play)
+        pass_round(play)
+
+
+@rules.on(cmd.Parley, ["encounter"])
+def parley(state: State, command: cmd.Parley) -> Rule:
+    require(state.fight.chase is None, "encounter.parley.mid_pursuit")
+    speaker = able_member(state, command.character_id)
+    play = yield
+    was = state.fight.stance
+    _react(play, arithmetic.slight_modifier(speaker.scores["cha"]))
+    if state.fight.stance == "attacks":
+        begin_battle(play)
+    else:
+        close_round(play, patient=was != "hostile" or state.fight.stance != "hostile")
+
+
+@rules.on(cmd.EngageBattle, ["encounter"])
+def engage_battle(state: State, command: cmd.EngageBattle) -> Rule:
+    play = yield
+    begin_battle(play)
+
+
+def _require_room(state: State) -> None:
+    require(not state.encounter, "session.command.encounter_in_progress")
+    require(state.level != TOWN, "session.command.not_in_dungeon")
+    require(state.living, "session.command.no_living_members")
+
+
+@rules.on(cmd.SpawnMonsters, IN_PLAY)
+def spawn_monsters(state: State, command: cmd.SpawnMonsters) -> Rule:
+    require(
+        command.template_id in state.catalog.monsters, "session.command.unknown_monster", template=command.template_id
+    )
+    _require_room(state)
+    play = yield
+    count = command.count_fixed or max(1, play.roll("spawn", command.count_dice or "1"))
+    meet(play, [Band((command.template_id,) * count, carries_treasure=False)], distance_feet=command.distance_feet)
+
+
+@rules.on(cmd.SpawnNpcParty, IN_PLAY)
+def spawn_npc_party(state: State, command: cmd.SpawnNpcParty) -> Rule:
+    _require_room(state)
+    play = yield
+    count = max(1, play.roll("spawn", command.count_dice or PARTY_SIZES[command.party_kind]))
+    meet(play, [Band(npc_party=command.party_kind, npc_count=count)], distance_feet=command.distance_feet)

@@ -1,0 +1,169 @@
+"""The blows of those whom no player commands: monsters, NPC adventurers, the charmed and the confused."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.rows.monsters import Attack
+from delvelog.domain.content.terms import Condition
+from delvelog.domain.rules.combat.attacks import FISTS, monster_attack, use_weapon
+from delvelog.domain.rules.combat.monster_magic import uses_magic
+from delvelog.domain.rules.core.creatures import gear, half_dice, has, is_able, is_flesh, kind_of, powers_of, trait
+from delvelog.domain.rules.core.effects import release
+from delvelog.domain.rules.core.harm import saves
+from delvelog.domain.rules.core.sides import MELEE_FEET, allies, can_see, front_rank, group_rate, groups_left, standing
+from delvelog.domain.rules.core.wards import is_warded_from
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import Foe, Group, Member, State
+
+# Normal rats, for one, attack as packs of up to this many.
+PACK = 10
+VOLLEYS = 4
+HINDERING: frozenset[Condition] = frozenset(
+    {"blind", "afraid", "turned", "stunned", "entranced", "entangled", "gaseous"}
+)
+
+Marks = Callable[[], Sequence[Member | Foe]]
+
+
+def _can_fight(creature: Member | Foe) -> bool:
+    for effect in creature.effects:
+        if effect.condition in HINDERING or "barred" in effect.traits or "sick" in effect.traits:
+            return False
+    return is_able(creature)
+
+
+def fight(play: Play, group: Group, party_fleeing: bool) -> None:
+    """A group closes unless one of it has found something to do at a distance.
+
+    It falls on the front rank as that stood when it began: a blow meant for one who has fallen since is lost.
+    """
+    state, distance = play.state, group.distance_feet
+    fighters = [foe for foe in standing(state, group) if not foe.effects or _can_fight(foe)]
+    marks, powers, busy = [*front_rank(state), *allies(state)].copy, state.catalog.monster_powers, False
+    for rank, foe in enumerate(fighters):
+        if foe.effects and (not _can_fight(foe) or _wanders(play, foe, partial(standing, state, group))):
+            continue
+        if not foe.current_hp:
+            continue
+        has_magic = isinstance(foe, Member) or foe.template_id in powers
+        if has_magic and uses_magic(play, foe, group, rank, len(fighters)):
+            busy = True
+        elif has_magic or distance <= MELEE_FEET:
+            busy |= _attack(play, foe, marks, distance, party_fleeing, rank)
+    if distance > MELEE_FEET and not busy and (stride := group_rate(state, group) // 3):
+        play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, distance - stride)))
+
+
+def friends_act(play: Play) -> None:
+    """On the party's side, those who take no declaration. Its allies fall on the nearest group, however far."""
+    state = play.state
+
+    def nearest() -> list[Member | Foe]:
+        return (
+            standing(state, min(groups, key=lambda each: each.distance_feet)) if (groups := groups_left(state)) else []
+        )
+
+    for ally in allies(state):
+        if _can_fight(ally):
+            _attack(play, ally, nearest, MELEE_FEET, False, 0)
+    for member in state.party.values():
+        if (
+            member.effects
+            and has(member, "confused")
+            and _can_fight(member)
+            and not _wanders(play, member, partial(front_rank, state))
+        ):
+            _attack(
+                play, member, nearest, min((each.distance_feet for each in groups_left(state)), default=0), False, 0
+            )
+
+
+def _wanders(play: Play, creature: Member | Foe, own_side: Marks) -> bool:
+    """Says whether confusion keeps it from its enemies this round."""
+    if not has(creature, "confused"):
+        return False
+    if half_dice(play.state, creature) > 4 and saves(play, creature, "spells", magical=True):
+        return False
+    roll = play.roll("tactics", "2d6")
+    if roll >= 9:
+        _attack(play, creature, lambda: [each for each in own_side() if each is not creature], MELEE_FEET, False, 0)
+    return roll > 5
+
+
+def _in_reach(state: State, attacker: Member | Foe, marks: Marks, melee: bool) -> list[Member | Foe]:
+    targets = []
+    for each in marks():
+        if not each.effects or (can_see(attacker, each) and not (melee and is_warded_from(state, each, attacker))):
+            targets.append(each)
+    return targets
+
+
+def _attack(play: Play, attacker: Member | Foe, marks: Marks, distance: int, fleeing: bool, rank: int) -> bool:
+    """Says whether anything that it has could reach."""
+    reached = False
+    for _ in range(2 if attacker.effects and trait(attacker, "haste") else 1):
+        if isinstance(attacker, Member):
+            reached = _use_weapon(play, attacker, marks, distance, fleeing)
+        elif routine := _routine(play, attacker, distance):
+            reached = True
+            _use_routine(play, attacker, routine, marks, distance <= MELEE_FEET, fleeing, rank)
+    return reached
+
+
+def _routine(play: Play, monster: Foe, distance: int) -> Sequence[Attack]:
+    """At a distance it throws what it has on half of its rounds, a few times."""
+    state = play.state
+    routines = kind_of(state, monster).routines
+    if len(routines) == 1 and monster.template_id not in state.catalog.monster_powers:
+        return routines[0] if distance <= MELEE_FEET else ()
+    missiles = powers_of(state, monster).missiles
+    if distance <= MELEE_FEET:
+        close = [each for each in routines if each[0].name not in missiles] if missiles else routines
+        return play.pick("tactics", close) if close else ()
+    for routine in routines:
+        name = routine[0].name
+        spent = state.fight.powers_used.get(f"{monster.id}:{name}") == VOLLEYS
+        if distance <= missiles.get(name, 0) and not spent and play.die("tactics", 2) == 1:
+            play.emit(ev.PowerUsedEvent(monster.id, name))
+            return routine
+    return ()
+
+
+def _use_routine(
+    play: Play, monster: Foe, routine: Sequence[Attack], marks: Marks, melee: bool, fleeing: bool, rank: int
+) -> None:
+    state, lost_heads = play.state, 0
+    if monster.effects and (head := trait(monster, "heads")):
+        lost_heads = (monster.max_hp - monster.current_hp) // head
+    if monster.effects and trait(monster, "awesome"):
+        for member in state.party.values():
+            release(play, member, lambda effect: "awed" in effect.traits)
+    targets = _in_reach(state, monster, marks, melee)
+    for attack in routine:
+        for _ in range(0 if attack.name.endswith("per pack") and rank % PACK else attack.count - lost_heads):
+            if not targets or not monster.current_hp:
+                return
+            if not is_flesh(target := play.pick("tactics", targets)):
+                continue
+            before = target.effects
+            monster_attack(play, monster, target, attack, fleeing=fleeing, melee=melee)
+            if not target.current_hp or target.effects is not before:
+                targets = _in_reach(state, monster, marks, melee)
+                if "paralysis" in attack.effects:  # it turns to those who still move
+                    targets = list(filter(is_able, targets)) or targets
+
+
+def _use_weapon(play: Play, adventurer: Member, marks: Marks, distance: int, fleeing: bool) -> bool:
+    state, melee = play.state, distance <= MELEE_FEET
+    weapons = [(item_id, item) for item_id in adventurer.inventory.in_slot("wielded") if (item := gear(state, item_id))]
+    if melee:
+        usable = [*((item_id, item) for item_id, item in weapons if "melee" in item.qualities), (FISTS.id, FISTS)]
+    else:
+        usable = [(item_id, item) for item_id, item in weapons if item.ranges and distance <= item.ranges[-1]]
+    if usable and adventurer.current_hp and (targets := _in_reach(state, adventurer, marks, melee)):
+        item_id, weapon = usable[0]
+        magic_ids = [item_id] if item_id in state.enchantments else []
+        if is_flesh(target := play.pick("tactics", targets)):
+            use_weapon(play, adventurer, target, weapon, distance, fleeing=fleeing, magic_ids=magic_ids)
+    return bool(usable)

@@ -1,0 +1,136 @@
+"""When monsters and NPC adventurers breathe, gaze, cast and drink, in place of their blows or beside them."""
+
+from collections.abc import Iterator
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.rows.monster_powers import Special
+from delvelog.domain.content.rows.powers import Power
+from delvelog.domain.rules.core.creatures import half_dice, is_able, is_flesh, powers_of
+from delvelog.domain.rules.core.magic_items import magic_carried, template
+from delvelog.domain.rules.core.sides import MELEE_FEET, can_see, front_rank, groups_left, standing
+from delvelog.domain.rules.monsters.magic import is_martial
+from delvelog.domain.rules.play import Play
+from delvelog.domain.rules.powers.activation import activate
+from delvelog.domain.rules.powers.aiming import Aim
+from delvelog.domain.rules.powers.casting import Casting, cast_in_battle, why_no_casting
+from delvelog.domain.rules.powers.on_hit import times_used, use_of
+from delvelog.domain.rules.powers.resolving import resolve_power
+from delvelog.domain.rules.powers.use import Use, is_subject
+from delvelog.domain.state import Foe, Group, Member, State
+
+
+def show_powers(play: Play) -> None:
+    """As a battle opens: what the engine can't settle goes to the referee, and what works on sight works."""
+    state = play.state
+    for group in groups_left(state):
+        monsters = [
+            foe
+            for foe in standing(state, group)
+            if isinstance(foe, Foe) and foe.template_id in state.catalog.monster_powers
+        ]
+        for monster in {each.template_id: each for each in monsters}.values():
+            for power in () if state.fight.round else powers_of(state, monster).unsettled:
+                play.emit(ev.RulingNeededEvent("monster", monster.template_id, monster.id, power))
+        for monster in monsters[:1]:
+            _besides(play, monster, group, "sight")
+
+
+def uses_magic(play: Play, foe: Member | Foe, group: Group, rank: int, of: int) -> bool:
+    """Let the one at `rank` among `of` fighters use its magic, and say whether that took its round."""
+    state = play.state
+    if isinstance(foe, Foe) and (specials := powers_of(state, foe).specials):
+        _besides(play, foe, group, "sight")
+        _besides(play, foe, group, "round")
+        held = [effect for member in state.party.values() for effect in member.effects if effect.maker == foe.id]
+        if any("latched" in effect.traits for effect in held):
+            return True
+        for special in specials:
+            leads = rank % special.gang == 0 and of - rank >= special.gang
+            if special.when == "action" and leads and _tries(play, foe, special, group):
+                return True
+    if foe.memorized_spells and not why_no_casting(state, foe) and _casts(play, foe, group):
+        return True
+    return isinstance(foe, Member) and _uses_item(play, foe, group)
+
+
+def _besides(play: Play, monster: Foe, group: Group, when: str) -> None:
+    state = play.state
+    for special in powers_of(state, monster).specials:
+        if special.when == when and is_able(monster):
+            # What works on sight gets one try for the whole group.
+            tried = when == "sight" and any(
+                f"{each}:{special.name}" in state.fight.powers_used for each in group.foe_ids
+            )
+            if not tried:
+                _tries(play, monster, special, group)
+
+
+def _tries(play: Play, monster: Foe, special: Special, group: Group) -> bool:
+    state, used = play.state, times_used(play.state, monster, special.name)
+    use = use_of(state, monster, special)
+    if used == special.uses or not (aims := list(_aims(state, use, group))):
+        return False
+    if special.percent < 100 and not (special.opens and not used) and play.die("tactics", 100) > special.percent:
+        return False
+    play.emit(ev.PowerUsedEvent(monster.id, special.name))
+    resolve_power(play, use, play.pick("tactics", aims))
+    return True
+
+
+def _aims(state: State, use: Use, group: Group) -> Iterator[Aim]:
+    """Each way in which the power would do its user some good now."""
+    power = use.power
+    if not power.hostile:
+        friends = [use.user] if power.reach in ("self", "allies") else standing(state, group)
+        for friend in friends:
+            needed = 2 * friend.current_hp <= friend.max_hp if power.does == "heal" else _is_new(power, friend)
+            if needed and is_subject(state, power, friend):
+                yield Aim(group=group) if power.reach in ("self", "allies") else Aim((friend,), group)
+        return
+    if group.distance_feet > max(use.range_feet, MELEE_FEET):
+        return
+    if power.span and not power.from_user and use.source != "monster" and group.distance_feet <= MELEE_FEET:
+        return  # it would catch its own side
+    reachable = front_rank(state) if use.range_feet <= MELEE_FEET else list(filter(is_flesh, state.party.values()))
+    marks = [
+        member
+        for member in reachable
+        if is_subject(state, power, member) and _is_new(power, member) and (power.span or can_see(use.user, member))
+    ]
+    if power.reach in ("one", "each"):
+        yield from (Aim((mark,), group) for mark in marks)
+    elif marks:
+        yield Aim(group=group)
+
+
+def _is_new(power: Power, creature: Member | Foe) -> bool:
+    return not power.lasting or all(effect.kind != power.lasting.kind for effect in creature.effects)
+
+
+def _casts(play: Play, caster: Member | Foe, group: Group) -> bool:
+    """The highest spell that would do some good. In melee a caster does so only half the time."""
+    state = play.state
+    for copy in reversed(caster.memorized_spells):
+        for mode, power in state.catalog.spells[copy.spell_id].modes.items():
+            use = Use(caster, power, half_dice(state, caster) // 2, "spell", copy.spell_id)
+            if is_martial(power) and (aims := list(_aims(state, use, group))):
+                if group.distance_feet <= MELEE_FEET and play.die("tactics", 2) == 1:
+                    return False
+                cast_in_battle(play, Casting(use, play.pick("tactics", aims), mode))
+                return True
+    return False
+
+
+def _uses_item(play: Play, npc: Member, group: Group) -> bool:
+    state = play.state
+    for item_id in magic_carried(state, npc) if state.enchantments else ():
+        item, enchantment = template(state, item_id), state.enchantments[item_id]
+        if enchantment.charges == 0 or enchantment.ready_at > state.clock or item.per_target:
+            continue
+        for power in filter(is_martial, item.uses.values()):
+            use = Use(npc, power, npc.level, "item", item.id)
+            mixes = item.category == "potion" and any("potion" in effect.traits for effect in npc.effects)
+            if not mixes and (aims := list(_aims(state, use, group))):
+                activate(play, use, play.pick("tactics", aims), item_id)
+                return True
+    return False

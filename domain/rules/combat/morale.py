@@ -1,0 +1,90 @@
+"""Whether the monsters stand and fight, or run."""
+
+from typing import Literal
+
+from delvelog.domain import events as ev
+from delvelog.domain.rules.combat.monster_attacks import fight
+from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules.core.creatures import has, is_able, is_mobile, kind_of, trait
+from delvelog.domain.rules.core.sides import any_effects, group_rate, groups_left, standing
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import Group, Member, State
+
+OUT_OF_SIGHT_FEET = 120
+ADVENTURERS_MORALE = 9
+
+
+def monsters_act(play: Play, *, party_fleeing: bool = False) -> None:
+    enchanted = any_effects(play.state.foes)
+    for group in groups_left(play.state):
+        if enchanted and not group.fleeing and scatter(play, group) is group:
+            continue
+        if group.fleeing:
+            _run(play, group)
+        elif _breaks(play, group):
+            take_flight(play, group)
+        else:
+            fight(play, group, party_fleeing)
+
+
+def morale(state: State, group: Group) -> int:
+    leader = state.foes[group.foe_ids[0]]
+    if isinstance(leader, Member):
+        return ADVENTURERS_MORALE
+    kind = kind_of(state, leader)
+    return (state.fight.fire_seen and kind.morale_facing_fire) or kind.morale
+
+
+def _breaks(play: Play, group: Group) -> bool:
+    state = play.state
+    foes, score = [state.foes[foe_id] for foe_id in group.foe_ids], morale(state, group)
+    if score >= 12 or not any(map(is_mobile, foes)):
+        return False
+    occasions: dict[Literal["first_death", "half_down"], bool] = {
+        "first_death": not all(foe.current_hp for foe in foes),
+        "half_down": 2 * sum(map(is_able, foes)) <= len(foes),
+    }
+    for occasion, arisen in occasions.items():
+        if arisen and occasion not in group.morale_checks:
+            roll = play.roll("morale", "2d6")
+            held = arithmetic.morale_holds(roll, score, min(trait(foe, "morale") for foe in foes if is_able(foe)))
+            play.emit(ev.MoraleCheckedEvent(group.id, occasion, score, roll, held))
+            if not held:
+                return True
+    return False
+
+
+def take_flight(play: Play, group: Group) -> None:
+    """They turn their backs this round, and run from the next."""
+    play.emit(ev.GroupFledEvent(group.id))
+    _abandon_the_helpless(play, group)
+
+
+def scatter(play: Play, group: Group) -> Group | None:
+    """Those whom magic has frightened or turned take flight, as a group of their own unless they are all of it."""
+    left = standing(play.state, group)
+    cowed = tuple(
+        foe.id for foe in left if foe.effects and (has(foe, "afraid") or has(foe, "turned")) and is_mobile(foe)
+    )
+    if not cowed:
+        return None
+    if len(cowed) < len(left):
+        play.emit(ev.GroupSplitEvent(group_id := play.new_id("group"), group.id, cowed))
+        group = play.state.fight.groups[group_id]
+    play.emit(ev.GroupFledEvent(group.id))
+    return group
+
+
+def _abandon_the_helpless(play: Play, group: Group) -> None:
+    left = standing(play.state, group)
+    stuck = tuple(foe.id for foe in left if not is_mobile(foe))
+    if 0 < len(stuck) < len(left):
+        play.emit(ev.MonstersLeftBehindEvent(play.new_id("group"), group.id, stuck))
+
+
+def _run(play: Play, group: Group) -> None:
+    _abandon_the_helpless(play, group)
+    if rate := group_rate(play.state, group):
+        play.emit(ev.GroupMovedEvent(group.id, group.distance_feet + rate))
+        if group.distance_feet > OUT_OF_SIGHT_FEET:
+            play.emit(ev.GroupRoutedEvent(group.id))

@@ -1,0 +1,100 @@
+"""Getting away: evasion, pursuit and bait."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import Goods, Lot
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules.combat.aftermath import conclude
+from delvelog.domain.rules.combat.encounter import begin_battle, close_round
+from delvelog.domain.rules.core.clock import pass_round
+from delvelog.domain.rules.core.creatures import has, tags
+from delvelog.domain.rules.core.effects import attach
+from delvelog.domain.rules.core.encumbrance import party_rate
+from delvelog.domain.rules.core.provisions import RATIONS
+from delvelog.domain.rules.core.sides import MELEE_FEET, group_rate, groups_left, standing
+from delvelog.domain.rules.play import Play, Rule, Rules, require
+from delvelog.domain.state import Group, Member, State
+
+rules = Rules("Evasion and Pursuit")
+
+
+LONGEST_RUN = 30
+EXHAUSTION = Effect("exhaustion", "exhausted", {"attack": -2, "damage": -2, "ac": -2, "rest_owed": 3})
+
+
+def _bait(member: Member, kind: str) -> Goods:
+    if kind == "treasure":
+        return Goods(coins=member.inventory.purse)
+    return Goods(tuple(Lot(ration) for ration in RATIONS if member.inventory.count(ration))[:1])
+
+
+@rules.on(cmd.Evade, ["encounter"])
+def evade(state: State, command: cmd.Evade) -> Rule:
+    require(state.fight.chase is None, "encounter.evade.already_evading")
+    baits = {each.id: bait for each in state.living if command.drop != "none" and (bait := _bait(each, command.drop))}
+    require(baits or command.drop == "none", "encounter.evade.nothing_to_drop", drop=command.drop)
+    play = yield
+    for member_id, bait in baits.items():
+        play.emit(ev.ItemsLostEvent(member_id, bait, "bait"))
+    flee(play, sum(baits.values(), Goods()), followed=state.fight.stance in ("attacks", "hostile"))
+
+
+@rules.on(cmd.Wait, ["encounter"])
+def wait(state: State, command: cmd.Wait) -> Rule:
+    play = yield
+    if state.fight.chase is None:
+        close_round(play)
+    else:
+        run_a_round(play, Goods())
+
+
+def _pursuers(state: State) -> list[Group]:
+    return [group for group in groups_left(state) if not group.fleeing and group_rate(state, group)]
+
+
+def flee(play: Play, bait: Goods, *, followed: bool) -> None:
+    state = play.state
+    pursuers = _pursuers(state) if followed else []
+    if not pursuers or party_rate(state) > min(group_rate(state, group) for group in pursuers):
+        play.emit(ev.EvadedEvent())
+        conclude(play, "evaded")
+    else:
+        play.emit(ev.PursuedEvent(min(group.distance_feet for group in pursuers)))
+        run_a_round(play, bait)
+
+
+def run_a_round(play: Play, bait: Goods) -> None:
+    """One round, in which each side runs its whole movement rate."""
+    state = play.state
+    pass_round(play)
+    pursuers, rounds = _pursuers(state), (state.fight.chase or 0) + 1
+    if not state.living:
+        return
+    if pursuers and _tempts(state, pursuers[0], bait) and play.die("reaction", 6) <= 3:
+        play.emit(ev.PursuersDistractedEvent())
+        conclude(play, "escaped")
+        return
+    if pursuers:
+        gap = (
+            min(each.distance_feet for each in pursuers)
+            + party_rate(state)
+            - min(group_rate(state, each) for each in pursuers)
+        )
+        play.emit(ev.PursuitRoundEvent(rounds, max(MELEE_FEET, gap)))
+        if gap <= MELEE_FEET:
+            play.emit(ev.CaughtEvent())
+            begin_battle(play)
+            return
+    if rounds >= LONGEST_RUN:
+        for member in state.living:
+            if not has(member, "exhausted"):
+                attach(play, member, EXHAUSTION)
+    if rounds >= LONGEST_RUN or not pursuers:
+        play.emit(ev.EscapedEvent())
+        conclude(play, "escaped")
+
+
+def _tempts(state: State, group: Group, bait: Goods) -> bool:
+    if "intelligent" in tags(state, standing(state, group)[0]):
+        return bait.value_cp > 0
+    return any(lot.item_id in RATIONS for lot in bait.items)

@@ -1,0 +1,65 @@
+"""How the effects on two fighters bear on a blow between them."""
+
+from msgspec.structs import replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules.core.creatures import kinds, trait
+from delvelog.domain.rules.core.effects import attach, end, show_oneself
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import Foe, Member, State
+
+
+def _bars(state: State, effect: Effect, creature: Member | Foe) -> bool:
+    barred = [name.removeprefix("bars_") for name in effect.traits if name.startswith("bars_")]
+    return bool(barred) and not kinds(state, creature).isdisjoint(barred)
+
+
+def is_warded_from(state: State, warded: Member | Foe, attacker: Member | Foe) -> bool:
+    for effect in warded.effects:  # noqa: SIM110 (asked before every blow, of each who bears a torch)
+        if effect.maker and _bars(state, effect, attacker):
+            return True
+    return False
+
+
+def reveal_attacker(play: Play, attacker: Member | Foe, defender: Member | Foe, *, melee: bool) -> None:
+    """An attack shows the attacker. In melee with what a ward bars, it breaks that bar for all who share it."""
+    state = play.state
+    show_oneself(play, attacker)
+    for ward in [each for each in attacker.effects if melee and each.maker and _bars(state, each, defender)]:
+        left = {name: value for name, value in ward.traits.items() if not name.startswith("bars_")}
+        for bearer in (*state.party.values(), *state.foes.values()):
+            for shared in bearer.effects:
+                if (shared.kind, shared.maker, shared.since) == (ward.kind, ward.maker, ward.since):
+                    end(play, bearer, shared)
+                    if left:
+                        attach(
+                            play, bearer, replace(shared, traits=left), shared.ends_at and shared.ends_at - state.clock
+                        )
+
+
+def strikes_an_image(play: Play, attacker: Member | Foe, defender: Member | Foe) -> bool:
+    image = next((effect for effect in defender.effects if "image" in effect.traits), None)
+    if image:
+        play.emit(ev.ImageStruckEvent(attacker.id, defender.id))
+        end(play, defender, image)
+    return image is not None
+
+
+def guard(attacker: Member | Foe, defender: Member | Foe, *, melee: bool) -> int:
+    """The penalty on the attack roll."""
+    penalty = trait(defender, "displaced") if melee else 0
+    if attacker.alignment != defender.alignment and trait(defender, "ward"):
+        penalty += 1
+    return penalty if trait(attacker, "see_invisible") else penalty + trait(defender, "unseen")
+
+
+def modified_damage(
+    play: Play, attacker: Member | Foe, damage: int, keys: tuple[str, ...], *, melee: bool
+) -> tuple[int, tuple[str, ...]]:
+    """A blow's damage, and what it counts as."""
+    if trait(attacker, "double_damage") or (melee and trait(attacker, "double_melee")):
+        damage *= 2
+    if trait(attacker, "striking"):
+        damage, keys = damage + play.die("damage", 6), (*keys, "magic")
+    return damage + trait(attacker, "damage"), keys

@@ -1,0 +1,151 @@
+"""Doors: opening, forcing, wedging, listening and picking locks."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Area, Door
+from delvelog.domain.base.grid import Direction, edge_at, step
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules.core.creatures import able_member, class_of, is_able, rank_of, score
+from delvelog.domain.rules.core.gates import check_gate, pass_gate
+from delvelog.domain.rules.core.layout import UNTOUCHED, edge_effects, known_door, stands_open
+from delvelog.domain.rules.core.light import require_light
+from delvelog.domain.rules.dungeon.movement import risk_room_trap
+from delvelog.domain.rules.dungeon.traps import detect, untried
+from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, require
+from delvelog.domain.state import Member, State
+
+rules = Rules()
+
+
+SPIKES = "iron_spikes"
+
+
+class Doorway(Frozen):
+    door: Door
+    open: bool
+    locked: bool
+    wedged: bool
+
+
+def doorway(state: State, direction: Direction) -> Doorway:
+    edge = edge_at(state.cell, direction)
+    door = require(known_door(state.floor, state.here, edge), "exploration.door.no_door", direction=direction)
+    now = state.here.doors.get(edge, UNTOUCHED)
+    return Doorway(door, stands_open(door, state.here, edge), door.locked and not now.unlocked, now.wedged)
+
+
+def _shut_and_unlocked(state: State, direction: Direction) -> Door:
+    way = doorway(state, direction)
+    require(not way.open, "exploration.door.already_open", direction=direction)
+    require(not way.locked, "exploration.door.locked", direction=direction)
+    for hold in edge_effects(state, state.cell, direction, "held"):
+        maker = state.party.get(hold.maker or "")
+        require(
+            "passes_maker" in hold.traits and maker and is_able(maker), "exploration.door.held", direction=direction
+        )
+    return way.door
+
+
+def _occupied_beyond(state: State, direction: Direction) -> Area | None:
+    area = state.floor.areas.get(step(state.cell, direction))
+    return area if area and area.encounter and "cleared" not in state.here.area_notes.get(area.id, ()) else None
+
+
+def _risk_door_traps(play: Play, direction: Direction, opener: Member | None) -> None:
+    areas, cell = play.state.floor.areas, play.state.cell
+    far, near = areas.get(step(cell, direction)), areas.get(cell)
+    if risk_room_trap(play, far, "open", opener) and near is not far:
+        risk_room_trap(play, near, "open", opener)
+
+
+@rules.on(cmd.OpenDoor, ["exploring"])
+def open_door(state: State, command: cmd.OpenDoor) -> Rule:
+    door = _shut_and_unlocked(state, command.direction)
+    require(not door.stuck, "exploration.door.stuck", direction=command.direction)
+    check_gate(state, door.requires, "exploration.door.gate_refused")
+    play = yield
+    play.emit(ev.DoorOpenedEvent(*state.cell, command.direction, pass_gate(play, door.requires)))
+    _risk_door_traps(play, command.direction, None)
+
+
+@rules.on(cmd.ForceDoor, ["exploring"])
+def force_door(state: State, command: cmd.ForceDoor) -> Rule:
+    member, direction = able_member(state, command.character_id), command.direction
+    door = _shut_and_unlocked(state, direction)
+    require(door.stuck, "exploration.door.not_stuck", direction=direction)
+    check_gate(state, door.requires, "exploration.door.gate_refused")
+    play = yield
+    if play.die("doors", 6) <= arithmetic.open_doors_chance(score(member, "str")):
+        play.emit(ev.DoorForcedEvent(*state.cell, direction, member.id, pass_gate(play, door.requires)))
+        _risk_door_traps(play, direction, member)
+    else:
+        play.emit(ev.DoorStuckEvent(*state.cell, direction, member.id))
+        if (area := _occupied_beyond(state, direction)) and "alerted" not in state.here.area_notes.get(area.id, ()):
+            play.emit(ev.AreaNotedEvent(area.id, "alerted"))
+
+
+@rules.on(cmd.CloseDoor, ["exploring"])
+def close_door(state: State, command: cmd.CloseDoor) -> Rule:
+    way = doorway(state, command.direction)
+    require(way.open, "exploration.door.already_closed", direction=command.direction)
+    require(not way.wedged, "exploration.door.wedged", direction=command.direction)
+    play = yield
+    play.emit(ev.DoorClosedEvent(*state.cell, command.direction))
+
+
+@rules.on(cmd.WedgeDoor, ["exploring"])
+def wedge_door(state: State, command: cmd.WedgeDoor) -> Rule:
+    require(not doorway(state, command.direction).wedged, "exploration.door.wedged", direction=command.direction)
+    carriers = require([each for each in state.living if each.inventory.count(SPIKES)], "exploration.door.no_spike")
+    play = yield
+    play.emit(ev.ItemConsumedEvent(carriers[0].id, SPIKES))
+    play.emit(ev.DoorWedgedEvent(*state.cell, command.direction))
+
+
+@rules.on(cmd.ListenAtDoor, ["exploring"])
+def listen_at_door(state: State, command: cmd.ListenAtDoor) -> Rule:
+    member, direction = able_member(state, command.character_id), command.direction
+    doorway(state, direction)
+    require_light(state, or_infravision_of=member)
+    attempt = untried(state, "exploration.listen.already_tried", member, "listen", *edge_at(state.cell, direction))
+    play = yield
+    chance = rank_of(state, member).skills.get("hear_noise") or class_of(state, member).senses.get("listen", 1)
+    passed = detect(play, member, "listen", chance, 6, attempt)
+    area = _occupied_beyond(state, direction)
+    kinds = (
+        [state.catalog.monsters[line.template_id] for line in area.encounter.monsters]
+        if area and area.encounter
+        else []
+    )
+    if passed and area and any("undead" not in kind.tags and "silent" not in kind.tags for kind in kinds):
+        play.emit(ev.AreaNotedEvent(area.id, "heard"))
+        play.emit(ev.HeardEvent(member.id, direction))
+    else:
+        play.emit(ev.HeardNothingEvent(member.id, direction))
+
+
+@rules.on(cmd.PickLock, ["exploring"])
+def pick_lock(state: State, command: cmd.PickLock) -> Rule:
+    thief, direction = able_member(state, command.character_id), command.direction
+    chance = require(rank_of(state, thief).skills.get("open_locks"), "exploration.lock.not_a_thief", character=thief.id)
+    require(thief.inventory.count("thieves_tools"), "exploration.lock.no_tools", character=thief.id)
+    require(doorway(state, direction).locked, "exploration.lock.not_locked", direction=direction)
+    require_light(state)
+    attempt = untried(state, "exploration.lock.locked_out", thief, "lock", *edge_at(state.cell, direction), thief.level)
+    play = yield
+    if detect(play, thief, "open_locks", chance, 100, attempt):
+        play.emit(ev.DoorUnlockedEvent(*state.cell, direction))
+    else:
+        play.emit(ev.LockHeldEvent(*state.cell, direction, thief.id))
+    pass_turns(play, 1)
+
+
+@rules.on(cmd.SetDoorState, ANY_MODE)
+def set_door_state(state: State, command: cmd.SetDoorState) -> Rule:
+    level, (x, y, side) = (command.dungeon_id, command.level_number), (command.x, command.y, command.direction)
+    require(level in state.world.levels, "session.command.unknown_location", dungeon=command.dungeon_id)
+    require(edge_at((x, y), side) in state.world.floors[level].doors, "session.command.no_door")
+    play = yield
+    play.emit(ev.DoorSetEvent(*level, x, y, side, command.open, command.wedged, command.discovered, command.unlocked))

@@ -1,0 +1,69 @@
+"""Torches, lanterns and burning oil."""
+
+from msgspec.structs import replace
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import Goods, Lot
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.core.clock import pass_round
+from delvelog.domain.rules.core.creatures import able_member, trait
+from delvelog.domain.rules.core.effects import attach, attach_to_place, release
+from delvelog.domain.rules.core.light import can_kindle, party_trait
+from delvelog.domain.rules.play import AT_LEISURE, Play, Rule, Rules, require
+from delvelog.domain.state import TOWN, State
+
+rules = Rules()
+
+
+OIL = "oil_flask"
+FLAME = Effect("light", traits={"light": 30, "flame": 1})
+BURNING_POOL = Effect("burning_oil", damage="1d8", harms_as=("fire",))
+
+
+@rules.on(cmd.LightSource, AT_LEISURE)
+def light_source(state: State, command: cmd.LightSource) -> Rule:
+    member, item_id = able_member(state, command.character_id), command.item_id
+    lamp = state.catalog.equipment.get(item_id)
+    lamp = require(
+        lamp if lamp and (lamp.burn_turns or item_id == OIL) else None, "exploration.light.not_a_source", item=item_id
+    )
+    if item_id == OIL:
+        pile = Goods() if state.level == TOWN else state.here.piles.get(state.cell, Goods())
+        require(any(lot.item_id == OIL for lot in pile.items), "exploration.item.not_carried", item=OIL)
+    else:
+        for needed in (item_id, lamp.fuel or item_id):
+            require(member.inventory.count(needed), "exploration.item.not_carried", item=needed)
+    require(can_kindle(state, member), "exploration.light.no_flame")
+    play = yield
+    if not party_trait(state, "flame") and play.die("tinder", 6) > 2:
+        play.emit(ev.LightFailedEvent(member.id))
+    else:
+        if item_id == OIL:
+            _burn_pool(play)
+        else:
+            play.emit(ev.ItemConsumedEvent(member.id, lamp.fuel or item_id))
+            attach(play, member, FLAME, lamp.burn_turns * TURN)
+        play.emit(ev.LightLitEvent(member.id, item_id))
+    pass_round(play)
+
+
+def _burn_pool(play: Play) -> None:
+    state = play.state
+    pile, place = state.here.piles[state.cell], state.place("pile")
+    items = list(pile.items)
+    flasks = items.pop([lot.item_id for lot in items].index(OIL)).quantity
+    rest = replace(pile, items=(*items, Lot(OIL, flasks - 1)) if flasks > 1 else tuple(items))
+    play.emit(ev.PileGatheredEvent())
+    if rest:
+        play.emit(ev.ItemsLeftBehindEvent(rest, place, place))
+    attach_to_place(play, state.place("cell"), BURNING_POOL, TURN)
+
+
+@rules.on(cmd.ExtinguishSource, AT_LEISURE)
+def extinguish_source(state: State, command: cmd.ExtinguishSource) -> Rule:
+    member = able_member(state, command.character_id)
+    require(trait(member, "flame"), "exploration.light.not_burning", character=member.id)
+    play = yield
+    release(play, member, lambda effect: "flame" in effect.traits)

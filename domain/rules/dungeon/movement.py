@@ -1,0 +1,218 @@
+"""Moving the party, and what waits where it arrives."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Area, KeyedEncounter, Transition, Trap
+from delvelog.domain.base.grid import CELL_FEET, Cell, Direction, LevelKey, sides_of, step
+from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.combat.encounter import meet
+from delvelog.domain.rules.core.clock import boundary, pass_until
+from delvelog.domain.rules.core.creatures import is_flesh
+from delvelog.domain.rules.core.effects import attach
+from delvelog.domain.rules.core.encumbrance import party_rate
+from delvelog.domain.rules.core.gates import check_gate, pass_gate
+from delvelog.domain.rules.core.harm import hurt
+from delvelog.domain.rules.core.hoards import place_hoard, roll_hoard, unguarded_type
+from delvelog.domain.rules.core.layout import is_clear
+from delvelog.domain.rules.dungeon.traps import sets_off, suffer
+from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.monsters.spawning import Band
+from delvelog.domain.rules.party.experience import come_home, set_out
+from delvelog.domain.rules.party.retainers import settle_up
+from delvelog.domain.rules.play import IN_PLAY, Play, Rule, Rules, refusal, require
+from delvelog.domain.state import TOWN, Member, State
+
+rules = Rules()
+
+
+# Known ground is crossed three times as fast, so pace is counted in thirds of a foot.
+FAMILIAR, UNKNOWN = CELL_FEET, 3 * CELL_FEET
+# Chutes that lead to chutes could otherwise outrun the stack.
+LONGEST_FALL = 50
+
+
+@rules.on(cmd.MoveParty, ["exploring"])
+def move_party(state: State, command: cmd.MoveParty) -> Rule:
+    direction, floor = command.direction, state.floor
+    rate = party_rate(state)
+    if not rate:
+        raise refusal("exploration.move.cannot_move")
+    passage = floor.passages.get((state.cell, direction)) if floor.passages else None
+    if passage:
+        check_gate(state, passage.requires, "exploration.transition.gate_refused")
+    elif not is_clear(state, state.cell, direction):
+        raise refusal("exploration.move.blocked", direction=direction)
+    play = yield
+    if passage:
+        there = state.levels.get((passage.to_dungeon_id, passage.to_level_number))
+        _cross(play, passage, passage.kind, FAMILIAR if there and passage.to_position in there.explored else UNKNOWN)
+    else:
+        cell = step(state.cell, direction)
+        if state.here.ajar:
+            _swing_shut(play, cell)
+        _arrive(
+            play, cell, direction, FAMILIAR if cell in state.here.explored else UNKNOWN, floor.areas.get(state.cell)
+        )
+    if state.pace >= 3 * rate:
+        pass_turns(play, 1)
+
+
+@rules.on(cmd.TurnParty, ["exploring"])
+def turn_party(state: State, command: cmd.TurnParty) -> Rule:
+    play = yield
+    play.emit(ev.PartyTurnedEvent(command.facing))
+
+
+@rules.on(cmd.UseStairs, ["exploring"])
+def use_stairs(state: State, command: cmd.UseStairs) -> Rule:
+    stairs = require(state.floor.stairs.get(state.cell), "exploration.stairs.none")
+    check_gate(state, stairs.requires, "exploration.transition.gate_refused")
+    rate = require(party_rate(state), "exploration.move.cannot_move")
+    play = yield
+    _cross(play, stairs, stairs.kind, UNKNOWN)
+    if state.pace >= 3 * rate:
+        pass_turns(play, 1)
+
+
+@rules.on(cmd.EnterDungeon, ["town"])
+def enter_dungeon(state: State, command: cmd.EnterDungeon) -> Rule:
+    dungeon_id = command.dungeon_id
+    level, cell = require(state.world.entrances.get(dungeon_id), "session.command.unknown_location", dungeon=dungeon_id)
+    play = yield
+    set_out(play)
+    _travel(play, dungeon_id)
+    _change_level(play, level, "entrance")
+    _arrive(play, cell, "north", 0, None)
+
+
+@rules.on(cmd.TravelToTown, ["exploring"])
+def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
+    require(state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
+    play = yield
+    _swing_shut(play, None)
+    _travel(play, state.level[0])
+    play.emit(ev.LocationEnteredEvent("town", "town"))
+    come_home(play)
+    settle_up(play)
+
+
+@rules.on(cmd.PlaceParty, (*IN_PLAY, "game_over"))
+def place_party(state: State, command: cmd.PlaceParty) -> Rule:
+    require(not state.encounter, "session.command.encounter_in_progress")
+    match command.location:
+        case cmd.Location(_, str(dungeon_id), int(number), (x, y), facing) if facing:
+            level = require(
+                state.world.levels.get((dungeon_id, number)), "session.command.unknown_location", dungeon=dungeon_id
+            )
+            require(level.holds((x, y)), "session.command.out_of_bounds")
+            play = yield
+            play.emit(ev.LocationEnteredEvent("dungeon", dungeon_id, dungeon_id, number, "placed"))
+            play.emit(ev.PartyMovedEvent(x, y, facing, state.pace))
+        case _:
+            play = yield
+            play.emit(ev.LocationEnteredEvent("town", "town"))
+
+
+def _travel(play: Play, dungeon_id: str) -> None:
+    turns = play.state.world.adventure.town.travel_turns.get(dungeon_id, 0)
+    pass_until(play, boundary(play.state.clock, TURN, turns))
+
+
+def _swing_shut(play: Play, cell: Cell | None) -> None:
+    """Doors that the party opened, unless it stands by them or has wedged them."""
+    here = play.state.here
+    for edge in here.ajar:
+        if not here.doors[edge].wedged and cell not in sides_of(edge):
+            play.emit(ev.DoorSwungShutEvent(*edge))
+
+
+def _change_level(play: Play, level: LevelKey, via: str, narrative: str | None = None) -> None:
+    state = play.state
+    if state.level != TOWN:
+        _swing_shut(play, None)
+    same_dungeon = level[0] == state.level[0]
+    play.emit(ev.LocationEnteredEvent("level" if same_dungeon else "dungeon", level[0], *level, via, narrative))
+
+
+def _cross(play: Play, transition: Transition, via: str, cost: int) -> None:
+    state = play.state
+    narrative = pass_gate(play, transition.requires)
+    level, left = (transition.to_dungeon_id, transition.to_level_number), state.floor.areas.get(state.cell)
+    if level != state.level:
+        _change_level(play, level, via, narrative)
+    else:
+        if narrative:
+            play.emit(ev.GatePassedEvent(narrative))
+        if transition.side:
+            _swing_shut(play, transition.to_position)
+    _arrive(play, transition.to_position, transition.to_facing, cost, left)
+
+
+def _arrive(play: Play, cell: Cell, facing: Direction, cost: int, left: Area | None) -> None:
+    state = play.state
+    play.emit(ev.PartyMovedEvent(cell[0], cell[1], facing, state.pace + cost))
+    area = state.floor.areas.get(cell)
+    if area and area is not left:
+        play.emit(ev.LocationEnteredEvent("area", area.id, *state.level))
+    if state.cell_effects:
+        _pass_through_effects(play)
+    if area and (area.treasure or area.trap or area.encounter):
+        _enter(play, area, area is not left)
+
+
+def _pass_through_effects(play: Play) -> None:
+    """What lies on a cell harms or holds each member who enters it."""
+    state = play.state
+    for effect in state.cell_effects.get(state.place("cell"), ()):
+        for member in filter(is_flesh, state.living):
+            if effect.damage:
+                hurt(play, member, play.roll("effects", effect.damage), effect.harms_as)
+            elif effect.condition and effect.ends_at:
+                attach(play, member, effect, effect.ends_at - state.clock)
+
+
+def _enter(play: Play, area: Area, newly: bool) -> None:
+    state = play.state
+    notes = state.here.area_notes.get(area.id, ())
+    if area.treasure and "stocked" not in notes:
+        play.emit(ev.AreaNotedEvent(area.id, "stocked"))
+        place_hoard(play, area, roll_hoard(play, area.treasure.letters or [unguarded_type(state.level[1])]))
+    if risk_room_trap(play, area, "enter") and newly and area.encounter and "cleared" not in notes:
+        _meet_occupants(play, area, area.encounter, notes)
+
+
+def _meet_occupants(play: Play, area: Area, keyed: KeyedEncounter, notes: tuple[str, ...]) -> None:
+    counts = [line.count_fixed or max(1, play.roll("spawn", line.count_dice or "1")) for line in keyed.monsters]
+    bands = [
+        Band((line.template_id,) * count, keyed.alignment) for line, count in zip(keyed.monsters, counts, strict=True)
+    ]
+    meet(
+        play,
+        bands,
+        area_id=area.id,
+        aware=keyed.aware or "alerted" in notes,
+        expected="heard" in notes,
+        stance=keyed.stance,
+    )
+
+
+def risk_room_trap(play: Play, area: Area | None, trigger: str, first: Member | None = None) -> bool:
+    """Says whether anyone is still standing where the party was."""
+    state = play.state
+    stood = state.level, state.cell
+    if area and area.trap and area.trap.trigger == trigger and f"area:{area.id}" not in state.here.traps:
+        victim = next((each for each in (first, *state.party.values()) if each and is_flesh(each)), None)
+        if victim and sets_off(play, victim):
+            spring(play, area.trap, f"area:{area.id}", victim)
+    return stood == (state.level, state.cell) and not state.encounter and any(map(is_flesh, state.party.values()))
+
+
+def spring(play: Play, trap: Trap, ref: str, victim: Member) -> None:
+    play.emit(ev.TrapSprungEvent(ref, victim.id))
+    for member in filter(is_flesh, play.state.living if trap.affects == "party" else [victim]):
+        suffer(play, trap.effect, member)
+    if trap.effect.manual:
+        play.emit(ev.RulingNeededEvent("trap", ref, victim.id, trap.effect.manual))
+    falls = sum(isinstance(event, ev.TrapSprungEvent) for event in play.events)
+    if trap.effect.transition and play.state.living and falls <= LONGEST_FALL:
+        _cross(play, trap.effect.transition, "trap", 0)

@@ -1,0 +1,108 @@
+"""Caches and piles: finding their traps, and emptying them."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Feature
+from delvelog.domain.content.goods import Hoard
+from delvelog.domain.rules.core.creatures import able_member, is_able, rank_of
+from delvelog.domain.rules.core.hoards import bring_into_play
+from delvelog.domain.rules.core.light import require_light
+from delvelog.domain.rules.dungeon.haul import share_out
+from delvelog.domain.rules.dungeon.movement import spring
+from delvelog.domain.rules.dungeon.traps import detect, sets_off, untried
+from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.party.experience import credit_treasure
+from delvelog.domain.rules.play import Play, Rule, Rules, require
+from delvelog.domain.state import Member, State
+
+rules = Rules()
+
+
+PILE = "pile"
+
+
+def _cache(state: State, feature_id: str) -> Feature | Hoard:
+    """An authored cache in reach, or a rolled one."""
+    for feature in state.floor.features_at(state.cell):
+        if feature.id == feature_id and feature.kind == "treasure_cache":
+            return feature
+    cell, hoard = state.here.hoards.get(feature_id, (None, None))
+    return require(hoard if cell == state.cell else None, "exploration.feature.unknown", feature=feature_id)
+
+
+def _thief(state: State, character_id: str) -> Member:
+    member = able_member(state, character_id)
+    require(rank_of(state, member).skills, "exploration.trap.not_a_thief", character=character_id)
+    return member
+
+
+@rules.on(cmd.InspectTreasure, ["exploring"])
+def inspect_treasure(state: State, command: cmd.InspectTreasure) -> Rule:
+    thief = _thief(state, command.character_id)
+    cache, ref = _cache(state, command.feature_id), f"cache:{command.feature_id}"
+    require_light(state)
+    attempt = untried(state, "exploration.search.already_tried", thief, "inspect", ref)
+    play = yield
+    passed = detect(play, thief, "treasure_traps", rank_of(state, thief).skills["find_traps"], 100, attempt)
+    if passed and isinstance(cache, Feature) and cache.trap and ref not in state.here.traps:
+        play.emit(ev.TrapFoundEvent(ref, thief.id))
+    else:
+        play.emit(ev.SearchFailedEvent(thief.id, "treasure_traps"))
+    pass_turns(play, 1)
+
+
+@rules.on(cmd.RemoveTreasureTrap, ["exploring"])
+def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
+    thief = _thief(state, command.character_id)
+    cache, ref = _cache(state, command.feature_id), f"cache:{command.feature_id}"
+    # A cache with no trap answers as one whose trap is unfound, or the answer would find it.
+    known = cache.trap if isinstance(cache, Feature) and ref in state.here.traps else None
+    trap = require(known, "exploration.trap.not_found", feature=command.feature_id)
+    require(state.here.traps[ref] == "found", "exploration.trap.already_resolved", feature=command.feature_id)
+    require_light(state)
+    attempt = untried(state, "exploration.search.already_tried", thief, "remove", ref)
+    play = yield
+    if detect(play, thief, "remove_traps", rank_of(state, thief).skills["find_traps"], 100, attempt):
+        play.emit(ev.TrapRemovedEvent(ref, thief.id))
+    else:
+        spring(play, trap, ref, thief)
+    pass_turns(play, 1)
+
+
+@rules.on(cmd.TakeTreasure, ["exploring"])
+def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
+    feature_id, ref = command.feature_id, f"cache:{command.feature_id}"
+    able = require([each for each in state.party.values() if is_able(each)], "session.command.no_living_members")
+    carriers = [able_member(state, command.recipient_id)] if command.recipient_id else able
+    if feature_id == PILE:
+        require(state.cell in state.here.piles, "exploration.feature.unknown", feature=PILE)
+    cache = None if feature_id == PILE else _cache(state, feature_id)
+    require(feature_id not in state.here.emptied, "exploration.feature.emptied", feature=feature_id)
+    play = yield
+    stood = state.level, state.cell
+    if isinstance(cache, Feature) and cache.trap and state.here.traps.get(ref) != "gone":
+        if sets_off(play, carriers[0]):
+            spring(play, cache.trap, ref, carriers[0])
+        elif ref in state.here.traps:
+            play.emit(ev.TrapSafeEvent(ref, carriers[0].id))
+    carriers = [each for each in carriers if is_able(each)] or [each for each in able if is_able(each)]
+    if carriers and stood == (state.level, state.cell) and state.mode == "exploring":
+        _empty(play, feature_id, cache, carriers)
+    pass_turns(play, 1)
+
+
+def _empty(play: Play, feature_id: str, cache: Feature | Hoard | None, carriers: list[Member]) -> None:
+    state = play.state
+    if cache:
+        haul = bring_into_play(play, Hoard(cache.coins, cache.valuables, cache.item_ids, cache.magic_item_ids))
+        place = state.place("cache", feature_id)
+        play.emit(ev.CacheEmptiedEvent(feature_id))
+    else:
+        haul, place = state.here.piles[state.cell], state.place(PILE)
+        play.emit(ev.PileGatheredEvent())
+    taken, left = share_out(state, haul, carriers)
+    for member_id, goods in taken.items():
+        play.emit(ev.ItemAcquiredEvent(member_id, goods, "treasure", place))
+    if left:
+        play.emit(ev.ItemsLeftBehindEvent(left, place, state.place(PILE)))
+    credit_treasure(play, haul.value_cp - left.value_cp)

@@ -1,0 +1,134 @@
+"""Turns in the dungeon: tiring, resting, and the monsters that wander by."""
+
+from msgspec.structs import replace
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import ROUNDS, TURN
+from delvelog.domain.rules.combat.encounter import meet
+from delvelog.domain.rules.core.clock import boundary, pass_until
+from delvelog.domain.rules.core.creatures import best, is_flesh, trait
+from delvelog.domain.rules.core.effects import attach, end, release
+from delvelog.domain.rules.core.harm import heal
+from delvelog.domain.rules.core.layout import is_sealed_in
+from delvelog.domain.rules.core.light import party_trait
+from delvelog.domain.rules.monsters.spawning import Band
+from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Play, Rule, Rules
+from delvelog.domain.state import TOWN, State
+
+rules = Rules()
+
+
+REST_TURNS = {"turn": 1, "night": 48, "day": 144}
+FATIGUE = Effect("fatigue", traits={"attack": -1, "damage": -1})
+
+
+@rules.on(cmd.AdvanceTime, ANY_MODE)
+def advance_time(state: State, command: cmd.AdvanceTime) -> Rule:
+    play = yield
+    rounds = command.n * ROUNDS[command.unit]
+    pass_until(play, state.clock + rounds if command.unit == "round" else boundary(state.clock, TURN, rounds // TURN))
+    play.emit(ev.TimeAdvancedEvent(command.n, command.unit, state.clock))
+
+
+@rules.on(cmd.Rest, AT_LEISURE)
+def rest(state: State, command: cmd.Rest) -> Rule:
+    play = yield
+    if not pass_turns(play, REST_TURNS[command.kind], resting=True):
+        play.emit(ev.RestInterruptedEvent(command.kind))
+        return
+    play.emit(ev.RestedEvent(command.kind))
+    for member in state.party.values() if command.kind == "day" else ():
+        mends = (
+            not trait(member, "no_healing") and state.clock // ROUNDS["day"] % (best(member, "slow_healing") or 1) == 0
+        )
+        if mends and is_flesh(member) and member.current_hp < member.max_hp:
+            heal(play, member, play.die("healing", 3))
+
+
+def pass_turns(play: Play, turns: int, *, resting: bool = False) -> bool:
+    """Says whether the party was left in peace for all of them."""
+    state = play.state
+    if state.encounter:
+        return False  # whatever it was doing has run into monsters, and the encounter takes the turn
+    if state.level == TOWN:
+        pass_until(play, boundary(state.clock, TURN, turns))
+        _end_turns(play, turns, resting, state.turns_unchecked, 0 if resting else state.turns_unrested)
+        return True
+    wandering = state.floor.level.wandering
+    while turns:
+        # A level with no wandering monsters has no checks to stop for.
+        span = (
+            min(turns, max(1, wandering.interval_turns - state.turns_unchecked)) if wandering.chance_in_six else turns
+        )
+        turns -= span
+        pass_until(play, boundary(state.clock, TURN, span))
+        checks, unchecked = divmod(state.turns_unchecked + span, wandering.interval_turns)
+        _end_turns(play, span, resting, unchecked, 0 if resting else state.turns_unrested + span)
+        if checks and wandering.chance_in_six and _wanders(play, wandering.chance_in_six - resting):
+            return False
+    return True
+
+
+def _end_turns(play: Play, turns: int, resting: bool, unchecked: int, unrested: int) -> None:
+    state = play.state
+    play.emit(ev.TurnEndedEvent(unchecked, unrested))
+    if resting:
+        _recover(play, turns)
+    elif unrested >= (
+        3 if state.ruleset.deprivation_penalties and any(each.days_short for each in state.living) else 6
+    ):
+        fresh = [member for member in state.living if "fatigue" not in [each.kind for each in member.effects]]
+        for member in fresh:
+            attach(play, member, FATIGUE)
+        if fresh:
+            play.emit(ev.FatigueGainedEvent())
+
+
+def _recover(play: Play, turns: int) -> None:
+    living = play.state.living
+    if sum(release(play, member, lambda effect: effect.kind == "fatigue") for member in living):
+        play.emit(ev.FatigueRecoveredEvent())
+    for member, effect in [
+        (each, effect) for each in living for effect in each.effects if "rest_owed" in effect.traits
+    ]:
+        if (owed := effect.traits["rest_owed"] - turns) > 0:
+            attach(play, member, replace(effect, traits=effect.traits | {"rest_owed": owed}))
+        end(play, member, effect)
+
+
+def _wanders(play: Play, chance: int) -> bool:
+    state = play.state
+    if not any(map(is_flesh, state.party.values())) or (state.cell_effects and is_sealed_in(state)):
+        return False
+    chance += state.noisy + party_trait(state, "daylight")
+    roll = play.die("wandering", 6)
+    play.emit(ev.WanderingCheckedEvent(chance, roll, roll <= chance))
+    if roll <= chance:
+        meet(play, [_band(play, play.pick("wandering", _table(state)))], aware=True)
+    return roll <= chance
+
+
+def _table(state: State) -> tuple[EncounterRow, ...]:
+    table = state.floor.level.wandering.table
+    if not table:
+        return encounter_table(state.level[1])
+    return tuple(
+        EncounterRow(
+            row.count_dice or str(row.count_fixed), row.entry.monster_ids, row.entry.variant_dice, row.entry.party_kind
+        )
+        for row in table.rows
+    )
+
+
+def _band(play: Play, row: EncounterRow) -> Band:
+    count, kinds = max(1, play.roll("wandering", row.count)), row.monster_ids
+    if row.npc_party:
+        return Band(npc_party=row.npc_party, npc_count=count)
+    if row.variant_dice:
+        variant = play.roll("wandering", row.variant_dice) - parse_dice(row.variant_dice).least
+        kinds = (kinds[min(variant, len(kinds) - 1)],)
+    return Band(tuple(play.pick("wandering", kinds) for _ in range(count)))

@@ -1,0 +1,1 @@
+"""Bringing monsters into play."""

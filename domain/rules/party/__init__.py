@@ -1,0 +1,1 @@
+"""The party's members, gear, XP and retainers."""

@@ -1,0 +1,108 @@
+"""Equipping, giving and granting things."""
+
+from collections.abc import Iterable
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, lots, slot_for
+from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules.core.creatures import able_member, class_of, gear, named_member
+from delvelog.domain.rules.core.hoards import enchant
+from delvelog.domain.rules.core.magic_items import may_use, require_unstuck, template
+from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Rule, Rules, refusal, require
+from delvelog.domain.state import Member, State
+
+rules = Rules("Weapons and Armour")
+
+REFEREE = "outside:referee"
+
+
+@rules.on(cmd.EquipItem, AT_LEISURE)
+def equip_item(state: State, command: cmd.EquipItem) -> Rule:
+    member, item_id = able_member(state, command.character_id), command.item_id
+    require(item_id in member.inventory.pack, "exploration.item.not_carried", item=item_id)
+    item, magic = gear(state, item_id), template(state, item_id) if item_id in state.enchantments else None
+    slot = require(slot_for(item, magic), "items.equip.not_equippable", item=item_id)
+    require(not magic or may_use(state, member, magic), "items.equip.not_usable", item=item_id)
+    require(slot != "ring" or len(member.inventory.in_slot("ring")) < 2, "items.ring.hands_full", item=item_id)
+    # Whoever can use a magic staff can fight with it.
+    if (
+        item
+        and not (magic and magic.users != "anyone")
+        and (bar := arithmetic.class_bar(class_of(state, member), item))
+    ):
+        raise refusal(bar, item=item_id)
+    displaced = member.inventory.in_slot(slot) if slot in ("armour", "shield") else []
+    require_unstuck(state, member, displaced)
+    if item:
+        held = [item, *(other for each in member.inventory.equipped if (other := gear(state, each.item_id)))]
+        clash = any(each.kind == "shield" for each in held) and any("two_handed" in each.qualities for each in held)
+        require(
+            not clash or not (slot == "shield" or "two_handed" in item.qualities), "items.equip.two_handed_with_shield"
+        )
+    play = yield
+    for other_id in displaced:
+        play.emit(ev.ItemUnequippedEvent(member.id, other_id))
+    play.emit(ev.ItemEquippedEvent(member.id, item_id, slot))
+    if magic and not magic.is_mechanised:
+        play.emit(
+            ev.RulingNeededEvent("item", magic.id, member.id, "what it does while worn is the referee's to settle")
+        )
+
+
+@rules.on(cmd.UnequipItem, AT_LEISURE)
+def unequip_item(state: State, command: cmd.UnequipItem) -> Rule:
+    member, item_id = able_member(state, command.character_id), command.item_id
+    require(
+        any(each.item_id == item_id for each in member.inventory.equipped),
+        "exploration.item.not_equipped",
+        item=item_id,
+    )
+    require_unstuck(state, member, [item_id])
+    play = yield
+    play.emit(ev.ItemUnequippedEvent(member.id, item_id))
+
+
+@rules.on(cmd.GiveItems, AT_LEISURE)
+def give_items(state: State, command: cmd.GiveItems) -> Rule:
+    giver = able_member(state, command.character_id)
+    require(command.recipient_id != giver.id, "exploration.give.same_member")
+    recipient = able_member(state, command.recipient_id)
+    goods = carried(state, giver, command.item_ids, command.coins)
+    require_unstuck(state, giver, command.item_ids)
+    play = yield
+    play.emit(ev.ItemsGivenEvent(giver.id, recipient.id, goods))
+
+
+def carried(state: State, member: Member, item_ids: Iterable[str], coins: Coins) -> Goods:
+    """The named things, which the member must have. A magic item's id stands for all of it."""
+    inventory = member.inventory
+    valuables = {valuable.instance_id: valuable for valuable in inventory.valuables}
+    items, gems = [], []
+    for lot in lots(item_ids):
+        held = 1 if lot.item_id in valuables else inventory.count(lot.item_id)
+        require(held >= lot.quantity, "exploration.item.not_carried", item=lot.item_id)
+        if lot.item_id in valuables:
+            gems.append(valuables[lot.item_id])
+        else:
+            items.append(Lot(lot.item_id, held) if lot.item_id in state.enchantments else lot)
+    for coin in WORTH_CP:
+        require(getattr(inventory.purse, coin) >= getattr(coins, coin), "exploration.item.not_carried", item=coin)
+    return Goods(tuple(items), coins, tuple(gems))
+
+
+@rules.on(cmd.GrantItem, ANY_MODE)
+def grant_item(state: State, command: cmd.GrantItem) -> Rule:
+    member = named_member(state, command.character_id)
+    item_id, magical = command.item_id, command.item_id in state.catalog.magic_items
+    require(magical or item_id in state.catalog.equipment, "session.command.unknown_item", item=item_id)
+    play = yield
+    given = [enchant(play, item_id) for _ in range(command.quantity)] if magical else [Lot(item_id, command.quantity)]
+    play.emit(ev.ItemAcquiredEvent(member.id, Goods(tuple(given)), "grant", REFEREE))
+
+
+@rules.on(cmd.GrantCoins, ANY_MODE)
+def grant_coins(state: State, command: cmd.GrantCoins) -> Rule:
+    member = named_member(state, command.character_id)
+    play = yield
+    play.emit(ev.ItemAcquiredEvent(member.id, Goods(coins=command.coins), "grant", REFEREE))

@@ -1,0 +1,122 @@
+"""Joining, leaving and ordering the party."""
+
+from itertools import count
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.character import CarriedItem, CarriedValuable, Character
+from delvelog.domain.content.character_faults import character_faults, instance_ids
+from delvelog.domain.content.goods import Equipped, Goods, Inventory, Lot, Valuable
+from delvelog.domain.content.sheets import Enchantment, Sheet
+from delvelog.domain.content.templates import ItemTemplate
+from delvelog.domain.content.terms import MAX_PARTY
+from delvelog.domain.rules.core.creatures import gear
+from delvelog.domain.rules.party.experience import count_as_carried_in
+from delvelog.domain.rules.play import AT_LEISURE, Play, Rule, Rules, require
+from delvelog.domain.state import TOWN, Member, State
+
+rules = Rules()
+
+
+@rules.on(cmd.AddMember, AT_LEISURE)
+def add_member(state: State, command: cmd.AddMember) -> Rule:
+    check_newcomer(state, command.character)
+    play = yield
+    welcome(play, command.character)
+
+
+@rules.on(cmd.ReorderParty, AT_LEISURE)
+def reorder_party(state: State, command: cmd.ReorderParty) -> Rule:
+    require(sorted(command.order) == sorted(state.party), "exploration.party.bad_order")
+    play = yield
+    play.emit(ev.PartyReorderedEvent(command.order))
+
+
+def check_newcomer(state: State, character: Character) -> None:
+    require(character.id is None, "party.add.id_assigned")
+    require(not character.conditions and not character.stat_modifiers, "party.add.under_effects")
+    require(not any(instance_ids(character)), "party.add.carries_instances")
+    require(len(state.living) < MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
+    character_faults(character, "$.character").raise_any("the character")
+
+
+def welcome(play: Play, character: Character) -> Member:
+    member = join(play, character, next_member_id(play.state, set()))
+    count_as_carried_in(play, member.inventory.value_cp)
+    return member
+
+
+def depart(play: Play, member: Member, why: ev.Parting) -> None:
+    count_as_carried_in(play, -member.inventory.value_cp)
+    play.emit(ev.MemberRemovedEvent(member.id, why, member.inventory.everything()))
+    play.losses |= bool(member.current_hp) and play.state.level != TOWN
+
+
+def next_member_id(state: State, reserved: set[str]) -> str:
+    names = (f"character-{number:04}" for number in count(state.first_free))
+    return next(name for name in names if not (name in state.party or name in state.departed or name in reserved))
+
+
+def join(play: Play, character: Character, character_id: str) -> Member:
+    play.emit(ev.MemberAddedEvent(character_id, sheet_from(play, character)))
+    return play.state.party[character_id]
+
+
+def sheet_from(play: Play, character: Character) -> Sheet:
+    dead = any(each.condition == "dead" for each in character.conditions)
+    return Sheet(
+        name=character.name,
+        class_id=character.class_id,
+        race=character.race,
+        level=character.level,
+        xp=character.xp,
+        scores=character.scores,
+        alignment=character.alignment,
+        extra_languages=character.extra_languages,
+        max_hp=character.max_hp,
+        current_hp=0 if dead else character.current_hp,
+        inventory=_unpack(play, character),
+        carrying_treasure=character.carrying_treasure,
+        spell_book=character.spell_book,
+        memorized_spells=character.memorized_spells,
+    )
+
+
+def valuable_from(carried: CarriedValuable) -> Valuable:
+    return Valuable(
+        instance_id=carried.instance_id,
+        kind=carried.kind,
+        name=carried.name,
+        value_gp=carried.value_gp,
+        weight_coins=carried.weight_coins,
+    )
+
+
+def _unpack(play: Play, character: Character) -> Inventory:
+    belongings = character.inventory
+    carried = [(item, slot) for item, slot in belongings.by_slot() if item.quantity]
+    for item, _ in carried:
+        introduce(play, item)
+    valuables = tuple(map(valuable_from, belongings.valuables))
+    packed = tuple(Lot(item.item_id, item.quantity) for item, slot in carried if not slot)
+    equipped = tuple(Equipped(item.item_id, item.quantity, slot) for item, slot in carried if slot)
+    return Inventory(equipped=equipped).plus(Goods(packed, belongings.purse, valuables))
+
+
+def introduce(play: Play, item: CarriedItem) -> None:
+    """Tell the session of an item that it does not know."""
+    if item.template is None:
+        template_id = str(item.template_id)
+        base = item.base_item_id or play.state.catalog.magic_items[template_id].base
+        held = item.state.get("spells", ())
+        inscribed = (
+            tuple(each for each in held if isinstance(each, str) and each in play.state.catalog.spells)
+            if isinstance(held, tuple)
+            else ()
+        )
+        counts = (item.charges_remaining, item.state.get("drains_remaining"), item.state.get("wishes_remaining"))
+        charges = next((max(0, each) for each in counts if type(each) is int), None)
+        enchantment = Enchantment(template_id, base, charges, item.identified or item.cursed_revealed, inscribed)
+        play.emit(ev.ItemEnchantedEvent(item.item_id, enchantment))
+    elif isinstance(item.template, ItemTemplate) and not gear(play.state, item.item_id):
+        play.emit(ev.ItemDefinedEvent(item.template))

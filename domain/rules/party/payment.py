@@ -1,0 +1,27 @@
+"""Paying from a purse, and making change."""
+
+from msgspec.structs import asdict
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import WORTH_CP, Coins
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import Member
+
+
+def pay(play: Play, payer: Member, amount_cp: int, payee: str, why: str) -> None:
+    if amount_cp:
+        play.emit(ev.CoinsPaidEvent(payer.id, amount_cp, payee, why, after_paying(payer.inventory.purse, amount_cp)))
+
+
+def after_paying(purse: Coins, owed: int) -> Coins:
+    """The smallest coins go first, and change comes in the fewest."""
+    coins = asdict(purse)
+    for coin, worth in reversed(WORTH_CP.items()):
+        spent = min(coins[coin], max(0, -(-owed // worth)))
+        coins[coin] -= spent
+        owed -= spent * worth
+    change = -owed
+    for coin, worth in WORTH_CP.items():
+        returned, change = divmod(change, worth)
+        coins[coin] += returned
+    return Coins(**coins)

@@ -1,0 +1,43 @@
+"""A magic item going off, in anyone's hands."""
+
+from msgspec.structs import replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.core.effects import attach, release
+from delvelog.domain.rules.core.magic_items import spend_charge, template, try_out
+from delvelog.domain.rules.play import Play
+from delvelog.domain.rules.powers.aiming import Aim
+from delvelog.domain.rules.powers.resolving import resolve_power
+from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.state import Member
+
+POTION_SICKNESS = Effect("potion_sickness", "stunned")
+_TELLINGS = {"potion": ev.PotionDrunkEvent, "scroll": ev.ScrollReadEvent}
+
+
+def activate(play: Play, use: Use, aim: Aim, item_id: str) -> None:
+    state, user, lasting = play.state, use.user, use.power.lasting
+    assert isinstance(user, Member)
+    item = template(state, item_id)
+    try_out(play, user, item_id)
+    play.emit(_TELLINGS.get(item.category, ev.DeviceActivatedEvent)(user.id, item_id))
+    if item.category in _TELLINGS:
+        play.emit(ev.ItemConsumedEvent(user.id, item_id))
+    spend_charge(play, item_id)
+    if item.per_target:
+        if any(effect.kind == item.id for each in aim.creatures for effect in each.effects):
+            play.emit(ev.NoEffectEvent(user.id))
+            return
+        for creature in aim.creatures:
+            attach(play, creature, Effect(item.id), item.wait)
+    elif item.wait:
+        play.emit(
+            ev.ItemEnchantedEvent(item_id, replace(state.enchantments[item_id], ready_at=state.clock + item.wait))
+        )
+    if lasting and "potion" in lasting.traits and release(play, user, lambda effect: "potion" in effect.traits):
+        play.emit(ev.PotionsMixedEvent(user.id, item_id))
+        attach(play, user, POTION_SICKNESS, 3 * TURN)
+    else:
+        resolve_power(play, use, aim)

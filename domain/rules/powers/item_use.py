@@ -1,0 +1,100 @@
+"""Checking the use of a magic item, in battle or out of it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.rules.core.creatures import class_of
+from delvelog.domain.rules.core.light import require_light
+from delvelog.domain.rules.core.magic_items import magic_worn, may_use, template, try_out
+from delvelog.domain.rules.core.sides import groups_left
+from delvelog.domain.rules.play import Play, refusal, require
+from delvelog.domain.rules.powers.activation import activate
+from delvelog.domain.rules.powers.aiming import Aim, check_aim
+from delvelog.domain.rules.powers.casting import Casting, cast, why_no_casting
+from delvelog.domain.rules.powers.use import Use, ask_referee
+from delvelog.domain.state import Member, State
+
+# The level at which wands and staves work.
+DEVICE_LEVEL = 6
+
+
+def check_use(
+    state: State, member: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool = False
+) -> tuple[Use, Callable[[Play], None]]:
+    item, enchantment = template(state, item_id), state.enchantments[item_id]
+    at_hand = item.category not in ("ring", "sword") or item_id in magic_worn(state, member)
+    require(
+        at_hand and (item.spells or (item.uses and may_use(state, member, item))), "items.use.not_usable", item=item_id
+    )
+    if item.category == "scroll":
+        require_light(state)
+        if code := why_no_casting(state, member):
+            raise refusal(code, character=member.id)
+    if item.spells:
+        return _check_stored_spell(state, member, item_id, aim, spell_id, mode, reverse)
+    require(enchantment.charges != 0, "items.device.inert", item=item_id)
+    require(enchantment.ready_at <= state.clock, "items.device.resting", item=item_id)
+    mode = _mode(list(item.uses), mode, enchantment.identified)
+    use = Use(member, item.uses[mode], DEVICE_LEVEL, "item", item.id)
+    if enchantment.identified and use.power.reach != "self" and item.category != "potion":
+        needs_one = use.power.reach in ("one", "many") or use.power.hostile
+        require(not needs_one or aim.creatures or aim.group, "items.use.target_required", item=item_id)
+        require(
+            use.range_feet or not use.power.hostile or state.mode == "battle", "items.use.battle_only", item=item_id
+        )
+    aim = _settle_aim(state, use, aim, enchantment.identified and item.category != "potion")
+    return use, partial(activate, use=use, aim=aim, item_id=item_id)
+
+
+def _mode(modes: Sequence[str], wanted: str | None, known: bool) -> str:
+    require(wanted is None or wanted in modes or not known, "magic.cast.unknown_mode", mode=wanted, modes=list(modes))
+    return wanted if wanted and wanted in modes else modes[0]
+
+
+def _settle_aim(state: State, use: Use, aim: Aim, known: bool) -> Aim:
+    """An unknown item goes off however it is aimed, since a refusal would tell what it is."""
+    if known:
+        check_aim(state, use, aim)
+        return aim
+    if not use.power.hostile:
+        return aim if aim.creatures or use.power.reach != "one" else Aim((use.user,), words=aim.words)
+    if aim.creatures or aim.group or not state.encounter:
+        return aim
+    return replace(aim, group=min(groups_left(state), key=lambda group: group.distance_feet))
+
+
+def _check_stored_spell(
+    state: State, reader: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool
+) -> tuple[Use, Callable[[Play], None]]:
+    enchantment, is_scroll = state.enchantments[item_id], template(state, item_id).category == "scroll"
+    held = require(enchantment.spells, "items.scroll.spent", item=item_id)
+    kind, tradition = class_of(state, reader), state.catalog.spells[held[0]].tradition
+    dabbles = tradition == "arcane" and reader.level >= kind.traits.get("scroll_use", reader.level + 1)
+    require(not is_scroll or kind.magic == tradition or dabbles, "items.scroll.wrong_caster", item=item_id)
+    known = enchantment.identified
+    require(spell_id is None or spell_id in held or not known, "items.scroll.no_such_spell", spell=spell_id)
+    spell = state.catalog.spells[spell_id if spell_id and spell_id in held else held[0]]
+    reverse = reverse and spell.tradition == "divine" and bool(spell.reversed_modes)
+    mode = _mode(list(spell.form(reverse)), mode, known)
+    use = Use(reader, spell.form(reverse)[mode], state.catalog.least_caster_level(spell), "spell", spell.id)
+    casting = Casting(use, _settle_aim(state, use, aim, known), mode, reverse, item_id)
+    return use, partial(_release_spell, casting, reader, item_id, is_scroll and dabbles)
+
+
+def _release_spell(spell: Casting, reader: Member, item_id: str, may_err: bool, play: Play) -> None:
+    state = play.state
+    is_scroll = template(state, item_id).category == "scroll"
+    try_out(play, reader, item_id)
+    play.emit((ev.ScrollReadEvent if is_scroll else ev.DeviceActivatedEvent)(reader.id, item_id))
+    left = list(state.enchantments[item_id].spells)
+    left.remove(spell.use.subject_id)
+    play.emit(ev.ItemEnchantedEvent(item_id, replace(state.enchantments[item_id], spells=tuple(left))))
+    if is_scroll and not left:
+        play.emit(ev.ItemConsumedEvent(reader.id, item_id))
+    if may_err and play.die("magic", 10) == 1:
+        ask_referee(play, spell.use, "the thief misreads it, and it goes awry")
+    else:
+        cast(play, spell)

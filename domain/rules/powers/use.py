@@ -1,0 +1,73 @@
+"""One use of a power, and whom it can touch."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.rows.powers import Lasting, Power
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import ROUNDS, Condition
+from delvelog.domain.rules.core.creatures import defences, half_dice, has, kinds
+from delvelog.domain.rules.core.effects import effect_from
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import Foe, Member, State
+
+# What keeps out a power that works through the senses.
+_SHUT_OUT: dict[str | None, tuple[Condition, ...]] = {"gaze": ("blind", "averted_eyes"), "song": ("silenced",)}
+
+
+class Use(Frozen):
+    user: Member | Foe
+    power: Power
+    level: int
+    source: Literal["spell", "item", "monster"]
+    # The spell's, item's or monster's catalog id.
+    subject_id: str
+    # Targets that are no creatures: a direction, a cell, a thing's id.
+    words: tuple[str, ...] = ()
+
+    @property
+    def magical(self) -> bool:
+        return self.source != "monster" or self.power.save == "spells"
+
+    @property
+    def range_feet(self) -> int:
+        return self.power.range + self.power.range_per_level * self.level
+
+    def of(self, power: Power) -> "Use":
+        return replace(self, power=power)
+
+
+def ask_referee(play: Play, use: Use, detail: str = "its effect is the referee's to settle") -> None:
+    play.emit(ev.RulingNeededEvent(use.source, use.subject_id, use.user.id, detail))
+
+
+def is_subject(state: State, power: Power, target: Member | Foe) -> bool:
+    if bool(target.current_hp) == (power.does == "revive"):
+        return False
+    if has(target, "petrified") and power.does != "cure":
+        return False
+    proof = defences(state, target)
+    if power.lasting and power.lasting.condition in proof.never and not power.compels:
+        return False
+    if power.does != "harm" and power.element in proof.immune + proof.immune_unless_magical:
+        return False
+    if any(has(target, condition) for condition in _SHUT_OUT.get(power.element, ())):
+        return False
+    its, size = kinds(state, target), half_dice(state, target)
+    if (power.only and its.isdisjoint(power.only)) or not its.isdisjoint(power.never):
+        return False
+    return power.least <= size <= (power.most or size)
+
+
+def roll_effect(play: Play, use: Use, lasting: Lasting) -> tuple[Effect, int | None]:
+    """The effect that this use makes, and the rounds that it lasts."""
+    rounds = None
+    if lasting.lasts or lasting.per_level:
+        rounds = (play.roll("effects", lasting.lasts or "0") + lasting.per_level * use.level) * ROUNDS[lasting.unit]
+    level = use.level if use.source == "spell" and not lasting.abiding else 0
+    # A charm that the other side lays has nobody to serve once they are gone.
+    bound = lasting.bound or (lasting.condition == "charmed" and use.user.id in play.state.foes)
+    return replace(effect_from(lasting), maker=use.user.id, level=level, bound=bound), rounds

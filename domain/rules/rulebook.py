@@ -1,0 +1,37 @@
+"""Every rule of the game, by the command that it decides."""
+
+from delvelog.domain.rules.combat import encounter, pursuit, rounds, turning
+from delvelog.domain.rules.dungeon import doors, dropping, light, movement, searching, treasure, turns
+from delvelog.domain.rules.magic import items, spells
+from delvelog.domain.rules.party import experience, gear, members, retainers
+from delvelog.domain.rules.story import flags, quests
+from delvelog.domain.rules.table import dice, mending, rulings, session
+from delvelog.domain.rules.town import shop, temple
+
+RULES = {
+    **experience.rules,
+    **gear.rules,
+    **members.rules,
+    **retainers.rules,
+    **shop.rules,
+    **temple.rules,
+    **doors.rules,
+    **dropping.rules,
+    **light.rules,
+    **movement.rules,
+    **searching.rules,
+    **treasure.rules,
+    **turns.rules,
+    **encounter.rules,
+    **pursuit.rules,
+    **rounds.rules,
+    **turning.rules,
+    **items.rules,
+    **spells.rules,
+    **flags.rules,
+    **quests.rules,
+    **dice.rules,
+    **mending.rules,
+    **rulings.rules,
+    **session.rules,
+}

@@ -1,0 +1,1 @@
+"""Flags, triggers and quests."""

@@ -1,0 +1,75 @@
+"""Quests and their objectives."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.story import Objective, Quest
+from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Rule, Rules, require
+from delvelog.domain.state import State
+
+rules = Rules()
+
+
+def quest_status(state: State, quest_id: str) -> str:
+    progress = state.quests.get(quest_id)
+    return "inactive" if not progress else "completed" if progress.completed else "active"
+
+
+def is_revealed(state: State, quest: Quest, objective: Objective) -> bool:
+    progress = state.quests[quest.id]
+    return not objective.hidden or objective.id in progress.revealed or objective.id in progress.done
+
+
+def _quest(state: State, quest_id: str) -> Quest:
+    return require(state.world.quests.get(quest_id), "session.command.unknown_quest", quest=quest_id)
+
+
+def _require_status(state: State, quest: Quest, needed: str) -> None:
+    status = quest_status(state, quest.id)
+    require(status == needed, "session.command.quest_state", quest=quest.id, state=status)
+
+
+def _open_objective(state: State, quest: Quest, objective_id: str) -> Objective:
+    named = next((each for each in quest.objectives if each.id == objective_id), None)
+    objective = require(named, "session.command.unknown_objective", quest=quest.id, objective=objective_id)
+    _require_status(state, quest, "active")
+    require(
+        objective_id not in state.quests[quest.id].done, "session.command.quest_state", quest=quest.id, state="complete"
+    )
+    return objective
+
+
+@rules.on(cmd.ActivateQuest, ANY_MODE)
+def activate_quest(state: State, command: cmd.ActivateQuest) -> Rule:
+    quest = _quest(state, command.quest_id)
+    _require_status(state, quest, "inactive")
+    play = yield
+    play.emit(ev.QuestActivatedEvent(quest.id, quest.name, quest.says.offer or None, state.clock))
+
+
+@rules.on(cmd.RevealObjective, ANY_MODE)
+def reveal_objective(state: State, command: cmd.RevealObjective) -> Rule:
+    quest = _quest(state, command.quest_id)
+    goal = _open_objective(state, quest, command.objective_id)
+    require(not is_revealed(state, quest, goal), "session.command.quest_state", quest=quest.id, state="revealed")
+    play = yield
+    play.emit(ev.ObjectiveRevealedEvent(quest.id, goal.name or goal.id, goal.says.offer or None, state.clock, goal.id))
+
+
+@rules.on(cmd.CompleteObjective, ANY_MODE)
+def complete_objective(state: State, command: cmd.CompleteObjective) -> Rule:
+    quest = _quest(state, command.quest_id)
+    goal = _open_objective(state, quest, command.objective_id)
+    play = yield
+    play.emit(
+        ev.ObjectiveCompletedEvent(quest.id, goal.name or goal.id, goal.says.progress or None, state.clock, goal.id)
+    )
+
+
+@rules.on(cmd.CompleteQuest, ANY_MODE)
+def complete_quest(state: State, command: cmd.CompleteQuest) -> Rule:
+    quest = _quest(state, command.quest_id)
+    _require_status(state, quest, "active")
+    play = yield
+    play.emit(ev.QuestCompletedEvent(quest.id, quest.name, quest.says.completion or None, state.clock))
+    if quest.concludes_adventure and state.mode in IN_PLAY:
+        play.emit(ev.AdventureCompletedEvent(quest.id))

@@ -1,0 +1,101 @@
+"""The referee carrying out a ruling, or mending a mistake."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import MAX_PARTY
+from delvelog.domain.rules.combat.aftermath import conclude
+from delvelog.domain.rules.core import harm
+from delvelog.domain.rules.core.creatures import conditions, defences, named_member
+from delvelog.domain.rules.core.effects import attach, release
+from delvelog.domain.rules.party.gear import carried
+from delvelog.domain.rules.party.members import depart
+from delvelog.domain.rules.play import ANY_MODE, Rule, Rules, require
+from delvelog.domain.state import Foe, Member, State
+
+rules = Rules()
+
+
+def _target(state: State, target_id: str) -> Member | Foe:
+    return require(
+        state.party.get(target_id) or state.foes.get(target_id), "session.command.unknown_target", target=target_id
+    )
+
+
+def _living_target(state: State, target_id: str) -> Member | Foe:
+    target = _target(state, target_id)
+    require(target.current_hp, "session.command.target_dead", target=target_id)
+    return target
+
+
+@rules.on(cmd.DealDamage, ANY_MODE)
+def deal_damage(state: State, command: cmd.DealDamage) -> Rule:
+    target = _living_target(state, command.target_id)
+    play = yield
+    harm.wound(play, target, command.amount)
+
+
+@rules.on(cmd.Heal, ANY_MODE)
+def heal(state: State, command: cmd.Heal) -> Rule:
+    target = _living_target(state, command.target_id)
+    play = yield
+    harm.heal(play, target, command.amount)
+
+
+@rules.on(cmd.SetCondition, ANY_MODE)
+def set_condition(state: State, command: cmd.SetCondition) -> Rule:
+    target, condition = _living_target(state, command.target_id), command.condition
+    require(
+        condition not in defences(state, target).never,
+        "effects.condition.immune",
+        target=target.id,
+        condition=condition,
+    )
+    play = yield
+    if condition == "dead":
+        harm.kill(play, target, "ruling")
+    else:
+        attach(play, target, Effect(condition, condition), command.rounds)
+
+
+@rules.on(cmd.ClearCondition, ANY_MODE)
+def clear_condition(state: State, command: cmd.ClearCondition) -> Rule:
+    target, condition = _target(state, command.target_id), command.condition
+    require(condition in conditions(target), "effects.condition.absent", target=target.id, condition=condition)
+    rejoins = condition == "dead" and target.id in state.party
+    require(not rejoins or len(state.living) < MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
+    play = yield
+    if condition == "dead":
+        harm.revive(play, target)
+    else:
+        release(play, target, lambda effect: effect.condition == condition)
+
+
+@rules.on(cmd.TakeItem, ANY_MODE)
+def take_item(state: State, command: cmd.TakeItem) -> Rule:
+    member = named_member(state, command.character_id)
+    goods = carried(state, member, [command.item_id] * command.quantity, Coins())
+    play = yield
+    play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
+
+
+@rules.on(cmd.TakeCoins, ANY_MODE)
+def take_coins(state: State, command: cmd.TakeCoins) -> Rule:
+    member = named_member(state, command.character_id)
+    goods = carried(state, member, [], command.coins)
+    play = yield
+    play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
+
+
+@rules.on(cmd.RemoveMember, ANY_MODE)
+def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
+    member = named_member(state, command.character_id)
+    play = yield
+    depart(play, member, "removed")
+
+
+@rules.on(cmd.EndEncounter, ["encounter", "battle"])
+def end_encounter(state: State, command: cmd.EndEncounter) -> Rule:
+    play = yield
+    conclude(play, "victory" if command.defeated else "ended")

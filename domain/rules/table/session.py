@@ -1,0 +1,32 @@
+"""Starting and forking a session."""
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.entry import ForkSession, StartSession
+from delvelog.domain.rules.core.effects import attach
+from delvelog.domain.rules.party.members import join, next_member_id
+from delvelog.domain.rules.play import ANY_MODE, Rule, Rules
+from delvelog.domain.state import State
+
+rules = Rules()
+
+
+@rules.on(StartSession, ["town"])
+def start_session(state: State, command: StartSession) -> Rule:
+    play = yield
+    play.emit(ev.SessionStartedEvent(command.adventure.name))
+    preset = {character.id for character in command.party if character.id}
+    for character in command.party:
+        member = join(play, character, character.id or next_member_id(state, preset))
+        for each in character.conditions:
+            if each.condition != "dead":
+                attach(play, member, Effect(each.condition, each.condition))
+    for quest in command.adventure.quests:
+        if not quest.activation:
+            play.emit(ev.QuestActivatedEvent(quest.id, quest.name, None, state.clock))
+
+
+@rules.on(ForkSession, ANY_MODE)
+def fork_session(state: State, command: ForkSession) -> Rule:
+    play = yield
+    play.emit(ev.SessionForkedEvent(command.seed))

@@ -1,0 +1,1 @@
+"""Trade, and the temple."""

@@ -1,0 +1,44 @@
+"""Buying equipment, and selling valuables."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import GP, Goods, Lot
+from delvelog.domain.rules.core.creatures import able_member
+from delvelog.domain.rules.party.payment import pay
+from delvelog.domain.rules.play import Rule, Rules, require
+from delvelog.domain.state import State
+
+rules = Rules("Weapons and Armour")
+
+
+SHOP = "town:shop"
+
+
+@rules.on(cmd.PurchaseEquipment, ["town"])
+def purchase_equipment(state: State, command: cmd.PurchaseEquipment) -> Rule:
+    member = able_member(state, command.character_id)
+    for item_id in command.item_ids:
+        require(item_id in state.catalog.equipment, "session.command.unknown_item", item=item_id)
+        require(item_id in state.world.base_catalog.equipment, "items.purchase.not_stocked", item=item_id)
+    basket = [state.catalog.equipment[item_id] for item_id in command.item_ids]
+    cost_gp = sum(item.cost_gp for item in basket)
+    require(member.inventory.purse.value_cp >= cost_gp * GP, "items.purchase.insufficient_funds", cost_gp=cost_gp)
+    play = yield
+    pay(play, member, cost_gp * GP, SHOP, "purchase")
+    play.emit(
+        ev.ItemAcquiredEvent(member.id, Goods(tuple(Lot(item.id, item.lot) for item in basket)), "purchase", SHOP)
+    )
+
+
+@rules.on(cmd.SellTreasure, ["town"])
+def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
+    unsold = {each.instance_id for member in state.party.values() for each in member.inventory.valuables}
+    for item_id in command.item_ids:
+        magical = item_id in state.enchantments and any(each.inventory.count(item_id) for each in state.party.values())
+        require(not magical, "town.sell.no_fixed_value", item=item_id)
+        require(item_id in unsold, "exploration.item.not_carried", item=item_id)
+        unsold.remove(item_id)
+    play = yield
+    for member in state.party.values():
+        if sold := tuple(each for each in member.inventory.valuables if each.instance_id not in unsold):
+            play.emit(ev.TreasureSoldEvent(member.id, sold, sum(each.value_gp for each in sold)))

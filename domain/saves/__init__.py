@@ -1,1 +1,0 @@
-"""Games saved by osrlib, retold as events."""

@@ -1,0 +1,30 @@
+"""Folding forks and rulings."""
+
+from delvelog.domain import events as ev
+from delvelog.domain.rulings.casebook import Casebook
+from delvelog.domain.state.model import State
+from delvelog.domain.state.registry import Folds
+
+folds = Folds()
+
+
+def amend(casebook: Casebook, event: ev.Event) -> None:
+    match event:
+        case ev.RulingRecordedEvent(policy) | ev.SecretRulingRecordedEvent(policy):
+            casebook.record(policy)
+        case ev.RulingReversedEvent(policy_id) | ev.SecretRulingReversedEvent(policy_id):
+            casebook.reverse(policy_id)
+        case ev.RulingRemovedEvent(policy_id) | ev.SecretRulingRemovedEvent(policy_id):
+            casebook.remove(policy_id)
+
+
+@folds.on(ev.RulingRecordedEvent, ev.RulingReversedEvent, ev.RulingRemovedEvent)
+@folds.on(ev.SecretRulingRecordedEvent, ev.SecretRulingReversedEvent, ev.SecretRulingRemovedEvent)
+def ruled(state: State, event: ev.Event) -> None:
+    state.rulings = state.rulings or Casebook()
+    amend(state.rulings, event)
+
+
+@folds.on(ev.SessionForkedEvent)
+def forked(state: State, event: ev.SessionForkedEvent) -> None:
+    state.seed = event.seed or state.seed

@@ -1,0 +1,28 @@
+"""Folding payments and sales."""
+
+from msgspec.structs import replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import Coins, Goods
+from delvelog.domain.state.model import State
+from delvelog.domain.state.registry import Folds
+
+folds = Folds()
+
+
+@folds.on(ev.CoinsPaidEvent)
+def paid(state: State, event: ev.CoinsPaidEvent) -> None:
+    """Frozen: a payee in the party gets gold, and the rest in copper."""
+    payer = state.party[event.character_id]
+    payer.inventory = replace(payer.inventory, purse=event.purse_after)
+    if payee := state.party.get(event.payee):
+        payee.inventory = payee.inventory.plus(Goods(coins=Coins(gp=event.amount_cp // 100, cp=event.amount_cp % 100)))
+
+
+@folds.on(ev.TreasureSoldEvent)
+def sold(state: State, event: ev.TreasureSoldEvent) -> None:
+    """Frozen: the price is paid in gold."""
+    seller = state.party[event.character_id]
+    seller.inventory = seller.inventory.minus(Goods(valuables=event.valuables)).plus(
+        Goods(coins=Coins(gp=event.gp_value))
+    )
