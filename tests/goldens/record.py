@@ -1,6 +1,6 @@
 """Records the goldens of today's rules: the fewest short seeded games that between them hold every command and event.
 
-Those of earlier rules are never recorded again, since they stand for what users have stored.
+They are pinned as they are recorded. Released ones stand for what users have stored, and are refused.
 """
 
 import json
@@ -20,6 +20,8 @@ from delvelog.domain.events import EVENTS
 from delvelog.replay import rebuild
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
+from tests.goldens.pins import write_pins
+from tests.goldens.released import RELEASED
 from tests.saves import made
 from tests.scenes import ENTER, TOLL_STAIRS, A, attack, corridor, fight, hall, hero, hold
 
@@ -90,6 +92,8 @@ def play(game, length, path=None):
 
 
 def record():
+    if TODAY in RELEASED:
+        sys.exit(f"{TODAY.name} is released, and is never recorded again. If outcomes change, raise RULES_VERSION.")
     shutil.rmtree(TODAY, ignore_errors=True)
     TODAY.mkdir()
     with delvelog.open("memory://", clock=lambda: datetime(2000, 1, 1)) as engine:
@@ -108,6 +112,7 @@ def record():
         play(game, max(games[game][name] for name in wanted & games[game].keys()), TODAY / f"game-{game}.jsonl")
     endings = ",\n".join(f' "{path.name}": {json.dumps(ending(path))}' for path in sorted(TODAY.glob("*.jsonl")))
     (TODAY / "endings.json").write_text(f"{{\n{endings}\n}}\n")
+    write_pins(TODAY, RULES_VERSION)
     if unseen:
         sys.exit(f"No game holds {', '.join(sorted(unseen))}: stage one in {__file__}")
 

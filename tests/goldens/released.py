@@ -1,0 +1,25 @@
+"""The folders that stand for what users have stored. Nothing in them is ever written again.
+
+At a release, add its goldens here, with the digest that `python -m tests.goldens.released FOLDER` prints.
+"""
+
+import sys
+from hashlib import sha256
+from pathlib import Path
+
+TESTS = Path(__file__).parents[1]
+RELEASED = {
+    TESTS / "goldens" / "rules-1": "dcdcf63b383db92d",
+    TESTS / "release_1" / "stored": "3a95278ec24e787b",
+}
+
+
+def digest_of(folder):
+    digest = sha256()
+    for path in sorted(folder.glob("[!.]*")):
+        digest.update(path.name.encode() + sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:16]
+
+
+if __name__ == "__main__":
+    print(digest_of(Path(sys.argv[1])))
