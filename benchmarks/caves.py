@@ -1,9 +1,10 @@
-"""The bot plays a published module in each engine: the same party and policy, and each engine's own dice."""
+"""The bot plays a published module in each engine: the same party and policy, and each engine's own dice.
 
-from functools import cache
+Release 1 runs this module and `games` too, so they use only its API.
+"""
 
 import delvelog
-from benchmarks import games, peer
+from benchmarks import games
 from delvelog.replay.bot import Bot, roll_party
 
 # osrlib can't replace the dead, so the party must be strong enough to last.
@@ -43,8 +44,3 @@ def played(engine, seat_at):
             return game
         print(f"caves, {engine}: seed {seed} won't do: {len(game.commands)} commands, {moves} moves, {battles} battles")
     raise SystemExit(f"no seed gave {engine} a game to measure")
-
-
-@cache
-def both():
-    return played("delvelog", our_seat), played("osrlib", peer.PeerSeat)

@@ -17,7 +17,7 @@ from osrlib.crawl import commands as osr_commands
 from osrlib.persistence import load_game, save_game
 
 import delvelog
-from benchmarks import caves, games, peer
+from benchmarks import games, peer
 from benchmarks.turns import in_turns
 from delvelog.domain.commands import RollDice, parse_command
 from delvelog.replay import rebuild
@@ -146,7 +146,7 @@ def main():
         growth("SQLite", stores, logs)
         against_a_file(stores[-1], logs[-1])
         against_the_driver(folder)
-        against_osrlib(folder, *caves.both())
+        against_osrlib(folder, *peer.caves_in_both())
         ceiling("SQLite", folder / "ceiling.db")
         if not (binaries := find_binaries()):
             print("PostgreSQL is not installed, so it was not measured")

@@ -12,6 +12,7 @@ from osrlib.crawl.party import Party
 from osrlib.crawl.session import GameSession
 from osrlib.data import load_equipment
 
+from benchmarks import caves
 from benchmarks.games import plain
 from delvelog.domain.adventure.world import World, parse_edge
 from delvelog.domain.base.grid import STEPS, edge_at
@@ -153,3 +154,8 @@ def pile_view(pile):
     items = [ItemView(each.item_id, "", each.quantity, each.item_id, False) for each in pile.items]
     items += [ItemView(each.instance_id, "", 1, None, True) for each in pile.magic_items]
     return views.PileView(tuple(items), Coins(**pile.coins.model_dump()), tuple(pile.valuables))
+
+
+@cache
+def caves_in_both():
+    return caves.played("delvelog", caves.our_seat), caves.played("osrlib", PeerSeat)

@@ -18,7 +18,7 @@ from osrlib.crawl.adventure import Adventure
 from osrlib.persistence import replay_game
 
 import delvelog
-from benchmarks import caves, games, peer
+from benchmarks import games, peer
 from benchmarks.turns import in_turns
 from delvelog.domain.commands import parse_command
 from delvelog.replay import rebuild, verify
@@ -112,5 +112,5 @@ def compare_imports():
 def main():
     walk = games.walk()
     compare("walk", walk, walk)
-    compare("caves", *caves.both())
+    compare("caves", *peer.caves_in_both())
     compare_imports()
