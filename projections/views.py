@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at
 from delvelog.domain.base.values import FlagValue, Frozen
@@ -158,6 +158,8 @@ def player_view(state: State) -> PlayerView:
 def referee_view(state: State) -> RefereeView:
     shared = asdict(player_view(state))
     shared["quests"] = _quests(state, secrets=True)
+    if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.player_name and area.name:
+        shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
     return RefereeView(
         **shared,
         flags=dict(state.flags),
@@ -206,7 +208,7 @@ def _surroundings(state: State) -> Surroundings:
     ]
     return Surroundings(
         area.id if area else None,
-        area.name if area else None,
+        area.name_for_players if area else None,
         is_lit(state),
         tuple(exits),
         stairs.kind if stairs else None,

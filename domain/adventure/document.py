@@ -106,6 +106,12 @@ class Area(Terse):
     features: tuple[Feature, ...] = ()
     trap: Trap | None = None
     treasure: AreaTreasure | None = None
+    # With this, `name` is the referee's secret.
+    player_name: Name = ""
+
+    @property
+    def name_for_players(self) -> str:
+        return self.player_name or self.name
 
 
 class Wanderers(Terse):

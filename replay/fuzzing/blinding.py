@@ -76,6 +76,8 @@ def _level(level: Level, here: LevelState) -> Level:
     def area(each: Area) -> Area:
         if not any(cell in here.explored for cell in each.cells):
             return Area(SECRET, each.cells)
+        if each.player_name:
+            each = replace(each, name=SECRET)
         trap = each.trap if f"area:{each.id}" in here.traps else None
         return replace(each, features=tuple(map(feature, each.features)), trap=trap, encounter=None, treasure=None)
 
