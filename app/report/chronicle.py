@@ -21,7 +21,7 @@ Tone = Literal["plain", "routine", "secret", "harm", "gain", "magic", "story"]
 
 _MAGIC_ITEM = re.compile(r"magic-item-\d+")
 
-_AS_WRITTEN = (ev.JournalEntryAddedEvent, ev.QuestBeat, ev.NoteRecordedEvent, ev.FlagSetEvent, ev.ItemEnchantedEvent)
+_AS_WRITTEN = (ev.JournalEntryAddedEvent, ev.QuestBeat, ev.NoteRecordedEvent, ev.FlagSetEvent)
 # Where a command's own name would read badly.
 _TITLES = {
     "add_journal_entry": "A line for the journal",
@@ -113,7 +113,9 @@ class Chronicle:
         text = self._narrator(event)
         if isinstance(event, _AS_WRITTEN):
             return text
-        known = self._first_names if isinstance(event, ev.ItemIdentifiedEvent) else self._item_names
+        known = (
+            self._first_names if isinstance(event, ev.ItemIdentifiedEvent | ev.ItemEnchantedEvent) else self._item_names
+        )
         return _MAGIC_ITEM.sub(lambda found: known.get(found[0], "a magic item"), text)
 
     def _follow(self, event: ev.Event) -> None:

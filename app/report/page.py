@@ -11,7 +11,10 @@ import msgspec
 
 _STYLES = ("page", "map", "panels", "timeline")
 # They run as one module, in this order.
-_SCRIPTS = ("dom", "game", "ink", "camera", "map", "party", "entry", "books", "charts", "timeline", "search", "main")
+_SCRIPTS = (
+    *("dom", "game", "ink", "camera", "map", "party", "search", "ledger"),
+    *("entry", "books", "charts", "timeline", "address", "main"),
+)
 
 
 def page(data: dict[str, Any]) -> str:

@@ -25,5 +25,5 @@ def plan(floor: Floor) -> Plan:
         [edge for edge, door in floor.doors.items() if door.kind == "normal"],
         [edge for edge, door in floor.doors.items() if door.kind == "secret"],
         traps,
-        [(area.id, area.name) for area in level.areas],
+        [(area.id, area.name or area.player_name) for area in level.areas],
     )

@@ -18,7 +18,7 @@ def referees_reading(entries: Iterable[Entry]) -> dict[str, Any]:
     """A moment for each entry."""
     recording, triggers = Recording(), TriggersProjection()
     for entry, state in _folded(entries):
-        recording.add(entry, referee_view(state))
+        recording.add(entry, referee_view(_without_lists(state)))
         triggers.apply(entry)
     secrets = {
         "head": entry.hash,
@@ -32,11 +32,16 @@ def players_reading(entries: Iterable[Entry]) -> dict[str, Any]:
     """A moment for each batch that players were told of, or that changed what they see."""
     recording, before = Recording(), None
     for batch, state in _batches(entries):
-        view, told = replace(player_view(state), seq=0), next(retell(batch), None)
+        view, told = replace(player_view(_without_lists(state)), seq=0), next(retell(batch), None)
         if told or view != before:
             recording.add(told or Told(batch[0].seq, "", None, None, ()), view)
         before = view
     return recording.result()
+
+
+def _without_lists(state: State) -> State:
+    """A view copies these whole, at a cost that grows with the game. The recording takes them from events instead."""
+    return replace(state, flags={}, fired={}, journal=[])
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], State]]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from delvelog.domain import events as ev
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
@@ -13,6 +14,7 @@ from delvelog.projections.sheets import MemberView
 from delvelog.projections.story import JournalProjection
 from delvelog.projections.treasure import TreasureProjection
 from delvelog.projections.views import PlayerView
+from delvelog.report.awards import AwardsProjection
 from delvelog.report.chronicle import Chronicle
 from delvelog.report.tracks import Pool, Tracks
 
@@ -46,6 +48,7 @@ class Recording:
         self._members: dict[str, Tracks] = {}
         self._sheets: dict[str, MemberView] = {}
         self._journal, self._treasure = JournalProjection(), TreasureProjection()
+        self._awards = AwardsProjection()
         self.levels: dict[LevelKey, _Level] = {}
 
     def add(self, record: Entry | Told, view: PlayerView) -> None:
@@ -53,11 +56,11 @@ class Recording:
         self._adventure = view.adventure
         self._journal.apply(record)
         self._treasure.apply(record)
+        self._awards.apply(record)
+        self._flags.note(moment, {each.key: each.value for each in record.events if isinstance(each, ev.FlagSetEvent)})
 
-        fields = asdict(view)
-        whole = {name: value for name, value in fields.items() if name not in _PIECEMEAL}
+        whole = {name: value for name, value in asdict(view).items() if name not in _PIECEMEAL}
         self._view.note(moment, whole | {"party": [each.id for each in view.party]})
-        self._flags.note(moment, fields.get("flags", {}))
         for sheet in view.party:
             if sheet != self._sheets.get(sheet.id):
                 self._note_sheet(moment, sheet)
@@ -87,6 +90,7 @@ class Recording:
             "members": [(member_id, tracks.changes) for member_id, tracks in self._members.items()],
             "levels": [level.result() for level in self.levels.values()],
             "journal": self._journal.result().entries,
+            "awards": self._awards.result(),
             "postings": treasure.postings,
             "valuables": [(each.instance_id, each.name or each.kind) for each in treasure.valuables],
             "pool": self._pool.values(),

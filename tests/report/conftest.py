@@ -8,6 +8,9 @@ from delvelog.report import report
 from tests.report.chromium import find_chromium, launch
 from tests.report.games import crypt
 
+DESKTOP = {"viewport": {"width": 1440, "height": 900}}
+PHONE = {"viewport": {"width": 320, "height": 568}, "is_mobile": True, "has_touch": True}
+
 
 # Playwright keeps an event loop running, which must be gone before other tests start their own.
 @pytest.fixture(scope="module")
@@ -23,11 +26,13 @@ def browser():
 def visit(browser, tmp_path):
     """Opens a game's page from a file. The test fails on any console message, error, dialog or other request."""
     faults = []
-    context = browser.new_context(viewport={"width": 1440, "height": 900}, offline=True)
-    context.set_default_timeout(20_000)
+    contexts = []
 
-    def visit(source, *, player=False, at=None):
-        path = tmp_path / f"game-{len(context.pages)}.html"
+    def visit(source, *, player=False, at=None, phone=False):
+        context = browser.new_context(**(PHONE if phone else DESKTOP), offline=True)
+        context.set_default_timeout(20_000)
+        contexts.append(context)
+        path = tmp_path / f"game-{len(contexts)}.html"
         path.write_bytes(report(source, player=player).encode())
         page = context.new_page()
         for event in ("console", "pageerror"):
@@ -39,7 +44,8 @@ def visit(browser, tmp_path):
 
     visit.faults = faults
     yield visit
-    context.close()
+    for context in contexts:
+        context.close()
     assert faults == []
 
 

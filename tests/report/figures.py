@@ -19,10 +19,14 @@ READ_PAGE = """seq => {
         cells: token && Number(document.querySelector("#explored").dataset.cells),
         foes: all("#encounter:not([hidden]) .foes i").length,
         totals: texts("figcaption b"),
-        ledger: book("Ledger", ".amount").map(each => each.replace(/^\\D/, "")),
+        ledger: book("Ledger", "#book .amount").map(each => each.replace(/^\\D/, "")),
         journal: book("Journal", ".journal-line p"),
     };
 }"""
+
+
+def shown(page):
+    return int(page.text_content(".seq").split()[1])
 
 
 def expected(reader, at):

@@ -4,15 +4,11 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.goods import Coins
-from tests.report.figures import READ_PAGE, expected
+from tests.report.figures import READ_PAGE, expected, shown
 from tests.report.games import crypt, first
 from tests.scenes import ENTER, B, hall, hero
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-
-
-def shown(page):
-    return int(page.text_content(".seq").split()[1])
 
 
 def test_every_entry_shows_the_figures_of_the_view(game, visit):
@@ -29,7 +25,7 @@ def test_the_ledger_turns_back_to_its_first_posting(game, visit):
     page.get_by_role("tab", name="Ledger").click()
     page.click(".more")
     page.click(".more")
-    assert page.locator(".posting").count() == len(game.project("treasure").postings)
+    assert page.locator("#book .posting").count() == len(game.project("treasure").postings)
 
 
 def test_players_see_each_batch_as_it_ended(game, visit):

@@ -9,19 +9,26 @@ const CHARTS = [
 const shareOf = (member, field, moment) =>
   valueAt(game.view.party, moment).includes(member.id) ? valueAt(member.tracks[field], moment) : 0;
 
-function bands(field) {
+const totalOf = (field, moment) => sum([...members.values()].map((member) => shareOf(member, field, moment)));
+
+/** No screen has room for more than the highest and the last change in each thousandth of the game. */
+function momentsDrawn(field) {
   const changes = [...members.values()].flatMap((member) => member.tracks[field][0]);
   const all = [...new Set([...changes, ...game.view.party[0]])].sort((a, b) => a - b);
-  // No screen has room for more than the last change in each thousandth of the game.
-  const moments = [...groupBy(all, (moment) => Math.ceil((1000 * moment) / (LAST || 1))).values()].map((each) =>
-    each.at(-1),
-  );
+  return [...groupBy(all, (moment) => Math.ceil((1000 * moment) / (LAST || 1))).values()].flatMap((slice) => {
+    const totals = slice.map((moment) => totalOf(field, moment));
+    return [...new Set([slice[totals.indexOf(largest(totals))], slice.at(-1)])];
+  });
+}
+
+function bands(field) {
+  const moments = momentsDrawn(field);
   let totals = moments.map(() => 0);
   const tops = [...members.values()].map((member) => {
     totals = totals.map((below, i) => below + shareOf(member, field, moments[i]));
     return [member, totals];
   });
-  const peak = Math.max(...totals);
+  const peak = largest(totals);
   const band = ([member, top]) => {
     const outline = top.map((value, i) => `H${moments[i]}V${(100 - (100 * value) / (peak || 1)).toFixed(1)}`);
     return svg(
@@ -37,10 +44,6 @@ function chart({ name, field, format }) {
   const { peak, paths } = bands(field);
   const total = html("b");
   const future = html("div.future");
-  const drag = (event) => {
-    const { left, width } = event.currentTarget.getBoundingClientRect();
-    if (event.buttons === 1) seek(Math.floor(((event.clientX - left) / width) * (LAST + 1)));
-  };
   onMoment((moment, view) => {
     fill(total, format(sum(view.party.map((id) => valueAt(members.get(id).tracks[field], moment)))));
     future.style.setProperty("--at", (moment + 1) / (LAST + 1));
@@ -53,7 +56,7 @@ function chart({ name, field, format }) {
   return html(
     "figure",
     html("figcaption", html("h2", name), total),
-    html("div.plot", { onpointerdown: drag, onpointermove: drag }, plot, future),
+    dragToSeek(html("div.plot", plot, future)),
     html("small", `at most ${format(peak)}`),
   );
 }

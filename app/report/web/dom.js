@@ -43,8 +43,42 @@ function onChange(draw) {
   };
 }
 
+/** Rows for `items`, with a button for each further page. */
+function paged(items, row, size = 20) {
+  const rest = items.slice(size);
+  const onclick = ({ target }) => {
+    const rows = present(paged(rest, row, size));
+    target.replaceWith(...rows);
+    const first = rows[0].querySelector("a, summary") ?? rows[0];
+    if (first.tabIndex < 0) first.tabIndex = -1;
+    first.focus();
+  };
+  return [
+    items.slice(0, size).map((each) => row(each)),
+    rest.length > 0 && html("button.more", { onclick }, `${figure(rest.length)} more`),
+  ];
+}
+
+const empty = (text) => html("p.empty", text);
+const reveal = (element) => element.scrollIntoView({ block: "nearest" });
+
+// The least width of a thing to be tapped, in pixels.
+const FINGER = 44;
+
+/** Of some small things, the nearest to a click, if a finger would cover it. */
+function nearestTo({ clientX, clientY }, elements) {
+  let [nearest, least] = [null, FINGER / 2];
+  for (const element of elements) {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const distance = Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+    if (distance <= least) [nearest, least] = [element, distance];
+  }
+  return nearest;
+}
+
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+const largest = (numbers) => numbers.reduce((most, each) => Math.max(most, each), 0);
 
 function groupBy(items, keyOf) {
   const groups = new Map();

@@ -27,6 +27,29 @@ function provenance(moment) {
   );
 }
 
+const awards = new Map(game.awards.map((award) => [award.seq, award]));
+
+/** The fights and hauls behind an award of XP. */
+function earnedBy(moment) {
+  const { xp, earnings = [] } = awards.get(moment.seq) ?? {};
+  const row = ({ seq, kind, what, value }) =>
+    html(
+      "a.posting",
+      { href: `#${seq}` },
+      html("span", icon(kind === "fight" ? "fight" : "treasure"), " ", what, html("small", placeOf(seq))),
+      kind === "fight" ? html("b.amount.in", `${figure(value)} XP`) : amount(value, kind === "haul" ? 1 : -1),
+    );
+  return (
+    earnings.length > 0 &&
+    html(
+      "nav.earned",
+      { "aria-label": "What earned the XP" },
+      html("h2", `What earned ${figure(xp)} XP`),
+      paged(earnings, row),
+    )
+  );
+}
+
 function earlier(index) {
   const before = game.moments.slice(Math.max(0, index - EARLIER.searched), index);
   const newsworthy = before.filter((moment) => linesOf(moment).some(isNews)).slice(-EARLIER.shown);
@@ -57,19 +80,23 @@ fill(asSent, html("summary", "As it was logged"), asSentText);
 const drawEntry = onChange((index, rounds) => {
   const moment = game.moments[index];
   const panel = byId("entry");
-  const focused = panel.contains(document.activeElement);
   fill(asSentText, present([moment.at, JSON.stringify(game.pool[moment.command], null, 1)]).join("\n"));
   asSent.hidden = !moment.at;
   fill(
     panel,
-    html("h2", html("span.seq", `Entry ${moment.seq}`), html("span.clock", gameTime(rounds))),
+    html(
+      "h2",
+      html("span", html("span.seq", `Entry ${moment.seq}`), ` of ${game.moments[LAST].seq}`),
+      html("span.clock", gameTime(rounds)),
+    ),
     html("h3", titleOf(moment)),
     provenance(moment),
+    earnedBy(moment),
     html("ul.lines", linesOf(moment).map(line)),
     asSent,
     earlier(index),
   );
-  if (focused) panel.focus({ preventScroll: true });
+  panel.scrollTop = 0;
 });
 
 onMoment((moment, view) => drawEntry(moment, view.clock_rounds));

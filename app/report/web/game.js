@@ -3,7 +3,6 @@
 const game = JSON.parse(byId("data").textContent);
 game.pool = game.pool.map((value, _, pool) => value?.pooled?.map((number) => pool[number]) ?? value);
 const LAST = game.moments.length - 1;
-const COLOURS = ["#e0a24a", "#62b3a8", "#d9776a", "#8fa3e0", "#a9be6a", "#c58fc9", "#d8c9a3", "#6aaed6"];
 
 /** How many of these sorted items have a key of at most `limit`. */
 function countUpTo(items, limit, keyOf = (each) => each) {
@@ -24,13 +23,27 @@ const valuesAt = (tracks, moment) =>
 const momentOf = (seq) => Math.max(0, countUpTo(game.moments, seq, (each) => each.seq) - 1);
 const countBy = (items, moment) => countUpTo(items, game.moments[moment].seq, (each) => each.seq);
 
+/** Eight hues, with neighbours far apart. Each further eight are darker or paler, and turned a little. */
+function colourOf(index) {
+  const round = Math.floor(index / 8);
+  const shade = ["0.77 0.12", "0.63 0.14", "0.9 0.07"][round % 3];
+  return `oklch(${shade} ${(70 + 135 * index + 7 * round) % 360})`;
+}
+
 const members = new Map(
-  game.members.map(([id, tracks], i) => [
-    id,
-    { id, tracks, name: valueAt(tracks.name, LAST), colour: COLOURS[i % COLOURS.length] },
-  ]),
+  game.members.map(([id, tracks], i) => [id, { id, tracks, name: valueAt(tracks.name, LAST), colour: colourOf(i) }]),
 );
 const dungeonName = (id) => game.adventure.dungeons.find((each) => each.id === id)?.name || id;
+const levelName = (level) => `${dungeonName(level.dungeon_id)}, level ${level.level_number}`;
+
+/** Where an entry happened, in words: where the party stood when it began, unless it ended in town. */
+function placeOf(seq) {
+  const before = Math.max(0, momentOf(seq) - 1);
+  const around = valueAt(game.view.surroundings, before);
+  if (!around || !valueAt(game.view.surroundings, momentOf(seq))) return game.adventure.town || "Town";
+  const level = levelName(valueAt(game.view.location, before));
+  return around.area_name ? `${around.area_name} (${level})` : level;
+}
 
 // A haul shared among six, or a blast that kills three, is one mark with several lines.
 const marks = [...groupBy(game.marks, (mark) => `${mark.moment} ${mark.kind}`).values()].map((alike) => ({
@@ -48,7 +61,11 @@ const onMoment = (paint) => painters.push(paint);
 function show(moment) {
   now = clamp(moment, 0, LAST);
   const view = valuesAt(game.view, now);
+  const focused = document.activeElement;
+  const panel = focused.closest("[tabindex='0']");
   for (const paint of painters) paint(now, view);
+  // Painting may have moved or replaced what had the focus.
+  if (document.activeElement !== focused) (focused.isConnected ? focused : panel)?.focus({ preventScroll: true });
 }
 
 const linkTo = (seq, ...children) => html("a", { href: `#${seq}` }, ...children);

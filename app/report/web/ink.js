@@ -136,7 +136,7 @@ function areaLabel(id, name, cells, floor) {
   const nearest = cells.reduce((best, cell) => (away(cell) < away(best) ? cell : best));
   const [x, y] = away(nearest) < 0.75 ? [middleX, middleY] : [nearest.x, nearest.y];
   const across = cells.filter((cell) => cell.y === nearest.y).length;
-  const lines = wrapped(name || words(id), Math.max(12, across * 7));
+  const lines = wrapped(name, Math.max(12, across * 7));
   // A name that would cover stairs, or the way through a narrow room, moves out onto the rock.
   const covers = (cell) => (cell.stairs || cell.entrance) && Math.hypot(cell.x - x, cell.y - y) < 0.6;
   const cramped = across === cells.length || cells.some(covers);
@@ -147,7 +147,7 @@ function areaLabel(id, name, cells, floor) {
   return svg(
     shift ? "g.label.outside" : "g.label",
     { transform: `translate(${x + 0.5} ${(shift ? nearest.y : y) + 0.5 + 0.74 * shift}) scale(.01)` },
-    svg("title", name || id),
+    svg("title", name),
     svg(
       "text.name",
       lines.map((line, i) => svg("tspan", { x: 0, y: (firstLine + i) * 29 }, line)),

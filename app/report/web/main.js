@@ -1,37 +1,56 @@
-// The keys, the address, and the first moment shown.
+// The keys, the heading, and the first moment shown.
 
 const KEYS = new Map([
-  ["ArrowRight", (event) => seek(now + (event.shiftKey ? 10 : 1))],
-  ["ArrowLeft", (event) => seek(now - (event.shiftKey ? 10 : 1))],
-  ["Home", () => seek(0)],
-  ["End", () => seek(LAST)],
+  ["ArrowRight", (event) => stepTo(now + (event.shiftKey ? 10 : 1))],
+  ["ArrowLeft", (event) => stepTo(now - (event.shiftKey ? 10 : 1))],
+  ["Home", () => jumpTo(0)],
+  ["End", () => jumpTo(LAST)],
   ["]", toNextMark],
   ["[", toPreviousMark],
   [" ", togglePlaying],
-  ["/", () => byId("query").focus()],
+  ["/", openSearch],
   ["+", () => byId("zoom-in").click()],
   ["=", () => byId("zoom-in").click()],
   ["-", () => byId("zoom-out").click()],
   ["0", () => byId("zoom-fit").click()],
+  ["w", () => camera.nudge(0, -1)],
+  ["a", () => camera.nudge(-1, 0)],
+  ["s", () => camera.nudge(0, 1)],
+  ["d", () => camera.nudge(1, 0)],
 ]);
+const ARROWS_ON_THE_MAP = { ArrowUp: "w", ArrowLeft: "a", ArrowDown: "s", ArrowRight: "d" };
+
+/** The arrows move the map while it has the focus. Up and down also move a zoomed map, unless a panel has the focus. */
+function meaningOf({ key, target }) {
+  const vertical = key === "ArrowUp" || key === "ArrowDown";
+  const inPanel = target.closest("#entry, #party, #books");
+  const movesMap = target === byId("sheet") || (vertical && camera.adjusted && !inPanel);
+  return (movesMap && ARROWS_ON_THE_MAP[key]) || key;
+}
 
 document.addEventListener("keydown", (event) => {
-  const taken = event.target.closest(event.key === " " ? "button, summary, select, .search" : "select, .search");
+  const typing = event.target.closest("select, [type=search], .search");
+  const pressing = event.key === " " && event.target.closest("button, summary");
   // Many keyboards type a bracket with Alt, but Alt and an arrow is the browser's.
   const browsers = event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && event.key.length > 1);
-  if (taken || browsers || !KEYS.has(event.key)) return;
+  const action = KEYS.get(meaningOf(event));
+  if (typing || pressing || browsers || !action) return;
   event.preventDefault();
-  KEYS.get(event.key)(event);
+  action(event);
 });
 
-const addressed = (hash) => (/^#\d+$/.test(hash) ? momentOf(Number(hash.slice(1))) : LAST);
+document.addEventListener("keydown", (event) => {
+  const opened = event.key === "Escape" && event.target.closest("details[open]");
+  if (!opened) return;
+  opened.open = false;
+  opened.querySelector("summary").focus();
+});
 
-// A link to the entry already in the address changes no address, and must still go there.
+// What the reader opens comes into view. The click comes before the opening, so this waits for a frame.
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a");
-  if (link) seek(addressed(link.hash));
+  const details = event.target.closest("summary")?.parentElement;
+  if (details) requestAnimationFrame(() => details.open && reveal(details));
 });
-addEventListener("hashchange", () => seek(addressed(location.hash)));
 
 function summary() {
   const { at } = game.moments[0];
@@ -39,10 +58,9 @@ function summary() {
   return [
     html(game.referee ? "span.copy.referees" : "span.copy", game.referee ? "Referee’s copy" : "Players’ copy"),
     html("span", played),
-    html("span", counted(game.moments.length, "entry", "entries")),
     html("span", `${counted(sum(game.levels.map((level) => level.cells.length)), "square")} explored`),
   ];
 }
 
 fill(byId("summary"), summary());
-show(addressed(location.hash));
+readAddress();

@@ -24,7 +24,12 @@ function indexLevels() {
       .flatMap(([moments]) => moments)
       .sort((a, b) => a - b);
     const openSides = new Map(level.cells.map((cell) => [cellKey(cell.x, cell.y), cell.open_sides]));
-    const toFill = { names: new Map(plan?.area_names), steps: [], trodden: new Map(), pins: [] };
+    const toFill = {
+      names: new Map(plan?.area_names.map(([id, name]) => [id, name || words(id)])),
+      steps: [],
+      trodden: new Map(),
+      pins: [],
+    };
     levels.set(key, { ...level, key, plan, doorMoments, openSides, ...toFill });
   });
   const levelAt = (location) => levels.get(levelKey(location.dungeon_id, location.level_number));
@@ -44,7 +49,8 @@ function indexLevels() {
   }
   for (const level of levels.values()) level.trodden = [...level.trodden.values()];
   for (const [moment, around] of changesOf(game.view.surroundings)) {
-    if (around?.area_name) levelAt(valueAt(game.view.location, moment)).names.set(around.area_id, around.area_name);
+    if (!around?.area_id) continue;
+    levelAt(valueAt(game.view.location, moment)).names.set(around.area_id, around.area_name || words(around.area_id));
   }
   for (const mark of marks) {
     if (mark.level && mark.kind in PINNED) levels.get(levelKey(...mark.level))?.pins.push(mark);
@@ -99,7 +105,7 @@ const drawGround = onChange((level, plan, walked) => {
   const entered = new Set(cells.map((cell) => cell.area_id));
   const floor = new Set(drawn.map(({ x, y }) => cellKey(x, y)));
   const label = ([id, own]) =>
-    id !== null && svg(entered.has(id) ? "g" : "g.unexplored", areaLabel(id, level.names.get(id), own, floor));
+    id !== null && svg(entered.has(id) ? "g" : "g.unexplored", areaLabel(id, level.names.get(id) ?? "", own, floor));
   fill(byId("labels"), [...groupBy(drawn, (cell) => cell.area_id)].map(label));
 });
 
@@ -126,7 +132,7 @@ const drawPins = onChange((level, count) => {
     const transform = `translate(${cell[0] + PINNED[kind]} ${cell[1] + (low ? 0.8 : 0.2)})`;
     return svg(
       `g.pin.${kind}`,
-      { transform, onclick: () => seek(moment) },
+      { transform, "data-moment": moment },
       svg("title", alike.map((each) => each.text).join("\n")),
       svg(
         "g",
@@ -152,8 +158,6 @@ function placeToken(here, { location, surroundings }) {
   camera.follow(x, y);
 }
 
-const levelName = (level) => `${dungeonName(level.dungeon_id)}, level ${level.level_number}`;
-
 const listLevels = onChange((count, shown) => {
   fill(
     byId("level"),
@@ -165,7 +169,7 @@ const listLevels = onChange((count, shown) => {
 
 function caption(level, here, view) {
   const around = view.surroundings;
-  const area = here && around.area_id !== null && (around.area_name || `Area ${around.area_id}`);
+  const area = here && around.area_id !== null && (around.area_name || `Area ${words(around.area_id)}`);
   const parts = [level && `Level ${level.level_number}`, area, here && !around.lit && "In the dark"];
   fill(byId("place"), level ? dungeonName(level.dungeon_id) : "");
   fill(
@@ -250,6 +254,7 @@ byId("unexplored").addEventListener("click", (event) => {
   event.target.setAttribute("aria-pressed", mapState.unexplored);
   show(now);
 });
+byId("sheet").addEventListener("click", (event) => camera.dragged || openNearest(event, byId("pins").children));
 byId("zoom-in").addEventListener("click", () => camera.zoom(1.4));
 byId("zoom-out").addEventListener("click", () => camera.zoom(1 / 1.4));
 byId("zoom-fit").addEventListener("click", () => camera.fit());

@@ -77,6 +77,8 @@ function makeCard(member) {
   const [face, back] = [html("summary"), html("div.back")];
   const element = html("details.member", { "data-id": member.id, "--colour": member.colour }, face, back);
   const drawBack = () => fill(back, element.open && cardBack(valuesAt(member.tracks, now)));
+  // Drawn at the click, so that the sheet has its full height by the time that it is brought into view.
+  face.addEventListener("click", () => fill(back, cardBack(valuesAt(member.tracks, now))));
   element.addEventListener("toggle", drawBack);
   const draw = onChange(() => {
     const sheet = valuesAt(member.tracks, now);

@@ -1,48 +1,89 @@
-// Finding the moments whose words hold every word of a query.
+// Finding the moments that hold every word and quoted phrase of a query, best first.
 
-const MOST_RESULTS = 200;
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const folded = (text) =>
+  text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").replace(/\s+/g, " ").toLowerCase();
 const textsOf = (moment) =>
   present([linesOf(moment).map(([, text]) => text), titleOf(moment), moment.actor, game.pool[moment.command]?.source]);
+// For each moment, its texts as they are searched.
 let haystacks;
 
-function result(moment, terms) {
-  const score = (text) => terms.filter((term) => folded(text).includes(term)).length;
-  const best = textsOf(moment).reduce((one, other) => (score(other) > score(one) ? other : one));
-  return linkTo(moment.seq, html("small", moment.seq), html("span", best));
+/** A query's words, and its phrases in quotes. A phone types curly quotes, and the last may be yet to come. */
+function termsOf(query) {
+  const parts = folded(query).split(/["“”]/);
+  return present(parts.map((part, i) => (i % 2 ? part.trim() : part.split(" "))));
+}
+
+const wholeWord = (term) =>
+  new RegExp(`(?<![\\p{L}\\p{N}])${term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\p{L}\\p{N}])`, "u");
+
+/** A line scores for each term in it, more for a whole word, and most for the whole query in its order. */
+function scorer(terms) {
+  const [wholeWords, inOrder] = [terms.map(wholeWord), wholeWord(terms.join(" "))];
+  return (text) =>
+    2 * terms.filter((term) => text.includes(term)).length +
+    wholeWords.filter((word) => word.test(text)).length +
+    Number(inOrder.test(text));
+}
+
+function matches(terms) {
+  haystacks ??= game.moments.map((moment) => textsOf(moment).map(folded));
+  const scoreOf = scorer(terms);
+  const found = [];
+  game.moments.forEach((moment, i) => {
+    if (String(moment.seq) === terms.join(" ")) found.push({ moment, line: 0, score: Infinity });
+    else if (terms.every((term) => haystacks[i].some((text) => text.includes(term)))) {
+      const scores = haystacks[i].map(scoreOf);
+      const score = largest(scores);
+      found.push({ moment, line: scores.indexOf(score), score });
+    }
+  });
+  return found.sort((a, b) => b.score - a.score);
 }
 
 function search() {
-  const terms = present(folded(byId("query").value).split(/\s+/));
+  const terms = termsOf(byId("query").value);
   byId("results").hidden = !terms.length;
   if (!terms.length) return;
-  haystacks ??= game.moments.map((moment) => folded(textsOf(moment).join("\n")));
-  const numbered = game.moments.filter((moment) => String(moment.seq) === terms.join(" "));
-  const found = [
-    ...new Set([...numbered, ...game.moments.filter((_, i) => terms.every((term) => haystacks[i].includes(term)))]),
-  ];
-  const note = found.length > MOST_RESULTS ? `; the first ${MOST_RESULTS} are listed` : "";
+  const found = matches(terms);
+  const row = ({ moment, line }) => linkTo(moment.seq, html("small", moment.seq), html("span", textsOf(moment)[line]));
   fill(
     byId("results"),
-    html("p", { role: "status" }, found.length ? counted(found.length, "entry", "entries") + note : "Nothing found"),
-    found.slice(0, MOST_RESULTS).map((moment) => result(moment, terms)),
+    html("p", { role: "status" }, found.length ? counted(found.length, "match", "matches") : "Nothing found"),
+    paged(found, row, 100),
   );
-}
-
-function closeSearch() {
-  byId("entry").focus({ preventScroll: true });
-  byId("results").hidden = true;
+  byId("results").scrollTop = 0;
 }
 
 const searchBox = byId("query").parentElement;
+// What had the focus when the search's key was pressed.
+let searchOpener = null;
+
+function openSearch() {
+  searchOpener = document.activeElement === document.body ? byId("entry") : document.activeElement;
+  byId("query").focus();
+  byId("query").select();
+}
+
+function hideResults() {
+  byId("results").hidden = true;
+  searchOpener = null;
+}
+
+function closeSearch(focused) {
+  focused.focus({ preventScroll: true });
+  hideResults();
+}
+
 byId("query").addEventListener("input", search);
 byId("query").addEventListener("focus", search);
-byId("results").addEventListener("click", (event) => event.target.closest("a") && closeSearch());
-document.addEventListener("click", (event) => searchBox.contains(event.target) || (byId("results").hidden = true));
+byId("results").addEventListener("click", (event) => event.target.closest("a") && closeSearch(byId("entry")));
+for (const leaving of ["click", "focusin"]) {
+  document.addEventListener(leaving, (event) => event.composedPath().includes(searchBox) || hideResults());
+}
 searchBox.addEventListener("keydown", (event) => {
-  const stops = [byId("query"), ...byId("results").querySelectorAll("a")];
+  const stops = [byId("query"), ...byId("results").querySelectorAll("a, button")];
   const at = stops.indexOf(event.target);
-  if (event.key === "Escape") closeSearch();
+  if (event.key === "Escape") closeSearch(searchOpener?.isConnected ? searchOpener : byId("query"));
   else if (event.key === "Enter" && at === 0 && !byId("results").hidden) stops[1]?.click();
   else if (event.key === "ArrowDown") stops[at + 1]?.focus();
   else if (event.key === "ArrowUp") stops[at - 1]?.focus();

@@ -11,6 +11,8 @@ const MARKS = {
 const MARK_SIZE = 13;
 const LANE_HEIGHT = 14;
 const RAIL_TOP = 59;
+// At the pace of reading, an entry stays for a glance, and longer for each word of news.
+const READING = { glanceMs: 700, wordMs: 280 };
 const muted = new Set();
 const liveMarks = () => marks.filter((mark) => !muted.has(mark.kind));
 
@@ -32,7 +34,7 @@ function lane(kind, xOf) {
     const box = { x: xOf(moment) - width / 2, y: MARKS[kind].lane * LANE_HEIGHT, width, height: MARK_SIZE };
     return svg(
       `g.mark.${kind}`,
-      { onclick: () => seek(moment) },
+      { "data-moment": moment },
       svg(
         "title",
         crowd
@@ -90,30 +92,83 @@ function setPlaying(timer) {
     .setAttribute("href", timer ? "#i-pause" : "#i-play");
 }
 
-function playFrom(moment) {
-  show(moment);
+/** How many entries to go on by, and after how many milliseconds. */
+function pace() {
+  const news = linesOf(game.moments[now]).filter(isNews);
+  if (byId("speed").value === "reading") {
+    const wordCount = sum(news.map(([, text]) => text.split(" ").length));
+    return [1, READING.glanceMs + READING.wordMs * wordCount];
+  }
   const perSecond = Number(byId("speed").value);
   const stride = Math.ceil(perSecond / 16);
-  // Linger where there is something to read.
-  const linger = stride === 1 && linesOf(game.moments[now]).some(isNews) ? 3 : 1;
-  setPlaying(now < LAST ? setTimeout(() => playFrom(now + stride), (1000 * stride * linger) / perSecond) : null);
+  const linger = stride === 1 && news.length ? 3 : 1;
+  return [stride, (1000 * stride * linger) / perSecond];
 }
 
-/** Go to a moment at the reader's wish, which stops the playing. */
-function seek(moment) {
+function playFrom(moment) {
+  stepTo(moment);
+  const [stride, waitMs] = pace();
+  if (now < LAST) setPlaying(setTimeout(() => playFrom(now + stride), waitMs));
+}
+
+function goTo(moment, { stepping }) {
   setPlaying(null);
   show(moment);
+  updateAddress({ stepping });
+}
+
+const stepTo = (moment) => goTo(moment, { stepping: true });
+const jumpTo = (moment) => goTo(moment, { stepping: false });
+
+/** On a small screen, the entry may be far from the link or mark that leads to it. */
+function openEntry(moment) {
+  jumpTo(moment);
+  reveal(byId("entry"));
+}
+
+/** Marks and pins are smaller than a finger, so a click beside one counts. */
+function openNearest(event, elements) {
+  const chosen = event.target.closest("[data-moment]") ?? nearestTo(event, elements);
+  if (chosen) openEntry(Number(chosen.dataset.moment));
+}
+
+/** A click or a sideways drag goes to a moment. A finger that moves up or down only scrolls the page. */
+function dragToSeek(element) {
+  let pressed = null;
+  const momentAt = (event) => {
+    const { left, width } = element.getBoundingClientRect();
+    return Math.floor(((event.clientX - left) / width) * (LAST + 1));
+  };
+  const isSideways = (event) => Math.abs(event.clientX - pressed.x) > Math.max(10, Math.abs(event.clientY - pressed.y));
+  element.addEventListener("pointerdown", (event) => {
+    pressed = { x: event.clientX, y: event.clientY, dragged: false };
+    element.setPointerCapture(event.pointerId);
+  });
+  element.addEventListener("pointermove", (event) => {
+    if (!element.hasPointerCapture(event.pointerId)) return;
+    pressed.dragged ||= isSideways(event);
+    if (pressed.dragged) stepTo(momentAt(event));
+  });
+  element.addEventListener("click", (event) => pressed?.dragged || openEntry(momentAt(event)));
+  return element;
 }
 
 const togglePlaying = () => (playing ? setPlaying(null) : playFrom(now === LAST ? 0 : now + 1));
-const toNextMark = () => seek(liveMarks().find((mark) => mark.moment > now)?.moment ?? LAST);
-const toPreviousMark = () => seek(liveMarks().findLast((mark) => mark.moment < now)?.moment ?? 0);
+const toNextMark = () => jumpTo(liveMarks().find((mark) => mark.moment > now)?.moment ?? LAST);
+const toPreviousMark = () => jumpTo(liveMarks().findLast((mark) => mark.moment < now)?.moment ?? 0);
 
+dragToSeek(byId("grip"));
 byId("scrubber").max = LAST;
-byId("scrubber").addEventListener("input", (event) => seek(event.target.valueAsNumber));
+byId("scrubber").addEventListener("input", (event) => stepTo(event.target.valueAsNumber));
+byId("lanes").addEventListener("click", (event) => openNearest(event, byId("lanes").querySelectorAll(".mark")));
 byId("play").addEventListener("click", togglePlaying);
-byId("next").addEventListener("click", () => seek(now + 1));
-byId("previous").addEventListener("click", () => seek(now - 1));
+byId("from-start").addEventListener("click", () => {
+  openEntry(0);
+  playFrom(0);
+});
+byId("speed").addEventListener("change", () => playing && playFrom(now));
+byId("next").addEventListener("click", () => stepTo(now + 1));
+byId("previous").addEventListener("click", () => stepTo(now - 1));
 byId("next-mark").addEventListener("click", toNextMark);
 byId("previous-mark").addEventListener("click", toPreviousMark);
 fill(byId("legend"), Object.entries(MARKS).map(legendButton));
