@@ -5,7 +5,7 @@ import re
 import pytest
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.goods import Coins
+from delvelog.domain.content.goods import Coins
 from delvelog.report import readings, report
 from tests.report.figures import shown
 from tests.report.games import first
