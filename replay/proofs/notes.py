@@ -41,7 +41,7 @@ def generate_key(name: str) -> tuple[str, str]:
 
 class Signer:
     def __init__(self, private_key: str) -> None:
-        if not _is_private(private_key):
+        if not is_private(private_key):
             raise InputError(f"signing takes a private key, which is text that begins with {_PRIVATE}")
         self.name, self._id, secret = _parts(private_key.strip().removeprefix(_PRIVATE), "private")
         self._key = _key_types()[0].from_private_bytes(secret)
@@ -55,7 +55,7 @@ class Signer:
 
 class Verifier:
     def __init__(self, public_key: str) -> None:
-        if _is_private(public_key):
+        if is_private(public_key):
             raise InputError("that is a private key: keep it secret, and give the public one")
         self.name, self._id, public = _parts(public_key, "public")
         if self._id != _key_id(self.name, public):
@@ -115,7 +115,7 @@ def _signature(line: str) -> tuple[str, bytes]:
     return match[1], signature
 
 
-def _is_private(key: object) -> bool:
+def is_private(key: object) -> bool:
     return isinstance(key, str) and key.lstrip().startswith(_PRIVATE)
 
 
