@@ -1,6 +1,6 @@
 """The strict replay: executing every command again, and comparing what comes of it with the record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, cast
 
 import msgspec
@@ -15,6 +15,7 @@ from delvelog.domain.rules.play import Refusal
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import clone, fold, opening
 from delvelog.replay.history import believing
+from delvelog.replay.proofs.checking import CheckpointCheck
 from delvelog.replay.rebuilding import Progress, Source, pages_of
 from delvelog.stores.chain import whole_batches
 
@@ -27,7 +28,7 @@ _encode = msgspec.json.Encoder().encode
 
 class Difference(Frozen):
     seq: int
-    kind: Literal["chain", "head", "refused", "events", "draws", "follow_ups"]
+    kind: Literal["chain", "head", "refused", "events", "draws", "follow_ups", "checkpoint", "values"]
     detail: str
     # The version of the rules that the entry is stamped with; None where no rule is in question.
     rules: int | None = None
@@ -162,16 +163,27 @@ def _first_difference(recorded: Sequence[Event], replayed: Sequence[Event]) -> s
     return f"event {index}, {was}, would " + ("have other fields" if was == now else f"be {now}")
 
 
-def verify(source: Source, head: str | None = None, *, progress: Progress | None = None) -> Verdict:
+def verify(
+    source: Source,
+    head: str | None = None,
+    *,
+    progress: Progress | None = None,
+    checkpoints: Iterable[str] = (),
+    key: str | None = None,
+) -> Verdict:
     """Check a log's chain, and that today's rules give each entry as recorded.
 
     `head` is a hash kept elsewhere, of any entry: the log must hold it, and have no reseed after it.
+    `checkpoints` are notes signed with the public `key`: the log must begin with the entries that each covers.
     """
     if not isinstance(head, str | None):
         raise InputError("`head` is an entry's hash, as text")
+    signed = CheckpointCheck(checkpoints, key)
     audit, anchor, faults = None, None, []
     try:
-        for _, entries in whole_batches(pages_of(source, progress=progress)):
+        for page in whole_batches(pages_of(source, progress=progress)):
+            signed.page(page)
+            entries = page.entries
             audit = audit or _Audit(cast(StartSession, entries[0].command))
             with believing(entries[0].seq):
                 audit.page(entries)
@@ -189,6 +201,7 @@ def verify(source: Source, head: str | None = None, *, progress: Progress | None
         for seq in audit.reseeds
         if anchor is not None and seq > anchor
     ]
+    faults += [Difference(seq, "checkpoint", why) for seq, why in signed.faults()]
     for fault in faults:
         audit.differs(fault)
     return Verdict(

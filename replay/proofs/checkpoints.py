@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from hashlib import sha256
 from urllib.parse import quote
 
-from delvelog.domain.errors import InputError
-from delvelog.domain.values import Frozen
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
 from delvelog.replay.proofs import merkle
 from delvelog.replay.proofs.notes import SignatureError, Signer, Verifier, from_base64, to_base64
 from delvelog.stores.chain import HASH, REST
