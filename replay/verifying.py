@@ -7,7 +7,7 @@ import msgspec
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import Command, StirDice
 from delvelog.domain.entry import RULES_VERSION, EngineCommand, Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
@@ -46,6 +46,8 @@ class Verdict(Frozen):
     # Entries at which the dice got a new seed, or another engine's state was taken as given.
     reseeds: tuple[int, ...]
     imports: tuple[int, ...]
+    # Entries at which someone stirred the dice.
+    stirs: tuple[int, ...] = ()
 
 
 class _Audit:
@@ -60,6 +62,7 @@ class _Audit:
         self.altered = False
         self.reseeds: list[int] = []
         self.imports: list[int] = []
+        self.stirs: list[int] = []
         self.head = ""
 
     def differs(self, difference: Difference) -> None:
@@ -83,6 +86,8 @@ class _Audit:
             elif entry.cause is None and due:
                 self._missing(due)
             self._play(entry)
+            if type(entry.command) is StirDice:
+                self.stirs.append(entry.seq)
             self.head = entry.hash
             if entry.cause is None:
                 watching = is_watching(self.game.state, entry.events) and not isinstance(entry.command, EngineCommand)
@@ -213,4 +218,5 @@ def verify(
         difference_count=audit.count,
         reseeds=tuple(audit.reseeds),
         imports=tuple(audit.imports),
+        stirs=tuple(audit.stirs),
     )

@@ -62,6 +62,12 @@ def seeded(seed: str) -> Dice:
     return die
 
 
+def stirred(seed: str, nonce: str) -> str:
+    """The seed after a stir. No entry holds it, so logs depend on this never changing."""
+    digest = blake2b(nonce.encode(), key=int(seed).to_bytes(16, "big"), digest_size=16).digest()
+    return str(int.from_bytes(digest, "big"))
+
+
 def seed_text(seed: int | None) -> str:
     """A seed as the log holds it: a string, since JavaScript would round the number."""
     if seed is None:

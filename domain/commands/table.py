@@ -2,7 +2,7 @@
 
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.values import Id, Positive, Quantity
-from delvelog.domain.commands.base import RefereeCommand, check_coins, once_typed
+from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Condition
 from delvelog.domain.rulings import Manifest, Policy
@@ -100,6 +100,12 @@ class RollDice(RefereeCommand, tag="roll_dice"):
     @once_typed
     def __post_init__(self) -> None:
         parse_dice(self.expression)
+
+
+class StirDice(PlayerCommand, tag="stir_dice"):
+    """Mix some text into the key of all later dice, so that the seed can't have been picked to suit."""
+
+    nonce: Id
 
 
 REJECTIONS = {

@@ -21,6 +21,18 @@ class DiceRolledEvent(SecretEvent, tag="adjudication.dice_rolled"):
     line = "The referee rolls {expression}: {total}."
 
 
+class DiceStirredEvent(PublicEvent, tag="session.dice.stirred"):
+    nonce: str
+    line = "The dice are stirred with {nonce}."
+
+
+class ValuesErasedEvent(SecretEvent, tag="session.erased"):
+    """The personal values beside these entries were destroyed."""
+
+    seqs: tuple[int, ...]
+    line = "The personal values of entries {seqs} are erased."
+
+
 class RulingRecordedEvent(PublicEvent, tag="session.ruling.recorded"):
     policy: Policy
     line = "Ruling {policy}"

@@ -1,6 +1,7 @@
-"""Folding forks and rulings."""
+"""Folding forks, stirs and rulings."""
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.dice import stirred
 from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.state.model import State
 from delvelog.domain.state.registry import Folds
@@ -28,3 +29,8 @@ def ruled(state: State, event: ev.Event) -> None:
 @folds.on(ev.SessionForkedEvent)
 def forked(state: State, event: ev.SessionForkedEvent) -> None:
     state.seed = event.seed or state.seed
+
+
+@folds.on(ev.DiceStirredEvent)
+def dice_stirred(state: State, event: ev.DiceStirredEvent) -> None:
+    state.seed = stirred(state.seed, event.nonce)

@@ -126,6 +126,11 @@ def _advance(draw: Draw) -> cmd.AdvanceTime:
     return cmd.AdvanceTime(draw.amount(7, 3_650) - 1, draw.one(ROUNDS))
 
 
+@generates(cmd.StirDice, 0.1)
+def _stir(draw: Draw) -> cmd.StirDice:
+    return cmd.StirDice(draw.one(("tea", "Åse", "0")))
+
+
 @generates(cmd.RollDice, 0.2)
 def _roll(draw: Draw) -> cmd.RollDice:
     return cmd.RollDice(draw.one(("2d6", "d%", "1d4-9", "3d6x10", "7")))

@@ -1,4 +1,4 @@
-"""Dice rolled on the record."""
+"""Dice rolled on the record, and stirred by the players."""
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
@@ -15,3 +15,9 @@ def roll_dice(state: State, command: cmd.RollDice) -> Rule:
     dice = parse_dice(command.expression)
     rolls = tuple(play.die("adjudication", dice.sides) for _ in range(dice.count))
     play.emit(ev.DiceRolledEvent(command.expression, rolls, dice.total(sum(rolls))))
+
+
+@rules.on(cmd.StirDice, ANY_MODE)
+def stir_dice(state: State, command: cmd.StirDice) -> Rule:
+    play = yield
+    play.emit(ev.DiceStirredEvent(command.nonce))
