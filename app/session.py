@@ -28,7 +28,7 @@ from delvelog.receipts import Receipt, RecordedRefusal, accepted
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.stores.chain import HASH, Page, checked
 from delvelog.stores.logfile import FilePath, write_log
-from delvelog.stores.store import Stream
+from delvelog.stores.store import PAGE_SIZE, Stream
 
 T = TypeVar("T")
 Sendable = Command | Mapping[str, Any]
@@ -103,7 +103,7 @@ class Session(History):
                     return self._first_receipt(first, request)
                 if request.expected_seq is not None:
                     self._expect(request.expected_seq, last)
-                if lost_at == last:
+                if lost_at == self._head:
                     raise StoreError(f"the store refuses entry {last + 1} of {self.name!r}, yet shows no rival")
 
                 self._game = None  # until the store has the batch, the state is ahead of the truth
@@ -114,9 +114,9 @@ class Session(History):
                     return decision.receipt
 
                 try:
-                    self._stream.append(last + 1, decision.lines, key)
+                    self._stream.append(last + 1, decision.lines, key, self._head)
                 except ConflictError:
-                    lost_at = last
+                    lost_at = self._head
                     continue
                 self._game, self._head = game, decision.lines[-1][HASH]
                 return decision.receipt
@@ -146,21 +146,31 @@ class Session(History):
 
     def _current(self) -> Game:
         """The game, caught up with every other writer."""
-        game, self._game = self._game, None
-        if not game:
-            state, self._head = self._restore(None)
-            game, self._snapshot_due = Game(state), state.seq + snapshots.CLOSEST
-        state = game.state
-        if state.seq >= self._snapshot_due:
-            self._snapshot(state)
-        for page in self._stream.read(state.seq + 1):
-            for lines, entries in checked([page], state.seq + 1, self._head):
-                fold(state, entries)
-                self._head = lines[-1][HASH]
+        game, self._game = self._game or self._load(), None
+        while True:
+            state = game.state
             if state.seq >= self._snapshot_due:
                 self._snapshot(state)
+            lines = self._stream.since(state.seq, self._head)
+            if lines is None:  # the store went back, as after a restore or a failover
+                self._forget()
+                game = self._load()
+                continue
+            if lines:
+                for page in checked([lines], state.seq + 1, self._head):
+                    fold(state, page.entries)
+                self._head = lines[-1][HASH]
+            if len(lines) < PAGE_SIZE:
+                break
+        if state.seq >= self._snapshot_due:
+            self._snapshot(state)
         self._game = game
         return game
+
+    def _load(self) -> Game:
+        state, self._head = self._restore(None)
+        self._snapshot_due = state.seq + snapshots.CLOSEST
+        return Game(state)
 
     def _snapshot(self, state: State) -> None:
         self._snapshot_due = state.seq + snapshots.CLOSEST

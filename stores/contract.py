@@ -28,6 +28,10 @@ def _numbered(start: int, stop: int) -> list[bytes]:
     return [b"%d" % number for number in range(start, stop)]
 
 
+def _hashed(letter: bytes) -> bytes:
+    return b'{"hash":"%b"}' % (letter * 64)
+
+
 def _together(work: Callable[[int], object], workers: int = 4) -> list[object]:
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, range(workers)))
@@ -72,6 +76,22 @@ class StoreContract:
             stream.append(2, [b"a", b"b"], "first")
         assert _lines(stream) == [b"0", b"1"]
         assert (stream.find_request("first"), stream.find_request("second")) == (1, None)
+
+    def test_a_writer_that_is_ahead_of_a_store_that_went_back_leaves_no_hole(self, stream: Stream) -> None:
+        stream.append(1, [_hashed(b"a")], None)
+        for seq, after in [(3, b"b" * 64), (3, b"a" * 64), (3, None), (5000, b"a" * 64)]:
+            with pytest.raises(ConflictError):
+                stream.append(seq, [b"late"], "key", after)
+        assert stream.since(2, b"b" * 64) is None
+        assert (stream.length(), stream.find_request("key")) == (2, None)
+
+    def test_a_writer_never_follows_an_entry_that_another_has_refilled(self, stream: Stream) -> None:
+        stream.append(1, [_hashed(b"a")], None)
+        with pytest.raises(ConflictError):
+            stream.append(2, [b"late"], None, b"b" * 64)
+        assert stream.since(1, b"b" * 64) is None
+        stream.append(2, [b"2"], None, b"a" * 64)
+        assert _lines(stream, 2) == [b"2"]
 
     def test_request_keys_belong_to_one_session(self, store: Store, stream: Stream) -> None:
         stream.append(1, [b"1"], "key")

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from delvelog.domain.base.errors import ConflictError, SessionExistsError, SessionNotFoundError, StoreError
+from delvelog.stores.chain import HASH
 from delvelog.stores.layout import ENTRY, NAME, REFUSAL, REQUEST, SESSION, SNAPSHOT, Record, stream_id
 from delvelog.stores.spool import Spool
 
@@ -29,14 +30,27 @@ class Stream:
         self._records = records
         self._id = stream_id(ENTRY, name)
 
-    def append(self, seq: int, lines: list[bytes], request_key: str | None) -> None:
-        """Stores all or nothing, from `seq` on. Raises `ConflictError` if a place or the key is taken."""
+    def append(self, seq: int, lines: list[bytes], request_key: str | None, after: bytes | None = None) -> None:
+        """Stores all or nothing, from `seq` on. `after` is the hash of the entry before, as the writer knows it.
+
+        Raises `ConflictError` if a place or the key is taken, or if the entry before is missing or another.
+        """
+        before = self._records.select(self._id, seq - 1, 1)
+        if not before or after not in (None, before[0][HASH]):
+            raise ConflictError(f"entry {seq - 1} is not the one that the store holds")
         batch = []
         for version, line in enumerate(lines, seq):
             batch.append(Record(self._id, version, ENTRY, line))
         if request_key is not None:
             batch.append(self._request(request_key, seq))
         self._records.insert(batch)
+
+    def since(self, seq: int, head: bytes) -> list[bytes] | None:
+        """A page of what follows an entry. None if the store no longer holds that entry with that hash."""
+        if seq < 0:
+            return next(self.read(0), [])
+        lines = self._records.select(self._id, seq, PAGE_SIZE + 1)
+        return lines[1:] if lines and lines[0][HASH] == head else None
 
     def read(self, start: int, stop: int | None = None) -> Iterator[list[bytes]]:
         """Pages of the lines with `start <= seq < stop`. No page is empty, and one may end within a batch."""

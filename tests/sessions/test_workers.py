@@ -27,10 +27,10 @@ def interrupt(monkeypatch, rival):
     """Has `rival` run just before the next append."""
     append = Stream.append
 
-    def late(*arguments):
+    def late(*arguments, **options):
         monkeypatch.setattr(Stream, "append", append)
         rival()
-        append(*arguments)
+        append(*arguments, **options)
 
     monkeypatch.setattr(Stream, "append", late)
 
@@ -70,7 +70,7 @@ def test_expected_seq_raises_in_place_of_deciding_again(workers, monkeypatch):
 
 
 def test_a_store_that_only_ever_reports_conflicts_is_an_error_and_not_a_hang(monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise delvelog.ConflictError
 
     session = start(delvelog.open("memory://"))
