@@ -15,7 +15,7 @@ from delvelog.domain.events import AnyEvent
 
 FORMAT = 1
 # Raised whenever a command could come out otherwise than before.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 Seed = Annotated[str, Meta(pattern=r"^[0-9]{1,39}$")]
 

@@ -50,7 +50,7 @@ def test_a_natural_1_misses_and_a_natural_20_hits(unbounded):
     assert arithmetic.attack_hits(20, -20, arithmetic.roll_needed(19, -3, unbounded))
 
 
-@pytest.mark.parametrize(("unbounded", "code"), [(False, "hit"), (True, "missed")])
+@pytest.mark.parametrize(("arithmetic", "code"), [(False, "hit"), (True, "missed")])
 def test_19_plus_1_against_ac_minus_2(arithmetic, code):
     scene = fighting(
         "gold_dragon", party=[hero(str=13, wields=["sword"], hp=500)], ruleset={"thac0_arithmetic": arithmetic}
