@@ -35,7 +35,7 @@ class CheckpointCheck:
 
     def page(self, page: Page) -> None:
         tree = self._tree
-        if tree.size == 0:
+        if page.entries[0].seq == 0:
             self._seed = cast(StartSession, page.entries[0].command).seed
         for line in page.lines[: self._largest - tree.size]:
             tree.add(leaf_hash(leaf_data(self._seed, line)))

@@ -53,7 +53,7 @@ def test_all_through_a_game_each_type_is_accounted_for_and_each_example_is_accep
         for each in offered:
             assert tools.query(each["command_type"], each, "s").verdict == "legal", each
         assert session.seq == seq
-        assert bool(legal["fill_in"]) != seat
+        assert (list(legal["fill_in"]) == ["stir_dice"]) == seat
     assert modes >= {"town", "exploring", "battle", "victory"}
 
 
