@@ -1,4 +1,4 @@
-"""The entry, which is the unit of a log, and the three commands that only the engine issues."""
+"""The entry, which is the unit of a log, and the commands that only the engine issues."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Union
 
@@ -33,6 +33,10 @@ class StartSession(EngineCommand, tag="start_session"):
     party: tuple[Character, ...]
     adventure: Adventure
     campaign_id: Id | None = None
+    # Whether personal values are kept beside the entries, where they can be erased.
+    erasable: bool = False
+    # Whether this log is a copy of another, with some of its text replaced.
+    scrubbed: bool = False
 
     def __post_init__(self) -> None:
         _check_seed(self.seed)
@@ -57,10 +61,16 @@ class ImportState(EngineCommand, tag="import_state"):
     history: tuple[dict[str, Any], ...] = ()
 
 
+class EraseValues(EngineCommand, tag="erase_values"):
+    """Records that the personal values beside these entries were destroyed."""
+
+    seqs: tuple[int, ...]
+
+
 if TYPE_CHECKING:
     LoggedCommand = Command
 else:
-    LoggedCommand = Union[StartSession, ForkSession, ImportState, *COMMANDS.values()]
+    LoggedCommand = Union[StartSession, ForkSession, ImportState, EraseValues, *COMMANDS.values()]
 
 
 class Entry(Terse, kw_only=True):
@@ -81,6 +91,8 @@ class Entry(Terse, kw_only=True):
     command: LoggedCommand
     events: tuple[AnyEvent, ...] = ()
     draws: dict[str, int] | None = None
+    # In an erasable session, the fields that the line holds only as commitments.
+    committed: tuple[str, ...] = ()
 
 
 def _check_seed(seed: str) -> None:

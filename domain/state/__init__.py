@@ -47,6 +47,7 @@ def opening(start: StartSession, catalog: Catalog | None = None) -> State:
         campaign_id=start.campaign_id,
         ruleset=start.ruleset,
         seed=start.seed,
+        erasable=start.erasable,
     )
 
 

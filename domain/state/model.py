@@ -131,6 +131,9 @@ class State(Struct, kw_only=True):
     seq: int = -1
     # The log format and rules version last stamped on an entry.
     stamps: tuple[int, int] = (0, 0)
+    erasable: bool = False
+    # How many have been logged. Whoever remembers personal values must forget them when this moves.
+    erasures: int = 0
     draws: dict[str, int] = {}
     # The highest number given so far to each kind of id.
     issued: dict[str, int] = {}

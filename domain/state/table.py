@@ -1,4 +1,4 @@
-"""Folding forks, stirs and rulings."""
+"""Folding forks, stirs, erasures and rulings."""
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.dice import stirred
@@ -34,3 +34,8 @@ def forked(state: State, event: ev.SessionForkedEvent) -> None:
 @folds.on(ev.DiceStirredEvent)
 def dice_stirred(state: State, event: ev.DiceStirredEvent) -> None:
     state.seed = stirred(state.seed, event.nonce)
+
+
+@folds.on(ev.ValuesErasedEvent)
+def values_erased(state: State, event: ev.ValuesErasedEvent) -> None:
+    state.erasures += 1

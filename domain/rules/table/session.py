@@ -1,8 +1,8 @@
-"""Starting and forking a session."""
+"""Starting and forking a session, and recording an erasure."""
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.entry import ForkSession, StartSession
+from delvelog.domain.entry import EraseValues, ForkSession, StartSession
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.party.members import join, next_member_id
 from delvelog.domain.rules.play import ANY_MODE, Rule, Rules
@@ -30,3 +30,9 @@ def start_session(state: State, command: StartSession) -> Rule:
 def fork_session(state: State, command: ForkSession) -> Rule:
     play = yield
     play.emit(ev.SessionForkedEvent(command.seed))
+
+
+@rules.on(EraseValues, ANY_MODE)
+def erase_values(state: State, command: EraseValues) -> Rule:
+    play = yield
+    play.emit(ev.ValuesErasedEvent(command.seqs))
