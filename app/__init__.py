@@ -14,6 +14,7 @@ from delvelog.domain.base.errors import (
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rules.party.creation import create_character
+from delvelog.domain.rules.play import Option
 from delvelog.engine import Engine, open
 from delvelog.files import load_adventure, load_party
 from delvelog.projections.narration import describe
@@ -30,6 +31,7 @@ __all__ = [
     "InputError",
     "LogError",
     "NewerLogError",
+    "Option",
     "Receipt",
     "Ruleset",
     "Seat",

@@ -17,12 +17,12 @@ from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputErr
 from delvelog.domain.commands import Command, RecordManifest, parse_command
 from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
-from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt, import_manifest
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
 from delvelog.entries import Clock, Sender, request_key, timestamp
-from delvelog.projections.seat import visible
+from delvelog.projections.seat import seat_options, visible
 from delvelog.queries import DecisionSource, Params, Query, ruling_on
 from delvelog.receipts import Receipt, RecordedRefusal, accepted
 from delvelog.replay.history import History, PlayerHistory
@@ -76,6 +76,10 @@ class Session(History):
     ) -> QueryReceipt:
         """Ask the rules, or try a command's check. A given policy or decision stands in for the recorded rulings."""
         return self._read(at, Query(type, params, table_policy, policy_context, table_decision, request_id).ask)
+
+    def options(self, *, character_id: str | None = None, command_type: str | None = None) -> tuple[Option, ...]:
+        """The commands that would be accepted now, each with a label. Those that need free text are left out."""
+        return self._read(None, lambda state: Game(state).options(character_id, command_type))
 
     def player(self, actor: str | None = None, members: Iterable[str] | None = None) -> "Seat":
         """A handle that is safe to give a player. `members` limits whom it commands."""
@@ -224,6 +228,10 @@ class Seat(PlayerHistory):
         sender = Sender(self.actor, request_id, seat=True)
         receipt = self._session._execute(Request(parse_command(command), sender, expected_seq, self._members))
         return replace(receipt, events=visible(receipt.events))
+
+    def options(self, *, character_id: str | None = None, command_type: str | None = None) -> tuple[Option, ...]:
+        """What this seat may send now. Only an option that tries an unidentified item can be refused."""
+        return self._session._read(None, lambda state: seat_options(state, self._members, character_id, command_type))
 
     def query(
         self,

@@ -1,14 +1,15 @@
 """The whole game as one pure object: check, resolve, follow up. Sessions, replays and fuzzers all drive it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from delvelog.domain.base.dice import Dice, seeded
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import COMMANDS, Command
 from delvelog.domain.events import Event
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
-from delvelog.domain.rules.play import Play, Refusal, Rejection, Rule, refusal
+from delvelog.domain.rules.play import Option, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.story.triggers import follow_ups, is_watching
 from delvelog.domain.state import State, count_entry
@@ -42,6 +43,34 @@ class Game:
         except Refusal as refused:
             return refused.rejections
         return ()
+
+    def options(
+        self,
+        character_id: str | None = None,
+        command_type: str | None = None,
+        kinds: Iterable[type[Command]] = RULES,
+        keep: Callable[[Command], bool] | None = None,
+    ) -> tuple[Option, ...]:
+        """The commands that would be accepted now. A seat has fewer `kinds`, and its own test of what to `keep`."""
+        if command_type not in (None, *COMMANDS):
+            raise InputError("`command_type` names no command")
+        if character_id not in (None, *self.state.party):
+            raise InputError("`character_id` names no member of the party")
+        keep = keep or self.accepts
+        if command_type:
+            kinds = [kind for kind in kinds if kind is COMMANDS[command_type]]
+        found = [option for kind in kinds for option in self.candidates(kind)]
+        if character_id:
+            found = [option for option in found if getattr(option.command, "character_id", None) == character_id]
+        return tuple(_told_apart([option for option in found if keep(option.command)]))
+
+    def candidates(self, kind: type[Command]) -> Iterable[Option]:
+        """What a rule offers in this mode, before its check."""
+        rule = RULES[kind]
+        return rule.options(self.state) if rule.options and self.state.mode in rule.modes else ()
+
+    def accepts(self, command: Command) -> bool:
+        return not self.check(command)
 
     def execute(self, command: Command) -> Result:
         try:
@@ -84,3 +113,11 @@ class Game:
         resolution = rule.decide(self.state, command)
         next(resolution)
         return resolution
+
+
+def _told_apart(options: list[Option]) -> Iterator[Option]:
+    """Two things may have one name, and two buttons should not."""
+    seen: dict[str, int] = {}
+    for option in options:
+        times = seen[option.label] = seen.get(option.label, 0) + 1
+        yield option if times == 1 else Option(f"{option.label} ({times})", option.command)

@@ -8,9 +8,13 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, PublicEvent
-from delvelog.domain.rules.play import Rejection
+from delvelog.domain.game import Game
+from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
+
+PLAYERS_COMMANDS = tuple(kind for kind in RULES if issubclass(kind, cmd.PlayerCommand))
 
 
 class Told(Frozen):
@@ -54,6 +58,18 @@ def forbidden(state: State, command: cmd.Command, members: Collection[str] | Non
     if permitted and (members is None or all(each in members for each in _commanded(state, command))):
         return ()
     return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
+
+
+def seat_options(
+    state: State, members: Collection[str] | None, character_id: str | None, command_type: str | None
+) -> tuple[Option, ...]:
+    """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
+    game = Game(state)
+
+    def keep(command: cmd.Command) -> bool:
+        return not forbidden(state, command, members) and (tries_the_unknown(state, command) or game.accepts(command))
+
+    return game.options(character_id, command_type, PLAYERS_COMMANDS, keep)
 
 
 def tries_the_unknown(state: State, command: cmd.Command) -> bool:

@@ -12,6 +12,7 @@ from delvelog.domain.content.sheets import Enchantment, Terms
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 from delvelog.domain.rules.core.creatures import armour_class, conditions, gear, rank_of, score, thac0
 from delvelog.domain.rules.core.encumbrance import load, movement_rate
+from delvelog.domain.rules.core.names import item_name
 from delvelog.domain.state import Member, State
 
 
@@ -71,24 +72,13 @@ class MemberView(Frozen):
 
 def item_view(state: State, lot: Lot) -> ItemView:
     ordinary, enchantment = gear(state, lot.item_id), state.enchantments.get(lot.item_id)
-    name = ordinary.name if ordinary else lot.item_id
-    if enchantment:
-        template = state.catalog.magic_items[enchantment.template_id]
-        guise = ordinary.name if ordinary else template.looks.capitalize()
-        name = f"{guise} (unidentified)"
-        if enchantment.identified:
-            base_id = ordinary.id if ordinary else None
-            return ItemView(
-                lot.item_id,
-                template.name,
-                lot.quantity,
-                base_id,
-                True,
-                template.id,
-                tuple(template.uses),
-                enchantment.spells,
-            )
-    return ItemView(lot.item_id, name, lot.quantity, ordinary.id if ordinary else None, bool(enchantment))
+    view = ItemView(
+        lot.item_id, item_name(state, lot.item_id), lot.quantity, ordinary.id if ordinary else None, bool(enchantment)
+    )
+    if not enchantment or not enchantment.identified:
+        return view
+    template = state.catalog.magic_items[enchantment.template_id]
+    return replace(view, template_id=template.id, modes=tuple(template.uses), spells=enchantment.spells)
 
 
 class _Sheets(dict[str, tuple[Member, list[str], list[Enchantment | None], MemberView]]):

@@ -2,17 +2,22 @@
 
 A rule is a generator. Up to its one `yield` it is the check: it can only read, and it refuses with `require`. The
 `yield` hands it the `Play`, through which alone it rolls dice and emits events.
+
+Beside a rule stands a function that yields its options. They are only candidates: the game keeps those that the rule's
+check accepts.
 """
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, get_args
+
+from msgspec.structs import replace
 
 from delvelog.domain.base.dice import Dice, parse_dice
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.content.terms import Mode
 from delvelog.domain.events import Event
-from delvelog.domain.state import State, evolve
+from delvelog.domain.state import Member, State, evolve
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Command)
@@ -86,12 +91,26 @@ Rule = Generator[None, Play, None]
 Decide = Callable[[State, C], Rule]
 
 
+class Option(Frozen):
+    """A command, and the words for a button that sends it."""
+
+    label: str
+    command: AnyCommand
+
+
+Options = Iterator[Option]
+ListOptions = Callable[[State], Options]
+ListMemberOptions = Callable[[State, Member], Options]
+
+
 class Listing(Frozen):
     """A rule as the rulebook lists it."""
 
     modes: frozenset[Mode]
     decide: Decide[Any]
     page: str
+    # None for a command that needs free text.
+    options: ListOptions | None = None
 
 
 class Rules(dict[type[Command], Listing]):
@@ -104,5 +123,28 @@ class Rules(dict[type[Command], Listing]):
         def add(decide: Decide[C]) -> Decide[C]:
             self[kind] = Listing(frozenset(modes), decide, self._page)
             return decide
+
+        return add
+
+    def options(self, kind: type[Command]) -> Callable[[ListOptions], ListOptions]:
+        """For the function below a rule that yields its options."""
+
+        def add(list_options: ListOptions) -> ListOptions:
+            self[kind] = replace(self[kind], options=list_options)
+            return list_options
+
+        return add
+
+    def member_options(self, kind: type[Command]) -> Callable[[ListMemberOptions], ListMemberOptions]:
+        """As `options`, for a function that is called for each member, living or dead. Labels gain the name."""
+
+        def add(list_options: ListMemberOptions) -> ListMemberOptions:
+            @self.options(kind)
+            def for_everyone(state: State) -> Options:
+                for member in state.party.values():
+                    for option in list_options(state, member):
+                        yield Option(f"{member.name}: {option.label}", option.command)
+
+            return list_options
 
         return add

@@ -2,6 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.content.rows.encounters import encounter_table
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.combat.monster_magic import show_powers
 from delvelog.domain.rules.combat.morale import monsters_act, morale, take_flight
@@ -13,12 +14,14 @@ from delvelog.domain.rules.core.light import has_infravision, is_lit
 from delvelog.domain.rules.core.magic_items import arm_for_battle
 from delvelog.domain.rules.core.sides import groups_left, standing
 from delvelog.domain.rules.monsters.spawning import Band, spawn
-from delvelog.domain.rules.play import IN_PLAY, Play, Rule, Rules, require
-from delvelog.domain.state import TOWN, State
+from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, require
+from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules("Encounters")
 
 
+# How far off the referee's options put the monsters.
+USUAL_FEET = 30
 PARTY_SIZES = {"basic": "1d4+4", "expert": "1d6+3"}
 
 
@@ -123,10 +126,20 @@ def parley(state: State, command: cmd.Parley) -> Rule:
         close_round(play, patient=was != "hostile" or state.fight.stance != "hostile")
 
 
+@rules.member_options(cmd.Parley)
+def parley_options(state: State, member: Member) -> Options:
+    yield Option("talk", cmd.Parley(member.id))
+
+
 @rules.on(cmd.EngageBattle, ["encounter"])
 def engage_battle(state: State, command: cmd.EngageBattle) -> Rule:
     play = yield
     begin_battle(play)
+
+
+@rules.options(cmd.EngageBattle)
+def engage_battle_options(state: State) -> Options:
+    yield Option("Fight", cmd.EngageBattle())
 
 
 def _require_room(state: State) -> None:
@@ -146,9 +159,24 @@ def spawn_monsters(state: State, command: cmd.SpawnMonsters) -> Rule:
     meet(play, [Band((command.template_id,) * count, carries_treasure=False)], distance_feet=command.distance_feet)
 
 
+@rules.options(cmd.SpawnMonsters)
+def spawn_monsters_options(state: State) -> Options:
+    """The monsters that the SRD has wander at this depth."""
+    rows = encounter_table(state.level[1]) if state.level != TOWN else ()
+    for monster_id, count in {each: row.count for row in rows for each in row.monster_ids}.items():
+        command = cmd.SpawnMonsters(template_id=monster_id, count_dice=count, distance_feet=USUAL_FEET)
+        yield Option(f"Bring on {count} {state.catalog.monsters[monster_id].name}", command)
+
+
 @rules.on(cmd.SpawnNpcParty, IN_PLAY)
 def spawn_npc_party(state: State, command: cmd.SpawnNpcParty) -> Rule:
     _require_room(state)
     play = yield
     count = max(1, play.roll("spawn", command.count_dice or PARTY_SIZES[command.party_kind]))
     meet(play, [Band(npc_party=command.party_kind, npc_count=count)], distance_feet=command.distance_feet)
+
+
+@rules.options(cmd.SpawnNpcParty)
+def spawn_npc_party_options(state: State) -> Options:
+    yield Option("Bring on low-level adventurers", cmd.SpawnNpcParty(party_kind="basic", distance_feet=USUAL_FEET))
+    yield Option("Bring on expert adventurers", cmd.SpawnNpcParty(party_kind="expert", distance_feet=USUAL_FEET))

@@ -12,7 +12,7 @@ from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
 from delvelog.domain.rules.core.provisions import RATIONS
 from delvelog.domain.rules.core.sides import MELEE_FEET, group_rate, groups_left, standing
-from delvelog.domain.rules.play import Play, Rule, Rules, require
+from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Group, Member, State
 
 rules = Rules("Evasion and Pursuit")
@@ -39,6 +39,13 @@ def evade(state: State, command: cmd.Evade) -> Rule:
     flee(play, sum(baits.values(), Goods()), followed=state.fight.stance in ("attacks", "hostile"))
 
 
+@rules.options(cmd.Evade)
+def evade_options(state: State) -> Options:
+    yield Option("Get away", cmd.Evade())
+    yield Option("Get away, dropping all coins", cmd.Evade("treasure"))
+    yield Option("Get away, dropping food", cmd.Evade("food"))
+
+
 @rules.on(cmd.Wait, ["encounter"])
 def wait(state: State, command: cmd.Wait) -> Rule:
     play = yield
@@ -46,6 +53,11 @@ def wait(state: State, command: cmd.Wait) -> Rule:
         close_round(play)
     else:
         run_a_round(play, Goods())
+
+
+@rules.options(cmd.Wait)
+def wait_options(state: State) -> Options:
+    yield Option("Wait" if state.fight.chase is None else "Keep running", cmd.Wait())
 
 
 def _pursuers(state: State) -> list[Group]:

@@ -11,7 +11,7 @@ from delvelog.domain.rules.core.creatures import able_member, can_act, class_of,
 from delvelog.domain.rules.core.effects import attach, show_oneself
 from delvelog.domain.rules.core.harm import kill
 from delvelog.domain.rules.core.sides import groups_left, standing
-from delvelog.domain.rules.play import Play, Rule, Rules, require
+from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.rules.powers.aiming import within_budget
 from delvelog.domain.state import Foe, Member, State
 
@@ -27,6 +27,11 @@ def turn_undead(state: State, command: cmd.TurnUndead) -> Rule:
     turn(cleric, play)
     pass_round(play)
     provoke(play)
+
+
+@rules.member_options(cmd.TurnUndead)
+def turn_undead_options(state: State, member: Member) -> Options:
+    yield Option("turn the undead", cmd.TurnUndead(member.id))
 
 
 def check_turner(state: State, cleric: Member) -> None:

@@ -1,9 +1,11 @@
 """Doors: opening, forcing, wedging, listening and picking locks."""
 
+from functools import partial
+
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Door
-from delvelog.domain.base.grid import Direction, edge_at, step
+from delvelog.domain.base.grid import STEPS, Direction, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import able_member, class_of, is_able, rank_of, score
@@ -13,8 +15,8 @@ from delvelog.domain.rules.core.light import require_light
 from delvelog.domain.rules.dungeon.movement import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
-from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, require
-from delvelog.domain.state import Member, State
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules, require
+from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules()
 
@@ -34,6 +36,11 @@ def doorway(state: State, direction: Direction) -> Doorway:
     door = require(known_door(state.floor, state.here, edge), "exploration.door.no_door", direction=direction)
     now = state.here.doors.get(edge, UNTOUCHED)
     return Doorway(door, stands_open(door, state.here, edge), door.locked and not now.unlocked, now.wedged)
+
+
+def known_doors(state: State) -> list[Direction]:
+    floor, here = state.floor, state.here
+    return [side for side in STEPS if known_door(floor, here, edge_at(state.cell, side))]
 
 
 def _shut_and_unlocked(state: State, direction: Direction) -> Door:
@@ -70,6 +77,12 @@ def open_door(state: State, command: cmd.OpenDoor) -> Rule:
     _risk_door_traps(play, command.direction, None)
 
 
+@rules.options(cmd.OpenDoor)
+def open_door_options(state: State) -> Options:
+    for side in known_doors(state):
+        yield Option(f"Open the door to the {side}", cmd.OpenDoor(side))
+
+
 @rules.on(cmd.ForceDoor, ["exploring"])
 def force_door(state: State, command: cmd.ForceDoor) -> Rule:
     member, direction = able_member(state, command.character_id), command.direction
@@ -86,6 +99,12 @@ def force_door(state: State, command: cmd.ForceDoor) -> Rule:
             play.emit(ev.AreaNotedEvent(area.id, "alerted"))
 
 
+@rules.member_options(cmd.ForceDoor)
+def force_door_options(state: State, member: Member) -> Options:
+    for side in known_doors(state):
+        yield Option(f"force the door to the {side}", cmd.ForceDoor(side, member.id))
+
+
 @rules.on(cmd.CloseDoor, ["exploring"])
 def close_door(state: State, command: cmd.CloseDoor) -> Rule:
     way = doorway(state, command.direction)
@@ -95,6 +114,12 @@ def close_door(state: State, command: cmd.CloseDoor) -> Rule:
     play.emit(ev.DoorClosedEvent(*state.cell, command.direction))
 
 
+@rules.options(cmd.CloseDoor)
+def close_door_options(state: State) -> Options:
+    for side in known_doors(state):
+        yield Option(f"Close the door to the {side}", cmd.CloseDoor(side))
+
+
 @rules.on(cmd.WedgeDoor, ["exploring"])
 def wedge_door(state: State, command: cmd.WedgeDoor) -> Rule:
     require(not doorway(state, command.direction).wedged, "exploration.door.wedged", direction=command.direction)
@@ -102,6 +127,12 @@ def wedge_door(state: State, command: cmd.WedgeDoor) -> Rule:
     play = yield
     play.emit(ev.ItemConsumedEvent(carriers[0].id, SPIKES))
     play.emit(ev.DoorWedgedEvent(*state.cell, command.direction))
+
+
+@rules.options(cmd.WedgeDoor)
+def wedge_door_options(state: State) -> Options:
+    for side in known_doors(state):
+        yield Option(f"Wedge the door to the {side}", cmd.WedgeDoor(side))
 
 
 @rules.on(cmd.ListenAtDoor, ["exploring"])
@@ -126,6 +157,12 @@ def listen_at_door(state: State, command: cmd.ListenAtDoor) -> Rule:
         play.emit(ev.HeardNothingEvent(member.id, direction))
 
 
+@rules.member_options(cmd.ListenAtDoor)
+def listen_at_door_options(state: State, member: Member) -> Options:
+    for side in known_doors(state):
+        yield Option(f"listen at the door to the {side}", cmd.ListenAtDoor(side, member.id))
+
+
 @rules.on(cmd.PickLock, ["exploring"])
 def pick_lock(state: State, command: cmd.PickLock) -> Rule:
     thief, direction = able_member(state, command.character_id), command.direction
@@ -142,6 +179,12 @@ def pick_lock(state: State, command: cmd.PickLock) -> Rule:
     pass_turns(play, 1)
 
 
+@rules.member_options(cmd.PickLock)
+def pick_lock_options(state: State, member: Member) -> Options:
+    for side in known_doors(state):
+        yield Option(f"pick the lock to the {side}", cmd.PickLock(side, member.id))
+
+
 @rules.on(cmd.SetDoorState, ANY_MODE)
 def set_door_state(state: State, command: cmd.SetDoorState) -> Rule:
     level, (x, y, side) = (command.dungeon_id, command.level_number), (command.x, command.y, command.direction)
@@ -149,3 +192,14 @@ def set_door_state(state: State, command: cmd.SetDoorState) -> Rule:
     require(edge_at((x, y), side) in state.world.floors[level].doors, "session.command.no_door")
     play = yield
     play.emit(ev.DoorSetEvent(*level, x, y, side, command.open, command.wedged, command.discovered, command.unlocked))
+
+
+@rules.options(cmd.SetDoorState)
+def set_door_state_options(state: State) -> Options:
+    """For the doors of the party's cell, secret ones too."""
+    for side in STEPS if state.level != TOWN else ():
+        door = partial(cmd.SetDoorState, *state.level, *state.cell, side)
+        yield Option(f"Set the door to the {side} open", door(open=True, discovered=True))
+        yield Option(f"Set the door to the {side} shut", door(open=False, wedged=False))
+        yield Option(f"Unlock the door to the {side}", door(unlocked=True))
+        yield Option(f"Reveal the door to the {side}", door(discovered=True))

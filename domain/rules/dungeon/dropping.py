@@ -6,9 +6,10 @@ from delvelog.domain.rules.combat.encounter import close_round
 from delvelog.domain.rules.combat.pursuit import run_a_round
 from delvelog.domain.rules.core.creatures import able_member
 from delvelog.domain.rules.core.magic_items import require_unstuck
+from delvelog.domain.rules.core.names import belongings
 from delvelog.domain.rules.party.gear import carried
-from delvelog.domain.rules.play import Rule, Rules
-from delvelog.domain.state import State
+from delvelog.domain.rules.play import Option, Options, Rule, Rules
+from delvelog.domain.state import Member, State
 
 rules = Rules("Evasion and Pursuit")
 
@@ -26,3 +27,11 @@ def drop_items(state: State, command: cmd.DropItems) -> Rule:
     play.emit(ev.ItemsDroppedEvent(member.id, goods, state.place("pile")))
     if state.encounter:
         close_round(play)
+
+
+@rules.member_options(cmd.DropItems)
+def drop_items_options(state: State, member: Member) -> Options:
+    for item_id, name in belongings(state, member).items():
+        yield Option(f"drop {name}", cmd.DropItems(member.id, (item_id,)))
+    if member.inventory.purse.count:
+        yield Option("drop all coins", cmd.DropItems(member.id, coins=member.inventory.purse))

@@ -11,8 +11,8 @@ from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import able_member, trait
 from delvelog.domain.rules.core.effects import attach, attach_to_place, release
 from delvelog.domain.rules.core.light import can_kindle, party_trait
-from delvelog.domain.rules.play import AT_LEISURE, Play, Rule, Rules, require
-from delvelog.domain.state import TOWN, State
+from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
+from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules()
 
@@ -49,6 +49,16 @@ def light_source(state: State, command: cmd.LightSource) -> Rule:
     pass_round(play)
 
 
+@rules.member_options(cmd.LightSource)
+def light_source_options(state: State, member: Member) -> Options:
+    for item_id in dict.fromkeys((*member.inventory.pack, *member.inventory.in_slot("wielded"))):
+        lamp = state.catalog.equipment.get(item_id)
+        if lamp and lamp.burn_turns and item_id != OIL:
+            yield Option(f"light {lamp.name}", cmd.LightSource(member.id, item_id))
+    if state.level != TOWN and state.cell in state.here.piles:
+        yield Option("set light to the oil on the floor", cmd.LightSource(member.id, OIL))
+
+
 def _burn_pool(play: Play) -> None:
     state = play.state
     pile, place = state.here.piles[state.cell], state.place("pile")
@@ -67,3 +77,8 @@ def extinguish_source(state: State, command: cmd.ExtinguishSource) -> Rule:
     require(trait(member, "flame"), "exploration.light.not_burning", character=member.id)
     play = yield
     release(play, member, lambda effect: "flame" in effect.traits)
+
+
+@rules.member_options(cmd.ExtinguishSource)
+def extinguish_source_options(state: State, member: Member) -> Options:
+    yield Option("put out the light", cmd.ExtinguishSource(member.id))

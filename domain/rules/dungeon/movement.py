@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, KeyedEncounter, Transition, Trap
-from delvelog.domain.base.grid import CELL_FEET, Cell, Direction, LevelKey, sides_of, step
+from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, LevelKey, sides_of, step
 from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.combat.encounter import meet
 from delvelog.domain.rules.core.clock import boundary, pass_until
@@ -14,12 +14,13 @@ from delvelog.domain.rules.core.gates import check_gate, pass_gate
 from delvelog.domain.rules.core.harm import hurt
 from delvelog.domain.rules.core.hoards import place_hoard, roll_hoard, unguarded_type
 from delvelog.domain.rules.core.layout import is_clear
+from delvelog.domain.rules.core.names import dungeon_name, in_words
 from delvelog.domain.rules.dungeon.traps import sets_off, suffer
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.monsters.spawning import Band
 from delvelog.domain.rules.party.experience import come_home, set_out
 from delvelog.domain.rules.party.retainers import settle_up
-from delvelog.domain.rules.play import IN_PLAY, Play, Rule, Rules, refusal, require
+from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, refusal, require
 from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules()
@@ -57,10 +58,23 @@ def move_party(state: State, command: cmd.MoveParty) -> Rule:
         pass_turns(play, 1)
 
 
+@rules.options(cmd.MoveParty)
+def move_party_options(state: State) -> Options:
+    for side in STEPS:
+        yield Option(f"Go {side}", cmd.MoveParty(side))
+
+
 @rules.on(cmd.TurnParty, ["exploring"])
 def turn_party(state: State, command: cmd.TurnParty) -> Rule:
     play = yield
     play.emit(ev.PartyTurnedEvent(command.facing))
+
+
+@rules.options(cmd.TurnParty)
+def turn_party_options(state: State) -> Options:
+    for side in STEPS:
+        if side != state.facing:
+            yield Option(f"Face {side}", cmd.TurnParty(side))
 
 
 @rules.on(cmd.UseStairs, ["exploring"])
@@ -74,6 +88,12 @@ def use_stairs(state: State, command: cmd.UseStairs) -> Rule:
         pass_turns(play, 1)
 
 
+@rules.options(cmd.UseStairs)
+def use_stairs_options(state: State) -> Options:
+    if stairs := state.floor.stairs.get(state.cell):
+        yield Option(f"Take the {in_words(stairs.kind)}", cmd.UseStairs())
+
+
 @rules.on(cmd.EnterDungeon, ["town"])
 def enter_dungeon(state: State, command: cmd.EnterDungeon) -> Rule:
     dungeon_id = command.dungeon_id
@@ -85,6 +105,12 @@ def enter_dungeon(state: State, command: cmd.EnterDungeon) -> Rule:
     _arrive(play, cell, "north", 0, None)
 
 
+@rules.options(cmd.EnterDungeon)
+def enter_dungeon_options(state: State) -> Options:
+    for dungeon in state.world.adventure.dungeons:
+        yield Option(f"Enter {dungeon_name(state, dungeon.id)}", cmd.EnterDungeon(dungeon.id))
+
+
 @rules.on(cmd.TravelToTown, ["exploring"])
 def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
     require(state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
@@ -94,6 +120,11 @@ def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
     play.emit(ev.LocationEnteredEvent("town", "town"))
     come_home(play)
     settle_up(play)
+
+
+@rules.options(cmd.TravelToTown)
+def travel_to_town_options(state: State) -> Options:
+    yield Option("Go back to town", cmd.TravelToTown())
 
 
 @rules.on(cmd.PlaceParty, (*IN_PLAY, "game_over"))
@@ -111,6 +142,14 @@ def place_party(state: State, command: cmd.PlaceParty) -> Rule:
         case _:
             play = yield
             play.emit(ev.LocationEnteredEvent("town", "town"))
+
+
+@rules.options(cmd.PlaceParty)
+def place_party_options(state: State) -> Options:
+    yield Option("Put the party in town", cmd.PlaceParty(cmd.Location("town")))
+    for dungeon_id, (level, cell) in state.world.entrances.items():
+        entrance = cmd.Location("dungeon", *level, cell, "north")
+        yield Option(f"Put the party at the entrance of {dungeon_name(state, dungeon_id)}", cmd.PlaceParty(entrance))
 
 
 def _travel(play: Play, dungeon_id: str) -> None:

@@ -4,20 +4,16 @@ from collections.abc import Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.base.grid import STEPS, Direction, edge_at, step
+from delvelog.domain.base.grid import STEPS, edge_at, step
 from delvelog.domain.rules.core.creatures import able_member, class_of
-from delvelog.domain.rules.core.layout import known_door
 from delvelog.domain.rules.core.light import require_light
+from delvelog.domain.rules.dungeon.doors import known_doors
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
-from delvelog.domain.rules.play import Play, Rule, Rules
+from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State
 
 rules = Rules()
-
-
-def _known_doors(state: State) -> list[Direction]:
-    return [side for side in STEPS if known_door(state.floor, state.here, edge_at(state.cell, side))]
 
 
 @rules.on(cmd.Search, ["exploring"])
@@ -25,7 +21,7 @@ def search(state: State, command: cmd.Search) -> Rule:
     member, kind = able_member(state, command.character_id), command.kind
     require_light(state, or_infravision_of=member)
     # A door newly found may hide a trap, so it earns everyone another look.
-    doors = len(_known_doors(state)) if kind == "room_traps" else 0
+    doors = len(known_doors(state)) if kind == "room_traps" else 0
     attempt = untried(state, "exploration.search.already_tried", member, kind, *state.cell, doors)
     play = yield
     chance = class_of(state, member).senses.get(kind, 0 if kind == "construction" else 1)
@@ -34,18 +30,25 @@ def search(state: State, command: cmd.Search) -> Rule:
     pass_turns(play, 1)
 
 
+@rules.member_options(cmd.Search)
+def search_options(state: State, member: Member) -> Options:
+    yield Option("search for secret doors", cmd.Search(member.id, "secret_doors"))
+    yield Option("search for traps", cmd.Search(member.id, "room_traps"))
+    yield Option("search for tricks of construction", cmd.Search(member.id, "construction"))
+
+
 def reveal(play: Play, finder: Member, kind: cmd.SearchKind) -> Iterator[str]:
     """Uncover all that the party's cell hides of one kind, and name each."""
     state = play.state
     floor, cell = state.floor, state.cell
     if kind == "secret_doors":
         for side in STEPS:
-            if edge_at(cell, side) in floor.doors and side not in _known_doors(state):
+            if edge_at(cell, side) in floor.doors and side not in known_doors(state):
                 play.emit(ev.DoorFoundEvent(*cell, side))
                 yield f"secret_door:{side}"
     elif kind == "room_traps":
         own = floor.areas.get(cell)
-        for area in (own, *(floor.areas.get(step(cell, side)) for side in _known_doors(state))):
+        for area in (own, *(floor.areas.get(step(cell, side)) for side in known_doors(state))):
             in_reach = area and area.trap and (area is own or area.trap.trigger == "open")
             if area and in_reach and f"area:{area.id}" not in state.here.traps:
                 play.emit(ev.TrapFoundEvent(f"area:{area.id}", finder.id))

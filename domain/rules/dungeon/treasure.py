@@ -12,7 +12,7 @@ from delvelog.domain.rules.dungeon.movement import spring
 from delvelog.domain.rules.dungeon.traps import detect, sets_off, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.party.experience import credit_treasure
-from delvelog.domain.rules.play import Play, Rule, Rules, require
+from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
 rules = Rules()
@@ -28,6 +28,13 @@ def _cache(state: State, feature_id: str) -> Feature | Hoard:
             return feature
     cell, hoard = state.here.hoards.get(feature_id, (None, None))
     return require(hoard if cell == state.cell else None, "exploration.feature.unknown", feature=feature_id)
+
+
+def _caches_in_reach(state: State) -> dict[str, str]:
+    """What to call each, by its id. An author's description of one is the referee's to read."""
+    cache_ids = [each.id for each in state.floor.features_at(state.cell) if each.kind == "treasure_cache"]
+    cache_ids += [cache_id for cache_id, (cell, _) in state.here.hoards.items() if cell == state.cell]
+    return {each: "the emptied cache" if each in state.here.emptied else "the treasure" for each in cache_ids}
 
 
 def _thief(state: State, character_id: str) -> Member:
@@ -51,6 +58,12 @@ def inspect_treasure(state: State, command: cmd.InspectTreasure) -> Rule:
     pass_turns(play, 1)
 
 
+@rules.member_options(cmd.InspectTreasure)
+def inspect_treasure_options(state: State, member: Member) -> Options:
+    for cache_id, name in _caches_in_reach(state).items():
+        yield Option(f"inspect {name} for a trap", cmd.InspectTreasure(member.id, cache_id))
+
+
 @rules.on(cmd.RemoveTreasureTrap, ["exploring"])
 def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
     thief = _thief(state, command.character_id)
@@ -67,6 +80,12 @@ def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
     else:
         spring(play, trap, ref, thief)
     pass_turns(play, 1)
+
+
+@rules.member_options(cmd.RemoveTreasureTrap)
+def remove_treasure_trap_options(state: State, member: Member) -> Options:
+    for cache_id, name in _caches_in_reach(state).items():
+        yield Option(f"remove the trap from {name}", cmd.RemoveTreasureTrap(member.id, cache_id))
 
 
 @rules.on(cmd.TakeTreasure, ["exploring"])
@@ -89,6 +108,17 @@ def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
     if carriers and stood == (state.level, state.cell) and state.mode == "exploring":
         _empty(play, feature_id, cache, carriers)
     pass_turns(play, 1)
+
+
+@rules.options(cmd.TakeTreasure)
+def take_treasure_options(state: State) -> Options:
+    sources = _caches_in_reach(state)
+    if state.cell in state.here.piles:
+        sources[PILE] = "what lies on the floor"
+    for source_id, name in sources.items():
+        yield Option(f"Share out {name}", cmd.TakeTreasure(source_id))
+        for member in state.living:
+            yield Option(f"{member.name}: take {name}", cmd.TakeTreasure(source_id, member.id))
 
 
 def _empty(play: Play, feature_id: str, cache: Feature | Hoard | None, carriers: list[Member]) -> None:

@@ -1,5 +1,7 @@
 """Turns in the dungeon: tiring, resting, and the monsters that wander by."""
 
+from typing import get_args
+
 from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
@@ -7,7 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.content.terms import ROUNDS, TURN
+from delvelog.domain.content.terms import ROUNDS, TURN, TimeUnit
 from delvelog.domain.rules.combat.encounter import meet
 from delvelog.domain.rules.core.clock import boundary, pass_until
 from delvelog.domain.rules.core.creatures import best, is_flesh, trait
@@ -16,7 +18,7 @@ from delvelog.domain.rules.core.harm import heal
 from delvelog.domain.rules.core.layout import is_sealed_in
 from delvelog.domain.rules.core.light import party_trait
 from delvelog.domain.rules.monsters.spawning import Band
-from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Play, Rule, Rules
+from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import TOWN, State
 
 rules = Rules()
@@ -34,6 +36,12 @@ def advance_time(state: State, command: cmd.AdvanceTime) -> Rule:
     play.emit(ev.TimeAdvancedEvent(command.n, command.unit, state.clock))
 
 
+@rules.options(cmd.AdvanceTime)
+def advance_time_options(state: State) -> Options:
+    for unit in get_args(TimeUnit):
+        yield Option(f"Let a {unit} pass", cmd.AdvanceTime(1, unit))
+
+
 @rules.on(cmd.Rest, AT_LEISURE)
 def rest(state: State, command: cmd.Rest) -> Rule:
     play = yield
@@ -47,6 +55,13 @@ def rest(state: State, command: cmd.Rest) -> Rule:
         )
         if mends and is_flesh(member) and member.current_hp < member.max_hp:
             heal(play, member, play.die("healing", 3))
+
+
+@rules.options(cmd.Rest)
+def rest_options(state: State) -> Options:
+    yield Option("Rest for a turn", cmd.Rest("turn"))
+    yield Option("Sleep for a night", cmd.Rest("night"))
+    yield Option("Rest for a day", cmd.Rest("day"))
 
 
 def pass_turns(play: Play, turns: int, *, resting: bool = False) -> bool:

@@ -3,12 +3,14 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.combat.encounter import close_round, provoke
 from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import able_member, named_member
+from delvelog.domain.rules.core.creatures import able_member, is_able, named_member
 from delvelog.domain.rules.core.magic_items import identify, magic_carried
-from delvelog.domain.rules.play import ANY_MODE, Rule, Rules, require
+from delvelog.domain.rules.core.names import item_name
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.aiming import read_targets
+from delvelog.domain.rules.powers.choices import item_choices
 from delvelog.domain.rules.powers.item_use import check_use
-from delvelog.domain.state import State
+from delvelog.domain.state import Member, State
 
 rules = Rules("Magic Items (General)")
 
@@ -19,6 +21,12 @@ def identify_item(state: State, command: cmd.IdentifyItem) -> Rule:
     require(command.item_id in magic_carried(state, member), "session.command.unknown_item", item=command.item_id)
     play = yield
     identify(play, member, command.item_id)
+
+
+@rules.member_options(cmd.IdentifyItem)
+def identify_item_options(state: State, member: Member) -> Options:
+    for item_id in magic_carried(state, member):
+        yield Option(f"identify {item_name(state, item_id)}", cmd.IdentifyItem(member.id, item_id))
 
 
 @rules.on(cmd.UseItem, ["exploring", "encounter"])
@@ -40,3 +48,10 @@ def use_item(state: State, command: cmd.UseItem) -> Rule:
         provoke(play)
     else:
         close_round(play)
+
+
+@rules.member_options(cmd.UseItem)
+def use_item_options(state: State, member: Member) -> Options:
+    running = state.encounter and state.fight.chase is not None
+    for way in item_choices(state, member) if is_able(member) and not running else ():
+        yield Option(way.words, cmd.UseItem(member.id, str(way.item_id), None, way.spell_id, way.mode, way.targets))

@@ -9,8 +9,9 @@ from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import able_member, class_of, rank_of
 from delvelog.domain.rules.dungeon.turns import pass_turns
-from delvelog.domain.rules.play import AT_LEISURE, Rule, Rules, require
+from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.casting import cast, check_cast
+from delvelog.domain.rules.powers.choices import spell_choices
 from delvelog.domain.state import Member, State
 
 rules = Rules("Rules of Magic")
@@ -33,6 +34,14 @@ def learn_spell(state: State, command: cmd.LearnSpell) -> Rule:
     play.emit(ev.SpellLearnedEvent(caster.id, spell.id))
 
 
+@rules.member_options(cmd.LearnSpell)
+def learn_spell_options(state: State, member: Member) -> Options:
+    if class_of(state, member).magic == "arcane" and len(member.spell_book) < sum(rank_of(state, member).spells):
+        for spell in state.catalog.spells.values():
+            if spell.tradition == "arcane" and slots(state, member, spell.level):
+                yield Option(f"learn {spell.name}", cmd.LearnSpell(member.id, spell.id))
+
+
 @rules.on(cmd.PrepareSpells, AT_LEISURE)
 def prepare_spells(state: State, command: cmd.PrepareSpells) -> Rule:
     caster = able_member(state, command.character_id)
@@ -48,6 +57,26 @@ def prepare_spells(state: State, command: cmd.PrepareSpells) -> Rule:
     play = yield
     play.emit(ev.SpellsPreparedEvent(caster.id, command.selections))
     pass_turns(play, 6)
+
+
+@rules.member_options(cmd.PrepareSpells)
+def prepare_spells_options(state: State, member: Member) -> Options:
+    """Each spell in all the slots of its level. The other levels keep what they hold."""
+    tradition = class_of(state, member).magic
+    if not tradition or not member.slept:
+        return
+    spells = state.catalog.spells
+    known = (
+        member.spell_book
+        if tradition == "arcane"
+        else [each.id for each in spells.values() if each.tradition == tradition]
+    )
+    for spell in map(spells.__getitem__, known):
+        if room := slots(state, member, spell.level):
+            kept = [each for each in member.memorized_spells if spells[each.spell_id].level != spell.level]
+            words = f"prepare {spell.name}" if room == 1 else f"prepare {spell.name} {room} times"
+            yield Option(words, cmd.PrepareSpells(member.id, (*kept, *[MemorizedSpell(spell.id)] * room)))
+    yield Option("prepare no spells", cmd.PrepareSpells(member.id))
 
 
 def _preparable(state: State, caster: Member, wanted: MemorizedSpell) -> Spell:
@@ -68,3 +97,9 @@ def cast_spell(state: State, command: cmd.CastSpell) -> Rule:
     play = yield
     cast(play, casting)
     pass_round(play)
+
+
+@rules.member_options(cmd.CastSpell)
+def cast_spell_options(state: State, member: Member) -> Options:
+    for way in spell_choices(state, member):
+        yield Option(way.words, cmd.CastSpell(member.id, str(way.spell_id), str(way.mode), way.reversed, way.targets))

@@ -6,7 +6,7 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import class_of, named_member
-from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State
 
 rules = Rules()
@@ -17,6 +17,12 @@ def award_xp(state: State, command: cmd.AwardXP) -> Rule:
     member = named_member(state, command.character_id)
     play = yield
     award(play, member, arithmetic.xp_share(command.amount, 1, retainer=bool(member.terms)))
+
+
+@rules.member_options(cmd.AwardXP)
+def award_xp_options(state: State, member: Member) -> Options:
+    for amount in (10, 100, 1_000):
+        yield Option(f"award {amount:,} XP", cmd.AwardXP(member.id, amount))
 
 
 def award(play: Play, member: Member, amount: int) -> None:

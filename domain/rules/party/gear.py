@@ -6,10 +6,11 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, lots, slot_for
 from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import able_member, class_of, gear, named_member
+from delvelog.domain.rules.core.creatures import able_member, class_of, gear, is_able, named_member
 from delvelog.domain.rules.core.hoards import enchant
 from delvelog.domain.rules.core.magic_items import may_use, require_unstuck, template
-from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Rule, Rules, refusal, require
+from delvelog.domain.rules.core.names import belongings, item_name
+from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Rule, Rules, refusal, require
 from delvelog.domain.state import Member, State
 
 rules = Rules("Weapons and Armour")
@@ -50,6 +51,13 @@ def equip_item(state: State, command: cmd.EquipItem) -> Rule:
         )
 
 
+@rules.member_options(cmd.EquipItem)
+def equip_item_options(state: State, member: Member) -> Options:
+    for item_id in member.inventory.pack if is_able(member) else ():
+        if item_id in state.enchantments or slot_for(gear(state, item_id)):
+            yield Option(f"equip {item_name(state, item_id)}", cmd.EquipItem(member.id, item_id))
+
+
 @rules.on(cmd.UnequipItem, AT_LEISURE)
 def unequip_item(state: State, command: cmd.UnequipItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
@@ -63,6 +71,12 @@ def unequip_item(state: State, command: cmd.UnequipItem) -> Rule:
     play.emit(ev.ItemUnequippedEvent(member.id, item_id))
 
 
+@rules.member_options(cmd.UnequipItem)
+def unequip_item_options(state: State, member: Member) -> Options:
+    for item_id in dict.fromkeys(each.item_id for each in member.inventory.equipped):
+        yield Option(f"put away {item_name(state, item_id)}", cmd.UnequipItem(member.id, item_id))
+
+
 @rules.on(cmd.GiveItems, AT_LEISURE)
 def give_items(state: State, command: cmd.GiveItems) -> Rule:
     giver = able_member(state, command.character_id)
@@ -72,6 +86,17 @@ def give_items(state: State, command: cmd.GiveItems) -> Rule:
     require_unstuck(state, giver, command.item_ids)
     play = yield
     play.emit(ev.ItemsGivenEvent(giver.id, recipient.id, goods))
+
+
+@rules.member_options(cmd.GiveItems)
+def give_items_options(state: State, member: Member) -> Options:
+    names, purse = belongings(state, member), member.inventory.purse
+    for other in state.living:
+        if other is not member:
+            for item_id, name in names.items():
+                yield Option(f"give {name} to {other.name}", cmd.GiveItems(member.id, other.id, (item_id,)))
+            if purse.count:
+                yield Option(f"give all coins to {other.name}", cmd.GiveItems(member.id, other.id, coins=purse))
 
 
 def carried(state: State, member: Member, item_ids: Iterable[str], coins: Coins) -> Goods:
@@ -101,8 +126,20 @@ def grant_item(state: State, command: cmd.GrantItem) -> Rule:
     play.emit(ev.ItemAcquiredEvent(member.id, Goods(tuple(given)), "grant", REFEREE))
 
 
+@rules.member_options(cmd.GrantItem)
+def grant_item_options(state: State, member: Member) -> Options:
+    for item in state.catalog.equipment.values():
+        yield Option(f"grant {item.name}", cmd.GrantItem(member.id, item.id))
+
+
 @rules.on(cmd.GrantCoins, ANY_MODE)
 def grant_coins(state: State, command: cmd.GrantCoins) -> Rule:
     member = named_member(state, command.character_id)
     play = yield
     play.emit(ev.ItemAcquiredEvent(member.id, Goods(coins=command.coins), "grant", REFEREE))
+
+
+@rules.member_options(cmd.GrantCoins)
+def grant_coins_options(state: State, member: Member) -> Options:
+    for gp in (1, 10, 100):
+        yield Option(f"grant {gp} gp", cmd.GrantCoins(member.id, Coins(gp=gp)))

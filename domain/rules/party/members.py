@@ -12,7 +12,7 @@ from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.core.creatures import gear
 from delvelog.domain.rules.party.experience import count_as_carried_in
-from delvelog.domain.rules.play import AT_LEISURE, Play, Rule, Rules, require
+from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules()
@@ -30,6 +30,15 @@ def reorder_party(state: State, command: cmd.ReorderParty) -> Rule:
     require(sorted(command.order) == sorted(state.party), "exploration.party.bad_order")
     play = yield
     play.emit(ev.PartyReorderedEvent(command.order))
+
+
+@rules.options(cmd.ReorderParty)
+def reorder_party_options(state: State) -> Options:
+    for member in state.party.values():
+        others = tuple(each for each in state.party if each != member.id)
+        yield Option(f"Put {member.name} at the front", cmd.ReorderParty((member.id, *others)))
+        if len(others) > 1:
+            yield Option(f"Put {member.name} at the back", cmd.ReorderParty((*others, member.id)))
 
 
 def check_newcomer(state: State, character: Character) -> None:

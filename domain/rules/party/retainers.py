@@ -9,7 +9,7 @@ from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import able_member, is_able, named_member
 from delvelog.domain.rules.party.members import check_newcomer, depart, welcome
 from delvelog.domain.rules.party.payment import pay
-from delvelog.domain.rules.play import AT_LEISURE, IN_PLAY, Play, Rule, Rules, require
+from delvelog.domain.rules.play import AT_LEISURE, IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
 rules = Rules("Retainers")
@@ -66,6 +66,12 @@ def dismiss_retainer(state: State, command: cmd.DismissRetainer) -> Rule:
     depart(play, retainer, "dismissed")
 
 
+@rules.options(cmd.DismissRetainer)
+def dismiss_retainer_options(state: State) -> Options:
+    for retainer, _ in _retainers(state):
+        yield Option(f"Dismiss {retainer.name}", cmd.DismissRetainer(retainer.id))
+
+
 @rules.on(cmd.CheckLoyalty, IN_PLAY)
 def check_loyalty(state: State, command: cmd.CheckLoyalty) -> Rule:
     retainer, terms = _named_retainer(state, command.character_id)
@@ -73,6 +79,12 @@ def check_loyalty(state: State, command: cmd.CheckLoyalty) -> Rule:
     play = yield
     if not _stays(play, retainer, terms.loyalty + command.modifier):
         depart(play, retainer, "fled")
+
+
+@rules.options(cmd.CheckLoyalty)
+def check_loyalty_options(state: State) -> Options:
+    for retainer, _ in _retainers(state):
+        yield Option(f"Check {retainer.name}'s loyalty", cmd.CheckLoyalty(retainer.id))
 
 
 def _stays(play: Play, retainer: Member, loyalty: int) -> bool:

@@ -2,7 +2,8 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.rules.play import ANY_MODE, Rule, Rules
+from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules
 from delvelog.domain.state import State
 
 rules = Rules()
@@ -18,6 +19,12 @@ def set_flag(state: State, command: cmd.SetFlag) -> Rule:
 def mark_trigger_fired(state: State, command: cmd.MarkTriggerFired) -> Rule:
     play = yield
     play.emit(ev.TriggerFiredEvent(command.trigger_id, command.narrative))
+
+
+@rules.options(cmd.MarkTriggerFired)
+def mark_trigger_fired_options(state: State) -> Options:
+    for trigger in state.world.adventure.triggers:
+        yield Option(f"Mark the trigger {in_words(trigger.id)} as fired", cmd.MarkTriggerFired(trigger.id))
 
 
 @rules.on(cmd.AddJournalEntry, ANY_MODE)

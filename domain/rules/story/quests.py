@@ -3,7 +3,8 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.story import Objective, Quest
-from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Rule, Rules, require
+from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Option, Options, Rule, Rules, require
 from delvelog.domain.state import State
 
 rules = Rules()
@@ -46,6 +47,12 @@ def activate_quest(state: State, command: cmd.ActivateQuest) -> Rule:
     play.emit(ev.QuestActivatedEvent(quest.id, quest.name, quest.says.offer or None, state.clock))
 
 
+@rules.options(cmd.ActivateQuest)
+def activate_quest_options(state: State) -> Options:
+    for quest in state.world.adventure.quests:
+        yield Option(f"Begin the quest {quest.name}", cmd.ActivateQuest(quest.id))
+
+
 @rules.on(cmd.RevealObjective, ANY_MODE)
 def reveal_objective(state: State, command: cmd.RevealObjective) -> Rule:
     quest = _quest(state, command.quest_id)
@@ -53,6 +60,15 @@ def reveal_objective(state: State, command: cmd.RevealObjective) -> Rule:
     require(not is_revealed(state, quest, goal), "session.command.quest_state", quest=quest.id, state="revealed")
     play = yield
     play.emit(ev.ObjectiveRevealedEvent(quest.id, goal.name or goal.id, goal.says.offer or None, state.clock, goal.id))
+
+
+@rules.options(cmd.RevealObjective)
+def reveal_objective_options(state: State) -> Options:
+    for quest in state.world.adventure.quests:
+        for goal in quest.objectives:
+            yield Option(
+                f"Reveal the objective {goal.name or in_words(goal.id)}", cmd.RevealObjective(quest.id, goal.id)
+            )
 
 
 @rules.on(cmd.CompleteObjective, ANY_MODE)
@@ -65,6 +81,15 @@ def complete_objective(state: State, command: cmd.CompleteObjective) -> Rule:
     )
 
 
+@rules.options(cmd.CompleteObjective)
+def complete_objective_options(state: State) -> Options:
+    for quest in state.world.adventure.quests:
+        for goal in quest.objectives:
+            yield Option(
+                f"Complete the objective {goal.name or in_words(goal.id)}", cmd.CompleteObjective(quest.id, goal.id)
+            )
+
+
 @rules.on(cmd.CompleteQuest, ANY_MODE)
 def complete_quest(state: State, command: cmd.CompleteQuest) -> Rule:
     quest = _quest(state, command.quest_id)
@@ -73,3 +98,9 @@ def complete_quest(state: State, command: cmd.CompleteQuest) -> Rule:
     play.emit(ev.QuestCompletedEvent(quest.id, quest.name, quest.says.completion or None, state.clock))
     if quest.concludes_adventure and state.mode in IN_PLAY:
         play.emit(ev.AdventureCompletedEvent(quest.id))
+
+
+@rules.options(cmd.CompleteQuest)
+def complete_quest_options(state: State) -> Options:
+    for quest in state.world.adventure.quests:
+        yield Option(f"Complete the quest {quest.name}", cmd.CompleteQuest(quest.id))

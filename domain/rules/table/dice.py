@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.dice import parse_dice
-from delvelog.domain.rules.play import ANY_MODE, Rule, Rules
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules
 from delvelog.domain.state import State
 
 rules = Rules()
@@ -15,6 +15,12 @@ def roll_dice(state: State, command: cmd.RollDice) -> Rule:
     dice = parse_dice(command.expression)
     rolls = tuple(play.die("adjudication", dice.sides) for _ in range(dice.count))
     play.emit(ev.DiceRolledEvent(command.expression, rolls, dice.total(sum(rolls))))
+
+
+@rules.options(cmd.RollDice)
+def roll_dice_options(state: State) -> Options:
+    for expression in ("1d4", "1d6", "2d6", "1d8", "1d10", "1d12", "1d20", "1d100"):
+        yield Option(f"Roll {expression}", cmd.RollDice(expression))
 
 
 @rules.on(cmd.StirDice, ANY_MODE)

@@ -1,17 +1,20 @@
 """The referee carrying out a ruling, or mending a mistake."""
 
+from typing import get_args
+
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.content.terms import MAX_PARTY
+from delvelog.domain.content.terms import MAX_PARTY, Condition
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.core import harm
 from delvelog.domain.rules.core.creatures import conditions, defences, named_member
 from delvelog.domain.rules.core.effects import attach, release
+from delvelog.domain.rules.core.names import belongings, creature_name, in_words
 from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.party.members import depart
-from delvelog.domain.rules.play import ANY_MODE, Rule, Rules, require
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import Foe, Member, State
 
 rules = Rules()
@@ -29,6 +32,10 @@ def _living_target(state: State, target_id: str) -> Member | Foe:
     return target
 
 
+def _named_targets(state: State) -> list[tuple[str, Member | Foe]]:
+    return [(creature_name(state, each), each) for each in (*state.party.values(), *state.foes.values())]
+
+
 @rules.on(cmd.DealDamage, ANY_MODE)
 def deal_damage(state: State, command: cmd.DealDamage) -> Rule:
     target = _living_target(state, command.target_id)
@@ -36,11 +43,25 @@ def deal_damage(state: State, command: cmd.DealDamage) -> Rule:
     harm.wound(play, target, command.amount)
 
 
+@rules.options(cmd.DealDamage)
+def deal_damage_options(state: State) -> Options:
+    for name, target in _named_targets(state):
+        yield Option(f"Deal 1 damage to {name}", cmd.DealDamage(target.id, 1))
+
+
 @rules.on(cmd.Heal, ANY_MODE)
 def heal(state: State, command: cmd.Heal) -> Rule:
     target = _living_target(state, command.target_id)
     play = yield
     harm.heal(play, target, command.amount)
+
+
+@rules.options(cmd.Heal)
+def heal_options(state: State) -> Options:
+    for name, target in _named_targets(state):
+        yield Option(f"Heal {name} by 1", cmd.Heal(target.id, 1))
+        if target.max_hp > 1:
+            yield Option(f"Heal {name} fully", cmd.Heal(target.id, target.max_hp))
 
 
 @rules.on(cmd.SetCondition, ANY_MODE)
@@ -59,6 +80,13 @@ def set_condition(state: State, command: cmd.SetCondition) -> Rule:
         attach(play, target, Effect(condition, condition), command.rounds)
 
 
+@rules.options(cmd.SetCondition)
+def set_condition_options(state: State) -> Options:
+    for name, target in _named_targets(state):
+        for condition in get_args(Condition):
+            yield Option(f"Mark {name} as {in_words(condition)}", cmd.SetCondition(target.id, condition))
+
+
 @rules.on(cmd.ClearCondition, ANY_MODE)
 def clear_condition(state: State, command: cmd.ClearCondition) -> Rule:
     target, condition = _target(state, command.target_id), command.condition
@@ -72,12 +100,25 @@ def clear_condition(state: State, command: cmd.ClearCondition) -> Rule:
         release(play, target, lambda effect: effect.condition == condition)
 
 
+@rules.options(cmd.ClearCondition)
+def clear_condition_options(state: State) -> Options:
+    for name, target in _named_targets(state):
+        for condition in conditions(target):
+            yield Option(f"Mark {name} as no longer {in_words(condition)}", cmd.ClearCondition(target.id, condition))
+
+
 @rules.on(cmd.TakeItem, ANY_MODE)
 def take_item(state: State, command: cmd.TakeItem) -> Rule:
     member = named_member(state, command.character_id)
     goods = carried(state, member, [command.item_id] * command.quantity, Coins())
     play = yield
     play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
+
+
+@rules.member_options(cmd.TakeItem)
+def take_item_options(state: State, member: Member) -> Options:
+    for item_id, name in belongings(state, member).items():
+        yield Option(f"take away {name}", cmd.TakeItem(member.id, item_id))
 
 
 @rules.on(cmd.TakeCoins, ANY_MODE)
@@ -88,6 +129,11 @@ def take_coins(state: State, command: cmd.TakeCoins) -> Rule:
     play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
 
 
+@rules.member_options(cmd.TakeCoins)
+def take_coins_options(state: State, member: Member) -> Options:
+    yield Option("take away all coins", cmd.TakeCoins(member.id, member.inventory.purse))
+
+
 @rules.on(cmd.RemoveMember, ANY_MODE)
 def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
     member = named_member(state, command.character_id)
@@ -95,7 +141,18 @@ def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
     depart(play, member, "removed")
 
 
+@rules.member_options(cmd.RemoveMember)
+def remove_member_options(state: State, member: Member) -> Options:
+    yield Option("remove from the party", cmd.RemoveMember(member.id))
+
+
 @rules.on(cmd.EndEncounter, ["encounter", "battle"])
 def end_encounter(state: State, command: cmd.EndEncounter) -> Rule:
     play = yield
     conclude(play, "victory" if command.defeated else "ended")
+
+
+@rules.options(cmd.EndEncounter)
+def end_encounter_options(state: State) -> Options:
+    yield Option("End the encounter", cmd.EndEncounter())
+    yield Option("End the encounter as a victory", cmd.EndEncounter(defeated=True))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.rules.play import ANY_MODE, Rule, Rules, require
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.rulings.policy import MAX_POLICIES, Policy, PolicyContext, Scope
 from delvelog.domain.state import State
 
@@ -43,11 +43,23 @@ def reverse_ruling(state: State, command: cmd.ReverseRuling) -> Rule:
     play.emit((ev.SecretRulingReversedEvent if policy.secret else ev.RulingReversedEvent)(policy.id))
 
 
+@rules.options(cmd.ReverseRuling)
+def reverse_ruling_options(state: State) -> Options:
+    for policy_id in _held(state):
+        yield Option(f"Reverse the ruling {policy_id}", cmd.ReverseRuling(policy_id))
+
+
 @rules.on(cmd.RemoveRuling, ANY_MODE)
 def remove_ruling(state: State, command: cmd.RemoveRuling) -> Rule:
     policy = _revocable(state, command.policy_id)
     play = yield
     play.emit((ev.SecretRulingRemovedEvent if policy.secret else ev.RulingRemovedEvent)(policy.id))
+
+
+@rules.options(cmd.RemoveRuling)
+def remove_ruling_options(state: State) -> Options:
+    for policy_id in _held(state):
+        yield Option(f"Remove the ruling {policy_id}", cmd.RemoveRuling(policy_id))
 
 
 def _held(state: State) -> dict[str, Policy]:

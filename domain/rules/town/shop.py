@@ -2,11 +2,13 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.values import MAX_LIST
 from delvelog.domain.content.goods import GP, Goods, Lot
 from delvelog.domain.rules.core.creatures import able_member
+from delvelog.domain.rules.core.names import belongings
 from delvelog.domain.rules.party.payment import pay
-from delvelog.domain.rules.play import Rule, Rules, require
-from delvelog.domain.state import State
+from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
+from delvelog.domain.state import Member, State
 
 rules = Rules("Weapons and Armour")
 
@@ -30,6 +32,12 @@ def purchase_equipment(state: State, command: cmd.PurchaseEquipment) -> Rule:
     )
 
 
+@rules.member_options(cmd.PurchaseEquipment)
+def purchase_equipment_options(state: State, member: Member) -> Options:
+    for item in state.world.base_catalog.equipment.values():
+        yield Option(f"buy {item.name} for {item.cost_gp:,} gp", cmd.PurchaseEquipment(member.id, (item.id,)))
+
+
 @rules.on(cmd.SellTreasure, ["town"])
 def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
     unsold = {each.instance_id for member in state.party.values() for each in member.inventory.valuables}
@@ -42,3 +50,12 @@ def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
     for member in state.party.values():
         if sold := tuple(each for each in member.inventory.valuables if each.instance_id not in unsold):
             play.emit(ev.TreasureSoldEvent(member.id, sold, sum(each.value_gp for each in sold)))
+
+
+@rules.member_options(cmd.SellTreasure)
+def sell_treasure_options(state: State, member: Member) -> Options:
+    names, valuable_ids = belongings(state, member), tuple(each.instance_id for each in member.inventory.valuables)
+    if len(valuable_ids) > 1:
+        yield Option("sell all valuables", cmd.SellTreasure(valuable_ids[:MAX_LIST]))
+    for valuable_id in valuable_ids:
+        yield Option(f"sell {names[valuable_id]}", cmd.SellTreasure((valuable_id,)))

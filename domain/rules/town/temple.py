@@ -4,8 +4,9 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.rules.core.creatures import named_member
+from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rules.party.payment import pay
-from delvelog.domain.rules.play import Rule, Rules, require
+from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.on_creatures import affect
 from delvelog.domain.rules.powers.use import Use
 from delvelog.domain.state import Member, State
@@ -53,3 +54,9 @@ def purchase_healing(state: State, command: cmd.PurchaseHealing) -> Rule:
     )
     if len(play.events) == told:
         play.emit(ev.NoEffectEvent(patient.id))
+
+
+@rules.member_options(cmd.PurchaseHealing)
+def purchase_healing_options(state: State, member: Member) -> Options:
+    for service, (_, cost_gp) in SERVICES.items():
+        yield Option(f"{in_words(service)} at the temple for {cost_gp:,} gp", cmd.PurchaseHealing(member.id, service))
