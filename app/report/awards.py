@@ -60,7 +60,8 @@ class AwardsProjection:
         )
         self._earnings += [each for each in earnings if each.value]
         if awarded:
-            self._awards.append(Award(record.seq, awarded, tuple(self._earnings)))
+            losses_last = sorted(self._earnings, key=lambda each: each.kind == "loss")
+            self._awards.append(Award(record.seq, awarded, tuple(losses_last)))
         # A trip that earned nothing ends with no award.
         if awarded or (self._in_town and not was_in_town):
             self._earnings = []

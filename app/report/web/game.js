@@ -27,7 +27,7 @@ const countBy = (items, moment) => countUpTo(items, game.moments[moment].seq, (e
 function colourOf(index) {
   const round = Math.floor(index / 8);
   const shade = ["0.77 0.12", "0.63 0.14", "0.9 0.07"][round % 3];
-  return `oklch(${shade} ${(70 + 135 * index + 7 * round) % 360})`;
+  return `oklch(${shade} ${(70 + 135 * index + 22 * round) % 360})`;
 }
 
 const members = new Map(
