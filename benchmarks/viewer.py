@@ -3,13 +3,15 @@
 import statistics
 import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 import delvelog
 from benchmarks import games
-from delvelog.replay.bot import autoplay, roll_party
+from delvelog.replay.bot import autoplay, demo_adventure, roll_party
 from delvelog.report import report
 from tests.report.chromium import find_chromium, launch
 
@@ -37,7 +39,20 @@ def spread(times):
     return f"median {statistics.median(times):.1f} ms, 95% within {statistics.quantiles(times, n=20)[-1]:.1f} ms"
 
 
+def growth_with_flags():
+    """Ten times the flags should take about ten times as long to report."""
+    with delvelog.open("memory://") as engine:
+        seconds = {}
+        for count in (1_000, 10_000):
+            session = engine.start(f"flags-{count}", demo_adventure(), roll_party(1), seed=1)
+            for number in range(count):
+                session.execute({"command_type": "set_flag", "key": f"flag-{number}", "value": number})
+            seconds[count] = min(timeit.repeat(partial(report, session), timer=time.process_time, number=1, repeat=3))
+    print(f"a report of 10,000 flags takes {seconds[10_000] / seconds[1_000]:.1f} times as long as one of 1,000")
+
+
 def main():
+    growth_with_flags()
     if not find_chromium():
         print("Chromium is not installed, so the viewer was not measured")
         return
