@@ -192,6 +192,7 @@ class MonsterDefences(Terse):
             immune_unless_magical=tuple(element for element, each in self.energy.items() if each.immunity != "all"),
             half_damage=tuple(key for each in self.reductions for key in each.keys or ("all",)),
             never=self.condition_immunities,
+            always_saves=tuple(element for element, each in self.energy.items() if each.auto_save_magical),
         )
 
 

@@ -17,11 +17,12 @@ class Defences(Terse, frozen=True):
 
     harmed_only_by: tuple[str, ...] = ()
     immune: tuple[str, ...] = ()
-    # Immune unless the attack is magical, and then it always saves.
     immune_unless_magical: tuple[str, ...] = ()
     # "all" stands for every kind.
     half_damage: tuple[str, ...] = ()
     never: tuple[str, ...] = ()  # conditions
+    # It makes every save against these, with no roll.
+    always_saves: tuple[str, ...] = ()
 
 
 class Monster(Terse, frozen=True, kw_only=True):

@@ -64,7 +64,7 @@ def _saves(play: Play, use: Use, target: Member | Foe) -> bool:
     power = use.power
     if not power.save:
         return False
-    if use.magical and power.element in defences(play.state, target).immune_unless_magical:
+    if power.element in defences(play.state, target).always_saves:
         return True
     modifier = power.save_bonus + 2 * _resistance(target, power.element) + use.level * (power.does == "cure")
     if use.user.alignment != target.alignment and trait(target, "ward"):
