@@ -6,12 +6,13 @@ from delvelog.domain.base.dice import Dice, seeded
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import COMMANDS, Command
-from delvelog.domain.events import Event
+from delvelog.domain.events import Event, RoundReadyEvent
 from delvelog.domain.rules.combat.aftermath import check_for_endings
+from delvelog.domain.rules.combat.declaring import declared_round
 from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.play import Option, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.rulebook import RULES
-from delvelog.domain.rules.story.triggers import follow_ups, is_watching
+from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import State, count_entry
 
 
@@ -77,8 +78,7 @@ class Game:
             steps = [step := self.play(command)]
         except Refusal as refused:
             return Result((), refused.rejections)
-        if is_watching(self.state, step.events):
-            cascade = follow_ups(self, step.events)
+        if cascade := self.follow_ups(step.events):
             due = next(cascade, None)
             while due:
                 steps.append(self.play(*due))
@@ -87,6 +87,17 @@ class Game:
                 except StopIteration:
                     break
         return Result(steps)
+
+    def follow_ups(self, events: Sequence[Event]) -> FollowUps | None:
+        """The commands that the events of the entry just played set off, if they might set off any."""
+        if events and type(events[-1]) is RoundReadyEvent:
+            return self._declared_round()
+        return follow_ups(self, events) if is_watching(self.state, events) else None
+
+    def _declared_round(self) -> FollowUps:
+        events = yield declared_round(self.state), self.state.seq
+        if is_watching(self.state, events):
+            yield from follow_ups(self, events)
 
     def play(self, command: Command, cause: int | None = None) -> Step:
         """One command, without its follow-ups. Raises `Refusal`."""

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.commands import REJECTION_LINES
+from delvelog.domain.commands import REJECTION_LINES, BattleDeclaration
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
 from delvelog.domain.content.sheets import Effect, Enchantment
@@ -109,6 +109,10 @@ class Narrator:
                 return ", ".join(f"{count:,} {coin}" for coin, count in asdict(value).items() if count)
             case Lot(item_id, quantity):
                 return (f"{quantity} " if quantity > 1 else "") + self._words("item_id", item_id)
+            case Rejection():
+                return self(value)
+            case BattleDeclaration():
+                return value.action.replace("_", " ")
             case Policy():
                 return f"{value.id}, on {value.query.type}: {value.decision.outcome}"
             case Valuable():

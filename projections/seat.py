@@ -9,6 +9,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, PublicEvent
 from delvelog.domain.game import Game
+from delvelog.domain.rules.combat.declaring import silent
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.town.temple import temple_bill
@@ -96,8 +97,8 @@ def _is_unknown(state: State, item_id: str | None) -> bool:
 
 def _commanded(state: State, command: cmd.Command) -> list[str]:
     match command:
-        case cmd.ResolveBattleRound(declarations):
-            return [each.character_id for each in declarations]
+        case cmd.ResolveBattleRound(declarations, hold_rest):
+            return [*(each.character_id for each in declarations), *(silent(state, command) if hold_rest else ())]
         case cmd.TakeTreasure(recipient_id=recipient_id):
             return [recipient_id] if recipient_id else []
         case cmd.SellTreasure(item_ids):

@@ -6,10 +6,11 @@ from msgspec.structs import asdict, replace
 
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at
 from delvelog.domain.base.values import FlagValue, Frozen
-from delvelog.domain.commands import Location
+from delvelog.domain.commands import BattleDeclaration, Location
 from delvelog.domain.content.goods import Coins, Valuable
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.content.terms import Condition, Mode, Stance
+from delvelog.domain.rules.combat.declaring import pending
 from delvelog.domain.rules.core.creatures import conditions, is_mobile
 from delvelog.domain.rules.core.layout import is_breached
 from delvelog.domain.rules.core.light import is_lit
@@ -90,6 +91,8 @@ class EncounterView(Frozen):
     reloading: tuple[str, ...]
     # Monsters that fight for the party, charmed or summoned.
     allies: tuple[str, ...]
+    # The pending declarations, in marching order.
+    declared: tuple[BattleDeclaration, ...] = ()
 
 
 class ObjectiveView(Frozen):
@@ -235,6 +238,7 @@ def _encounter(state: State) -> EncounterView:
         tuple([member.id for member in able if not is_mobile(member)]),
         tuple([member.id for member in able if is_reloading(state, member)]),
         tuple([foe.id for foe in allies(state)]),
+        tuple(pending(state)),
     )
 
 

@@ -12,7 +12,7 @@ from delvelog.domain.entry import RULES_VERSION, EngineCommand, Entry, ForkSessi
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Refusal
-from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
+from delvelog.domain.rules.story.triggers import FollowUps
 from delvelog.domain.state import clone, fold, opening
 from delvelog.replay.history import believing
 from delvelog.replay.proofs.checking import CheckpointCheck
@@ -80,7 +80,9 @@ class _Audit:
             self.rules = entry.rules or self.rules
             if entry.cause is not None and (not due or _encode(due) != _encode((entry.command, entry.cause))):
                 self.differs(
-                    Difference(entry.seq, "follow_ups", "no trigger or quest would issue this here", self.rules)
+                    Difference(
+                        entry.seq, "follow_ups", "no trigger, quest or declaration would issue this here", self.rules
+                    )
                 )
                 cascade = due = None
             elif entry.cause is None and due:
@@ -90,8 +92,7 @@ class _Audit:
                 self.stirs.append(entry.seq)
             self.head = entry.hash
             if entry.cause is None:
-                watching = is_watching(self.game.state, entry.events) and not isinstance(entry.command, EngineCommand)
-                cascade = follow_ups(self.game, entry.events) if watching else None
+                cascade = None if isinstance(entry.command, EngineCommand) else self.game.follow_ups(entry.events)
                 due = next(cascade, None) if cascade else None
             elif cascade:
                 due = _next(cascade, entry.events)

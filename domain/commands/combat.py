@@ -6,8 +6,10 @@ from msgspec import Meta
 
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Terse
+from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
+from delvelog.domain.content.declaration import BattleAction, BattleMove
+from delvelog.domain.content.declaration import BattleDeclaration as BattleDeclaration
 from delvelog.domain.content.terms import MAX_MONSTERS
 
 MonsterCount = Annotated[int, Meta(ge=1, le=MAX_MONSTERS)]
@@ -33,28 +35,36 @@ class EngageBattle(PlayerCommand, tag="engage_battle"):
     """Begin the fight."""
 
 
-class BattleDeclaration(Terse):
-    """What one member does this round. An attack with no `weapon_id` is unarmed."""
+class Declare(PlayerCommand, tag="declare"):
+    """Say what one member does this round, with a declaration's fields. The last to declare sets off the round."""
 
     character_id: Id
-    action: Literal["attack", "cast", "turn_undead", "move", "use_item", "hold"]
+    action: BattleAction
     target_group_id: Id | None = None
     weapon_id: Id | None = None
     spell_id: Id | None = None
     spell_mode: Id | None = None
     reversed: bool = False
     targets: Ids = ()
-    move: Literal["close", "fighting_withdrawal", "retreat"] | None = None
-    # The item to use or, in an attack, the magic ammunition to shoot.
+    move: BattleMove | None = None
     item_id: Id | None = None
-    # Safe from a gaze this round, at -4 to hit and +2 to be hit.
     avert_eyes: bool = False
+    # Without it, an attack that names no weapon uses a wielded one.
+    unarmed: bool = False
+
+
+class RetractDeclaration(PlayerCommand, tag="retract_declaration"):
+    """Take back a member's pending declaration."""
+
+    character_id: Id
 
 
 class ResolveBattleRound(PlayerCommand, tag="resolve_battle_round"):
-    """Fight a round, with one declaration for each of the view's `encounter.declarers`."""
+    """Fight a round. Each of the view's `encounter.declarers` needs a declaration, here or pending."""
 
     declarations: Annotated[tuple[BattleDeclaration, ...], Meta(max_length=MAX_LIST)] = ()
+    # Whoever has no declaration holds.
+    hold_rest: bool = False
 
 
 class TurnUndead(PlayerCommand, tag="turn_undead"):
@@ -103,6 +113,7 @@ REJECTIONS = {
     "battle.declaration.missing_move": "{character}'s move needs a `move`.",
     "battle.declaration.missing_spell": "{character}'s cast needs a `spell_id` and a `spell_mode`.",
     "battle.declaration.no_target": "{character} can see nobody in that group.",
+    "battle.declaration.none_pending": "{character} has declared nothing.",
     "battle.declaration.not_in_front_rank": "{character} is not in the front rank.",
     "battle.declaration.roster_mismatch": "A round needs one declaration for each of: {expected}.",
     "battle.declaration.unknown_group": "{character} names no group that is in the fight.",

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.sheets import Effect, Sheet
 from delvelog.domain.content.terms import Alignment, Condition, SaveCategory, Stance
 from delvelog.domain.events.base import PublicEvent, SecretEvent
@@ -104,6 +106,34 @@ class EncounterEndedEvent(PublicEvent, tag="encounter.ended"):
 
 class BattleStartedEvent(PublicEvent, tag="battle.started"):
     line = "Battle is joined."
+
+
+class DeclaredEvent(PublicEvent, tag="battle.declaration.made"):
+    """It replaces the member's earlier one."""
+
+    character_id: str
+    declaration: BattleDeclaration
+    line = "{character_id} means to {declaration}."
+
+
+class DeclarationRetractedEvent(PublicEvent, tag="battle.declaration.retracted"):
+    character_id: str
+    line = "{character_id} takes back the declaration."
+
+
+class RoundReadyEvent(PublicEvent, tag="battle.round.ready"):
+    line = "Everyone has declared."
+
+
+class RoundStalledEvent(PublicEvent, tag="battle.round.stalled"):
+    rejections: tuple[Rejection, ...]
+    line = "Everyone has declared, but the round can't be fought. {rejections}"
+
+
+class ActionLostEvent(PublicEvent, tag="battle.action.lost"):
+    character_id: str
+    item_id: str
+    line = "{character_id} tries {item_id}, and can't make it work."
 
 
 class BattleRoundEvent(PublicEvent, tag="battle.round.started"):

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, get_args
 from msgspec.structs import replace
 
 from delvelog.domain.base.dice import Dice, parse_dice
+from delvelog.domain.base.rejection import Rejection as Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.content.terms import Mode
@@ -25,13 +26,6 @@ C = TypeVar("C", bound=Command)
 ANY_MODE: tuple[Mode, ...] = get_args(Mode)
 IN_PLAY: tuple[Mode, ...] = ("town", "exploring", "encounter", "battle")
 AT_LEISURE: tuple[Mode, ...] = ("town", "exploring")
-
-
-class Rejection(Frozen):
-    """Why the game forbids a command."""
-
-    code: str
-    params: dict[str, Any] = {}
 
 
 class Refusal(Exception):

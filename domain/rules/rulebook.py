@@ -1,6 +1,6 @@
 """Every rule of the game, by the command that it decides."""
 
-from delvelog.domain.rules.combat import encounter, pursuit, rounds, turning
+from delvelog.domain.rules.combat import declaring, encounter, pursuit, rounds, turning
 from delvelog.domain.rules.dungeon import doors, dropping, light, movement, searching, treasure, turns
 from delvelog.domain.rules.magic import items, spells
 from delvelog.domain.rules.party import experience, gear, members, retainers
@@ -22,6 +22,7 @@ RULES = {
     **searching.rules,
     **treasure.rules,
     **turns.rules,
+    **declaring.rules,
     **encounter.rules,
     **pursuit.rules,
     **rounds.rules,

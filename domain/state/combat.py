@@ -98,6 +98,17 @@ def battle_fled(state: State, event: ev.BattleFledEvent) -> None:
 def battle_round(state: State, event: ev.BattleRoundEvent) -> None:
     state.fight.round = event.round
     state.fight.surprised = None
+    state.fight.declared.clear()
+
+
+@folds.on(ev.DeclaredEvent)
+def declared(state: State, event: ev.DeclaredEvent) -> None:
+    state.fight.declared[event.character_id] = event.declaration
+
+
+@folds.on(ev.DeclarationRetractedEvent)
+def declaration_retracted(state: State, event: ev.DeclarationRetractedEvent) -> None:
+    del state.fight.declared[event.character_id]
 
 
 @folds.on(ev.GroupMovedEvent)

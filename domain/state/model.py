@@ -9,6 +9,7 @@ from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import Goods, Hoard, Inventory
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Effect, Enchantment, Terms
@@ -84,6 +85,8 @@ class Encounter(Struct):
     fire_seen: bool = False
     # By "monster id:power".
     powers_used: dict[str, int] = {}
+    # The declarations for the coming round, by member.
+    declared: dict[str, BattleDeclaration] = {}
 
 
 class DoorState(Frozen):

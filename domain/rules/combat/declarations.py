@@ -49,13 +49,10 @@ def check_round(state: State, declarations: Sequence[BattleDeclaration]) -> list
     rejections: list[Rejection] = []
     for declaration in declarations:
         try:
-            if action := ACTIONS[declaration.action](state, state.party[declaration.character_id], declaration):
+            if action := check_declaration(state, declaration):
                 actions.append(action)
         except Refusal as refused:
-            rejections += [
-                Rejection(each.code, {"character": declaration.character_id} | each.params)
-                for each in refused.rejections
-            ]
+            rejections += refused.rejections
     for move in ("fighting_withdrawal", "retreat"):
         movers = [each.character_id for each in declarations if each.action == "move" and each.move == move]
         if 0 < len(movers) < len(named):
@@ -66,6 +63,16 @@ def check_round(state: State, declarations: Sequence[BattleDeclaration]) -> list
     if rejections:
         raise Refusal(*rejections)
     return sorted(actions, key=lambda action: action.phase)
+
+
+def check_declaration(state: State, declaration: BattleDeclaration) -> Action | None:
+    """A refusal names the member."""
+    member = state.party[declaration.character_id]
+    try:
+        return ACTIONS[declaration.action](state, member, declaration)
+    except Refusal as refused:
+        named = [Rejection(each.code, {"character": member.id} | each.params) for each in refused.rejections]
+        raise Refusal(*named) from None
 
 
 def target_group(state: State, group_id: str | None) -> Group:

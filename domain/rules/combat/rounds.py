@@ -7,6 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.combat.declarations import Action, Phase, check_round
+from delvelog.domain.rules.combat.declaring import round_options, whole_round
 from delvelog.domain.rules.combat.monster_attacks import friends_act
 from delvelog.domain.rules.combat.morale import monsters_act
 from delvelog.domain.rules.combat.pursuit import flee
@@ -27,13 +28,16 @@ AVERTED = Effect("averted_eyes", "averted_eyes", {"attack": -4, "ac": -2})
 
 @rules.on(cmd.ResolveBattleRound, ["battle"])
 def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
-    actions = check_round(state, command.declarations)
+    declarations, lost = whole_round(state, command)
+    actions = check_round(state, declarations)
     play = yield
-    move = next((each for each in command.declarations if each.action == "move"), None)
+    move = next((each for each in declarations if each.action == "move"), None)
     retreating = move is not None and move.move == "retreat"
     unopposed = state.fight.surprised == "monsters"
     play.emit(ev.BattleRoundEvent(state.fight.round + 1))
-    for declaration in command.declarations:
+    for event in lost:
+        play.emit(event)
+    for declaration in declarations:
         if declaration.avert_eyes:
             attach(play, state.party[declaration.character_id], AVERTED, 1)
     for action in actions:
@@ -53,6 +57,9 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     if retreating and party_rate(state) and groups_left(state):
         play.emit(ev.BattleFledEvent())
         flee(play, Goods(), followed=True)
+
+
+rules.options(cmd.ResolveBattleRound)(round_options)
 
 
 def _perform(play: Play, actions: Sequence[Action]) -> None:

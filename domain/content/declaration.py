@@ -1,0 +1,26 @@
+"""What a member means to do in a round of battle. Commands, events and the state all hold these."""
+
+from typing import Literal
+
+from delvelog.domain.base.values import Id, Ids, Terse
+
+BattleAction = Literal["attack", "cast", "turn_undead", "move", "use_item", "hold"]
+BattleMove = Literal["close", "fighting_withdrawal", "retreat"]
+
+
+class BattleDeclaration(Terse):
+    """What one member does this round. An attack with no `weapon_id` is unarmed."""
+
+    character_id: Id
+    action: BattleAction
+    target_group_id: Id | None = None
+    weapon_id: Id | None = None
+    spell_id: Id | None = None
+    spell_mode: Id | None = None
+    reversed: bool = False
+    targets: Ids = ()
+    move: BattleMove | None = None
+    # The item to use or, in an attack, the magic ammunition to shoot.
+    item_id: Id | None = None
+    # Safe from a gaze this round, at -4 to hit and +2 to be hit.
+    avert_eyes: bool = False
