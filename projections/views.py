@@ -48,6 +48,15 @@ class CacheView(Frozen):
     trap_found: bool
 
 
+class FeatureView(Frozen):
+    """Something to `interact` with."""
+
+    feature_id: str
+    # Where to stand to use it.
+    position: Cell
+    trap_found: bool
+
+
 class PileView(Frozen):
     items: tuple[ItemView, ...]
     coins: Coins
@@ -63,6 +72,7 @@ class Surroundings(Frozen):
     at_entrance: bool
     caches: tuple[CacheView, ...]
     pile: PileView | None
+    features: tuple[FeatureView, ...] = ()
 
 
 class FoeView(Frozen):
@@ -209,6 +219,11 @@ def _surroundings(state: State) -> Surroundings:
     caches += [
         CacheView(name, at, False) for name, (at, _) in here.hoards.items() if area and floor.areas.get(at) is area
     ]
+    features = [
+        FeatureView(each.id, each.cell or cell, here.traps.get(f"cache:{each.id}") == "found")
+        for each in floor.features_near(cell)
+        if each.kind == "custom"
+    ]
     return Surroundings(
         area.id if area else None,
         area.name_for_players if area else None,
@@ -218,6 +233,7 @@ def _surroundings(state: State) -> Surroundings:
         cell == floor.level.entrance,
         tuple(caches),
         PileView(tuple(item_view(state, lot) for lot in pile.items), pile.coins, pile.valuables) if pile else None,
+        tuple(features),
     )
 
 

@@ -57,6 +57,8 @@ class TrapEffect(Terse):
     fall_feet: Annotated[int, Meta(ge=0, le=10_000)] | None = None
     transition: Transition | None = None
     manual: Prose | None = None
+    # Whether one whom it `kills` has died of poison.
+    poison: bool = False
 
 
 class Trap(Terse):

@@ -102,7 +102,13 @@ class FlagSet(_Pattern, tag="flag_set"):
     value: FlagValue | None = None
 
 
-Pattern = AreaEntered | LevelEntered | DungeonEntered | TownEntered | ItemAcquired | MonsterDefeated | FlagSet
+class FeatureUsed(_Pattern, tag="feature_used"):
+    feature_id: Id
+
+
+Pattern = (
+    AreaEntered | LevelEntered | DungeonEntered | TownEntered | ItemAcquired | MonsterDefeated | FlagSet | FeatureUsed
+)
 
 
 class Trigger(Narrated):

@@ -33,6 +33,7 @@ class AdventureFaults(Faults):
         self.equipment = {*base.equipment, *(each.id for each in adventure.items)}
         self.monsters = {*base.monsters, *(each.id for each in adventure.monsters)}
         self.items = {*self.equipment, *base.magic_items}
+        self.features: set[str] = set()
         self._templates(root)
         self.unless_unique((f"{path}.id", each.id) for path, each in _each(f"{root}.dungeons", adventure.dungeons))
         for path, dungeon in _each(f"{root}.dungeons", adventure.dungeons):
@@ -101,6 +102,7 @@ class AdventureFaults(Faults):
         self.unless_unique(((f"{place}.id", feature.id) for place, feature in features), ["pile"])
         for place, feature in features:
             self._feature(level, feature, place)
+            self.features.add(feature.id)
         for place, transition in _each(f"{path}.transitions", level.transitions):
             self._cell(level, transition.position, f"{place}.position")
             self.unless((transition.kind == "passage") == bool(transition.side), place, "only a passage has a `side`")
@@ -154,6 +156,7 @@ class AdventureFaults(Faults):
             self.unless_dice(effect.volley_dice, f"{path}.volley_dice") <= 1_000, path, "a volley of over 1,000"
         )
         self.unless(effect.damage_dice or not effect.volley_dice, path, "a volley needs `damage_dice`")
+        self.unless(effect.kills or not effect.poison, f"{path}.poison", "only a trap that `kills` can be poison")
         timed = effect.condition_duration_dice or effect.condition_duration_amount
         self.unless(effect.condition or not timed, path, "a duration needs a `condition`")
         if effect.transition:
@@ -219,6 +222,8 @@ class AdventureFaults(Faults):
                 self.unless_known(item_id, self.items, f"{path}.item_id", "item")
             case story.MonsterDefeated(template_id):
                 self.unless_known(template_id, self.monsters, f"{path}.template_id", "monster")
+            case story.FeatureUsed(feature_id):
+                self.unless_known(feature_id, self.features, f"{path}.feature_id", "feature")
 
     def _consequences(self, consequences: Sequence[story.Consequence], path: str) -> None:
         for place, command in _each(path, consequences):

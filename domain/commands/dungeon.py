@@ -20,7 +20,7 @@ class EnterDungeon(PlayerCommand, tag="enter_dungeon"):
 
 
 class TravelToTown(PlayerCommand, tag="travel_to_town"):
-    """Go home from the entrance, and earn the adventure's XP."""
+    """Go home from the entrance, or from anywhere after a victory, and earn the trip's XP."""
 
 
 class MoveParty(PlayerCommand, tag="move_party"):
@@ -104,6 +104,13 @@ class TakeTreasure(PlayerCommand, tag="take_treasure"):
 
     feature_id: Id
     recipient_id: Id | None = None
+
+
+class Interact(PlayerCommand, tag="interact"):
+    """Use a feature on this cell, such as a lever. The adventure's triggers say what it does."""
+
+    character_id: Id
+    feature_id: Id
 
 
 class LightSource(PlayerCommand, tag="light_source"):

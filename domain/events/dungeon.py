@@ -180,6 +180,12 @@ class TrapSprungEvent(TrapEvent, tag="exploration.trap.sprung"):
     line = "{character_id} springs a trap ({trap_ref})."
 
 
+class FeatureUsedEvent(PublicEvent, tag="exploration.feature.used"):
+    character_id: str
+    feature_id: str
+    line = "{character_id} uses {feature_id}."
+
+
 class LightEvent(PublicEvent):
     character_id: str
 

@@ -1,7 +1,7 @@
 """Every rule of the game, by the command that it decides."""
 
 from delvelog.domain.rules.combat import declaring, encounter, pursuit, rounds, turning
-from delvelog.domain.rules.dungeon import doors, dropping, light, movement, searching, treasure, turns
+from delvelog.domain.rules.dungeon import doors, dropping, features, light, movement, searching, treasure, turns
 from delvelog.domain.rules.magic import items, spells
 from delvelog.domain.rules.party import experience, gear, members, retainers
 from delvelog.domain.rules.story import flags, quests
@@ -17,6 +17,7 @@ RULES = {
     **temple.rules,
     **doors.rules,
     **dropping.rules,
+    **features.rules,
     **light.rules,
     **movement.rules,
     **searching.rules,

@@ -7,10 +7,10 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import TURN
-from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import able_member, trait
 from delvelog.domain.rules.core.effects import attach, attach_to_place, release
 from delvelog.domain.rules.core.light import can_kindle, party_trait
+from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 
@@ -46,7 +46,7 @@ def light_source(state: State, command: cmd.LightSource) -> Rule:
             play.emit(ev.ItemConsumedEvent(member.id, lamp.fuel or item_id))
             attach(play, member, FLAME, lamp.burn_turns * TURN)
         play.emit(ev.LightLitEvent(member.id, item_id))
-    pass_round(play)
+    spend_round(play)
 
 
 @rules.member_options(cmd.LightSource)

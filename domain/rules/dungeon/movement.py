@@ -111,10 +111,15 @@ def enter_dungeon_options(state: State) -> Options:
         yield Option(f"Enter {dungeon_name(state, dungeon.id)}", cmd.EnterDungeon(dungeon.id))
 
 
-@rules.on(cmd.TravelToTown, ["exploring"])
+@rules.on(cmd.TravelToTown, ["exploring", "victory"])
 def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
-    require(state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
+    require(state.mode == "victory" or state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
     play = yield
+    if state.level == TOWN:
+        # The adventure was won in town, so there is no journey, and no arrival for a trigger to see.
+        play.emit(ev.LocationEnteredEvent("town", "town", via="stayed"))
+        come_home(play)
+        return
     _swing_shut(play, None)
     _travel(play, state.level[0])
     play.emit(ev.LocationEnteredEvent("town", "town"))

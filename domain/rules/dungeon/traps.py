@@ -51,7 +51,7 @@ def suffer(play: Play, effect: TrapEffect, victim: Member) -> None:
     if saved or not victim.current_hp:
         return
     if effect.kills or effect.condition == "dead":
-        kill(play, victim, "poison" if save and save.category == "death" else "trap")
+        kill(play, victim, "poison" if effect.poison else "trap")
     elif effect.condition:
         dice = effect.condition_duration_dice
         units = play.roll("effects", dice) if dice else effect.condition_duration_amount

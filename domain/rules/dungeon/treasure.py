@@ -7,6 +7,7 @@ from delvelog.domain.content.goods import Hoard
 from delvelog.domain.rules.core.creatures import able_member, is_able, rank_of
 from delvelog.domain.rules.core.hoards import bring_into_play
 from delvelog.domain.rules.core.light import require_light
+from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rules.dungeon.haul import share_out
 from delvelog.domain.rules.dungeon.movement import spring
 from delvelog.domain.rules.dungeon.traps import detect, sets_off, untried
@@ -37,6 +38,28 @@ def _caches_in_reach(state: State) -> dict[str, str]:
     return {each: "the emptied cache" if each in state.here.emptied else "the treasure" for each in cache_ids}
 
 
+def _trappable(state: State, feature_id: str) -> Feature | Hoard:
+    """A cache, or something like a lever."""
+    for feature in state.floor.features_at(state.cell):
+        if feature.id == feature_id and feature.kind == "custom":
+            return feature
+    return _cache(state, feature_id)
+
+
+def _trappables_in_reach(state: State) -> dict[str, str]:
+    features = state.floor.features_at(state.cell)
+    return _caches_in_reach(state) | {each.id: in_words(each.id) for each in features if each.kind == "custom"}
+
+
+def risk_treasure_trap(play: Play, feature: Feature, member: Member) -> None:
+    traps, ref = play.state.here.traps, f"cache:{feature.id}"
+    if feature.trap and traps.get(ref) != "gone":
+        if sets_off(play, member):
+            spring(play, feature.trap, ref, member)
+        elif ref in traps:
+            play.emit(ev.TrapSafeEvent(ref, member.id))
+
+
 def _thief(state: State, character_id: str) -> Member:
     member = able_member(state, character_id)
     require(rank_of(state, member).skills, "exploration.trap.not_a_thief", character=character_id)
@@ -46,7 +69,7 @@ def _thief(state: State, character_id: str) -> Member:
 @rules.on(cmd.InspectTreasure, ["exploring"])
 def inspect_treasure(state: State, command: cmd.InspectTreasure) -> Rule:
     thief = _thief(state, command.character_id)
-    cache, ref = _cache(state, command.feature_id), f"cache:{command.feature_id}"
+    cache, ref = _trappable(state, command.feature_id), f"cache:{command.feature_id}"
     require_light(state)
     attempt = untried(state, "exploration.search.already_tried", thief, "inspect", ref)
     play = yield
@@ -60,14 +83,14 @@ def inspect_treasure(state: State, command: cmd.InspectTreasure) -> Rule:
 
 @rules.member_options(cmd.InspectTreasure)
 def inspect_treasure_options(state: State, member: Member) -> Options:
-    for cache_id, name in _caches_in_reach(state).items():
+    for cache_id, name in _trappables_in_reach(state).items():
         yield Option(f"inspect {name} for a trap", cmd.InspectTreasure(member.id, cache_id))
 
 
 @rules.on(cmd.RemoveTreasureTrap, ["exploring"])
 def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
     thief = _thief(state, command.character_id)
-    cache, ref = _cache(state, command.feature_id), f"cache:{command.feature_id}"
+    cache, ref = _trappable(state, command.feature_id), f"cache:{command.feature_id}"
     # A cache with no trap answers as one whose trap is unfound, or the answer would find it.
     known = cache.trap if isinstance(cache, Feature) and ref in state.here.traps else None
     trap = require(known, "exploration.trap.not_found", feature=command.feature_id)
@@ -84,13 +107,13 @@ def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
 
 @rules.member_options(cmd.RemoveTreasureTrap)
 def remove_treasure_trap_options(state: State, member: Member) -> Options:
-    for cache_id, name in _caches_in_reach(state).items():
+    for cache_id, name in _trappables_in_reach(state).items():
         yield Option(f"remove the trap from {name}", cmd.RemoveTreasureTrap(member.id, cache_id))
 
 
 @rules.on(cmd.TakeTreasure, ["exploring"])
 def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
-    feature_id, ref = command.feature_id, f"cache:{command.feature_id}"
+    feature_id = command.feature_id
     able = require([each for each in state.party.values() if is_able(each)], "session.command.no_living_members")
     carriers = [able_member(state, command.recipient_id)] if command.recipient_id else able
     if feature_id == PILE:
@@ -99,11 +122,8 @@ def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
     require(feature_id not in state.here.emptied, "exploration.feature.emptied", feature=feature_id)
     play = yield
     stood = state.level, state.cell
-    if isinstance(cache, Feature) and cache.trap and state.here.traps.get(ref) != "gone":
-        if sets_off(play, carriers[0]):
-            spring(play, cache.trap, ref, carriers[0])
-        elif ref in state.here.traps:
-            play.emit(ev.TrapSafeEvent(ref, carriers[0].id))
+    if isinstance(cache, Feature):
+        risk_treasure_trap(play, cache, carriers[0])
     carriers = [each for each in carriers if is_able(each)] or [each for each in able if is_able(each)]
     if carriers and stood == (state.level, state.cell) and state.mode == "exploring":
         _empty(play, feature_id, cache, carriers)

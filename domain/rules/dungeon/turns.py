@@ -11,7 +11,7 @@ from delvelog.domain.content.rows.encounters import EncounterRow, encounter_tabl
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, TURN, TimeUnit
 from delvelog.domain.rules.combat.encounter import meet
-from delvelog.domain.rules.core.clock import boundary, pass_until
+from delvelog.domain.rules.core.clock import boundary, pass_round, pass_until
 from delvelog.domain.rules.core.creatures import best, is_flesh, trait
 from delvelog.domain.rules.core.effects import attach, end, release
 from delvelog.domain.rules.core.harm import heal
@@ -64,6 +64,16 @@ def rest_options(state: State) -> Options:
     yield Option("Rest for a day", cmd.Rest("day"))
 
 
+def spend_round(play: Play) -> None:
+    """The last round of a turn ends it, so that no run of small deeds slips past the wandering monsters."""
+    if play.state.encounter:
+        return
+    if (play.state.clock + 1) % TURN:
+        pass_round(play)
+    else:
+        pass_turns(play, 1)
+
+
 def pass_turns(play: Play, turns: int, *, resting: bool = False) -> bool:
     """Says whether the party was left in peace for all of them."""
     state = play.state
@@ -83,7 +93,7 @@ def pass_turns(play: Play, turns: int, *, resting: bool = False) -> bool:
         pass_until(play, boundary(state.clock, TURN, span))
         checks, unchecked = divmod(state.turns_unchecked + span, wandering.interval_turns)
         _end_turns(play, span, resting, unchecked, 0 if resting else state.turns_unrested + span)
-        if checks and wandering.chance_in_six and _wanders(play, wandering.chance_in_six - resting):
+        if checks and wandering.chance_in_six and _wanders(play, max(1, wandering.chance_in_six - resting)):
             return False
     return True
 
@@ -119,11 +129,12 @@ def _wanders(play: Play, chance: int) -> bool:
     state = play.state
     if not any(map(is_flesh, state.party.values())) or (state.cell_effects and is_sealed_in(state)):
         return False
-    chance += state.noisy + party_trait(state, "daylight")
+    noisy = state.noisy
+    chance += noisy + party_trait(state, "daylight")
     roll = play.die("wandering", 6)
     play.emit(ev.WanderingCheckedEvent(chance, roll, roll <= chance))
     if roll <= chance:
-        meet(play, [_band(play, play.pick("wandering", _table(state)))], aware=True)
+        meet(play, [_band(play, play.pick("wandering", _table(state)))], aware=noisy)
     return roll <= chance
 
 

@@ -10,6 +10,7 @@ from delvelog.domain.rules.core.creatures import able_member, class_of, gear, is
 from delvelog.domain.rules.core.hoards import enchant
 from delvelog.domain.rules.core.magic_items import may_use, require_unstuck, template
 from delvelog.domain.rules.core.names import belongings, item_name
+from delvelog.domain.rules.party.experience import count_as_carried_in
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Rule, Rules, refusal, require
 from delvelog.domain.state import Member, State
 
@@ -137,6 +138,8 @@ def grant_coins(state: State, command: cmd.GrantCoins) -> Rule:
     member = named_member(state, command.character_id)
     play = yield
     play.emit(ev.ItemAcquiredEvent(member.id, Goods(coins=command.coins), "grant", REFEREE))
+    if state.mode == "victory":
+        count_as_carried_in(play, command.coins.value_cp)
 
 
 @rules.member_options(cmd.GrantCoins)

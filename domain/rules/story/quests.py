@@ -3,6 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.story import Objective, Quest
+from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Option, Options, Rule, Rules, require
 from delvelog.domain.state import State
@@ -97,6 +98,8 @@ def complete_quest(state: State, command: cmd.CompleteQuest) -> Rule:
     play = yield
     play.emit(ev.QuestCompletedEvent(quest.id, quest.name, quest.says.completion or None, state.clock))
     if quest.concludes_adventure and state.mode in IN_PLAY:
+        if state.encounter:
+            conclude(play, "ended")
         play.emit(ev.AdventureCompletedEvent(quest.id))
 
 

@@ -15,7 +15,9 @@ from delvelog.domain.state import State
 
 DEEPEST = 4
 MOST_FOLLOW_UPS = 10_000
-WATCHED = frozenset({ev.LocationEnteredEvent, ev.ItemAcquiredEvent, ev.MonsterDefeatedEvent, ev.FlagSetEvent})
+WATCHED = frozenset(
+    {ev.LocationEnteredEvent, ev.ItemAcquiredEvent, ev.MonsterDefeatedEvent, ev.FlagSetEvent, ev.FeatureUsedEvent}
+)
 
 # Yields each command with the `seq` that set it off, and is sent the events of the entry that it became.
 FollowUps = Generator[tuple[cmd.Command, int], Sequence[ev.Event], None]
@@ -54,7 +56,7 @@ def _patterns(state: State, event: ev.Event) -> list[story.Pattern]:
             return [story.LevelEntered(dungeon_id, number)]
         case ev.LocationEnteredEvent("dungeon", _, str(dungeon_id), int(number)):
             return [story.LevelEntered(dungeon_id, number), story.DungeonEntered(dungeon_id)]
-        case ev.LocationEnteredEvent("town"):
+        case ev.LocationEnteredEvent("town", via=None):
             return [story.TownEntered()]
         case ev.ItemAcquiredEvent(goods=goods):
             return [story.ItemAcquired(catalog_id(state, lot.item_id)) for lot in goods.items]
@@ -62,6 +64,8 @@ def _patterns(state: State, event: ev.Event) -> list[story.Pattern]:
             return [story.MonsterDefeated(template_id)]
         case ev.FlagSetEvent(key):
             return [story.FlagSet(key)]
+        case ev.FeatureUsedEvent(feature_id=feature_id):
+            return [story.FeatureUsed(feature_id)]
     return []
 
 

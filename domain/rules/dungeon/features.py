@@ -1,0 +1,33 @@
+"""Pulling levers. What comes of it is up to the adventure's triggers."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.rules.core.creatures import able_member, is_able
+from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.dungeon.treasure import risk_treasure_trap
+from delvelog.domain.rules.dungeon.turns import spend_round
+from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
+from delvelog.domain.state import Member, State
+
+rules = Rules()
+
+
+@rules.on(cmd.Interact, ["exploring"])
+def interact(state: State, command: cmd.Interact) -> Rule:
+    member = able_member(state, command.character_id)
+    named = next((each for each in state.floor.features_at(state.cell) if each.id == command.feature_id), None)
+    feature = require(named, "exploration.feature.unknown", feature=command.feature_id)
+    play = yield
+    stood = state.level, state.cell
+    risk_treasure_trap(play, feature, member)
+    if is_able(member) and stood == (state.level, state.cell):
+        play.emit(ev.FeatureUsedEvent(member.id, feature.id))
+    spend_round(play)
+
+
+@rules.member_options(cmd.Interact)
+def interact_options(state: State, member: Member) -> Options:
+    for feature in state.floor.features_at(state.cell):
+        # A trick of construction is there to be searched for.
+        if feature.kind != "construction_trick":
+            yield Option(f"use {in_words(feature.id)}", cmd.Interact(member.id, feature.id))
