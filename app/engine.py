@@ -1,34 +1,35 @@
 """The engine: a store, and the sessions in it."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from threading import Lock
 from typing import Any, Self, cast
 
+from delvelog import ending
 from delvelog.domain.base.errors import InputError, StoreError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.entry import Entry, ImportState
+from delvelog.domain.entry import Entry, ImportState, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.loading import start_command
 from delvelog.domain.state import opening
 from delvelog.entries import Clock, Sender, check_name, page_for, request_key, timestamp, wall_clock
+from delvelog.feed import FeedItem, first_position, read_feed
 from delvelog.files import document_at
+from delvelog.following.followers import FeedFollower, follow
+from delvelog.following.poller import Poller
 from delvelog.forking import forked_pages
+from delvelog.labels import Labels, card_of, check_limit
 from delvelog.replay.rebuilding import Progress, Salvage, Source, folding, pages_of
 from delvelog.session import Session
-from delvelog.stores.chain import Page, read_entry, whole_batches
+from delvelog.stores import processes
+from delvelog.stores.chain import Page, whole_batches
+from delvelog.stores.directory import FoundSession
 from delvelog.stores.logfile import FilePath, is_log_name
 from delvelog.stores.opening import open_store
-from delvelog.stores.store import Store
-
-
-class FeedItem(Frozen):
-    # Give the last one that you dealt with as the next `after`.
-    position: int
-    session: str
-    entry: Entry
+from delvelog.stores.store import Store, Tombstone
 
 
 class Imported(Frozen):
@@ -44,7 +45,9 @@ class Engine:
         self._store, self._clock = store, clock
         self._record_refusals, self._cached_sessions = record_refusals, cached_sessions
         self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._poller = Poller(store)
         self._lock = Lock()
+        processes.reset_in_child(self, Engine._after_fork)
 
     def start(
         self,
@@ -56,24 +59,30 @@ class Engine:
         ruleset: Ruleset | Mapping[str, Any] | None = None,
         campaign_id: str | None = None,
         actor: str | None = None,
+        labels: Labels = None,
     ) -> Session:
         """Begin a session in town. The adventure and party are anything that `load_adventure` and `load_party` take."""
-        if campaign_id is not None:
-            check_name(campaign_id, "a campaign's id")
+        card = card_of(labels, campaign_id)
         _check_new_name(name)
         start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
         step = Game(opening(start)).play(start)
         page = page_for([step], 0, b"", timestamp(self._clock), Sender(actor), stamped=True)
-        self._store.create(name, [(page.lines, {})])
+        self._store.create(name, [(page.lines, {})], card)
         return self.session(name)
 
     def import_log(
-        self, source: Source, name: str, *, salvage: bool = False, progress: Progress | None = None
+        self,
+        source: Source,
+        name: str,
+        *,
+        salvage: bool = False,
+        progress: Progress | None = None,
+        labels: Labels = None,
     ) -> Imported:
         """Copy a log in under a new name, with its chain whole. It never overwrites, and leaves nothing half-made."""
         pages = pages_of(source, progress=progress)
         salvaged = Salvage(pages)
-        session = self._create(name, salvaged if salvage else whole_batches(pages))
+        session = self._create(name, salvaged if salvage else whole_batches(pages), labels)
         return Imported(session, (salvaged.left,) if salvaged.left else ())
 
     def import_save(
@@ -84,6 +93,7 @@ class Engine:
         seed: int | None = None,
         campaign_id: str | None = None,
         actor: str | None = None,
+        labels: Labels = None,
     ) -> Imported:
         """Make a session that plays on from an osrlib save: a path, or the parsed document."""
         from delvelog.saves import imported_page  # slow to import, and needed once in a campaign
@@ -91,23 +101,32 @@ class Engine:
         if campaign_id is not None:
             check_name(campaign_id, "a campaign's id")
         page = imported_page(source, _check_new_name(name), seed, campaign_id, self._clock, Sender(actor))
-        return Imported(self._create(name, [page]), cast(ImportState, page.entries[1].command).left_out)
+        return Imported(self._create(name, [page], labels), cast(ImportState, page.entries[1].command).left_out)
 
     def fork(
-        self, source: Source, name: str, at: int | None = None, seed: int | None = None, *, actor: str | None = None
+        self,
+        source: Source,
+        name: str,
+        at: int | None = None,
+        seed: int | None = None,
+        *,
+        actor: str | None = None,
+        labels: Labels = None,
     ) -> Session:
         """Branch off a session, its name or a `.jsonl` file, after the batch that holds `at`. A seed gives new dice."""
         if isinstance(source, str) and not is_log_name(source):
             source = self.session(source)
-        return self._create(name, forked_pages(source, at, seed, self._clock, Sender(actor)))
+        return self._create(name, forked_pages(source, at, seed, self._clock, Sender(actor)), labels)
 
-    def _create(self, name: str, pages: Iterable[Page]) -> Session:
+    def _create(self, name: str, pages: Iterable[Page], labels: Labels) -> Session:
         def requests(entries: list[Entry]) -> dict[str, int]:
             return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
 
-        self._store.create(
-            _check_new_name(name), ((lines, requests(entries)) for (lines, entries), _ in folding(pages))
-        )
+        _check_new_name(name)
+        rest = (page for page, _ in folding(pages))
+        first = next(rest)
+        card = card_of(labels, cast(StartSession, first.entries[0].command).campaign_id)
+        self._store.create(name, ((page.lines, requests(page.entries)) for page in chain([first], rest)), card)
         session = self.session(name)
         with suppress(StoreError):  # it is stored whole either way
             session.view()  # leaves snapshots behind, so that it opens quickly from the first
@@ -119,7 +138,7 @@ class Engine:
             if name in self._sessions:
                 self._sessions.move_to_end(name)
                 return self._sessions[name]
-        opened = Session(self._store.stream(name), self._clock, self._record_refusals)
+        opened = Session(self._store.stream(name), self._clock, self._record_refusals, self._poller)
         with self._lock:
             session = self._sessions.setdefault(name, opened)
             evicted = self._sessions.popitem(last=False)[1] if len(self._sessions) > self._cached_sessions else None
@@ -131,14 +150,55 @@ class Engine:
         """Their names, oldest first."""
         return self._store.names()
 
+    def find(
+        self, labels: Labels = None, campaign_id: str | None = None, after: str | None = None, limit: int = 100
+    ) -> list[FoundSession]:
+        """The sessions with all these labels and that campaign, oldest first. `after` is the last name of a page."""
+        if after is not None:
+            check_name(after, "`after`, a session's name,")
+        return self._store.directory.find(card_of(labels, campaign_id), after, check_limit(limit))
+
     def feed(self, after: int | None = None) -> Iterator[FeedItem]:
-        """Every session's entries in the order of their commits, up to now."""
-        if after is not None and type(after) is not int:
-            raise InputError("`after` is the `position` of an item of the feed")
-        return (FeedItem(position, name, read_entry(line)) for position, name, line in self._store.feed(after))
+        """Every session's entries in the order of their positions, up to now."""
+        return read_feed(self._store, first_position(after))
+
+    def follow(self, after: int | None = None) -> Generator[FeedItem, None, None]:
+        """The feed, and then each entry as it is stored. It ends only when the engine is closed."""
+        return follow(self._follower(after))
+
+    def archive(self, name: str, path: FilePath) -> Tombstone:
+        """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on."""
+        session = self.session(name)
+        return self._delete(session, ending.checked_export(session, path))
+
+    def delete(self, name: str) -> Tombstone:
+        """Destroy all that is stored of a session but a tombstone. Its name is never used again."""
+        return self._delete(self.session(name), None)
+
+    def deleted(self) -> list[Tombstone]:
+        """In order of deletion."""
+        return self._store.deleted()
+
+    def upgrade(self) -> int:
+        """Index the sessions that release 1 started, so that `find` is quick. Returns how many it indexed."""
+        return self._store.directory.upgrade()
 
     def close(self) -> None:
+        self._poller.close()
         self._store.close()
+
+    def _delete(self, session: Session, head: str | None) -> Tombstone:
+        tombstone = ending.delete(self._store, session, timestamp(self._clock), head)
+        with self._lock:
+            self._sessions.pop(session.name, None)
+        session._forget()
+        return tombstone
+
+    def _follower(self, after: int | None) -> FeedFollower:
+        return FeedFollower(self._poller, after)
+
+    def _after_fork(self) -> None:
+        self._lock = Lock()
 
     def __enter__(self) -> Self:
         return self

@@ -1,34 +1,41 @@
 """A game in a store: `Session` for the referee, and `Seat` for a player."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import logging
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from threading import RLock
+from time import perf_counter
 from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec.structs import replace
 
-from delvelog import snapshots
+from delvelog import snapshots, telemetry
 from delvelog.deciding import Request, decide
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
 from delvelog.domain.commands import Command, RecordManifest, parse_command
-from delvelog.domain.entry import StartSession
+from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt, import_manifest
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
 from delvelog.entries import Clock, Sender, request_key, timestamp
-from delvelog.projections.seat import seat_options, visible
+from delvelog.following.followers import SessionFollower, follow
+from delvelog.following.poller import Poller
+from delvelog.locks import FairLock
+from delvelog.projections.seat import Told, retell, seat_options, visible
 from delvelog.queries import DecisionSource, Params, Query, ruling_on
 from delvelog.receipts import Receipt, RecordedRefusal, accepted
 from delvelog.replay.history import History, PlayerHistory
+from delvelog.stores import processes
 from delvelog.stores.chain import HASH, Page, checked
 from delvelog.stores.logfile import FilePath, write_log
 from delvelog.stores.store import PAGE_SIZE, Stream
+
+_log = logging.getLogger("delvelog.stores")
 
 T = TypeVar("T")
 Sendable = Command | Mapping[str, Any]
@@ -37,14 +44,16 @@ Sendable = Command | Mapping[str, Any]
 class Session(History):
     """Safe across threads and processes: the store is the truth, and the state held here only a cache of it."""
 
-    def __init__(self, stream: Stream, clock: Clock, record_refusals: bool) -> None:
+    def __init__(self, stream: Stream, clock: Clock, record_refusals: bool, poller: Poller) -> None:
         self.name = stream.name
         self._stream, self._clock, self._record_refusals = stream, clock, record_refusals
-        self._lock = RLock()
+        self._poller = poller
+        self._lock = FairLock()
         self._opening: State | None = None
         self._game: Game | None = None
         self._head = b""
         self._snapshot_due = 0
+        processes.reset_in_child(self, Session._after_fork)
 
     def execute(
         self,
@@ -85,6 +94,10 @@ class Session(History):
         """A handle that is safe to give a player. `members` limits whom it commands."""
         return Seat(self, actor, members)
 
+    def follow(self, after: int | None = None) -> Generator[Entry, None, None]:
+        """The log, and then each entry as it is stored. It ends only when the engine is closed."""
+        return follow(self._follower(after))
+
     def export(self, path: FilePath) -> None:
         write_log(path, self._pages())
 
@@ -97,33 +110,43 @@ class Session(History):
                 raise NewerLogError(f"refusal {number} has a field or value that this release does not know") from None
 
     def _execute(self, request: Request) -> Receipt:
+        if telemetry.is_watched():
+            return telemetry.observe(self._stream.id, request.command.command_type, partial(self._write, request))
+        return self._write(request, telemetry.Effort())
+
+    def _write(self, request: Request, effort: telemetry.Effort) -> Receipt:
         """The one write path: load, decide, append, and try again if another writer got there first."""
         key, lost_at = request_key(request.sender), None
         with self._lock:
             while True:
-                game = self._current()
-                last = game.state.seq
-                if key and (first := self._stream.find_request(key)) is not None:
-                    return self._first_receipt(first, request)
-                if request.expected_seq is not None:
-                    self._expect(request.expected_seq, last)
-                if lost_at == self._head:
-                    raise StoreError(f"the store refuses entry {last + 1} of {self.name!r}, yet shows no rival")
+                with self._stream.turn():
+                    game, first = self._catch_up(key)
+                    last = game.state.seq
+                    if first is not None:
+                        effort.repeated = True
+                        return self._first_receipt(first, request)
+                    if request.expected_seq is not None:
+                        self._expect(request.expected_seq, last)
+                    if lost_at == self._head:
+                        raise StoreError(f"the store refuses entry {last + 1} of {self.name!r}, yet shows no rival")
 
-                self._game = None  # until the store has the batch, the state is ahead of the truth
-                decision = decide(game, self._head, request, self._clock)
-                if not decision.lines:
-                    self._game = game
-                    self._record_refusal(request, last, decision.receipt.rejections)
+                    self._game = None  # until the store has the batch, the state is ahead of the truth
+                    began = perf_counter()
+                    decision = decide(game, self._head, request, self._clock)
+                    effort.seconds_deciding += perf_counter() - began
+                    if not decision.lines:
+                        self._game = game
+                        self._record_refusal(request, last, decision.receipt.rejections)
+                        return decision.receipt
+
+                    try:
+                        self._stream.append(last + 1, decision.lines, key, self._head)
+                    except ConflictError:
+                        lost_at = self._head
+                        effort.retries += 1
+                        continue
+                    self._game, self._head = game, decision.lines[-1][HASH]
                     return decision.receipt
-
-                try:
-                    self._stream.append(last + 1, decision.lines, key, self._head)
-                except ConflictError:
-                    lost_at = self._head
-                    continue
-                self._game, self._head = game, decision.lines[-1][HASH]
-                return decision.receipt
 
     def _expect(self, expected: int, last: int) -> None:
         if type(expected) is not int:
@@ -149,27 +172,28 @@ class Session(History):
             self._stream.record_refusal(msgspec.json.encode(refusal))
 
     def _current(self) -> Game:
-        """The game, caught up with every other writer."""
+        return self._catch_up(None)[0]
+
+    def _catch_up(self, key: str | None) -> tuple[Game, int | None]:
+        """The game, caught up with every other writer, and the `seq` of the entry that has a request key."""
         game, self._game = self._game or self._load(), None
         while True:
             state = game.state
-            if state.seq >= self._snapshot_due:
-                self._snapshot(state)
-            lines = self._stream.since(state.seq, self._head)
-            if lines is None:  # the store went back, as after a restore or a failover
+            news = self._stream.since(state.seq, self._head, key)
+            if news is None:  # as after a restore or a failover
                 self._forget()
                 game = self._load()
+                _log.warning("stream %s no longer holds entry %d, and was read again", self._stream.id, state.seq)
                 continue
-            if lines:
-                for page in checked([lines], state.seq + 1, self._head):
+            if news.lines:
+                for page in checked([news.lines], state.seq + 1, self._head):
                     fold(state, page.entries)
-                self._head = lines[-1][HASH]
-            if len(lines) < PAGE_SIZE:
-                break
-        if state.seq >= self._snapshot_due:
-            self._snapshot(state)
-        self._game = game
-        return game
+                self._head = news.lines[-1][HASH]
+            if state.seq >= self._snapshot_due:
+                self._snapshot(state)
+            if len(news.lines) < PAGE_SIZE:
+                self._game = game
+                return game, news.request
 
     def _load(self) -> Game:
         state, self._head = self._restore(None)
@@ -187,6 +211,7 @@ class Session(History):
         if not self._opening:
             first = next(self._entries(0, 1), None)
             if not first:
+                self._stream.check_exists()
                 raise DamagedLogError(f"entry 0 of session {self.name!r} is missing")
             self._opening = opening(cast(StartSession, first.command))
         return snapshots.restore(self._stream, self._opening.world, at) or (clone(self._opening), b"")
@@ -212,6 +237,15 @@ class Session(History):
     def _forget(self) -> None:
         with self._lock:
             self._game = self._opening = None
+
+    def _after_fork(self) -> None:
+        was_held = self._lock.is_held()
+        self._lock = FairLock()
+        if was_held:
+            self._forget()
+
+    def _follower(self, after: int | None) -> SessionFollower[Entry]:
+        return SessionFollower(self._poller, self._stream, self._entries, after, list)
 
 
 class Seat(PlayerHistory):
@@ -245,3 +279,11 @@ class Seat(PlayerHistory):
         """As `Session.query`, where dm-only rulings don't exist."""
         asked = Query(type, params, None, policy_context, None, request_id, seat=True, members=self._members)
         return self._session._read(at, asked.ask)
+
+    def follow(self, after: int | None = None) -> Generator[Told, None, None]:
+        """What `log` yields, and then each batch as it is stored. It ends only when the engine is closed."""
+        return follow(self._follower(after))
+
+    def _follower(self, after: int | None) -> SessionFollower[Told]:
+        session = self._session
+        return SessionFollower(session._poller, session._stream, session._entries, after, retell)

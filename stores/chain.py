@@ -11,10 +11,11 @@ import msgspec
 from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, NewerLogError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.entry import FORMAT, Entry, StartSession
+from delvelog.stores import layout
 from delvelog.stores.upgrades import CURRENT, upgraded
 
 # A line begins `{"hash":"`, 64 hex digits and `",`. The hash covers the previous one and the rest of the line.
-HASH, REST = slice(9, 73), slice(75, None)
+HASH, REST = layout.HASH, slice(75, None)
 _UNHASHED = len(b'{"hash":"",')
 
 _UNREADABLE = (ValueError, msgspec.MsgspecError, RecursionError)
@@ -82,6 +83,12 @@ def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | 
         if entry.seq != expected or entry.format not in CURRENT:
             return None
     return entries if seq or isinstance(entries[0].command, StartSession) else None
+
+
+def checked_entry(line: bytes, seq: int, previous: bytes) -> Entry:
+    """One line, that follows the hash `previous`."""
+    entries = _sound_page([line], seq, previous)
+    return entries[0] if entries else _sound_entry(line, seq, previous)
 
 
 def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:

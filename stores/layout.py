@@ -1,34 +1,59 @@
 """How sessions lie in a recorder's streams. Stored data depends on every name here, so none may change.
 
-    entry     one stream a session, numbered by `seq`
-    session   one record a session: its name. Taking this place is what makes a name unique
-    name      one stream for the store: every name, in order of creation
-    request   one record a request key: the `seq` of its entry
-    snapshot  one stream a session and build, numbered by `seq`
-    refusal   one stream a session
-    probe     two records, with which a third party's module is tried out
+    entry      one stream a session, numbered by `seq`
+    tombstone  the last record of a deleted session's entries. It is empty, and keeps any worker from appending
+    session    one record a session: its name. Taking this place is what makes a name unique
+    name       one stream for the store: every name, in order of creation. Its place there is a session's number
+    card       one record a session, at its number: its labels and campaign. One stream counts the cards
+    label      one stream a label or campaign, and one for all: the name of each such session, at its number
+    deleted    one stream for the store: what is kept of each deleted session
+    request    one record a request key: the `seq` of its entry
+    snapshot   one stream a session and build, numbered by `seq`
+    build      one stream a session: the build of each snapshot, so that a deletion finds them all
+    refusal    one stream a session
+    values     one stream a session, numbered by `seq`: what an erasable session keeps out of its lines
+    tree       one stream a session: hashes of its Merkle tree
+    wipe       one empty record for a write that only blanks others
+    probe      two records, with which a third party's module is tried out
 
-A record's topic is its kind, and may end in `#` and a random mark.
+A record's topic is its kind, and may end in `#` and a random mark. A blanked record keeps its position, has a topic
+of dashes, and reads as empty.
 """
 
 from hashlib import blake2b
-
-import msgspec
+from typing import NamedTuple
 
 ENTRY = "delvelog.entry"
+TOMBSTONE = "delvelog.tombstone"
 SESSION = "delvelog.session"
 NAME = "delvelog.name"
+CARD = "delvelog.card"
+LABEL = "delvelog.label"
+DELETED = "delvelog.deleted"
 REQUEST = "delvelog.request"
 SNAPSHOT = "delvelog.snapshot"
+BUILD = "delvelog.build"
 REFUSAL = "delvelog.refusal"
+VALUES = "delvelog.values"
+TREE = "delvelog.tree"
+WIPE = "delvelog.wipe"
 PROBE = "delvelog.probe"
 
+# The streams that lie beside a session's entries, and are blanked with them.
+SIDE_KINDS = (BUILD, REFUSAL, VALUES, TREE)
+# Release 1 did not note the builds of its snapshots. This is its own.
+RELEASE_1_BUILD = "7015e390775cda93"
+# The most that every module's integers hold.
+LAST_VERSION = 2**31 - 2
+# Where a line holds its hash.
+HASH = slice(9, 73)
 
-class Record(msgspec.Struct, frozen=True, gc=False):
-    """The fields of eventsourcing's `StoredEvent`, at a tenth of its cost to build."""
 
-    originator_id: str
-    originator_version: int
+class Record(NamedTuple):
+    """The fields of eventsourcing's `StoredEvent`, in the order of its columns."""
+
+    stream: str
+    version: int
     topic: str
     state: bytes
 
@@ -36,3 +61,11 @@ class Record(msgspec.Struct, frozen=True, gc=False):
 def stream_id(kind: str, key: str) -> str:
     """32 hex digits, since most modules want a UUID."""
     return blake2b(f"{kind}:{key}".encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+def encode_name(name: str) -> bytes:
+    return name.encode(errors="surrogatepass")
+
+
+def decode_name(state: bytes) -> str:
+    return state.decode(errors="surrogatepass")

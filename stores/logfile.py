@@ -3,7 +3,7 @@
 import os
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -63,11 +63,21 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
         raise StoreError(f"can't write {os.fspath(path)}: {error.strerror}") from None
 
 
+def sync_folder_of(path: FilePath) -> None:
+    """A file's new name outlives a crash only once its folder is synced. Windows and some file systems can't."""
+    with suppress(OSError):
+        folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
 def is_log_name(name: str) -> bool:
     return name.lower().endswith(".jsonl")
 
 
-def _is_replaceable(name: str) -> bool:
+def is_replaceable(name: str) -> bool:
     # A store in use is not opened, since closing it would drop this process's locks on it.
     if not os.path.isfile(name) or os.path.exists(os.path.realpath(name).removesuffix("-shm") + "-wal"):
         return False
@@ -78,7 +88,7 @@ def _is_replaceable(name: str) -> bool:
 
 def write_log(path: FilePath, pages: Iterable[Page]) -> None:
     # A slip of the hand must not put a log in place of a store or an adventure.
-    if os.path.exists(name := _text_of(path)) and not _is_replaceable(name):
+    if os.path.exists(name := _text_of(path)) and not is_replaceable(name):
         raise InputError(f"{name} exists, and an export replaces only a log")
     count, head = 0, b""
     with writing(path) as file:

@@ -1,64 +1,130 @@
 """A store that lasts as long as its engine."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Sequence
+from itertools import chain
+from operator import attrgetter
 from threading import Lock
-from typing import cast
 
-from eventsourcing.popo import POPOApplicationRecorder
+import msgspec
 
 from delvelog.domain.base.errors import ConflictError
-from delvelog.stores.layout import Record
-from delvelog.stores.records import TAKEN, Records
+from delvelog.stores import processes
+from delvelog.stores.layout import HASH, Record
+from delvelog.stores.records import TAKEN, Anchor, Place, Records, Row, Write
+
+
+class _Kept(msgspec.Struct, gc=False):
+    stream: str
+    version: int
+    topic: str
+    state: bytes
+
+
+_version = attrgetter("version")
 
 
 class MemoryRecords(Records):
-    """Goes to the recorder's own list and index, since its methods scan a whole stream to find the end."""
+    """The library's own recorder in memory scans a whole stream to find its end, and can't overwrite."""
 
     def __init__(self) -> None:
-        recorder = POPOApplicationRecorder()
-        super().__init__(recorder, "the memory store", release=lambda: None)
-        self._all = cast("list[Record]", recorder._stored_events)
-        self._index = recorder._stored_events_index
+        super().__init__("the memory store")
+        self._all: list[_Kept] = []  # in order of position
+        self._streams: dict[str, list[_Kept]] = {}  # in order of version
         self._lock = Lock()
+        processes.watch(self)
 
-    def insert(self, records: Iterable[Record]) -> None:
-        if self.closed:
-            raise self.closed_error()
-        stored = self._all
+    def write(self, write: Write) -> None:
+        self.check_open()
         with self._lock:
-            before = len(stored)
+            if write.anchor and not self._is_last(write.anchor) and not self._holds(write.anchor):
+                raise ConflictError(TAKEN)
+            before = len(self._all)
             try:
-                for record in records:
-                    versions = self._index[record.originator_id]
-                    if record.originator_version in versions:
-                        raise ConflictError(TAKEN)
-                    stored.append(record)
-                    versions[record.originator_version] = len(stored) - 1
+                for record in chain(write.records, write.bulk()) if write.bulk else write.records:
+                    self._add(_Kept(*record))
+                for counter, records in write.numbered.items():
+                    number = self._streams[counter][-1].version + 1 if self._streams.get(counter) else 0
+                    for record in records:
+                        self._add(_Kept(record.stream, number, record.topic, record.state))
             except BaseException:
-                for record in stored[before:]:
-                    self._index[record.originator_id].pop(record.originator_version, None)
-                del stored[before:]
+                while len(self._all) > before:
+                    kept = self._all.pop()
+                    self._streams[kept.stream].pop(self._span(kept.stream, kept.version, kept.version).start)
                 raise
+            for span in write.blank:
+                self._blank(span.stream, self._span(*span))
+            for stream, version in write.discard:
+                found = self._span(stream, version, version)
+                self._blank(stream, found)
+                del self._streams.get(stream, [])[found]
 
-    def select(self, stream: str, start: int, limit: int) -> list[bytes]:
-        if self.closed:
-            raise self.closed_error()
-        if start not in self._index.get(stream, ()):
-            return []
+    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+        self.check_open()
         with self._lock:
-            versions = self._index[stream]
-            return [self._all[versions[version]].state for version in range(start, min(start + limit, len(versions)))]
+            kept = self._streams.get(stream, [])
+            first = bisect_left(kept, start, key=_version)
+            return [(each.version, each.state) for each in kept[first : first + limit]]
 
-    def latest(self, stream: str, at: int | None = None) -> Record | None:
-        versions = self.call(self._index.get, stream) or {}
+    def since(self, anchor: Anchor, also: str | None) -> tuple[list[bytes], bytes | None] | None:
         with self._lock:
-            last = max((version for version in versions if at is None or version <= at), default=None)
-            return None if last is None else self._all[versions[last]]
+            if self._is_last(anchor) and also not in self._streams and not self.closed:
+                return [], None
+        return super().since(anchor, also)
 
-    def count(self, stream: str) -> int:
+    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
+        self.check_open()
         with self._lock:
-            return len(self.call(self._index.get, stream) or ())
+            return [self._latest(stream, version) for stream, version in places]
 
     def last_position(self) -> int:
+        self.check_open()
         with self._lock:  # never a position within a write that may yet be undone
-            return super().last_position()
+            return len(self._all)
+
+    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
+        self.check_open()
+        with self._lock:
+            page = enumerate(self._all[after : min(stop, after + limit)], after + 1)
+            return [(position, Record(each.stream, each.version, each.topic, each.state)) for position, each in page]
+
+    def before_fork(self) -> None:
+        self._lock.acquire()
+
+    def after_fork(self, in_child: bool) -> None:
+        super().after_fork(in_child)
+        self._lock.release()
+
+    def _release(self) -> None:
+        pass
+
+    def _add(self, new: _Kept) -> None:
+        kept = self._streams.setdefault(new.stream, [])
+        if not kept or kept[-1].version < new.version:
+            kept.append(new)
+        elif kept[self._span(new.stream, new.version, new.version)]:
+            raise ConflictError(TAKEN)
+        else:
+            insort(kept, new, key=_version)
+        self._all.append(new)
+
+    def _is_last(self, anchor: Anchor) -> bool:
+        """The usual case, which needs no search."""
+        kept = self._streams.get(anchor.stream)
+        return kept[-1].state[HASH] == anchor.hash and kept[-1].version == anchor.version if kept else False
+
+    def _holds(self, anchor: Anchor) -> bool:
+        return anchor.fits(self._latest(anchor.stream, anchor.version))
+
+    def _latest(self, stream: str, version: int) -> Row | None:
+        kept = self._streams.get(stream, [])
+        after = bisect_right(kept, version, key=_version)
+        return (kept[after - 1].version, kept[after - 1].state) if after else None
+
+    def _span(self, stream: str, first: int, last: int) -> slice:
+        kept = self._streams.get(stream, [])
+        return slice(bisect_left(kept, first, key=_version), bisect_right(kept, last, key=_version))
+
+    def _blank(self, stream: str, span: slice) -> None:
+        for kept in self._streams.get(stream, [])[span]:
+            kept.topic, kept.state = "-", b""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from delvelog.stores.records import Records
 
 LOCK_TIMEOUT = 8
+POOL_SIZE = 16
 
 
 def open_store(target: str | os.PathLike[str], settings: Mapping[str, str] | None = None) -> Store:
@@ -55,21 +56,21 @@ def _sqlite(path: str, settings: dict[str, str]) -> "Records":
 
 def _postgres(address: str, settings: dict[str, str]) -> "Records":
     try:
-        from delvelog.stores.postgres import PostgresRecords
+        from delvelog.stores.postgres import PostgresRecords, Settings
     except ImportError:
-        raise StoreError("PostgreSQL needs an extra: pip install 'delvelog[postgres]'") from None
+        raise StoreError("PostgreSQL needs an extra: pip install --upgrade 'delvelog[postgres]'") from None
 
-    ours = ("schema", "lock_timeout", "pool_size")
+    ours = ("schema", "lock_timeout", "pool_size", "synchronous_commit")
     _allow(settings, *ours)
     address, _, query = address.partition("?")
     settings = {key: value for key, value in _parameters(query).items() if key in ours} | settings
     for_libpq = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] not in ours)
-    return PostgresRecords(
-        f"postgresql://{address}?{for_libpq}",
-        settings.get("schema"),
+    chosen = Settings(
         _number(settings, "lock_timeout", LOCK_TIMEOUT),
-        math.ceil(_number(settings, "pool_size", 5)),
+        math.ceil(_number(settings, "pool_size", POOL_SIZE)),
+        settings.get("synchronous_commit"),
     )
+    return PostgresRecords(f"postgresql://{address}?{for_libpq}", settings.get("schema"), chosen)
 
 
 def _module(address: str, settings: dict[str, str]) -> "Records":

@@ -1,79 +1,141 @@
-"""The one adapter over an `eventsourcing` recorder: numbered streams of bytes, and errors that a person can act on."""
+"""What every kind of store provides: numbered streams of bytes, and errors that a person can act on."""
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from itertools import chain
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from threading import Condition
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
-from uuid import UUID
+from typing import NamedTuple, ParamSpec, TypeVar
 
-from eventsourcing.persistence import IntegrityError, StoredEvent
+import msgspec
 
-from delvelog.domain.base.errors import ConflictError, StoreError
-from delvelog.stores.layout import Record
-
-if TYPE_CHECKING:
-    from eventsourcing.persistence import ApplicationRecorder
+from delvelog.domain.base.errors import DamagedLogError, StoreError
+from delvelog.stores.layout import HASH, LAST_VERSION, Record
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+PAGE_SIZE = 1000
 TAKEN = "another writer got there first"
+UNKNOWN = "whether the write was stored is unknown"
+
+# A stream, and a version in it.
+Place = tuple[str, int]
+# A record's version and state.
+Row = tuple[int, bytes]
 
 
-class Records:
-    """Works with any recorder. The built-in stores override the calls that every command makes."""
+class UnavailableError(StoreError):
+    """A fault that passes, such as a restart or a lock. Followers wait for it to end."""
 
-    def __init__(
-        self, recorder: "ApplicationRecorder", label: str, release: Callable[[], None], secrets: Iterable[str] = ()
-    ) -> None:
-        self.recorder = recorder
+
+class DamagedFileError(DamagedLogError, StoreError):
+    """A part of the store's file can't be read. Other parts may be sound."""
+
+
+class Anchor(msgspec.Struct, frozen=True, gc=False):
+    """A record that must be in the store, not blanked, and with this hash if one is given."""
+
+    stream: str
+    version: int
+    hash: bytes | None = None
+
+    def fits(self, row: Row | None) -> bool:
+        return row is not None and row[0] == self.version and bool(row[1]) and self.hash in (None, row[1][HASH])
+
+
+class Span(NamedTuple):
+    stream: str
+    first: int = 0
+    last: int = LAST_VERSION
+
+
+class Write(msgspec.Struct, frozen=True, gc=False):
+    """One transaction."""
+
+    # New records, at least one.
+    records: list[Record]
+    anchor: Anchor | None = None
+    # More new records, too many to hold. It is called again if the write is tried again.
+    bulk: Callable[[], Iterable[Record]] | None = None
+    # By the stream that numbers them: new records whose version is to be that stream's next.
+    numbered: Mapping[str, Sequence[Record]] = {}
+    # Stored records that are blanked in place.
+    blank: Sequence[Span] = ()
+    # Stored records that are blanked and moved to a stream of a random id, which frees their places.
+    discard: Sequence[Place] = ()
+
+
+class Records(ABC):
+    # Whether stored records can be blanked.
+    can_overwrite = True
+    # Whether a record is committed before any that has a higher position.
+    commits_in_order = True
+
+    def __init__(self, label: str, secrets: Iterable[str] = ()) -> None:
         self.label = label
         self.closed = False
-        self._release = release
         self._secrets = tuple(secrets)
         self._calls = 0
         self._quiet = Condition()
 
-    def insert(self, records: Iterable[Record]) -> None:
-        """Stores all or none. Raises `ConflictError` if any of their places is taken."""
-        # A commit whose reply is lost looks like a failure, or collides with its own retry. A rival may have written
-        # the very same bytes, so only a mark of our own tells which write is in the store.
-        rest = iter(records)
-        first = next(rest)
-        mark = f"{first.topic}#{os.urandom(6).hex()}"
-        first = Record(first.originator_id, first.originator_version, mark, first.state)
-        try:
-            self.call(self._write, chain([first], rest))
-        except StoreError as error:
-            try:
-                found = self.latest(first.originator_id, first.originator_version)
-            except StoreError as unread:
-                cause = unread if isinstance(error, ConflictError) else error
-                raise StoreError(f"{cause}; whether the write was stored is unknown") from None
-            if found is None or found.topic != mark:
-                raise
+    @abstractmethod
+    def write(self, write: Write) -> None:
+        """Stores all or nothing. Raises `ConflictError` if a place is taken or the anchor does not fit."""
+
+    @abstractmethod
+    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+        """The first records with `version >= start`."""
+
+    @abstractmethod
+    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
+        """For each place, the last record at or before it. Only the first `size` bytes of its state are needed."""
+
+    @abstractmethod
+    def last_position(self) -> int: ...
+
+    @abstractmethod
+    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
+        """The records of every stream with `after < position <= stop`. Only entries need their states."""
+
+    @abstractmethod
+    def _release(self) -> None:
+        """Lets go of files and connections."""
 
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
-        after = start - 1 if start else None
-        return [event.state for event in self.call(self.recorder.select_events, UUID(stream), gt=after, limit=limit)]
+        return [state for _, state in self.scan(stream, start, limit)]
 
-    def latest(self, stream: str, at: int | None = None) -> Record | None:
-        found = self.call(self.recorder.select_events, UUID(stream), lte=at, desc=True, limit=1)
-        return _record(found[0]) if found else None
+    def since(self, anchor: Anchor, also: str | None) -> tuple[list[bytes], bytes | None] | None:
+        """A page of what follows an anchor, and the first record of another stream. None if the anchor does not fit."""
+        rows = self.scan(anchor.stream, anchor.version, PAGE_SIZE + 1)
+        if not rows or not anchor.fits(rows[0]):
+            return None
+        found = self.select(also, 0, 1) if also else None
+        return [state for _, state in rows[1:]], found[0] if found else None
+
+    def turn(self, stream: str) -> AbstractContextManager[object]:
+        """Keeps other writers off a stream until this thread's next write, in a store that has the means."""
+        return nullcontext()
+
+    def wait_for_writers(self) -> bool:
+        """Waits until every write that has taken a position is over. False if one outlasts the store's patience."""
+        return True
+
+    def last(self, stream: str, at: int = LAST_VERSION) -> Row | None:
+        return self.latest([(stream, at)])[0]
 
     def count(self, stream: str) -> int:
-        last = self.latest(stream)
-        return last.originator_version + 1 if last else 0
+        [last] = self.latest([(stream, LAST_VERSION)], 0)
+        return last[0] + 1 if last else 0
 
-    def last_position(self) -> int:
-        return self.call(self.recorder.max_notification_id) or 0
-
-    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
-        """The records of every stream with `after < position <= stop`, in the order of their commits."""
-        found = self.call(self.recorder.select_notifications, after + 1, limit, stop)
-        return [(notification.id, _record(notification)) for notification in found if notification.id <= stop]
+    def rows(self, stream: str, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+        """The records with `start <= version < stop` that are not blanked. Their versions may have gaps."""
+        stop = LAST_VERSION if stop is None else min(stop, LAST_VERSION)
+        while start < stop:
+            limit = min(PAGE_SIZE, stop - start)
+            page = self.scan(stream, start, limit)
+            yield from (row for row in page if row[1] and row[0] < stop)
+            start = page[-1][0] + 1 if len(page) == limit else stop
 
     def close(self) -> None:
         """Waits for the calls under way: a driver may crash if it is closed under one."""
@@ -88,15 +150,12 @@ class Records:
     def call(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Holds off `close`, and turns whatever a driver raises into a `StoreError`."""
         with self._quiet:
-            if self.closed:
-                raise self.closed_error()
+            self.check_open()
             self._calls += 1
         try:
             return function(*args, **kwargs)
         except StoreError:
             raise
-        except IntegrityError:
-            raise ConflictError(TAKEN) from None
         except Exception as error:
             raise self.explain(error) from None
         finally:
@@ -108,19 +167,19 @@ class Records:
     def explain(self, error: Exception) -> StoreError:
         return fault(self.label, error, self._secrets)
 
-    def closed_error(self) -> StoreError:
-        return StoreError(f"{self.label} is closed")
+    def check_open(self) -> None:
+        if self.closed:
+            raise StoreError(f"{self.label} is closed")
 
-    def _write(self, records: Iterable[Record]) -> None:
-        self.recorder.insert_events([stored_event(record) for record in records])
-
-
-def stored_event(record: Record) -> StoredEvent:
-    return StoredEvent(UUID(record.originator_id), record.originator_version, record.topic, record.state)
+    def after_fork(self, in_child: bool) -> None:
+        if in_child:  # the calls under way were those of the parent's threads
+            self._calls, self._quiet = 0, Condition()
 
 
-def _record(event: StoredEvent) -> Record:
-    return Record(str(event.originator_id).replace("-", ""), event.originator_version, event.topic, event.state)
+def marked(record: Record) -> Record:
+    """A commit whose reply is lost looks like a failure, or collides with its own retry. A rival may have written the
+    very same bytes, so only a mark of our own tells which write is in the store."""
+    return Record(record.stream, record.version, f"{record.topic}#{os.urandom(6).hex()}", record.state)
 
 
 def fault(label: str, error: Exception, secrets: Iterable[str] = ()) -> StoreError:

@@ -1,22 +1,31 @@
-"""A store in one SQLite file."""
+"""A store in one SQLite file, in the table of eventsourcing's recorder."""
 
+import logging
 import os
 import random
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 from typing import Any, ParamSpec, TypeVar
-
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
 
 from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores import processes
-from delvelog.stores.layout import Record
-from delvelog.stores.records import TAKEN, Records
+from delvelog.stores.layout import ENTRY, HASH, Record
+from delvelog.stores.records import (
+    PAGE_SIZE,
+    TAKEN,
+    Anchor,
+    DamagedFileError,
+    Place,
+    Records,
+    Row,
+    UnavailableError,
+    Write,
+)
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,52 +33,54 @@ T = TypeVar("T")
 APPLICATION_ID = int.from_bytes(b"delv")
 LAYOUT = 1
 
+# A write-ahead log longer than this is copied into the file. It is about SQLite's own default.
+LONGEST_WAL = 4 << 20
+# A writer that has had the file for this many seconds on end lets go of it for a moment.
+_LONGEST_RUN, _BREAK = 0.05, 0.0005
+
+_log = logging.getLogger("delvelog.stores")
 _jitter = random.SystemRandom().uniform  # the host may have seeded `random`
-_SELECT = (
-    "SELECT state FROM stored_events WHERE originator_id=? AND originator_version>=? "
-    "ORDER BY originator_version LIMIT ?"
-)
 
-
-class _Datastore(SQLiteDatastore):
-    """One connection in place of the recorder's pool, which costs more than a query and can't be shut for a fork."""
-
-    def __init__(self, path: Path) -> None:
-        self._file = os.path.realpath(path)  # absolute, so that SQLite never takes it for a URI
-        super().__init__(self._file)
-
-    @cached_property
-    def connection(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self._file, timeout=0, isolation_level=None, check_same_thread=False)
-        try:
-            connection.execute("PRAGMA synchronous=FULL")
-        except sqlite3.Error:
-            connection.close()
-            raise
-        return connection
-
-    @contextmanager
-    def transaction(self, *, commit: bool) -> Iterator[Any]:
-        """The recorder only reads through this, one statement at a time."""
-        with closing(self.connection.cursor()) as cursor:
-            cursor.row_factory = sqlite3.Row
-            yield cursor
-
-    def close(self) -> None:
-        if connection := vars(self).pop("connection", None):
-            connection.close()
+_SETTINGS = f"""
+    PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
+    PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};
+"""
+_STATE = "CASE WHEN topic < 'a' THEN x'' ELSE CAST(state AS BLOB) END"  # a blanked record holds zeros
+_HASH = f"substr({_STATE}, {HASH.start + 1}, {HASH.stop - HASH.start})"
+_FROM = "FROM stored_events WHERE originator_id=?1 AND originator_version>=?2 ORDER BY originator_version LIMIT ?3"
+_SELECT = f"SELECT {_STATE} {_FROM}"
+_SCAN = f"SELECT originator_version, {_STATE} {_FROM}"
+_SINCE = f"SELECT originator_version, CASE WHEN originator_version=?2 THEN {_HASH} ELSE {_STATE} END {_FROM}"
+_LATEST = f"""
+    SELECT originator_version, coalesce(substr({_STATE}, 1, ?3), {_STATE}) FROM stored_events
+    WHERE originator_id=?1 AND originator_version<=?2 ORDER BY originator_version DESC LIMIT 1"""
+_BETWEEN = f"""
+    SELECT rowid, originator_id, originator_version, topic, CASE WHEN topic GLOB '{ENTRY}*' THEN {_STATE} ELSE x'' END
+    FROM stored_events WHERE rowid>? AND rowid<=? ORDER BY rowid LIMIT ?"""
+_ANCHORED = f"""
+    SELECT 1 FROM stored_events WHERE originator_id=?1 AND originator_version=?2
+    AND topic>='a' AND (?3 IS NULL OR {_HASH}=?3)"""
+_INSERT = "INSERT INTO stored_events VALUES (?,?,?,?)"
+_NEXT = "SELECT coalesce(max(originator_version) + 1, 0) FROM stored_events WHERE originator_id=?"
+# A row that keeps its length is overwritten where it lies. A shorter one makes SQLite move its neighbours, and leave
+# copies of them that no later blanking reaches.
+_ZEROS = "topic=printf('%.*c', length(topic), '-'), state=zeroblob(length(CAST(state AS BLOB)))"
+_BLANK = f"UPDATE stored_events SET {_ZEROS} WHERE originator_id=? AND originator_version BETWEEN ? AND ?"
+_DISCARD = f"""
+    UPDATE stored_events SET {_ZEROS}, originator_id=lower(hex(randomblob(16)))
+    WHERE originator_id=? AND originator_version=?"""
 
 
 class SQLiteRecords(Records):
-    """Reads and writes streams in plain SQL: the recorder spends more on each row's UUID than on the row."""
-
-    recorder: SQLiteApplicationRecorder
+    """Reads and writes in plain SQL on one connection: the recorder spends more on each row's UUID than on the row."""
 
     def __init__(self, path: Path, lock_timeout: float) -> None:
+        super().__init__(f"the store {path}")
         self._path, self._lock_timeout = path, lock_timeout
-        self._datastore = _Datastore(path)
-        self._lock = Lock()
-        super().__init__(SQLiteApplicationRecorder(self._datastore), f"the store {path}", self._disconnect)
+        self._file = os.path.realpath(path)  # absolute, so that SQLite never takes it for a URI
+        self._connection: sqlite3.Connection | None = None
+        self._lock = RLock()
+        self._run_began = self._last_commit = 0.0
         processes.watch(self)
         try:
             self.call(self._prepare)
@@ -77,34 +88,72 @@ class SQLiteRecords(Records):
             self.close()
             raise
 
-    def insert(self, records: Iterable[Record]) -> None:
-        self.call(self._write, records)  # no reply can be lost, so it needs no mark
+    def write(self, write: Write) -> None:
+        self.call(self._write, write)
+        if write.blank or write.discard:
+            self.call(self._empty_wal)
 
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
-        return self.call(self._fetch, stream, start, limit)
+        return [state for (state,) in self.call(self._fetch, _SELECT, stream, start, limit)]
+
+    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+        return self.call(self._fetch, _SCAN, stream, start, limit)
+
+    def since(self, anchor: Anchor, also: str | None) -> tuple[list[bytes], bytes | None] | None:
+        rows = self.call(self._fetch, _SINCE, anchor.stream, anchor.version, PAGE_SIZE + 1)
+        if not rows or rows[0] != (anchor.version, anchor.hash):
+            return None
+        found = self.select(also, 0, 1) if also else None
+        return [state for _, state in rows[1:]], found[0] if found else None
+
+    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
+        return self.call(lambda: [self._open().execute(_LATEST, (*place, size)).fetchone() for place in places])
+
+    def last_position(self) -> int:
+        return self.call(self._fetch, "SELECT max(rowid) FROM stored_events")[0][0] or 0
+
+    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
+        return [(row[0], Record(*row[1:])) for row in self.call(self._fetch, _BETWEEN, after, stop, limit)]
+
+    @contextmanager
+    def turn(self, stream: str) -> Iterator[None]:
+        self.call(self._take_turn)
+        try:
+            yield
+        finally:
+            try:
+                if self._connection:
+                    self._connection.rollback()
+            finally:
+                self._lock.release()
 
     def call(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        # SQLite's own waiting backs off to a tenth of a second, so a busy writer starves the rest. Short, random
-        # waits are fair, and let this process's readers through meanwhile.
-        deadline = time.monotonic() + self._lock_timeout
+        # SQLite's own waiting backs off, so that a busy writer starves the rest. Here the longer a writer has waited
+        # the more often it tries, and this process's readers get through meanwhile.
+        began = None
         while True:
             with self._lock:
-                if self.closed:
-                    raise self.closed_error()
+                self.check_open()
                 try:
                     return function(*args, **kwargs)
-                except sqlite3.IntegrityError:
-                    raise ConflictError(TAKEN) from None
                 except sqlite3.Error as error:
                     if _code(error) != sqlite3.SQLITE_BUSY:
                         raise self.explain(error) from None
-            if time.monotonic() > deadline:
-                raise StoreError(f"{self.label} is locked by another program; waited {self._lock_timeout:g} seconds")
-            time.sleep(_jitter(0, 0.004))
+            began = began or time.monotonic()
+            waited = time.monotonic() - began
+            if waited > self._lock_timeout:
+                raise UnavailableError(
+                    f"{self.label} is locked by another program; waited {self._lock_timeout:g} seconds"
+                )
+            time.sleep(_jitter(0, max(2 * _BREAK, 0.008 - waited / 30)))
 
     def explain(self, error: Exception) -> StoreError:
         """SQLite's own words, such as "unable to open database file", seldom name the cause."""
         match _code(error):
+            case sqlite3.SQLITE_CONSTRAINT:
+                return ConflictError(TAKEN)
+            case sqlite3.SQLITE_CORRUPT:
+                return DamagedFileError(f"{self.label} is damaged: {error}")
             case sqlite3.SQLITE_CANTOPEN if os.path.isdir(self._path):
                 return StoreError(f"{self.label} is a folder, not a file")
             case sqlite3.SQLITE_CANTOPEN if not os.path.isdir(self._path.parent):
@@ -118,28 +167,91 @@ class SQLiteRecords(Records):
     def before_fork(self) -> None:
         # A child would believe that it held this connection's file locks, and could lose writes.
         self._lock.acquire()
-        self._datastore.close()
+        self._release()
 
     def after_fork(self, in_child: bool) -> None:
+        super().after_fork(in_child)
         self._lock.release()
 
-    def _fetch(self, stream: str, start: int, limit: int) -> list[bytes]:
-        return [row[0] for row in self._datastore.connection.execute(_SELECT, (stream, start, limit))]
+    def _release(self) -> None:
+        with self._lock:
+            connection, self._connection = self._connection, None
+            if connection:
+                connection.close()
 
-    def _write(self, records: Iterable[Record]) -> None:
-        rows = ((record.originator_id, record.originator_version, record.topic, record.state) for record in records)
-        with self._datastore.connection as connection:
-            connection.execute("BEGIN IMMEDIATE")  # in WAL mode, nothing after this can find the file busy
-            connection.executemany(self.recorder.insert_events_statement, rows)
+    def _open(self) -> sqlite3.Connection:
+        if not self._connection:
+            self._connection = self._connect(timeout=0)
+        return self._connection
+
+    def _connect(self, timeout: float) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._file, timeout, isolation_level=None, check_same_thread=False)
+        try:
+            connection.executescript(_SETTINGS)
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def _fetch(self, query: str, *parameters: object) -> list[Any]:
+        return self._open().execute(query, parameters).fetchall()
+
+    def _take_turn(self) -> None:
+        self._begin()
+        self._lock.acquire()
+
+    def _begin(self) -> sqlite3.Connection:
+        """In WAL mode, nothing after this can find the file busy."""
+        connection = self._open()
+        if not connection.in_transaction:
+            now = time.monotonic()
+            if now - self._last_commit > _BREAK:
+                self._run_began = now
+            elif now - self._run_began > _LONGEST_RUN:
+                time.sleep(_BREAK)
+                self._run_began = now
+            connection.execute("BEGIN IMMEDIATE")
+        return connection
+
+    def _write(self, write: Write) -> None:
+        with self._begin() as connection:
+            if (anchor := write.anchor) and not self._fetch(_ANCHORED, anchor.stream, anchor.version, anchor.hash):
+                raise ConflictError(TAKEN)
+            connection.executemany(_INSERT, chain(write.records, write.bulk()) if write.bulk else write.records)
+            for counter, records in write.numbered.items():
+                [(number,)] = self._fetch(_NEXT, counter)
+                connection.executemany(_INSERT, [record._replace(version=number) for record in records])
+            if write.blank or write.discard:
+                connection.executemany(_BLANK, write.blank)
+                connection.executemany(_DISCARD, write.discard)
+        with suppress(OSError, sqlite3.Error):  # the write is stored, and a later one will try again
+            if os.stat(f"{self._file}-wal").st_size > LONGEST_WAL:
+                self._checkpoint()
+        self._last_commit = time.monotonic()
+
+    def _checkpoint(self) -> None:
+        """Before SQLite 3.51.3, a checkpoint that races a commit can lose writes (its "WAL-reset bug"). So there are
+        no automatic checkpoints, and this one runs on a second connection while the first keeps all writers out."""
+        with closing(self._connect(timeout=0)) as other, self._open() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            other.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def _empty_wal(self) -> None:
+        """The write-ahead log still holds what was blanked. This kind of checkpoint keeps writers out by itself."""
+        with suppress(sqlite3.Error), closing(self._connect(self._lock_timeout)) as other:
+            if not other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                return
+        _log.warning("%s is in use, so blanked bytes stay in its files until its last connection closes", self.label)
 
     def _prepare(self) -> None:
-        connection = self._datastore.connection
+        connection = self._open()
         is_new = self._is_new(connection)
         connection.execute("PRAGMA journal_mode=WAL")
         if is_new:
-            with connection:
-                connection.execute("BEGIN IMMEDIATE")
-                for statement in self.recorder.create_table_statements:
+            from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore  # slow to import
+
+            with closing(SQLiteDatastore(self._file)) as unopened, self._begin():
+                for statement in SQLiteApplicationRecorder(unopened).create_table_statements:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA application_id={APPLICATION_ID}")
                 connection.execute(f"PRAGMA user_version={LAYOUT}")
@@ -153,10 +265,6 @@ class SQLiteRecords(Records):
         if owner and layout > LAYOUT:
             raise StoreError(f"{self.label} has layout {layout}, from a later release of delvelog; upgrade to open it")
         return not owner
-
-    def _disconnect(self) -> None:
-        with self._lock:
-            self._datastore.close()
 
 
 def _code(error: Exception) -> int:

@@ -15,6 +15,9 @@ class LogError(DelvelogError):
     def __init__(self, message: str, seq: int = 0) -> None:
         super().__init__(message)
         self.seq = seq
+        # Only for an entry of the feed. To go on past it, give its position as the next `after`.
+        self.session: str | None = None
+        self.position: int | None = None
 
 
 class DamagedLogError(LogError):

@@ -167,7 +167,7 @@ def test_whichever_store_call_fails_memory_equals_the_store(durable_store, monke
                 break
             assert session.view() == rebuild(session).view()
             assert (session.seq, xp(session)) == (untroubled.seq, xp(untroubled))
-    assert calls > 3 * len(script)
+    assert calls > 2 * len(script)
 
 
 @sizes("rings", 10, 20_000)

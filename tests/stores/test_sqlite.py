@@ -130,12 +130,13 @@ print(list(stream.read(0)), store.names())
 def test_an_import_killed_within_its_transaction_leaves_nothing(path):
     script = """
 from delvelog.stores.store import Stream
-records_of = Stream._records_of
-def then_die(self, pages):
-    yield from records_of(self, pages)
-    print("written", flush=True)
-    os.kill(os.getpid(), 9)
-Stream._records_of = then_die
+page_records = Stream.page_records
+def then_die(self, seq, *page):
+    yield from page_records(self, seq, *page)
+    if seq == 4000:
+        print("written", flush=True)
+        os.kill(os.getpid(), 9)
+Stream.page_records = then_die
 open_store(sys.argv[1]).create("long", [([b"x" * 1000] * 1000, {})] * 5)
 """
     assert run(script, path) == ["written"]

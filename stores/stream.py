@@ -1,0 +1,232 @@
+"""One session in a store, as lines of bytes. Nothing here knows what an entry says."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import NamedTuple
+
+from delvelog.domain.base.errors import ConflictError, SessionNotFoundError, StoreError
+from delvelog.stores.layout import (
+    BUILD,
+    ENTRY,
+    LAST_VERSION,
+    REFUSAL,
+    RELEASE_1_BUILD,
+    REQUEST,
+    SESSION,
+    SIDE_KINDS,
+    SNAPSHOT,
+    WIPE,
+    Record,
+    stream_id,
+)
+from delvelog.stores.records import PAGE_SIZE, Anchor, DamagedFileError, Place, Records, Row, Span, Write
+
+# Seconds for which a writer goes on taking turns after it last met a rival.
+_CONTENDED_FOR = 1.0
+_NO_TURN = nullcontext()
+
+
+class Side(NamedTuple):
+    """A record that lies beside a session's entries, in its stream of one of the `SIDE_KINDS`."""
+
+    kind: str
+    version: int
+    data: bytes
+
+
+class Wipe(NamedTuple):
+    """What a write destroys: side records by kind and version, and request keys, which are then free again."""
+
+    sides: Sequence[tuple[str, int]] = ()
+    requests: Sequence[str] = ()
+
+
+class News(NamedTuple):
+    # At most a page of them.
+    lines: list[bytes]
+    # The `seq` of the entry that has the request key that was asked about.
+    request: int | None
+
+
+_NO_NEWS = News([], None)
+
+
+class Stream:
+    """One session's entries, and what is kept beside them."""
+
+    def __init__(self, records: Records, name: str) -> None:
+        self.name = name
+        self.id = stream_id(ENTRY, name)
+        self.claim_id = stream_id(SESSION, self.id)
+        self._records = records
+        self._losses, self._contended_until = 0, 0.0
+
+    def turn(self) -> AbstractContextManager[object]:
+        """Around a writer's reading, deciding and appending. One that keeps losing races queues for the session."""
+        if self._contended_until and time.monotonic() < self._contended_until:
+            return self._records.turn(self.id)
+        return _NO_TURN
+
+    def append(
+        self,
+        seq: int,
+        lines: list[bytes],
+        request_key: str | None,
+        after: bytes | None = None,
+        beside: Sequence[Side] = (),
+        wipe: Wipe | None = None,
+    ) -> None:
+        """Stores all or nothing, from `seq` on. `after` is the hash of the entry before, as the writer knows it.
+
+        Raises `ConflictError` if a place or the key is taken, or if the entry before is missing or another.
+        """
+        batch = []
+        for version, line in enumerate(lines, seq):
+            batch.append(Record(self.id, version, ENTRY, line))
+        if request_key is not None:
+            batch.append(self._request(request_key, seq))
+        if beside:
+            batch += map(self._side, beside)
+        anchor = Anchor(self.id, seq - 1, after)
+        try:
+            self._records.write(self._wiping(batch, anchor, wipe) if wipe else Write(batch, anchor))
+        except ConflictError:
+            self._losses += 1
+            if self._losses > 1:
+                self._contended_until = time.monotonic() + _CONTENDED_FOR
+            raise
+        self._losses = 0
+
+    def since(self, seq: int, head: bytes, request_key: str | None = None) -> News | None:
+        """What follows an entry, in one round trip. None if the store no longer holds that entry with that hash."""
+        request = None if request_key is None else self._request_id(request_key)
+        if seq < 0:
+            return News(next(self.read(0), []), None if request_key is None else self.find_request(request_key))
+        found = self._records.since(Anchor(self.id, seq, head), request)
+        if found is None:
+            return None
+        lines, first = found
+        if not lines and not first:
+            return _NO_NEWS
+        if lines and self._contended_until and (now := time.monotonic()) < self._contended_until:
+            self._contended_until = now + _CONTENDED_FOR
+        return News(lines, int(first) if first else None)
+
+    def read(self, start: int, stop: int | None = None) -> Iterator[list[bytes]]:
+        """Pages of the lines with `start <= seq < stop`. No page is empty, and one may end within a batch."""
+        stop, size = LAST_VERSION if stop is None else min(stop, LAST_VERSION), PAGE_SIZE
+        while start < stop:
+            try:
+                lines = self._records.select(self.id, start, min(size, stop - start))
+            except DamagedFileError as damage:
+                if size == 1:
+                    raise DamagedFileError(f"entry {start} can't be read: {damage}", start) from None
+                size = 1  # to give every entry before the damage
+                continue
+            start = start + size if len(lines) == size else stop
+            if lines:
+                if not lines[0]:
+                    self.check_exists()
+                yield lines
+
+    def length(self) -> int:
+        return self._records.count(self.id)
+
+    def check_exists(self) -> None:
+        claim = self._records.select(self.claim_id, 0, 1)
+        if not claim or not claim[0]:
+            was_deleted = ": it was deleted" if claim else ""
+            raise SessionNotFoundError(f"{self._records.label} has no session named {self.name!r}{was_deleted}")
+
+    def find_request(self, key: str) -> int | None:
+        found = self._records.select(self._request_id(key), 0, 1)
+        return int(found[0]) if found else None
+
+    def read_beside(self, kind: str, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+        """The version and data of each side record with `start <= version < stop` that is not wiped."""
+        return self._records.rows(stream_id(kind, self.id), start, stop)
+
+    def latest_beside(self, kind: str) -> Row | None:
+        return self._records.last(stream_id(kind, self.id))
+
+    def add_beside(self, sides: Sequence[Side], wipe: Wipe | None = None) -> None:
+        """Stores and wipes side records with no entry. Raises `ConflictError` if a place is taken."""
+        # A write is known by its first record, so one that only wipes brings an empty one.
+        records = list(map(self._side, sides)) or [Record(os.urandom(16).hex(), 0, WIPE, b"")]
+        self._write_beside(self._wiping(records, Anchor(self.id, 0), wipe or Wipe()))
+
+    def save_snapshot(self, build: str, seq: int, data: bytes) -> None:
+        builds = stream_id(BUILD, self.id)
+        snapshot = Record(stream_id(SNAPSHOT, self.id + build), seq, SNAPSHOT, data)
+        noted = {builds: [Record(builds, 0, BUILD, build.encode())]}
+        with suppress(ConflictError):  # another worker saved the same state
+            self._write_beside(Write([snapshot], Anchor(self.id, 0), numbered=noted))
+
+    def load_snapshot(self, build: str, at: int | None) -> Row | None:
+        """The latest snapshot with `seq <= at`."""
+        at = LAST_VERSION if at is None else min(at, LAST_VERSION)
+        return self._records.last(stream_id(SNAPSHOT, self.id + build), at)
+
+    def record_refusal(self, data: bytes) -> None:
+        tried = None
+        while (number := self._records.count(stream_id(REFUSAL, self.id))) != tried:
+            with suppress(ConflictError):
+                return self.add_beside([Side(REFUSAL, number, data)])
+            tried = number
+        raise StoreError(f"the store refuses to keep a refusal of {self.name!r}, yet shows no rival")
+
+    def refusals(self) -> Iterator[bytes]:
+        self.check_exists()
+        return (data for _, data in self.read_beside(REFUSAL))
+
+    def page_records(
+        self, seq: int, lines: list[bytes], requests: dict[str, int], sides: Iterable[tuple[str, int, bytes]] = ()
+    ) -> Iterator[Record]:
+        """The records of a page of a new session."""
+        # Entries last: whoever follows the feed reads again what comes after the last entry.
+        for key, entry_seq in requests.items():
+            yield self._request(key, entry_seq)
+        for side in sides:
+            yield self._side(Side(*side))
+        for version, line in enumerate(lines, seq):
+            yield Record(self.id, version, ENTRY, line)
+
+    def spans(self, last_seq: int) -> list[Span]:
+        """All that the session has stored, apart from its request keys."""
+        builds = {RELEASE_1_BUILD, *(build.decode() for _, build in self.read_beside(BUILD))}
+        snapshots = [stream_id(SNAPSHOT, self.id + build) for build in builds]
+        sides = [stream_id(kind, self.id) for kind in SIDE_KINDS]
+        return [Span(self.id, 0, last_seq), *map(Span, [self.claim_id, *snapshots, *sides])]
+
+    def request_places(self, keys: Iterable[str]) -> list[Place]:
+        return [(self._request_id(key), 0) for key in keys]
+
+    def check_can_overwrite(self) -> None:
+        if not self._records.can_overwrite:
+            raise StoreError(f"{self._records.label} can't overwrite records, so it can neither delete nor erase")
+
+    def _wiping(self, records: list[Record], anchor: Anchor, wipe: Wipe) -> Write:
+        if wipe.sides or wipe.requests:
+            self.check_can_overwrite()
+        blank = [Span(stream_id(kind, self.id), version, version) for kind, version in wipe.sides]
+        # A request key's id is a hash of its actor, which can be guessed, so the id goes too.
+        return Write(records, anchor, blank=blank, discard=self.request_places(wipe.requests))
+
+    def _write_beside(self, write: Write) -> None:
+        """It is anchored to entry 0, so that nothing is stored beside a session that has just been deleted."""
+        try:
+            self._records.write(write)
+        except ConflictError:
+            self.check_exists()
+            raise
+
+    def _request_id(self, key: str) -> str:
+        return stream_id(REQUEST, self.id + key)
+
+    def _request(self, key: str, seq: int) -> Record:
+        return Record(self._request_id(key), 0, REQUEST, b"%d" % seq)
+
+    def _side(self, side: Side) -> Record:
+        return Record(stream_id(side.kind, self.id), side.version, side.kind, side.data)
