@@ -34,7 +34,7 @@ class CastSpell(PlayerCommand, tag="cast_spell"):
 
 
 class UseItem(PlayerCommand, tag="use_item"):
-    """Drink, read or activate a magic item. `spell_id` picks a scroll's spell, and `mode` one of several uses."""
+    """Drink, read or activate a magic item. A friend named as a potion's target drinks it. `mode` picks a use."""
 
     character_id: Id
     item_id: Id
@@ -55,6 +55,7 @@ REJECTIONS = {
     "items.curse.stuck": "{item} is cursed, and can't be given up.",
     "items.device.inert": "{item} has no power left.",
     "items.device.resting": "{item} can't be used again yet.",
+    "items.potion.cannot_drink": "{target} is past drinking anything.",
     "items.scroll.no_such_spell": "It does not hold {spell}.",
     "items.scroll.spent": "{item} holds no more spells.",
     "items.scroll.wrong_caster": "That class can't cast from {item}.",
@@ -69,6 +70,7 @@ REJECTIONS = {
     "magic.book.unknown_spell": "There is no spell {spell}.",
     "magic.book.wrong_list": "{spell} is not an arcane spell.",
     "magic.cast.anti_magic_shell": "{character} is cut off from magic.",
+    "magic.cast.caster_blind": "{character} is blind, and can't see the target.",
     "magic.cast.caster_incapacitated": "{character} is in no state to cast.",
     "magic.cast.caster_restrained": "{character} can't move to cast.",
     "magic.cast.not_memorized": "{spell} is not memorized in that form.",

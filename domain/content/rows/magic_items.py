@@ -41,6 +41,8 @@ class MagicItem(Terse, frozen=True):
     per_target: bool = False
     # How many spells it holds.
     spells: str | None = None
+    # What the engine leaves out of wearing or wielding it. The referee is told whenever it is equipped.
+    ruling: str | None = None
 
     @property
     def is_mechanised(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 from delvelog.domain.base.values import Terse
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.rows.traits import Trait
+from delvelog.domain.content.terms import Condition
 
 Occasion = Literal[
     "hit",  # one of its attacks hits
@@ -14,6 +15,7 @@ Occasion = Literal[
     "action",  # in place of its attacks
     "round",  # each round, besides its attacks
     "sight",  # once a battle, besides its attacks
+    "surprise",  # it surprises the party
 ]
 
 
@@ -35,6 +37,31 @@ class Special(Terse, frozen=True):
     gang: int = 1
 
 
+class AttackBonus(Terse, frozen=True):
+    """Added to a monster's attack roll, when all that it asks for holds."""
+
+    name: str
+    bonus: int
+    # The name of the attack, and of another that must have hit the same victim this round.
+    on: str | None = None
+    after: str | None = None
+    # Kinds of victim.
+    only: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+    # The trait of a light that must be shining.
+    under: Trait | None = None
+
+
+class MoraleBonus(Terse, frozen=True):
+    """A better morale score than the monster's own."""
+
+    name: str
+    score: int
+    # The least size of the group. The score is lost once fewer than half of them are left.
+    pack: int = 0
+    in_melee: bool = False
+
+
 class MonsterPowers(Terse, frozen=True):
     id: str = ""
     specials: tuple[Special, ...] = ()
@@ -46,5 +73,15 @@ class MonsterPowers(Terse, frozen=True):
     spells_percent: int = 100
     # The attacks that it throws or shoots, with their range in feet.
     missiles: dict[str, int] = {}
-    # Powers that the engine leaves to the referee, who is told of them when a battle starts.
+    # An author's own powers, which the referee is told of. The catalog's monsters have notes instead.
     unsettled: tuple[str, ...] = ()
+    # The kinds that it attacks on sight, with no reaction roll. "anyone" stands for all.
+    hates: tuple[str, ...] = ()
+    attack_bonuses: tuple[AttackBonus, ...] = ()
+    morale_bonus: MoraleBonus | None = None
+    # The attacks that it prefers, with the percentage of rounds in which it makes them.
+    favours: dict[str, int] = {}
+    # Further traits that come with a condition, when a power lays it on this monster.
+    suffers: dict[Condition, dict[Trait, int]] = {}
+    # The chance in six that it is surprised.
+    surprised_on: int = 2

@@ -17,7 +17,7 @@ PowerKind = Literal[
     "dispel",
     "uncurse",
     "revive",
-    "summon",  # the monster in `names`, to fight for the party
+    "summon",  # the monster in `names`, to fight for the party; `lasting` is what binds it, if that lasts
     "corrode",  # destroys arms or armour
     "transform",  # into the monster that the last target names
     "sense",  # finds the things in `names`
@@ -61,6 +61,8 @@ class Lasting(Terse, frozen=True):
     stacks: bool = False
     # Dispel magic does not end it.
     abiding: bool = False
+    # The `shake_off` save comes daily, weekly or monthly by the bearer's Intelligence, in place of `every`.
+    by_intelligence: bool = False
 
     @property
     def summary(self) -> str:
@@ -117,6 +119,10 @@ class Power(Terse, frozen=True):
     on_save: "Power | None" = None
     # Done instead to one whom it cannot touch, or when the `percent` roll fails.
     otherwise: "Power | None" = None
+    # It does nothing for one who is already in melee.
+    before_melee: bool = False
+    # What the engine leaves out of it. The referee is told at each use.
+    ruling: str | None = None
 
     @property
     def summary(self) -> str:
@@ -135,6 +141,7 @@ class Power(Terse, frozen=True):
             f"{self.count} creatures" if self.count else None,
             f"{self.budget} Hit Dice" if self.budget else None,
             f"{' or '.join(self.only)} only" if self.only else None,
+            "not in melee" if self.before_melee else None,
             f"{self.span} feet across" if self.span else None,
             f"range {self.range} feet" if self.range else None,
             " ".join(save) if self.save else None,

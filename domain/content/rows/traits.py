@@ -15,8 +15,10 @@ Trait = Literal[
     "double_damage",  # doubles all of its damage
     "double_melee",  # doubles its damage in melee
     "first_attack",  # added to a monster's first attack roll
+    "first_initiative",  # added to a monster's initiative until it has attacked
     "haste",  # doubles its attacks and its movement
     "initiative",  # added to a monster's initiative
+    "second_initiative",  # added to a monster's initiative in the round after its first attack
     "striking",  # adds 1d6 to its damage, which counts as magic
     "thac0",  # sets its THAC0, if that is better
     "unerring",  # it hits without a roll
@@ -72,6 +74,7 @@ Trait = Literal[
     "speed",  # sets its movement rate, if that is faster
     # Light and sight
     "blackness",  # darkness in which infravision fails too
+    "continual",  # its light is a continual light, which dazzles some monsters
     "darkness",  # no light shines around it
     "daylight",  # its light draws wandering monsters
     "flame",  # it bears a fire, from which others can be lit
@@ -90,10 +93,13 @@ Trait = Literal[
     "awed",  # the effect ends when an `awesome` monster attacks
     "awesome",  # its attack ends every `awed` effect
     "burns",  # hit points lost to fire or acid, which don't regenerate
+    "clings",  # the hit points of a maker that clings on; fire is shared between the two, and burns it off
     "dies_on_hit",  # it dies once it has hit
     "heads",  # it loses an attack for each loss of this many hit points
+    "hidden_rounds",  # the first rounds of a battle, in which it stays invisible even if it attacks
     "innate",  # the effect is the monster's own nature
     "latched",  # its maker clings on, and does nothing else
+    "loyal",  # charmed or summoned, it follows the party when the encounter is over
     "mauled",  # the hit points that a mauling monster has taken from it
     "regenerates",  # the hit points that it regains each round
     "regeneration_delay",  # the rounds after a first wound before it regenerates

@@ -6,6 +6,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.rows.monster_powers import Special
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.rules.core.creatures import half_dice, is_able, is_flesh, powers_of
+from delvelog.domain.rules.core.effects import attach, end
 from delvelog.domain.rules.core.magic_items import magic_carried, template
 from delvelog.domain.rules.core.sides import MELEE_FEET, can_see, front_rank, groups_left, standing
 from delvelog.domain.rules.monsters.magic import is_martial
@@ -31,6 +32,11 @@ def show_powers(play: Play) -> None:
         for monster in {each.template_id: each for each in monsters}.values():
             for power in () if state.fight.round else powers_of(state, monster).unsettled:
                 play.emit(ev.RulingNeededEvent("monster", monster.template_id, monster.id, power))
+        for monster in monsters:
+            for effect in monster.effects:
+                if effect.condition == "invisible" and "hidden_rounds" in effect.traits and not effect.ends_at:
+                    attach(play, monster, effect, effect.traits["hidden_rounds"])
+                    end(play, monster, effect)
         for monster in monsters[:1]:
             _besides(play, monster, group, "sight")
 
@@ -131,6 +137,6 @@ def _uses_item(play: Play, npc: Member, group: Group) -> bool:
             use = Use(npc, power, npc.level, "item", item.id)
             mixes = item.category == "potion" and any("potion" in effect.traits for effect in npc.effects)
             if not mixes and (aims := list(_aims(state, use, group))):
-                activate(play, use, play.pick("tactics", aims), item_id)
+                activate(play, use, play.pick("tactics", aims), npc, item_id)
                 return True
     return False

@@ -64,15 +64,18 @@ def release(play: Play, bearer: Member | Foe, chosen: Callable[[Effect], object]
 def show_oneself(play: Play, bearer: Member | Foe) -> None:
     """End what lasts only until its bearer attacks or casts."""
     for effect in bearer.effects:
-        if effect.condition == "invisible" or "until_attack" in effect.traits:
+        if "until_attack" in effect.traits or (
+            effect.condition == "invisible" and "hidden_rounds" not in effect.traits
+        ):
             end(play, bearer, effect)
 
 
 def unbind(play: Play, maker: str | None = None) -> None:
-    """End the effects that are bound to one maker, or to any."""
+    """End the effects that are bound to one maker, or to any. A maker that clings on lets go only if it is slain."""
     for bearer in (*play.state.party.values(), *(play.state.foes.values() if maker else ())):
         if bearer.effects:
             release(play, bearer, lambda effect: effect.bound and maker in (None, effect.maker))
+            release(play, bearer, lambda effect: "clings" in effect.traits and effect.maker == maker)
 
 
 def effect_from(lasting: Lasting) -> Effect:

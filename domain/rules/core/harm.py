@@ -1,5 +1,7 @@
 """Saves, wounds, healing and death."""
 
+from msgspec.structs import replace
+
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.traits import SAVE_TRAITS
 from delvelog.domain.content.sheets import Effect
@@ -51,6 +53,33 @@ def hurt(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] = 
 
 
 def wound(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] = (), by: str | None = None) -> None:
+    """Deal damage whatever the target's defences. Fire is shared between a clinging slime and its victim."""
+    clinging = _clinging(play.state, target) if "fire" in keys else None
+    if not clinging:
+        _wound(play, target, amount, keys, by)
+        return
+    victim, effect = clinging
+    half, rest = amount // 2, amount - amount // 2
+    if (left := effect.traits["clings"] - rest) > 0:
+        rounds = effect.ends_at and effect.ends_at - play.state.clock
+        attach(play, victim, replace(effect, traits=effect.traits | {"clings": left}), rounds)
+    end(play, victim, effect)
+    if (slime := play.state.foes.get(effect.maker or "")) and slime.current_hp:
+        _wound(play, slime, rest, keys, by)
+    if half:
+        _wound(play, victim, half, keys, by)
+
+
+def _clinging(state: State, target: Member | Foe) -> tuple[Member | Foe, Effect] | None:
+    """The victim and the effect, if the target is one that clings or one that is clung to."""
+    for bearer in (target, *state.party.values(), *state.foes.values()):
+        for effect in bearer.effects:
+            if "clings" in effect.traits and target.id in (bearer.id, effect.maker):
+                return bearer, effect
+    return None
+
+
+def _wound(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...], by: str | None) -> None:
     play.emit(ev.DamageDealtEvent(target.id, by, amount, keys))
     burnt = "fire" in keys or "acid" in keys
     if amount >= target.current_hp:

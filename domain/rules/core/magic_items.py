@@ -88,15 +88,28 @@ def update_worn_effects(play: Play, wearer: Member) -> None:
         dormant = item.category == "armour" and not enchantment.identified and wearer.id in state.party
         if item.worn and enchantment.charges != 0 and not dormant:
             active.append((item_id, item.worn))
-    release(play, wearer, lambda effect: effect.item_id and effect.item_id not in dict(active))
+    release(play, wearer, lambda effect: effect.item_id and not effect.maker and effect.item_id not in dict(active))
     for item_id, worn in active:
-        if not any(effect.item_id == item_id for effect in wearer.effects):
+        if not any(effect.item_id == item_id and not effect.maker for effect in wearer.effects):
             attach(play, wearer, replace(effect_from(worn), item_id=item_id))
 
 
 def update_partys_worn_effects(play: Play) -> None:
-    for member in play.state.party.values():
+    """After a command that may have changed what anyone wears."""
+    state = play.state
+    for member in state.party.values():
         update_worn_effects(play, member)
+    for bearer in (*state.party.values(), *state.foes.values()):
+        release(play, bearer, lambda effect: _has_lost_its_ring(state, effect))
+    for event in [each for each in play.events if isinstance(each, ev.ItemEquippedEvent)]:
+        if event.item_id in state.enchantments and (item := template(state, event.item_id)).ruling:
+            play.emit(ev.RulingNeededEvent("item", item.id, event.character_id, item.ruling))
+
+
+def _has_lost_its_ring(state: State, effect: Effect) -> bool:
+    """What a ring was used for lasts only while that user wears it."""
+    maker = state.party.get(effect.maker or "")
+    return bool(effect.item_id and maker and effect.item_id not in magic_worn(state, maker))
 
 
 def arm_for_battle(play: Play) -> None:

@@ -4,8 +4,9 @@ from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.core.creatures import kinds, trait
+from delvelog.domain.rules.core.creatures import kinds, powers_of, trait
 from delvelog.domain.rules.core.effects import attach, end, show_oneself
+from delvelog.domain.rules.core.light import shines
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 
@@ -25,6 +26,9 @@ def is_warded_from(state: State, warded: Member | Foe, attacker: Member | Foe) -
 def reveal_attacker(play: Play, attacker: Member | Foe, defender: Member | Foe, *, melee: bool) -> None:
     """An attack shows the attacker. In melee with what a ward bars, it breaks that bar for all who share it."""
     state = play.state
+    for effect in attacker.effects:
+        if "until_attack" in effect.traits and (edge := effect.traits.get("second_initiative")):
+            attach(play, attacker, Effect("quick", traits={"initiative": edge}), 2)
     show_oneself(play, attacker)
     for ward in [each for each in attacker.effects if melee and each.maker and _bars(state, each, defender)]:
         left = {name: value for name, value in ward.traits.items() if not name.startswith("bars_")}
@@ -52,6 +56,29 @@ def guard(attacker: Member | Foe, defender: Member | Foe, *, melee: bool) -> int
     if attacker.alignment != defender.alignment and trait(defender, "ward"):
         penalty += 1
     return penalty if trait(attacker, "see_invisible") else penalty + trait(defender, "unseen")
+
+
+def attack_bonus(play: Play, monster: Foe, victim: Member | Foe, attack_name: str) -> int:
+    """What the monster's page adds to this attack roll."""
+    state, total = play.state, 0
+    for each in powers_of(state, monster).attack_bonuses:
+        if each.on not in (None, attack_name) or (each.under and not shines(state, each.under)):
+            continue
+        its = kinds(state, victim)
+        fits = its.isdisjoint(each.never) and not (each.only and its.isdisjoint(each.only))
+        if fits and (not each.after or hits_this_round(play, monster, victim, each.after)):
+            total += each.bonus
+    return total
+
+
+def hits_this_round(play: Play, monster: Foe, victim: Member | Foe, attack_name: str) -> int:
+    hits = 0
+    for event in reversed(play.events):
+        if isinstance(event, ev.BattleRoundEvent):
+            break
+        if isinstance(event, ev.AttackHitEvent | ev.AutoHitEvent):
+            hits += (event.attacker_id, event.defender_id, event.attack_name) == (monster.id, victim.id, attack_name)
+    return hits
 
 
 def modified_damage(

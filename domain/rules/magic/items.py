@@ -4,7 +4,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.rules.combat.encounter import close_round, provoke
 from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import able_member, is_able, named_member
-from delvelog.domain.rules.core.magic_items import identify, magic_carried
+from delvelog.domain.rules.core.magic_items import identify, magic_carried, template
 from delvelog.domain.rules.core.names import item_name
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.aiming import read_targets
@@ -29,7 +29,7 @@ def identify_item_options(state: State, member: Member) -> Options:
         yield Option(f"identify {item_name(state, item_id)}", cmd.IdentifyItem(member.id, item_id))
 
 
-@rules.on(cmd.UseItem, ["exploring", "encounter"])
+@rules.on(cmd.UseItem, ["town", "exploring", "encounter"])
 def use_item(state: State, command: cmd.UseItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
     require(item_id in magic_carried(state, member), "exploration.item.not_carried", item=item_id)
@@ -37,7 +37,10 @@ def use_item(state: State, command: cmd.UseItem) -> Rule:
     if target := command.target_id:
         known = target in state.party or target in state.foes or (state.encounter and target in state.fight.groups)
         require(known, "items.use.unknown_target", target=target)
-    aim = read_targets(state, command.targets or ([target] if target else []))
+    targets = command.targets or ((target,) if target else ())
+    if target in state.party and target not in targets and template(state, item_id).category == "potion":
+        targets = (str(target), *targets)
+    aim = read_targets(state, targets)
     use, perform = check_use(state, member, item_id, aim, command.spell_id, command.mode)
     play = yield
     perform(play)

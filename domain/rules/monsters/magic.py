@@ -33,6 +33,15 @@ def give_innate_effects(play: Play, monster: Foe) -> None:
     traits = powers_of(play.state, monster).traits
     if first := traits.get("first_attack"):
         attach(play, monster, Effect("poised", traits={"attack": first, "until_attack": 1}))
+    if first := traits.get("first_initiative"):
+        second = traits.get("second_initiative", 0)
+        attach(
+            play,
+            monster,
+            Effect("poised", traits={"initiative": first, "second_initiative": second, "until_attack": 1}),
+        )
+    if rounds := traits.get("hidden_rounds"):
+        attach(play, monster, Effect("hidden", "invisible", {"hidden_rounds": rounds}))
     if traits:
         heals = traits.get("regenerates", 0)
         attach(play, monster, Effect("nature", traits=traits | {"innate": 1}, every=int(heals > 0), heals=heals))

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.core.creatures import is_flesh
 from delvelog.domain.rules.core.effects import attach, release
 from delvelog.domain.rules.core.magic_items import spend_charge, template, try_out
 from delvelog.domain.rules.play import Play
@@ -17,14 +18,17 @@ POTION_SICKNESS = Effect("potion_sickness", "stunned")
 _TELLINGS = {"potion": ev.PotionDrunkEvent, "scroll": ev.ScrollReadEvent}
 
 
-def activate(play: Play, use: Use, aim: Aim, item_id: str) -> None:
+def activate(play: Play, use: Use, aim: Aim, owner: Member, item_id: str) -> None:
+    """The user is the item's owner, or a friend who is given its potion to drink."""
     state, user, lasting = play.state, use.user, use.power.lasting
-    assert isinstance(user, Member)
+    if not is_flesh(user):
+        play.emit(ev.NoEffectEvent(owner.id))  # the friend fell earlier in the round
+        return
     item = template(state, item_id)
-    try_out(play, user, item_id)
+    try_out(play, owner, item_id)
     play.emit(_TELLINGS.get(item.category, ev.DeviceActivatedEvent)(user.id, item_id))
     if item.category in _TELLINGS:
-        play.emit(ev.ItemConsumedEvent(user.id, item_id))
+        play.emit(ev.ItemConsumedEvent(owner.id, item_id))
     spend_charge(play, item_id)
     if item.per_target:
         if any(effect.kind == item.id for each in aim.creatures for effect in each.effects):

@@ -74,6 +74,9 @@ def check_aim(state: State, use: Use, aim: Aim) -> None:
             expected=least,
             supplied=supplied,
         )
+    if use.source == "spell" and use.range_feet and has(use.user, "blind"):
+        at_others = aim.group or any(each is not use.user for each in aim.creatures)
+        require(not at_others, "magic.cast.caster_blind", character=use.user.id)
     if power.reach == "self" or not state.encounter:
         return
     for creature in aim.creatures:

@@ -39,8 +39,13 @@ def item_choices(state: State, member: Member) -> Iterator[Choice]:
         if not enchantment.identified:
             yield Choice(f"try {name}", item_id=item_id)
             continue
-        for words, mode, targets in _ways(state, template(state, item_id).uses, 1):
+        item = template(state, item_id)
+        for words, mode, targets in _ways(state, item.uses, 1):
             yield Choice(f"use {name}{words}", mode, targets, item_id=item_id)
+        if item.category == "potion" and not any(power.hostile for power in item.uses.values()):
+            for friend in state.living:
+                if friend is not member:
+                    yield Choice(f"have {friend.name} drink {name}", targets=(friend.id,), item_id=item_id)
         for spell in map(state.catalog.spells.__getitem__, dict.fromkeys(enchantment.spells)):
             for words, mode, targets in _ways(state, spell.modes, state.catalog.least_caster_level(spell)):
                 yield Choice(f"cast {spell.name}{words} from {name}", mode, targets, spell.id, item_id=item_id)

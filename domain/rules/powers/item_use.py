@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
-from delvelog.domain.rules.core.creatures import class_of
+from delvelog.domain.rules.core.creatures import class_of, has, is_flesh
 from delvelog.domain.rules.core.light import require_light
 from delvelog.domain.rules.core.magic_items import magic_worn, may_use, template, try_out
 from delvelog.domain.rules.core.sides import groups_left
@@ -14,8 +14,9 @@ from delvelog.domain.rules.play import Play, refusal, require
 from delvelog.domain.rules.powers.activation import activate
 from delvelog.domain.rules.powers.aiming import Aim, check_aim
 from delvelog.domain.rules.powers.casting import Casting, cast, why_no_casting
+from delvelog.domain.rules.powers.on_creatures import would_help
 from delvelog.domain.rules.powers.use import Use, ask_referee
-from delvelog.domain.state import Member, State
+from delvelog.domain.state import TOWN, Foe, Member, State
 
 # The level at which wands and staves work.
 DEVICE_LEVEL = 6
@@ -30,15 +31,23 @@ def check_use(
         at_hand and (item.spells or (item.uses and may_use(state, member, item))), "items.use.not_usable", item=item_id
     )
     if item.category == "scroll":
-        require_light(state)
+        if state.level != TOWN:
+            require_light(state)
         if code := why_no_casting(state, member):
             raise refusal(code, character=member.id)
     if item.spells:
         return _check_stored_spell(state, member, item_id, aim, spell_id, mode, reverse)
     require(enchantment.charges != 0, "items.device.inert", item=item_id)
     require(enchantment.ready_at <= state.clock, "items.device.resting", item=item_id)
-    mode = _mode(list(item.uses), mode, enchantment.identified)
-    use = Use(member, item.uses[mode], DEVICE_LEVEL, "item", item.id)
+    user: Member | Foe = member
+    if item.category == "potion" and aim.creatures and _is_friend(state, aim.creatures[0]):
+        user, aim = aim.creatures[0], replace(aim, creatures=aim.creatures[1:])
+        require(is_flesh(user), "items.potion.cannot_drink", target=user.id)
+    ring_id = item_id if item.category == "ring" else None
+    uses = {name: Use(user, power, DEVICE_LEVEL, "item", item.id, ring_id=ring_id) for name, power in item.uses.items()}
+    if mode is None and item.category == "potion":
+        mode = next((name for name, each in uses.items() if would_help(state, each, user)), None)
+    use = uses[_mode(list(uses), mode, enchantment.identified)]
     if enchantment.identified and use.power.reach != "self" and item.category != "potion":
         needs_one = use.power.reach in ("one", "many") or use.power.hostile
         require(not needs_one or aim.creatures or aim.group, "items.use.target_required", item=item_id)
@@ -46,7 +55,11 @@ def check_use(
             use.range_feet or not use.power.hostile or state.mode == "battle", "items.use.battle_only", item=item_id
         )
     aim = _settle_aim(state, use, aim, enchantment.identified and item.category != "potion")
-    return use, partial(activate, use=use, aim=aim, item_id=item_id)
+    return use, partial(activate, use=use, aim=aim, owner=member, item_id=item_id)
+
+
+def _is_friend(state: State, creature: Member | Foe) -> bool:
+    return creature.id in state.party or has(creature, "charmed")
 
 
 def _mode(modes: Sequence[str], wanted: str | None, known: bool) -> str:

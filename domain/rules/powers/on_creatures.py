@@ -9,7 +9,7 @@ from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.traits import RESISTANCES, SAVE_TRAITS, Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import DAY, MAX_PARTY
-from delvelog.domain.rules.core.creatures import class_of, defences, half_dice, rank_of, score, trait
+from delvelog.domain.rules.core.creatures import class_of, defences, half_dice, powers_of, rank_of, score, tags, trait
 from delvelog.domain.rules.core.effects import attach, end, release
 from delvelog.domain.rules.core.harm import heal, hurt, kill, revive, saves
 from delvelog.domain.rules.core.magic_items import spend_charge, stuck, update_worn_effects
@@ -18,7 +18,7 @@ from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.destruction import corrode, destroy_gear
 from delvelog.domain.rules.powers.energy_drain import drain
 from delvelog.domain.rules.powers.use import Use, ask_referee, is_subject, roll_effect
-from delvelog.domain.state import Foe, Member
+from delvelog.domain.state import Foe, Member, State
 
 # Deaths that leave nobody to raise.
 PAST_RAISING = frozenset({"disintegration", "energy_drain", "strength_drain", "green_slime", "lycanthropy", "lost"})
@@ -113,7 +113,14 @@ def _lay(play: Play, use: Use, target: Member | Foe) -> None:
     if lasting.fatal and any(each.kind == lasting.kind for each in target.effects):
         return  # a second dose does not put death off
     effect, rounds = roll_effect(play, use, lasting)
-    older = [] if lasting.stacks else [each for each in target.effects if each.kind == effect.kind and not each.item_id]
+    same = [each for each in target.effects if (each.kind, each.item_id) == (effect.kind, effect.item_id)]
+    older = [] if lasting.stacks else same
+    if lasting.by_intelligence:
+        effect = replace(effect, every=_days_between_saves(play.state, target) * DAY)
+    if "clings" in effect.traits:
+        effect = replace(effect, traits=effect.traits | {"clings": use.user.current_hp})
+    if effect.condition and isinstance(target, Foe):
+        effect = replace(effect, traits=effect.traits | powers_of(play.state, target).suffers.get(effect.condition, {}))
     if "heroism" in effect.traits and isinstance(target, Member):
         effect = replace(effect, traits=effect.traits | _heroism(play, target))
     if "once_a_week" in effect.traits:
@@ -128,6 +135,15 @@ def _lay(play: Play, use: Use, target: Member | Foe) -> None:
         kill(play, target, effect.kind)
 
 
+def _days_between_saves(state: State, charmed: Member | Foe) -> int:
+    """A monster has no score: an intelligent one counts as average, and any other as dull."""
+    if isinstance(charmed, Foe):
+        return 7 if "intelligent" in tags(state, charmed) else 30
+    if charmed.scores["int"] >= 13:
+        return 1
+    return 7 if charmed.scores["int"] >= 9 else 30
+
+
 def _heroism(play: Play, hero: Member) -> dict[Trait, int]:
     """What one to three more levels would add."""
     kind, now = class_of(play.state, hero), rank_of(play.state, hero)
@@ -139,8 +155,11 @@ def _heroism(play: Play, hero: Member) -> dict[Trait, int]:
 
 
 def _cure(play: Play, use: Use, target: Member | Foe) -> None:
-    names = use.power.names
-    release(play, target, lambda effect: not effect.item_id and (effect.condition in names or effect.kind in names))
+    release(play, target, lambda effect: _cures(use, effect))
+
+
+def _cures(use: Use, effect: Effect) -> bool:
+    return not effect.item_id and (effect.condition in use.power.names or effect.kind in use.power.names)
 
 
 def dispels(play: Play, use: Use, effect: Effect) -> bool:
@@ -163,13 +182,34 @@ def _uncurse(play: Play, use: Use, target: Member | Foe) -> None:
 
 
 def _revive(play: Play, use: Use, target: Member | Foe) -> None:
-    state, power = play.state, use.power
+    if _can_revive(play.state, use, target):
+        revive(play, target)
+        _lay(play, use, target)
+
+
+def _can_revive(state: State, use: Use, target: Member | Foe) -> bool:
+    power = use.power
     dead_for = 0 if target.died_at is None else state.clock - target.died_at
     in_time = dead_for <= power.within if power.within else dead_for // DAY <= 4 * (use.level - 7)
     raisable = target.died_of in power.names if power.names else target.died_of not in PAST_RAISING
-    if in_time and raisable and len(state.living) < MAX_PARTY:
-        revive(play, target)
-        _lay(play, use, target)
+    return in_time and raisable and len(state.living) < MAX_PARTY
+
+
+def would_help(state: State, use: Use, target: Member | Foe) -> bool:
+    """False for a remedy that would find nothing to mend."""
+    power = use.power
+    if not is_subject(state, power, target):
+        return power.otherwise is not None and would_help(state, use.of(power.otherwise), target)
+    match power.does:
+        case "heal":
+            return target.current_hp < target.max_hp and not trait(target, "no_cures")
+        case "cure":
+            return any(_cures(use, effect) for effect in target.effects)
+        case "uncurse":
+            return trait(target, "curse") > 0 or (isinstance(target, Member) and bool(stuck(state, target)))
+        case "revive":
+            return _can_revive(state, use, target)
+    return True
 
 
 def _transform(play: Play, use: Use, target: Member | Foe) -> None:

@@ -9,6 +9,7 @@ from delvelog.domain.rules.core.creatures import half_dice, powers_of, trait
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.harm import kill
 from delvelog.domain.rules.core.magic_items import spend_charge, template
+from delvelog.domain.rules.core.wards import hits_this_round
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect
 from delvelog.domain.rules.powers.use import Use, is_subject
@@ -32,7 +33,7 @@ def apply_hit_powers(
             continue
         if (
             (special.when == "hit" and _is_solid(special, hit))
-            or (special.when == "hug" and _hits_this_round(play, monster, victim, attack) == 2)
+            or (special.when == "hug" and hits_this_round(play, monster, victim, attack.name) == 2)
             or (special.when == "maul" and attack.name != "weapon" and _is_mauled(play, victim, damage))
         ):
             affect(play, use_of(state, monster, special), victim)
@@ -47,16 +48,6 @@ def _is_solid(special: Special, hit: ev.Event) -> bool:
         return False
     by_margin = special.margin is not None and hit.roll + hit.modifier - hit.required >= special.margin
     return by_margin or hit.roll >= (special.natural or 21)
-
-
-def _hits_this_round(play: Play, monster: Foe, victim: Member | Foe, attack: Attack) -> int:
-    hits = 0
-    for event in reversed(play.events):
-        if isinstance(event, ev.BattleRoundEvent):
-            break
-        if isinstance(event, ev.AttackHitEvent | ev.AutoHitEvent):
-            hits += (event.attacker_id, event.defender_id, event.attack_name) == (monster.id, victim.id, attack.name)
-    return hits
 
 
 def _is_mauled(play: Play, victim: Member | Foe, damage: int) -> bool:

@@ -38,6 +38,8 @@ def resolve_power(play: Play, use: Use, aim: Aim) -> None:
         _resolver(power)(play, use, aim)
     if len(play.events) == told:
         play.emit(ev.NoEffectEvent(use.user.id))
+    if power.ruling:
+        ask_referee(play, use, power.ruling)
 
 
 def _resolver(power: Power) -> Callable[[Play, Use, Aim], None]:
@@ -125,7 +127,7 @@ def _provide(play: Play, use: Use, aim: Aim) -> None:
 
 
 def _summon(play: Play, use: Use, aim: Aim) -> None:
-    """A creature that fights for the party until the encounter ends. With a budget, it is raised from the slain."""
+    """A creature that fights for the party. With a budget, it is raised from the slain."""
     state = play.state
     kind, count = state.catalog.monsters[use.power.names[0]], 1
     if use.power.budget:
@@ -136,7 +138,9 @@ def _summon(play: Play, use: Use, aim: Aim) -> None:
     spawn(play, Band((kind.id,) * count, carries_treasure=False), MELEE_FEET)
     play.emit(ev.SummonedEvent(use.user.id, list(state.fight.groups)[-1]))
     for servant in list(state.foes.values())[-count:]:
-        attach(play, servant, replace(SUMMONED, maker=use.user.id), even_if_immune=True)
+        bond, rounds = roll_effect(play, use, use.power.lasting) if use.power.lasting else (SUMMONED, None)
+        # Whoever called it up commands it, whatever becomes of the ring.
+        attach(play, servant, replace(bond, maker=use.user.id, item_id=None), rounds, even_if_immune=True)
 
 
 _AT_LARGE: dict[str, Callable[[Play, Use, Aim], None]] = {

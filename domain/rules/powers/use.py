@@ -11,6 +11,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, Condition
 from delvelog.domain.rules.core.creatures import defences, half_dice, has, kinds
 from delvelog.domain.rules.core.effects import effect_from
+from delvelog.domain.rules.core.sides import MELEE_FEET, front_rank, group_of, groups_left
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 
@@ -27,6 +28,8 @@ class Use(Frozen):
     subject_id: str
     # Targets that are no creatures: a direction, a cell, a thing's id.
     words: tuple[str, ...] = ()
+    # The ring that it comes from. What it lays ends when the ring comes off.
+    ring_id: str | None = None
 
     @property
     def magical(self) -> bool:
@@ -56,10 +59,20 @@ def is_subject(state: State, power: Power, target: Member | Foe) -> bool:
         return False
     if any(has(target, condition) for condition in _SHUT_OUT.get(power.element, ())):
         return False
+    if power.before_melee and _is_in_melee(state, target):
+        return False
     its, size = kinds(state, target), half_dice(state, target)
     if (power.only and its.isdisjoint(power.only)) or not its.isdisjoint(power.never):
         return False
     return power.least <= size <= (power.most or size)
+
+
+def _is_in_melee(state: State, creature: Member | Foe) -> bool:
+    if state.mode != "battle":
+        return False
+    if creature.id in state.foes:
+        return group_of(state, creature).distance_feet <= MELEE_FEET
+    return creature in front_rank(state) and any(group.distance_feet <= MELEE_FEET for group in groups_left(state))
 
 
 def roll_effect(play: Play, use: Use, lasting: Lasting) -> tuple[Effect, int | None]:
@@ -70,4 +83,4 @@ def roll_effect(play: Play, use: Use, lasting: Lasting) -> tuple[Effect, int | N
     level = use.level if use.source == "spell" and not lasting.abiding else 0
     # A charm that the other side lays has nobody to serve once they are gone.
     bound = lasting.bound or (lasting.condition == "charmed" and use.user.id in play.state.foes)
-    return replace(effect_from(lasting), maker=use.user.id, level=level, bound=bound), rounds
+    return replace(effect_from(lasting), maker=use.user.id, level=level, bound=bound, item_id=use.ring_id), rounds

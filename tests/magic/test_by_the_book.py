@@ -1,0 +1,93 @@
+"""Spells and items where a player would check us against the SRD's page."""
+
+import pytest
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.catalog import srd
+from delvelog.testing import Scene
+from tests.magic.casters import cast, caster, cleric, declare, gained, grant, rounds
+from tests.scenes import PARTY_FIRST, A, B, C, exploring, fight, fighting, hall, hero, hold
+
+
+def conditions(scene):
+    return [member.conditions for member in scene.view().party]
+
+
+def test_a_ring_of_invisibility_hides_only_its_wearer():
+    scene = exploring(party=[hero(), hero()])
+    ring = grant(scene, "ring_of_invisibility", equip=True)
+    assert conditions(scene.given(cmd.UseItem(A, ring), rounds(600))) == [("invisible",), ()]
+    scene.given(cmd.UnequipItem(A, ring), cmd.GiveItems(A, B, (ring,)), cmd.EquipItem(B, ring), cmd.UseItem(B, ring))
+    assert conditions(scene) == [(), ("invisible",)]
+
+
+def test_taking_the_ring_off_leaves_a_spells_invisibility():
+    scene = exploring(party=[caster("invisibility")]).given(cast("invisibility", "invisibility", A))
+    ring = grant(scene, "ring_of_invisibility", equip=True)
+    assert conditions(scene.given(cmd.UseItem(A, ring), cmd.UnequipItem(A, ring))) == [("invisible",)]
+
+
+def test_a_potion_is_drunk_in_town():
+    scene = Scene(hall(), [hero(hp=20)]).given(cmd.DealDamage(A, 10))
+    scene.when(cmd.UseItem(A, grant(scene, "potion_of_healing")), healing=[4]).then(ev.HealingAppliedEvent(A, 5))
+
+
+def test_a_friend_drinks_the_potion_that_is_meant_for_him():
+    scene = exploring(party=[hero(hp=20), hero(hp=20)]).given(cmd.DealDamage(A, 10), cmd.DealDamage(B, 10))
+    potion = grant(scene, "potion_of_healing")
+    drunk = scene.when(cmd.UseItem(A, potion, target_id=B), healing=[6])
+    drunk.then(ev.PotionDrunkEvent(B, potion), ev.ItemConsumedEvent(A, potion))
+    assert [member.current_hp for member in scene.view().party] == [10, 17]
+    assert gained(scene.when(cmd.UseItem(A, grant(scene, "potion_of_invisibility"), B))) == [(B, "invisible")]
+
+
+def test_a_potion_of_healing_frees_a_paralysed_friend_in_battle():
+    scene = fighting(party=[hero(hp=50), hero(hp=50)], distance=200).given(cmd.SetCondition(B, "paralysed"))
+    dose = cmd.BattleDeclaration(A, "use_item", item_id=grant(scene, "potion_of_healing"), targets=(B,))
+    assert conditions(scene.given(fight(dose))) == [(), ()]
+
+
+def test_the_dead_drink_nothing():
+    scene = exploring(party=[hero(), hero()]).given(cmd.DealDamage(B, 99))
+    scene.when(cmd.UseItem(A, grant(scene, "potion_of_healing"), B)).then_refused("items.potion.cannot_drink")
+
+
+def test_a_scroll_needs_no_torch_in_town():
+    scene = Scene(hall(), [hero()])
+    scene.when(cmd.UseItem(A, grant(scene, "scroll_of_protection_from_undead"))).then("items.scroll.read")
+
+
+def test_bless_passes_over_those_who_are_in_melee():
+    def blessed(distance):
+        scene = fighting(party=[hero(hp=50), hero(hp=50), cleric("bless")], distance=distance)
+        outcome = scene.when(
+            fight(hold(), hold(B), declare("bless", "battle", by=C, group=None)), initiative=PARTY_FIRST
+        )
+        return [each.target_id for each in outcome.of(ev.EffectAttachedEvent) if each.effect.kind == "bless"]
+
+    assert (blessed(5), blessed(100)) == ([C], [C, A, B])
+
+
+def test_a_giant_breaks_out_of_a_web_in_two_rounds():
+    scene = fighting("hill_giant", 1, [caster("web")], distance=10)
+    outcome = scene.when(fight(declare("web", "entangle")), initiative=PARTY_FIRST)
+    web = next(each.effect for each in outcome.of(ev.EffectAttachedEvent) if each.effect.kind == "web")
+    assert web.ends_at - web.since == 2
+
+
+def test_a_blind_caster_aims_at_nobody_else():
+    scene = fighting(party=[caster("sleep", "shield")], distance=100).given(cmd.SetCondition(A, "blind"))
+    scene.when(fight(declare("sleep", "hd_budget"))).then_refused("magic.cast.caster_blind")
+    scene.when(fight(declare("shield", "shield", group=None)), initiative=PARTY_FIRST).then("magic.cast.cast")
+
+
+def test_the_referee_is_told_what_the_engine_leaves_out_of_a_spell():
+    told = exploring(party=[caster("esp")]).when(cast("esp", "cast")).then("magic.sense.found").of(ev.RulingNeededEvent)
+    assert [(each.subject_id, "12 turns" in each.detail) for each in told] == [("esp", True)]
+
+
+@pytest.mark.parametrize("item", [each for each in srd().magic_items.values() if each.ruling], ids=lambda item: item.id)
+def test_the_referee_is_told_when_an_item_that_needs_a_ruling_is_put_on(item):
+    scene = exploring(party=[cleric()])
+    scene.when(cmd.EquipItem(A, grant(scene, item.id))).then(ev.RulingNeededEvent("item", item.id, A, item.ruling))
