@@ -28,7 +28,7 @@ def checked_export(session: Session, path: FilePath) -> str:
         raise InputError(f"{os.fspath(path)} exists, and an archive replaces only an earlier export of its session")
     session.export(path)
     sync_folder_of(path)
-    return fold_pages(read_log(path))[1]
+    return fold_pages(read_log(path), path)[1]
 
 
 def _is_earlier_export(session: Session, path: FilePath) -> bool:
@@ -38,7 +38,7 @@ def _is_earlier_export(session: Session, path: FilePath) -> bool:
     if not is_replaceable(os.fspath(path)):
         return False
     try:
-        state, head = fold_pages(read_log(path))
+        state, head = fold_pages(read_log(path), path)
     except LogError:
         return False
     return [entry.hash for entry in session._entries(state.seq, state.seq + 1)] == [head]

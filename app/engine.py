@@ -82,7 +82,7 @@ class Engine:
         """Copy a log in under a new name, with its chain whole. It never overwrites, and leaves nothing half-made."""
         pages = pages_of(source, progress=progress)
         salvaged = Salvage(pages)
-        session = self._create(name, salvaged if salvage else whole_batches(pages), labels)
+        session = self._create(name, salvaged if salvage else whole_batches(pages), labels, source)
         return Imported(session, (salvaged.left,) if salvaged.left else ())
 
     def import_save(
@@ -116,14 +116,14 @@ class Engine:
         """Branch off a session, its name or a `.jsonl` file, after the batch that holds `at`. A seed gives new dice."""
         if isinstance(source, str) and not is_log_name(source):
             source = self.session(source)
-        return self._create(name, forked_pages(source, at, seed, self._clock, Sender(actor)), labels)
+        return self._create(name, forked_pages(source, at, seed, self._clock, Sender(actor)), labels, source)
 
-    def _create(self, name: str, pages: Iterable[Page], labels: Labels) -> Session:
+    def _create(self, name: str, pages: Iterable[Page], labels: Labels, source: Source | None = None) -> Session:
         def requests(entries: list[Entry]) -> dict[str, int]:
             return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
 
         _check_new_name(name)
-        rest = (page for page, _ in folding(pages))
+        rest = (page for page, _ in folding(pages, source))
         first = next(rest)
         card = card_of(labels, cast(StartSession, first.entries[0].command).campaign_id)
         self._store.create(name, ((page.lines, requests(page.entries)) for page in chain([first], rest)), card)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
+from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry
@@ -11,11 +13,14 @@ from delvelog.stores.chain import Page, link
 
 Clock = Callable[[], datetime]
 
+MAX_METADATA_BYTES = 4 * 1024
+
 
 class Sender(Frozen):
     actor: str | None = None
     request_id: str | None = None
     seat: bool = False
+    metadata: dict[str, Any] | None = None
 
     def __post_init__(self) -> None:
         if self.actor is not None:
@@ -30,6 +35,15 @@ def check_name(name: object, what: str) -> str:
     if not name.isascii() and any("\ud800" <= letter <= "\udfff" for letter in name):
         raise InputError(f"{what} is not valid Unicode")
     return name
+
+
+def read_metadata(metadata: object) -> dict[str, Any] | None:
+    if metadata is None:
+        return None
+    parsed = bounded_json(metadata, "`metadata`", MAX_METADATA_BYTES)
+    if not isinstance(parsed, dict):
+        raise InputError("`metadata` is a JSON object")
+    return parsed or None
 
 
 def request_key(sent: Sender | Entry) -> str | None:
@@ -68,6 +82,7 @@ def page_for(
         actor=sender.actor,
         seat=sender.seat,
         request_id=sender.request_id,
+        metadata=sender.metadata,
         ruling=ruling,
         follow_ups=len(steps) - 1,
         command=first.command,

@@ -7,29 +7,18 @@ from delvelog.domain.entry import FORMAT, RULES_VERSION, ForkSession
 from delvelog.domain.game import Game
 from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.replay.history import no_entry
-from delvelog.replay.rebuilding import Source, check_at, folding, pages_of
-from delvelog.stores.chain import Page, whole_batches
+from delvelog.replay.rebuilding import Source, check_at, folding, through_batch
+from delvelog.stores.chain import Page
 
 
 def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock, sender: Sender) -> Iterator[Page]:
     """The parent's entries, byte for byte, and then the entry that records the fork."""
     check_at(at)
     new_seed = None if seed is None else seed_text(seed)
-    for page, state in folding(_through_batch(source, at)):  # noqa: B007 (the last state is the one to fork)
+    for page, state in folding(through_batch(source, at), source):  # noqa: B007 (the last state is the one to fork)
         yield page
     if at is not None and state.seq < at:
         raise no_entry(at, state.seq)
     head, stamped = page.entries[-1].hash, state.stamps != (FORMAT, RULES_VERSION)
     step = Game(state).play(ForkSession(head, new_seed))
     yield page_for([step], state.seq, head.encode(), timestamp(clock), sender, stamped=stamped)
-
-
-def _through_batch(source: Source, at: int | None) -> Iterator[Page]:
-    """Nothing is read past the batch that holds `at`, so a log can be forked from before its damage."""
-    for lines, entries in whole_batches(pages_of(source)):
-        if at is not None and at <= entries[-1].seq:
-            later = (index for index, entry in enumerate(entries) if entry.seq > at and entry.cause is None)
-            end = next(later, None)
-            yield Page(lines[:end], entries[:end])
-            return
-        yield Page(lines, entries)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.entry import Entry
-from delvelog.domain.events import Event
+from delvelog.domain.events import AnyEvent
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import TableDecision
 from delvelog.queries import Ruled
@@ -18,7 +18,7 @@ class Receipt(Frozen):
     # The command's own entry, and the last of its batch. A refusal has neither.
     seq: int | None
     last_seq: int | None
-    events: tuple[Event, ...]
+    events: tuple[AnyEvent, ...]
     rejections: tuple[Rejection, ...]
     # The ruling that matches the command, or the ids of those that tie. Neither changes what the command does.
     table_decision: TableDecision | None = None

@@ -22,7 +22,8 @@ from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt, import_manifest
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
-from delvelog.entries import Clock, Sender, request_key, timestamp
+from delvelog.domain.state.past import Archive
+from delvelog.entries import Clock, Sender, read_metadata, request_key, timestamp
 from delvelog.following.followers import SessionFollower, follow
 from delvelog.following.poller import Poller
 from delvelog.locks import FairLock
@@ -30,6 +31,7 @@ from delvelog.projections.seat import Told, retell, seat_options, visible
 from delvelog.queries import DecisionSource, Params, Query, ruling_on
 from delvelog.receipts import Receipt, RecordedRefusal, accepted
 from delvelog.replay.history import History, PlayerHistory
+from delvelog.replay.rebuilding import through_batch
 from delvelog.stores import processes
 from delvelog.stores.chain import HASH, Page, checked
 from delvelog.stores.logfile import FilePath, write_log
@@ -45,6 +47,7 @@ class Session(History):
     """Safe across threads and processes: the store is the truth, and the state held here only a cache of it."""
 
     def __init__(self, stream: Stream, clock: Clock, record_refusals: bool, poller: Poller) -> None:
+        super().__init__()
         self.name = stream.name
         self._stream, self._clock, self._record_refusals = stream, clock, record_refusals
         self._poller = poller
@@ -62,9 +65,11 @@ class Session(History):
         actor: str | None = None,
         request_id: str | None = None,
         expected_seq: int | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Receipt:
         """Decide a command and, if it is accepted, store it with its follow-ups."""
-        return self._execute(Request(parse_command(command), Sender(actor, request_id), expected_seq))
+        sender = Sender(actor, request_id, metadata=read_metadata(metadata))
+        return self._execute(Request(parse_command(command), sender, expected_seq))
 
     def record_manifest(
         self, manifest: ManifestSource, *, actor: str | None = None, request_id: str | None = None
@@ -98,8 +103,9 @@ class Session(History):
         """The log, and then each entry as it is stored. It ends only when the engine is closed."""
         return follow(self._follower(after))
 
-    def export(self, path: FilePath) -> None:
-        write_log(path, self._pages())
+    def export(self, path: FilePath, until: int | None = None) -> None:
+        """Write a sealed log file: whole, or through the batch that holds entry `until`."""
+        write_log(path, self._pages() if self._stop(until) is None else through_batch(self, until))
 
     def refusals(self) -> Iterator[RecordedRefusal]:
         """Those kept by engines opened with `record_refusals`."""
@@ -214,7 +220,9 @@ class Session(History):
                 self._stream.check_exists()
                 raise DamagedLogError(f"entry 0 of session {self.name!r} is missing")
             self._opening = opening(cast(StartSession, first.command))
-        return snapshots.restore(self._stream, self._opening.world, at) or (clone(self._opening), b"")
+        state, head = snapshots.restore(self._stream, self._opening.world, at) or (clone(self._opening), b"")
+        state.past = Archive(lambda seq: self._restore(seq)[0], self._entries)
+        return state, head
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
         with self._lock:
@@ -237,6 +245,7 @@ class Session(History):
     def _forget(self) -> None:
         with self._lock:
             self._game = self._opening = None
+            self._bookmarks.clear()
 
     def _after_fork(self) -> None:
         was_held = self._lock.is_held()
@@ -253,13 +262,20 @@ class Seat(PlayerHistory):
 
     def __init__(self, session: Session, actor: str | None, members: Iterable[str] | None) -> None:
         named = list(members) if isinstance(members, Iterable) and not isinstance(members, str) else members
-        super().__init__(session)
         self.actor = Sender(actor).actor
         self._session = session
         self._members = None if named is None else convert(named, frozenset[str], "`members`")
+        super().__init__(session, self._members)
 
-    def execute(self, command: Sendable, *, request_id: str | None = None, expected_seq: int | None = None) -> Receipt:
-        sender = Sender(self.actor, request_id, seat=True)
+    def execute(
+        self,
+        command: Sendable,
+        *,
+        request_id: str | None = None,
+        expected_seq: int | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Receipt:
+        sender = Sender(self.actor, request_id, seat=True, metadata=read_metadata(metadata))
         receipt = self._session._execute(Request(parse_command(command), sender, expected_seq, self._members))
         return replace(receipt, events=visible(receipt.events))
 
@@ -286,4 +302,6 @@ class Seat(PlayerHistory):
 
     def _follower(self, after: int | None) -> SessionFollower[Told]:
         session = self._session
-        return SessionFollower(session._poller, session._stream, session._entries, after, retell)
+        return SessionFollower(
+            session._poller, session._stream, session._entries, after, partial(retell, members=self._confidants)
+        )

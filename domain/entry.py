@@ -65,6 +65,7 @@ class EraseValues(EngineCommand, tag="erase_values"):
     """Records that the personal values beside these entries were destroyed."""
 
     seqs: tuple[int, ...]
+    never_undone = True
 
 
 if TYPE_CHECKING:
@@ -85,6 +86,8 @@ class Entry(Terse, kw_only=True):
     # Whether it came through a seat, whose request ids are apart from the referee's.
     seat: bool = False
     request_id: str | None = None
+    # The host's own, which no rule reads and no seat sees.
+    metadata: dict[str, Any] | None = None
     ruling: str | None = None
     follow_ups: int = 0
     cause: int | None = None

@@ -10,9 +10,12 @@ from msgspec.structs import astuple
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
+from delvelog.domain.events import FactRecordedEvent, SecretFactRecordedEvent
 from delvelog.projections.seat import Told
 
 E = TypeVar("E", bound=Entry | Told)
+
+_FACTS = (FactRecordedEvent, SecretFactRecordedEvent)
 
 
 class Filters(TypedDict, total=False):
@@ -27,6 +30,8 @@ class Filters(TypedDict, total=False):
     # Whole, or up to a dot: `combat.damage.dealt` or `combat`.
     code: str | None
     character: str | None
+    # A fact's, whole or up to a dot: `chat.said` or `chat`.
+    kind: str | None
     # A datetime or ISO 8601 text, taken as UTC if it has no zone. `since` is inclusive, and `before` is not.
     since: datetime | str | None
     before: datetime | str | None
@@ -47,6 +52,10 @@ def sift(entries: Iterable[E], filters: Filters) -> Iterator[E]:
         tests.append(lambda entry: any(_under(event.code, code, ".") for event in entry.events))
     if (character := filters.get("character")) is not None:
         tests.append(lambda entry: mentions((entry.command, *entry.events), character))
+    if (kind := filters.get("kind")) is not None:
+        tests.append(
+            lambda entry: any(isinstance(each, _FACTS) and _under(each.kind, kind, ".") for each in entry.events)
+        )
     if since := _moment(filters.get("since")):
         tests.append(lambda entry: (_moment(entry.at) or since) >= since)
     if before := _moment(filters.get("before")):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import msgspec
 from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
@@ -70,6 +71,8 @@ class Narrator:
         self.learn(told)
         fields = asdict(told)
         match told:
+            case ev.FactRecordedEvent(_, data) | ev.SecretFactRecordedEvent(_, data):
+                return told.line.format(kind=told.kind, data=msgspec.json.encode(data).decode())
             case ev.ClockMovedEvent(rounds):
                 fields["time"] = game_time(rounds)
             case ev.SpellsPreparedEvent(prepared=()):

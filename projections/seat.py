@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
-from delvelog.domain.events import Event, PublicEvent
+from delvelog.domain.events import AnyEvent, Event, FactRecordedEvent, PublicEvent, SecretFactRecordedEvent
 from delvelog.domain.game import Game
 from delvelog.domain.rules.combat.declaring import silent
 from delvelog.domain.rules.play import Option, Rejection
@@ -24,33 +24,44 @@ class Told(Frozen):
     seq: int
     at: str
     actor: str | None
-    command: cmd.Command | None
-    events: tuple[Event, ...]
+    command: cmd.AnyCommand | None
+    events: tuple[AnyEvent, ...]
 
 
 def visible(events: Iterable[Event]) -> tuple[Event, ...]:
     return tuple([event for event in events if isinstance(event, PublicEvent)])
 
 
-def retell(entries: Iterable[Entry]) -> Iterator[Told]:
-    """Follow-ups whose command came before `entries` are passed over: they were told with it."""
+def retell(entries: Iterable[Entry], members: Collection[str] | None = None) -> Iterator[Told]:
+    """Follow-ups whose command came before `entries` are passed over: they were told with it.
+
+    `members` are those that the seat was given by name, whose private facts it is told.
+    """
     first, events = None, list[Event]()
     for entry in entries:
         if entry.cause is None:
-            yield from _told(first, events)
+            yield from _told(first, events, members)
             first, events = entry, []
         events += entry.events
         if first and entry.seq == first.seq + first.follow_ups:
-            yield from _told(first, events)
+            yield from _told(first, events, members)
             first = None
-    yield from _told(first, events)
+    yield from _told(first, events, members)
 
 
-def _told(first: Entry | None, events: list[Event]) -> Iterator[Told]:
+def _told(first: Entry | None, events: list[Event], members: Collection[str] | None) -> Iterator[Told]:
     if first and isinstance(first.command, cmd.PlayerCommand):
         yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), visible(events))
-    elif first and (seen := visible(events)):
+    elif first and (seen := visible(_confided(events, members))):
         yield Told(first.seq, first.at, None, None, seen)
+
+
+def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[Event]:
+    for event in events:
+        if members and isinstance(event, SecretFactRecordedEvent) and any(each in members for each in event.member_ids):
+            yield FactRecordedEvent(event.kind, event.data)
+        else:
+            yield event
 
 
 def forbidden(state: State, command: cmd.Command, members: Collection[str] | None) -> tuple[Rejection, ...]:

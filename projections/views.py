@@ -151,7 +151,8 @@ class RefereeView(PlayerView):
     guidance: tuple[str, ...]
 
 
-def player_view(state: State) -> PlayerView:
+def player_view(state: State, journal: int | None = None) -> PlayerView:
+    """`journal` is how many of the journal's latest lines to give; None for all."""
     in_town = state.level == TOWN
     return PlayerView(
         state.seq,
@@ -162,14 +163,14 @@ def player_view(state: State) -> PlayerView:
         None if in_town else _surroundings(state),
         tuple([member_view(state, member) for member in state.party.values()]),
         _encounter(state) if state.encounter else None,
-        tuple(state.journal),
+        tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
     )
 
 
-def referee_view(state: State) -> RefereeView:
-    shared = asdict(player_view(state))
+def referee_view(state: State, journal: int | None = None) -> RefereeView:
+    shared = asdict(player_view(state, journal))
     shared["quests"] = _quests(state, secrets=True)
     if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.player_name and area.name:
         shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)

@@ -49,6 +49,10 @@ class Explanation(Frozen):
     total: int | None
 
 
+def _link(entry: Entry) -> Link:
+    return Link(entry.seq, entry.command.command_type, entry.command.source, entry.actor, entry.at)
+
+
 class WhyProjection:
     """It watches the figure itself as each event is folded, so no way of changing it can be missed."""
 
@@ -71,8 +75,7 @@ class WhyProjection:
             self._state = opening(entry.command)
         if entry.cause is None:
             self._batch = {}
-        link = Link(entry.seq, entry.command.command_type, entry.command.source, entry.actor, entry.at)
-        self._batch[entry.seq] = link, entry.cause
+        self._batch[entry.seq] = _link(entry), entry.cause
         for index, event in enumerate(entry.events):
             evolve(self._state, event)
             self._narrator.learn(event)
@@ -81,11 +84,14 @@ class WhyProjection:
                 self._reasons.append(Reason(entry.seq, None, None, self._narrator(event), self._chain(entry.seq)))
             elif self._subject == "item" or self._subject in _FIGURES:
                 self._note_changes(entry, index)
-        if self._subject == "entry" and entry.seq == self._of:
-            text = " ".join(map(self._narrator, entry.events))
-            self._reasons.append(Reason(entry.seq, None, None, text, self._chain(entry.seq)))
         if any(isinstance(event, ev.AdventureAwardEvent | ev.GameOverEvent) for event in entry.events):
             self._earned_in = {}
+
+    def explain_entry(self, entry: Entry) -> Explanation:
+        """For the last entry that was applied, or an undo that follows it."""
+        text = " ".join(map(self._narrator, entry.events))
+        chain = self._chain(entry.seq) or (_link(entry),)
+        return Explanation("entry", entry.seq, (Reason(entry.seq, None, None, text, chain),), None)
 
     def result(self) -> Explanation:
         if self._subject in _FIGURES and self._of is not None and not self._figures:

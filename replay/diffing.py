@@ -7,12 +7,13 @@ from typing import Any
 import msgspec
 
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.commands import Undo
 from delvelog.domain.entry import Entry, ForkSession, StartSession
 from delvelog.replay.history import History
 from delvelog.replay.rebuilding import Source, pages_of, rebuild
 
 # They say who sent what, when and under which name, and have no bearing on the game.
-_AUDIT = {"hash", "seq", "format", "rules", "at", "actor", "seat", "request_id", "ruling"}
+_AUDIT = {"hash", "seq", "format", "rules", "at", "actor", "seat", "request_id", "metadata", "ruling"}
 _NAMING = {StartSession: {"session_id", "campaign_id"}, ForkSession: {"parent_head"}}
 
 
@@ -38,7 +39,7 @@ class Diff(Frozen):
 
 
 def diff(a: Source, b: Source) -> Diff:
-    """Compare two logs. Times, actors, request ids, rulings, hashes and the sessions' names are left out of it."""
+    """Compare two logs. Times, actors, request ids, metadata, rulings, hashes and sessions' names are left out."""
     for (line_a, entry_a), (line_b, entry_b) in zip_longest(_lines(a), _lines(b), fillvalue=(b"", None)):
         if line_a == line_b:
             continue
@@ -61,8 +62,17 @@ def _json(value: object, without: set[str]) -> dict[str, Any]:
 
 
 def _played(entry: Entry) -> dict[str, Any]:
+    """Other entries are named by how far back they are, since a fork's own entry shifts the numbers."""
     command = _json(entry.command, _NAMING.get(type(entry.command), set()))
-    return _json(entry, _AUDIT) | {"command": command, "cause": entry.cause and entry.cause - entry.seq}
+    played: dict[str, Any] = _json(entry, _AUDIT) | {
+        "command": command,
+        "cause": entry.cause and entry.cause - entry.seq,
+    }
+    if isinstance(entry.command, Undo):
+        for part in (command, *played.get("events", ())):
+            if "to_seq" in part:
+                part["entries_back"] = entry.seq - part.pop("to_seq")
+    return played
 
 
 def _standing(source: Source) -> dict[str, Any]:

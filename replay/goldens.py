@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import Command, Undo
 from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry, ForkSession, ImportState, StartSession
-from delvelog.domain.game import Game, Result, Step
-from delvelog.domain.state import fold, opening
+from delvelog.domain.game import Result, Step
+from delvelog.domain.state import opening
 from delvelog.replay.diffing import Change, changes
 from delvelog.replay.rebuilding import Source, pages_of
+from delvelog.replay.transcript import TranscribedGame
 from delvelog.replay.verifying import UNPLAYABLE, verify
 from delvelog.stores.chain import Page, link, whole_batches
 from delvelog.stores.logfile import FilePath, write_log
@@ -97,19 +98,24 @@ def _batches(path: FilePath) -> Iterator[list[Entry]]:
 def _replayed(path: FilePath) -> Iterator[tuple[list[Entry], Result]]:
     """Each batch, with what its command comes to in one game that is played from the start."""
     game = None
+    # Where each batch now ends, by where it did. They part once a command is refused, or has other follow-ups.
+    ends: dict[int, int] = {}
     for batch in _batches(path):
         first = batch[0]
-        game = game or Game(opening(cast(StartSession, first.command)))
+        game = game or TranscribedGame(opening(cast(StartSession, first.command)))
         try:
             if isinstance(first.command, ImportState):
-                fold(game.state, [first])
                 played = Result([Step(first.command, first.events, first.draws)])
+                game.take_as_given(played.steps[0])
             elif isinstance(first.command, StartSession | ForkSession):
                 played = Result([game.play(first.command)])
+            elif isinstance(first.command, Undo) and first.command.to_seq in ends:
+                played = game.execute(replace(first.command, to_seq=ends[first.command.to_seq]))
             else:
                 played = game.execute(first.command)
         except UNPLAYABLE as error:
             raise InputError(f"entry {first.seq} can't be executed: {type(error).__name__}") from error
+        ends[batch[-1].seq] = game.state.seq
         yield batch, played
 
 

@@ -1,20 +1,24 @@
 """The one way in which a session, a seat and a rebuilt log are read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from itertools import chain
-from typing import Any, Protocol, TypeVar, Unpack, cast
+from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, takewhile
+from typing import Any, Literal, Protocol, TypeVar, Unpack, overload
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
+from delvelog.domain.rulings import Manifest
 from delvelog.domain.state import State
+from delvelog.domain.state.undos import in_force, rewinds_through, spans_in_force
 from delvelog.projections.audit import Filters, sift
-from delvelog.projections.party import PartyProjection
+from delvelog.projections.party import Party, PartyProjection
 from delvelog.projections.rulings import RulingsProjection
 from delvelog.projections.seat import Told, retell
-from delvelog.projections.story import JournalProjection, TriggersProjection
-from delvelog.projections.treasure import TreasureProjection
+from delvelog.projections.story import Journal, JournalProjection, Triggers, TriggersProjection
+from delvelog.projections.treasure import Treasure, TreasureProjection
 from delvelog.projections.views import PlayerView, RefereeView, player_view, referee_view
 from delvelog.projections.why import Explanation, Subject, WhyProjection
 from delvelog.stores.chain import Page
@@ -28,6 +32,8 @@ class Projection(Protocol):
     def result(self) -> Any: ...
 
 
+P = TypeVar("P", bound=Projection)
+
 PROJECTIONS: dict[str, Callable[[], Projection]] = {
     "party": PartyProjection,
     "journal": JournalProjection,
@@ -38,8 +44,25 @@ PROJECTIONS: dict[str, Callable[[], Projection]] = {
 PLAYERS_PROJECTIONS = ("party", "journal", "treasure", "rulings")
 
 
+# How many projections and explanations a handle keeps, so that the next reading only catches up.
+MOST_BOOKMARKS = 16
+
+
+class _Bookmark(Frozen):
+    """A projection that has read a log through one entry."""
+
+    projection: Any
+    seq: int
+    hash: str
+    # How many undos and erasures the log had by then. Either changes what earlier entries come to.
+    revisions: tuple[int, int]
+
+
 class History(ABC):
     """A game's past, as the referee reads it."""
+
+    def __init__(self) -> None:
+        self._bookmarks: dict[Hashable, _Bookmark] = {}
 
     @abstractmethod
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
@@ -57,27 +80,43 @@ class History(ABC):
     @property
     def head(self) -> str:
         """The last entry's hash. Kept elsewhere, it shows whether the log was later cut or rewritten."""
-        return self._entry(self.seq).hash
+        return self._hash_of(self.seq)
 
     @property
     def fingerprint(self) -> str:
         """Entry 0's hash, which commits to the seed and the adventure and gives away neither."""
         return self._entry(0).hash
 
-    def view(self, at: int | None = None) -> RefereeView:
+    def view(self, at: int | None = None, *, journal: int | None = None) -> RefereeView:
+        """`journal` is how many of the journal's latest lines to give, where all of them would be too many."""
         with believing():
-            return self._read(at, referee_view)
+            return self._read(at, referee_view if journal is None else partial(referee_view, journal=_count(journal)))
 
+    @overload
+    def project(self, projection: Literal["party"], at: int | None = None) -> Party: ...
+    @overload
+    def project(self, projection: Literal["journal"], at: int | None = None) -> Journal: ...
+    @overload
+    def project(self, projection: Literal["treasure"], at: int | None = None) -> Treasure: ...
+    @overload
+    def project(self, projection: Literal["triggers"], at: int | None = None) -> Triggers: ...
+    @overload
+    def project(self, projection: Literal["rulings"], at: int | None = None) -> Manifest: ...
+    @overload
+    def project(self, projection: str | Projection, at: int | None = None) -> Any: ...
     def project(self, projection: str | Projection, at: int | None = None) -> Any:
-        """Fold the log into a named projection, or into any object with `apply(entry)` and `result()`."""
-        return _fold(_named(projection, tuple(PROJECTIONS)), self._entries(0, self._stop(at)))
+        """Fold the entries in force into a named projection, or any object with `apply(entry)` and `result()`."""
+        if isinstance(projection, str):
+            return self._read_on(projection, _named(projection, tuple(PROJECTIONS)), at, read=_result)
+        return _fold(projection, self._in_force(0, at))
 
-    def log(self, after: int | None = None, **filters: Unpack[Filters]) -> Iterator[Entry]:
+    def log(self, after: int | None = None, *, in_force: bool = False, **filters: Unpack[Filters]) -> Iterator[Entry]:
+        """With `in_force`, undos and the entries that they undid are left out."""
         start = first = _start(after)
         # A follow-up's sender is told by the first entry of its batch.
         while first and filters.get("actor") and (entry := next(self._entries(first, first + 1), None)) and entry.cause:
             first = max(0, min(entry.cause, first - 1))
-        found = sift(self._entries(first, None), filters)
+        found = sift(self._in_force(first, None) if in_force else self._entries(first, None), filters)
         return found if first == start else (entry for entry in found if entry.seq >= start)
 
     def why(self, subject: Subject, of: str | int | None = None, *, at: int | None = None) -> Explanation:
@@ -85,13 +124,49 @@ class History(ABC):
         if subject == "entry" and isinstance(of, str) and of.isdecimal() and len(of) < 20:
             of = int(of)
         why = WhyProjection(subject, of)
-        return cast(Explanation, self.project(why, of if isinstance(of, int) and subject == "entry" else at))
+        if subject == "entry" and isinstance(of, int):
+            return self._read_on(("why", subject), why, of, read=lambda why: why.explain_entry(self._entry(of)))
+        return self._read_on(("why", subject, of), why, at, read=WhyProjection.result)
 
     def player(self) -> "PlayerHistory":
         return PlayerHistory(self)
 
     def _entries(self, start: int, stop: int | None) -> Iterator[Entry]:
         return chain.from_iterable(page.entries for page in self._pages(start, stop))
+
+    def _in_force(self, start: int, at: int | None) -> Iterator[Entry]:
+        """The entries from `start` on by which the game came to stand as it did after `at`, or as it does now."""
+        self._stop(at)
+        last, rewinds = self._read(None, lambda state: (state.seq if at is None else at, state.rewinds))
+        entries = self._entries(start, last + 1)
+        spans = takewhile(lambda span: span.stop > start, spans_in_force(rewinds, last))
+        return in_force(entries, spans) if rewinds else entries
+
+    def _read_on(self, key: Hashable, fresh: P, at: int | None, *, read: Callable[[P], T], told: bool = False) -> T:
+        """Read the projection kept under a key, once it has had the entries that it lacks. `told` ones get a seat's."""
+        self._stop(at)
+        seq, rewinds, erasures = self._read(None, lambda state: (state.seq, state.rewinds, state.erasures))
+        last = seq if at is None else at
+        revisions = rewinds_through(rewinds, last), erasures
+        # It is taken out while in use, so that another thread starts afresh and needs no lock.
+        mark, projection, start = self._bookmarks.pop(key, None), fresh, 0
+        if mark and mark.seq <= last and mark.revisions == revisions and self._hash_of(mark.seq) == mark.hash:
+            projection, start = mark.projection, mark.seq + 1
+        with believing():
+            entries = self._in_force(start, last) if start <= last else iter(())
+            for each in retell(entries) if told else entries:
+                projection.apply(each)
+            result = read(projection)
+        if last == seq:
+            self._bookmarks[key] = _Bookmark(projection, last, self._hash_of(last), revisions)
+        elif mark and projection is fresh:
+            self._bookmarks[key] = mark
+        for stale in list(self._bookmarks)[:-MOST_BOOKMARKS]:
+            self._bookmarks.pop(stale, None)
+        return result
+
+    def _hash_of(self, seq: int) -> str:
+        return self._entry(seq).hash
 
     def _entry(self, seq: int) -> Entry:
         return next(self._entries(seq, self._stop(seq)))
@@ -105,26 +180,41 @@ class History(ABC):
 class PlayerHistory:
     """A game's past, as players may read it."""
 
-    def __init__(self, history: History) -> None:
-        self._history = history
+    def __init__(self, history: History, confidants: Collection[str] | None = None) -> None:
+        """`confidants` are the members whose private facts it is told."""
+        self._history, self._confidants = history, confidants
 
     @property
     def fingerprint(self) -> str:
         return self._history.fingerprint
 
-    def view(self, at: int | None = None) -> PlayerView:
+    def view(self, at: int | None = None, *, journal: int | None = None) -> PlayerView:
         with believing():
-            return self._history._read(at, player_view)
+            read = player_view if journal is None else partial(player_view, journal=_count(journal))
+            return self._history._read(at, read)
 
+    @overload
+    def project(self, projection: Literal["party"], at: int | None = None) -> Party: ...
+    @overload
+    def project(self, projection: Literal["journal"], at: int | None = None) -> Journal: ...
+    @overload
+    def project(self, projection: Literal["treasure"], at: int | None = None) -> Treasure: ...
+    @overload
+    def project(self, projection: Literal["rulings"], at: int | None = None) -> Manifest: ...
+    @overload
+    def project(self, projection: str | Projection, at: int | None = None) -> Any: ...
     def project(self, projection: str | Projection, at: int | None = None) -> Any:
-        """Your own projection is given what `log` yields."""
-        entries = self._history._entries(0, self._history._stop(at))
+        """Your own projection is given what `log(in_force=True)` yields."""
+        history = self._history
+        if not isinstance(projection, str):
+            return _fold(projection, retell(history._in_force(0, at), self._confidants))
+        key = "player", projection
         if projection == "party":
-            return _fold(PartyProjection(by_batch=True), entries)
-        return _fold(_named(projection, PLAYERS_PROJECTIONS), retell(entries))
+            return history._read_on(key, PartyProjection(by_batch=True), at, read=_result)
+        return history._read_on(key, _named(projection, PLAYERS_PROJECTIONS), at, read=_result, told=True)
 
-    def log(self, after: int | None = None, **filters: Unpack[Filters]) -> Iterator[Told]:
-        return sift(retell(self._history.log(after)), filters)
+    def log(self, after: int | None = None, *, in_force: bool = False, **filters: Unpack[Filters]) -> Iterator[Told]:
+        return sift(retell(self._history.log(after, in_force=in_force), self._confidants), filters)
 
 
 @contextmanager
@@ -143,25 +233,32 @@ def no_entry(at: object, last: int) -> InputError:
     return InputError(f"there is no entry {named}: the log runs from 0 to {last}")
 
 
+def _count(lines: int) -> int:
+    if not isinstance(lines, int) or lines < 0 or lines is True:
+        raise InputError("`journal` is a number of lines")
+    return lines
+
+
 def _start(after: int | None) -> int:
     if after is not None and type(after) is not int:
         raise InputError("`after` is the `seq` of an entry")
     return 0 if after is None else max(0, after + 1)
 
 
-def _named(projection: str | Projection, names: tuple[str, ...]) -> Projection:
-    if not isinstance(projection, str):
-        if not hasattr(projection, "apply"):
-            raise InputError("a projection is a name, or an object with `apply` and `result`")
-        return projection
+def _named(projection: str, names: tuple[str, ...]) -> Projection:
     if projection not in names:
         raise InputError(f"there is no projection {projection!r} to read here; there are {', '.join(names)}")
     return PROJECTIONS[projection]()
 
 
+def _result(projection: Projection) -> Any:
+    return projection.result()
+
+
 def _fold(projection: Projection, entries: Iterator[Entry] | Iterator[Told]) -> Any:
-    # What a host's own projection raises is the host's to see.
-    with believing() if type(projection).__module__.startswith("delvelog.") else nullcontext():
-        for entry in entries:
-            projection.apply(entry)
-        return projection.result()
+    """For a host's own projection. What that raises is the host's to see."""
+    if not hasattr(projection, "apply"):
+        raise InputError("a projection is a name, or an object with `apply` and `result`")
+    for entry in entries:
+        projection.apply(entry)
+    return projection.result()

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar, cast
 
 from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
-from delvelog.domain.entry import StartSession
-from delvelog.domain.state import State, fold, opening
+from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.state import State, opening
 from delvelog.replay.history import History, no_entry
+from delvelog.replay.timeline import Timeline
 from delvelog.stores.chain import Page, whole_batches
 from delvelog.stores.logfile import FilePath, read_log
 
@@ -49,18 +50,35 @@ class Salvage:
             self.left = f"kept entries 0 to {kept - 1}, and left all from {kept} on: {damage}"
 
 
-def folding(pages: Iterable[Page]) -> Iterator[tuple[Page, State]]:
+def timeline_of(first: Page, source: Source | None) -> Timeline:
+    """For folding a log from its first page on. The source is read again only to follow a very deep undo."""
+
+    def reread(start: int, stop: int) -> Iterator[Entry]:
+        assert source is not None
+        return (entry for page in pages_of(source, stop) for entry in page.entries if entry.seq >= start)
+
+    return Timeline(opening(cast(StartSession, first.entries[0].command)), reread)
+
+
+def folding(pages: Iterable[Page], source: Source | None) -> Iterator[tuple[Page, State]]:
     """Each page of a log that starts at entry 0, with the one state that they are folded into."""
-    state = None
+    timeline = None
     for page in pages:
-        state = state or opening(cast(StartSession, page.entries[0].command))
-        fold(state, page.entries)
-        yield page, state
+        timeline = timeline or timeline_of(page, source)
+        timeline.fold(page)
+        yield page, timeline.state
 
 
-def fold_pages(pages: Iterable[Page]) -> tuple[State, str]:
+def stepping(source: Source, progress: Progress | None = None) -> Iterator[tuple[Entry, State]]:
+    """Each entry of a log, undone ones and undos too, with the one state as it stands after it."""
+    pages = pages_of(source, progress=progress)
+    singly = (Page([line], [entry]) for page in pages for line, entry in zip(*page, strict=True))
+    return ((page.entries[0], state) for page, state in folding(singly, source))
+
+
+def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:
     """The final state, and the head."""
-    page, state = deque(folding(pages), maxlen=1).pop()
+    page, state = deque(folding(pages, source), maxlen=1).pop()
     return state, page.entries[-1].hash
 
 
@@ -68,12 +86,12 @@ class Replay(History):
     """A rebuilt log. It holds the final state, and reads its source again for anything earlier."""
 
     def __init__(self, source: Source, state: State, head: str, left: str | None) -> None:
+        super().__init__()
         self._source, self._state, self._head = source, state, head
         self.left = left
 
-    @property
-    def head(self) -> str:
-        return self._head
+    def _hash_of(self, seq: int) -> str:
+        return self._head if seq == self._state.seq else super()._hash_of(seq)
 
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
         last = self._state.seq
@@ -84,7 +102,7 @@ class Replay(History):
                 yield Page(lines[skipped:], entries[skipped:])
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
-        return read(self._state if at is None else fold_pages(self._pages(0, self._stop(at)))[0])
+        return read(self._state if at is None else fold_pages(self._pages(0, self._stop(at)), self)[0])
 
 
 def check_at(at: int | None) -> None:
@@ -99,7 +117,18 @@ def rebuild(
     check_at(at)
     pages = pages_of(source, None if at is None else at + 1, progress)
     salvaged = Salvage(pages)
-    state, head = fold_pages(salvaged if salvage else pages)
+    state, head = fold_pages(salvaged if salvage else pages, source)
     if at is not None and state.seq != at and not salvaged.left:
         raise no_entry(at, state.seq)
     return Replay(source, state, head, salvaged.left)
+
+
+def through_batch(source: Source, at: int | None) -> Iterator[Page]:
+    """Nothing is read past the batch that holds `at`, so a log can be forked from before its damage."""
+    for lines, entries in whole_batches(pages_of(source)):
+        if at is not None and at <= entries[-1].seq:
+            later = (index for index, entry in enumerate(entries) if entry.seq > at and entry.cause is None)
+            end = next(later, None)
+            yield Page(lines[:end], entries[:end])
+            return
+        yield Page(lines, entries)

@@ -1,25 +1,29 @@
 """The strict replay: executing every command again, and comparing what comes of it with the record."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, cast
+from itertools import pairwise
+from typing import Literal
 
 import msgspec
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command, StirDice
+from delvelog.domain.commands import Command, StirDice, Undo
 from delvelog.domain.entry import RULES_VERSION, EngineCommand, Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Refusal
 from delvelog.domain.rules.story.triggers import FollowUps
-from delvelog.domain.state import clone, fold, opening
+from delvelog.domain.state import clone, dump, load
 from delvelog.replay.history import believing
 from delvelog.replay.proofs.checking import CheckpointCheck
-from delvelog.replay.rebuilding import Progress, Source, pages_of
-from delvelog.stores.chain import whole_batches
+from delvelog.replay.rebuilding import Progress, Source, pages_of, timeline_of
+from delvelog.replay.timeline import Timeline
+from delvelog.stores.chain import Page, whole_batches
 
 MOST_LISTED = 1_000
+# The last release of each earlier version of the rules.
+RELEASES = {1: "1.0.0"}
 UNPLAYABLE = (DelvelogError, *MISFITS)
 
 # Encodings are compared, since Python holds `True` equal to `1`.
@@ -32,6 +36,16 @@ class Difference(Frozen):
     detail: str
     # The version of the rules that the entry is stamped with; None where no rule is in question.
     rules: int | None = None
+
+
+class Stretch(Frozen):
+    """Entries that were played under other rules than today's."""
+
+    first_seq: int
+    last_seq: int
+    rules: int
+    # The release that can execute them; None for rules that this one does not know.
+    release: str | None
 
 
 class Verdict(Frozen):
@@ -48,15 +62,19 @@ class Verdict(Frozen):
     imports: tuple[int, ...]
     # Entries at which someone stirred the dice.
     stirs: tuple[int, ...] = ()
+    undos: tuple[int, ...] = ()
+    other_rules: tuple[Stretch, ...] = ()
 
 
 class _Audit:
     """Plays each entry on `game`, which is put back to the recorded state whenever the two part."""
 
-    def __init__(self, start: StartSession) -> None:
-        self.recorded = opening(start)
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self.recorded = timeline.state
         self.game = Game(clone(self.recorded))
         self.rules = RULES_VERSION
+        self.stamped: list[tuple[int, int]] = []
         self.differences: list[Difference] = []
         self.count = 0
         self.altered = False
@@ -71,13 +89,15 @@ class _Audit:
         if len(self.differences) < MOST_LISTED:
             self.differences.append(difference)
 
-    def page(self, entries: Sequence[Entry]) -> None:
+    def page(self, page: Page) -> None:
         """The recorded state lags until it is needed, so that it is folded a page at a time."""
-        self._entries = entries
+        self._page, entries = page, page.entries
         cascade: FollowUps | None = None
         due = None
         for entry in entries:
-            self.rules = entry.rules or self.rules
+            if entry.rules:
+                self.rules = entry.rules
+                self.stamped.append((entry.seq, entry.rules))
             if entry.cause is not None and (not due or _encode(due) != _encode((entry.command, entry.cause))):
                 self.differs(
                     Difference(
@@ -87,6 +107,8 @@ class _Audit:
                 cascade = due = None
             elif entry.cause is None and due:
                 self._missing(due)
+            if type(entry.command) is Undo:
+                self._catch_up(entry.seq - 1)  # the game's past is the recorded one
             self._play(entry)
             if type(entry.command) is StirDice:
                 self.stirs.append(entry.seq)
@@ -98,7 +120,12 @@ class _Audit:
                 due = _next(cascade, entry.events)
         if due:
             self._missing(due)
-        self._catch_up(entries[-1])
+        self._catch_up(entries[-1].seq)
+
+    def other_rules(self) -> Iterator[Stretch]:
+        for (first, rules), (stop, _) in pairwise([*self.stamped, (self.recorded.seq + 1, 0)]):
+            if rules != RULES_VERSION and first < stop:
+                yield Stretch(first, stop - 1, rules, RELEASES.get(rules))
 
     def _missing(self, due: tuple[Command, int]) -> None:
         command, cause = due
@@ -141,14 +168,17 @@ class _Audit:
                 self.differs(Difference(entry.seq, "chain", f"this {entry.command.command_type} can't stand here"))
         return False
 
-    def _catch_up(self, entry: Entry) -> None:
-        first = self._entries[0].seq
-        fold(self.recorded, self._entries[self.recorded.seq + 1 - first : entry.seq + 1 - first])
+    def _catch_up(self, seq: int) -> None:
+        lines, entries = self._page
+        wanted = slice(self.recorded.seq + 1 - entries[0].seq, seq + 1 - entries[0].seq)
+        if entries[wanted]:
+            self._timeline.fold(Page(lines[wanted], entries[wanted]))
 
     def _reset(self, entry: Entry) -> None:
-        self._catch_up(entry)
+        self._catch_up(entry.seq)
         try:
-            self.game.state = clone(self.recorded)
+            self.game.state = load(dump(self.recorded), self.recorded.world)  # which checks every type
+            self.game.state.past = self._timeline
         except (msgspec.ValidationError, OverflowError):
             raise DamagedLogError(f"entry {entry.seq} leads to a state that no game can have", entry.seq) from None
 
@@ -190,9 +220,9 @@ def verify(
         for page in whole_batches(pages_of(source, progress=progress)):
             signed.page(page)
             entries = page.entries
-            audit = audit or _Audit(cast(StartSession, entries[0].command))
+            audit = audit or _Audit(timeline_of(page, source))
             with believing(entries[0].seq):
-                audit.page(entries)
+                audit.page(page)
             if head and anchor is None:
                 anchor = next((entry.seq for entry in entries if entry.hash == head.strip().lower()), None)
     except DamagedLogError as damage:
@@ -220,4 +250,6 @@ def verify(
         reseeds=tuple(audit.reseeds),
         imports=tuple(audit.imports),
         stirs=tuple(audit.stirs),
+        undos=tuple(each.seq for each in audit.recorded.rewinds),
+        other_rules=tuple(audit.other_rules()),
     )

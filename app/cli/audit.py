@@ -52,6 +52,8 @@ def log(
     source_is: Annotated[str | None, typer.Option("--source", help="Such as trigger:lever, or just trigger.")] = None,
     code: Annotated[str | None, typer.Option(help="An event code, or its start: combat.damage.")] = None,
     character: Annotated[str | None, typer.Option(help="Only entries about this member, by id or name.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Only facts of this kind, or its start: chat.")] = None,
+    in_force: Annotated[bool, typer.Option("--in-force", help="Leave out undos, and what they undid.")] = False,
     since: Annotated[str | None, typer.Option(help="From this ISO 8601 time; UTC unless it has a zone.")] = None,
     before: Annotated[str | None, typer.Option(help="Up to this time.")] = None,
     follow: Annotated[bool, typer.Option("--follow", help="Keep printing a session's entries as they come.")] = False,
@@ -63,12 +65,12 @@ def log(
     """Print the audit trail. With --json, a line for each entry."""
     if json and as_csv:
         raise InputError("give --json or --csv, not both")
-    filters = Filters(until=until, actor=actor, source=source_is, code=code, since=since, before=before)
+    filters = Filters(until=until, actor=actor, source=source_is, code=code, kind=kind, since=since, before=before)
     narrator = Narrator()
     with history(source, store) as game:
         filters["character"] = character and creature_id(reader(game, role), character)
         # Names are learnt from the start of the log, which JSON has no need of.
-        entries = sift(_tail(game, role, after if json and not actor else None, follow, narrator), filters)
+        entries = sift(_tail(game, role, after if json and not actor else None, follow, in_force, narrator), filters)
         printer: Printer = (lambda entry, _: print_json(entry)) if json else _print_rows if as_csv else _print_entry
         if as_csv:
             _print_csv([COLUMNS], "utf-8-sig")  # without the mark, Excel misreads accents
@@ -77,9 +79,11 @@ def log(
                 printer(entry, narrator)
 
 
-def _tail(game: History, role: Role, seen: int | None, follow: bool, narrator: Narrator) -> Iterator[Entry | Told]:
+def _tail(
+    game: History, role: Role, seen: int | None, follow: bool, in_force: bool, narrator: Narrator
+) -> Iterator[Entry | Told]:
     while True:
-        for entry in reader(game, role).log(seen):
+        for entry in reader(game, role).log(seen, in_force=in_force):
             seen = entry.seq
             for event in entry.events:
                 narrator.learn(event)

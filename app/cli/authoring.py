@@ -1,32 +1,15 @@
 """Verbs for those who write adventures and clients."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
 import typer
 
-import delvelog
+from delvelog import schemas
 from delvelog.cli.common import Json, app, complain, print_json, say
-from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.commands import COMMANDS, AnyCommand
-from delvelog.domain.entry import Entry
-from delvelog.domain.events import AnyEvent
 from delvelog.domain.loading import parse_adventure
 from delvelog.files import read_document
-from delvelog.projections.views import PlayerView
-
-SHAPES: dict[str, Any] = {
-    "command": AnyCommand,
-    "event": AnyEvent,
-    "entry": Entry,
-    "view": PlayerView,
-    "adventure": Adventure,
-    "character": delvelog.Character,
-    "party": list[delvelog.Character],
-    "ruleset": delvelog.Ruleset,
-}
 
 
 @app.command()
@@ -54,11 +37,8 @@ def check(adventure: Path, json: Json = False) -> None:
 
 @app.command()
 def schema(
-    name: Annotated[str, typer.Argument(help=f"One of {', '.join(SHAPES)}; or a command type.")] = "command",
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(schemas.SHAPES)}; or a command type.")] = "command",
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Print a JSON Schema."""
-    shape = SHAPES.get(name) or COMMANDS.get(name)
-    if shape is None:
-        raise InputError(f"there is no schema {name!r}; there are {', '.join(SHAPES)}, and one for each command type")
-    print_json(msgspec.json.schema(shape))
+    print_json(schemas.schema(name))

@@ -1,4 +1,4 @@
-"""Verbs that branch a game, and compare branches."""
+"""Verbs that take back a command, branch a game, and compare branches."""
 
 from typing import Annotated
 
@@ -7,10 +7,41 @@ import typer
 
 import delvelog
 from delvelog import replay
-from delvelog.cli.common import DEFAULT_STORE, Json, Name, SourceName, Store, app, opened, print_json, progress, say
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    Json,
+    Name,
+    SourceName,
+    Store,
+    app,
+    existing,
+    opened,
+    print_json,
+    progress,
+    say,
+)
 from delvelog.replay.diffing import Change
 
 MOST_SHOWN, WIDEST = 40, 70
+
+
+@app.command()
+def undo(
+    name: Name,
+    to: Annotated[int | None, typer.Option(help="The entry to go back to. One that was undone is a redo.")] = None,
+    actor: Annotated[str | None, typer.Option(help="Who is undoing it.")] = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Take back the last command of play, or go back to an entry. Exits with 1 if that is refused."""
+    with existing(store) as engine:
+        receipt = engine.session(name).execute({"command_type": "undo", "to_seq": to}, actor=actor)
+    if json:
+        print_json(receipt)
+    else:
+        for told in receipt.events or receipt.rejections:
+            say(delvelog.describe(told))
+    raise typer.Exit(int(not receipt.accepted))
 
 
 @app.command()
@@ -23,7 +54,7 @@ def fork(
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
-    """Start a new session from a past entry. This is also how a referee undoes a command."""
+    """Start a new session from a past entry."""
     with opened(source, store) as log, delvelog.open(store) as engine:
         with progress("Forking"):
             session = engine.fork(log, name, at=at, seed=seed, actor=actor)

@@ -29,18 +29,25 @@ from delvelog.cli.common import (
 )
 from delvelog.domain.base.errors import InputError
 from delvelog.replay.bulk import run_all
+from delvelog.replay.history import History
 from delvelog.stores.logfile import is_log_name, reading
 
 Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
 
 
 @app.command()
-def export(name: Name, file: Path, store: Store = DEFAULT_STORE, json: Json = False) -> None:
+def export(
+    name: Name,
+    file: Path,
+    until: Annotated[int | None, typer.Option(help="The last entry to write, with its batch.")] = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
     """Write a session to a log file."""
     with existing(store) as engine, progress("Exporting"):
         session = engine.session(name)
-        session.export(file)
-        _report_copy(session, f"Wrote {file}", json)
+        session.export(file, until)
+        _report_copy(name, session if until is None else replaying.rebuild(file), f"Wrote {file}", json)
 
 
 @app.command("import")
@@ -63,12 +70,12 @@ def import_(
                 imported = engine.import_log(file, name, salvage=salvage, progress=report)
             else:
                 imported = engine.import_save(file, name, seed=seed)
-        _report_copy(imported.session, f"Imported {name}", json, imported.left)
+        _report_copy(name, imported.session, f"Imported {name}", json, imported.left)
 
 
-def _report_copy(session: delvelog.Session, done: str, json: bool, left: tuple[str, ...] = ()) -> None:
+def _report_copy(name: str, session: History, done: str, json: bool, left: tuple[str, ...] = ()) -> None:
     if json:
-        print_json({"name": session.name, "entries": session.seq + 1, "head": session.head, "left": left})
+        print_json({"name": name, "entries": session.seq + 1, "head": session.head, "left": left})
     else:
         say(f"{done}: {session.seq + 1:,} entries, head {session.head}")
     for line in left:
@@ -128,6 +135,11 @@ def print_verdict(source: str, verdict: replaying.Verdict) -> None:
         say(f"  entry {seq}: the dice were reseeded")
     for seq in verdict.imports:
         say(f"  entry {seq}: imported state is taken as given")
+    for seq in verdict.undos[:20]:
+        say(f"  entry {seq}: an undo")
+    for each in verdict.other_rules:
+        who = f"delvelog {each.release}" if each.release else "only another release"
+        say(f"  entries {each.first_seq} to {each.last_seq}: played under rules {each.rules}, which {who} can verify")
     for difference in verdict.differences[:20]:
         place = f"entry {difference.seq}"
         say(

@@ -9,11 +9,12 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import parse_command
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import Event
-from delvelog.domain.game import Game, Step
+from delvelog.domain.game import Step
 from delvelog.domain.loading import start_command
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import dump, opening
 from delvelog.projections.views import PlayerView, RefereeView, player_view, referee_view
+from delvelog.replay.transcript import TranscribedGame
 
 E = TypeVar("E", bound=Event)
 
@@ -58,7 +59,7 @@ class Scene:
         start = start_command("scene", adventure, party, seed, ruleset)
         self._script: dict[str, deque[int]] = {}
         self._seeded = seeded(start.seed)
-        self._game = Game(opening(start), self._die)
+        self._game = TranscribedGame(opening(start), self._die)
         self._game.play(start)
 
     def given(self, *commands: object, **dice: Iterable[int]) -> Self:

@@ -65,6 +65,14 @@ def as_json(value: object, what: str) -> Any:
     return parsed
 
 
+def bounded_json(value: object, what: str, most_bytes: int) -> Any:
+    """The JSON form of a host's own value, which must be small."""
+    parsed = as_json(value, what)
+    if len(msgspec.json.encode(parsed)) > most_bytes:
+        raise InputError(f"{what} is larger than the limit of {most_bytes:,} bytes of JSON")
+    return parsed
+
+
 def _refuse_stand_ins(value: object, what: str, path: str) -> None:
     """msgspec would write null for a NaN or an infinity, and base64 for bytes."""
     if isinstance(value, dict):

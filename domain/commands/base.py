@@ -1,7 +1,7 @@
 """What every command has."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Terse, Text, tag_of
@@ -11,6 +11,8 @@ from delvelog.domain.content.goods import Coins
 class Command(Terse, tag_field="command_type", kw_only=True):
     # Whose idea it was. It is logged, and no rule reads it.
     source: Text | None = None
+    # Whether it is no part of play, and so stays in force through an undo.
+    never_undone: ClassVar[bool] = False
 
     @property
     def command_type(self) -> str:

@@ -1,11 +1,18 @@
 """The table's own business: rulings, dice, and how the referee carries out a ruling or mends a mistake."""
 
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
 from delvelog.domain.base.dice import parse_dice
-from delvelog.domain.base.values import Id, Positive, Quantity
+from delvelog.domain.base.documents import bounded_json
+from delvelog.domain.base.values import Id, Ids, Positive, Quantity
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Condition
 from delvelog.domain.rulings import Manifest, Policy
+
+MAX_FACT_BYTES = 64 * 1024
 
 
 class RecordRuling(RefereeCommand, tag="record_ruling"):
@@ -106,6 +113,26 @@ class StirDice(PlayerCommand, tag="stir_dice"):
     """Mix some text into the key of all later dice, so that the seed can't have been picked to suit."""
 
     nonce: Id
+    never_undone = True
+
+
+class Undo(RefereeCommand, tag="undo"):
+    """Put the game back to how it stood after entry `to_seq`, or else to before the last batch of play in force."""
+
+    to_seq: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
+
+
+class RecordFact(RefereeCommand, tag="record_fact"):
+    """Log something of the host's own. `visible_to` is `referee`, `table`, or a list of members' ids."""
+
+    kind: Id
+    data: dict[str, Any] = {}
+    visible_to: Literal["referee", "table"] | Ids = "referee"
+    never_undone = True
+
+    @once_typed
+    def __post_init__(self) -> None:
+        bounded_json(self.data, "a fact's `data`", MAX_FACT_BYTES)
 
 
 REJECTIONS = {
@@ -120,4 +147,9 @@ REJECTIONS = {
     "session.ruling.irreversible": "Ruling {policy_id} is irreversible, and its scope can still match.",
     "session.ruling.too_many": "A session holds at most {limit:,} rulings: remove one first.",
     "session.ruling.unknown": "There is no ruling {policy_id}.",
+    "session.undo.crosses_a_start": "An undo can't go back past entry {seq}, where the game was forked or imported.",
+    "session.undo.not_earlier": "Entry {to_seq} is not before the last one, {last}.",
+    "session.undo.nothing_to_undo": "There is nothing to undo.",
+    "session.undo.too_far": "An undo goes back at most {limit:,} entries: fork the session to go further.",
+    "session.undo.within_a_batch": "Entry {to_seq} is not the last of its batch, and a batch is undone whole.",
 }

@@ -1,5 +1,7 @@
 """The session itself, dice on the record, and rulings, each of which has a public form and a secret one."""
 
+from typing import Any
+
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 from delvelog.domain.rulings import Policy
 
@@ -76,3 +78,23 @@ class RulingNeededEvent(SecretEvent, tag="adjudication.ruling_needed"):
     character_id: str
     detail: str
     line = "The referee must rule on {subject_id} ({kind}), for {character_id}: {detail}"
+
+
+class UndoneEvent(PublicEvent, tag="session.undone"):
+    to_seq: int
+    line = "The game goes back to how it stood after entry {to_seq}."
+
+
+class FactRecordedEvent(PublicEvent, tag="session.fact.recorded"):
+    kind: str
+    data: dict[str, Any]
+    line = "A fact is recorded ({kind}): {data}"
+
+
+class SecretFactRecordedEvent(SecretEvent, tag="session.secret_fact.recorded"):
+    """A seat that commands one of these members is told the public form of it."""
+
+    kind: str
+    data: dict[str, Any]
+    member_ids: tuple[str, ...]
+    line = "A private fact is recorded ({kind}): {data}"

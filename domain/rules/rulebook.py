@@ -5,7 +5,7 @@ from delvelog.domain.rules.dungeon import doors, dropping, features, light, move
 from delvelog.domain.rules.magic import items, spells
 from delvelog.domain.rules.party import experience, gear, members, retainers
 from delvelog.domain.rules.story import flags, quests
-from delvelog.domain.rules.table import dice, mending, rulings, session
+from delvelog.domain.rules.table import dice, facts, mending, rulings, session, undo
 from delvelog.domain.rules.town import shop, temple
 
 RULES = {
@@ -33,7 +33,9 @@ RULES = {
     **flags.rules,
     **quests.rules,
     **dice.rules,
+    **facts.rules,
     **mending.rules,
     **rulings.rules,
     **session.rules,
+    **undo.rules,
 }

@@ -5,7 +5,7 @@ more than they carry. Their folds are marked "Frozen", and share no constant wit
 outcome emits another event.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import msgspec
 
@@ -15,6 +15,7 @@ from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.events import Event
 from delvelog.domain.state import combat, dungeon, magic, party, story, table, town
+from delvelog.domain.state.copying import clone
 from delvelog.domain.state.model import TOWN, Creature, Foe, Group, Member, State
 
 __all__ = [
@@ -67,7 +68,7 @@ def note_stamps(state: State, entry: Entry) -> None:
     state.stamps = entry.format or state.stamps[0], entry.rules or state.stamps[1]
 
 
-def fold(state: State, entries: Sequence[Entry]) -> None:
+def fold(state: State, entries: Iterable[Entry]) -> None:
     """`evolve` and `count_entry` over many entries, with no call that can be spared."""
     fold_of = FOLDS.get
     try:
@@ -79,20 +80,16 @@ def fold(state: State, entries: Sequence[Entry]) -> None:
                 state.draws.update(entry.draws)
             if entry.rules:
                 note_stamps(state, entry)
+            state.seq = entry.seq
     except MISFITS:
         # The chain was sound, so someone wrote this entry by hand.
         raise DamagedLogError(f"entry {entry.seq} tells of something that the game does not hold", entry.seq) from None
-    state.seq += len(entries)
 
 
 def dump(state: State) -> bytes:
-    """The state less its adventure. Equal states give equal bytes."""
+    """The state less its adventure and its past. Equal states give equal bytes."""
     return msgspec.msgpack.encode(state, enc_hook=lambda world: None)
 
 
 def load(data: bytes, world: World) -> State:
     return msgspec.msgpack.decode(data, type=State, dec_hook=lambda kind, nothing: world)
-
-
-def clone(state: State) -> State:
-    return load(dump(state), state.world)

@@ -1,5 +1,7 @@
 """The state of a session. Only `evolve` writes it, and it is never a stored format."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -15,7 +17,9 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Effect, Enchantment, Terms
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import Ability, Alignment, Mode, Stance
+from delvelog.domain.entry import Entry
 from delvelog.domain.rulings.casebook import Casebook
+from delvelog.domain.state.undos import Rewind
 
 TOWN: LevelKey = ("", 0)
 
@@ -124,8 +128,22 @@ class QuestState(Struct):
     done: tuple[str, ...] = ()
 
 
+class Past(ABC):
+    """Where an undo finds earlier entries and states."""
+
+    @abstractmethod
+    def entries(self, start: int, stop: int) -> Iterable[Entry]: ...
+
+    @abstractmethod
+    def recall(self, now: "State", seq: int) -> "State":
+        """A copy of the state after an entry, but for what is never undone."""
+
+
 class State(Struct, kw_only=True):
+    # Neither of these two is saved with the rest.
     world: World
+    past: Past | None = None
+
     session_id: str
     campaign_id: str | None
     ruleset: Ruleset
@@ -140,6 +158,7 @@ class State(Struct, kw_only=True):
     draws: dict[str, int] = {}
     # The highest number given so far to each kind of id.
     issued: dict[str, int] = {}
+    rewinds: tuple[Rewind, ...] = ()
 
     mode: Mode = "town"
     clock: int = 0

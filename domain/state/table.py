@@ -1,12 +1,17 @@
-"""Folding forks, stirs, erasures and rulings."""
+"""Folding forks, undos, stirs, erasures and rulings."""
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.dice import stirred
 from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.state.model import State
 from delvelog.domain.state.registry import Folds
+from delvelog.domain.state.undos import Rewind
 
 folds = Folds()
+
+# These only move forward, so that an undo repeats no die and no id.
+NEVER_UNDONE = ("past", "seq", "stamps", "seed", "draws", "issued", "first_free", "rewinds", "erasures")
+_UNDONE = [name for name in State.__struct_fields__ if name not in NEVER_UNDONE]
 
 
 def amend(casebook: Casebook, event: ev.Event) -> None:
@@ -39,3 +44,12 @@ def dice_stirred(state: State, event: ev.DiceStirredEvent) -> None:
 @folds.on(ev.ValuesErasedEvent)
 def values_erased(state: State, event: ev.ValuesErasedEvent) -> None:
     state.erasures += 1
+
+
+@folds.on(ev.UndoneEvent)
+def undone(state: State, event: ev.UndoneEvent) -> None:
+    assert state.past and 0 <= event.to_seq <= state.seq
+    then = state.past.recall(state, event.to_seq)
+    for name in _UNDONE:
+        setattr(state, name, getattr(then, name))
+    state.rewinds += (Rewind(state.seq + 1, event.to_seq),)

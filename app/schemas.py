@@ -1,0 +1,94 @@
+"""JSON Schemas of what the engine reads and returns."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.commands import COMMANDS, AnyCommand
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.entry import Entry
+from delvelog.domain.events import AnyEvent
+from delvelog.domain.rules.play import Option
+from delvelog.domain.rulings import QueryReceipt
+from delvelog.feed import FeedItem
+from delvelog.projections.party import Party
+from delvelog.projections.seat import Told
+from delvelog.projections.story import Journal, Triggers
+from delvelog.projections.treasure import Treasure
+from delvelog.projections.views import PlayerView, RefereeView
+from delvelog.projections.why import Explanation
+from delvelog.receipts import Receipt
+from delvelog.replay import Verdict
+
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+
+class AdventureFile(msgspec.Struct):
+    """An adventure in osrlib's envelope."""
+
+    kind: Literal["adventure"]
+    schema_version: int
+    payload: Adventure
+
+
+class PartyDocument(msgspec.Struct):
+    """A party's members, in marching order."""
+
+    characters: list[Character]
+
+
+class PartyFile(msgspec.Struct):
+    """A party in osrlib's envelope."""
+
+    kind: Literal["party"]
+    schema_version: int
+    payload: PartyDocument
+
+
+# Each with the shapes that it may take.
+SHAPES: dict[str, list[Any]] = {
+    "command": [AnyCommand],
+    "event": [AnyEvent],
+    "entry": [Entry],
+    "receipt": [Receipt],
+    "option": [Option],
+    "told": [Told],
+    "feed_item": [FeedItem],
+    "view": [PlayerView],
+    "referee_view": [RefereeView],
+    "party_projection": [Party],
+    "journal": [Journal],
+    "treasure": [Treasure],
+    "triggers": [Triggers],
+    "explanation": [Explanation],
+    "query_receipt": [QueryReceipt],
+    "verdict": [Verdict],
+    "adventure": [AdventureFile, Adventure],
+    "character": [Character],
+    "party": [PartyFile, PartyDocument, list[Character]],
+    "ruleset": [Ruleset],
+}
+
+
+def schema(name: str) -> dict[str, Any]:
+    if name not in SHAPES and name not in COMMANDS:
+        raise InputError(f"there is no schema {name!r}; there are {', '.join(SHAPES)}, and one for each command type")
+    roots, definitions = msgspec.json.schema_components(SHAPES.get(name) or [COMMANDS[name]])
+    root = roots[0] if len(roots) == 1 else {"anyOf": list(roots)}
+    return {"$schema": DIALECT, **root, "$defs": _with_plain_tuples(definitions)}
+
+
+def _with_plain_tuples(part: Any) -> Any:
+    """Generators of TypeScript don't read `prefixItems`, and would take a position for an array that holds nothing."""
+    if isinstance(part, list):
+        return [_with_plain_tuples(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    plain = {key: _with_plain_tuples(each) for key, each in part.items()}
+    if places := plain.get("prefixItems"):
+        alike = all(each == places[0] for each in places)
+        plain["items"] = plain.pop("prefixItems")[0] if alike else {"anyOf": places}
+    return plain

@@ -1,0 +1,50 @@
+"""Undo and redo. Each appends an entry, after which the game stands as it did after an earlier one."""
+
+from collections.abc import Iterator
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.entry import Entry, ForkSession, ImportState
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, refusal, require
+from delvelog.domain.state import State
+from delvelog.domain.state.model import Past
+from delvelog.domain.state.undos import spans_in_force
+
+rules = Rules()
+
+FURTHEST_UNDO = 1_000
+# Most batches are a single entry, so the search for the last one reads a few at a time.
+_STRIDE = 16
+
+
+@rules.on(cmd.Undo, ANY_MODE)
+def undo(state: State, command: cmd.Undo) -> Rule:
+    past = require(state.past, "session.undo.nothing_to_undo")
+    to_seq = _before_the_last_play(state, past) if command.to_seq is None else command.to_seq
+    require(to_seq < state.seq, "session.undo.not_earlier", to_seq=to_seq, last=state.seq)
+    require(state.seq - to_seq <= FURTHEST_UNDO, "session.undo.too_far", limit=FURTHEST_UNDO)
+    later = list(past.entries(to_seq + 1, state.seq + 1))
+    require(later[0].cause is None, "session.undo.within_a_batch", to_seq=to_seq)
+    for entry in later:
+        require(not isinstance(entry.command, ForkSession | ImportState), "session.undo.crosses_a_start", seq=entry.seq)
+    play = yield
+    play.emit(ev.UndoneEvent(to_seq))
+
+
+@rules.options(cmd.Undo)
+def undo_options(state: State) -> Options:
+    yield Option("Undo the last command", cmd.Undo())
+
+
+def _before_the_last_play(state: State, past: Past) -> int:
+    for entry in _latest_first(state, past):
+        require(state.seq - entry.seq < FURTHEST_UNDO, "session.undo.too_far", limit=FURTHEST_UNDO)
+        if entry.seq and entry.cause is None and not entry.command.never_undone:
+            return entry.seq - 1
+    raise refusal("session.undo.nothing_to_undo")
+
+
+def _latest_first(state: State, past: Past) -> Iterator[Entry]:
+    for span in spans_in_force(state.rewinds, state.seq):
+        for stop in range(span.stop, span.start, -_STRIDE):
+            yield from reversed(list(past.entries(max(span.start, stop - _STRIDE), stop)))
