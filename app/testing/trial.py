@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from random import Random
 from typing import cast
 
 import msgspec
@@ -18,14 +19,14 @@ from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
-from delvelog.domain.state import State, dump, fold, opening
+from delvelog.domain.state import State, clone, dump, fold, opening
 from delvelog.projections.narration import Narrator
-from delvelog.projections.seat import guarded, retell
+from delvelog.projections.seat import guarded, retell, seat_options, tries_the_unknown
 from delvelog.projections.treasure import TreasureProjection
 from delvelog.projections.views import player_view
 from delvelog.replay import verify
 from delvelog.replay.diffing import changes
-from delvelog.replay.fuzzing.blinding import Blindfold, reloaded
+from delvelog.replay.fuzzing.blinding import Blindfold, reloaded, swap_the_unidentified
 from delvelog.replay.fuzzing.drawing import SECRET
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 
@@ -34,6 +35,9 @@ Invariant = Callable[[delvelog.Session], object]
 
 # Their `character_id` is the one acted upon, who may well be dead.
 _DONE_TO = ("dismiss_retainer", "purchase_healing")
+
+# Listing the options twice costs as much as twenty commands.
+OPTIONS_STRIDE = 50
 
 _encode = msgspec.json.Encoder().encode
 
@@ -91,6 +95,7 @@ class Trial:
     def send(self, command: cmd.Command, *, closely: bool = False) -> delvelog.Receipt:
         """A player's command goes through a seat."""
         self.reach.sent += 1
+        with_options = closely or self.reach.sent % OPTIONS_STRIDE == 0
         closely |= self.reach.sent % self._stride == 0
         by_seat = isinstance(command, cmd.PlayerCommand) and not command.source
         with self.promising("nothing raises"):
@@ -109,6 +114,8 @@ class Trial:
             if twin:
                 self._check_twin(twin, command)
                 self.inspect()
+            if with_options:
+                self._check_options(self.state)
         for invariant in self._invariants:
             with self.promising(getattr(invariant, "__name__", "the host's invariant")):
                 invariant(self.session)
@@ -134,6 +141,7 @@ class Trial:
         with self.promising("nothing raises"):
             self.inspect()
             live = self.state
+            self._check_options(live)
             self.session._forget()
             _agree("live and snapshotted states agree", live, self.state)
             if differences := verify(self.session).differences:
@@ -171,6 +179,23 @@ class Trial:
         if (blind := guarded(before, Game(self._blindfold(before)).check(command))) != receipt.rejections:
             answers = " and ".join(_encode(each).decode() for each in (receipt.rejections, blind))
             raise Broken("a seat learns no secret", f"with and without the secrets it is answered {answers}")
+
+    def _check_options(self, state: State) -> None:
+        """A sample is sent as a client would send it, each to a copy of the game."""
+        options = self.seat.options()
+        self._keeps_secrets("an option", options)
+        blind = self._blindfold(state)
+        swap_the_unidentified(blind)
+        if (expected := seat_options(blind, None, None, None)) != options:
+            differing = next(iter(set(expected) ^ set(options)), None)
+            raise Broken("twin games give a seat the same options", differing.label if differing else "their order")
+        random = Random(state.seq)
+        referees = self.session.options(command_type=random.choice(list(cmd.COMMANDS)))
+        for option in random.sample(options, min(len(options), 2)) + random.sample(referees, min(len(referees), 1)):
+            command = cmd.parse_command(msgspec.json.decode(_encode(option.command)))
+            rejections = Game(clone(state)).execute(command).rejections
+            if rejections and not tries_the_unknown(state, command):
+                raise Broken("every option is accepted", f"{option.label!r} is refused: {rejections[0].code}")
 
     def _check_twin(self, twin: State, command: cmd.Command) -> None:
         Game(twin).execute(command)

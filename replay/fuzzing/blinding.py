@@ -34,6 +34,20 @@ def reloaded(state: State) -> State:
     return load(dump(state), state.world.without_caches())
 
 
+def swap_the_unidentified(twin: State) -> None:
+    """Make each unidentified item the next in the catalog that looks the same."""
+    for item_id, enchantment in twin.enchantments.items():
+        if not enchantment.identified:
+            own = twin.catalog.magic_items[enchantment.template_id]
+            alike = [
+                each.id
+                for each in twin.catalog.magic_items.values()
+                if (each.looks, each.base) == (own.looks, own.base)
+            ]
+            other_id = alike[(alike.index(own.id) + 1) % len(alike)]
+            twin.enchantments[item_id] = replace(enchantment, template_id=other_id, charges=0, spells=())
+
+
 class Blindfold:
     """Makes twins of one game that differ in all that players have yet to learn, and so must look the same to them."""
 

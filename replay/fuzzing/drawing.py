@@ -1,9 +1,12 @@
-"""How a command is drawn. A generator makes one that stands a good chance now, and a few are then spoiled."""
+"""How a command is drawn: from its rule's options, or by its generator if it has one.
+
+Most stand a good chance. A few are spoiled, and a few are stale: drawn for a state that has since passed.
+"""
 
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 from random import Random
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec.structs import asdict, replace
 
@@ -11,10 +14,12 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import STEPS, Direction
 from delvelog.domain.commands import COMMANDS, Command, parse_command
 from delvelog.domain.content.goods import Coins
+from delvelog.domain.game import Game
 from delvelog.domain.rules.core.creatures import is_able
 from delvelog.domain.rules.play import ANY_MODE
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import Member, State
+from delvelog.replay.fuzzing.weights import USUAL_WEIGHT, WEIGHTS
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Command)
@@ -24,7 +29,9 @@ SECRET = "[secret]"
 SIDES: tuple[Direction, ...] = tuple(STEPS)
 TEXTS = ("The door was ajar.", "{0} {name} %s", '<b>"it\'s"</b>\n\\', "\x1b[31m\x00", "Þórr \U0001f409", " ")
 
-OUT_OF_TURN, SPOILED = 0.03, 0.08
+OUT_OF_TURN, SPOILED, STALE, UNCHECKED = 0.03, 0.12, 0.02, 0.05
+# Of a rule's candidates, in search of one that is accepted.
+MOST_TRIED = 12
 
 
 class NoChance(Exception):
@@ -48,6 +55,17 @@ class Draw(Random):
     def chance(self, odds: float) -> bool:
         return self.random() < odds
 
+    def option(self, kind: type[C]) -> C:
+        """Now and then a candidate that the rule's check refuses."""
+        game = Game(self.state)
+        candidates = [cast(C, option.command) for option in game.candidates(kind)]
+        if self.chance(UNCHECKED):
+            return self.one(candidates)
+        for command in self.sample(candidates, min(len(candidates), MOST_TRIED)):
+            if game.accepts(command):
+                return command
+        raise NoChance
+
     def amount(self, usual: int, most: int = 10**9) -> int:
         return most if self.chance(0.01) else self.randint(1, usual)
 
@@ -68,12 +86,13 @@ class Draw(Random):
         return [*(lot.item_id for lot in goods.items), *(each.instance_id for each in goods.valuables)]
 
 
-GENERATORS: dict[type[Command], tuple[float, Callable[[Draw], Command]]] = {}
+Generator = Callable[[Draw], Command]
+GENERATORS: dict[type[Command], Generator] = {}
 
 
-def generates(kind: type[C], weight: float = 1) -> Callable[[Callable[[Draw], C]], Callable[[Draw], C]]:
-    def register(generate: Callable[[Draw], C]) -> Callable[[Draw], C]:
-        GENERATORS[kind] = weight, generate
+def generates(kind: type[Command]) -> Callable[[Generator], Generator]:
+    def register(generate: Generator) -> Generator:
+        GENERATORS[kind] = generate
         return generate
 
     return register
@@ -84,8 +103,11 @@ class Temper:
 
     def __init__(self, random: Random, *, even: bool = False) -> None:
         self._draw = Draw(random.getrandbits(64))
-        self._kinds = [kind for kind in COMMANDS.values() if kind in GENERATORS]
-        weights = [GENERATORS[kind][0] * (1 if even else random.choice((0.1, 1, 1, 3))) for kind in self._kinds]
+        self._kinds = [kind for kind in COMMANDS.values() if kind in GENERATORS or RULES[kind].options]
+        self._last: dict[type[Command], Command] = {}
+        weights = [
+            WEIGHTS.get(kind, USUAL_WEIGHT) * (1 if even else random.choice((0.1, 1, 1, 3))) for kind in self._kinds
+        ]
         self._odds = {
             mode: list(
                 accumulate(
@@ -102,10 +124,17 @@ class Temper:
         while True:
             (kind,) = draw.choices(self._kinds, cum_weights=self._odds[state.mode])
             try:
-                command = GENERATORS[kind][1](draw)
+                command = self._likely(kind)
                 return _spoil(draw, command) if draw.chance(SPOILED) else command
             except NoChance:
                 pass
+
+    def _likely(self, kind: type[Command]) -> Command:
+        draw = self._draw
+        if kind in self._last and (draw.state.mode not in RULES[kind].modes or draw.chance(STALE)):
+            return self._last[kind]
+        command = self._last[kind] = GENERATORS[kind](draw) if kind in GENERATORS else draw.option(kind)
+        return command
 
 
 def _spoil(draw: Draw, command: Command) -> Command:
@@ -114,6 +143,10 @@ def _spoil(draw: Draw, command: Command) -> Command:
     field, value = draw.one(each for each in asdict(command).items() if isinstance(each[1], str | tuple | None))
     strays = [*state.departed, *state.foes, *state.enchantments, draw.one(state.catalog.equipment), *SIDES, "nothing"]
     stray = SECRET if field == "source" else draw.one([*state.party, *draw.some(strays, 6), "pile"])
+    # A near miss gets further into a check: another side, say, where there may be a wall or a secret door.
+    for kin in (SIDES, state.party, state.catalog.spells, state.catalog.equipment, state.enchantments):
+        if isinstance(value, str) and value in kin and draw.chance(0.8):
+            stray = draw.one(kin)
     spoiled = draw.one([value[1:], value + value[:1], (*value, stray)]) if isinstance(value, tuple) else stray
     try:
         return parse_command(replace(command, **{field: spoiled}))

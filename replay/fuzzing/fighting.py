@@ -1,88 +1,53 @@
-"""Generators of what players do when they meet monsters."""
+"""Generators for battle. Options drawn evenly would seldom make a round that can be fought."""
 
-from contextlib import suppress
-from typing import Literal
+from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.combat.declarations import ACTIONS
-from delvelog.domain.rules.core.creatures import gear
-from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, front_rank, groups_left
-from delvelog.domain.rules.play import Refusal
-from delvelog.domain.state import Group, Member
-from delvelog.replay.fuzzing.casting import declare_magic_item, declare_spell, declare_turning
+from delvelog.domain.game import Game
+from delvelog.domain.rules.combat.declaring import silent, with_defaults
+from delvelog.domain.rules.core.sides import declarers
+from delvelog.replay.fuzzing.casting import odd_targets
 from delvelog.replay.fuzzing.drawing import Draw, NoChance, generates
 
-_FLIGHTS: tuple[Literal["fighting_withdrawal", "retreat"], ...] = ("fighting_withdrawal", "retreat")
+
+def _choices(draw: Draw) -> dict[str, list[cmd.Declare]]:
+    """Each member's, less those that the party can only do together."""
+    game, choices = Game(draw.state), dict[str, list[cmd.Declare]]()
+    for option in game.candidates(cmd.Declare):
+        command = option.command
+        if isinstance(command, cmd.Declare) and (command.action != "move" or command.move == "close"):
+            choices.setdefault(command.character_id, []).append(command)
+    return choices
 
 
-@generates(cmd.Parley, 5)
-def _parley(draw: Draw) -> cmd.Parley:
-    return cmd.Parley(draw.member().id)
+def _choose(draw: Draw, choices: list[cmd.Declare]) -> cmd.Declare:
+    """The most warlike comes first among a member's options."""
+    game = Game(draw.state)
+    tried = choices if draw.chance(0.4) else draw.sample(choices, len(choices))
+    command = next(filter(game.accepts, tried), tried[0])
+    if command.action in ("cast", "use_item") and draw.chance(0.2):
+        return replace(command, targets=odd_targets(draw), reversed=command.reversed or draw.chance(0.2))
+    return replace(command, avert_eyes=draw.chance(0.05))
 
 
-@generates(cmd.Evade, 10)
-def _evade(draw: Draw) -> cmd.Evade:
-    return draw.one((cmd.Evade(), cmd.Evade("treasure"), cmd.Evade("food")))
-
-
-@generates(cmd.Wait, 12)
-def _wait(draw: Draw) -> cmd.Wait:
-    return cmd.Wait()
-
-
-@generates(cmd.EngageBattle, 15)
-def _engage(draw: Draw) -> cmd.EngageBattle:
-    return cmd.EngageBattle()
-
-
-@generates(cmd.ResolveBattleRound, 70)
-def _round(draw: Draw) -> cmd.ResolveBattleRound:
-    state = draw.state
-    if not state.encounter:
-        return cmd.ResolveBattleRound()
-    members = state.party.values() if draw.chance(0.02) else declarers(state)
-    if draw.chance(0.07):
-        flight = draw.one(_FLIGHTS)
-        return cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move=flight) for each in members))
-    return cmd.ResolveBattleRound(tuple(_declare(draw, member) for member in members))
-
-
-def _declare(draw: Draw, member: Member) -> cmd.BattleDeclaration:
-    """One bad declaration refuses the whole round, so most are tried against the rules first."""
-    for _ in range(5):
-        with suppress(NoChance, Refusal):
-            declaration = draw.one(_DECLARATIONS)(draw, member, draw.one(groups_left(draw.state)))
-            if draw.chance(0.95):
-                ACTIONS[declaration.action](draw.state, member, declaration)
-            return declaration
-    return cmd.BattleDeclaration(member.id, "hold")
-
-
-def _attack(draw: Draw, member: Member, group: Group) -> cmd.BattleDeclaration:
-    state, distance = draw.state, group.distance_feet
-    weapons: list[str | None] = [*member.inventory.in_slot("wielded")]
-    if distance > MELEE_FEET or member not in front_rank(state):
-        weapons = [each for each in weapons if _reaches(draw, each or "", distance) or draw.chance(0.02)]
-    elif not weapons or draw.chance(0.05):
-        weapons = [None]
-    return cmd.BattleDeclaration(member.id, "attack", group.id, draw.one(weapons))
-
-
-def _reaches(draw: Draw, item_id: str, distance: int) -> bool:
-    item = gear(draw.state, item_id)
-    return bool(item and item.ranges and MELEE_FEET < distance <= item.ranges[-1])
-
-
-def _throw(draw: Draw, member: Member, group: Group) -> cmd.BattleDeclaration:
-    flasks = [each for each in ("oil_flask", "holy_water") if each in member.inventory.pack]
-    flask = draw.one(each for each in flasks if _reaches(draw, each, group.distance_feet))
-    return cmd.BattleDeclaration(member.id, "use_item", group.id, item_id=flask)
-
-
-def _close(draw: Draw, member: Member, group: Group) -> cmd.BattleDeclaration:
-    if group.distance_feet <= MELEE_FEET:
+@generates(cmd.Declare)
+def _declare(draw: Draw) -> cmd.Command:
+    if draw.state.mode != "battle":
         raise NoChance
-    return cmd.BattleDeclaration(member.id, "move", group.id, move="close")
+    waited_for = silent(draw.state, cmd.ResolveBattleRound())
+    if not waited_for or draw.chance(0.05):
+        return draw.option(cmd.Declare)
+    command = _choose(draw, _choices(draw)[draw.one(waited_for)])
+    return replace(command, target_group_id=None, weapon_id=None) if draw.chance(0.1) else command
 
 
-_DECLARATIONS = (*[_attack] * 3, _close, _throw, declare_spell, declare_spell, declare_magic_item, declare_turning)
+@generates(cmd.ResolveBattleRound)
+def _round(draw: Draw) -> cmd.Command:
+    state = draw.state
+    if state.mode != "battle" or draw.chance(0.12):
+        return draw.option(cmd.ResolveBattleRound)
+    choices = _choices(draw)
+    members = [each for each in declarers(state) if each.id not in state.fight.declared or draw.chance(0.3)]
+    return cmd.ResolveBattleRound(
+        tuple(with_defaults(state, each, _choose(draw, choices[each.id])) for each in members)
+    )

@@ -1,4 +1,4 @@
-"""Generators of what the referee does."""
+"""Generators for the referee's commands that need free text, or whose options hold only a few of their values."""
 
 from typing import get_args
 
@@ -7,7 +7,6 @@ from delvelog.domain.adventure import story
 from delvelog.domain.base.values import FlagValue
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.terms import ROUNDS, Condition
-from delvelog.domain.rules.core.creatures import conditions
 from delvelog.domain.rules.core.light import is_lit
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS, Draw, NoChance, generates
 from delvelog.replay.fuzzing.parties import random_character
@@ -16,31 +15,21 @@ FLAGS = ("lever", "alarm")
 FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)
 
 
-@generates(cmd.AddMember, 6)
+@generates(cmd.AddMember)
 def _add(draw: Draw) -> cmd.AddMember:
     if len(draw.state.living) > 2 and draw.chance(0.97):
         raise NoChance
     return cmd.AddMember(random_character(draw))
 
 
-@generates(cmd.RemoveMember, 0.3)
-def _remove(draw: Draw) -> cmd.RemoveMember:
-    return cmd.RemoveMember(draw.member(lambda member: not member.current_hp).id)
-
-
-@generates(cmd.HireRetainer, 0.7)
+@generates(cmd.HireRetainer)
 def _hire(draw: Draw) -> cmd.HireRetainer:
     employer = draw.member()
     applicant = random_character(draw, draw.randint(1, employer.level + draw.chance(0.1)))
     return cmd.HireRetainer(employer.id, applicant, draw.randint(0, 5), draw.one((0, 50, 100)), draw.randint(-2, 2))
 
 
-@generates(cmd.CheckLoyalty, 0.4)
-def _loyalty(draw: Draw) -> cmd.CheckLoyalty:
-    return cmd.CheckLoyalty(draw.member(lambda member: member.terms).id, draw.randint(-2, 2))
-
-
-@generates(cmd.GrantItem, 3)
+@generates(cmd.GrantItem)
 def _grant_item(draw: Draw) -> cmd.GrantItem:
     world = draw.state.world
     if not is_lit(draw.state) and draw.chance(0.5):
@@ -51,29 +40,23 @@ def _grant_item(draw: Draw) -> cmd.GrantItem:
     return cmd.GrantItem(draw.member().id, draw.one(item_ids), draw.amount(3, 10_000))
 
 
-@generates(cmd.GrantCoins, 0.4)
+@generates(cmd.GrantCoins)
 def _grant_coins(draw: Draw) -> cmd.GrantCoins:
     return cmd.GrantCoins(draw.member().id, draw.coins())
 
 
-@generates(cmd.TakeItem, 0.3)
-def _take_item(draw: Draw) -> cmd.TakeItem:
-    member = draw.member()
-    return cmd.TakeItem(member.id, draw.one(draw.holdings(member)), draw.one((1, 1, 2)))
-
-
-@generates(cmd.TakeCoins, 0.4)
+@generates(cmd.TakeCoins)
 def _take_coins(draw: Draw) -> cmd.TakeCoins:
     member = draw.member()
     return cmd.TakeCoins(member.id, draw.coins(member.inventory.purse))
 
 
-@generates(cmd.AwardXP, 0.4)
+@generates(cmd.AwardXP)
 def _award(draw: Draw) -> cmd.AwardXP:
     return cmd.AwardXP(draw.member().id, draw.amount(20_000))
 
 
-@generates(cmd.SpawnMonsters, 1)
+@generates(cmd.SpawnMonsters)
 def _spawn(draw: Draw) -> cmd.SpawnMonsters:
     world = draw.state.world
     template_id = draw.one(
@@ -85,7 +68,7 @@ def _spawn(draw: Draw) -> cmd.SpawnMonsters:
     return cmd.SpawnMonsters(template_id=template_id, count_fixed=draw.amount(4, 40), distance_feet=feet)
 
 
-@generates(cmd.SpawnNpcParty, 0.2)
+@generates(cmd.SpawnNpcParty)
 def _spawn_npcs(draw: Draw) -> cmd.SpawnNpcParty:
     return cmd.SpawnNpcParty(
         party_kind="basic" if draw.chance(0.6) else "expert",
@@ -94,12 +77,7 @@ def _spawn_npcs(draw: Draw) -> cmd.SpawnNpcParty:
     )
 
 
-@generates(cmd.EndEncounter, 0.7)
-def _end(draw: Draw) -> cmd.EndEncounter:
-    return cmd.EndEncounter(draw.chance(0.5))
-
-
-@generates(cmd.SetDoorState, 0.5)
+@generates(cmd.SetDoorState)
 def _set_door(draw: Draw) -> cmd.SetDoorState:
     state = draw.state
     level = state.level if state.level in state.world.levels else draw.one(state.world.levels)
@@ -108,7 +86,7 @@ def _set_door(draw: Draw) -> cmd.SetDoorState:
     return cmd.SetDoorState(*level, x + draw.chance(0.05), y, side, *settings)
 
 
-@generates(cmd.PlaceParty, 2)
+@generates(cmd.PlaceParty)
 def _place(draw: Draw) -> cmd.PlaceParty:
     """Mostly by a keyed area, so that a short game sees the depths of a large adventure."""
     state = draw.state
@@ -121,85 +99,54 @@ def _place(draw: Draw) -> cmd.PlaceParty:
     return cmd.PlaceParty(cmd.Location("dungeon", *key, (x - draw.chance(0.3), y), draw.one(SIDES)))
 
 
-@generates(cmd.AdvanceTime, 0.6)
+@generates(cmd.AdvanceTime)
 def _advance(draw: Draw) -> cmd.AdvanceTime:
     return cmd.AdvanceTime(draw.amount(7, 3_650) - 1, draw.one(ROUNDS))
 
 
-@generates(cmd.StirDice, 0.1)
+@generates(cmd.StirDice)
 def _stir(draw: Draw) -> cmd.StirDice:
     return cmd.StirDice(draw.one(("tea", "Åse", "0")))
 
 
-@generates(cmd.RollDice, 0.2)
+@generates(cmd.RollDice)
 def _roll(draw: Draw) -> cmd.RollDice:
     return cmd.RollDice(draw.one(("2d6", "d%", "1d4-9", "3d6x10", "7")))
 
 
-@generates(cmd.DealDamage, 0.5)
+@generates(cmd.DealDamage)
 def _damage(draw: Draw) -> cmd.DealDamage:
     return cmd.DealDamage(draw.creature_id(), draw.amount(12))
 
 
-@generates(cmd.Heal, 0.7)
+@generates(cmd.Heal)
 def _heal(draw: Draw) -> cmd.Heal:
     return cmd.Heal(draw.creature_id(), draw.amount(30))
 
 
-@generates(cmd.SetCondition, 0.6)
+@generates(cmd.SetCondition)
 def _afflict(draw: Draw) -> cmd.SetCondition:
     rounds = None if draw.chance(0.2) else draw.amount(200)
     return cmd.SetCondition(draw.creature_id(), draw.one(get_args(Condition)), rounds)
 
 
-@generates(cmd.ClearCondition, 2)
-def _relieve(draw: Draw) -> cmd.ClearCondition:
-    creature = draw.state.creature(draw.creature_id())
-    return cmd.ClearCondition(creature.id, "blind" if draw.chance(0.02) else draw.one(conditions(creature)))
-
-
-@generates(cmd.SetFlag, 0.6)
+@generates(cmd.SetFlag)
 def _flag(draw: Draw) -> cmd.SetFlag:
     awaited = [each.when for each in draw.state.world.adventure.triggers if isinstance(each.when, story.FlagSet)]
     return cmd.SetFlag(draw.one([*FLAGS, *draw.state.flags, *(each.key for each in awaited)]), draw.one(FLAG_VALUES))
 
 
-@generates(cmd.MarkTriggerFired, 0.2)
+@generates(cmd.MarkTriggerFired)
 def _mark(draw: Draw) -> cmd.MarkTriggerFired:
     names = [SECRET, *(each.id for each in draw.state.world.adventure.triggers)]
     return cmd.MarkTriggerFired(draw.one(names), draw.one((None, SECRET)))
 
 
-@generates(cmd.AddJournalEntry, 0.2)
+@generates(cmd.AddJournalEntry)
 def _write(draw: Draw) -> cmd.AddJournalEntry:
     return cmd.AddJournalEntry(draw.one(TEXTS))
 
 
-@generates(cmd.RecordNote, 0.2)
+@generates(cmd.RecordNote)
 def _note(draw: Draw) -> cmd.RecordNote:
     return cmd.RecordNote(SECRET + draw.one(TEXTS))
-
-
-def _objective(draw: Draw) -> tuple[str, str]:
-    quest = draw.one(draw.state.world.adventure.quests)
-    return quest.id, draw.one(quest.objectives).id
-
-
-@generates(cmd.ActivateQuest, 0.2)
-def _activate(draw: Draw) -> cmd.ActivateQuest:
-    return cmd.ActivateQuest(draw.one(draw.state.world.quests))
-
-
-@generates(cmd.RevealObjective, 0.2)
-def _reveal(draw: Draw) -> cmd.RevealObjective:
-    return cmd.RevealObjective(*_objective(draw))
-
-
-@generates(cmd.CompleteObjective, 0.1)
-def _achieve(draw: Draw) -> cmd.CompleteObjective:
-    return cmd.CompleteObjective(*_objective(draw))
-
-
-@generates(cmd.CompleteQuest, 0.05)
-def _complete(draw: Draw) -> cmd.CompleteQuest:
-    return cmd.CompleteQuest(draw.one(draw.state.world.quests))

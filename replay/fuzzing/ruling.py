@@ -32,27 +32,13 @@ def _policy(draw: Draw) -> Policy:
     )
 
 
-def _policy_id(draw: Draw) -> str:
-    return draw.one(draw.state.rulings.policies if draw.state.rulings else ())
-
-
-@generates(cmd.RecordRuling, 0.3)
+@generates(cmd.RecordRuling)
 def _rule(draw: Draw) -> cmd.RecordRuling:
     return cmd.RecordRuling(_policy(draw))
 
 
-@generates(cmd.RecordManifest, 0.1)
+@generates(cmd.RecordManifest)
 def _adopt(draw: Draw) -> cmd.RecordManifest:
     policies = {each.id: each for each in (_policy(draw) for _ in range(draw.randint(0, 3)))}
     table = "Fridays" if draw.chance(0.5) else UNSET
     return cmd.RecordManifest(Manifest("srdcheck.table-policy/1.0", tuple(policies.values()), table))
-
-
-@generates(cmd.ReverseRuling, 0.15)
-def _reverse(draw: Draw) -> cmd.ReverseRuling:
-    return cmd.ReverseRuling(_policy_id(draw))
-
-
-@generates(cmd.RemoveRuling, 0.15)
-def _remove(draw: Draw) -> cmd.RemoveRuling:
-    return cmd.RemoveRuling(_policy_id(draw))

@@ -9,6 +9,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.domain.rules.rulebook import RULES
 from delvelog.replay import rebuild
 from delvelog.replay.fuzzing import GENERATORS, random_adventure
 from delvelog.testing import fuzz, fuzzer
@@ -16,8 +17,8 @@ from tests.fuzzing.mutants import MUTANTS, PACKAGE, planted, run
 from tests.scenes import hall, hero
 
 
-def test_every_command_type_has_a_generator():
-    assert [name for name, kind in cmd.COMMANDS.items() if kind not in GENERATORS] == []
+def test_every_command_type_has_options_or_a_generator():
+    assert [name for name, kind in cmd.COMMANDS.items() if kind not in GENERATORS and not RULES[kind].options] == []
 
 
 def test_a_seed_gives_the_same_adventure():
