@@ -190,7 +190,8 @@ class Trial:
             differing = next(iter(set(expected) ^ set(options)), None)
             raise Broken("twin games give a seat the same options", differing.label if differing else "their order")
         random = Random(state.seq)
-        referees = self.session.options(command_type=random.choice(list(cmd.COMMANDS)))
+        # A copy has no past to go back to.
+        referees = self.session.options(command_type=random.choice([name for name in cmd.COMMANDS if name != "undo"]))
         for option in random.sample(options, min(len(options), 2)) + random.sample(referees, min(len(referees), 1)):
             command = cmd.parse_command(msgspec.json.decode(_encode(option.command)))
             rejections = Game(clone(state)).execute(command).rejections

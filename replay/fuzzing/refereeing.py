@@ -150,3 +150,10 @@ def _write(draw: Draw) -> cmd.AddJournalEntry:
 @generates(cmd.RecordNote)
 def _note(draw: Draw) -> cmd.RecordNote:
     return cmd.RecordNote(SECRET + draw.one(TEXTS))
+
+
+@generates(cmd.RecordFact)
+def _fact(draw: Draw) -> cmd.RecordFact:
+    if draw.chance(0.4):
+        return cmd.RecordFact("chat.said", {"text": draw.one(TEXTS)}, "table")
+    return cmd.RecordFact("chat.whispered", {"text": SECRET}, (draw.member().id,) if draw.chance(0.5) else "referee")

@@ -40,7 +40,7 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.PlaceParty: 2,
     cmd.ClearCondition: 2,
     cmd.RetractDeclaration: 2,
-    cmd.GiveItems: 1.5,
+    cmd.GiveItems: 2.5,
     cmd.PurchaseHealing: 1.5,
     cmd.LearnSpell: 0.7,
     cmd.HireRetainer: 0.7,
@@ -77,4 +77,6 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.CompleteObjective: 0.1,
     cmd.RecordManifest: 0.1,
     cmd.CompleteQuest: 0.05,
+    cmd.RecordFact: 0.2,
+    cmd.Undo: 0,
 }
