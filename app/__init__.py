@@ -1,79 +1,27 @@
-"""An event-sourced engine for B/X tabletop dungeon crawls."""
+"""An event-sourced engine for B/X tabletop dungeon crawls.
 
-from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.base.errors import (
-    ConflictError,
-    DamagedLogError,
-    DelvelogError,
-    InputError,
-    LogError,
-    NewerLogError,
-    SessionExistsError,
-    SessionNotFoundError,
-    StoreError,
-)
-from delvelog.domain.commands import Command
-from delvelog.domain.content.character import Character
-from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.entry import Entry
-from delvelog.domain.events import Event
-from delvelog.domain.rules.party.creation import create_character
-from delvelog.domain.rules.play import Option, Rejection
-from delvelog.domain.rulings import QueryReceipt
-from delvelog.engine import Engine, Imported, open
-from delvelog.feed import FeedItem
-from delvelog.files import load_adventure, load_party
-from delvelog.projections.narration import describe
-from delvelog.projections.party import Party
-from delvelog.projections.seat import Told
-from delvelog.projections.sheets import MemberView
-from delvelog.projections.story import Journal, Triggers
-from delvelog.projections.treasure import Treasure
-from delvelog.projections.views import PlayerView, RefereeView
-from delvelog.projections.why import Explanation
-from delvelog.queries import query
-from delvelog.receipts import Receipt, RecordedRefusal
-from delvelog.session import Seat, Session
+Its names are listed in `delvelog.public`, and imported when one is first used. pytest imports this package in every
+project of an environment, for the plugin, and must not load the engine there.
+"""
 
-__all__ = [
-    "Adventure",
-    "Character",
-    "Command",
-    "ConflictError",
-    "DamagedLogError",
-    "DelvelogError",
-    "Engine",
-    "Entry",
-    "Event",
-    "Explanation",
-    "FeedItem",
-    "Imported",
-    "InputError",
-    "Journal",
-    "LogError",
-    "MemberView",
-    "NewerLogError",
-    "Option",
-    "Party",
-    "PlayerView",
-    "QueryReceipt",
-    "Receipt",
-    "RecordedRefusal",
-    "RefereeView",
-    "Rejection",
-    "Ruleset",
-    "Seat",
-    "Session",
-    "SessionExistsError",
-    "SessionNotFoundError",
-    "StoreError",
-    "Told",
-    "Treasure",
-    "Triggers",
-    "create_character",
-    "describe",
-    "load_adventure",
-    "load_party",
-    "open",
-    "query",
-]
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from delvelog.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("domain", "projections", "stores"):
+            import_module("delvelog.replay")  # so that a bare `import delvelog` leads on to `delvelog.domain.commands`
+        if name.isidentifier() and not name.startswith("_") and find_spec(f"delvelog.{name}"):
+            return import_module(f"delvelog.{name}")
+        public = import_module("delvelog.public")
+        globals().update({each: getattr(public, each) for each in ["__all__", *public.__all__]})
+        if name not in globals():
+            raise AttributeError(f"module 'delvelog' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

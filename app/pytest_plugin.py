@@ -1,13 +1,21 @@
-"""The pytest plugin: each log in a folder named `goldens` is a test."""
+"""The pytest plugin: each log in a folder named `goldens` is a test.
 
+pytest loads it in every project of an environment, so it imports nothing of the engine until it has a log to play.
+"""
+
+from __future__ import annotations
+
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-from delvelog.domain.base.errors import DelvelogError
-from delvelog.replay.goldens import check_golden
+# How a line of ours begins, or an entry 0 that some tool has reformatted.
+_ENTRY = re.compile(
+    rb'\{"hash":"[0-9a-f]{64}","seq":\d+,.*"command":\{"command_type":"|.*"command_type": ?"start_session"'
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -24,16 +32,20 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     return GoldenFile.from_parent(parent, path=file_path) if _is_golden(file_path) else None
 
 
+if not hasattr(pytest, "version_tuple"):  # before pytest 7 the hook has other arguments, and this one would crash it
+    del pytest_collect_file
+
+
 def _opening(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(128).removeprefix(BOM_UTF8).lstrip()
+        return file.read(4096).removeprefix(BOM_UTF8).lstrip()
 
 
 def _is_golden(path: Path) -> bool:
     """A host may keep other JSON Lines there. Beside a log, a file that is neither is taken for a damaged one."""
     if (opening := _opening(path)).startswith((b"{", b"[")):
-        return opening.startswith(b'{"hash":"') or b'"seq":0,' in opening
-    return any(_opening(each).startswith(b'{"hash":"') for each in path.parent.glob("*.jsonl") if each.is_file())
+        return b'"hash"' in opening and bool(_ENTRY.match(opening))
+    return any(_ENTRY.match(_opening(each)) for each in path.parent.glob("*.jsonl") if each.is_file())
 
 
 class GoldenFile(pytest.File):
@@ -43,6 +55,9 @@ class GoldenFile(pytest.File):
 
 class Golden(pytest.Item):
     def runtest(self) -> None:
+        from delvelog.domain.base.errors import DelvelogError
+        from delvelog.replay.goldens import check_golden
+
         try:
             drift = check_golden(self.path)
         except DelvelogError as error:

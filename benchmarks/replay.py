@@ -105,7 +105,7 @@ def import_seconds(module):
 
 
 def compare_imports():
-    ours, theirs = map(min, in_turns(IMPORT_ROUNDS, import_seconds, ("delvelog", "osrlib.persistence")))
+    ours, theirs = map(min, in_turns(IMPORT_ROUNDS, import_seconds, ("delvelog.public", "osrlib.persistence")))
     print(f"import takes {ours / theirs:.2f} of osrlib's time  ({1e3 * ours:.0f} against {1e3 * theirs:.0f} ms)")
 
 

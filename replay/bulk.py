@@ -1,6 +1,7 @@
 """Many jobs at once, on any `concurrent.futures.Executor`."""
 
 import os
+import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +19,8 @@ R = TypeVar("R")
 
 # Enough work in hand to keep a cluster busy, while memory stays flat.
 _AHEAD = 1_024
+# The pool's own default stops here, since Python refuses more.
+_MOST_ON_WINDOWS = 61
 
 
 class Failure(Frozen):
@@ -43,6 +46,8 @@ def run_all(
     if executor:
         return _on(executor, job, waiting)
     workers = min(jobs or _cores(), len(waiting))
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
     return _on_own_pool(workers, job, waiting) if workers > 1 else (_attempt(job, item) for item in waiting)
 
 

@@ -12,6 +12,7 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     forks,
     fuzzing,
     goldens,
+    keeping,
     logs,
     mcp,
     playing,

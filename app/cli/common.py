@@ -61,6 +61,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 At = Annotated[int | None, typer.Option("--at", help="As it stood after this entry.")]
 As = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat may do and know.")]
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="How many processes; one for each core if left out.")]
+Labelled = Annotated[list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="May be given again.")]
 Name = Annotated[str, typer.Argument(help="A session's name.")]
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl log file, or a session's name.")]
 
@@ -85,6 +86,16 @@ def print_json(result: object) -> None:
     text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(result).decode())
     sys.stdout.buffer.write(text.encode() + b"\n")
     sys.stdout.flush()
+
+
+def labels_of(given: list[str] | None) -> dict[str, str]:
+    labels: dict[str, str] = {}
+    for label in given or ():
+        key, equals, value = label.partition("=")
+        if not equals or key in labels:
+            raise InputError(f"--label takes KEY=VALUE, and each key once: {label!r}")
+        labels[key] = value
+    return labels
 
 
 def is_absent(store: str) -> bool:

@@ -10,7 +10,20 @@ from typing import Annotated
 import typer
 
 import delvelog
-from delvelog.cli.common import DEFAULT_STORE, As, Json, Name, Role, Store, app, existing, print_json, say
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    As,
+    Json,
+    Labelled,
+    Name,
+    Role,
+    Store,
+    app,
+    existing,
+    labels_of,
+    print_json,
+    say,
+)
 from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
@@ -26,6 +39,7 @@ def new(
     seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
     ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
     campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
+    label: Labelled = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
@@ -35,7 +49,13 @@ def new(
     members = delvelog.load_party(party) if party else roll_party(seed, level)
     with delvelog.open(store) as engine:
         session = engine.start(
-            name, loaded, members, seed=seed, ruleset=parse_json(ruleset, "--ruleset"), campaign_id=campaign
+            name,
+            loaded,
+            members,
+            seed=seed,
+            ruleset=parse_json(ruleset, "--ruleset"),
+            campaign_id=campaign,
+            labels=labels_of(label),
         )
         if json:
             print_json(session.view())

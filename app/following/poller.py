@@ -37,7 +37,7 @@ class Inbox:
         # The session's that it is for, or None for the whole feed.
         self.stream = stream
         self.parcels: deque[Parcel] = deque()
-        self.behind = True
+        self.behind, self.has_left = True, False
         # It is called in the poller's thread, and never blocks.
         self.wake: Callable[[], object] = lambda: None
 
@@ -67,6 +67,8 @@ class Poller:
 
     def add(self, inbox: Inbox) -> None:
         with self._lock:
+            if inbox.has_left:  # it was cancelled while it waited to catch up
+                return
             self._inboxes.setdefault(inbox.stream, set()).add(inbox)
             if not self._running:
                 Thread(target=self._run, name="delvelog-poller", daemon=True).start()
@@ -74,6 +76,7 @@ class Poller:
 
     def remove(self, inbox: Inbox) -> None:
         """The garbage collector may call this in any thread, at any time, so it takes no lock."""
+        inbox.has_left = True
         self._leaving.append(inbox)
 
     def try_again_later(self, inbox: Inbox) -> None:

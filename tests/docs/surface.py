@@ -23,7 +23,7 @@ from delvelog.replay.history import PlayerHistory
 from delvelog.testing.scenes import Outcome
 from tests.mcp_server.clients import in_process
 
-LISTING = ["", ".domain.rulings", ".replay", ".replay.bot", ".report", ".testing"]
+LISTING = ["", ".aio", ".domain.rulings", ".replay", ".replay.bot", ".report", ".testing"]
 UNLISTED = {
     ".domain.commands": [kind.__name__ for kind in (cmd.Command, *cmd.COMMANDS.values())]
     + ["BattleDeclaration", "Coins", "Location", "MemorizedSpell", "PlayerCommand", "RefereeCommand", "parse_command"],
@@ -67,17 +67,18 @@ class Surface:
 
     def members(self, kind):
         self._seen.add(kind)
+        title = f"aio.{kind.__name__}" if kind.__module__.startswith("delvelog.aio") else kind.__name__
         if issubclass(kind, msgspec.Struct):
             tag = not kind.__subclasses__() and kind.__struct_config__.tag
-            self.lines.add(f"{kind.__name__}{signature(kind)}" + f" {tag}" * bool(tag))
+            self.lines.add(f"{title}{signature(kind)}" + f" {tag}" * bool(tag))
             for field in fields(kind):
                 self.follow(field.type)
             return
         for name, member in inspect.getmembers(kind):
             if isinstance(member, property) and not name.startswith("_") and "delvelog" in member.fget.__module__:
-                self.lines.add(f"{kind.__name__}.{name}")
+                self.lines.add(f"{title}.{name}")
             elif inspect.isfunction(member) and not name.startswith("_") and "delvelog" in member.__module__:
-                self._function(f"{kind.__name__}.{name}", member)
+                self._function(f"{title}.{name}", member)
 
     def _function(self, path, function):
         self.lines.add(path + signature(function))

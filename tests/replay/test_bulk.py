@@ -2,6 +2,7 @@ import operator
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,6 +45,14 @@ def test_more_items_than_are_sent_ahead():
 def test_the_default_is_other_processes():
     pids = set(run_all(operator.call, [os.getpid] * 2, jobs=2))
     assert all(type(pid) is int and pid != os.getpid() for pid in pids)
+
+
+@pytest.mark.parametrize("jobs", [None, 100])
+def test_windows_is_asked_for_no_more_workers_than_it_allows(monkeypatch, jobs):
+    monkeypatch.setattr("delvelog.replay.bulk.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("delvelog.replay.bulk._cores", lambda: 128)
+    monkeypatch.setattr("delvelog.replay.bulk._on_own_pool", lambda workers, *_: workers)
+    assert run_all(abs, range(200), jobs=jobs) == 61
 
 
 def test_a_worker_that_dies_fails_its_own_item_alone():

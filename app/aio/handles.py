@@ -1,0 +1,153 @@
+"""The async twin of each public method. A method that is added to a blocking handle needs one line here."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator
+from functools import partial, wraps
+from typing import Any, ParamSpec, Self
+
+import delvelog
+from delvelog.aio.threads import Threads
+from delvelog.aio.twins import Handle, at_once, awaited, awaited_as, streamed
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.entry import Entry
+from delvelog.feed import FeedItem
+from delvelog.projections.seat import Told
+
+P = ParamSpec("P")
+# A type checker would give a twin only the first of its overloads.
+_Overloaded = Callable[..., Coroutine[Any, Any, Any]]
+
+
+class Seat(Handle[delvelog.Seat]):
+    """A player's place at a session."""
+
+    execute = awaited(delvelog.Seat.execute)
+    options = awaited(delvelog.Seat.options)
+    project: _Overloaded = awaited(delvelog.Seat.project)
+    query = awaited(delvelog.Seat.query)
+    view = awaited(delvelog.Seat.view)
+    log = streamed(delvelog.Seat.log)
+
+    @property
+    def actor(self) -> str | None:
+        return self.sync.actor
+
+    @property
+    def fingerprint(self) -> Awaitable[str]:
+        return self._run(lambda: self.sync.fingerprint)
+
+    def follow(self, after: int | None = None) -> AsyncGenerator[Told, None]:
+        return self._threads.follow(self.sync._follower(after))
+
+
+def _seat(seat: delvelog.Seat, threads: Threads) -> Seat:
+    return Seat(seat, threads, seat._session.name)
+
+
+class Session(Handle[delvelog.Session]):
+    """A game in a store, as the referee has it."""
+
+    execute = awaited(delvelog.Session.execute)
+    export = awaited(delvelog.Session.export)
+    options = awaited(delvelog.Session.options)
+    project: _Overloaded = awaited(delvelog.Session.project)
+    query = awaited(delvelog.Session.query)
+    record_manifest = awaited(delvelog.Session.record_manifest)
+    view = awaited(delvelog.Session.view)
+    why = awaited(delvelog.Session.why)
+    log = streamed(delvelog.Session.log)
+    refusals = streamed(delvelog.Session.refusals)
+    player = at_once(delvelog.Session.player, _seat)
+
+    @property
+    def name(self) -> str:
+        return self.sync.name
+
+    @property
+    def seq(self) -> Awaitable[int]:
+        return self._run(lambda: self.sync.seq)
+
+    @property
+    def head(self) -> Awaitable[str]:
+        return self._run(lambda: self.sync.head)
+
+    @property
+    def fingerprint(self) -> Awaitable[str]:
+        return self._run(lambda: self.sync.fingerprint)
+
+    def follow(self, after: int | None = None) -> AsyncGenerator[Entry, None]:
+        return self._threads.follow(self.sync._follower(after))
+
+
+def _session(session: delvelog.Session, threads: Threads) -> Session:
+    return Session(session, threads, session.name)
+
+
+class Imported(Frozen):
+    session: Session
+    # What could not be brought over, in words.
+    left: tuple[str, ...]
+
+
+def _imported(imported: delvelog.engine.Imported, threads: Threads) -> Imported:
+    return Imported(_session(imported.session, threads), imported.left)
+
+
+class Engine(Handle[delvelog.Engine]):
+    """Made by `aio.open`. It belongs to one event loop."""
+
+    archive = awaited(delvelog.Engine.archive)
+    delete = awaited(delvelog.Engine.delete)
+    deleted = awaited(delvelog.Engine.deleted)
+    find = awaited(delvelog.Engine.find)
+    sessions = awaited(delvelog.Engine.sessions)
+    upgrade = awaited(delvelog.Engine.upgrade)
+    fork = awaited_as(delvelog.Engine.fork, _session)
+    session = awaited_as(delvelog.Engine.session, _session)
+    start = awaited_as(delvelog.Engine.start, _session)
+    import_log = awaited_as(delvelog.Engine.import_log, _imported)
+    import_save = awaited_as(delvelog.Engine.import_save, _imported)
+    feed = streamed(delvelog.Engine.feed)
+
+    def follow(self, after: int | None = None) -> AsyncGenerator[FeedItem, None]:
+        return self._threads.follow(self.sync._follower(after))
+
+    async def close(self) -> None:
+        try:
+            await self._run(self.sync.close)
+        finally:
+            self._threads.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+
+class _Opening:
+    """An engine that is yet to be opened: await it, or enter it with `async with`."""
+
+    def __init__(self, open: Callable[[], delvelog.Engine]) -> None:
+        self._open = open
+
+    def __await__(self) -> Generator[Any, None, Engine]:
+        return self.__aenter__().__await__()
+
+    async def __aenter__(self) -> Engine:
+        threads = Threads()
+        self._engine = Engine(await threads.run(self._open), threads)
+        return self._engine
+
+    def __aexit__(self, *exception: object) -> Coroutine[Any, Any, None]:
+        return self._engine.close()
+
+
+def _opening(open: Callable[P, delvelog.Engine]) -> Callable[P, _Opening]:
+    @wraps(open)
+    def twin(*args: P.args, **kwargs: P.kwargs) -> _Opening:
+        return _Opening(partial(open, *args, **kwargs))
+
+    return twin
+
+
+open = _opening(delvelog.open)

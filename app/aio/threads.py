@@ -1,0 +1,78 @@
+"""Running an engine's blocking calls off the event loop, and hearing from its poller."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from delvelog.following.followers import Follower
+
+T = TypeVar("T")
+
+MOST_THREADS = 64
+# Calls on one session mostly wait for each other, so a busy one must not take every thread.
+MOST_THREADS_A_SESSION = 4
+
+
+class Threads:
+    """An engine's own, so that it neither fills the loop's default executor nor waits behind the host's work there."""
+
+    def __init__(self) -> None:
+        self._calls: ThreadPoolExecutor | None = ThreadPoolExecutor(MOST_THREADS, "delvelog")
+        self._followers: ThreadPoolExecutor | None = ThreadPoolExecutor(1, "delvelog-followers")
+        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._alarms: WeakValueDictionary[asyncio.AbstractEventLoop, _Alarm] = WeakValueDictionary()
+
+    async def run(self, call: Callable[[], T], session: str | None = None) -> T:
+        """Cancelled, a call that has not begun never runs, and one that has begun runs to its end."""
+        if session is None:
+            return await asyncio.get_running_loop().run_in_executor(self._calls, copy_context().run, call)
+        async with self._shares.setdefault(session, asyncio.Semaphore(MOST_THREADS_A_SESSION)):
+            return await self.run(call)
+
+    async def follow(self, follower: Follower[T]) -> AsyncGenerator[T, None]:
+        """A follower that has caught up needs no thread."""
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+        follower.inbox.wake = partial(self._alarms.setdefault(loop, _Alarm(loop)).ring, woken)
+        try:
+            while not follower.poller.closed:
+                if follower.inbox.behind:
+                    await loop.run_in_executor(self._followers, follower.catch_up)
+                for item in follower.take():
+                    yield item
+                woken.clear()
+                await (woken.wait() if follower.must_wait else asyncio.sleep(0))
+        finally:
+            follower.poller.remove(follower.inbox)
+
+    def close(self) -> None:
+        """Later calls go to the loop's default executor, where the engine tells them that it is closed."""
+        for executor in filter(None, (self._calls, self._followers)):
+            executor.shutdown(wait=False)
+        self._calls = self._followers = None
+
+
+class _Alarm:
+    """Sets events from another thread. It wakes the loop once for all that are due, not once for each."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._due: deque[asyncio.Event] = deque()
+        self._is_scheduled = False
+
+    def ring(self, event: asyncio.Event) -> None:
+        self._due.append(event)
+        if not self._is_scheduled:
+            self._is_scheduled = True
+            with suppress(RuntimeError):  # the loop is closed
+                self._loop.call_soon_threadsafe(self._set_all)
+
+    def _set_all(self) -> None:
+        self._is_scheduled = False
+        while self._due:
+            self._due.popleft().set()

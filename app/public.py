@@ -1,0 +1,83 @@
+"""The names that `delvelog` itself offers."""
+
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.base.errors import (
+    ConflictError,
+    DamagedLogError,
+    DelvelogError,
+    InputError,
+    LogError,
+    NewerLogError,
+    SessionExistsError,
+    SessionNotFoundError,
+    StoreError,
+)
+from delvelog.domain.commands import Command
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.entry import Entry
+from delvelog.domain.events import Event
+from delvelog.domain.rules.party.creation import create_character
+from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rulings import QueryReceipt
+from delvelog.engine import Engine, Imported, open
+from delvelog.feed import FeedItem
+from delvelog.files import load_adventure, load_party
+from delvelog.projections.narration import describe
+from delvelog.projections.party import Party
+from delvelog.projections.seat import Told
+from delvelog.projections.sheets import MemberView
+from delvelog.projections.story import Journal, Triggers
+from delvelog.projections.treasure import Treasure
+from delvelog.projections.views import PlayerView, RefereeView
+from delvelog.projections.why import Explanation
+from delvelog.queries import query
+from delvelog.receipts import Receipt, RecordedRefusal
+from delvelog.session import Seat, Session
+from delvelog.stores.directory import FoundSession
+from delvelog.stores.store import Tombstone
+
+__all__ = [
+    "Adventure",
+    "Character",
+    "Command",
+    "ConflictError",
+    "DamagedLogError",
+    "DelvelogError",
+    "Engine",
+    "Entry",
+    "Event",
+    "Explanation",
+    "FeedItem",
+    "FoundSession",
+    "Imported",
+    "InputError",
+    "Journal",
+    "LogError",
+    "MemberView",
+    "NewerLogError",
+    "Option",
+    "Party",
+    "PlayerView",
+    "QueryReceipt",
+    "Receipt",
+    "RecordedRefusal",
+    "RefereeView",
+    "Rejection",
+    "Ruleset",
+    "Seat",
+    "Session",
+    "SessionExistsError",
+    "SessionNotFoundError",
+    "StoreError",
+    "Told",
+    "Tombstone",
+    "Treasure",
+    "Triggers",
+    "create_character",
+    "describe",
+    "load_adventure",
+    "load_party",
+    "open",
+    "query",
+]
