@@ -46,6 +46,12 @@ _TONES: dict[Tone, tuple[type, ...]] = {
 }
 
 
+class Undone(Frozen):
+    seq: int
+    title: int
+    lines: list[int]
+
+
 class Moment(Terse):
     """`title`, `lines` and `command` are numbers of the pool's values."""
 
@@ -57,6 +63,8 @@ class Moment(Terse):
     actor: str | None = None
     cause: int | None = None
     ruling: str | None = None
+    # For an undo, what it took back.
+    undone: tuple[Undone, ...] = ()
 
 
 class Mark(Frozen):
@@ -76,6 +84,7 @@ class Chronicle:
         self._cell = 0, 0
         self._item_names: dict[str, str] = {}
         self._first_names: dict[str, str] = {}
+        self._undone: list[Undone] = []
         self.moments: list[Moment] = []
         self.marks: list[Mark] = []
 
@@ -99,7 +108,15 @@ class Chronicle:
         # The engine's own commands hold the seed and the whole adventure.
         shown = None if command is None or isinstance(command, EngineCommand) else number(command)
         audit = (record.cause, record.ruling) if isinstance(record, Entry) else ()
-        self.moments.append(Moment(record.seq, record.at, number(_title(record)), lines, shown, record.actor, *audit))
+        moment = Moment(record.seq, record.at, number(_title(record)), lines, shown, record.actor, *audit)
+        if _is_undo(record):
+            moment, self._undone = replace(moment, undone=tuple(self._undone)), []
+        self.moments.append(moment)
+
+    def set_aside(self, record: Entry | Told) -> None:
+        number = self._pool.number
+        lines = [number((_tone(event), self._narrator(event))) for event in record.events]
+        self._undone.append(Undone(record.seq, number(_title(record)), lines))
 
     def _words(self, event: ev.Event, view: PlayerView) -> str:
         """The narrator knows places by their ids, and the view by their names."""
@@ -128,7 +145,13 @@ class Chronicle:
         self.marks.append(Mark(len(self.moments), kind, text, self._level, self._cell))
 
 
+def _is_undo(record: Entry | Told) -> bool:
+    return any(isinstance(event, ev.UndoneEvent) for event in record.events)
+
+
 def _title(record: Entry | Told) -> str:
+    if _is_undo(record):
+        return "An undo"
     command: Command | None = record.command
     if command is None:
         return "The referee acts" if record.seq else _TITLES["start_session"]

@@ -7,32 +7,44 @@ from msgspec.structs import replace
 
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, fold, opening
+from delvelog.domain.state.undos import spans_in_force
 from delvelog.projections.seat import Told, retell
 from delvelog.projections.story import TriggersProjection
 from delvelog.projections.views import player_view, referee_view
+from delvelog.replay.history import History
+from delvelog.replay.rebuilding import Progress
 from delvelog.report.plans import plan
 from delvelog.report.recording import Recording
 
 
-def referees_reading(entries: Iterable[Entry]) -> dict[str, Any]:
-    """A moment for each entry."""
+def referees_reading(game: History, progress: Progress | None) -> dict[str, Any]:
+    """A moment for each entry in force, and for each undo that the game went on from."""
     recording, triggers = Recording(), TriggersProjection()
-    for entry, state in _folded(entries):
+    for entry, state in _folded(game, progress):
+        if not state:
+            recording.set_aside(entry)
+            continue
+        last = state
         recording.add(entry, referee_view(_without_lists(state)))
         triggers.apply(entry)
     secrets = {
         "head": entry.hash,
         "firings": triggers.result().firings,
-        "plans": [plan(state.world.floors[key]) for key in recording.levels],
+        "plans": [plan(last.world.floors[key]) for key in recording.levels],
     }
     return recording.result() | {"referee": secrets}
 
 
-def players_reading(entries: Iterable[Entry]) -> dict[str, Any]:
+def players_reading(game: History, progress: Progress | None) -> dict[str, Any]:
     """A moment for each batch that players were told of, or that changed what they see."""
     recording, before = Recording(), None
-    for batch, state in _batches(entries):
-        view, told = replace(player_view(_without_lists(state)), seq=0), next(retell(batch), None)
+    for batch, state in _batches(_folded(game, progress)):
+        told = next(retell(batch), None)
+        if not state:
+            if told:
+                recording.set_aside(told)
+            continue
+        view = replace(player_view(_without_lists(state)), seq=0)
         if told or view != before:
             recording.add(told or Told(batch[0].seq, "", None, None, ()), view)
         before = view
@@ -44,9 +56,9 @@ def _without_lists(state: State) -> State:
     return replace(state, flags={}, fired={}, journal=[])
 
 
-def _batches(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], State]]:
+def _batches(folded: Iterable[tuple[Entry, State | None]]) -> Iterator[tuple[list[Entry], State | None]]:
     batch: list[Entry] = []
-    for entry, state in _folded(entries):
+    for entry, state in folded:
         batch.append(entry)
         if len(batch) > batch[0].follow_ups:
             yield batch, state
@@ -55,9 +67,22 @@ def _batches(entries: Iterable[Entry]) -> Iterator[tuple[list[Entry], State]]:
         yield batch, state
 
 
-def _folded(entries: Iterable[Entry]) -> Iterator[tuple[Entry, State]]:
-    state = None
-    for entry in entries:
+def _folded(game: History, progress: Progress | None) -> Iterator[tuple[Entry, State | None]]:
+    """Each entry with the state after it, or with None if it was undone.
+
+    What an undo took back is never folded, so the undo itself has nothing left to change.
+    """
+    last, rewinds = game._read(None, lambda state: (state.seq, state.rewinds))
+    ahead, state = list(spans_in_force(rewinds, last)), None
+    for entry in game.log(until=last):
+        if progress and entry.seq % 1_000 == 0:
+            progress(entry.seq)
         state = state or opening(cast(StartSession, entry.command))
-        fold(state, [entry])
+        while entry.seq >= ahead[-1].stop:
+            ahead.pop()
+        if entry.seq in ahead[-1] or entry.command.never_undone:
+            fold(state, [entry])
+        elif entry.seq != ahead[-1].start - 1:
+            yield entry, None
+            continue
         yield entry, state

@@ -71,6 +71,10 @@ class Recording:
             self.levels[key].note(moment, level)
         self._chronicle.add(record, view)
 
+    def set_aside(self, record: Entry | Told) -> None:
+        """An undone one, which the next undo lists."""
+        self._chronicle.set_aside(record)
+
     def _note_sheet(self, moment: int, sheet: MemberView) -> None:
         self._chronicle.learn(sheet)
         self._sheets[sheet.id], inventory = sheet, sheet.inventory

@@ -38,7 +38,9 @@ function readAddress() {
   const fault =
     seq === null
       ? "The address does not end in an entry’s number."
-      : `This copy has no entry ${location.hash.slice(1)}.`;
+      : undoOf.has(seq)
+        ? `Entry ${seq} was undone.`
+        : `This copy has no entry ${location.hash.slice(1)}.`;
   const known = !location.hash || seq === shown;
   byId("notice").hidden = known;
   fill(byId("notice"), !known && `${fault} Entry ${shown} is shown instead.`);

@@ -50,6 +50,19 @@ function earnedBy(moment) {
   );
 }
 
+/** What an undo took back. The timeline follows the game as it came to stand, so these have no moments of their own. */
+function takenBack({ undone = [] }) {
+  const row = (each) =>
+    html(
+      "article.undone",
+      html("h3", html("s", `Entry ${each.seq}: `, titleOf(each))),
+      html("ul.lines", linesOf(each).map(line)),
+    );
+  return (
+    undone.length > 0 && html("section", { "aria-label": "Undone" }, html("h2", "What was undone"), paged(undone, row))
+  );
+}
+
 function earlier(index) {
   const before = game.moments.slice(Math.max(0, index - EARLIER.searched), index);
   const newsworthy = before.filter((moment) => linesOf(moment).some(isNews)).slice(-EARLIER.shown);
@@ -93,6 +106,7 @@ const drawEntry = onChange((index, rounds) => {
     provenance(moment),
     earnedBy(moment),
     html("ul.lines", linesOf(moment).map(line)),
+    takenBack(moment),
     asSent,
     earlier(index),
   );

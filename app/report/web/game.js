@@ -20,7 +20,9 @@ const changesOf = ([moments, values]) => moments.map((moment, i) => [moment, gam
 const valuesAt = (tracks, moment) =>
   Object.fromEntries(Object.entries(tracks).map(([name, track]) => [name, valueAt(track, moment)]));
 
-const momentOf = (seq) => Math.max(0, countUpTo(game.moments, seq, (each) => each.seq) - 1);
+// An undone entry is found at the undo that took it back.
+const undoOf = new Map(game.moments.flatMap(({ undone = [] }, index) => undone.map((each) => [each.seq, index])));
+const momentOf = (seq) => undoOf.get(seq) ?? Math.max(0, countUpTo(game.moments, seq, (each) => each.seq) - 1);
 const countBy = (items, moment) => countUpTo(items, game.moments[moment].seq, (each) => each.seq);
 
 /** Eight hues, with neighbours far apart. Each further eight are darker or paler, and turned a little. */
