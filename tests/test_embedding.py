@@ -90,7 +90,9 @@ def test_no_result_leaves_out_a_default():
 def test_a_seat_spends_no_other_members_coins_at_the_temple(session):
     cure = cmd.PurchaseHealing(A, "cure_light_wounds")
     assert session.player(members=[A]).execute(cure).rejections[0].code == "session.command.not_permitted"
+    session.execute(cmd.DealDamage(A, 1))
     assert session.player(members=[A, B]).execute(cure).accepted
+    session.execute(cmd.DealDamage(A, 1))
     session.execute(cmd.GrantCoins(A, cmd.Coins(gp=25)))
     assert session.player(members=[A]).execute(cure).accepted
 

@@ -7,7 +7,7 @@ from msgspec import Meta
 from delvelog.domain.adventure.story import Gate, Prose, Quest, Trigger
 from delvelog.domain.base.grid import Cell, Direction
 from delvelog.domain.base.values import Amount, Id, Ids, Name, Positive, Terse
-from delvelog.domain.commands import MonsterCount
+from delvelog.domain.commands import MonsterCount, Service
 from delvelog.domain.content.goods import Coins, UnfoundValuable
 from delvelog.domain.content.templates import ItemTemplate, Modifier, MonsterTemplate
 from delvelog.domain.content.terms import Alignment, Condition, SaveCategory, Stance, TimeUnit
@@ -174,6 +174,8 @@ class Town(Terse):
     description: str = ""
     services: tuple[str, ...] = ()
     travel_turns: dict[str, Annotated[int, Meta(ge=0, le=500_000)]] = {}
+    # In gp, for the services that don't cost the usual price.
+    healing_prices: dict[Service, Amount] = {}
 
 
 class IntendedParty(Terse):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from delvelog.domain.base.values import Id, SomeIds
+from delvelog.domain.base.values import Id, Positive, SomeIds
 from delvelog.domain.commands.base import PlayerCommand
 
 Service = Literal[
@@ -15,6 +15,10 @@ class PurchaseHealing(PlayerCommand, tag="purchase_healing"):
 
     character_id: Id
     service: Service
+    # Left out, it is the first of the spell's modes that would help.
+    spell_mode: Id | None = None
+    # The temple cleric's level, which says how long dead a member can be raised.
+    caster_level: Positive | None = None
 
 
 class PurchaseEquipment(PlayerCommand, tag="purchase_equipment"):
@@ -33,5 +37,8 @@ class SellTreasure(PlayerCommand, tag="sell_treasure"):
 REJECTIONS = {
     "items.purchase.insufficient_funds": "That costs {cost_gp} gp, which is more than there is.",
     "items.purchase.not_stocked": "{item} is not for sale.",
+    "town.healing.caster_level_out_of_range": "That takes a cleric of level {minimum} to {maximum}.",
+    "town.healing.mode_not_offered": "The temple does not offer {mode}.",
+    "town.healing.no_effect": "The temple's {service} would do nothing for {character}.",
     "town.sell.no_fixed_value": "{item} is magical, and has no fixed price.",
 }

@@ -50,7 +50,8 @@ def staged(engine):
     while session.view().party[0].current_hp == HARDY:
         session.execute(cmd.ClearCondition(A, "paralysed")), fight_a_round(session, hold())
     session.execute(cmd.EndEncounter()), session.execute(cmd.PlaceParty(cmd.Location("town")))
-    session.execute(cmd.GrantCoins(A, {"gp": 25})), session.execute(cmd.PurchaseHealing(A, "cure_light_wounds"))
+    session.execute(cmd.GrantItem(A, "potion_of_healing")), session.execute(cmd.UseItem(A, "magic-item-0001"))
+    session.execute(cmd.GrantCoins(A, {"gp": 150})), session.execute(cmd.PurchaseHealing(A, "cure_disease"))
     yield "mummy-rot", session
     session = meeting(engine, "rust_monster", cmd.GrantItem(A, "sword_plus_3"), cmd.EquipItem(A, "magic-item-0001"))
     while session.view().encounter:

@@ -262,7 +262,7 @@ def test_the_dead_can_be_raised_for_four_days_a_level_above_seventh(days, hp):
 
 def test_the_raised_stay_weak_for_two_weeks_whatever_cures_them():
     scene = Scene(hall(), [hero(gp=1525), hero()]).given(cmd.DealDamage(B, 99), cmd.PurchaseHealing(B, "raise_dead"))
-    scene.when(cmd.PurchaseHealing(B, "cure_light_wounds")).then("combat.healing.blocked")
+    scene.when(cmd.PurchaseHealing(B, "cure_light_wounds")).then_refused("town.healing.no_effect")
     assert (sheet(scene, B).conditions, sheet(scene, B).movement_rate) == (("weakened",), 60)
     assert sheet(scene.given(cmd.AdvanceTime(14, "day")), B).conditions == ()
 

@@ -99,6 +99,7 @@ Trait = Literal[
     "hidden_rounds",  # the first rounds of a battle, in which it stays invisible even if it attacks
     "innate",  # the effect is the monster's own nature
     "latched",  # its maker clings on, and does nothing else
+    "leads",  # sets its group's morale while it stands
     "loyal",  # charmed or summoned, it follows the party when the encounter is over
     "mauled",  # the hit points that a mauling monster has taken from it
     "regenerates",  # the hit points that it regains each round
@@ -107,6 +108,7 @@ Trait = Literal[
     "revives",  # it rises after it is slain, unless it was burnt
     "scars",  # fire and acid leave it `burns`
     "shocked",  # it does not regenerate yet
+    "worth",  # sets the XP for beating it
 ]
 
 ClassTrait = Literal[

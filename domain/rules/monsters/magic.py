@@ -51,16 +51,16 @@ def give_monster_magic(play: Play, monster: Foe) -> None:
     powers = powers_of(play.state, monster)
     give_innate_effects(play, monster)
     if powers.spells and (powers.spells_percent == 100 or play.die("magic", 100) <= powers.spells_percent):
-        _memorize(play, monster, "arcane", powers.spells)
+        memorize(play, monster, "arcane", powers.spells)
 
 
 def give_adventurer_magic(play: Play, npc: Member) -> None:
     if tradition := class_of(play.state, npc).magic:
-        _memorize(play, npc, tradition, rank_of(play.state, npc).spells)
+        memorize(play, npc, tradition, rank_of(play.state, npc).spells)
     update_worn_effects(play, npc)
 
 
-def _memorize(play: Play, caster: Member | Foe, tradition: Tradition, slots: Sequence[int]) -> None:
+def memorize(play: Play, caster: Member | Foe, tradition: Tradition, slots: Sequence[int]) -> None:
     prepared = []
     for level, count in enumerate(slots, 1):
         choice = [
