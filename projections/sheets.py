@@ -13,6 +13,7 @@ from delvelog.domain.content.terms import Ability, Alignment, Condition
 from delvelog.domain.rules.core.creatures import armour_class, conditions, gear, rank_of, score, thac0
 from delvelog.domain.rules.core.encumbrance import load, movement_rate
 from delvelog.domain.rules.core.names import item_name
+from delvelog.domain.rules.magic.spells import is_day_since_memorizing
 from delvelog.domain.state import Member, State
 
 
@@ -62,7 +63,7 @@ class MemberView(Frozen):
     inventory: InventoryView
     spell_book: tuple[str, ...]
     memorized_spells: tuple[MemorizedSpell, ...]
-    # How many spells it can memorize of each level, from the first; and whether it has slept since it last did.
+    # How many spells it can memorize of each level, from the first; and whether it may do so now.
     spell_slots: tuple[int, ...]
     can_prepare: bool
     # The kinds of the spell and potion effects on it.
@@ -96,16 +97,17 @@ def member_view(state: State, member: Member) -> MemberView:
             and was.inventory is member.inventory
             and (not magic_ids or enchantments == list(map(enchanted, magic_ids)))
         ):
-            return _unshared(sheet)
+            return _as_of_now(state, member, sheet)
     magic_ids = [lot.item_id for lot in member.inventory.everything().items if enchanted(lot.item_id)]
     sheet = _member_view(state, member)
     sheets[member.id] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
-    return _unshared(sheet)
+    return _as_of_now(state, member, sheet)
 
 
-def _unshared(sheet: MemberView) -> MemberView:
-    """Its scores are all that a caller could change."""
-    return replace(sheet, scores=sheet.scores.copy())
+def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:
+    """With what depends on the clock, and with its own scores, which are all that a caller could change."""
+    can_prepare = sheet.can_prepare and is_day_since_memorizing(member, state.clock)
+    return replace(sheet, scores=sheet.scores.copy(), can_prepare=can_prepare)
 
 
 def _member_view(state: State, member: Member) -> MemberView:

@@ -10,14 +10,14 @@ from delvelog.domain.content.character import MemorizedSpell
 
 
 class PrepareSpells(PlayerCommand, tag="prepare_spells"):
-    """Replace a caster's memorized spells. It takes an hour, once after each night's sleep."""
+    """Replace a caster's memorized spells. It takes an hour, once a day, after a night's sleep."""
 
     character_id: Id
     selections: Annotated[tuple[MemorizedSpell, ...], Meta(max_length=MAX_LIST)] = ()
 
 
 class LearnSpell(PlayerCommand, tag="learn_spell"):
-    """Add a spell to a spell book that has room for it."""
+    """Add a spell to a spell book that has room for it. It takes a week with a mentor, in town."""
 
     character_id: Id
     spell_id: Id
@@ -81,6 +81,7 @@ REJECTIONS = {
     "magic.cast.unknown_mode": "{mode} is none of its modes: {modes}.",
     "magic.cast.unknown_spell": "There is no spell {spell}.",
     "magic.cast.unknown_target": "There is no target {target}.",
+    "magic.memorize.already_today": "{character} has memorized spells within the last day.",
     "magic.memorize.divine_reverses_at_cast": "A cleric reverses {spell} when casting it.",
     "magic.memorize.needs_sleep": "{character} must sleep for a night first.",
     "magic.memorize.not_a_caster": "{character} casts no spells.",

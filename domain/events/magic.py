@@ -1,5 +1,7 @@
 """Spells, magic items and monsters' powers. What they do to creatures is told by the events of combat."""
 
+from typing import Literal
+
 from delvelog.domain.base.grid import Cell, Direction
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.character import MemorizedSpell
@@ -11,6 +13,14 @@ class SpellsPreparedEvent(PublicEvent, tag="magic.memorize.prepared"):
     caster_id: str
     prepared: tuple[MemorizedSpell, ...]
     line = "{caster_id} prepares {prepared}."
+
+
+class StudyBeganEvent(PublicEvent, tag="magic.study.began"):
+    caster_id: str
+    purpose: Literal["memorizing", "learning"]
+    # Earlier than now for one who shares another caster's time.
+    began_at: int
+    line = "{caster_id} settles down to {purpose} spells."
 
 
 class SpellsKnownEvent(SecretEvent, tag="magic.memorize.known"):
@@ -181,6 +191,28 @@ class SummonedEvent(PublicEvent, tag="magic.summoning.answered"):
     caster_id: str
     group_id: str
     line = "{caster_id}'s call brings {group_id}."
+
+
+class FollowerGainedEvent(PublicEvent, tag="magic.follower.gained"):
+    """As an encounter ends. It comes again after each one that the follower lives through."""
+
+    monster_id: str
+    line = "{monster_id} follows the party."
+
+
+class FollowersJoinedEvent(PublicEvent, tag="magic.follower.joined"):
+    group_id: str
+    line = "The party's followers stand with it."
+
+
+class FollowerLostEvent(PublicEvent, tag="magic.follower.lost"):
+    monster_id: str
+    line = "{monster_id} follows the party no longer."
+
+
+class MonsterIntroducedEvent(SecretEvent, tag="adjudication.monster_introduced"):
+    template_id: str
+    line = "This is the party's first meeting with {template_id}."
 
 
 class GroupSplitEvent(PublicEvent, tag="battle.group.split"):

@@ -16,6 +16,15 @@ def prepared(state: State, event: ev.SpellsPreparedEvent) -> None:
     caster.memorized_spells, caster.slept = event.prepared, False
 
 
+@folds.on(ev.StudyBeganEvent)
+def study_began(state: State, event: ev.StudyBeganEvent) -> None:
+    caster = state.party[event.caster_id]
+    if event.purpose == "memorizing":
+        caster.memorized_at = event.began_at
+    else:
+        caster.mentored_at = event.began_at
+
+
 @folds.on(ev.SpellsKnownEvent)
 def known(state: State, event: ev.SpellsKnownEvent) -> None:
     state.foes[event.caster_id].memorized_spells = event.prepared
@@ -63,7 +72,7 @@ def power_used(state: State, event: ev.PowerUsedEvent) -> None:
 
 @folds.on(ev.TransformedEvent)
 def transformed(state: State, event: ev.TransformedEvent) -> None:
-    foe = state.foes[event.target_id]
+    foe = state.creature(event.target_id)
     assert isinstance(foe, Foe)
     foe.template_id, foe.name = event.template_id, event.name
 
@@ -71,6 +80,30 @@ def transformed(state: State, event: ev.TransformedEvent) -> None:
 @folds.on(ev.SummonedEvent)
 def summoned(state: State, event: ev.SummonedEvent) -> None:
     state.fight.groups[event.group_id].summoned = True
+
+
+@folds.on(ev.FollowerGainedEvent)
+def follower_gained(state: State, event: ev.FollowerGainedEvent) -> None:
+    """The end of the encounter, which comes next, takes it from among the foes."""
+    state.followers[event.monster_id] = state.foes[event.monster_id]
+
+
+@folds.on(ev.FollowersJoinedEvent)
+def followers_joined(state: State, event: ev.FollowersJoinedEvent) -> None:
+    group = state.fight.groups[event.group_id]
+    group.summoned = True
+    for follower_id in group.foe_ids:
+        state.foes[follower_id] = state.followers.pop(follower_id)
+
+
+@folds.on(ev.FollowerLostEvent)
+def follower_lost(state: State, event: ev.FollowerLostEvent) -> None:
+    del state.followers[event.monster_id]
+
+
+@folds.on(ev.MonsterIntroducedEvent)
+def introduced(state: State, event: ev.MonsterIntroducedEvent) -> None:
+    state.introduced[event.template_id] = None
 
 
 @folds.on(ev.ItemEnchantedEvent)

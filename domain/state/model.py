@@ -55,6 +55,9 @@ class Member(Creature, kw_only=True, tag=True):
     days_short: int = 0
     terms: Terms | None = None
     paid_until: int = 0
+    # When it last began to memorize spells, and to learn one from a mentor.
+    memorized_at: int | None = None
+    mentored_at: int | None = None
 
 
 class Foe(Creature, kw_only=True, tag=True):
@@ -186,6 +189,10 @@ class State(Struct, kw_only=True):
 
     encounter: Encounter | None = None
     foes: dict[str, Foe | Member] = {}
+    # The charmed who go about with the party. In an encounter they are among the `foes`, as its allies.
+    followers: dict[str, Foe | Member] = {}
+    # The kinds of monster whose background the referee has been told.
+    introduced: dict[str, None] = {}
 
     flags: dict[str, FlagValue] = {}
     fired: dict[str, None] = {}
@@ -218,7 +225,10 @@ class State(Struct, kw_only=True):
         return [member for member in self.party.values() if member.current_hp]
 
     def creature(self, creature_id: str) -> Member | Foe:
-        return self.party.get(creature_id) or self.foes[creature_id]
+        return self.party.get(creature_id) or self.foes.get(creature_id) or self.followers[creature_id]
+
+    def find_creature(self, creature_id: str) -> Member | Foe | None:
+        return self.party.get(creature_id) or self.foes.get(creature_id) or self.followers.get(creature_id)
 
     def place(self, kind: str, name: str | None = None) -> str:
         """Names something on the party's level, or its cell, across the whole adventure."""

@@ -59,6 +59,33 @@ def test_a_bad_choice_of_spells_is_refused(who, wanted, code):
     Scene(hall(), [who]).given(cmd.Rest("night")).when(prepare(*wanted)).then_refused(f"magic.memorize.{code}")
 
 
+def test_spells_are_memorized_once_a_day():
+    scene = Scene(hall(), [caster(level=1, spell_book=["sleep"])]).given(cmd.Rest("night"), prepare("sleep"))
+    for _ in range(2):
+        scene.given(cmd.Rest("night")).when(prepare("sleep")).then_refused("magic.memorize.already_today")
+        assert not sheet(scene).can_prepare
+    scene.given(cmd.AdvanceTime(41, "turn")).when(prepare("sleep")).then_refused("magic.memorize.already_today")
+    assert sheet(scene.given(cmd.AdvanceTime(1, "turn"))).can_prepare
+    scene.when(prepare("sleep")).then("magic.memorize.prepared")
+
+
+def test_casters_share_the_hour_unless_time_has_passed_between():
+    scene = Scene(hall(), [cleric()] * 4).given(cmd.Rest("night"))
+    dawn = scene.view().clock_rounds
+    scene.given(*(cmd.PrepareSpells(f"character-000{number}") for number in (1, 2, 3)))
+    assert scene.view().clock_rounds == dawn + 360
+    scene.given(cmd.AdvanceTime(1, "turn"), cmd.PrepareSpells("character-0004"))
+    assert scene.view().clock_rounds == dawn + 360 + 60 + 360
+
+
+def test_spells_are_learned_in_town_in_one_week_with_a_mentor():
+    exploring(party=[caster()]).when(cmd.LearnSpell(A, "sleep")).then_refused("session.command.wrong_mode")
+    scene = Scene(hall(), [caster(), caster()]).given(cmd.LearnSpell(A, "sleep"))
+    assert scene.view().clock_rounds == 7 * 8640
+    assert scene.given(cmd.LearnSpell(A, "web"), cmd.LearnSpell(B, "web")).view().clock_rounds == 7 * 8640
+    assert scene.given(cmd.Rest("day"), cmd.LearnSpell(B, "fly")).view().clock_rounds == 15 * 8640
+
+
 def test_a_book_holds_as_many_spells_as_its_owner_can_memorize():
     scene = Scene(hall(), [caster(level=2, spell_book=["sleep"]), cleric()])
     for who, spell_id, code in [(B, "sleep", "not_arcane"), (A, "bless", "wrong_list"), (A, "sleep", "duplicate")]:

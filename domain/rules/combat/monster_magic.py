@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from delvelog.domain import events as ev
+from delvelog.domain.content.rows.monster_notes import Moment
 from delvelog.domain.content.rows.monster_powers import Special
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.rules.core.creatures import half_dice, is_able, is_flesh, powers_of
@@ -10,6 +11,7 @@ from delvelog.domain.rules.core.effects import attach, end
 from delvelog.domain.rules.core.magic_items import magic_carried, template
 from delvelog.domain.rules.core.sides import MELEE_FEET, can_see, front_rank, groups_left, standing
 from delvelog.domain.rules.monsters.magic import is_martial
+from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.activation import activate
 from delvelog.domain.rules.powers.aiming import Aim
@@ -20,18 +22,31 @@ from delvelog.domain.rules.powers.use import Use, is_subject
 from delvelog.domain.state import Foe, Group, Member, State
 
 
+def _enemies(state: State) -> list[Member | Foe]:
+    return [foe for group in groups_left(state) for foe in standing(state, group)]
+
+
+def show_nature(play: Play) -> None:
+    """As an encounter opens: the referee is told what matters already, and what works on the surprised works."""
+    state = play.state
+    at_home: tuple[Moment, ...] = ("lair",) if state.fight.area_id else ()
+    tell_referee(play, _enemies(state), "first_meeting", "meeting", *at_home)
+    for group in groups_left(state) if state.fight.surprised == "party" else ():
+        if isinstance(first := standing(state, group)[0], Foe):
+            _besides(play, first, group, "surprise")
+
+
 def show_powers(play: Play) -> None:
     """As a battle opens: what the engine can't settle goes to the referee, and what works on sight works."""
     state = play.state
+    if not state.fight.round:
+        tell_referee(play, _enemies(state), "battle")
     for group in groups_left(state):
         monsters = [
             foe
             for foe in standing(state, group)
             if isinstance(foe, Foe) and foe.template_id in state.catalog.monster_powers
         ]
-        for monster in {each.template_id: each for each in monsters}.values():
-            for power in () if state.fight.round else powers_of(state, monster).unsettled:
-                play.emit(ev.RulingNeededEvent("monster", monster.template_id, monster.id, power))
         for monster in monsters:
             for effect in monster.effects:
                 if effect.condition == "invisible" and "hidden_rounds" in effect.traits and not effect.ends_at:

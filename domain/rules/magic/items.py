@@ -6,6 +6,7 @@ from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import able_member, is_able, named_member
 from delvelog.domain.rules.core.magic_items import identify, magic_carried, template
 from delvelog.domain.rules.core.names import item_name
+from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.aiming import read_targets
 from delvelog.domain.rules.powers.choices import item_choices
@@ -45,7 +46,7 @@ def use_item(state: State, command: cmd.UseItem) -> Rule:
     play = yield
     perform(play)
     if not state.encounter:
-        pass_round(play)
+        spend_round(play)
     elif use.power.hostile:
         pass_round(play)
         provoke(play)

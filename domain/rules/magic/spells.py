@@ -1,14 +1,16 @@
 """Learning, preparing and casting spells."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.rows.spells import Spell
-from delvelog.domain.rules.core.clock import pass_round
+from delvelog.domain.content.terms import DAY, TURN
+from delvelog.domain.rules.core.clock import boundary
 from delvelog.domain.rules.core.creatures import able_member, class_of, rank_of
-from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.dungeon.turns import pass_turns, spend_round
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.casting import cast, check_cast
 from delvelog.domain.rules.powers.choices import spell_choices
@@ -16,12 +18,24 @@ from delvelog.domain.state import Member, State
 
 rules = Rules("Rules of Magic")
 
+MEMORIZING_TURNS = 6
+LEARNING_TURNS = 7 * DAY // TURN
+
 
 def slots(state: State, caster: Member, spell_level: int) -> int:
     return sum(rank_of(state, caster).spells[spell_level - 1 : spell_level])
 
 
-@rules.on(cmd.LearnSpell, AT_LEISURE)
+def is_day_since_memorizing(caster: Member, clock: int) -> bool:
+    return caster.memorized_at is None or clock >= caster.memorized_at + DAY
+
+
+def _just_ended(state: State, beginnings: Iterable[int | None], turns: int) -> int | None:
+    """When a study began that has only now ended. Whoever studies next did so alongside, and takes no more time."""
+    return next((at for at in beginnings if at is not None and boundary(at, TURN, turns) == state.clock), None)
+
+
+@rules.on(cmd.LearnSpell, ["town"])
 def learn_spell(state: State, command: cmd.LearnSpell) -> Rule:
     caster = able_member(state, command.character_id)
     require(class_of(state, caster).magic == "arcane", "magic.book.not_arcane", character=caster.id)
@@ -31,7 +45,12 @@ def learn_spell(state: State, command: cmd.LearnSpell) -> Rule:
     written = sum(state.catalog.spells[each].level == spell.level for each in caster.spell_book)
     require(written < slots(state, caster, spell.level), "magic.book.capacity_exceeded", spell_level=spell.level)
     play = yield
-    play.emit(ev.SpellLearnedEvent(caster.id, spell.id))
+    shared = _just_ended(state, (each.mentored_at for each in state.party.values()), LEARNING_TURNS)
+    play.emit(ev.StudyBeganEvent(caster.id, "learning", state.clock if shared is None else shared))
+    if shared is None:
+        pass_turns(play, LEARNING_TURNS)
+    if caster.current_hp:
+        play.emit(ev.SpellLearnedEvent(caster.id, spell.id))
 
 
 @rules.member_options(cmd.LearnSpell)
@@ -47,6 +66,7 @@ def prepare_spells(state: State, command: cmd.PrepareSpells) -> Rule:
     caster = able_member(state, command.character_id)
     require(caster.slept, "magic.memorize.needs_sleep", character=caster.id)
     require(class_of(state, caster).magic, "magic.memorize.not_a_caster", character=caster.id)
+    require(is_day_since_memorizing(caster, state.clock), "magic.memorize.already_today", character=caster.id)
     for level, count in Counter(_preparable(state, caster, each).level for each in command.selections).items():
         require(
             count <= slots(state, caster, level),
@@ -55,15 +75,20 @@ def prepare_spells(state: State, command: cmd.PrepareSpells) -> Rule:
             slots=slots(state, caster, level),
         )
     play = yield
+    shared = _just_ended(state, (each.memorized_at for each in state.party.values()), MEMORIZING_TURNS)
+    if shared is not None and not is_day_since_memorizing(caster, shared):
+        shared = None
+    play.emit(ev.StudyBeganEvent(caster.id, "memorizing", state.clock if shared is None else shared))
     play.emit(ev.SpellsPreparedEvent(caster.id, command.selections))
-    pass_turns(play, 6)
+    if shared is None:
+        pass_turns(play, MEMORIZING_TURNS)
 
 
 @rules.member_options(cmd.PrepareSpells)
 def prepare_spells_options(state: State, member: Member) -> Options:
     """Each spell in all the slots of its level. The other levels keep what they hold."""
     tradition = class_of(state, member).magic
-    if not tradition or not member.slept:
+    if not tradition or not member.slept or not is_day_since_memorizing(member, state.clock):
         return
     spells = state.catalog.spells
     known = (
@@ -96,7 +121,7 @@ def cast_spell(state: State, command: cmd.CastSpell) -> Rule:
     casting = check_cast(state, caster, command.spell_id, command.mode, command.reversed, command.targets)
     play = yield
     cast(play, casting)
-    pass_round(play)
+    spend_round(play)
 
 
 @rules.member_options(cmd.CastSpell)

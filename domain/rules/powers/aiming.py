@@ -33,7 +33,7 @@ def read_targets(state: State, targets: Sequence[str], group_id: str | None = No
     require(group_id is None or group_id in groups, "battle.declaration.unknown_group", group=group_id)
     creatures, words = [], []
     for target in targets:
-        if creature := state.party.get(target) or state.foes.get(target):
+        if creature := state.find_creature(target):
             creatures.append(creature)
         elif target in groups:
             group_id = group_id or target

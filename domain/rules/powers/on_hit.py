@@ -10,6 +10,7 @@ from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.harm import kill
 from delvelog.domain.rules.core.magic_items import spend_charge, template
 from delvelog.domain.rules.core.wards import hits_this_round
+from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect
 from delvelog.domain.rules.powers.use import Use, is_subject
@@ -37,6 +38,8 @@ def apply_hit_powers(
             or (special.when == "maul" and attack.name != "weapon" and _is_mauled(play, victim, damage))
         ):
             affect(play, use_of(state, monster, special), victim)
+    if not victim.current_hp:
+        tell_referee(play, [monster], "kill")
     if trait(monster, "dies_on_hit"):
         kill(play, monster, "spent")
 
