@@ -1,16 +1,23 @@
 """Deciding one command, with no I/O: from a game and a request, to a receipt and the lines to store."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
-from delvelog.domain.entry import FORMAT, RULES_VERSION
+from delvelog.domain.entry import RULES_VERSION
 from delvelog.domain.game import Game
-from delvelog.domain.state import note_stamps
+from delvelog.domain.state import State, note_stamps
 from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.projections.seat import forbidden, guarded
 from delvelog.queries import ruling_on
 from delvelog.receipts import Receipt, accepted, refused
+from delvelog.stores import personal
+from delvelog.stores.chain import Page
+from delvelog.stores.layout import VALUES
+from delvelog.stores.stream import Side, Wipe
+from delvelog.stores.upgrades import format_to_write
 
 
 class Request(Frozen):
@@ -19,12 +26,16 @@ class Request(Frozen):
     expected_seq: int | None = None
     # Whom the sender's seat commands; None for all.
     members: Collection[str] | None = None
+    # What an erasure destroys as its entry is stored.
+    wipe: Wipe | None = None
 
 
 class Decision(Frozen):
     receipt: Receipt
     # The batch. A refusal has no lines.
     lines: list[bytes]
+    # In an erasable session, the first entry's personal values.
+    beside: Sequence[Side] = ()
 
 
 def decide(game: Game, head: bytes, request: Request, clock: Clock) -> Decision:
@@ -34,13 +45,42 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock) -> Decision:
     ruled = ruling_on(command, sender, request.members, state) if state.rulings else None
     if sender.seat and (rejections := forbidden(state, command, request.members)):
         return Decision(refused(command, rejections, ruled), [])
+    values = None
+    if state.erasable:
+        command, sender, values = _concealed(seq, command, sender)
     result = game.execute(command)
     if result.rejections:
         rejections = guarded(state, result.rejections) if sender.seat else result.rejections
-        return Decision(refused(command, rejections, ruled), [])
-    stamped = state.stamps != (FORMAT, RULES_VERSION)
+        return Decision(refused(request.command, rejections, ruled), [])
+    stamped = _needs_stamps(state)
     ruling = ruled.policy_id if ruled else None
-    lines, entries = page_for(result.steps, seq, head, timestamp(clock), sender, stamped=stamped, ruling=ruling)
+    lines, entries = page_for(
+        result.steps, seq, head, timestamp(clock), sender, stamped=stamped, erasable=state.erasable, ruling=ruling
+    )
     if stamped:
         note_stamps(state, entries[0])
-    return Decision(accepted(entries, ruled), lines)
+    if values is None:
+        return Decision(accepted(entries, ruled), lines)
+    entries[0] = personal.entry_with(entries[0], personal.personal_fields(request.sender, request.command))
+    return Decision(accepted(entries, ruled), lines, [Side(VALUES, seq, values)])
+
+
+def founding_page(state: State, command: Command, head: bytes, sender: Sender, clock: Clock) -> Page:
+    """The entry that starts or forks a session which is not yet stored. Its line carries any personal values."""
+    seq, stamped, values = state.seq + 1, _needs_stamps(state), None
+    if state.erasable:
+        command, sender, values = _concealed(seq, command, sender)
+    step = Game(state).play(command)
+    [line], entries = page_for([step], seq, head, timestamp(clock), sender, stamped=stamped, erasable=state.erasable)
+    return Page([personal.with_values(line, values)], entries)
+
+
+def _needs_stamps(state: State) -> bool:
+    return state.stamps != (format_to_write(state.erasable), RULES_VERSION)
+
+
+def _concealed(seq: int, command: Command, sender: Sender) -> tuple[Command, Sender, bytes | None]:
+    """With commitments in place of what is personal, and the line of values to keep beside entry `seq`."""
+    commitments, values = personal.commit(seq, personal.personal_fields(sender, command))
+    sender = replace(personal.sender_with(sender, commitments), committed=tuple(commitments))
+    return personal.command_with(command, commitments), sender, values

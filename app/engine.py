@@ -7,15 +7,18 @@ from itertools import chain
 from threading import Lock
 from typing import Any, Self, cast
 
-from delvelog import ending
+from msgspec.structs import replace
+
+from delvelog import ending, erasure
+from delvelog.deciding import founding_page
 from delvelog.domain.base.errors import InputError, StoreError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, ImportState, StartSession
-from delvelog.domain.game import Game
 from delvelog.domain.loading import start_command
 from delvelog.domain.state import opening
-from delvelog.entries import Clock, Sender, check_name, page_for, request_key, timestamp, wall_clock
+from delvelog.entries import Clock, Sender, check_name, request_key, timestamp, wall_clock
+from delvelog.erasure import Erased, with_erasures_logged
 from delvelog.feed import FeedItem, first_position, read_feed
 from delvelog.files import document_at
 from delvelog.following.followers import FeedFollower, follow
@@ -24,12 +27,12 @@ from delvelog.forking import forked_pages
 from delvelog.labels import Labels, card_of, check_limit
 from delvelog.replay.rebuilding import Progress, Salvage, Source, folding, pages_of
 from delvelog.session import Session
-from delvelog.stores import processes
+from delvelog.stores import personal, processes, vault
 from delvelog.stores.chain import Page, whole_batches
 from delvelog.stores.directory import FoundSession
 from delvelog.stores.logfile import FilePath, is_log_name
 from delvelog.stores.opening import open_store
-from delvelog.stores.store import Store, Tombstone
+from delvelog.stores.store import RawPage, Store, Tombstone
 
 
 class Imported(Frozen):
@@ -60,14 +63,20 @@ class Engine:
         campaign_id: str | None = None,
         actor: str | None = None,
         labels: Labels = None,
+        erasable: bool = False,
     ) -> Session:
-        """Begin a session in town. The adventure and party are anything that `load_adventure` and `load_party` take."""
+        """Begin a session in town. The adventure and party are anything that `load_adventure` and `load_party` take.
+
+        An `erasable` session keeps personal values beside its entries, where `erase` can destroy them.
+        """
+        if not isinstance(erasable, bool):
+            raise InputError("`erasable` is true or false")
         card = card_of(labels, campaign_id)
         _check_new_name(name)
         start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
-        step = Game(opening(start)).play(start)
-        page = page_for([step], 0, b"", timestamp(self._clock), Sender(actor), stamped=True)
-        self._store.create(name, [(page.lines, {})], card)
+        start = replace(start, erasable=erasable)
+        page = founding_page(opening(start), start, b"", Sender(actor), self._clock)
+        self._store.create(name, [_to_store(page)], card)
         return self.session(name)
 
     def import_log(
@@ -82,7 +91,8 @@ class Engine:
         """Copy a log in under a new name, with its chain whole. It never overwrites, and leaves nothing half-made."""
         pages = pages_of(source, progress=progress)
         salvaged = Salvage(pages)
-        session = self._create(name, salvaged if salvage else whole_batches(pages), labels, source)
+        copied = with_erasures_logged(salvaged, self._clock) if salvage else whole_batches(pages)
+        session = self._create(name, copied, labels, source)
         return Imported(session, (salvaged.left,) if salvaged.left else ())
 
     def import_save(
@@ -116,17 +126,15 @@ class Engine:
         """Branch off a session, its name or a `.jsonl` file, after the batch that holds `at`. A seed gives new dice."""
         if isinstance(source, str) and not is_log_name(source):
             source = self.session(source)
-        return self._create(name, forked_pages(source, at, seed, self._clock, Sender(actor)), labels, source)
+        pages = forked_pages(source, at, seed, self._clock, Sender(actor))
+        return self._create(name, with_erasures_logged(pages, self._clock), labels, source)
 
     def _create(self, name: str, pages: Iterable[Page], labels: Labels, source: Source | None = None) -> Session:
-        def requests(entries: list[Entry]) -> dict[str, int]:
-            return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
-
         _check_new_name(name)
         rest = (page for page, _ in folding(pages, source))
         first = next(rest)
         card = card_of(labels, cast(StartSession, first.entries[0].command).campaign_id)
-        self._store.create(name, ((page.lines, requests(page.entries)) for page in chain([first], rest)), card)
+        self._store.create(name, map(_to_store, chain([first], rest)), card)
         session = self.session(name)
         with suppress(StoreError):  # it is stored whole either way
             session.view()  # leaves snapshots behind, so that it opens quickly from the first
@@ -175,6 +183,10 @@ class Engine:
         """Destroy all that is stored of a session but a tombstone. Its name is never used again."""
         return self._delete(self.session(name), None)
 
+    def erase(self, *, actor: str) -> Erased:
+        """Erase an actor from every erasable session, one session at a time, and name the sessions that are not."""
+        return erasure.erase_everywhere(self, actor)
+
     def deleted(self) -> list[Tombstone]:
         """In order of deletion."""
         return self._store.deleted()
@@ -205,6 +217,19 @@ class Engine:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _to_store(page: Page) -> RawPage:
+    """Its lines, the `seq` of each request key's entry, and any personal values."""
+    if not personal.may_hold_values(page):
+        return page.lines, _requests(page.entries)
+    pairs = zip(*page, strict=True)
+    unerased = [personal.revealed(line, entry) for line, entry in pairs if personal.values_beside(line)]
+    return list(map(bytes, page.lines)), _requests(unerased), vault.sides_of(page)
+
+
+def _requests(entries: list[Entry]) -> dict[str, int]:
+    return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
 
 
 def _check_new_name(name: str) -> str:

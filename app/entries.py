@@ -7,9 +7,10 @@ from typing import Any
 from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry
+from delvelog.domain.entry import RULES_VERSION, Entry
 from delvelog.domain.game import Step
 from delvelog.stores.chain import Page, link
+from delvelog.stores.upgrades import format_to_write
 
 Clock = Callable[[], datetime]
 
@@ -21,6 +22,8 @@ class Sender(Frozen):
     request_id: str | None = None
     seat: bool = False
     metadata: dict[str, Any] | None = None
+    # In an erasable session, the fields here and in the command that commitments have replaced.
+    committed: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.actor is not None:
@@ -69,14 +72,23 @@ def timestamp(clock: Clock) -> str:
 
 
 def page_for(
-    steps: Sequence[Step], seq: int, head: bytes, at: str, sender: Sender, *, stamped: bool, ruling: str | None = None
+    steps: Sequence[Step],
+    seq: int,
+    head: bytes,
+    at: str,
+    sender: Sender,
+    *,
+    stamped: bool,
+    erasable: bool = False,
+    ruling: str | None = None,
 ) -> Page:
     """`seq` is the first step's, and `head` the hash before it."""
-    first = steps[0]
+    first, written_in = steps[0], format_to_write(erasable)
+    on_every_line = None if written_in == 1 else written_in
     entry = Entry(
         hash="",
         seq=seq,
-        format=FORMAT if stamped else None,
+        format=written_in if stamped else on_every_line,
         rules=RULES_VERSION if stamped else None,
         at=at,
         actor=sender.actor,
@@ -88,6 +100,7 @@ def page_for(
         command=first.command,
         events=first.events,
         draws=first.draws,
+        committed=sender.committed,
     )
     page = Page([], [])
     head = link(page, head, entry)
@@ -95,6 +108,7 @@ def page_for(
         entry = Entry(
             hash="",
             seq=entry.seq + 1,
+            format=on_every_line,
             at=at,
             cause=step.cause,
             command=step.command,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from delvelog.deciding import founding_page
 from delvelog.domain.base.dice import seed_text
-from delvelog.domain.entry import FORMAT, RULES_VERSION, ForkSession
-from delvelog.domain.game import Game
-from delvelog.entries import Clock, Sender, page_for, timestamp
+from delvelog.domain.entry import ForkSession
+from delvelog.entries import Clock, Sender
 from delvelog.replay.history import no_entry
 from delvelog.replay.rebuilding import Source, check_at, folding, through_batch
 from delvelog.stores.chain import Page
@@ -19,6 +19,5 @@ def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock,
         yield page
     if at is not None and state.seq < at:
         raise no_entry(at, state.seq)
-    head, stamped = page.entries[-1].hash, state.stamps != (FORMAT, RULES_VERSION)
-    step = Game(state).play(ForkSession(head, new_seed))
-    yield page_for([step], state.seq, head.encode(), timestamp(clock), sender, stamped=stamped)
+    head = page.entries[-1].hash
+    yield founding_page(state, ForkSession(head, new_seed), head.encode(), sender, clock)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec.structs import replace
 
-from delvelog import snapshots, telemetry
+from delvelog import erasure, snapshots, telemetry
 from delvelog.deciding import Request, decide
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
@@ -28,11 +28,13 @@ from delvelog.following.followers import SessionFollower, follow
 from delvelog.following.poller import Poller
 from delvelog.locks import FairLock
 from delvelog.projections.seat import Told, retell, seat_options, visible
+from delvelog.proving import Prover
 from delvelog.queries import DecisionSource, Params, Query, ruling_on
 from delvelog.receipts import Receipt, RecordedRefusal, accepted
 from delvelog.replay.history import History, PlayerHistory
+from delvelog.replay.proofs.checkpoints import Disclosure
 from delvelog.replay.rebuilding import through_batch
-from delvelog.stores import processes
+from delvelog.stores import processes, vault
 from delvelog.stores.chain import HASH, Page, checked
 from delvelog.stores.logfile import FilePath, write_log
 from delvelog.stores.store import PAGE_SIZE, Stream
@@ -56,6 +58,8 @@ class Session(History):
         self._game: Game | None = None
         self._head = b""
         self._snapshot_due = 0
+        self._prover = Prover(stream, self._hashed_pages)
+        self._texts = vault.JournalTexts(stream)
         processes.reset_in_child(self, Session._after_fork)
 
     def execute(
@@ -105,7 +109,26 @@ class Session(History):
 
     def export(self, path: FilePath, until: int | None = None) -> None:
         """Write a sealed log file: whole, or through the batch that holds entry `until`."""
-        write_log(path, self._pages() if self._stop(until) is None else through_batch(self, until))
+        if self._stop(until) is None:
+            write_log(path, self._pages())
+        else:
+            write_log(path, erasure.with_erasures_logged(through_batch(self, until), self._clock))
+
+    def checkpoint(self, private_key: str, size: int | None = None) -> str:
+        """A signed note that vouches for the first `size` entries, or for all. It is safe to give to players."""
+        return self._prover.checkpoint(private_key, size)
+
+    def prove_consistency(self, old_size: int, new_size: int | None = None) -> list[bytes]:
+        """The proof that the checkpoint of the later size only adds entries. It is safe to give to players."""
+        return self._prover.consistency(old_size, new_size)
+
+    def disclose(self, seq: int, size: int | None = None) -> Disclosure:
+        """One whole entry, secrets and all, with the proof that the checkpoint of that size covers it."""
+        return self._prover.disclosure(seq, size)
+
+    def erase(self, *, actor: str | None = None, seq: int | None = None) -> tuple[int, ...]:
+        """Destroy the personal values of an actor's entries, or of one entry. Returns the `seq`s that lost theirs."""
+        return erasure.erase(self, actor, seq)
 
     def refusals(self) -> Iterator[RecordedRefusal]:
         """Those kept by engines opened with `record_refusals`."""
@@ -146,7 +169,7 @@ class Session(History):
                         return decision.receipt
 
                     try:
-                        self._stream.append(last + 1, decision.lines, key, self._head)
+                        self._stream.append(last + 1, decision.lines, key, self._head, decision.beside, request.wipe)
                     except ConflictError:
                         lost_at = self._head
                         effort.retries += 1
@@ -215,13 +238,9 @@ class Session(History):
     def _restore(self, at: int | None) -> tuple[State, bytes]:
         """The latest state at hand that is not past `at`, and its head."""
         if not self._opening:
-            first = next(self._entries(0, 1), None)
-            if not first:
-                self._stream.check_exists()
-                raise DamagedLogError(f"entry 0 of session {self.name!r} is missing")
-            self._opening = opening(cast(StartSession, first.command))
+            self._opening = opening(cast(StartSession, self._first_entry().command))
         state, head = snapshots.restore(self._stream, self._opening.world, at) or (clone(self._opening), b"")
-        state.past = Archive(lambda seq: self._restore(seq)[0], self._entries)
+        state.past = Archive(lambda seq: self._restore(seq)[0], self._hashed_entries)
         return state, head
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
@@ -234,7 +253,24 @@ class Session(History):
                 fold(state, entries)
             return read(state)
 
+    def _first_entry(self) -> Entry:
+        first = next(self._hashed_entries(0, 1), None)
+        if not first:
+            self._stream.check_exists()
+            raise DamagedLogError(f"entry 0 of session {self.name!r} is missing")
+        return first
+
+    def _journal_texts(self, commitments: Mapping[str, int]) -> Mapping[str, str]:
+        game = self._game or self._current()  # a view of the past must know of later erasures too
+        return self._texts.of(commitments, game.state.erasures)
+
+    def _hashed_entries(self, start: int, stop: int | None) -> Iterator[Entry]:
+        return chain.from_iterable(page.entries for page in self._hashed_pages(start, stop))
+
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
+        return vault.pages_with_values(self._stream, self._hashed_pages, start, stop)
+
+    def _hashed_pages(self, start: int, stop: int | None) -> Iterator[Page]:
         if not start:
             yield from checked(self._stream.read(0, stop))
             return
@@ -246,6 +282,7 @@ class Session(History):
         with self._lock:
             self._game = self._opening = None
             self._bookmarks.clear()
+            self._texts = vault.JournalTexts(self._stream)
 
     def _after_fork(self) -> None:
         was_held = self._lock.is_held()

@@ -13,7 +13,8 @@ from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import AnyEvent
 
-FORMAT = 1
+# The latest log format. Only erasable sessions need it.
+FORMAT = 2
 # Raised whenever a command could come out otherwise than before.
 RULES_VERSION = 2
 

@@ -9,10 +9,18 @@ from delvelog.replay.verifying import Verdict, verify
 
 if TYPE_CHECKING:
     from delvelog.replay.bulk import Failure, verify_all
+    from delvelog.replay.scrubbing import Scrubbed, scrub
     from delvelog.replay.simulating import Simulation, simulate
 else:
     # These bring in process pools and the bot, which `import delvelog` should not wait for.
-    _LATE = {"Failure": "bulk", "verify_all": "bulk", "Simulation": "simulating", "simulate": "simulating"}
+    _LATE = {
+        "Failure": "bulk",
+        "verify_all": "bulk",
+        "Scrubbed": "scrubbing",
+        "scrub": "scrubbing",
+        "Simulation": "simulating",
+        "simulate": "simulating",
+    }
 
     def __getattr__(name):
         if name not in _LATE:
@@ -20,4 +28,17 @@ else:
         return getattr(import_module(f"{__name__}.{_LATE[name]}"), name)
 
 
-__all__ = ["Diff", "Failure", "Replay", "Simulation", "Verdict", "diff", "rebuild", "simulate", "verify", "verify_all"]
+__all__ = [
+    "Diff",
+    "Failure",
+    "Replay",
+    "Scrubbed",
+    "Simulation",
+    "Verdict",
+    "diff",
+    "rebuild",
+    "scrub",
+    "simulate",
+    "verify",
+    "verify_all",
+]

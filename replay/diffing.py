@@ -11,10 +11,11 @@ from delvelog.domain.commands import Undo
 from delvelog.domain.entry import Entry, ForkSession, StartSession
 from delvelog.replay.history import History
 from delvelog.replay.rebuilding import Source, pages_of, rebuild
+from delvelog.stores.personal import revealed
 
 # They say who sent what, when and under which name, and have no bearing on the game.
-_AUDIT = {"hash", "seq", "format", "rules", "at", "actor", "seat", "request_id", "metadata", "ruling"}
-_NAMING = {StartSession: {"session_id", "campaign_id"}, ForkSession: {"parent_head"}}
+_AUDIT = {"hash", "seq", "format", "rules", "at", "actor", "seat", "request_id", "metadata", "ruling", "committed"}
+_NAMING = {StartSession: {"session_id", "campaign_id", "erasable", "scrubbed"}, ForkSession: {"parent_head"}}
 
 
 class Change(Frozen):
@@ -54,7 +55,7 @@ def _lines(source: Source) -> Iterator[tuple[bytes, Entry]]:
     """A fork with no new seed changes nothing, so it is passed over."""
     for line, entry in chain.from_iterable(zip(*page, strict=True) for page in pages_of(source)):
         if not isinstance(entry.command, ForkSession) or entry.command.seed is not None:
-            yield line, entry
+            yield line, revealed(line, entry)
 
 
 def _json(value: object, without: set[str]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """The one way in which a session, a seat and a rebuilt log are read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, takewhile
 from typing import Any, Literal, Protocol, TypeVar, Unpack, overload
+
+from msgspec.structs import replace
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
@@ -21,9 +23,11 @@ from delvelog.projections.story import Journal, JournalProjection, Triggers, Tri
 from delvelog.projections.treasure import Treasure, TreasureProjection
 from delvelog.projections.views import PlayerView, RefereeView, player_view, referee_view
 from delvelog.projections.why import Explanation, Subject, WhyProjection
+from delvelog.stores import personal
 from delvelog.stores.chain import Page
 
 T = TypeVar("T")
+V = TypeVar("V", bound=PlayerView)
 
 
 class Projection(Protocol):
@@ -66,7 +70,7 @@ class History(ABC):
 
     @abstractmethod
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
-        """The entries with `start <= seq < stop`, their chain checked."""
+        """The entries with `start <= seq < stop`, their chain checked, as they were hashed."""
 
     @abstractmethod
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
@@ -85,12 +89,11 @@ class History(ABC):
     @property
     def fingerprint(self) -> str:
         """Entry 0's hash, which commits to the seed and the adventure and gives away neither."""
-        return self._entry(0).hash
+        return self._first_entry().hash
 
     def view(self, at: int | None = None, *, journal: int | None = None) -> RefereeView:
         """`journal` is how many of the journal's latest lines to give, where all of them would be too many."""
-        with believing():
-            return self._read(at, referee_view if journal is None else partial(referee_view, journal=_count(journal)))
+        return self._view(at, referee_view if journal is None else partial(referee_view, journal=_count(journal)))
 
     @overload
     def project(self, projection: Literal["party"], at: int | None = None) -> Party: ...
@@ -132,7 +135,37 @@ class History(ABC):
         return PlayerHistory(self)
 
     def _entries(self, start: int, stop: int | None) -> Iterator[Entry]:
+        """As people read them: an erasable session's have their values. No state may be folded from these."""
+        return chain.from_iterable(map(personal.revealed_entries, self._pages(start, stop)))
+
+    def _hashed_entries(self, start: int, stop: int | None) -> Iterator[Entry]:
         return chain.from_iterable(page.entries for page in self._pages(start, stop))
+
+    def _first_entry(self) -> Entry:
+        return next(self._hashed_entries(0, 1))
+
+    def _view(self, at: int | None, view_of: Callable[[State], V]) -> V:
+        def with_texts(state: State) -> V:
+            view = view_of(state)
+            if not state.erasable:
+                return view
+            seqs = {line.text: seq for line in view.journal if (seq := personal.committing_seq(line.text))}
+            texts = self._journal_texts(seqs) if seqs else {}
+            lines = (replace(line, text=texts[line.text]) if line.text in seqs else line for line in view.journal)
+            return replace(view, journal=tuple(lines))
+
+        with believing():
+            return self._read(at, with_texts)
+
+    def _journal_texts(self, commitments: Mapping[str, int]) -> Mapping[str, str]:
+        """The text behind each commitment, which comes with its entry's `seq`."""
+        seqs = set(commitments.values())
+        pages = self._pages(min(seqs), max(seqs) + 1)
+        carried = (
+            (entry.seq, personal.values_beside(line)) for page in pages for line, entry in zip(*page, strict=True)
+        )
+        lines = ((seq, values) for seq, values in carried if values and seq in seqs)
+        return dict.fromkeys(commitments, personal.ERASED) | personal.texts_in(lines, commitments)
 
     def _in_force(self, start: int, at: int | None) -> Iterator[Entry]:
         """The entries from `start` on by which the game came to stand as it did after `at`, or as it does now."""
@@ -166,7 +199,7 @@ class History(ABC):
         return result
 
     def _hash_of(self, seq: int) -> str:
-        return self._entry(seq).hash
+        return next(self._hashed_entries(seq, self._stop(seq))).hash
 
     def _entry(self, seq: int) -> Entry:
         return next(self._entries(seq, self._stop(seq)))
@@ -189,9 +222,9 @@ class PlayerHistory:
         return self._history.fingerprint
 
     def view(self, at: int | None = None, *, journal: int | None = None) -> PlayerView:
-        with believing():
-            read = player_view if journal is None else partial(player_view, journal=_count(journal))
-            return self._history._read(at, read)
+        return self._history._view(
+            at, player_view if journal is None else partial(player_view, journal=_count(journal))
+        )
 
     @overload
     def project(self, projection: Literal["party"], at: int | None = None) -> Party: ...

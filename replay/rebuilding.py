@@ -9,6 +9,7 @@ from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, opening
 from delvelog.replay.history import History, no_entry
 from delvelog.replay.timeline import Timeline
+from delvelog.stores import personal
 from delvelog.stores.chain import Page, whole_batches
 from delvelog.stores.logfile import FilePath, read_log
 
@@ -41,7 +42,7 @@ class Salvage:
     def __iter__(self) -> Iterator[Page]:
         kept = 0
         try:
-            for page in whole_batches(self._pages):
+            for page in whole_batches(personal.sound(self._pages)):
                 yield page
                 kept += len(page.lines)
         except DamagedLogError as damage:
@@ -70,10 +71,13 @@ def folding(pages: Iterable[Page], source: Source | None) -> Iterator[tuple[Page
 
 
 def stepping(source: Source, progress: Progress | None = None) -> Iterator[tuple[Entry, State]]:
-    """Each entry of a log, undone ones and undos too, with the one state as it stands after it."""
+    """Each entry of a log, undone ones and undos too, with the one state as it stands after it.
+
+    In an erasable log the entry has its values, and the state only commitments.
+    """
     pages = pages_of(source, progress=progress)
     singly = (Page([line], [entry]) for page in pages for line, entry in zip(*page, strict=True))
-    return ((page.entries[0], state) for page, state in folding(singly, source))
+    return ((personal.revealed(page.lines[0], page.entries[0]), state) for page, state in folding(singly, source))
 
 
 def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:

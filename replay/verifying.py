@@ -9,7 +9,15 @@ import msgspec
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, StirDice, Undo
-from delvelog.domain.entry import RULES_VERSION, EngineCommand, Entry, ForkSession, ImportState, StartSession
+from delvelog.domain.entry import (
+    RULES_VERSION,
+    EngineCommand,
+    Entry,
+    EraseValues,
+    ForkSession,
+    ImportState,
+    StartSession,
+)
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Refusal
@@ -19,6 +27,7 @@ from delvelog.replay.history import believing
 from delvelog.replay.proofs.checking import CheckpointCheck
 from delvelog.replay.rebuilding import Progress, Source, pages_of, timeline_of
 from delvelog.replay.timeline import Timeline
+from delvelog.stores import personal
 from delvelog.stores.chain import Page, whole_batches
 
 MOST_LISTED = 1_000
@@ -64,6 +73,10 @@ class Verdict(Frozen):
     stirs: tuple[int, ...] = ()
     undos: tuple[int, ...] = ()
     other_rules: tuple[Stretch, ...] = ()
+    # Entries that log an erasure.
+    erasures: tuple[int, ...] = ()
+    # Entry 0, if it says that the log is a scrubbed copy of another.
+    scrubbed: tuple[int, ...] = ()
 
 
 class _Audit:
@@ -81,6 +94,9 @@ class _Audit:
         self.reseeds: list[int] = []
         self.imports: list[int] = []
         self.stirs: list[int] = []
+        self.erasures: list[int] = []
+        self.scrubbed: list[int] = []
+        self.losses = personal.Losses()
         self.head = ""
 
     def differs(self, difference: Difference) -> None:
@@ -121,6 +137,16 @@ class _Audit:
         if due:
             self._missing(due)
         self._catch_up(entries[-1].seq)
+        if self.recorded.erasable:
+            self._check_values(page)
+
+    def _check_values(self, page: Page) -> None:
+        self.losses.page(page)
+        for line, entry in zip(*page, strict=True):
+            try:
+                personal.checked_values(line, entry)
+            except DamagedLogError as damage:
+                self.differs(Difference(entry.seq, "values", str(damage)))
 
     def other_rules(self) -> Iterator[Stretch]:
         for (first, rules), (stop, _) in pairwise([*self.stamped, (self.recorded.seq + 1, 0)]):
@@ -157,7 +183,11 @@ class _Audit:
 
     def _is_playable(self, entry: Entry) -> bool:
         match entry.command:
-            case StartSession() if entry.seq == 0:
+            case StartSession(scrubbed=scrubbed) if entry.seq == 0:
+                self.scrubbed += [entry.seq] if scrubbed else []
+                return True
+            case EraseValues(seqs) if self.recorded.erasable and all(0 <= seq < entry.seq for seq in seqs):
+                self.erasures.append(entry.seq)
                 return True
             case ForkSession(parent_head, seed) if parent_head == self.head:
                 self.reseeds += [entry.seq] if seed else []
@@ -238,6 +268,10 @@ def verify(
         if anchor is not None and seq > anchor
     ]
     faults += [Difference(seq, "checkpoint", why) for seq, why in signed.faults()]
+    faults += [
+        Difference(seq, "values", "its personal values are missing, and no erasure is logged")
+        for seq in audit.losses.unexplained
+    ]
     for fault in faults:
         audit.differs(fault)
     return Verdict(
@@ -252,4 +286,6 @@ def verify(
         stirs=tuple(audit.stirs),
         undos=tuple(each.seq for each in audit.recorded.rewinds),
         other_rules=tuple(audit.other_rules()),
+        erasures=tuple(audit.erasures),
+        scrubbed=tuple(audit.scrubbed),
     )

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +13,7 @@ import msgspec
 
 from delvelog.domain.base.errors import DamagedLogError, InputError, StoreError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
+from delvelog.stores import personal
 from delvelog.stores.chain import HASH, Page, checked
 
 FilePath = str | os.PathLike[str]
@@ -92,15 +94,19 @@ def write_log(path: FilePath, pages: Iterable[Page]) -> None:
         raise InputError(f"{name} exists, and an export replaces only a log")
     count, head = 0, b""
     with writing(path) as file:
-        for lines, _ in pages:
-            file.write(b"\n".join(lines) + b"\n")
+        for page in pages:
+            lines = page.lines
+            file.write(b"\n".join(personal.scattered(lines) if personal.may_hold_values(page) else lines) + b"\n")
             count, head = count + len(lines), lines[-1][HASH]
         file.write(msgspec.json.encode(_LastLine(_Seal(count, head.decode()))) + b"\n")
 
 
 def read_log(path: FilePath) -> Iterator[Page]:
     with reading(path) as file:
-        yield from checked(_sealed(_lines(file)))
+        pages = _lines(file)
+        first = list(islice(pages, 1))
+        is_plain = first and b'"seq":0,"format":1,' in first[0][0][:100]  # and so is spared a look at every line
+        yield from checked(_sealed(chain(first, pages) if is_plain else personal.gathered(chain(first, pages))))
 
 
 def _lines(file: BinaryIO) -> Iterator[list[bytes]]:

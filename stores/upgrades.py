@@ -12,10 +12,17 @@ import msgspec
 from delvelog.domain.entry import FORMAT
 
 # By the format that each reads. A step turns an entry's JSON form into that of the next format.
-STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
+    1: lambda entry: entry,  # format 2 only adds the commitments of erasable sessions
+}
 
 # The stamps of the lines that need no step.
-CURRENT = frozenset({None, 1} if FORMAT == 1 else {FORMAT})
+CURRENT = frozenset({None, 1, 2} if FORMAT == 2 else {FORMAT})
+
+
+def format_to_write(erasable: bool) -> int:
+    """A log stays in format 1 for as long as that can hold it."""
+    return 1 if 1 in CURRENT and not erasable else FORMAT
 
 
 def upgraded(line: bytes, written_in: int) -> bytes:

@@ -46,10 +46,14 @@ def _seat(seat: delvelog.Seat, threads: Threads) -> Seat:
 class Session(Handle[delvelog.Session]):
     """A game in a store, as the referee has it."""
 
+    checkpoint = awaited(delvelog.Session.checkpoint)
+    disclose = awaited(delvelog.Session.disclose)
+    erase = awaited(delvelog.Session.erase)
     execute = awaited(delvelog.Session.execute)
     export = awaited(delvelog.Session.export)
     options = awaited(delvelog.Session.options)
     project: _Overloaded = awaited(delvelog.Session.project)
+    prove_consistency = awaited(delvelog.Session.prove_consistency)
     query = awaited(delvelog.Session.query)
     record_manifest = awaited(delvelog.Session.record_manifest)
     view = awaited(delvelog.Session.view)
@@ -98,6 +102,7 @@ class Engine(Handle[delvelog.Engine]):
     archive = awaited(delvelog.Engine.archive)
     delete = awaited(delvelog.Engine.delete)
     deleted = awaited(delvelog.Engine.deleted)
+    erase = awaited(delvelog.Engine.erase)
     find = awaited(delvelog.Engine.find)
     sessions = awaited(delvelog.Engine.sessions)
     upgrade = awaited(delvelog.Engine.upgrade)

@@ -43,11 +43,12 @@ def entries_in(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()[:-1]]
 
 
-def forge(path, entries):
+def forge(path, entries, separators=None):
     """Write entries with a sound chain and seal, using nothing of the engine's."""
     head, lines = "", []
     for seq, entry in enumerate(entries):
-        rest = json.dumps({key: value for key, value in (entry | {"seq": seq}).items() if key != "hash"})[1:]
+        fields = {key: value for key, value in (entry | {"seq": seq}).items() if key != "hash"}
+        rest = json.dumps(fields, separators=separators)[1:]
         head = sha256((head + rest).encode()).hexdigest()
         lines.append(f'{{"hash":"{head}",{rest}\n')
     path.write_text("".join(lines) + json.dumps({"seal": {"entries": len(lines), "head": head}}) + "\n")
