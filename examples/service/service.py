@@ -1,6 +1,6 @@
 """A web service over delvelog. It keeps no state of its own, so any number of workers can share one store.
 
-The engine blocks. FastAPI runs every plain `def` here in a thread, and the two coroutines hand their reads to one.
+It awaits `delvelog.aio`, so neither a command that waits for the store nor an open event stream holds up another.
 """
 
 import argparse
@@ -9,8 +9,8 @@ import logging
 import os
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from itertools import islice
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -20,19 +20,21 @@ import uvicorn
 from fastapi import Depends, FastAPI, Header, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
+from starlette.requests import ClientDisconnect
 
 import delvelog
+from delvelog import aio
 from delvelog.replay import verify
 
 MAX_BODY_BYTES = 2**20
-EVENTS_A_PAGE = 500
-POLL_SECONDS = 0.25
+# How often a quiet event stream looks to see whether its token was revoked.
+TOKEN_CHECK_SECONDS = 1
 
 
 @asynccontextmanager
-async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, delvelog.Engine]]:
+async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, aio.Engine]]:
     """One engine for each worker, opened after the worker has started."""
-    with await asyncio.to_thread(delvelog.open, os.environ.get("DELVELOG_STORE", "delvelog.db")) as engine:
+    async with aio.open(os.environ.get("DELVELOG_STORE", "delvelog.db")) as engine:
         yield {"engine": engine}
 
 
@@ -53,46 +55,64 @@ def explain(request: Request, error: Exception) -> Response:
         case delvelog.ConflictError():
             return reply({"detail": "The game has moved on: read the view again."}, 412)
         case delvelog.SessionNotFoundError():
-            return reply({"detail": "That session has not been started."}, 404)
+            return reply({"detail": "That session has not been started, or was deleted."}, 404)
     logging.getLogger("uvicorn.error").error("%s", error)
     if isinstance(error, delvelog.StoreError):
         return reply({"detail": "The store failed. Send it again, with the same Idempotency-Key."}, 503)
     return reply({"detail": "The session's log can't be read."}, 500)
 
 
+@dataclass
 class Caller:
-    """Whoever bears the token. The store is not asked about a session until the token is known to be for it."""
+    """Whoever bears the token."""
 
-    def __init__(
-        self, name: str, request: Request, bearer: Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
-    ) -> None:
-        grant = tokens.look_up(bearer.credentials)
-        if not grant:
-            raise HTTPException(401, "That token is unknown.", {"WWW-Authenticate": "Bearer"})
-        if grant.session != name:
-            raise HTTPException(403, "That token is for another session.")
-        self.token, self.actor = bearer.credentials, grant.actor
-        self.session: delvelog.Session = request.state.engine.session(name)
-        self.seat = None if grant.role == "referee" else self.session.player(grant.actor, grant.members)
-        # A seat is read just as a session is, and leaves the secrets out.
-        self.reader = self.seat or self.session
+    token: str
+    actor: str
+    session: aio.Session
+    # None for the referee.
+    seat: aio.Seat | None
+
+    @property
+    def reader(self) -> aio.Session | aio.Seat:
+        """A seat is read just as a session is, and leaves the secrets out."""
+        return self.seat or self.session
 
 
-Anyone = Annotated[Caller, Depends()]
+async def identify(
+    name: str, request: Request, bearer: Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
+) -> Caller:
+    """The store is not asked about a session until the token is known to be for it."""
+    grant = await asyncio.to_thread(tokens.look_up, bearer.credentials)
+    if not grant:
+        raise HTTPException(401, "That token is unknown.", {"WWW-Authenticate": "Bearer"})
+    if grant.session != name:
+        raise HTTPException(403, "That token is for another session.")
+    session = await request.state.engine.session(name)
+    seat = None if grant.role == "referee" else session.player(grant.actor, grant.members)
+    return Caller(bearer.credentials, grant.actor, session, seat)
 
 
-def referee(caller: Anyone) -> delvelog.Session:
+Anyone = Annotated[Caller, Depends(identify)]
+
+
+async def referee(caller: Anyone) -> aio.Session:
     if caller.seat:
         raise HTTPException(403, "That is for the referee.")
     return caller.session
 
 
+Referee = Annotated[aio.Session, Depends(referee)]
+
+
 async def read_body(request: Request) -> bytes:
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413, "A command is at most 1 MiB.")
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise HTTPException(413, "A command is at most 1 MiB.")
+    except ClientDisconnect:
+        raise HTTPException(400, "The body was cut short.") from None
     return bytes(body)
 
 
@@ -103,14 +123,14 @@ def read_command(body: Annotated[bytes, Depends(read_body)]) -> dict[str, object
         raise HTTPException(400, f"The body is no JSON object in UTF-8: {error}") from None
 
 
-def read_if_match(if_match: Annotated[str, Header()] = "*") -> int | None:
+async def read_if_match(if_match: Annotated[str, Header()] = "*") -> int | None:
     if not (tag := re.fullmatch(r'\*|"([0-9]{1,10})"', if_match)):
         raise HTTPException(400, 'If-Match takes one ETag, with its quotes: "41".')
     return int(tag[1]) if tag[1] else None
 
 
 @app.post("/sessions/{name}/commands")
-def execute(
+async def execute(
     caller: Anyone,
     command: Annotated[dict[str, object], Depends(read_command)],
     expected_seq: Annotated[int | None, Depends(read_if_match)],
@@ -118,9 +138,9 @@ def execute(
 ) -> Response:
     """Send one command as the JSON body, and get its receipt."""
     if caller.seat:
-        receipt = caller.seat.execute(command, request_id=idempotency_key, expected_seq=expected_seq)
+        receipt = await caller.seat.execute(command, request_id=idempotency_key, expected_seq=expected_seq)
     else:
-        receipt = caller.session.execute(
+        receipt = await caller.session.execute(
             command, actor=caller.actor, request_id=idempotency_key, expected_seq=expected_seq
         )
     if any(each.code == "session.command.not_permitted" for each in receipt.rejections):
@@ -129,42 +149,42 @@ def execute(
 
 
 @app.get("/sessions/{name}/view")
-def view(caller: Anyone, at: int | None = None) -> Response:
+async def view(caller: Anyone, at: int | None = None) -> Response:
     """The game now, or after an entry."""
-    seen = caller.reader.view(at)
+    seen = await caller.reader.view(at)
     return reply(seen, seq=seen.seq)
 
 
 @app.get("/sessions/{name}/projections/{projection}")
-def project(caller: Anyone, projection: str, at: int | None = None) -> Response:
+async def project(caller: Anyone, projection: str, at: int | None = None) -> Response:
     """`party`, `journal` or `treasure`; for the referee also `triggers` and `rulings`."""
-    return reply(caller.reader.project(projection, at))
+    return reply(await caller.reader.project(projection, at))
 
 
 @app.get("/sessions/{name}/events", response_class=EventSourceResponse)
 async def events(caller: Anyone, last_event_id: Annotated[int, Header()] = -1) -> AsyncIterator[ServerSentEvent]:
-    """The log, and then each entry as it comes, until the token is revoked."""
-    after = last_event_id
-    while await asyncio.to_thread(tokens.look_up, caller.token):
-        page, after = await asyncio.to_thread(next_page, caller, after)
-        for event in page:
-            yield event
-        if not page:
-            await asyncio.sleep(POLL_SECONDS)  # only the store knows what other workers wrote
-
-
-def next_page(caller: Caller, after: int) -> tuple[list[ServerSentEvent], int]:
-    """Also returns where to read on, which is past any entries that a seat is not told of."""
-    latest = caller.session.seq
-    told = list(islice(caller.reader.log(after), EVENTS_A_PAGE)) if latest > after else []
-    page = [ServerSentEvent(id=str(each.seq), raw_data=msgspec.json.encode(each).decode()) for each in told]
-    return page, told[-1].seq if told else max(after, latest)
+    """The log, and then each entry as it comes, until the token is revoked or the session deleted."""
+    items = caller.reader.follow(last_event_id)
+    coming = asyncio.ensure_future(anext(items))
+    try:
+        with suppress(StopAsyncIteration, delvelog.SessionNotFoundError):
+            while True:
+                await asyncio.wait([coming], timeout=TOKEN_CHECK_SECONDS)  # unlike `wait_for`, it cancels nothing
+                has_come = coming.done()
+                if not await asyncio.to_thread(tokens.look_up, caller.token):
+                    return
+                if has_come:
+                    item = coming.result()
+                    coming = asyncio.ensure_future(anext(items))
+                    yield ServerSentEvent(id=str(item.seq), raw_data=msgspec.json.encode(item).decode())
+    finally:
+        coming.cancel()
 
 
 @app.get("/sessions/{name}/audit")
-def audit(session: Annotated[delvelog.Session, Depends(referee)], head: str | None = None) -> Response:
+async def audit(session: Referee, head: str | None = None) -> Response:
     """Play the whole log again and check it, perhaps against a head kept elsewhere."""
-    return reply(verify(session, head=head))
+    return reply(await asyncio.to_thread(verify, session.sync, head=head))
 
 
 if __name__ == "__main__":

@@ -207,6 +207,17 @@ def test_a_players_events_hold_no_secret_and_end_when_the_token_is_revoked(servi
     assert client.get("/view").status_code == 401
 
 
+def test_events_end_when_the_session_is_deleted(service):
+    session = service.start()
+    client = service.client(session.name)
+    with listening(client) as events:
+        assert next(events)[0] == "0"
+        service.engine.delete(session.name)
+        assert list(events) == []
+    assert client.get("/view").status_code == 404
+    assert "Traceback" not in service.log.read_text()
+
+
 def test_a_command_that_waits_for_the_database_holds_up_no_other_request(service, postgres):
     session = service.start()
     client = service.client(session.name)
