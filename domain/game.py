@@ -10,10 +10,11 @@ from delvelog.domain.events import Event, RoundReadyEvent
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declaring import declared_round
 from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
-from delvelog.domain.rules.play import Option, Play, Refusal, Rejection, Rule, refusal
+from delvelog.domain.rules.play import Budget, Option, OverBudget, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import State, count_entry
+from delvelog.domain.state.savepoint import Savepoint
 
 
 class Step(Frozen):
@@ -37,6 +38,8 @@ class Game:
         """`dice` stands in for the seeded ones."""
         self.state = state
         self._dice = dice
+        self._budget = Budget()
+        self._savepoint: Savepoint | None = None
 
     def check(self, command: Command) -> tuple[Rejection, ...]:
         try:
@@ -74,10 +77,20 @@ class Game:
         return not self.check(command)
 
     def execute(self, command: Command) -> Result:
+        if not self._savepoint or not self._savepoint.serves(self.state):
+            self._savepoint = Savepoint(self.state)
         try:
-            steps = [step := self.play(command)]
+            steps = self._batch(command)
         except Refusal as refused:
+            if isinstance(refused, OverBudget):
+                self._savepoint.restore()
             return Result((), refused.rejections)
+        for step in steps:
+            self._savepoint.add(step.events, step.draws)
+        return Result(steps)
+
+    def _batch(self, command: Command) -> list[Step]:
+        steps = [step := self.play(command)]
         if cascade := self.follow_ups(step.events):
             due = next(cascade, None)
             while due:
@@ -86,7 +99,7 @@ class Game:
                     due = cascade.send(steps[-1].events)
                 except StopIteration:
                     break
-        return Result(steps)
+        return steps
 
     def follow_ups(self, events: Sequence[Event]) -> FollowUps | None:
         """The commands that the events of the entry just played set off, if they might set off any."""
@@ -103,7 +116,9 @@ class Game:
         """One command, without its follow-ups. Raises `Refusal`."""
         state = self.state
         resolution = self._checked(command)
-        play = Play(state, self._dice or seeded(state.seed))
+        if cause is None:
+            self._budget = Budget()
+        play = Play(state, self._dice or seeded(state.seed), self._budget)
         try:
             resolution.send(play)
         except StopIteration:

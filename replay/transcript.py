@@ -17,6 +17,7 @@ class TranscribedGame(Game):
         self.state.past = Archive(lambda seq: clone(opening), self._between)
 
     def play(self, command: Command, cause: int | None = None) -> Step:
+        del self._entries[self.state.seq + 1 :]  # those of a batch that was taken back
         step = super().play(command, cause)
         self._entries.append(self._entry(step, self.state.seq))
         return step

@@ -1,12 +1,13 @@
 """What each part of an import works with: the save, the play that retells it, and the list of what is left out."""
 
 import re
+import sys
 from collections import Counter
 
 from delvelog.domain.base.dice import seeded
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Cell, LevelKey
-from delvelog.domain.rules.play import Play
+from delvelog.domain.rules.play import Budget, Play
 from delvelog.domain.state import State
 from delvelog.saves.document import Save
 
@@ -15,7 +16,8 @@ MOST_NAMED = 8
 
 class Retelling(Play):
     def __init__(self, state: State, save: Save, what: str) -> None:
-        super().__init__(state, seeded(state.seed))
+        # The size of the file bounds an import.
+        super().__init__(state, seeded(state.seed), Budget(sys.maxsize, sys.maxsize))
         self.save, self.what = save, what
         self._left: dict[str, Counter[str]] = {}
         self._levels = {f"{dungeon_id}:{number}": (dungeon_id, number) for dungeon_id, number in state.world.levels}

@@ -10,9 +10,9 @@ from delvelog.domain.base.values import Frozen
 
 SEED_LIMIT = 2**128
 
-_EXPRESSION = re.compile(
-    r"(?:([1-9]\d{0,2}|1000)?d(%|[1-9]\d{0,2}|1000)([+-]\d{1,6})?|(\d{1,9}))(?:[x*\xd7](\d{1,6}))?"
-)
+_EXPRESSION = re.compile(r"(?:([1-9]\d{0,2}|1000)?d(%|[1-9]\d{0,2}|1000)([+-]\d{1,6})?|(\d{1,9}))(?:\*(\d{1,6}))?")
+_SIGNS = str.maketrans("x\N{MULTIPLICATION SIGN}\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "**---")
+_SPACED_DIGITS = re.compile(r"\d\s+\d")
 
 
 class Expression(Frozen):
@@ -33,10 +33,21 @@ class Expression(Frozen):
         return self.total(self.count * self.sides)
 
 
+def tidy(text: str) -> str:
+    """In lower case, with plain signs and no spaces."""
+    return "".join(text.lower().translate(_SIGNS).split())
+
+
+def check_spacing(text: str) -> None:
+    """For new input. Rules 1 read `3 1d6` as 31 dice, so `parse_dice` must, for what they stored."""
+    if _SPACED_DIGITS.search(text):
+        raise InputError("a space stands between two numbers in the dice: write 3+1d6 or 31d6, not 3 1d6")
+
+
 @lru_cache(1024)
 def parse_dice(text: str) -> Expression:
     """Read `2d6`, `d%`, `1d4+1`, `3d6x10` or a plain number."""
-    match = _EXPRESSION.fullmatch(text.lower().replace(" ", "")) if len(text) < 40 else None
+    match = _EXPRESSION.fullmatch(tidy(text)) if len(text) < 40 else None
     if not match:
         raise InputError("not a dice expression such as 2d6+1 or 3d6x10, of at most 1,000 dice and sides")
     count, sides, bonus, number, times = match.groups()

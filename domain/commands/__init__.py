@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Union
 
 import msgspec
 
+from delvelog.domain.base.dice import check_spacing
 from delvelog.domain.base.documents import as_json, convert
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.formulas import parse_formula
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, by_tag
 from delvelog.domain.commands import combat, dungeon, magic, party, story, table, town
 from delvelog.domain.commands.base import Command as Command
@@ -41,7 +43,7 @@ def parse_command(command: object) -> Command:
         if len(data) <= MAX_DOCUMENT_BYTES:
             read: Command = _decode(data)
             if command == (read if isinstance(command, Command) else msgspec.json.decode(data)):
-                return read
+                return _check_dice(read)
     except (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError):
         pass  # the slower way below says why
     parsed = as_json(command, "the command")
@@ -50,4 +52,13 @@ def parse_command(command: object) -> Command:
         raise InputError("a command is an object with a `command_type`")
     if name not in COMMANDS:
         raise InputError(f"{name[:256]!r} is no `command_type` that can be executed")
-    return convert(parsed, COMMANDS[name], name)
+    return _check_dice(convert(parsed, COMMANDS[name], name))
+
+
+def _check_dice(command: Command) -> Command:
+    """A command that is sent today is held to more than one in a log of rules 1."""
+    if type(command) is table.RollDice:
+        parse_formula(command.expression)
+    elif count_dice := getattr(command, "count_dice", None):
+        check_spacing(count_dice)
+    return command

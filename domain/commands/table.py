@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.documents import bounded_json
+from delvelog.domain.base.formulas import check_stored
 from delvelog.domain.base.values import Id, Ids, Positive, Quantity
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.goods import Coins
@@ -100,13 +100,13 @@ class EndEncounter(RefereeCommand, tag="end_encounter"):
 
 
 class RollDice(RefereeCommand, tag="roll_dice"):
-    """Roll dice on the record."""
+    """Roll dice on the record, such as `2d6+1`, `4d6kh3` or `(1d4+1)*10`."""
 
     expression: Id
 
     @once_typed
     def __post_init__(self) -> None:
-        parse_dice(self.expression)
+        check_stored(self.expression)
 
 
 class StirDice(PlayerCommand, tag="stir_dice"):
@@ -139,6 +139,7 @@ REJECTIONS = {
     "effects.condition.absent": "{target} is not {condition}.",
     "effects.condition.immune": "{target} can't be {condition}.",
     "session.command.not_permitted": "This seat may not send that {command}.",
+    "session.command.over_budget": "That would take more than the {limit:,} {what} that one command may.",
     "session.command.target_dead": "{target} is dead.",
     "session.command.unknown_target": "There is no member or monster {target}.",
     "session.command.wrong_mode": "{command} can't be done in the mode {mode}.",

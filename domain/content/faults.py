@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 
-from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.templates import ItemTemplate
 
@@ -27,6 +27,7 @@ class Faults(list[str]):
     def unless_dice(self, text: str | None, path: str) -> int:
         """Returns the most that the dice can show."""
         try:
+            check_spacing(text or "")
             return 0 if text is None else parse_dice(text).most
         except InputError as error:
             self.unless(False, path, str(error))

@@ -20,6 +20,8 @@ class DiceRolledEvent(SecretEvent, tag="adjudication.dice_rolled"):
     expression: str
     rolls: tuple[int, ...]
     total: int
+    # Those of the rolls that don't count.
+    dropped: tuple[int, ...] = ()
     line = "The referee rolls {expression}: {total}."
 
 

@@ -27,12 +27,31 @@ ANY_MODE: tuple[Mode, ...] = get_args(Mode)
 IN_PLAY: tuple[Mode, ...] = ("town", "exploring", "encounter", "battle")
 AT_LEISURE: tuple[Mode, ...] = ("town", "exploring")
 
+# What one command may use, with its follow-ups.
+MOST_DICE, MOST_EVENTS = 100_000, 30_000
+
 
 class Refusal(Exception):
     """Ends a check. It never leaves the domain."""
 
     def __init__(self, *rejections: Rejection) -> None:
         self.rejections = rejections
+
+
+class OverBudget(Refusal):
+    """The one refusal that comes in the middle of a resolution, so the game must take back what was done."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        super().__init__(Rejection("session.command.over_budget", {"limit": limit, "what": what}))
+
+
+class Budget:
+    """The dice and events that are left to a command."""
+
+    __slots__ = ("dice", "events")
+
+    def __init__(self, dice: int = MOST_DICE, events: int = MOST_EVENTS) -> None:
+        self.dice, self.events = dice, events
 
 
 def refusal(code: str, /, **params: Any) -> Refusal:
@@ -48,10 +67,11 @@ def require(needed: T | None, code: str, /, **params: Any) -> T:
 class Play:
     """One command's resolution."""
 
-    __slots__ = ("_dice", "_issued", "draws", "events", "losses", "state")
+    __slots__ = ("_budget", "_dice", "_issued", "draws", "events", "losses", "state")
 
-    def __init__(self, state: State, dice: Dice) -> None:
+    def __init__(self, state: State, dice: Dice, budget: Budget) -> None:
         self.state = state
+        self._budget = budget
         self.events: list[Event] = []
         self.draws: dict[str, int] = {}
         # Whether the party has lost someone, and so may be wiped out.
@@ -60,16 +80,22 @@ class Play:
         self._issued: dict[str, int] = {}
 
     def emit(self, event: Event) -> None:
+        self._budget.events -= 1
+        if self._budget.events < 0:
+            raise OverBudget(MOST_EVENTS, "events")
         self.events.append(event)
         evolve(self.state, event)
 
     def die(self, stream: str, sides: int) -> int:
+        self._spend_die()
         n = self.draws.get(stream) or self.state.draws.get(stream, 0)
         self.draws[stream] = n + 1
         return self._dice(stream, n, sides)
 
     def roll(self, stream: str, expression: str) -> int:
         dice = parse_dice(expression)
+        if not dice.count:
+            self._spend_die()  # or a volley of fixed damage could go on for ever
         return dice.total(sum([self.die(stream, dice.sides) for _ in range(dice.count)]))
 
     def pick(self, stream: str, options: Sequence[T]) -> T:
@@ -78,6 +104,11 @@ class Play:
     def new_id(self, kind: str) -> str:
         number = self._issued[kind] = max(self._issued.get(kind, 0), self.state.issued.get(kind, 0)) + 1
         return f"{kind}-{number:04}"
+
+    def _spend_die(self) -> None:
+        self._budget.dice -= 1
+        if self._budget.dice < 0:
+            raise OverBudget(MOST_DICE, "dice")
 
 
 Rule = Generator[None, Play, None]

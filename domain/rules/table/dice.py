@@ -2,7 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.formulas import Throw, parse_formula
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules
 from delvelog.domain.state import State
 
@@ -12,9 +12,8 @@ rules = Rules()
 @rules.on(cmd.RollDice, ANY_MODE)
 def roll_dice(state: State, command: cmd.RollDice) -> Rule:
     play = yield
-    dice = parse_dice(command.expression)
-    rolls = tuple(play.die("adjudication", dice.sides) for _ in range(dice.count))
-    play.emit(ev.DiceRolledEvent(command.expression, rolls, dice.total(sum(rolls))))
+    throw = Throw(parse_formula(command.expression), lambda sides: play.die("adjudication", sides))
+    play.emit(ev.DiceRolledEvent(command.expression, tuple(throw.rolls), throw.total, tuple(throw.dropped)))
 
 
 @rules.options(cmd.RollDice)
