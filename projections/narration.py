@@ -1,136 +1,171 @@
-"""Events and rejections in English."""
+"""Events and rejections in English, with names in place of ids."""
 
-from collections import defaultdict
-
-import msgspec
-from msgspec.structs import asdict
+import re
+from typing import Any
 
 from delvelog.domain import events as ev
-from delvelog.domain.base.errors import InputError
-from delvelog.domain.commands import REJECTION_LINES, BattleDeclaration
+from delvelog.domain.adventure.world import World
+from delvelog.domain.base.grid import STEPS
+from delvelog.domain.commands import BattleDeclaration
+from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
-from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
-from delvelog.domain.content.sheets import Effect, Enchantment
-from delvelog.domain.content.terms import DAY, TURN
+from delvelog.domain.content.goods import Lot
+from delvelog.domain.content.sheets import Enchantment
+from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rules.play import Rejection
-from delvelog.domain.rulings import Policy
+from delvelog.projections.glossary import Glossary
+from delvelog.projections.lines import Lines, Verbatim
+from delvelog.projections.lines import describe as describe
+from delvelog.projections.lines import game_time as game_time
+from delvelog.projections.lines import money as money
 
-# Fields that hold the game's own words in snake case. Any other text is a user's, and is left as it is.
-_VOCABULARY = frozenset(
-    {
-        "answer",
-        "category",
-        "condition",
-        "item_id",
-        "kind",
-        "mode",
-        "move",
-        "power",
-        "sense",
-        "service",
-        "spell_id",
-        "template_id",
-        "why",
-    }
-)
-_NAMING = frozenset({"character", "expected", "order", "target", "targets"})
-
-
-def game_time(rounds: int) -> str:
-    day, rest = divmod(rounds, DAY)
-    turn, round_ = divmod(rest, TURN)
-    return f"day {day + 1}, turn {turn}" + (f", round {round_}" if round_ else "")
-
-
-def money(value_cp: int) -> str:
-    gp, cp = divmod(abs(value_cp), GP)
-    sign = "-" if value_cp < 0 else ""
-    return f"{sign}{gp:,}.{cp:02} gp" if cp else f"{sign}{gp:,} gp"
+# Where an event's own line shows an id that has no name, or reads badly with a name.
+_REWORDED: dict[type[ev.Event], str] = {
+    ev.AttackHitEvent: "{attacker_id} hits {defender_id}{weapon} ({roll}{modifier:+} vs {required}).",
+    ev.AttackMissedEvent: "{attacker_id} misses {defender_id}{weapon} ({roll}{modifier:+} vs {required}).",
+    ev.AutoHitEvent: "{attacker_id} can't miss {defender_id}{weapon}.",
+    ev.SpellCastEvent: "{caster_id} casts {spell_id}{aim}.",
+    ev.ItemConsumedEvent: "{character_id} uses up {lot}.",
+    ev.ItemIdentifiedEvent: "{looks} is known for what it is: {template_id}.",
+    ev.ItemEnchantedEvent: "{looks} is {enchantment}.",
+    ev.CacheEmptiedEvent: "The party empties a cache.",
+    ev.HoardGeneratedEvent: "A hoard is rolled.",
+    ev.TrapFoundEvent: "{character_id} finds a trap {where}.",
+    ev.TrapRemovedEvent: "{character_id} removes the trap {where}.",
+    ev.TrapSafeEvent: "{character_id} does not set off the trap {where}.",
+    ev.TrapSprungEvent: "{character_id} springs a trap {where}.",
+}
+_ITEM_FIELDS = frozenset({"item", "item_id", "instance_id", "weapon_id"})
+_TARGET_FIELDS = frozenset({"target", "target_id", "targets"})
+_PLAIN_FIELDS = frozenset({"command", "feature", "feature_id", "modes", "area_id"})
+_GUESSED = frozenset({"item", "spell", "target", "template"})
+_PLACES = {"cell": "the spot", "edge": "the way"}
+_FINDS = {"secret_door": "a secret door to the {}", "room_trap": "a trap", "construction": "a trick of construction"}
+_MOVES = {"close": "close", "fighting_withdrawal": "withdraw, fighting"}
 
 
-class Narrator:
-    """Learns who is who from the events that it is given, so it can name no more than they tell."""
+class Narrator(Lines):
+    """It names what the entries that it has read tell of. One `for_players` gives no name that they don't know."""
 
-    def __init__(self) -> None:
-        self.names: dict[str, str] = {}
+    def __init__(self, for_players: bool = False) -> None:
+        super().__init__()
+        self.glossary = Glossary(for_players)
+
+    def read(self, entry: Entry) -> None:
+        """Give it every entry whole, whoever it speaks to: only a secret event says how a magic item looks."""
+        if isinstance(entry.command, StartSession):
+            self.glossary.world = World(entry.command.adventure)
+        for event in entry.events:
+            self.learn(event)
 
     def learn(self, event: ev.Event) -> None:
-        match event:
-            case ev.MemberAddedEvent(character_id, sheet):
-                self.names[character_id] = sheet.name
-            case ev.GroupAppearedEvent(group_id, label, monster_ids):
-                self.names[group_id] = f"{label} ({len(monster_ids)})"
-                for number, monster_id in enumerate(monster_ids, 1):
-                    self.names[monster_id] = f"{label} {number}" if len(monster_ids) > 1 else label
-            case ev.MonstersLeftBehindEvent(group_id, _, monster_ids) | ev.GroupSplitEvent(group_id, _, monster_ids):
-                self.names[group_id] = self._words("monster_ids", monster_ids)
+        super().learn(event)
+        self.glossary.learn(event)
 
-    def __call__(self, told: ev.Event | Rejection) -> str:
-        if isinstance(told, Rejection):
-            return self._fill(REJECTION_LINES.get(told.code, told.code), told.params)
-        self.learn(told)
-        fields = asdict(told)
-        match told:
-            case ev.FactRecordedEvent(_, data) | ev.SecretFactRecordedEvent(_, data):
-                return told.line.format(kind=told.kind, data=msgspec.json.encode(data).decode())
-            case ev.ClockMovedEvent(rounds):
-                fields["time"] = game_time(rounds)
-            case ev.SpellsPreparedEvent(prepared=()):
-                fields["prepared"] = "nothing"
-            case ev.SensedEvent(findings=()):
-                fields["findings"] = "nothing"
-            case ev.LocationEnteredEvent(kind, name, _, number):
-                fields["location"] = {"town": "town", "area": f"area {name}"}.get(kind, f"{name}, level {number}")
-        return self._fill(told.line, fields)
+    def _line(self, event: ev.Event) -> str:
+        return _REWORDED.get(type(event), event.line)
 
-    def _fill(self, line: str, fields: dict[str, object]) -> str:
-        words = {
-            name: each if type(each) is int and name != "amount_cp" else self._words(name, each)
-            for name, each in fields.items()
+    def _params(self, rejection: Rejection) -> dict[str, Any]:
+        """An id that its reader has not been shown is given back as it was sent."""
+        return {
+            name: Verbatim(value) if name in _GUESSED and not self._is_shown(value) else value
+            for name, value in rejection.params.items()
         }
-        return line.format_map(defaultdict(lambda: "that", words)).strip()
+
+    def _is_shown(self, value: object) -> bool:
+        return not isinstance(value, str) or value in self.names or self.glossary.has_shown(value)
+
+    def _fields(self, event: ev.Event) -> dict[str, Any]:
+        fields, glossary = super()._fields(event), self.glossary
+        match event:
+            case ev.AttackEvent(attack_name=name):
+                fields["weapon"] = _with(name)
+            case ev.SpellEvent(spell_id=spell_id):
+                fields["spell_id"] = Verbatim(glossary.spell(spell_id, fields.get("reversed", False)))
+                fields["aim"] = self._aim(fields.get("targets", ()))
+            case ev.ItemConsumedEvent(_, item_id, quantity):
+                fields["lot"] = Lot(item_id, quantity)
+            case ev.ItemIdentifiedEvent(instance_id) | ev.ItemEnchantedEvent(instance_id):
+                fields["looks"] = glossary.looks(instance_id).replace("a magic", "A magic")
+            case ev.TrapEvent(trap_ref):
+                fields["where"] = "in the room" if trap_ref.startswith("area:") else "on something here"
+            case ev.SearchFoundEvent(found=found):
+                parts = [each.partition(":") for each in found]
+                fields["found"] = [_FINDS.get(kind, in_words(kind)).format(what) for kind, _, what in parts]
+            case ev.LocationEnteredEvent("area", area_id, str(dungeon_id), int(number)):
+                fields["location"] = glossary.area(dungeon_id, number, area_id)
+            case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
+                fields["location"] = f"{glossary.dungeon(dungeon_id)}, level {number}"
+            case ev.RulingNeededEvent(kind, subject_id, _, detail):
+                fields["subject_id"] = Verbatim("a trap" if kind == "trap" else glossary.kind(subject_id))
+                fields["detail"] = re.sub(r"[\w-]+", lambda word: self._in_detail(kind, word[0]), detail)
+        return fields
+
+    def _in_detail(self, kind: str, word: str) -> str:
+        """A trap's detail is its author's text. The rules write the others, with ids."""
+        return word if kind == "trap" else self.names.get(word) or in_words(word)
 
     def _words(self, field: str, value: object) -> str:
+        glossary = self.glossary
         match value:
-            case None:
-                return "" if field == "narrative" else "none"
-            case bool():
-                return str(value).lower()
-            case int() if field == "amount_cp":
-                return money(value)
-            case str() if field in _VOCABULARY:
-                return value.replace("_", " ")
-            case str() if field in _NAMING or field.endswith(("_id", "_ids")):
-                return self.names.get(value, value)
-            case tuple() | list():
-                return ", ".join(self._words(field, each) for each in value)
-            case dict():
-                return self._words(field, list(value.values()))
-            case Goods(items, coins, valuables):
-                return self._words(field, [*items, *([coins] if coins.count else []), *valuables]) or "nothing"
-            case Coins():
-                return ", ".join(f"{count:,} {coin}" for coin, count in asdict(value).items() if count)
+            case str() if field in _ITEM_FIELDS:
+                return glossary.item(value)
+            case str() if field in ("spell", "spell_id"):
+                return glossary.spell(value)
+            case str() if field in ("template", "template_id"):
+                return glossary.kind(value)
+            case str() if field in ("dungeon", "dungeon_id"):
+                return glossary.dungeon(value)
+            case str() if field in _TARGET_FIELDS:
+                return self.names.get(value) or _PLACES.get(value.partition(":")[0]) or glossary.item(value)
+            case str() if field in _PLAIN_FIELDS:
+                return in_words(value)
             case Lot(item_id, quantity):
-                return (f"{quantity} " if quantity > 1 else "") + self._words("item_id", item_id)
-            case Rejection():
-                return self(value)
-            case BattleDeclaration():
-                return value.action.replace("_", " ")
-            case Policy():
-                return f"{value.id}, on {value.query.type}: {value.decision.outcome}"
-            case Valuable():
-                return f"{value.name or value.kind} ({value.value_gp:,} gp)"
+                return glossary.item(item_id) + (f" x{quantity:,}" if quantity > 1 else "")
             case MemorizedSpell(spell_id, reverse):
-                return self._words("spell_id", spell_id) + (" (reversed)" if reverse else "")
+                return glossary.spell(spell_id, reverse)
+            case Enchantment(template_id):
+                return glossary.kind(template_id)
             case ev.Finding(what, direction, feet):
-                return what + (f" {feet} feet" if feet else "") + (f" {direction}" if direction else "")
-            case Effect(kind) | Enchantment(kind):
-                return kind.replace("_", " ")
-        return str(value)
+                return super()._words(field, ev.Finding(glossary.item(what), direction, feet))
+            case BattleDeclaration():
+                return self._declared(value)
+        return super()._words(field, value)
+
+    def _aim(self, targets: tuple[str, ...]) -> str:
+        if len(targets) == 1 and targets[0] in STEPS:
+            return f" to the {targets[0]}"
+        shown = [each for each in dict.fromkeys(targets) if self._is_shown(each) or ":" in each]
+        return f" on {self._words('targets', shown)}" if shown else ""
+
+    def _declared(self, declared: BattleDeclaration) -> str:
+        """In words that follow "means to"."""
+        group = self.names.get(declared.target_group_id or "", "")
+        aim = self._aim(declared.targets) or (f" at {group}" if group else "")
+        match declared.action:
+            case "attack":
+                weapon = _with(self.glossary.item(declared.weapon_id) if declared.weapon_id else "Unarmed")
+                return f"attack {group or 'the monsters'}{weapon}"
+            case "move":
+                closing = f" with {group}" if declared.move == "close" else ""
+                return _MOVES.get(declared.move or "", "retreat") + closing
+            case "cast":
+                return f"cast {self.glossary.spell(declared.spell_id or '', declared.reversed)}{aim}"
+            case "use_item":
+                return f"use {self.glossary.item(declared.item_id or '')}{aim}"
+            case "turn_undead":
+                return "turn the undead"
+        return in_words(declared.action)
 
 
-def describe(told: ev.Event | Rejection) -> str:
-    """One line of English. It gives ids, where a `Narrator` that has read the log gives names."""
-    if not isinstance(told, ev.Event | Rejection):
-        raise InputError(f"expected an event or a rejection, and got {type(told).__name__}")
-    return Narrator()(told)
+def _with(attack_name: str) -> str:
+    """A character has no gender, so a weapon is "a sword". One with a name of its own keeps it."""
+    if attack_name == "Unarmed":
+        return " unarmed"
+    if not attack_name.islower() and attack_name not in (each.name for each in srd().equipment.values()):
+        return f" with {attack_name}"
+    name = attack_name.lower().partition(" (")[0]
+    if name.endswith("s") or name in ("oil", "holy water"):
+        return f" with {name}"
+    return f" with {'an' if name[:1] in tuple('aeiou') else 'a'} {name}"

@@ -1,6 +1,7 @@
 """A member's character sheet, as anyone at the table may see it."""
 
 from copy import copy
+from operator import attrgetter
 from typing import get_args
 
 from msgspec.structs import replace
@@ -74,7 +75,11 @@ class MemberView(Frozen):
 def item_view(state: State, lot: Lot) -> ItemView:
     ordinary, enchantment = gear(state, lot.item_id), state.enchantments.get(lot.item_id)
     view = ItemView(
-        lot.item_id, item_name(state, lot.item_id), lot.quantity, ordinary.id if ordinary else None, bool(enchantment)
+        lot.item_id,
+        item_name(state, lot.item_id, attrgetter("name")),
+        lot.quantity,
+        ordinary.id if ordinary else None,
+        bool(enchantment),
     )
     if not enchantment or not enchantment.identified:
         return view

@@ -73,6 +73,7 @@ class WhyProjection:
     def apply(self, entry: Entry) -> None:
         if isinstance(entry.command, StartSession):
             self._state = opening(entry.command)
+            self._narrator.glossary.world = self._state.world
         if entry.cause is None:
             self._batch = {}
         self._batch[entry.seq] = _link(entry), entry.cause

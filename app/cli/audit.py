@@ -32,7 +32,7 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
 from delvelog.projections.audit import Filters, sift
 from delvelog.projections.narration import Narrator, money
-from delvelog.projections.seat import Told
+from delvelog.projections.seat import Told, retell
 from delvelog.projections.why import Reason, Subject
 from delvelog.replay.history import History
 
@@ -66,7 +66,7 @@ def log(
     if json and as_csv:
         raise InputError("give --json or --csv, not both")
     filters = Filters(until=until, actor=actor, source=source_is, code=code, kind=kind, since=since, before=before)
-    narrator = Narrator()
+    narrator = Narrator(for_players=role == Role.player)
     with history(source, store) as game:
         filters["character"] = character and creature_id(reader(game, role), character)
         # Names are learnt from the start of the log, which JSON has no need of.
@@ -82,12 +82,15 @@ def log(
 def _tail(
     game: History, role: Role, seen: int | None, follow: bool, in_force: bool, narrator: Narrator
 ) -> Iterator[Entry | Told]:
-    while True:
-        for entry in reader(game, role).log(seen, in_force=in_force):
+    def read_on() -> Iterator[Entry]:
+        nonlocal seen
+        for entry in game.log(seen, in_force=in_force):
             seen = entry.seq
-            for event in entry.events:
-                narrator.learn(event)
+            narrator.read(entry)
             yield entry
+
+    while True:
+        yield from retell(read_on()) if role == Role.player else read_on()
         if not (follow and isinstance(game, delvelog.Session)):
             return
         sys.stdout.flush()

@@ -1,6 +1,5 @@
 """Each moment in words, and the marks that it leaves on the timeline and the map."""
 
-import re
 from typing import Literal
 
 from msgspec.structs import replace
@@ -12,16 +11,12 @@ from delvelog.domain.commands import Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told
-from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PlayerView
 from delvelog.report.tracks import Pool
 
 Kind = Literal["fight", "death", "trap", "treasure", "trigger", "story"]
 Tone = Literal["plain", "routine", "secret", "harm", "gain", "magic", "story"]
 
-_MAGIC_ITEM = re.compile(r"magic-item-\d+")
-
-_AS_WRITTEN = (ev.JournalEntryAddedEvent, ev.QuestBeat, ev.NoteRecordedEvent, ev.FlagSetEvent)
 # Where a command's own name would read badly.
 _TITLES = {
     "add_journal_entry": "A line for the journal",
@@ -77,29 +72,19 @@ class Mark(Frozen):
 
 
 class Chronicle:
-    def __init__(self, pool: Pool) -> None:
-        self._pool, self._narrator = pool, Narrator()
+    def __init__(self, pool: Pool, narrator: Narrator) -> None:
+        self._pool, self._narrator = pool, narrator
         # Followed through the events, since a chute leaves the party far from where it was sprung.
         self._level: LevelKey | None = None
         self._cell = 0, 0
-        self._item_names: dict[str, str] = {}
-        self._first_names: dict[str, str] = {}
         self._undone: list[Undone] = []
         self.moments: list[Moment] = []
         self.marks: list[Mark] = []
 
-    def learn(self, sheet: MemberView) -> None:
-        """The narrator knows a magic item by its id, and a sheet by what the party takes it for."""
-        pack = sheet.inventory
-        for item in (*pack.items, *pack.wielded, *pack.rings, pack.worn_armour, pack.shield):
-            if item and item.magical:
-                self._item_names[item.item_id] = item.name
-                self._first_names.setdefault(item.item_id, item.name)
-
     def add(self, record: Entry | Told, view: PlayerView) -> None:
         number, lines = self._pool.number, []
         for event in record.events:
-            text = self._words(event, view)
+            text = self._narrator(event)
             lines.append(number((_tone(event), text)))
             self._follow(event)
             if kind := _kind(event, view):
@@ -117,23 +102,6 @@ class Chronicle:
         number = self._pool.number
         lines = [number((_tone(event), self._narrator(event))) for event in record.events]
         self._undone.append(Undone(record.seq, number(_title(record)), lines))
-
-    def _words(self, event: ev.Event, view: PlayerView) -> str:
-        """The narrator knows places by their ids, and the view by their names."""
-        if isinstance(event, ev.LocationEnteredEvent):
-            around = view.surroundings
-            if event.location_kind != "area":
-                names = {each.id: each.name for each in view.adventure.dungeons}
-                event = replace(event, location_id=names.get(event.location_id) or event.location_id)
-            elif around and around.area_id == event.location_id and around.area_name:
-                return f"The party enters {around.area_name}. {event.narrative or ''}".strip()
-        text = self._narrator(event)
-        if isinstance(event, _AS_WRITTEN):
-            return text
-        known = (
-            self._first_names if isinstance(event, ev.ItemIdentifiedEvent | ev.ItemEnchantedEvent) else self._item_names
-        )
-        return _MAGIC_ITEM.sub(lambda found: known.get(found[0], "a magic item"), text)
 
     def _follow(self, event: ev.Event) -> None:
         if isinstance(event, ev.PartyMovedEvent):

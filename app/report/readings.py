@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, fold, opening
 from delvelog.domain.state.undos import spans_in_force
+from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told, retell
 from delvelog.projections.story import TriggersProjection
 from delvelog.projections.views import player_view, referee_view
@@ -19,8 +20,10 @@ from delvelog.report.recording import Recording
 
 def referees_reading(game: History, progress: Progress | None) -> dict[str, Any]:
     """A moment for each entry in force, and for each undo that the game went on from."""
-    recording, triggers = Recording(), TriggersProjection()
+    narrator = Narrator()
+    recording, triggers = Recording(narrator), TriggersProjection()
     for entry, state in _folded(game, progress):
+        narrator.read(entry)
         if not state:
             recording.set_aside(entry)
             continue
@@ -37,8 +40,11 @@ def referees_reading(game: History, progress: Progress | None) -> dict[str, Any]
 
 def players_reading(game: History, progress: Progress | None) -> dict[str, Any]:
     """A moment for each batch that players were told of, or that changed what they see."""
-    recording, before = Recording(), None
+    narrator = Narrator(for_players=True)
+    recording, before = Recording(narrator), None
     for batch, state in _batches(_folded(game, progress)):
+        for entry in batch:
+            narrator.read(entry)
         told = next(retell(batch), None)
         if not state:
             if told:

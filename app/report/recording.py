@@ -9,6 +9,7 @@ from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
 from delvelog.projections.maps import LevelMap
+from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.story import JournalProjection
@@ -41,9 +42,9 @@ class _Level:
 
 
 class Recording:
-    def __init__(self) -> None:
+    def __init__(self, narrator: Narrator) -> None:
         self._pool = Pool()
-        self._chronicle = Chronicle(self._pool)
+        self._chronicle = Chronicle(self._pool, narrator)
         self._view, self._flags = Tracks(self._pool), Tracks(self._pool)
         self._members: dict[str, Tracks] = {}
         self._sheets: dict[str, MemberView] = {}
@@ -76,7 +77,6 @@ class Recording:
         self._chronicle.set_aside(record)
 
     def _note_sheet(self, moment: int, sheet: MemberView) -> None:
-        self._chronicle.learn(sheet)
         self._sheets[sheet.id], inventory = sheet, sheet.inventory
         wealth_cp = inventory.purse.value_cp + GP * sum(each.value_gp for each in inventory.valuables)
         fields = asdict(sheet) | asdict(inventory) | {"wealth_cp": wealth_cp}

@@ -1,23 +1,37 @@
 """What the players call things. No name here tells them more than their view does."""
 
+from collections.abc import Callable
+
+from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.rules.core.creatures import gear
 from delvelog.domain.rules.core.sides import group_of
 from delvelog.domain.state import Foe, Member, State
+
+_PIECES = {
+    "Torches (6)": "Torch",
+    "Rations (iron, 7 days)": "Iron rations",
+    "Rations (standard, 7 days)": "Standard rations",
+}
 
 
 def in_words(snake_case: str) -> str:
     return snake_case.replace("_", " ")
 
 
-def item_name(state: State, item_id: str) -> str:
+def piece_name(item: Equipment) -> str:
+    """The catalog names some things by the lot in which they are sold, such as "Torches (6)"."""
+    return _PIECES.get(item.name) or (item.name.partition(" (")[0] if item.lot > 1 else item.name)
+
+
+def item_name(state: State, item_id: str, name_of: Callable[[Equipment], str] = piece_name) -> str:
     """An unidentified item goes by its looks."""
     ordinary, enchantment = gear(state, item_id), state.enchantments.get(item_id)
     if not enchantment:
-        return ordinary.name if ordinary else item_id
+        return name_of(ordinary) if ordinary else item_id
     template = state.catalog.magic_items[enchantment.template_id]
     if enchantment.identified:
         return template.name
-    return f"{ordinary.name if ordinary else template.looks.capitalize()} (unidentified)"
+    return f"{name_of(ordinary) if ordinary else template.looks.capitalize()} (unidentified)"
 
 
 def belongings(state: State, member: Member) -> dict[str, str]:

@@ -10,6 +10,7 @@ from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.core.creatures import able_member, trait
 from delvelog.domain.rules.core.effects import attach, attach_to_place, release
 from delvelog.domain.rules.core.light import can_kindle, party_trait
+from delvelog.domain.rules.core.names import piece_name
 from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
@@ -54,7 +55,7 @@ def light_source_options(state: State, member: Member) -> Options:
     for item_id in dict.fromkeys((*member.inventory.pack, *member.inventory.in_slot("wielded"))):
         lamp = state.catalog.equipment.get(item_id)
         if lamp and lamp.burn_turns and item_id != OIL:
-            yield Option(f"light {lamp.name}", cmd.LightSource(member.id, item_id))
+            yield Option(f"light {piece_name(lamp)}", cmd.LightSource(member.id, item_id))
     if state.level != TOWN and state.cell in state.here.piles:
         yield Option("set light to the oil on the floor", cmd.LightSource(member.id, OIL))
 

@@ -1,0 +1,94 @@
+"""The names of a game's items, spells and places, learnt as its log is read."""
+
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.world import World
+from delvelog.domain.content.catalog import Catalog, srd
+from delvelog.domain.content.goods import Goods
+from delvelog.domain.content.sheets import Enchantment
+from delvelog.domain.rules.core.names import in_words, piece_name
+
+
+class Glossary:
+    """Learning the same event again changes nothing, so old events may be told at any time."""
+
+    def __init__(self, for_players: bool) -> None:
+        self.world: World | None = None
+        self._for_players = for_players
+        self._looks: dict[str, str] = {}
+        self._identified: dict[str, str] = {}
+        # Of valuables, and of kinds of item that a character brought.
+        self._own_names: dict[str, str] = {}
+        self._seen: set[str] = set()
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.world.catalog if self.world else srd()
+
+    def learn(self, event: ev.Event) -> None:
+        match event:
+            case ev.ItemEnchantedEvent(instance_id, enchantment):
+                self._looks.setdefault(instance_id, self._looks_of(enchantment))
+                if enchantment.identified:
+                    self._identified[instance_id] = self.kind(enchantment.template_id)
+            case ev.ItemIdentifiedEvent(instance_id, template_id):
+                self._identified[instance_id] = self.kind(template_id)
+            case ev.ItemDefinedEvent(template):
+                self._own_names[template.id] = template.name
+            case ev.ItemAcquiredEvent(goods=goods) | ev.ItemsLeftBehindEvent(goods=goods):
+                self._see(goods)
+            case ev.MemberAddedEvent(sheet=sheet):
+                self._see(sheet.inventory.everything())
+
+    def has_shown(self, thing_id: str) -> bool:
+        """Whether naming it would tell its reader nothing new. An id in a refusal may be a player's guess."""
+        public = srd()
+        return (
+            not self._for_players or thing_id in self._seen or thing_id in public.equipment or thing_id in public.spells
+        )
+
+    def item(self, item_id: str) -> str:
+        """A magic item goes by its looks until it is identified."""
+        return self._identified.get(item_id) or self.looks(item_id)
+
+    def looks(self, item_id: str) -> str:
+        if known := self._looks.get(item_id) or self._own_names.get(item_id):
+            return known
+        return "a magic item" if item_id.startswith("magic-item-") else self.kind(item_id)
+
+    def kind(self, catalog_id: str) -> str:
+        catalog = self.catalog
+        if item := catalog.equipment.get(catalog_id):
+            return piece_name(item)
+        row = catalog.magic_items.get(catalog_id) or catalog.spells.get(catalog_id) or catalog.monsters.get(catalog_id)
+        return row.name if row else in_words(catalog_id)
+
+    def spell(self, spell_id: str, reverse: bool = False) -> str:
+        spell = self.catalog.spells.get(spell_id)
+        if not spell:
+            return in_words(spell_id)
+        return (spell.reversed_name or f"{spell.name} (reversed)") if reverse else spell.name
+
+    def dungeon(self, dungeon_id: str) -> str:
+        dungeons = self.world.adventure.dungeons if self.world else ()
+        return next((each.name for each in dungeons if each.id == dungeon_id), "") or in_words(dungeon_id)
+
+    def area(self, dungeon_id: str, level_number: int, area_id: str) -> str:
+        level = self.world.levels.get((dungeon_id, level_number)) if self.world else None
+        for area in level.areas if level else ():
+            if area.id == area_id and (
+                name := area.name_for_players if self._for_players else area.name or area.player_name
+            ):
+                return name
+        return f"area {in_words(area_id)}"
+
+    def _looks_of(self, enchantment: Enchantment) -> str:
+        template = self.catalog.magic_items.get(enchantment.template_id)
+        if enchantment.base_item_id:
+            return f"{self.kind(enchantment.base_item_id)} (unidentified)"
+        return f"{template.looks.capitalize()} (unidentified)" if template else "a magic item"
+
+    def _see(self, goods: Goods) -> None:
+        self._seen.update(lot.item_id for lot in goods.items)
+        for valuable in goods.valuables:
+            self._seen.add(valuable.instance_id)
+            self._own_names[valuable.instance_id] = valuable.name or valuable.kind

@@ -1,0 +1,161 @@
+"""Filling in the English line of an event or a rejection. `narration` adds the names of things."""
+
+from collections import defaultdict
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from delvelog.domain import events as ev
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.commands import REJECTION_LINES, BattleDeclaration
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
+from delvelog.domain.content.sheets import Effect, Enchantment
+from delvelog.domain.content.terms import DAY, TURN
+from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rulings import Policy
+
+# Fields that hold the game's own words in snake case. Any other text is a user's, and is left as it is.
+_VOCABULARY = frozenset(
+    {
+        "answer",
+        "category",
+        "condition",
+        "item_id",
+        "kind",
+        "mode",
+        "move",
+        "power",
+        "sense",
+        "service",
+        "spell_id",
+        "template_id",
+        "why",
+    }
+)
+_NAMING = frozenset({"character", "expected", "order", "target", "targets"})
+
+
+def game_time(rounds: int) -> str:
+    day, rest = divmod(rounds, DAY)
+    turn, round_ = divmod(rest, TURN)
+    return f"day {day + 1}, turn {turn}" + (f", round {round_}" if round_ else "")
+
+
+def money(value_cp: int) -> str:
+    gp, cp = divmod(abs(value_cp), GP)
+    sign = "-" if value_cp < 0 else ""
+    return f"{sign}{gp:,}.{cp:02} gp" if cp else f"{sign}{gp:,} gp"
+
+
+class Verbatim(Frozen):
+    """Words that go into a line as they are, whatever their field."""
+
+    text: str
+
+
+class Lines:
+    """Learns who is who from the events that it is given, so it can name no more than they tell."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}
+
+    def learn(self, event: ev.Event) -> None:
+        match event:
+            case ev.MemberAddedEvent(character_id, sheet):
+                self.names[character_id] = sheet.name
+            case ev.GroupAppearedEvent(group_id, label, monster_ids):
+                self.names[group_id] = f"{label} ({len(monster_ids)})"
+                for number, monster_id in enumerate(monster_ids, 1):
+                    self.names[monster_id] = f"{label} {number}" if len(monster_ids) > 1 else label
+            case ev.MonstersLeftBehindEvent(group_id, _, monster_ids) | ev.GroupSplitEvent(group_id, _, monster_ids):
+                self.names[group_id] = self._words("monster_ids", monster_ids)
+
+    def __call__(self, told: ev.Event | Rejection) -> str:
+        if isinstance(told, ev.Event):
+            self.learn(told)
+        return self.say(told)
+
+    def say(self, told: ev.Event | Rejection) -> str:
+        """The line, with nothing learnt from it."""
+        if isinstance(told, Rejection):
+            return self._fill(REJECTION_LINES.get(told.code, told.code), self._params(told))
+        if not isinstance(told, ev.Event):
+            raise InputError(f"expected an event or a rejection, and got {type(told).__name__}")
+        return self._fill(self._line(told), self._fields(told))
+
+    def _line(self, event: ev.Event) -> str:
+        return event.line
+
+    def _params(self, rejection: Rejection) -> dict[str, Any]:
+        return rejection.params
+
+    def _fields(self, event: ev.Event) -> dict[str, Any]:
+        fields = asdict(event)
+        match event:
+            case ev.FactRecordedEvent(_, data) | ev.SecretFactRecordedEvent(_, data):
+                fields["data"] = msgspec.json.encode(data).decode()
+                fields["kind"] = Verbatim(event.kind)
+            case ev.ClockMovedEvent(rounds):
+                fields["time"] = game_time(rounds)
+            case ev.SpellsPreparedEvent(prepared=()):
+                fields["prepared"] = "nothing"
+            case ev.SensedEvent(findings=()):
+                fields["findings"] = "nothing"
+            case ev.LocationEnteredEvent(kind, name, _, number):
+                fields["location"] = {"town": "town", "area": f"area {name}"}.get(kind, f"{name}, level {number}")
+        return fields
+
+    def _fill(self, line: str, fields: dict[str, object]) -> str:
+        words = {
+            name: each if type(each) is int and name != "amount_cp" else self._words(name, each)
+            for name, each in fields.items()
+        }
+        return line.format_map(defaultdict(lambda: "that", words)).strip()
+
+    def _words(self, field: str, value: object) -> str:
+        match value:
+            case Verbatim(text):
+                return text
+            case None:
+                return "" if field == "narrative" else "none"
+            case bool():
+                return str(value).lower()
+            case int() if field == "amount_cp":
+                return money(value)
+            case str() if field in _VOCABULARY:
+                return value.replace("_", " ")
+            case str() if field in _NAMING or field.endswith(("_id", "_ids")):
+                return self.names.get(value, value)
+            case tuple() | list():
+                return ", ".join(self._words(field, each) for each in value)
+            case dict():
+                return self._words(field, list(value.values()))
+            case Goods(items, coins, valuables):
+                return self._words(field, [*items, *([coins] if coins.count else []), *valuables]) or "nothing"
+            case Coins():
+                return ", ".join(f"{count:,} {coin}" for coin, count in asdict(value).items() if count)
+            case Lot(item_id, quantity):
+                return (f"{quantity} " if quantity > 1 else "") + self._words("item_id", item_id)
+            case Rejection():
+                return self(value)
+            case BattleDeclaration():
+                return value.action.replace("_", " ")
+            case Policy():
+                return f"{value.id}, on {value.query.type}: {value.decision.outcome}"
+            case Valuable():
+                return f"{value.name or value.kind} ({value.value_gp:,} gp)"
+            case MemorizedSpell(spell_id, reverse):
+                return self._words("spell_id", spell_id) + (" (reversed)" if reverse else "")
+            case ev.Finding(what, direction, feet):
+                return what + (f" {feet} feet" if feet else "") + (f" {direction}" if direction else "")
+            case Effect(kind) | Enchantment(kind):
+                return kind.replace("_", " ")
+        return str(value)
+
+
+def describe(told: ev.Event | Rejection) -> str:
+    """One line of English. It gives ids, where a session's or a seat's `describe` gives names."""
+    return Lines()(told)
