@@ -10,6 +10,7 @@ from delvelog.domain.events import Event, RoundReadyEvent
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declaring import declared_round
 from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
+from delvelog.domain.rules.dungeon.movement import back_out
 from delvelog.domain.rules.play import Budget, Option, OverBudget, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
@@ -125,6 +126,8 @@ class Game:
             pass
         else:
             raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
+        if play.fled_room:
+            back_out(play)
         if state.enchantments and not CHANGES_WHAT_IS_WORN.isdisjoint(map(type, play.events)):
             update_partys_worn_effects(play)
         if state.encounter or play.losses:

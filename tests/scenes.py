@@ -62,9 +62,17 @@ def exploring(level=None, party=None, ruleset=None, **more):
     return Scene(hall(level or corridor(), **more), party or [hero()], ruleset).given(ENTER)
 
 
-def fighting(monster="orc", count=1, party=None, *, distance=5, ruleset=None, hit_points=(), **more):
+def by_torchlight(scene):
+    kit = [cmd.GrantItem(A, "torch"), cmd.GrantItem(A, "tinder_box")]
+    return scene.given(*kit, cmd.LightSource(A, "torch"), tinder=[1])
+
+
+def fighting(monster="orc", count=1, party=None, *, distance=5, ruleset=None, hit_points=(), lit=False, **more):
+    """In the dark, unless `lit`."""
     spawn = cmd.SpawnMonsters(template_id=monster, count_fixed=count, distance_feet=distance)
     scene = exploring(None, party or [hero(wields=["sword"])], ruleset, **more)
+    if lit:
+        by_torchlight(scene)
     return scene.given(spawn, cmd.EngageBattle(), hit_points=hit_points, **CALM)
 
 

@@ -22,9 +22,11 @@ class Parley(PlayerCommand, tag="parley"):
 
 
 class Evade(PlayerCommand, tag="evade"):
-    """Leave or flee before a battle begins, perhaps dropping bait."""
+    """Leave or flee before a battle begins, perhaps dropping bait. The party backs out of a keyed room."""
 
     drop: Literal["none", "treasure", "food"] = "none"
+    # Part from peaceful monsters and stay in their room, so as to go on through it. Nothing is dropped.
+    stay: bool = False
 
 
 class Wait(PlayerCommand, tag="wait"):
@@ -51,6 +53,8 @@ class Declare(PlayerCommand, tag="declare"):
     avert_eyes: bool = False
     # Without it, an attack that names no weapon uses a wielded one.
     unarmed: bool = False
+    back_stab: bool = False
+    brace: bool = False
 
 
 class RetractDeclaration(PlayerCommand, tag="retract_declaration"):
@@ -112,21 +116,28 @@ REJECTIONS = {
     "battle.declaration.item_unusable": "{character} can't use {item} in battle.",
     "battle.declaration.missing_move": "{character}'s move needs a `move`.",
     "battle.declaration.missing_spell": "{character}'s cast needs a `spell_id` and a `spell_mode`.",
+    "battle.declaration.no_ammunition": "{character} has no {item} left.",
     "battle.declaration.no_target": "{character} can see nobody in that group.",
     "battle.declaration.none_pending": "{character} has declared nothing.",
     "battle.declaration.not_in_front_rank": "{character} is not in the front rank.",
     "battle.declaration.roster_mismatch": "A round needs one declaration for each of: {expected}.",
     "battle.declaration.unknown_group": "{character} names no group that is in the fight.",
     "battle.declaration.weapon_not_wielded": "{character} is not wielding {item}.",
+    "battle.declaration.weapon_thrown": "{character} has thrown {item}, and can't fetch it until the fight is over.",
     "combat.attack.attacker_blind": "{character} is blind.",
     "combat.attack.attacker_incapacitated": "{character} is in no state to attack.",
+    "combat.attack.missile_in_melee": "{character} is in melee, too close for a missile.",
     "combat.attack.out_of_range": "{character}'s target, at {distance_feet} feet, is out of range.",
     "combat.attack.out_of_reach": "{character}'s target, at {distance_feet} feet, is out of reach.",
     "combat.attack.reload": "{character} is still reloading.",
     "encounter.evade.already_evading": "The party is already running.",
+    "encounter.evade.cornered": "The party has no way out of this room.",
+    "encounter.evade.not_at_peace": "Only indifferent or friendly monsters let the party stay.",
     "encounter.evade.nothing_to_drop": "The party has no {drop} to drop.",
     "encounter.parley.mid_pursuit": "There is no talking in a pursuit.",
     "encounter.turning.mid_pursuit": "Nobody can turn the undead while running from them.",
+    "exploration.feature.guarded": "The monsters of this room are not beaten, and guard {feature}.",
+    "items.equip.not_in_a_fight": "Only weapons, shields and wands can be changed among monsters.",
     "magic.turning.caster_incapacitated": "{character} is in no state to turn the undead.",
     "magic.turning.not_a_turner": "{character} can't turn the undead.",
     "session.command.encounter_in_progress": "An encounter is in progress.",

@@ -20,7 +20,11 @@ class BattleDeclaration(Terse):
     reversed: bool = False
     targets: Ids = ()
     move: BattleMove | None = None
-    # The item to use or, in an attack, the magic ammunition to shoot.
+    # The item to use or, in an attack, the magic or silver ammunition to shoot.
     item_id: Id | None = None
     # Safe from a gaze this round, at -4 to hit and +2 to be hit.
     avert_eyes: bool = False
+    # A thief's blow from behind, which is an ordinary one if the foe turns out to be aware.
+    back_stab: bool = False
+    # Wait with a spear or pole arm set, for double damage if the foe closes this round.
+    brace: bool = False

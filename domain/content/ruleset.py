@@ -20,3 +20,4 @@ class Ruleset(Frozen, kw_only=True):
     deprivation_penalties: bool = False
     aoe_friendly_fire: bool = True
     formation_width_limit: bool = True
+    count_ammunition: bool = False

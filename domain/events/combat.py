@@ -4,12 +4,14 @@ from typing import Literal
 
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.content.declaration import BattleDeclaration
+from delvelog.domain.content.declaration import BattleDeclaration, BattleMove
+from delvelog.domain.content.occupants import Occupants
 from delvelog.domain.content.sheets import Effect, Sheet
 from delvelog.domain.content.terms import Alignment, Condition, SaveCategory, Stance
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
 Outcome = Literal["victory", "evaded", "escaped", "ended"]
+Hindrance = Literal["in_melee", "out_of_reach", "noticed", "empty_handed"]
 Side = Literal["party", "monsters"]
 
 
@@ -54,6 +56,20 @@ class NpcPartySpawnedEvent(SecretEvent, tag="encounter.npc_party.spawned"):
     # By NPC id.
     sheets: dict[str, Sheet]
     line = "{group_id} are a party of {party_kind} adventurers."
+
+
+class LeaderSeenEvent(PublicEvent, tag="encounter.leader.seen"):
+    monster_id: str
+    title: str
+    line = "{monster_id} stands out from the rest: a {title}."
+
+
+class AreaHeldEvent(SecretEvent, tag="encounter.area.held"):
+    """The monsters that are left in a keyed room, in place of any that it had before."""
+
+    area_id: str
+    occupants: Occupants
+    line = "Area {area_id} keeps the monsters that are left."
 
 
 class ReactionRolledEvent(SecretEvent, tag="encounter.reaction.rolled"):
@@ -158,6 +174,34 @@ class GroupMovedEvent(PublicEvent, tag="battle.group.moved"):
     group_id: str
     distance_feet: int
     line = "The distance to {group_id} is now {distance_feet} feet."
+
+
+class PartyManoeuvredEvent(PublicEvent, tag="battle.party.moved"):
+    move: BattleMove
+    feet: int
+    # How much of the clear space behind it the party has now used.
+    ground_given: int
+    line = "The party moves {feet} feet ({move})."
+
+
+class WeaponThrownEvent(PublicEvent, tag="battle.weapon.thrown"):
+    """It is out of its owner's hands until the encounter ends."""
+
+    character_id: str
+    item_id: str
+    line = "{character_id} throws {item_id}."
+
+
+class AttackLostEvent(PublicEvent, tag="battle.attack.lost"):
+    character_id: str
+    why: Hindrance
+    line = "{character_id} can't make the attack ({why})."
+
+
+class BackStabEvent(PublicEvent, tag="battle.back_stab"):
+    character_id: str
+    target_id: str
+    line = "{character_id} strikes at {target_id} from behind."
 
 
 class WeaponSpentEvent(PublicEvent, tag="battle.weapon.spent"):

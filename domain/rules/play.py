@@ -67,7 +67,7 @@ def require(needed: T | None, code: str, /, **params: Any) -> T:
 class Play:
     """One command's resolution."""
 
-    __slots__ = ("_budget", "_dice", "_issued", "draws", "events", "losses", "state")
+    __slots__ = ("_budget", "_dice", "_issued", "draws", "events", "fled_room", "losses", "state")
 
     def __init__(self, state: State, dice: Dice, budget: Budget) -> None:
         self.state = state
@@ -76,6 +76,8 @@ class Play:
         self.draws: dict[str, int] = {}
         # Whether the party has lost someone, and so may be wiped out.
         self.losses = False
+        # Whether the party has fled from a keyed room's monsters, and so must leave the room.
+        self.fled_room = False
         self._dice = dice
         self._issued: dict[str, int] = {}
 

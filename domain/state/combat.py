@@ -116,6 +116,22 @@ def group_moved(state: State, event: ev.GroupMovedEvent) -> None:
     state.fight.groups[event.group_id].distance_feet = event.distance_feet
 
 
+@folds.on(ev.PartyManoeuvredEvent)
+def party_manoeuvred(state: State, event: ev.PartyManoeuvredEvent) -> None:
+    state.fight.ground_given = event.ground_given
+
+
+@folds.on(ev.WeaponThrownEvent)
+def weapon_thrown(state: State, event: ev.WeaponThrownEvent) -> None:
+    thrown = state.fight.thrown
+    thrown[event.character_id] = (*thrown.get(event.character_id, ()), event.item_id)
+
+
+@folds.on(ev.AreaHeldEvent)
+def area_held(state: State, event: ev.AreaHeldEvent) -> None:
+    state.here.occupants[event.area_id] = event.occupants
+
+
 @folds.on(ev.WeaponSpentEvent)
 def weapon_spent(state: State, event: ev.WeaponSpentEvent) -> None:
     state.fight.ready_rounds[event.character_id] = event.ready_round

@@ -13,6 +13,7 @@ from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import Goods, Hoard, Inventory
+from delvelog.domain.content.occupants import Occupants
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Effect, Enchantment, Terms
 from delvelog.domain.content.templates import ItemTemplate
@@ -94,6 +95,10 @@ class Encounter(Struct):
     powers_used: dict[str, int] = {}
     # The declarations for the coming round, by member.
     declared: dict[str, BattleDeclaration] = {}
+    # The feet that the party has withdrawn.
+    ground_given: int = 0
+    # The weapons that each member has thrown.
+    thrown: dict[str, tuple[str, ...]] = {}
 
 
 class DoorState(Frozen):
@@ -118,6 +123,8 @@ class LevelState(Struct):
     hoards: dict[str, tuple[Cell, Hoard]] = {}
     emptied: dict[str, None] = {}
     piles: dict[Cell, Goods] = {}
+    # By area: the monsters that the party last left in it.
+    occupants: dict[str, Occupants] = {}
 
 
 class JournalLine(Frozen):

@@ -53,7 +53,10 @@ def test_a_natural_1_misses_and_a_natural_20_hits(unbounded):
 @pytest.mark.parametrize(("arithmetic", "code"), [(False, "hit"), (True, "missed")])
 def test_19_plus_1_against_ac_minus_2(arithmetic, code):
     scene = fighting(
-        "gold_dragon", party=[hero(str=13, wields=["sword"], hp=500)], ruleset={"thac0_arithmetic": arithmetic}
+        "gold_dragon",
+        party=[hero(str=13, wields=["sword"], hp=500)],
+        ruleset={"thac0_arithmetic": arithmetic},
+        lit=True,
     )
     outcome = scene.when(fight(attack()), initiative=PARTY_FIRST, attack=[19])
     assert outcome.of(ev.AttackEvent)[0].code == f"combat.attack.{code}"
@@ -68,7 +71,7 @@ def test_strength_adds_to_melee_damage_and_dexterity_to_none(weapon, distance, d
 
 @pytest.mark.parametrize(("distance", "modifier"), [(50, 1), (51, 0), (101, -1)])
 def test_range_modifies_a_shot(distance, modifier):
-    scene = fighting(party=[hero(wields=["short_bow"])], distance=distance)
+    scene = fighting(party=[hero(wields=["short_bow"])], distance=distance, lit=True)
     assert scene.when(fight(attack(A, "short_bow")), initiative=PARTY_FIRST).of(ev.AttackEvent)[0].modifier == modifier
 
 
@@ -141,7 +144,7 @@ def test_burning_oil_is_spent_and_burns_for_two_rounds():
     ("weapon", "code"), [("sword", "absorbed"), ("silver_dagger", "dealt"), ("holy_water", "dealt")]
 )
 def test_only_some_weapons_harm_a_wight(weapon, code):
-    scene = fighting("wight", party=[hero(wields=[weapon])])
+    scene = fighting("wight", party=[hero(wields=[weapon])], distance=10 if weapon == "holy_water" else 5)
     scene.when(fight(attack(A, weapon)), initiative=PARTY_FIRST, attack=[20, 1]).then(f"combat.damage.{code}")
 
 
@@ -182,7 +185,7 @@ def test_those_who_run_leave_the_helpless_behind():
 
 def test_a_lair_is_cleared_for_good_and_only_then_gives_up_its_hoard():
     lair = room(1, encounter={"monsters": [{"template_id": "ogre", "count_fixed": 1}], "stance": "indifferent"})
-    scene = exploring(corridor(areas=[lair])).given(EAST, cmd.Evade(), surprise=[6, 6])
+    scene = exploring(corridor(areas=[lair])).given(EAST, cmd.Evade(stay=True), surprise=[6, 6])
     assert not scene.view().surroundings.caches
     scene.given(WEST, EAST, cmd.EndEncounter(defeated=True), surprise=[6, 6])
     assert scene.view().surroundings.caches

@@ -129,7 +129,9 @@ def test_the_rounds_triggers_cascade():
 def test_battle_options():
     session = battle()
     assert [option.label for option in session.player("ann", [A]).options()] == [
+        "Hild: put away Sword",
         "Hild: attack Hill Giant with Sword",
+        "Hild: attack Hill Giant with Sword, and withdraw",
         "Hild: attack Hill Giant unarmed",
         "Hild: hold",
         "Hild: withdraw, fighting",

@@ -25,3 +25,12 @@ class Equipment(Terse, frozen=True):
     heavy: bool = False
     burn_turns: int = 0
     fuel: str | None = None
+    # For ammunition, the weapons that shoot it.
+    shot_from: tuple[str, ...] = ()
+
+    @property
+    def shoots(self) -> bool:
+        """Whether it is a bow or a sling, and not a weapon that is itself thrown."""
+        if not self.ranges or "melee" in self.qualities:
+            return False
+        return "two_handed" in self.qualities or "reload" in self.qualities or "blunt" in self.qualities

@@ -1,6 +1,7 @@
 """Monsters' figures."""
 
 from delvelog.domain.base.values import Terse
+from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.terms import Alignment, SaveCategory
 
 
@@ -23,6 +24,26 @@ class Defences(Terse, frozen=True):
     never: tuple[str, ...] = ()  # conditions
     # It makes every save against these, with no roll.
     always_saves: tuple[str, ...] = ()
+
+
+class Leader(Terse, frozen=True):
+    """One of a group who is greater than the rest."""
+
+    title: str
+    # The least group that has it. If it `repeats`, there is one for every so many; otherwise there are `count`.
+    group_size: int
+    repeats: bool = False
+    count: str = "1"
+    lair_only: bool = False
+    # One of these is picked: its level in `class_id` or, with no class, its Hit Dice.
+    levels: tuple[int, ...] = (1,)
+    class_id: str | None = None
+    # Where these are not what its level gives.
+    hit_points: str | None = None
+    xp: int = 0
+    traits: dict[Trait, int] = {}
+    # What the referee is asked to settle.
+    unsettled: str | None = None
 
 
 class Monster(Terse, frozen=True, kw_only=True):
@@ -52,3 +73,11 @@ class Monster(Terse, frozen=True, kw_only=True):
     surprises: int = 2
     tags: tuple[str, ...] = ()
     defences: Defences = Defences()
+    # Its rate on the wing, where that is faster than `movement`.
+    flying: int = 0
+    # The number in its lair, where that is not `number_appearing`.
+    lair_size: str | None = None
+    # It has its hoard only in the wilderness, and so never in a dungeon.
+    hoards_outdoors: bool = False
+    # The greatest first.
+    leaders: tuple[Leader, ...] = ()

@@ -30,6 +30,7 @@ Trait = Literal[
     "bars_lycanthrope",  # nor can lycanthropes
     "bars_undead",  # nor can the undead
     "displaced",  # taken from melee attack rolls against it
+    "hidden",  # monsters have not noticed it, which players are not told
     "image",  # a false image, which takes one attack and is gone
     "missile_proof",  # ordinary missiles don't harm it
     "shield",  # its armour class is at worst 4, or 2 against missiles

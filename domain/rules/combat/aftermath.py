@@ -3,12 +3,13 @@
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.combat.lairs import leave_lair
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.clock import pass_until
-from delvelog.domain.rules.core.creatures import has, is_flesh, kind_of, trait
+from delvelog.domain.rules.core.creatures import best, has, is_flesh, kind_of, trait
 from delvelog.domain.rules.core.effects import unbind
 from delvelog.domain.rules.core.harm import kill
-from delvelog.domain.rules.core.hoards import IN_LAIR, ON_EACH, ON_GROUP, bring_into_play, place_hoard, roll_hoard
+from delvelog.domain.rules.core.hoards import ON_EACH, ON_GROUP, bring_into_play, roll_hoard
 from delvelog.domain.rules.core.sides import groups_left
 from delvelog.domain.rules.party.experience import credit_monsters
 from delvelog.domain.rules.party.retainers import face_peril
@@ -20,21 +21,12 @@ def conclude(play: Play, outcome: ev.Outcome) -> None:
     """On a victory all the monsters count as beaten, and the field is the party's to loot."""
     state = play.state
     encounter, won = state.fight, outcome == "victory"
-    xp = 0
-    for group in encounter.groups.values():
-        for foe in (state.foes[foe_id] for foe_id in group.foe_ids):
-            if won and trait(foe, "returning"):
-                play.emit(
-                    ev.RulingNeededEvent("monster", _worth(play, foe)[0], foe.id, "it will rise unless it is burnt")
-                )
-            if not group.summoned and (won or group.routed or not is_flesh(foe)):
-                template_id, worth = _worth(play, foe)
-                play.emit(ev.MonsterDefeatedEvent(foe.id, template_id, "routed" if is_flesh(foe) else "slain", worth))
-                xp += worth
-        if won and (loot := _loot(play, group)):
+    xp = _count_the_beaten(play, won=won)
+    for group in encounter.groups.values() if won else ():
+        if loot := _loot(play, group):
             play.emit(ev.ItemsLeftBehindEvent(loot, "outside:monsters", state.place("pile")))
-    if won and encounter.area_id:
-        _clear_lair(play)
+    if encounter.area_id:
+        leave_lair(play, won=won)
     for member in state.living if outcome in ("evaded", "escaped") else ():
         if has(member, "swallowed"):
             kill(play, member, "lost")
@@ -45,10 +37,27 @@ def conclude(play: Play, outcome: ev.Outcome) -> None:
     pass_until(play, encounter.started_at + TURN)
 
 
+def _count_the_beaten(play: Play, *, won: bool) -> int:
+    """Returns the XP that they are worth."""
+    state, xp = play.state, 0
+    for group in state.fight.groups.values():
+        for foe in (state.foes[foe_id] for foe_id in group.foe_ids):
+            returning = trait(foe, "returning") > 0
+            if won and returning:
+                play.emit(
+                    ev.RulingNeededEvent("monster", _worth(play, foe)[0], foe.id, "it will rise unless it is burnt")
+                )
+            if not group.summoned and (won or group.routed or not (is_flesh(foe) or returning)):
+                template_id, worth = _worth(play, foe)
+                play.emit(ev.MonsterDefeatedEvent(foe.id, template_id, "routed" if is_flesh(foe) else "slain", worth))
+                xp += worth
+    return xp
+
+
 def _worth(play: Play, foe: Foe | Member) -> tuple[str, int]:
     if isinstance(foe, Member):
         return f"npc:{foe.class_id}", arithmetic.xp_for_level(foe.level)
-    return foe.template_id, kind_of(play.state, foe).xp
+    return foe.template_id, best(foe, "worth") or kind_of(play.state, foe).xp
 
 
 def _loot(play: Play, group: Group) -> Goods:
@@ -65,16 +74,6 @@ def _loot(play: Play, group: Group) -> Goods:
     return sum(kits, bring_into_play(play, roll_hoard(play, types)))
 
 
-def _clear_lair(play: Play) -> None:
-    state = play.state
-    area = state.floor.areas[state.cell]
-    play.emit(ev.AreaNotedEvent(area.id, "cleared"))
-    if area.encounter and area.encounter.hoard and "hoarded" not in state.here.area_notes[area.id]:
-        kinds = [state.catalog.monsters[line.template_id] for line in area.encounter.monsters]
-        types = [letter for kind in kinds for letter in kind.treasure if letter in IN_LAIR]
-        place_hoard(play, area, roll_hoard(play, types, sum(kind.lair_gp for kind in kinds)))
-
-
 def check_for_endings(play: Play) -> None:
     """After any command: end the encounter if no monster is left in it, and the game if no member is."""
     state = play.state
@@ -85,5 +84,8 @@ def check_for_endings(play: Play) -> None:
     if play.losses and state.mode in IN_PLAY and not any(map(is_flesh, state.party.values())):
         if state.mode == "battle":
             play.emit(ev.BattleLostEvent())
+        if state.encounter and state.fight.area_id:
+            _count_the_beaten(play, won=False)
+            leave_lair(play, won=False)
         play.emit(ev.TallyKeptEvent(None, 0))
         play.emit(ev.GameOverEvent())

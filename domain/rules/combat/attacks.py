@@ -1,11 +1,10 @@
 """One blow or shot, by a character or a monster."""
 
-from collections.abc import Sequence
-
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.rows.monsters import Attack
 from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules.combat.arms import FISTS, Arms
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import bonus, class_of, defences, has, kind_of, tags, trait
 from delvelog.domain.rules.core.effects import attach
@@ -18,25 +17,22 @@ from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_hit import apply_hit_powers, discharge, is_edged, strike_back
 from delvelog.domain.state import Foe, Member
 
-FISTS = Equipment("unarmed", "Unarmed", "weapon", 0, damage="1d2", qualities=("melee",))
-
-
-def is_melee(weapon: Equipment, distance_feet: int) -> bool:
-    return "melee" in weapon.qualities and distance_feet <= MELEE_FEET
+BACK_STAB_BONUS = 4
 
 
 def use_weapon(
     play: Play,
     attacker: Member,
     defender: Member | Foe,
-    weapon: Equipment,
+    arms: Arms,
     distance_feet: int,
     *,
     fleeing: bool = False,
-    magic_ids: Sequence[str] = (),
+    back_stab: bool = False,
+    braced: bool = False,
 ) -> None:
-    """`magic_ids` are the weapon's and its ammunition's, where they are enchanted."""
-    state, melee = play.state, is_melee(weapon, distance_feet)
+    state, weapon, magic_ids = play.state, arms.weapon, arms.magic_ids
+    melee = distance_feet <= MELEE_FEET
     might = aim = bonus(attacker, "str") if melee else 0
     if not melee:
         aim = bonus(attacker, "dex") + class_of(state, attacker).traits.get("missile_bonus", 0)
@@ -46,7 +42,19 @@ def use_weapon(
         identify(play, attacker, item_id)
         edge = weapon_bonus(state, item_id, defender)
         aim, might, keys = aim + edge, might + edge, (*keys, "magic", *template(state, item_id).harms_as)
-    if not lands(play, attacker, defender, weapon.name, aim, melee=melee, fleeing=fleeing):
+    if back_stab:
+        aim += BACK_STAB_BONUS
+    if not lands(
+        play,
+        attacker,
+        defender,
+        weapon.name,
+        aim,
+        melee=melee,
+        fleeing=fleeing,
+        from_behind=back_stab,
+        feet=distance_feet,
+    ):
         return
     dice = (weapon.damage or "1d6") if state.ruleset.variable_weapon_damage or weapon is FISTS else "1d6"
     if "splash" in weapon.qualities:
@@ -55,6 +63,8 @@ def use_weapon(
     damage = play.roll("damage", dice) + might
     if attacker.effects:
         damage, keys = modified_damage(play, attacker, damage, keys, melee=melee)
+    if back_stab or braced:
+        damage = 2 * max(1, damage)
     if defender.effects and not melee and "magic" not in keys and trait(defender, "missile_proof"):
         play.emit(ev.DamageAbsorbedEvent(defender.id, attacker.id))
         return

@@ -8,11 +8,14 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.commands import BattleDeclaration
+from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.rules.combat.arms import is_special_ammunition
 from delvelog.domain.rules.combat.declarations import check_declaration, check_round
-from delvelog.domain.rules.core.creatures import can_act, gear, named_member
+from delvelog.domain.rules.combat.manoeuvres import closing_feet
+from delvelog.domain.rules.core.creatures import can_act, gear, named_member, rank_of
 from delvelog.domain.rules.core.magic_items import template
 from delvelog.domain.rules.core.names import item_name
-from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, groups_left
+from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, groups_left, in_hand
 from delvelog.domain.rules.play import Option, Options, Refusal, Rejection, Rule, Rules, require
 from delvelog.domain.rules.powers.choices import item_choices, spell_choices
 from delvelog.domain.state import Group, Member, State
@@ -85,7 +88,8 @@ def with_defaults(state: State, member: Member, command: cmd.Declare) -> BattleD
     if declaration.weapon_id:
         return declaration
     armed = [replace(declaration, weapon_id=weapon_id) for weapon_id in _weapons(state, member)]
-    return next((each for each in armed if _passes(state, each)), armed[0] if armed else declaration)
+    held = [each for each in armed if in_hand(state, member, str(each.weapon_id))]
+    return next((each for each in held if _passes(state, each)), held[0] if held else declaration)
 
 
 def _needs_foes(state: State, declaration: BattleDeclaration) -> bool:
@@ -106,8 +110,8 @@ def _needs_foes(state: State, declaration: BattleDeclaration) -> bool:
     return bool(power and power.hostile)
 
 
-def _weapons(state: State, member: Member) -> list[str]:
-    return [each for each in dict.fromkeys(member.inventory.in_slot("wielded")) if gear(state, each)]
+def _weapons(state: State, member: Member) -> dict[str, Equipment]:
+    return {each: weapon for each in member.inventory.in_slot("wielded") if (weapon := gear(state, each))}
 
 
 def _is_gamble(state: State, declaration: BattleDeclaration) -> bool:
@@ -161,13 +165,29 @@ def declare_options(state: State, member: Member) -> Options:
 
 def _attack_options(state: State, member: Member, group: Group) -> Options:
     attack = partial(cmd.Declare, member.id, "attack", group.id)
-    for weapon_id in _weapons(state, member):
-        words = f"attack {group.label} with {item_name(state, weapon_id)}"
-        yield Option(words, attack(weapon_id))
-        for shot_id in member.inventory.pack if state.enchantments else ():
-            if shot_id in state.enchantments and template(state, shot_id).shot_from:
-                yield Option(f"{words} and {item_name(state, shot_id)}", attack(weapon_id, item_id=shot_id))
+    far = group.distance_feet > MELEE_FEET
+    shots = [each for each in member.inventory.pack if _is_ammunition(state, each)]
+    for weapon_id, weapon in _weapons(state, member).items():
+        words = f"{group.label} with {item_name(state, weapon_id)}"
+        yield Option(f"attack {words}", attack(weapon_id))
+        for shot_id in shots if weapon.shoots else ():
+            yield Option(f"attack {words} and {item_name(state, shot_id)}", attack(weapon_id, item_id=shot_id))
+        if "melee" not in weapon.qualities:
+            continue
+        if far and group.distance_feet - closing_feet(state, group) <= MELEE_FEET:
+            yield Option(f"close and attack {words}", attack(weapon_id, move="close"))
+        if rank_of(state, member).skills:
+            yield Option(f"back-stab {words}", attack(weapon_id, move="close" if far else None, back_stab=True))
+        if far and "brace" in weapon.qualities:
+            yield Option(f"brace against {words}", attack(weapon_id, brace=True))
+        if not far:
+            yield Option(f"attack {words}, and withdraw", attack(weapon_id, move="fighting_withdrawal"))
     yield Option(f"attack {group.label} unarmed", attack(unarmed=True))
+
+
+def _is_ammunition(state: State, item_id: str) -> bool:
+    item = gear(state, item_id)
+    return bool(item and item.kind == "ammunition" and is_special_ammunition(state, item_id))
 
 
 def _flasks(state: State, member: Member) -> Iterator[str]:

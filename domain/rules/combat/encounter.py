@@ -2,6 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import KeyedEncounter
 from delvelog.domain.content.rows.encounters import encounter_table
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.combat.monster_magic import show_powers
@@ -13,6 +14,7 @@ from delvelog.domain.rules.core.layout import sight_feet
 from delvelog.domain.rules.core.light import has_infravision, is_lit
 from delvelog.domain.rules.core.magic_items import arm_for_battle
 from delvelog.domain.rules.core.sides import groups_left, standing
+from delvelog.domain.rules.core.stealth import party_is_unnoticed
 from delvelog.domain.rules.monsters.spawning import Band, spawn
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
@@ -40,7 +42,7 @@ def meet(
     lit = is_lit(state)
     stealth = max((state.catalog.monsters[each].surprises for band in bands for each in band.template_ids), default=2)
     groping = not lit and not all(has_infravision(state, member) for member in state.living)
-    monsters_surprised = not (aware or lit) and _surprised(play, "monsters", 2)
+    monsters_surprised = not (aware or lit) and _surprised(play, "monsters", 6 if party_is_unnoticed(state) else 2)
     party_surprised = not expected and _surprised(play, "party", max(stealth, 3 * groping))
     if distance_feet is None:
         rolled = play.roll("distance", "2d6x10")
@@ -56,6 +58,25 @@ def meet(
         begin_battle(play)
     elif state.fight.surprised == "party":
         close_round(play)
+
+
+def meet_occupants(play: Play, area_id: str, keyed: KeyedEncounter) -> None:
+    """A keyed room's monsters, as its author placed them or as the party last left them."""
+    state = play.state
+    if left := state.here.occupants.get(area_id):
+        away = state.clock - left.left_at
+        bands = [
+            Band(tuple(each.template_id for each in group), occupants=group, rounds_away=away) for group in left.groups
+        ]
+        meet(play, bands, area_id=area_id, aware=True, expected=True, stance=left.stance)
+        return
+    notes = state.here.area_notes.get(area_id, ())
+    bands = []
+    for line in keyed.monsters:
+        count = line.count_fixed or max(1, play.roll("spawn", line.count_dice or "1"))
+        bands.append(Band((line.template_id,) * count, keyed.alignment, in_lair=keyed.hoard))
+    aware = keyed.aware or "alerted" in notes
+    meet(play, bands, area_id=area_id, aware=aware, expected="heard" in notes, stance=keyed.stance)
 
 
 def _surprised(play: Play, side: ev.Side, threshold: int) -> bool:
@@ -109,7 +130,7 @@ def begin_battle(play: Play) -> None:
             play.emit(ev.GroupRoutedEvent(group.id))
     if state.fight.surprised == "party":
         play.emit(ev.BattleRoundEvent(state.fight.round + 1))
-        monsters_act(play)
+        monsters_act(play, groups_left(state))
         pass_round(play)
 
 

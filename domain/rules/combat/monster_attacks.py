@@ -6,12 +6,23 @@ from functools import partial
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.monsters import Attack
 from delvelog.domain.content.terms import Condition
-from delvelog.domain.rules.combat.attacks import FISTS, monster_attack, use_weapon
+from delvelog.domain.rules.combat.arms import Arms, arms_from, cursed_arms, spend
+from delvelog.domain.rules.combat.attacks import monster_attack, use_weapon
 from delvelog.domain.rules.combat.monster_magic import uses_magic
 from delvelog.domain.rules.core.creatures import gear, half_dice, has, is_able, is_flesh, kind_of, powers_of, trait
 from delvelog.domain.rules.core.effects import release
 from delvelog.domain.rules.core.harm import saves
-from delvelog.domain.rules.core.sides import MELEE_FEET, allies, can_see, front_rank, group_rate, groups_left, standing
+from delvelog.domain.rules.core.sides import (
+    MELEE_FEET,
+    allies,
+    can_see,
+    front_rank,
+    group_rate,
+    groups_left,
+    in_hand,
+    standing,
+)
+from delvelog.domain.rules.core.stealth import is_unnoticed
 from delvelog.domain.rules.core.wards import is_warded_from
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, Member, State
@@ -34,25 +45,36 @@ def _can_fight(creature: Member | Foe) -> bool:
 
 
 def fight(play: Play, group: Group, party_fleeing: bool) -> None:
-    """A group closes unless one of it has found something to do at a distance.
+    """A group closes unless one of it has found something to do at a distance, and attacks if it arrives.
 
     It falls on the front rank as that stood when it began: a blow meant for one who has fallen since is lost.
     """
     state, distance = play.state, group.distance_feet
     fighters = [foe for foe in standing(state, group) if not foe.effects or _can_fight(foe)]
-    marks, powers, busy = [*front_rank(state), *allies(state)].copy, state.catalog.monster_powers, False
+    marks, powers, busy = [*_exposed(state), *allies(state)].copy, state.catalog.monster_powers, False
+    advancing = []
     for rank, foe in enumerate(fighters):
         if foe.effects and (not _can_fight(foe) or _wanders(play, foe, partial(standing, state, group))):
             continue
         if not foe.current_hp:
             continue
-        has_magic = isinstance(foe, Member) or foe.template_id in powers
+        advancing.append((rank, foe))
+        has_magic = isinstance(foe, Member) or foe.template_id in powers or foe.memorized_spells
         if has_magic and uses_magic(play, foe, group, rank, len(fighters)):
             busy = True
         elif has_magic or distance <= MELEE_FEET:
             busy |= _attack(play, foe, marks, distance, party_fleeing, rank)
     if distance > MELEE_FEET and not busy and (stride := group_rate(state, group) // 3):
         play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, distance - stride)))
+        for rank, foe in advancing if group.distance_feet <= MELEE_FEET else ():
+            if foe.current_hp and _can_fight(foe):
+                _attack(play, foe, marks, MELEE_FEET, party_fleeing, rank)
+
+
+def _exposed(state: State) -> list[Member]:
+    """The front rank as the monsters see it: without those whom they have not noticed, while there is anyone else."""
+    unnoticed = [member for member in state.party.values() if member.effects and is_unnoticed(member)]
+    return front_rank(state, unnoticed) or front_rank(state)
 
 
 def friends_act(play: Play) -> None:
@@ -156,14 +178,17 @@ def _use_routine(
 
 def _use_weapon(play: Play, adventurer: Member, marks: Marks, distance: int, fleeing: bool) -> bool:
     state, melee = play.state, distance <= MELEE_FEET
-    weapons = [(item_id, item) for item_id in adventurer.inventory.in_slot("wielded") if (item := gear(state, item_id))]
+    weapons = [
+        arms_from(state, adventurer, item_id, item)
+        for item_id in adventurer.inventory.in_slot("wielded")
+        if (item := gear(state, item_id)) and "splash" not in item.qualities and in_hand(state, adventurer, item_id)
+    ]
     if melee:
-        usable = [*((item_id, item) for item_id, item in weapons if "melee" in item.qualities), (FISTS.id, FISTS)]
+        usable = [*(each for each in weapons if "melee" in each.weapon.qualities), Arms()]
     else:
-        usable = [(item_id, item) for item_id, item in weapons if item.ranges and distance <= item.ranges[-1]]
+        usable = [each for each in weapons if each.weapon.ranges and distance <= each.weapon.ranges[-1]]
     if usable and adventurer.current_hp and (targets := _in_reach(state, adventurer, marks, melee)):
-        item_id, weapon = usable[0]
-        magic_ids = [item_id] if item_id in state.enchantments else []
-        if is_flesh(target := play.pick("tactics", targets)):
-            use_weapon(play, adventurer, target, weapon, distance, fleeing=fleeing, magic_ids=magic_ids)
+        arms = (melee and cursed_arms(state, adventurer)) or usable[0]
+        if is_flesh(target := play.pick("tactics", targets)) and spend(play, adventurer, arms, melee=melee):
+            use_weapon(play, adventurer, target, arms, distance, fleeing=fleeing)
     return bool(usable)

@@ -1,12 +1,13 @@
 """Whether the monsters stand and fight, or run."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from delvelog.domain import events as ev
 from delvelog.domain.rules.combat.monster_attacks import fight
 from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import has, is_able, is_mobile, kind_of, trait
-from delvelog.domain.rules.core.sides import any_effects, group_rate, groups_left, standing
+from delvelog.domain.rules.core.creatures import best, has, is_able, is_mobile, kind_of, trait
+from delvelog.domain.rules.core.sides import any_effects, first_standing, group_rate, standing
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Group, Member, State
 
@@ -14,9 +15,11 @@ OUT_OF_SIGHT_FEET = 120
 ADVENTURERS_MORALE = 9
 
 
-def monsters_act(play: Play, *, party_fleeing: bool = False) -> None:
-    enchanted = any_effects(play.state.foes)
-    for group in groups_left(play.state):
+def monsters_act(play: Play, groups: Sequence[Group], *, party_fleeing: bool = False) -> None:
+    enchanted = groups and any_effects(play.state.foes)
+    for group in groups:
+        if not first_standing(play.state, group):
+            continue
         if enchanted and not group.fleeing and scatter(play, group) is group:
             continue
         if group.fleeing:
@@ -28,11 +31,16 @@ def monsters_act(play: Play, *, party_fleeing: bool = False) -> None:
 
 
 def morale(state: State, group: Group) -> int:
-    leader = state.foes[group.foe_ids[0]]
-    if isinstance(leader, Member):
+    first = state.foes[group.foe_ids[0]]
+    if isinstance(first, Member):
         return ADVENTURERS_MORALE
-    kind = kind_of(state, leader)
-    return (state.fight.fire_seen and kind.morale_facing_fire) or kind.morale
+    kind = kind_of(state, first)
+    return (state.fight.fire_seen and kind.morale_facing_fire) or max(kind.morale, _led_morale(state, group))
+
+
+def _led_morale(state: State, group: Group) -> int:
+    """What a leader gives its group, for as long as it can fight."""
+    return max((best(foe, "leads") for foe in standing(state, group) if foe.effects and is_able(foe)), default=0)
 
 
 def _breaks(play: Play, group: Group) -> bool:

@@ -6,6 +6,7 @@ from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.encounter import begin_battle, close_round
+from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import has, tags
 from delvelog.domain.rules.core.effects import attach
@@ -18,6 +19,7 @@ from delvelog.domain.state import Group, Member, State
 rules = Rules("Evasion and Pursuit")
 
 
+PEACEFUL = ("indifferent", "friendly")
 LONGEST_RUN = 30
 EXHAUSTION = Effect("exhaustion", "exhausted", {"attack": -2, "damage": -2, "ac": -2, "rest_owed": 3})
 
@@ -31,6 +33,13 @@ def _bait(member: Member, kind: str) -> Goods:
 @rules.on(cmd.Evade, ["encounter"])
 def evade(state: State, command: cmd.Evade) -> Rule:
     require(state.fight.chase is None, "encounter.evade.already_evading")
+    if command.stay:
+        require(state.fight.stance in PEACEFUL, "encounter.evade.not_at_peace")
+        play = yield
+        play.emit(ev.EvadedEvent())
+        conclude(play, "evaded")
+        return
+    require(state.fight.stance in PEACEFUL or not is_cornered(state), "encounter.evade.cornered")
     baits = {each.id: bait for each in state.living if command.drop != "none" and (bait := _bait(each, command.drop))}
     require(baits or command.drop == "none", "encounter.evade.nothing_to_drop", drop=command.drop)
     play = yield
@@ -42,6 +51,8 @@ def evade(state: State, command: cmd.Evade) -> Rule:
 @rules.options(cmd.Evade)
 def evade_options(state: State) -> Options:
     yield Option("Get away", cmd.Evade())
+    if state.fight.area_id:
+        yield Option("Part in peace, and stay in the room", cmd.Evade(stay=True))
     yield Option("Get away, dropping all coins", cmd.Evade("treasure"))
     yield Option("Get away, dropping food", cmd.Evade("food"))
 
@@ -67,9 +78,9 @@ def _pursuers(state: State) -> list[Group]:
 def flee(play: Play, bait: Goods, *, followed: bool) -> None:
     state = play.state
     pursuers = _pursuers(state) if followed else []
-    if not pursuers or party_rate(state) > min(group_rate(state, group) for group in pursuers):
+    if not pursuers or party_rate(state) > max(group_rate(state, group) for group in pursuers):
         play.emit(ev.EvadedEvent())
-        conclude(play, "evaded")
+        _get_away(play, "evaded")
     else:
         play.emit(ev.PursuedEvent(min(group.distance_feet for group in pursuers)))
         run_a_round(play, bait)
@@ -84,15 +95,20 @@ def run_a_round(play: Play, bait: Goods) -> None:
         return
     if pursuers and _tempts(state, pursuers[0], bait) and play.die("reaction", 6) <= 3:
         play.emit(ev.PursuersDistractedEvent())
-        conclude(play, "escaped")
+        _get_away(play, "escaped")
         return
     if pursuers:
-        gap = (
-            min(each.distance_feet for each in pursuers)
-            + party_rate(state)
-            - min(group_rate(state, each) for each in pursuers)
-        )
-        play.emit(ev.PursuitRoundEvent(rounds, max(MELEE_FEET, gap)))
+        rate = party_rate(state)
+        gaps = {
+            each.id: max(MELEE_FEET, each.distance_feet + rate - group_rate(state, each))
+            for each in groups_left(state)
+            if not each.fleeing
+        }
+        gap = min(gaps[each.id] for each in pursuers)
+        play.emit(ev.PursuitRoundEvent(rounds, gap))
+        for group_id, feet in gaps.items():
+            if feet != gap:
+                play.emit(ev.GroupMovedEvent(group_id, feet))
         if gap <= MELEE_FEET:
             play.emit(ev.CaughtEvent())
             begin_battle(play)
@@ -103,7 +119,12 @@ def run_a_round(play: Play, bait: Goods) -> None:
                 attach(play, member, EXHAUSTION)
     if rounds >= LONGEST_RUN or not pursuers:
         play.emit(ev.EscapedEvent())
-        conclude(play, "escaped")
+        _get_away(play, "escaped")
+
+
+def _get_away(play: Play, outcome: ev.Outcome) -> None:
+    play.fled_room = play.state.fight.area_id is not None
+    conclude(play, outcome)
 
 
 def _tempts(state: State, group: Group, bait: Goods) -> bool:

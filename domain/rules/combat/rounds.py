@@ -6,8 +6,10 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.combat.declarations import Action, Phase, check_round
+from delvelog.domain.rules.combat.actions import Action, Phase
+from delvelog.domain.rules.combat.declarations import check_round
 from delvelog.domain.rules.combat.declaring import round_options, whole_round
+from delvelog.domain.rules.combat.manoeuvres import march, plan_manoeuvre
 from delvelog.domain.rules.combat.monster_attacks import friends_act
 from delvelog.domain.rules.combat.morale import monsters_act
 from delvelog.domain.rules.combat.pursuit import flee
@@ -16,13 +18,15 @@ from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import can_act, class_of, is_able, trait
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
-from delvelog.domain.rules.core.sides import MELEE_FEET, any_effects, declarers, groups_left, standing
+from delvelog.domain.rules.core.sides import any_effects, declarers, groups_left, standing
 from delvelog.domain.rules.play import Play, Rule, Rules
-from delvelog.domain.state import Foe, Member, State
+from delvelog.domain.state import Foe, Group, Member, State
 
 rules = Rules("Combat")
 
 
+# With this much added to its initiative or taken from it, a monster needs no roll.
+ALWAYS = 10
 AVERTED = Effect("averted_eyes", "averted_eyes", {"attack": -4, "ac": -2})
 
 
@@ -31,8 +35,8 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     declarations, lost = whole_round(state, command)
     actions = check_round(state, declarations)
     play = yield
-    move = next((each for each in declarations if each.action == "move"), None)
-    retreating = move is not None and move.move == "retreat"
+    manoeuvre = plan_manoeuvre(state, declarations)
+    retreating = manoeuvre is not None and manoeuvre.move == "retreat"
     unopposed = state.fight.surprised == "monsters"
     play.emit(ev.BattleRoundEvent(state.fight.round + 1))
     for event in lost:
@@ -43,16 +47,17 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     for action in actions:
         if action.spell:
             play.emit(ev.SpellDeclaredEvent(action.actor.id, action.spell.use.subject_id, action.spell.reversed))
-    party_first = unopposed or _initiative(play) == "party"
-    if not party_first:
-        monsters_act(play, party_fleeing=retreating)
-    if move:
-        _march(play, move)
+    before, after, last = ([], [], []) if unopposed else _order_of_monsters(play)
+    monsters_act(play, before, party_fleeing=retreating)
+    if manoeuvre:
+        _perform(play, [action for action in actions if action.phase == Phase.PARTING])
+        march(play, manoeuvre)
+        actions = [action for action in actions if action.phase != Phase.PARTING]
     _perform(play, [action for action in actions if action.phase < Phase.SLOW])
     friends_act(play)
-    if party_first and not unopposed:
-        monsters_act(play, party_fleeing=retreating)
+    monsters_act(play, after, party_fleeing=retreating)
     _perform(play, [action for action in actions if action.phase == Phase.SLOW])
+    monsters_act(play, last, party_fleeing=retreating)
     pass_round(play)
     if retreating and party_rate(state) and groups_left(state):
         play.emit(ev.BattleFledEvent())
@@ -68,12 +73,31 @@ def _perform(play: Play, actions: Sequence[Action]) -> None:
             action.perform(play)
 
 
-def _initiative(play: Play) -> ev.Side:
+def _order_of_monsters(play: Play) -> tuple[list[Group], list[Group], list[Group]]:
+    """The groups that act before the party, after it, and last of all. Some always win initiative, or lose it."""
+    state = play.state
+    groups = groups_left(state)
+    swiftness = [_swiftness(state, group) for group in groups] if any_effects(state.foes) else [0] * len(groups)
+    first, rolling, last, modifiers = [], [], [], []
+    for group, modifier in zip(groups, swiftness, strict=True):
+        if modifier >= ALWAYS:
+            first.append(group)
+        elif modifier <= -ALWAYS:
+            last.append(group)
+        else:
+            rolling.append(group)
+            modifiers.append(modifier)
+    if _initiative(play, rolling or groups, max(modifiers or swiftness, default=0)) == "party":
+        return first, rolling, last
+    return first + rolling, [], last
+
+
+def _initiative(play: Play, groups: Sequence[Group], swiftness: int) -> ev.Side:
     """Ties are rolled again. Under individual initiative, a side goes with its quickest."""
     state = play.state
-    ours, theirs = {"party": 0}, {"monsters": _swiftness(state)}
+    ours, theirs = {"party": 0}, {"monsters": swiftness}
     if state.ruleset.individual_initiative:
-        foes = [foe for group in groups_left(state) for foe in standing(state, group) if is_able(foe)]
+        foes = [foe for group in groups for foe in standing(state, group) if is_able(foe)]
         ours = {member.id: _quickness(state, member) for member in declarers(state)} or ours
         theirs = {foe.id: _quickness(state, foe) for foe in foes} or theirs
     while True:
@@ -88,11 +112,8 @@ def _initiative(play: Play) -> ev.Side:
             return first
 
 
-def _swiftness(state: State) -> int:
-    """Some monsters always act first, or last. A side goes with its quickest."""
-    if not any_effects(state.foes):
-        return 0
-    return max((trait(foe, "initiative") for each in groups_left(state) for foe in standing(state, each)), default=0)
+def _swiftness(state: State, group: Group) -> int:
+    return max(trait(foe, "initiative") for foe in standing(state, group))
 
 
 def _quickness(state: State, creature: Member | Foe) -> int:
@@ -101,13 +122,3 @@ def _quickness(state: State, creature: Member | Foe) -> int:
     return arithmetic.slight_modifier(creature.scores["dex"]) + class_of(state, creature).traits.get(
         "initiative_bonus", 0
     )
-
-
-def _march(play: Play, declaration: cmd.BattleDeclaration) -> None:
-    state = play.state
-    stride = party_rate(state) // (6 if declaration.move == "fighting_withdrawal" else 3)
-    for group in groups_left(state) if stride else ():
-        if declaration.move != "close":
-            play.emit(ev.GroupMovedEvent(group.id, group.distance_feet + stride))
-        elif group.id == declaration.target_group_id and group.distance_feet > MELEE_FEET:
-            play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, group.distance_feet - stride)))

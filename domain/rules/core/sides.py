@@ -1,15 +1,16 @@
 """Who is in a fight, and where they stand."""
 
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
-from delvelog.domain.rules.core.creatures import can_act, has, is_flesh, trait
+from delvelog.domain.rules.core.creatures import DISTRACTED, can_act, has, is_flesh, trait
 from delvelog.domain.rules.core.encumbrance import movement_rate
 from delvelog.domain.rules.core.layout import frontage
 from delvelog.domain.state import Foe, Group, Member, State
 
 MELEE_FEET = 5
+# The confused still fight, after a fashion.
+_OUT_OF_LINE = DISTRACTED - {"confused"} | {"invisible", "swallowed"}
 _EFFECTS = attrgetter("effects")
 
 
@@ -64,8 +65,53 @@ def first_standing(state: State, group: Group, seen_by: Member | None = None) ->
     return None
 
 
-def front_rank(state: State) -> list[Member]:
-    return list(islice(filter(is_flesh, state.party.values()), frontage(state)))
+def named_group(state: State, group_id: str | None, targets: Sequence[str] = ()) -> Group | None:
+    """The group, or with no id that of the first target, if any of it still stands."""
+    if group_id:
+        group = state.fight.groups.get(group_id)
+    else:
+        group = next((group_of(state, state.foes[each]) for each in targets if each in state.foes), None)
+    return group if group and first_standing(state, group) else None
+
+
+def front_rank(state: State, passing_over: Sequence[Member] = ()) -> list[Member]:
+    """Those who fight in melee. Others step up past the helpless, who are left in it only where nobody can.
+
+    One whom the monsters can't see or reach stays in the rank, but does not fill a place in it.
+    """
+    places = frontage(state) or len(state.party)
+    rank: list[Member] = []
+    helpless: list[Member] = []
+    for member in state.party.values():
+        if not places:
+            return rank
+        if not member.current_hp or (passing_over and member in passing_over):
+            continue
+        if not member.effects or _holds_a_place(member):
+            rank.append(member)
+            places -= 1
+        elif can_act(member):
+            rank.append(member)
+        elif is_flesh(member):
+            helpless.append(member)
+    if not helpless:
+        return rank
+    chosen = {member.id for member in rank + helpless[:places]}
+    return [member for member in state.party.values() if member.id in chosen]
+
+
+def _holds_a_place(member: Member) -> bool:
+    for effect in member.effects:
+        if effect.condition in _OUT_OF_LINE or "barred" in effect.traits:
+            return False
+        if effect.bound and effect.condition == "charmed":
+            return False
+    return True
+
+
+def in_hand(state: State, member: Member, item_id: str) -> bool:
+    """Whether the member has one left that it has not thrown in this encounter."""
+    return member.inventory.count(item_id) > state.fight.thrown.get(member.id, ()).count(item_id)
 
 
 def declarers(state: State) -> list[Member]:

@@ -2,10 +2,10 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import Area, KeyedEncounter, Transition, Trap
+from delvelog.domain.adventure.document import Area, Transition, Trap
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, LevelKey, sides_of, step
 from delvelog.domain.content.terms import TURN
-from delvelog.domain.rules.combat.encounter import meet
+from delvelog.domain.rules.combat.encounter import meet_occupants
 from delvelog.domain.rules.core.clock import boundary, pass_until
 from delvelog.domain.rules.core.creatures import is_flesh
 from delvelog.domain.rules.core.effects import attach
@@ -15,9 +15,9 @@ from delvelog.domain.rules.core.harm import hurt
 from delvelog.domain.rules.core.hoards import place_hoard, roll_hoard, unguarded_type
 from delvelog.domain.rules.core.layout import is_clear
 from delvelog.domain.rules.core.names import dungeon_name, in_words
+from delvelog.domain.rules.core.ways_out import way_out
 from delvelog.domain.rules.dungeon.traps import sets_off, suffer
 from delvelog.domain.rules.dungeon.turns import pass_turns
-from delvelog.domain.rules.monsters.spawning import Band
 from delvelog.domain.rules.party.experience import come_home, set_out
 from delvelog.domain.rules.party.retainers import settle_up
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, refusal, require
@@ -119,9 +119,13 @@ def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
         # The adventure was won in town, so there is no journey, and no arrival for a trigger to see.
         play.emit(ev.LocationEnteredEvent("town", "town", via="stayed"))
         come_home(play)
-        return
+    else:
+        _go_home(play)
+
+
+def _go_home(play: Play) -> None:
     _swing_shut(play, None)
-    _travel(play, state.level[0])
+    _travel(play, play.state.level[0])
     play.emit(ev.LocationEnteredEvent("town", "town"))
     come_home(play)
     settle_up(play)
@@ -222,22 +226,25 @@ def _enter(play: Play, area: Area, newly: bool) -> None:
         play.emit(ev.AreaNotedEvent(area.id, "stocked"))
         place_hoard(play, area, roll_hoard(play, area.treasure.letters or [unguarded_type(state.level[1])]))
     if risk_room_trap(play, area, "enter") and newly and area.encounter and "cleared" not in notes:
-        _meet_occupants(play, area, area.encounter, notes)
+        meet_occupants(play, area.id, area.encounter)
 
 
-def _meet_occupants(play: Play, area: Area, keyed: KeyedEncounter, notes: tuple[str, ...]) -> None:
-    counts = [line.count_fixed or max(1, play.roll("spawn", line.count_dice or "1")) for line in keyed.monsters]
-    bands = [
-        Band((line.template_id,) * count, keyed.alignment) for line, count in zip(keyed.monsters, counts, strict=True)
-    ]
-    meet(
-        play,
-        bands,
-        area_id=area.id,
-        aware=keyed.aware or "alerted" in notes,
-        expected="heard" in notes,
-        stance=keyed.stance,
-    )
+def back_out(play: Play) -> None:
+    """A party that has fled from a room's monsters ends up outside the room. One that can't move stays among them."""
+    state = play.state
+    way = way_out(state) if state.mode == "exploring" and party_rate(state) else None
+    if not way:
+        return
+    if way.cell != state.cell:
+        play.emit(ev.PartyMovedEvent(*way.cell, state.facing, state.pace))
+    if way.transition:
+        _cross(play, way.transition, way.transition.kind, 0)
+    elif way.direction:
+        cell = step(way.cell, way.direction)
+        _swing_shut(play, cell)
+        _arrive(play, cell, way.direction, 0, state.floor.areas.get(state.cell))
+    else:
+        _go_home(play)
 
 
 def risk_room_trap(play: Play, area: Area | None, trigger: str, first: Member | None = None) -> bool:

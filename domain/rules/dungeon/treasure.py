@@ -4,6 +4,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Feature
 from delvelog.domain.content.goods import Hoard
+from delvelog.domain.rules.combat.lairs import is_guarded
 from delvelog.domain.rules.core.creatures import able_member, is_able, rank_of
 from delvelog.domain.rules.core.hoards import bring_into_play
 from delvelog.domain.rules.core.light import require_light
@@ -120,6 +121,7 @@ def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
         require(state.cell in state.here.piles, "exploration.feature.unknown", feature=PILE)
     cache = None if feature_id == PILE else _cache(state, feature_id)
     require(feature_id not in state.here.emptied, "exploration.feature.emptied", feature=feature_id)
+    require(not cache or not is_guarded(state), "exploration.feature.guarded", feature=feature_id)
     play = yield
     stood = state.level, state.cell
     if isinstance(cache, Feature):

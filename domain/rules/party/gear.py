@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, lots, slot_for
+from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, lots, slot_for
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import able_member, class_of, gear, is_able, named_member
 from delvelog.domain.rules.core.hoards import enchant
-from delvelog.domain.rules.core.magic_items import may_use, require_unstuck, template
+from delvelog.domain.rules.core.magic_items import arm_for_battle, may_use, require_unstuck, template
 from delvelog.domain.rules.core.names import belongings, item_name
 from delvelog.domain.rules.party.experience import count_as_carried_in
-from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Rule, Rules, refusal, require
+from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, IN_PLAY, Option, Options, Rule, Rules, refusal, require
 from delvelog.domain.state import Member, State
 
 rules = Rules("Weapons and Armour")
@@ -19,12 +19,13 @@ rules = Rules("Weapons and Armour")
 REFEREE = "outside:referee"
 
 
-@rules.on(cmd.EquipItem, AT_LEISURE)
+@rules.on(cmd.EquipItem, IN_PLAY)
 def equip_item(state: State, command: cmd.EquipItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
     require(item_id in member.inventory.pack, "exploration.item.not_carried", item=item_id)
     item, magic = gear(state, item_id), template(state, item_id) if item_id in state.enchantments else None
     slot = require(slot_for(item, magic), "items.equip.not_equippable", item=item_id)
+    _require_time(state, item_id, slot)
     require(not magic or may_use(state, member, magic), "items.equip.not_usable", item=item_id)
     require(slot != "ring" or len(member.inventory.in_slot("ring")) < 2, "items.ring.hands_full", item=item_id)
     # Whoever can use a magic staff can fight with it.
@@ -46,10 +47,18 @@ def equip_item(state: State, command: cmd.EquipItem) -> Rule:
     for other_id in displaced:
         play.emit(ev.ItemUnequippedEvent(member.id, other_id))
     play.emit(ev.ItemEquippedEvent(member.id, item_id, slot))
+    if magic and state.mode == "battle":
+        arm_for_battle(play)
     if magic and not magic.is_mechanised:
         play.emit(
             ev.RulingNeededEvent("item", magic.id, member.id, "what it does while worn is the referee's to settle")
         )
+
+
+def _require_time(state: State, item_id: str, slot: Slot) -> None:
+    """Among monsters, there is time to change only what is held in the hands."""
+    worn = item_id in state.enchantments and template(state, item_id).category == "misc"
+    require(not state.encounter or (slot in ("wielded", "shield") and not worn), "items.equip.not_in_a_fight")
 
 
 @rules.member_options(cmd.EquipItem)
@@ -59,14 +68,11 @@ def equip_item_options(state: State, member: Member) -> Options:
             yield Option(f"equip {item_name(state, item_id)}", cmd.EquipItem(member.id, item_id))
 
 
-@rules.on(cmd.UnequipItem, AT_LEISURE)
+@rules.on(cmd.UnequipItem, IN_PLAY)
 def unequip_item(state: State, command: cmd.UnequipItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
-    require(
-        any(each.item_id == item_id for each in member.inventory.equipped),
-        "exploration.item.not_equipped",
-        item=item_id,
-    )
+    slot = next((each.slot for each in member.inventory.equipped if each.item_id == item_id), None)
+    _require_time(state, item_id, require(slot, "exploration.item.not_equipped", item=item_id))
     require_unstuck(state, member, [item_id])
     play = yield
     play.emit(ev.ItemUnequippedEvent(member.id, item_id))
