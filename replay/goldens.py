@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, Undo
-from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry, ForkSession, ImportState, StartSession
+from delvelog.domain.entry import RULES_VERSION, Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.game import Result, Step
 from delvelog.domain.state import opening
 from delvelog.replay.diffing import Change, changes
@@ -20,6 +20,7 @@ from delvelog.replay.transcript import TranscribedGame
 from delvelog.replay.verifying import UNPLAYABLE, verify
 from delvelog.stores.chain import Page, link, whole_batches
 from delvelog.stores.logfile import FilePath, write_log
+from delvelog.stores.upgrades import format_to_write
 
 WIDEST_CELL = 60
 
@@ -122,10 +123,12 @@ def _replayed(path: FilePath) -> Iterator[tuple[list[Entry], Result]]:
 def _relinked(replayed: Iterable[tuple[list[Entry], Result]], dropped: list[int]) -> Iterator[Page]:
     seq, head = 0, b""
     for (first, *_), played in replayed:
+        if isinstance(first.command, StartSession) and first.command.erasable:
+            raise InputError("an erasable log is tied to its commitments, and has to be recorded again")
         if played.rejections:
             dropped.append(first.seq)
             continue
-        stamps = {"format": None if seq else FORMAT, "rules": None if seq else RULES_VERSION}
+        stamps = {"format": None if seq else format_to_write(erasable=False), "rules": None if seq else RULES_VERSION}
         heading = replace(first, follow_ups=len(played.steps) - 1, **stamps)
         for step in played.steps:
             command = step.command

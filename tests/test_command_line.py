@@ -170,7 +170,7 @@ def test_listing_a_store_that_is_not_there_makes_none(run, tmp_path):
 
 
 def test_the_version_is_told(run):
-    assert "log format 1" in run("--version")
+    assert "log format 2" in run("--version")
 
 
 @pytest.mark.parametrize(

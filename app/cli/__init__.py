@@ -9,6 +9,7 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     audit,
     authoring,
     autoplay,
+    erasing,
     forks,
     fuzzing,
     goldens,
@@ -17,13 +18,15 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     mcp,
     playing,
     policies,
+    proofs,
     reading,
     report,
     simulating,
 )
 from delvelog.cli.common import app, complain
-from delvelog.domain.base.errors import DelvelogError
+from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.entry import FORMAT, RULES_VERSION
+from delvelog.replay.proofs.notes import PRIVATE_PREFIX
 
 
 def _print_version(asked: bool) -> None:
@@ -45,6 +48,8 @@ def main() -> None:
     """Exits with 0 when done, 1 when a check found a fault, and 2 on unusable input."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
+        if any(PRIVATE_PREFIX in argument for argument in sys.argv):  # before any message can quote it
+            raise InputError("an argument holds a private key, which other users and the shell's history can see")
         app()
     except DelvelogError as error:
         complain(str(error))

@@ -27,6 +27,7 @@ from delvelog.cli.common import (
     progress,
     say,
 )
+from delvelog.cli.proofs import checkpoints_in, public_key
 from delvelog.domain.base.errors import InputError
 from delvelog.replay.bulk import run_all
 from delvelog.replay.history import History
@@ -104,13 +105,21 @@ def replay(
 def verify(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
     head: Annotated[str | None, typer.Option(help="A hash kept elsewhere, which the log must hold.")] = None,
+    checkpoint: Annotated[
+        list[Path] | None, typer.Option(help="A file of checkpoints that the log must fit. May be given again.")
+    ] = None,
+    key: Annotated[str | None, typer.Option(help="The public key that signed them, or its file.")] = None,
     jobs: Jobs = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
     """Check each log's chain, and execute its commands again. With --json, prints a line for each."""
+    if bool(checkpoint) != (key is not None):
+        raise InputError("give --checkpoint and --key together")
+    notes = [note for file in checkpoint or () for note in checkpoints_in(file)]
+    signer = None if key is None else public_key(key)
     status = 0
-    job = partial(_verify, store=store, head=head, alone=len(sources) == 1 or jobs == 1)
+    job = partial(_verify, store=store, head=head, notes=notes, key=signer, alone=len(sources) == 1 or jobs == 1)
     for source, verdict in zip(sources, run_all(job, sources, jobs=jobs), strict=True):
         if json:
             print_json(verdict)
@@ -124,19 +133,27 @@ def verify(
     raise typer.Exit(int(status))
 
 
-def _verify(source: str, store: str, head: str | None, alone: bool) -> replaying.Verdict:
+def _verify(
+    source: str, store: str, head: str | None, notes: list[str], key: str | None, alone: bool
+) -> replaying.Verdict:
     with opened(source, store) as log, progress("Verifying") if alone else nullcontext() as report:
-        return replaying.verify(log, head, progress=report)
+        return replaying.verify(log, head, progress=report, checkpoints=notes, key=key)
 
 
 def print_verdict(source: str, verdict: replaying.Verdict) -> None:
     say(f"{source}: {verdict.status}, {verdict.entries:,} entries, head {verdict.head}")
+    if verdict.scrubbed:
+        say("  it is a scrubbed copy, on a chain of its own")
     for seq in verdict.reseeds:
         say(f"  entry {seq}: the dice were reseeded")
     for seq in verdict.imports:
         say(f"  entry {seq}: imported state is taken as given")
     for seq in verdict.undos[:20]:
         say(f"  entry {seq}: an undo")
+    for seq in verdict.stirs[:20]:
+        say(f"  entry {seq}: the dice were stirred")
+    for seq in verdict.erasures[:20]:
+        say(f"  entry {seq}: personal values were erased")
     for each in verdict.other_rules:
         who = f"delvelog {each.release}" if each.release else "only another release"
         say(f"  entries {each.first_seq} to {each.last_seq}: played under rules {each.rules}, which {who} can verify")

@@ -40,6 +40,7 @@ def new(
     ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
     campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
     label: Labelled = None,
+    erasable: Annotated[bool, typer.Option("--erasable", help="Keep personal values where `erase` can reach.")] = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
@@ -56,6 +57,7 @@ def new(
             ruleset=parse_json(ruleset, "--ruleset"),
             campaign_id=campaign,
             labels=labels_of(label),
+            erasable=erasable,
         )
         if json:
             print_json(session.view())

@@ -18,7 +18,7 @@ MAX_NOTE = 100_000
 MAX_SIGNATURES = 100
 
 _ED25519 = b"\x01"
-_PRIVATE = "PRIVATE+KEY+"
+PRIVATE_PREFIX = "PRIVATE+KEY+"
 _NAME = r"[^\s+\x00-\x1f\ud800-\udfff]+"
 _KEY = re.compile(rf"({_NAME})\+([0-9a-fA-F]{{8}})\+(A[A-Za-z0-9+/]{{43}})")
 _SIGNATURE = re.compile(rf"— ({_NAME}) (\S+)")
@@ -36,14 +36,14 @@ def generate_key(name: str) -> tuple[str, str]:
     secret = os.urandom(32)
     public = _key_types()[0].from_private_bytes(secret).public_key().public_bytes_raw()
     label = f"{name}+{_key_id(name, public).hex()}"
-    return f"{_PRIVATE}{label}+{to_base64(_ED25519 + secret)}", f"{label}+{to_base64(_ED25519 + public)}"
+    return f"{PRIVATE_PREFIX}{label}+{to_base64(_ED25519 + secret)}", f"{label}+{to_base64(_ED25519 + public)}"
 
 
 class Signer:
     def __init__(self, private_key: str) -> None:
         if not is_private(private_key):
-            raise InputError(f"signing takes a private key, which is text that begins with {_PRIVATE}")
-        self.name, self._id, secret = _parts(private_key.strip().removeprefix(_PRIVATE), "private")
+            raise InputError(f"signing takes a private key, which is text that begins with {PRIVATE_PREFIX}")
+        self.name, self._id, secret = _parts(private_key.strip().removeprefix(PRIVATE_PREFIX), "private")
         self._key = _key_types()[0].from_private_bytes(secret)
         if self._id != _key_id(self.name, self._key.public_key().public_bytes_raw()):
             raise _damaged("private")
@@ -116,7 +116,7 @@ def _signature(line: str) -> tuple[str, bytes]:
 
 
 def is_private(key: object) -> bool:
-    return isinstance(key, str) and key.lstrip().startswith(_PRIVATE)
+    return isinstance(key, str) and key.lstrip().startswith(PRIVATE_PREFIX)
 
 
 def _parts(key: str, kind: str) -> tuple[str, bytes, bytes]:

@@ -1,19 +1,23 @@
 """Erasure, as the host of a service meets it."""
 
+import asyncio
 import json
 from hashlib import blake2b, sha256
+from itertools import islice
 from random import Random
 
 import msgspec
 import pytest
 
 import delvelog
-from delvelog import audit
+from delvelog import aio, audit
 from delvelog.replay import diff, rebuild, verify
+from delvelog.replay.goldens import check_golden, record_golden
 from delvelog.report import report
 from delvelog.stores.layout import ENTRY, REQUEST, stream_id
 from tests.erasure.games import ANN, ANNS, ANNS_SEQS, BO, ERASED, dumped, play, start
-from tests.sessions.games import ROLL, award, xp
+from tests.scenes import hero
+from tests.sessions.games import ADVENTURE, ROLL, award, xp
 
 PRIVATE, PUBLIC = audit.generate_key("games.example.org")
 
@@ -268,3 +272,58 @@ def test_no_trace_is_left_in_the_store_or_in_a_new_export(durable_store, request
     left += dumped(durable_store, request)
     assert BO.encode() in left
     assert [trace for trace in [*wanted, *traces(ANNS)] if trace in left] == []
+
+
+def test_followers_are_given_the_values_until_they_are_erased(engine):
+    session = play(engine)
+
+    def followed():
+        followers = [session.follow(0), session.player().follow(0), engine.follow()]
+        return [msgspec.json.encode(list(islice(each, 2))).decode() for each in followers]
+
+    waiting = session.follow(session.seq)
+    assert all("Ann moves to Leeds" in each for each in followed())
+    session.erase(actor=ANN)
+    assert next(waiting).events[0].seqs == ANNS_SEQS
+    assert all(ERASED in each and not any(value in each for value in ANNS) for each in followed())
+
+
+def test_the_async_handles_sign_and_erase(store):
+    async def main():
+        async with aio.open(store) as engine:
+            session = await engine.start("friday", ADVENTURE, [hero()], erasable=True)
+            first = audit.open_checkpoint(await session.checkpoint(PRIVATE), PUBLIC)
+            await session.execute(ROLL, actor=ANN), await session.execute(ROLL, actor=BO)
+            assert await session.erase(actor=ANN) == (1,)
+            assert (await engine.erase(actor=BO)).erased == {"friday": (2,)}
+            assert [entry.actor async for entry in session.log(0)] == [ERASED, ERASED, None, None]
+            later = audit.open_checkpoint(await session.checkpoint(PRIVATE), PUBLIC)
+            assert audit.check_consistency(first, later, await session.prove_consistency(first.size))
+            assert audit.check_disclosure(later, await session.disclose(1))
+
+    asyncio.run(main())
+
+
+def test_an_archive_keeps_the_values_and_the_store_does_not(durable_store, request, tmp_path):
+    with delvelog.open(durable_store, record_refusals=True) as engine:
+        play(engine).erase(actor=BO)
+        engine.archive("friday", archive := tmp_path / "archive.jsonl")
+        assert engine.erase(actor=ANN).erased == {}
+    left = dumped(durable_store, request)
+    assert [trace for trace in [*traces(ANNS), request_trace("ann-request-0")] if trace in left] == []
+    assert verify(archive).ok and [line.text for line in rebuild(archive).view().journal] == [ANNS[1], ERASED]
+
+
+def test_an_export_that_ends_before_an_erasure_logs_it_again(memory, tmp_path):
+    session = play(memory)
+    session.erase(actor=ANN)
+    session.export(log := tmp_path / "early.jsonl", until=2)
+    verdict = verify(log, checkpoints=[session.checkpoint(PRIVATE, 3)], key=PUBLIC)
+    assert (verdict.ok, verdict.erasures) == (True, (3,))
+
+
+def test_an_erasable_log_serves_as_a_golden(memory, tmp_path):
+    session = play(memory)
+    session.erase(actor=BO)
+    record_golden(session, golden := tmp_path / "golden.jsonl")
+    assert check_golden(golden) is None and verify(golden).ok

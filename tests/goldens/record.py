@@ -65,6 +65,13 @@ def staged(engine):
     session = engine.start("toll", hall(corridor(transitions=[TOLL_STAIRS])), [hero(packs=["torch"])], seed=1)
     session.execute(ENTER), session.execute(cmd.UseStairs())
     yield "toll", session
+    session = engine.start("erasure", hall(), [hero()], seed=1, erasable=True)
+    session.player("ann").execute(cmd.StirDice("a word of Ann's"), request_id="m-1")
+    for actor in ("ann", "dm"):
+        session.execute(cmd.AddJournalEntry(f"A line by {actor}."), actor=actor, metadata={"trace": "4bf9"})
+        session.execute(cmd.RecordFact("chat.said", {"text": "Hello."}), actor=actor)
+    session.execute(cmd.RollDice("3d6")), session.erase(actor="ann")
+    yield "stir-and-erasure", session
 
 
 def meeting(engine, monster, *preparations, distance=5):
