@@ -1,6 +1,6 @@
 """Deciding one command, with no I/O: from a game and a request, to a receipt and the lines to store."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -10,6 +10,8 @@ from delvelog.domain.entry import RULES_VERSION
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, note_stamps
 from delvelog.entries import Clock, Sender, page_for, timestamp
+from delvelog.projections.guesses import refusal_of_guesses
+from delvelog.projections.rights import FULL_RIGHTS, Rights
 from delvelog.projections.seat import forbidden, guarded
 from delvelog.queries import ruling_on
 from delvelog.receipts import Receipt, accepted, refused
@@ -24,8 +26,8 @@ class Request(Frozen):
     command: Command
     sender: Sender
     expected_seq: int | None = None
-    # Whom the sender's seat commands; None for all.
-    members: Collection[str] | None = None
+    # Those of the sender's seat, if it has one.
+    rights: Rights = FULL_RIGHTS
     # What an erasure destroys as its entry is stored.
     wipe: Wipe | None = None
 
@@ -42,9 +44,11 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock) -> Decision:
     """`head` is the last entry's hash. An accepted command leaves the game ahead of the store, until it is stored."""
     state, command, sender = game.state, request.command, request.sender
     seq = state.seq + 1
-    ruled = ruling_on(command, sender, request.members, state) if state.rulings else None
-    if sender.seat and (rejections := forbidden(state, command, request.members)):
+    ruled = ruling_on(command, sender, request.rights, state) if state.rulings else None
+    if sender.seat and (rejections := forbidden(state, command, request.rights)):
         return Decision(refused(command, rejections, ruled), [])
+    if sender.seat and (rejections := refusal_of_guesses(state, command)):
+        return Decision(refused(command, guarded(state, rejections), ruled), [])
     values = None
     if state.erasable:
         command, sender, values = _concealed(seq, command, sender)

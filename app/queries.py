@@ -1,6 +1,6 @@
 """Asking the rules, with the table's decision beside their answer. A query draws no die and writes nothing."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -23,7 +23,9 @@ from delvelog.domain.rulings.policy import PolicyContext, TableDecision
 from delvelog.domain.rulings.receipt import Answer, QueryReceipt, cannot_adjudicate, receipt_for
 from delvelog.domain.state import State
 from delvelog.entries import Sender
+from delvelog.projections.guesses import refusal_of_guesses
 from delvelog.projections.narration import describe
+from delvelog.projections.rights import FULL_RIGHTS, Rights
 from delvelog.projections.seat import forbidden, tries_the_unknown
 
 Params = Mapping[str, Any] | None
@@ -52,7 +54,7 @@ class Query(Frozen):
     table_decision: DecisionSource = None
     request_id: str | None = None
     seat: bool = False
-    members: Collection[str] | None = None
+    rights: Rights = FULL_RIGHTS
 
     def ask(self, state: State | None) -> QueryReceipt:
         query_type, params = "", None
@@ -72,12 +74,13 @@ class Query(Frozen):
             return answer, self._decision(state, [params])
         if state and self.type in cmd.COMMANDS:
             command = convert(params, cmd.COMMANDS[self.type], "params")
-            if self.seat and (barred := forbidden(state, command, self.members)):
+            if self.seat and (barred := forbidden(state, command, self.rights)):
                 return _dry_run(command, barred), None
             if self.seat and tries_the_unknown(state, command):
                 answer = cannot_adjudicate("gm-discretion", "Only trying an unidentified item will tell.")
             else:
-                answer = _dry_run(command, Game(state).check(command))
+                guessed = refusal_of_guesses(state, command) if self.seat else ()
+                answer = _dry_run(command, guessed or Game(state).check(command))
             return answer, self._decision(state, _spellings(command))
         known = f"There are {', '.join(sorted(QUESTIONS))}, and in a session every command type."
         return cannot_adjudicate("unmodeled-rule", f"There is no query {self.type!r} here. {known}"), None
@@ -123,11 +126,11 @@ class Ruled(Frozen):
         return self.decision and self.decision.beside(command.command_type, _rule_ids(command, rejections))
 
 
-def ruling_on(command: cmd.Command, sender: Sender, members: Collection[str] | None, state: State) -> Ruled | None:
+def ruling_on(command: cmd.Command, sender: Sender, rights: Rights, state: State) -> Ruled | None:
     """`state` is the one that the command meets."""
     if not state.rulings or not state.rulings.matcher.covers(command.command_type):
         return None
-    if sender.seat and forbidden(state, command, members):
+    if sender.seat and forbidden(state, command, rights):
         return None
     context = context_of(state, sender.request_id)
     try:

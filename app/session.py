@@ -27,6 +27,7 @@ from delvelog.entries import Clock, Sender, read_metadata, request_key, timestam
 from delvelog.following.followers import SessionFollower, follow
 from delvelog.following.poller import Poller
 from delvelog.locks import FairLock
+from delvelog.projections.rights import Rights
 from delvelog.projections.seat import Told, retell, seat_options, visible
 from delvelog.proving import Prover
 from delvelog.queries import DecisionSource, Params, Query, ruling_on
@@ -99,9 +100,19 @@ class Session(History):
         """The commands that would be accepted now, each with a label. Those that need free text are left out."""
         return self._read(None, lambda state: Game(state).options(character_id, command_type))
 
-    def player(self, actor: str | None = None, members: Iterable[str] | None = None) -> "Seat":
-        """A handle that is safe to give a player. `members` limits whom it commands."""
-        return Seat(self, actor, members)
+    def player(
+        self,
+        actor: str | None = None,
+        members: Iterable[str] | None = None,
+        *,
+        leads: bool = True,
+        retainers: bool = False,
+    ) -> "Seat":
+        """A handle that is safe to give a player. `members` limits whom it commands, and `retainers` adds theirs.
+
+        Only a seat that `leads` may send what names no member, such as a move.
+        """
+        return Seat(self, actor, members, leads=leads, retainers=retainers)
 
     def follow(self, after: int | None = None) -> Generator[Entry, None, None]:
         """The log, and then each entry as it is stored. It ends only when the engine is closed."""
@@ -189,7 +200,7 @@ class Session(History):
             raise InputError(f"the request id {first.request_id!r} was already used for another command")
         ruled = None
         if self._current().state.rulings:
-            ruled = self._read(seq - 1, partial(ruling_on, command, request.sender, request.members))
+            ruled = self._read(seq - 1, partial(ruling_on, command, request.sender, request.rights))
         return accepted([first, *self._entries(seq + 1, seq + 1 + first.follow_ups)], ruled)
 
     def _record_refusal(self, request: Request, after: int, rejections: tuple[Rejection, ...]) -> None:
@@ -297,12 +308,24 @@ class Session(History):
 class Seat(PlayerHistory):
     """A player's place at a session. It sends no referee's command, and is told no secret."""
 
-    def __init__(self, session: Session, actor: str | None, members: Iterable[str] | None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        actor: str | None,
+        members: Iterable[str] | None,
+        *,
+        leads: bool = True,
+        retainers: bool = False,
+    ) -> None:
         named = list(members) if isinstance(members, Iterable) and not isinstance(members, str) else members
         self.actor = Sender(actor).actor
         self._session = session
-        self._members = None if named is None else convert(named, frozenset[str], "`members`")
-        super().__init__(session, self._members)
+        self._rights = Rights(
+            None if named is None else convert(named, frozenset[str], "`members`"),
+            convert(leads, bool, "`leads`"),
+            convert(retainers, bool, "`retainers`"),
+        )
+        super().__init__(session, self._rights.members)
 
     def execute(
         self,
@@ -313,12 +336,12 @@ class Seat(PlayerHistory):
         metadata: Mapping[str, Any] | None = None,
     ) -> Receipt:
         sender = Sender(self.actor, request_id, seat=True, metadata=read_metadata(metadata))
-        receipt = self._session._execute(Request(parse_command(command), sender, expected_seq, self._members))
+        receipt = self._session._execute(Request(parse_command(command), sender, expected_seq, self._rights))
         return replace(receipt, events=visible(receipt.events))
 
     def options(self, *, character_id: str | None = None, command_type: str | None = None) -> tuple[Option, ...]:
         """What this seat may send now. Only an option that tries an unidentified item can be refused."""
-        return self._session._read(None, lambda state: seat_options(state, self._members, character_id, command_type))
+        return self._session._read(None, lambda state: seat_options(state, self._rights, character_id, command_type))
 
     def query(
         self,
@@ -330,7 +353,7 @@ class Seat(PlayerHistory):
         policy_context: ContextSource = None,
     ) -> QueryReceipt:
         """As `Session.query`, where dm-only rulings don't exist."""
-        asked = Query(type, params, None, policy_context, None, request_id, seat=True, members=self._members)
+        asked = Query(type, params, None, policy_context, None, request_id, seat=True, rights=self._rights)
         return self._session._read(at, asked.ask)
 
     def follow(self, after: int | None = None) -> Generator[Told, None, None]:

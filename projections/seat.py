@@ -9,11 +9,10 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent, Event, FactRecordedEvent, PublicEvent, SecretFactRecordedEvent
 from delvelog.domain.game import Game
-from delvelog.domain.rules.combat.declaring import silent
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.rulebook import RULES
-from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
+from delvelog.projections.rights import FULL_RIGHTS, Rights
 
 PLAYERS_COMMANDS = tuple(kind for kind in RULES if issubclass(kind, cmd.PlayerCommand))
 
@@ -64,22 +63,21 @@ def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[
             yield event
 
 
-def forbidden(state: State, command: cmd.Command, members: Collection[str] | None) -> tuple[Rejection, ...]:
-    """Why a seat that commands `members` (None for all) may not send this."""
-    permitted = isinstance(command, cmd.PlayerCommand) and command.source is None
-    if permitted and (members is None or all(each in members for each in _commanded(state, command))):
+def forbidden(state: State, command: cmd.Command, rights: Rights) -> tuple[Rejection, ...]:
+    """Why a seat may not send this, though the referee might."""
+    if rights.allow(state, command):
         return ()
     return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
 
 
 def seat_options(
-    state: State, members: Collection[str] | None, character_id: str | None, command_type: str | None
+    state: State, rights: Rights = FULL_RIGHTS, character_id: str | None = None, command_type: str | None = None
 ) -> tuple[Option, ...]:
     """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
     game = Game(state)
 
     def keep(command: cmd.Command) -> bool:
-        return not forbidden(state, command, members) and (tries_the_unknown(state, command) or game.accepts(command))
+        return rights.allow(state, command) and (tries_the_unknown(state, command) or game.accepts(command))
 
     return game.options(character_id, command_type, PLAYERS_COMMANDS, keep)
 
@@ -104,23 +102,3 @@ def _is_unknown(state: State, item_id: str | None) -> bool:
     if not enchantment or enchantment.identified:
         return False
     return any(member.inventory.count(item_id or "") for member in state.party.values())
-
-
-def _commanded(state: State, command: cmd.Command) -> list[str]:
-    match command:
-        case cmd.ResolveBattleRound(declarations, hold_rest):
-            return [*(each.character_id for each in declarations), *(silent(state, command) if hold_rest else ())]
-        case cmd.TakeTreasure(recipient_id=recipient_id):
-            return [recipient_id] if recipient_id else []
-        case cmd.SellTreasure(item_ids):
-            party = state.party.values()
-            return [each.id for each in party if any(gem.instance_id in item_ids for gem in each.inventory.valuables)]
-        case cmd.PurchaseHealing(character_id, service) if character_id in state.party:
-            return [character_id, *temple_bill(state, state.party[character_id], service)]
-        case cmd.Evade(drop) if drop != "none":
-            return [member.id for member in state.living]
-        case cmd.DismissRetainer(character_id):
-            retainer = state.party.get(character_id)
-            return [retainer.terms.employer_id if retainer and retainer.terms else character_id]
-    named = getattr(command, "character_id", None)
-    return [named] if named else []

@@ -1,7 +1,7 @@
 """The one way in which a session, a seat and a rebuilt log are read."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, takewhile
@@ -10,12 +10,15 @@ from typing import Any, Literal, Protocol, TypeVar, Unpack, overload
 from msgspec.structs import replace
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
+from delvelog.domain.events import Event, SecretEvent
 from delvelog.domain.rulings import Manifest
 from delvelog.domain.state import State
 from delvelog.domain.state.undos import in_force, rewinds_through, spans_in_force
 from delvelog.projections.audit import Filters, sift
+from delvelog.projections.narration import Narrator
 from delvelog.projections.party import Party, PartyProjection
 from delvelog.projections.rulings import RulingsProjection
 from delvelog.projections.seat import Told, retell
@@ -36,7 +39,15 @@ class Projection(Protocol):
     def result(self) -> Any: ...
 
 
+class _HasEvents(Protocol):
+    """A receipt, an entry or what a seat is told of one."""
+
+    @property
+    def events(self) -> Sequence[Event]: ...
+
+
 P = TypeVar("P", bound=Projection)
+Describable = Event | Rejection | _HasEvents
 
 PROJECTIONS: dict[str, Callable[[], Projection]] = {
     "party": PartyProjection,
@@ -131,8 +142,37 @@ class History(ABC):
             return self._read_on(("why", subject), why, of, read=lambda why: why.explain_entry(self._entry(of)))
         return self._read_on(("why", subject, of), why, at, read=WhyProjection.result)
 
+    def describe(self, told: Describable) -> str:
+        """English with names in place of ids: one line for an event or a rejection, or one for each that it holds."""
+        return self._describe(told, for_players=False)
+
     def player(self) -> "PlayerHistory":
         return PlayerHistory(self)
+
+    def _describe(self, told: Describable, *, for_players: bool) -> str:
+        if isinstance(told, Event | Rejection):
+            parts = [told]
+        elif hasattr(told, "events"):
+            parts = [*told.events, *getattr(told, "rejections", ())]
+        else:
+            raise InputError(f"expected an event, a rejection, a receipt or an entry, and got {type(told).__name__}")
+        with self._narrator(for_players) as narrator:
+            return "\n".join(
+                narrator.say(each) for each in parts if not (for_players and isinstance(each, SecretEvent))
+            )
+
+    @contextmanager
+    def _narrator(self, for_players: bool) -> Iterator[Narrator]:
+        """One that has read the whole log. Undone entries count, since they are told too, and no id is used twice."""
+        key, last = ("narrator", for_players), self.seq
+        mark = self._bookmarks.pop(key, None) or _Bookmark(Narrator(for_players), -1, "", (0, 0))
+        with believing():
+            for entry in self._entries(mark.seq + 1, last + 1) if mark.seq < last else ():
+                mark.projection.read(entry)
+        try:
+            yield mark.projection
+        finally:
+            self._bookmarks[key] = replace(mark, seq=max(mark.seq, last))
 
     def _entries(self, start: int, stop: int | None) -> Iterator[Entry]:
         """As people read them: an erasable session's have their values. No state may be folded from these."""
@@ -245,6 +285,10 @@ class PlayerHistory:
         if projection == "party":
             return history._read_on(key, PartyProjection(by_batch=True), at, read=_result)
         return history._read_on(key, _named(projection, PLAYERS_PROJECTIONS), at, read=_result, told=True)
+
+    def describe(self, told: Describable) -> str:
+        """As the referee's, with only the names that players know."""
+        return self._history._describe(told, for_players=True)
 
     def log(self, after: int | None = None, *, in_force: bool = False, **filters: Unpack[Filters]) -> Iterator[Told]:
         return sift(retell(self._history.log(after, in_force=in_force), self._confidants), filters)

@@ -20,6 +20,7 @@ _Overloaded = Callable[..., Coroutine[Any, Any, Any]]
 class Seat(Handle[delvelog.Seat]):
     """A player's place at a session."""
 
+    describe = awaited(delvelog.Seat.describe)
     execute = awaited(delvelog.Seat.execute)
     options = awaited(delvelog.Seat.options)
     project: _Overloaded = awaited(delvelog.Seat.project)
@@ -49,6 +50,7 @@ class Session(Handle[delvelog.Session]):
     checkpoint = awaited(delvelog.Session.checkpoint)
     disclose = awaited(delvelog.Session.disclose)
     erase = awaited(delvelog.Session.erase)
+    describe = awaited(delvelog.Session.describe)
     execute = awaited(delvelog.Session.execute)
     export = awaited(delvelog.Session.export)
     options = awaited(delvelog.Session.options)

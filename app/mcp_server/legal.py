@@ -14,6 +14,7 @@ from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
 from delvelog.mcp_server.candidates import Candidates, fields_of
 from delvelog.projections.narration import describe
+from delvelog.projections.rights import Rights
 from delvelog.projections.seat import forbidden, tries_the_unknown
 from delvelog.projections.views import player_view, referee_view
 
@@ -57,7 +58,12 @@ class Survey:
         return found
 
     def _check(self, command: cmd.Command) -> tuple[Rejection, ...]:
-        return (self._seat and forbidden(self._game.state, command, self._members)) or self._foresee(command)
+        return (
+            self._seat
+            and forbidden(
+                self._game.state, command, Rights(None if self._members is None else frozenset(self._members))
+            )
+        ) or self._foresee(command)
 
     def _foresee(self, command: cmd.Command) -> tuple[Rejection, ...]:
         return () if self._seat and tries_the_unknown(self._game.state, command) else self._game.check(command)

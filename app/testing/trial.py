@@ -20,6 +20,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, clone, dump, fold, opening
+from delvelog.projections.guesses import refusal_of_guesses
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import guarded, retell, seat_options, tries_the_unknown
 from delvelog.projections.treasure import TreasureProjection
@@ -176,7 +177,9 @@ class Trial:
                 raise Broken("everything is told in English", f"{rejection.code} has no line")
 
     def _check_answer(self, before: State, command: cmd.Command, receipt: delvelog.Receipt) -> None:
-        if (blind := guarded(before, Game(self._blindfold(before)).check(command))) != receipt.rejections:
+        twin = self._blindfold(before)
+        blind = guarded(before, refusal_of_guesses(twin, command) or Game(twin).check(command))
+        if blind != receipt.rejections:
             answers = " and ".join(_encode(each).decode() for each in (receipt.rejections, blind))
             raise Broken("a seat learns no secret", f"with and without the secrets it is answered {answers}")
 
@@ -186,7 +189,7 @@ class Trial:
         self._keeps_secrets("an option", options)
         blind = self._blindfold(state)
         swap_the_unidentified(blind)
-        if (expected := seat_options(blind, None, None, None)) != options:
+        if (expected := seat_options(blind)) != options:
             differing = next(iter(set(expected) ^ set(options)), None)
             raise Broken("twin games give a seat the same options", differing.label if differing else "their order")
         random = Random(state.seq)

@@ -3,9 +3,14 @@ from pathlib import Path
 
 import pytest
 
+from delvelog import InputError
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import visible
 from delvelog.replay import rebuild
+from tests.scenes import A, B, C, hero
+from tests.table.test_declaring import battle
 
 GOLDENS = sorted((Path(__file__).parents[1] / "goldens").glob("rules-*/game-*.jsonl"))
 AN_ID = re.compile(r"[a-z]-\d{4}|[a-z]_[a-z]|[a-z]:\w")
@@ -24,3 +29,36 @@ def test_no_line_of_a_golden_holds_an_id(for_players):
                 codes.add(event.code)
                 assert event.code.startswith(AS_WRITTEN) or not AN_ID.search(narrator(event)), narrator(event)
     assert len(codes) > 80
+
+
+def test_a_seat_and_the_referee_describe_with_names():
+    session = battle()
+    seat = session.player("ann")
+    assert seat.describe(seat.execute(cmd.Declare(A, "attack"))) == "Hild means to attack Hill Giant (1) with a sword."
+    receipt = session.execute(cmd.Declare(B, "hold"))
+    (blow,) = (each for each in receipt.events if isinstance(each, ev.AttackEvent) and each.attacker_id == A)
+    assert re.match(r"Hild (hits|misses) Hill Giant with a sword", seat.describe(blow))
+    assert session.describe(blow) == seat.describe(blow)
+    assert seat.describe(seat.execute(cmd.RetractDeclaration(B))).startswith("Osric")
+
+
+def test_a_seat_is_told_an_item_by_its_looks_and_no_secret():
+    session = battle()
+    receipt = session.execute(cmd.GrantItem(A, "potion_of_healing"))
+    assert "Potion of Healing" in session.describe(receipt)
+    assert "Potion (unidentified)" in session.player().describe(receipt)
+    assert "Healing" not in session.player().describe(receipt)
+
+
+def test_what_was_undone_keeps_its_names():
+    session = battle()
+    session.execute(cmd.EndEncounter())
+    session.execute({"command_type": "add_member", "character": hero(name="Wulf")})
+    gift = session.execute(cmd.AwardXP(C, 5))
+    session.execute(cmd.Undo(gift.seq - 2))
+    assert "Wulf" in session.describe(gift)
+
+
+def test_only_what_is_told_can_be_described():
+    with pytest.raises(InputError):
+        battle().describe("combat.death")
