@@ -11,6 +11,7 @@ from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declaring import declared_round
 from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.dungeon.movement import back_out
+from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.play import Budget, Option, OverBudget, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
@@ -120,6 +121,7 @@ class Game:
         if cause is None:
             self._budget = Budget()
         play = Play(state, self._dice or seeded(state.seed), self._budget)
+        break_cover(play, command)
         try:
             resolution.send(play)
         except StopIteration:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.formulas import with_brackets
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import REJECTION_LINES, BattleDeclaration
 from delvelog.domain.content.character import MemorizedSpell
@@ -22,6 +23,7 @@ _VOCABULARY = frozenset(
     {
         "answer",
         "category",
+        "class_id",
         "condition",
         "item_id",
         "kind",
@@ -87,6 +89,8 @@ class Lines:
         return self._fill(self._line(told), self._fields(told))
 
     def _line(self, event: ev.Event) -> str:
+        if isinstance(event, ev.DiceRolledEvent) and event.dropped:
+            return "The referee rolls {expression}: {total}, from {rolls}, dropping {dropped}."
         return event.line
 
     def _params(self, rejection: Rejection) -> dict[str, Any]:
@@ -98,6 +102,10 @@ class Lines:
             case ev.FactRecordedEvent(_, data) | ev.SecretFactRecordedEvent(_, data):
                 fields["data"] = msgspec.json.encode(data).decode()
                 fields["kind"] = Verbatim(event.kind)
+            case ev.DiceRolledEvent(expression):
+                fields["expression"] = with_brackets(expression)
+            case ev.AbilityCheckedEvent(ability=ability, success=success):
+                fields["ability"], fields["outcome"] = ability.upper(), "passes" if success else "fails"
             case ev.ClockMovedEvent(rounds):
                 fields["time"] = game_time(rounds)
             case ev.SpellsPreparedEvent(prepared=()):

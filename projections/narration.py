@@ -33,6 +33,7 @@ _REWORDED: dict[type[ev.Event], str] = {
     ev.HoardGeneratedEvent: "A hoard is rolled.",
     ev.TrapFoundEvent: "{character_id} finds a trap {where}.",
     ev.TrapRemovedEvent: "{character_id} removes the trap {where}.",
+    ev.TrapHeldEvent: "{character_id} can't remove the trap {where}.",
     ev.TrapSafeEvent: "{character_id} does not set off the trap {where}.",
     ev.TrapSprungEvent: "{character_id} springs a trap {where}.",
 }
@@ -64,7 +65,7 @@ class Narrator(Lines):
         self.glossary.learn(event)
 
     def _line(self, event: ev.Event) -> str:
-        return _REWORDED.get(type(event), event.line)
+        return _REWORDED.get(type(event)) or super()._line(event)
 
     def _params(self, rejection: Rejection) -> dict[str, Any]:
         """An id that its reader has not been shown is given back as it was sent."""

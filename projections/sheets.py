@@ -41,6 +41,12 @@ class InventoryView(Frozen):
     valuables: tuple[Valuable, ...]
 
 
+class BankView(Frozen):
+    items: tuple[ItemView, ...] = ()
+    coins: Coins = Coins()
+    valuables: tuple[Valuable, ...] = ()
+
+
 class MemberView(Frozen):
     id: str
     name: str
@@ -70,6 +76,10 @@ class MemberView(Frozen):
     # The kinds of the spell and potion effects on it.
     spell_effects: tuple[str, ...]
     retainer: Terms | None
+    # The same two figures as `armour_class` and `thac0`, for tables that count upwards.
+    ascending_ac: int | None
+    attack_bonus: int
+    banked: BankView
 
 
 def item_view(state: State, lot: Lot) -> ItemView:
@@ -103,7 +113,8 @@ def member_view(state: State, member: Member) -> MemberView:
             and (not magic_ids or enchantments == list(map(enchanted, magic_ids)))
         ):
             return _as_of_now(state, member, sheet)
-    magic_ids = [lot.item_id for lot in member.inventory.everything().items if enchanted(lot.item_id)]
+    owned = member.inventory.everything().items + member.banked.everything().items
+    magic_ids = [lot.item_id for lot in owned if enchanted(lot.item_id)]
     sheet = _member_view(state, member)
     sheets[member.id] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
     return _as_of_now(state, member, sheet)
@@ -116,7 +127,8 @@ def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:
 
 
 def _member_view(state: State, member: Member) -> MemberView:
-    inventory = member.inventory
+    inventory, savings = member.inventory, member.banked.everything()
+    descending_ac, to_hit = armour_class(state, member), thac0(state, member)
 
     def slotted(slot: Slot) -> tuple[ItemView, ...]:
         return tuple(
@@ -135,8 +147,8 @@ def _member_view(state: State, member: Member) -> MemberView:
         scores={ability: score(member, ability) for ability in get_args(Ability)},
         current_hp=member.current_hp,
         max_hp=member.max_hp,
-        armour_class=armour_class(state, member),
-        thac0=thac0(state, member),
+        armour_class=descending_ac,
+        thac0=to_hit,
         conditions=conditions(member),
         movement_rate=movement_rate(state, member),
         load=load(state, inventory),
@@ -161,4 +173,7 @@ def _member_view(state: State, member: Member) -> MemberView:
             dict.fromkeys(each.kind for each in member.effects if each.level or "potion" in each.traits)
         ),
         retainer=member.terms,
+        ascending_ac=None if descending_ac is None else 19 - descending_ac,
+        attack_bonus=19 - to_hit,
+        banked=BankView(tuple(item_view(state, lot) for lot in savings.items), savings.coins, savings.valuables),
     )

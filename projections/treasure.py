@@ -63,6 +63,12 @@ class TreasureProjection:
                     self._move(place, member, goods, origin)
                 case ev.ItemsGivenEvent(giver, recipient, goods):
                     self._move(giver, recipient, goods, "gift")
+                case ev.ItemsTakenEvent(owner, taker, goods, why):
+                    self._move(owner, taker, goods, why)
+                case ev.DepositedEvent(member, goods):
+                    self._move(member, f"bank:{member}", goods, "deposit")
+                case ev.WithdrawnEvent(member, goods):
+                    self._move(f"bank:{member}", member, goods, "withdrawal")
                 case ev.ItemsDroppedEvent(member, goods, place):
                     self._move(member, place, goods, "dropped")
                 case ev.ItemsLostEvent(member, goods, why):

@@ -10,6 +10,7 @@ from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import DAY, ROUNDS, TimeUnit
 
 SearchKind = Literal["secret_doors", "room_traps", "construction"]
+Skill = Literal["hide", "move_silently", "climb", "pick_pockets"]
 LONGEST_ADVANCE = 3653 * DAY
 
 
@@ -93,7 +94,7 @@ class InspectTreasure(PlayerCommand, tag="inspect_treasure"):
 
 
 class RemoveTreasureTrap(PlayerCommand, tag="remove_treasure_trap"):
-    """Have a thief spend a turn on a trap that was found. Failure springs it."""
+    """Have a thief spend a turn on a trap that was found. Unless the ruleset says otherwise, failure springs it."""
 
     character_id: Id
     feature_id: Id
@@ -111,6 +112,21 @@ class Interact(PlayerCommand, tag="interact"):
 
     character_id: Id
     feature_id: Id
+
+
+class UseSkill(PlayerCommand, tag="use_skill"):
+    """Spend a round on a thief's skill, or a halfling's hiding. `target_id` is whose pocket is picked."""
+
+    character_id: Id
+    skill: Skill
+    target_id: Id | None = None
+
+
+class TakeFromBody(PlayerCommand, tag="take_from_body"):
+    """Take what a dead member carried, into one pack or everyone's. In town, what it banked comes too."""
+
+    character_id: Id
+    recipient_id: Id | None = None
 
 
 class LightSource(PlayerCommand, tag="light_source"):
@@ -218,12 +234,17 @@ REJECTIONS = {
     "exploration.move.blocked": "The way {direction} is blocked.",
     "exploration.move.cannot_move": "The party can't move: someone is overloaded or can't walk.",
     "exploration.search.already_tried": "{character} has already tried that here.",
+    "exploration.skill.mid_pursuit": "There is no time for that while running.",
+    "exploration.skill.unknown": "{character} has no skill to {kind}.",
     "exploration.stairs.none": "There are no stairs here.",
     "exploration.transition.gate_refused": "The way is barred. {refusal}",
     "exploration.trap.already_resolved": "The trap on {feature} is gone.",
     "exploration.trap.not_a_thief": "{character} is no thief.",
     "exploration.trap.not_found": "No trap has been found on {feature}.",
     "exploration.travel.not_at_entrance": "The party must be at the entrance to leave.",
+    "party.body.no_room": "There is no room to carry any of it.",
+    "party.body.not_dead": "{character} is not dead.",
+    "party.body.nothing_left": "{character} has nothing left to take.",
     "session.command.no_door": "There is no door there.",
     "session.command.out_of_bounds": "That is off the level's grid.",
     "session.command.unknown_location": "There is no such place in {dungeon}.",

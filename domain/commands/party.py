@@ -4,10 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from delvelog.domain.base.values import Amount, Id, Ids, Quantity, SomeIds
+from delvelog.domain.base.values import Amount, Id, Ids, Quantity, SomeIds, Text
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.terms import Ability
 
 Adjustment = Annotated[int, Meta(ge=-2, le=2)]
 
@@ -68,6 +69,13 @@ class DismissRetainer(PlayerCommand, tag="dismiss_retainer"):
     character_id: Id
 
 
+class ChooseClass(PlayerCommand, tag="choose_class"):
+    """Have a normal human who has earned XP take up a class, at its first level."""
+
+    character_id: Id
+    class_id: Id
+
+
 class AddMember(RefereeCommand, tag="add_member"):
     """Bring a new character in at the back of the marching order."""
 
@@ -100,6 +108,22 @@ class AwardXP(RefereeCommand, tag="award_xp"):
     amount: Amount
 
 
+class AdjustXP(RefereeCommand, tag="adjust_xp"):
+    """Put a member's XP right, by exactly this much. Levels come and go with it. The players are told the reason."""
+
+    character_id: Id
+    amount: Annotated[int, Meta(ge=-(10**9), le=10**9)]
+    reason: Text
+
+
+class CheckAbility(RefereeCommand, tag="check_ability"):
+    """Roll a d20, to equal a score or come under it. `modifier` is added to the roll: -4 is easy, and 4 difficult."""
+
+    character_id: Id
+    ability: Ability
+    modifier: Annotated[int, Meta(ge=-20, le=20)] = 0
+
+
 REJECTIONS = {
     "exploration.give.same_member": "The giver and the recipient are the same.",
     "exploration.item.not_carried": "Not enough {item} is at hand.",
@@ -118,6 +142,8 @@ REJECTIONS = {
     "party.add.id_assigned": "A newcomer has no id yet.",
     "party.add.party_full": "A party has at most {limit} living members.",
     "party.add.under_effects": "A newcomer can't be under a condition or a modifier.",
+    "party.class.not_due": "{character} is no normal human who has earned XP.",
+    "party.class.not_open": "{character} can't take up the class {kind}.",
     "retainer.hire.employer_is_retainer": "{character} is a retainer, and hires nobody.",
     "retainer.hire.level_too_high": "A retainer can't be above the employer's level, {limit}.",
     "retainer.hire.too_many": "The employer's Charisma allows only {limit} retainer(s).",

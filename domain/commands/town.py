@@ -1,9 +1,10 @@
-"""Trade, and the temple."""
+"""Trade, the bank and the temple."""
 
 from typing import Literal
 
-from delvelog.domain.base.values import Id, Positive, SomeIds
-from delvelog.domain.commands.base import PlayerCommand
+from delvelog.domain.base.values import Id, Ids, Positive, SomeIds
+from delvelog.domain.commands.base import PlayerCommand, check_coins, once_typed
+from delvelog.domain.content.goods import Coins
 
 Service = Literal[
     "cure_light_wounds", "cure_serious_wounds", "cure_disease", "neutralize_poison", "remove_curse", "raise_dead"
@@ -34,9 +35,28 @@ class SellTreasure(PlayerCommand, tag="sell_treasure"):
     item_ids: SomeIds
 
 
+class BankCommand(PlayerCommand):
+    character_id: Id
+    coins: Coins = Coins()
+    item_ids: Ids = ()
+
+    @once_typed
+    def __post_init__(self) -> None:
+        check_coins(self.coins)
+
+
+class Deposit(BankCommand, tag="deposit"):
+    """Leave coins, and one of each item or valuable named, safe in town."""
+
+
+class Withdraw(BankCommand, tag="withdraw"):
+    """Take back what a member has banked."""
+
+
 REJECTIONS = {
     "items.purchase.insufficient_funds": "That costs {cost_gp} gp, which is more than there is.",
     "items.purchase.not_stocked": "{item} is not for sale.",
+    "town.bank.nothing_named": "Name some coins or items.",
     "town.healing.caster_level_out_of_range": "That takes a cleric of level {minimum} to {maximum}.",
     "town.healing.mode_not_offered": "The temple does not offer {mode}.",
     "town.healing.no_effect": "The temple's {service} would do nothing for {character}.",

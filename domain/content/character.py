@@ -106,7 +106,7 @@ class Character(Terse, kw_only=True):
     name: Id
     class_id: Id
     race: Id
-    level: Annotated[int, Meta(ge=1, le=36)]
+    level: Annotated[int, Meta(ge=0, le=36)]
     xp: Amount
     scores: Annotated[dict[Ability, Score], Meta(min_length=6)]
     alignment: Alignment

@@ -21,3 +21,5 @@ class Ruleset(Frozen, kw_only=True):
     aoe_friendly_fire: bool = True
     formation_width_limit: bool = True
     count_ammunition: bool = False
+    failed_trap_removal_springs: bool = True
+    roll_4d6_drop_lowest: bool = False

@@ -176,6 +176,10 @@ class TrapSafeEvent(TrapEvent, tag="exploration.trap.safe"):
     line = "{character_id} does not set off the trap ({trap_ref})."
 
 
+class TrapHeldEvent(TrapEvent, tag="exploration.trap.removal_failed"):
+    line = "{character_id} can't remove the trap ({trap_ref})."
+
+
 class TrapSprungEvent(TrapEvent, tag="exploration.trap.sprung"):
     line = "{character_id} springs a trap ({trap_ref})."
 
@@ -184,6 +188,34 @@ class FeatureUsedEvent(PublicEvent, tag="exploration.feature.used"):
     character_id: str
     feature_id: str
     line = "{character_id} uses {feature_id}."
+
+
+class StealthTriedEvent(PublicEvent, tag="exploration.skill.tried"):
+    """Players are not told how it went."""
+
+    character_id: str
+    kind: str
+    line = "{character_id} tries to {kind}."
+
+
+class SkillEvent(PublicEvent):
+    character_id: str
+    kind: str
+    target_id: str | None
+
+
+class SkillWorkedEvent(SkillEvent, tag="exploration.skill.worked"):
+    line = "{character_id} manages to {kind}."
+
+
+class SkillFailedEvent(SkillEvent, tag="exploration.skill.failed"):
+    line = "{character_id} fails to {kind}."
+
+
+class TheftNoticedEvent(PublicEvent, tag="exploration.skill.noticed"):
+    character_id: str
+    target_id: str | None
+    line = "{character_id} is caught with a hand in a pocket."
 
 
 class LightEvent(PublicEvent):

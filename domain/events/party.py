@@ -8,6 +8,7 @@ from typing import Literal
 from delvelog.domain.content.goods import Goods, Slot
 from delvelog.domain.content.sheets import Sheet, Terms
 from delvelog.domain.content.templates import ItemTemplate
+from delvelog.domain.content.terms import Ability
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
 Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled"]
@@ -50,6 +51,44 @@ class LevelGainedEvent(PublicEvent, tag="session.level.gained"):
     line = "{character_id} reaches level {level_after}, and gains {hp_gained} hp."
 
 
+class XpAdjustedEvent(PublicEvent, tag="session.xp.adjusted"):
+    character_id: str
+    amount: int
+    xp_after: int
+    reason: str
+    line = "{character_id}'s XP is put right by {amount}, to {xp_after}: {reason}"
+
+
+class LevelLostEvent(PublicEvent, tag="session.level.lost"):
+    character_id: str
+    level_after: int
+    hp_lost: int
+    line = "{character_id} goes back to level {level_after}, and loses {hp_lost} hp."
+
+
+class ClassDueEvent(PublicEvent, tag="party.class.due"):
+    character_id: str
+    line = "{character_id} has earned XP, and must choose a class."
+
+
+class ClassChosenEvent(PublicEvent, tag="party.class.chosen"):
+    character_id: str
+    class_id: str
+    level_after: int
+    xp_after: int
+    line = "{character_id} takes up the class {class_id}."
+
+
+class AbilityCheckedEvent(PublicEvent, tag="adjudication.ability_checked"):
+    character_id: str
+    ability: Ability
+    score: int
+    modifier: int
+    roll: int
+    success: bool
+    line = "{character_id} {outcome} a check of {ability} ({roll}{modifier:+} vs {score})."
+
+
 class AdventureAwardEvent(PublicEvent, tag="session.xp.adventure_award"):
     monster_xp: int
     treasure_xp: int
@@ -64,6 +103,20 @@ class TallyKeptEvent(SecretEvent, tag="session.xp.tally"):
     carried_in_cp: int | None
     monster_xp: int
     line = "Monsters beaten since the last award are worth {monster_xp} XP."
+
+
+class WealthNotedEvent(SecretEvent, tag="session.xp.wealth_noted"):
+    """What each member set out with, in copper pieces."""
+
+    wealth_cp: dict[str, int]
+    line = "Each member's wealth is noted."
+
+
+class PileTalliedEvent(SecretEvent, tag="session.xp.pile_tallied"):
+    """How much of the pile on the party's cell was the party's own, and so earns no XP."""
+
+    amount_cp: int
+    line = "Of what lies here, {amount_cp} will earn no XP."
 
 
 class OfferAnsweredEvent(PublicEvent, tag="retainer.offer.answered"):
@@ -110,6 +163,16 @@ class ItemsGivenEvent(PublicEvent, tag="exploration.item.given"):
     recipient_id: str
     goods: Goods
     line = "{character_id} gives {goods} to {recipient_id}."
+
+
+class ItemsTakenEvent(PublicEvent, tag="exploration.item.taken"):
+    """One member takes from another."""
+
+    character_id: str
+    recipient_id: str
+    goods: Goods
+    why: Literal["body", "pocket"]
+    line = "{recipient_id} takes {goods} from {character_id}'s {why}."
 
 
 class ItemsDroppedEvent(PublicEvent, tag="exploration.item.dropped"):

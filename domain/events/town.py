@@ -1,6 +1,6 @@
-"""Trade, and the temple."""
+"""Trade, the bank and the temple."""
 
-from delvelog.domain.content.goods import Coins, Valuable
+from delvelog.domain.content.goods import Coins, Goods, Valuable
 from delvelog.domain.events.base import PublicEvent
 
 
@@ -25,3 +25,15 @@ class HealingPurchasedEvent(PublicEvent, tag="town.healing.purchased"):
     service: str
     cost_gp: int
     line = "The temple casts {service} on {character_id}, for {cost_gp} gp."
+
+
+class DepositedEvent(PublicEvent, tag="town.bank.deposited"):
+    character_id: str
+    goods: Goods
+    line = "{character_id} banks {goods}."
+
+
+class WithdrawnEvent(PublicEvent, tag="town.bank.withdrawn"):
+    character_id: str
+    goods: Goods
+    line = "{character_id} has {goods} back from the bank."

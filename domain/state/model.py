@@ -56,6 +56,7 @@ class Member(Creature, kw_only=True, tag=True):
     days_short: int = 0
     terms: Terms | None = None
     paid_until: int = 0
+    banked: Inventory = Inventory()
     # When it last began to memorize spells, and to learn one from a mentor.
     memorized_at: int | None = None
     mentored_at: int | None = None
@@ -123,6 +124,8 @@ class LevelState(Struct):
     hoards: dict[str, tuple[Cell, Hoard]] = {}
     emptied: dict[str, None] = {}
     piles: dict[Cell, Goods] = {}
+    # How much of each pile the party brought there, and so earns no XP.
+    old_wealth_cp: dict[Cell, int] = {}
     # By area: the monsters that the party last left in it.
     occupants: dict[str, Occupants] = {}
 
@@ -189,6 +192,7 @@ class State(Struct, kw_only=True):
     # Every `character-NNNN` below this is taken.
     first_free: int = 1
     carried_in_cp: int | None = None
+    set_out_with_cp: dict[str, int] = {}
     monster_xp: int = 0
     ill_will: int = 0
     enchantments: dict[str, Enchantment] = {}

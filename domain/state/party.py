@@ -36,14 +36,30 @@ def reordered(state: State, event: ev.PartyReorderedEvent) -> None:
     state.party = {member_id: state.party[member_id] for member_id in event.order}
 
 
-@folds.on(ev.XpAwardedEvent)
-def xp_awarded(state: State, event: ev.XpAwardedEvent) -> None:
+@folds.on(ev.XpAwardedEvent, ev.XpAdjustedEvent)
+def xp_changed(state: State, event: ev.XpAwardedEvent | ev.XpAdjustedEvent) -> None:
     state.party[event.character_id].xp = event.xp_after
 
 
-@folds.on(ev.LevelGainedEvent)
-def level_gained(state: State, event: ev.LevelGainedEvent) -> None:
+@folds.on(ev.LevelGainedEvent, ev.LevelLostEvent)
+def level_changed(state: State, event: ev.LevelGainedEvent | ev.LevelLostEvent) -> None:
     state.party[event.character_id].level = event.level_after
+
+
+@folds.on(ev.ClassChosenEvent)
+def class_chosen(state: State, event: ev.ClassChosenEvent) -> None:
+    member = state.party[event.character_id]
+    member.class_id, member.level, member.xp = event.class_id, event.level_after, event.xp_after
+
+
+@folds.on(ev.WealthNotedEvent)
+def wealth_noted(state: State, event: ev.WealthNotedEvent) -> None:
+    state.set_out_with_cp = dict(event.wealth_cp)
+
+
+@folds.on(ev.PileTalliedEvent)
+def pile_tallied(state: State, event: ev.PileTalliedEvent) -> None:
+    state.here.old_wealth_cp[state.cell] = event.amount_cp
 
 
 @folds.on(ev.TallyKeptEvent)
@@ -105,6 +121,13 @@ def given(state: State, event: ev.ItemsGivenEvent) -> None:
     _take_from(state, event.character_id, event.goods)
     recipient = state.party[event.recipient_id]
     recipient.inventory = recipient.inventory.plus(event.goods, bundled=True)
+
+
+@folds.on(ev.ItemsTakenEvent)
+def taken(state: State, event: ev.ItemsTakenEvent) -> None:
+    _take_from(state, event.character_id, event.goods)
+    recipient = state.party[event.recipient_id]
+    recipient.inventory = recipient.inventory.plus(event.goods)
 
 
 @folds.on(ev.ItemsDroppedEvent)

@@ -1,4 +1,4 @@
-"""Folding payments and sales."""
+"""Folding payments, sales and the bank."""
 
 from msgspec.structs import replace
 
@@ -26,3 +26,15 @@ def sold(state: State, event: ev.TreasureSoldEvent) -> None:
     seller.inventory = seller.inventory.minus(Goods(valuables=event.valuables)).plus(
         Goods(coins=Coins(gp=event.gp_value))
     )
+
+
+@folds.on(ev.DepositedEvent)
+def deposited(state: State, event: ev.DepositedEvent) -> None:
+    member = state.party[event.character_id]
+    member.inventory, member.banked = member.inventory.minus(event.goods), member.banked.plus(event.goods)
+
+
+@folds.on(ev.WithdrawnEvent)
+def withdrawn(state: State, event: ev.WithdrawnEvent) -> None:
+    member = state.party[event.character_id]
+    member.inventory, member.banked = member.inventory.plus(event.goods), member.banked.minus(event.goods)

@@ -139,7 +139,6 @@ def wedge_door_options(state: State) -> Options:
 def listen_at_door(state: State, command: cmd.ListenAtDoor) -> Rule:
     member, direction = able_member(state, command.character_id), command.direction
     doorway(state, direction)
-    require_light(state, or_infravision_of=member)
     attempt = untried(state, "exploration.listen.already_tried", member, "listen", *edge_at(state.cell, direction))
     play = yield
     chance = rank_of(state, member).skills.get("hear_noise") or class_of(state, member).senses.get("listen", 1)

@@ -8,6 +8,7 @@ from delvelog.domain.rules.core.creatures import able_member
 from delvelog.domain.rules.core.magic_items import require_unstuck
 from delvelog.domain.rules.core.names import belongings
 from delvelog.domain.rules.party.gear import carried
+from delvelog.domain.rules.party.tally import set_down
 from delvelog.domain.rules.play import Option, Options, Rule, Rules
 from delvelog.domain.state import Member, State
 
@@ -24,6 +25,7 @@ def drop_items(state: State, command: cmd.DropItems) -> Rule:
         play.emit(ev.ItemsLostEvent(member.id, goods, "bait"))
         run_a_round(play, goods)
         return
+    set_down(play, goods.value_cp)
     play.emit(ev.ItemsDroppedEvent(member.id, goods, state.place("pile")))
     if state.encounter:
         close_round(play)

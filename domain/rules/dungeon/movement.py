@@ -18,8 +18,9 @@ from delvelog.domain.rules.core.names import dungeon_name, in_words
 from delvelog.domain.rules.core.ways_out import way_out
 from delvelog.domain.rules.dungeon.traps import sets_off, suffer
 from delvelog.domain.rules.dungeon.turns import pass_turns
-from delvelog.domain.rules.party.experience import come_home, set_out
+from delvelog.domain.rules.party.experience import come_home
 from delvelog.domain.rules.party.retainers import settle_up
+from delvelog.domain.rules.party.tally import set_out
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, refusal, require
 from delvelog.domain.state import TOWN, Member, State
 

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Area
 from delvelog.domain.base.grid import STEPS, edge_at, step
 from delvelog.domain.rules.core.creatures import able_member, class_of
+from delvelog.domain.rules.core.layout import is_clear
 from delvelog.domain.rules.core.light import require_light
 from delvelog.domain.rules.dungeon.doors import known_doors
 from delvelog.domain.rules.dungeon.traps import detect, untried
@@ -47,11 +49,20 @@ def reveal(play: Play, finder: Member, kind: cmd.SearchKind) -> Iterator[str]:
                 play.emit(ev.DoorFoundEvent(*cell, side))
                 yield f"secret_door:{side}"
     elif kind == "room_traps":
-        own = floor.areas.get(cell)
-        for area in (own, *(floor.areas.get(step(cell, side)) for side in known_doors(state))):
-            in_reach = area and area.trap and (area is own or area.trap.trigger == "open")
-            if area and in_reach and f"area:{area.id}" not in state.here.traps:
+        for area in _trapped_areas_in_reach(state):
+            if f"area:{area.id}" not in state.here.traps:
                 play.emit(ev.TrapFoundEvent(f"area:{area.id}", finder.id))
                 yield f"room_trap:{area.id}"
     else:
         yield from (f"construction:{each.id}" for each in floor.features_at(cell) if each.kind == "construction_trick")
+
+
+def _trapped_areas_in_reach(state: State) -> Iterator[Area]:
+    """The party's own, and those on whose threshold it stands. A trap on a door is found only at a door."""
+    areas, cell, doors = state.floor.areas, state.cell, known_doors(state)
+    if (own := areas.get(cell)) and own.trap:
+        yield own
+    for side in STEPS:
+        area = areas.get(step(cell, side))
+        if area and area.trap and (side in doors or (area.trap.trigger == "enter" and is_clear(state, cell, side))):
+            yield area

@@ -14,6 +14,7 @@ from delvelog.domain.rules.dungeon.movement import spring
 from delvelog.domain.rules.dungeon.traps import detect, sets_off, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.party.experience import credit_treasure
+from delvelog.domain.rules.party.tally import pick_up
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
@@ -101,8 +102,10 @@ def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
     play = yield
     if detect(play, thief, "remove_traps", rank_of(state, thief).skills["find_traps"], 100, attempt):
         play.emit(ev.TrapRemovedEvent(ref, thief.id))
-    else:
+    elif state.ruleset.failed_trap_removal_springs:
         spring(play, trap, ref, thief)
+    else:
+        play.emit(ev.TrapHeldEvent(ref, thief.id))
     pass_turns(play, 1)
 
 
@@ -157,4 +160,5 @@ def _empty(play: Play, feature_id: str, cache: Feature | Hoard | None, carriers:
         play.emit(ev.ItemAcquiredEvent(member_id, goods, "treasure", place))
     if left:
         play.emit(ev.ItemsLeftBehindEvent(left, place, state.place(PILE)))
-    credit_treasure(play, haul.value_cp - left.value_cp)
+    taken_cp = haul.value_cp - left.value_cp
+    credit_treasure(play, taken_cp if cache else pick_up(play, taken_cp, left.value_cp))

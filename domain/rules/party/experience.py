@@ -6,6 +6,8 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import class_of, named_member
+from delvelog.domain.rules.party.tally import count_as_carried_in as count_as_carried_in
+from delvelog.domain.rules.party.tally import new_treasure_cp, write_off_losses
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State
 
@@ -34,33 +36,27 @@ def award(play: Play, member: Member, amount: int) -> None:
     if len(ahead) == 2:
         xp = max(member.xp, min(xp, ahead[1].xp - 1))
     play.emit(ev.XpAwardedEvent(member.id, amount, modified, xp))
-    if ahead and xp >= ahead[0].xp:
-        gained = level_hit_points(play, "advancement", kind, member.level + 1, member.scores["con"])
-        play.emit(ev.LevelGainedEvent(member.id, member.level + 1, gained))
-        play.emit(
-            ev.HitPointsEvent(member.id, member.current_hp and member.current_hp + gained, member.max_hp + gained)
-        )
+    if modified and not member.level:
+        play.emit(ev.ClassDueEvent(member.id))
+    elif has_xp_for_a_level(play.state, member):
+        gain_level(play, member)
+
+
+def has_xp_for_a_level(state: State, member: Member) -> bool:
+    ranks = class_of(state, member).ranks
+    return 0 < member.level < len(ranks) and member.xp >= ranks[member.level].xp
+
+
+def gain_level(play: Play, member: Member) -> None:
+    gained = level_hit_points(play, "advancement", class_of(play.state, member), member.level + 1, member.scores["con"])
+    play.emit(ev.LevelGainedEvent(member.id, member.level + 1, gained))
+    play.emit(ev.HitPointsEvent(member.id, member.current_hp and member.current_hp + gained, member.max_hp + gained))
 
 
 def level_hit_points(play: Play, stream: str, kind: CharacterClass, level: int, constitution: int) -> int:
     if level > 9:
         return kind.hp_past_ninth
     return max(1, play.die(stream, kind.hit_die) + arithmetic.modifier(constitution))
-
-
-def wealth_cp(state: State) -> int:
-    return sum([member.inventory.value_cp for member in state.party.values()])
-
-
-def set_out(play: Play) -> None:
-    play.emit(ev.TallyKeptEvent(wealth_cp(play.state), play.state.monster_xp))
-
-
-def count_as_carried_in(play: Play, value_cp: int) -> None:
-    """Wealth that joins or leaves the party with a member is no treasure won or lost."""
-    state = play.state
-    if state.carried_in_cp is not None and value_cp:
-        play.emit(ev.TallyKeptEvent(max(0, state.carried_in_cp + value_cp), state.monster_xp))
 
 
 def credit_monsters(play: Play, xp: int) -> None:
@@ -71,23 +67,18 @@ def credit_monsters(play: Play, xp: int) -> None:
         play.emit(ev.TallyKeptEvent(state.carried_in_cp, state.monster_xp + xp))
 
 
-def credit_treasure(play: Play, value_cp: int) -> None:
-    """Under immediate awards. What was dropped and picked up again earns nothing."""
-    state = play.state
-    if state.ruleset.xp_award_timing != "immediate":
-        return
-    before = wealth_cp(state) - value_cp if state.carried_in_cp is None else state.carried_in_cp
-    gained = min(value_cp, wealth_cp(state) - before)
-    if gained >= GP:
-        play.emit(ev.TallyKeptEvent(before + gained, 0))
-        _share_out(play, 0, gained // GP)
+def credit_treasure(play: Play, new_cp: int) -> None:
+    """After a find. Unless awards are immediate, it earns its XP by being brought home."""
+    if play.state.ruleset.xp_award_timing == "immediate":
+        _share_out(play, 0, new_cp // GP)
+    elif new_cp:
+        write_off_losses(play, new_cp)
 
 
 def come_home(play: Play) -> None:
     state = play.state
-    gained = 0 if state.carried_in_cp is None else max(0, wealth_cp(state) - state.carried_in_cp)
     if state.ruleset.xp_award_timing == "on_return":
-        _share_out(play, state.monster_xp, gained // GP)
+        _share_out(play, state.monster_xp, new_treasure_cp(state) // GP)
     play.emit(ev.TallyKeptEvent(None, 0))
 
 

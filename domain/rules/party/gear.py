@@ -10,7 +10,7 @@ from delvelog.domain.rules.core.creatures import able_member, class_of, gear, is
 from delvelog.domain.rules.core.hoards import enchant
 from delvelog.domain.rules.core.magic_items import arm_for_battle, may_use, require_unstuck, template
 from delvelog.domain.rules.core.names import belongings, item_name
-from delvelog.domain.rules.party.experience import count_as_carried_in
+from delvelog.domain.rules.party.tally import count_as_carried_in
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, IN_PLAY, Option, Options, Rule, Rules, refusal, require
 from delvelog.domain.state import Member, State
 

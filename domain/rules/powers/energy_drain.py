@@ -30,11 +30,11 @@ def drain(play: Play, use: Use, victim: Member | Foe) -> None:
         if "halfway" in use.power.names:
             xp = (xp + kind.ranks[level].xp) // 2
         play.emit(ev.LevelDrainedEvent(victim.id, lost, hp, level, xp))
-        _forget_the_excess(play, victim)
+        forget_the_excess(play, victim)
     play.emit(ev.HitPointsEvent(victim.id, max(1, victim.current_hp - hp), victim.max_hp - hp))
 
 
-def _forget_the_excess(play: Play, caster: Member) -> None:
+def forget_the_excess(play: Play, caster: Member) -> None:
     room = Counter(dict(enumerate(rank_of(play.state, caster).spells, 1)))
     for copy in caster.memorized_spells:
         level = play.state.catalog.spells[copy.spell_id].level

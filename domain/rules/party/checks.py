@@ -1,0 +1,28 @@
+"""Ability checks."""
+
+from typing import get_args
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.terms import Ability
+from delvelog.domain.rules.core.creatures import named_member, score
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
+from delvelog.domain.state import Member, State
+
+rules = Rules("Ability Checks")
+
+
+@rules.on(cmd.CheckAbility, ANY_MODE)
+def check_ability(state: State, command: cmd.CheckAbility) -> Rule:
+    member = named_member(state, command.character_id)
+    require(member.current_hp, "session.command.member_incapacitated", character=member.id)
+    play = yield
+    roll, needed = play.die("ability", 20), score(member, command.ability)
+    success = roll == 1 or (roll != 20 and roll + command.modifier <= needed)
+    play.emit(ev.AbilityCheckedEvent(member.id, command.ability, needed, command.modifier, roll, success))
+
+
+@rules.member_options(cmd.CheckAbility)
+def check_ability_options(state: State, member: Member) -> Options:
+    for ability in get_args(Ability):
+        yield Option(f"check {ability.upper()}", cmd.CheckAbility(member.id, ability))

@@ -1,0 +1,77 @@
+"""Telling new treasure, which earns XP, from wealth that has earned it already or never will.
+
+Coins are all alike, so the tally is kept by value. `State.carried_in_cp` is the party's old wealth, and whatever it has
+beyond that is new. Each pile on the floor remembers how much of it is old.
+"""
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.goods import Goods
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import Member, State
+
+
+def wealth_cp(state: State) -> int:
+    return sum([member.inventory.value_cp for member in state.party.values()])
+
+
+def new_treasure_cp(state: State) -> int:
+    """What has yet to earn its XP."""
+    if state.carried_in_cp is None or state.ruleset.xp_award_timing == "immediate":
+        return 0
+    return max(0, wealth_cp(state) - state.carried_in_cp)
+
+
+def set_out(play: Play) -> None:
+    state = play.state
+    play.emit(ev.TallyKeptEvent(wealth_cp(state), state.monster_xp))
+    play.emit(ev.WealthNotedEvent({member.id: member.inventory.value_cp for member in state.party.values()}))
+
+
+def count_as_carried_in(play: Play, value_cp: int) -> None:
+    """Old wealth comes to the party, or leaves it, and is no treasure won or lost."""
+    state = play.state
+    if state.carried_in_cp is not None and value_cp:
+        play.emit(ev.TallyKeptEvent(max(0, state.carried_in_cp + value_cp), state.monster_xp))
+
+
+def withdraw_goods(play: Play, member: Member, goods: Goods) -> None:
+    play.emit(ev.WithdrawnEvent(member.id, goods))
+    count_as_carried_in(play, goods.value_cp)
+
+
+def count_in(play: Play, newcomer: Member) -> None:
+    count_as_carried_in(play, newcomer.inventory.value_cp)
+    if play.state.carried_in_cp is not None:
+        play.emit(ev.WealthNotedEvent(play.state.set_out_with_cp | {newcomer.id: newcomer.inventory.value_cp}))
+
+
+def count_out(play: Play, leaver: Member) -> None:
+    """New treasure that leaves with a member is not brought home."""
+    state, value_cp = play.state, leaver.inventory.value_cp
+    gained = max(0, value_cp - state.set_out_with_cp.get(leaver.id, value_cp))
+    count_as_carried_in(play, min(gained, new_treasure_cp(state)) - value_cp)
+
+
+def set_down(play: Play, value_cp: int) -> None:
+    """Before something is dropped on the party's cell. New treasure goes first, and is still new when it is fetched."""
+    state = play.state
+    if old_cp := max(0, value_cp - new_treasure_cp(state)):
+        play.emit(ev.PileTalliedEvent(state.here.old_wealth_cp.get(state.cell, 0) + old_cp))
+        count_as_carried_in(play, -old_cp)
+
+
+def pick_up(play: Play, taken_cp: int, left_cp: int) -> int:
+    """After something is taken from the pile on the party's cell, new treasure first. Returns how much was new."""
+    lying_cp = play.state.here.old_wealth_cp.get(play.state.cell, 0)
+    if old_cp := max(0, lying_cp - left_cp):
+        play.emit(ev.PileTalliedEvent(left_cp))
+        count_as_carried_in(play, old_cp)
+    return taken_cp - old_cp
+
+
+def write_off_losses(play: Play, found_cp: int) -> None:
+    """After a find. Old wealth that was lost earlier in the trip is not made up out of it."""
+    state = play.state
+    before_cp = wealth_cp(state) - found_cp
+    if state.carried_in_cp is not None and before_cp < state.carried_in_cp:
+        play.emit(ev.TallyKeptEvent(before_cp, state.monster_xp))

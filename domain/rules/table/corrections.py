@@ -1,0 +1,41 @@
+"""The referee putting a member's XP right."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.rules.core.creatures import class_of, named_member, rank_of
+from delvelog.domain.rules.party.experience import gain_level, has_xp_for_a_level, level_hit_points
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
+from delvelog.domain.rules.powers.energy_drain import forget_the_excess
+from delvelog.domain.state import Member, State
+
+rules = Rules("Advancement")
+
+
+@rules.on(cmd.AdjustXP, ANY_MODE)
+def adjust_xp(state: State, command: cmd.AdjustXP) -> Rule:
+    """It is no award, so nothing modifies it, and it may cross many levels. XP stops at 0."""
+    member = named_member(state, command.character_id)
+    play = yield
+    before, after = member.xp, max(0, member.xp + command.amount)
+    play.emit(ev.XpAdjustedEvent(member.id, after - before, after, command.reason))
+    while after > before and has_xp_for_a_level(state, member):
+        gain_level(play, member)
+    while member.level > 1 and after < rank_of(state, member).xp <= before:
+        _lose_level(play, member)
+
+
+@rules.member_options(cmd.AdjustXP)
+def adjust_xp_options(state: State, member: Member) -> Options:
+    yield Option("add 100 XP, as a correction", cmd.AdjustXP(member.id, 100, "A correction."))
+    if member.xp:
+        yield Option("take 100 XP, as a correction", cmd.AdjustXP(member.id, -100, "A correction."))
+
+
+def _lose_level(play: Play, member: Member) -> None:
+    rolled = level_hit_points(play, "advancement", class_of(play.state, member), member.level, member.scores["con"])
+    lost = min(rolled, member.max_hp - 1)
+    play.emit(ev.LevelLostEvent(member.id, member.level - 1, lost))
+    play.emit(
+        ev.HitPointsEvent(member.id, member.current_hp and max(1, member.current_hp - lost), member.max_hp - lost)
+    )
+    forget_the_excess(play, member)
