@@ -58,6 +58,7 @@ REJECTIONS = {
     "items.potion.cannot_drink": "{target} is past drinking anything.",
     "items.scroll.no_such_spell": "It does not hold {spell}.",
     "items.scroll.spent": "{item} holds no more spells.",
+    "items.scroll.undeciphered": "{item} is in a magical script, which read magic must first make plain.",
     "items.scroll.wrong_caster": "That class can't cast from {item}.",
     "items.use.battle_only": "{item} strikes only in battle.",
     "items.use.mid_pursuit": "Nobody can use an item while running.",

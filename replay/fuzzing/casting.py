@@ -9,7 +9,7 @@ from delvelog.replay.fuzzing.drawing import SIDES, Draw, generates
 
 def odd_targets(draw: Draw) -> tuple[str, ...]:
     state = draw.state
-    creatures = [*state.party, *state.foes]
+    creatures = [*state.party, *state.foes, *state.followers]
     things = [draw.one(state.catalog.equipment), state.place("cell"), "stairs", *SIDES, *list(state.enchantments)[-2:]]
     form = [draw.one(state.catalog.monsters)] if draw.chance(0.3) else []
     return (*draw.some(creatures if draw.chance(0.7) else things), *form)

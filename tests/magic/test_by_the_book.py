@@ -6,8 +6,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.testing import Scene
-from tests.magic.casters import cast, caster, cleric, declare, gained, grant, rounds
-from tests.scenes import PARTY_FIRST, A, B, C, exploring, fight, fighting, hall, hero, hold
+from tests.magic.casters import cast, caster, cleric, damage, declare, gained, grant, rounds
+from tests.scenes import PARTY_FIRST, A, B, C, attack, exploring, fight, fighting, hall, hero, hold, meet
 
 
 def conditions(scene):
@@ -91,3 +91,45 @@ def test_the_referee_is_told_what_the_engine_leaves_out_of_a_spell():
 def test_the_referee_is_told_when_an_item_that_needs_a_ruling_is_put_on(item):
     scene = exploring(party=[cleric()])
     scene.when(cmd.EquipItem(A, grant(scene, item.id))).then(ev.RulingNeededEvent("item", item.id, A, item.ruling))
+
+
+def test_an_arcane_scroll_must_be_read_by_magic_first():
+    scene = Scene(hall(), [caster("read_magic")])
+    scroll = grant(scene, "spell_scroll_1", treasure=[4, 1, 1])
+    scene.when(cmd.UseItem(A, scroll)).then_refused("items.scroll.undeciphered")
+    scene.given(cast("read_magic", "cast"))
+    spell = srd().spells[scene.view().magic_items[scroll].spells[0]]
+    assert spell.tradition == "arcane"
+    way = next(each.command for each in scene.options() if isinstance(each.command, cmd.UseItem))
+    scene.when(way).then("items.scroll.read")
+
+
+def test_a_sip_names_a_potion_and_leaves_the_dose():
+    scene = exploring(party=[hero(hp=20)]).given(cmd.DealDamage(A, 10))
+    potion = grant(scene, "potion_of_healing")
+    scene.when(cmd.UseItem(A, potion, mode="sip")).then(ev.ItemIdentifiedEvent(potion, "potion_of_healing"))
+    assert scene.view().party[0].current_hp == 10
+    scene.when(cmd.UseItem(A, potion), healing=[4]).then(ev.HealingAppliedEvent(A, 5))
+
+
+def test_a_sip_of_poison_kills_and_a_sip_of_delusion_deceives():
+    scene = exploring(party=[hero(), hero()])
+    told = scene.when(cmd.UseItem(A, grant(scene, "potion_of_delusion"), mode="sip"))
+    assert told.of(ev.RulingNeededEvent)
+    assert not told.of(ev.ItemIdentifiedEvent)
+    scene.when(cmd.UseItem(A, grant(scene, "potion_of_poison"), mode="sip"), save=[1]).then(ev.DeathEvent(A, "poison"))
+
+
+def test_striking_and_a_blessing_do_not_add_their_damage():
+    scene = exploring(party=[hero(hp=50, wields=["sword"]), cleric("bless", "striking")])
+    scene.given(cast("bless", "battle", by=B), cast("striking", "enchant", A, by=B))
+    meet(scene, "ogre", hit_points=[8] * 4)
+    blow = scene.when(fight(attack(), hold(B)), initiative=PARTY_FIRST, attack=[20, 1], damage=[3, 4])
+    assert damage(blow) == [("monster-0001", 7)]
+
+
+def test_sleepers_are_woken_when_the_fight_is_over():
+    scene = fighting(party=[caster("sleep"), hero()], distance=200)
+    scene.given(fight(declare("sleep", "hd_budget", B, group=None), hold(B)), initiative=PARTY_FIRST)
+    assert conditions(scene) == [(), ("asleep",)]
+    assert conditions(scene.given(cmd.EndEncounter())) == [(), ()]

@@ -50,6 +50,7 @@ class AttackBonus(Terse, frozen=True):
     never: tuple[str, ...] = ()
     # The trait of a light that must be shining.
     under: Trait | None = None
+    spares_leaders: bool = False
 
 
 class MoraleBonus(Terse, frozen=True):
@@ -85,3 +86,7 @@ class MonsterPowers(Terse, frozen=True):
     suffers: dict[Condition, dict[Trait, int]] = {}
     # The chance in six that it is surprised.
     surprised_on: int = 2
+    # It chases whoever runs from it, whatever its mood.
+    chases: bool = False
+    # Dice for the gold that each carries away from its lair.
+    carries_gp: str | None = None

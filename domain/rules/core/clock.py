@@ -9,7 +9,6 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import DAY
 from delvelog.domain.rules.core.creatures import has, trait
 from delvelog.domain.rules.core.effects import end
-from delvelog.domain.rules.core.followers import lose_followers
 from delvelog.domain.rules.core.harm import heal, hurt, kill, regrowable, revive, saves
 from delvelog.domain.rules.core.provisions import feed, next_privation
 from delvelog.domain.rules.play import Play
@@ -36,7 +35,6 @@ def pass_until(play: Play, until: int) -> None:
         if now == due:
             _run_out(play, now)
             _tick(play, now)
-            lose_followers(play)
 
 
 def _borne(state: State) -> list[tuple[Member | Foe, Effect]]:

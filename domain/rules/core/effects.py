@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.core.creatures import defences, has
+from delvelog.domain.rules.core.creatures import defences, has, is_able
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member
 
@@ -76,6 +76,14 @@ def unbind(play: Play, maker: str | None = None) -> None:
         if bearer.effects:
             release(play, bearer, lambda effect: effect.bound and maker in (None, effect.maker))
             release(play, bearer, lambda effect: "clings" in effect.traits and effect.maker == maker)
+
+
+def wake_sleepers(play: Play) -> None:
+    """Once there is time for it, any member who is up can slap the others out of a magical sleep."""
+    living = play.state.living
+    if any(map(is_able, living)):
+        for member in living:
+            release(play, member, lambda effect: effect.condition == "asleep" and effect.maker)
 
 
 def effect_from(lasting: Lasting) -> Effect:

@@ -1,7 +1,10 @@
 """The charmed and the summoned who stay with the party from one encounter to the next."""
 
+from collections.abc import Container
+
 from delvelog.domain import events as ev
 from delvelog.domain.rules.core.creatures import is_flesh
+from delvelog.domain.rules.core.effects import release
 from delvelog.domain.rules.core.sides import MELEE_FEET
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
@@ -25,6 +28,7 @@ def keep_followers(play: Play) -> None:
         if not foe.effects or not _is_loyal(state, foe):
             continue
         if len(state.followers) < MAX_FOLLOWERS:
+            release(play, foe, lambda effect: effect.bound)
             play.emit(ev.FollowerGainedEvent(foe.id))
         else:
             play.emit(
@@ -40,6 +44,13 @@ def lose_followers(play: Play) -> None:
             detail = "it no longer serves the party, and leaves unless the referee says otherwise"
             play.emit(ev.RulingNeededEvent("monster", _subject(follower), follower.id, detail))
         play.emit(ev.FollowerLostEvent(follower.id))
+
+
+def leave_behind(play: Play, template_ids: Container[str]) -> None:
+    """Followers of these kinds stay with their adventure, outside which their figures are unknown."""
+    for follower in list(play.state.followers.values()):
+        if isinstance(follower, Foe) and follower.template_id in template_ids:
+            play.emit(ev.FollowerLostEvent(follower.id))
 
 
 def muster_followers(play: Play) -> None:

@@ -42,6 +42,9 @@ def can_harm(state: State, target: Member | Foe, keys: tuple[str, ...]) -> bool:
 
 def hurt(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] = (), by: str | None = None) -> bool:
     """Deal damage through the target's defences, and say whether any got through."""
+    if "fire" in keys and _clinging(play.state, target):
+        wound(play, target, max(1, amount), keys, by)
+        return True
     if not can_harm(play.state, target, keys):
         play.emit(ev.DamageAbsorbedEvent(target.id, by))
         return False
@@ -66,7 +69,7 @@ def wound(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] =
     end(play, victim, effect)
     if (slime := play.state.foes.get(effect.maker or "")) and slime.current_hp:
         _wound(play, slime, rest, keys, by)
-    if half:
+    if half and can_harm(play.state, victim, keys):
         _wound(play, victim, half, keys, by)
 
 

@@ -99,7 +99,7 @@ def update_partys_worn_effects(play: Play) -> None:
     state = play.state
     for member in state.party.values():
         update_worn_effects(play, member)
-    for bearer in (*state.party.values(), *state.foes.values()):
+    for bearer in (*state.party.values(), *state.foes.values(), *state.followers.values()):
         release(play, bearer, lambda effect: _has_lost_its_ring(state, effect))
     for event in [each for each in play.events if isinstance(each, ev.ItemEquippedEvent)]:
         if event.item_id in state.enchantments and (item := template(state, event.item_id)).ruling:

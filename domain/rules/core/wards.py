@@ -64,6 +64,8 @@ def attack_bonus(play: Play, monster: Foe, victim: Member | Foe, attack_name: st
     for each in powers_of(state, monster).attack_bonuses:
         if each.on not in (None, attack_name) or (each.under and not shines(state, each.under)):
             continue
+        if each.spares_leaders and trait(monster, "worth"):
+            continue
         its = kinds(state, victim)
         fits = its.isdisjoint(each.never) and not (each.only and its.isdisjoint(each.only))
         if fits and (not each.after or hits_this_round(play, monster, victim, each.after)):
@@ -88,5 +90,7 @@ def modified_damage(
     if trait(attacker, "double_damage") or (melee and trait(attacker, "double_melee")):
         damage *= 2
     if trait(attacker, "striking"):
-        damage, keys = damage + play.die("damage", 6), (*keys, "magic")
+        # Two spells don't raise the same figure, so this die takes the place of a blessing.
+        blessing = sum(max(0, effect.traits.get("damage", 0)) for effect in attacker.effects if effect.level)
+        damage, keys = damage + play.die("damage", 6) - blessing, (*keys, "magic")
     return damage + trait(attacker, "damage"), keys

@@ -10,7 +10,7 @@ from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.aiming import read_targets
 from delvelog.domain.rules.powers.choices import item_choices
-from delvelog.domain.rules.powers.item_use import check_use
+from delvelog.domain.rules.powers.item_use import SIP, check_use
 from delvelog.domain.state import Member, State
 
 rules = Rules("Magic Items (General)")
@@ -36,10 +36,14 @@ def use_item(state: State, command: cmd.UseItem) -> Rule:
     require(item_id in magic_carried(state, member), "exploration.item.not_carried", item=item_id)
     require(not state.encounter or state.fight.chase is None, "items.use.mid_pursuit")
     if target := command.target_id:
-        known = target in state.party or target in state.foes or (state.encounter and target in state.fight.groups)
+        known = state.find_creature(target) or (state.encounter and target in state.fight.groups)
         require(known, "items.use.unknown_target", target=target)
     targets = command.targets or ((target,) if target else ())
-    if target in state.party and target not in targets and template(state, item_id).category == "potion":
+    if (
+        target in state.party | state.followers
+        and target not in targets
+        and template(state, item_id).category == "potion"
+    ):
         targets = (str(target), *targets)
     aim = read_targets(state, targets)
     use, perform = check_use(state, member, item_id, aim, command.spell_id, command.mode)
@@ -57,5 +61,10 @@ def use_item(state: State, command: cmd.UseItem) -> Rule:
 @rules.member_options(cmd.UseItem)
 def use_item_options(state: State, member: Member) -> Options:
     running = state.encounter and state.fight.chase is not None
-    for way in item_choices(state, member) if is_able(member) and not running else ():
+    if running or not is_able(member):
+        return
+    for item_id in magic_carried(state, member) if state.enchantments else ():
+        if template(state, item_id).category == "potion" and not state.enchantments[item_id].identified:
+            yield Option(f"sip {item_name(state, item_id)}", cmd.UseItem(member.id, item_id, mode=SIP))
+    for way in item_choices(state, member):
         yield Option(way.words, cmd.UseItem(member.id, str(way.item_id), None, way.spell_id, way.mode, way.targets))

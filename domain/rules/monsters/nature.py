@@ -39,3 +39,11 @@ def choose_routine(play: Play, monster: Foe, routines: Sequence[Sequence[Attack]
         if routine not in others and play.die("tactics", 100) <= favours[routine[0].name]:
             return routine
     return play.pick("tactics", others or routines)
+
+
+def is_chased(state: State) -> bool:
+    """Whether the monsters would run after the party."""
+    foes = (foe for group in groups_left(state) for foe in standing(state, group))
+    return state.fight.stance in ("attacks", "hostile") or any(
+        isinstance(foe, Foe) and powers_of(state, foe).chases for foe in foes
+    )

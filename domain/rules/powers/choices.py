@@ -68,6 +68,6 @@ def _aims(state: State, power: Power, level: int) -> list[tuple[str, tuple[str, 
     if power.reach in ("area", "allies"):
         return [("", ())]
     times = missiles(level) if power.reach == "each" else 1
-    members = state.party.values() if power.does == "revive" else state.living
+    members = state.party.values() if power.does == "revive" else (*state.living, *state.followers.values())
     aims = [(f" on {member.name}", (member.id,) * times) for member in members]
     return [(" here", (state.place("cell"),)), *aims] if power.reach == "place" else aims

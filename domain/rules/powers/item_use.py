@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.rules.core.creatures import class_of, has, is_flesh
 from delvelog.domain.rules.core.light import require_light
 from delvelog.domain.rules.core.magic_items import magic_worn, may_use, template, try_out
@@ -20,6 +21,8 @@ from delvelog.domain.state import TOWN, Foe, Member, State
 
 # The level at which wands and staves work.
 DEVICE_LEVEL = 6
+# The mode in which an unknown potion is tasted.
+SIP = "sip"
 
 
 def check_use(
@@ -47,6 +50,9 @@ def check_use(
     uses = {name: Use(user, power, DEVICE_LEVEL, "item", item.id, ring_id=ring_id) for name, power in item.uses.items()}
     if mode is None and item.category == "potion":
         mode = next((name for name, each in uses.items() if would_help(state, each, user)), None)
+    if mode == SIP and item.category == "potion" and not enchantment.identified:
+        use = next(iter(uses.values()))
+        return use.of(Power()), partial(_sip, use, member, item_id)
     use = uses[_mode(list(uses), mode, enchantment.identified)]
     if enchantment.identified and use.power.reach != "self" and item.category != "potion":
         needs_one = use.power.reach in ("one", "many") or use.power.hostile
@@ -56,6 +62,17 @@ def check_use(
         )
     aim = _settle_aim(state, use, aim, enchantment.identified and item.category != "potion")
     return use, partial(activate, use=use, aim=aim, owner=member, item_id=item_id)
+
+
+def _sip(use: Use, owner: Member, item_id: str, play: Play) -> None:
+    """A sip tells what a potion is and leaves its dose. Of a poison it is as bad as the whole."""
+    if use.power.element == "poison":
+        activate(play, use, Aim(), owner, item_id)
+    elif template(play.state, item_id).deceives:
+        play.emit(ev.NoEffectEvent(use.user.id))
+        ask_referee(play, use, "a sip makes it seem to be some other potion")
+    else:
+        try_out(play, owner, item_id)
 
 
 def _is_friend(state: State, creature: Member | Foe) -> bool:
@@ -88,6 +105,7 @@ def _check_stored_spell(
     dabbles = tradition == "arcane" and reader.level >= kind.traits.get("scroll_use", reader.level + 1)
     require(not is_scroll or kind.magic == tradition or dabbles, "items.scroll.wrong_caster", item=item_id)
     known = enchantment.identified
+    require(not is_scroll or known or dabbles or tradition != "arcane", "items.scroll.undeciphered", item=item_id)
     require(spell_id is None or spell_id in held or not known, "items.scroll.no_such_spell", spell=spell_id)
     spell = state.catalog.spells[spell_id if spell_id and spell_id in held else held[0]]
     reverse = reverse and spell.tradition == "divine" and bool(spell.reversed_modes)

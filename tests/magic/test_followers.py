@@ -1,0 +1,69 @@
+"""Charms that last: the charmed go about with the party until they save."""
+
+import pytest
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from tests.magic.casters import cast, caster, cleric, declare, grant
+from tests.scenes import PARTY_FIRST, A, B, exploring, fight, hold, meet
+
+M1 = "monster-0001"
+
+
+def charmed(monster="hobgoblin", spell=("charm_person", "charm")):
+    scene = exploring(party=[caster(spell[0], "dispel_magic"), cleric("cure_light_wounds")])
+    meet(scene, monster, distance=100, hit_points=[8] * 4)
+    return scene.given(fight(declare(*spell), hold(B)), initiative=PARTY_FIRST, save=[1])
+
+
+def followers(scene):
+    return [each.id for each in scene.player_view().followers]
+
+
+def test_a_charmed_monster_follows_the_party_to_town():
+    scene = charmed()
+    assert (scene.view().mode, followers(scene)) == ("exploring", [M1])
+    assert followers(scene.given(cmd.TravelToTown())) == [M1]
+
+
+def test_it_fights_in_the_next_battle_and_gives_its_xp_only_once():
+    scene = meet(charmed(), "kobold", hit_points=[1])
+    assert scene.view().encounter.allies == (M1,)
+    won = scene.when(fight(hold(), hold(B)), initiative=PARTY_FIRST, attack=[20])
+    assert [each.template_id for each in won.of(ev.MonsterDefeatedEvent)] == ["kobold"]
+    assert followers(scene) == [M1]
+
+
+@pytest.mark.parametrize(
+    ("monster", "spell", "days"),
+    [("hobgoblin", ("charm_person", "charm"), 7), ("normal_wolf", ("charm_monster", "group"), 30)],
+)
+def test_it_saves_again_each_week_or_month_by_its_wits(monster, spell, days):
+    scene = charmed(monster, spell).given(cmd.TravelToTown())
+    assert not scene.when(cmd.AdvanceTime(days - 1, "day")).of(ev.SaveEvent)
+    assert followers(scene.given(cmd.AdvanceTime(1, "day"), save=[1])) == [M1]
+    freed = scene.when(cmd.AdvanceTime(days, "day"), save=[20]).then(ev.FollowerLostEvent(M1))
+    assert freed.of(ev.RulingNeededEvent)
+    assert followers(scene) == []
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        cast("dispel_magic", "dispel", M1),
+        cmd.ClearCondition(M1, "charmed"),
+        cmd.DealDamage(M1, 99),
+        cmd.DealDamage(A, 99),
+        cmd.RemoveMember(A),
+    ],
+)
+def test_it_leaves_with_the_charm_its_life_or_its_master(ending):
+    charmed().when(ending).then(ev.FollowerLostEvent(M1))
+
+
+def test_it_is_healed_by_spells_potions_and_rest():
+    scene = charmed().given(cmd.DealDamage(M1, 8))
+    scene.when(cast("cure_light_wounds", "heal", M1, by=B), healing=[1]).then(ev.HealingAppliedEvent(M1, 2))
+    scene.when(cmd.UseItem(A, grant(scene, "potion_of_healing"), M1), healing=[1]).then(ev.HealingAppliedEvent(M1, 2))
+    scene.when(cmd.Rest("day"), healing=[3]).then(ev.HealingAppliedEvent(M1, 3))
+    assert [(each.id, each.current_hp) for each in scene.view().monsters] == [(M1, 8)]
