@@ -69,11 +69,16 @@ def by_torchlight(scene):
 
 def fighting(monster="orc", count=1, party=None, *, distance=5, ruleset=None, hit_points=(), lit=False, **more):
     """In the dark, unless `lit`."""
-    spawn = cmd.SpawnMonsters(template_id=monster, count_fixed=count, distance_feet=distance)
     scene = exploring(None, party or [hero(wields=["sword"])], ruleset, **more)
     if lit:
         by_torchlight(scene)
-    return scene.given(spawn, cmd.EngageBattle(), hit_points=hit_points, **CALM)
+    return meet(scene, monster, count, distance=distance, hit_points=hit_points)
+
+
+def meet(scene, monster, count=1, *, distance=5, **dice):
+    """Start a battle, unless the monsters attack on sight."""
+    scene.given(cmd.SpawnMonsters(template_id=monster, count_fixed=count, distance_feet=distance), **CALM, **dice)
+    return scene.given(cmd.EngageBattle()) if scene.view().mode == "encounter" else scene
 
 
 def attack(character_id=A, weapon_id="sword", group="group-0001"):

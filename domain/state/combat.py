@@ -194,7 +194,7 @@ def revived(state: State, event: ev.RevivedEvent) -> None:
 @folds.on(ev.EffectAttachedEvent)
 def effect_attached(state: State, event: ev.EffectAttachedEvent) -> None:
     note_id(state, event.effect.effect_id)
-    if bearer := state.party.get(event.target_id) or state.foes.get(event.target_id):
+    if bearer := state.find_creature(event.target_id):
         bearer.effects += (event.effect,)
     else:
         state.cell_effects[event.target_id] = (*state.cell_effects.get(event.target_id, ()), event.effect)
@@ -202,7 +202,7 @@ def effect_attached(state: State, event: ev.EffectAttachedEvent) -> None:
 
 @folds.on(ev.EffectExpiredEvent, ev.EffectReleasedEvent)
 def effect_ended(state: State, event: ev.EffectEnded) -> None:
-    bearer = state.party.get(event.target_id) or state.foes.get(event.target_id)
+    bearer = state.find_creature(event.target_id)
     effects = bearer.effects if bearer else state.cell_effects.pop(event.target_id)
     kept = tuple([effect for effect in effects if effect.effect_id != event.effect_id])
     if bearer:

@@ -100,8 +100,7 @@ def test_an_arcane_scroll_must_be_read_by_magic_first():
     scene.given(cast("read_magic", "cast"))
     spell = srd().spells[scene.view().magic_items[scroll].spells[0]]
     assert spell.tradition == "arcane"
-    way = next(each.command for each in scene.options() if isinstance(each.command, cmd.UseItem))
-    scene.when(way).then("items.scroll.read")
+    scene.when(cmd.UseItem(A, scroll, targets=(A,))).then("items.scroll.read")
 
 
 def test_a_sip_names_a_potion_and_leaves_the_dose():

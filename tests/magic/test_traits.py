@@ -6,7 +6,21 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from tests.magic.casters import cast, caster, cleric, damage, declare, gained, grant, rounds, sheet
 from tests.scenes import (
-    CALM, EAST, MONSTERS_FIRST, PARTY_FIRST, A, B, attack, corridor, exploring, fight, fighting, hero, hold, meet, room,
+    CALM,
+    EAST,
+    MONSTERS_FIRST,
+    PARTY_FIRST,
+    A,
+    B,
+    attack,
+    corridor,
+    exploring,
+    fight,
+    fighting,
+    hero,
+    hold,
+    meet,
+    room,
 )  # fmt: skip
 
 M1 = "monster-0001"
@@ -204,3 +218,8 @@ def test_the_referee_is_told_what_the_slain_leave_and_what_their_victims_become(
     assert "glands" in told(fighting("fire_beetle").when(cmd.DealDamage(M1, 99)))
     scene = fighting("wight", 1, [hero(), TOUGH])
     assert "1d4 days" in told(scene.when(fight(hold(), hold(B)), initiative=MONSTERS_FIRST, tactics=[1], attack=[20]))
+
+
+def test_a_party_runs_when_all_of_it_is_afraid():
+    scene = fighting("shrew_giant", 1, [hero(hp=50)])
+    scene.when(fight(hold()), attack=[20, 1], save=[1]).then(ev.BattleFledEvent())

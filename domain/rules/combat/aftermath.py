@@ -6,11 +6,13 @@ from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.combat.lairs import leave_lair
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.clock import pass_until
-from delvelog.domain.rules.core.creatures import best, has, is_flesh, kind_of, trait
-from delvelog.domain.rules.core.effects import unbind
+from delvelog.domain.rules.core.creatures import best, has, is_flesh, kind_of, powers_of, trait
+from delvelog.domain.rules.core.effects import unbind, wake_sleepers
+from delvelog.domain.rules.core.followers import keep_followers, lose_followers
 from delvelog.domain.rules.core.harm import kill
 from delvelog.domain.rules.core.hoards import ON_EACH, ON_GROUP, bring_into_play, roll_hoard
 from delvelog.domain.rules.core.sides import groups_left
+from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.party.experience import credit_monsters
 from delvelog.domain.rules.party.retainers import face_peril
 from delvelog.domain.rules.play import IN_PLAY, Play
@@ -30,7 +32,11 @@ def conclude(play: Play, outcome: ev.Outcome) -> None:
     for member in state.living if outcome in ("evaded", "escaped") else ():
         if has(member, "swallowed"):
             kill(play, member, "lost")
+    if won:
+        tell_referee(play, [foe for foe in state.foes.values() if not foe.current_hp], "defeat")
     unbind(play)
+    wake_sleepers(play)
+    keep_followers(play)
     play.emit(ev.EncounterEndedEvent(outcome))
     credit_monsters(play, xp)
     face_peril(play, encounter.started_at)
@@ -71,7 +77,17 @@ def _loot(play: Play, group: Group) -> Goods:
     if len(fallen) == len(foes):
         types += [letter for letter in letters[0] if letter in ON_GROUP]
     kits = (foe.inventory.everything() for foe in fallen if isinstance(foe, Member))
-    return sum(kits, bring_into_play(play, roll_hoard(play, types)))
+    return sum(kits, bring_into_play(play, roll_hoard(play, types, _gp_in_sacks(play, fallen))))
+
+
+def _gp_in_sacks(play: Play, fallen: list[Foe | Member]) -> int:
+    """Monsters that have a hoard in this room carry nothing about."""
+    state = play.state
+    area = state.floor.areas.get(state.cell) if state.fight.area_id else None
+    if area and area.encounter and area.encounter.hoard:
+        return 0
+    sacks = [powers_of(state, foe).carries_gp for foe in fallen if isinstance(foe, Foe)]
+    return sum(play.roll("treasure", dice) for dice in sacks if dice)
 
 
 def check_for_endings(play: Play) -> None:
@@ -81,6 +97,8 @@ def check_for_endings(play: Play) -> None:
         if state.mode == "battle":
             play.emit(ev.BattleWonEvent())
         conclude(play, "victory")
+    if state.followers:
+        lose_followers(play)
     if play.losses and state.mode in IN_PLAY and not any(map(is_flesh, state.party.values())):
         if state.mode == "battle":
             play.emit(ev.BattleLostEvent())

@@ -12,7 +12,7 @@ from delvelog.domain.rules.core.harm import hurt
 from delvelog.domain.rules.core.hit_rolls import lands
 from delvelog.domain.rules.core.magic_items import identify, template, weapon_bonus
 from delvelog.domain.rules.core.sides import MELEE_FEET
-from delvelog.domain.rules.core.wards import modified_damage
+from delvelog.domain.rules.core.wards import attack_bonus, modified_damage
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_hit import apply_hit_powers, discharge, is_edged, strike_back
 from delvelog.domain.state import Foe, Member
@@ -90,7 +90,9 @@ def monster_attack(
 ) -> None:
     """One of a monster's own attacks."""
     state, damage = play.state, 0
-    if not lands(play, attacker, defender, attack.name, 0, melee=melee, fleeing=fleeing):
+    has_powers = attacker.template_id in state.catalog.monster_powers
+    edge = attack_bonus(play, attacker, defender, attack.name) if has_powers else 0
+    if not lands(play, attacker, defender, attack.name, edge, melee=melee, fleeing=fleeing):
         return
     hit = play.events[-1]
     if (
@@ -107,5 +109,5 @@ def monster_attack(
             damage, keys = modified_damage(play, attacker, damage, keys, melee=melee)
         if not hurt(play, defender, damage, keys, attacker.id):
             return
-    if attacker.template_id in state.catalog.monster_powers:
+    if has_powers:
         apply_hit_powers(play, attacker, defender, attack, hit, damage)

@@ -5,16 +5,18 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import KeyedEncounter
 from delvelog.domain.content.rows.encounters import encounter_table
 from delvelog.domain.content.terms import Stance
-from delvelog.domain.rules.combat.monster_magic import show_powers
+from delvelog.domain.rules.combat.monster_magic import show_nature, show_powers
 from delvelog.domain.rules.combat.morale import monsters_act, morale, take_flight
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import able_member, is_able
+from delvelog.domain.rules.core.followers import muster_followers
 from delvelog.domain.rules.core.layout import sight_feet
 from delvelog.domain.rules.core.light import has_infravision, is_lit
 from delvelog.domain.rules.core.magic_items import arm_for_battle
 from delvelog.domain.rules.core.sides import groups_left, standing
 from delvelog.domain.rules.core.stealth import party_is_unnoticed
+from delvelog.domain.rules.monsters.nature import attacks_on_sight, chance_of_surprising
 from delvelog.domain.rules.monsters.spawning import Band, spawn
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
@@ -40,9 +42,11 @@ def meet(
     """`aware` monsters are not surprised, and a party that `expected` them is not."""
     state = play.state
     lit = is_lit(state)
-    stealth = max((state.catalog.monsters[each].surprises for band in bands for each in band.template_ids), default=2)
+    template_ids = dict.fromkeys(each for band in bands for each in band.template_ids)
+    stealth = max((state.catalog.monsters[each].surprises for each in template_ids), default=2)
+    unwary = 6 if party_is_unnoticed(state) else chance_of_surprising(state, template_ids)
     groping = not lit and not all(has_infravision(state, member) for member in state.living)
-    monsters_surprised = not (aware or lit) and _surprised(play, "monsters", 6 if party_is_unnoticed(state) else 2)
+    monsters_surprised = not (aware or lit) and _surprised(play, "monsters", unwary)
     party_surprised = not expected and _surprised(play, "party", max(stealth, 3 * groping))
     if distance_feet is None:
         rolled = play.roll("distance", "2d6x10")
@@ -50,6 +54,8 @@ def meet(
     play.emit(ev.EncounterStartedEvent(play.new_id("encounter"), area_id, party_surprised, monsters_surprised))
     for band in bands:
         spawn(play, band, distance_feet)
+    muster_followers(play)
+    show_nature(play)
     if stance:
         play.emit(ev.StanceChangedEvent(stance))
     else:
@@ -86,9 +92,12 @@ def _surprised(play: Play, side: ev.Side, threshold: int) -> bool:
 
 
 def _react(play: Play, modifier: int = 0) -> None:
-    roll = play.roll("reaction", "2d6")
-    stance = arithmetic.reaction(roll + modifier)
-    play.emit(ev.ReactionRolledEvent(roll, modifier, stance))
+    """Monsters that see someone whom they hate need no roll, unless they are at peace with the party already."""
+    stance: Stance = "attacks"
+    if play.state.fight.stance in ("indifferent", "friendly") or not attacks_on_sight(play.state):
+        roll = play.roll("reaction", "2d6")
+        stance = arithmetic.reaction(roll + modifier)
+        play.emit(ev.ReactionRolledEvent(roll, modifier, stance))
     if stance != play.state.fight.stance:
         play.emit(ev.StanceChangedEvent(stance))
 

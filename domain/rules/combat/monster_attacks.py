@@ -24,6 +24,7 @@ from delvelog.domain.rules.core.sides import (
 )
 from delvelog.domain.rules.core.stealth import is_unnoticed
 from delvelog.domain.rules.core.wards import is_warded_from
+from delvelog.domain.rules.monsters.nature import choose_routine
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, Member, State
 
@@ -142,7 +143,7 @@ def _routine(play: Play, monster: Foe, distance: int) -> Sequence[Attack]:
     missiles = powers_of(state, monster).missiles
     if distance <= MELEE_FEET:
         close = [each for each in routines if each[0].name not in missiles] if missiles else routines
-        return play.pick("tactics", close) if close else ()
+        return choose_routine(play, monster, close) if close else ()
     for routine in routines:
         name = routine[0].name
         spent = state.fight.powers_used.get(f"{monster.id}:{name}") == VOLLEYS

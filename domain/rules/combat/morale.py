@@ -8,6 +8,7 @@ from delvelog.domain.rules.combat.monster_attacks import fight
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import best, has, is_able, is_mobile, kind_of, trait
 from delvelog.domain.rules.core.sides import any_effects, first_standing, group_rate, standing
+from delvelog.domain.rules.monsters.nature import emboldened_morale
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Group, Member, State
 
@@ -35,7 +36,9 @@ def morale(state: State, group: Group) -> int:
     if isinstance(first, Member):
         return ADVENTURERS_MORALE
     kind = kind_of(state, first)
-    return (state.fight.fire_seen and kind.morale_facing_fire) or max(kind.morale, _led_morale(state, group))
+    if state.fight.fire_seen and kind.morale_facing_fire:
+        return kind.morale_facing_fire
+    return max(emboldened_morale(state, group, first) or kind.morale, _led_morale(state, group))
 
 
 def _led_morale(state: State, group: Group) -> int:

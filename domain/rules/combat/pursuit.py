@@ -13,6 +13,7 @@ from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
 from delvelog.domain.rules.core.provisions import RATIONS
 from delvelog.domain.rules.core.sides import MELEE_FEET, group_rate, groups_left, standing
+from delvelog.domain.rules.monsters.nature import is_chased
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Group, Member, State
 
@@ -45,7 +46,7 @@ def evade(state: State, command: cmd.Evade) -> Rule:
     play = yield
     for member_id, bait in baits.items():
         play.emit(ev.ItemsLostEvent(member_id, bait, "bait"))
-    flee(play, sum(baits.values(), Goods()), followed=state.fight.stance in ("attacks", "hostile"))
+    flee(play, sum(baits.values(), Goods()), followed=is_chased(state))
 
 
 @rules.options(cmd.Evade)

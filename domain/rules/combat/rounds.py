@@ -9,13 +9,14 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.declarations import check_round
 from delvelog.domain.rules.combat.declaring import round_options, whole_round
+from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import march, plan_manoeuvre
 from delvelog.domain.rules.combat.monster_attacks import friends_act
 from delvelog.domain.rules.combat.morale import monsters_act
 from delvelog.domain.rules.combat.pursuit import flee
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import can_act, class_of, is_able, trait
+from delvelog.domain.rules.core.creatures import can_act, class_of, has, is_able, trait
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
 from delvelog.domain.rules.core.sides import any_effects, declarers, groups_left, standing
@@ -59,12 +60,18 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     _perform(play, [action for action in actions if action.phase == Phase.SLOW])
     monsters_act(play, last, party_fleeing=retreating)
     pass_round(play)
-    if retreating and party_rate(state) and groups_left(state):
+    if (retreating or _is_panicked(state)) and party_rate(state) and groups_left(state):
         play.emit(ev.BattleFledEvent())
         flee(play, Goods(), followed=True)
 
 
 rules.options(cmd.ResolveBattleRound)(round_options)
+
+
+def _is_panicked(state: State) -> bool:
+    """When all who are on their feet are afraid, the party runs if it can."""
+    able = [member for member in state.party.values() if is_able(member)] if any_effects(state.party) else []
+    return bool(able) and all(has(member, "afraid") for member in able) and not is_cornered(state)
 
 
 def _perform(play: Play, actions: Sequence[Action]) -> None:

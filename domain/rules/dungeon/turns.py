@@ -49,7 +49,7 @@ def rest(state: State, command: cmd.Rest) -> Rule:
         play.emit(ev.RestInterruptedEvent(command.kind))
         return
     play.emit(ev.RestedEvent(command.kind))
-    for member in state.party.values() if command.kind == "day" else ():
+    for member in (*state.party.values(), *state.followers.values()) if command.kind == "day" else ():
         mends = (
             not trait(member, "no_healing") and state.clock // ROUNDS["day"] % (best(member, "slow_healing") or 1) == 0
         )

@@ -1,12 +1,18 @@
 """How a monster's nature bears on its temper, its courage and its blows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from delvelog.domain.content.rows.monsters import Attack
 from delvelog.domain.rules.core.creatures import kinds, powers_of
 from delvelog.domain.rules.core.sides import MELEE_FEET, allies, can_see, groups_left, standing
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, State
+
+
+def chance_of_surprising(state: State, template_ids: Iterable[str]) -> int:
+    """In six. The most watchful of the monsters warns the rest."""
+    powers = state.catalog.monster_powers
+    return min((powers[each].surprised_on if each in powers else 2 for each in template_ids), default=2)
 
 
 def attacks_on_sight(state: State) -> bool:

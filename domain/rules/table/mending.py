@@ -21,9 +21,7 @@ rules = Rules()
 
 
 def _target(state: State, target_id: str) -> Member | Foe:
-    return require(
-        state.party.get(target_id) or state.foes.get(target_id), "session.command.unknown_target", target=target_id
-    )
+    return require(state.find_creature(target_id), "session.command.unknown_target", target=target_id)
 
 
 def _living_target(state: State, target_id: str) -> Member | Foe:
@@ -33,7 +31,8 @@ def _living_target(state: State, target_id: str) -> Member | Foe:
 
 
 def _named_targets(state: State) -> list[tuple[str, Member | Foe]]:
-    return [(creature_name(state, each), each) for each in (*state.party.values(), *state.foes.values())]
+    creatures = (*state.party.values(), *state.foes.values(), *state.followers.values())
+    return [(creature_name(state, each), each) for each in creatures]
 
 
 @rules.on(cmd.DealDamage, ANY_MODE)
