@@ -15,6 +15,7 @@ from contextlib import closing, suppress
 import pytest
 
 from delvelog.domain.base.errors import ConflictError, SessionExistsError, SessionNotFoundError, StoreError
+from delvelog.stores.directory import Card
 from delvelog.stores.store import PAGE_SIZE, RawPage, Store, Stream
 
 Connect = Callable[[], Store]
@@ -105,6 +106,34 @@ class StoreContract:
         assert [_lines(store.stream(name)) for name in names] == [[name.encode()] for name in names]
         with pytest.raises(SessionNotFoundError, match="monday"):
             store.stream("monday")
+
+    def test_sessions_are_found_by_their_labels_and_campaign(self, store: Store) -> None:
+        for number in range(6):
+            store.create(str(number), [([b"0"], {})], Card(str(number % 3), {"half": str(number % 2)}))
+
+        def found(wanted: Card, after: str | None = None, limit: int = 10) -> str:
+            return "".join(each.name for each in store.directory.find(wanted, after, limit))
+
+        assert found(Card()) == "012345"
+        assert found(Card(labels={"half": "1"})) == "135"
+        assert found(Card(labels={"half": "0"}), after="1", limit=1) == "2"
+        assert (found(Card("1")), found(Card("1", {"half": "0"})), found(Card("3"))) == ("14", "4", "")
+
+    def test_a_deletion_is_whole_or_refused(self, store: Store, stream: Stream) -> None:
+        stream.append(1, [_hashed(b"a")], "key")
+        try:
+            tombstone = store.delete("friday", "today", None, lambda _: ["key"])
+        except StoreError as refusal:
+            assert "can't overwrite" in str(refusal)
+            assert (stream.length(), stream.find_request("key"), store.names()) == (2, 1, ["friday"])
+            return
+        assert (store.deleted(), tombstone.seq, tombstone.head) == ([tombstone], 1, "a" * 64)
+        assert (store.names(), list(store.feed(None)), stream.find_request("key")) == ([], [], None)
+        for seq in (2, 3):
+            with pytest.raises(ConflictError):
+                stream.append(seq, [b"late"], None)
+        with pytest.raises(SessionExistsError):
+            store.create("friday", [([b"0"], {})])
 
     def test_a_session_is_never_overwritten(self, store: Store, stream: Stream) -> None:
         with pytest.raises(SessionExistsError, match="friday"):

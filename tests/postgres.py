@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import shutil
 import signal
 import socket
@@ -9,6 +10,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -81,7 +83,41 @@ class Postgres:
             cursor = connection.execute(sql)
             return cursor.fetchall() if cursor.description else None
 
-    def url(self, schema=None, *, port=None, user="dm", password=PASSWORD):
+    def url(self, schema=None, *, port=None, user="dm", password=PASSWORD, database="postgres"):
         """Of a new, empty store, unless a schema is named."""
         schema = schema or f"test_{uuid.uuid4().hex}"
-        return f"postgresql://{user}:{password}@127.0.0.1:{port or self.port}/postgres?schema={schema}"
+        return f"postgresql://{user}:{password}@127.0.0.1:{port or self.port}/{database}?schema={schema}"
+
+
+def table_at(url):
+    return f"{re.search('schema=([^&]*)', url)[1]}.delvelog_events"
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def find_pgbouncer():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+@contextmanager
+def pooling(server):
+    """The port of a PgBouncer in transaction mode. It lends its few connections in rotation, so none is a client's."""
+    port, users, settings = free_port(), server.folder / "users.txt", server.folder / "pgbouncer.ini"
+    users.write_text(f'"dm" "{PASSWORD}"\n')
+    settings.write_text(
+        f"[databases]\npostgres = host=127.0.0.1 port={server.port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        f"auth_type = scram-sha-256\nauth_file = {users}\n"
+        "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\nserver_login_retry = 0\n"
+    )
+    with subprocess.Popen([find_pgbouncer(), "--quiet", settings], **server.as_owner) as pooler:
+        try:
+            while not is_listening(port):
+                assert pooler.poll() is None, "PgBouncer did not start"
+                time.sleep(0.01)
+            yield port
+        finally:
+            pooler.kill()

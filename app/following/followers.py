@@ -132,11 +132,17 @@ class SessionFollower(Follower[T]):
 
     def _open(self, parcel: Parcel) -> None:
         for item in parcel.items:
-            if isinstance(item, LogError) or item.entry.seq > self._seq + 1:
+            if isinstance(item, LogError) or not self._fits(item.entry):
                 self.inbox.behind = True
                 return
             if item.entry.seq > self._seq:
                 self._add(item.entry)
+
+    def _fits(self, entry: Entry) -> bool:
+        """It leaves no gap, and is not another entry in the place of the last, as after a restore."""
+        if entry.seq == self._seq:
+            return self._head in (None, entry.hash)
+        return entry.seq <= self._seq + 1
 
     def _add(self, entry: Entry) -> None:
         self._seq, self._head = entry.seq, entry.hash

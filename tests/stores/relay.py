@@ -1,4 +1,4 @@
-"""A loopback relay to the test's own PostgreSQL, which can lose a COMMIT or its reply."""
+"""A loopback relay to the test's own PostgreSQL, which counts round trips, and can lose a COMMIT or its reply."""
 
 import socket
 from contextlib import suppress
@@ -15,6 +15,8 @@ class Relay:
         self.replies_to_drop = 0
         self.commits_to_drop = 0
         self.on_drop = lambda: None
+        # How often a client has spoken after the server did.
+        self.round_trips, self._client_spoke_last = 0, False
         Thread(target=self._accept, daemon=True).start()
 
     def url(self, postgres, schema):
@@ -41,6 +43,10 @@ class Relay:
         with suppress(OSError):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(1 << 16):
+                is_client = counter == "commits_to_drop"
+                if is_client and not self._client_spoke_last:
+                    self.round_trips += 1
+                self._client_spoke_last = is_client
                 if sign in data and getattr(self, counter):
                     setattr(self, counter, getattr(self, counter) - 1)
                     _hang_up(sink if counter == "commits_to_drop" else source)

@@ -1,4 +1,3 @@
-import socket
 import subprocess
 import sys
 import time
@@ -8,7 +7,7 @@ import pytest
 
 from delvelog.stores.contract import StoreContract
 from delvelog.stores.opening import open_store
-from tests.postgres import free_port
+from tests.postgres import free_port, is_listening
 
 
 class TestMemory(StoreContract):
@@ -30,6 +29,13 @@ class TestPostgres(StoreContract):
         return lambda: open_store(postgres_url)
 
 
+class TestPgBouncer(StoreContract):
+    @pytest.fixture
+    def connect(self, postgres, pgbouncer):
+        url = postgres.url(port=pgbouncer)
+        return lambda: open_store(url)
+
+
 class TestSQLAlchemy(StoreContract):
     @pytest.fixture
     def connect(self, tmp_path):
@@ -47,8 +53,3 @@ class TestUmaDB(StoreContract):
                 time.sleep(0.005)
             yield lambda: open_store(f"eventsourcing://eventsourcing_umadb?UMADB_URI=http://127.0.0.1:{port}")
             server.kill()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
