@@ -59,7 +59,7 @@ _BETWEEN = f"""
     FROM stored_events WHERE rowid>? AND rowid<=? ORDER BY rowid LIMIT ?"""
 _ANCHORED = f"""
     SELECT 1 FROM stored_events WHERE originator_id=?1 AND originator_version=?2
-    AND topic>='a' AND (?3 IS NULL OR {_HASH}=?3)"""
+    AND topic>='a' AND length(state) AND (?3 IS NULL OR {_HASH}=?3)"""
 _INSERT = "INSERT INTO stored_events VALUES (?,?,?,?)"
 _NEXT = "SELECT coalesce(max(originator_version) + 1, 0) FROM stored_events WHERE originator_id=?"
 # A row that keeps its length is overwritten where it lies. A shorter one makes SQLite move its neighbours, and leave

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.postgres import Postgres, find_binaries
+from tests.postgres import Postgres, find_binaries, find_pgbouncer, pooling
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -25,14 +25,27 @@ def peer_python():
     return os.environ["DELVELOG_PEER_PYTHON"]
 
 
+def _go_without(what):
+    give_up = pytest.fail if os.environ.get("DELVELOG_REQUIRE_POSTGRES") else pytest.skip
+    give_up(f"{what} is not installed")
+
+
 @pytest.fixture(scope="session")
 def postgres():
     binaries = find_binaries()
     if not binaries:
-        give_up = pytest.fail if os.environ.get("DELVELOG_REQUIRE_POSTGRES") else pytest.skip
-        give_up("PostgreSQL's server binaries (initdb, postgres) are not installed")
+        _go_without("PostgreSQL's server (initdb, postgres)")
     with Postgres(binaries) as server:
         yield server
+
+
+@pytest.fixture
+def pgbouncer(postgres):
+    """Its port."""
+    if not find_pgbouncer():
+        _go_without("PgBouncer")
+    with pooling(postgres) as port:
+        yield port
 
 
 @pytest.fixture
@@ -44,3 +57,10 @@ def postgres_url(postgres):
 def durable_store(request, tmp_path):
     """What to open: once a SQLite path, and once a PostgreSQL URL."""
     return str(tmp_path / "campaign.db") if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
+def any_store(request, tmp_path):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres_url")
+    return "memory://" if request.param == "memory" else str(tmp_path / "campaign.db")
