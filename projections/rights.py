@@ -48,6 +48,10 @@ def _commanded(state: State, command: cmd.Command) -> list[str]:
             return [*(each.character_id for each in declarations), *(silent(state, command) if hold_rest else ())]
         case cmd.TakeTreasure(recipient_id=recipient_id):
             return [recipient_id] if recipient_id else []
+        case cmd.TakeFromBody(recipient_id=recipient_id):
+            return [recipient_id] if recipient_id else [member.id for member in state.living]
+        case cmd.UseSkill(character_id, "pick_pockets", str(target_id)) if target_id in state.party:
+            return [character_id, target_id]
         case cmd.SellTreasure(item_ids):
             party = state.party.values()
             return [each.id for each in party if any(gem.instance_id in item_ids for gem in each.inventory.valuables)]

@@ -29,13 +29,14 @@ from delvelog.replay import verify
 from delvelog.replay.diffing import changes
 from delvelog.replay.fuzzing.blinding import Blindfold, reloaded, swap_the_unidentified
 from delvelog.replay.fuzzing.drawing import SECRET
+from delvelog.replay.fuzzing.earnings import Earnings
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 
 # A host's own check, which fails by raising.
 Invariant = Callable[[delvelog.Session], object]
 
 # Their `character_id` is the one acted upon, who may well be dead.
-_DONE_TO = ("dismiss_retainer", "purchase_healing")
+_DONE_TO = ("dismiss_retainer", "purchase_healing", "take_from_body")
 
 # Listing the options twice costs as much as twenty commands.
 OPTIONS_STRIDE = 50
@@ -88,6 +89,7 @@ class Trial:
         self._folded = opening(cast(StartSession, next(self.session.log()).command))
         self._ledger, self._narrator, self._blindfold = TreasureProjection(), Narrator(), Blindfold()
         self._dead: set[str] = set()
+        self._earnings = Earnings()
 
     @property
     def state(self) -> State:
@@ -177,6 +179,8 @@ class Trial:
                 raise Broken("everything is told in English", f"{rejection.code} has no line")
 
     def _check_answer(self, before: State, command: cmd.Command, receipt: delvelog.Receipt) -> None:
+        if receipt.rejections and receipt.rejections[0].code == "session.command.over_budget":
+            return  # no check foresees it
         twin = self._blindfold(before)
         blind = guarded(before, refusal_of_guesses(twin, command) or Game(twin).check(command))
         if blind != receipt.rejections:
@@ -208,6 +212,9 @@ class Trial:
 
     def _read(self, entry: Entry) -> None:
         self._ledger.apply(entry)
+        self._earnings.apply(entry)
+        if excess := self._earnings.excess_xp:
+            raise Broken("treasure earns XP once", f"by entry {entry.seq}, {excess} XP more than was ever found")
         command = entry.command
         if isinstance(command, cmd.PlayerCommand) and command.command_type not in _DONE_TO:
             for each in getattr(command, "declarations", [command]):

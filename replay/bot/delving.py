@@ -22,7 +22,8 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
     trip = mind.trip
     # Most steps change no sheet, and then there is nothing new to think about.
     if view.party != trip.settled:
-        yield from upkeep.lighten(trip, view, around)
+        yield from upkeep.lighten(trip, view)
+        yield from upkeep.strip_the_fallen(view)
         yield from magic.tend_wounds(view)
         yield from upkeep.form_up(view)
         yield from upkeep.recover(trip, living)
@@ -31,6 +32,9 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
         trip.settled = view.party
     yield from upkeep.keep_a_light(view, around)
     yield from _loot(mind, around, here, able)
+    for feature in around.features if able else ():
+        if feature.position == here[2:]:
+            yield cmd.Interact(able[0].id, feature.feature_id)
     if around.lit and (trip.sweeps_lost or not trip.homeward):
         yield from _search(mind, here, able)
     mind.swept.add(here)
@@ -65,8 +69,7 @@ def _loot(mind: Memory, around: Surroundings, here: Place, able: list[MemberView
                     yield cmd.RemoveTreasureTrap(thief.id, cache.feature_id)
             yield cmd.TakeTreasure(cache.feature_id)
             mind.treasure.discard(here)
-    savings = around.at_entrance and around.pile and around.pile.coins.count > upkeep.POCKET_MONEY
-    if around.pile and not savings and _is_worth_taking(around.pile):
+    if around.pile and _is_worth_taking(around.pile):
         if upkeep.is_laden(able):
             mind.treasure.add(here)
         else:

@@ -43,6 +43,8 @@ def meet(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
     if pressing and not encounter.round:
         yield from (cmd.TurnUndead(each.id) for group in encounter.groups for each in magic.turners(view, group))
     if chances > 1.5 and encounter.stance != "friendly" and (spoiling or pressing):
+        if encounter.stance == "indifferent" and not encounter.round:
+            yield from (cmd.UseSkill(thief.id, "move_silently") for thief in roster.thieves(able))
         yield cmd.EngageBattle()
     if pressing and not _outruns(view, encounter):
         if able and encounter.round == 0:
@@ -82,7 +84,8 @@ def _with_arms(member: MemberView, encounter: EncounterView, target: GroupView) 
         if fit:
             usable.append((item.magical, _mean(weapon.damage) + ("melee" in weapon.qualities) / 10, item.item_id))
     if usable:
-        return cmd.BattleDeclaration(member.id, "attack", target.id, max(usable)[-1])
+        back_stab = in_front and feet <= MELEE_FEET and bool(roster.thieves([member]))
+        return cmd.BattleDeclaration(member.id, "attack", target.id, max(usable)[-1], back_stab=back_stab)
     if feet <= MELEE_FEET and in_front and "blind" not in member.conditions:
         strange = next((item.item_id for item in member.inventory.wielded if not any(roster.known_gear([item]))), None)
         return cmd.BattleDeclaration(member.id, "attack", target.id, strange)

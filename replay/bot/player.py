@@ -14,7 +14,7 @@ from delvelog.replay.bot.delving import delve
 from delvelog.replay.bot.memory import Ideas, Memory
 from delvelog.replay.bot.town import in_town
 
-_ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap)
+_ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap, cmd.Interact)
 
 
 class Outcome(Protocol):

@@ -1,11 +1,14 @@
-"""The bot in town: sell, recover, shop, and choose a dungeon."""
+"""The bot in town: sell, bank, recover, shop, and choose a dungeon."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.core.arithmetic import MAXIMUM_LOAD
+from delvelog.domain.base.values import MAX_LIST
+from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PlayerView
 from delvelog.replay.bot import kit, magic, roster
 from delvelog.replay.bot.memory import Ideas, Memory
-from delvelog.replay.bot.upkeep import form_up
+from delvelog.replay.bot.upkeep import all_but, form_up
+
+PURSE = 200
 
 
 def in_town(mind: Memory, view: PlayerView) -> Ideas:
@@ -13,10 +16,11 @@ def in_town(mind: Memory, view: PlayerView) -> Ideas:
     if not living:
         return
     for member in able:
-        # A great jewel is easier to carry than its price.
-        room = MAXIMUM_LOAD - member.load
-        if gem := next((each for each in member.inventory.valuables if each.value_gp <= room), None):
-            yield cmd.SellTreasure((gem.instance_id,))
+        if valuables := member.inventory.valuables:
+            yield cmd.SellTreasure(tuple(each.instance_id for each in valuables[:MAX_LIST]))
+        yield from _bank(member)
+        if member.xp and not member.level:
+            yield cmd.ChooseClass(member.id, "fighter")
     hp = sum(member.current_hp for member in living)
     if roster.health(living) < 0.9 and hp != mind.hp_before_rest:
         mind.hp_before_rest = hp
@@ -35,3 +39,12 @@ def in_town(mind: Memory, view: PlayerView) -> Ideas:
         mind.dungeon_id = dungeon_id
         yield cmd.EnterDungeon(dungeon_id)
         mind.dungeons_swept.add(dungeon_id)
+
+
+def _bank(member: MemberView) -> Ideas:
+    """It sets out with a purse that leaves room for a find."""
+    purse, savings = member.inventory.purse, member.banked.coins
+    if purse.count > PURSE:
+        yield cmd.Deposit(member.id, all_but(purse, PURSE))
+    elif purse.count < PURSE // 2 and savings.count:
+        yield cmd.Withdraw(member.id, savings - all_but(savings, PURSE - purse.count))

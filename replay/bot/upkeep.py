@@ -48,23 +48,25 @@ def recover(trip: Trip, living: list[MemberView]) -> Ideas:
         trip.turns_waited = 0
 
 
-def lighten(trip: Trip, view: PlayerView, around: Surroundings) -> Ideas:
-    """Copper is left where it lies. Towns have no bank, so savings are buried at a dungeon's mouth."""
-    for member in view.party:
+def lighten(trip: Trip, view: PlayerView) -> Ideas:
+    """Copper is left where it lies, and so is what would stop its bearer from walking."""
+    for member in roster.living(view):
         purse = member.inventory.purse
-        if purse.count <= POCKET_MONEY or not member.current_hp:
-            continue
         if purse.cp > POCKET_MONEY:
             yield cmd.DropItems(member.id, coins=Coins(cp=purse.cp))
-        setting_out = around.at_entrance and roster.wealth_cp(view.party) <= trip.wealth_cp
-        if (setting_out and purse.count > 2 * POCKET_MONEY) or (not member.movement_rate and member.load > LADEN):
-            savings = _all_but(purse, POCKET_MONEY)
-            # XP is counted against what was carried in, so the trip starts afresh.
-            trip.homeward |= savings.value_cp > 100 * GP
-            yield cmd.DropItems(member.id, coins=savings)
+        if purse.count > POCKET_MONEY and not member.movement_rate and member.load > LADEN:
+            trip.homeward = True
+            yield cmd.DropItems(member.id, coins=all_but(purse, POCKET_MONEY))
 
 
-def _all_but(purse: Coins, room: int) -> Coins:
+def strip_the_fallen(view: PlayerView) -> Ideas:
+    for member in view.party:
+        if not member.current_hp and roster.wealth_cp([member]):
+            yield cmd.TakeFromBody(member.id)
+
+
+def all_but(purse: Coins, room: int) -> Coins:
+    """All the coins but the best few."""
     left = {}
     for coin, count in asdict(purse).items():
         left[coin] = max(0, count - room)

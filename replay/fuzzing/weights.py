@@ -31,7 +31,7 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.CastSpell: 4,
     cmd.CloseDoor: 3,
     cmd.ChooseClass: 10,
-    cmd.TakeFromBody: 0,
+    cmd.TakeFromBody: 3,
     cmd.UseSkill: 3,
     cmd.Withdraw: 2,
     cmd.EquipItem: 3,

@@ -16,7 +16,8 @@ from delvelog.domain.state import Foe, Member, State
 # After any of these, what someone wears may have changed.
 CHANGES_WHAT_IS_WORN = frozenset({
     ev.ItemEquippedEvent, ev.ItemUnequippedEvent, ev.ItemsGivenEvent, ev.ItemsDroppedEvent, ev.ItemsLostEvent,
-    ev.ItemConsumedEvent, ev.ItemIdentifiedEvent, ev.ItemEnchantedEvent, ev.RevivedEvent,
+    ev.ItemConsumedEvent, ev.ItemIdentifiedEvent, ev.ItemEnchantedEvent, ev.RevivedEvent, ev.ItemsTakenEvent,
+    ev.DepositedEvent,
 })  # fmt: skip
 
 
