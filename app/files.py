@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.content.character import Character
@@ -26,9 +27,12 @@ def load_adventure(source: object) -> Adventure:
     return parse_adventure(document_at(source), label_of(source, "the adventure"))
 
 
-def load_party(source: object) -> tuple[Character, ...]:
-    """Read and validate a party: a path, the parsed document, or a list of characters."""
-    return parse_party(document_at(source), label_of(source, "the party"))
+def load_party(source: object, *, adventure: object = None) -> tuple[Character, ...]:
+    """Read and validate a party: a path, the parsed document, or a list of characters. It may use the
+    homebrew of `adventure`.
+    """
+    catalog = None if adventure is None else World(load_adventure(adventure)).catalog
+    return parse_party(document_at(source), label_of(source, "the party"), catalog)
 
 
 def label_of(source: object, otherwise: str) -> str:

@@ -13,6 +13,7 @@ from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.documents import as_json, convert
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, tag_of
+from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.character_faults import character_faults, instance_ids
 from delvelog.domain.content.faults import Faults
@@ -52,7 +53,8 @@ def parse_adventure(document: object, what: str = "the adventure") -> Adventure:
     return adventure
 
 
-def parse_party(document: object, what: str = "the party") -> tuple[Character, ...]:
+def parse_party(document: object, what: str = "the party", catalog: Catalog | None = None) -> tuple[Character, ...]:
+    """`catalog` is that of the adventure in which it starts."""
     if isinstance(document, list | tuple):
         document = {"characters": document}
     party, root = payload_of(document, "party", _Party, what)
@@ -63,7 +65,7 @@ def parse_party(document: object, what: str = "the party") -> tuple[Character, .
     faults.unless_unique((f"{path}.id", each.id) for path, each in placed if each.id)
     faults.unless_unique((f"{path}.inventory", name) for path, each in placed for name in instance_ids(each))
     for path, character in placed:
-        faults += character_faults(character, path)
+        faults += character_faults(character, path, catalog or srd())
     faults.raise_any(what)
     return party.characters
 
@@ -105,4 +107,6 @@ def start_command(
 ) -> StartSession:
     """Entry 0's command, from parsed documents or loaded ones."""
     rules = convert({} if ruleset is None else ruleset, Ruleset, "the ruleset")
-    return StartSession(name, seed_text(seed), rules, parse_party(party), parse_adventure(adventure), campaign_id)
+    loaded = parse_adventure(adventure)
+    members = parse_party(party, catalog=World(loaded).catalog)
+    return StartSession(name, seed_text(seed), rules, members, loaded, campaign_id)

@@ -47,7 +47,7 @@ def new(
     """Start a session."""
     loaded = delvelog.load_adventure(adventure)
     level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
-    members = delvelog.load_party(party) if party else roll_party(seed, level)
+    members = delvelog.load_party(party, adventure=loaded) if party else roll_party(seed, level)
     with delvelog.open(store) as engine:
         session = engine.start(
             name,

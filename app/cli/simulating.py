@@ -27,7 +27,7 @@ def simulate(
     json: Json = False,
 ) -> None:
     """Let the bot play many games, and report the odds, the deaths, the rewards and what no game reached."""
-    loaded, members = delvelog.load_adventure(adventure), party and delvelog.load_party(party)
+    loaded, members = delvelog.load_adventure(adventure), party and delvelog.load_party(party, adventure=adventure)
     with progress("Playing", f"of {games:,} games") as report:
         result = replay.simulate(
             loaded,

@@ -49,7 +49,7 @@ def _group(telling: Retelling, group: Group, foes: list[Monster | Character]) ->
         telling.leave("the treasure that the monsters carry, which is rolled anew when they fall")
     if npcs := [each for each in foes if isinstance(each, Character)]:
         for npc in npcs:
-            character_faults(npc, "npcs").raise_any(telling.what)
+            character_faults(npc, "npcs", telling.state.catalog).raise_any(telling.what)
         kind: Literal["basic", "expert"] = "expert" if any(each.level > 3 for each in npcs) else "basic"
         telling.emit(ev.NpcPartySpawnedEvent(group.id, kind, {str(npc.id): sheet_from(telling, npc) for npc in npcs}))
         for npc in npcs:

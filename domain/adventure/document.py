@@ -6,13 +6,17 @@ from msgspec import Meta
 
 from delvelog.domain.adventure.story import Gate, Prose, Quest, Trigger
 from delvelog.domain.base.grid import Cell, Direction
-from delvelog.domain.base.values import Amount, Id, Ids, Name, Positive, Terse
+from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Name, Positive, Terse, about
 from delvelog.domain.commands import MonsterCount, Service
 from delvelog.domain.content.goods import Coins, UnfoundValuable
+from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.magic_items import MagicItem
+from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.templates import ItemTemplate, Modifier, MonsterTemplate
 from delvelog.domain.content.terms import Alignment, Condition, SaveCategory, Stance, TimeUnit
 
 Extent = Annotated[int, Meta(ge=1, le=1_000)]
+_SHORT = Meta(max_length=MAX_LIST)
 
 
 class Door(Terse):
@@ -196,3 +200,6 @@ class Adventure(Terse):
     items: tuple[ItemTemplate, ...] = ()
     triggers: tuple[Trigger, ...] = ()
     quests: tuple[Quest, ...] = ()
+    classes: Annotated[tuple[CharacterClass, ...], _SHORT, about("The author's own, beside the catalog's.")] = ()
+    spells: Annotated[tuple[Spell, ...], _SHORT, about("The author's own, beside the catalog's.")] = ()
+    magic_items: Annotated[tuple[MagicItem, ...], _SHORT, about("The author's own, beside the catalog's.")] = ()

@@ -11,7 +11,8 @@ from delvelog.domain.adventure.world import World
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Cell, LevelKey, edge_at
 from delvelog.domain.content.faults import Faults
-from delvelog.domain.content.monster_abilities import powers_from_abilities
+from delvelog.domain.content.homebrew_faults import HomebrewFaults
+from delvelog.domain.content.monster_abilities import misspellings, powers_from_abilities
 from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.terms import MAX_MONSTERS
 
@@ -32,9 +33,11 @@ class AdventureFaults(Faults):
         # Ids alone: the adventure's own rows can't be built until they are known to be sound.
         self.equipment = {*base.equipment, *(each.id for each in adventure.items)}
         self.monsters = {*base.monsters, *(each.id for each in adventure.monsters)}
-        self.items = {*self.equipment, *base.magic_items}
+        self.magic_items = {*base.magic_items, *(each.id for each in adventure.magic_items)}
+        self.items = self.equipment | self.magic_items
         self.features: set[str] = set()
         self._templates(root)
+        self._homebrew(root)
         self.unless_unique((f"{path}.id", each.id) for path, each in _each(f"{root}.dungeons", adventure.dungeons))
         for path, dungeon in _each(f"{root}.dungeons", adventure.dungeons):
             levels = list(_each(f"{path}.levels", dungeon.levels))
@@ -60,6 +63,7 @@ class AdventureFaults(Faults):
         for path, monster in own:
             for letter in monster.treasure.letters + monster.treasure.parenthetical:
                 self._letter(letter, f"{path}.treasure")
+            self.extend(misspellings(monster, path))
             try:
                 powers_from_abilities(monster)
             except InputError as error:
@@ -67,6 +71,17 @@ class AdventureFaults(Faults):
             for routine_path, routine in _each(f"{path}.attacks", monster.attacks):
                 for place, attack in _each(f"{routine_path}.attacks", routine.attacks):
                     self.unless_dice(attack.damage, f"{place}.damage")
+
+    def _homebrew(self, root: str) -> None:
+        adventure = self.world.adventure
+        catalog = self.world.base_catalog.with_rows(
+            classes=adventure.classes,
+            equipment=(each.as_row() for each in adventure.items),
+            magic_items=adventure.magic_items,
+            spells=adventure.spells,
+            monsters=(each.as_row() for each in adventure.monsters),
+        )
+        self.extend(HomebrewFaults(catalog, root, adventure.classes, adventure.spells, adventure.magic_items))
 
     def _letter(self, letter: str, path: str) -> None:
         self.unless(len(letter) == 1 and letter in treasure_types(), path, f"{letter!r} is no treasure type")
@@ -143,7 +158,7 @@ class AdventureFaults(Faults):
         for place, item_id in _each(f"{path}.item_ids", feature.item_ids):
             self.unless_known(item_id, self.equipment, place, "item")
         for place, item_id in _each(f"{path}.magic_item_ids", feature.magic_item_ids):
-            self.unless_known(item_id, self.world.base_catalog.magic_items, place, "magic item")
+            self.unless_known(item_id, self.magic_items, place, "magic item")
 
     def _trap(self, trap: Trap | None, kind: str, path: str) -> None:
         if not trap:

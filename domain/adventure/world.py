@@ -4,8 +4,6 @@ from copy import copy
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from msgspec.structs import replace
-
 from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, Level, Transition
 from delvelog.domain.adventure.story import FlagSet, Pattern, Quest, Trigger
 from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
@@ -119,12 +117,14 @@ class World:
 
     @cached_property
     def catalog(self) -> Catalog:
-        base, monsters = self.base_catalog, self.adventure.monsters
-        return replace(
-            base,
-            equipment={**base.equipment, **{each.id: each.as_row() for each in self.adventure.items}},
-            monsters={**base.monsters, **{each.id: each.as_row() for each in monsters}},
-            monster_powers={**base.monster_powers, **{each.id: powers_from_abilities(each) for each in monsters}},
+        adventure = self.adventure
+        return self.base_catalog.with_rows(
+            classes=adventure.classes,
+            equipment=(each.as_row() for each in adventure.items),
+            magic_items=adventure.magic_items,
+            spells=adventure.spells,
+            monsters=(each.as_row() for each in adventure.monsters),
+            monster_powers=map(powers_from_abilities, adventure.monsters),
         )
 
     @cached_property

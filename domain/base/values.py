@@ -24,6 +24,11 @@ Integer = Annotated[int, Meta(gt=-(2**53), lt=2**53)]
 FlagValue = bool | Integer | Annotated[str, Meta(max_length=20_000)]
 
 
+def about(description: str) -> Meta:
+    """A field's description, for the schema."""
+    return Meta(description=description)
+
+
 @dataclass_transform(frozen_default=True)
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     """An immutable value whose JSON form has every key."""

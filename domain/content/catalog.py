@@ -1,6 +1,6 @@
 """The catalog: the rows that a game looks up by id. A game is given one, and an adventure lays its own over it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from delvelog.domain.base.values import Frozen
@@ -21,18 +21,55 @@ class Catalog(Frozen):
     monsters: Mapping[str, Monster]
     # By monster id, for those that have any.
     monster_powers: Mapping[str, MonsterPowers]
+    # The catalog that this one's further rows are laid over.
+    under: "Catalog | None" = None
+
+    @property
+    def core(self) -> "Catalog":
+        """Without any author's rows."""
+        return self.under or self
+
+    def with_rows(
+        self,
+        *,
+        classes: Iterable[CharacterClass] = (),
+        equipment: Iterable[Equipment] = (),
+        magic_items: Iterable[MagicItem] = (),
+        spells: Iterable[Spell] = (),
+        monsters: Iterable[Monster] = (),
+        monster_powers: Iterable[MonsterPowers] = (),
+    ) -> "Catalog":
+        return Catalog(
+            classes={**self.classes, **{row.id: row for row in classes}},
+            equipment={**self.equipment, **{row.id: row for row in equipment}},
+            magic_items={**self.magic_items, **{row.id: row for row in magic_items}},
+            spells={**self.spells, **{row.id: row for row in spells}},
+            monsters={**self.monsters, **{row.id: row for row in monsters}},
+            monster_powers={**self.monster_powers, **{row.id: row for row in monster_powers}},
+            under=self.core,
+        )
+
+    def is_well_known(self, spell: Spell) -> bool:
+        return spell.well_known or spell.id in self.core.spells
 
     def spell_list(self, tradition: Tradition, level: int) -> list[str]:
-        return [spell.id for spell in self.spells.values() if spell.level == level and spell.tradition == tradition]
+        """The spells that a roll can come up with."""
+        return [
+            spell.id
+            for spell in self.spells.values()
+            if (spell.level, spell.tradition, spell.spell_list) == (level, tradition, None)
+            and self.is_well_known(spell)
+        ]
 
     def least_caster_level(self, spell: Spell) -> int:
-        """The level at which it is cast from a scroll."""
-        return min(
+        """The level at which it is cast from a scroll. An author's class has no say in that."""
+        levels = (
             level
-            for kind in self.classes.values()
+            for kind in self.core.classes.values()
             for level, rank in enumerate(kind.ranks, 1)
             if kind.magic == spell.tradition and any(rank.spells[spell.level - 1 : spell.level])
         )
+        return min(levels, default=2 * spell.level - 1)
 
 
 @cache

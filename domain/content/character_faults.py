@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import CarriedItem, Character
 from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.goods import Slot, slot_for
@@ -14,30 +14,30 @@ def instance_ids(character: Character) -> Iterator[str]:
     yield from (item.item_id for item, _ in character.inventory.by_slot() if item.template is None)
 
 
-def character_faults(character: Character, path: str) -> Faults:
+def character_faults(character: Character, path: str, catalog: Catalog) -> Faults:
     faults = Faults()
-    faults.unless_known(character.class_id, srd().classes, f"{path}.class_id", "class")
-    if kind := srd().classes.get(character.class_id):
+    faults.unless_known(character.class_id, catalog.classes, f"{path}.class_id", "class")
+    if kind := catalog.classes.get(character.class_id):
         faults.unless(character.level <= len(kind.ranks), f"{path}.level", f"a {kind.id} has {len(kind.ranks)} levels")
     for spell_id in (*character.spell_book, *(each.spell_id for each in character.memorized_spells)):
-        faults.unless_known(spell_id, srd().spells, path, "spell")
+        faults.unless_known(spell_id, catalog.spells, path, "spell")
     place = f"{path}.inventory"
     for item, _ in character.inventory.by_slot():
         if isinstance(item.template, ItemTemplate):
             faults.unless_item(item.template, place)
         elif item.template:
-            faults.unless_known(item.template, srd().equipment, place, "item")
+            faults.unless_known(item.template, catalog.equipment, place, "item")
         else:
-            faults.unless_known(str(item.template_id), srd().magic_items, place, "magic item")
-            faults.unless(item.base_item_id in (None, *srd().equipment), place, "`base_item_id` names no item")
-            faults.unless(item.item_id not in srd().equipment, place, f"{item.item_id!r} is already in use")
+            faults.unless_known(str(item.template_id), catalog.magic_items, place, "magic item")
+            faults.unless(item.base_item_id in (None, *catalog.equipment), place, "`base_item_id` names no item")
+            faults.unless(item.item_id not in catalog.equipment, place, f"{item.item_id!r} is already in use")
     for item, slot in () if faults else character.inventory.by_slot():
-        faults.unless(slot in (None, "wielded", _slot_of(item)), place, f"{item.item_id!r} is no {slot}")
+        faults.unless(slot in (None, "wielded", _slot_of(item, catalog)), place, f"{item.item_id!r} is no {slot}")
     return faults
 
 
-def _slot_of(item: CarriedItem) -> Slot | None:
+def _slot_of(item: CarriedItem, catalog: Catalog) -> Slot | None:
     if item.template:
-        return slot_for(srd().equipment[item.template] if isinstance(item.template, str) else item.template.as_row())
-    magic = srd().magic_items[str(item.template_id)]
-    return slot_for(srd().equipment.get(item.base_item_id or magic.base or ""), magic)
+        return slot_for(catalog.equipment[item.template] if isinstance(item.template, str) else item.template.as_row())
+    magic = catalog.magic_items[str(item.template_id)]
+    return slot_for(catalog.equipment.get(item.base_item_id or magic.base or ""), magic)

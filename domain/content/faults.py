@@ -1,10 +1,11 @@
 """Collecting what is wrong with a document, each fault with its place."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.spelling import SLIP, nearest
 from delvelog.domain.content.templates import ItemTemplate
 
 _ISSUED = re.compile(r"(magic-item|valuable)-\d+")
@@ -36,7 +37,21 @@ class Faults(list[str]):
     def unless_item(self, template: ItemTemplate, path: str) -> None:
         self.unless_dice((template.combat or template).damage, f"{path}.damage")
         self.unless(template.damage or template.item_type != "weapon", path, "a weapon needs `damage`")
-        self.unless(not _ISSUED.fullmatch(template.id), path, f"ids like {template.id!r} are the engine's to give")
+        self.unless_free_id(template.id, path)
+
+    def unless_free_id(self, item_id: str, path: str) -> None:
+        self.unless(not _ISSUED.fullmatch(item_id), path, f"ids like {item_id!r} are the engine's to give")
+
+    def unless_spelt(self, names: Iterable[str], known: Collection[str], path: str) -> None:
+        """For names that an author may make up. One that is very like a known one is taken for a slip."""
+        for name in names:
+            if name not in known and not self.is_full and (meant := nearest(name, known, SLIP)):
+                self.unless(False, path, f"{name!r} looks like a slip for {meant!r}")
+
+    @property
+    def is_full(self) -> bool:
+        """With this many, no more time goes on guessing what was meant."""
+        return len(self) >= 100
 
     def raise_any(self, what: str) -> None:
         if self:

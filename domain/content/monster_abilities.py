@@ -11,19 +11,23 @@ from msgspec.structs import replace
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.rows.monster_powers import MonsterPowers, Special
 from delvelog.domain.content.rows.powers import Lasting, Power
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.templates import Modifier, MonsterAbility, MonsterTemplate, Small
 from delvelog.domain.content.terms import SaveCategory, TimeUnit
+from delvelog.domain.content.vocabulary import Vocabulary
 
 Few = Annotated[int, Meta(ge=1, le=100)]
 # Tags that ask for nothing more than the monster's other figures already say.
 PLAIN = ("undead", "uses_fire", "immunity", "damage_reduction", "return_from_death", "fire_and_acid", "infravision")
+# Params of osrlib's monsters that change nothing here.
+_DESCRIPTIVE = ("shape", "alternate", "width_feet", "mouth_width_feet", "end_width_feet", "height_feet", "while_alive")
 
 
 class Figures(Struct, frozen=True):
-    """The params that osrlib's monsters use. Others are the author's own, and are ignored."""
+    """The params that osrlib's monsters use. Others are the author's own, unless they look like slips."""
 
     onset_amount: Small | None = None
     onset_dice: str | None = None
@@ -101,6 +105,38 @@ def powers_from_abilities(template: MonsterTemplate) -> MonsterPowers:
             unsettled.append(f"{ability.name}: {ability.prose}")
     kinds = ("regenerating",) if traits else ()
     return MonsterPowers(template.id, tuple(specials), traits, kinds, spells, unsettled=tuple(unsettled))
+
+
+def misspellings(template: MonsterTemplate, path: str) -> Faults:
+    """Names that would do nothing, and are very like ones that would. A `manual` ability's tag is the author's own."""
+    faults, words = Faults(), _words()
+    own = {ability.tag for ability in template.abilities if ability.manual}
+    faults.unless_spelt(template.categories, _tags(), f"{path}.categories")
+    faults.unless_spelt(template.defenses.energy, words.elements, f"{path}.defenses.energy")
+    for index, ability in enumerate(template.abilities):
+        place = f"{path}.abilities[{index}]"
+        faults.unless_spelt([] if ability.manual else [ability.tag], _tags(), f"{place}.tag")
+        if ability.tag in _FIGURED:
+            faults.unless_spelt(ability.params, (*Figures.__struct_fields__, *_DESCRIPTIVE), f"{place}.params")
+            element = ability.params.get("element")
+            faults.unless_spelt([element] if isinstance(element, str) else (), words.elements, f"{place}.params")
+    for index, routine in enumerate(template.attacks):
+        for position, attack in enumerate(routine.attacks):
+            effects = (effect for effect in attack.effects if effect not in own)
+            faults.unless_spelt(effects, _tags(), f"{path}.attacks[{index}].attacks[{position}].effects")
+    return faults
+
+
+@cache
+def _words() -> Vocabulary:
+    return Vocabulary(srd())
+
+
+@cache
+def _tags() -> frozenset[str]:
+    monsters = srd().monsters.values()
+    effects = (attack.effects for each in monsters for routine in each.routines for attack in routine)
+    return frozenset((*_patterns(), *_FIGURED, *PLAIN)).union(*effects, *(each.tags for each in monsters))
 
 
 def _abilities(template: MonsterTemplate) -> Iterator[MonsterAbility]:

@@ -75,7 +75,7 @@ def detailed_movement(load: int) -> int:
 
 
 def xp_percent(kind: CharacterClass, scores: dict[Ability, int]) -> int:
-    if len(kind.prime_requisites) == 1:
+    if len(kind.prime_requisites) == 1 and not kind.xp_bonuses:
         return (-20, -20, -10, 0, 5, 10, 10)[bisect_left(_BANDS, scores[kind.prime_requisites[0]])]
     earned = (bonus for bonus, least in kind.xp_bonuses if all(scores[name] >= each for name, each in least.items()))
     return next(earned, 0)

@@ -93,7 +93,7 @@ def enchant(play: Play, template_id: str) -> Lot:
 def _inscribe(play: Play, item: MagicItem) -> tuple[str, ...]:
     """One scroll in four holds divine spells, and one ring in five."""
     if not item.spells:
-        return ()
+        return item.spell_ids
     divine = play.die("treasure", 4 if item.category == "scroll" else 5) == 1
     tops = SPELL_LEVELS[any(member.level > 3 for member in play.state.living)]
     levels = [1 + bisect_left(tops, play.die("treasure", tops[-1])) for _ in range(play.roll("treasure", item.spells))]

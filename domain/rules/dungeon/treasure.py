@@ -64,7 +64,7 @@ def risk_treasure_trap(play: Play, feature: Feature, member: Member) -> None:
 
 def _thief(state: State, character_id: str) -> Member:
     member = able_member(state, character_id)
-    require(rank_of(state, member).skills, "exploration.trap.not_a_thief", character=character_id)
+    require("find_traps" in rank_of(state, member).skills, "exploration.trap.not_a_thief", character=character_id)
     return member
 
 

@@ -26,6 +26,16 @@ def slots(state: State, caster: Member, spell_level: int) -> int:
     return sum(rank_of(state, caster).spells[spell_level - 1 : spell_level])
 
 
+def _heard_of(state: State, caster: Member) -> list[Spell]:
+    """The spells of the caster's list that may be offered. Homebrew is the referee's secret until the party has it."""
+    held = {spell_id for each in state.enchantments.values() if each.identified for spell_id in each.spells}
+    for member in state.party.values():
+        held.update(member.spell_book, (each.spell_id for each in member.memorized_spells))
+    kind, catalog = class_of(state, caster), state.catalog
+    listed = (spell for spell in catalog.spells.values() if spell.suits(kind))
+    return [spell for spell in listed if spell.spell_list or spell.id in held or catalog.is_well_known(spell)]
+
+
 def is_day_since_memorizing(caster: Member, clock: int) -> bool:
     return caster.memorized_at is None or clock >= caster.memorized_at + DAY
 
@@ -40,7 +50,7 @@ def learn_spell(state: State, command: cmd.LearnSpell) -> Rule:
     caster = able_member(state, command.character_id)
     require(class_of(state, caster).magic == "arcane", "magic.book.not_arcane", character=caster.id)
     spell = require(state.catalog.spells.get(command.spell_id), "magic.book.unknown_spell", spell=command.spell_id)
-    require(spell.tradition == "arcane", "magic.book.wrong_list", spell=spell.id)
+    require(spell.suits(class_of(state, caster)), "magic.book.wrong_list", spell=spell.id)
     require(spell.id not in caster.spell_book, "magic.book.duplicate", spell=spell.id)
     written = sum(state.catalog.spells[each].level == spell.level for each in caster.spell_book)
     require(written < slots(state, caster, spell.level), "magic.book.capacity_exceeded", spell_level=spell.level)
@@ -56,8 +66,8 @@ def learn_spell(state: State, command: cmd.LearnSpell) -> Rule:
 @rules.member_options(cmd.LearnSpell)
 def learn_spell_options(state: State, member: Member) -> Options:
     if class_of(state, member).magic == "arcane" and len(member.spell_book) < sum(rank_of(state, member).spells):
-        for spell in state.catalog.spells.values():
-            if spell.tradition == "arcane" and slots(state, member, spell.level):
+        for spell in _heard_of(state, member):
+            if slots(state, member, spell.level):
                 yield Option(f"learn {spell.name}", cmd.LearnSpell(member.id, spell.id))
 
 
@@ -91,12 +101,7 @@ def prepare_spells_options(state: State, member: Member) -> Options:
     if not tradition or not member.slept or not is_day_since_memorizing(member, state.clock):
         return
     spells = state.catalog.spells
-    known = (
-        member.spell_book
-        if tradition == "arcane"
-        else [each.id for each in spells.values() if each.tradition == tradition]
-    )
-    for spell in map(spells.__getitem__, known):
+    for spell in [spells[each] for each in member.spell_book] if tradition == "arcane" else _heard_of(state, member):
         if room := slots(state, member, spell.level):
             kept = [each for each in member.memorized_spells if spells[each.spell_id].level != spell.level]
             words = f"prepare {spell.name}" if room == 1 else f"prepare {spell.name} {room} times"
@@ -106,8 +111,9 @@ def prepare_spells_options(state: State, member: Member) -> Options:
 
 def _preparable(state: State, caster: Member, wanted: MemorizedSpell) -> Spell:
     spell = require(state.catalog.spells.get(wanted.spell_id), "magic.memorize.unknown_spell", spell=wanted.spell_id)
-    require(spell.tradition == class_of(state, caster).magic, "magic.memorize.wrong_list", spell=spell.id)
-    if spell.tradition == "divine":
+    kind = class_of(state, caster)
+    require(spell.suits(kind), "magic.memorize.wrong_list", spell=spell.id)
+    if kind.magic == "divine":
         require(not wanted.reversed, "magic.memorize.divine_reverses_at_cast", spell=spell.id)
     else:
         require(spell.id in caster.spell_book, "magic.memorize.not_in_book", spell=spell.id)

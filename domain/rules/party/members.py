@@ -46,7 +46,7 @@ def check_newcomer(state: State, character: Character) -> None:
     require(not character.conditions and not character.stat_modifiers, "party.add.under_effects")
     require(not any(instance_ids(character)), "party.add.carries_instances")
     require(len(state.living) < MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
-    character_faults(character, "$.character").raise_any("the character")
+    character_faults(character, "$.character", state.catalog).raise_any("the character")
 
 
 def welcome(play: Play, character: Character) -> Member:
@@ -68,6 +68,9 @@ def next_member_id(state: State, reserved: set[str]) -> str:
 
 def join(play: Play, character: Character, character_id: str) -> Member:
     play.emit(ev.MemberAddedEvent(character_id, sheet_from(play, character)))
+    kind = play.state.catalog.classes[character.class_id]
+    if kind.ruling:
+        play.emit(ev.RulingNeededEvent("class", kind.id, character_id, kind.ruling))
     return play.state.party[character_id]
 
 

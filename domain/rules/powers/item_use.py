@@ -31,14 +31,16 @@ def check_use(
     item, enchantment = template(state, item_id), state.enchantments[item_id]
     at_hand = item.category not in ("ring", "sword") or item_id in magic_worn(state, member)
     require(
-        at_hand and (item.spells or (item.uses and may_use(state, member, item))), "items.use.not_usable", item=item_id
+        at_hand and (item.holds_spells or (item.uses and may_use(state, member, item))),
+        "items.use.not_usable",
+        item=item_id,
     )
     if item.category == "scroll":
         if state.level != TOWN:
             require_light(state)
         if code := why_no_casting(state, member):
             raise refusal(code, character=member.id)
-    if item.spells:
+    if item.holds_spells:
         return _check_stored_spell(state, member, item_id, aim, spell_id, mode, reverse)
     require(enchantment.charges != 0, "items.device.inert", item=item_id)
     require(enchantment.ready_at <= state.clock, "items.device.resting", item=item_id)

@@ -125,7 +125,8 @@ def _lay(play: Play, use: Use, target: Member | Foe) -> None:
         effect = replace(effect, traits=effect.traits | _heroism(play, target))
     if "once_a_week" in effect.traits:
         if any(each.kind == "surfeit" for each in target.effects):
-            effect = replace(effect, traits=effect.traits | {name: -effect.traits[name] for name in ("ac", "save")})
+            opposite = {name: -value for name, value in effect.traits.items() if name in ("ac", "save")}
+            effect = replace(effect, traits=effect.traits | opposite)
         attach(play, target, Effect("surfeit"), 7 * DAY)
     for _ in range(play.roll("effects", lasting.copies)):
         attach(play, target, effect, rounds, even_if_immune=use.power.compels)
@@ -147,7 +148,7 @@ def _days_between_saves(state: State, charmed: Member | Foe) -> int:
 def _heroism(play: Play, hero: Member) -> dict[Trait, int]:
     """What one to three more levels would add."""
     kind, now = class_of(play.state, hero), rank_of(play.state, hero)
-    gained = min(3 - hero.level // 4, len(kind.ranks) - hero.level)
+    gained = max(0, min(3 - hero.level // 4, len(kind.ranks) - hero.level))
     then = kind.ranks[hero.level + gained - 1]
     hp = sum(play.die("effects", kind.hit_die) for _ in range(gained))
     better = {SAVE_TRAITS[category]: needed - then.saves[category] for category, needed in now.saves.items()}

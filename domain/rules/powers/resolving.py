@@ -38,7 +38,7 @@ def resolve_power(play: Play, use: Use, aim: Aim) -> None:
         _resolver(power)(play, use, aim)
     if len(play.events) == told:
         play.emit(ev.NoEffectEvent(use.user.id))
-    if power.ruling:
+    if power.ruling and power.does != "referee":
         ask_referee(play, use, power.ruling)
 
 
@@ -119,6 +119,9 @@ def _has_floor_beyond(state: State, side: Direction) -> bool:
 
 def _provide(play: Play, use: Use, aim: Aim) -> None:
     living = play.state.living
+    if not all(item_id in play.state.catalog.equipment for item_id in use.power.names):
+        ask_referee(play, use, "what it provides belongs to another adventure")
+        return
     each, odd = divmod(int(use.power.dice or 1) * max(1, use.level - 7), len(living))
     for index, member in enumerate(living):
         if count := each + (index < odd):
@@ -129,9 +132,12 @@ def _provide(play: Play, use: Use, aim: Aim) -> None:
 def _summon(play: Play, use: Use, aim: Aim) -> None:
     """A creature that fights for the party. With a budget, it is raised from the slain."""
     state = play.state
-    kind, count = state.catalog.monsters[use.power.names[0]], 1
+    kind, count = state.catalog.monsters.get(use.power.names[0]), 1
+    if not kind:
+        ask_referee(play, use, "what it calls up belongs to another adventure")
+        return
     if use.power.budget:
-        count = min(use.level // kind.hit_dice, sum(not foe.current_hp for foe in state.foes.values()))
+        count = min(use.level // max(1, kind.hit_dice), sum(not foe.current_hp for foe in state.foes.values()))
     if not state.encounter or not count:
         ask_referee(play, use, "what it calls up has nobody to fight, and serves as the referee says")
         return

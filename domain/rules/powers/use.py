@@ -43,7 +43,10 @@ class Use(Frozen):
         return replace(self, power=power)
 
 
-def ask_referee(play: Play, use: Use, detail: str = "its effect is the referee's to settle") -> None:
+def ask_referee(play: Play, use: Use, detail: str = "") -> None:
+    """A power that is all the referee's may say in its `ruling` what is to be settled."""
+    own = use.power.ruling if use.power.does == "referee" else None
+    detail = "; ".join(filter(None, (detail, own))) or "its effect is the referee's to settle"
     play.emit(ev.RulingNeededEvent(use.source, use.subject_id, use.user.id, detail))
 
 

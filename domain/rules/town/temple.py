@@ -71,7 +71,7 @@ def _caster_level(state: State, spell: Spell, wanted: int | None) -> int:
     least = state.catalog.least_caster_level(spell)
     if wanted is None:
         return least + 2  # at the least level that casts it, raise dead would not reach back a day
-    most = max(len(kind.ranks) for kind in state.catalog.classes.values() if kind.magic == spell.tradition)
+    most = max(len(kind.ranks) for kind in state.catalog.core.classes.values() if kind.magic == spell.tradition)
     require(least <= wanted <= most, "town.healing.caster_level_out_of_range", minimum=least, maximum=most)
     return wanted
 
