@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Amount, Frozen, Id, Integer, Name, Quantity, Terse
 from delvelog.domain.content.rows.equipment import Equipment, Quality
 from delvelog.domain.content.rows.monsters import Attack, Defences, Monster
@@ -146,6 +148,15 @@ class Number(Terse):
     fixed: Amount | None = None
     see_below: bool = False
 
+    def as_dice(self) -> str | None:
+        """None where it is not given, or is in words. Documents were never refused for that."""
+        try:
+            text = self.dice or str(self.fixed or "")
+            parse_dice(text)
+        except InputError:
+            return None
+        return text
+
 
 class NumberAppearing(Terse):
     dungeon: Number
@@ -251,4 +262,6 @@ class MonsterTemplate(Terse, kw_only=True):
             lair_gp=treasure.extra_gp,
             tags=tags + (("intelligent",) if treasure.letters else ()),
             defences=self.defenses.as_row(),
+            flying=max((each.rate_feet for each in self.movement if "fly" in (each.descriptor or "")), default=0),
+            lair_size=self.number_appearing.lair.as_dice() or self.number_appearing.dungeon.as_dice(),
         )

@@ -6,12 +6,13 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.projections.seat import visible
 from tests.magic.casters import cast, caster, cleric, damage, grant, rounds, sheet
-from tests.scenes import CALM, PARTY_FIRST, A, B, attack, exploring, fight, hero, hold
+from tests.scenes import CALM, PARTY_FIRST, A, B, attack, by_torchlight, exploring, fight, hero, hold
 
 
 def engage(scene, monster="ogre", distance=5):
     spawn = cmd.SpawnMonsters(template_id=monster, count_fixed=1, distance_feet=distance)
-    return scene.given(spawn, cmd.EngageBattle(), hit_points=[8] * 3, **CALM)
+    scene.given(spawn, hit_points=[8] * 3, **CALM)
+    return scene if scene.view().mode == "battle" else scene.given(cmd.EngageBattle())
 
 
 def lit(*party):
@@ -56,7 +57,7 @@ def test_a_wand_fired_before_battle_starts_one():
 
 @pytest.mark.parametrize(("monster", "bonus"), [("ogre", 1), ("wight", 3)])
 def test_a_sword_has_its_better_bonus_against_its_own_prey(monster, bonus):
-    scene = exploring(party=[hero(level=5, hp=50)])
+    scene = by_torchlight(exploring(party=[hero(level=5, hp=50)]))
     sword = grant(scene, "sword_plus_1_plus_3_vs_undead", equip=True)
     outcome = engage(scene, monster).when(fight(attack(A, sword)), initiative=PARTY_FIRST, attack=[19, 1], damage=[4])
     outcome.then("items.item.identified")

@@ -4,7 +4,20 @@ from delvelog import DelvelogError
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from tests.magic.casters import cast, caster, cleric, damage, declare, gained, grant, rounds, sheet
-from tests.scenes import CALM, MONSTERS_FIRST, PARTY_FIRST, A, B, attack, exploring, fight, fighting, hero, hold
+from tests.scenes import (
+    CALM,
+    MONSTERS_FIRST,
+    PARTY_FIRST,
+    A,
+    B,
+    attack,
+    by_torchlight,
+    exploring,
+    fight,
+    fighting,
+    hero,
+    hold,
+)
 
 M1 = "monster-0001"
 TOUGH = hero(level=3, hp=100, wields=["sword"])
@@ -68,7 +81,7 @@ def test_mummy_rot_blocks_cures_and_its_terror_ends_when_it_attacks():
 
 
 def test_a_gaze_spares_those_who_look_away_at_a_price():
-    scene = fighting("medusa", 1, [TOUGH, TOUGH])
+    scene = fighting("medusa", 1, [TOUGH, TOUGH], lit=True)
     careful = cmd.BattleDeclaration(A, "attack", "group-0001", "sword", avert_eyes=True)
     outcome = scene.when(fight(careful, hold(B)), initiative=MONSTERS_FIRST, save=[1], attack=[1, 1])
     assert gained(outcome) == [(A, "averted_eyes"), (B, "petrified")]
@@ -90,7 +103,7 @@ def test_a_stirge_drinks_each_round_until_it_dies():
 
 
 def test_the_swallowed_are_hurt_each_round_and_cannot_run():
-    scene, _ = struck("caecilia")
+    scene, _ = struck("caecilia", lit=True)
     outcome = scene.when(fight(attack(), hold(B)), initiative=PARTY_FIRST, attack=[1, 1])
     assert [(each.defender_id, each.modifier) for each in outcome.of(ev.AttackEvent)] == [(M1, -4), (B, 0)]
     assert ([who for who, _ in damage(outcome)], sheet(scene).movement_rate) == ([A], 0)
@@ -126,7 +139,7 @@ def test_losing_half_of_ones_hit_points_to_a_werewolf_infects():
 
 
 def test_rust_eats_plain_metal_and_takes_a_plus_from_magic():
-    scene = exploring(party=[hero(wears="plate_mail")])
+    scene = by_torchlight(exploring(party=[hero(wears="plate_mail")]))
     sword = grant(scene, "sword_plus_2", equip=True)
     scene.given(
         cmd.SpawnMonsters(template_id="rust_monster", count_fixed=1, distance_feet=5), cmd.EngageBattle(), **CALM

@@ -15,6 +15,7 @@ from tests.scenes import (
     A,
     B,
     attack,
+    by_torchlight,
     corridor,
     exploring,
     fight,
@@ -199,7 +200,8 @@ def test_the_summoned_earn_the_party_no_xp():
 
 
 def test_two_of_one_spell_do_not_add_up():
-    scene = exploring(party=[cleric("bless", "bless", wields=["mace"])]).given(*[cast("bless", "battle")] * 2)
+    scene = by_torchlight(exploring(party=[cleric("bless", "bless", wields=["mace"])]))
+    scene.given(*[cast("bless", "battle")] * 2)
     scene.given(cmd.SpawnMonsters(template_id="ogre", count_fixed=1, distance_feet=5), cmd.EngageBattle(), **CALM)
     assert scene.when(fight(attack(A, "mace")), initiative=PARTY_FIRST).of(ev.AttackEvent)[0].modifier == 1
 

@@ -20,6 +20,7 @@ from delvelog.replay import verify
 from tests.magic.tables import Table
 from tests.scenes import EAST, A, B, C, D, hero, hold
 
+LIGHT = cmd.CastSpell(C, "continual_light_mu", "illuminate", targets=(C,))
 SEEDS = range(40)
 # What a power does at once.
 DONE = {
@@ -262,7 +263,7 @@ def test_wearing_an_item_changes_an_outcome(table, item):
 def test_a_bonus_counts_in_battle(table, item):
     launcher = item.shot_from[:1]
     made = table(hero(level=2, wields=launcher) if item.users == "anyone" else owner(item), 1)
-    instance = made.grant(item.id, equip=not launcher)
+    instance = made.do(LIGHT).grant(item.id, equip=not launcher)
     arms = {"weapon_id": launcher[0], "item_id": instance} if launcher else {"weapon_id": instance}
     if item.category == "armour":
         worn = made.session.view().party[0]
@@ -270,8 +271,10 @@ def test_a_bonus_counts_in_battle(table, item):
         assert made.session.view().party[0].armour_class == worn.armour_class - item.bonus
         assert made.saw(ev.AttackEvent, defender_id=A, required=min(20, 15 - worn.armour_class + item.bonus))
     else:
-        made.meet("ogre").rounds(1, {"action": "attack", **arms})
         at_short_range = "melee" not in srd().equipment[launcher[0] if launcher else item.base].qualities
+        # The slow zombie lets a shot be made before it closes.
+        made.meet("zombie" if at_short_range else "ogre", distance=40 if at_short_range else 5)
+        made.rounds(1, {"action": "attack", **arms})
         assert made.saw(ev.AttackEvent, attacker_id=A, modifier=item.bonus + at_short_range)
 
 
@@ -381,7 +384,7 @@ def test_a_better_bonus_counts_against_its_own_kind(table, item, kind):
         return kind in (monster.id, *monster.tags, *(powers.kinds if powers else ())) and monster.ac is not None
 
     def blow(seed):
-        made = table(hero(level=9), seed)
+        made = table(hero(level=9), seed).do(LIGHT)
         made.grant(item.id)
         made.meet(next(filter(is_one, srd().monsters.values())).id, 1).rounds(1)
         return made.saw(ev.AttackHitEvent, attacker_id=A, modifier=item.versus[kind])

@@ -81,3 +81,7 @@ class Monster(Terse, frozen=True, kw_only=True):
     hoards_outdoors: bool = False
     # The greatest first.
     leaders: tuple[Leader, ...] = ()
+
+    @property
+    def top_rate(self) -> int:
+        return max(self.movement, self.flying)

@@ -6,6 +6,7 @@ from functools import partial
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.arms import Arms, check_arms
+from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import splits
 from delvelog.domain.rules.combat.strikes import aim
 from delvelog.domain.rules.combat.turning import check_turner, turn
@@ -68,6 +69,7 @@ def _move(state: State, member: Member, declaration: BattleDeclaration) -> None:
     if declaration.move == "close":
         target_group(state, declaration)
     require(is_mobile(member), "battle.declaration.cannot_move")
+    require(declaration.move != "retreat" or not is_cornered(state), "encounter.evade.cornered")
 
 
 def _attack(state: State, member: Member, declaration: BattleDeclaration) -> Action:

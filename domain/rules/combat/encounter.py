@@ -14,7 +14,7 @@ from delvelog.domain.rules.core.followers import muster_followers
 from delvelog.domain.rules.core.layout import sight_feet
 from delvelog.domain.rules.core.light import has_infravision, is_lit
 from delvelog.domain.rules.core.magic_items import arm_for_battle
-from delvelog.domain.rules.core.sides import groups_left, standing
+from delvelog.domain.rules.core.sides import group_swiftness, groups_left, standing
 from delvelog.domain.rules.core.stealth import party_is_unnoticed
 from delvelog.domain.rules.monsters.nature import attacks_on_sight, chance_of_surprising
 from delvelog.domain.rules.monsters.spawning import Band, spawn
@@ -139,7 +139,7 @@ def begin_battle(play: Play) -> None:
             play.emit(ev.GroupRoutedEvent(group.id))
     if state.fight.surprised == "party":
         play.emit(ev.BattleRoundEvent(state.fight.round + 1))
-        monsters_act(play, groups_left(state))
+        monsters_act(play, sorted(groups_left(state), key=lambda group: -group_swiftness(state, group)))
         pass_round(play)
 
 

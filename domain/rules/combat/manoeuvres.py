@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.declaration import BattleDeclaration, BattleMove
-from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.core.creatures import gear, is_able
 from delvelog.domain.rules.core.encumbrance import movement_rate, party_rate
 from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, groups_left, named_group, standing
@@ -64,7 +63,7 @@ def plan_manoeuvre(state: State, declarations: Sequence[BattleDeclaration]) -> M
     if not any(each.move for each in declarations):
         return None
     if all(_joins(each, "retreat") for each in declarations):
-        return None if is_cornered(state) else Manoeuvre("retreat")
+        return Manoeuvre("retreat")
     if all(_joins(each, "fighting_withdrawal") for each in declarations):
         return Manoeuvre("fighting_withdrawal")
     closers = [

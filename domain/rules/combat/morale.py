@@ -47,13 +47,15 @@ def _led_morale(state: State, group: Group) -> int:
 
 
 def _breaks(play: Play, group: Group) -> bool:
+    """Each group rolls against its own score, at the losses of the whole side."""
     state = play.state
     foes, score = [state.foes[foe_id] for foe_id in group.foe_ids], morale(state, group)
     if score >= 12 or not any(map(is_mobile, foes)):
         return False
+    side = [state.foes[each] for other in state.fight.groups.values() if not other.summoned for each in other.foe_ids]
     occasions: dict[Literal["first_death", "half_down"], bool] = {
-        "first_death": not all(foe.current_hp for foe in foes),
-        "half_down": 2 * sum(map(is_able, foes)) <= len(foes),
+        "first_death": not all(foe.current_hp for foe in side),
+        "half_down": 2 * sum(map(is_able, side)) <= len(side),
     }
     for occasion, arisen in occasions.items():
         if arisen and occasion not in group.morale_checks:

@@ -83,12 +83,13 @@ def flee(play: Play, bait: Goods, *, followed: bool) -> None:
         play.emit(ev.EvadedEvent())
         _get_away(play, "evaded")
     else:
+        head_start = state.fight.surprised == "monsters"
         play.emit(ev.PursuedEvent(min(group.distance_feet for group in pursuers)))
-        run_a_round(play, bait)
+        run_a_round(play, bait, head_start=head_start)
 
 
-def run_a_round(play: Play, bait: Goods) -> None:
-    """One round, in which each side runs its whole movement rate."""
+def run_a_round(play: Play, bait: Goods, *, head_start: bool = False) -> None:
+    """One round, in which each side runs its whole movement rate. With a head start, only the party runs."""
     state = play.state
     pass_round(play)
     pursuers, rounds = _pursuers(state), (state.fight.chase or 0) + 1
@@ -101,7 +102,7 @@ def run_a_round(play: Play, bait: Goods) -> None:
     if pursuers:
         rate = party_rate(state)
         gaps = {
-            each.id: max(MELEE_FEET, each.distance_feet + rate - group_rate(state, each))
+            each.id: max(MELEE_FEET, each.distance_feet + rate - (0 if head_start else group_rate(state, each)))
             for each in groups_left(state)
             if not each.fleeing
         }

@@ -19,7 +19,7 @@ from delvelog.domain.rules.core.clock import pass_round
 from delvelog.domain.rules.core.creatures import can_act, class_of, has, is_able, trait
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
-from delvelog.domain.rules.core.sides import any_effects, declarers, groups_left, standing
+from delvelog.domain.rules.core.sides import any_effects, declarers, group_swiftness, groups_left, standing
 from delvelog.domain.rules.play import Play, Rule, Rules
 from delvelog.domain.state import Foe, Group, Member, State
 
@@ -84,7 +84,7 @@ def _order_of_monsters(play: Play) -> tuple[list[Group], list[Group], list[Group
     """The groups that act before the party, after it, and last of all. Some always win initiative, or lose it."""
     state = play.state
     groups = groups_left(state)
-    swiftness = [_swiftness(state, group) for group in groups] if any_effects(state.foes) else [0] * len(groups)
+    swiftness = [group_swiftness(state, group) for group in groups] if any_effects(state.foes) else [0] * len(groups)
     first, rolling, last, modifiers = [], [], [], []
     for group, modifier in zip(groups, swiftness, strict=True):
         if modifier >= ALWAYS:
@@ -117,10 +117,6 @@ def _initiative(play: Play, groups: Sequence[Group], swiftness: int) -> ev.Side:
             first: ev.Side = "party" if party > monsters else "monsters"
             play.emit(ev.InitiativeRolledEvent(tuple(rolls), first))
             return first
-
-
-def _swiftness(state: State, group: Group) -> int:
-    return max(trait(foe, "initiative") for foe in standing(state, group))
 
 
 def _quickness(state: State, creature: Member | Foe) -> int:

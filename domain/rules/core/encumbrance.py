@@ -32,10 +32,10 @@ def load(state: State, inventory: Inventory) -> int:
 
 
 def movement_rate(state: State, creature: Member | Foe) -> int:
-    """In feet a turn; nothing for one who can't walk."""
+    """In feet a turn; nothing for one who can't move. A monster that has wings uses them."""
     if not is_mobile(creature):
         return 0
-    rate = kind_of(state, creature).movement if isinstance(creature, Foe) else _laden_rate(state, creature)
+    rate = kind_of(state, creature).top_rate if isinstance(creature, Foe) else _laden_rate(state, creature)
     if not creature.effects or not rate:
         return rate
     rate = max(rate, best(creature, "speed")) * (2 if trait(creature, "haste") else 1)

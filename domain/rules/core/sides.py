@@ -126,3 +126,8 @@ def is_reloading(state: State, member: Member) -> bool:
 def group_rate(state: State, group: Group) -> int:
     """In feet a turn: that of the slowest who can move at all."""
     return min((rate for foe in standing(state, group) if (rate := movement_rate(state, foe))), default=0)
+
+
+def group_swiftness(state: State, group: Group) -> int:
+    """What its quickest adds to initiative."""
+    return max(trait(foe, "initiative") for foe in standing(state, group))
