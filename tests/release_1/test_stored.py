@@ -1,53 +1,18 @@
 """The logs and stores that release 1 wrote open whole, read as they did, and play on."""
 
 import json
-import shutil
-import uuid
-from pathlib import Path
 
 import pytest
 
 import delvelog
 from delvelog.replay import rebuild, verify
 from tests.goldens.pins import differences
-from tests.postgres import PASSWORD
+from tests.release_1.conftest import STORED
 
-STORED = Path(__file__).parent / "stored"
 KEPT = json.loads((STORED / "kept.json").read_bytes())
 SESSIONS = ["friday", "won", "mid-battle", "what-if"]
 AUD, BRAN = "character-0001", "character-0002"
 EAST, WEST, NORTH = ({"command_type": "move_party", "direction": each} for each in ("east", "west", "north"))
-
-
-def restored(postgres):
-    """The dump in a new schema, and a role with just the rights that release 1's manual asks for."""
-    schema = f"test_{uuid.uuid4().hex}"
-    postgres.execute((STORED / "store.sql").read_text("utf-8").replace("release_1", schema))
-    postgres.execute(f"""
-        CREATE ROLE {schema} LOGIN PASSWORD '{PASSWORD}';
-        GRANT USAGE ON SCHEMA {schema} TO {schema};
-        GRANT USAGE ON ALL SEQUENCES IN SCHEMA {schema} TO {schema};
-        GRANT SELECT, INSERT, UPDATE ON {schema}.delvelog_events TO {schema};
-    """)
-    return postgres.url(schema, user=schema)
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def kind(request):
-    return request.param
-
-
-@pytest.fixture
-def store(kind, request, tmp_path):
-    if kind == "sqlite":
-        return shutil.copy(STORED / "store.sqlite", tmp_path)
-    return restored(request.getfixturevalue("postgres"))
-
-
-@pytest.fixture
-def engine(store):
-    with delvelog.open(store, record_refusals=True) as opened:
-        yield opened
 
 
 def fed(engine, after=None):

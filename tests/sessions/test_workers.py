@@ -120,6 +120,36 @@ def test_an_open_engine_survives_a_fork(durable_store):
         assert [entry.command.command_type for entry in engine.session("friday").log()].count("roll_dice") == 40
 
 
+FORKING_MID_COMMAND = """
+import datetime, os, signal, sys, threading, delvelog
+deciding, forked = threading.Event(), threading.Event()
+
+def clock():
+    if threading.current_thread().name == "busy":
+        deciding.set()
+        forked.wait()
+    return datetime.datetime.now()
+
+roll = {"command_type": "roll_dice", "expression": "1d6"}
+session = delvelog.open(sys.argv[1], clock=clock).session("friday")
+threading.Thread(target=session.execute, args=[roll], name="busy").start()
+deciding.wait()
+if not (child := os.fork()):
+    signal.alarm(20)
+    os._exit(session.execute(roll).seq != 1)
+status = os.waitpid(child, 0)[1]
+forked.set()
+sys.exit(status != 0)
+"""
+
+
+def test_a_child_works_although_another_thread_was_in_a_command_at_the_fork(durable_store):
+    with delvelog.open(durable_store) as engine:
+        session = start(engine)
+        subprocess.run([sys.executable, "-c", FORKING_MID_COMMAND, durable_store], check=True, timeout=60)
+        assert session.seq == 2 and verify(session).ok
+
+
 def test_the_feed_gives_every_sessions_entries_in_commit_order(durable_store):
     with delvelog.open(durable_store) as engine:
         friday, monday = start(engine), start(engine, "monday")

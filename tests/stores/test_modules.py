@@ -10,6 +10,7 @@ from delvelog.domain.base.errors import StoreError
 from delvelog.stores.opening import open_store
 
 POPO = "eventsourcing://eventsourcing.popo"
+ALCHEMY = "eventsourcing://eventsourcing_sqlalchemy"
 insert = POPOApplicationRecorder.insert_events
 
 
@@ -74,8 +75,9 @@ def test_the_hosts_environment_is_ignored(monkeypatch, tmp_path):
     [
         ("eventsourcing://no_such_module", {}, "no_such_module"),
         ("eventsourcing://", {}, "name a persistence module"),
-        ("eventsourcing://eventsourcing_sqlalchemy", {}, "with these settings"),
+        (ALCHEMY, {}, "with these settings"),
         (POPO, {"CIPHER_KEY": "key"}, "don't encrypt"),
+        (ALCHEMY, {"SQLALCHEMY_URL": "mysql+pymysql://dm:mellon@/db"}, "no order of commits on mysql[^@]*$"),
         ("mysql://dm:mellon@localhost/db", {}, r"^mysql:// is no kind of store[^@]*$"),
         ("memory://", {"schema": "x"}, "no setting 'schema'"),
         ("campaign.db", {"lock_timeout": "soon"}, "lock_timeout must be a number"),

@@ -1,13 +1,16 @@
 import subprocess
 import sys
 import time
+import tomllib
 import traceback
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from packaging.requirements import Requirement
 
 from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores.opening import open_store
@@ -110,9 +113,60 @@ def test_a_locked_table_is_an_error_and_not_a_hang(postgres, schema):
         stream = store.create("friday", FIRST)
         with other.transaction():
             other.execute(f"LOCK TABLE {schema}.delvelog_events IN EXCLUSIVE MODE")
+            timeouts = (postgres.folder / "log").read_text().count("due to lock timeout")
             with pytest.raises(StoreError, match="lock timeout"):
                 stream.append(1, [b"1"], None)
+            assert (postgres.folder / "log").read_text().count("due to lock timeout") == timeouts + 1  # it waits once
         stream.append(1, [b"1"], None)
+
+
+def test_a_restart_is_ridden_out_with_a_large_pool_of_dead_connections(postgres, schema):
+    with closing(open_store(postgres.url(schema) + "&pool_size=12")) as store, ThreadPoolExecutor(12) as pool:
+        streams = [store.create(str(number), FIRST) for number in range(12)]
+        with postgres.connect() as other, other.transaction():
+            other.execute(f"LOCK TABLE {schema}.delvelog_events IN EXCLUSIVE MODE")
+            written = pool.map(lambda stream: stream.append(1, [b"1"], None), streams)
+            while len(postgres.execute("SELECT pid FROM pg_locks WHERE NOT granted")) < 12:
+                time.sleep(0.01)
+        list(written)
+        postgres.stop()
+        postgres.start()
+        streams[0].append(2, [b"2"], None)
+        assert [stream.length() for stream in streams] == [3] + [2] * 11
+
+
+@pytest.mark.parametrize("route", ["direct", "pgbouncer"])
+@pytest.mark.parametrize(
+    ("servers", "hosts", "used"), [("off", "", "on"), ("off", "off", "off"), ("remote_apply", "", "remote_apply")]
+)
+def test_a_commit_is_durable_unless_the_host_opts_out(postgres, schema, request, route, servers, hosts, used):
+    open_store(postgres.url(schema)).close()
+    postgres.execute(f"""
+        ALTER TABLE {schema}.delvelog_events ADD synced text DEFAULT current_setting('synchronous_commit');
+        ALTER DATABASE postgres SET synchronous_commit = {servers}""")
+    try:
+        url = postgres.url(schema, port=request.getfixturevalue(route) if route == "pgbouncer" else None)
+        with closing(open_store(url, {"synchronous_commit": hosts} if hosts else {})) as store:
+            store.create("friday", FIRST).append(1, [b"1"], "key")
+    finally:
+        postgres.execute("ALTER DATABASE postgres RESET synchronous_commit")
+    assert postgres.execute(f"SELECT DISTINCT synced FROM {schema}.delvelog_events") == [(used,)]
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("SQL_ASCII", "games"), ("LATIN1", "games"), ("UTF8", "user")])
+def test_any_encoding_works_and_so_does_a_schema_named_by_a_keyword(postgres, schema, encoding, name):
+    postgres.execute(f"CREATE DATABASE {schema} ENCODING '{encoding}' TEMPLATE template0")
+    with closing(open_store(postgres.url(name, database=schema))) as store:
+        store.create("é 🎲", FIRST).append(1, ["é 🎲".encode()], "é 🎲")
+        assert [(session, line.decode()) for _, session, line in store.feed(None)] == [("é 🎲", "0"), ("é 🎲", "é 🎲")]
+        store.delete("é 🎲", "today", None, lambda _: ["é 🎲"])
+        assert store.names() == []
+
+
+def test_the_extra_asks_for_a_pool_that_the_recorder_can_import():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
+    extra = {each.name: each.specifier for each in map(Requirement, project["optional-dependencies"]["postgres"])}
+    assert "3.2.8" not in extra["psycopg-pool"] and "3.3.0" in extra["psycopg-pool"]
 
 
 @pytest.mark.soak

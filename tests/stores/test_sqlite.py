@@ -10,8 +10,11 @@ from pathlib import Path
 
 import pytest
 
+import delvelog
 from delvelog.domain.base.errors import StoreError
 from delvelog.stores.opening import open_store
+from delvelog.stores.sqlite import LONGEST_WAL, SQLiteRecords
+from tests.sessions.games import ROLL, start
 
 FIRST = [([b"0"], {})]
 PREAMBLE = """
@@ -92,6 +95,58 @@ def test_a_locked_file_can_be_read_and_a_write_gives_up(path):
                 stream.append(1, [b"1"], None)
             other.rollback()
             stream.append(1, [b"1"], None)
+
+
+def test_commits_reach_the_disk_itself_and_no_checkpoint_is_left_to_chance(path):
+    with closing(open_store(path)) as store:
+        pragmas = ("synchronous", "fullfsync", "wal_autocheckpoint")
+        assert [store._records._fetch(f"PRAGMA {each}") for each in pragmas] == [[(2,)], [(1,)], [(0,)]]
+        stream, sizes = store.stream("friday"), []
+        for seq in range(1, 40):
+            stream.append(seq, [b"x" * (LONGEST_WAL // 8)], None)
+            sizes.append(os.path.getsize(f"{path}-wal"))
+        assert max(sizes) < 1.5 * LONGEST_WAL
+
+
+def test_no_writer_can_commit_during_a_checkpoint(path, monkeypatch):
+    """That race is SQLite's WAL-reset bug."""
+    connect, outcomes = SQLiteRecords._connect, []
+
+    def try_to_write(statement):
+        if "wal_checkpoint" in statement:
+            with closing(sqlite3.connect(path, timeout=0)) as rival:
+                try:
+                    outcomes.append(rival.execute("BEGIN IMMEDIATE"))
+                except sqlite3.OperationalError as error:
+                    outcomes.append(str(error))
+
+    def traced(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(try_to_write)
+        return connection
+
+    monkeypatch.setattr(SQLiteRecords, "_connect", traced)
+    with closing(open_store(path)) as store:
+        store.stream("friday").append(1, [b"x" * LONGEST_WAL], None)
+    assert outcomes == ["database is locked"]
+
+
+def test_salvage_gives_the_entries_before_zeroed_pages(tmp_path):
+    played = start(delvelog.open("memory://"))
+    for number in range(2_600):
+        played.execute(ROLL, actor=f"<{number + 1}>")
+    with delvelog.open(path := tmp_path / "campaign.db") as engine:
+        engine.import_log(played, "friday")
+    whole = bytearray(path.read_bytes())
+    page = whole.rindex(b"<2300>") // 4096 * 4096
+    whole[page : page + 10 * 4096] = bytes(10 * 4096)
+    path.write_bytes(whole)
+    with delvelog.open(path) as engine:
+        with pytest.raises(delvelog.DamagedLogError, match="can't be read"):
+            list(engine.session("friday").log())
+        saved = delvelog.open("memory://").import_log(engine.session("friday"), "saved", salvage=True)
+    assert 2_200 < saved.session.seq < 2_300 and "is damaged" in saved.left[0]
+    assert list(saved.session.log()) == list(played.log())[: saved.session.seq + 1]
 
 
 @pytest.mark.parametrize("folder_mode", [0o777, 0o555])

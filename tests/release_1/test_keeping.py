@@ -1,0 +1,51 @@
+"""Finding, following and deleting work in a store that release 1 wrote, under release 1's grants."""
+
+import json
+from itertools import islice
+
+import pytest
+
+import delvelog
+from tests.release_1.test_stored import SESSIONS, STORED, WEST
+from tests.scenes import hall, hero
+
+
+def test_sessions_are_found_alike_before_and_after_an_upgrade(engine):
+    campaign = json.loads((STORED / "friday.jsonl").read_bytes().splitlines()[0])["command"].get("campaign_id")
+    engine.start("new", hall(), [hero()], labels={"guild": "42"}, campaign_id="new")
+
+    def searches():
+        asked = [{}, {"labels": {"guild": "42"}}, {"campaign_id": "new"}, {"after": "won", "limit": 2}]
+        return [engine.find(**each) for each in [*asked, {"campaign_id": campaign}]]
+
+    before = searches()
+    names = [[each.name for each in found] for found in before]
+    assert names[:4] == [[*SESSIONS, "new"], ["new"], ["new"], ["mid-battle", "what-if"]] and "friday" in names[4]
+    assert (engine.upgrade(), engine.upgrade()) == (len(SESSIONS), 0)
+    assert searches() == before
+
+
+def test_a_follower_goes_on_from_a_saved_position(engine):
+    feed = list(engine.feed())
+    items = engine.follow(feed[2].position)
+    assert list(islice(items, len(feed) - 3)) == feed[3:]
+    seq = engine.session("friday").execute(WEST).seq
+    assert next(items).entry.seq == seq
+
+
+def test_a_session_is_archived_with_no_upgrade(engine, tmp_path):
+    feed = list(engine.feed())
+    engine.archive("friday", tmp_path / "friday.jsonl")
+    assert (tmp_path / "friday.jsonl").read_bytes() == (STORED / "friday.jsonl").read_bytes()
+    assert list(engine.feed()) == [item for item in feed if item.session != "friday"]
+    assert [each.name for each in engine.find()] == SESSIONS[1:]
+    with pytest.raises(delvelog.SessionNotFoundError, match="was deleted"):
+        engine.session("friday")
+
+
+def test_deleting_every_session_blanks_all_that_release_1_stored(engine):
+    records = engine._store._records
+    last = records.last_position()
+    for name in SESSIONS:
+        engine.delete(name)
+    assert {record.topic.strip("-") for _, record in records.between(0, last, 10_000)} == {""}
