@@ -56,11 +56,13 @@ class FoundSession(Frozen):
     labels: dict[str, str]
 
 
-class _Start(Frozen):
+class _Start(Frozen, forbid_unknown_fields=False):
     campaign_id: str | None = None
 
 
-class _Line(Frozen):
+class _Line(Frozen, forbid_unknown_fields=False):
+    """The little that is wanted of an entry."""
+
     at: str | None = None
     command: _Start = _Start()
 

@@ -126,9 +126,9 @@ class Stream:
                 size = 1  # to give every entry before the damage
                 continue
             start = start + size if len(lines) == size else stop
+            if not lines or not lines[0]:
+                self.check_exists()
             if lines:
-                if not lines[0]:
-                    self.check_exists()
                 yield lines
 
     def length(self) -> int:

@@ -1,6 +1,5 @@
 """Finding, following and deleting work in a store that release 1 wrote, under release 1's grants."""
 
-import json
 from itertools import islice
 
 import pytest
@@ -11,16 +10,15 @@ from tests.scenes import hall, hero
 
 
 def test_sessions_are_found_alike_before_and_after_an_upgrade(engine):
-    campaign = json.loads((STORED / "friday.jsonl").read_bytes().splitlines()[0])["command"].get("campaign_id")
     engine.start("new", hall(), [hero()], labels={"guild": "42"}, campaign_id="new")
 
     def searches():
         asked = [{}, {"labels": {"guild": "42"}}, {"campaign_id": "new"}, {"after": "won", "limit": 2}]
-        return [engine.find(**each) for each in [*asked, {"campaign_id": campaign}]]
+        return [engine.find(**each) for each in [*asked, {"campaign_id": "autumn"}]]
 
     before = searches()
     names = [[each.name for each in found] for found in before]
-    assert names[:4] == [[*SESSIONS, "new"], ["new"], ["new"], ["mid-battle", "what-if"]] and "friday" in names[4]
+    assert names == [[*SESSIONS, "new"], ["new"], ["new"], ["mid-battle", "what-if"], SESSIONS]
     assert (engine.upgrade(), engine.upgrade()) == (len(SESSIONS), 0)
     assert searches() == before
 
