@@ -1,6 +1,7 @@
 """Snapshots: a disposable cache of state, good for one entry's hash and one build of the code."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -19,6 +20,10 @@ CLOSEST = 500
 BYTES_AN_ENTRY = 100
 
 
+class _Sources(msgspec.Struct):
+    sources: tuple[int, ...]
+
+
 @cache
 def build() -> str:
     """Changes with any line of the domain. Where its source can't be read, no other process's snapshot is trusted."""
@@ -35,14 +40,17 @@ def save(stream: Stream, state: State, head: bytes) -> int:
     return _next_due(state.seq, data)
 
 
-def restore(stream: Stream, world: World, at: int | None) -> tuple[State, bytes] | None:
-    """The latest state saved at or before an entry, with that entry's hash. One that does not fit is passed over."""
+def restore(stream: Stream, world_of: Callable[[tuple[int, ...]], World], at: int | None) -> tuple[State, bytes] | None:
+    """The latest state saved at or before an entry, with that entry's hash. One that does not fit is passed over.
+
+    `world_of` reads the adventure in play from the entries that brought and amended it.
+    """
     while found := stream.load_snapshot(build(), at):
         seq, checksum, data = found[0], found[1][:32], found[1][32:]
         for (line,) in stream.read(seq, seq + 1):
             if _checksum(line[HASH], data) == checksum:
                 with suppress(msgspec.MsgspecError):
-                    return load(data, world), line[HASH]
+                    return load(data, world_of(msgspec.msgpack.decode(data, type=_Sources).sources)), line[HASH]
         at = seq - 1
     return None
 

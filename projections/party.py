@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.state import State, evolve, opening
+from delvelog.domain.state import State, evolve, opening, take_document
 from delvelog.projections.sheets import MemberView, member_view
 
 
@@ -43,6 +43,7 @@ class PartyProjection:
     def apply(self, entry: Entry) -> None:
         if isinstance(entry.command, StartSession):
             self._state = opening(entry.command)
+        take_document(self._state, entry.command, entry.seq)
         if entry.cause is None or not self._by_batch:
             self._seq = entry.seq
         for event in entry.events:

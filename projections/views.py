@@ -18,7 +18,7 @@ from delvelog.domain.rules.core.magic_items import magic_carried
 from delvelog.domain.rules.core.sides import allies, declarers, front_rank, groups_left, is_reloading, standing
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import TOWN, State
-from delvelog.domain.state.model import JournalLine
+from delvelog.domain.state.model import AdventureSummary, JournalLine
 from delvelog.projections.maps import LevelMap, door_view, explored_maps
 from delvelog.projections.sheets import ItemView, MemberView, item_view, member_view
 
@@ -32,6 +32,7 @@ class AdventureView(Frozen):
     name: str
     town: str
     dungeons: tuple[DungeonView, ...]
+    id: str = ""
 
 
 class Exit(Frozen):
@@ -132,6 +133,8 @@ class PlayerView(Frozen):
     journal: tuple[JournalLine, ...]
     quests: tuple[QuestView, ...]
     map: tuple[LevelMap, ...]
+    # Every adventure of the campaign, in the order in which they began.
+    adventures: tuple[AdventureSummary, ...]
 
 
 class FoeStatus(Frozen):
@@ -166,6 +169,7 @@ def player_view(state: State, journal: int | None = None) -> PlayerView:
         tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
+        state.adventures,
     )
 
 
@@ -198,7 +202,7 @@ def _adventure(state: State) -> AdventureView:
     heading, adventure = state.world.cache(_Heading), state.world.adventure
     if not heading.view:
         dungeons = tuple(DungeonView(dungeon.id, dungeon.name) for dungeon in adventure.dungeons)
-        heading.view = AdventureView(adventure.name, adventure.town.name, dungeons)
+        heading.view = AdventureView(adventure.name, adventure.town.name, dungeons, state.adventure_id)
     return heading.view
 
 

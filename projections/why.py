@@ -1,14 +1,19 @@
 """Why a figure is what it is: the entries that changed it, each traced to the command that someone sent."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Literal, get_args
 
+from delvelog.domain.content.homebrew import Origin
+from delvelog.domain.rules.story.carrying import homebrew_here
+from delvelog.domain.state.belonging import CAMPAIGN_FLAG
+from delvelog.domain.state.references import origin_of
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.rules.core.gates import catalog_id
-from delvelog.domain.state import Member, State, evolve, opening
+from delvelog.domain.state import Member, State, evolve, opening, take_document
 from delvelog.projections.audit import mentions
 from delvelog.projections.narration import Narrator
 
@@ -39,6 +44,8 @@ class Reason(Frozen):
     chain: tuple[Link, ...]
     # For an adventure's award, the entries in which monsters were beaten and treasure was won.
     earned_in: tuple[int, ...] = ()
+    # The adventure in which it happened.
+    adventure_id: str = ""
 
 
 class Explanation(Frozen):
@@ -47,6 +54,10 @@ class Explanation(Frozen):
     reasons: tuple[Reason, ...]
     # The sum of the changes, which is the figure on the sheet.
     total: int | None
+
+
+# Whose figure it is and, for a homebrew item, which adventure's item: two may have one id.
+_Holding = tuple[str, Origin | None]
 
 
 def _link(entry: Entry) -> Link:
@@ -66,23 +77,24 @@ class WhyProjection:
         self._subject, self._of = subject, of
         self._narrator = Narrator()
         self._batch: dict[int, tuple[Link, int | None]] = {}
-        self._figures: dict[str, int] = {}
+        self._figures: dict[_Holding, int] = {}
         self._earned_in: dict[int, None] = {}
-        self._reasons: list[Reason] = []
+        self._reasons: list[tuple[Origin | None, Reason]] = []
 
     def apply(self, entry: Entry) -> None:
         if isinstance(entry.command, StartSession):
             self._state = opening(entry.command)
-            self._narrator.glossary.world = self._state.world
+        take_document(self._state, entry.command, entry.seq)
         if entry.cause is None:
             self._batch = {}
         self._batch[entry.seq] = _link(entry), entry.cause
         for index, event in enumerate(entry.events):
             evolve(self._state, event)
+            self._narrator.glossary.follow(self._state)
             self._narrator.learn(event)
             self._note_earnings(entry, event)
             if self._subject == "flag" and isinstance(event, ev.FlagSetEvent) and event.key == self._of:
-                self._reasons.append(Reason(entry.seq, None, None, self._narrator(event), self._chain(entry.seq)))
+                self._reasons.append((self._meant(), self._reason(entry, self._narrator(event))))
             elif self._subject == "item" or self._subject in _FIGURES:
                 self._note_changes(entry, index)
         if any(isinstance(event, ev.AdventureAwardEvent | ev.GameOverEvent) for event in entry.events):
@@ -91,45 +103,71 @@ class WhyProjection:
     def explain_entry(self, entry: Entry) -> Explanation:
         """For the last entry that was applied, or an undo that follows it."""
         text = " ".join(map(self._narrator, entry.events))
-        chain = self._chain(entry.seq) or (_link(entry),)
-        return Explanation("entry", entry.seq, (Reason(entry.seq, None, None, text, chain),), None)
+        return Explanation("entry", entry.seq, (self._reason(entry, text),), None)
 
     def result(self) -> Explanation:
         if self._subject in _FIGURES and self._of is not None and not self._figures:
             raise InputError(f"no member has the id or name {self._of!r}")
-        total = None if self._subject in ("flag", "entry") else sum(self._figures.values())
-        return Explanation(self._subject, self._of, tuple(self._reasons), total)
+        meant = self._meant()
+        reasons = tuple(reason for origin, reason in self._reasons if meant in (None, origin))
+        total = sum(figure for (_, origin), figure in self._figures.items() if meant in (None, origin))
+        return Explanation(self._subject, self._of, reasons, None if self._subject in ("flag", "entry") else total)
+
+    def _meant(self) -> Origin | None:
+        """Which adventure's flag or item the id stands for now; None for any."""
+        state, name = self._state, str(self._of)
+        if self._subject == "flag" and not name.startswith(CAMPAIGN_FLAG):
+            return Origin(state.adventure_id, name)
+        if self._subject == "item" and ("item", name) in homebrew_here(state):
+            return origin_of(state, "item", name)
+        return None
+
+    def _reason(
+        self, entry: Entry, text: str, member_id: str | None = None, change: int | None = None, earned: tuple[int, ...] = ()
+    ) -> Reason:
+        chain = self._chain(entry.seq) or (_link(entry),)
+        return Reason(entry.seq, member_id, change, text, chain, earned, self._state.adventure_id)
 
     def _note_earnings(self, entry: Entry, event: ev.Event) -> None:
         won = isinstance(event, ev.ItemAcquiredEvent) and event.goods.value_cp and self._state.carried_in_cp is not None
         if won or isinstance(event, ev.MonsterDefeatedEvent):
             self._earned_in[entry.seq] = None
 
-    def _measure(self) -> dict[str, int]:
+    def _measure(self) -> dict[_Holding, int]:
         party = self._state.party.values()
         if self._subject == "item":
             # Unlike XP, an item leaves the party with its bearer.
-            return dict.fromkeys(self._figures, 0) | {member.id: self._count(member) for member in party}
+            return dict.fromkeys(self._figures, 0) | {key: count for member in party for key, count in self._count(member).items()}
         # So does a purse, from the party's total. A member's own figure stays as its last sheet has it.
         gone = dict.fromkeys(self._figures, 0) if self._of is None and self._subject != "xp" else {}
         figure = _FIGURES[self._subject]
-        return gone | {each.id: figure(each) for each in party if self._of in (None, each.id, each.name)}
+        return gone | {(each.id, None): figure(each) for each in party if self._of in (None, each.id, each.name)}
 
-    def _count(self, member: Member) -> int:
-        goods = member.inventory.everything()
-        items = (lot for lot in goods.items if self._of in (lot.item_id, catalog_id(self._state, lot.item_id)))
-        return sum(lot.quantity for lot in items) + sum(each.instance_id == self._of for each in goods.valuables)
+    def _count(self, member: Member) -> Counter[_Holding]:
+        state, goods, counts = self._state, member.inventory.everything(), Counter[_Holding]()
+        for lot in goods.items:
+            origin = origin_of(state, "item", catalog_id(state, lot.item_id))
+            if self._of == lot.item_id and lot.item_id in state.enchantments:
+                counts[member.id, None] += lot.quantity
+            elif self._of in (origin.id, f"{origin.adventure_id}/{origin.id}"):
+                is_built_in = origin.id in state.world.base_catalog.equipment or origin.id in state.world.base_catalog.magic_items
+                counts[member.id, None if is_built_in else origin] += lot.quantity
+        counts[member.id, None] += sum(each.instance_id == self._of for each in goods.valuables)
+        return counts
 
     def _note_changes(self, entry: Entry, index: int) -> None:
         if isinstance(entry.events[index], ev.PartyMovedEvent | ev.ClockMovedEvent):
             return  # most of a log, and neither touches a member
-        for member_id, figure in self._measure().items():
-            change, self._figures[member_id] = figure - self._figures.get(member_id, 0), figure
+        if isinstance(entry.events[index], ev.AdventureEvent):
+            return  # what the party carries gets its ids in this adventure from the next event
+        for holding, figure in self._measure().items():
+            member_id, origin = holding
+            change, self._figures[holding] = figure - self._figures.get(holding, 0), figure
             if change:
                 told = self._telling(entry.events[: index + 1], member_id)
                 earned = tuple(self._earned_in) if isinstance(told[0], ev.AdventureAwardEvent) else ()
                 text = " ".join(map(self._narrator, told))
-                self._reasons.append(Reason(entry.seq, member_id, change, text, self._chain(entry.seq), earned))
+                self._reasons.append((origin, self._reason(entry, text, member_id, change, earned)))
 
     @staticmethod
     def _telling(events: tuple[ev.Event, ...], member_id: str) -> list[ev.Event]:

@@ -8,7 +8,7 @@ import msgspec
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command, StirDice, Undo
+from delvelog.domain.commands import AmendAdventure, Command, StirDice, Undo
 from delvelog.domain.entry import (
     RULES_VERSION,
     EngineCommand,
@@ -73,6 +73,8 @@ class Verdict(Frozen):
     stirs: tuple[int, ...] = ()
     undos: tuple[int, ...] = ()
     other_rules: tuple[Stretch, ...] = ()
+    # Entries at which the referee changed the adventure in play.
+    amendments: tuple[int, ...] = ()
     # Entries that log an erasure.
     erasures: tuple[int, ...] = ()
     # Entry 0, if it says that the log is a scrubbed copy of another.
@@ -94,6 +96,7 @@ class _Audit:
         self.reseeds: list[int] = []
         self.imports: list[int] = []
         self.stirs: list[int] = []
+        self.amendments: list[int] = []
         self.erasures: list[int] = []
         self.scrubbed: list[int] = []
         self.losses = personal.Losses()
@@ -128,6 +131,8 @@ class _Audit:
             self._play(entry)
             if type(entry.command) is StirDice:
                 self.stirs.append(entry.seq)
+            elif type(entry.command) is AmendAdventure:
+                self.amendments.append(entry.seq)
             self.head = entry.hash
             if entry.cause is None:
                 cascade = None if isinstance(entry.command, EngineCommand) else self.game.follow_ups(entry.events)
@@ -284,6 +289,7 @@ def verify(
         reseeds=tuple(audit.reseeds),
         imports=tuple(audit.imports),
         stirs=tuple(audit.stirs),
+        amendments=tuple(audit.amendments),
         undos=tuple(each.seq for each in audit.recorded.rewinds),
         other_rules=tuple(audit.other_rules()),
         erasures=tuple(audit.erasures),

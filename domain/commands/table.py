@@ -146,6 +146,7 @@ REJECTIONS = {
     "session.ruling.already_reversed": "Ruling {policy_id} is already reversed.",
     "session.ruling.duplicate_id": "There is already a ruling {policy_id}.",
     "session.ruling.irreversible": "Ruling {policy_id} is irreversible, and its scope can still match.",
+    "session.ruling.no_campaign": "Ruling {policy_id} is scoped to a campaign, and this session has no campaign_id.",
     "session.ruling.too_many": "A session holds at most {limit:,} rulings: remove one first.",
     "session.ruling.unknown": "There is no ruling {policy_id}.",
     "session.undo.crosses_a_start": "An undo can't go back past entry {seq}, where the game was forked or imported.",

@@ -1,5 +1,6 @@
-"""Flags, marks, the journal, quests, and the game's end."""
+"""Flags, marks, the journal, quests, the adventures of a campaign, and the game's end."""
 
+from delvelog.domain.content.homebrew import Guest, Homebrew, Rename, RowKind
 from delvelog.domain.base.values import FlagValue
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
@@ -61,3 +62,53 @@ class AdventureCompletedEvent(PublicEvent, tag="session.adventure.completed"):
 
 class GameOverEvent(PublicEvent, tag="session.game_over"):
     line = "The party has fallen. The game is over."
+
+
+class AdventureEvent(PublicEvent):
+    """All that players learn of an adventure's document. The document itself is in the entry's command."""
+
+    adventure_id: str
+    name: str
+    town: str
+
+
+class AdventureBegunEvent(AdventureEvent, tag="session.adventure.begun"):
+    hooks: tuple[str, ...]
+    line = "{name} begins, in {town}."
+
+
+class AdventureResumedEvent(AdventureEvent, tag="session.adventure.resumed"):
+    line = "The party comes back to {town}, and {name} goes on."
+
+
+class AdventureAmendedEvent(AdventureEvent, tag="session.adventure.amended"):
+    hooks: tuple[str, ...]
+    line = "The referee amends {name}."
+
+
+class HomebrewBroughtEvent(SecretEvent, tag="session.homebrew.brought"):
+    homebrew: Homebrew
+    line = "A character brings homebrew that the adventure lacks."
+
+
+class HomebrewCarriedEvent(SecretEvent, tag="session.homebrew.carried"):
+    """The rows that the party needs in the adventure that it has just come to, and the new ids of what it has."""
+
+    homebrew: Homebrew
+    guests: tuple[Guest, ...]
+    renames: tuple[Rename, ...]
+    line = "The party carries homebrew from one adventure to another."
+
+
+class HomebrewDisplacedEvent(SecretEvent, tag="session.homebrew.displaced"):
+    renames: tuple[Rename, ...]
+    line = "Homebrew from elsewhere gives up its ids to the amended adventure's own."
+
+
+class KnownAsEvent(PublicEvent, tag="session.homebrew.known_as"):
+    """Tells the players of a new id on their sheets."""
+
+    kind: RowKind
+    old_id: str
+    new_id: str
+    line = "The {kind} {old_id} is now known as {new_id}."

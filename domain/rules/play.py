@@ -18,7 +18,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.content.terms import Mode
 from delvelog.domain.events import Event
-from delvelog.domain.state import Member, State, evolve
+from delvelog.domain.state import Member, State, evolve, take_document
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Command)
@@ -67,7 +67,7 @@ def require(needed: T | None, code: str, /, **params: Any) -> T:
 class Play:
     """One command's resolution."""
 
-    __slots__ = ("_budget", "_dice", "_issued", "draws", "events", "fled_room", "losses", "state")
+    __slots__ = ("_budget", "_dice", "_issued", "draws", "events", "fled_room", "logged", "losses", "state")
 
     def __init__(self, state: State, dice: Dice, budget: Budget) -> None:
         self.state = state
@@ -78,6 +78,8 @@ class Play:
         self.losses = False
         # Whether the party has fled from a keyed room's monsters, and so must leave the room.
         self.fled_room = False
+        # What the log holds in place of the command that was sent.
+        self.logged: Command | None = None
         self._dice = dice
         self._issued: dict[str, int] = {}
 
@@ -87,6 +89,11 @@ class Play:
             raise OverBudget(MOST_EVENTS, "events")
         self.events.append(event)
         evolve(self.state, event)
+
+    def take_document(self, logged: Command) -> None:
+        """For a command that brings or amends an adventure, in the form that the log is to hold."""
+        self.logged = logged
+        take_document(self.state, logged, self.state.seq + 1)
 
     def die(self, stream: str, sides: int) -> int:
         self._spend_die()

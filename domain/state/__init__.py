@@ -9,14 +9,16 @@ from collections.abc import Iterable
 
 import msgspec
 
+from delvelog.domain.adventure.editions import default_id
+from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.errors import MISFITS, DamagedLogError
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.events import Event
-from delvelog.domain.state import combat, dungeon, magic, party, story, table, town
+from delvelog.domain.state import campaign, combat, dungeon, magic, party, story, table, town
 from delvelog.domain.state.copying import clone
-from delvelog.domain.state.model import TOWN, Creature, Foe, Group, Member, State
+from delvelog.domain.state.model import TOWN, AdventureSummary, Creature, Foe, Group, Member, State
 
 __all__ = [
     "FOLDS",
@@ -34,16 +36,21 @@ __all__ = [
     "load",
     "note_stamps",
     "opening",
+    "take_document",
 ]
 
 
-FOLDS = party.folds | town.folds | dungeon.folds | combat.folds | magic.folds | story.folds | table.folds
+FOLDS = party.folds | town.folds | dungeon.folds | combat.folds | magic.folds | story.folds | campaign.folds | table.folds
 
 
 def opening(start: StartSession, catalog: Catalog | None = None) -> State:
     """The state before entry 0's events. `catalog` stands in for the SRD's."""
+    adventure = start.adventure
+    first = AdventureSummary(default_id(adventure.name), adventure.name, adventure.town.name)
     return State(
-        world=World(start.adventure, catalog),
+        world=World(adventure, catalog),
+        adventure_id=first.id,
+        adventures=(first,),
         session_id=start.session_id,
         campaign_id=start.campaign_id,
         ruleset=start.ruleset,
@@ -73,6 +80,8 @@ def fold(state: State, entries: Iterable[Entry]) -> None:
     fold_of = FOLDS.get
     try:
         for entry in entries:
+            if type(entry.command) in BRINGS_A_DOCUMENT:
+                take_document(state, entry.command, entry.seq)
             for event in entry.events:
                 if apply := fold_of(type(event)):
                     apply(state, event)
@@ -87,7 +96,7 @@ def fold(state: State, entries: Iterable[Entry]) -> None:
 
 
 def dump(state: State) -> bytes:
-    """The state less its adventure and its past. Equal states give equal bytes."""
+    """The state less its adventures' documents and its past. Equal states give equal bytes."""
     return msgspec.msgpack.encode(state, enc_hook=lambda world: None)
 
 

@@ -1,5 +1,6 @@
 """Folding flags, marks, the journal and quests."""
 
+from delvelog.domain.state.campaign import revise_summary
 from delvelog.domain import events as ev
 from delvelog.domain.state.model import JournalLine, QuestState, State
 from delvelog.domain.state.registry import Folds
@@ -12,6 +13,8 @@ def ended(state: State, event: ev.Event) -> None:
     state.mode = "game_over" if isinstance(event, ev.GameOverEvent) else "victory"
     state.encounter = None
     state.foes = {}
+    if state.mode == "victory":
+        revise_summary(state, won=True)
 
 
 @folds.on(ev.FlagSetEvent)
@@ -26,7 +29,7 @@ def trigger_fired(state: State, event: ev.TriggerFiredEvent) -> None:
 
 @folds.on(ev.JournalEntryAddedEvent)
 def journal_written(state: State, event: ev.JournalEntryAddedEvent) -> None:
-    state.journal.append(JournalLine(event.text, event.rounds))
+    state.journal.append(JournalLine(event.text, event.rounds, state.adventure_id))
 
 
 @folds.on(ev.QuestActivatedEvent, ev.ObjectiveRevealedEvent, ev.ObjectiveCompletedEvent, ev.QuestCompletedEvent)
@@ -40,4 +43,4 @@ def quest_advanced(state: State, event: ev.QuestBeat) -> None:
         case ev.QuestCompletedEvent():
             quest.completed = True
     if event.narrative:
-        state.journal.append(JournalLine(event.narrative, event.rounds))
+        state.journal.append(JournalLine(event.narrative, event.rounds, state.adventure_id))

@@ -5,7 +5,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.story import Objective, Quest
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.core.names import in_words
-from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Option, Options, Rule, Rules, require
+from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import State
 
 rules = Rules()
@@ -19,6 +19,14 @@ def quest_status(state: State, quest_id: str) -> str:
 def is_revealed(state: State, quest: Quest, objective: Objective) -> bool:
     progress = state.quests[quest.id]
     return not objective.hidden or objective.id in progress.revealed or objective.id in progress.done
+
+
+def activate_opening_quests(play: Play) -> None:
+    """Those that wait for nothing."""
+    state = play.state
+    for quest in state.world.adventure.quests:
+        if not quest.activation and quest.id not in state.quests:
+            play.emit(ev.QuestActivatedEvent(quest.id, quest.name, None, state.clock))
 
 
 def _quest(state: State, quest_id: str) -> Quest:

@@ -74,6 +74,7 @@ def _require_room(state: State, policies: Sequence[Policy]) -> None:
     taken = set(_held(state))
     for policy in policies:
         require(policy.id not in taken, "session.ruling.duplicate_id", policy_id=policy.id)
+        require(policy.scope.kind != "campaign" or state.campaign_id, "session.ruling.no_campaign", policy_id=policy.id)
         taken.add(policy.id)
     require(len(taken) <= MAX_POLICIES, "session.ruling.too_many", limit=MAX_POLICIES)
 

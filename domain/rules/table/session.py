@@ -1,5 +1,6 @@
 """Starting and forking a session, and recording an erasure."""
 
+from delvelog.domain.rules.story.quests import activate_opening_quests
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.entry import EraseValues, ForkSession, StartSession
@@ -21,9 +22,7 @@ def start_session(state: State, command: StartSession) -> Rule:
         for each in character.conditions:
             if each.condition != "dead":
                 attach(play, member, Effect(each.condition, each.condition))
-    for quest in command.adventure.quests:
-        if not quest.activation:
-            play.emit(ev.QuestActivatedEvent(quest.id, quest.name, None, state.clock))
+    activate_opening_quests(play)
 
 
 @rules.on(ForkSession, ANY_MODE)

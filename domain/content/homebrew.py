@@ -1,0 +1,71 @@
+"""Rows that are not the SRD's, away from the adventure that defined them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+from delvelog.domain.base.values import Frozen, Terse
+from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.magic_items import MagicItem
+from delvelog.domain.content.rows.spells import Spell
+from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
+
+# Each kind has its own ids. Ordinary and magic items share theirs.
+RowKind = Literal["item", "class", "spell", "monster"]
+Row = ItemTemplate | MagicItem | CharacterClass | Spell | MonsterTemplate
+
+KINDS: dict[type, RowKind] = {
+    ItemTemplate: "item",
+    MagicItem: "item",
+    CharacterClass: "class",
+    Spell: "spell",
+    MonsterTemplate: "monster",
+}
+
+
+class Homebrew(Terse):
+    items: tuple[ItemTemplate, ...] = ()
+    magic_items: tuple[MagicItem, ...] = ()
+    classes: tuple[CharacterClass, ...] = ()
+    spells: tuple[Spell, ...] = ()
+    monsters: tuple[MonsterTemplate, ...] = ()
+
+
+NO_HOMEBREW = Homebrew()
+
+
+class Origin(Frozen):
+    """Where a row was defined, and its id there."""
+
+    adventure_id: str
+    id: str
+
+
+class Guest(Frozen):
+    """A row of another adventure, by the id that it has in the one in play."""
+
+    kind: RowKind
+    id: str
+    origin: Origin
+
+
+class Rename(Frozen):
+    kind: RowKind
+    old_id: str
+    new_id: str
+
+
+def rows_in(*holders: object) -> Iterator[Row]:
+    """Of a `Homebrew`, or of an adventure, which has the same fields."""
+    return (row for holder in holders for name in Homebrew.__struct_fields__ for row in getattr(holder, name, ()))
+
+
+def by_id(rows: Iterable[Row]) -> dict[tuple[RowKind, str], Row]:
+    return {(KINDS[type(row)], row.id): row for row in rows}
+
+
+def homebrew_of(rows: Iterable[Row]) -> Homebrew:
+    """A later row replaces an earlier one that has its id."""
+    sorted_rows: dict[type, list[Any]] = {kind: [] for kind in KINDS}
+    for row in by_id(rows).values():
+        sorted_rows[type(row)].append(row)
+    return Homebrew(*map(tuple, sorted_rows.values()))

@@ -1,0 +1,133 @@
+"""Folding the adventures of a campaign: one is in play, and the others lie on a shelf.
+
+A document is logged once, in the command that brings or amends it, as entry 0's is. So these are the only commands
+that are folded. A snapshot holds no document, but the `seq`s of those entries.
+"""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import cast
+
+import msgspec
+from msgspec.structs import fields, replace
+
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.editions import edition
+from delvelog.domain.adventure.world import World
+from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
+from delvelog.domain.content.homebrew import Rename, homebrew_of, rows_in
+from delvelog.domain.entry import Entry
+from delvelog.domain.state.belonging import CAMPAIGN_FLAG, OF_AN_ADVENTURE
+from delvelog.domain.state.model import AdventureSummary, Shelved, State
+from delvelog.domain.state.references import EVERYWHERE, WITH_THE_PARTY, references, renamed
+from delvelog.domain.state.registry import Folds
+
+folds = Folds()
+
+BRINGS_A_DOCUMENT = frozenset({BeginAdventure, AmendAdventure})
+
+_Progress = msgspec.defstruct(
+    "_Progress",
+    [
+        (each.name, each.type, msgspec.field(default=each.default, default_factory=each.default_factory))  # type: ignore[call-overload]
+        for each in fields(State)
+        if each.name in OF_AN_ADVENTURE
+    ],
+)
+
+
+def _packed(progress: msgspec.Struct) -> bytes:
+    """So that an adventure on the shelf adds next to nothing to a copy or a snapshot."""
+    return zlib.compress(msgspec.msgpack.encode(progress))
+
+
+def take_document(state: State, command: Command, seq: int) -> None:
+    """Before the events of entry `seq`. Any other command than these two changes nothing."""
+    if isinstance(command, BeginAdventure):
+        assert command.adventure_id and command.adventure_id != state.adventure_id
+        state.shelf[command.adventure_id] = Shelved((seq,), _packed(_Progress()))
+        state.world = state.world.shelving(command.adventure_id, edition(command.adventure))
+    elif isinstance(command, AmendAdventure):
+        state.world = state.world.holding(edition(state.world.adventure, command.changes))
+        state.sources += (seq,)
+
+
+def read_adventure(sources: Sequence[int], entries: Callable[[int, int], Iterable[Entry]]) -> Adventure:
+    """The document that these entries brought and amended."""
+    first, *amendments = (entry.command for seq in sources for entry in entries(seq, seq + 1))
+    edits = tuple(edit for each in amendments for edit in cast(AmendAdventure, each).changes)
+    return edition(cast(BeginAdventure, first).adventure, edits)
+
+
+@folds.on(ev.AdventureBegunEvent)
+def begun(state: State, event: ev.AdventureBegunEvent) -> None:
+    state.adventures += (AdventureSummary(event.adventure_id, event.name, event.town),)
+    taken_up(state, event)
+
+
+@folds.on(ev.AdventureResumedEvent)
+def taken_up(state: State, event: ev.AdventureEvent) -> None:
+    shared = {key: value for key, value in state.flags.items() if key.startswith(CAMPAIGN_FLAG)}
+    state.flags = {key: value for key, value in state.flags.items() if key not in shared}
+    taken = state.shelf.pop(event.adventure_id)
+    left = _Progress(**{name: getattr(state, name) for name in OF_AN_ADVENTURE})
+    state.shelf[state.adventure_id] = Shelved(state.sources, _packed(left))
+
+    progress = msgspec.msgpack.decode(zlib.decompress(taken.progress), type=_Progress)
+    for name in OF_AN_ADVENTURE:
+        setattr(state, name, getattr(progress, name))
+    state.flags.update(shared)
+
+    adventure = state.world.shelved.get(event.adventure_id)
+    if not adventure:  # the state came from a snapshot
+        assert state.past
+        adventure = read_adventure(taken.sources, state.past.entries)
+    state.world = state.world.shelving(state.adventure_id, state.world.adventure).holding(adventure)
+    state.adventure_id, state.sources = event.adventure_id, taken.sources
+
+
+@folds.on(ev.AdventureAmendedEvent)
+def amended(state: State, event: ev.AdventureAmendedEvent) -> None:
+    revise_summary(state, name=event.name, town=event.town)
+
+
+def revise_summary(state: State, **changes: object) -> None:
+    """That of the adventure in play."""
+    state.adventures = tuple(
+        replace(each, **changes) if each.id == state.adventure_id else each for each in state.adventures
+    )
+
+
+@folds.on(ev.HomebrewBroughtEvent)
+def brought(state: State, event: ev.HomebrewBroughtEvent | ev.HomebrewCarriedEvent) -> None:
+    state.guests = homebrew_of(rows_in(state.guests, event.homebrew))
+
+
+@folds.on(ev.HomebrewCarriedEvent)
+def carried(state: State, event: ev.HomebrewCarriedEvent) -> None:
+    _rename(state, WITH_THE_PARTY, event.renames)
+    brought(state, event)
+    state.origins.update({(each.kind, each.id): each.origin for each in event.guests})
+
+
+@folds.on(ev.HomebrewDisplacedEvent)
+def displaced(state: State, event: ev.HomebrewDisplacedEvent) -> None:
+    _rename(state, (*EVERYWHERE, "templates"), event.renames)
+    state.templates = {each.id: each for each in state.templates.values()}
+    for each in event.renames:
+        if origin := state.origins.pop((each.kind, each.old_id), None):
+            state.origins[each.kind, each.new_id] = origin
+
+
+def _rename(state: State, parts: Sequence[str], renames: Sequence[Rename]) -> None:
+    """All at once, since two things may swap ids. What lies in other adventures keeps the ids that it has there."""
+    if not renames:
+        return
+    new_ids = {(each.kind, each.old_id): each.new_id for each in renames}
+    held = references(state, [getattr(state, name) for name in parts])
+    for kind, item_id in held:
+        if kind == "item" and item_id in state.enchantments:
+            state.enchantments[item_id] = renamed(state.enchantments[item_id], lambda *old: new_ids.get(old, old[1]))
+    for name in parts:
+        setattr(state, name, renamed(getattr(state, name), lambda *old: new_ids.get(old, old[1])))

@@ -1,0 +1,92 @@
+"""The places in a state, or in a row, that hold the id of a catalog row. One walk both finds and renames them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from delvelog.domain.content.homebrew import KINDS, Origin, RowKind
+from delvelog.domain.content.rows.powers import Power
+from delvelog.domain.content.sheets import Enchantment
+from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
+from delvelog.domain.state.model import State
+
+T = TypeVar("T")
+# Gives the id that is to stand for another.
+Naming = Callable[[RowKind, str], str]
+
+# The fields of the state that travel with the party.
+WITH_THE_PARTY = ("party", "followers")
+EVERYWHERE = (*WITH_THE_PARTY, "foes", "levels", "guests")
+
+_FIELDS: dict[str, RowKind] = {
+    "class_id": "class",
+    "template_id": "monster",
+    "first_counts": "monster",
+    **dict.fromkeys(("spell_id", "spell_ids", "spell_book"), "spell"),
+    **dict.fromkeys(("item_id", "item_ids", "magic_item_ids", "base_item_id", "pack"), "item"),
+    **dict.fromkeys(("base", "shot_from", "only_weapons", "barred_weapons"), "item"),
+}
+_IN_AN_ENCHANTMENT: dict[str, RowKind] = {"template_id": "item", "base_item_id": "item", "spells": "spell"}
+_NAMED_BY_A_POWER: dict[str, RowKind] = {"summon": "monster", "provide": "item"}
+
+
+def renamed(value: T, naming: Naming) -> T:
+    """A copy, with `naming` applied to each id in it. A row's own id is one of them."""
+    if isinstance(value, ItemTemplate | MonsterTemplate):
+        return replace(value, id=naming(KINDS[type(value)], value.id))  # type: ignore[return-value]
+    if isinstance(value, Struct):
+        changes = {
+            name: _ids(each, kind, naming) if (kind := _kind(value, name)) else renamed(each, naming)
+            for name, each in asdict(value).items()
+        }
+        return replace(value, **changes)
+    if isinstance(value, dict):
+        return {key: renamed(each, naming) for key, each in value.items()}  # type: ignore[return-value]
+    if isinstance(value, tuple):
+        return tuple([renamed(each, naming) for each in value])  # type: ignore[return-value]
+    return value
+
+
+def _kind(holder: Struct, field: str) -> RowKind | None:
+    if field == "id":
+        return KINDS.get(type(holder))
+    if isinstance(holder, Power):
+        return _NAMED_BY_A_POWER.get(holder.does) if field == "names" else None
+    return (_IN_AN_ENCHANTMENT if isinstance(holder, Enchantment) else _FIELDS).get(field)
+
+
+def _ids(value: Any, kind: RowKind, naming: Naming) -> Any:
+    if isinstance(value, dict):
+        merged: dict[str, Any] = {}
+        for old_id, amount in value.items():
+            new_id = naming(kind, old_id)
+            merged[new_id] = merged[new_id] + amount if new_id in merged else amount
+        return merged
+    if isinstance(value, tuple):
+        return tuple([naming(kind, each) for each in value])
+    return value and naming(kind, value)
+
+
+def references(state: State, values: Iterable[object]) -> list[tuple[RowKind, str]]:
+    """The ids in these values, and in the enchantments of the magic items among them."""
+    found: dict[tuple[RowKind, str], None] = {}
+
+    def note(kind: RowKind, row_id: str) -> str:
+        found[kind, row_id] = None
+        if kind == "item" and row_id in state.enchantments:
+            renamed(state.enchantments[row_id], note_row)
+        return row_id
+
+    def note_row(kind: RowKind, row_id: str) -> str:
+        found[kind, row_id] = None
+        return row_id
+
+    renamed(tuple(values), note)
+    return list(found)
+
+
+def origin_of(state: State, kind: RowKind, row_id: str) -> Origin:
+    """For a row that is not the SRD's."""
+    return state.origins.get((kind, row_id)) or Origin(state.adventure_id, row_id)
