@@ -11,11 +11,17 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec.structs import replace
 
+from delvelog.domain.adventure.editions import as_document
+from delvelog.domain.adventure.world import World
+from delvelog.domain.rules.story.amending import amend_as_logged
+from delvelog.domain.rules.story.campaign import begin_as_logged
+from delvelog.domain.state.campaign import read_adventure
+from delvelog.files import load_adventure
 from delvelog import erasure, snapshots, telemetry
 from delvelog.deciding import Request, decide
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
-from delvelog.domain.commands import Command, RecordManifest, parse_command
+from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, RecordManifest, parse_command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Option, Rejection
@@ -56,6 +62,8 @@ class Session(History):
         self._poller = poller
         self._lock = FairLock()
         self._opening: State | None = None
+        # The adventure that a snapshot last needed, by the entries that brought and amended it.
+        self._worlds: dict[tuple[int, ...], World] = {}
         self._game: Game | None = None
         self._head = b""
         self._snapshot_due = 0
@@ -81,6 +89,31 @@ class Session(History):
     ) -> Receipt:
         """Record all the policies of a manifest in one entry, or none."""
         return self.execute(RecordManifest(import_manifest(manifest)), actor=actor, request_id=request_id)
+
+    def begin(
+        self,
+        adventure: object,
+        *,
+        adventure_id: str | None = None,
+        actor: str | None = None,
+        request_id: str | None = None,
+        expected_seq: int | None = None,
+    ) -> Receipt:
+        """Go on to another adventure, from town or after a victory. It is anything that `load_adventure` takes."""
+        command = BeginAdventure(as_document(load_adventure(adventure)), adventure_id)
+        return self.execute(command, actor=actor, request_id=request_id, expected_seq=expected_seq)
+
+    def amend(
+        self,
+        adventure: object,
+        *,
+        actor: str | None = None,
+        request_id: str | None = None,
+        expected_seq: int | None = None,
+    ) -> Receipt:
+        """Replace the adventure in play with an edited document. What has been played stays, and the log gets the changes."""
+        command = AmendAdventure(as_document(load_adventure(adventure)))
+        return self.execute(command, actor=actor, request_id=request_id, expected_seq=expected_seq)
 
     def query(
         self,
@@ -196,12 +229,17 @@ class Session(History):
 
     def _first_receipt(self, seq: int, request: Request) -> Receipt:
         first, command = next(self._entries(seq, seq + 1)), request.command
-        if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(command, order="sorted"):
+        if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(self._as_logged(command, seq), order="sorted"):
             raise InputError(f"the request id {first.request_id!r} was already used for another command")
         ruled = None
         if self._current().state.rulings:
             ruled = self._read(seq - 1, partial(ruling_on, command, request.sender, request.rights))
         return accepted([first, *self._entries(seq + 1, seq + 1 + first.follow_ups)], ruled)
+
+    def _as_logged(self, command: Command, seq: int) -> Command:
+        if isinstance(command, AmendAdventure):
+            return self._read(seq - 1, lambda state: amend_as_logged(state, command)[0])
+        return begin_as_logged(command) if isinstance(command, BeginAdventure) else command
 
     def _record_refusal(self, request: Request, after: int, rejections: tuple[Rejection, ...]) -> None:
         if self._record_refusals:
@@ -248,11 +286,21 @@ class Session(History):
 
     def _restore(self, at: int | None) -> tuple[State, bytes]:
         """The latest state at hand that is not past `at`, and its head."""
-        if not self._opening:
-            self._opening = opening(cast(StartSession, self._first_entry().command))
-        state, head = snapshots.restore(self._stream, self._opening.world, at) or (clone(self._opening), b"")
+        state, head = snapshots.restore(self._stream, self._world_of, at) or (clone(self._opening_state()), b"")
         state.past = Archive(lambda seq: self._restore(seq)[0], self._hashed_entries)
         return state, head
+
+    def _opening_state(self) -> State:
+        if not self._opening:
+            self._opening = opening(cast(StartSession, self._first_entry().command))
+        return self._opening
+
+    def _world_of(self, sources: tuple[int, ...]) -> World:
+        if sources == (0,):
+            return self._opening_state().world
+        if sources not in self._worlds:
+            self._worlds = {sources: World(read_adventure(sources, self._hashed_entries))}
+        return self._worlds[sources]
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
         with self._lock:
@@ -292,6 +340,7 @@ class Session(History):
     def _forget(self) -> None:
         with self._lock:
             self._game = self._opening = None
+            self._worlds = {}
             self._bookmarks.clear()
             self._texts = vault.JournalTexts(self._stream)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.domain.base.dice import Dice, seeded
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
@@ -87,8 +88,9 @@ class Game:
             if isinstance(refused, OverBudget):
                 self._savepoint.restore()
             return Result((), refused.rejections)
-        for step in steps:
-            self._savepoint.add(step.events, step.draws)
+        if type(command) not in BRINGS_A_DOCUMENT:  # events alone can't bring it back, so a new savepoint is made
+            for step in steps:
+                self._savepoint.add(step.events, step.draws)
         return Result(steps)
 
     def _batch(self, command: Command) -> list[Step]:
@@ -135,7 +137,7 @@ class Game:
         if state.encounter or play.losses:
             check_for_endings(play)
         count_entry(state, play.draws)
-        return Step(command, tuple(play.events), play.draws or None, cause)
+        return Step(play.logged or command, tuple(play.events), play.draws or None, cause)
 
     def _checked(self, command: Command) -> Rule:
         rule = RULES[type(command)]

@@ -1,5 +1,6 @@
 """The names of a game's items, spells and places, learnt as its log is read."""
 
+from delvelog.projections.documents import Documents
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.catalog import Catalog, srd
@@ -12,7 +13,9 @@ class Glossary:
     """Learning the same event again changes nothing, so old events may be told at any time."""
 
     def __init__(self, for_players: bool) -> None:
-        self.world: World | None = None
+        self.documents = Documents()
+        # The entry that is being told; None for the last that was read.
+        self.seq: int | None = None
         self._for_players = for_players
         self._looks: dict[str, str] = {}
         self._identified: dict[str, str] = {}
@@ -21,8 +24,14 @@ class Glossary:
         self._seen: set[str] = set()
 
     @property
+    def world(self) -> World | None:
+        setting = self.documents.at(self.seq)
+        return setting.world if setting else None
+
+    @property
     def catalog(self) -> Catalog:
-        return self.world.catalog if self.world else srd()
+        setting = self.documents.at(self.seq)
+        return setting.catalog if setting else srd()
 
     def learn(self, event: ev.Event) -> None:
         match event:
@@ -32,6 +41,8 @@ class Glossary:
                     self._identified[instance_id] = self.kind(enchantment.template_id)
             case ev.ItemIdentifiedEvent(instance_id, template_id):
                 self._identified[instance_id] = self.kind(template_id)
+            case ev.KnownAsEvent(new_id=new_id):
+                self._seen.add(new_id)
             case ev.ItemDefinedEvent(template):
                 self._own_names[template.id] = template.name
             case ev.ItemAcquiredEvent(goods=goods) | ev.ItemsLeftBehindEvent(goods=goods):

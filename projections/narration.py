@@ -55,8 +55,7 @@ class Narrator(Lines):
 
     def read(self, entry: Entry) -> None:
         """Give it every entry whole, whoever it speaks to: only a secret event says how a magic item looks."""
-        if isinstance(entry.command, StartSession):
-            self.glossary.world = World(entry.command.adventure)
+        self.glossary.documents.read(entry)
         for event in entry.events:
             self.learn(event)
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from delvelog.projections.story import adventure_after
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP, Goods
@@ -22,6 +23,7 @@ class Posting(Frozen, rename={"from_": "from"}):
     what: str
     value_cp: int
     why: str
+    adventure_id: str = ""
 
 
 class Provenance(Frozen):
@@ -35,6 +37,8 @@ class Provenance(Frozen):
     found_seq: int
     holder: str
     sold_seq: int | None
+    # The one in which it was found.
+    adventure_id: str = ""
 
 
 class Treasure(Frozen):
@@ -45,7 +49,7 @@ class Treasure(Frozen):
 
 class TreasureProjection:
     def __init__(self) -> None:
-        self._seq = 0
+        self._seq, self._adventure_id = 0, ""
         self._postings: list[Posting] = []
         self._balances = Counter[str]()
         self._valuables: dict[str, Provenance] = {}
@@ -54,6 +58,8 @@ class TreasureProjection:
         self._seq = entry.seq
         for event in entry.events:
             match event:
+                case ev.SessionStartedEvent() | ev.AdventureEvent():
+                    self._adventure_id = adventure_after(event, self._adventure_id)
                 case ev.MemberAddedEvent(member, sheet):
                     self._balances[member] += 0
                     self._move(JOINED, member, sheet.inventory.everything(), "joined")
@@ -86,12 +92,12 @@ class TreasureProjection:
             self._post(source, to, COINS, goods.coins.value_cp, why)
         for each in goods.valuables:
             self._post(source, to, each.instance_id, each.value_gp * GP, why)
-            found = Provenance(each.instance_id, each.kind, each.name, each.value_gp, source, self._seq, to, None)
+            found = Provenance(each.instance_id, each.kind, each.name, each.value_gp, source, self._seq, to, None, self._adventure_id)
             known = self._valuables.get(each.instance_id, found)
             self._valuables[each.instance_id] = replace(known, holder=to, sold_seq=self._seq if to == MARKET else None)
 
     def _post(self, source: str, to: str, what: str, value_cp: int, why: str) -> None:
-        self._postings.append(Posting(self._seq, source, to, what, value_cp, why))
+        self._postings.append(Posting(self._seq, source, to, what, value_cp, why, self._adventure_id))
         self._balances[source] -= value_cp
         self._balances[to] += value_cp
 

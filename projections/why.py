@@ -85,12 +85,12 @@ class WhyProjection:
         if isinstance(entry.command, StartSession):
             self._state = opening(entry.command)
         take_document(self._state, entry.command, entry.seq)
+        self._narrator.glossary.documents.read(entry)
         if entry.cause is None:
             self._batch = {}
         self._batch[entry.seq] = _link(entry), entry.cause
         for index, event in enumerate(entry.events):
             evolve(self._state, event)
-            self._narrator.glossary.follow(self._state)
             self._narrator.learn(event)
             self._note_earnings(entry, event)
             if self._subject == "flag" and isinstance(event, ev.FlagSetEvent) and event.key == self._of:

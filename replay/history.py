@@ -156,22 +156,27 @@ class History(ABC):
             parts = [*told.events, *getattr(told, "rejections", ())]
         else:
             raise InputError(f"expected an event, a rejection, a receipt or an entry, and got {type(told).__name__}")
-        with self._narrator(for_players) as narrator:
+        with self._narrator(for_players, getattr(told, "seq", None)) as narrator:
             return "\n".join(
                 narrator.say(each) for each in parts if not (for_players and isinstance(each, SecretEvent))
             )
 
     @contextmanager
-    def _narrator(self, for_players: bool) -> Iterator[Narrator]:
-        """One that has read the whole log. Undone entries count, since they are told too, and no id is used twice."""
+    def _narrator(self, for_players: bool, seq: int | None = None) -> Iterator[Narrator]:
+        """One that has read the whole log. Undone entries count, since they are told too, and no id is used twice.
+
+        It names places and homebrew as the adventure did that was in play at entry `seq`, or now.
+        """
         key, last = ("narrator", for_players), self.seq
         mark = self._bookmarks.pop(key, None) or _Bookmark(Narrator(for_players), -1, "", (0, 0))
         with believing():
             for entry in self._entries(mark.seq + 1, last + 1) if mark.seq < last else ():
                 mark.projection.read(entry)
+        mark.projection.glossary.seq = seq
         try:
             yield mark.projection
         finally:
+            mark.projection.glossary.seq = None
             self._bookmarks[key] = replace(mark, seq=max(mark.seq, last))
 
     def _entries(self, start: int, stop: int | None) -> Iterator[Entry]:

@@ -47,6 +47,8 @@ def _seat(seat: delvelog.Seat, threads: Threads) -> Seat:
 class Session(Handle[delvelog.Session]):
     """A game in a store, as the referee has it."""
 
+    amend = awaited(delvelog.Session.amend)
+    begin = awaited(delvelog.Session.begin)
     checkpoint = awaited(delvelog.Session.checkpoint)
     disclose = awaited(delvelog.Session.disclose)
     erase = awaited(delvelog.Session.erase)

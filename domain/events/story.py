@@ -86,12 +86,16 @@ class AdventureAmendedEvent(AdventureEvent, tag="session.adventure.amended"):
     line = "The referee amends {name}."
 
 
-class HomebrewBroughtEvent(SecretEvent, tag="session.homebrew.brought"):
+class HomebrewEvent(SecretEvent):
+    """A change to the rows that the adventure in play has from elsewhere."""
+
+
+class HomebrewBroughtEvent(HomebrewEvent, tag="session.homebrew.brought"):
     homebrew: Homebrew
     line = "A character brings homebrew that the adventure lacks."
 
 
-class HomebrewCarriedEvent(SecretEvent, tag="session.homebrew.carried"):
+class HomebrewCarriedEvent(HomebrewEvent, tag="session.homebrew.carried"):
     """The rows that the party needs in the adventure that it has just come to, and the new ids of what it has."""
 
     homebrew: Homebrew
@@ -100,7 +104,7 @@ class HomebrewCarriedEvent(SecretEvent, tag="session.homebrew.carried"):
     line = "The party carries homebrew from one adventure to another."
 
 
-class HomebrewDisplacedEvent(SecretEvent, tag="session.homebrew.displaced"):
+class HomebrewDisplacedEvent(HomebrewEvent, tag="session.homebrew.displaced"):
     renames: tuple[Rename, ...]
     line = "Homebrew from elsewhere gives up its ids to the amended adventure's own."
 

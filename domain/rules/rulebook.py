@@ -15,7 +15,7 @@ from delvelog.domain.rules.dungeon import (
 )
 from delvelog.domain.rules.magic import items, spells
 from delvelog.domain.rules.party import checks, classes, experience, gear, members, retainers
-from delvelog.domain.rules.story import flags, quests
+from delvelog.domain.rules.story import amending, campaign, flags, quests
 from delvelog.domain.rules.table import corrections, dice, facts, mending, rulings, session, undo
 from delvelog.domain.rules.town import bank, shop, temple
 
@@ -46,6 +46,8 @@ RULES = {
     **turning.rules,
     **items.rules,
     **spells.rules,
+    **amending.rules,
+    **campaign.rules,
     **flags.rules,
     **quests.rules,
     **corrections.rules,

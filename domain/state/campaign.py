@@ -20,7 +20,7 @@ from delvelog.domain.content.homebrew import Rename, homebrew_of, rows_in
 from delvelog.domain.entry import Entry
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG, OF_AN_ADVENTURE
 from delvelog.domain.state.model import AdventureSummary, Shelved, State
-from delvelog.domain.state.references import EVERYWHERE, WITH_THE_PARTY, references, renamed
+from delvelog.domain.state.references import EVERYWHERE, WITH_THE_PARTY, references, renamed, renaming
 from delvelog.domain.state.registry import Folds
 
 folds = Folds()
@@ -121,13 +121,13 @@ def displaced(state: State, event: ev.HomebrewDisplacedEvent) -> None:
 
 
 def _rename(state: State, parts: Sequence[str], renames: Sequence[Rename]) -> None:
-    """All at once, since two things may swap ids. What lies in other adventures keeps the ids that it has there."""
+    """What lies in other adventures keeps the ids that it has there."""
     if not renames:
         return
-    new_ids = {(each.kind, each.old_id): each.new_id for each in renames}
+    naming = renaming(renames)
     held = references(state, [getattr(state, name) for name in parts])
     for kind, item_id in held:
         if kind == "item" and item_id in state.enchantments:
-            state.enchantments[item_id] = renamed(state.enchantments[item_id], lambda *old: new_ids.get(old, old[1]))
+            state.enchantments[item_id] = renamed(state.enchantments[item_id], naming)
     for name in parts:
-        setattr(state, name, renamed(getattr(state, name), lambda *old: new_ids.get(old, old[1])))
+        setattr(state, name, renamed(getattr(state, name), naming))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from delvelog.domain.content.homebrew import NO_HOMEBREW, Homebrew, Origin, RowKind
 from delvelog.domain.adventure.world import Floor, World
 from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey
 from delvelog.domain.base.values import FlagValue, Frozen
@@ -133,12 +134,28 @@ class LevelState(Struct):
 class JournalLine(Frozen):
     text: str
     rounds: int
+    adventure_id: str = ""
 
 
 class QuestState(Struct):
     completed: bool = False
     revealed: tuple[str, ...] = ()
     done: tuple[str, ...] = ()
+
+
+class AdventureSummary(Frozen):
+    id: str
+    name: str
+    town: str
+    won: bool = False
+
+
+class Shelved(Frozen):
+    """An adventure that is not in play."""
+
+    sources: tuple[int, ...]
+    # Its own fields of the state, packed.
+    progress: bytes
 
 
 class Past(ABC):
@@ -153,6 +170,8 @@ class Past(ABC):
 
 
 class State(Struct, kw_only=True):
+    """`belonging.py` says of each field whether it is an adventure's or the campaign's."""
+
     # Neither of these two is saved with the rest.
     world: World
     past: Past | None = None
@@ -172,6 +191,15 @@ class State(Struct, kw_only=True):
     # The highest number given so far to each kind of id.
     issued: dict[str, int] = {}
     rewinds: tuple[Rewind, ...] = ()
+
+    adventure_id: str
+    # The entries that brought and amended the adventure in play.
+    sources: tuple[int, ...] = (0,)
+    adventures: tuple[AdventureSummary, ...]
+    shelf: dict[str, Shelved] = {}
+    # Rows that the party brought to this adventure, and where those of other adventures were defined.
+    guests: Homebrew = NO_HOMEBREW
+    origins: dict[tuple[RowKind, str], Origin] = {}
 
     mode: Mode = "town"
     clock: int = 0
@@ -215,7 +243,7 @@ class State(Struct, kw_only=True):
 
     @property
     def catalog(self) -> Catalog:
-        return self.world.catalog
+        return self.world.catalog if self.guests is NO_HOMEBREW else self.world.catalog_with(self.guests)
 
     @property
     def floor(self) -> Floor:

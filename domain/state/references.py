@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.content.homebrew import KINDS, Origin, RowKind
+from delvelog.domain.content.homebrew import KINDS, Origin, Rename, RowKind
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
@@ -47,6 +47,12 @@ def renamed(value: T, naming: Naming) -> T:
     if isinstance(value, tuple):
         return tuple([renamed(each, naming) for each in value])  # type: ignore[return-value]
     return value
+
+
+def renaming(renames: Iterable[Rename]) -> Naming:
+    """All at once, since two things may swap ids."""
+    new_ids = {(each.kind, each.old_id): each.new_id for each in renames}
+    return lambda kind, row_id: new_ids.get((kind, row_id), row_id)
 
 
 def _kind(holder: Struct, field: str) -> RowKind | None:

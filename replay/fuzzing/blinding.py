@@ -37,8 +37,8 @@ def reloaded(state: State) -> State:
 def swap_the_unidentified(twin: State) -> None:
     """Make each unidentified item the next in the catalog that looks the same."""
     for item_id, enchantment in twin.enchantments.items():
-        if not enchantment.identified:
-            own = twin.catalog.magic_items[enchantment.template_id]
+        # One that lies in another adventure may be of a kind that this one lacks.
+        if not enchantment.identified and (own := twin.catalog.magic_items.get(enchantment.template_id)):
             alike = [
                 each.id
                 for each in twin.catalog.magic_items.values()
@@ -61,7 +61,7 @@ class Blindfold:
         for key, here in state.levels.items():
             if key in world.levels:
                 doors = tuple([edge for edge, door in here.doors.items() if door.discovered])
-                known = key, len(here.explored), tuple(here.traps), doors
+                known = state.sources, key, len(here.explored), tuple(here.traps), doors
                 if known not in self._floors:
                     self._floors[known] = Floor(_level(world.levels[key], here))
                 world.floors[key] = self._floors[known]

@@ -116,6 +116,17 @@ def enter_dungeon_options(state: State) -> Options:
 def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
     require(state.mode == "victory" or state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
     play = yield
+    go_home(play)
+
+
+@rules.options(cmd.TravelToTown)
+def travel_to_town_options(state: State) -> Options:
+    yield Option("Go back to town", cmd.TravelToTown())
+
+
+def go_home(play: Play, via: str | None = None) -> None:
+    """No trigger sees an arrival that has a `via`."""
+    state = play.state
     if state.level == TOWN:
         # The adventure was won in town, so there is no journey, and no arrival for a trigger to see.
         play.emit(ev.LocationEnteredEvent("town", "town", via="stayed"))
@@ -127,14 +138,9 @@ def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
 def _go_home(play: Play) -> None:
     _swing_shut(play, None)
     _travel(play, play.state.level[0])
-    play.emit(ev.LocationEnteredEvent("town", "town"))
+    play.emit(ev.LocationEnteredEvent("town", "town", via=via))
     come_home(play)
     settle_up(play)
-
-
-@rules.options(cmd.TravelToTown)
-def travel_to_town_options(state: State) -> Options:
-    yield Option("Go back to town", cmd.TravelToTown())
 
 
 @rules.on(cmd.PlaceParty, (*IN_PLAY, "game_over"))

@@ -10,7 +10,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.homebrew import Guest, Origin, Rename, Row, RowKind, by_id, homebrew_of, rows_in
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import State
-from delvelog.domain.state.references import WITH_THE_PARTY, origin_of, references, renamed
+from delvelog.domain.state.references import WITH_THE_PARTY, origin_of, references, renamed, renaming
 
 Key = tuple[RowKind, str]
 
@@ -48,10 +48,10 @@ def change_adventure(play: Play, event: ev.AdventureEvent) -> None:
             guests.append(Guest(kind, known[kind, origin], origin))
         new_ids[kind, old_id] = known[kind, origin]
 
-    # At home a row is as its adventure now has it. A guest is as the party last knew it.
-    arriving = by_id(renamed(row, lambda *old: new_ids.get(old, old[1])) for row in luggage.values())
-    rows = [row for key, row in arriving.items() if key not in here or (key in state.origins and row != here[key])]
     renames = tuple(Rename(*key, new_id) for key, new_id in new_ids.items() if new_id != key[1])
+    # At home a row is as its adventure now has it. A guest is as the party last knew it.
+    arriving = by_id(renamed(row, renaming(renames)) for row in luggage.values())
+    rows = [row for key, row in arriving.items() if key not in here or (key in state.origins and row != here[key])]
     if rows or renames:
         play.emit(ev.HomebrewCarriedEvent(homebrew_of(rows), tuple(guests), renames))
         _tell(play, renames, seen)
