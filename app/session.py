@@ -11,25 +11,25 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec.structs import replace
 
-from delvelog.domain.adventure.editions import as_document
-from delvelog.domain.adventure.world import World
-from delvelog.domain.rules.story.amending import amend_as_logged
-from delvelog.domain.rules.story.campaign import begin_as_logged
-from delvelog.domain.state.campaign import read_adventure
-from delvelog.files import load_adventure
 from delvelog import erasure, snapshots, telemetry
 from delvelog.deciding import Request, decide
+from delvelog.domain.adventure.editions import as_document
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, RecordManifest, parse_command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rules.story.amending import amend_as_logged
+from delvelog.domain.rules.story.campaign import begin_as_logged
 from delvelog.domain.rulings import QueryReceipt, import_manifest
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
+from delvelog.domain.state.campaign import read_adventure
 from delvelog.domain.state.past import Archive
 from delvelog.entries import Clock, Sender, read_metadata, request_key, timestamp
+from delvelog.files import load_adventure
 from delvelog.following.followers import SessionFollower, follow
 from delvelog.following.poller import Poller
 from delvelog.locks import FairLock
@@ -111,7 +111,7 @@ class Session(History):
         request_id: str | None = None,
         expected_seq: int | None = None,
     ) -> Receipt:
-        """Replace the adventure in play with an edited document. What has been played stays, and the log gets the changes."""
+        """Replace the adventure in play with an edited document. The log gets only the changes."""
         command = AmendAdventure(as_document(load_adventure(adventure)))
         return self.execute(command, actor=actor, request_id=request_id, expected_seq=expected_seq)
 
@@ -229,7 +229,9 @@ class Session(History):
 
     def _first_receipt(self, seq: int, request: Request) -> Receipt:
         first, command = next(self._entries(seq, seq + 1)), request.command
-        if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(self._as_logged(command, seq), order="sorted"):
+        if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(
+            self._as_logged(command, seq), order="sorted"
+        ):
             raise InputError(f"the request id {first.request_id!r} was already used for another command")
         ruled = None
         if self._current().state.rulings:

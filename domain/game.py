@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.domain.base.dice import Dice, seeded
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
@@ -17,6 +16,7 @@ from delvelog.domain.rules.play import Budget, Option, OverBudget, Play, Refusal
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import State, count_entry
+from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.domain.state.savepoint import Savepoint
 
 

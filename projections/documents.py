@@ -58,7 +58,9 @@ class Documents:
             case AmendAdventure(changes=changes), ev.AdventureEvent():
                 return replace(now, world=world.holding(edition(world.adventure, changes)))
             case command, ev.AdventureEvent(adventure_id):
-                adventure = edition(command.adventure) if isinstance(command, BeginAdventure) else world.shelved[adventure_id]
+                adventure = (
+                    edition(command.adventure) if isinstance(command, BeginAdventure) else world.shelved[adventure_id]
+                )
                 world = world.shelving(now.adventure_id, world.adventure).holding(adventure)
                 return replace(now, adventure_id=adventure_id, world=world)
             case _, ev.HomebrewBroughtEvent(homebrew) | ev.HomebrewCarriedEvent(homebrew):

@@ -1,12 +1,12 @@
 """The names of a game's items, spells and places, learnt as its log is read."""
 
-from delvelog.projections.documents import Documents
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.rules.core.names import in_words, piece_name
+from delvelog.projections.documents import Documents
 
 
 class Glossary:

@@ -4,14 +4,13 @@ import re
 from typing import Any
 
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Lot
 from delvelog.domain.content.sheets import Enchantment
-from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.entry import Entry
 from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rules.play import Rejection
 from delvelog.projections.glossary import Glossary

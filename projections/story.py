@@ -1,7 +1,7 @@
 """The journal, and the triggers that have fired."""
 
-from delvelog.domain.adventure.editions import default_id
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.editions import default_id
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.projections.seat import Told

@@ -4,12 +4,12 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from delvelog.projections.story import adventure_after
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP, Goods
 from delvelog.domain.entry import Entry
 from delvelog.projections.seat import Told
+from delvelog.projections.story import adventure_after
 
 COINS = "coins"
 MARKET, JOINED, LEFT, LOST = "town:market", "outside:joined", "outside:left", "outside:lost"
@@ -92,7 +92,9 @@ class TreasureProjection:
             self._post(source, to, COINS, goods.coins.value_cp, why)
         for each in goods.valuables:
             self._post(source, to, each.instance_id, each.value_gp * GP, why)
-            found = Provenance(each.instance_id, each.kind, each.name, each.value_gp, source, self._seq, to, None, self._adventure_id)
+            found = Provenance(
+                each.instance_id, each.kind, each.name, each.value_gp, source, self._seq, to, None, self._adventure_id
+            )
             known = self._valuables.get(each.instance_id, found)
             self._valuables[each.instance_id] = replace(known, holder=to, sold_seq=self._seq if to == MARKET else None)
 

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal, get_args
 
-from delvelog.domain.content.homebrew import Origin
-from delvelog.domain.rules.story.carrying import homebrew_here
-from delvelog.domain.state.belonging import CAMPAIGN_FLAG
-from delvelog.domain.state.references import origin_of
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.homebrew import Origin
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.rules.core.gates import catalog_id
+from delvelog.domain.rules.story.carrying import homebrew_here
 from delvelog.domain.state import Member, State, evolve, opening, take_document
+from delvelog.domain.state.belonging import CAMPAIGN_FLAG
+from delvelog.domain.state.references import origin_of
 from delvelog.projections.audit import mentions
 from delvelog.projections.narration import Narrator
 
@@ -123,7 +123,12 @@ class WhyProjection:
         return None
 
     def _reason(
-        self, entry: Entry, text: str, member_id: str | None = None, change: int | None = None, earned: tuple[int, ...] = ()
+        self,
+        entry: Entry,
+        text: str,
+        member_id: str | None = None,
+        change: int | None = None,
+        earned: tuple[int, ...] = (),
     ) -> Reason:
         chain = self._chain(entry.seq) or (_link(entry),)
         return Reason(entry.seq, member_id, change, text, chain, earned, self._state.adventure_id)
@@ -137,7 +142,9 @@ class WhyProjection:
         party = self._state.party.values()
         if self._subject == "item":
             # Unlike XP, an item leaves the party with its bearer.
-            return dict.fromkeys(self._figures, 0) | {key: count for member in party for key, count in self._count(member).items()}
+            return dict.fromkeys(self._figures, 0) | {
+                key: count for member in party for key, count in self._count(member).items()
+            }
         # So does a purse, from the party's total. A member's own figure stays as its last sheet has it.
         gone = dict.fromkeys(self._figures, 0) if self._of is None and self._subject != "xp" else {}
         figure = _FIGURES[self._subject]
@@ -150,7 +157,9 @@ class WhyProjection:
             if self._of == lot.item_id and lot.item_id in state.enchantments:
                 counts[member.id, None] += lot.quantity
             elif self._of in (origin.id, f"{origin.adventure_id}/{origin.id}"):
-                is_built_in = origin.id in state.world.base_catalog.equipment or origin.id in state.world.base_catalog.magic_items
+                is_built_in = (
+                    origin.id in state.world.base_catalog.equipment or origin.id in state.world.base_catalog.magic_items
+                )
                 counts[member.id, None if is_built_in else origin] += lot.quantity
         counts[member.id, None] += sum(each.instance_id == self._of for each in goods.valuables)
         return counts

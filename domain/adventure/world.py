@@ -1,5 +1,6 @@
 """An adventure indexed for play. Each index is built when first asked for, so a rebuild pays for none."""
 
+from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -8,6 +9,7 @@ from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, L
 from delvelog.domain.adventure.story import FlagSet, Pattern, Quest, Trigger
 from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
 from delvelog.domain.content.catalog import Catalog, srd
+from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.monster_abilities import powers_from_abilities
 
 T = TypeVar("T")
@@ -89,6 +91,17 @@ class _Floors(dict[LevelKey, Floor]):
         return floor
 
 
+def laid_over(catalog: Catalog, rows: Adventure | Homebrew) -> Catalog:
+    return catalog.with_rows(
+        classes=rows.classes,
+        equipment=(each.as_row() for each in rows.items),
+        magic_items=rows.magic_items,
+        spells=rows.spells,
+        monsters=(each.as_row() for each in rows.monsters),
+        monster_powers=map(powers_from_abilities, rows.monsters),
+    )
+
+
 class World:
     def __init__(self, adventure: Adventure, catalog: Catalog | None = None) -> None:
         """`catalog` stands in for the SRD's."""
@@ -97,6 +110,20 @@ class World:
         self.floors = _Floors(self.levels)
         self._given = catalog
         self._caches: dict[type, Any] = {}
+        # The campaign's other adventures, by id, as far as they have been read.
+        self.shelved: Mapping[str, Adventure] = {}
+        self._with_guests: tuple[Homebrew, Catalog] | None = None
+
+    def holding(self, adventure: Adventure) -> "World":
+        """The world of another adventure of this campaign, or of this one amended."""
+        world = World(adventure, self._given)
+        world.shelved = self.shelved
+        return world
+
+    def shelving(self, adventure_id: str, adventure: Adventure) -> "World":
+        twin = copy(self)
+        twin.shelved = {**self.shelved, adventure_id: adventure}
+        return twin
 
     def cache(self, kind: type[T]) -> T:
         """This world's one instance of a cache class, which the module that fills it declares. It is never state."""
@@ -117,15 +144,14 @@ class World:
 
     @cached_property
     def catalog(self) -> Catalog:
-        adventure = self.adventure
-        return self.base_catalog.with_rows(
-            classes=adventure.classes,
-            equipment=(each.as_row() for each in adventure.items),
-            magic_items=adventure.magic_items,
-            spells=adventure.spells,
-            monsters=(each.as_row() for each in adventure.monsters),
-            monster_powers=map(powers_from_abilities, adventure.monsters),
-        )
+        return laid_over(self.base_catalog, self.adventure)
+
+    def catalog_with(self, guests: Homebrew) -> Catalog:
+        """With the rows that a party has brought from elsewhere."""
+        known = self._with_guests
+        if not known or known[0] is not guests:
+            known = self._with_guests = guests, laid_over(self.catalog, guests)
+        return known[1]
 
     @cached_property
     def quests(self) -> dict[str, Quest]:

@@ -34,7 +34,9 @@ def apply_patch(document: Any, edits: Iterable[Edit]) -> None:
             if edit.op == "remove":
                 del parent[_key(parent, last)]
             elif edit.op == "add" and isinstance(parent, list):
-                parent.insert(len(parent) if last in ("-", str(len(parent))) else _key(parent, last), deepcopy(edit.value))
+                parent.insert(
+                    len(parent) if last in ("-", str(len(parent))) else _key(parent, last), deepcopy(edit.value)
+                )
             else:
                 parent[_key(parent, last)] = deepcopy(edit.value)
         except KeyError:

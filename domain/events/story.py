@@ -1,7 +1,7 @@
 """Flags, marks, the journal, quests, the adventures of a campaign, and the game's end."""
 
-from delvelog.domain.content.homebrew import Guest, Homebrew, Rename, RowKind
 from delvelog.domain.base.values import FlagValue
+from delvelog.domain.content.homebrew import Guest, Homebrew, Rename, RowKind
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
 

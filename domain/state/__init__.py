@@ -10,13 +10,13 @@ from collections.abc import Iterable
 import msgspec
 
 from delvelog.domain.adventure.editions import default_id
-from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.errors import MISFITS, DamagedLogError
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.events import Event
 from delvelog.domain.state import campaign, combat, dungeon, magic, party, story, table, town
+from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
 from delvelog.domain.state.copying import clone
 from delvelog.domain.state.model import TOWN, AdventureSummary, Creature, Foe, Group, Member, State
 
@@ -40,7 +40,9 @@ __all__ = [
 ]
 
 
-FOLDS = party.folds | town.folds | dungeon.folds | combat.folds | magic.folds | story.folds | campaign.folds | table.folds
+FOLDS = (
+    party.folds | town.folds | dungeon.folds | combat.folds | magic.folds | story.folds | campaign.folds | table.folds
+)
 
 
 def opening(start: StartSession, catalog: Catalog | None = None) -> State:

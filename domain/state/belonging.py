@@ -1,4 +1,4 @@
-"""Which fields of the state belong to an adventure, and which to the campaign. A test holds that each is in one list."""
+"""Which fields of the state belong to an adventure, and which to the campaign. A test holds each to one list."""
 
 # These are put away when the party leaves an adventure, and are as they were when it comes back.
 OF_AN_ADVENTURE = ("levels", "cell_effects", "flags", "fired", "quests", "ill_will", "templates", "guests", "origins")
@@ -14,8 +14,8 @@ OF_THE_CAMPAIGN = (
     # Which adventure is in play, and the others.
     "world", "adventure_id", "sources", "adventures", "shelf",
     # The party, and the time. It changes adventures only in town, where it has no place and no foes.
-    "mode", "clock", "pace", "turns_unchecked", "turns_unrested", "noisy", "level", "cell", "facing", "encounter", "foes",
-    "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp", "monster_xp",
-    "journal", "introduced",
+    "mode", "clock", "pace", "turns_unchecked", "turns_unrested", "noisy", "level", "cell", "facing", "encounter",
+    "foes", "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp",
+    "monster_xp", "journal", "introduced",
 )
 # fmt: on

@@ -14,7 +14,6 @@ from msgspec.structs import fields, replace
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import edition
-from delvelog.domain.adventure.world import World
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
 from delvelog.domain.content.homebrew import Rename, homebrew_of, rows_in
 from delvelog.domain.entry import Entry

@@ -6,7 +6,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from delvelog.domain.content.homebrew import NO_HOMEBREW, Homebrew, Origin, RowKind
 from delvelog.domain.adventure.world import Floor, World
 from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey
 from delvelog.domain.base.values import FlagValue, Frozen
@@ -14,6 +13,7 @@ from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import Goods, Hoard, Inventory
+from delvelog.domain.content.homebrew import NO_HOMEBREW, Homebrew, Origin, RowKind
 from delvelog.domain.content.occupants import Occupants
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Effect, Enchantment, Terms

@@ -35,7 +35,7 @@ _NAMED_BY_A_POWER: dict[str, RowKind] = {"summon": "monster", "provide": "item"}
 def renamed(value: T, naming: Naming) -> T:
     """A copy, with `naming` applied to each id in it. A row's own id is one of them."""
     if isinstance(value, ItemTemplate | MonsterTemplate):
-        return replace(value, id=naming(KINDS[type(value)], value.id))  # type: ignore[return-value]
+        return replace(value, id=naming(KINDS[type(value)], value.id))
     if isinstance(value, Struct):
         changes = {
             name: _ids(each, kind, naming) if (kind := _kind(value, name)) else renamed(each, naming)

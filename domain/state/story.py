@@ -1,7 +1,7 @@
 """Folding flags, marks, the journal and quests."""
 
-from delvelog.domain.state.campaign import revise_summary
 from delvelog.domain import events as ev
+from delvelog.domain.state.campaign import revise_summary
 from delvelog.domain.state.model import JournalLine, QuestState, State
 from delvelog.domain.state.registry import Folds
 

@@ -131,13 +131,9 @@ def go_home(play: Play, via: str | None = None) -> None:
         # The adventure was won in town, so there is no journey, and no arrival for a trigger to see.
         play.emit(ev.LocationEnteredEvent("town", "town", via="stayed"))
         come_home(play)
-    else:
-        _go_home(play)
-
-
-def _go_home(play: Play) -> None:
+        return
     _swing_shut(play, None)
-    _travel(play, play.state.level[0])
+    _travel(play, state.level[0])
     play.emit(ev.LocationEnteredEvent("town", "town", via=via))
     come_home(play)
     settle_up(play)
@@ -251,7 +247,7 @@ def back_out(play: Play) -> None:
         _swing_shut(play, cell)
         _arrive(play, cell, way.direction, 0, state.floor.areas.get(state.cell))
     else:
-        _go_home(play)
+        go_home(play)
 
 
 def risk_room_trap(play: Play, area: Area | None, trigger: str, first: Member | None = None) -> bool:

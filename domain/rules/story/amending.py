@@ -11,14 +11,14 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import edits_between, patched
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import STEPS, Cell, LevelKey, edge_at, step
-from delvelog.domain.loading import parse_adventure
-from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, refusal, require
-from delvelog.domain.rules.story.quests import activate_opening_quests
 from delvelog.domain.content.goods import slot_for
 from delvelog.domain.content.homebrew import by_id, rows_in
+from delvelog.domain.loading import parse_adventure
 from delvelog.domain.rules.core.effects import release
 from delvelog.domain.rules.core.magic_items import magic_worn, template, update_worn_effects
+from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, refusal, require
 from delvelog.domain.rules.story.carrying import make_room
+from delvelog.domain.rules.story.quests import activate_opening_quests
 from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.references import EVERYWHERE, references
 
