@@ -39,6 +39,8 @@ FULL_RIGHTS = Rights()
 
 def _speaks_for_all(command: cmd.Command) -> bool:
     """These name no member, though they may need some to be commanded."""
+    if isinstance(command, cmd.TakeFromBody):
+        return not command.recipient_id
     return isinstance(command, cmd.Evade) or (isinstance(command, cmd.ResolveBattleRound) and not command.declarations)
 
 

@@ -21,7 +21,7 @@ KEEPSAKE = ItemTemplate("weapon", "heirloom", "Heirloom", 0, damage="1d6", quali
 
 def random_character(random: Random, level: int | None = None, class_id: str | None = None) -> Character:
     """Equipped for a delve, with its spells ready."""
-    kind = srd().classes[class_id or random.choice(list(srd().classes))]
+    kind = srd().classes[class_id or random.choice([each.id for each in srd().classes.values() if each.first_level])]
     level = min(level or random.choice((1, 1, 2, 3, 5, 7, 9, 14)), len(kind.ranks))
     rank = kind.ranks[level - 1]
     allowed = [item for item in srd().equipment.values() if not class_bar(kind, item)]
@@ -42,7 +42,7 @@ def random_character(random: Random, level: int | None = None, class_id: str | N
         name=random.choice(NAMES),
         class_id=kind.id,
         race=kind.race,
-        level=level,
+        level=level if kind.first_level else 0,
         xp=rank.xp,
         scores={ability: random.randint(kind.minimums.get(ability, 3), 18) for ability in get_args(Ability)},
         alignment=random.choice(get_args(Alignment)),

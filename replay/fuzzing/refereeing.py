@@ -6,6 +6,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.base.values import FlagValue
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.classes import NORMAL_HUMAN
 from delvelog.domain.content.terms import ROUNDS, Condition
 from delvelog.domain.rules.core.light import is_lit
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS, Draw, NoChance, generates
@@ -25,7 +26,8 @@ def _add(draw: Draw) -> cmd.AddMember:
 @generates(cmd.HireRetainer)
 def _hire(draw: Draw) -> cmd.HireRetainer:
     employer = draw.member()
-    applicant = random_character(draw, draw.randint(1, employer.level + draw.chance(0.1)))
+    level = draw.randint(1, max(1, employer.level) + draw.chance(0.1))
+    applicant = random_character(draw, level, NORMAL_HUMAN if draw.chance(0.3) else None)
     return cmd.HireRetainer(employer.id, applicant, draw.randint(0, 5), draw.one((0, 50, 100)), draw.randint(-2, 2))
 
 

@@ -10,6 +10,7 @@ from delvelog.domain.content.rows.traits import ClassTrait
 from delvelog.domain.content.terms import Ability, SaveCategory
 
 Tradition = Literal["arcane", "divine"]
+NORMAL_HUMAN = "normal_human"
 SKILLS = ("climb", "find_traps", "hear_noise", "hide", "move_silently", "open_locks", "pick_pockets")
 SENSES = ("hide", "listen", "secret_doors", "room_traps", "construction")
 
@@ -59,3 +60,8 @@ class CharacterClass(Terse, frozen=True):
     traits: Annotated[dict[ClassTrait, Tally], about("Its gifts, each with its figure, or 1 if it has none.")] = {}
     spell_list: Annotated[Id | None, about("It casts the spells that name this list, in place of the usual.")] = None
     ruling: Annotated[Text | None, about("What the engine leaves out. The referee is told when one joins.")] = None
+
+    @property
+    def first_level(self) -> int:
+        """A normal human has one rank, of level 0, and takes up a class once it earns XP."""
+        return 0 if self.id == NORMAL_HUMAN else 1

@@ -7,6 +7,8 @@ from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.terms import Ability, Stance
 
 MAXIMUM_LOAD = 1_600
+# The SRD leaves "a significant amount of treasure" to the referee. This is where detailed encumbrance begins to slow.
+LIGHT_LOAD = 400
 
 # The highest score of each band of the ability tables.
 _BANDS = (3, 5, 8, 12, 15, 17)
@@ -67,11 +69,12 @@ def reaction(total: int) -> Stance:
 def basic_movement(load: int, armour: Equipment | None, carrying_treasure: bool) -> int:
     if load > MAXIMUM_LOAD:
         return 0
-    return 120 - 30 * ((0 if armour is None else 2 if armour.heavy else 1) + carrying_treasure)
+    laden = carrying_treasure or load > LIGHT_LOAD
+    return 120 - 30 * ((0 if armour is None else 2 if armour.heavy else 1) + laden)
 
 
 def detailed_movement(load: int) -> int:
-    return 120 - 30 * bisect_left((400, 600, 800, MAXIMUM_LOAD), load)
+    return 120 - 30 * bisect_left((LIGHT_LOAD, 600, 800, MAXIMUM_LOAD), load)
 
 
 def xp_percent(kind: CharacterClass, scores: dict[Ability, int]) -> int:

@@ -80,7 +80,7 @@ def class_of(state: State, member: Member) -> CharacterClass:
 
 
 def rank_of(state: State, member: Member) -> Rank:
-    return state.catalog.classes[member.class_id].ranks[member.level - 1]
+    return state.catalog.classes[member.class_id].ranks[max(0, member.level - 1)]
 
 
 def kind_of(state: State, foe: Foe) -> Monster:
@@ -94,7 +94,7 @@ def powers_of(state: State, foe: Foe) -> MonsterPowers:
 def half_dice(state: State, creature: Member | Foe) -> int:
     """Hit Dice or levels, counted in halves so that 4+1 Hit Dice come between 4 and 5."""
     if isinstance(creature, Member):
-        return 2 * creature.level
+        return max(1, 2 * creature.level)
     kind = kind_of(state, creature)
     return max(1, 2 * (kind.hit_dice + trait(creature, "hit_dice")) + (kind.hp_bonus > 0))
 

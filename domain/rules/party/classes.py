@@ -16,7 +16,7 @@ def _open_classes(state: State, member: Member) -> dict[str, CharacterClass]:
     return {
         class_id: kind
         for class_id, kind in state.catalog.classes.items()
-        if len(kind.ranks) > 1
+        if kind.first_level
         and kind.race == member.race
         and all(member.scores[ability] >= least for ability, least in kind.minimums.items())
     }

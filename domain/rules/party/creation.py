@@ -36,7 +36,7 @@ def create_character(
     equip_ids: Sequence[str] = (),
     adventure: Adventure | None = None,
 ) -> Character:
-    """Roll a first-level character: 3d6 in order, again until the class's minimums are met.
+    """Roll a new character: scores in order, again until the class's minimums are met.
 
     `adjustment` trades two points of other scores for one of a prime requisite, as in `{"int": -2, "str": 1}`.
     `purchases` names one lot each, paid from the starting gold, and `equip_ids` those of them to wear or wield.
@@ -56,8 +56,13 @@ def create_character(
     def roll(times: int, sides: int) -> int:
         return sum(dice(f"creation:{name!a}", next(numbers), sides) for _ in range(times))
 
+    def roll_score() -> int:
+        if rules.roll_4d6_drop_lowest:
+            return sum(sorted(roll(1, 6) for _ in range(4))[1:])
+        return roll(3, 6)
+
     for _ in range(MOST_REROLLS):
-        rolled = {ability: roll(3, 6) for ability in get_args(Ability)}
+        rolled = {ability: roll_score() for ability in get_args(Ability)}
         scores = {ability: max(score, kind.minimums.get(ability, 0)) for ability, score in rolled.items()}
         if scores == rolled:
             break
@@ -70,7 +75,7 @@ def create_character(
         name=name,
         class_id=class_id,
         race=kind.race,
-        level=1,
+        level=kind.first_level,
         xp=0,
         scores=scores,
         alignment=alignment,

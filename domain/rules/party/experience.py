@@ -6,7 +6,6 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import class_of, named_member
-from delvelog.domain.rules.party.tally import count_as_carried_in as count_as_carried_in
 from delvelog.domain.rules.party.tally import new_treasure_cp, write_off_losses
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State

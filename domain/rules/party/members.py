@@ -11,7 +11,7 @@ from delvelog.domain.content.sheets import Enchantment, Sheet
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.core.creatures import gear
-from delvelog.domain.rules.party.experience import count_as_carried_in
+from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 
@@ -51,12 +51,14 @@ def check_newcomer(state: State, character: Character) -> None:
 
 def welcome(play: Play, character: Character) -> Member:
     member = join(play, character, next_member_id(play.state, set()))
-    count_as_carried_in(play, member.inventory.value_cp)
+    count_in(play, member)
     return member
 
 
 def depart(play: Play, member: Member, why: ev.Parting) -> None:
-    count_as_carried_in(play, -member.inventory.value_cp)
+    count_out(play, member)
+    if savings := member.banked.everything():
+        play.emit(ev.WithdrawnEvent(member.id, savings))
     play.emit(ev.MemberRemovedEvent(member.id, why, member.inventory.everything()))
     play.losses |= bool(member.current_hp) and play.state.level != TOWN
 
