@@ -251,7 +251,7 @@ DIFFERENCES = [
     ("tags", "skeleton zombie", "Swords: an animated monster is enchanted"),
     ("never", "giant_bat giant_vampire_bat normal_bat", "Bat: they do without sight"),
     ("immune", "cave_locust", "Cave Locust: proof against most poisons, so against their damage too"),
-    ("morale", "driver_ant", "Driver Ant: 12 in melee, which is when morale is checked"),
+    ("never", "shrew_giant", "Shrew, Giant: it does without sight"),
     ("morale", "merchant", "Merchant: it varies, so we take a trader's"),
     ("routines", "bronze_golem", "Golem: the fist's 3d10 and the heat's 1d10 make 4d10"),
     ("routines", "insect_swarm_2 insect_swarm_3 insect_swarm_4", "Insect Swarm: 2, as against armour"),

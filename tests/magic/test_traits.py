@@ -97,11 +97,9 @@ def test_driver_ants_check_morale_at_7_and_never_in_melee():
 
 def test_a_shrew_wins_its_first_initiative_and_has_1_more_on_its_second():
     scene = fighting("shrew_giant", 1, [TOUGH])
-    first, second, third = (
-        scene.when(fight(hold()), initiative=PARTY_FIRST, attack=[1, 1]).of(ev.InitiativeRolledEvent)[0]
-        for _ in range(3)
-    )
-    assert (first.first, second.rolls[1].modifier, third.rolls[1].modifier) == ("monsters", 1, 0)
+    first, *later = (scene.when(fight(attack()), initiative=PARTY_FIRST, attack=[1] * 3) for _ in range(3))
+    assert [each.attacker_id for each in first.of(ev.AttackEvent)] == [M1, M1, A]
+    assert [each.of(ev.InitiativeRolledEvent)[0].rolls[1].modifier for each in later] == [1, 0]
 
 
 @pytest.mark.parametrize(("level", "conditions"), [(3, ("afraid",)), (4, ())])
@@ -112,7 +110,7 @@ def test_a_shrew_frightens_those_of_3_hit_dice_or_less(level, conditions):
 
 
 def test_a_silenced_shrew_is_at_armour_class_8_and_4_less_to_hit():
-    scene = fighting("shrew_giant", 1, [cleric("silence_15_radius"), TOUGH], distance=100, hit_points=[8])
+    scene = fighting("shrew_giant", 1, [cleric("silence_15_radius"), TOUGH], distance=60, hit_points=[8], lit=True)
     scene.given(fight(declare("silence_15_radius", "creature"), hold(B)), save=[1])
     blows = scene.when(fight(hold(), attack(B)), attack=[2, 2, 2])
     assert set(modifiers(blows)) == {-4}
@@ -129,7 +127,7 @@ def test_pixies_always_surprise_and_are_then_attacked_at_2_less():
 
 
 def test_a_berserker_has_2_more_to_hit_people():
-    assert modifiers(fighting("berserker", 1, [TOUGH]).when(fight(hold()))) == [2]
+    assert modifiers(fighting("berserker", 1, [TOUGH], lit=True).when(fight(hold()))) == [2]
 
 
 def test_a_goblin_has_1_less_to_hit_in_daylight():

@@ -59,4 +59,6 @@ def creature_name(state: State, creature: Member | Foe) -> str:
     if creature.id in state.party or not state.encounter:
         return creature.name
     group = group_of(state, creature)
+    if group.summoned:
+        return creature.name
     return f"{group.label} {group.foe_ids.index(creature.id) + 1}" if len(group.foe_ids) > 1 else group.label
