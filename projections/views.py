@@ -120,6 +120,12 @@ class QuestView(Frozen):
     objectives: tuple[ObjectiveView, ...]
 
 
+class FollowerView(Frozen):
+    id: str
+    name: str
+    conditions: tuple[Condition, ...]
+
+
 class PlayerView(Frozen):
     seq: int
     mode: Mode
@@ -135,6 +141,8 @@ class PlayerView(Frozen):
     map: tuple[LevelMap, ...]
     # Every adventure of the campaign, in the order in which they began.
     adventures: tuple[AdventureSummary, ...]
+    # The charmed who go about with the party. In an encounter they are among its `allies` instead.
+    followers: tuple[FollowerView, ...]
 
 
 class FoeStatus(Frozen):
@@ -170,6 +178,7 @@ def player_view(state: State, journal: int | None = None) -> PlayerView:
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
         state.adventures,
+        tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
     )
 
 
@@ -178,11 +187,14 @@ def referee_view(state: State, journal: int | None = None) -> RefereeView:
     shared["quests"] = _quests(state, secrets=True)
     if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.player_name and area.name:
         shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
+    monsters = (*state.foes.values(), *state.followers.values())
     return RefereeView(
         **shared,
         flags=dict(state.flags),
         fired_triggers=tuple(state.fired),
-        monsters=tuple(FoeStatus(foe.id, foe.name, foe.current_hp, foe.max_hp) for foe in state.foes.values()),
+        monsters=tuple(
+            FoeStatus(foe.id, foe.name, foe.current_hp, foe.max_hp) for foe in (state.foes | state.followers).values()
+        ),
         magic_items={
             item_id: state.enchantments[item_id]
             for member in (state.party.values() if state.enchantments else ())

@@ -24,7 +24,7 @@ class LearnSpell(PlayerCommand, tag="learn_spell"):
 
 
 class CastSpell(PlayerCommand, tag="cast_spell"):
-    """Cast a memorized spell outside an encounter. A target is a member, a direction, or a thing's catalog id."""
+    """Cast a memorized spell outside a battle. A target is a member, a direction, or a thing's catalog id."""
 
     character_id: Id
     spell_id: Id
@@ -71,9 +71,11 @@ REJECTIONS = {
     "magic.book.unknown_spell": "There is no spell {spell}.",
     "magic.book.wrong_list": "{spell} is not an arcane spell.",
     "magic.cast.anti_magic_shell": "{character} is cut off from magic.",
+    "magic.cast.battle_only": "To cast {spell} at them is to attack: start the battle, and declare it.",
     "magic.cast.caster_blind": "{character} is blind, and can't see the target.",
     "magic.cast.caster_incapacitated": "{character} is in no state to cast.",
     "magic.cast.caster_restrained": "{character} can't move to cast.",
+    "magic.cast.mid_pursuit": "Nobody can cast a spell while running.",
     "magic.cast.not_memorized": "{spell} is not memorized in that form.",
     "magic.cast.not_reversible": "{spell} can't be reversed.",
     "magic.cast.out_of_range": "The target, at {distance_feet} feet, is out of range.",

@@ -44,6 +44,8 @@ class DealDamage(RefereeCommand, tag="deal_damage"):
 
     target_id: Id
     amount: Positive
+    # Fire burns off green slime, and a troll regenerates neither.
+    element: Literal["fire", "acid"] | None = None
 
 
 class Heal(RefereeCommand, tag="heal"):

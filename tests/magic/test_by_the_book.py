@@ -7,7 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.testing import Scene
 from tests.magic.casters import cast, caster, cleric, damage, declare, gained, grant, rounds
-from tests.scenes import PARTY_FIRST, A, B, C, attack, exploring, fight, fighting, hall, hero, hold, meet
+from tests.scenes import CALM, PARTY_FIRST, A, B, C, attack, exploring, fight, fighting, hall, hero, hold, meet
 
 
 def conditions(scene):
@@ -132,3 +132,10 @@ def test_sleepers_are_woken_when_the_fight_is_over():
     scene.given(fight(declare("sleep", "hd_budget", B, group=None), hold(B)), initiative=PARTY_FIRST)
     assert conditions(scene) == [(), ("asleep",)]
     assert conditions(scene.given(cmd.EndEncounter())) == [(), ()]
+
+
+def test_a_peaceful_spell_is_cast_face_to_face_and_a_hostile_one_waits_for_initiative():
+    scene = exploring(party=[caster("shield", "sleep")])
+    scene.given(cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=30), **CALM)
+    scene.when(cast("sleep", "hd_budget", "group-0001")).then_refused("magic.cast.battle_only")
+    scene.when(cast("shield", "shield"), reaction=[3, 4]).then("magic.cast.cast", ev.EncounterRoundEvent())

@@ -1,7 +1,5 @@
 """The charmed and the summoned who stay with the party from one encounter to the next."""
 
-from collections.abc import Container
-
 from delvelog.domain import events as ev
 from delvelog.domain.rules.core.creatures import is_flesh
 from delvelog.domain.rules.core.effects import release
@@ -44,13 +42,6 @@ def lose_followers(play: Play) -> None:
             detail = "it no longer serves the party, and leaves unless the referee says otherwise"
             play.emit(ev.RulingNeededEvent("monster", _subject(follower), follower.id, detail))
         play.emit(ev.FollowerLostEvent(follower.id))
-
-
-def leave_behind(play: Play, template_ids: Container[str]) -> None:
-    """Followers of these kinds stay with their adventure, outside which their figures are unknown."""
-    for follower in list(play.state.followers.values()):
-        if isinstance(follower, Foe) and follower.template_id in template_ids:
-            play.emit(ev.FollowerLostEvent(follower.id))
 
 
 def muster_followers(play: Play) -> None:

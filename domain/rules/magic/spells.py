@@ -8,6 +8,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.terms import DAY, TURN
+from delvelog.domain.rules.combat.encounter import close_round
 from delvelog.domain.rules.core.clock import boundary
 from delvelog.domain.rules.core.creatures import able_member, class_of, rank_of
 from delvelog.domain.rules.dungeon.turns import pass_turns, spend_round
@@ -121,13 +122,19 @@ def _preparable(state: State, caster: Member, wanted: MemorizedSpell) -> Spell:
     return spell
 
 
-@rules.on(cmd.CastSpell, AT_LEISURE)
+@rules.on(cmd.CastSpell, ["town", "exploring", "encounter"])
 def cast_spell(state: State, command: cmd.CastSpell) -> Rule:
     caster = able_member(state, command.character_id)
     casting = check_cast(state, caster, command.spell_id, command.mode, command.reversed, command.targets)
+    if state.encounter:
+        require(state.fight.chase is None, "magic.cast.mid_pursuit")
+        require(not casting.use.power.hostile, "magic.cast.battle_only", spell=command.spell_id)
     play = yield
     cast(play, casting)
-    spend_round(play)
+    if state.encounter:
+        close_round(play)
+    else:
+        spend_round(play)
 
 
 @rules.member_options(cmd.CastSpell)

@@ -9,7 +9,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import MAX_PARTY, Condition
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.core import harm
-from delvelog.domain.rules.core.creatures import conditions, defences, named_member
+from delvelog.domain.rules.core.creatures import conditions, defences, named_member, trait
 from delvelog.domain.rules.core.effects import attach, release
 from delvelog.domain.rules.core.names import belongings, creature_name, in_words
 from delvelog.domain.rules.party.gear import carried
@@ -39,13 +39,15 @@ def _named_targets(state: State) -> list[tuple[str, Member | Foe]]:
 def deal_damage(state: State, command: cmd.DealDamage) -> Rule:
     target = _living_target(state, command.target_id)
     play = yield
-    harm.wound(play, target, command.amount)
+    harm.wound(play, target, command.amount, (command.element,) if command.element else ())
 
 
 @rules.options(cmd.DealDamage)
 def deal_damage_options(state: State) -> Options:
     for name, target in _named_targets(state):
         yield Option(f"Deal 1 damage to {name}", cmd.DealDamage(target.id, 1))
+        if clinging := trait(target, "clings"):
+            yield Option(f"Burn the slime off {name}", cmd.DealDamage(target.id, 2 * clinging, "fire"))
 
 
 @rules.on(cmd.Heal, ANY_MODE)
