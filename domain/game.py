@@ -9,6 +9,7 @@ from delvelog.domain.commands import COMMANDS, Command
 from delvelog.domain.events import Event, RoundReadyEvent
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declaring import declared_round
+from delvelog.domain.rules.core.followers import lose_followers
 from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.dungeon.movement import back_out
 from delvelog.domain.rules.dungeon.skills import break_cover
@@ -136,6 +137,8 @@ class Game:
             update_partys_worn_effects(play)
         if state.encounter or play.losses:
             check_for_endings(play)
+        if state.followers:
+            lose_followers(play)
         count_entry(state, play.draws)
         return Step(play.logged or command, tuple(play.events), play.draws or None, cause)
 

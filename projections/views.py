@@ -187,7 +187,6 @@ def referee_view(state: State, journal: int | None = None) -> RefereeView:
     shared["quests"] = _quests(state, secrets=True)
     if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.player_name and area.name:
         shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
-    monsters = (*state.foes.values(), *state.followers.values())
     return RefereeView(
         **shared,
         flags=dict(state.flags),

@@ -75,7 +75,7 @@ class Draw(Random):
         return self.one(party if self.chance(SPOILED) else filter(suits, party))
 
     def creature_id(self) -> str:
-        return self.one([*self.state.party, *self.state.foes])
+        return self.one([*self.state.party, *self.state.foes, *self.state.followers])
 
     def coins(self, purse: Coins | None = None) -> Coins:
         most = asdict(purse or Coins(20, 900, 50, 90, 90))

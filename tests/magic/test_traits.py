@@ -99,7 +99,7 @@ def test_a_shrew_wins_its_first_initiative_and_has_1_more_on_its_second():
     scene = fighting("shrew_giant", 1, [TOUGH])
     first, *later = (scene.when(fight(attack()), initiative=PARTY_FIRST, attack=[1] * 3) for _ in range(3))
     assert [each.attacker_id for each in first.of(ev.AttackEvent)] == [M1, M1, A]
-    assert [each.of(ev.InitiativeRolledEvent)[0].rolls[1].modifier for each in later] == [1, 0]
+    assert [each.of(ev.InitiativeRolledEvent)[0].entries[1].modifier for each in later] == [1, 0]
 
 
 @pytest.mark.parametrize(("level", "conditions"), [(3, ("afraid",)), (4, ())])
@@ -193,7 +193,7 @@ def test_fire_is_shared_between_green_slime_and_its_victim_until_it_is_burnt_off
 
 @pytest.mark.parametrize(("fire", "hp"), [(14, 0), (16, 92)])
 def test_enough_fire_removes_green_slime_whoever_it_is_aimed_at(fire, hp):
-    scene = slimed().given(cmd.DealDamage(A, fire, element="fire"), cmd.EndEncounter())
+    scene = slimed().given(cmd.DealDamage(A, fire, element="fire"), rounds(60))
     assert sheet(scene).current_hp == hp
 
 

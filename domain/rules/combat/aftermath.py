@@ -8,7 +8,7 @@ from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.clock import pass_until
 from delvelog.domain.rules.core.creatures import best, has, is_flesh, kind_of, powers_of, trait
 from delvelog.domain.rules.core.effects import unbind, wake_sleepers
-from delvelog.domain.rules.core.followers import keep_followers, lose_followers
+from delvelog.domain.rules.core.followers import keep_followers
 from delvelog.domain.rules.core.harm import kill
 from delvelog.domain.rules.core.hoards import ON_EACH, ON_GROUP, bring_into_play, roll_hoard
 from delvelog.domain.rules.core.sides import groups_left
@@ -97,8 +97,6 @@ def check_for_endings(play: Play) -> None:
         if state.mode == "battle":
             play.emit(ev.BattleWonEvent())
         conclude(play, "victory")
-    if state.followers:
-        lose_followers(play)
     if play.losses and state.mode in IN_PLAY and not any(map(is_flesh, state.party.values())):
         if state.mode == "battle":
             play.emit(ev.BattleLostEvent())
