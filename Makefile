@@ -9,7 +9,7 @@ endif
 # osrlib needs Python 3.14, and both engines are timed on the same interpreter.
 PEER_PYTHON ?= $(if $(wildcard ../shared/tools/peer-env),$(shell ../shared/tools/peer-env),python3.14)
 RELEASE_1 := c767879
-BENCHMARKS ?= replay release policies durability growth undo viewer
+BENCHMARKS ?= replay release audit policies durability growth undo viewer
 
 .PHONY: bench setup demo test docs mutants goldens package soak lint format
 
@@ -41,6 +41,8 @@ goldens: setup
 	$(BIN)/python -m tests.goldens.record
 
 soak: setup .venv-peers/ready
+	@command -v go >/dev/null && test -d "$${DELVELOG_GOPATH:-/usr/share/gocode}/src/golang.org/x/mod" || \
+		echo "The proofs won't be checked by Go. To get it: apt-get install golang-go golang-golang-x-mod-dev"
 	DELVELOG_PEER_PYTHON=$(abspath .venv-peers/bin/python) $(BIN)/pytest -rP -m soak
 
 .venv-peers/ready: | $(BIN)/uv
@@ -56,7 +58,7 @@ soak: setup .venv-peers/ready
 bench: export DELVELOG_RELEASE_1_PYTHON = $(abspath .venv-release-1/bin/python)
 bench: setup .venv-peers/ready .venv-release-1/ready
 	rm -rf build/lib
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-peers --reinstall-package delvelog '.[postgres]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-peers --reinstall-package delvelog '.[postgres,audit]'
 	.venv-peers/bin/python -u -m benchmarks $(BENCHMARKS)
 
 lint: setup

@@ -27,6 +27,8 @@ from delvelog import aio
 from delvelog.replay import verify
 
 MAX_BODY_BYTES = 2**20
+# With a key, event streams carry checkpoints.
+PRIVATE_KEY = os.environ.get("DELVELOG_PRIVATE_KEY")
 # How often a quiet event stream looks to see whether its token was revoked.
 TOKEN_CHECK_SECONDS = 1
 
@@ -161,9 +163,22 @@ async def project(caller: Anyone, projection: str, at: int | None = None) -> Res
     return reply(await caller.reader.project(projection, at))
 
 
+async def checkpoint_after(held: int, session: aio.Session, key: str) -> tuple[int, ServerSentEvent]:
+    """The log's size and its checkpoint, with the proof that it extends the one of the size that the client holds."""
+    size = await session.seq + 1
+    proof = await session.prove_consistency(held, size) if 0 < held <= size else []
+    signed = {"note": await session.checkpoint(key, size), "proof": proof}
+    return size, ServerSentEvent(event="checkpoint", raw_data=msgspec.json.encode(signed).decode())
+
+
 @app.get("/sessions/{name}/events", response_class=EventSourceResponse)
-async def events(caller: Anyone, last_event_id: Annotated[int, Header()] = -1) -> AsyncIterator[ServerSentEvent]:
+async def events(
+    caller: Anyone, last_event_id: Annotated[int, Header()] = -1, checkpoint_size: Annotated[int, Header()] = 0
+) -> AsyncIterator[ServerSentEvent]:
     """The log, and then each entry as it comes, until the token is revoked or the session deleted."""
+    if PRIVATE_KEY:
+        checkpoint_size, signed = await checkpoint_after(checkpoint_size, caller.session, PRIVATE_KEY)
+        yield signed
     items = caller.reader.follow(last_event_id)
     coming = asyncio.ensure_future(anext(items))
     try:
@@ -176,6 +191,9 @@ async def events(caller: Anyone, last_event_id: Annotated[int, Header()] = -1) -
                 if has_come:
                     item = coming.result()
                     coming = asyncio.ensure_future(anext(items))
+                    if PRIVATE_KEY and item.seq >= checkpoint_size:
+                        checkpoint_size, signed = await checkpoint_after(checkpoint_size, caller.session, PRIVATE_KEY)
+                        yield signed
                     yield ServerSentEvent(id=str(item.seq), raw_data=msgspec.json.encode(item).decode())
     finally:
         coming.cancel()

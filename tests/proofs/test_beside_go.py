@@ -22,7 +22,7 @@ PRIVATE, PUBLIC = audit.generate_key("games.example.org")
 @pytest.fixture(scope="module")
 def go(tmp_path_factory):
     if not shutil.which("go") or not (GOPATH / "src/golang.org/x/mod").is_dir():
-        pytest.skip("Go and golang.org/x/mod are not installed")
+        pytest.skip("it needs Go: apt-get install golang-go golang-golang-x-mod-dev, or set DELVELOG_GOPATH")
     program = tmp_path_factory.mktemp("go") / "tlog"
     environment = os.environ | {"GO111MODULE": "off", "GOPATH": str(GOPATH), "GOCACHE": str(program.parent / "cache")}
     subprocess.run(["go", "build", "-o", program, Path(__file__).with_name("tlog.go")], env=environment, check=True)

@@ -50,10 +50,11 @@ class Service:
 
 
 @contextmanager
-def serving(store, folder):
+def serving(store, folder, private_key=""):
     with pytest.MonkeyPatch.context() as patch, delvelog.open(store) as engine:
         patch.syspath_prepend(EXAMPLE)
         patch.setenv("DELVELOG_GRANTS", str(folder / "grants"))
+        patch.setenv("DELVELOG_PRIVATE_KEY", private_key)
         service = Service(engine, folder, free_port())
         command = [sys.executable, EXAMPLE / "service.py", "--workers", "2", "--port", str(service.port)]
         with service.log.open("w") as log:
