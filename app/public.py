@@ -21,6 +21,7 @@ from delvelog.domain.rules.party.creation import create_character
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt
 from delvelog.engine import Engine, Imported, open
+from delvelog.erasure import Erased
 from delvelog.feed import FeedItem
 from delvelog.files import load_adventure, load_party
 from delvelog.projections.narration import describe
@@ -46,6 +47,7 @@ __all__ = [
     "DelvelogError",
     "Engine",
     "Entry",
+    "Erased",
     "Event",
     "Explanation",
     "FeedItem",

@@ -23,7 +23,7 @@ from delvelog.replay.history import PlayerHistory
 from delvelog.testing.scenes import Outcome
 from tests.mcp_server.clients import in_process
 
-LISTING = ["", ".aio", ".domain.rulings", ".replay", ".replay.bot", ".report", ".testing"]
+LISTING = ["", ".aio", ".audit", ".domain.rulings", ".replay", ".replay.bot", ".report", ".testing"]
 UNLISTED = {
     ".domain.commands": [kind.__name__ for kind in (cmd.Command, *cmd.COMMANDS.values())]
     + ["BattleDeclaration", "Coins", "Location", "MemorizedSpell", "PlayerCommand", "RefereeCommand", "parse_command"],

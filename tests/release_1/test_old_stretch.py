@@ -16,7 +16,7 @@ from tests.release_1.test_examples import COMMIT
 
 pytestmark = pytest.mark.soak
 
-OLD_LOG = Path(__file__).parent / "stored" / "friday.jsonl"
+OLD_LOG = Path(__file__).parent / "stored" / "mid-battle.jsonl"
 [STEPS] = [text.splitlines() for kind, text in blocks(ROOT / "docs/audit.md") if kind == "sh"]
 
 
