@@ -33,7 +33,8 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
     yield from upkeep.keep_a_light(view, around)
     yield from _loot(mind, around, here, able)
     for feature in around.features if able else ():
-        if feature.position == here[2:]:
+        if feature.position == here[2:] and (here, feature.feature_id) not in mind.handled:
+            mind.handled.add((here, feature.feature_id))
             yield cmd.Interact(able[0].id, feature.feature_id)
     if around.lit and (trip.sweeps_lost or not trip.homeward):
         yield from _search(mind, here, able)
@@ -60,8 +61,9 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
 
 def _loot(mind: Memory, around: Surroundings, here: Place, able: list[MemberView]) -> Ideas:
     mind.treasure.discard(here)
-    mind.treasure.update((here[0], here[1], *cache.position) for cache in around.caches)
-    for cache in around.caches:
+    caches = () if mind.chart.room(here) in mind.guarded else around.caches
+    mind.treasure.update((here[0], here[1], *cache.position) for cache in caches)
+    for cache in caches:
         if cache.position == here[2:]:
             for thief in roster.thieves(able)[:1] if around.lit else ():
                 yield cmd.InspectTreasure(thief.id, cache.feature_id)

@@ -1,7 +1,11 @@
 """The bot among monsters: whether to talk, run or fight, and what each member does in a round."""
 
+from collections.abc import Callable
+
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.rules.core.sides import MELEE_FEET
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import EncounterView, GroupView, PlayerView
@@ -33,7 +37,7 @@ def odds(view: PlayerView, encounter: EncounterView) -> float:
     return sum(member.current_hp for member in party) * our_blows / max(1, their_hp * their_blows)
 
 
-def meet(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
+def meet(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
     able = roster.able(view)
     if encounter.pursued:
         yield cmd.Wait()
@@ -43,25 +47,28 @@ def meet(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
     if pressing and not encounter.round:
         yield from (cmd.TurnUndead(each.id) for group in encounter.groups for each in magic.turners(view, group))
     if chances > 1.5 and encounter.stance != "friendly" and (spoiling or pressing):
-        if encounter.stance == "indifferent" and not encounter.round:
+        if encounter.stance == "indifferent" and mind.crept_up_on != encounter.id:
+            mind.crept_up_on = encounter.id
             yield from (cmd.UseSkill(thief.id, "move_silently") for thief in roster.thieves(able))
         yield cmd.EngageBattle()
-    if pressing and not _outruns(view, encounter):
+    if encounter.stance in ("indifferent", "friendly"):
+        yield cmd.Evade(stay=True)
+    if must_pass or (pressing and not _outruns(view, encounter)):
         if able and encounter.round == 0:
             yield cmd.Parley(max(able, key=lambda member: member.scores["cha"]).id)
-        yield cmd.EngageBattle() if chances > 0.7 else cmd.Evade("food")
+        yield cmd.EngageBattle() if must_pass or chances > 0.7 else cmd.Evade("food")
     yield cmd.Evade()
     yield cmd.Wait()
 
 
 def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
     slowest = min([member.movement_rate for member in roster.living(view)], default=0)
-    return any(slowest > roster.lore(group).movement for group in encounter.groups)
+    return any(slowest > roster.lore(group).top_rate for group in encounter.groups)
 
 
-def fight(view: PlayerView, encounter: EncounterView) -> Ideas:
+def fight(view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
     members = [member for member in view.party if member.id in encounter.declarers]
-    if encounter.round >= STALEMATE or (_outruns(view, encounter) and odds(view, encounter) < 0.5):
+    if encounter.round >= STALEMATE or (not must_pass and _outruns(view, encounter) and odds(view, encounter) < 0.5):
         yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move="retreat") for each in members))
     if encounter.groups:
         target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))
@@ -73,22 +80,44 @@ def fight(view: PlayerView, encounter: EncounterView) -> Ideas:
 
 
 def _with_arms(member: MemberView, encounter: EncounterView, target: GroupView) -> cmd.BattleDeclaration:
+    """The front rank shoots only while the monsters can't reach it this round. Nobody throws a weapon away."""
     feet, in_front = target.distance_feet, member.id in encounter.front_rank
-    usable = []
-    for item, weapon in roster.known_gear(member.inventory.wielded) if "blind" not in member.conditions else ():
-        if "melee" in weapon.qualities and feet <= MELEE_FEET:
-            fit = in_front
-        else:
-            loaded = "reload" not in weapon.qualities or member.id not in encounter.reloading
-            fit = bool(weapon.ranges) and feet <= weapon.ranges[-1] and loaded and "splash" not in weapon.qualities
-        if fit:
-            usable.append((item.magical, _mean(weapon.damage) + ("melee" in weapon.qualities) / 10, item.item_id))
-    if usable:
-        back_stab = in_front and feet <= MELEE_FEET and bool(roster.thieves([member]))
-        return cmd.BattleDeclaration(member.id, "attack", target.id, max(usable)[-1], back_stab=back_stab)
-    if feet <= MELEE_FEET and in_front and "blind" not in member.conditions:
-        strange = next((item.item_id for item in member.inventory.wielded if not any(roster.known_gear([item]))), None)
-        return cmd.BattleDeclaration(member.id, "attack", target.id, strange)
-    if feet > MELEE_FEET and in_front and not target.fleeing and member.id not in encounter.immobile:
+    if "blind" in member.conditions:
+        return cmd.BattleDeclaration(member.id, "hold")
+    reach = MELEE_FEET + (0 if target.fleeing else roster.lore(target).top_rate // 3)
+    bow = _best(member, lambda weapon: _can_shoot(member, encounter, weapon, feet))
+    if bow and (not in_front or feet > reach):
+        return cmd.BattleDeclaration(member.id, "attack", target.id, bow)
+    closes = feet > MELEE_FEET
+    if not in_front or (closes and (target.fleeing or member.id in encounter.immobile)):
+        return cmd.BattleDeclaration(member.id, "hold")
+    if feet > MELEE_FEET + member.movement_rate // 3 and feet > reach:
         return cmd.BattleDeclaration(member.id, "move", target.id, move="close")
-    return cmd.BattleDeclaration(member.id, "hold")
+    strange = next((item.item_id for item in member.inventory.wielded if not any(roster.known_gear([item]))), None)
+    return cmd.BattleDeclaration(
+        member.id,
+        "attack",
+        target.id,
+        _best(member, lambda weapon: "melee" in weapon.qualities) or strange,
+        move="close" if closes else None,
+        back_stab=bool(roster.thieves([member])),
+    )
+
+
+def _can_shoot(member: MemberView, encounter: EncounterView, weapon: Equipment, feet: int) -> bool:
+    """A view does not say whether ammunition is counted, so the bot takes it that it is."""
+    if (
+        not weapon.shoots
+        or feet > weapon.ranges[-1]
+        or ("reload" in weapon.qualities and member.id in encounter.reloading)
+    ):
+        return False
+    shots = [each.id for each in srd().equipment.values() if weapon.id in each.shot_from and not each.harms_as]
+    return not shots or roster.count(member, *shots) > 0
+
+
+def _best(member: MemberView, fits: Callable[[Equipment], bool]) -> str | None:
+    """The id of the best wielded weapon that fits."""
+    wielded = roster.known_gear(member.inventory.wielded)
+    ranked = [(item.magical, _mean(weapon.damage), item.item_id) for item, weapon in wielded if fits(weapon)]
+    return max(ranked)[-1] if ranked else None

@@ -39,6 +39,8 @@ class Memory:
     refused: dict[Command, str] = field(default_factory=dict)
     # Tries that a character gets only once in a place.
     used_up: set[tuple[Place | None, Command]] = field(default_factory=set)
+    # The levers and other features that it has tried.
+    handled: set[tuple[Place, str]] = field(default_factory=set)
     stuck: set[Leg] = field(default_factory=set)
     # Ways that would not open, each with the count of `news` at the time.
     barred: dict[Leg, int] = field(default_factory=dict)
@@ -51,10 +53,16 @@ class Memory:
     dungeons_swept: set[str] = field(default_factory=set)
     dungeon_id: str = ""
     shunned: set[Room] = field(default_factory=set)
+    # Rooms that it has fled from. It goes back into one only if it must get through.
+    fled: set[Room] = field(default_factory=set)
+    # Rooms whose monsters it has left in peace, and whose treasure it can't take.
+    guarded: set[Room] = field(default_factory=set)
+    # The last encounter in which a thief tried to move silently.
+    crept_up_on: str | None = None
     # The party's hit points before its latest day of rest.
     hp_before_rest: int | None = None
 
     def begin_sweep(self) -> None:
         self.sweep += 1
-        for known in (self.swept, self.dungeons_swept, self.shunned, self.barred):
+        for known in (self.swept, self.dungeons_swept, self.shunned, self.fled, self.barred):
             known.clear()

@@ -9,12 +9,12 @@ from delvelog.domain import events as ev
 from delvelog.domain.rules.play import Rejection
 from delvelog.projections.views import PlayerView
 from delvelog.replay.bot import fighting
-from delvelog.replay.bot.chart import Leg, Place, place_of
+from delvelog.replay.bot.chart import Leg, Place, Room, place_of
 from delvelog.replay.bot.delving import delve
 from delvelog.replay.bot.memory import Ideas, Memory
 from delvelog.replay.bot.town import in_town
 
-_ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap, cmd.Interact)
+_ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap)
 
 
 class Outcome(Protocol):
@@ -60,8 +60,8 @@ class Bot:
             return
         mind.refused.clear()
         told = {event.code for event in receipt.events}
-        if here and "battle.ended.victory" in told:
-            mind.shunned.discard(mind.chart.room(here))
+        if here and (room := mind.chart.room(here)):
+            self._remember(room, command, receipt.events)
         if isinstance(command, cmd.TakeTreasure | cmd.ResolveBattleRound):
             mind.news += 1
         elif here and isinstance(command, cmd.MoveParty | cmd.UseStairs):
@@ -70,6 +70,19 @@ class Bot:
                 self._taken = here, command.direction if isinstance(command, cmd.MoveParty) else "stairs"
             if mind.trip and mind.trip.route:
                 mind.trip.route.pop()
+
+    def _remember(self, room: Room, command: cmd.Command, events: Sequence[ev.Event]) -> None:
+        """How an encounter in the room ended, if one did."""
+        mind = self._mind
+        outcome = next((event.outcome for event in events if isinstance(event, ev.EncounterEndedEvent)), None)
+        if outcome == "victory":
+            for rooms in (mind.shunned, mind.fled, mind.guarded):
+                rooms.discard(room)
+        elif isinstance(command, cmd.Evade) and command.stay:
+            mind.guarded.add(room)
+        elif outcome and any(isinstance(event, ev.PartyMovedEvent | ev.LocationEnteredEvent) for event in events):
+            mind.shunned.add(room)
+            mind.fled.add(room)
 
     def _look(self, view: PlayerView) -> None:
         mind, chart, here = self._mind, self._mind.chart, place_of(view)
@@ -84,6 +97,9 @@ class Bot:
                 chart.ways[start][way] = here
             else:
                 mind.barred[self._taken] = mind.news
+        if not here and self._here and chart.cells[self._here].entrance and chart.room(self._here) in mind.shunned:
+            # What holds the very first room shuts off the whole dungeon.
+            mind.dungeons_swept.add(self._here[0])
         self._here, self._taken = here, None
         if not here:
             mind.trip = None
@@ -99,6 +115,6 @@ class Bot:
             if room and encounter.stance in ("attacks", "hostile") and fighting.odds(view, encounter) < 1:
                 mind.shunned.add(room)
             if view.mode == "battle":
-                yield from fighting.fight(view, encounter)
+                yield from fighting.fight(view, encounter, must_pass=room in mind.fled)
             else:
-                yield from fighting.meet(mind, view, encounter)
+                yield from fighting.meet(mind, view, encounter, must_pass=room in mind.fled)
