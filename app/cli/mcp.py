@@ -18,6 +18,9 @@ def mcp(
     session: Annotated[str | None, typer.Option(help="The only session that the model can reach.")] = None,
     actor: Annotated[str, typer.Option(help="The name that its commands are logged under.")] = "mcp",
     member: Annotated[list[str] | None, typer.Option(help="A character that the player commands; repeatable.")] = None,
+    leads: Annotated[bool, typer.Option(help="Whether the player may send what names nobody, such as a move.")] = True,
+    retainers: Annotated[bool, typer.Option("--retainers", help="The player commands its members' retainers.")] = False,
+    brief: Annotated[bool, typer.Option("--brief", help="Give every reply in its brief form.")] = False,
     documents: Annotated[
         Path | None, typer.Option(exists=True, file_okay=False, help="A folder of adventures and parties to offer.")
     ] = None,
@@ -29,6 +32,8 @@ def mcp(
     seat = role == Role.player
     if member and not seat:
         raise InputError("--member limits a player: give --as player too")
+    if (retainers or not leads) and not seat:
+        raise InputError("--no-leads and --retainers are for a player: give --as player too")
     if documents and (seat or session):
         raise InputError("--documents is for starting sessions, which neither --as player nor --session allows")
     check_name(actor, "an actor")
@@ -44,7 +49,17 @@ def mcp(
         if session is not None:
             game = engine.session(session)
             member = [creature_id(game, each) for each in member or ()]
-        tools = Tools(engine, session=session, seat=seat, actor=actor, members=member or None, documents=documents)
+        tools = Tools(
+            engine,
+            session=session,
+            seat=seat,
+            actor=actor,
+            members=member or None,
+            documents=documents,
+            leads=leads,
+            retainers=retainers,
+            brief=brief,
+        )
         asyncio.run(serve(tools))
 
 

@@ -1,26 +1,28 @@
-"""What can be sent now. Each answer is the game's own check, just as a query would give it to the same role."""
+"""What can be sent now, from the game's one list of options."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from itertools import islice
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from msgspec import to_builtins
+from msgspec.structs import fields
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
-from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rules.combat.declaring import with_defaults
+from delvelog.domain.rules.core.sides import declarers
+from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
-from delvelog.mcp_server.candidates import Candidates, fields_of
 from delvelog.projections.narration import describe
 from delvelog.projections.rights import Rights
-from delvelog.projections.seat import forbidden, tries_the_unknown
-from delvelog.projections.views import player_view, referee_view
+from delvelog.projections.seat import forbidden, seat_options, tries_the_unknown
 
-MOST_TRIED = 5_000
 # Examples of each type in the overview, and of one type that is asked for by name.
 FEW, MANY = 4, 250
+# A referee's command that needs any other field takes a free amount or text, of which its options are only samples.
+_LISTABLE = frozenset({"ability", "character_id", "item_id", "objective_id", "quest_id"})
 
 
 def commands_for(seat: bool) -> dict[str, type[cmd.Command]]:
@@ -28,76 +30,83 @@ def commands_for(seat: bool) -> dict[str, type[cmd.Command]]:
 
 
 class Survey:
-    def __init__(self, state: State, seat: bool, members: Collection[str] | None) -> None:
-        self._game, self._seat, self._members = Game(state), seat, members
-        self._view = player_view(state) if seat else referee_view(state)
-        self._candidates = Candidates(self._view)
+    def __init__(self, state: State, rights: Rights | None) -> None:
+        """The referee has no `rights`, since nothing limits them."""
+        self._state, self._game, self._rights = state, Game(state), rights
 
-    def result(self, only: str | None) -> dict[str, Any]:
-        view = self._view
+    def result(self, only: str | None, character_id: str | None) -> dict[str, Any]:
+        state = self._state
         accepted: dict[str, Any] = {}
         refused: dict[str, str] = {}
         fill_in: dict[str, list[str]] = {}
-        found = {"seq": view.seq, "mode": view.mode, "accepted": accepted, "refused": refused, "fill_in": fill_in}
-        for name, kind in commands_for(self._seat).items():
-            if only not in (None, name) or view.mode not in RULES[kind].modes:
+        found = {"seq": state.seq, "mode": state.mode, "accepted": accepted, "refused": refused, "fill_in": fill_in}
+        for name, kind in commands_for(self._rights is not None).items():
+            if only not in (None, name) or state.mode not in RULES[kind].modes:
                 continue
-            tried: Iterable[cmd.Command] | None
+            if _needs_filling_in(kind):
+                fill_in[name] = list(_required(kind))
+                continue
+            good: list[cmd.Command] = [option.command for option in self._options(name, character_id)]
             if kind is cmd.ResolveBattleRound:
-                found["declarations"], tried = self._battle_round()
-            else:
-                tried = self._candidates.commands(kind)
-            if tried is None:
-                fill_in[name] = [field.name for field in fields_of(kind) if field.required]
-                continue
-            checked = [(command, self._check(command)) for command in islice(tried, MOST_TRIED)]
-            if good := [to_builtins(command) for command, rejections in checked if not rejections]:
+                found["declarations"] = choices = self._declarations(character_id)
+                good[:0] = self._fighting_round(choices)
+            if good:
                 accepted[name] = _examples(good, MANY if only else FEW)
-            else:
-                refused[name] = _reason([rejections[0] for _, rejections in checked])
+            elif not character_id:
+                refused[name] = _reason(
+                    [each for option in self._game.candidates(kind) for each in self._no(option.command)]
+                )
         return found
 
-    def _check(self, command: cmd.Command) -> tuple[Rejection, ...]:
-        return (
-            self._seat
-            and forbidden(
-                self._game.state, command, Rights(None if self._members is None else frozenset(self._members))
-            )
-        ) or self._foresee(command)
+    def _options(self, command_type: str, character_id: str | None) -> Sequence[Option]:
+        if self._rights is None:
+            return self._game.options(character_id, command_type)
+        return seat_options(self._state, self._rights, character_id, command_type)
 
-    def _foresee(self, command: cmd.Command) -> tuple[Rejection, ...]:
-        return () if self._seat and tries_the_unknown(self._game.state, command) else self._game.check(command)
+    def _no(self, command: cmd.Command) -> tuple[Rejection, ...]:
+        """What a query would answer to the same role."""
+        if self._rights is None:
+            return self._game.check(command)
+        barred = forbidden(self._state, command, self._rights)
+        return barred if barred or tries_the_unknown(self._state, command) else self._game.check(command)
 
-    def _battle_round(self) -> tuple[dict[str, list[cmd.BattleDeclaration]], list[cmd.ResolveBattleRound]]:
-        """What each member may declare while the others hold, and some whole rounds."""
-        declarers = self._view.encounter.declarers if self._view.encounter else ()
-        holding = {each: cmd.BattleDeclaration(each, "hold") for each in declarers}
-        choices = {
-            member: [
-                declaration
-                for declaration in islice(self._candidates.declarations(member), MOST_TRIED // len(declarers))
-                if not self._foresee(cmd.ResolveBattleRound(tuple((holding | {member: declaration}).values())))
-            ]
-            for member in declarers
-            if self._members is None or member in self._members
-        }
-        rounds = [
-            [next(iter(choices.get(each, ())), holding[each]) for each in declarers],
-            [cmd.BattleDeclaration(each, "move", move="fighting_withdrawal") for each in declarers],
-            [cmd.BattleDeclaration(each, "move", move="retreat") for each in declarers],
-        ]
-        return choices, [cmd.ResolveBattleRound(tuple(each)) for each in rounds]
+    def _declarations(self, character_id: str | None) -> dict[str, list[cmd.BattleDeclaration]]:
+        """Of the moves only `close`, since the party withdraws or retreats as one."""
+        choices: dict[str, list[cmd.BattleDeclaration]] = {}
+        for option in self._options("declare", character_id):
+            if isinstance(declare := option.command, cmd.Declare) and declare.move in (None, "close"):
+                member = self._state.party[declare.character_id]
+                choices.setdefault(member.id, []).append(with_defaults(self._state, member, declare))
+        return choices
+
+    def _fighting_round(self, choices: dict[str, list[cmd.BattleDeclaration]]) -> list[cmd.Command]:
+        """The round in which each member makes the first of its choices, if that can be sent."""
+        firsts = tuple(choices[each.id][0] for each in declarers(self._state) if each.id in choices)
+        whole = cmd.ResolveBattleRound(firsts)
+        return [whole] if firsts and not self._no(whole) else []
 
 
-def _examples(commands: list[dict[str, Any]], most: int) -> dict[str, Any]:
+@cache
+def _required(kind: type[cmd.Command]) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind) if field.required)
+
+
+def _needs_filling_in(kind: type[cmd.Command]) -> bool:
+    if not RULES[kind].options or kind is cmd.GrantItem:
+        return True
+    return not issubclass(kind, cmd.PlayerCommand) and not _LISTABLE.issuperset(_required(kind))
+
+
+def _examples(commands: list[cmd.Command], most: int) -> dict[str, Any]:
     """Where there are too many, they are taken from all along the list, so that they differ."""
     if len(commands) <= most:
-        return {"examples": commands}
-    return {"examples": [commands[n * len(commands) // most] for n in range(most)], "more": len(commands) - most}
+        return {"examples": to_builtins(commands)}
+    spread = [commands[n * len(commands) // most] for n in range(most)]
+    return {"examples": to_builtins(spread), "more": len(commands) - most}
 
 
 def _reason(rejections: list[Rejection]) -> str:
-    """The rarest is the nearest miss: one locked door says more than three walls."""
+    """The rarest is the nearest miss: one locked door says more than three that stand open."""
     permitted = [each for each in rejections if each.code != "session.command.not_permitted"]
     counts = Counter(each.code for each in rejections)
     rarest = min(permitted or rejections, key=lambda each: counts[each.code], default=None)

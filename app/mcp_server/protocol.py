@@ -2,13 +2,14 @@
 
 import asyncio
 import inspect
+import json
 import logging
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
 import msgspec
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -42,8 +43,15 @@ class Tool:
         )
 
     def __call__(self, arguments: Json) -> bytes:
+        arguments = json.loads(json.dumps(arguments), parse_float=_number)
         given = msgspec.structs.asdict(convert(arguments, self._arguments, "the arguments"))
         return msgspec.json.encode(self._method(**given, **self._fixed))
+
+
+def _number(text: str) -> int | float:
+    """To JSON Schema, and so to a client, 5.0 is an integer."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) <= 2**53 else number
 
 
 def explain(error: Exception) -> str:
@@ -68,9 +76,10 @@ def server_for(tools: Tools) -> Server[Any]:
         return types.ListToolsResult(tools=[tool.listing() for tool in offered.values()])
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in offered:
+            message = f"there is no tool {params.name[:256]!r}; there are {', '.join(offered)}"
+            raise MCPError(types.INVALID_PARAMS, message)
         try:
-            if params.name not in offered:
-                raise InputError(f"there is no tool {params.name[:256]!r}; there are {', '.join(offered)}")
             result = await asyncio.to_thread(offered[params.name], params.arguments or {})
         except Exception as error:
             return types.CallToolResult(content=[types.TextContent(text=explain(error))], is_error=True)

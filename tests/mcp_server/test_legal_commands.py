@@ -6,8 +6,11 @@ from msgspec import to_builtins
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.rulebook import RULES
+from delvelog.mcp_server.legal import Survey
 from delvelog.mcp_server.tools import Tools
+from delvelog.projections.rights import Rights
 from delvelog.replay.bot import Bot, demo_adventure, roll_party
+from delvelog.replay.fuzzing.blinding import Blindfold
 from tests.scenes import EAST, ENTER, A, B, corridor, hall, hero, room
 
 
@@ -53,6 +56,9 @@ def test_all_through_a_game_each_type_is_accounted_for_and_each_example_is_accep
         for each in offered:
             assert tools.query(each["command_type"], each, "s").verdict == "legal", each
         assert session.seq == seq
+        if seat:
+            twin = session._read(None, Blindfold())
+            assert Survey(twin, Rights()).result(None, None) == legal
         assert (list(legal["fill_in"]) == ["stir_dice"]) == seat
     assert modes >= {"town", "exploring", "battle", "victory"}
 

@@ -2,6 +2,7 @@ import subprocess
 
 import msgspec
 import pytest
+from mcp import MCPError
 
 import delvelog
 from delvelog.domain import commands as cmd
@@ -99,7 +100,9 @@ def test_a_players_server_yields_no_secret(tmp_path):
         assert "no 'set_flag'" in model.error("command_schema", type="set_flag")
         assert "that you can send" in model.error("legal_commands", command_type="set_flag")
         for tool in ("start_session", "list_sessions", "why"):
-            assert "no tool" in model.error(tool)
+            with pytest.raises(MCPError, match="no tool") as raised:
+                model.call(tool)
+            assert raised.value.code == -32602
     assert [secret for secret in secrets if secret in "".join(model.heard)] == []
 
 
