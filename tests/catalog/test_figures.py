@@ -34,7 +34,7 @@ def magic_item_ids():
 
 def test_ids_are_those_that_adventure_documents_use(corpus):
     ids = json.loads((corpus / "ids.json").read_text(encoding="utf-8"))
-    assert set(srd().classes) == set(ids["classes"])
+    assert set(srd().classes) == {*ids["classes"], "normal_human"}
     assert set(srd().equipment) == set(ids["equipment"])
     assert set(srd().monsters) == set(ids["monsters"])
     assert magic_item_ids() == set(ids["magic_items"])
@@ -47,7 +47,7 @@ def test_every_id_resolves():
     assert set(items) <= set(srd().equipment)
     assert {monster for row in encounter_rows() for monster in row.monster_ids} <= set(srd().monsters)
     assert {letter for row in srd().monsters.values() for letter in row.treasure} <= set(treasure_types())
-    assert {row.class_id for row in adventurer_rows()} == set(kits()) == set(srd().classes)
+    assert {row.class_id for row in adventurer_rows()} == set(kits()) == set(srd().classes) - {"normal_human"}
     assert tuple(row.results[0] for row in treasure_tables()["category"]) == CATEGORIES
 
 
@@ -91,7 +91,7 @@ def test_xp_follows_hit_dice_and_stars():
     assert {row.id: (row.xp, xp_by_table(row)) for row in srd().monsters.values() if row.xp != xp_by_table(row)} == {}
 
 
-@pytest.mark.parametrize("class_id", srd().classes)
+@pytest.mark.parametrize("class_id", kits())
 def test_a_kit_is_legal_for_its_class(class_id):
     rules, kit = srd().classes[class_id], [srd().equipment[item] for item in kits()[class_id]]
     weapons = {item.id for item in kit if item.kind == "weapon"}
@@ -103,7 +103,7 @@ def test_a_kit_is_legal_for_its_class(class_id):
 
 
 def test_classes_have_their_pages_figures():
-    levels = {"dwarf": 12, "elf": 10, "halfling": 8}
+    levels = {"dwarf": 12, "elf": 10, "halfling": 8, "normal_human": 1}
     assert {row.id: len(row.ranks) for row in srd().classes.values()} == dict.fromkeys(srd().classes, 14) | levels
     assert [rank.spells for rank in srd().classes["cleric"].ranks[:6:5]] == [(), (2, 2, 1, 1)]
     assert srd().classes["magic_user"].ranks[-1].xp == 1_050_000

@@ -5,6 +5,7 @@ from random import Random
 import msgspec
 
 from delvelog.domain.base.grid import STEPS
+from delvelog.domain.rules.core.arithmetic import LIGHT_LOAD
 from delvelog.testing import Scene
 from tests.scenes import hero
 
@@ -20,7 +21,8 @@ def standing(view):
         {"id": each.id, "level": each.level, "xp": each.xp, "purse_cp": each.inventory.purse.value_cp}
         for each in view.party
     ]
-    story = {"journal": view.journal, "flags": view.flags, "fired_triggers": view.fired_triggers}
+    journal = [{"text": each.text, "rounds": each.rounds} for each in view.journal]
+    story = {"journal": journal, "flags": view.flags, "fired_triggers": view.fired_triggers}
     where = {"mode": view.mode, "clock_rounds": view.clock_rounds, "position": view.location.position}
     return msgspec.json.decode(
         msgspec.json.encode(where | {"party": party, "purses": [each.inventory.purse for each in view.party]} | story)
@@ -196,14 +198,16 @@ class Author:
                 {},
             ),
             (1 if around else 15, "enter_dungeon", {"dungeon_id": self.pick(["deep", "deep", "far", "nowhere"])}),
-            (15 if around and around.at_entrance else 1, "travel_to_town", {}),
+            # osrlib has no way home from a victory.
+            ((15 if around and around.at_entrance else 1) * (view.mode != "victory"), "travel_to_town", {}),
             (12 if caches else 2, "take_treasure", {"feature_id": self.pick([*caches, *caches, "pile", "cache0"])}),
             (2, "take_treasure", {"feature_id": self.pick([*caches, "pile"]), "recipient_id": who["character_id"]}),
             (1 if around else 10, "purchase_equipment", who | {"item_ids": [self.pick([*ITEMS, "idol"]), item]}),
             (4, "equip_item", who | {"item_id": item}),
             (2, "unequip_item", who | {"item_id": item}),
             (3, "give_items", who | goods | {"recipient_id": self.pick([*ids, "nobody"])}),
-            (2, "drop_items", who | goods | {"item_ids": [item]}),
+            # No coins: osrlib gives XP for those that are fetched on a later trip.
+            (2, "drop_items", who | {"item_ids": [item]}),
             (1, "reorder_party", {"order": self.random.sample(ids, len(ids) - self.maybe(0.2))}),
             (1, "rest", {"kind": self.pick(["turn", "turn", "night"])}),
             (1, "turn_party", {"facing": self.pick(SIDES)}),
@@ -228,4 +232,7 @@ def play(seed, length=250):
         game["commands"].append(author.command(scene.view()))
         rejections = scene.when(game["commands"][-1]).rejections
         trace.append([rejections[0].code if rejections else "ok", standing(scene.view())])
+        # From here the SRD slows the party, and osrlib does not.
+        if ruleset["encumbrance"] == "basic" and any(each.load > LIGHT_LOAD for each in scene.view().party):
+            break
     return game, trace

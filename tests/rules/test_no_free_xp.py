@@ -1,10 +1,15 @@
+from contextlib import closing
+
 import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.commands import Coins
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.rules.dungeon import dropping
 from delvelog.testing import Scene
+from delvelog.testing.trial import Broken, Table, Trial
 from tests.scenes import ENTER, A, B, corridor, exploring, hall, hero
 
 HOME, TAKE, FETCH = cmd.TravelToTown(), cmd.TakeTreasure("chest"), cmd.TakeTreasure("pile")
@@ -30,6 +35,15 @@ def test_treasure_that_is_left_below_and_fetched_earns_xp_once(timing):
     for _ in range(2):
         scene.given(ENTER, cmd.DropItems(A, coins=THOUSAND), HOME, ENTER, FETCH, HOME)
     assert xp(scene) == [1_000]
+
+
+def test_the_fuzzer_would_catch_xp_earned_twice(monkeypatch):
+    monkeypatch.setattr(dropping, "set_down", lambda play, value_cp: None)
+    with closing(Trial(Table(hall(vault(coins={"gp": 1_000})), (hero(),), Ruleset(), 1))) as trial:
+        for command in (ENTER, TAKE, HOME, ENTER, cmd.DropItems(A, coins=THOUSAND), HOME, ENTER, FETCH):
+            trial.send(command)
+        with pytest.raises(Broken, match="treasure earns XP once"):
+            trial.send(HOME)
 
 
 @TIMINGS

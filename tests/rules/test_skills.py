@@ -130,6 +130,12 @@ def test_a_normal_human_is_hired_and_takes_up_a_class_once_it_has_xp():
     assert (sheet.class_id, sheet.level, sheet.xp, sheet.max_hp, sheet.armour_class) == ("thief", 1, 1_199, 4, 9)
 
 
+def test_heroism_makes_a_normal_human_a_fighter_of_fourth_level():
+    scene = exploring(party=[hero("normal_human", level=0, hp=2)]).given(cmd.GrantItem(A, "potion_of_heroism"))
+    (drunk,) = scene.when(cmd.UseItem(A, "magic-item-0001")).of(ev.EffectAttachedEvent)
+    assert (drunk.effect.traits["attack"], drunk.effect.traits["save_death"]) == (20 - 17, 14 - 10)
+
+
 @pytest.mark.parametrize(("class_id", "level"), [("fighter", 0), ("normal_human", 1)])
 def test_level_0_is_for_normal_humans_alone(class_id, level):
     with pytest.raises(InputError, match="level"):

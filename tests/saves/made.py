@@ -65,7 +65,7 @@ def assert_same_game(session, document):
     saved, view = document["payload"], to_builtins(session.view())
     assert (view["mode"], view["clock_rounds"], view["flags"]) == (saved["mode"], saved["clock_rounds"], saved["flags"])
     assert list(view["fired_triggers"]) == saved["fired_triggers"]
-    assert list(view["journal"]) == saved["journal"]
+    assert [{"text": each["text"], "rounds": each["rounds"]} for each in view["journal"]] == saved["journal"]
     place = saved["dungeon_state"]["location"]
     assert view["location"] == place | {"position": place["position"] and tuple(place["position"])}
     walked = {f"{e['dungeon_id']}:{e['level_number']}": [[c["x"], c["y"]] for c in e["cells"]] for e in view["map"]}

@@ -146,9 +146,11 @@ def _days_between_saves(state: State, charmed: Member | Foe) -> int:
 
 
 def _heroism(play: Play, hero: Member) -> dict[Trait, int]:
-    """What one to three more levels would add."""
+    """What one to three more levels would add. A normal human gets the first four of a fighter."""
     kind, now = class_of(play.state, hero), rank_of(play.state, hero)
     gained = max(0, min(3 - hero.level // 4, len(kind.ranks) - hero.level))
+    if not hero.level:
+        kind, gained = play.state.catalog.classes["fighter"], 4
     then = kind.ranks[hero.level + gained - 1]
     hp = sum(play.die("effects", kind.hit_die) for _ in range(gained))
     better = {SAVE_TRAITS[category]: needed - then.saves[category] for category, needed in now.saves.items()}
