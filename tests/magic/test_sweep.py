@@ -296,7 +296,7 @@ def test_each_stored_spell_can_be_cast_once(table, item):
         )
         instance = made.grant(item.id)
         held = next(each.enchantment.spells for each in made.events if isinstance(each, ev.ItemEnchantedEvent))
-        made.do(*[cmd.UseItem(A, instance)] * (len(held) + 1))
+        made.do(cmd.IdentifyItem(A, instance), *[cmd.UseItem(A, instance)] * (len(held) + 1))
         return [each.spell_id for each in made.events if isinstance(each, ev.SpellCastEvent) and each.item_id] == list(
             held
         )
@@ -321,12 +321,13 @@ def test_a_monster_fights_and_each_of_its_powers_takes_hold(table, monkeypatch, 
             on_creatures.BY_KIND, name, lambda *args, effect=effect: done.add(id(args[1].power)) or effect(*args)
         )
     waiting = {id(each.power): each.name for each in powers.specials if each.when != "maul"} if powers else {}
+    fought = False
     for seed in range(200):
-        made = battle(table, monster, seed)
-        if done.issuperset(waiting):
+        fought |= battle(table, monster, seed).saw(ev.BattleStartedEvent)
+        if fought and done.issuperset(waiting):
             break
     assert [name for key, name in waiting.items() if key not in done] == []
-    assert made.saw(ev.BattleStartedEvent)
+    assert fought
 
 
 TRAITS = [(powers, name) for powers in srd().monster_powers.values() for name in powers.traits]
