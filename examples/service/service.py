@@ -90,8 +90,15 @@ async def identify(
     if grant.session != name:
         raise HTTPException(403, "That token is for another session.")
     session = await request.state.engine.session(name)
-    seat = None if grant.role == "referee" else session.player(grant.actor, grant.members)
-    return Caller(bearer.credentials, grant.actor, session, seat)
+    return Caller(bearer.credentials, grant.actor, session, seat_for(grant, session))
+
+
+def seat_for(grant: tokens.Grant, session: aio.Session) -> aio.Seat | None:
+    if grant.role == "referee":
+        return None
+    if grant.role == "guest":
+        return session.player(grant.actor, members=[], leads=False)
+    return session.player(grant.actor, grant.members, leads=grant.leads)
 
 
 Anyone = Annotated[Caller, Depends(identify)]
@@ -155,6 +162,12 @@ async def view(caller: Anyone, at: int | None = None) -> Response:
     """The game now, or after an entry."""
     seen = await caller.reader.view(at)
     return reply(seen, seq=seen.seq)
+
+
+@app.get("/sessions/{name}/options")
+async def options(caller: Anyone, character_id: str | None = None, command_type: str | None = None) -> Response:
+    """What the caller may send now, each with a label for a button."""
+    return reply(await caller.reader.options(character_id=character_id, command_type=command_type))
 
 
 @app.get("/sessions/{name}/projections/{projection}")

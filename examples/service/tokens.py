@@ -12,11 +12,13 @@ import msgspec
 
 class Grant(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     session: str
-    role: Literal["referee", "player"]
+    role: Literal["referee", "player", "guest"]
     # Written in every entry, for good: use an opaque id.
     actor: str
     # The characters that a player commands, or None for all.
     members: list[str] | None = None
+    # Whether a player may send what names no character, such as a move.
+    leads: bool = True
 
 
 def file_of(token: str) -> Path:
@@ -40,7 +42,8 @@ def look_up(token: str) -> Grant | None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Print a new token for one session.")
     parser.add_argument("session")
-    parser.add_argument("role", choices=["referee", "player"])
+    parser.add_argument("role", choices=["referee", "player", "guest"])
     parser.add_argument("actor", help="an opaque id for its bearer")
     parser.add_argument("--member", dest="members", action="append", help="a character that the player commands")
+    parser.add_argument("--no-leads", dest="leads", action="store_false", help="the player does not move the party")
     print(issue(Grant(**vars(parser.parse_args()))))

@@ -27,10 +27,10 @@ class Service:
     def start(self, adventure=None):
         return self.engine.start(uuid.uuid4().hex, adventure or hall(), [hero(), hero()], seed=1)
 
-    def client(self, session, role="referee", actor="dm", members=None):
+    def client(self, session, role="referee", actor="dm", members=None, leads=True):
         import tokens
 
-        token = tokens.issue(tokens.Grant(session, role, actor, members))
+        token = tokens.issue(tokens.Grant(session, role, actor, members, leads))
         return httpx.Client(
             base_url=f"http://127.0.0.1:{self.port}/sessions/{session}",
             headers={"Authorization": f"Bearer {token}"},
