@@ -15,7 +15,16 @@ from delvelog.domain.rules.core.creatures import conditions, is_mobile
 from delvelog.domain.rules.core.layout import is_breached
 from delvelog.domain.rules.core.light import is_lit
 from delvelog.domain.rules.core.magic_items import magic_carried
-from delvelog.domain.rules.core.sides import allies, declarers, front_rank, groups_left, is_reloading, standing
+from delvelog.domain.rules.core.sides import (
+    allies,
+    declarers,
+    front_rank,
+    groups_left,
+    is_reloading,
+    out_of_hand,
+    standing,
+)
+from delvelog.domain.rules.monsters.leaders import is_leader
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import AdventureSummary, JournalLine
@@ -79,6 +88,8 @@ class Surroundings(Frozen):
 class FoeView(Frozen):
     id: str
     conditions: tuple[Condition, ...]
+    # A leader, a chief or a bodyguard, who stands out from the rest.
+    leader: bool = False
 
 
 class GroupView(Frozen):
@@ -104,6 +115,8 @@ class EncounterView(Frozen):
     allies: tuple[str, ...]
     # The pending declarations, in marching order.
     declared: tuple[BattleDeclaration, ...] = ()
+    # By member, the weapons that it has thrown and has no more of.
+    thrown: dict[str, tuple[str, ...]] = {}
 
 
 class ObjectiveView(Frozen):
@@ -257,7 +270,7 @@ def _encounter(state: State) -> EncounterView:
     encounter, able = state.fight, declarers(state)
     groups = []
     for group in groups_left(state):
-        foes = tuple([FoeView(foe.id, conditions(foe)) for foe in standing(state, group)])
+        foes = tuple([FoeView(foe.id, conditions(foe), is_leader(foe)) for foe in standing(state, group)])
         groups.append(GroupView(group.id, group.label, len(foes), group.distance_feet, group.fleeing, foes))
     return EncounterView(
         encounter.id,
@@ -271,6 +284,7 @@ def _encounter(state: State) -> EncounterView:
         tuple([member.id for member in able if is_reloading(state, member)]),
         tuple([foe.id for foe in allies(state)]),
         tuple(pending(state)),
+        {member.id: gone for member in able if (gone := out_of_hand(state, member))},
     )
 
 

@@ -33,8 +33,8 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
     yield from upkeep.keep_a_light(view, around)
     yield from _loot(mind, around, here, able)
     for feature in around.features if able else ():
-        if feature.position == here[2:] and (here, feature.feature_id) not in mind.handled:
-            mind.handled.add((here, feature.feature_id))
+        if feature.position == here[2:] and (here[:2], feature.feature_id) not in mind.handled:
+            mind.handled.add((here[:2], feature.feature_id))
             yield cmd.Interact(able[0].id, feature.feature_id)
     if around.lit and (trip.sweeps_lost or not trip.homeward):
         yield from _search(mind, here, able)

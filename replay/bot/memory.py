@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
 
+from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.commands import Command
 from delvelog.projections.sheets import MemberView
 from delvelog.replay.bot.chart import Chart, Leg, Place, Room
@@ -40,7 +41,7 @@ class Memory:
     # Tries that a character gets only once in a place.
     used_up: set[tuple[Place | None, Command]] = field(default_factory=set)
     # The levers and other features that it has tried.
-    handled: set[tuple[Place, str]] = field(default_factory=set)
+    handled: set[tuple[LevelKey, str]] = field(default_factory=set)
     stuck: set[Leg] = field(default_factory=set)
     # Ways that would not open, each with the count of `news` at the time.
     barred: dict[Leg, int] = field(default_factory=dict)

@@ -27,6 +27,8 @@ def _choose(draw: Draw, choices: list[cmd.Declare]) -> cmd.Declare:
     command = next(filter(game.accepts, tried), tried[0])
     if command.action in ("cast", "use_item") and draw.chance(0.2):
         return replace(command, targets=odd_targets(draw), reversed=command.reversed or draw.chance(0.2))
+    if command.action == "attack" and draw.chance(0.2):
+        return replace(command, targets=odd_targets(draw), back_stab=draw.chance(0.3), brace=draw.chance(0.3))
     return replace(command, avert_eyes=draw.chance(0.05))
 
 

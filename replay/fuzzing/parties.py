@@ -15,7 +15,18 @@ from delvelog.domain.rules.core.arithmetic import class_bar
 from delvelog.domain.rules.party.creation import outfit
 
 NAMES = ("Aud", "Brannoch", "Cerys", "Dov", "Éowa", "{name}")
-KIT = ("torch", "tinder_box", "lantern", "oil_flask", "holy_water", "iron_spikes", "rations_iron", "waterskin")
+KIT = (
+    "torch",
+    "tinder_box",
+    "lantern",
+    "oil_flask",
+    "holy_water",
+    "iron_spikes",
+    "rations_iron",
+    "waterskin",
+    "arrows",
+    "silver_tipped_arrow",
+)
 KEEPSAKE = ItemTemplate("weapon", "heirloom", "Heirloom", 0, damage="1d6", qualities=("melee",))
 
 

@@ -33,7 +33,12 @@ def test_the_party_wins_about_as_often_as_in_osrlib(peer_python, fighters, level
         for item_id in ("sword", armour)
         for command in ("grant_item", "equip_item")
     ]
-    fight = {"adventure": hall(), "party": [hero(level=level, hp=5 * level)] * fighters, "outfitting": outfitting}
+    # Elves, since osrlib has no penalty for fighting in the dark.
+    fight = {
+        "adventure": hall(),
+        "party": [hero("elf", level=level, hp=5 * level)] * fighters,
+        "outfitting": outfitting,
+    }
     fight |= {"monsters": {"template_id": monster, "count_fixed": count}, "times": FIGHTS}
     peer = subprocess.run([peer_python, fights.__file__], input=json.dumps(fight), capture_output=True, text=True)
     assert not peer.stderr

@@ -68,6 +68,7 @@ def test_a_thrown_spear_is_gone_until_the_fight_is_over(spares):
     scene = fighting("green_slime", party=[hero(wields=["spear"], packs=["spear"] * spares)], distance=60)
     throw = fight(attack(A, "spear"))
     scene.given(*[throw] * (1 + spares), attack=MISSES).when(throw).then_refused("battle.declaration.weapon_thrown")
+    assert scene.player_view().encounter.thrown == {A: ("spear",)}
     scene.given(cmd.EndEncounter(), spawn(), cmd.EngageBattle(), **CALM)
     assert own_attack(scene.when(fight(attack(A, "spear", "group-0002")), attack=MISSES)).attack_name == "Spear"
 

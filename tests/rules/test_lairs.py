@@ -156,3 +156,7 @@ def test_a_goblin_king_lives_only_in_the_lair_and_is_worth_35_xp():
 def test_every_kind_of_leader_is_met_in_a_great_lair(monster):
     told = outside(den(monster, 100)).when(EAST, **CALM).of(ev.LeaderSeenEvent)
     assert {each.title for each in told} == {each.title for each in srd().monsters[monster].leaders}
+
+
+def test_players_can_tell_a_leader_from_the_rest():
+    assert [each.leader for each in fighting("orc", 2).player_view().encounter.groups[0].monsters] == [False, True]

@@ -15,7 +15,8 @@ from delvelog.domain.rules.combat.manoeuvres import closing_feet
 from delvelog.domain.rules.core.creatures import can_act, gear, named_member, rank_of
 from delvelog.domain.rules.core.magic_items import template
 from delvelog.domain.rules.core.names import item_name
-from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, groups_left, in_hand
+from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, groups_left, in_hand, standing
+from delvelog.domain.rules.monsters.leaders import is_leader
 from delvelog.domain.rules.play import Option, Options, Refusal, Rejection, Rule, Rules, require
 from delvelog.domain.rules.powers.choices import item_choices, spell_choices
 from delvelog.domain.state import Group, Member, State
@@ -166,10 +167,13 @@ def declare_options(state: State, member: Member) -> Options:
 def _attack_options(state: State, member: Member, group: Group) -> Options:
     attack = partial(cmd.Declare, member.id, "attack", group.id)
     far = group.distance_feet > MELEE_FEET
+    greatest = next(filter(is_leader, reversed(standing(state, group))), None)
     shots = [each for each in member.inventory.pack if _is_ammunition(state, each)]
     for weapon_id, weapon in _weapons(state, member).items():
         words = f"{group.label} with {item_name(state, weapon_id)}"
         yield Option(f"attack {words}", attack(weapon_id))
+        if greatest:
+            yield Option(f"attack the leader of {words}", attack(weapon_id, targets=(greatest.id,)))
         for shot_id in shots if weapon.shoots else ():
             yield Option(f"attack {words} and {item_name(state, shot_id)}", attack(weapon_id, item_id=shot_id))
         if "melee" not in weapon.qualities:

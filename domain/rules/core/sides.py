@@ -114,6 +114,11 @@ def in_hand(state: State, member: Member, item_id: str) -> bool:
     return member.inventory.count(item_id) > state.fight.thrown.get(member.id, ()).count(item_id)
 
 
+def out_of_hand(state: State, member: Member) -> tuple[str, ...]:
+    thrown = dict.fromkeys(state.fight.thrown.get(member.id, ()))
+    return tuple(item_id for item_id in thrown if not in_hand(state, member, item_id))
+
+
 def declarers(state: State) -> list[Member]:
     return [member for member in state.party.values() if can_act(member)]
 

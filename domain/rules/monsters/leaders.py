@@ -11,7 +11,7 @@ from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.monsters.magic import memorize
 from delvelog.domain.rules.party.experience import level_hit_points
 from delvelog.domain.rules.play import Play
-from delvelog.domain.state import Foe
+from delvelog.domain.state import Foe, Member
 
 AVERAGE_CON = 10
 
@@ -62,3 +62,7 @@ def promote(play: Play, foe: Foe, chosen: Chosen) -> None:
     play.emit(ev.LeaderSeenEvent(foe.id, leader.title))
     if leader.unsettled:
         play.emit(ev.RulingNeededEvent("monster", kind.id, foe.id, leader.unsettled))
+
+
+def is_leader(foe: Foe | Member) -> bool:
+    return any(effect.kind == "leader" for effect in foe.effects)
