@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Wandering
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
 from delvelog.domain.content.sheets import Effect
@@ -134,14 +135,15 @@ def _wanders(play: Play, chance: int) -> bool:
     roll = play.die("wandering", 6)
     play.emit(ev.WanderingCheckedEvent(chance, roll, roll <= chance))
     if roll <= chance:
-        meet(play, [_band(play, play.pick("wandering", _table(state)))], aware=noisy)
+        row = play.pick("wandering", wandering_table(state.floor.level.wandering, state.level[1]))
+        meet(play, [_band(play, row)], aware=noisy)
     return roll <= chance
 
 
-def _table(state: State) -> tuple[EncounterRow, ...]:
-    table = state.floor.level.wandering.table
+def wandering_table(wandering: Wandering, depth: int) -> tuple[EncounterRow, ...]:
+    table = wandering.table
     if not table:
-        return encounter_table(state.level[1])
+        return encounter_table(depth)
     return tuple(
         EncounterRow(
             row.count_dice or str(row.count_fixed), row.entry.monster_ids, row.entry.variant_dice, row.entry.party_kind
