@@ -1,0 +1,86 @@
+"""The verb that looks things up in the catalog."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from delvelog import lookup
+from delvelog.cli.common import Json, app, print_json, say
+from delvelog.cli.screens import table
+from delvelog.domain.adventure.world import World
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.monsters import Attack
+from delvelog.domain.content.rows.powers import Lasting, Power
+from delvelog.files import load_adventure
+
+
+@app.command()
+def catalog(
+    kind: Annotated[str | None, typer.Argument(help=f"One of {', '.join(lookup.KINDS)}.")] = None,
+    row_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Left out, all of that kind are listed.")] = None,
+    adventure: Annotated[Path | None, typer.Option(help="An adventure whose own rows are looked in too.")] = None,
+    json: Json = False,
+) -> None:
+    """Look up a class, item, spell or monster."""
+    rows = World(load_adventure(adventure)).catalog if adventure else srd()
+    if json:
+        print_json(lookup.look_up(kind, row_id, rows))
+    elif kind is None:
+        table("The catalog", ["Kind", "Rows"], ((name, len(lookup.rows_of(name, rows))) for name in lookup.KINDS))
+    elif row_id is None:
+        table(kind, ["Id", "Name"], ((row.id, row.name) for row in lookup.rows_of(kind, rows).values()))
+    else:
+        row = lookup.row_of(kind, row_id, rows)
+        _show(row)
+        powers = rows.monster_powers.get(row_id) if row is rows.monsters.get(row_id) else None
+        for special in powers.specials if powers else ():
+            say(f"  {_words(special.name)}: {_words(special.power)}")
+
+
+def _show(row: lookup.Row) -> None:
+    say(f"{row.name} ({row.id})")
+    for field in msgspec.to_builtins(row):
+        value = getattr(row, field)
+        if field in ("modes", "reversed_modes", "uses"):
+            say(f"  {_words(field)}:")
+            for mode, power in value.items():
+                say(f"    {mode}: {_words(power)}")
+        elif field == "routines":
+            say(f"  attacks: {'; or '.join(map(_words, value))}")
+        elif field not in ("id", "name", "ranks"):
+            say(f"  {_words(field)}: {_words(value)}")
+    if isinstance(row, CharacterClass):
+        print()
+        table(
+            "Levels",
+            ["Level", "XP", "THAC0", "Saves", "Spells", "Skills"],
+            (
+                (level, f"{rank.xp:,}", rank.thac0, _words(rank.saves), _words(rank.spells), _words(rank.skills))
+                for level, rank in enumerate(row.ranks, 1)
+            ),
+        )
+
+
+def _words(value: object) -> str:
+    match value:
+        case Power(does="referee"):
+            return value.ruling or "the referee rules on it"
+        case Power():
+            traits = _words(value.lasting.traits) if value.lasting else None
+            return "; ".join(filter(None, (value.summary, traits, value.ruling and f"to be ruled on: {value.ruling}")))
+        case Lasting():
+            return _words(value.traits) or _words(value.summary)
+        case Attack():
+            return f"{value.count} {value.name} ({' + '.join(filter(None, (value.damage, *value.effects)))})"
+        case msgspec.Struct():
+            return _words(msgspec.to_builtins(value))
+        case dict():
+            return ", ".join(f"{_words(key)} {_words(each)}" for key, each in value.items())
+        case tuple() | list():
+            return ", ".join(map(_words, value))
+        case bool():
+            return "yes" if value else "no"
+    return "none" if value is None else str(value).replace("_", " ")

@@ -1,0 +1,66 @@
+"""`delvelog catalog`."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+import delvelog
+from delvelog import lookup
+from delvelog.cli import app
+from delvelog.cli.catalog import catalog
+from tests.homebrew.test_loading import copy_of
+from tests.scenes import hall
+
+
+def printed(*words):
+    return CliRunner().invoke(app, ["catalog", *words], catch_exceptions=False).stdout
+
+
+@pytest.mark.parametrize("kind", ["classes", "spells", "magic_items"])
+def test_every_printed_row_loads_under_a_new_id(kind, capsys):
+    ids = [row["id"] for row in json.loads(printed(kind, "--json"))]
+    assert len(ids) == json.loads(printed("--json"))[kind] > 0
+    for row_id in ids:
+        catalog(kind, row_id, json=True)
+    rows = [json.loads(line) | {"id": f"own-{n}"} for n, line in enumerate(capsys.readouterr().out.splitlines())]
+    assert len(getattr(delvelog.load_adventure(hall(**{kind: rows})), kind)) == len(ids)
+
+
+@pytest.mark.parametrize("kind", ["classes", "spells", "items", "monsters"])
+def test_every_row_is_shown_in_words(kind, capsys):
+    for row in lookup.rows_of(kind).values():
+        catalog(kind, row.id)
+        shown = capsys.readouterr().out
+        assert shown.startswith(f"{row.name} ({row.id})\n")
+        assert "{" not in shown and "=" not in shown
+
+
+def test_people_get_the_figures():
+    assert "1d6 a level fire, 40 feet across, range 240 feet, save vs spells" in printed("spell", "fire_ball")
+    assert "cost gp: 10" in printed("item", "sword")
+    assert "paralysis: paralysed" in printed("monster", "ghoul")
+    assert "2,000" in printed("class", "fighter")
+    assert "Ring of Protection" in printed("magic-items")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["spell", "fireball"], "did you mean 'fire_ball'"),
+        (["item", "Sword +1"], "did you mean 'sword_plus_1'"),
+        (["spell", "orc"], "it is among the monsters"),
+        (["spels"], "did you mean 'spells'"),
+        (["zzz"], "they are classes, spells"),
+    ],
+)
+def test_the_nearest_id_is_suggested(words, said):
+    with pytest.raises(delvelog.InputError, match=said):
+        printed(*words)
+
+
+def test_an_adventures_own_rows_are_found_in_it_alone(tmp_path):
+    (path := tmp_path / "hall.json").write_text(json.dumps(hall(spells=[copy_of("spells", "web")])))
+    assert json.loads(printed("spell", "own", "--adventure", str(path), "--json")) == copy_of("spells", "web")
+    with pytest.raises(delvelog.InputError):
+        printed("spell", "own")
