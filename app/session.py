@@ -45,6 +45,7 @@ from delvelog.stores import processes, vault
 from delvelog.stores.chain import HASH, Page, checked
 from delvelog.stores.logfile import FilePath, write_log
 from delvelog.stores.store import PAGE_SIZE, Stream
+from delvelog.worlds import shared_world
 
 _log = logging.getLogger("delvelog.stores")
 
@@ -294,14 +295,16 @@ class Session(History):
 
     def _opening_state(self) -> State:
         if not self._opening:
-            self._opening = opening(cast(StartSession, self._first_entry().command))
+            state = opening(cast(StartSession, self._first_entry().command))
+            state.world = shared_world(state.world.adventure)
+            self._opening = state
         return self._opening
 
     def _world_of(self, sources: tuple[int, ...]) -> World:
         if sources == (0,):
             return self._opening_state().world
         if sources not in self._worlds:
-            self._worlds = {sources: World(read_adventure(sources, self._hashed_entries))}
+            self._worlds = {sources: shared_world(read_adventure(sources, self._hashed_entries))}
         return self._worlds[sources]
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:

@@ -3,7 +3,6 @@
 import csv
 import io
 import sys
-import time
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import Annotated, get_args
@@ -36,7 +35,6 @@ from delvelog.projections.seat import Told, retell
 from delvelog.projections.why import Reason, Subject
 from delvelog.replay.history import History
 
-POLL_SECONDS = 0.25
 COLUMNS = ("seq", "at", "actor", "request_id", "source", "cause", "command", "code", "text")
 
 Topic = StrEnum("Topic", list(get_args(Subject)))  # type: ignore[misc]
@@ -89,12 +87,15 @@ def _tail(
             narrator.read(entry)
             yield entry
 
-    while True:
+    def news() -> Iterator[Entry | Told]:
         yield from retell(read_on()) if role == Role.player else read_on()
-        if not (follow and isinstance(game, delvelog.Session)):
-            return
         sys.stdout.flush()
-        time.sleep(POLL_SECONDS)
+
+    yield from news()
+    if follow and isinstance(game, delvelog.Session):
+        for entry in game.follow(seen):
+            if seen is None or entry.seq > seen:
+                yield from news()  # from the log, which knows what is in force
 
 
 def _print_entry(entry: Entry | Told, narrator: Narrator) -> None:
