@@ -70,6 +70,10 @@ def parse_party(document: object, what: str = "the party", catalog: Catalog | No
     return party.characters
 
 
+def party_document(party: tuple[Character, ...]) -> dict[str, object]:
+    return {"kind": "party", "schema_version": SCHEMA_VERSIONS[-1], "payload": {"characters": party}}
+
+
 def _refuse_other_consequences(document: Any, what: str) -> None:
     """Say which commands a document may issue, where the decoder would only call the name invalid."""
     allowed = [tag_of(kind) for kind in get_args(Consequence)]

@@ -63,6 +63,7 @@ class TreasureProjection:
                 case ev.MemberAddedEvent(member, sheet):
                     self._balances[member] += 0
                     self._move(JOINED, member, sheet.inventory.everything(), "joined")
+                    self._move(JOINED, f"bank:{member}", sheet.banked.everything(), "joined")
                 case ev.MemberRemovedEvent(member, why, goods):
                     self._move(member, LEFT, goods, why)
                 case ev.ItemAcquiredEvent(member, goods, origin, place):

@@ -10,7 +10,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.homebrew import Origin
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.rules.core.gates import catalog_id
-from delvelog.domain.rules.story.carrying import homebrew_here
+from delvelog.domain.rules.core.homebrew import homebrew_here
 from delvelog.domain.state import Member, State, evolve, opening, take_document
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG
 from delvelog.domain.state.references import origin_of

@@ -12,8 +12,10 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.character import Character
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, SecretEvent
+from delvelog.domain.rules.party.leaving import characters
 from delvelog.domain.rulings import Manifest
 from delvelog.domain.state import State
 from delvelog.domain.state.undos import in_force, rewinds_through, spans_in_force
@@ -141,6 +143,11 @@ class History(ABC):
         if subject == "entry" and isinstance(of, int):
             return self._read_on(("why", subject), why, of, read=lambda why: why.explain_entry(self._entry(of)))
         return self._read_on(("why", subject, of), why, at, read=WhyProjection.result)
+
+    def characters(self, at: int | None = None) -> tuple[Character, ...]:
+        """The living members, with their goods, bank and homebrew, as a party that another session can start with."""
+        with believing():
+            return self._read(at, characters)
 
     def describe(self, told: Describable) -> str:
         """English with names in place of ids: one line for an event or a rejection, or one for each that it holds."""

@@ -49,6 +49,7 @@ class Session(Handle[delvelog.Session]):
 
     amend = awaited(delvelog.Session.amend)
     begin = awaited(delvelog.Session.begin)
+    characters = awaited(delvelog.Session.characters)
     checkpoint = awaited(delvelog.Session.checkpoint)
     disclose = awaited(delvelog.Session.disclose)
     erase = awaited(delvelog.Session.erase)

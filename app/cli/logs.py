@@ -150,6 +150,8 @@ def print_verdict(source: str, verdict: replaying.Verdict) -> None:
         say(f"  entry {seq}: imported state is taken as given")
     for seq in verdict.undos[:20]:
         say(f"  entry {seq}: an undo")
+    for seq in verdict.amendments[:20]:
+        say(f"  entry {seq}: the adventure was amended")
     for seq in verdict.stirs[:20]:
         say(f"  entry {seq}: the dice were stirred")
     for seq in verdict.erasures[:20]:

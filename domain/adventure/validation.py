@@ -8,12 +8,10 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Level, Transition, Trap, WanderingTable
 from delvelog.domain.adventure.world import World
-from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Cell, LevelKey, edge_at
 from delvelog.domain.content.faults import Faults
-from delvelog.domain.content.homebrew_faults import HomebrewFaults
-from delvelog.domain.content.monster_abilities import misspellings, powers_from_abilities
-from delvelog.domain.content.rows.treasure import treasure_types
+from delvelog.domain.content.homebrew import Homebrew
+from delvelog.domain.content.template_faults import row_faults
 from delvelog.domain.content.terms import MAX_MONSTERS
 
 T = TypeVar("T")
@@ -36,8 +34,9 @@ class AdventureFaults(Faults):
         self.magic_items = {*base.magic_items, *(each.id for each in adventure.magic_items)}
         self.items = self.equipment | self.magic_items
         self.features: set[str] = set()
-        self._templates(root)
-        self._homebrew(root)
+        self.extend(
+            row_faults(Homebrew(*(getattr(adventure, name) for name in Homebrew.__struct_fields__)), root, base)
+        )
         self.unless_unique((f"{path}.id", each.id) for path, each in _each(f"{root}.dungeons", adventure.dungeons))
         for path, dungeon in _each(f"{root}.dungeons", adventure.dungeons):
             levels = list(_each(f"{path}.levels", dungeon.levels))
@@ -49,42 +48,6 @@ class AdventureFaults(Faults):
             self.unless_known(name, world.entrances, f"{root}.town.travel_turns", "dungeon")
         if not self:  # the story is checked against floor plans, which need sound levels
             self._story(root)
-
-    def _templates(self, root: str) -> None:
-        items = list(_each(f"{root}.items", self.world.adventure.items))
-        self.unless_unique(
-            ((f"{path}.id", item.id) for path, item in items),
-            [*self.world.base_catalog.equipment, *self.world.base_catalog.magic_items],
-        )
-        for path, item in items:
-            self.unless_item(item, path)
-        own = list(_each(f"{root}.monsters", self.world.adventure.monsters))
-        self.unless_unique(((f"{path}.id", monster.id) for path, monster in own), self.world.base_catalog.monsters)
-        for path, monster in own:
-            for letter in monster.treasure.letters + monster.treasure.parenthetical:
-                self._letter(letter, f"{path}.treasure")
-            self.extend(misspellings(monster, path))
-            try:
-                powers_from_abilities(monster)
-            except InputError as error:
-                self.unless(False, f"{path}.abilities", str(error))
-            for routine_path, routine in _each(f"{path}.attacks", monster.attacks):
-                for place, attack in _each(f"{routine_path}.attacks", routine.attacks):
-                    self.unless_dice(attack.damage, f"{place}.damage")
-
-    def _homebrew(self, root: str) -> None:
-        adventure = self.world.adventure
-        catalog = self.world.base_catalog.with_rows(
-            classes=adventure.classes,
-            equipment=(each.as_row() for each in adventure.items),
-            magic_items=adventure.magic_items,
-            spells=adventure.spells,
-            monsters=(each.as_row() for each in adventure.monsters),
-        )
-        self.extend(HomebrewFaults(catalog, root, adventure.classes, adventure.spells, adventure.magic_items))
-
-    def _letter(self, letter: str, path: str) -> None:
-        self.unless(len(letter) == 1 and letter in treasure_types(), path, f"{letter!r} is no treasure type")
 
     def _cell(self, level: Level, cell: Cell | None, path: str) -> None:
         self.unless(cell is None or level.holds(cell), path, f"{cell} is off the level's grid")
@@ -144,7 +107,7 @@ class AdventureFaults(Faults):
             place = f"{path}.treasure"
             self.unless(bool(area.treasure.letters) != area.treasure.unguarded, place, "give `letters` or `unguarded`")
             for letter in area.treasure.letters:
-                self._letter(letter, f"{place}.letters")
+                self.unless_treasure_type(letter, f"{place}.letters")
         most = 0
         for place, line in _each(f"{path}.encounter.monsters", area.encounter.monsters if area.encounter else ()):
             self.unless_known(line.template_id, self.monsters, f"{place}.template_id", "monster")

@@ -9,8 +9,7 @@ from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, L
 from delvelog.domain.adventure.story import FlagSet, Pattern, Quest, Trigger
 from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
 from delvelog.domain.content.catalog import Catalog, srd
-from delvelog.domain.content.homebrew import Homebrew
-from delvelog.domain.content.monster_abilities import powers_from_abilities
+from delvelog.domain.content.homebrew import Homebrew, homebrew_of, laid_over, rows_in
 
 T = TypeVar("T")
 
@@ -91,17 +90,6 @@ class _Floors(dict[LevelKey, Floor]):
         return floor
 
 
-def laid_over(catalog: Catalog, rows: Adventure | Homebrew) -> Catalog:
-    return catalog.with_rows(
-        classes=rows.classes,
-        equipment=(each.as_row() for each in rows.items),
-        magic_items=rows.magic_items,
-        spells=rows.spells,
-        monsters=(each.as_row() for each in rows.monsters),
-        monster_powers=map(powers_from_abilities, rows.monsters),
-    )
-
-
 class World:
     def __init__(self, adventure: Adventure, catalog: Catalog | None = None) -> None:
         """`catalog` stands in for the SRD's."""
@@ -144,7 +132,7 @@ class World:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return laid_over(self.base_catalog, self.adventure)
+        return laid_over(self.base_catalog, homebrew_of(rows_in(self.adventure)))
 
     def catalog_with(self, guests: Homebrew) -> Catalog:
         """With the rows that a party has brought from elsewhere."""

@@ -7,6 +7,7 @@ from msgspec import Meta
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Positive, Terse
 from delvelog.domain.content.goods import Coins, Slot, UnfoundValuable
+from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.templates import ItemTemplate, Modifier, Params, Small
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 
@@ -119,6 +120,9 @@ class Character(Terse, kw_only=True):
     stat_modifiers: Annotated[tuple[StatModifier, ...], _SHORT] = ()
     spell_book: Ids = ()
     memorized_spells: Annotated[tuple[MemorizedSpell, ...], _SHORT] = ()
+    banked: Belongings = Belongings()
+    # The rows that it needs, and that the adventure may lack.
+    homebrew: Homebrew | None = None
 
     def __post_init__(self) -> None:
         if self.current_hp > self.max_hp:

@@ -3,19 +3,26 @@
 from collections.abc import Iterator
 
 from delvelog.domain.content.catalog import Catalog
-from delvelog.domain.content.character import CarriedItem, Character
+from delvelog.domain.content.character import Belongings, CarriedItem, Character
 from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.goods import Slot, slot_for
+from delvelog.domain.content.homebrew import laid_over
+from delvelog.domain.content.template_faults import row_faults
 from delvelog.domain.content.templates import ItemTemplate
 
 
 def instance_ids(character: Character) -> Iterator[str]:
-    yield from (valuable.instance_id for valuable in character.inventory.valuables)
-    yield from (item.item_id for item, _ in character.inventory.by_slot() if item.template is None)
+    for belongings in (character.inventory, character.banked):
+        yield from (valuable.instance_id for valuable in belongings.valuables)
+        yield from (item.item_id for item, _ in belongings.by_slot() if item.template is None)
 
 
 def character_faults(character: Character, path: str, catalog: Catalog) -> Faults:
     faults = Faults()
+    if character.homebrew:
+        if unsound := row_faults(character.homebrew, f"{path}.homebrew", catalog.core):
+            return unsound
+        catalog = laid_over(catalog, character.homebrew)
     faults.unless_known(character.class_id, catalog.classes, f"{path}.class_id", "class")
     if kind := catalog.classes.get(character.class_id):
         fits = 0 <= character.level - kind.first_level < len(kind.ranks)
@@ -23,8 +30,17 @@ def character_faults(character: Character, path: str, catalog: Catalog) -> Fault
         faults.unless(fits, f"{path}.level", f"a {kind.id} {levels}")
     for spell_id in (*character.spell_book, *(each.spell_id for each in character.memorized_spells)):
         faults.unless_known(spell_id, catalog.spells, path, "spell")
-    place = f"{path}.inventory"
-    for item, _ in character.inventory.by_slot():
+    faults += _belongings_faults(character.inventory, f"{path}.inventory", catalog)
+    faults += _belongings_faults(character.banked, f"{path}.banked", catalog)
+    faults.unless(
+        not any(slot for _, slot in character.banked.by_slot()), f"{path}.banked", "nothing in a bank is worn"
+    )
+    return faults
+
+
+def _belongings_faults(belongings: Belongings, place: str, catalog: Catalog) -> Faults:
+    faults = Faults()
+    for item, _ in belongings.by_slot():
         if isinstance(item.template, ItemTemplate):
             faults.unless_item(item.template, place)
         elif item.template:
@@ -33,7 +49,7 @@ def character_faults(character: Character, path: str, catalog: Catalog) -> Fault
             faults.unless_known(str(item.template_id), catalog.magic_items, place, "magic item")
             faults.unless(item.base_item_id in (None, *catalog.equipment), place, "`base_item_id` names no item")
             faults.unless(item.item_id not in catalog.equipment, place, f"{item.item_id!r} is already in use")
-    for item, slot in () if faults else character.inventory.by_slot():
+    for item, slot in () if faults else belongings.by_slot():
         faults.unless(slot in (None, "wielded", _slot_of(item, catalog)), place, f"{item.item_id!r} is no {slot}")
     return faults
 

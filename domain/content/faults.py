@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Iterable
 from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.spelling import SLIP, nearest
+from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.templates import ItemTemplate
 
 _ISSUED = re.compile(r"(magic-item|valuable)-\d+")
@@ -52,6 +53,9 @@ class Faults(list[str]):
     def is_full(self) -> bool:
         """With this many, no more time goes on guessing what was meant."""
         return len(self) >= 100
+
+    def unless_treasure_type(self, letter: str, path: str) -> None:
+        self.unless(len(letter) == 1 and letter in treasure_types(), path, f"{letter!r} is no treasure type")
 
     def raise_any(self, what: str) -> None:
         if self:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from delvelog.domain.base.values import Frozen, Terse
+from delvelog.domain.content.catalog import Catalog
+from delvelog.domain.content.monster_abilities import powers_from_abilities
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.rows.spells import Spell
@@ -56,7 +58,7 @@ class Rename(Frozen):
 
 def rows_in(*holders: object) -> Iterator[Row]:
     """Of a `Homebrew`, or of an adventure, which has the same fields."""
-    return (row for holder in holders for name in Homebrew.__struct_fields__ for row in getattr(holder, name, ()))
+    return (row for holder in holders for name in Homebrew.__struct_fields__ for row in getattr(holder, name))
 
 
 def by_id(rows: Iterable[Row]) -> dict[tuple[RowKind, str], Row]:
@@ -69,3 +71,14 @@ def homebrew_of(rows: Iterable[Row]) -> Homebrew:
     for row in by_id(rows).values():
         sorted_rows[type(row)].append(row)
     return Homebrew(*map(tuple, sorted_rows.values()))
+
+
+def laid_over(catalog: Catalog, rows: Homebrew) -> Catalog:
+    return catalog.with_rows(
+        classes=rows.classes,
+        equipment=(each.as_row() for each in rows.items),
+        magic_items=rows.magic_items,
+        spells=rows.spells,
+        monsters=(each.as_row() for each in rows.monsters),
+        monster_powers=map(powers_from_abilities, rows.monsters),
+    )

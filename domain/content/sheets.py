@@ -24,6 +24,7 @@ class Sheet(Frozen, kw_only=True):
     carrying_treasure: bool = False
     spell_book: tuple[str, ...] = ()
     memorized_spells: tuple[MemorizedSpell, ...] = ()
+    banked: Inventory = Inventory()
 
 
 class Effect(Frozen):

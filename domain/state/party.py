@@ -21,7 +21,7 @@ def member_added(state: State, event: ev.MemberAddedEvent) -> None:
     note_id(state, event.character_id)
     while (taken := f"character-{state.first_free:04}") in state.party or taken in state.departed:
         state.first_free += 1
-    for valuable in event.sheet.inventory.valuables:
+    for valuable in event.sheet.inventory.valuables + event.sheet.banked.valuables:
         note_id(state, valuable.instance_id)
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from delvelog.domain.content.character import CarriedItem
 from delvelog.domain.content.homebrew import KINDS, Origin, Rename, RowKind
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.sheets import Enchantment
@@ -36,6 +37,8 @@ def renamed(value: T, naming: Naming) -> T:
     """A copy, with `naming` applied to each id in it. A row's own id is one of them."""
     if isinstance(value, ItemTemplate | MonsterTemplate):
         return replace(value, id=naming(KINDS[type(value)], value.id))
+    if isinstance(value, CarriedItem):
+        return _carried(value, naming)  # type: ignore[return-value]
     if isinstance(value, Struct):
         changes = {
             name: _ids(each, kind, naming) if (kind := _kind(value, name)) else renamed(each, naming)
@@ -53,6 +56,14 @@ def renaming(renames: Iterable[Rename]) -> Naming:
     """All at once, since two things may swap ids."""
     new_ids = {(each.kind, each.old_id): each.new_id for each in renames}
     return lambda kind, row_id: new_ids.get((kind, row_id), row_id)
+
+
+def _carried(item: CarriedItem, naming: Naming) -> CarriedItem:
+    named = {name: getattr(item, name) for name in ("template", "template_id", "base_item_id")}
+    changes: dict[str, Any] = {name: naming("item", each) for name, each in named.items() if isinstance(each, str)}
+    if isinstance(spells := item.state.get("spells"), tuple):
+        changes["state"] = item.state | {"spells": _ids(spells, "spell", naming)}
+    return replace(item, **changes)
 
 
 def _kind(holder: Struct, field: str) -> RowKind | None:

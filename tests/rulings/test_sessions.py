@@ -57,8 +57,14 @@ def test_the_thousand_and_first_ruling_is_refused_until_one_is_removed(session):
     assert session.execute(recording()).accepted
 
 
+def test_a_campaigns_ruling_is_refused_where_there_is_no_campaign_id():
+    scene = exploring()
+    scene.when(recording(scope="campaign")).then_refused("session.ruling.no_campaign")
+    scene.when(cmd.RecordManifest(import_manifest(manifest(policy())))).then_refused("session.ruling.no_campaign")
+
+
 def test_only_a_ruling_in_force_can_be_reversed():
-    scene = exploring().given(recording(), cmd.ReverseRuling("p"))
+    scene = exploring().given(recording(scope="session"), cmd.ReverseRuling("p"))
     scene.when(cmd.ReverseRuling("p")).then_refused("session.ruling.already_reversed")
     scene.when(cmd.RemoveRuling("q")).then_refused("session.ruling.unknown")
 

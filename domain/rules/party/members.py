@@ -2,20 +2,28 @@
 
 from itertools import count
 
+from msgspec.structs import replace
+
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.content.character import CarriedItem, CarriedValuable, Character
+from delvelog.domain.content.character import Belongings, CarriedItem, CarriedValuable, Character
 from delvelog.domain.content.character_faults import character_faults, instance_ids
 from delvelog.domain.content.goods import Equipped, Goods, Inventory, Lot, Valuable
+from delvelog.domain.content.homebrew import Homebrew, Origin, Rename, Row, by_id, homebrew_of, rows_in
 from delvelog.domain.content.sheets import Enchantment, Sheet
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.core.creatures import gear
+from delvelog.domain.rules.core.homebrew import homebrew_here, possible_ids
 from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
+from delvelog.domain.state.references import renamed, renaming
 
 rules = Rules()
+
+# Stands for the adventure, in the id of a row that came with a character.
+BROUGHT = "brought"
 
 
 @rules.on(cmd.AddMember, AT_LEISURE)
@@ -69,11 +77,35 @@ def next_member_id(state: State, reserved: set[str]) -> str:
 
 
 def join(play: Play, character: Character, character_id: str) -> Member:
+    if character.homebrew:
+        character = renamed(character, renaming(_bring(play, character.homebrew)))
     play.emit(ev.MemberAddedEvent(character_id, sheet_from(play, character)))
     kind = play.state.catalog.classes[character.class_id]
     if kind.ruling:
         play.emit(ev.RulingNeededEvent("class", kind.id, character_id, kind.ruling))
     return play.state.party[character_id]
+
+
+def _bring(play: Play, homebrew: Homebrew) -> list[Rename]:
+    """A row that the adventure has with the same figures is the adventure's. With others, it takes another id."""
+    here, renames, new = homebrew_here(play.state), list[Rename](), list[Row]()
+    for (kind, old_id), row in by_id(rows_in(homebrew)).items():
+        ids = possible_ids(Origin(BROUGHT, old_id))
+        new_id = next(each for each in ids if _is_alike(here.get((kind, each), row), row))
+        if (kind, new_id) not in here:
+            here[kind, new_id] = row
+            new.append(row)
+        renames.append(Rename(kind, old_id, new_id))
+    if new:
+        play.emit(ev.HomebrewBroughtEvent(renamed(homebrew_of(new), renaming(renames))))
+    return renames
+
+
+def _is_alike(one: Row, other: Row) -> bool:
+    def unqualified(kind: str, row_id: str) -> str:
+        return row_id.removeprefix(f"{BROUGHT}/")
+
+    return renamed(replace(one, id=other.id), unqualified) == renamed(other, unqualified)
 
 
 def sheet_from(play: Play, character: Character) -> Sheet:
@@ -89,10 +121,11 @@ def sheet_from(play: Play, character: Character) -> Sheet:
         extra_languages=character.extra_languages,
         max_hp=character.max_hp,
         current_hp=0 if dead else character.current_hp,
-        inventory=_unpack(play, character),
+        inventory=_unpack(play, character.inventory),
         carrying_treasure=character.carrying_treasure,
         spell_book=character.spell_book,
         memorized_spells=character.memorized_spells,
+        banked=_unpack(play, character.banked),
     )
 
 
@@ -106,8 +139,7 @@ def valuable_from(carried: CarriedValuable) -> Valuable:
     )
 
 
-def _unpack(play: Play, character: Character) -> Inventory:
-    belongings = character.inventory
+def _unpack(play: Play, belongings: Belongings) -> Inventory:
     carried = [(item, slot) for item, slot in belongings.by_slot() if item.quantity]
     for item, _ in carried:
         introduce(play, item)
@@ -130,7 +162,9 @@ def introduce(play: Play, item: CarriedItem) -> None:
         )
         counts = (item.charges_remaining, item.state.get("drains_remaining"), item.state.get("wishes_remaining"))
         charges = next((max(0, each) for each in counts if type(each) is int), None)
-        enchantment = Enchantment(template_id, base, charges, item.identified or item.cursed_revealed, inscribed)
+        known, tarnish = item.identified or item.cursed_revealed, item.state.get("tarnish")
+        lost = min(max(0, tarnish), 1_000) if type(tarnish) is int else 0
+        enchantment = Enchantment(template_id, base, charges, known, inscribed, tarnish=lost)
         play.emit(ev.ItemEnchantedEvent(item.item_id, enchantment))
     elif isinstance(item.template, ItemTemplate) and not gear(play.state, item.item_id):
         play.emit(ev.ItemDefinedEvent(item.template))

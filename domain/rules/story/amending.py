@@ -12,7 +12,9 @@ from delvelog.domain.adventure.editions import edits_between, patched
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import STEPS, Cell, LevelKey, edge_at, step
 from delvelog.domain.content.goods import slot_for
-from delvelog.domain.content.homebrew import by_id, rows_in
+from delvelog.domain.content.homebrew import Row, by_id, rows_in
+from delvelog.domain.content.rows.magic_items import MagicItem
+from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.loading import parse_adventure
 from delvelog.domain.rules.core.effects import release
 from delvelog.domain.rules.core.magic_items import magic_worn, template, update_worn_effects
@@ -119,15 +121,17 @@ def _rows_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
     if old == new:
         return
     for key in references(state, [getattr(state, name) for name in EVERYWHERE]):
-        if key in old and type(new.get(key)) is not type(old[key]):
+        if key in old and not _is_still(old[key], new.get(key)):
             yield key
     for member in state.party.values():
         if ("class", member.class_id) in old and member.level > len(world.catalog.classes[member.class_id].ranks):
             yield "class level", f"{member.class_id}:{member.level}"
-        for held in member.inventory.equipped:
-            enchantment = state.enchantments.get(held.item_id)
-            row_id = enchantment.template_id if enchantment else held.item_id
-            item = world.catalog.equipment.get((enchantment.base_item_id or "") if enchantment else row_id)
-            is_changed = ("item", row_id) in old and old["item", row_id] != new["item", row_id]
-            if is_changed and slot_for(item, world.catalog.magic_items.get(row_id)) != held.slot:
-                yield "equipped item", row_id
+
+
+def _is_still(old: Row, new: Row | None) -> bool:
+    """Its figures may change. But an item may be worn or held, and each magic one was made as a kind of thing."""
+    if isinstance(old, ItemTemplate) and isinstance(new, ItemTemplate):
+        return slot_for(old.as_row()) in (None, slot_for(new.as_row()))
+    if isinstance(old, MagicItem) and isinstance(new, MagicItem):
+        return (old.category, old.base, bool(old.spells)) == (new.category, new.base, bool(new.spells))
+    return type(old) is type(new)

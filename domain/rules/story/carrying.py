@@ -4,36 +4,18 @@ Each adventure has its own ids. A row from elsewhere is a guest there: it keeps 
 """
 
 from collections.abc import Container, Iterable
-from itertools import count
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.homebrew import Guest, Origin, Rename, Row, RowKind, by_id, homebrew_of, rows_in
+from delvelog.domain.content.homebrew import Guest, Rename, RowKind, by_id, homebrew_of, rows_in
+from delvelog.domain.rules.core.homebrew import Key, free_id, homebrew_here, homebrew_needed
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import State
-from delvelog.domain.state.references import WITH_THE_PARTY, origin_of, references, renamed, renaming
-
-Key = tuple[RowKind, str]
-
-_LONGEST_ID = 256
-
-
-def homebrew_here(state: State) -> dict[Key, Row]:
-    """Every row of the adventure in play that is not the SRD's."""
-    return by_id((*rows_in(state.world.adventure, state.guests), *state.templates.values()))
-
-
-def homebrew_of_these(state: State, values: Iterable[object]) -> dict[Key, Row]:
-    """The rows that these values refer to, and those that the rows do in turn."""
-    here, found = homebrew_here(state), dict[Key, Row]()
-    while new := {key: here[key] for key in references(state, values) if key in here and key not in found}:
-        found |= new
-        values = new.values()
-    return found
+from delvelog.domain.state.references import WITH_THE_PARTY, origin_of, renamed, renaming
 
 
 def change_adventure(play: Play, event: ev.AdventureEvent) -> None:
     state = play.state
-    luggage = homebrew_of_these(state, [getattr(state, name) for name in WITH_THE_PARTY])
+    luggage = homebrew_needed(state, [getattr(state, name) for name in WITH_THE_PARTY])
     origins = {key: origin_of(state, *key) for key in luggage}
     seen = _seen_by_players(state)
     play.emit(event)
@@ -43,7 +25,7 @@ def change_adventure(play: Play, event: ev.AdventureEvent) -> None:
     taken, new_ids, guests = set(here), dict[Key, str](), list[Guest]()
     for (kind, old_id), origin in origins.items():
         if (kind, origin) not in known:
-            known[kind, origin] = _free_id(kind, origin, taken)
+            known[kind, origin] = free_id(kind, origin, taken)
             taken.add((kind, known[kind, origin]))
             guests.append(Guest(kind, known[kind, origin], origin))
         new_ids[kind, old_id] = known[kind, origin]
@@ -63,20 +45,12 @@ def make_room(play: Play) -> None:
     own, taken, renames = by_id(rows_in(state.world.adventure)), set(homebrew_here(state)), list[Rename]()
     for kind, old_id in by_id((*rows_in(state.guests), *state.templates.values())):
         if (kind, old_id) in own:
-            renames.append(Rename(kind, old_id, _free_id(kind, origin_of(state, kind, old_id), taken)))
+            renames.append(Rename(kind, old_id, free_id(kind, origin_of(state, kind, old_id), taken)))
             taken.add((kind, renames[-1].new_id))
     if renames:
         seen = _seen_by_players(state)
         play.emit(ev.HomebrewDisplacedEvent(tuple(renames)))
         _tell(play, renames, seen)
-
-
-def _free_id(kind: RowKind, origin: Origin, taken: Container[Key]) -> str:
-    if (kind, origin.id) not in taken:
-        return origin.id
-    qualified = f"{origin.adventure_id}/{origin.id}"
-    choices = ((qualified if number == 1 else f"{qualified}/{number}")[-_LONGEST_ID:] for number in count(1))
-    return next(each for each in choices if (kind, each) not in taken)
 
 
 def _seen_by_players(state: State) -> set[Key]:

@@ -1,0 +1,103 @@
+"""Verbs that take a session through the adventures of a campaign."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import delvelog
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    At,
+    Json,
+    Name,
+    SourceName,
+    Store,
+    app,
+    complain,
+    existing,
+    history,
+    print_json,
+    say,
+)
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.commands import ResumeAdventure
+from delvelog.domain.loading import party_document
+
+Actor = Annotated[str | None, typer.Option(help="Who is sending it.")]
+RequestId = Annotated[str | None, typer.Option(help="Sent again with the same id, it runs once.")]
+
+
+@app.command()
+def begin(
+    name: Name,
+    file: Annotated[Path, typer.Argument(help="An adventure document.")],
+    adventure_id: Annotated[
+        str | None, typer.Option("--adventure-id", "--id", help="Its id in the campaign; its name if left out.")
+    ] = None,
+    actor: Actor = None,
+    request_id: RequestId = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Go on to another adventure, from town or after a victory. Exits with 1 if it is refused."""
+    with existing(store) as engine:
+        session = engine.session(name)
+        _tell(session, session.begin(file, adventure_id=adventure_id, actor=actor, request_id=request_id), json)
+
+
+@app.command()
+def resume(
+    name: Name,
+    adventure_id: Annotated[str, typer.Argument(help="The id of an earlier adventure.")],
+    actor: Actor = None,
+    request_id: RequestId = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Go back to an earlier adventure, which is as the party left it. Exits with 1 if it is refused."""
+    with existing(store) as engine:
+        session = engine.session(name)
+        _tell(session, session.execute(ResumeAdventure(adventure_id), actor=actor, request_id=request_id), json)
+
+
+@app.command()
+def amend(
+    name: Name,
+    file: Annotated[Path, typer.Argument(help="The edited adventure document.")],
+    actor: Actor = None,
+    request_id: RequestId = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Replace the adventure in play with an edited document. Exits with 1 if it is refused."""
+    with existing(store) as engine:
+        session = engine.session(name)
+        _tell(session, session.amend(file, actor=actor, request_id=request_id), json)
+
+
+@app.command()
+def characters(
+    source: SourceName,
+    at: At = None,
+    store: Store = DEFAULT_STORE,
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Print the living members as a party document, which `new --party` reads."""
+    with history(source, store) as game:
+        living = game.characters(at)
+    if not living:
+        raise InputError("nobody in the party is alive: give --at an earlier entry")
+    print_json(party_document(living))
+
+
+def _tell(session: delvelog.Session, receipt: delvelog.Receipt, json: bool) -> None:
+    if json:
+        print_json(receipt)
+    elif receipt.accepted:
+        for line in session.describe(receipt).split("\n"):
+            say(line)
+    else:
+        complain(session.describe(receipt))
+    if not receipt.accepted:
+        raise typer.Exit(1)

@@ -1,0 +1,87 @@
+"""Members as characters again, for another session to start with."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+
+from msgspec.structs import asdict
+
+from delvelog.domain.content.character import ActiveCondition, Belongings, CarriedItem, CarriedValuable, Character
+from delvelog.domain.content.goods import Inventory, Slot
+from delvelog.domain.content.homebrew import homebrew_of
+from delvelog.domain.content.templates import Params
+from delvelog.domain.rules.core.homebrew import homebrew_needed
+from delvelog.domain.state import Member, State
+
+LARGEST_BUNDLE = 10_000
+
+
+def characters(state: State) -> tuple[Character, ...]:
+    """The living, in marching order."""
+    return tuple(_character(state, member) for member in state.living)
+
+
+def _character(state: State, member: Member) -> Character:
+    rows = homebrew_needed(state, [member]).values()
+    # What a spell or a worn item keeps up is no part of the character.
+    lasting = [each for each in member.effects if not (each.ends_at or each.item_id or each.bound)]
+    max_hp = max(1, member.max_hp - sum(each.traits.get("extra_hp", 0) for each in member.effects))
+    return Character(
+        id=member.id,
+        name=member.name,
+        class_id=member.class_id,
+        race=member.race,
+        level=member.level,
+        xp=member.xp,
+        scores=dict(member.scores),
+        alignment=member.alignment,
+        extra_languages=member.extra_languages,
+        max_hp=max_hp,
+        current_hp=min(member.current_hp, max_hp),
+        inventory=_belongings(state, member.inventory),
+        carrying_treasure=member.carrying_treasure,
+        conditions=tuple(dict.fromkeys(ActiveCondition(each.condition) for each in lasting if each.condition)),
+        spell_book=member.spell_book,
+        memorized_spells=member.memorized_spells,
+        banked=_belongings(state, member.banked),
+        homebrew=deepcopy(homebrew_of(rows)) if rows else None,
+    )
+
+
+def _belongings(state: State, inventory: Inventory) -> Belongings:
+    def in_slot(slot: Slot) -> tuple[CarriedItem, ...]:
+        return tuple(_item(state, each.item_id, each.quantity) for each in inventory.equipped if each.slot == slot)
+
+    return Belongings(
+        items=tuple(_packed(state, inventory)),
+        purse=inventory.purse,
+        valuables=tuple(CarriedValuable(**asdict(each)) for each in inventory.valuables),
+        worn_armour=next(iter(in_slot("armour")), None),
+        shield=next(iter(in_slot("shield")), None),
+        wielded=in_slot("wielded"),
+        rings=in_slot("ring"),
+    )
+
+
+def _packed(state: State, inventory: Inventory) -> Iterator[CarriedItem]:
+    for item_id, sizes in inventory.pack.items():
+        # A magic item's id stands for all of it.
+        for size in (sum(sizes),) if item_id in state.enchantments else sizes:
+            for done in range(0, size, LARGEST_BUNDLE):
+                yield _item(state, item_id, min(LARGEST_BUNDLE, size - done))
+
+
+def _item(state: State, item_id: str, quantity: int) -> CarriedItem:
+    enchantment = state.enchantments.get(item_id)
+    if not enchantment:
+        return CarriedItem(template=item_id, quantity=quantity)
+    figures: Params = {"spells": enchantment.spells, "tarnish": enchantment.tarnish}
+    return CarriedItem(
+        "magic_item",
+        quantity=quantity,
+        instance_id=item_id,
+        template_id=enchantment.template_id,
+        charges_remaining=enchantment.charges,
+        identified=enchantment.identified,
+        base_item_id=enchantment.base_item_id,
+        state={name: value for name, value in figures.items() if value},
+    )
