@@ -8,6 +8,7 @@ from random import Random
 from typing import cast
 
 import msgspec
+from msgspec.structs import replace
 
 import delvelog
 from delvelog.domain import commands as cmd
@@ -20,6 +21,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, clone, dump, fold, opening
+from delvelog.domain.state.past import Archive
 from delvelog.projections.guesses import refusal_of_guesses
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import guarded, retell, seat_options, tries_the_unknown
@@ -31,6 +33,7 @@ from delvelog.replay.fuzzing.blinding import Blindfold, reloaded, swap_the_unide
 from delvelog.replay.fuzzing.drawing import SECRET
 from delvelog.replay.fuzzing.earnings import Earnings
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
+from delvelog.testing.undoing import Memory, readings
 
 # A host's own check, which fails by raising.
 Invariant = Callable[[delvelog.Session], object]
@@ -40,6 +43,8 @@ _DONE_TO = ("dismiss_retainer", "purchase_healing", "take_from_body")
 
 # Listing the options twice costs as much as twenty commands.
 OPTIONS_STRIDE = 50
+
+UNDO = "an undo restores every reading"
 
 _encode = msgspec.json.Encoder().encode
 
@@ -86,10 +91,11 @@ class Trial:
         self.seat = self.session.player("player")
         self.reach = Reach(games=1)
         self.broken = False
-        self._folded = opening(cast(StartSession, next(self.session.log()).command))
-        self._ledger, self._narrator, self._blindfold = TreasureProjection(), Narrator(), Blindfold()
-        self._dead: set[str] = set()
-        self._earnings = Earnings()
+        start = opening(cast(StartSession, next(self.session.log()).command))
+        self._folded = clone(start)
+        self._folded.past = Archive(lambda seq: clone(start), self.session._entries)
+        self._narrator, self._blindfold, self._memory = Narrator(), Blindfold(), Memory()
+        self._open_books()
 
     @property
     def state(self) -> State:
@@ -98,18 +104,23 @@ class Trial:
     def send(self, command: cmd.Command, *, closely: bool = False) -> delvelog.Receipt:
         """A player's command goes through a seat."""
         self.reach.sent += 1
+        thoroughly, is_undo = closely, isinstance(command, cmd.Undo)
         with_options = closely or self.reach.sent % OPTIONS_STRIDE == 0
         closely |= self.reach.sent % self._stride == 0
         by_seat = isinstance(command, cmd.PlayerCommand) and not command.source
         with self.promising("nothing raises"):
+            if is_undo:
+                self.inspect()  # what it takes back is on trial too
             state = self.state
-            before = dump(state)
-            twin = reloaded(state) if closely else None
+            self._memory.keep(state.seq, before := dump(state))
+            twin = replace(reloaded(state), past=state.past) if closely else None
             receipt = (self.seat if by_seat else self.session).execute(command)
             if receipt.accepted:
                 self.reach.commands[command.command_type] += 1
             else:
                 self._check_refusal(receipt, before)
+            if is_undo and receipt.accepted:
+                self._check_undo(thoroughly)
             if by_seat:
                 self._keeps_secrets("a receipt", receipt)
                 if twin or (receipt.rejections and receipt.rejections[0].code != "session.command.wrong_mode"):
@@ -130,6 +141,15 @@ class Trial:
         fold(self._folded, entries)
         _agree("live and rebuilt states agree", state, self._folded)
         for entry in entries:
+            for event in entry.events:
+                self.reach.events[event.code] += 1
+                self._narrator(event)
+        if any(isinstance(entry.command, cmd.Undo) for entry in entries):
+            self._open_books()
+            counted = list(self.session.log(in_force=True))
+        else:
+            counted = entries
+        for entry in counted:
             self._read(entry)
         self._check_ledger(state)
         self._keeps_secrets("the log", list(retell(entries)))
@@ -197,8 +217,7 @@ class Trial:
             differing = next(iter(set(expected) ^ set(options)), None)
             raise Broken("twin games give a seat the same options", differing.label if differing else "their order")
         random = Random(state.seq)
-        # A copy has no past to go back to.
-        referees = self.session.options(command_type=random.choice([name for name in cmd.COMMANDS if name != "undo"]))
+        referees = self.session.options(command_type=random.choice(list(cmd.COMMANDS)))
         for option in random.sample(options, min(len(options), 2)) + random.sample(referees, min(len(referees), 1)):
             command = cmd.parse_command(msgspec.json.decode(_encode(option.command)))
             rejections = Game(clone(state)).execute(command).rejections
@@ -210,6 +229,22 @@ class Trial:
         twin.stamps = self.state.stamps
         _agree("live and snapshotted states agree", self.state, twin)
 
+    def _check_undo(self, thoroughly: bool) -> None:
+        """The state is always compared. A reading goes through the whole log, so one of them is picked."""
+        state = self.state
+        to_seq = state.rewinds[-1].to_seq
+        if expected := self._memory.expected(state, to_seq):
+            _agree(UNDO, state, expected)
+        every = list(readings(self.session, self.seat).items())
+        for name, read in every if thoroughly else [Random(state.seq).choice(every)]:
+            if (then := read(to_seq)) != (now := read(None)):
+                raise Broken(UNDO, f"{name} differs {_where(now, then)}")
+
+    def _open_books(self) -> None:
+        """These count only the entries in force, so they begin again after an undo."""
+        self._ledger, self._earnings = TreasureProjection(), Earnings()
+        self._dead: set[str] = set()
+
     def _read(self, entry: Entry) -> None:
         self._ledger.apply(entry)
         self._earnings.apply(entry)
@@ -220,8 +255,6 @@ class Trial:
             for each in getattr(command, "declarations", [command]):
                 self._lives(getattr(each, "character_id", None), command.command_type)
         for event in entry.events:
-            self.reach.events[event.code] += 1
-            self._narrator(event)
             match event:
                 case ev.DeathEvent(creature_id):
                     self._lives(creature_id, event.code)

@@ -159,3 +159,14 @@ def _fact(draw: Draw) -> cmd.RecordFact:
     if draw.chance(0.4):
         return cmd.RecordFact("chat.said", {"text": draw.one(TEXTS)}, "table")
     return cmd.RecordFact("chat.whispered", {"text": SECRET}, (draw.member().id,) if draw.chance(0.5) else "referee")
+
+
+@generates(cmd.Undo)
+def _undo(draw: Draw) -> cmd.Undo:
+    """The last command; or a stretch of them, which may hold other undos; or a redo."""
+    state = draw.state
+    if draw.chance(0.4):
+        return cmd.Undo()
+    if state.rewinds and state.seq - state.rewinds[-1].seq < 50 and draw.chance(0.5):
+        return cmd.Undo(state.rewinds[-1].seq - 1)
+    return cmd.Undo(max(0, state.seq - draw.amount(40, 2_000)))

@@ -84,5 +84,5 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.RecordManifest: 0.1,
     cmd.CompleteQuest: 0.05,
     cmd.RecordFact: 0.2,
-    cmd.Undo: 0,
+    cmd.Undo: 0.3,
 }
