@@ -106,9 +106,10 @@ class TallyKeptEvent(SecretEvent, tag="session.xp.tally"):
 
 
 class WealthNotedEvent(SecretEvent, tag="session.xp.wealth_noted"):
-    """What each member set out with, in copper pieces."""
+    """What each member set out with, in copper pieces, and the valuables that are now known to be the party's own."""
 
     wealth_cp: dict[str, int]
+    valuable_ids: tuple[str, ...] = ()
     line = "Each member's wealth is noted."
 
 

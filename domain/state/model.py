@@ -221,6 +221,8 @@ class State(Struct, kw_only=True):
     first_free: int = 1
     carried_in_cp: int | None = None
     set_out_with_cp: dict[str, int] = {}
+    # Those that the party has ever brought from town.
+    old_valuables: dict[str, None] = {}
     monster_xp: int = 0
     ill_will: int = 0
     enchantments: dict[str, Enchantment] = {}

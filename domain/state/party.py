@@ -55,6 +55,7 @@ def class_chosen(state: State, event: ev.ClassChosenEvent) -> None:
 @folds.on(ev.WealthNotedEvent)
 def wealth_noted(state: State, event: ev.WealthNotedEvent) -> None:
     state.set_out_with_cp = dict(event.wealth_cp)
+    state.old_valuables.update(dict.fromkeys(event.valuable_ids))
 
 
 @folds.on(ev.PileTalliedEvent)

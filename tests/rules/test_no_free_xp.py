@@ -38,7 +38,7 @@ def test_treasure_that_is_left_below_and_fetched_earns_xp_once(timing):
 
 
 def test_the_fuzzer_would_catch_xp_earned_twice(monkeypatch):
-    monkeypatch.setattr(dropping, "set_down", lambda play, value_cp: None)
+    monkeypatch.setattr(dropping, "set_down", lambda play, goods: None)
     with closing(Trial(Table(hall(vault(coins={"gp": 1_000})), (hero(),), Ruleset(), 1))) as trial:
         for command in (ENTER, TAKE, HOME, ENTER, cmd.DropItems(A, coins=THOUSAND), HOME, ENTER, FETCH):
             trial.send(command)
@@ -64,6 +64,21 @@ def test_savings_that_are_left_below_take_nothing_from_a_find():
     scene = with_a_chest([hero(gp=500)]).given(cmd.DropItems(A, coins=Coins(gp=500)), TAKE, HOME)
     assert xp(scene) == [1_000]
     assert xp(scene.given(ENTER, FETCH, HOME)) == [1_000]
+
+
+@pytest.mark.parametrize(
+    ("left", "earned"), [(cmd.DropItems(A, coins=Coins(gp=300)), 500), (cmd.DropItems(A, (GEM,)), 0)]
+)
+def test_a_gem_earns_its_xp_when_it_comes_home_itself(left, earned):
+    scene = with_a_chest([hero(gp=300)], valuables=[{"kind": "gem", "value_gp": 500}]).given(TAKE, left, HOME)
+    assert xp(scene) == [earned]
+    assert xp(scene.given(ENTER, FETCH, HOME)) == [500]
+
+
+def test_an_old_gem_that_is_left_below_takes_nothing_from_new_coins():
+    scene = with_a_chest(valuables=[{"kind": "gem", "value_gp": 500}]).given(TAKE, HOME, ENTER)
+    assert xp(scene.given(cmd.GrantCoins(A, Coins(gp=200)), cmd.DropItems(A, (GEM,)), HOME)) == [700]
+    assert xp(scene.given(ENTER, FETCH, HOME)) == [700]
 
 
 def test_treasure_that_leaves_with_a_member_is_not_brought_home():

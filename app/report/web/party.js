@@ -47,6 +47,8 @@ function cardFace(sheet) {
 
 function cardBack(sheet) {
   const terms = sheet.retainer;
+  const coins = (purse) => Object.entries(purse).map(([coin, count]) => count > 0 && `${figure(count)} ${coin}`);
+  const valuable = (each) => `${each.name || each.kind} (${figure(each.value_gp)} gp)`;
   const rows = {
     Alignment: [capital(sheet.alignment)],
     THAC0: [sheet.thac0],
@@ -54,8 +56,9 @@ function cardBack(sheet) {
     Wields: sheet.wielded.map(itemName),
     Wears: present([sheet.worn_armour, sheet.shield, sheet.rings]).map(itemName),
     Carries: sheet.items.map(itemName),
-    Purse: Object.entries(sheet.purse).map(([coin, count]) => count > 0 && `${figure(count)} ${coin}`),
-    Valuables: sheet.valuables.map((each) => `${each.name || each.kind} (${figure(each.value_gp)} gp)`),
+    Purse: coins(sheet.purse),
+    Valuables: sheet.valuables.map(valuable),
+    Banked: [...coins(sheet.banked.coins), ...sheet.banked.valuables.map(valuable), ...sheet.banked.items.map(itemName)],
     "Spells a day": [sheet.spell_slots.filter(Boolean).join(" / "), sheet.can_prepare && "ready to prepare"],
     "Spell book": sheet.spell_book.map((spell_id) => spellName({ spell_id })),
     Serves: terms

@@ -25,7 +25,7 @@ def drop_items(state: State, command: cmd.DropItems) -> Rule:
         play.emit(ev.ItemsLostEvent(member.id, goods, "bait"))
         run_a_round(play, goods)
         return
-    set_down(play, goods.value_cp)
+    set_down(play, goods)
     play.emit(ev.ItemsDroppedEvent(member.id, goods, state.place("pile")))
     if state.encounter:
         close_round(play)

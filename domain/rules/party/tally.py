@@ -5,7 +5,7 @@ beyond that is new. Each pile on the floor remembers how much of it is old.
 """
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.goods import Goods
+from delvelog.domain.content.goods import GP, Goods, Valuable
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Member, State
 
@@ -21,10 +21,16 @@ def new_treasure_cp(state: State) -> int:
     return max(0, wealth_cp(state) - state.carried_in_cp)
 
 
+def _new_valuables(state: State) -> list[Valuable]:
+    carried = (each for member in state.party.values() for each in member.inventory.valuables)
+    return [each for each in carried if each.instance_id not in state.old_valuables]
+
+
 def set_out(play: Play) -> None:
     state = play.state
     play.emit(ev.TallyKeptEvent(wealth_cp(state), state.monster_xp))
-    play.emit(ev.WealthNotedEvent({member.id: member.inventory.value_cp for member in state.party.values()}))
+    wealth = {member.id: member.inventory.value_cp for member in state.party.values()}
+    play.emit(ev.WealthNotedEvent(wealth, tuple(each.instance_id for each in _new_valuables(state))))
 
 
 def count_as_carried_in(play: Play, value_cp: int) -> None:
@@ -52,10 +58,14 @@ def count_out(play: Play, leaver: Member) -> None:
     count_as_carried_in(play, min(gained, new_treasure_cp(state)) - value_cp)
 
 
-def set_down(play: Play, value_cp: int) -> None:
-    """Before something is dropped on the party's cell. New treasure goes first, and is still new when it is fetched."""
+def set_down(play: Play, goods: Goods) -> None:
+    """Before something is dropped on the party's cell. New coins go before old, and are still new when fetched."""
     state = play.state
-    if old_cp := max(0, value_cp - new_treasure_cp(state)):
+    dropped = {each.instance_id: each.value_gp * GP for each in goods.valuables}
+    kept_cp = sum(each.value_gp * GP for each in _new_valuables(state) if each.instance_id not in dropped)
+    may_be_new_cp = goods.coins.value_cp + sum(cp for each, cp in dropped.items() if each not in state.old_valuables)
+    new_cp = min(may_be_new_cp, max(0, new_treasure_cp(state) - kept_cp))
+    if old_cp := goods.value_cp - new_cp:
         play.emit(ev.PileTalliedEvent(state.here.old_wealth_cp.get(state.cell, 0) + old_cp))
         count_as_carried_in(play, -old_cp)
 
