@@ -23,3 +23,4 @@ class Ruleset(Frozen, kw_only=True):
     count_ammunition: bool = False
     failed_trap_removal_springs: bool = True
     roll_4d6_drop_lowest: bool = False
+    back_stab_needs_both_skills: bool = False

@@ -172,3 +172,10 @@ def test_monsters_pass_over_a_hidden_member_and_the_view_does_not_tell():
 def test_a_party_that_is_all_unnoticed_and_unlit_surprises_monsters():
     scene = exploring(party=[hero("thief")]).given(cmd.UseSkill(A, "move_silently"), detection=[1])
     assert scene.when(spawn(), **CALM).of(ev.EncounterStartedEvent)[0].monsters_surprised
+
+
+@pytest.mark.parametrize(("roll", "modifier"), [(20, 4), (21, 0)])
+def test_by_an_option_a_thief_who_hid_must_also_move_silently(roll, modifier):
+    scene = by_torchlight(exploring(None, [hero("thief", wields=["sword"])], {"back_stab_needs_both_skills": True}))
+    scene.given(cmd.UseSkill(A, "hide"), detection=[1]).given(spawn(), cmd.EngageBattle(), **CALM)
+    assert own_attack(scene.when(fight(STAB), initiative=PARTY_FIRST, detection=[roll])).modifier == modifier

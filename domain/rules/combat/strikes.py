@@ -13,7 +13,7 @@ from delvelog.domain.rules.core.creatures import has, is_able, rank_of, trait
 from delvelog.domain.rules.core.encumbrance import movement_rate
 from delvelog.domain.rules.core.light import can_kindle
 from delvelog.domain.rules.core.sides import MELEE_FEET, can_see, first_standing, front_rank, is_enemy, is_reloading
-from delvelog.domain.rules.core.stealth import is_unnoticed
+from delvelog.domain.rules.core.stealth import creeps_up
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Foe, Group, Member, State
 
@@ -101,7 +101,7 @@ def _strike(play: Play, strike: Strike, target: Foe | Member) -> ev.Hindrance | 
     if strike.group.distance_feet > MELEE_FEET:
         return "out_of_reach"
     back_stab = strike.back_stab and (
-        strike.surprises or is_unnoticed(member) or not can_see(target, member) or not is_able(target)
+        strike.surprises or not can_see(target, member) or not is_able(target) or creeps_up(play, member)
     )
     if strike.melee and not strike.in_front and not back_stab:
         return "noticed"

@@ -12,6 +12,7 @@ from delvelog.domain.rules.core.creatures import able_member, class_of, half_dic
 from delvelog.domain.rules.core.effects import attach, end, release
 from delvelog.domain.rules.core.names import creature_name
 from delvelog.domain.rules.core.sides import groups_left, standing
+from delvelog.domain.rules.core.stealth import HIDING, SNEAKING
 from delvelog.domain.rules.dungeon.traps import detect
 from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
@@ -19,7 +20,6 @@ from delvelog.domain.state import Foe, Member, State
 
 rules = Rules("Thief")
 
-HIDING, SNEAKING = "hiding", "moving_silently"
 HANDFUL = 10
 _PARTY_MOVES = (cmd.MoveParty, cmd.UseStairs, cmd.EnterDungeon, cmd.TravelToTown, cmd.Evade)
 
