@@ -8,6 +8,7 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.rules.core.sides import MELEE_FEET
 from delvelog.domain.rules.powers.aiming import missiles
+from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import GroupView, PlayerView
 from delvelog.replay.bot import roster
@@ -15,7 +16,11 @@ from delvelog.replay.bot.memory import Ideas
 
 # By spell level, the best first.
 REPERTOIRE = {
-    "arcane": (("sleep", "magic_missile", "shield"), ("web", "mirror_image"), ("fire_ball", "lightning_bolt")),
+    "arcane": (
+        ("sleep", "magic_missile", "charm_person", "shield"),
+        ("web", "mirror_image"),
+        ("fire_ball", "lightning_bolt"),
+    ),
     "divine": (("cure_light_wounds",), ("hold_person_c", "bless"), ("cure_disease",), ("cure_serious_wounds",)),
 }
 CURES = ("cure_light_wounds", "cure_serious_wounds")
@@ -42,6 +47,12 @@ def study(view: PlayerView) -> Ideas:
                     yield from (cmd.LearnSpell(caster.id, each) for each in choices if each not in caster.spell_book)
         if len(wanted := _wanted(caster)) > len(caster.memorized_spells):
             yield cmd.PrepareSpells(caster.id, wanted) if caster.can_prepare else cmd.Rest("night")
+
+
+def sip_potions(view: PlayerView) -> Ideas:
+    for member in roster.able(view):
+        unknown = [item.item_id for item in member.inventory.items if item.name == "Potion (unidentified)"]
+        yield from (cmd.UseItem(member.id, item_id, mode=SIP) for item_id in unknown)
 
 
 def _knows(caster: MemberView, spell_id: str) -> bool:
@@ -87,6 +98,7 @@ def in_battle(view: PlayerView, member: MemberView, group: GroupView, first: boo
         ("fire_ball", "damage", crowd and apart),
         ("lightning_bolt", "damage", crowd and apart),
         ("hold_person_c", "group", crowd and "person" in kind.tags),
+        ("charm_person", "charm", "person" in kind.tags),
         ("magic_missile", "missiles", True),
         ("web", "entangle", crowd and apart),
     ):

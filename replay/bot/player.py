@@ -7,6 +7,7 @@ from typing import Protocol
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.views import PlayerView
 from delvelog.replay.bot import fighting
 from delvelog.replay.bot.chart import Leg, Place, Room, place_of
@@ -53,7 +54,7 @@ class Bot:
 
     def observe(self, command: cmd.Command, receipt: Outcome) -> None:
         mind, here = self._mind, self._here
-        if isinstance(command, _ONCE_ONLY):
+        if isinstance(command, _ONCE_ONLY) or (isinstance(command, cmd.UseItem) and command.mode == SIP):
             mind.used_up.add((here, command))
         if not receipt.accepted:
             mind.refused[command] = receipt.rejections[0].code

@@ -27,6 +27,7 @@ def in_town(mind: Memory, view: PlayerView) -> Ideas:
         yield cmd.Rest("day")
     if any(member.fatigued for member in living):
         yield cmd.Rest("night")
+    yield from magic.sip_potions(view)
     yield from magic.study(view)
     for member in able:
         yield from kit.shop(member)

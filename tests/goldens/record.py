@@ -22,8 +22,9 @@ from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
 from tests.goldens.pins import write_pins
 from tests.goldens.released import RELEASED
+from tests.magic.casters import caster, declare
 from tests.saves import made
-from tests.scenes import ENTER, TOLL_STAIRS, A, attack, corridor, fight, hall, hero, hold
+from tests.scenes import ENTER, TOLL_STAIRS, A, B, attack, corridor, fight, hall, hero, hold
 
 TODAY = Path(__file__).parent / f"rules-{RULES_VERSION}"
 TYPES = {*cmd.COMMANDS, *by_tag(EngineCommand, entry_module), *EVENTS}
@@ -62,6 +63,14 @@ def staged(engine):
     while session.view().encounter:
         session.execute(cmd.Wait())
     yield "long-run", session
+    session = meeting(
+        engine, "kobold", {"command_type": "add_member", "character": caster(*["charm_person"] * 3)}, distance=120
+    )
+    while session.view().encounter:
+        session.execute(fight(hold(), declare("charm_person", "charm", by=B)))
+    session.execute(cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=200))
+    session.execute(cmd.EndEncounter()), session.execute(cmd.ClearCondition("monster-0001", "charmed"))
+    yield "follower", session
     session = engine.start("toll", hall(corridor(transitions=[TOLL_STAIRS])), [hero(packs=["torch"])], seed=1)
     session.execute(ENTER), session.execute(cmd.UseStairs())
     yield "toll", session

@@ -139,3 +139,10 @@ def test_a_peaceful_spell_is_cast_face_to_face_and_a_hostile_one_waits_for_initi
     scene.given(cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=30), **CALM)
     scene.when(cast("sleep", "hd_budget", "group-0001")).then_refused("magic.cast.battle_only")
     scene.when(cast("shield", "shield"), reaction=[3, 4]).then("magic.cast.cast", ev.EncounterRoundEvent())
+
+
+def test_a_scarab_takes_the_curse_of_a_scroll():
+    scene = Scene(hall(), [hero(level=3)])
+    grant(scene, "scarab_of_protection", equip=True)
+    read = scene.when(cmd.UseItem(A, grant(scene, "cursed_scroll")), effects=[1]).then(ev.MagicDeflectedEvent(A))
+    assert not read.of(ev.LevelDrainedEvent)

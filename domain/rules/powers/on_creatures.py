@@ -45,7 +45,8 @@ def affect(play: Play, use: Use, target: Member | Foe) -> None:
 
 def _deflects(play: Play, use: Use, target: Member | Foe) -> bool:
     power = use.power
-    baleful = power.element == "death_ray" or (power.lasting and "curse" in power.lasting.traits)
+    cursed_item = use.source == "item" and play.state.catalog.magic_items[use.subject_id].cursed
+    baleful = cursed_item or power.element == "death_ray" or (power.lasting and "curse" in power.lasting.traits)
     turnable = use.source == "spell" and power.hostile and not power.span and use.user is not target
     for effect in target.effects:
         turned = turnable and "spell_turning" in effect.traits
