@@ -57,20 +57,19 @@ class Game:
         character_id: str | None = None,
         command_type: str | None = None,
         kinds: Iterable[type[Command]] = RULES,
-        keep: Callable[[Command], bool] | None = None,
+        offered: Callable[[type[Command]], Iterable[Option]] | None = None,
     ) -> tuple[Option, ...]:
-        """The commands that would be accepted now. A seat has fewer `kinds`, and its own test of what to `keep`."""
+        """The commands that would be accepted now. A seat has fewer `kinds`, and its own list of those `offered`."""
         if command_type not in (None, *COMMANDS):
             raise InputError("`command_type` names no command")
         if character_id not in (None, *self.state.party):
             raise InputError("`character_id` names no member of the party")
-        keep = keep or self.accepts
         if command_type:
             kinds = [kind for kind in kinds if kind is COMMANDS[command_type]]
-        found = [option for kind in kinds for option in self.candidates(kind)]
+        found = [option for kind in kinds for option in (offered or self._accepted)(kind)]
         if character_id:
             found = [option for option in found if getattr(option.command, "character_id", None) == character_id]
-        return tuple(_told_apart([option for option in found if keep(option.command)]))
+        return tuple(_told_apart(found))
 
     def candidates(self, kind: type[Command]) -> Iterable[Option]:
         """What a rule offers in this mode, before its check."""
@@ -141,6 +140,9 @@ class Game:
             lose_followers(play)
         count_entry(state, play.draws)
         return Step(play.logged or command, tuple(play.events), play.draws or None, cause)
+
+    def _accepted(self, kind: type[Command]) -> list[Option]:
+        return [option for option in self.candidates(kind) if self.accepts(option.command)]
 
     def _checked(self, command: Command) -> Rule:
         rule = RULES[type(command)]

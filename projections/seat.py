@@ -12,6 +12,7 @@ from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
+from delvelog.projections.offers import offers_to
 from delvelog.projections.rights import FULL_RIGHTS, Rights
 
 PLAYERS_COMMANDS = tuple(kind for kind in RULES if issubclass(kind, cmd.PlayerCommand))
@@ -74,12 +75,20 @@ def seat_options(
     state: State, rights: Rights = FULL_RIGHTS, character_id: str | None = None, command_type: str | None = None
 ) -> tuple[Option, ...]:
     """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
-    game = Game(state)
+    game, remembered = Game(state), offers_to(rights, state)
 
     def keep(command: cmd.Command) -> bool:
         return rights.allow(state, command) and (tries_the_unknown(state, command) or game.accepts(command))
 
-    return game.options(character_id, command_type, PLAYERS_COMMANDS, keep)
+    def offered(kind: type[cmd.Command]) -> list[Option]:
+        if kind in remembered:
+            return remembered[kind]
+        found = [option for option in game.candidates(kind) if keep(option.command)]
+        if RULES[kind].party_only:
+            remembered[kind] = found
+        return found
+
+    return game.options(character_id, command_type, PLAYERS_COMMANDS, offered)
 
 
 def tries_the_unknown(state: State, command: cmd.Command) -> bool:

@@ -20,6 +20,7 @@ from delvelog.domain.events import Event
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import QueryReceipt, table_evaluation
 from delvelog.files import read_document
+from delvelog.lookup import KINDS, look_up, rows_of
 from delvelog.mcp_server.brief import brief_events, brief_options, brief_view
 from delvelog.mcp_server.legal import Survey, commands_for
 from delvelog.projections.narration import Narrator, describe
@@ -74,7 +75,7 @@ class Tools:
 
     def offered(self) -> list[Callable[..., Any]]:
         tools: list[Callable[..., Any]] = [] if self.session else [self.list_sessions, self.start_session]
-        tools += [self.view, self.legal_commands, self.command_schema, self.execute, self.log]
+        tools += [self.view, self.legal_commands, self.command_schema, self.execute, self.log, self.catalog]
         return [*tools, self.query, self.table_evaluation] + ([] if self.seat else [self.why])
 
     def fixed_arguments(self) -> Json:
@@ -204,6 +205,25 @@ class Tools:
         else:
             entries = list(map(_logged, kept))
         return {"entries": entries, "more": len(found) > limit}
+
+    def catalog(
+        self,
+        kind: Annotated[Id | None, Meta(description=f"One of {', '.join(KINDS)}.")] = None,
+        id: Id | None = None,
+        session: Id | None = None,
+    ) -> Json:
+        """A class, item, spell or monster, with its figures. Without an `id`, the names of all of a `kind`."""
+        # An adventure's own rows may be secrets.
+        own = (
+            self._engine.session(session)._read(None, lambda state: state.catalog)
+            if session and not self.seat
+            else None
+        )
+        if kind is not None and id is None:
+            return {"names": {row_id: row.name for row_id, row in rows_of(kind, own).items()}}
+        if kind is None and id is not None:
+            raise InputError("an `id` needs a `kind`")
+        return {"row" if id else "kinds": look_up(kind, id, own)}
 
     def why(
         self,

@@ -145,6 +145,8 @@ class Listing(Frozen):
     page: str
     # None for a command that needs free text.
     options: ListOptions | None = None
+    # Whether its options and its check read only the mode, the members and their things, and so may be remembered.
+    party_only: bool = False
 
 
 class Rules(dict[type[Command], Listing]):
@@ -160,20 +162,22 @@ class Rules(dict[type[Command], Listing]):
 
         return add
 
-    def options(self, kind: type[Command]) -> Callable[[ListOptions], ListOptions]:
+    def options(self, kind: type[Command], *, party_only: bool = False) -> Callable[[ListOptions], ListOptions]:
         """For the function below a rule that yields its options."""
 
         def add(list_options: ListOptions) -> ListOptions:
-            self[kind] = replace(self[kind], options=list_options)
+            self[kind] = replace(self[kind], options=list_options, party_only=party_only)
             return list_options
 
         return add
 
-    def member_options(self, kind: type[Command]) -> Callable[[ListMemberOptions], ListMemberOptions]:
+    def member_options(
+        self, kind: type[Command], *, party_only: bool = False
+    ) -> Callable[[ListMemberOptions], ListMemberOptions]:
         """As `options`, for a function that is called for each member, living or dead. Labels gain the name."""
 
         def add(list_options: ListMemberOptions) -> ListMemberOptions:
-            @self.options(kind)
+            @self.options(kind, party_only=party_only)
             def for_everyone(state: State) -> Options:
                 for member in state.party.values():
                     for option in list_options(state, member):

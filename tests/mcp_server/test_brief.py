@@ -6,6 +6,7 @@ from msgspec import to_builtins
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import demo_adventure, roll_party
+from delvelog.replay.fuzzing.adventures import KEY
 from tests.mcp_server.clients import in_process, over_stdio
 from tests.scenes import A, corridor, hall, hero, room
 
@@ -103,3 +104,14 @@ def test_a_player_that_does_not_lead_is_offered_no_move(engine):
     with in_process(engine, session="s", seat=True, members=[A], leads=False) as model:
         assert "party" not in model.legal_commands(brief=True)
         assert "may not send" in model.legal_commands()["refused"]["enter_dungeon"]
+
+
+def test_the_catalog_gives_an_adventures_own_rows_to_the_referee_alone(engine):
+    engine.start("own", hall(items=[KEY]), PAIR)
+    with in_process(engine, session="own") as referee, in_process(engine, session="own", seat=True) as player:
+        assert player.catalog(kind="item", id="sword")["row"]["cost_gp"] == 10
+        assert player.catalog(kind="spells")["names"]["sleep"] == "Sleep"
+        assert player.catalog()["kinds"]["classes"] >= 7
+        assert referee.catalog(kind="item", id=KEY["id"])["row"]["name"] == KEY["name"]
+        assert "no item row" in player.error("catalog", kind="item", id=KEY["id"])
+        assert "needs a `kind`" in player.error("catalog", id="sword")

@@ -81,7 +81,7 @@ def test_a_players_server_yields_no_secret(tmp_path):
 
     with over_stdio("--store", store, "--as", "player", "--session", "ours", mode="legacy") as model:
         assert set(model.tools) == {
-            "view", "legal_commands", "command_schema", "execute", "log", "query", "table_evaluation"
+            "view", "legal_commands", "command_schema", "execute", "log", "catalog", "query", "table_evaluation"
         }  # fmt: skip
         for direction in ("east", "east"):
             model.execute(command={"command_type": "move_party", "direction": direction})

@@ -1,4 +1,5 @@
 import re
+from random import Random
 
 import msgspec
 import pytest
@@ -6,6 +7,12 @@ import pytest
 import delvelog
 from delvelog import InputError, Option
 from delvelog.domain import commands as cmd
+from delvelog.projections.rights import Rights
+from delvelog.projections.seat import seat_options
+from delvelog.replay.fuzzing import Temper
+from delvelog.replay.fuzzing.blinding import reloaded
+from delvelog.testing.fuzzer import Plan
+from delvelog.testing.trial import Trial
 from tests.scenes import ENTER, A, B, corridor, hall, hero
 
 
@@ -55,3 +62,11 @@ def test_an_option_decodes_from_its_json():
 def test_narrowing_by_what_does_not_exist_is_an_error(narrowing):
     with pytest.raises(InputError):
         start(hero()).options(**narrowing)
+
+
+def test_remembered_options_are_those_that_a_fresh_game_gives():
+    trial, temper = Trial(Plan(2).table(0)), Temper(Random(2))
+    for _ in range(60):
+        trial.session.execute(temper.command(trial.state))
+        for rights in (Rights(), Rights(frozenset([A]), leads=False)):
+            assert seat_options(trial.state, rights) == seat_options(reloaded(trial.state), rights)

@@ -5,13 +5,14 @@ from functools import partial
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Door
-from delvelog.domain.base.grid import STEPS, Direction, edge_at, step
+from delvelog.domain.base.grid import STEPS, Cell, Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import able_member, class_of, is_able, rank_of, score
 from delvelog.domain.rules.core.gates import check_gate, pass_gate
 from delvelog.domain.rules.core.layout import UNTOUCHED, edge_effects, known_door, stands_open
 from delvelog.domain.rules.core.light import require_light
+from delvelog.domain.rules.core.names import dungeon_name
 from delvelog.domain.rules.dungeon.movement import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
@@ -195,10 +196,21 @@ def set_door_state(state: State, command: cmd.SetDoorState) -> Rule:
 
 @rules.options(cmd.SetDoorState)
 def set_door_state_options(state: State) -> Options:
-    """For the doors of the party's cell, secret ones too."""
-    for side in STEPS if state.level != TOWN else ():
-        door = partial(cmd.SetDoorState, *state.level, *state.cell, side)
-        yield Option(f"Set the door to the {side} open", door(open=True, discovered=True))
-        yield Option(f"Set the door to the {side} shut", door(open=False, wedged=False))
-        yield Option(f"Unlock the door to the {side}", door(unlocked=True))
-        yield Option(f"Reveal the door to the {side}", door(discovered=True))
+    """For the doors of the party's cell, secret ones too; or else for the nearest door."""
+    here = state.floor.doors if state.level != TOWN else {}
+    doors = [(state.level, state.cell, side, f"to the {side}") for side in STEPS if edge_at(state.cell, side) in here]
+    for level, cell, side, where in doors or _nearest_door(state):
+        door = partial(cmd.SetDoorState, *level, *cell, side)
+        yield Option(f"Set the door {where} open", door(open=True, discovered=True))
+        yield Option(f"Set the door {where} shut", door(open=False, wedged=False))
+        yield Option(f"Unlock the door {where}", door(unlocked=True))
+        yield Option(f"Reveal the door {where}", door(discovered=True))
+
+
+def _nearest_door(state: State) -> list[tuple[LevelKey, Cell, Direction, str]]:
+    """On the party's level, or else on the first level that has one."""
+    for level in sorted(state.world.levels, key=lambda each: each != state.level):
+        if doors := state.world.floors[level].doors:
+            x, y, side = min(doors, key=lambda edge: abs(edge[0] - state.cell[0]) + abs(edge[1] - state.cell[1]))
+            return [(level, (x, y), side, f"{side} of ({x}, {y}) in {dungeon_name(state, level[0])}, level {level[1]}")]
+    return []

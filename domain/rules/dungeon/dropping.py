@@ -31,7 +31,7 @@ def drop_items(state: State, command: cmd.DropItems) -> Rule:
         close_round(play)
 
 
-@rules.member_options(cmd.DropItems)
+@rules.member_options(cmd.DropItems, party_only=True)
 def drop_items_options(state: State, member: Member) -> Options:
     for item_id, name in belongings(state, member).items():
         yield Option(f"drop {name}", cmd.DropItems(member.id, (item_id,)))

@@ -85,7 +85,7 @@ def inspect_treasure(state: State, command: cmd.InspectTreasure) -> Rule:
 
 @rules.member_options(cmd.InspectTreasure)
 def inspect_treasure_options(state: State, member: Member) -> Options:
-    for cache_id, name in _trappables_in_reach(state).items():
+    for cache_id, name in _trappables_in_reach(state).items() if "find_traps" in rank_of(state, member).skills else ():
         yield Option(f"inspect {name} for a trap", cmd.InspectTreasure(member.id, cache_id))
 
 
@@ -111,7 +111,7 @@ def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
 
 @rules.member_options(cmd.RemoveTreasureTrap)
 def remove_treasure_trap_options(state: State, member: Member) -> Options:
-    for cache_id, name in _trappables_in_reach(state).items():
+    for cache_id, name in _trappables_in_reach(state).items() if "find_traps" in rank_of(state, member).skills else ():
         yield Option(f"remove the trap from {name}", cmd.RemoveTreasureTrap(member.id, cache_id))
 
 

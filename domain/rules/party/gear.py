@@ -61,7 +61,7 @@ def _require_time(state: State, item_id: str, slot: Slot) -> None:
     require(not state.encounter or (slot in ("wielded", "shield") and not worn), "items.equip.not_in_a_fight")
 
 
-@rules.member_options(cmd.EquipItem)
+@rules.member_options(cmd.EquipItem, party_only=True)
 def equip_item_options(state: State, member: Member) -> Options:
     for item_id in member.inventory.pack if is_able(member) else ():
         if item_id in state.enchantments or slot_for(gear(state, item_id)):
@@ -78,7 +78,7 @@ def unequip_item(state: State, command: cmd.UnequipItem) -> Rule:
     play.emit(ev.ItemUnequippedEvent(member.id, item_id))
 
 
-@rules.member_options(cmd.UnequipItem)
+@rules.member_options(cmd.UnequipItem, party_only=True)
 def unequip_item_options(state: State, member: Member) -> Options:
     for item_id in dict.fromkeys(each.item_id for each in member.inventory.equipped):
         yield Option(f"put away {item_name(state, item_id)}", cmd.UnequipItem(member.id, item_id))
@@ -95,7 +95,7 @@ def give_items(state: State, command: cmd.GiveItems) -> Rule:
     play.emit(ev.ItemsGivenEvent(giver.id, recipient.id, goods))
 
 
-@rules.member_options(cmd.GiveItems)
+@rules.member_options(cmd.GiveItems, party_only=True)
 def give_items_options(state: State, member: Member) -> Options:
     names, purse = belongings(state, member), member.inventory.purse
     for other in state.living:

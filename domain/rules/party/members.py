@@ -40,7 +40,7 @@ def reorder_party(state: State, command: cmd.ReorderParty) -> Rule:
     play.emit(ev.PartyReorderedEvent(command.order))
 
 
-@rules.options(cmd.ReorderParty)
+@rules.options(cmd.ReorderParty, party_only=True)
 def reorder_party_options(state: State) -> Options:
     for member in state.party.values():
         others = tuple(each for each in state.party if each != member.id)

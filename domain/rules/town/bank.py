@@ -26,7 +26,7 @@ def deposit(state: State, command: cmd.Deposit) -> Rule:
     count_as_carried_in(play, -goods.value_cp)
 
 
-@rules.member_options(cmd.Deposit)
+@rules.member_options(cmd.Deposit, party_only=True)
 def deposit_options(state: State, member: Member) -> Options:
     return _transfers(state, member, "deposit", cmd.Deposit)
 
@@ -39,7 +39,7 @@ def withdraw(state: State, command: cmd.Withdraw) -> Rule:
     withdraw_goods(play, member, goods)
 
 
-@rules.member_options(cmd.Withdraw)
+@rules.member_options(cmd.Withdraw, party_only=True)
 def withdraw_options(state: State, member: Member) -> Options:
     return _transfers(state, _account(member), "withdraw", cmd.Withdraw)
 

@@ -32,7 +32,7 @@ def purchase_equipment(state: State, command: cmd.PurchaseEquipment) -> Rule:
     )
 
 
-@rules.member_options(cmd.PurchaseEquipment)
+@rules.member_options(cmd.PurchaseEquipment, party_only=True)
 def purchase_equipment_options(state: State, member: Member) -> Options:
     for item in state.world.base_catalog.equipment.values():
         yield Option(f"buy {item.name} for {item.cost_gp:,} gp", cmd.PurchaseEquipment(member.id, (item.id,)))
@@ -52,7 +52,7 @@ def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
             play.emit(ev.TreasureSoldEvent(member.id, sold, sum(each.value_gp for each in sold)))
 
 
-@rules.member_options(cmd.SellTreasure)
+@rules.member_options(cmd.SellTreasure, party_only=True)
 def sell_treasure_options(state: State, member: Member) -> Options:
     names, valuable_ids = belongings(state, member), tuple(each.instance_id for each in member.inventory.valuables)
     if len(valuable_ids) > 1:
