@@ -63,6 +63,8 @@ class Lines:
 
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
+        # They keep the names under which they were first met.
+        self._followers: set[str] = set()
 
     def learn(self, event: ev.Event) -> None:
         match event:
@@ -71,7 +73,10 @@ class Lines:
             case ev.GroupAppearedEvent(group_id, label, monster_ids):
                 self.names[group_id] = f"{label} ({len(monster_ids)})"
                 for number, monster_id in enumerate(monster_ids, 1):
-                    self.names[monster_id] = f"{label} {number}" if len(monster_ids) > 1 else label
+                    if monster_id not in self._followers or monster_id not in self.names:
+                        self.names[monster_id] = f"{label} {number}" if len(monster_ids) > 1 else label
+            case ev.FollowerGainedEvent(monster_id):
+                self._followers.add(monster_id)
             case ev.MonstersLeftBehindEvent(group_id, _, monster_ids) | ev.GroupSplitEvent(group_id, _, monster_ids):
                 self.names[group_id] = self._words("monster_ids", monster_ids)
 

@@ -4,8 +4,9 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.projections.lines import Lines
 from tests.magic.casters import cast, caster, cleric, declare, grant
-from tests.scenes import PARTY_FIRST, A, B, exploring, fight, hold, meet
+from tests.scenes import CALM, PARTY_FIRST, A, B, exploring, fight, hold, meet
 
 M1 = "monster-0001"
 
@@ -14,6 +15,10 @@ def charmed(monster="hobgoblin", spell=("charm_person", "charm")):
     scene = exploring(party=[caster(spell[0], "dispel_magic"), cleric("cure_light_wounds")])
     meet(scene, monster, distance=100, hit_points=[8] * 4)
     return scene.given(fight(declare(*spell), hold(B)), initiative=PARTY_FIRST, save=[1])
+
+
+def spawn(monster):
+    return cmd.SpawnMonsters(template_id=monster, count_fixed=1, distance_feet=100)
 
 
 def followers(scene):
@@ -67,3 +72,16 @@ def test_it_is_healed_by_spells_potions_and_rest():
     scene.when(cmd.UseItem(A, grant(scene, "potion_of_healing"), M1), healing=[1]).then(ev.HealingAppliedEvent(M1, 2))
     scene.when(cmd.Rest("day"), healing=[3]).then(ev.HealingAppliedEvent(M1, 3))
     assert [(each.id, each.current_hp) for each in scene.view().monsters] == [(M1, 8)]
+
+
+def test_it_keeps_its_name_in_later_encounters():
+    scene, line = exploring(party=[caster("charm_person")]), Lines()
+    commands = [spawn("kobold"), cmd.EngageBattle(), fight(declare("charm_person", "charm")), spawn("orc")]
+    for command in [*commands, cmd.EndEncounter()]:
+        told = [line(each) for each in scene.when(command, initiative=PARTY_FIRST, save=[1], **CALM).events]
+    assert "Kobold follows the party." in told
+
+
+def test_it_turns_on_the_party_when_the_charm_ends_in_a_fight():
+    scene = meet(charmed(), "orc", distance=200).given(cmd.ClearCondition(M1, "charmed"))
+    assert [each.attacker_id for each in scene.when(fight(hold(), hold(B))).of(ev.AttackEvent)] == [M1]

@@ -1,6 +1,6 @@
 """What the players call things. No name here tells them more than their view does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.rules.core.creatures import gear
@@ -56,9 +56,15 @@ def dungeon_name(state: State, dungeon_id: str) -> str:
 
 def creature_name(state: State, creature: Member | Foe) -> str:
     """A monster goes by its group's label, and its number if it has company."""
+    if creature.id in state.followers:
+        return _among(creature, list(state.followers))
     if creature.id in state.party or not state.encounter:
         return creature.name
     group = group_of(state, creature)
     if group.summoned:
-        return creature.name
+        return _among(creature, group.foe_ids)
     return f"{group.label} {group.foe_ids.index(creature.id) + 1}" if len(group.foe_ids) > 1 else group.label
+
+
+def _among(ally: Member | Foe, ids: Sequence[str]) -> str:
+    return f"{ally.name} (ally {ids.index(ally.id) + 1})" if len(ids) > 1 else ally.name

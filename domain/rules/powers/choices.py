@@ -6,7 +6,7 @@ from delvelog.domain.base.grid import STEPS
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.rules.core.magic_items import magic_carried, template
-from delvelog.domain.rules.core.names import in_words, item_name, spell_name
+from delvelog.domain.rules.core.names import creature_name, in_words, item_name, spell_name
 from delvelog.domain.rules.core.sides import groups_left
 from delvelog.domain.rules.powers.aiming import missiles
 from delvelog.domain.state import Member, State
@@ -69,5 +69,5 @@ def _aims(state: State, power: Power, level: int) -> list[tuple[str, tuple[str, 
         return [("", ())]
     times = missiles(level) if power.reach == "each" else 1
     members = state.party.values() if power.does == "revive" else (*state.living, *state.followers.values())
-    aims = [(f" on {member.name}", (member.id,) * times) for member in members]
+    aims = [(f" on {creature_name(state, member)}", (member.id,) * times) for member in members]
     return [(" here", (state.place("cell"),)), *aims] if power.reach == "place" else aims
