@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from threading import RLock
@@ -15,6 +16,7 @@ from typing import Any, ParamSpec, TypeVar
 from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores import processes
 from delvelog.stores.layout import ENTRY, HASH, Record
+from delvelog.stores.queueing import queued
 from delvelog.stores.records import (
     PAGE_SIZE,
     TAKEN,
@@ -36,7 +38,9 @@ LAYOUT = 1
 # A write-ahead log longer than this is copied into the file. It is about SQLite's own default.
 LONGEST_WAL = 4 << 20
 # A writer that has had the file for this many seconds on end lets go of it for a moment.
-_LONGEST_RUN, _BREAK = 0.05, 0.0005
+_LONGEST_RUN, _BREAK = 0.01, 0.0005
+# Seconds after which a writer goes round the queue, since the first in it may be frozen.
+_LONGEST_IN_QUEUE = 2
 
 _log = logging.getLogger("delvelog.stores")
 _jitter = random.SystemRandom().uniform  # the host may have seeded `random`
@@ -128,24 +132,13 @@ class SQLiteRecords(Records):
                 self._lock.release()
 
     def call(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        # SQLite's own waiting backs off, so that a busy writer starves the rest. Here the longer a writer has waited
-        # the more often it tries, and this process's readers get through meanwhile.
-        began = None
-        while True:
-            with self._lock:
-                self.check_open()
-                try:
-                    return function(*args, **kwargs)
-                except sqlite3.Error as error:
-                    if _code(error) != sqlite3.SQLITE_BUSY:
-                        raise self.explain(error) from None
-            began = began or time.monotonic()
-            waited = time.monotonic() - began
-            if waited > self._lock_timeout:
-                raise UnavailableError(
-                    f"{self.label} is locked by another program; waited {self._lock_timeout:g} seconds"
-                )
-            time.sleep(_jitter(0, max(2 * _BREAK, 0.008 - waited / 30)))
+        with self._lock:
+            self.check_open()
+            try:
+                return function(*args, **kwargs)
+            except sqlite3.Error as error:
+                self._raise_unless_busy(error)
+        return self._call_when_free(partial(function, *args, **kwargs))
 
     def explain(self, error: Exception) -> StoreError:
         """SQLite's own words, such as "unable to open database file", seldom name the cause."""
@@ -178,6 +171,27 @@ class SQLiteRecords(Records):
             connection, self._connection = self._connection, None
             if connection:
                 connection.close()
+
+    def _call_when_free(self, function: Callable[[], T]) -> T:
+        """SQLite's own waiting backs off, so that a busy writer starves the rest. Here the writers queue, and this
+        process's readers get through meanwhile."""
+        deadline = time.monotonic() + self._lock_timeout
+        with queued(f"{self._file}-wal", min(self._lock_timeout, _LONGEST_IN_QUEUE)) as is_first:
+            while True:
+                time.sleep(_jitter(0, 2 * _BREAK if is_first else 8 * _BREAK))
+                with self._lock:
+                    self.check_open()
+                    try:
+                        return function()
+                    except sqlite3.Error as error:
+                        self._raise_unless_busy(error)
+                if time.monotonic() > deadline:
+                    waited = f"waited {self._lock_timeout:g} seconds"
+                    raise UnavailableError(f"{self.label} is locked by another program; {waited}")
+
+    def _raise_unless_busy(self, error: sqlite3.Error) -> None:
+        if _code(error) != sqlite3.SQLITE_BUSY:
+            raise self.explain(error) from None
 
     def _open(self) -> sqlite3.Connection:
         if not self._connection:

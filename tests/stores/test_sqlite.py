@@ -3,6 +3,8 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,6 +15,7 @@ import pytest
 import delvelog
 from delvelog.domain.base.errors import StoreError
 from delvelog.stores.opening import open_store
+from delvelog.stores.queueing import queued
 from delvelog.stores.sqlite import LONGEST_WAL, SQLiteRecords
 from tests.sessions.games import ROLL, start
 
@@ -95,6 +98,39 @@ def test_a_locked_file_can_be_read_and_a_write_gives_up(path):
                 stream.append(1, [b"1"], None)
             other.rollback()
             stream.append(1, [b"1"], None)
+
+
+def test_writers_that_wait_go_in_the_order_of_their_coming(path):
+    def waiting():
+        return sum(thread.name == "delvelog-queue" for thread in threading.enumerate())
+
+    def create(name):
+        with closing(open_store(path)) as store:
+            store.create(name, FIRST)
+
+    with closing(sqlite3.connect(path)) as other, ThreadPoolExecutor(5) as pool:
+        other.execute("BEGIN IMMEDIATE")
+        with queued(f"{path}-wal", 5) as is_first:
+            assert is_first
+            while waiting():
+                time.sleep(0.001)
+            for number in range(5):
+                created = pool.submit(create, str(number))
+                while waiting() <= number and not created.done():
+                    time.sleep(0.001)
+                time.sleep(0.05)  # from its thread's start to its place in the kernel's queue
+            other.rollback()
+    with closing(open_store(path)) as store:
+        assert store.names() == ["friday", *"01234"]
+
+
+def test_a_frozen_writer_at_the_head_of_the_queue_is_passed(path):
+    with closing(sqlite3.connect(path, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with closing(open_store(path, {"lock_timeout": "0.5"})) as store, queued(f"{path}-wal", 5):
+            threading.Timer(0.05, other.rollback).start()
+            store.stream("friday").append(1, [b"1"], None)
+            assert store.stream("friday").length() == 2
 
 
 def test_commits_reach_the_disk_itself_and_no_checkpoint_is_left_to_chance(path):
