@@ -193,7 +193,7 @@ class Session(History):
         key, lost_at = request_key(request.sender), None
         with self._lock:
             while True:
-                with self._stream.turn():
+                with self._stream.turn(meanwhile=self._current):
                     game, first = self._catch_up(key)
                     last = game.state.seq
                     if first is not None:

@@ -8,17 +8,25 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from threading import Thread
 
 if sys.platform != "win32":
     import fcntl
+
+# The queues that this thread is in.
+_places: ContextVar[tuple[str, ...]] = ContextVar("places", default=())
 
 
 @contextmanager
 def queued(path: str, patience: float) -> Iterator[bool]:
     """Waits that long to be first, and says whether it is. Closing a file drops the locks that SQLite holds on it in
     this process, so `path` must be one that SQLite never locks."""
+    if path in _places.get():  # it would wait behind itself
+        yield True
+        return
     with ExitStack() as stack:
+        stack.callback(_places.reset, _places.set((*_places.get(), path)))
         place: Future[bool] = Future()
         if sys.platform != "win32":
             with suppress(OSError):

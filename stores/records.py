@@ -23,6 +23,8 @@ UNKNOWN = "whether the write was stored is unknown"
 Place = tuple[str, int]
 # A record's version and state.
 Row = tuple[int, bytes]
+# What a writer that waits can do just before its turn, so that the turn itself is short.
+Meanwhile = Callable[[], object] | None
 
 
 class UnavailableError(StoreError):
@@ -113,7 +115,7 @@ class Records(ABC):
         found = self.select(also, 0, 1) if also else None
         return [state for _, state in rows[1:]], found[0] if found else None
 
-    def turn(self, stream: str) -> AbstractContextManager[object]:
+    def turn(self, stream: str, meanwhile: Meanwhile = None) -> AbstractContextManager[object]:
         """Keeps other writers off a stream until this thread's next write, in a store that has the means."""
         return nullcontext()
 

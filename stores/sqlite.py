@@ -22,6 +22,7 @@ from delvelog.stores.records import (
     TAKEN,
     Anchor,
     DamagedFileError,
+    Meanwhile,
     Place,
     Records,
     Row,
@@ -38,7 +39,7 @@ LAYOUT = 1
 # A write-ahead log longer than this is copied into the file. It is about SQLite's own default.
 LONGEST_WAL = 4 << 20
 # A writer that has had the file for this many seconds on end lets go of it for a moment.
-_LONGEST_RUN, _BREAK = 0.01, 0.0005
+_LONGEST_RUN, _BREAK = 0.015, 0.0005
 # Seconds after which a writer goes round the queue, since the first in it may be frozen.
 _LONGEST_IN_QUEUE = 2
 
@@ -120,8 +121,8 @@ class SQLiteRecords(Records):
         return [(row[0], Record(*row[1:])) for row in self.call(self._fetch, _BETWEEN, after, stop, limit)]
 
     @contextmanager
-    def turn(self, stream: str) -> Iterator[None]:
-        self.call(self._take_turn)
+    def turn(self, stream: str, meanwhile: Meanwhile = None) -> Iterator[None]:
+        self._when_free(self._take_turn, meanwhile)
         try:
             yield
         finally:
@@ -132,13 +133,7 @@ class SQLiteRecords(Records):
                 self._lock.release()
 
     def call(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with self._lock:
-            self.check_open()
-            try:
-                return function(*args, **kwargs)
-            except sqlite3.Error as error:
-                self._raise_unless_busy(error)
-        return self._call_when_free(partial(function, *args, **kwargs))
+        return self._when_free(partial(function, *args, **kwargs), None)
 
     def explain(self, error: Exception) -> StoreError:
         """SQLite's own words, such as "unable to open database file", seldom name the cause."""
@@ -172,26 +167,31 @@ class SQLiteRecords(Records):
             if connection:
                 connection.close()
 
-    def _call_when_free(self, function: Callable[[], T]) -> T:
+    def _when_free(self, function: Callable[[], T], meanwhile: Meanwhile) -> T:
         """SQLite's own waiting backs off, so that a busy writer starves the rest. Here the writers queue, and this
         process's readers get through meanwhile."""
-        deadline = time.monotonic() + self._lock_timeout
+        try:
+            return self._attempt(function)
+        except _BusyError:
+            deadline = time.monotonic() + self._lock_timeout
         with queued(f"{self._file}-wal", min(self._lock_timeout, _LONGEST_IN_QUEUE)) as is_first:
+            if meanwhile:
+                meanwhile()
             while True:
                 time.sleep(_jitter(0, 2 * _BREAK if is_first else 8 * _BREAK))
-                with self._lock:
-                    self.check_open()
-                    try:
-                        return function()
-                    except sqlite3.Error as error:
-                        self._raise_unless_busy(error)
+                with suppress(_BusyError):
+                    return self._attempt(function)
                 if time.monotonic() > deadline:
                     waited = f"waited {self._lock_timeout:g} seconds"
                     raise UnavailableError(f"{self.label} is locked by another program; {waited}")
 
-    def _raise_unless_busy(self, error: sqlite3.Error) -> None:
-        if _code(error) != sqlite3.SQLITE_BUSY:
-            raise self.explain(error) from None
+    def _attempt(self, function: Callable[[], T]) -> T:
+        with self._lock:
+            self.check_open()
+            try:
+                return function()
+            except sqlite3.Error as error:
+                raise (_BusyError() if _code(error) == sqlite3.SQLITE_BUSY else self.explain(error)) from None
 
     def _open(self) -> sqlite3.Connection:
         if not self._connection:
@@ -279,6 +279,10 @@ class SQLiteRecords(Records):
         if owner and layout > LAYOUT:
             raise StoreError(f"{self.label} has layout {layout}, from a later release of delvelog; upgrade to open it")
         return not owner
+
+
+class _BusyError(Exception):
+    pass
 
 
 def _code(error: Exception) -> int:

@@ -21,7 +21,7 @@ from delvelog.stores.layout import (
     Record,
     stream_id,
 )
-from delvelog.stores.records import PAGE_SIZE, Anchor, DamagedFileError, Place, Records, Row, Span, Write
+from delvelog.stores.records import PAGE_SIZE, Anchor, DamagedFileError, Meanwhile, Place, Records, Row, Span, Write
 
 # Seconds for which a writer goes on taking turns after it last met a rival.
 _CONTENDED_FOR = 1.0
@@ -63,10 +63,10 @@ class Stream:
         self._records = records
         self._losses, self._contended_until = 0, 0.0
 
-    def turn(self) -> AbstractContextManager[object]:
+    def turn(self, meanwhile: Meanwhile = None) -> AbstractContextManager[object]:
         """Around a writer's reading, deciding and appending. One that keeps losing races queues for the session."""
         if self._contended_until and time.monotonic() < self._contended_until:
-            return self._records.turn(self.id)
+            return self._records.turn(self.id, meanwhile)
         return _NO_TURN
 
     def append(

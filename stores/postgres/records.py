@@ -20,6 +20,7 @@ from delvelog.stores.records import (
     TAKEN,
     UNKNOWN,
     Anchor,
+    Meanwhile,
     Place,
     Records,
     Row,
@@ -113,7 +114,7 @@ class PostgresRecords(Records):
         return True
 
     @contextmanager
-    def turn(self, stream: str) -> Iterator[None]:
+    def turn(self, stream: str, meanwhile: Meanwhile = None) -> Iterator[None]:
         with ExitStack() as stack:
             with suppress(psycopg.Error):  # the read that follows will wait for the server
                 connection = stack.enter_context(self._pool.connection())

@@ -127,9 +127,11 @@ def test_writers_that_wait_go_in_the_order_of_their_coming(path):
 def test_a_frozen_writer_at_the_head_of_the_queue_is_passed(path):
     with closing(sqlite3.connect(path, check_same_thread=False)) as other:
         other.execute("BEGIN IMMEDIATE")
-        with closing(open_store(path, {"lock_timeout": "0.5"})) as store, queued(f"{path}-wal", 5):
-            threading.Timer(0.05, other.rollback).start()
-            store.stream("friday").append(1, [b"1"], None)
+        with closing(open_store(path, {"lock_timeout": "0.5"})) as store, ThreadPoolExecutor(1) as pool:
+            with queued(f"{path}-wal", 5) as is_first, queued(f"{path}-wal", 5) as is_still_first:
+                assert is_first and is_still_first
+                threading.Timer(0.05, other.rollback).start()
+                pool.submit(store.stream("friday").append, 1, [b"1"], None).result()
             assert store.stream("friday").length() == 2
 
 
