@@ -74,6 +74,7 @@ class Prover:
         return Disclosure(seq, line[REST], leaf_data(self._start.seed, line), proof)
 
     def _size(self, size: int | None) -> int:
+        self._stream.check_exists()
         length = self._stream.length()
         if size is not None and (type(size) is not int or not 1 <= size <= length):
             raise InputError(f"a size is a number of entries, and session {self._stream.name!r} has from 1 to {length}")

@@ -2,6 +2,7 @@ import pytest
 
 import delvelog
 from delvelog.replay import diff, rebuild, scrub, verify
+from delvelog.replay.bot import demo_sequel
 from tests.docs.markdown import ROOT
 from tests.erasure.games import ANN, BO, ERASED, play
 from tests.logs.games import entries_in, forge, play_short_game
@@ -86,3 +87,14 @@ def test_a_log_of_release_1_is_scrubbed(copy):
     name = rebuild(log).view().party[0].name
     assert scrub(log, copy, {name: "Player One"}).verdict.status == verify(log).status
     assert rebuild(copy).view().party[0].name == "Player One"
+
+
+@pytest.mark.parametrize("erasable", [False, True])
+def test_a_name_is_taken_out_of_later_adventures_and_their_amendments(engine, copy, erasable):
+    session, sequel = play(engine, erasable=erasable), demo_sequel()
+    sequel["payload"]["name"] = "Annika's Tomb"
+    assert session.begin(sequel).accepted
+    sequel["payload"]["town"]["name"] = "Annika's Ford"
+    assert session.amend(sequel).accepted
+    assert scrub(session, copy, {"Annika": "Zed"}).verdict.ok and "Annika" not in copy.read_text("utf-8")
+    assert rebuild(copy).view().adventure.id == "Zed's Tomb"

@@ -232,3 +232,11 @@ def test_every_rewrite_is_caught_by_a_later_checkpoint_and_by_no_earlier_one(eng
         assert verify(log, checkpoints=[random.choice(notes[:place])], key=PUBLIC).ok
         verdict = verify(log, checkpoints=[random.choice(notes[place:])], key=PUBLIC)
         assert (verdict.status, [each.kind for each in verdict.differences]) == ("altered", ["checkpoint"])
+
+
+def test_a_deleted_session_proves_nothing(engine):
+    session = rolled(engine, 40)
+    session.checkpoint(PRIVATE), engine.delete(session.name)
+    for ask in (lambda: session.checkpoint(PRIVATE, 32), lambda: session.prove_consistency(5, 5)):
+        with pytest.raises(delvelog.SessionNotFoundError):
+            ask()
