@@ -48,11 +48,13 @@ def demo(
     keep: Annotated[Path | None, typer.Option(help="Write the game's log to this .jsonl file.")] = None,
     json: Json = False,
 ) -> None:
-    """Play the bundled adventure, store it, rebuild and verify it, and show the four projections."""
+    """Play a campaign of the two bundled adventures, store it, rebuild and verify it, and show the four projections."""
     with TemporaryDirectory() as folder, delvelog.open(Path(folder, "demo.db")) as engine:
         session = engine.start("demo", bot.demo_adventure(), bot.roll_party(seed), seed=seed)
         with progress("Playing", "commands") as report:
             played = bot.autoplay(session, LONGEST_DEMO, seed=seed, progress=report)
+            if session.begin(bot.demo_sequel()).accepted:
+                played += bot.autoplay(session, LONGEST_DEMO, seed=seed, progress=lambda done: report(played + done))
         session.export(log := keep or Path(folder, "demo.jsonl"))
         rebuilt, verdict = rebuild(log), verify(log)
         view = rebuilt.view()
@@ -61,7 +63,7 @@ def demo(
             projections = {part: rebuilt.project(part) for part in PROJECTIONS}
             print_json({"commands": played, "view": view, **projections, "verdict": verdict})
         else:
-            say(view.adventure.name)
+            say(", and then ".join(each.name for each in view.adventures))
             print()
             _show(rebuilt)
             say(f"Played    {played:,} commands by the bot, to {view.mode} on {game_time(view.clock_rounds)}")

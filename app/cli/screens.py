@@ -52,7 +52,9 @@ def show(part: str, result: object, view: PlayerView) -> None:
                 ((e.seq, game_time(e.rounds), e.text, e.source) for e in entries),
             )
         case Triggers(_, firings):
-            table("Triggers", ["Entry", "Trigger", "Cause"], ((e.seq, e.trigger_id, e.cause) for e in firings))
+            several = len(view.adventures) > 1
+            fired = ((e.seq, f"{e.adventure_id}: " * several + e.trigger_id, e.cause) for e in firings)
+            table("Triggers", ["Entry", "Trigger", "Cause"], fired)
         case Manifest(_, policies):
             table(
                 "Rulings",
@@ -99,6 +101,8 @@ def _view(view: PlayerView) -> None:
         else view.adventure.town
     )
     say(f"{view.adventure.name}, after entry {view.seq}: {view.mode}, {game_time(view.clock_rounds)}")
+    if len(view.adventures) > 1:
+        say("Adventures: " + ", ".join(each.id + (" (won)" if each.won else "") for each in view.adventures))
     say(f"In {place}" + (f": {around.area_name or around.area_id}" if around and around.area_id else ""))
     if around:
         exits = [

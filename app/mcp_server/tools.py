@@ -14,9 +14,10 @@ from msgspec.structs import asdict
 import delvelog
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Id
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.domain.events import Event
+from delvelog.domain.loading import party_document
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import QueryReceipt, table_evaluation
 from delvelog.files import read_document
@@ -40,6 +41,11 @@ QueryType = Annotated[Id, Meta(description=f"{', '.join(QUESTIONS)}; or, in a se
 Policy = Annotated[Json | None, Meta(description="A srdcheck.table-policy/1.0 manifest, used for the recorded one.")]
 Context = Annotated[Json | None, Meta(description="Any of request_id, encounter_id, session_id and campaign_id.")]
 Part = Annotated[Id, Meta(description="All the view; one key of it, such as surroundings or map; or a projection.")]
+RequestId = Annotated[Id | None, Meta(description="New for each command. Sent again, it runs once.")]
+ExpectedSeq = Annotated[int | None, Meta(description="Fail unless this is still the last entry.")]
+AdventureDocument = Annotated[
+    Id | Json, Meta(description="The name of a document in the server's folder, or the document.")
+]
 Sent = Annotated[
     Json | Annotated[str, Meta(max_length=1_000)],
     Meta(description='As in {"command_type": "move_party", "direction": "east"}; or a label, as in "Go east".'),
@@ -76,7 +82,8 @@ class Tools:
     def offered(self) -> list[Callable[..., Any]]:
         tools: list[Callable[..., Any]] = [] if self.session else [self.list_sessions, self.start_session]
         tools += [self.view, self.legal_commands, self.command_schema, self.execute, self.log, self.catalog]
-        return [*tools, self.query, self.table_evaluation] + ([] if self.seat else [self.why])
+        tools += [self.query, self.table_evaluation]
+        return tools if self.seat else [*tools, self.why, self.begin_adventure, self.amend_adventure, self.characters]
 
     def fixed_arguments(self) -> Json:
         """Those that the model is not offered."""
@@ -160,8 +167,8 @@ class Tools:
         self,
         session: Id,
         command: Sent,
-        request_id: Annotated[Id | None, Meta(description="New for each command. Sent again, it runs once.")] = None,
-        expected_seq: Annotated[int | None, Meta(description="Fail unless this is still the last entry.")] = None,
+        request_id: RequestId = None,
+        expected_seq: ExpectedSeq = None,
         brief: Brief = False,
     ) -> Json:
         """Send one command, and get its events. If the game forbids it, nothing changes: `accepted` is false, and
@@ -177,6 +184,36 @@ class Tools:
                 return _brief_receipt(receipt, reader.view(journal=0).mode, narrator)
         reason = " ".join(map(describe, receipt.rejections)) or None
         return asdict(receipt) | {"events": list(map(_worded, receipt.events)), "reason": reason}
+
+    def begin_adventure(
+        self,
+        session: Id,
+        adventure: AdventureDocument,
+        adventure_id: Id | None = None,
+        request_id: RequestId = None,
+        expected_seq: ExpectedSeq = None,
+        brief: Brief = False,
+    ) -> Json:
+        """Go on to another adventure, from town or after a victory. The command resume_adventure goes back to one."""
+        command = {"command_type": "begin_adventure", "adventure": self._document(adventure)}
+        return self.execute(session, command | {"adventure_id": adventure_id}, request_id, expected_seq, brief)
+
+    def amend_adventure(
+        self,
+        session: Id,
+        adventure: AdventureDocument,
+        request_id: RequestId = None,
+        expected_seq: ExpectedSeq = None,
+        brief: Brief = False,
+    ) -> Json:
+        """Replace the adventure in play with an edited document. For a small change, `execute` the command
+        amend_adventure with a JSON Patch as its `changes`."""
+        command = {"command_type": "amend_adventure", "adventure": self._document(adventure)}
+        return self.execute(session, command, request_id, expected_seq, brief)
+
+    def characters(self, session: Id, at: At = None) -> Json:
+        """The living members, as a party document that another session can start with."""
+        return party_document(self._engine.session(session).characters(at))
 
     def log(
         self,
@@ -322,11 +359,11 @@ def _worded(event: Event) -> Json:
 
 
 def _logged(entry: Entry | Told) -> Json:
-    """Without the hash and draws, or the whole adventure that entry 0 holds, which a model has no use for."""
+    """Without the hash and draws, or a whole adventure, which a model has no use for."""
     kept = {
         key: getattr(entry, key, None) for key in ("seq", "at", "actor", "request_id", "ruling", "cause", "command")
     }
-    if isinstance(entry.command, EngineCommand):
+    if isinstance(entry.command, EngineCommand | BeginAdventure):
         kept["command"] = {"command_type": entry.command.command_type}
     told = [{"code": event.code, "says": describe(event)} for event in entry.events]
     return {key: value for key, value in kept.items() if value is not None} | {"events": told}

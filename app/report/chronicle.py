@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import Cell, LevelKey
 from delvelog.domain.base.values import Frozen, Terse
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told
+from delvelog.projections.story import adventure_after
 from delvelog.projections.views import PlayerView
 from delvelog.report.tracks import Pool
 
@@ -20,6 +21,9 @@ Tone = Literal["plain", "routine", "secret", "harm", "gain", "magic", "story"]
 # Where a command's own name would read badly.
 _TITLES = {
     "add_journal_entry": "A line for the journal",
+    "amend_adventure": "An amendment",
+    "begin_adventure": "A new adventure",
+    "resume_adventure": "Back to an adventure",
     "award_xp": "Award XP",
     "engage_battle": "To battle",
     "enter_dungeon": "Into the dungeon",
@@ -37,7 +41,7 @@ _TONES: dict[Tone, tuple[type, ...]] = {
     "harm": (ev.DeathEvent, ev.DamageDealtEvent, ev.TrapSprungEvent, ev.GameOverEvent, ev.BattleLostEvent),
     "gain": (ev.ItemAcquiredEvent, ev.XpAwardedEvent, ev.LevelGainedEvent, ev.TreasureSoldEvent, ev.BattleWonEvent),
     "magic": (ev.SpellEvent, ev.ItemUsedEvent, ev.ItemIdentifiedEvent, ev.TurningEvent, ev.PowerUsedEvent),
-    "story": (ev.QuestBeat, ev.JournalEntryAddedEvent, ev.AdventureCompletedEvent),
+    "story": (ev.QuestBeat, ev.JournalEntryAddedEvent, ev.AdventureCompletedEvent, ev.AdventureEvent),
 }
 
 
@@ -66,8 +70,8 @@ class Mark(Frozen):
     moment: int
     kind: Kind
     text: str
-    # None in town.
-    level: LevelKey | None
+    # The adventure's id, the dungeon's and the level's number; None in town.
+    level: tuple[str, str, int] | None
     cell: Cell
 
 
@@ -76,7 +80,7 @@ class Chronicle:
         self._pool, self._narrator = pool, narrator
         # Followed through the events, since a chute leaves the party far from where it was sprung.
         self._level: LevelKey | None = None
-        self._cell = 0, 0
+        self._cell, self._adventure_id = (0, 0), ""
         self._undone: list[Undone] = []
         self.moments: list[Moment] = []
         self.marks: list[Mark] = []
@@ -90,8 +94,8 @@ class Chronicle:
             if kind := _kind(event, view):
                 self._mark(kind, _foes(view) or text if kind == "fight" else text)
         command = record.command
-        # The engine's own commands hold the seed and the whole adventure.
-        shown = None if command is None or isinstance(command, EngineCommand) else number(command)
+        # These commands hold the seed, or a whole adventure.
+        shown = None if command is None or isinstance(command, EngineCommand | BeginAdventure) else number(command)
         audit = (record.cause, record.ruling) if isinstance(record, Entry) else ()
         moment = Moment(record.seq, record.at, number(_title(record)), lines, shown, record.actor, *audit)
         if _is_undo(record):
@@ -104,13 +108,15 @@ class Chronicle:
         self._undone.append(Undone(record.seq, number(_title(record)), lines))
 
     def _follow(self, event: ev.Event) -> None:
+        self._adventure_id = adventure_after(event, self._adventure_id)
         if isinstance(event, ev.PartyMovedEvent):
             self._cell = event.x, event.y
         elif isinstance(event, ev.LocationEnteredEvent) and event.location_kind != "area":
             self._level = (event.dungeon_id, event.level_number) if event.dungeon_id and event.level_number else None
 
     def _mark(self, kind: Kind, text: str) -> None:
-        self.marks.append(Mark(len(self.moments), kind, text, self._level, self._cell))
+        level = self._level and (self._adventure_id, *self._level)
+        self.marks.append(Mark(len(self.moments), kind, text, level, self._cell))
 
 
 def _is_undo(record: Entry | Told) -> bool:
@@ -144,6 +150,8 @@ def _kind(event: ev.Event, view: PlayerView) -> Kind | None:
             return "treasure"
         case ev.TriggerFiredEvent():
             return "trigger"
+        case ev.AdventureBegunEvent() | ev.AdventureResumedEvent():
+            return "story"
         case ev.QuestBeat() | ev.JournalEntryAddedEvent() | ev.LevelGainedEvent() | ev.AdventureCompletedEvent():
             return "story"
     return None

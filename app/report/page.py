@@ -25,13 +25,20 @@ def page(data: dict[str, Any]) -> str:
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     return Template(_source("page.html")).substitute(
-        title=html.escape(data["adventure"].name),
+        title=html.escape(_title([each.name for each in data["adventures"]])),
         policy=policy,
         style=style,
         script=script,
         # With no "<" in it, no text can end the element that holds it.
         data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
     )
+
+
+def _title(names: list[str]) -> str:
+    first, *others = names
+    if len(others) > 1:
+        return f"{first}, and {len(others)} more adventures"
+    return ", and ".join(names)
 
 
 def _source(name: str) -> str:

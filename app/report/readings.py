@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
+from delvelog.domain.adventure.world import World
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, fold, opening
 from delvelog.domain.state.undos import spans_in_force
@@ -22,18 +23,20 @@ def referees_reading(game: History, progress: Progress | None) -> dict[str, Any]
     """A moment for each entry in force, and for each undo that the game went on from."""
     narrator = Narrator()
     recording, triggers = Recording(narrator), TriggersProjection()
+    # Each as it was last amended.
+    worlds: dict[str, World] = {}
     for entry, state in _folded(game, progress):
         narrator.read(entry)
         if not state:
             recording.set_aside(entry)
             continue
-        last = state
+        worlds[state.adventure_id] = state.world
         recording.add(entry, referee_view(_without_lists(state)))
         triggers.apply(entry)
     secrets = {
         "head": entry.hash,
         "firings": triggers.result().firings,
-        "plans": [plan(last.world.floors[key]) for key in recording.levels],
+        "plans": [plan(worlds[adventure_id].floors[key]) for adventure_id, key in recording.levels],
     }
     return recording.result() | {"referee": secrets}
 

@@ -8,13 +8,14 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
+from delvelog.domain.state.belonging import CAMPAIGN_FLAG
 from delvelog.projections.maps import LevelMap
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.story import JournalProjection
 from delvelog.projections.treasure import TreasureProjection
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views import AdventureView, PlayerView
 from delvelog.report.awards import AwardsProjection
 from delvelog.report.chronicle import Chronicle
 from delvelog.report.tracks import Pool, Tracks
@@ -24,7 +25,8 @@ _PIECEMEAL = ("seq", "party", "map", "journal", "flags", "fired_triggers")
 
 
 class _Level:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, adventure_id: str) -> None:
+        self._adventure_id = adventure_id
         self._map = LevelMap("", 0, (), ())
         self._walked: list[int] = []
         self._doors = Tracks(pool)
@@ -38,27 +40,38 @@ class _Level:
         self._map = level
 
     def result(self) -> dict[str, Any]:
-        return asdict(self._map) | {"walked": self._walked, "doors": self._doors.changes}
+        return asdict(self._map) | {
+            "adventure_id": self._adventure_id,
+            "walked": self._walked,
+            "doors": self._doors.changes,
+        }
 
 
 class Recording:
     def __init__(self, narrator: Narrator) -> None:
         self._pool = Pool()
         self._chronicle = Chronicle(self._pool, narrator)
-        self._view, self._flags = Tracks(self._pool), Tracks(self._pool)
+        self._view = Tracks(self._pool)
+        # By adventure. The campaign's own are under "".
+        self._flags: dict[str, Tracks] = {}
+        self._adventures: dict[str, AdventureView] = {}
         self._members: dict[str, Tracks] = {}
         self._sheets: dict[str, MemberView] = {}
         self._journal, self._treasure = JournalProjection(), TreasureProjection()
         self._awards = AwardsProjection()
-        self.levels: dict[LevelKey, _Level] = {}
+        self.levels: dict[tuple[str, LevelKey], _Level] = {}
 
     def add(self, record: Entry | Told, view: PlayerView) -> None:
         moment = len(self._chronicle.moments)
-        self._adventure = view.adventure
+        adventure_id = view.adventure.id
+        self._adventures[adventure_id] = view.adventure
         self._journal.apply(record)
         self._treasure.apply(record)
         self._awards.apply(record)
-        self._flags.note(moment, {each.key: each.value for each in record.events if isinstance(each, ev.FlagSetEvent)})
+        for event in record.events:
+            if isinstance(event, ev.FlagSetEvent):
+                scope = "" if event.key.startswith(CAMPAIGN_FLAG) else adventure_id
+                self._flags.setdefault(scope, Tracks(self._pool)).note(moment, {event.key: event.value})
 
         whole = {name: value for name, value in asdict(view).items() if name not in _PIECEMEAL}
         self._view.note(moment, whole | {"party": [each.id for each in view.party]})
@@ -66,9 +79,9 @@ class Recording:
             if sheet != self._sheets.get(sheet.id):
                 self._note_sheet(moment, sheet)
         for level in view.map:
-            key = level.dungeon_id, level.level_number
+            key = adventure_id, (level.dungeon_id, level.level_number)
             if key not in self.levels:
-                self.levels[key] = _Level(self._pool)
+                self.levels[key] = _Level(self._pool, adventure_id)
             self.levels[key].note(moment, level)
         self._chronicle.add(record, view)
 
@@ -86,11 +99,11 @@ class Recording:
     def result(self) -> dict[str, Any]:
         treasure = self._treasure.result()
         return {
-            "adventure": self._adventure,
+            "adventures": list(self._adventures.values()),
             "moments": self._chronicle.moments,
             "marks": self._chronicle.marks,
             "view": self._view.changes,
-            "flags": self._flags.changes,
+            "flags": [(scope, tracks.changes) for scope, tracks in self._flags.items()],
             "members": [(member_id, tracks.changes) for member_id, tracks in self._members.items()],
             "levels": [level.result() for level in self.levels.values()],
             "journal": self._journal.result().entries,

@@ -67,7 +67,7 @@ class Plan(Frozen):
 
     def commands(self, game: int, trial: Trial) -> Iterator[Command]:
         """Each is drawn for the state that the last one left."""
-        temper, left = Temper(Random(f"commands:{self.seed}:{game}")), GAME_LENGTH
+        temper, left = Temper(Random(f"commands:{self.seed}:{game}"), campaigns=not self.adventures), GAME_LENGTH
         while left:
             state = trial.state
             with trial.promising("nothing raises"):  # a generator may try a command's check

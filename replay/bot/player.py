@@ -34,6 +34,8 @@ class Bot:
 
     def __init__(self, seed: int = 0) -> None:
         self._mind = Memory(Random(seed))
+        # It remembers each adventure of a campaign by itself, since they may use the same ids.
+        self._minds: dict[str, Memory] = {}
         self._here: Place | None = None
         self._taken: Leg | None = None
 
@@ -44,7 +46,7 @@ class Bot:
 
     def choose(self, view: PlayerView) -> cmd.Command | None:
         """None when the game is over, or the party can do nothing without a referee."""
-        mind = self._mind
+        mind = self._mind_for(view.adventure.id)
         self._look(view)
         for command in self._ideas(view):
             if command not in mind.refused and (self._here, command) not in mind.used_up:
@@ -71,6 +73,13 @@ class Bot:
                 self._taken = here, command.direction if isinstance(command, cmd.MoveParty) else "stairs"
             if mind.trip and mind.trip.route:
                 mind.trip.route.pop()
+
+    def _mind_for(self, adventure_id: str) -> Memory:
+        if adventure_id not in self._minds:
+            self._minds[adventure_id] = Memory(self._mind.whim)
+        if self._minds[adventure_id] is not self._mind:
+            self._mind, self._here, self._taken = self._minds[adventure_id], None, None
+        return self._mind
 
     def _remember(self, room: Room, command: cmd.Command, events: Sequence[ev.Event]) -> None:
         """How an encounter in the room ended, if one did."""

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Protocol, cast
 
+from msgspec.structs import replace
+
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.projections.views import PlayerView
 from delvelog.replay.bot.player import Bot, Outcome
 from delvelog.replay.bot.referee import Referee
+from delvelog.replay.history import History
 
 BOT, REFEREE = "bot", "bot:referee"
 
@@ -46,9 +49,17 @@ def autoplay(
     return done
 
 
+def _as_it_stands(session: Table) -> StartSession:
+    """The session's start, with the adventure that is in play now."""
+    start = cast(StartSession, next(session.log()).command)
+    if isinstance(session, History):
+        return replace(start, adventure=session._read(None, lambda state: state.world.adventure))
+    return start
+
+
 def _accepted(session: Table, refereed: bool, seed: int) -> Iterator[Command]:
     seat, bot = session.player(BOT), Bot(seed)
-    referee = Referee(cast(StartSession, next(session.log()).command), seat.view, seed) if refereed else None
+    referee = Referee(_as_it_stands(session), seat.view, seed) if refereed else None
     while (view := seat.view()).mode != "victory":
         ruled = False
         for ruling in referee.rulings(view, bot.sweeps) if referee else ():

@@ -19,6 +19,7 @@ from delvelog.domain.rules.core.creatures import is_able
 from delvelog.domain.rules.play import ANY_MODE
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import Member, State
+from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.replay.fuzzing.weights import USUAL_WEIGHT, WEIGHTS
 
 T = TypeVar("T")
@@ -101,9 +102,11 @@ def generates(kind: type[Command]) -> Callable[[Generator], Generator]:
 class Temper:
     """One game's taste in commands. Games that shun some and dwell on others go deeper than even-handed ones."""
 
-    def __init__(self, random: Random, *, even: bool = False) -> None:
+    def __init__(self, random: Random, *, even: bool = False, campaigns: bool = False) -> None:
+        """Only with `campaigns` does it leave the adventure in play, or change it."""
         self._draw = Draw(random.getrandbits(64))
         self._kinds = [kind for kind in COMMANDS.values() if kind in GENERATORS or RULES[kind].options]
+        self._kinds = [kind for kind in self._kinds if campaigns or kind not in BRINGS_A_DOCUMENT]
         self._last: dict[type[Command], Command] = {}
         weights = [
             WEIGHTS.get(kind, USUAL_WEIGHT) * (1 if even else random.choice((0.1, 1, 1, 3))) for kind in self._kinds

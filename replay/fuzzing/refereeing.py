@@ -12,7 +12,7 @@ from delvelog.domain.rules.core.light import is_lit
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS, Draw, NoChance, generates
 from delvelog.replay.fuzzing.parties import random_character
 
-FLAGS = ("lever", "alarm")
+FLAGS = ("campaign.oath", "lever", "alarm")
 FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)
 
 

@@ -84,5 +84,8 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.RecordManifest: 0.1,
     cmd.CompleteQuest: 0.05,
     cmd.RecordFact: 0.2,
+    cmd.BeginAdventure: 1,
+    cmd.ResumeAdventure: 2,
+    cmd.AmendAdventure: 0.3,
     cmd.Undo: 0.3,
 }

@@ -4,7 +4,8 @@
 const newestFirst = (items, count, row) => paged(items.slice(0, count).reverse(), row);
 
 function journal(count) {
-  const row = (each) => html("article.journal-line", linkTo(each.seq, gameTime(each.rounds)), html("p", each.text));
+  const when = (each) => present([gameTime(each.rounds), adventures.size > 1 && each.adventure_id]).join(" · ");
+  const row = (each) => html("article.journal-line", linkTo(each.seq, when(each)), html("p", each.text));
   return count ? newestFirst(game.journal, count, row) : empty("Nothing is written yet.");
 }
 
@@ -21,9 +22,17 @@ function quests(all) {
 }
 
 const firstSet = ([, [moments]]) => moments[0];
-const flags = Object.entries(game.flags).sort((a, b) => firstSet(a) - firstSet(b));
+// Each adventure has its own flags and firings, and sees the campaign's flags too.
+const flagsByScope = new Map(game.flags.map(([scope, tracks]) => [scope, Object.entries(tracks)]));
+const flagsOf = (id) => [id, ""].flatMap((scope) => flagsByScope.get(scope) ?? []);
+const flagsSeen = new Map(
+  game.adventures.map(({ id }) => [id, flagsOf(id).sort((a, b) => firstSet(a) - firstSet(b))]),
+);
+const firingsByAdventure = groupBy(game.referee?.firings ?? [], (each) => each.adventure_id);
+const firingsOf = (id) => firingsByAdventure.get(id) ?? [];
 
-function notes(guidance, fired) {
+function notes(adventureId, guidance, fired) {
+  const flags = flagsSeen.get(adventureId);
   const flagCount = countUpTo(flags, now, firstSet);
   const pair = (name, value) => html("p.pair", html("span", name), value);
   const flag = ([key, track]) => pair(key, html("code", JSON.stringify(valueAt(track, now))));
@@ -31,14 +40,15 @@ function notes(guidance, fired) {
   return [
     guidance.map((text) => html("p.guidance", text)),
     flagCount > 0 && [html("h2", "Flags"), newestFirst(flags, flagCount, flag)],
-    fired > 0 && [html("h2", "Triggers fired"), newestFirst(game.referee.firings, fired, firing)],
+    fired > 0 && [html("h2", "Triggers fired"), newestFirst(firingsOf(adventureId), fired, firing)],
     html("h2", "The log's head"),
     html("code", game.referee.head),
   ];
 }
 
-const flagMoments = Object.values(game.flags)
-  .flatMap(([moments]) => moments)
+const flagMoments = [...flagsByScope.values()]
+  .flat()
+  .flatMap(([, [moments]]) => moments)
   .sort((a, b) => a - b);
 const books = present([
   { name: "Journal", write: journal, inputs: (moment) => [countBy(game.journal, moment)] },
@@ -47,7 +57,12 @@ const books = present([
   game.referee && {
     name: "Referee",
     write: notes,
-    inputs: (moment, view) => [view.guidance, countBy(game.referee.firings, moment), countUpTo(flagMoments, moment)],
+    inputs: (moment, { adventure, guidance }) => [
+      adventure.id,
+      guidance,
+      countBy(firingsOf(adventure.id), moment),
+      countUpTo(flagMoments, moment),
+    ],
   },
 ]);
 let openBook = books[game.journal.length ? 0 : 2];

@@ -35,15 +35,24 @@ function colourOf(index) {
 const members = new Map(
   game.members.map(([id, tracks], i) => [id, { id, tracks, name: valueAt(tracks.name, LAST), colour: colourOf(i) }]),
 );
-const dungeonName = (id) => game.adventure.dungeons.find((each) => each.id === id)?.name || id;
-const levelName = (level) => `${dungeonName(level.dungeon_id)}, level ${level.level_number}`;
+const adventures = new Map(game.adventures.map((each) => [each.id, each]));
+const adventureAt = (moment) => valueAt(game.view.adventure, moment);
+/** A location, with the adventure that it lies in. */
+const locationAt = (moment) => ({ ...valueAt(game.view.location, moment), adventure_id: adventureAt(moment).id });
+
+function dungeonName({ adventure_id, dungeon_id }) {
+  const name = adventures.get(adventure_id).dungeons.find((each) => each.id === dungeon_id)?.name || dungeon_id;
+  return adventures.size > 1 ? `${adventure_id}: ${name}` : name;
+}
+
+const levelName = (level) => `${dungeonName(level)}, level ${level.level_number}`;
 
 /** Where an entry happened, in words: where the party stood when it began, unless it ended in town. */
 function placeOf(seq) {
   const before = Math.max(0, momentOf(seq) - 1);
   const around = valueAt(game.view.surroundings, before);
-  if (!around || !valueAt(game.view.surroundings, momentOf(seq))) return game.adventure.town || "Town";
-  const level = levelName(valueAt(game.view.location, before));
+  if (!around || !valueAt(game.view.surroundings, momentOf(seq))) return adventureAt(momentOf(seq)).town || "Town";
+  const level = levelName(locationAt(before));
   return around.area_name ? `${around.area_name} (${level})` : level;
 }
 

@@ -3,7 +3,8 @@
 const RECENT_STEPS = 14;
 // How far across its cell each kind of pin stands.
 const PINNED = { treasure: 0.2, trap: 0.5, death: 0.5, fight: 0.8 };
-const levelKey = (dungeon, number) => `${number}:${dungeon}`;
+const levelKey = (...parts) => JSON.stringify(parts);
+const keyOfLevel = (place) => levelKey(place.adventure_id, place.dungeon_id, place.level_number);
 
 function boundsOf(cells) {
   const most = (pick, axis) => cells.reduce((best, cell) => pick(best, cell[axis]), cells[0][axis]);
@@ -19,7 +20,7 @@ function indexLevels() {
   const levels = new Map();
   game.levels.forEach((level, i) => {
     const plan = game.referee?.plans[i];
-    const key = levelKey(level.dungeon_id, level.level_number);
+    const key = keyOfLevel(level);
     const doorMoments = Object.values(level.doors)
       .flatMap(([moments]) => moments)
       .sort((a, b) => a - b);
@@ -32,10 +33,11 @@ function indexLevels() {
     };
     levels.set(key, { ...level, key, plan, doorMoments, openSides, ...toFill });
   });
-  const levelAt = (location) => levels.get(levelKey(location.dungeon_id, location.level_number));
+  const levelAt = (location) => levels.get(keyOfLevel(location));
 
   let before = {};
-  for (const [moment, location] of changesOf(game.view.location)) {
+  for (const moment of game.view.location[0]) {
+    const location = locationAt(moment);
     const level = levelAt(location);
     if (level && level === levelAt(before)) {
       const [[x, y], [toX, toY]] = [before.position, location.position];
@@ -50,7 +52,7 @@ function indexLevels() {
   for (const level of levels.values()) level.trodden = [...level.trodden.values()];
   for (const [moment, around] of changesOf(game.view.surroundings)) {
     if (!around?.area_id) continue;
-    levelAt(valueAt(game.view.location, moment)).names.set(around.area_id, around.area_name || words(around.area_id));
+    levelAt(locationAt(moment)).names.set(around.area_id, around.area_name || words(around.area_id));
   }
   for (const mark of marks) {
     if (mark.level && mark.kind in PINNED) levels.get(levelKey(...mark.level))?.pins.push(mark);
@@ -62,12 +64,13 @@ const levels = indexLevels();
 const camera = new Camera(byId("sheet"));
 const mapState = { chosen: null, unexplored: Boolean(game.referee) };
 
-/** The level that the party is on or, from town, the one that it last left. */
+/** The level that the party is on or, from town, the one that it last left in this adventure. */
 function levelOfParty(moment) {
-  const [moments, values] = game.view.location;
+  const [moments] = game.view.location;
+  const { id } = adventureAt(moment);
   for (let i = countUpTo(moments, moment) - 1; i >= 0; i--) {
-    const location = game.pool[values[i]];
-    if (location.kind === "dungeon") return levels.get(levelKey(location.dungeon_id, location.level_number));
+    const location = locationAt(moments[i]);
+    if (location.kind === "dungeon" && location.adventure_id === id) return levels.get(keyOfLevel(location));
   }
 }
 
@@ -171,11 +174,12 @@ function caption(level, here, view) {
   const around = view.surroundings;
   const area = here && around.area_id !== null && (around.area_name || `Area ${words(around.area_id)}`);
   const parts = [level && `Level ${level.level_number}`, area, here && !around.lit && "In the dark"];
-  fill(byId("place"), level ? dungeonName(level.dungeon_id) : "");
+  fill(byId("place"), level ? dungeonName(level) : "");
   fill(
     byId("whereabouts"),
     present(parts).map((part) => html("span", part)),
   );
+  fill(byId("town").querySelector("p"), html("small", "The party is in"), view.adventure.town);
   byId("town").hidden = Boolean(around);
   byId("map").classList.toggle("blank", !level);
 }
@@ -218,7 +222,7 @@ const drawEncounter = onChange((mode, encounter, monsters) => {
 const forgetChoice = onChange(() => (mapState.chosen = null));
 
 onMoment((moment, view) => {
-  forgetChoice(view.location);
+  forgetChoice(view.location, view.adventure);
   const known = countUpTo(game.levels, moment, (level) => level.walked[0]);
   const partys = levelOfParty(moment);
   const level = mapState.chosen?.walked[0] <= moment ? mapState.chosen : partys;
@@ -243,7 +247,6 @@ onMoment((moment, view) => {
 });
 
 drawHatching(byId("hatching"));
-fill(byId("town").querySelector("p"), html("small", "The party is in"), game.adventure.town);
 byId("level").addEventListener("change", (event) => {
   mapState.chosen = levels.get(event.target.value);
   show(now);
