@@ -1,0 +1,1 @@
+"""What osrlib writes in other shapes than the engine's own."""

@@ -1,0 +1,57 @@
+"""The fields of parties, items and rulesets that osrlib has and the engine spells another way."""
+
+import msgspec
+
+from delvelog.domain.base.dialects import Dialect, Fields, Reader
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.goods import UnfoundValuable
+from delvelog.domain.content.homebrew import Homebrew
+from delvelog.domain.content.osrlib.classes import class_row
+from delvelog.domain.content.osrlib.spells import spell_row
+from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.spells import Spell
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.content.templates import ItemTemplate
+
+_METHODS = ("3d6", "4d6_drop_lowest")
+
+
+def _character(fields: Fields, reader: Reader) -> Fields:
+    if (custom := fields.pop("custom_class", None)) is None:
+        return fields
+    kind = reader.at(".custom_class").read(custom, CharacterClass)
+    brought = reader.at(".homebrew").read(fields.get("homebrew") or {}, Homebrew)
+    return fields | {"homebrew": msgspec.structs.replace(brought, classes=(kind, *brought.classes))}
+
+
+def _item(fields: Fields, reader: Reader) -> Fields:
+    """An item has one name here, and it is the one for a sentence."""
+    fields.pop("display_name_plural", None)
+    if name := reader.at(".display_name").read(fields.pop("display_name", ""), str).strip():
+        fields["name"] = name[0].upper() + name[1:]
+    return fields
+
+
+def _valuable(fields: Fields, reader: Reader) -> Fields:
+    """A `phrase` is its name again, with an article."""
+    phrase = fields.pop("phrase", "")
+    return fields | {"name": phrase} if phrase and not fields.get("name") else fields
+
+
+def _ruleset(fields: Fields, reader: Reader) -> Fields:
+    method = fields.pop("ability_score_method", _METHODS[0])
+    if method not in _METHODS:
+        raise reader.at(".ability_score_method").fault("it is '3d6' or '4d6_drop_lowest'")
+    return fields if method == _METHODS[0] else fields | {"roll_4d6_drop_lowest": True}
+
+
+CONTENT = Dialect(
+    {
+        Character: _character,
+        CharacterClass: class_row,
+        ItemTemplate: _item,
+        Ruleset: _ruleset,
+        Spell: spell_row,
+        UnfoundValuable: _valuable,
+    }
+)
