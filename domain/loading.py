@@ -1,6 +1,8 @@
 """Reading adventures and parties out of parsed documents."""
 
-from collections.abc import Mapping
+import re
+import warnings
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Generic, TypeVar, get_args
 
 from msgspec import Meta, Struct
@@ -9,10 +11,12 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.story import Consequence
 from delvelog.domain.adventure.validation import AdventureFaults
 from delvelog.domain.adventure.world import World
+from delvelog.domain.base.dialects import Dialect, read
 from delvelog.domain.base.dice import seed_text
-from delvelog.domain.base.documents import as_json, convert
+from delvelog.domain.base.documents import as_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, tag_of
+from delvelog.domain.commands.osrlib import OSRLIB
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.character_faults import character_faults, instance_ids
@@ -23,7 +27,12 @@ from delvelog.domain.entry import StartSession
 
 T = TypeVar("T")
 
-SCHEMA_VERSIONS = (2, 3, 4)
+# Given a document's name, and the paths of its unknown fields.
+Report = Callable[[str, list[str]], None]
+
+SCHEMA_VERSION = 4
+LATEST_OSRLIB = (2, 11, 0)
+MOST_NAMED = 50
 
 
 class _Envelope(Struct, Generic[T]):
@@ -34,21 +43,44 @@ class _Party(Struct):
     characters: Annotated[tuple[Character, ...], Meta(min_length=1, max_length=MAX_LIST)]
 
 
-def payload_of(document: object, kind: str, shape: type[T], what: str) -> tuple[T, str]:
-    """Read an osrlib document, or its bare payload. Also returns the path at which the payload stands."""
+def is_from_later_osrlib(document: object) -> bool:
+    version = re.match(r"(\d{1,6})\.(\d{1,6})(?:\.(\d{1,6}))?", str(_part(document, "engine_version")))
+    return version is not None and tuple(map(int, version.groups("0"))) > LATEST_OSRLIB
+
+
+def _warn(what: str, paths: list[str]) -> None:
+    more = f", and {len(paths) - MOST_NAMED:,} more" if len(paths) > MOST_NAMED else ""
+    named = ", ".join(path[-300:] for path in paths[:MOST_NAMED]) + more
+    warnings.warn(f"{what} is from a later osrlib, and these unknown fields were left out: {named}", stacklevel=2)
+
+
+def payload_of(
+    document: object, kind: str, shape: type[T], what: str, report: Report = _warn, dialect: Dialect = OSRLIB
+) -> tuple[T, str]:
+    """Read an osrlib document, or its bare payload. Also returns the path at which the payload stands.
+
+    An unknown field is an error, unless a later osrlib wrote the document: then it is left out, and reported.
+    """
     if not (isinstance(document, dict) and "payload" in document):
-        return convert(document, shape, what), "$"
+        return read(document, shape, what, dialect), "$"
     if document.get("kind") != kind:
         raise InputError(f"{what}: its `kind` is {str(document.get('kind'))[:40]!r}, not {kind!r}")
-    if document.get("schema_version") not in SCHEMA_VERSIONS:
-        raise InputError(f"{what}: its `schema_version` is {document.get('schema_version')!r:.40}, not 2, 3 or 4")
-    return convert(document, _Envelope[shape], what).payload, "$.payload"  # type: ignore[valid-type]
+    oldest, version = 1 if kind == "party" else 2, document.get("schema_version")
+    if version is True or version not in range(oldest, SCHEMA_VERSION + 1):
+        known = ", ".join(map(str, range(oldest, SCHEMA_VERSION)))
+        raise InputError(f"{what}: its `schema_version` is {version!r:.40}, not {known} or {SCHEMA_VERSION}")
+    unknown: list[str] | None = [] if is_from_later_osrlib(document) else None
+    envelope = read({"payload": document["payload"]}, _Envelope[shape], what, dialect, unknown)  # type: ignore[valid-type]
+    if unknown:
+        # One path for each name, since a new field is on every part of its kind.
+        report(what, list({path.rpartition(".")[2]: path for path in reversed(unknown)}.values())[::-1])
+    return envelope.payload, "$.payload"
 
 
-def parse_adventure(document: object, what: str = "the adventure") -> Adventure:
+def parse_adventure(document: object, what: str = "the adventure", report: Report = _warn) -> Adventure:
     document = as_json(document, what)
     _refuse_other_consequences(document, what)
-    adventure, root = payload_of(document, "adventure", Adventure, what)
+    adventure, root = payload_of(document, "adventure", Adventure, what, report)
     AdventureFaults(World(adventure), root).raise_any(what)
     return adventure
 
@@ -71,7 +103,7 @@ def parse_party(document: object, what: str = "the party", catalog: Catalog | No
 
 
 def party_document(party: tuple[Character, ...]) -> dict[str, object]:
-    return {"kind": "party", "schema_version": SCHEMA_VERSIONS[-1], "payload": {"characters": party}}
+    return {"kind": "party", "schema_version": SCHEMA_VERSION, "payload": {"characters": party}}
 
 
 def _refuse_other_consequences(document: Any, what: str) -> None:
@@ -85,7 +117,7 @@ def _refuse_other_consequences(document: Any, what: str) -> None:
                 name = _part(command, "command_type")
                 why = " (a document carries no characters)" if name == "add_member" else ""
                 faults.unless(
-                    not isinstance(name, str) or name in allowed,
+                    not isinstance(name, str) or OSRLIB.tags.get(name, name) in allowed,
                     f"{root}.{holders}[{index}].{field}[{position}]",
                     f"{str(name)[:40]!r} is no authored consequence{why}; those are {', '.join(allowed)}",
                 )
@@ -110,7 +142,7 @@ def start_command(
     campaign_id: str | None = None,
 ) -> StartSession:
     """Entry 0's command, from parsed documents or loaded ones."""
-    rules = convert({} if ruleset is None else ruleset, Ruleset, "the ruleset")
+    rules = read({} if ruleset is None else ruleset, Ruleset, "the ruleset", OSRLIB)
     loaded = parse_adventure(adventure)
     members = parse_party(party, catalog=World(loaded).catalog)
     return StartSession(name, seed_text(seed), rules, members, loaded, campaign_id)

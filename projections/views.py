@@ -313,6 +313,6 @@ def _guidance(state: State) -> list[str]:
     return [
         state.floor.level.guidance,
         area.description if area else "",
-        *(each.description for each in features),
+        *(line for each in features for line in (each.description, each.referee_notes)),
         *lines,
     ]

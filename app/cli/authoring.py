@@ -16,8 +16,9 @@ from delvelog.files import read_document
 def check(adventure: Path, json: Json = False) -> None:
     """Validate an adventure document. Exits with 1 if it has faults, and lists each with its place."""
     document = read_document(adventure)
+    unknown: list[str] = []
     try:
-        loaded = parse_adventure(document, str(adventure))
+        loaded = parse_adventure(document, str(adventure), lambda what, paths: unknown.extend(paths))
     except InputError as error:
         print_json({"ok": False, "faults": str(error).split("\n")}) if json else complain(str(error))
         raise typer.Exit(1) from None
@@ -30,8 +31,10 @@ def check(adventure: Path, json: Json = False) -> None:
         "quests": len(loaded.quests),
     }
     if json:
-        print_json({"ok": True, "faults": [], "name": loaded.name, **counts})
+        print_json({"ok": True, "faults": [], "unknown": unknown, "name": loaded.name, **counts})
     else:
+        for path in unknown:
+            say(f"Left out `{path}`, a field of a later osrlib.")
         say(f"{loaded.name} is sound. " + ", ".join(f"{name}: {count}" for name, count in counts.items()).capitalize())
 
 

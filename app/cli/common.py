@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
@@ -26,6 +27,7 @@ CUT_SHORT = 141
 class _Verbs(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         """Left to Typer, a fault of the output would exit with 1, which says that a check failed."""
+        warnings.showwarning = lambda message, *where: complain(str(message))
         try:
             try:
                 return super().invoke(ctx)

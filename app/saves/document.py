@@ -1,12 +1,14 @@
-"""The parts of an osrlib save that are read. Any other key is passed over, as osrlib itself does."""
+"""The parts of an osrlib save that are read. Any other key is passed over, and named if a later osrlib wrote it."""
 
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from delvelog.domain.base.dialects import Dialect, Fields, Reader
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Cell, Direction
 from delvelog.domain.base.values import Amount, FlagValue, Id, Positive, Text
+from delvelog.domain.commands.osrlib import OSRLIB
 from delvelog.domain.content.character import ActiveCondition, CarriedItem, CarriedValuable, Character
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.ruleset import Ruleset
@@ -66,6 +68,7 @@ class Dungeons(Struct):
     piles: dict[str, Treasure] = {}
     generated_caches: dict[Id, Treasure] = {}
     generated_treasure_areas: tuple[str, ...] = ()
+    generated_lair_hoards: tuple[str, ...] = ()
     resolved_encounters: tuple[str, ...] = ()
     listen_attempts: dict[str, tuple[Id, ...]] = {}
     search_attempts: dict[str, tuple[Id, ...]] = {}
@@ -132,6 +135,8 @@ class Battle(Struct):
     monsters_hold_rounds: Amount = 0
     morale_acted: dict[Id, tuple[str, ...]] = {}
     fired_last_round: tuple[Id, ...] = ()
+    advance_feet: dict[Id, int] = {}
+    hiding: dict[Id, Any] = {}
 
 
 class Modifier(Struct):
@@ -225,3 +230,20 @@ class Save(Struct):
     listener_state: dict[str, Any] = {}
     command_log: tuple[dict[str, Any], ...] = ()
     event_log: tuple[Any, ...] | None = None
+
+
+# Keys of a save that hold only osrlib's own workings.
+WORKINGS = {"master_seed", "rng_streams", "allocator"}
+
+
+def _save(fields: Fields, reader: Reader) -> Fields:
+    """The import itself names the other keys of this level."""
+    return {name: fields[name] for name in Save.__struct_fields__ if name in fields}
+
+
+def _template(fields: Fields, reader: Reader) -> Fields:
+    """The catalog and the adventure have the rest of a monster's figures."""
+    return {"id": fields.get("id")}
+
+
+SAVES = Dialect({**OSRLIB.respellings, Save: _save, Template: _template}, OSRLIB.tags)

@@ -7,7 +7,6 @@ from typing import Literal
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Feature
 from delvelog.domain.base.grid import STEPS, Cell, Edge, LevelKey, edge_at
-from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character_faults import instance_ids
 from delvelog.domain.content.goods import Goods, Hoard, Lot, UnfoundValuable
 from delvelog.domain.rules.core.creatures import gear
@@ -97,6 +96,7 @@ class _Visit:
             (saved.removed_traps, partial(self.trap, ev.TrapRemovedEvent)),
             (saved.emptied_caches, self.emptied),
             (saved.generated_treasure_areas, partial(self.noted, "stocked")),
+            (saved.generated_lair_hoards, partial(self.noted, "hoarded")),
             (saved.resolved_encounters, partial(self.noted, "cleared")),
             (exploration.alerted_areas, partial(self.noted, "alerted")),
             (exploration.heard_areas, partial(self.noted, "heard")),
@@ -142,7 +142,7 @@ class _Visit:
             self.telling.emit(ev.CacheEmptiedEvent(name))
         return name in self.features
 
-    def noted(self, note: Literal["heard", "alerted", "cleared", "stocked"], name: str) -> object:
+    def noted(self, note: Literal["heard", "alerted", "cleared", "stocked", "hoarded"], name: str) -> object:
         if name in self.areas:
             self.telling.emit(ev.AreaNotedEvent(name, note))
         return name in self.areas
@@ -153,7 +153,11 @@ class _Visit:
         if not cell or cell not in state.here.explored:
             return False
         names = [*(each.instance_id for each in pile.valuables), *(each.item_id for each in pile.magic_items)]
-        if len(set(names)) < len(names) or not self.instances.isdisjoint(names) or srd().equipment.keys() & names:
+        if (
+            len(set(names)) < len(names)
+            or not self.instances.isdisjoint(names)
+            or state.catalog.equipment.keys() & names
+        ):
             raise telling.fault("dungeon_state.piles", "two things share an id")
         self.instances.update(names)
         self._check_magic(pile, "dungeon_state.piles")
@@ -192,8 +196,8 @@ class _Visit:
         for item in treasure.magic_items:
             if (
                 item.template
-                or item.template_id not in srd().magic_items
-                or item.base_item_id not in (None, *srd().equipment)
+                or item.template_id not in self.state.catalog.magic_items
+                or item.base_item_id not in (None, *self.state.catalog.equipment)
             ):
                 raise self.telling.fault(place, "a magic item is not in the catalog")
 

@@ -1,13 +1,12 @@
 """Retelling the effects that were running, as the effects that these rules would have made."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import cast, get_args
 
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import ActiveCondition, Character
 from delvelog.domain.content.rows.powers import Lasting, Power
 from delvelog.domain.content.rows.traits import Trait
@@ -51,6 +50,7 @@ def retell_effects(telling: Retelling) -> None:
     items = [item for each in (*save.party.members, *save.npcs) for item, _ in each.inventory.by_slot()]
     # What is worn gives its effects here by being worn.
     worn = {name for item in items if isinstance(ids := item.state.get("effect_ids"), tuple) for name in ids}
+    lastings = _lastings(state.catalog)
     for saved in save.ledger.effects:
         if saved.target_ref in gone or saved.effect_id in worn or saved.definition.params.get("source") == "sword":
             continue
@@ -59,7 +59,7 @@ def retell_effects(telling: Retelling) -> None:
         if bearer and not bearer.current_hp:
             if bearer.id in state.party:
                 telling.leave("effects on the dead, which end with death here", named)
-        elif (effect := _like(saved.definition, bearer)) and (bearer or _is_cell(telling, saved.target_ref)):
+        elif (effect := _like(saved.definition, bearer, lastings)) and (bearer or _is_cell(telling, saved.target_ref)):
             _lay(telling, saved, effect)
         else:
             telling.leave("effects that have no like here", named)
@@ -98,7 +98,7 @@ def _attach(telling: Retelling, target_id: str, effect: Effect) -> None:
         telling.emit(ev.ConditionGainedEvent(target_id, gained))
 
 
-def _like(saved: Definition, bearer: Member | Foe | None) -> Effect | None:
+def _like(saved: Definition, bearer: Member | Foe | None, lastings: dict[str, list[Lasting]]) -> Effect | None:
     kind, params = _RENAMED.get(saved.kind, saved.kind), saved.params
     if kind in _MUNDANE:
         return _MUNDANE[kind]
@@ -109,7 +109,7 @@ def _like(saved: Definition, bearer: Member | Foe | None) -> Effect | None:
     if kind == "protection_ward":
         kind = f"protection_from_{params.get('targets')}"
     plain = _plain_traits(saved)
-    if fitting := [each for each in _lastings().get(kind, ()) if each.condition == saved.condition]:
+    if fitting := [each for each in lastings.get(kind, ()) if each.condition == saved.condition]:
         # A spell and its reverse can share a name, and so can a spell and a potion.
         potion = params.get("item_source") == "potion"
         lasting = min(fitting, key=lambda each: (("potion" in each.traits) != potion, each.traits != plain))
@@ -134,15 +134,14 @@ def _plain_traits(saved: Definition) -> dict[Trait, int] | None:
     return traits
 
 
-@cache
-def _lastings() -> dict[str, list[Lasting]]:
+def _lastings(catalog: Catalog) -> dict[str, list[Lasting]]:
     """osrlib names an effect for its kind, or else for its spell."""
     named: dict[str, list[Lasting]] = {}
-    for spell in srd().spells.values():
+    for spell in catalog.spells.values():
         for lasting in _laid_by([*spell.modes.values(), *spell.reversed_modes.values()]):
             for name in (lasting.kind, spell.id):
                 named.setdefault(name, []).append(lasting)
-    for item in srd().magic_items.values():
+    for item in catalog.magic_items.values():
         for lasting in _laid_by(list(item.uses.values())):
             named.setdefault(lasting.kind, []).append(lasting)
     return named

@@ -85,6 +85,10 @@ def _monster(telling: Retelling, group: Group, monster: Monster, carries: bool) 
 def _battle(telling: Retelling, battle: Battle) -> None:
     state = telling.state
     telling.emit(ev.BattleStartedEvent())
+    if any(battle.advance_feet.values()):
+        telling.leave("how far each member has advanced: the party stands together")
+    if battle.hiding:
+        telling.leave("who is hiding in the battle", *battle.hiding)
     if battle.round:
         telling.emit(ev.BattleRoundEvent(battle.round))
     for group in state.fight.groups.values():

@@ -6,26 +6,29 @@ from functools import partial
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import ImportState
 from delvelog.domain.game import Game, Step
-from delvelog.domain.loading import parse_adventure, parse_party, payload_of, start_command
+from delvelog.domain.loading import is_from_later_osrlib, parse_adventure, parse_party, payload_of, start_command
 from delvelog.domain.state import opening
-from delvelog.saves.document import Save
+from delvelog.saves.document import SAVES, WORKINGS, Save
 from delvelog.saves.dungeons import retell_dungeons
 from delvelog.saves.effects import retell_effects
 from delvelog.saves.fights import retell_encounter
 from delvelog.saves.magic import retell_magic
 from delvelog.saves.retelling import Retelling
 
-# Keys of a save that hold only osrlib's own workings.
-_WORKINGS = {"master_seed", "rng_streams", "allocator"}
-
 
 def import_steps(
     document: object, name: str, seed: int | None, campaign_id: str | None, what: str
 ) -> tuple[Step, Step]:
-    save, _ = payload_of(document, "save", Save, what)
+    unknown: list[str] = []
+
+    def report(what: str, paths: list[str]) -> None:
+        unknown.extend(path.rpartition(".")[2] for path in paths)
+
+    save, _ = payload_of(document, "save", Save, what, report, SAVES)
     if not all(each.id for each in save.party.members):
         raise InputError(f"{what}: a member has no id - at `party.members`")
     # Conditions come back with the effects that cause them, which know when they end.
@@ -33,12 +36,15 @@ def import_steps(
         replace(each, conditions=tuple(one for one in each.conditions if one.condition == "dead"), stat_modifiers=())
         for each in save.party.members
     ]
-    adventure, party = parse_adventure(save.adventure, f"{what}'s adventure"), parse_party(members, f"{what}'s party")
+    adventure = parse_adventure(_adventure_in(document, save), f"{what}'s adventure", report)
+    party = parse_party(members, f"{what}'s party", World(adventure).catalog)
     start = start_command(name, adventure, party, seed, save.ruleset, campaign_id)
     game = Game(opening(start))
     started = game.play(start)
     telling = Retelling(game.state, save, what)
     _leave_the_workings(telling, document)
+    for name in unknown:
+        telling.leave(f"the field {name[:256]!r}, which this release does not read")
     telling.emit(ev.TurnEndedEvent(save.exploration.wandering_counter, save.exploration.turns_since_rest))
     retell_dungeons(telling)
     _place_party(telling)
@@ -51,6 +57,13 @@ def import_steps(
     return started, Step(command, tuple(telling.events), telling.draws or None)
 
 
+def _adventure_in(document: object, save: Save) -> object:
+    """If a later osrlib wrote the save, it wrote the adventure too."""
+    if isinstance(document, dict) and is_from_later_osrlib(document) and "payload" not in save.adventure:
+        return document | {"kind": "adventure", "payload": save.adventure}
+    return save.adventure
+
+
 def _leave_the_workings(telling: Retelling, document: object) -> None:
     assert isinstance(document, dict)
     save = telling.save
@@ -59,7 +72,7 @@ def _leave_the_workings(telling: Retelling, document: object) -> None:
         telling.leave("osrlib's event log: its command log is kept, in entry 1")
     if listeners := [name for name, kept in save.listener_state.items() if kept]:
         telling.leave("the state of listeners", *listeners)
-    if unknown := sorted(document.get("payload", document).keys() - {*Save.__struct_fields__, *_WORKINGS}):
+    if unknown := sorted(document.get("payload", document).keys() - {*Save.__struct_fields__, *WORKINGS}):
         telling.leave("parts of the save that this release does not know", *unknown)
 
 

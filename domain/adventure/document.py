@@ -82,6 +82,7 @@ class Feature(Terse):
     coins: Coins = Coins()
     valuables: tuple[UnfoundValuable, ...] = ()
     trap: Trap | None = None
+    referee_notes: Annotated[Prose, about("Shown in the referee's guidance when the party is near.")] = ""
 
 
 class KeyedMonster(Terse):

@@ -18,8 +18,13 @@ Consequence = (
     | cmd.SetDoorState
     | cmd.PlaceParty
     | cmd.AdvanceTime
+    | cmd.TakeItem
+    | cmd.TakeCoins
+    | cmd.EndEncounter
 )
-EVERYONE, LEADER = "@party", "@first"
+# Those that name a member, which a document does by one of these words.
+Personal = cmd.GrantItem | cmd.GrantCoins | cmd.AwardXP | cmd.TakeItem | cmd.TakeCoins
+EVERYONE, LEADER, CARRIER = "@party", "@first", "@carrier"
 
 
 class Narrative(Terse):

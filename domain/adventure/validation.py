@@ -205,11 +205,12 @@ class AdventureFaults(Faults):
 
     def _consequences(self, consequences: Sequence[story.Consequence], path: str) -> None:
         for place, command in _each(path, consequences):
-            if isinstance(command, cmd.GrantItem | cmd.GrantCoins | cmd.AwardXP):
-                selects = command.character_id in (story.EVERYONE, story.LEADER)
+            if isinstance(command, story.Personal):
+                carrier = isinstance(command, cmd.TakeItem) and command.character_id == story.CARRIER
+                selects = carrier or command.character_id in (story.EVERYONE, story.LEADER)
                 self.unless(selects, f"{place}.character_id", "a document names characters as '@party' or '@first'")
             match command:
-                case cmd.GrantItem(item_id=item_id):
+                case cmd.GrantItem(item_id=item_id) | cmd.TakeItem(item_id=item_id):
                     self.unless_known(item_id, self.items, f"{place}.item_id", "item")
                 case cmd.SpawnMonsters(template_id=template_id):
                     self.unless_known(template_id, self.monsters, f"{place}.template_id", "monster")

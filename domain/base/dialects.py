@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
 import msgspec
 from msgspec import inspect
@@ -87,7 +87,7 @@ class Reader(Frozen):
         return self.dialect.tags.get(given, given) if isinstance(given, str) else given
 
     def _struct(self, fields: Fields, shape: inspect.StructType) -> Fields:
-        for kind in shape.cls.__mro__:
+        for kind in (get_origin(shape.cls) or shape.cls).__mro__:
             if respell := self.dialect.respellings.get(kind):
                 fields = respell(fields, self)
         shapes = {field.encode_name: field.type for field in shape.fields}
@@ -104,6 +104,4 @@ class Reader(Frozen):
         return kept
 
 
-@cache
-def _shape(kind: type) -> inspect.Type:
-    return inspect.type_info(kind)
+_shape: Callable[[type], inspect.Type] = cache(inspect.type_info)

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Union
 
 import msgspec
 
+from delvelog.domain.base.dialects import read
 from delvelog.domain.base.dice import check_spacing
-from delvelog.domain.base.documents import as_json, convert
+from delvelog.domain.base.documents import as_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.formulas import parse_formula
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, by_tag
@@ -16,6 +17,7 @@ from delvelog.domain.commands.base import RefereeCommand as RefereeCommand
 from delvelog.domain.commands.combat import *
 from delvelog.domain.commands.dungeon import *
 from delvelog.domain.commands.magic import *
+from delvelog.domain.commands.osrlib import OSRLIB
 from delvelog.domain.commands.party import *
 from delvelog.domain.commands.story import *
 from delvelog.domain.commands.table import *
@@ -41,18 +43,19 @@ def parse_command(command: object) -> Command:
     try:
         data = msgspec.json.encode(command)
         if len(data) <= MAX_DOCUMENT_BYTES:
-            read: Command = _decode(data)
-            if command == (read if isinstance(command, Command) else msgspec.json.decode(data)):
-                return _check_dice(read)
+            decoded: Command = _decode(data)
+            if command == (decoded if isinstance(command, Command) else msgspec.json.decode(data)):
+                return _check_dice(decoded)
     except (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError):
         pass  # the slower way below says why
     parsed = as_json(command, "the command")
     name = parsed.get("command_type") if isinstance(parsed, dict) else None
     if not isinstance(name, str):
         raise InputError("a command is an object with a `command_type`")
-    if name not in COMMANDS:
+    kind = COMMANDS.get(OSRLIB.tags.get(name, name))
+    if not kind:
         raise InputError(f"{name[:256]!r} is no `command_type` that can be executed")
-    return _check_dice(convert(parsed, COMMANDS[name], name))
+    return _check_dice(read(parsed, kind, name, OSRLIB))
 
 
 def _check_dice(command: Command) -> Command:

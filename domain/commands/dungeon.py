@@ -1,10 +1,10 @@
 """Getting about a dungeon."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Direction
-from delvelog.domain.base.values import Amount, Frozen, Id, Ids, Integer, Positive
+from delvelog.domain.base.values import Amount, Frozen, Id, Ids, Integer, Positive, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import DAY, ROUNDS, TimeUnit
@@ -146,6 +146,7 @@ class Rest(PlayerCommand, tag="rest"):
     """Rest for a turn, a night, or a day that heals."""
 
     kind: Literal["turn", "night", "day"]
+    hidden: Annotated[bool, about("The party lies low, so that wandering monsters are less likely.")] = False
 
 
 class DropItems(PlayerCommand, tag="drop_items"):

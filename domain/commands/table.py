@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.formulas import check_stored
-from delvelog.domain.base.values import Id, Ids, Positive, Quantity
+from delvelog.domain.base.values import Id, Ids, Positive, Quantity, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Condition
@@ -93,12 +93,15 @@ class RemoveMember(RefereeCommand, tag="remove_member"):
     """Take a member, living or dead, out of the party with all that it carries."""
 
     character_id: Id
+    give_to: Annotated[Id | None, about("A member who is first handed all that it carries.")] = None
 
 
 class EndEncounter(RefereeCommand, tag="end_encounter"):
     """End an encounter. With `defeated`, the monsters still standing count as beaten."""
 
     defeated: bool = False
+    outcome: Annotated[Literal["parley", "departed"] | None, about("How it ended in peace, for the record.")] = None
+    resolve_area: Annotated[bool, about("The monsters are gone from their keyed room for good.")] = False
 
 
 class RollDice(RefereeCommand, tag="roll_dice"):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Positive, Terse
+from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Positive, Terse, about
 from delvelog.domain.content.goods import Coins, Slot, UnfoundValuable
 from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.templates import ItemTemplate, Modifier, Params, Small
@@ -123,6 +123,7 @@ class Character(Terse, kw_only=True):
     banked: Belongings = Belongings()
     # The rows that it needs, and that the adventure may lack.
     homebrew: Homebrew | None = None
+    nonregen_damage: Annotated[Amount, about("Its wounds from fire or acid, which don't regenerate.")] = 0
 
     def __post_init__(self) -> None:
         if self.current_hp > self.max_hp:

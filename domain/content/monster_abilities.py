@@ -103,6 +103,9 @@ def powers_from_abilities(template: MonsterTemplate) -> MonsterPowers:
             specials.append(replace(special, on=on) if special.when == "hit" else special)
         elif not any(word in ability.tag for word in PLAIN):
             unsettled.append(f"{ability.name}: {ability.prose}")
+    for routine in template.attacks:
+        if routine.use == "situational":
+            unsettled.append(f"When it can, it attacks with: {', '.join(each.name for each in routine.attacks)}")
     kinds = ("regenerating",) if traits else ()
     return MonsterPowers(template.id, tuple(specials), traits, kinds, spells, unsettled=tuple(unsettled))
 

@@ -1,8 +1,8 @@
 """The optional rules that a session plays under."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from delvelog.domain.base.values import Frozen
+from delvelog.domain.base.values import Frozen, about
 
 Encumbrance = Literal["none", "basic", "detailed"]
 
@@ -24,3 +24,4 @@ class Ruleset(Frozen, kw_only=True):
     failed_trap_removal_springs: bool = True
     roll_4d6_drop_lowest: bool = False
     back_stab_needs_both_skills: bool = False
+    max_hp_at_first_level: Annotated[bool, about("A rolled character starts with the most that its die gives.")] = False

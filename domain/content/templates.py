@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import Amount, Frozen, Id, Integer, Name, Quantity, Terse
+from delvelog.domain.base.values import Amount, Frozen, Id, Integer, Name, Quantity, Terse, about
 from delvelog.domain.content.rows.equipment import Equipment, Quality
 from delvelog.domain.content.rows.monsters import Attack, Defences, Monster
 from delvelog.domain.content.terms import Alignment, Condition, SaveCategory
@@ -107,6 +107,10 @@ class MonsterAttack(Terse):
 
 class AttackRoutine(Terse):
     attacks: Annotated[tuple[MonsterAttack, ...], Meta(min_length=1, max_length=100)]
+    use: Annotated[
+        Literal["primary", "alternative", "situational", "special"],
+        about("A situational routine is left to the referee, and a special one stands for a breath, gaze or spell."),
+    ] = "primary"
 
 
 class Movement(Terse):
@@ -233,6 +237,10 @@ class MonsterTemplate(Terse, kw_only=True):
     defenses: MonsterDefences = MonsterDefences()
     categories: tuple[str, ...] = ()
     overrides_applied: tuple[str, ...] = ()
+    display_name: Annotated[Name, about("What players are told that it is, if not its `name`.")] = ""
+    display_name_plural: Annotated[Name, about("The plural of that, for a host to show.")] = ""
+    family_id: Annotated[Name, about("A kind that it shares with its other forms, which magic may name.")] = ""
+    intelligent: Annotated[bool | None, about("Left out, it is intelligent if it has a treasure type.")] = None
 
     def as_row(self) -> Monster:
         dice, treasure = self.hit_dice, self.treasure
@@ -240,10 +248,13 @@ class MonsterTemplate(Terse, kw_only=True):
         tags = (*self.categories, *(ability.tag for ability in self.abilities if not ability.manual))
         # A breath or a gaze that an ability describes is no blow.
         powers = {"breath", "gaze", "song"} if any(each.tag in _AT_A_DISTANCE for each in self.abilities) else set()
-        routines = (tuple(each.as_row() for each in one.attacks if each.name not in powers) for one in self.attacks)
+        usual = (routine for routine in self.attacks if routine.use in ("primary", "alternative"))
+        clever = bool(treasure.letters or "intelligent" in tags) if self.intelligent is None else self.intelligent
+        tags = tuple(filter(None, (*(each for each in tags if each != "intelligent"), self.family_id)))
+        routines = (tuple(each.as_row() for each in one.attacks if each.name not in powers) for one in usual)
         return Monster(
             id=self.id,
-            name=self.name,
+            name=self.display_name[:1].upper() + self.display_name[1:] or self.name or self.id.replace("_", " "),
             ac=self.ac if self.attack_roll_required else None,
             hit_dice=dice.count,
             hit_die=dice.die,
@@ -260,7 +271,7 @@ class MonsterTemplate(Terse, kw_only=True):
             xp=self.xp,
             treasure="".join(treasure.letters + treasure.parenthetical) * treasure.multiplier,
             lair_gp=treasure.extra_gp,
-            tags=tags + (("intelligent",) if treasure.letters else ()),
+            tags=tags + (("intelligent",) if clever else ()),
             defences=self.defenses.as_row(),
             flying=max((each.rate_feet for each in self.movement if "fly" in (each.descriptor or "")), default=0),
             lair_size=self.number_appearing.lair.as_dice() or self.number_appearing.dungeon.as_dice(),

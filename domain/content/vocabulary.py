@@ -42,7 +42,7 @@ class Vocabulary:
     @cached_property
     def ailments(self) -> set[str]:
         """All that a cure may name."""
-        return {*get_args(Condition), *(lasting.kind for lasting in _lastings(self._catalog))}
+        return {*get_args(Condition), *(lasting.kind for lasting in lastings_of(self._catalog))}
 
     @cached_property
     def spell_lists(self) -> set[str]:
@@ -52,7 +52,7 @@ class Vocabulary:
 @cache
 def authors_traits() -> frozenset[str]:
     """The others are the rules' own bookkeeping, or work only as part of a monster's nature."""
-    return frozenset(_ALSO_GIVEN).union(*(each.traits for each in _lastings(srd(), of_monsters=False)))
+    return frozenset(_ALSO_GIVEN).union(*(each.traits for each in lastings_of(srd(), of_monsters=False)))
 
 
 def _powers(catalog: Catalog, *, of_monsters: bool = True) -> Iterator[Power]:
@@ -69,6 +69,6 @@ def _powers(catalog: Catalog, *, of_monsters: bool = True) -> Iterator[Power]:
             waiting += [*power.then, power.on_save, power.otherwise]
 
 
-def _lastings(catalog: Catalog, *, of_monsters: bool = True) -> Iterator[Lasting]:
+def lastings_of(catalog: Catalog, *, of_monsters: bool = True) -> Iterator[Lasting]:
     yield from (power.lasting for power in _powers(catalog, of_monsters=of_monsters) if power.lasting)
     yield from (item.worn for item in catalog.magic_items.values() if item.worn)

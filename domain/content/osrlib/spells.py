@@ -191,7 +191,9 @@ class _Mode:
 
     def _is_baneful(self, power: Fields) -> bool:
         hinders = any(value < 0 for value in power.get("lasting", {}).get("traits", {}).values())
-        return power["does"] == "lay" and bool(self.mode.save or hinders or self.effect.condition not in (None, "invisible"))
+        return power["does"] == "lay" and bool(
+            self.mode.save or hinders or self.effect.condition not in (None, "invisible")
+        )
 
     def _doing(self) -> Fields:
         effect, params = self.effect, self.params
@@ -211,7 +213,7 @@ class _Mode:
         traits = self._traits()
         if self.effect.kind == "attach_only":
             like = next((each for each in lastings_of(srd()) if each.kind == kind), Lasting(kind))
-            traits |= like.traits
+            traits.update(like.traits.items())
             if not like.traits:
                 self.unsettled.append(f"what {kind} does")
             for trait, figure in (("light", "radius_feet"), ("infravision", "range_feet"), ("speed", "rate_feet")):

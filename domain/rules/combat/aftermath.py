@@ -19,8 +19,11 @@ from delvelog.domain.rules.play import IN_PLAY, Play
 from delvelog.domain.state import Foe, Group, Member
 
 
-def conclude(play: Play, outcome: ev.Outcome) -> None:
-    """On a victory all the monsters count as beaten, and the field is the party's to loot."""
+def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False) -> None:
+    """On a victory all the monsters count as beaten, and the field is the party's to loot.
+
+    A `vacated` room loses its monsters without one.
+    """
     state = play.state
     encounter, won = state.fight, outcome == "victory"
     xp = _count_the_beaten(play, won=won)
@@ -28,7 +31,7 @@ def conclude(play: Play, outcome: ev.Outcome) -> None:
         if loot := _loot(play, group):
             play.emit(ev.ItemsLeftBehindEvent(loot, "outside:monsters", state.place("pile")))
     if encounter.area_id:
-        leave_lair(play, won=won)
+        leave_lair(play, won=won or vacated)
     for member in state.living if outcome in ("evaded", "escaped") else ():
         if has(member, "swallowed"):
             kill(play, member, "lost")

@@ -46,7 +46,7 @@ def advance_time_options(state: State) -> Options:
 @rules.on(cmd.Rest, AT_LEISURE)
 def rest(state: State, command: cmd.Rest) -> Rule:
     play = yield
-    if not pass_turns(play, REST_TURNS[command.kind], resting=True):
+    if not pass_turns(play, REST_TURNS[command.kind], resting=True, hidden=command.hidden):
         play.emit(ev.RestInterruptedEvent(command.kind))
         return
     play.emit(ev.RestedEvent(command.kind))
@@ -63,6 +63,8 @@ def rest_options(state: State) -> Options:
     yield Option("Rest for a turn", cmd.Rest("turn"))
     yield Option("Sleep for a night", cmd.Rest("night"))
     yield Option("Rest for a day", cmd.Rest("day"))
+    if state.level != TOWN:
+        yield Option("Hide away and sleep for a night", cmd.Rest("night", hidden=True))
 
 
 def spend_round(play: Play) -> None:
@@ -75,7 +77,7 @@ def spend_round(play: Play) -> None:
         pass_turns(play, 1)
 
 
-def pass_turns(play: Play, turns: int, *, resting: bool = False) -> bool:
+def pass_turns(play: Play, turns: int, *, resting: bool = False, hidden: bool = False) -> bool:
     """Says whether the party was left in peace for all of them."""
     state = play.state
     if state.encounter:
@@ -94,7 +96,7 @@ def pass_turns(play: Play, turns: int, *, resting: bool = False) -> bool:
         pass_until(play, boundary(state.clock, TURN, span))
         checks, unchecked = divmod(state.turns_unchecked + span, wandering.interval_turns)
         _end_turns(play, span, resting, unchecked, 0 if resting else state.turns_unrested + span)
-        if checks and wandering.chance_in_six and _wanders(play, max(1, wandering.chance_in_six - resting)):
+        if checks and wandering.chance_in_six and _wanders(play, max(1, wandering.chance_in_six - hidden)):
             return False
     return True
 

@@ -6,12 +6,14 @@ from typing import Any, get_args
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.world import World
+from delvelog.domain.base.dialects import read
 from delvelog.domain.base.dice import seed_text, seeded
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.character import Belongings, CarriedItem, Character
 from delvelog.domain.content.goods import Coins, slot_for
+from delvelog.domain.content.osrlib.dialect import CONTENT
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.terms import Ability, Alignment
@@ -50,7 +52,7 @@ def create_character(
     starting_spell_ids, extra_languages, purchases, equip_ids = convert(lists, list[list[str]], "the lists of ids")
     if class_id not in catalog.classes:
         raise InputError(f"no class has the id {class_id!r}; they are {', '.join(catalog.classes)}")
-    kind, rules = catalog.classes[class_id], convert(ruleset or {}, Ruleset, "the ruleset")
+    kind, rules = catalog.classes[class_id], read(ruleset or {}, Ruleset, "the ruleset", CONTENT)
     dice, numbers = seeded(seed_text(seed)), count()
 
     def roll(times: int, sides: int) -> int:
@@ -69,7 +71,7 @@ def create_character(
     scores = _adjusted(kind, scores, convert(adjustment or {}, dict[Ability, int], "the adjustment"))
     while (pips := roll(1, kind.hit_die)) < 3 and rules.hp_reroll_at_first_level:
         pass
-    hp = max(1, pips + arithmetic.modifier(scores["con"]))
+    hp = max(1, (kind.hit_die if rules.max_hp_at_first_level else pips) + arithmetic.modifier(scores["con"]))
     _check_learning(catalog, kind, scores["int"], starting_spell_ids, extra_languages)
     character = Character(
         name=name,

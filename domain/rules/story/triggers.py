@@ -11,7 +11,7 @@ from delvelog.domain.adventure import story
 from delvelog.domain.rules.core.gates import catalog_id, holds, same_value
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
-from delvelog.domain.state import State
+from delvelog.domain.state import Member, State
 
 DEEPEST = 4
 MOST_FOLLOW_UPS = 10_000
@@ -75,6 +75,12 @@ def _matches(state: State, pattern: story.Pattern, event: ev.Event) -> bool:
     return pattern in _patterns(state, event)
 
 
+def _held(state: State, member: Member, item_id: str) -> str | None:
+    """A document names a magic item by its kind, and a command by its own id."""
+    lots = member.inventory.everything().items
+    return next((lot.item_id for lot in lots if catalog_id(state, lot.item_id) == item_id), None)
+
+
 class _Cascade:
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -133,10 +139,18 @@ class _Cascade:
                 yield from self._issue(command, source, cause, depth)
 
     def _addressed(self, command: story.Consequence) -> list[cmd.Command]:
-        if not isinstance(command, cmd.GrantItem | cmd.GrantCoins | cmd.AwardXP):
+        if not isinstance(command, story.Personal):
             return [command]
-        members = self._table.state.living[: 1 if command.character_id == story.LEADER else None]
-        return [replace(command, character_id=member.id) for member in members]
+        state = self._table.state
+        members = state.living[: 1 if command.character_id == story.LEADER else None]
+        if not isinstance(command, cmd.TakeItem):
+            return [replace(command, character_id=member.id) for member in members]
+        if command.character_id == story.CARRIER:
+            members = ([each for each in members if _held(state, each, command.item_id)] or members)[:1]
+        return [
+            replace(command, character_id=each.id, item_id=_held(state, each, command.item_id) or command.item_id)
+            for each in members
+        ]
 
     def _advance(self, quest: story.Quest, event: ev.Event, cause: int, depth: int) -> FollowUps:
         source = f"quest:{quest.id}"

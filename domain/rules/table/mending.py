@@ -138,7 +138,11 @@ def take_coins_options(state: State, member: Member) -> Options:
 @rules.on(cmd.RemoveMember, ANY_MODE)
 def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
     member = named_member(state, command.character_id)
+    heir = named_member(state, command.give_to) if command.give_to else None
+    require(heir is not member, "exploration.give.same_member")
     play = yield
+    if heir and (goods := member.inventory.everything()):
+        play.emit(ev.ItemsGivenEvent(member.id, heir.id, goods))
     depart(play, member, "removed")
 
 
@@ -150,7 +154,7 @@ def remove_member_options(state: State, member: Member) -> Options:
 @rules.on(cmd.EndEncounter, ["encounter", "battle"])
 def end_encounter(state: State, command: cmd.EndEncounter) -> Rule:
     play = yield
-    conclude(play, "victory" if command.defeated else "ended")
+    conclude(play, "victory" if command.defeated else "ended", vacated=command.resolve_area)
 
 
 @rules.options(cmd.EndEncounter)
