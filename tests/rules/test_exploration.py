@@ -185,7 +185,8 @@ def test_a_full_days_rest_heals_unless_monsters_break_it():
     wounded = [hero(current_hp=2)]
     exploring(party=wounded).when(cmd.Rest("day"), healing=[3]).then(ev.HealingAppliedEvent(A, 3))
     scene = exploring(corridor(wandering={"chance_in_six": 2}), wounded)
-    scene.when(cmd.Rest("day"), wandering=[2, 1], **CALM).then("encounter.started", "exploration.rest.interrupted")
+    broken = scene.when(cmd.Rest("day", hidden=True), wandering=[2, 1], **CALM)
+    broken.then("encounter.started", "exploration.rest.interrupted")
     assert (scene.view().party[0].current_hp, scene.view().clock_rounds) == (2, 5 * TURN)
 
 

@@ -56,7 +56,7 @@ def test_a_later_save_names_what_it_leaves():
 def test_a_save_brings_its_classes_spells_and_hoards():
     member = hero(memorized_spells=[{"spell_id": "honey"}]) | {"class_id": "hermit", "custom_class": HERMIT}
     save = save_of(hall(corridor(areas=[room(1)]), spells=[honey()]), member)
-    save["dungeon_state"]["generated_lair_hoards"] = ["hall:1:room-1"]
+    save["dungeon_state"] |= {"explored": {"hall:1": [[0, 0], [1, 0]]}, "generated_lair_hoards": ["hall:1:room-1"]}
     with delvelog.open("memory://") as engine:
         session = engine.import_save(stamped("save", save), "s").session
         assert ev.AreaNotedEvent("room-1", "hoarded") in list(session.log())[1].events
