@@ -9,7 +9,7 @@ endif
 # osrlib needs Python 3.14, and both engines are timed on the same interpreter.
 PEER_PYTHON ?= $(if $(wildcard ../shared/tools/peer-env),$(shell ../shared/tools/peer-env),python3.14)
 RELEASE_1 := c767879
-BENCHMARKS ?= replay release audit policies durability growth undo options viewer
+BENCHMARKS ?= replay release audit policies durability growth undo options viewer writers followers finding
 
 .PHONY: bench setup demo test docs mutants goldens package soak lint format
 
@@ -52,7 +52,7 @@ soak: setup .venv-peers/ready
 
 .venv-release-1/ready: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(PEER_PYTHON) .venv-release-1
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-release-1 'delvelog @ git+file://$(CURDIR)@$(RELEASE_1)'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-release-1 'delvelog[postgres] @ git+file://$(CURDIR)@$(RELEASE_1)'
 	touch $@
 
 bench: export DELVELOG_RELEASE_1_PYTHON = $(abspath .venv-release-1/bin/python)
