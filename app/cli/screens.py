@@ -115,6 +115,8 @@ def _view(view: PlayerView) -> None:
             say(f"In sight: {cache.feature_id}, at {cache.position}")
     print()
     _members(view.party)
+    if view.followers:
+        table("Followers", ["Id", "Name"], ((each.id, each.name) for each in view.followers))
     if view.encounter:
         groups = ((each.id, each.label, each.count, each.distance_feet) for each in view.encounter.groups)
         table(f"Encounter ({view.encounter.stance})", ["Group", "Monsters", "Count", "Feet"], groups)

@@ -118,7 +118,7 @@ def _roll(draw: Draw) -> cmd.RollDice:
 
 @generates(cmd.DealDamage)
 def _damage(draw: Draw) -> cmd.DealDamage:
-    return cmd.DealDamage(draw.creature_id(), draw.amount(12))
+    return cmd.DealDamage(draw.creature_id(), draw.amount(12), "fire" if draw.chance(0.2) else None)
 
 
 @generates(cmd.Heal)

@@ -221,3 +221,11 @@ def test_the_referee_is_told_what_the_slain_leave_and_what_their_victims_become(
 def test_a_party_runs_when_all_of_it_is_afraid():
     scene = fighting("shrew_giant", 1, [hero(hp=50)])
     scene.when(fight(hold()), attack=[20, 1], save=[1]).then(ev.BattleFledEvent())
+
+
+def test_a_fire_ball_at_a_slimes_victim_frees_him():
+    scene = fighting("green_slime", 1, [TOUGH, caster("fire_ball", level=5)], hit_points=[4, 4])
+    scene.given(fight(hold(), hold(B)), tactics=[1], attack=[20], effects=[4])
+    burnt = scene.when(fight(hold(), declare("fire_ball", "damage", A, by=B, group=None)), save=[1], damage=[4] * 5)
+    assert damage(burnt) == [(M1, 10), (A, 10)]
+    assert sheet(scene).conditions == ()
