@@ -10,11 +10,13 @@ from delvelog import replay
 from delvelog.cli.common import (
     DEFAULT_STORE,
     Json,
+    Labelled,
     Name,
     SourceName,
     Store,
     app,
     existing,
+    labels_of,
     opened,
     print_json,
     progress,
@@ -51,13 +53,14 @@ def fork(
     at: Annotated[int | None, typer.Option(help="The last entry to keep, with its batch; all if left out.")] = None,
     seed: Annotated[int | None, typer.Option(help="A new seed, for fresh dice from there on.")] = None,
     actor: Annotated[str | None, typer.Option(help="Who is forking it.")] = None,
+    label: Labelled = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
     """Start a new session from a past entry."""
     with opened(source, store) as log, delvelog.open(store) as engine:
         with progress("Forking"):
-            session = engine.fork(log, name, at=at, seed=seed, actor=actor)
+            session = engine.fork(log, name, at=at, seed=seed, actor=actor, labels=labels_of(label))
         if json:
             print_json({"name": name, "at": session.seq - 1, "entries": session.seq + 1, "head": session.head})
         else:

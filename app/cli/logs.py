@@ -16,12 +16,14 @@ from delvelog.cli.common import (
     At,
     Jobs,
     Json,
+    Labelled,
     Name,
     SourceName,
     Store,
     app,
     complain,
     existing,
+    labels_of,
     opened,
     print_json,
     progress,
@@ -57,6 +59,7 @@ def import_(
     name: Name,
     salvage: Salvaging = False,
     seed: Annotated[int | None, typer.Option(help="For a save: the dice's seed; random if left out.")] = None,
+    label: Labelled = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
@@ -68,9 +71,9 @@ def import_(
     with delvelog.open(store) as engine:
         with progress("Importing") as report:
             if is_log:
-                imported = engine.import_log(file, name, salvage=salvage, progress=report)
+                imported = engine.import_log(file, name, salvage=salvage, progress=report, labels=labels_of(label))
             else:
-                imported = engine.import_save(file, name, seed=seed)
+                imported = engine.import_save(file, name, seed=seed, labels=labels_of(label))
         _report_copy(name, imported.session, f"Imported {name}", json, imported.left)
 
 

@@ -228,3 +228,6 @@ def test_the_verbs(tmp_path):
     assert [each["name"] for each in json.loads(run("deleted", "--json"))] == ["friday", "monday"]
     assert [each["labels"] for each in json.loads(run("find", "--json"))] == [{"guild": "7"}]
     assert json.loads(run("upgrade", "--json")) == {"indexed": 0}
+    run("import", str(tmp_path / "friday.jsonl"), "copy", "--label", "guild=8")
+    run("fork", "sunday", "fork", "--label", "guild=8")
+    assert [each["name"] for each in json.loads(run("find", "--label", "guild=8", "--json"))] == ["copy", "fork"]
