@@ -11,6 +11,7 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     autoplay,
     catalog,
     erasing,
+    exploring,
     forks,
     fuzzing,
     goldens,

@@ -1,9 +1,11 @@
-"""For hosts' tests: scenes, the fuzzer and goldens; and with the extra `fuzz`, `strategies` and `GameMachine`."""
+"""For hosts' tests: scenes, fuzzing, exploring, goldens. The extra `fuzz` adds `strategies` and `GameMachine`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from delvelog.replay.exploring import Exploration, Finding
 from delvelog.replay.goldens import check_golden, record_golden, update_golden
+from delvelog.testing.explorer import explore
 from delvelog.testing.fuzzer import FuzzReport, fuzz
 from delvelog.testing.scenes import Scene
 
@@ -24,4 +26,14 @@ else:
         return import_module(f"{__name__}.machine").GameMachine
 
 
-__all__ = ["FuzzReport", "Scene", "check_golden", "fuzz", "record_golden", "update_golden"]
+__all__ = [
+    "Exploration",
+    "Finding",
+    "FuzzReport",
+    "Scene",
+    "check_golden",
+    "explore",
+    "fuzz",
+    "record_golden",
+    "update_golden",
+]

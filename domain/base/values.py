@@ -1,5 +1,6 @@
 """The base of every immutable value, and the bounded types that input is made of."""
 
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Annotated, TypeVar, dataclass_transform
 
@@ -47,3 +48,13 @@ def by_tag(base: type[S], *modules: ModuleType) -> dict[str, type[S]]:
 
 def tag_of(kind: type) -> str:
     return str(kind.__struct_config__.tag)  # type: ignore[attr-defined]
+
+
+def parts_of(whole: object) -> Iterator[Frozen]:
+    """Every value within another, at any depth."""
+    if isinstance(whole, Frozen):
+        yield whole
+        whole = tuple(getattr(whole, name) for name in whole.__struct_fields__)
+    if isinstance(whole, tuple | dict):
+        for part in whole.values() if isinstance(whole, dict) else whole:
+            yield from parts_of(part)

@@ -6,7 +6,7 @@ from random import Random
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.story import FlagEquals, FlagSet
-from delvelog.domain.base.values import FlagValue, Frozen
+from delvelog.domain.base.values import FlagValue, parts_of
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.terms import DAY
@@ -91,7 +91,7 @@ def _is_an_invalid(member: MemberView) -> bool:
 
 def host_flags(adventure: Adventure) -> dict[str, list[FlagValue]]:
     """The flags that an adventure waits on and never sets, which its author has left to the referee."""
-    parts = list(_parts(adventure))
+    parts = list(parts_of(adventure))
     authored = {part.key for part in parts if isinstance(part, cmd.SetFlag)}
     wanted: dict[str, list[FlagValue]] = {}
     for part in parts:
@@ -99,12 +99,3 @@ def host_flags(adventure: Adventure) -> dict[str, list[FlagValue]]:
             values, value = wanted.setdefault(part.key, []), True if part.value is None else part.value
             values += [] if value in values else [value]
     return wanted
-
-
-def _parts(whole: object) -> Iterator[Frozen]:
-    if isinstance(whole, Frozen):
-        yield whole
-        whole = tuple(getattr(whole, name) for name in whole.__struct_fields__)
-    if isinstance(whole, tuple | dict):
-        for part in whole.values() if isinstance(whole, dict) else whole:
-            yield from _parts(part)

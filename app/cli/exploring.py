@@ -1,0 +1,80 @@
+"""The explorer's verb."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+import delvelog
+from delvelog.cli.common import Json, app, print_json, say
+from delvelog.domain.commands import Command, PlayerCommand
+
+if TYPE_CHECKING:
+    from delvelog.testing import Exploration
+
+VERDICTS = {
+    "winnable": "It can be won.",
+    "unwinnable": "It can't be won.",
+    "no_goal": "It has no quest that concludes it, so there is nothing to win.",
+    "unknown": "Whether it can be won is unknown.",
+}
+
+
+@app.command()
+def explore(
+    adventure: Path,
+    party: Annotated[Path | None, typer.Option(help="Without one, six equipped adventurers with money.")] = None,
+    seconds: Annotated[float, typer.Option(help="How long to search, at most.")] = 30,
+    out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for the log of each witness.")] = None,
+    json: Json = False,
+) -> None:
+    """Find out whether an adventure can be won. Exits with 1 if it can't, or has a dead end or a farm."""
+    from delvelog import testing  # no other verb should wait for it
+
+    found = testing.explore(adventure, party, seconds)
+    no_logs: list[str | None] = [None] * len(found.findings)
+    win, logs = _write_logs(adventure, found, out) if out else (None, no_logs)
+    if json:
+        findings = [msgspec.structs.asdict(each) | {"log": log} for each, log in zip(found.findings, logs, strict=True)]
+        print_json(msgspec.structs.asdict(found) | {"findings": findings, "log": win})
+    else:
+        _show(found, win, logs)
+    is_faulty = found.verdict == "unwinnable" or any(each.kind in ("dead_end", "farm") for each in found.findings)
+    raise typer.Exit(int(is_faulty))
+
+
+def _write_logs(adventure: Path, found: "Exploration", out: Path) -> tuple[str | None, list[str | None]]:
+    out.mkdir(parents=True, exist_ok=True)
+    document, counts = delvelog.load_adventure(adventure), Counter[str]()
+
+    def write(name: str, commands: Iterable[Command]) -> str:
+        path = str(out / f"{name}.jsonl")
+        with delvelog.open("memory://") as engine:
+            session = engine.start(name, document, found.party, seed=found.seed)
+            players = session.player("players")
+            for command in commands:
+                (players if isinstance(command, PlayerCommand) else session).execute(command)
+            session.export(path)
+        return path
+
+    logs: list[str | None] = []
+    for finding in found.findings:
+        counts[finding.kind] += 1
+        logs.append(write(f"{finding.kind}-{counts[finding.kind]}", finding.commands) if finding.commands else None)
+    return write("win", found.witness) if found.witness else None, logs
+
+
+def _show(found: "Exploration", win: str | None, logs: list[str | None]) -> None:
+    say(VERDICTS[found.verdict] + (f" One way takes {len(found.witness):,} commands." if found.witness else ""))
+    if win:
+        say(f"  Its log: {win}")
+    for finding, log in zip(found.findings, logs, strict=True):
+        say(f"{finding.kind.replace('_', ' ').capitalize()}: {finding.message}")
+        say(f"  At {finding.where}" + (f". The way there: {log}" if log else ""))
+    for line in found.unsettled:
+        say(line)
+    if not found.findings and not found.unsettled:
+        say("Play reaches all of it, and it has no dead end or farm.")

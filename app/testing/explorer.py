@@ -1,0 +1,36 @@
+"""Exploring an adventure from its file or its document."""
+
+from msgspec.structs import replace
+
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.loading import parse_adventure
+from delvelog.files import document_at, label_of, load_party
+from delvelog.replay import exploring
+from delvelog.replay.bot import roll_party
+
+MOST_SECONDS = 86_400
+
+
+def explore(adventure: object, party: object = None, seconds: float = 30) -> exploring.Exploration:
+    """Find out whether an adventure can be won, and where players can get stuck.
+
+    The adventure and the party are anything that `load_adventure` and `load_party` take.
+    """
+    if type(seconds) not in (int, float) or not 0 <= seconds <= MOST_SECONDS:
+        raise InputError(f"`seconds` is a number from 0 to {MOST_SECONDS:,}")
+    document = document_at(adventure)
+    loaded = parse_adventure(document, label_of(adventure, "the adventure"))
+    members = _usual_party() if party is None else load_party(party, adventure=loaded)
+    if not any(member.current_hp for member in members):
+        raise InputError("the party has no living member")
+    root = "/payload" if isinstance(document, dict) and "payload" in document else ""
+    return exploring.explore(loaded, members, seconds, root)
+
+
+def _usual_party() -> tuple[Character, ...]:
+    """Hardy enough to live through a first blow, with the money for anything that a gate may ask for."""
+    return tuple(
+        replace(each, inventory=replace(each.inventory, purse=Coins(gp=300))) for each in roll_party(seed=1, level=4)
+    )
