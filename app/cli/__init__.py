@@ -9,6 +9,7 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     audit,
     authoring,
     autoplay,
+    campaigns,
     catalog,
     erasing,
     exploring,
