@@ -17,7 +17,7 @@ from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import ConflictError, InputError, SessionExistsError, SessionNotFoundError, StoreError
 from delvelog.mcp_server.tools import Json, Tools
 
-_WRITING = ("start_session", "execute")
+_WRITING = ("start_session", "execute", "begin_adventure", "amend_adventure")
 
 
 class Tool:

@@ -7,6 +7,7 @@ from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.rules.core.arithmetic import class_bar
 from delvelog.projections.sheets import MemberView
+from delvelog.replay.bot import roster
 from delvelog.replay.bot.memory import Ideas
 from delvelog.replay.bot.roster import known_gear
 
@@ -56,13 +57,13 @@ def shop(member: MemberView) -> Ideas:
     owned: dict[str, int] = {}
     for item, gear in known_gear([*has.items, *has.wielded, has.worn_armour, has.shield]):
         owned[gear.id] = owned.get(gear.id, 0) + item.quantity
-    if basket := shopping_list(srd().classes[member.class_id], owned, has.purse.value_cp // 100):
+    if basket := shopping_list(roster.class_of(member), owned, has.purse.value_cp // 100):
         yield cmd.PurchaseEquipment(member.id, tuple(basket))
 
 
 def equip(member: MemberView) -> Ideas:
     """The best armour, a shield, and any kind of one-handed weapon that is not in hand already."""
-    has, kind = member.inventory, srd().classes[member.class_id]
+    has, kind = member.inventory, roster.class_of(member)
     worn = next((gear.ac - item.magical for item, gear in known_gear([has.worn_armour])), 0 if has.worn_armour else 9)
     in_hand = [gear for _, gear in known_gear(has.wielded)]
     for item, gear in known_gear(has.items):

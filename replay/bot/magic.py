@@ -27,7 +27,7 @@ CURES = ("cure_light_wounds", "cure_serious_wounds")
 
 
 def _wanted(caster: MemberView) -> tuple[MemorizedSpell, ...]:
-    tradition, wanted = srd().classes[caster.class_id].magic, list[str]()
+    tradition, wanted = roster.class_of(caster).magic, list[str]()
     for choices, slots in zip(REPERTOIRE[tradition] if tradition else (), caster.spell_slots, strict=False):
         known = [each for each in choices if tradition == "divine" or each in caster.spell_book]
         wanted += islice(cycle(known), slots)
@@ -41,9 +41,9 @@ def _casters(view: PlayerView) -> list[MemberView]:
 def study(view: PlayerView) -> Ideas:
     """In town: fill the spell books, sleep, and memorize."""
     for caster in _casters(view):
-        if srd().classes[caster.class_id].magic == "arcane":
+        if roster.class_of(caster).magic == "arcane":
             for level, (choices, slots) in enumerate(zip(REPERTOIRE["arcane"], caster.spell_slots, strict=False), 1):
-                if sum(srd().spells[each].level == level for each in caster.spell_book) < slots:
+                if sum(spell.level == level for spell in map(srd().spells.get, caster.spell_book) if spell) < slots:
                     yield from (cmd.LearnSpell(caster.id, each) for each in choices if each not in caster.spell_book)
         if len(wanted := _wanted(caster)) > len(caster.memorized_spells):
             yield cmd.PrepareSpells(caster.id, wanted) if caster.can_prepare else cmd.Rest("night")
@@ -80,7 +80,7 @@ def tend_wounds(view: PlayerView) -> Ideas:
 
 def turners(view: PlayerView, group: GroupView) -> list[MemberView]:
     undead = "undead" in roster.lore(group).tags
-    return [each for each in roster.able(view) if undead and "turn_undead" in srd().classes[each.class_id].traits]
+    return [each for each in roster.able(view) if undead and "turn_undead" in roster.class_of(each).traits]
 
 
 def in_battle(view: PlayerView, member: MemberView, group: GroupView, first: bool) -> Iterator[cmd.BattleDeclaration]:

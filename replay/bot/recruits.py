@@ -31,9 +31,10 @@ def roll_party(seed: int | None, level: int = 1) -> tuple[Character, ...]:
 
 
 def recruit(dice: Random, name: str, class_id: str, level: int) -> Character:
-    kind = srd().classes[class_id]
+    """A fighter stands in for one of an author's class."""
+    kind = srd().classes.get(class_id) or srd().classes["fighter"]
     ranks = kind.ranks[:level]
-    novice = create_character(name, class_id, seed=dice.getrandbits(64), ruleset={"hp_reroll_at_first_level": True})
+    novice = create_character(name, kind.id, seed=dice.getrandbits(64), ruleset={"hp_reroll_at_first_level": True})
     hp = novice.max_hp + kind.hp_past_ninth * len(ranks[9:])
     hp += sum(max(1, dice.randint(1, kind.hit_die) + modifier(novice.scores["con"])) for _ in ranks[1:9])
     gold = novice.inventory.purse.gp + 50 * len(ranks[1:4])

@@ -5,6 +5,7 @@ from functools import cache
 
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.goods import GP
+from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.rules.core.creatures import HELPLESS
@@ -45,11 +46,11 @@ def health(members: list[MemberView]) -> float:
 
 
 def thieves(members: list[MemberView]) -> list[MemberView]:
-    return [each for each in members if srd().classes[each.class_id].ranks[0].skills]
+    return [each for each in members if class_of(each).ranks[0].skills]
 
 
 def keenest(members: list[MemberView], sense: str) -> list[MemberView]:
-    return sorted(members, key=lambda each: (-srd().classes[each.class_id].senses.get(sense, 0), each.id))
+    return sorted(members, key=lambda each: (-class_of(each).senses.get(sense, 0), each.id))
 
 
 @cache
@@ -60,3 +61,9 @@ def _bestiary() -> dict[str, Monster]:
 
 def lore(group: GroupView) -> Monster:
     return _bestiary().get(group.label) or srd().monsters["gnoll"]
+
+
+def class_of(member: MemberView) -> CharacterClass:
+    """A view does not tell an author's class, so it is played as the usual one that its sheet suggests."""
+    likeliest = "magic_user" if member.spell_book else "cleric" if any(member.spell_slots) else "fighter"
+    return srd().classes.get(member.class_id) or srd().classes[likeliest]

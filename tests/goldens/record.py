@@ -20,6 +20,8 @@ from delvelog.domain.events import EVENTS
 from delvelog.replay import rebuild
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
+from tests.campaigns.games import HOME, module
+from tests.campaigns.games import play as play_all
 from tests.goldens.pins import write_pins
 from tests.goldens.released import RELEASED
 from tests.magic.casters import caster, declare
@@ -81,6 +83,17 @@ def staged(engine):
         session.execute(cmd.RecordFact("chat.said", {"text": "Hello."}), actor=actor)
     session.execute(cmd.RollDice("3d6")), session.erase(actor="ann")
     yield "stir-and-erasure", session
+    yield "campaign", campaign(engine)
+
+
+def campaign(engine):
+    """A key goes from one adventure to another that has its id, and to a third that is then given it."""
+    charm = {"item_type": "gear", "id": "charm", "name": "Charm", "cost_gp": 0}
+    session = engine.start("campaign", module("A"), [hero(packs=["charm"], homebrew={"items": [charm]})], seed=1)
+    play_all(session, ENTER, cmd.MoveParty("east"), cmd.TakeTreasure("chest", A), HOME)
+    session.begin(module("B")), session.begin(hall()), session.amend(hall(items=module("C")["items"]))
+    play_all(session, cmd.ResumeAdventure("A"))
+    return session
 
 
 def meeting(engine, monster, *preparations, distance=5):
