@@ -47,7 +47,10 @@ def _speaks_for_all(command: cmd.Command) -> bool:
 def _commanded(state: State, command: cmd.Command) -> list[str]:
     match command:
         case cmd.ResolveBattleRound(declarations, hold_rest):
-            return [*(each.character_id for each in declarations), *(silent(state, command) if hold_rest else ())]
+            named = [name for each in declarations for name in (each.character_id, each.replacement_id) if name]
+            return [*named, *(silent(state, command) if hold_rest else ())]
+        case cmd.Declare(character_id, replacement_id=str(replacement_id)):
+            return [character_id, replacement_id]
         case cmd.TakeTreasure(recipient_id=recipient_id):
             return [recipient_id] if recipient_id else []
         case cmd.TakeFromBody(recipient_id=recipient_id):
@@ -64,5 +67,5 @@ def _commanded(state: State, command: cmd.Command) -> list[str]:
         case cmd.DismissRetainer(character_id):
             retainer = state.party.get(character_id)
             return [retainer.terms.employer_id if retainer and retainer.terms else character_id]
-    named = getattr(command, "character_id", None)
-    return [named] if named else []
+    member_id = getattr(command, "character_id", None)
+    return [member_id] if member_id else []

@@ -6,9 +6,9 @@ from msgspec import Meta
 
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids
+from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
-from delvelog.domain.content.declaration import BattleAction, BattleMove
+from delvelog.domain.content.declaration import BattleAction, BattleMove, GazeDefense
 from delvelog.domain.content.declaration import BattleDeclaration as BattleDeclaration
 from delvelog.domain.content.terms import MAX_MONSTERS
 
@@ -55,6 +55,12 @@ class Declare(PlayerCommand, tag="declare"):
     unarmed: bool = False
     back_stab: bool = False
     brace: bool = False
+    gaze_defense: Annotated[
+        GazeDefense | None, about("`avert_eyes` is as that field. A mirror keeps off a gaze too, at -1 to hit.")
+    ] = None
+    replacement_id: Annotated[
+        Id | None, about("With a move back: the member trades places with this one, and the party stays.")
+    ] = None
 
 
 class RetractDeclaration(PlayerCommand, tag="retract_declaration"):
@@ -112,15 +118,20 @@ def _check_count(dice: str | None) -> None:
 REJECTIONS = {
     "battle.declaration.cannot_move": "{character} can't move.",
     "battle.declaration.formation_split": "The party can only make a {move} together.",
+    "battle.declaration.hide_in_front_rank": "{character} can't hide in the front rank.",
+    "battle.declaration.hide_not_a_thief": "{character} has no skill at hiding.",
     "battle.declaration.invisible_target": "{target} can't be seen.",
     "battle.declaration.item_unusable": "{character} can't use {item} in battle.",
     "battle.declaration.missing_move": "{character}'s move needs a `move`.",
     "battle.declaration.missing_spell": "{character}'s cast needs a `spell_id` and a `spell_mode`.",
     "battle.declaration.no_ammunition": "{character} has no {item} left.",
+    "battle.declaration.no_mirror": "{character} carries no mirror.",
     "battle.declaration.no_target": "{character} can see nobody in that group.",
     "battle.declaration.none_pending": "{character} has declared nothing.",
     "battle.declaration.not_in_front_rank": "{character} is not in the front rank.",
+    "battle.declaration.replacement_unavailable": "{character} names nobody who can step up.",
     "battle.declaration.roster_mismatch": "A round needs one declaration for each of: {expected}.",
+    "battle.declaration.target_count": "{character} must name one member in `targets`.",
     "battle.declaration.unknown_group": "{character} names no group that is in the fight.",
     "battle.declaration.weapon_not_wielded": "{character} is not wielding {item}.",
     "battle.declaration.weapon_thrown": "{character} has thrown {item}, and can't fetch it until the fight is over.",

@@ -1,10 +1,11 @@
 """What a member means to do in a round of battle. Commands, events and the state all hold these."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from delvelog.domain.base.values import Id, Ids, Terse
+from delvelog.domain.base.values import Id, Ids, Terse, about
 
-BattleAction = Literal["attack", "cast", "turn_undead", "move", "use_item", "hold"]
+BattleAction = Literal["attack", "cast", "turn_undead", "move", "use_item", "hold", "hide", "give_item"]
+GazeDefense = Literal["avert_eyes", "mirror"]
 BattleMove = Literal["close", "fighting_withdrawal", "retreat"]
 
 
@@ -28,3 +29,13 @@ class BattleDeclaration(Terse):
     back_stab: bool = False
     # Wait with a spear or pole arm set, for double damage if the foe closes this round.
     brace: bool = False
+    gaze_defense: Annotated[
+        GazeDefense | None, about("`avert_eyes` is as that field. A mirror keeps off a gaze too, at -1 to hit.")
+    ] = None
+    replacement_id: Annotated[
+        Id | None, about("With a move back: the member trades places with this one, and the party stays.")
+    ] = None
+
+    @property
+    def trades_places(self) -> bool:
+        return self.action == "move" and self.move != "close" and self.replacement_id is not None

@@ -25,11 +25,24 @@ def _choose(draw: Draw, choices: list[cmd.Declare]) -> cmd.Declare:
     game = Game(draw.state)
     tried = choices if draw.chance(0.4) else draw.sample(choices, len(choices))
     command = next(filter(game.accepts, tried), tried[0])
+    if draw.chance(0.04):
+        return _errand(draw, command.character_id)
     if command.action in ("cast", "use_item") and draw.chance(0.2):
         return replace(command, targets=odd_targets(draw), reversed=command.reversed or draw.chance(0.2))
     if command.action == "attack" and draw.chance(0.2):
         return replace(command, targets=odd_targets(draw), back_stab=draw.chance(0.3), brace=draw.chance(0.3))
-    return replace(command, avert_eyes=draw.chance(0.05))
+    return replace(command, avert_eyes=draw.chance(0.05), gaze_defense="mirror" if draw.chance(0.01) else None)
+
+
+def _errand(draw: Draw, character_id: str) -> cmd.Declare:
+    other_id, carried = draw.member().id, draw.state.party[character_id].inventory.everything().items
+    item_id = draw.one([lot.item_id for lot in carried] or ["torch"])
+    errands = [
+        cmd.Declare(character_id, "hide"),
+        cmd.Declare(character_id, "give_item", item_id=item_id, targets=(other_id,)),
+        cmd.Declare(character_id, "move", move="retreat", replacement_id=other_id),
+    ]
+    return draw.one(errands)
 
 
 @generates(cmd.Declare)

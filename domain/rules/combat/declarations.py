@@ -6,6 +6,7 @@ from functools import partial
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.arms import Arms, check_arms
+from delvelog.domain.rules.combat.errands import check_handing_over, check_hiding, check_trading_places
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import splits
 from delvelog.domain.rules.combat.strikes import aim
@@ -48,6 +49,8 @@ def check_declaration(state: State, declaration: BattleDeclaration) -> Action | 
     """A refusal names the member."""
     member = state.party[declaration.character_id]
     try:
+        if declaration.gaze_defense == "mirror":
+            require(member.inventory.count("mirror"), "battle.declaration.no_mirror")
         return ACTIONS[declaration.action](state, member, declaration)
     except Refusal as refused:
         named = [Rejection(each.code, {"character": member.id} | each.params) for each in refused.rejections]
@@ -63,13 +66,16 @@ def _hold(state: State, member: Member, declaration: BattleDeclaration) -> None:
     return None
 
 
-def _move(state: State, member: Member, declaration: BattleDeclaration) -> None:
+def _move(state: State, member: Member, declaration: BattleDeclaration) -> Action | None:
     """The party moves as one, so the round itself carries this out."""
     require(declaration.move, "battle.declaration.missing_move")
     if declaration.move == "close":
         target_group(state, declaration)
     require(is_mobile(member), "battle.declaration.cannot_move")
+    if declaration.trades_places:
+        return check_trading_places(state, member, declaration)
     require(declaration.move != "retreat" or not is_cornered(state), "encounter.evade.cornered")
+    return None
 
 
 def _attack(state: State, member: Member, declaration: BattleDeclaration) -> Action:
@@ -126,4 +132,6 @@ ACTIONS: dict[str, Callable[[State, Member, BattleDeclaration], Action | None]] 
     "use_item": _use_item,
     "cast": _cast,
     "turn_undead": _turn_undead,
+    "hide": check_hiding,
+    "give_item": check_handing_over,
 }

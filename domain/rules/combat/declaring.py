@@ -53,7 +53,9 @@ def whole_round(
     lost = []
     for index, each in enumerate(declarations):
         if each == state.fight.declared.get(each.character_id) and _is_gamble(state, each) and not _passes(state, each):
-            declarations[index] = BattleDeclaration(each.character_id, "hold", avert_eyes=each.avert_eyes)
+            declarations[index] = BattleDeclaration(
+                each.character_id, "hold", avert_eyes=each.avert_eyes, gaze_defense=each.gaze_defense
+            )
             lost.append(ev.ActionLostEvent(each.character_id, str(each.item_id)))
     return tuple(declarations), lost
 

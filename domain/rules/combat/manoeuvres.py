@@ -42,7 +42,7 @@ def withdrawal_feet(state: State) -> int:
 
 def _joins(declaration: BattleDeclaration, move: BattleMove) -> bool:
     """One who retreats can't attack, so an attack's retreat is ignored."""
-    if declaration.move != move:
+    if declaration.move != move or declaration.trades_places:
         return False
     return declaration.action == "move" or (declaration.action == "attack" and move != "retreat")
 
@@ -51,7 +51,7 @@ def splits(declarations: Sequence[BattleDeclaration]) -> list[Rejection]:
     """A rejection for each way back that some mean to go without the rest."""
     rejections = []
     for move in ("fighting_withdrawal", "retreat"):
-        if any(each.action == "move" and each.move == move for each in declarations):
+        if any(each.action == "move" and _joins(each, move) for each in declarations):
             movers = [each.character_id for each in declarations if _joins(each, move)]
             if others := [each.character_id for each in declarations if not _joins(each, move)]:
                 params = {"move": move, "declared": movers, "others": others}

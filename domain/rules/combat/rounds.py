@@ -29,6 +29,7 @@ rules = Rules("Combat")
 # With this much added to its initiative or taken from it, a monster needs no roll.
 ALWAYS = 10
 AVERTED = Effect("averted_eyes", "averted_eyes", {"attack": -4, "ac": -2})
+BY_MIRROR = Effect("mirror", "averted_eyes", {"attack": -1})
 
 
 @rules.on(cmd.ResolveBattleRound, ["battle"])
@@ -43,7 +44,9 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     for event in lost:
         play.emit(event)
     for declaration in declarations:
-        if declaration.avert_eyes:
+        if declaration.gaze_defense == "mirror":
+            attach(play, state.party[declaration.character_id], BY_MIRROR, 1)
+        elif declaration.avert_eyes or declaration.gaze_defense:
             attach(play, state.party[declaration.character_id], AVERTED, 1)
     for action in actions:
         if action.spell:

@@ -1,7 +1,11 @@
 """Who has gone unnoticed. Players are never told."""
 
 from delvelog.domain import events as ev
-from delvelog.domain.rules.core.creatures import is_flesh, rank_of, trait
+from delvelog.domain.commands import Skill
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.core.creatures import class_of, is_flesh, rank_of, trait
+from delvelog.domain.rules.core.effects import attach, release
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Member, State
 
@@ -25,3 +29,21 @@ def creeps_up(play: Play, thief: Member) -> bool:
     chance, roll = rank_of(play.state, thief).skills.get("move_silently", 0), play.die("detection", 100)
     play.emit(ev.DetectionRolledEvent(thief.id, "move_silently", chance, roll, roll <= chance, None))
     return roll <= chance and is_unnoticed(thief)
+
+
+def skill_odds(state: State, member: Member, skill: Skill) -> tuple[int, int] | None:
+    """The chance, and the sides of the die that it is rolled on."""
+    if percent := rank_of(state, member).skills.get(skill):
+        return percent, 100
+    in_six = class_of(state, member).senses.get(skill)
+    return (in_six, 6) if in_six else None
+
+
+def go_unnoticed(play: Play, member: Member, skill: Skill, chance: int, sides: int) -> None:
+    """A failure leaves an effect too, so that players are told the same. A new try replaces the last."""
+    play.emit(ev.StealthTriedEvent(member.id, skill))
+    release(play, member, lambda effect: effect.kind in (HIDING, SNEAKING))
+    kind, rounds = (HIDING, None) if skill == "hide" else (SNEAKING, TURN)
+    roll = play.die("detection", sides)
+    play.emit(ev.DetectionRolledEvent(member.id, skill, chance, roll, passed := roll <= chance, None))
+    attach(play, member, Effect(kind, traits={"hidden": int(passed), "until_attack": 1}, bound=True), rounds)

@@ -5,14 +5,12 @@ from msgspec.structs import asdict
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Coins, Goods
-from delvelog.domain.content.sheets import Effect
-from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.combat.encounter import close_round, provoke
-from delvelog.domain.rules.core.creatures import able_member, class_of, half_dice, is_flesh, is_mobile, rank_of
-from delvelog.domain.rules.core.effects import attach, end, release
+from delvelog.domain.rules.core.creatures import able_member, half_dice, is_flesh, is_mobile
+from delvelog.domain.rules.core.effects import end
 from delvelog.domain.rules.core.names import creature_name
 from delvelog.domain.rules.core.sides import groups_left, standing
-from delvelog.domain.rules.core.stealth import HIDING, SNEAKING
+from delvelog.domain.rules.core.stealth import HIDING, go_unnoticed, skill_odds
 from delvelog.domain.rules.dungeon.traps import detect
 from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
@@ -24,14 +22,6 @@ HANDFUL = 10
 _PARTY_MOVES = (cmd.MoveParty, cmd.UseStairs, cmd.EnterDungeon, cmd.TravelToTown, cmd.Evade)
 
 
-def _odds(state: State, member: Member, skill: cmd.Skill) -> tuple[int, int] | None:
-    """The chance, and the sides of the die that it is rolled on."""
-    if percent := rank_of(state, member).skills.get(skill):
-        return percent, 100
-    in_six = class_of(state, member).senses.get(skill)
-    return (in_six, 6) if in_six else None
-
-
 def _pockets(state: State, thief: Member) -> dict[str, Member | Foe]:
     foes = [foe for group in groups_left(state) for foe in standing(state, group)] if state.encounter else []
     return {each.id: each for each in (*state.party.values(), *foes) if each is not thief and is_flesh(each)}
@@ -40,7 +30,9 @@ def _pockets(state: State, thief: Member) -> dict[str, Member | Foe]:
 @rules.on(cmd.UseSkill, ["town", "exploring", "encounter"])
 def use_skill(state: State, command: cmd.UseSkill) -> Rule:
     member, skill = able_member(state, command.character_id), command.skill
-    chance, sides = require(_odds(state, member, skill), "exploration.skill.unknown", character=member.id, kind=skill)
+    chance, sides = require(
+        skill_odds(state, member, skill), "exploration.skill.unknown", character=member.id, kind=skill
+    )
     require(not state.encounter or state.fight.chase is None, "exploration.skill.mid_pursuit")
     require(skill == "hide" or is_mobile(member), "session.command.member_incapacitated", character=member.id)
     victim = None
@@ -56,7 +48,7 @@ def use_skill(state: State, command: cmd.UseSkill) -> Rule:
             provoke(play)
             return
     else:
-        _go_unnoticed(play, member, skill, chance, sides)
+        go_unnoticed(play, member, skill, chance, sides)
     if state.encounter:
         close_round(play)
     else:
@@ -68,18 +60,9 @@ def use_skill_options(state: State, member: Member) -> Options:
     yield Option("hide", cmd.UseSkill(member.id, "hide"))
     yield Option("move silently", cmd.UseSkill(member.id, "move_silently"))
     yield Option("climb", cmd.UseSkill(member.id, "climb"))
-    for victim in _pockets(state, member).values() if _odds(state, member, "pick_pockets") else ():
+    for victim in _pockets(state, member).values() if skill_odds(state, member, "pick_pockets") else ():
         label = f"pick the pocket of {creature_name(state, victim)}"
         yield Option(label, cmd.UseSkill(member.id, "pick_pockets", victim.id))
-
-
-def _go_unnoticed(play: Play, member: Member, skill: cmd.Skill, chance: int, sides: int) -> None:
-    """A failure leaves an effect too, so that players are told the same. A new try replaces the last."""
-    play.emit(ev.StealthTriedEvent(member.id, skill))
-    release(play, member, lambda effect: effect.kind in (HIDING, SNEAKING))
-    kind, rounds = (HIDING, None) if skill == "hide" else (SNEAKING, TURN)
-    passed = detect(play, member, skill, chance, sides, None)
-    attach(play, member, Effect(kind, traits={"hidden": int(passed), "until_attack": 1}, bound=True), rounds)
 
 
 def break_cover(play: Play, command: cmd.Command) -> None:

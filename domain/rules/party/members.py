@@ -10,10 +10,11 @@ from delvelog.domain.content.character import Belongings, CarriedItem, CarriedVa
 from delvelog.domain.content.character_faults import character_faults, instance_ids
 from delvelog.domain.content.goods import Equipped, Goods, Inventory, Lot, Valuable
 from delvelog.domain.content.homebrew import Homebrew, Origin, Rename, Row, by_id, homebrew_of, rows_in
-from delvelog.domain.content.sheets import Enchantment, Sheet
+from delvelog.domain.content.sheets import Effect, Enchantment, Sheet
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.core.creatures import gear
+from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.homebrew import homebrew_here, possible_ids
 from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
@@ -80,6 +81,8 @@ def join(play: Play, character: Character, character_id: str) -> Member:
     if character.homebrew:
         character = renamed(character, renaming(_bring(play, character.homebrew)))
     play.emit(ev.MemberAddedEvent(character_id, sheet_from(play, character)))
+    if character.nonregen_damage and play.state.party[character_id].current_hp:
+        attach(play, play.state.party[character_id], Effect("burn", traits={"burns": character.nonregen_damage}))
     kind = play.state.catalog.classes[character.class_id]
     if kind.ruling:
         play.emit(ev.RulingNeededEvent("class", kind.id, character_id, kind.ruling))

@@ -1,0 +1,50 @@
+"""What a member may spend a round on besides fighting: hiding, handing something over, or trading places."""
+
+from functools import partial
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.declaration import BattleDeclaration
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.rules.combat.actions import Action, Phase
+from delvelog.domain.rules.core.creatures import able_member, can_act, is_able, is_mobile, named_member
+from delvelog.domain.rules.core.magic_items import require_unstuck, stuck
+from delvelog.domain.rules.core.sides import front_rank
+from delvelog.domain.rules.core.stealth import go_unnoticed, skill_odds
+from delvelog.domain.rules.party.gear import carried
+from delvelog.domain.rules.play import Play, require
+from delvelog.domain.state import Member, State
+
+
+def check_hiding(state: State, member: Member, declaration: BattleDeclaration) -> Action:
+    chance, sides = require(skill_odds(state, member, "hide"), "battle.declaration.hide_not_a_thief")
+    require(member not in front_rank(state), "battle.declaration.hide_in_front_rank")
+    return Action(member, Phase.PARTING, partial(go_unnoticed, member=member, skill="hide", chance=chance, sides=sides))
+
+
+def check_handing_over(state: State, giver: Member, declaration: BattleDeclaration) -> Action:
+    require(len(declaration.targets) == 1, "battle.declaration.target_count")
+    recipient, item_id = able_member(state, declaration.targets[0]), declaration.item_id or ""
+    require(recipient is not giver, "exploration.give.same_member")
+    goods = carried(state, giver, [item_id], Coins())
+    require_unstuck(state, giver, [item_id])
+
+    def hand_over(play: Play) -> None:
+        intact = all(giver.inventory.count(lot.item_id) >= lot.quantity for lot in goods.items)
+        if intact and is_able(recipient) and item_id not in stuck(play.state, giver):
+            play.emit(ev.ItemsGivenEvent(giver.id, recipient.id, goods))
+        else:
+            play.emit(ev.ActionLostEvent(giver.id, item_id))
+
+    return Action(giver, Phase.MAGIC, hand_over)
+
+
+def check_trading_places(state: State, member: Member, declaration: BattleDeclaration) -> Action:
+    other = named_member(state, str(declaration.replacement_id))
+    require(other is not member and can_act(other) and is_mobile(other), "battle.declaration.replacement_unavailable")
+
+    def trade(play: Play) -> None:
+        if is_mobile(member) and is_mobile(other):
+            swap = {member.id: other.id, other.id: member.id}
+            play.emit(ev.PartyReorderedEvent(tuple(swap.get(each, each) for each in play.state.party)))
+
+    return Action(member, Phase.PARTING, trade)
