@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import Command, Undo
 from delvelog.testing.hashing import first_differences
 from delvelog.testing.trial import Broken, Invariant, Table, Trial
 
@@ -39,6 +39,11 @@ def shrink(fault: Fault, table: Table, invariants: Sequence[Invariant]) -> Fault
     """Drop ever shorter runs of commands, for as long as the same promise is still broken."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     fault = _replayed(fault, fault.commands, table, invariants, stride=1) or fault
+    # An undo that names an entry keeps every command before it from being dropped.
+    for undo in (Undo(), Undo(0)):
+        plain = tuple(undo if isinstance(each, Undo) and each.to_seq else each for each in fault.commands)
+        if plain != fault.commands and (simpler := _replayed(fault, plain, table, invariants, stride=len(plain))):
+            fault = simpler if simpler.promise == fault.promise else fault
     size, dropped = len(fault.commands) // 2, False
     while size and time.monotonic() < deadline:
         start = 0

@@ -21,6 +21,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, clone, dump, fold, opening
+from delvelog.domain.state.model import Past
 from delvelog.domain.state.past import Archive
 from delvelog.projections.guesses import refusal_of_guesses
 from delvelog.projections.narration import Narrator
@@ -304,5 +305,5 @@ def _plain(value: object) -> object:
     if isinstance(value, msgspec.Struct):
         return _plain(msgspec.structs.asdict(value))
     if isinstance(value, dict):
-        return {str(key): _plain(each) for key, each in value.items() if not isinstance(each, World)}
+        return {str(key): _plain(each) for key, each in value.items() if not isinstance(each, World | Past)}
     return [_plain(each) for each in value] if isinstance(value, list | tuple) else value

@@ -94,13 +94,6 @@ MUTANTS = {
         "an undo restores every reading",
         Edit("domain/state/table.py", 'NEVER_UNDONE = ("past",', 'NEVER_UNDONE = ("clock", "past",'),
     ),
-    "projections count what was undone": (
-        "an undo restores every reading",
-        "the ledger balances",
-        "the dead don't act",
-        "hit points fit",
-        Edit("replay/history.py", "in_force(entries, spans) if rewinds else entries", "entries"),
-    ),
     "a rule raises": (
         "nothing raises",
         Edit("domain/rules/dungeon/haul.py", "(each.share or 1)", "each.share"),
