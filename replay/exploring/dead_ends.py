@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from delvelog.replay.exploring.moves import Move
-from delvelog.replay.exploring.search import Position, Search
+from delvelog.replay.exploring.search import MOST_POSITIONS, OutOfTime, Position, Search
 
 # Once there is one to report, the search for others is cut short after this many moves.
 MOVES_FOR_MORE = 600
@@ -15,6 +15,8 @@ def dead_ends(search: Search) -> Iterator[tuple[Position, Position]]:
     pending, met = deque([search.start]), {search.start.outlook.key}
     last_move = None
     while pending and (last_move is None or search.moves_made < last_move):
+        if len(pending) > MOST_POSITIONS:
+            raise OutOfTime
         before = pending.popleft()
         for after in _successors(search, before):
             if after.outlook.key in met or after.outlook.won:
@@ -23,7 +25,7 @@ def dead_ends(search: Search) -> Iterator[tuple[Position, Position]]:
             assert after.line
             if _is_safe(after.line.move) and not after.line.cut_short:
                 pending.append(after)
-            elif search.way_to_win(search.node(search.settled(after))):
+            elif search.can_win(after):
                 # Going on from a risk that was run finds trouble sooner than putting it off.
                 pending.appendleft(after)
             else:

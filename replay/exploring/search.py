@@ -88,6 +88,7 @@ class Search:
     def __init__(self, atlas: Atlas, opening: State, effects: Collection[str], can_wedge: bool, clock: Clock) -> None:
         self.atlas, self.clock, self._effects, self._can_wedge = atlas, clock, effects, can_wedge
         self._nodes: dict[Hashable, Node] = {}
+        self._can_win: dict[Hashable, bool] = {}
         self.moves_made = 0
         # What any play has shown: zones as bits, areas passed through, open gates, triggers and objectives.
         self.reached = 0
@@ -154,11 +155,25 @@ class Search:
     def settled(self, position: Position) -> Position:
         """After all the harmless deeds."""
         while position.outlook.key not in self._nodes:
-            after = next(filter(None, (self.gains(position, move) for move in self.moves(position))), None)
-            if not after:
+            if not (after := self._next_gain(position)):
                 break
             position = after
         return position
+
+    def _next_gain(self, position: Position) -> Position | None:
+        return next(filter(None, (self.gains(position, move) for move in self.moves(position))), None)
+
+    def can_win(self, position: Position) -> bool:
+        """Harmless deeds don't change the answer, so it is kept for each position on the way through them."""
+        passed = []
+        while (key := position.outlook.key) not in self._can_win:
+            passed.append(key)
+            if after := self._next_gain(position):
+                position = after
+            else:
+                self._can_win[key] = self.way_to_win(self.node(position)) is not None
+        self._can_win.update(dict.fromkeys(passed, self._can_win[key]))
+        return self._can_win[key]
 
     def node(self, position: Position) -> Node:
         """For a position that is settled."""
