@@ -31,8 +31,9 @@ async def follow(kind, store, writer, in_threads):
         """When it was made. The pause is no multiple of the poller's."""
         count = len(heard[0]) + 1
         made = await asyncio.to_thread(writer.ask, "commit_at", time.time() + 0.307)
-        while any(len(times) < count for times in heard):
-            await asyncio.sleep(0.2)
+        async with asyncio.timeout(60):
+            while any(len(times) < count for times in heard):
+                await asyncio.sleep(0.2)
         return made
 
     writer.ask("open", store, "game")

@@ -61,9 +61,9 @@ class Worker:
         return count, longest
 
     def commit_at(self, moment):
-        """When its receipt came."""
+        """Stores something that a seat is told of, and says when its receipt came."""
         time.sleep(max(0, moment - time.time()))
-        self.command()
+        self.session.execute({"command_type": "add_journal_entry", "text": "A bell rings."})
         return time.time()
 
     def time(self, job, repeats):
