@@ -17,7 +17,7 @@ from delvelog.stores.store import Stream
 
 CLOSEST = 500
 # A larger state is saved less often, so that snapshots never outgrow the log.
-BYTES_AN_ENTRY = 100
+BYTES_AN_ENTRY = 250
 
 
 class _Sources(msgspec.Struct):

@@ -10,10 +10,9 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.homebrew import Origin
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.rules.core.gates import catalog_id
-from delvelog.domain.rules.core.homebrew import homebrew_here
 from delvelog.domain.state import Member, State, evolve, opening, take_document
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG
-from delvelog.domain.state.references import origin_of
+from delvelog.domain.state.references import homebrew_here, origin_of
 from delvelog.projections.audit import mentions
 from delvelog.projections.narration import Narrator
 

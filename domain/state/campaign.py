@@ -15,11 +15,11 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import edition
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
-from delvelog.domain.content.homebrew import Rename, homebrew_of, rows_in
+from delvelog.domain.content.homebrew import Rename, by_id, homebrew_of, rows_in
 from delvelog.domain.entry import Entry
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG, OF_AN_ADVENTURE
 from delvelog.domain.state.model import AdventureSummary, Shelved, State
-from delvelog.domain.state.references import EVERYWHERE, WITH_THE_PARTY, references, renamed, renaming
+from delvelog.domain.state.references import EVERYWHERE, WITH_THE_PARTY, homebrew_needed, references, renamed, renaming
 from delvelog.domain.state.registry import Folds
 
 folds = Folds()
@@ -69,6 +69,7 @@ def begun(state: State, event: ev.AdventureBegunEvent) -> None:
 def taken_up(state: State, event: ev.AdventureEvent) -> None:
     shared = {key: value for key, value in state.flags.items() if key.startswith(CAMPAIGN_FLAG)}
     state.flags = {key: value for key, value in state.flags.items() if key not in shared}
+    _dismiss_guests(state)
     taken = state.shelf.pop(event.adventure_id)
     left = _Progress(**{name: getattr(state, name) for name in OF_AN_ADVENTURE})
     state.shelf[state.adventure_id] = Shelved(state.sources, _packed(left))
@@ -84,6 +85,14 @@ def taken_up(state: State, event: ev.AdventureEvent) -> None:
         adventure = read_adventure(taken.sources, state.past.entries)
     state.world = state.world.shelving(state.adventure_id, state.world.adventure).holding(adventure)
     state.adventure_id, state.sources = event.adventure_id, taken.sources
+
+
+def _dismiss_guests(state: State) -> None:
+    """Those that the party takes away again. One stays only for something that was left here."""
+    if guests := by_id(rows_in(state.guests)):
+        needed = homebrew_needed(state, [state.levels])
+        state.guests = homebrew_of(row for key, row in guests.items() if key in needed)
+        state.origins = {key: origin for key, origin in state.origins.items() if key in needed}
 
 
 @folds.on(ev.AdventureAmendedEvent)

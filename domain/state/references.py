@@ -7,13 +7,14 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from delvelog.domain.content.character import CarriedItem
-from delvelog.domain.content.homebrew import KINDS, Origin, Rename, RowKind
+from delvelog.domain.content.homebrew import KINDS, Origin, Rename, Row, RowKind, by_id, rows_in
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
 from delvelog.domain.state.model import State
 
 T = TypeVar("T")
+Key = tuple[RowKind, str]
 # Gives the id that is to stand for another.
 Naming = Callable[[RowKind, str], str]
 
@@ -86,9 +87,9 @@ def _ids(value: Any, kind: RowKind, naming: Naming) -> Any:
     return value and naming(kind, value)
 
 
-def references(state: State, values: Iterable[object]) -> list[tuple[RowKind, str]]:
+def references(state: State, values: Iterable[object]) -> list[Key]:
     """The ids in these values, and in the enchantments of the magic items among them."""
-    found: dict[tuple[RowKind, str], None] = {}
+    found: dict[Key, None] = {}
 
     def note(kind: RowKind, row_id: str) -> str:
         found[kind, row_id] = None
@@ -107,3 +108,18 @@ def references(state: State, values: Iterable[object]) -> list[tuple[RowKind, st
 def origin_of(state: State, kind: RowKind, row_id: str) -> Origin:
     """For a row that is not the SRD's."""
     return state.origins.get((kind, row_id)) or Origin(state.adventure_id, row_id)
+
+
+def homebrew_here(state: State) -> dict[Key, Row]:
+    """Every row of the adventure in play that is not the SRD's."""
+    return by_id((*rows_in(state.world.adventure, state.guests), *state.templates.values()))
+
+
+def homebrew_needed(state: State, values: Iterable[object]) -> dict[Key, Row]:
+    """The rows that these values refer to, and those that the rows need in turn. A spell list goes whole."""
+    here, found = homebrew_here(state), dict[Key, Row]()
+    while new := {key: here[key] for key in references(state, values) if key in here and key not in found}:
+        found |= new
+        lists = {getattr(row, "spell_list", None) for row in new.values()} - {None}
+        values = [*new.values(), *(row for row in here.values() if getattr(row, "spell_list", None) in lists)]
+    return found

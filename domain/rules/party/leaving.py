@@ -9,8 +9,8 @@ from delvelog.domain.content.character import ActiveCondition, Belongings, Carri
 from delvelog.domain.content.goods import Inventory, Slot
 from delvelog.domain.content.homebrew import homebrew_of
 from delvelog.domain.content.templates import Params
-from delvelog.domain.rules.core.homebrew import homebrew_needed
 from delvelog.domain.state import Member, State
+from delvelog.domain.state.references import homebrew_needed
 
 LARGEST_BUNDLE = 10_000
 

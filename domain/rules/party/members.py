@@ -15,11 +15,11 @@ from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.core.creatures import gear
 from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.homebrew import homebrew_here, possible_ids
+from delvelog.domain.rules.core.guests import possible_ids
 from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
-from delvelog.domain.state.references import renamed, renaming
+from delvelog.domain.state.references import homebrew_here, renamed, renaming
 
 rules = Rules()
 

@@ -7,10 +7,18 @@ from collections.abc import Container, Iterable
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.homebrew import Guest, Rename, RowKind, by_id, homebrew_of, rows_in
-from delvelog.domain.rules.core.homebrew import Key, free_id, homebrew_here, homebrew_needed
+from delvelog.domain.rules.core.guests import free_id
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import State
-from delvelog.domain.state.references import WITH_THE_PARTY, origin_of, renamed, renaming
+from delvelog.domain.state.references import (
+    WITH_THE_PARTY,
+    Key,
+    homebrew_here,
+    homebrew_needed,
+    origin_of,
+    renamed,
+    renaming,
+)
 
 
 def change_adventure(play: Play, event: ev.AdventureEvent) -> None:
