@@ -11,6 +11,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
@@ -61,9 +62,9 @@ class Plan(Frozen):
 
     def table(self, game: int) -> Table:
         random = Random(f"table:{self.seed}:{game}")
-        party, ruleset, seed = random_party(random), random_ruleset(random), random.getrandbits(64)
+        ruleset, seed = random_ruleset(random), random.getrandbits(64)
         adventure = self.adventures[game % len(self.adventures)] if self.adventures else random_adventure(random)
-        return Table(adventure, self.party or party, ruleset, seed)
+        return Table(adventure, self.party or random_party(random, World(adventure).catalog), ruleset, seed)
 
     def commands(self, game: int, trial: Trial) -> Iterator[Command]:
         """Each is drawn for the state that the last one left."""
@@ -100,10 +101,11 @@ def fuzz(
     """
     if (seconds is not None and not seconds > 0) or (games is not None and games < 1) or first_game < 0:
         raise InputError("`seconds` and `games` are above 0, and games count from 0")
+    loaded = tuple(marked(load_adventure(each)) for each in adventures)
     plan = Plan(
         int(seed_text(seed)) if seed is not None else Random().randrange(10**9),
-        tuple(marked(load_adventure(each)) for each in adventures),
-        None if party is None else load_party(party),
+        loaded,
+        None if party is None else load_party(party, adventure=next(iter(loaded), None)),
         tuple(invariants),
     )
     deadline = None if games and not seconds else time.time() + (seconds or 10)

@@ -32,7 +32,7 @@ class GameMachine(RuleBasedStateMachine):
     @initialize(data=st.data(), seed=st.integers(0, 2**128 - 1))
     def start(self, data: st.DataObject, seed: int) -> None:
         adventure = marked(load_adventure(data.draw(self.adventures, label="adventure")))
-        party = load_party(data.draw(self.parties, label="party"))
+        party = load_party(data.draw(self.parties, label="party"), adventure=adventure)
         self._trial = Trial(Table(adventure, party, data.draw(self.rulesets, label="ruleset"), seed))
         self.session, self.seat = self._trial.session, self._trial.seat
 

@@ -7,12 +7,21 @@ from typing import get_args
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.classes import Tradition
 from delvelog.domain.content.rows.powers import Lasting, Power
+from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.terms import Condition
 
 # What the rules call a member, besides its race and tradition.
 _MEMBERS = ("person", "intelligent", "spell_user", "warrior", "flying")
 # Traits that no built-in spell or item gives, and that work on any bearer.
-_ALSO_GIVEN = ("extra_hp", "no_spells", "save_breath", "save_death", "strength_lost", "unseen", "until_attack")
+_ALSO_GIVEN: tuple[Trait, ...] = (
+    "extra_hp",
+    "no_spells",
+    "save_breath",
+    "save_death",
+    "strength_lost",
+    "unseen",
+    "until_attack",
+)
 
 
 class Vocabulary:
@@ -50,7 +59,7 @@ class Vocabulary:
 
 
 @cache
-def authors_traits() -> frozenset[str]:
+def authors_traits() -> frozenset[Trait]:
     """The others are the rules' own bookkeeping, or work only as part of a monster's nature."""
     return frozenset(_ALSO_GIVEN).union(*(each.traits for each in lastings_of(srd(), of_monsters=False)))
 

@@ -10,6 +10,7 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.terms import ROUNDS, Alignment, Condition, SaveCategory, Stance
 from delvelog.domain.loading import parse_adventure
 from delvelog.replay.fuzzing.drawing import SECRET, SIDES, TEXTS
+from delvelog.replay.fuzzing.homebrew import ITEM_IDS, random_homebrew
 from delvelog.replay.fuzzing.refereeing import FLAG_VALUES, FLAGS
 
 Part = dict[str, Any]
@@ -42,6 +43,7 @@ class _Author(Random):
             "dungeons": [{"id": name, "levels": [levels[key] for key in keys if key[0] == name]} for name in names],
             "items": [KEY, BLADE | {"qualities": ["melee"]}],
             "monsters": [self.beast()],
+            **random_homebrew(self),
             "triggers": [self.trigger(number) for number in range(self.randint(0, size + 2))],
             "quests": [self.quest(number) for number in range(self.randint(0, 2))],
         }
@@ -110,6 +112,9 @@ class _Author(Random):
     def monster_id(self) -> str:
         return self.choice(VERMIN if self.chance(0.5) else list(srd().monsters))
 
+    def magic_item_id(self) -> str:
+        return self.choice(ITEM_IDS if self.chance(0.4) else list(srd().magic_items))
+
     def band(self) -> Part:
         count: Part = {"count_dice": "1d6"} if self.chance(0.5) else {"count_fixed": self.randint(1, 3)}
         return {"template_id": self.monster_id()} | count
@@ -124,14 +129,19 @@ class _Author(Random):
 
     def feature(self, name: str) -> Part:
         if self.chance(0.15):
-            return {"id": name, "kind": self.choice(("construction_trick", "custom")), "description": SECRET}
+            return {
+                "id": name,
+                "kind": self.choice(("construction_trick", "custom")),
+                "referee_notes": SECRET,
+                "description": SECRET,
+            }
         return {
             "id": name,
             "kind": "treasure_cache",
             "coins": {"gp": self.randrange(400), "cp": self.choice((0, 7, 3_000))},
             "valuables": self.several(2, lambda: {"kind": "gem", "value_gp": self.randrange(500), "weight_coins": 1}),
             "item_ids": self.several(2, lambda: self.choice([*srd().equipment, *[KEY["id"], BLADE["id"]] * 10])),
-            "magic_item_ids": self.several(2, lambda: self.choice(list(srd().magic_items))),
+            "magic_item_ids": self.several(2, self.magic_item_id),
             "trap": self.maybe(0.6, lambda: self.trap("treasure", "open")),
         }
 
@@ -199,7 +209,7 @@ class _Author(Random):
             "level_entered": {"dungeon_id": name, "level_number": number},
             "dungeon_entered": {"dungeon_id": name},
             "town_entered": {},
-            "item_acquired": {"item_id": self.choice((KEY["id"], "torch", self.choice(list(srd().magic_items))))},
+            "item_acquired": {"item_id": self.choice((KEY["id"], "torch", self.magic_item_id()))},
             "monster_defeated": {"template_id": self.choice(VERMIN)},
             "flag_set": {"key": self.choice(FLAGS)} if self.chance(0.6) else self.flag(),
         }
@@ -212,7 +222,13 @@ class _Author(Random):
         spot = {"dungeon_id": name, "level_number": number, "position": self.choice(self.cells[key]), "facing": "east"}
         kinds: Part = {"set_door_state": self.choice(self.doors) | {"open": self.chance(0.7)}} if self.doors else {}
         kinds |= {
-            "grant_item": who | {"item_id": self.choice((KEY["id"], "torch", self.choice(list(srd().magic_items))))},
+            "grant_item": who | {"item_id": self.choice((KEY["id"], "torch", self.magic_item_id()))},
+            "take_item": {
+                "character_id": self.choice(("@carrier", "@party")),
+                "item_id": self.choice(("torch", *ITEM_IDS)),
+            },
+            "take_coins": who | {"coins": {"gp": 5}},
+            "end_encounter": {"resolve_area": self.chance(0.5)},
             "grant_coins": who | {"coins": {"gp": 25}},
             "award_xp": who | {"amount": 300},
             "set_flag": self.flag(),

@@ -13,7 +13,7 @@ from delvelog.domain.state import State, dump, load
 from delvelog.domain.state.model import LevelState
 from delvelog.replay.fuzzing.drawing import SECRET
 
-_FOR_THE_REFEREE = frozenset({"guidance", "manual", "fired"})
+_FOR_THE_REFEREE = frozenset({"guidance", "manual", "fired", "referee_notes"})
 
 
 def marked(adventure: Adventure) -> Adventure:

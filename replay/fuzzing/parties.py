@@ -5,7 +5,7 @@ from typing import get_args
 
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.character import CarriedItem, Character, MemorizedSpell
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.ruleset import Encumbrance, Ruleset
@@ -30,9 +30,17 @@ KIT = (
 KEEPSAKE = ItemTemplate("weapon", "heirloom", "Heirloom", 0, damage="1d6", qualities=("melee",))
 
 
-def random_character(random: Random, level: int | None = None, class_id: str | None = None) -> Character:
+def random_character(
+    random: Random, level: int | None = None, class_id: str | None = None, catalog: Catalog | None = None
+) -> Character:
     """Equipped for a delve, with its spells ready."""
-    kind = srd().classes[class_id or random.choice([each.id for each in srd().classes.values() if each.first_level])]
+    catalog = catalog or srd()
+    kind = catalog.classes[
+        class_id or random.choice([each.id for each in catalog.classes.values() if each.first_level])
+    ]
+    listed = [spell for spell in catalog.spells.values() if spell.suits(kind)]
+    # The author's few would be lost among the rest.
+    listed += [spell for spell in listed if spell.id not in catalog.core.spells] * 10
     level = min(level or random.choice((1, 1, 2, 3, 5, 7, 9, 14)), len(kind.ranks))
     rank = kind.ranks[level - 1]
     allowed = [item for item in srd().equipment.values() if not class_bar(kind, item)]
@@ -41,10 +49,10 @@ def random_character(random: Random, level: int | None = None, class_id: str | N
     worn = random.sample(weapons, min(2, len(weapons))) + random.sample(suits, min(1, len(suits)))
     kit = [item_id for item_id in KIT if random.random() < 0.75] + (["thieves_tools"] if rank.skills else [])
     ready = [
-        random.choice(srd().spell_list(kind.magic, spell_level))
+        random.choice(choices)
         for spell_level, slots in enumerate(rank.spells, 1)
+        if (choices := [spell.id for spell in listed if spell.level == spell_level])
         for _ in range(slots)
-        if kind.magic
     ]
     belongings = outfit(kind, 10**6, worn + kit, worn)
     keepsakes = (CarriedItem(template=KEEPSAKE),) if random.random() < 0.1 else ()
@@ -65,9 +73,9 @@ def random_character(random: Random, level: int | None = None, class_id: str | N
     )
 
 
-def random_party(random: Random) -> tuple[Character, ...]:
+def random_party(random: Random, catalog: Catalog | None = None) -> tuple[Character, ...]:
     class_ids = [None, "thief", "cleric", "magic_user", None, None, None][: random.choice((1, 2, 4, 4, 5, 7))]
-    return tuple(random_character(random, class_id=class_id) for class_id in class_ids)
+    return tuple(random_character(random, class_id=class_id, catalog=catalog) for class_id in class_ids)
 
 
 def random_ruleset(random: Random) -> Ruleset:

@@ -5,7 +5,6 @@ from typing import get_args
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.base.values import FlagValue
-from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.classes import NORMAL_HUMAN
 from delvelog.domain.content.terms import ROUNDS, Condition
 from delvelog.domain.rules.core.light import is_lit
@@ -20,7 +19,7 @@ FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)
 def _add(draw: Draw) -> cmd.AddMember:
     if len(draw.state.living) > 2 and draw.chance(0.97):
         raise NoChance
-    return cmd.AddMember(random_character(draw))
+    return cmd.AddMember(random_character(draw, catalog=draw.state.catalog))
 
 
 @generates(cmd.HireRetainer)
@@ -37,7 +36,7 @@ def _grant_item(draw: Draw) -> cmd.GrantItem:
     if not is_lit(draw.state) and draw.chance(0.5):
         return cmd.GrantItem(draw.member().id, draw.one(("torch", "tinder_box")), 3)
     if draw.chance(0.7):
-        return cmd.GrantItem(draw.member().id, draw.one(srd().magic_items), draw.one((1, 1, 2)))
+        return cmd.GrantItem(draw.member().id, draw.one(draw.state.catalog.magic_items), draw.one((1, 1, 2)))
     item_ids = [each.id for each in world.adventure.items] if draw.chance(0.3) else world.catalog.equipment
     return cmd.GrantItem(draw.member().id, draw.one(item_ids), draw.amount(3, 10_000))
 
