@@ -61,7 +61,9 @@ class Blindfold:
         for key, here in state.levels.items():
             if key in world.levels:
                 doors = tuple([edge for edge, door in here.doors.items() if door.discovered])
-                known = state.sources, key, len(here.explored), tuple(here.traps), doors
+                areas = world.levels[key].areas
+                entered = tuple([each.id for each in areas if any(cell in here.explored for cell in each.cells)])
+                known = state.sources, key, entered, tuple(here.traps), doors
                 if known not in self._floors:
                     self._floors[known] = Floor(_level(world.levels[key], here))
                 world.floors[key] = self._floors[known]
