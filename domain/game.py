@@ -69,7 +69,7 @@ class Game:
         found = [option for kind in kinds for option in (offered or self._accepted)(kind)]
         if character_id:
             found = [option for option in found if getattr(option.command, "character_id", None) == character_id]
-        return tuple(_told_apart(found))
+        return tuple(found if len({each.label for each in found}) == len(found) else _told_apart(found))
 
     def candidates(self, kind: type[Command]) -> Iterable[Option]:
         """What a rule offers in this mode, before its check."""

@@ -6,13 +6,15 @@ import msgspec
 from msgspec.structs import replace
 
 from delvelog.domain.commands import Command
+from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.game import Game
+from delvelog.domain.rules.magic.spells import is_heard_of
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import State
 from delvelog.projections.views import player_view
 
 # The fields that a rule may look up in the catalog.
-_LOOKED_UP = ("item_id", "item_ids", "weapon_id", "target_id", "targets")
+_LOOKED_UP = ("item_id", "item_ids", "weapon_id", "target_id", "targets", "spell_id")
 # No adventure's id ends in this, since it is no character of a text.
 _SPOILER = "\udc80"
 
@@ -29,15 +31,19 @@ def refusal_of_guesses(state: State, command: Command) -> tuple[Rejection, ...]:
 
 
 def is_unseen(state: State, thing_id: str) -> bool:
-    """Whether it is one of the adventure's own items or monsters, and nowhere in the players' view."""
+    """Whether it is one of the adventure's own items, spells or monsters, and nowhere in the players' view."""
     own, public = state.catalog, state.world.base_catalog
-    if thing_id in public.equipment or thing_id in public.magic_items or thing_id in public.monsters:
+    if _has_row(public, thing_id) or not _has_row(own, thing_id):
         return False
-    if not (thing_id in own.equipment or thing_id in own.magic_items or thing_id in own.monsters):
+    if thing_id in own.spells and is_heard_of(state, own.spells[thing_id]):
         return False
     if any(member.inventory.count(thing_id) for member in state.party.values()):
         return False
     return msgspec.json.encode(thing_id) not in msgspec.json.encode(player_view(state, journal=0))
+
+
+def _has_row(catalog: Catalog, row_id: str) -> bool:
+    return any(row_id in rows for rows in (catalog.equipment, catalog.spells, catalog.magic_items, catalog.monsters))
 
 
 def _spoil(state: State, value: Any) -> Any:
@@ -48,7 +54,7 @@ def _spoil(state: State, value: Any) -> Any:
         spoiled = tuple([_spoil(state, each) for each in value])
         return value if spoiled == value else spoiled
     changed = {}
-    for field in (*_LOOKED_UP, "declarations"):
+    for field in (*_LOOKED_UP, "declarations", "selections"):
         if (given := getattr(value, field, None)) and (spoiled := _spoil(state, given)) is not given:
             changed[field] = spoiled
     return replace(value, **changed) if changed else value

@@ -1,18 +1,22 @@
 """Each id that players have not been shown is tried in each field of each command that a seat may send."""
 
+import json
+
 import msgspec
 import pytest
 from msgspec.structs import asdict, replace
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.domain.content.catalog import srd
 from delvelog.replay.fuzzing.adventures import BLADE, KEY
 from tests.scenes import ENTER, A, corridor, hall, hero, room
 
 CHEST = {"id": "far-chest", "kind": "treasure_cache", "cell": [4, 0], "item_ids": [KEY["id"]]}
 VAULT = room(4, features=[CHEST], encounter={"monsters": [{"template_id": "orc", "count_fixed": 1}]})
-ADVENTURE = hall(corridor(areas=[VAULT]), items=[KEY, BLADE | {"qualities": ["melee"]}])
-SECRETS = [KEY["id"], BLADE["id"], "far-chest", "room-4"]
+HEX = json.loads(msgspec.json.encode(srd().spells["sleep"])) | {"id": "hex", "name": "Hex", "well_known": False}
+ADVENTURE = hall(corridor(areas=[VAULT]), items=[KEY, BLADE | {"qualities": ["melee"]}], spells=[HEX])
+SECRETS = ["hex", KEY["id"], BLADE["id"], "far-chest", "room-4"]
 NOTHING = "no-such-thing"
 SPELLS = ["light_mu", "magic_missile", "locate_object_mu"]
 WIZARD = hero(

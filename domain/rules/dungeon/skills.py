@@ -8,7 +8,7 @@ from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.rules.combat.encounter import close_round, provoke
 from delvelog.domain.rules.core.creatures import able_member, half_dice, is_flesh, is_mobile
 from delvelog.domain.rules.core.effects import end
-from delvelog.domain.rules.core.names import creature_name
+from delvelog.domain.rules.core.names import creature_name, in_words
 from delvelog.domain.rules.core.sides import groups_left, standing
 from delvelog.domain.rules.core.stealth import HIDING, go_unnoticed, skill_odds
 from delvelog.domain.rules.dungeon.traps import detect
@@ -57,9 +57,9 @@ def use_skill(state: State, command: cmd.UseSkill) -> Rule:
 
 @rules.member_options(cmd.UseSkill)
 def use_skill_options(state: State, member: Member) -> Options:
-    yield Option("hide", cmd.UseSkill(member.id, "hide"))
-    yield Option("move silently", cmd.UseSkill(member.id, "move_silently"))
-    yield Option("climb", cmd.UseSkill(member.id, "climb"))
+    for skill in ("hide", "move_silently", "climb"):
+        if skill_odds(state, member, skill):
+            yield Option(in_words(skill), cmd.UseSkill(member.id, skill))
     for victim in _pockets(state, member).values() if skill_odds(state, member, "pick_pockets") else ():
         label = f"pick the pocket of {creature_name(state, victim)}"
         yield Option(label, cmd.UseSkill(member.id, "pick_pockets", victim.id))

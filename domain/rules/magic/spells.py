@@ -28,13 +28,19 @@ def slots(state: State, caster: Member, spell_level: int) -> int:
 
 
 def _heard_of(state: State, caster: Member) -> list[Spell]:
-    """The spells of the caster's list that may be offered. Homebrew is the referee's secret until the party has it."""
+    """The spells of the caster's list that may be offered."""
+    kind = class_of(state, caster)
+    return [spell for spell in state.catalog.spells.values() if spell.suits(kind) and is_heard_of(state, spell)]
+
+
+def is_heard_of(state: State, spell: Spell) -> bool:
+    """Homebrew is the referee's secret until the party has it."""
+    if spell.spell_list or state.catalog.is_well_known(spell):
+        return True
     held = {spell_id for each in state.enchantments.values() if each.identified for spell_id in each.spells}
     for member in state.party.values():
         held.update(member.spell_book, (each.spell_id for each in member.memorized_spells))
-    kind, catalog = class_of(state, caster), state.catalog
-    listed = (spell for spell in catalog.spells.values() if spell.suits(kind))
-    return [spell for spell in listed if spell.spell_list or spell.id in held or catalog.is_well_known(spell)]
+    return spell.id in held
 
 
 def is_day_since_memorizing(caster: Member, clock: int) -> bool:

@@ -24,8 +24,11 @@ class Casting(Frozen):
 
 def why_no_casting(state: State, caster: Member | Foe) -> str | None:
     """Why the caster cannot cast now, as a rejection code."""
-    if any(has(each, "silenced") for each in _in_earshot(state, caster)):
-        return "magic.cast.silenced_area"
+    for each in _in_earshot(state, caster):
+        if each.effects and has(each, "silenced"):
+            return "magic.cast.silenced_area"
+    if caster.current_hp and not caster.effects:
+        return None  # the usual case, and options ask it for every spell and target
     if not can_act(caster) or has(caster, "feebleminded") or trait(caster, "sick") or trait(caster, "no_spells"):
         return "magic.cast.caster_incapacitated"
     if has(caster, "entangled") or has(caster, "swallowed"):
