@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from math import prod
 from typing import Literal
 
@@ -73,6 +74,7 @@ def with_brackets(text: str) -> str:
     return f"({printed[1]}){printed[2]}" if printed else text
 
 
+@lru_cache(maxsize=256)
 def parse_formula(text: str) -> Formula:
     if len(text) > LONGEST:
         raise InputError(f"a dice expression has at most {LONGEST} characters")
@@ -86,6 +88,7 @@ def parse_formula(text: str) -> Formula:
     return formula
 
 
+@lru_cache(maxsize=256)
 def check_stored(text: str) -> None:
     """A log of rules 1 may hold what is refused today, such as `3 1d6`, and must still open."""
     with suppress(InputError):
