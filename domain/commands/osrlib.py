@@ -6,9 +6,9 @@ from delvelog.domain.content.osrlib.dialect import CONTENT
 
 
 def _npc_party(fields: Fields, reader: Reader) -> Fields:
-    if (count := reader.at(".count_fixed").read(fields.pop("count_fixed", None) or 0, int)) == 0:
+    if (count := fields.pop("count_fixed", None)) is None:
         return fields
-    if count < 0 or fields.get("count_dice"):
+    if type(count) is not int or count < 1 or fields.get("count_dice"):
         raise reader.fault("give `count_dice`, or a `count_fixed` of 1 or more")
     return fields | {"count_dice": str(count)}
 
