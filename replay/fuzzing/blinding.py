@@ -35,14 +35,14 @@ def reloaded(state: State) -> State:
 
 
 def swap_the_unidentified(twin: State) -> None:
-    """Make each unidentified item the next in the catalog that looks the same."""
+    """Make each unidentified item the next in the catalog that looks and weighs the same."""
     for item_id, enchantment in twin.enchantments.items():
         # One that lies in another adventure may be of a kind that this one lacks.
         if not enchantment.identified and (own := twin.catalog.magic_items.get(enchantment.template_id)):
             alike = [
                 each.id
                 for each in twin.catalog.magic_items.values()
-                if (each.looks, each.base) == (own.looks, own.base)
+                if (each.looks, each.base, each.weight) == (own.looks, own.base, own.weight)
             ]
             other_id = alike[(alike.index(own.id) + 1) % len(alike)]
             twin.enchantments[item_id] = replace(enchantment, template_id=other_id, charges=0, spells=())
