@@ -12,7 +12,7 @@ from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
-from delvelog.projections.offers import offers_to
+from delvelog.projections.offers import offers_to, within_the_party
 from delvelog.projections.rights import FULL_RIGHTS, Rights
 
 PLAYERS_COMMANDS = tuple(kind for kind in RULES if issubclass(kind, cmd.PlayerCommand))
@@ -77,15 +77,22 @@ def seat_options(
     """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
     game, remembered = Game(state), offers_to(rights, state)
 
-    def keep(command: cmd.Command) -> bool:
+    def may_send(command: cmd.Command) -> bool:
         return rights.allow(state, command) and (tries_the_unknown(state, command) or game.accepts(command))
 
+    def keep(command: cmd.Command) -> bool:
+        if not within_the_party(state, command):
+            return may_send(command)
+        if (known := remembered.casts.get(command)) is None:
+            known = remembered.casts[command] = may_send(command)
+        return known
+
     def offered(kind: type[cmd.Command]) -> list[Option]:
-        if kind in remembered:
-            return remembered[kind]
+        if kind in remembered.lists:
+            return remembered.lists[kind]
         found = [option for option in game.candidates(kind) if keep(option.command)]
         if RULES[kind].party_only:
-            remembered[kind] = found
+            remembered.lists[kind] = found
         return found
 
     return game.options(character_id, command_type, PLAYERS_COMMANDS, offered)

@@ -70,3 +70,13 @@ def test_remembered_options_are_those_that_a_fresh_game_gives():
         trial.session.execute(temper.command(trial.state))
         for rights in (Rights(), Rights(frozenset([A]), leads=False)):
             assert seat_options(trial.state, rights) == seat_options(reloaded(trial.state), rights)
+
+
+def test_a_spell_is_offered_only_while_its_caster_can_cast():
+    session = start(hero("cleric", level=2, memorized_spells=[{"spell_id": "cure_light_wounds"}]), hero())
+    seat = session.player()
+    before = labels(seat, command_type="cast_spell")
+    assert session.execute(cmd.SetCondition(A, "paralysed")).accepted
+    assert before and not labels(seat, command_type="cast_spell")
+    session.execute(cmd.Undo())
+    assert labels(seat, command_type="cast_spell") == before
