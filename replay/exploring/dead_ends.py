@@ -38,6 +38,11 @@ def _is_safe(move: Move) -> bool:
     return move.harmless and move.deed != "wedge"
 
 
+def _is_a_choice(after: Position) -> bool:
+    """Whether the party could have got there and left the monsters alive."""
+    return bool(after.line and after.line.beaten)
+
+
 def _moves(search: Search, position: Position) -> list[Move]:
     return [move for move in search.moves(position) if not move.idle and not move.is_mishap]
 
@@ -47,11 +52,12 @@ def _successors(search: Search, position: Position) -> Iterator[Position]:
     if all(map(_is_safe, possible)):
         for move in possible:
             # No risk can be run before this deed is done, so it may as well be done now.
-            if (after := search.gains(position, move)) and not _has_risk(search, position, move):
+            after = search.gains(position, move)
+            if after and not _is_a_choice(after) and not _has_risk(search, position, move):
                 yield after
                 return
     for move in possible:
-        yield from search.outcomes(position, move)
+        yield from search.outcomes(position, move, at_its_best=False)
 
 
 def _has_risk(search: Search, position: Position, without: Move) -> bool:
@@ -64,4 +70,6 @@ def _has_risk(search: Search, position: Position, without: Move) -> bool:
         if not after:
             ends = (search.make(position, move) for move in others)
             return any(each and each.outlook.key != position.outlook.key for each in ends)
+        if _is_a_choice(after):
+            return True
         position = after

@@ -49,8 +49,8 @@ class Line(Struct, frozen=True):
     fired: tuple[str, ...]
     # Whether the game dropped a consequence or cut a cascade short.
     cut_short: bool
-    # Whether it beat monsters whose defeat may do harm.
-    slew: bool
+    # The kinds of monster that it beat, of those that the wiring waits for.
+    beaten: tuple[str, ...]
 
 
 def unrolled(line: Line | None, since: Line | None = None) -> list[Line]:
@@ -118,7 +118,7 @@ class Search:
             played = Rehearsal(self.atlas, position.outlook.state, move)
         except Impossible:
             return None
-        fired, cut_short, slew = [], False, False
+        fired, beaten, cut_short = [], [], False
         for event in (event for step in played.steps for event in step.events):
             match event:
                 case ev.TriggerFiredEvent():
@@ -127,18 +127,23 @@ class Search:
                     cut_short = True
                 case ev.ObjectiveCompletedEvent():
                     self.done.add((event.quest_id, event.objective_id))
-                case ev.MonsterDefeatedEvent():
-                    slew |= not self.atlas.wiring.is_welcome(story.MonsterDefeated(event.template_id))
+                case ev.MonsterDefeatedEvent() if event.template_id in self.atlas.wiring.monsters:
+                    beaten.append(event.template_id)
                 case ev.LocationEnteredEvent("area", area_id, str(dungeon_id), int(number)):
                     self.entered.add(((dungeon_id, number), area_id))
         self.fired.update(fired)
         outlook = self._look(played.state)
-        return Position(outlook, Line(position.line, move, outlook.key, tuple(fired), cut_short, slew))
+        return Position(outlook, Line(position.line, move, outlook.key, tuple(fired), cut_short, tuple(beaten)))
 
-    def outcomes(self, position: Position, move: Move) -> Iterator[Position]:
-        if after := self.make(position, move):
+    def outcomes(self, position: Position, move: Move, *, at_its_best: bool = True) -> Iterator[Position]:
+        """The party may also leave monsters alive. At its best it does so only if beating them might do harm."""
+        if (after := self.make(position, move)) and after.line:
             yield after
-            if after.line and after.line.slew and move.deed != "hunt":
+            is_welcome = self.atlas.wiring.is_welcome
+            sparable = [
+                each for each in after.line.beaten if not (at_its_best and is_welcome(story.MonsterDefeated(each)))
+            ]
+            if sparable and move.deed != "hunt":
                 spared = (self.make(position, replace(move, spare=how)) for how in ("stay", "flee"))
                 yield from filter(None, spared)
 

@@ -62,7 +62,7 @@ def deed(world: World, move: Move) -> str:
     if move.chutes:
         return f"springs the trap that takes it to {spot(move.chutes[-1].end)}"
     if move.way and move.deed == "go":
-        return f"goes by {way(move.way)}"
+        return f"goes by {way(move.way)}" + (" and leaves the monsters there alive" if move.spare else "")
     if move.way:
         toll = move.way.gate if move.deed == "open" and move.way.has_toll else None
         return f"{move.deed}s {way(move.way)}" + (f", using up {requirement(world, toll)}" if toll else "")

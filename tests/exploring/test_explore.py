@@ -185,6 +185,14 @@ def test_a_monster_that_only_wanders_is_waited_for():
     assert explored(row(OPEN, rooms={}, chance=0, quests=quests)).verdict == "unwinnable"
 
 
+def test_walking_past_the_monster_that_must_be_beaten_can_be_a_dead_end():
+    quests = [goal({"pattern_type": "monster_defeated", "template_id": "ogre"})]
+    rooms = {1: {"encounter": {"monsters": [{"template_id": "ogre", "count_fixed": 1}]}}}
+    found = explored(row(OPEN, OPEN, None, rooms=rooms, quests=quests, transitions=[way("chute", (2, 0), (3, 0))]))
+    [dead_end] = of_kind(found, "dead_end")
+    assert "evade" in [each.command_type for each in dead_end.commands]
+
+
 def test_the_shop_and_a_torch_can_pass_gates():
     light = {"condition_type": "effect_active", "kind": "light"}
     assert explored(row(gated(has("mirror")), gated(light), rooms={})).verdict == "winnable"
