@@ -9,7 +9,6 @@ from delvelog.domain.commands import Command
 from delvelog.domain.entry import RULES_VERSION
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, note_stamps
-from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.projections.guesses import refusal_of_guesses
 from delvelog.projections.rights import FULL_RIGHTS, Rights
 from delvelog.projections.seat import forbidden, guarded
@@ -17,6 +16,7 @@ from delvelog.queries import ruling_on
 from delvelog.receipts import Receipt, accepted, refused
 from delvelog.stores import personal
 from delvelog.stores.chain import Page
+from delvelog.stores.entries import Clock, Sender, page_for, timestamp
 from delvelog.stores.layout import VALUES
 from delvelog.stores.stream import Side, Wipe
 from delvelog.stores.upgrades import format_to_write

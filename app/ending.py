@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from delvelog.domain.base.errors import InputError, LogError
-from delvelog.entries import request_key
 from delvelog.replay.rebuilding import fold_pages
 from delvelog.session import Session
+from delvelog.stores.entries import request_key
 from delvelog.stores.logfile import FilePath, is_replaceable, read_log, sync_folder_of
 from delvelog.stores.store import Store, Tombstone
 

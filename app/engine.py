@@ -17,7 +17,6 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, ImportState, StartSession
 from delvelog.domain.loading import start_command
 from delvelog.domain.state import opening
-from delvelog.entries import Clock, Sender, check_name, request_key, timestamp, wall_clock
 from delvelog.erasure import Erased, with_erasures_logged
 from delvelog.feed import FeedItem, first_position, read_feed
 from delvelog.files import document_at
@@ -30,6 +29,7 @@ from delvelog.session import Session
 from delvelog.stores import personal, processes, vault
 from delvelog.stores.chain import Page, whole_batches
 from delvelog.stores.directory import FoundSession
+from delvelog.stores.entries import Clock, Sender, check_name, request_key, timestamp, wall_clock
 from delvelog.stores.logfile import FilePath, is_log_name
 from delvelog.stores.opening import open_store
 from delvelog.stores.store import RawPage, Store, Tombstone

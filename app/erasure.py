@@ -12,10 +12,10 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import EraseValues, StartSession
 from delvelog.domain.events import ValuesErasedEvent
 from delvelog.domain.game import Step
-from delvelog.entries import Clock, Sender, check_name, page_for, request_key, timestamp
 from delvelog.replay.history import no_entry
 from delvelog.stores import personal
 from delvelog.stores.chain import HASH, Page
+from delvelog.stores.entries import Clock, Sender, check_name, page_for, request_key, timestamp
 from delvelog.stores.layout import REFUSAL, VALUES
 from delvelog.stores.stream import Stream, Wipe
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from delvelog.deciding import founding_page
 from delvelog.domain.base.dice import seed_text
 from delvelog.domain.entry import ForkSession
-from delvelog.entries import Clock, Sender
 from delvelog.replay.history import no_entry
 from delvelog.replay.rebuilding import Source, check_at, folding, through_batch
 from delvelog.stores.chain import Page
+from delvelog.stores.entries import Clock, Sender
 
 
 def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock, sender: Sender) -> Iterator[Page]:

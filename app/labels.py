@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from delvelog.domain.base.errors import InputError
-from delvelog.entries import check_name
 from delvelog.stores.directory import Card
+from delvelog.stores.entries import check_name
 
 Labels = Mapping[str, str] | None
 

@@ -22,11 +22,11 @@ from delvelog.domain.rulings.matching import AmbiguousPolicyError
 from delvelog.domain.rulings.policy import PolicyContext, TableDecision
 from delvelog.domain.rulings.receipt import Answer, QueryReceipt, cannot_adjudicate, receipt_for
 from delvelog.domain.state import State
-from delvelog.entries import Sender
 from delvelog.projections.guesses import refusal_of_guesses
 from delvelog.projections.narration import describe
 from delvelog.projections.rights import FULL_RIGHTS, Rights
 from delvelog.projections.seat import forbidden, tries_the_unknown
+from delvelog.stores.entries import Sender
 
 Params = Mapping[str, Any] | None
 DecisionSource = TableDecision | Mapping[str, Any] | None

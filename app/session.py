@@ -28,7 +28,6 @@ from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.state.campaign import read_adventure
 from delvelog.domain.state.past import Archive
-from delvelog.entries import Clock, Sender, read_metadata, request_key, timestamp
 from delvelog.files import load_adventure
 from delvelog.following.followers import SessionFollower, follow
 from delvelog.following.poller import Poller
@@ -43,6 +42,7 @@ from delvelog.replay.proofs.checkpoints import Disclosure
 from delvelog.replay.rebuilding import through_batch
 from delvelog.stores import processes, vault
 from delvelog.stores.chain import HASH, Page, checked
+from delvelog.stores.entries import Clock, Sender, read_metadata, request_key, timestamp
 from delvelog.stores.logfile import FilePath, write_log
 from delvelog.stores.store import PAGE_SIZE, Stream
 from delvelog.worlds import shared_world

@@ -10,17 +10,22 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Rejection
-from delvelog.domain.state import TOWN, opening
+from delvelog.domain.state import TOWN, State, opening
 from delvelog.projections.seat import visible
 from delvelog.projections.views import player_view
 from delvelog.replay.bot import Bot
 from delvelog.replay.bot.fighting import STALEMATE
 from delvelog.replay.bot.referee import host_flags
+from delvelog.replay.bot.table import BOT, REFEREE
+from delvelog.stores.chain import HASH
+from delvelog.stores.entries import Sender, page_for, timestamp, wall_clock
+from delvelog.stores.logfile import write_log
 
 # `retired`: alive, with nothing left to try. `cut_off`: still playing at the limit of commands.
-Ending = Literal["victory", "wipe", "retired", "cut_off"]
+# `forced_victory`: won, but only after the referee set a flag that nothing in the adventure sets.
+Ending = Literal["victory", "wipe", "retired", "cut_off", "forced_victory"]
 
-# How often the bot runs out of places to go, once the referee has nothing more to give, before it gives up.
+# How often the bot runs out of places to go with nothing gained, before the referee steps in or it gives up.
 PATIENCE = 2
 
 
@@ -32,16 +37,35 @@ class Room(Frozen):
     area_id: str | None
 
 
-class Expedition(Frozen):
+class Death(Frozen):
+    name: str
+    class_id: str
+    room: Room
+    # As the event has it: `wounds`, `poison`, `trap` and so on.
+    cause: str
+    # The monster or the trap that did it, if one did.
+    killer: str | None
+    seq: int
+
+
+class GameRow(Frozen):
+    # As text, since a JavaScript reader could not hold the number.
+    seed: str
     ending: Ending
-    rooms: tuple[Room, ...]
-    # Where each character died.
-    deaths: tuple[Room, ...]
-    triggers: tuple[str, ...]
-    objectives: tuple[tuple[str, str], ...]
+    commands: int
     # For each character who set out.
     xp: int
     treasure_gp: int
+    deaths: tuple[Death, ...]
+    forced_flags: tuple[str, ...]
+    log: str | None
+
+
+class Expedition(Frozen):
+    row: GameRow
+    rooms: tuple[Room, ...]
+    triggers: tuple[str, ...]
+    objectives: tuple[tuple[str, str], ...]
 
 
 class _Receipt(Frozen):
@@ -53,27 +77,47 @@ class _Receipt(Frozen):
 class _Chronicle:
     """Executes commands, and keeps count from their events."""
 
-    def __init__(self, start: StartSession) -> None:
+    def __init__(self, start: StartSession, keeps_log: bool) -> None:
         self.game = Game(opening(start))
-        self.game.play(start)
+        step = self.game.play(start)
+        self.pages = [page_for([step], 0, b"", timestamp(wall_clock), Sender(), stamped=True)] if keeps_log else []
+        self.commands = 0
+        self.forced_flags: dict[str, None] = {}
         self.level: LevelKey = TOWN
         self.room = Room(None, None, None)
         self.rooms: dict[Room, None] = {self.room: None}
-        self.deaths: list[Room] = []
-        self.members = set(self.game.state.party)
+        self.deaths: list[Death] = []
+        self.members = {each.id: (each.name, each.class_id) for each in self.game.state.party.values()}
+        self.foe_names: dict[str, str] = {}
+        # Whose doing a death would be, at this point of the entry.
+        self.assailant: str | None = None
         self.xp = self.treasure_cp = 0
 
     def execute(self, command: cmd.Command) -> _Receipt:
+        first = self.game.state.seq + 1
+        self.foe_names.update((each.id, each.name) for each in self.game.state.foes.values())
         result = self.game.execute(command)
         if result.rejections:
             return _Receipt(False, (), result.rejections)
-        events = [event for step in result.steps for event in step.events]
-        for event in events:
-            self._count(event)
-        return _Receipt(True, visible(events), ())
+        self.commands += 1
+        if self.pages:
+            sender = Sender(BOT, seat=True) if isinstance(command, cmd.PlayerCommand) else Sender(REFEREE)
+            head = self.pages[-1].lines[-1][HASH]
+            self.pages.append(page_for(result.steps, first, head, timestamp(wall_clock), sender, stamped=False))
+        for seq, step in enumerate(result.steps, first):
+            self.assailant = None
+            for event in step.events:
+                self._count(event, seq)
+        return _Receipt(True, visible([event for step in result.steps for event in step.events]), ())
 
-    def _count(self, event: ev.Event) -> None:
+    def _count(self, event: ev.Event, seq: int) -> None:
         match event:
+            case ev.MonstersSpawnedEvent():
+                self.foe_names.update(dict.fromkeys(event.hit_points, event.name))
+            case ev.AttackHitEvent(attacker_id=attacker_id) | ev.DamageDealtEvent(attacker_id=str(attacker_id)):
+                self.assailant = self.foe_names.get(attacker_id) or self.members.get(attacker_id, (None,))[0]
+            case ev.TrapSprungEvent():
+                self.assailant = "a trap"
             case ev.PartyMovedEvent(x, y):
                 area = self.game.state.world.floors[self.level].areas.get((x, y))
                 self.room = Room(*self.level, area.id if area else None)
@@ -82,10 +126,8 @@ class _Chronicle:
                 self.room = Room(None, None, None)
             case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
                 self.level = dungeon_id, number
-            case ev.MemberAddedEvent(member_id):
-                self.members.add(member_id)
-            case ev.DeathEvent(target_id) if target_id in self.members:
-                self.deaths.append(self.room)
+            case ev.DeathEvent(target_id, cause) if target_id in self.members:
+                self.deaths.append(Death(*self.members[target_id], self.room, cause, self.assailant, seq))
             case ev.XpAwardedEvent(modified_award=award):
                 self.xp += award
             case ev.ItemAcquiredEvent(_, goods, "treasure"):
@@ -94,38 +136,54 @@ class _Chronicle:
                 self.treasure_cp -= goods.value_cp
 
 
-def play_out(start: StartSession, commands: int) -> Expedition:
-    chronicle = _Chronicle(start)
+def play_out(start: StartSession, commands: int, log: str | None = None) -> Expedition:
+    chronicle = _Chronicle(start, keeps_log=log is not None)
     ending, state = _play(chronicle, start, commands), chronicle.game.state
-    return Expedition(
+    if log:
+        write_log(log, chronicle.pages)
+    row = GameRow(
+        start.seed,
         ending,
-        tuple(chronicle.rooms),
-        tuple(chronicle.deaths),
-        tuple(state.fired),
-        tuple((quest_id, each) for quest_id, quest in state.quests.items() for each in quest.done),
+        chronicle.commands,
         chronicle.xp // len(start.party),
         max(0, chronicle.treasure_cp // GP),
+        tuple(chronicle.deaths),
+        tuple(chronicle.forced_flags),
+        log,
     )
+    objectives = tuple((quest_id, each) for quest_id, quest in state.quests.items() for each in quest.done)
+    return Expedition(row, tuple(chronicle.rooms), tuple(state.fired), objectives)
+
+
+def _progress(state: State) -> tuple[int, int, int]:
+    explored = sum(len(level.explored) for level in state.levels.values())
+    return explored, len(state.fired), sum(len(quest.done) for quest in state.quests.values())
 
 
 def _play(chronicle: _Chronicle, start: StartSession, commands: int) -> Ending:
     state, bot = chronicle.game.state, Bot(int(start.seed))
-    flags = host_flags(start.adventure)
-    last_sweep, sweeps = max(map(len, flags.values()), default=0) + PATIENCE, 0
+    unforced = host_flags(start.adventure)
+    sweeps, fruitless, progress = 0, 0, _progress(state)
     for _ in range(commands):
         if state.mode in ("victory", "game_over"):
             break
         if state.encounter and state.encounter.round >= 2 * STALEMATE:
             chronicle.execute(cmd.EndEncounter())
         elif bot.sweeps > sweeps and not state.encounter:
-            # The players have tried everything, so they are taken to have pulled the lever or spoken the word.
-            sweeps += 1
-            for key in [key for key, values in flags.items() if sweeps <= len(values)]:
-                chronicle.execute(cmd.SetFlag(key, flags[key][sweeps - 1]))
-        elif sweeps >= last_sweep and state.mode == "town":
+            sweeps, fruitless = bot.sweeps, fruitless + 1 if progress == _progress(state) else 0
+            progress = _progress(state)
+            if fruitless >= PATIENCE and any(unforced.values()):
+                # The players have tried everything. The rest of the adventure can be seen only if this is given them.
+                fruitless = 0
+                for key in [key for key, values in unforced.items() if values]:
+                    chronicle.execute(cmd.SetFlag(key, unforced[key].pop(0)))
+                    chronicle.forced_flags[key] = None
+        elif fruitless >= PATIENCE and state.mode == "town":
             return "retired"
         elif command := bot.choose(player_view(state)):
             bot.observe(command, chronicle.execute(command))
         elif not state.encounter or not chronicle.execute(cmd.EndEncounter()).accepted:
             return "retired"
-    return "victory" if state.mode == "victory" else "wipe" if state.mode == "game_over" else "cut_off"
+    if state.mode == "victory":
+        return "forced_victory" if chronicle.forced_flags else "victory"
+    return "wipe" if state.mode == "game_over" else "cut_off"

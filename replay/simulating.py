@@ -1,5 +1,6 @@
 """Letting the bot play an adventure many times, to tell its author how it goes."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
@@ -19,8 +20,9 @@ from delvelog.domain.loading import parse_adventure, start_command
 from delvelog.replay.bot import roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
 from delvelog.replay.bulk import Failure, run_all
-from delvelog.replay.expeditions import Ending, Expedition, Room, play_out
+from delvelog.replay.expeditions import Ending, Expedition, GameRow, Room, play_out
 from delvelog.replay.rebuilding import Progress
+from delvelog.stores.logfile import FilePath
 
 MOST_GAMES = 100_000
 
@@ -56,7 +58,7 @@ class Unreached(Frozen):
 
 class Simulation(Frozen):
     games: int
-    # Whether any quest concludes the adventure. If none does, no game can end in victory.
+    # Whether any game was won, with no flag forced.
     winnable: bool
     victory: Odds
     wipe: Odds
@@ -70,6 +72,11 @@ class Simulation(Frozen):
     unreached: Unreached
     # The games that raised, by seed. No figure counts them.
     failures: dict[str, Failure]
+    # Whether any quest concludes the adventure. If none does, no game can end in victory.
+    has_goal: bool = False
+    # Flags that the adventure waits on and never sets, with the number of games in which the referee set each.
+    forced_flags: dict[str, int] = {}
+    rows: tuple[GameRow, ...] = ()
 
 
 def simulate(
@@ -84,10 +91,12 @@ def simulate(
     executor: Executor | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
+    logs: FilePath | None = None,
 ) -> Simulation:
     """Play the seeds from `seed` on, for at most `commands` each. The adventure and party are loaded or parsed ones.
 
-    Without a party, each game rolls its own: of `level`, or of the lowest that the adventure is meant for.
+    Without a party, each game rolls its own: of `level`, or of the lowest that the adventure is meant for. With
+    `logs`, each game's log is kept in that folder.
     """
     if type(games) is not int or not 1 <= games <= MOST_GAMES:
         raise InputError(f"`games` is from 1 to {MOST_GAMES:,}")
@@ -101,7 +110,13 @@ def simulate(
     start = start_command("simulation", loaded, party if level is None else roll_party(0, level), seed, ruleset)
     seeds = [(int(start.seed) + number) % SEED_LIMIT for number in range(games)]
     played, failures = [], {}
-    for each, result in zip(seeds, run_all(partial(_play, start, level, commands), seeds, executor, jobs), strict=True):
+    if logs is not None:
+        try:
+            os.makedirs(logs, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"can't make the folder {os.fspath(logs)}: {error.strerror}") from None
+    play = partial(_play, start, level, commands, logs)
+    for each, result in zip(seeds, run_all(play, seeds, executor, jobs), strict=True):
         if isinstance(result, Failure):
             failures[str(each)] = result
         else:
@@ -111,9 +126,10 @@ def simulate(
     return _summarise(loaded, played, failures)
 
 
-def _play(start: StartSession, level: int | None, commands: int, seed: int) -> Expedition:
+def _play(start: StartSession, level: int | None, commands: int, logs: FilePath | None, seed: int) -> Expedition:
     party = start.party if level is None else roll_party(seed, level)
-    return play_out(replace(start, seed=seed_text(seed), party=party), commands)
+    log = None if logs is None else os.path.join(logs, f"game-{seed}.jsonl")
+    return play_out(replace(start, seed=seed_text(seed), party=party), commands, log)
 
 
 def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[str, Failure]) -> Simulation:
@@ -123,9 +139,10 @@ def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[st
         for level in dungeon.levels
         for area in level.areas
     }
-    endings = Counter(game.ending for game in played)
+    rows = tuple(game.row for game in played)
+    endings = Counter(row.ending for row in rows)
     visits = Counter(room for game in played for room in game.rooms)
-    deaths = Counter(room for game in played for room in game.deaths)
+    deaths = Counter(death.room for row in rows for death in row.deaths)
     rooms = [
         RoomReport(**asdict(room), name=names.get(room, ""), games=visits[room], deaths=deaths[room])
         for room in visits | deaths
@@ -135,13 +152,13 @@ def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[st
     objectives = [(quest.id, each.id) for quest in adventure.quests for each in quest.objectives]
     return Simulation(
         games=len(played),
-        winnable=any(quest.concludes_adventure for quest in adventure.quests),
+        winnable=endings["victory"] > 0,
         victory=odds(endings["victory"], len(played)),
         wipe=odds(endings["wipe"], len(played)),
         endings={ending: endings[ending] for ending in get_args(Ending)},
-        deaths=_spread(len(game.deaths) for game in played),
-        xp=_spread(game.xp for game in played),
-        treasure_gp=_spread(game.treasure_gp for game in played),
+        deaths=_spread(len(row.deaths) for row in rows),
+        xp=_spread(row.xp for row in rows),
+        treasure_gp=_spread(row.treasure_gp for row in rows),
         rooms=tuple(sorted(rooms, key=lambda room: -room.deaths)),
         unreached=Unreached(
             tuple(room for room in names if room not in visits),
@@ -149,6 +166,9 @@ def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[st
             tuple(each for each in objectives if each not in done),
         ),
         failures=failures,
+        has_goal=any(quest.concludes_adventure for quest in adventure.quests),
+        forced_flags=dict(Counter(key for row in rows for key in row.forced_flags)),
+        rows=rows,
     )
 
 

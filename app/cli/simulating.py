@@ -10,7 +10,7 @@ from delvelog import replay
 from delvelog.cli import screens
 from delvelog.cli.common import Jobs, Json, app, complain, print_json, progress, say
 from delvelog.domain.base.documents import parse_json
-from delvelog.replay.expeditions import Room
+from delvelog.replay.expeditions import Death, Room
 from delvelog.replay.simulating import Odds, Simulation
 
 
@@ -23,6 +23,8 @@ def simulate(
     seed: Annotated[int, typer.Option(help="The first game's seed.")] = 0,
     ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
     commands: Annotated[int, typer.Option(help="The most that one game may take.")] = 3_000,
+    out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for each game's log.")] = None,
+    rows: Annotated[bool, typer.Option("--rows", help="Also print a row for each game.")] = False,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
@@ -39,8 +41,11 @@ def simulate(
             commands=commands,
             jobs=jobs,
             progress=report,
+            logs=out,
         )
     print_json(result) if json else _show(loaded.name, result)
+    if rows and not json:
+        _show_games(result)
     for failed, failure in result.failures.items():
         complain(f"the game with --seed {failed} failed: {failure.error}: {failure.message}")
     raise typer.Exit(int(bool(result.failures)))
@@ -48,7 +53,11 @@ def simulate(
 
 def _show(name: str, result: Simulation) -> None:
     say(f"{name}: {result.games:,} games")
-    say(f"Victory: {_odds(result.victory) if result.winnable else 'no quest concludes this adventure'}")
+    say(f"Victory: {_odds(result.victory) if result.has_goal else 'no quest concludes this adventure'}")
+    for key, games in result.forced_flags.items():
+        say(f'Nothing in the adventure sets the flag "{key}", so the referee forced it in {games:,} games.')
+    if result.forced_flags:
+        say(f"Won only with a forced flag, which is no victory: {result.endings['forced_victory']:,} games")
     say(f"Wipe: {_odds(result.wipe)}")
     say(f"Ran out of things to try: {result.endings['retired']:,} games")
     say(f"Cut off by --commands: {result.endings['cut_off']:,} games")
@@ -74,6 +83,22 @@ def _show(name: str, result: Simulation) -> None:
             *(("objective", f"{objective_id}, of {quest_id}") for quest_id, objective_id in missed.objectives),
         ],
     )
+
+
+def _show_games(result: Simulation) -> None:
+    screens.table(
+        "Games",
+        ["Seed", "Ending", "Commands", "XP", "Treasure, in gp", "Deaths"],
+        (
+            (row.seed, row.ending, row.commands, row.xp, row.treasure_gp, "; ".join(map(_death, row.deaths)))
+            for row in result.rows
+        ),
+    )
+
+
+def _death(death: Death) -> str:
+    killer = f" ({death.killer})" if death.killer else ""
+    return f"{death.name}: {death.cause}{killer} in {_place(death.room)}"
 
 
 def _odds(odds: Odds) -> str:

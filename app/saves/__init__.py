@@ -1,9 +1,9 @@
 """Bringing a game over from an osrlib save."""
 
-from delvelog.entries import Clock, Sender, page_for, timestamp
 from delvelog.files import document_at, label_of
 from delvelog.saves.importing import import_steps
 from delvelog.stores.chain import HASH, Page
+from delvelog.stores.entries import Clock, Sender, page_for, timestamp
 
 
 def imported_page(

@@ -32,7 +32,10 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
         trip.settled = view.party
     yield from upkeep.keep_a_light(view, around)
     yield from _loot(mind, around, here, able)
-    for feature in around.features if able else ():
+    features = list(around.features if able else ())
+    if mind.sweep:
+        mind.whim.shuffle(features)  # levers may have to be pulled in some order
+    for feature in features:
         if feature.position == here[2:] and (here[:2], feature.feature_id) not in mind.handled:
             mind.handled.add((here[:2], feature.feature_id))
             yield cmd.Interact(able[0].id, feature.feature_id)

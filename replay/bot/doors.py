@@ -22,7 +22,8 @@ def go(mind: Memory, leg: Leg, around: Surroundings, able: list[MemberView]) -> 
             yield from _take_care(mind, way, able)
         yield from _open(mind, here, way, able)
         return
-    if door and leg in mind.stuck and not door.wedged and any(roster.count(each, "iron_spikes") for each in able):
+    is_hard = leg in mind.stuck or mind.paid_toll
+    if door and is_hard and not door.wedged and any(roster.count(each, "iron_spikes") for each in able):
         yield cmd.WedgeDoor(way)
     yield cmd.MoveParty(way)
 

@@ -40,12 +40,14 @@ class Memory:
     refused: dict[Command, str] = field(default_factory=dict)
     # Tries that a character gets only once in a place.
     used_up: set[tuple[Place | None, Command]] = field(default_factory=set)
-    # The levers and other features that it has tried.
+    # The levers and other features that it has tried in this sweep.
     handled: set[tuple[LevelKey, str]] = field(default_factory=set)
     stuck: set[Leg] = field(default_factory=set)
+    # Whether the last door that it opened took an item, and so had better not swing shut.
+    paid_toll: bool = False
     # Ways that would not open, each with the count of `news` at the time.
     barred: dict[Leg, int] = field(default_factory=dict)
-    # Counts what might have opened a way: new rooms, hauls and fights.
+    # Counts what might have opened a way: new rooms, hauls, fights and levers.
     news: int = 0
     treasure: set[Place] = field(default_factory=set)
     # A sweep visits all that can be reached of every dungeon. Each looks harder for secret doors than the last.
@@ -65,5 +67,5 @@ class Memory:
 
     def begin_sweep(self) -> None:
         self.sweep += 1
-        for known in (self.swept, self.dungeons_swept, self.shunned, self.fled, self.barred):
+        for known in (self.swept, self.dungeons_swept, self.shunned, self.fled, self.barred, self.handled):
             known.clear()

@@ -63,9 +63,11 @@ class Bot:
             return
         mind.refused.clear()
         told = {event.code for event in receipt.events}
+        if isinstance(command, cmd.OpenDoor | cmd.ForceDoor):
+            mind.paid_toll = any(isinstance(event, ev.ItemConsumedEvent) for event in receipt.events)
         if here and (room := mind.chart.room(here)):
             self._remember(room, command, receipt.events)
-        if isinstance(command, cmd.TakeTreasure | cmd.ResolveBattleRound):
+        if isinstance(command, cmd.TakeTreasure | cmd.ResolveBattleRound | cmd.Interact):
             mind.news += 1
         elif here and isinstance(command, cmd.MoveParty | cmd.UseStairs):
             # A chute opens once, so where it led says nothing of the map.

@@ -3,10 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import delvelog
-from delvelog.replay import simulate
+from delvelog.replay import rebuild, simulate, verify
 from delvelog.replay.bot import demo_adventure
 from delvelog.replay.expeditions import Room
 from delvelog.replay.simulating import Odds, odds
+from tests.exploring import dungeons
 from tests.scenes import corridor, hall, hero, room
 
 PARTY = [hero(gp=50, wields=["sword"], packs=["torch", "torch", "tinder_box"])]
@@ -43,12 +44,45 @@ def test_what_lies_behind_a_wall_is_reached_by_no_game():
     result = simulate(hall(level, triggers=triggers, quests=[quest(entering("room-3"))]), PARTY, games=2, jobs=1)
     assert result.unreached.rooms == (Room("hall", 1, "room-3"),)
     assert (result.unreached.triggers, result.unreached.objectives) == (("room-3",), (("goal", "it"),))
-    assert result.endings == {"victory": 0, "wipe": 0, "retired": 2, "cut_off": 0}
+    assert result.endings == {"victory": 0, "wipe": 0, "retired": 2, "cut_off": 0, "forced_victory": 0}
+    assert (result.has_goal, result.winnable) == (False, False)
 
 
-def test_a_flag_left_to_the_referee_is_set_once_all_else_is_tried():
+def test_a_flag_left_to_the_referee_is_forced_by_name_and_is_no_plain_victory():
     spoken = quest({"pattern_type": "flag_set", "key": "word", "value": "mellon"}, concludes_adventure=True)
-    assert simulate(hall(corridor(2), quests=[spoken]), PARTY, games=1).victory.games == 1
+    result = simulate(hall(corridor(2), quests=[spoken]), PARTY, games=1)
+    assert (result.victory.games, result.winnable, result.endings["forced_victory"]) == (0, False, 1)
+    assert (result.forced_flags, result.rows[0].forced_flags) == ({"word": 1}, ("word",))
+
+
+@pytest.mark.parametrize("shape", [{}, {"hub": True}, {"consumes": True}])
+def test_the_bot_fetches_keys_and_pulls_levers(shape):
+    result = simulate(dungeons.corridor(12, **shape), games=2, jobs=1)
+    assert (result.victory.games, result.winnable, result.forced_flags) == (2, True, {})
+
+
+def test_the_bot_tries_levers_again_in_other_orders():
+    document = dungeons.corridor(6, hub=True)
+    for trigger, later in zip(document["triggers"], document["triggers"][1:], strict=False):
+        trigger["conditions"] = [dungeons.flag(later["consequences"][0]["key"])]
+    assert simulate(document, games=2, jobs=1).victory.games == 2
+
+
+def test_a_key_behind_its_own_door_is_not_winnable():
+    result = simulate(dungeons.corridor(4, misplaced=2), games=1, jobs=1)
+    assert (result.has_goal, result.winnable, result.rows[0].ending) == (True, False, "retired")
+
+
+def test_each_game_has_a_row_and_a_log_that_tell_of_the_same_deaths(tmp_path):
+    lair = room(2, encounter={"monsters": [{"template_id": "ogre", "count_fixed": 9}], "stance": "attacks"})
+    result = simulate(hall(corridor(3, areas=[lair])), PARTY, games=8, seed=3, jobs=1, logs=tmp_path / "games")
+    assert [row.seed for row in result.rows] == [str(seed) for seed in range(3, 11)]
+    deaths = [(row, death) for row in result.rows for death in row.deaths]
+    assert deaths and all(verify(row.log).ok for row in result.rows)
+    for row, death in deaths:
+        assert (death.cause, death.killer, death.room.area_id) == ("wounds", "Ogre", "room-2")
+        entry = next(each for each in rebuild(row.log).log() if each.seq == death.seq)
+        assert "combat.death.died" in [event.code for event in entry.events]
 
 
 def test_results_do_not_depend_on_the_workers():
