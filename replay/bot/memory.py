@@ -60,6 +60,8 @@ class Memory:
     fled: set[Room] = field(default_factory=set)
     # Rooms whose monsters it has left in peace, and whose treasure it can't take.
     guarded: set[Room] = field(default_factory=set)
+    # Whether it walked in on the monsters that it last met. Those that come upon it guard nothing.
+    met_on_entering: bool = True
     # The last encounter in which a thief tried to move silently.
     crept_up_on: str | None = None
     # The party's hit points before its latest day of rest.
@@ -67,5 +69,13 @@ class Memory:
 
     def begin_sweep(self) -> None:
         self.sweep += 1
-        for known in (self.swept, self.dungeons_swept, self.shunned, self.fled, self.barred, self.handled):
+        for known in (
+            self.swept,
+            self.dungeons_swept,
+            self.shunned,
+            self.fled,
+            self.guarded,
+            self.barred,
+            self.handled,
+        ):
             known.clear()

@@ -65,6 +65,8 @@ class Bot:
         told = {event.code for event in receipt.events}
         if isinstance(command, cmd.OpenDoor | cmd.ForceDoor):
             mind.paid_toll = any(isinstance(event, ev.ItemConsumedEvent) for event in receipt.events)
+        if "encounter.started" in told:
+            mind.met_on_entering = "exploration.location.entered" in told
         if here and (room := mind.chart.room(here)):
             self._remember(room, command, receipt.events)
         if isinstance(command, cmd.TakeTreasure | cmd.ResolveBattleRound | cmd.Interact):
@@ -90,7 +92,7 @@ class Bot:
         if outcome == "victory":
             for rooms in (mind.shunned, mind.fled, mind.guarded):
                 rooms.discard(room)
-        elif isinstance(command, cmd.Evade) and command.stay:
+        elif isinstance(command, cmd.Evade) and command.stay and mind.met_on_entering:
             mind.guarded.add(room)
         elif outcome and any(isinstance(event, ev.PartyMovedEvent | ev.LocationEnteredEvent) for event in events):
             mind.shunned.add(room)

@@ -106,3 +106,9 @@ def test_odds_carry_wilsons_interval():
 def test_bad_settings_are_refused_before_any_game(bad):
     with pytest.raises(delvelog.InputError):
         simulate(hall(), **bad)
+
+
+def test_wanderers_who_were_left_in_peace_do_not_keep_the_bot_from_a_key():
+    document = dungeons.corridor(2)
+    document["dungeons"][0]["levels"][0]["wandering"] = {"chance_in_six": 2}
+    assert simulate(document, games=12, level=6, jobs=1).endings["retired"] == 0
