@@ -74,17 +74,20 @@ def fight(view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ide
         target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))
         with_arms = [_with_arms(member, encounter, target) for member in members]
         with_magic = [next(magic.in_battle(view, member, target, encounter.round <= 1), None) for member in members]
-        yield cmd.ResolveBattleRound(tuple(spell or blow for spell, blow in zip(with_magic, with_arms, strict=True)))
+        blasting = any(spell and spell.spell_id in magic.BLASTS for spell in with_magic)
+        beside = [
+            cmd.BattleDeclaration(each.character_id, "hold") if blasting and each.move else each for each in with_arms
+        ]
+        yield cmd.ResolveBattleRound(tuple(spell or blow for spell, blow in zip(with_magic, beside, strict=True)))
         yield cmd.ResolveBattleRound(tuple(with_arms))
     yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(member.id, "hold") for member in members))
 
 
 def _with_arms(member: MemberView, encounter: EncounterView, target: GroupView) -> cmd.BattleDeclaration:
     """The front rank shoots only while the monsters can't reach it this round. Nobody throws a weapon away."""
-    feet, in_front = target.distance_feet, member.id in encounter.front_rank
+    feet, reach, in_front = target.distance_feet, roster.reach(target), member.id in encounter.front_rank
     if "blind" in member.conditions:
         return cmd.BattleDeclaration(member.id, "hold")
-    reach = MELEE_FEET + (0 if target.fleeing else roster.lore(target).top_rate // 3)
     bow = _best(member, lambda weapon: _can_shoot(member, encounter, weapon, feet))
     if bow and (not in_front or feet > reach):
         return cmd.BattleDeclaration(member.id, "attack", target.id, bow)

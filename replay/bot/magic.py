@@ -6,7 +6,6 @@ from itertools import cycle, islice
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
-from delvelog.domain.rules.core.sides import MELEE_FEET
 from delvelog.domain.rules.powers.aiming import missiles
 from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.sheets import MemberView
@@ -23,6 +22,8 @@ REPERTOIRE = {
     ),
     "divine": (("cure_light_wounds",), ("hold_person_c", "bless"), ("cure_disease",), ("cure_serious_wounds",)),
 }
+# These catch the front rank too, if it is in melee when they go off.
+BLASTS = ("fire_ball", "lightning_bolt", "web")
 CURES = ("cure_light_wounds", "cure_serious_wounds")
 
 
@@ -92,7 +93,7 @@ def in_battle(view: PlayerView, member: MemberView, group: GroupView, first: boo
     kind, awake = roster.lore(group), [foe for foe in group.monsters if not foe.conditions]
     if not member.memorized_spells or not awake or group.fleeing:
         return
-    crowd, apart = len(awake) > 2, group.distance_feet > MELEE_FEET
+    crowd, apart = len(awake) > 2, group.distance_feet > roster.reach(group)
     for spell_id, mode, apt in (
         ("sleep", "hd_budget", len(awake) * kind.hit_dice > 1 and kind.hit_dice <= 4 and "undead" not in kind.tags),
         ("fire_ball", "damage", crowd and apart),

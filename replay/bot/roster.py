@@ -9,6 +9,7 @@ from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.rules.core.creatures import HELPLESS
+from delvelog.domain.rules.core.sides import MELEE_FEET
 from delvelog.projections.sheets import ItemView, MemberView
 from delvelog.projections.views import GroupView, PlayerView
 
@@ -61,6 +62,11 @@ def _bestiary() -> dict[str, Monster]:
 
 def lore(group: GroupView) -> Monster:
     return _bestiary().get(group.label) or srd().monsters["gnoll"]
+
+
+def reach(group: GroupView) -> int:
+    """How far off the monsters can be, in feet, and still come to blows this round."""
+    return MELEE_FEET + (0 if group.fleeing else lore(group).top_rate // 3)
 
 
 def class_of(member: MemberView) -> CharacterClass:

@@ -4,7 +4,7 @@ import pytest
 
 import delvelog
 from delvelog.replay import rebuild, simulate, verify
-from delvelog.replay.bot import demo_adventure
+from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.expeditions import Room
 from delvelog.replay.simulating import Odds, odds
 from tests.exploring import dungeons
@@ -112,3 +112,11 @@ def test_wanderers_who_were_left_in_peace_do_not_keep_the_bot_from_a_key():
     document = dungeons.corridor(2)
     document["dungeons"][0]["levels"][0]["wandering"] = {"chance_in_six": 2}
     assert simulate(document, games=12, level=6, jobs=1).endings["retired"] == 0
+
+
+def test_the_bot_does_not_blast_its_own_front_rank():
+    document = dungeons.corridor(2)
+    document["dungeons"][0]["levels"][0]["wandering"] = {"chance_in_six": 2}
+    for row in simulate(document, games=8, level=6, jobs=1).rows:
+        comrades = {member.name for member in roll_party(int(row.seed), 6)}
+        assert not comrades & {death.killer for death in row.deaths}
