@@ -3,6 +3,8 @@
 import sys
 import tempfile
 import time
+from functools import partial
+from operator import truediv
 from pathlib import Path
 from statistics import mean
 
@@ -14,28 +16,36 @@ from delvelog.replay.bot import autoplay, demo_adventure, roll_party
 ADVENTURES, ENTRIES = 50, 100_000
 # An opening folds the entries since the last snapshot, so it is timed all through the stretch between two.
 ROUNDS, COMMANDS_A_ROUND = 60, 25
+MOST_BY_THE_BOT = 400
 FACINGS = ("north", "east", "south", "west")
 
 
+def to_the_entrance(session):
+    if session.view().encounter:
+        session.execute(cmd.EndEncounter())
+    session.execute(cmd.TravelToTown())
+    assert session.execute(cmd.PlaceParty(cmd.Location("town"))).accepted
+    entrance = next(each for each in session.options(command_type="place_party") if "entrance" in each.label)
+    assert session.execute(entrance.command).accepted
+
+
 def play_through(session, entries):
-    """The bot wins the adventure, and then goes on delving until it has this many entries."""
+    """The bot plays for victory, and the party then turns on the spot until the adventure has this many entries."""
     stop = session.seq + entries
-    while session.seq < stop:
-        autoplay(session, stop - session.seq, seed=session.seq)
-        if session.view().encounter:
-            session.execute(cmd.EndEncounter())
-        won = session.view().mode == "victory"
-        session.execute(cmd.TravelToTown() if won else cmd.PlaceParty(cmd.Location("town")))
+    autoplay(session, min(entries, MOST_BY_THE_BOT), seed=session.seq)
+    to_the_entrance(session)
+    for number in range(stop - session.seq):
+        session.execute(cmd.TurnParty(FACINGS[number % 4]))
 
 
 def campaign(path, adventures, entries):
     with delvelog.open(path) as engine:
         session = engine.start("game", demo_adventure(), roll_party(seed=1), seed=1)
         for number in range(adventures):
-            assert not number or session.begin(demo_adventure(), adventure_id=f"module-{number}").accepted
+            if number:
+                session.execute(cmd.PlaceParty(cmd.Location("town")))
+                assert session.begin(demo_adventure(), adventure_id=f"module-{number}").accepted
             play_through(session, entries)
-        entrance = next(each for each in session.options(command_type="place_party") if "entrance" in each.label)
-        assert session.execute(entrance.command).accepted
         return session.seq
 
 
@@ -54,7 +64,7 @@ def one_round(game):
     path, session = game
     commands = views = 0
     for number in range(COMMANDS_A_ROUND):
-        commands += seconds(lambda: session.execute(cmd.TurnParty(FACINGS[number % 4])))  # noqa: B023
+        commands += seconds(partial(session.execute, cmd.TurnParty(FACINGS[number % 4])))
         views += seconds(session.view)
     return commands, views, opening(path)
 
@@ -67,8 +77,8 @@ def main(adventures=ADVENTURES, entries=ENTRIES):
         with delvelog.open(paths[0]) as short, delvelog.open(paths[1]) as long:
             games = [(path, engine.session("game")) for path, engine in zip(paths, (short, long), strict=True)]
             first, late = ([*map(mean, zip(*each, strict=True))] for each in in_turns(ROUNDS, one_round, games))
-    for name, before, after in zip(("a command", "a view", "opening"), first, late, strict=True):
-        print(f"campaign: {name} costs {after / before:.2f} times in adventure {adventures}, at entry {last:,}")
+    for name, ratio in zip(("a command", "a view", "opening"), map(truediv, late, first), strict=True):
+        print(f"campaign: {name} costs {ratio:.2f} times as much after {adventures} adventures and {last:,} entries")
 
 
 if __name__ == "__main__":

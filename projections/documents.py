@@ -11,7 +11,7 @@ from delvelog.domain.adventure.world import World
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AmendAdventure, BeginAdventure
 from delvelog.domain.content.catalog import Catalog
-from delvelog.domain.content.homebrew import NO_HOMEBREW, Homebrew, homebrew_of, rows_in
+from delvelog.domain.content.homebrew import NO_HOMEBREW, Homebrew, by_id, homebrew_of, rows_in
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state.references import renamed, renaming
 
@@ -56,7 +56,11 @@ class Documents:
             case _, ev.UndoneEvent(to_seq):
                 return self.at(to_seq) or now
             case AmendAdventure(changes=changes), ev.AdventureEvent():
-                return replace(now, world=world.holding(edition(world.adventure, changes)))
+                world = world.holding(edition(world.adventure, changes))
+                # The adventure's own rows come before any guests that have left since they were noted here.
+                own = by_id(rows_in(world.adventure))
+                if not any(isinstance(each, ev.HomebrewDisplacedEvent) for each in entry.events):
+                    guests = homebrew_of(row for key, row in by_id(rows_in(guests)).items() if key not in own)
             case command, ev.AdventureEvent(adventure_id):
                 adventure = (
                     edition(command.adventure) if isinstance(command, BeginAdventure) else world.shelved[adventure_id]
@@ -67,4 +71,4 @@ class Documents:
                 guests = homebrew_of(rows_in(guests, homebrew))
             case _, ev.HomebrewDisplacedEvent(renames):
                 guests = renamed(guests, renaming(renames))
-        return replace(now, guests=now.guests | {now.adventure_id: guests})
+        return replace(now, world=world, guests=now.guests | {now.adventure_id: guests})

@@ -14,6 +14,7 @@ from msgspec.structs import fields, replace
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import edition
+from delvelog.domain.base.errors import NewerLogError
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
 from delvelog.domain.content.homebrew import Rename, by_id, homebrew_of, rows_in
 from delvelog.domain.entry import Entry
@@ -43,13 +44,16 @@ def _packed(progress: msgspec.Struct) -> bytes:
 
 def take_document(state: State, command: Command, seq: int) -> None:
     """Before the events of entry `seq`. Any other command than these two changes nothing."""
-    if isinstance(command, BeginAdventure):
-        assert command.adventure_id and command.adventure_id != state.adventure_id
-        state.shelf[command.adventure_id] = Shelved((seq,), _packed(_Progress()))
-        state.world = state.world.shelving(command.adventure_id, edition(command.adventure))
-    elif isinstance(command, AmendAdventure):
-        state.world = state.world.holding(edition(state.world.adventure, command.changes))
-        state.sources += (seq,)
+    try:
+        if isinstance(command, BeginAdventure):
+            assert command.adventure_id and command.adventure_id != state.adventure_id
+            state.shelf[command.adventure_id] = Shelved((seq,), _packed(_Progress()))
+            state.world = state.world.shelving(command.adventure_id, edition(command.adventure))
+        elif isinstance(command, AmendAdventure):
+            state.world = state.world.holding(edition(state.world.adventure, command.changes))
+            state.sources += (seq,)
+    except msgspec.ValidationError:
+        raise NewerLogError(f"entry {seq} has a document with a part that this release does not know", seq) from None
 
 
 def read_adventure(sources: Sequence[int], entries: Callable[[int, int], Iterable[Entry]]) -> Adventure:

@@ -10,6 +10,7 @@ from delvelog import aio, snapshots
 from delvelog.domain import commands as cmd
 from delvelog.replay import diff, rebuild, verify
 from tests.campaigns.games import HOME, carried, level_of, module, play, refusal
+from tests.logs.games import entries_in, forge
 from tests.scenes import EAST, ENTER, WEST, A, hall, hero
 
 LOOT, OPEN = cmd.TakeTreasure("chest", A), cmd.OpenDoor("east")
@@ -199,3 +200,24 @@ def test_a_key_works_only_at_home_wherever_it_was_left(session):
     renames = {(each.old_id, each.new_id) for each in told if each.code == "session.homebrew.known_as"}
     assert renames == {("key", "A/key"), ("B/key", "key")}
     assert (carried(session)["key"], carried(session)["A/key"]) == ("Key of B", "Key of A")
+
+
+def test_a_document_of_a_later_release_or_a_patch_that_fits_nothing_is_reported(session, tmp_path):
+    session.begin(module("B")), session.amend(module("B", bonus=2))
+    session.export(log := tmp_path / "friday.jsonl")
+    entries = entries_in(log)
+    entries[2]["command"]["changes"][0]["path"] = "/nothing/here"
+    forge(log, entries)
+    with pytest.raises(delvelog.DamagedLogError, match="entry 2"):
+        rebuild(log)
+    entries[1]["command"]["adventure"]["weather"] = "rain"
+    forge(log, entries)
+    with pytest.raises(delvelog.NewerLogError, match="entry 1"):
+        rebuild(log)
+
+
+def test_an_adventure_on_the_shelf_does_not_grow_with_what_the_party_hoards(session):
+    for number in range(12):
+        play(session, cmd.GrantItem(A, "key"), cmd.GrantItem(A, "fang")), session.begin(module(f"M{number}"))
+    sizes = session._read(None, lambda state: {len(each.progress) for each in state.shelf.values()})
+    assert len(sizes) == 1 and len(carried(session)) == 24
