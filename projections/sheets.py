@@ -47,7 +47,16 @@ class BankView(Frozen):
     valuables: tuple[Valuable, ...] = ()
 
 
-class MemberView(Frozen):
+class _SheetKeywords(Frozen, kw_only=True):
+    """A sheet's newer fields. As keywords with defaults, they leave the released fields in their places."""
+
+    # The same two figures as `armour_class` and `thac0`, for tables that count upwards.
+    ascending_ac: int | None = None
+    attack_bonus: int = 0
+    banked: BankView = BankView()
+
+
+class MemberView(_SheetKeywords):
     id: str
     name: str
     class_id: str
@@ -76,10 +85,6 @@ class MemberView(Frozen):
     # The kinds of the spell and potion effects on it.
     spell_effects: tuple[str, ...]
     retainer: Terms | None
-    # The same two figures as `armour_class` and `thac0`, for tables that count upwards.
-    ascending_ac: int | None
-    attack_bonus: int
-    banked: BankView
 
 
 def item_view(state: State, lot: Lot) -> ItemView:

@@ -139,7 +139,16 @@ class FollowerView(Frozen):
     conditions: tuple[Condition, ...]
 
 
-class PlayerView(Frozen):
+class _ViewKeywords(Frozen, kw_only=True):
+    """A view's newer fields. As keywords with defaults, they leave the released fields in their places."""
+
+    # Every adventure of the campaign, in the order in which they began.
+    adventures: tuple[AdventureSummary, ...] = ()
+    # The charmed who go about with the party. In an encounter they are among its `allies` instead.
+    followers: tuple[FollowerView, ...] = ()
+
+
+class PlayerView(_ViewKeywords):
     seq: int
     mode: Mode
     clock_rounds: int
@@ -152,10 +161,6 @@ class PlayerView(Frozen):
     journal: tuple[JournalLine, ...]
     quests: tuple[QuestView, ...]
     map: tuple[LevelMap, ...]
-    # Every adventure of the campaign, in the order in which they began.
-    adventures: tuple[AdventureSummary, ...]
-    # The charmed who go about with the party. In an encounter they are among its `allies` instead.
-    followers: tuple[FollowerView, ...]
 
 
 class FoeStatus(Frozen):
@@ -190,8 +195,8 @@ def player_view(state: State, journal: int | None = None) -> PlayerView:
         tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
-        state.adventures,
-        tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
+        adventures=state.adventures,
+        followers=tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
     )
 
 
