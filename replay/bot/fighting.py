@@ -14,6 +14,8 @@ from delvelog.replay.bot.memory import Ideas, Memory
 
 # A fight this long is one that the party's weapons can't end.
 STALEMATE = 30
+# A party that has been caught this often stops running, since each new battle counts its rounds afresh.
+MOST_CHASES = 4
 
 
 def _mean(dice: str | None) -> float:
@@ -66,9 +68,10 @@ def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
     return any(slowest > roster.lore(group).top_rate for group in encounter.groups)
 
 
-def fight(view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
+def fight(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
     members = [member for member in view.party if member.id in encounter.declarers]
-    if encounter.round >= STALEMATE or (not must_pass and _outruns(view, encounter) and odds(view, encounter) < 0.5):
+    outmatched = not must_pass and _outruns(view, encounter) and odds(view, encounter) < 0.5
+    if (outmatched or encounter.round >= STALEMATE) and mind.battles < MOST_CHASES:
         yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move="retreat") for each in members))
     if encounter.groups:
         target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))

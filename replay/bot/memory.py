@@ -64,6 +64,8 @@ class Memory:
     met_on_entering: bool = True
     # The last encounter in which a thief tried to move silently.
     crept_up_on: str | None = None
+    # The battles with the monsters that it last met. Each time that they catch it, another starts.
+    battles: int = 0
     # The party's hit points before its latest day of rest.
     hp_before_rest: int | None = None
 

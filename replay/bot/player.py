@@ -66,7 +66,8 @@ class Bot:
         if isinstance(command, cmd.OpenDoor | cmd.ForceDoor):
             mind.paid_toll = any(isinstance(event, ev.ItemConsumedEvent) for event in receipt.events)
         if "encounter.started" in told:
-            mind.met_on_entering = "exploration.location.entered" in told
+            mind.met_on_entering, mind.battles = "exploration.location.entered" in told, 0
+        mind.battles += "battle.started" in told
         if here and (room := mind.chart.room(here)):
             self._remember(room, command, receipt.events)
         if isinstance(command, cmd.TakeTreasure | cmd.ResolveBattleRound | cmd.Interact):
@@ -129,6 +130,6 @@ class Bot:
             if room and encounter.stance in ("attacks", "hostile") and fighting.odds(view, encounter) < 1:
                 mind.shunned.add(room)
             if view.mode == "battle":
-                yield from fighting.fight(view, encounter, must_pass=room in mind.fled)
+                yield from fighting.fight(mind, view, encounter, must_pass=room in mind.fled)
             else:
                 yield from fighting.meet(mind, view, encounter, must_pass=room in mind.fled)

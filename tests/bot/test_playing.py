@@ -11,6 +11,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.replay import verify
 from delvelog.replay.bot import Bot, autoplay, demo_adventure, roll_party
+from delvelog.replay.bot.fighting import MOST_CHASES
 from tests.scenes import ENTER, A, corridor, hall, hero, room
 
 
@@ -81,6 +82,15 @@ def test_the_bot_drinks_a_potion_when_it_is_badly_hurt():
 def test_a_party_that_can_pay_is_offered_a_retainer():
     autoplay(session := start(hall(), [hero(gp=500, cha=18)]), 1)
     assert [member.retainer.employer_id for member in session.view().party[1:]] == [A]
+
+
+def test_the_bot_stops_running_from_monsters_that_always_catch_it():
+    session = start(hall(), [hero(wields=["sword"], wears="plate_mail")])
+    swarm = cmd.SpawnMonsters(template_id="centipede_giant", count_fixed=20, distance_feet=5)
+    for command in (ENTER, swarm, cmd.EngageBattle()):
+        session.execute(command)
+    autoplay(session, 150)
+    assert codes(session)["encounter.ended"] and 0 < codes(session)["encounter.pursuit.caught"] <= MOST_CHASES
 
 
 def test_the_bot_walks_away_from_what_its_weapons_cannot_harm():
