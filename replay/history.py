@@ -1,11 +1,14 @@
 """The one way in which a session, a seat and a rebuilt log are read."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain, takewhile
+from threading import RLock
 from typing import Any, Literal, Protocol, TypeVar, Unpack, overload
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
@@ -73,6 +76,17 @@ class _Bookmark(Frozen):
     hash: str
     # How many undos and erasures the log had by then. Either changes what earlier entries come to.
     revisions: tuple[int, int]
+
+
+_turns: WeakValueDictionary[Hashable, AbstractContextManager[object]] = WeakValueDictionary()
+
+
+def _turn(history: "History", key: Hashable) -> AbstractContextManager[object]:
+    """Threads take turns at a bookmark, since one that found it in use would read the whole log again.
+
+    The child of a fork gets locks of its own: it has none of the threads that held its parent's.
+    """
+    return _turns.setdefault((os.getpid(), id(history), key), RLock())
 
 
 class History(ABC):
@@ -175,16 +189,17 @@ class History(ABC):
         It names places and homebrew as the adventure did that was in play at entry `seq`, or now.
         """
         key, last = ("narrator", for_players), self.seq
-        mark = self._bookmarks.pop(key, None) or _Bookmark(Narrator(for_players), -1, "", (0, 0))
-        with believing():
-            for entry in self._entries(mark.seq + 1, last + 1) if mark.seq < last else ():
-                mark.projection.read(entry)
-        mark.projection.glossary.seq = seq
-        try:
-            yield mark.projection
-        finally:
-            mark.projection.glossary.seq = None
-            self._bookmarks[key] = replace(mark, seq=max(mark.seq, last))
+        with _turn(self, key):
+            mark = self._bookmarks.pop(key, None) or _Bookmark(Narrator(for_players), -1, "", (0, 0))
+            with believing():
+                for entry in self._entries(mark.seq + 1, last + 1) if mark.seq < last else ():
+                    mark.projection.read(entry)
+            mark.projection.glossary.seq = seq
+            try:
+                yield mark.projection
+            finally:
+                mark.projection.glossary.seq = None
+                self._bookmarks[key] = replace(mark, seq=max(mark.seq, last))
 
     def _entries(self, start: int, stop: int | None) -> Iterator[Entry]:
         """As people read them: an erasable session's have their values. No state may be folded from these."""
@@ -230,22 +245,23 @@ class History(ABC):
     def _read_on(self, key: Hashable, fresh: P, at: int | None, *, read: Callable[[P], T], told: bool = False) -> T:
         """Read the projection kept under a key, once it has had the entries that it lacks. `told` ones get a seat's."""
         self._stop(at)
-        seq, rewinds, erasures = self._read(None, lambda state: (state.seq, state.rewinds, state.erasures))
-        last = seq if at is None else at
-        revisions = rewinds_through(rewinds, last), erasures
-        # It is taken out while in use, so that another thread starts afresh and needs no lock.
-        mark, projection, start = self._bookmarks.pop(key, None), fresh, 0
-        if mark and mark.seq <= last and mark.revisions == revisions and self._hash_of(mark.seq) == mark.hash:
-            projection, start = mark.projection, mark.seq + 1
-        with believing():
-            entries = self._in_force(start, last) if start <= last else iter(())
-            for each in retell(entries) if told else entries:
-                projection.apply(each)
-            result = read(projection)
-        if last == seq:
-            self._bookmarks[key] = _Bookmark(projection, last, self._hash_of(last), revisions)
-        elif mark and projection is fresh:
-            self._bookmarks[key] = mark
+        with _turn(self, key):
+            seq, rewinds, erasures = self._read(None, lambda state: (state.seq, state.rewinds, state.erasures))
+            last = seq if at is None else at
+            revisions = rewinds_through(rewinds, last), erasures
+            # It is taken out while in use, so that one which fails halfway is not used again.
+            mark, projection, start = self._bookmarks.pop(key, None), fresh, 0
+            if mark and mark.seq <= last and mark.revisions == revisions and self._hash_of(mark.seq) == mark.hash:
+                projection, start = mark.projection, mark.seq + 1
+            with believing():
+                entries = self._in_force(start, last) if start <= last else iter(())
+                for each in retell(entries) if told else entries:
+                    projection.apply(each)
+                result = read(projection)
+            if mark and last < mark.seq <= seq:  # the one that has read furthest is kept
+                self._bookmarks[key] = mark
+            elif last == seq or not told:  # a seat is told whole batches, and `at` may lie within one
+                self._bookmarks[key] = _Bookmark(projection, last, self._hash_of(last), revisions)
         for stale in list(self._bookmarks)[:-MOST_BOOKMARKS]:
             self._bookmarks.pop(stale, None)
         return result
