@@ -30,10 +30,18 @@ class Threads:
 
     async def run(self, call: Callable[[], T], session: str | None = None) -> T:
         """Cancelled, a call that has not begun never runs, and one that has begun runs to its end."""
+        loop = asyncio.get_running_loop()
         if session is None:
-            return await asyncio.get_running_loop().run_in_executor(self._calls, copy_context().run, call)
-        async with self._shares.setdefault(session, asyncio.Semaphore(MOST_THREADS_A_SESSION)):
+            return await loop.run_in_executor(self._calls, copy_context().run, call)
+        share = self._shares.setdefault(session, asyncio.Semaphore(MOST_THREADS_A_SESSION))
+        await share.acquire()
+        if not self._calls:
+            share.release()
             return await self.run(call)
+        # The place is given back with the thread. A caller that timed out has left, but its call may still be stuck.
+        running = self._calls.submit(copy_context().run, call)
+        running.add_done_callback(lambda _: _call_from_thread(loop, share.release))
+        return await asyncio.wrap_future(running)
 
     async def follow(self, follower: Follower[T]) -> AsyncGenerator[T, None]:
         """A follower that has caught up needs no thread."""
@@ -57,6 +65,11 @@ class Threads:
         self._calls = self._followers = None
 
 
+def _call_from_thread(loop: asyncio.AbstractEventLoop, call: Callable[[], object]) -> None:
+    with suppress(RuntimeError):  # the loop is closed
+        loop.call_soon_threadsafe(call)
+
+
 class _Alarm:
     """Sets events from another thread. It wakes the loop once for all that are due, not once for each."""
 
@@ -69,8 +82,7 @@ class _Alarm:
         self._due.append(event)
         if not self._is_scheduled:
             self._is_scheduled = True
-            with suppress(RuntimeError):  # the loop is closed
-                self._loop.call_soon_threadsafe(self._set_all)
+            _call_from_thread(self._loop, self._set_all)
 
     def _set_all(self) -> None:
         self._is_scheduled = False

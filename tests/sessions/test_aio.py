@@ -123,7 +123,8 @@ async def test_a_cancelled_command_is_stored_once_or_not_at_all(durable_store):
 
 
 @in_a_loop
-async def test_a_session_that_is_stuck_holds_up_no_other(monkeypatch):
+@pytest.mark.parametrize("timeouts", [0, MOST_THREADS])
+async def test_a_session_that_is_stuck_holds_up_no_other(monkeypatch, timeouts):
     append, released = Stream.append, threading.Event()
 
     def stuck(stream, *arguments, **options):
@@ -134,9 +135,13 @@ async def test_a_session_that_is_stuck_holds_up_no_other(monkeypatch):
     async with aio.open("memory://") as engine:
         friday, monday = await start(engine), await start(engine, "monday")
         monkeypatch.setattr(Stream, "append", stuck)
+        for _ in range(timeouts):
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(friday.execute(ROLL), 0.01)
         waiting = [asyncio.create_task(friday.execute(award(1))) for _ in range(2 * MOST_THREADS)]
         await asyncio.sleep(0)
-        assert (await monday.execute(ROLL)).accepted and not any(task.done() for task in waiting)
+        assert (await asyncio.wait_for(monday.execute(ROLL), 20)).accepted
+        assert not any(task.done() for task in waiting)
         released.set()
         await asyncio.gather(*waiting)
         assert xp(friday.sync) == 2 * MOST_THREADS
