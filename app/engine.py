@@ -143,6 +143,8 @@ class Engine:
     def session(self, name: str) -> Session:
         check_name(name, "a session's name")
         with self._lock:
+            if name in self._sessions and self._sessions[name]._stream.is_missing:  # another worker deleted it
+                del self._sessions[name]
             if name in self._sessions:
                 self._sessions.move_to_end(name)
                 return self._sessions[name]

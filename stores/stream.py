@@ -60,6 +60,8 @@ class Stream:
         self.name = name
         self.id = stream_id(ENTRY, name)
         self.claim_id = stream_id(SESSION, self.id)
+        # Whether the store had no such session when it was last asked.
+        self.is_missing = False
         self._records = records
         self._losses, self._contended_until = 0, 0.0
 
@@ -136,7 +138,8 @@ class Stream:
 
     def check_exists(self) -> None:
         claim = self._records.select(self.claim_id, 0, 1)
-        if not claim or not claim[0]:
+        self.is_missing = missing = not claim or not claim[0]
+        if missing:
             was_deleted = ": it was deleted" if claim else ""
             raise SessionNotFoundError(f"{self._records.label} has no session named {self.name!r}{was_deleted}")
 

@@ -186,3 +186,19 @@ def test_a_damaged_row_is_named_and_a_reader_can_go_past_it(durable_store, reque
         assert listener.heard == before and isinstance(error, delvelog.DamagedLogError)
         assert (error.session, error.seq, error.position) == ("friday", 1, damaged.position)
         assert next(getattr(engine, read)(error.position)) == last
+
+
+def test_a_row_that_has_lost_its_hash_is_reported_with_the_next_which_cannot_be_checked(tmp_path):
+    with delvelog.open(tmp_path / "campaign.db") as engine:
+        session = start(engine)
+        for _ in range(3):
+            session.execute(ROLL)
+        first, cut, unchecked, last = engine.feed()
+        with closing(sqlite3.connect(tmp_path / "campaign.db")) as connection, connection:
+            connection.execute("UPDATE stored_events SET state=substr(state, 1, 20) WHERE rowid=?", [cut.position])
+
+        for before, item in [(first, cut), (cut, unchecked)]:
+            with pytest.raises(delvelog.DamagedLogError) as raised:
+                next(engine.feed(before.position))
+            assert (raised.value.seq, raised.value.position) == (item.entry.seq, item.position)
+        assert list(engine.feed(unchecked.position)) == [last]

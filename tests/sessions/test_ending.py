@@ -76,7 +76,13 @@ def test_every_handle_of_another_worker_raises(durable_store):
                 use(session)
                 unaware.append(name)
         assert unaware == []
-        for again in (engine.session, engine.delete, other.delete, lambda name: engine.fork(name, "fork")):
+        for again in (
+            engine.session,
+            other.session,
+            engine.delete,
+            other.delete,
+            lambda name: engine.fork(name, "fork"),
+        ):
             with pytest.raises(delvelog.SessionNotFoundError, match="was deleted"):
                 again("view")
 
