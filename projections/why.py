@@ -1,7 +1,7 @@
 """Why a figure is what it is: the entries that changed it, each traced to the command that someone sent."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, get_args
 
 from delvelog.domain import events as ev
@@ -9,6 +9,8 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.homebrew import Origin
 from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.rules.core.arithmetic import xp_percent
+from delvelog.domain.rules.core.creatures import class_of
 from delvelog.domain.rules.core.gates import catalog_id
 from delvelog.domain.state import Member, State, evolve, opening, take_document
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG
@@ -61,6 +63,22 @@ _Holding = tuple[str, Origin | None]
 
 def _link(entry: Entry) -> Link:
     return Link(entry.seq, entry.command.command_type, entry.command.source, entry.actor, entry.at)
+
+
+def _xp_workings(state: State, shared: ev.AdventureAwardEvent | None, award: ev.XpAwardedEvent) -> Iterator[str]:
+    """How the party's XP came to be one member's."""
+    member = state.party[award.character_id]
+    if shared:
+        yield f"Split among {len(shared.survivors)}, a share is {shared.share:,}."
+    if shared and award.award < shared.share:
+        yield f"A retainer gets half, which is {award.award:,}."
+    if difference := award.modified_award - award.award:
+        kind = class_of(state, member)
+        percent = xp_percent(kind, member.scores)
+        scores = ", ".join(f"{each.upper()} {member.scores[each]}" for each in kind.prime_requisites)
+        # The log holds no percentage. Today's is given only if it yields what was recorded.
+        size = f"{percent:+}%" if award.award * percent // 100 == difference else f"{difference:+,}"
+        yield f"The prime requisite ({scores}) gives {size} on {award.award:,}."
 
 
 class WhyProjection:
@@ -174,8 +192,18 @@ class WhyProjection:
             if change:
                 told = self._telling(entry.events[: index + 1], member_id)
                 earned = tuple(self._earned_in) if isinstance(told[0], ev.AdventureAwardEvent) else ()
-                text = " ".join(map(self._narrator, told))
+                text = " ".join(self._sentences(told, change))
                 self._reasons.append((origin, self._reason(entry, text, member_id, change, earned)))
+
+    def _sentences(self, told: list[ev.Event], change: int) -> Iterator[str]:
+        *before, last = told
+        yield from map(self._narrator, before)
+        if isinstance(last, ev.XpAwardedEvent):
+            shared = next((each for each in before if isinstance(each, ev.AdventureAwardEvent)), None)
+            yield from _xp_workings(self._state, shared, last)
+        yield self._narrator(last)
+        if isinstance(last, ev.XpAwardedEvent) and change < last.modified_award:
+            yield f"The other {last.modified_award - change:,} is lost, since one award gives one level at most."
 
     @staticmethod
     def _telling(events: tuple[ev.Event, ...], member_id: str) -> list[ev.Event]:

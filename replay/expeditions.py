@@ -11,6 +11,7 @@ from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import TOWN, State, opening
+from delvelog.projections.killers import Killers
 from delvelog.projections.seat import visible
 from delvelog.projections.views import player_view
 from delvelog.replay.bot import Bot
@@ -89,8 +90,7 @@ class _Chronicle:
         self.deaths: list[Death] = []
         self.members = {each.id: (each.name, each.class_id) for each in self.game.state.party.values()}
         self.foe_names: dict[str, str] = {}
-        # Whose doing a death would be, at this point of the entry.
-        self.assailant: str | None = None
+        self.killers = Killers()
         self.xp = self.treasure_cp = 0
 
     def execute(self, command: cmd.Command) -> _Receipt:
@@ -105,19 +105,16 @@ class _Chronicle:
             head = self.pages[-1].lines[-1][HASH]
             self.pages.append(page_for(result.steps, first, head, timestamp(wall_clock), sender, stamped=False))
         for seq, step in enumerate(result.steps, first):
-            self.assailant = None
+            self.killers.begin_entry()
             for event in step.events:
                 self._count(event, seq)
+                self.killers.learn(event)
         return _Receipt(True, visible([event for step in result.steps for event in step.events]), ())
 
     def _count(self, event: ev.Event, seq: int) -> None:
         match event:
             case ev.MonstersSpawnedEvent():
                 self.foe_names.update(dict.fromkeys(event.hit_points, event.name))
-            case ev.AttackHitEvent(attacker_id=attacker_id) | ev.DamageDealtEvent(attacker_id=str(attacker_id)):
-                self.assailant = self.foe_names.get(attacker_id) or self.members.get(attacker_id, (None,))[0]
-            case ev.TrapSprungEvent():
-                self.assailant = "a trap"
             case ev.PartyMovedEvent(x, y):
                 area = self.game.state.world.floors[self.level].areas.get((x, y))
                 self.room = Room(*self.level, area.id if area else None)
@@ -127,13 +124,19 @@ class _Chronicle:
             case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
                 self.level = dungeon_id, number
             case ev.DeathEvent(target_id, cause) if target_id in self.members:
-                self.deaths.append(Death(*self.members[target_id], self.room, cause, self.assailant, seq))
+                self.deaths.append(Death(*self.members[target_id], self.room, cause, self._killer(event), seq))
             case ev.XpAwardedEvent(modified_award=award):
                 self.xp += award
             case ev.ItemAcquiredEvent(_, goods, "treasure"):
                 self.treasure_cp += goods.value_cp
             case ev.ItemsDroppedEvent(_, goods):
                 self.treasure_cp -= goods.value_cp
+
+    def _killer(self, death: ev.DeathEvent) -> str | None:
+        killer = self.killers.of(death)
+        if killer in self.members:
+            return self.members[killer][0]
+        return killer and self.foe_names.get(killer, killer)
 
 
 def play_out(start: StartSession, commands: int, log: str | None = None) -> Expedition:

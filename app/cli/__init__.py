@@ -24,6 +24,7 @@ from delvelog.cli import (  # noqa: F401 (they add their verbs)
     proofs,
     reading,
     report,
+    retelling,
     simulating,
 )
 from delvelog.cli.common import app, complain

@@ -1,7 +1,5 @@
 """Verbs for the audit trail."""
 
-import csv
-import io
 import sys
 from collections.abc import Callable, Iterator
 from enum import StrEnum
@@ -10,7 +8,7 @@ from typing import Annotated, get_args
 import typer
 
 import delvelog
-from delvelog.cli import screens
+from delvelog.cli import screens, spreadsheets
 from delvelog.cli.common import (
     DEFAULT_STORE,
     As,
@@ -22,7 +20,6 @@ from delvelog.cli.common import (
     app,
     creature_id,
     history,
-    plain,
     print_json,
     reader,
     say,
@@ -71,7 +68,7 @@ def log(
         entries = sift(_tail(game, role, after if json and not actor else None, follow, in_force, narrator), filters)
         printer: Printer = (lambda entry, _: print_json(entry)) if json else _print_rows if as_csv else _print_entry
         if as_csv:
-            _print_csv([COLUMNS], "utf-8-sig")  # without the mark, Excel misreads accents
+            spreadsheets.print_header(COLUMNS)
         for entry in entries:
             if after is None or entry.seq > after:
                 printer(entry, narrator)
@@ -113,20 +110,7 @@ def _print_rows(entry: Entry | Told, narrator: Narrator) -> None:
     request_id, cause = (entry.request_id, entry.cause) if isinstance(entry, Entry) else (None, None)
     source, command = (entry.command.source, entry.command.command_type) if entry.command else (None, None)
     lead = (entry.seq, entry.at, entry.actor, request_id, source, cause, command)
-    _print_csv([(*lead, event.code, narrator(event)) for event in entry.events] or [(*lead, None, None)])
-
-
-def _print_csv(rows: list[tuple[object, ...]], encoding: str = "utf-8") -> None:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([_cell(cell) for cell in row] for row in rows)
-    sys.stdout.buffer.write(text.getvalue().encode(encoding))
-
-
-def _cell(value: object) -> object:
-    """A spreadsheet takes text that begins with one of these for a formula, unless an apostrophe comes first."""
-    if not isinstance(value, str):
-        return value
-    return ("'" if plain(value).lstrip().startswith(("=", "+", "-", "@")) else "") + plain(value)
+    spreadsheets.print_rows([(*lead, event.code, narrator(event)) for event in entry.events] or [(*lead, None, None)])
 
 
 @app.command()

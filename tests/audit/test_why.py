@@ -1,13 +1,15 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.replay import rebuild
 from delvelog.replay.bot import autoplay, demo_adventure, roll_party
 from tests.logs.games import LAST, play_short_game
-from tests.scenes import A, B, hall, hero
+from tests.scenes import ENTER, A, B, hall, hero
 
 
 @pytest.fixture
@@ -115,3 +117,38 @@ def test_paging_by_actor_loses_no_follow_up():
         [],
         [],
     ]
+
+
+def test_xp_shows_the_share_and_the_prime_requisites_modifier():
+    party = [hero(name="Strong", str=16), hero(name="Weak", str=7), hero(name="Plain")]
+    game = delvelog.open("memory://").start("friday", hall(), party, seed=1)
+    for command in (ENTER, cmd.GrantCoins(A, cmd.Coins(gp=300)), cmd.TravelToTown()):
+        assert game.execute(command).accepted
+    shared = "The party earns 0 XP for monsters and 300 for treasure. Split among 3, a share is 100."
+    assert [each.text for each in game.why("xp").reasons] == [
+        f"{shared} The prime requisite (STR 16) gives +10% on 100. Strong earns 110 XP, and has 110.",
+        f"{shared} The prime requisite (STR 7) gives -10% on 100. Weak earns 90 XP, and has 90.",
+        f"{shared} Plain earns 100 XP, and has 100.",
+    ]
+
+
+def test_xp_beyond_the_next_level_is_said_to_be_lost():
+    game = delvelog.open("memory://").start("friday", hall(), [hero()], seed=1)
+    game.execute(cmd.AwardXP(A, 5_000))
+    (reason,) = game.why("xp").reasons
+    assert reason.change == 3_999 and "The other 1,001 is lost" in reason.text
+
+
+def test_xp_in_a_log_of_release_1_shows_its_workings_too():
+    logs = sorted((Path(__file__).parent.parent / "goldens/rules-1").glob("game-*.jsonl"))
+    texts = [each.text for path in logs for each in rebuild(path).why("xp").reasons]
+    modified = [text for text in texts if "prime requisite" in text]
+    assert modified and all("% on " in text for text in modified)
+
+
+def test_a_retainers_half_share_is_explained():
+    game = delvelog.open("memory://").start("friday", hall(), [hero(gp=50, cha=18)], seed=1)
+    hire = {"command_type": "hire_retainer", "employer_id": A, "character": hero(name="Porter"), "offer_modifier": 2}
+    for command in (hire, ENTER, cmd.GrantCoins(A, cmd.Coins(gp=200)), cmd.TravelToTown()):
+        assert game.execute(command).accepted
+    assert "a share is 100. A retainer gets half, which is 50." in game.why("xp", "Porter").reasons[-1].text
