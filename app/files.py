@@ -12,9 +12,14 @@ from delvelog.domain.loading import parse_adventure, parse_party
 from delvelog.stores.logfile import FilePath, reading
 
 
-def read_document(path: FilePath) -> Any:
+def read_bytes(path: FilePath) -> bytes:
+    """No more of a document than shows it to be past the limit."""
     with reading(path) as file:
-        return parse_json(file.read(MAX_DOCUMENT_BYTES + 1), os.fspath(path))
+        return file.read(MAX_DOCUMENT_BYTES + 1)
+
+
+def read_document(path: FilePath) -> Any:
+    return parse_json(read_bytes(path), os.fspath(path))
 
 
 def document_at(source: object) -> object:

@@ -5,7 +5,8 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Generic, TypeVar, get_args
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, ValidationError, convert
+from msgspec.structs import replace
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.story import Consequence
@@ -13,8 +14,12 @@ from delvelog.domain.adventure.validation import AdventureFaults
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dialects import Dialect, read
 from delvelog.domain.base.dice import seed_text
-from delvelog.domain.base.documents import as_json
+from delvelog.domain.base.documents import as_json, with_integers
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.faults import Fault
+from delvelog.domain.base.kinds import is_map, refuse_map
+from delvelog.domain.base.mending import Mender
+from delvelog.domain.base.paths import path_of, steps_of
 from delvelog.domain.base.values import MAX_LIST, tag_of
 from delvelog.domain.commands.osrlib import OSRLIB
 from delvelog.domain.content.catalog import Catalog, srd
@@ -61,14 +66,13 @@ def payload_of(
 
     An unknown field is an error, unless a later osrlib wrote the document: then it is left out, and reported.
     """
+    refuse_map(document, what)
     if not (isinstance(document, dict) and "payload" in document):
-        return read(document, shape, what, dialect), "$"
+        return read(_without_schema(document), shape, what, dialect), "$"
     if document.get("kind") != kind:
         raise InputError(f"{what}: its `kind` is {str(document.get('kind'))[:40]!r}, not {kind!r}")
-    oldest, version = 1 if kind == "party" else 2, document.get("schema_version")
-    if version is True or version not in range(oldest, SCHEMA_VERSION + 1):
-        known = ", ".join(map(str, range(oldest, SCHEMA_VERSION)))
-        raise InputError(f"{what}: its `schema_version` is {version!r:.40}, not {known} or {SCHEMA_VERSION}")
+    if problem := _version_problem(document, kind):
+        raise InputError(f"{what}: {problem}")
     unknown: list[str] | None = [] if is_from_later_osrlib(document) else None
     envelope = read({"payload": document["payload"]}, _Envelope[shape], what, dialect, unknown)  # type: ignore[valid-type]
     if unknown:
@@ -77,12 +81,50 @@ def payload_of(
     return envelope.payload, "$.payload"
 
 
+def _without_schema(document: object) -> object:
+    """An editor finds a file's schema by this key."""
+    if isinstance(document, dict):
+        return {key: value for key, value in document.items() if key != "$schema"}
+    return document
+
+
+def _version_problem(document: dict[str, Any], kind: str) -> str | None:
+    oldest, version = 1 if kind == "party" else 2, document.get("schema_version")
+    if version is not True and version in range(oldest, SCHEMA_VERSION + 1):
+        return None
+    known = ", ".join(map(str, range(oldest, SCHEMA_VERSION)))
+    return f"its `schema_version` is {version!r:.40}, not {known} or {SCHEMA_VERSION}"
+
+
 def parse_adventure(document: object, what: str = "the adventure", report: Report = _warn) -> Adventure:
     document = as_json(document, what)
-    _refuse_other_consequences(document, what)
+    _other_consequences(document).raise_any(what)
     adventure, root = payload_of(document, "adventure", Adventure, what, report)
     AdventureFaults(World(adventure), root).raise_any(what)
     return adventure
+
+
+def every_fault(document: Any) -> list[Fault]:
+    """Those of shape and of reference, for a parsed adventure that won't load. Empty, if it is another kind of file."""
+    is_wrapped = isinstance(document, dict) and "payload" in document
+    root, body = (("payload",), document["payload"]) if is_wrapped else ((), _without_schema(document))
+    is_mislabelled = is_wrapped and document.get("kind") != "adventure"
+    if is_map(document) or (is_mislabelled and not _part(body, "dungeons")):
+        return []
+    faults = [Fault("its `kind` is not 'adventure'", "$.kind")] if is_mislabelled else []
+    if is_wrapped and (problem := _version_problem(document, "adventure")):
+        faults.append(Fault(problem, "$.schema_version"))
+    mender = Mender(OSRLIB, allow_unknown=is_wrapped and is_from_later_osrlib(document))
+    mended = mender.mend(with_integers(body), Adventure, root)
+    faults += mender.faults
+    try:
+        adventure = convert(mended, Adventure)
+    except ValidationError:
+        return faults
+    for fault in AdventureFaults(World(adventure), path_of(root)):
+        if not mender.is_doubtful(place := steps_of(fault.path)):
+            faults.append(replace(fault, path=path_of(mender.as_written(place))))
+    return faults
 
 
 def parse_party(document: object, what: str = "the party", catalog: Catalog | None = None) -> tuple[Character, ...]:
@@ -106,7 +148,7 @@ def party_document(party: tuple[Character, ...]) -> dict[str, object]:
     return {"kind": "party", "schema_version": SCHEMA_VERSION, "payload": {"characters": party}}
 
 
-def _refuse_other_consequences(document: Any, what: str) -> None:
+def _other_consequences(document: Any) -> Faults:
     """Say which commands a document may issue, where the decoder would only call the name invalid."""
     allowed = [tag_of(kind) for kind in get_args(Consequence)]
     root, body = ("$.payload", document["payload"]) if _part(document, "payload") else ("$", document)
@@ -121,7 +163,7 @@ def _refuse_other_consequences(document: Any, what: str) -> None:
                     f"{root}.{holders}[{index}].{field}[{position}]",
                     f"{str(name)[:40]!r} is no authored consequence{why}; those are {', '.join(allowed)}",
                 )
-    faults.raise_any(what)
+    return faults
 
 
 def _part(parent: object, key: str) -> object:

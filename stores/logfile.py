@@ -12,6 +12,7 @@ from typing import BinaryIO
 import msgspec
 
 from delvelog.domain.base.errors import DamagedLogError, InputError, StoreError
+from delvelog.domain.base.kinds import refuse_other_files
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
 from delvelog.stores import personal
 from delvelog.stores.chain import HASH, Page, checked
@@ -111,6 +112,7 @@ def read_log(path: FilePath) -> Iterator[Page]:
 
 def _lines(file: BinaryIO) -> Iterator[list[bytes]]:
     chunk = file.read(_CHUNK).removeprefix(BOM_UTF8)
+    refuse_other_files(chunk, "the file", "a log")
     if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError("the log is UTF-16 text: save it as UTF-8")
     while chunk:

@@ -11,6 +11,7 @@ import typer
 from delvelog import audit
 from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, app, complain, existing, print_json, say
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.kinds import refuse_other_files
 from delvelog.replay.proofs.notes import Verifier, is_private
 from delvelog.stores.logfile import reading
 
@@ -107,6 +108,7 @@ def checkpoints_in(path: Path) -> list[str]:
 def _text_in(path: Path) -> str:
     with reading(path) as file:
         data = file.read(MAX_FILE_BYTES + 1)
+    refuse_other_files(data, str(path), "text")
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of 16 MiB")
     try:

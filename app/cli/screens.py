@@ -146,5 +146,10 @@ def draw(level: LevelMap, view: PlayerView) -> list[str]:
         for side, (dx, dy) in STEPS.items():
             marks[x + dx, y + dy] = doors.get(edge_at((cell.x, cell.y), side), " " if side in cell.open_sides else "#")
         marks[x, y] = "@" if (cell.x, cell.y) == party else ">" if cell.stairs else "E" if cell.entrance else "."
+    return lay_out(marks)
+
+
+def lay_out(marks: dict[tuple[int, int], str]) -> list[str]:
+    """Each mark has two columns, which makes a cell square."""
     columns, rows = (range(min(axis), max(axis) + 1) for axis in zip(*marks, strict=True))
-    return [" ".join(marks.get((x, y), " ") for x in columns).rstrip() for y in rows]
+    return ["".join(marks.get((x, y), "").ljust(2) for x in columns).rstrip() for y in rows]

@@ -8,6 +8,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Level, Transition, Trap, WanderingTable
 from delvelog.domain.adventure.world import World
+from delvelog.domain.base.faults import Fault
 from delvelog.domain.base.grid import Cell, LevelKey, edge_at
 from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.homebrew import Homebrew
@@ -34,6 +35,10 @@ class AdventureFaults(Faults):
         self.magic_items = {*base.magic_items, *(each.id for each in adventure.magic_items)}
         self.items = self.equipment | self.magic_items
         self.features: set[str] = set()
+        self.areas = {key: {area.id for area in level.areas} for key, level in world.levels.items()}
+        self.dungeons = {dungeon.id for dungeon in adventure.dungeons}
+        # The levels whose floor plans can't be built, by `id()`.
+        self.unmapped: set[int] = set()
         self.extend(
             row_faults(Homebrew(*(getattr(adventure, name) for name in Homebrew.__struct_fields__)), root, base)
         )
@@ -45,18 +50,19 @@ class AdventureFaults(Faults):
             for place, level in levels:
                 self._level(level, place)
         for name in adventure.town.travel_turns:
-            self.unless_known(name, world.entrances, f"{root}.town.travel_turns", "dungeon")
-        if not self:  # the story is checked against floor plans, which need sound levels
-            self._story(root)
+            self.unless_known(name, self.dungeons, f"{root}.town.travel_turns", "dungeon")
+        self._story(root)
 
     def _cell(self, level: Level, cell: Cell | None, path: str) -> None:
         self.unless(cell is None or level.holds(cell), path, f"{cell} is off the level's grid")
 
     def _place(self, key: LevelKey, cell: Cell | None, path: str) -> Level | None:
         level = self.world.levels.get(key)
-        self.unless(level, path, f"there is no level {key[1]} of a dungeon {key[0]!r}")
         if level:
             self._cell(level, cell, path)
+        else:
+            meant = None if key[0] in self.dungeons else self._speller.nearest(key[0], self.dungeons, "dungeon")
+            self.append(Fault(f"there is no level {key[1]} of a dungeon {key[0]!r}", path, meant))
         return level
 
     def _level(self, level: Level, path: str) -> None:
@@ -64,7 +70,9 @@ class AdventureFaults(Faults):
         for key, boundary in level.edges.items():
             if boundary.door or boundary.kind == "door" or not _EDGE_KEY.fullmatch(key):
                 place = f"{path}.edges[{key[:40]!r}]"
-                self.unless(_EDGE_KEY.fullmatch(key), place, "an edge is named 'x,y:north' or 'x,y:west'")
+                if not _EDGE_KEY.fullmatch(key):
+                    self.unmapped.add(id(level))
+                    self.append(Fault("an edge is named 'x,y:north' or 'x,y:west'", place))
                 self.unless(
                     (boundary.kind == "door") == bool(boundary.door), place, "kind 'door' and `door` go together"
                 )
@@ -190,12 +198,12 @@ class AdventureFaults(Faults):
     def _pattern(self, pattern: story.Pattern, path: str) -> None:
         match pattern:
             case story.AreaEntered(dungeon_id, number, area_id):
-                if level := self._place((dungeon_id, number), None, path):
-                    self.unless_known(area_id, {area.id for area in level.areas}, f"{path}.area_id", "area")
+                if self._place((dungeon_id, number), None, path):
+                    self.unless_known(area_id, self.areas[dungeon_id, number], f"{path}.area_id", "area")
             case story.LevelEntered(dungeon_id, number):
                 self._place((dungeon_id, number), None, path)
             case story.DungeonEntered(dungeon_id):
-                self.unless_known(dungeon_id, self.world.entrances, f"{path}.dungeon_id", "dungeon")
+                self.unless_known(dungeon_id, self.dungeons, f"{path}.dungeon_id", "dungeon")
             case story.ItemAcquired(item_id):
                 self.unless_known(item_id, self.items, f"{path}.item_id", "item")
             case story.MonsterDefeated(template_id):
@@ -217,6 +225,7 @@ class AdventureFaults(Faults):
                 case cmd.PlaceParty(cmd.Location(_, str(dungeon_id), int(number), position)):
                     self._place((dungeon_id, number), position, f"{place}.location")
                 case cmd.SetDoorState(dungeon_id, number, x, y, direction):
-                    if self._place((dungeon_id, number), None, place):
+                    level = self._place((dungeon_id, number), None, place)
+                    if level and id(level) not in self.unmapped:
                         doors = self.world.floors[dungeon_id, number].doors
                         self.unless(edge_at((x, y), direction) in doors, place, "there is no door there")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_origin
 import msgspec
 from msgspec import inspect
 
-from delvelog.domain.base.documents import as_json, convert
+from delvelog.domain.base.documents import as_json, convert, with_integers
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 
@@ -31,7 +31,7 @@ def read(value: object, kind: type[T], what: str, dialect: Dialect, unknown: lis
             return msgspec.convert(parsed, kind)
         except msgspec.ValidationError:
             pass  # only then is the document worth walking
-    return Reader(what, dialect, unknown, "$").read(parsed, kind)
+    return Reader(what, dialect, unknown, "$").read(with_integers(parsed), kind)
 
 
 class Reader(Frozen):
@@ -86,10 +86,14 @@ class Reader(Frozen):
     def _tag(self, given: object) -> object:
         return self.dialect.tags.get(given, given) if isinstance(given, str) else given
 
-    def _struct(self, fields: Fields, shape: inspect.StructType) -> Fields:
-        for kind in (get_origin(shape.cls) or shape.cls).__mro__:
+    def respell(self, fields: Fields, struct: type) -> Fields:
+        for kind in (get_origin(struct) or struct).__mro__:
             if respell := self.dialect.respellings.get(kind):
                 fields = respell(fields, self)
+        return fields
+
+    def _struct(self, fields: Fields, shape: inspect.StructType) -> Fields:
+        fields = self.respell(fields, shape.cls)
         shapes = {field.encode_name: field.type for field in shape.fields}
         kept = {}
         for name, each in fields.items():

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.kinds import refuse_other_files
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, MAX_NESTING
 
 T = TypeVar("T")
@@ -22,6 +23,8 @@ _BINARY = (bytes, bytearray, memoryview)
 
 def parse_json(text: str | bytes, what: str) -> Any:
     """Parse a JSON document within the limits. `what` names it in errors."""
+    if isinstance(text, bytes):
+        refuse_other_files(text, what, "JSON")
     parsed = _parse(text, what)
     # msgspec lets the last of two equal keys win in silence.
     json.loads(text.encode() if isinstance(text, str) else text, object_pairs_hook=partial(_refuse_repeats, what))
@@ -98,8 +101,21 @@ def convert(value: object, kind: type[T], what: str) -> T:
     parsed = as_json(value, what)
     try:
         return msgspec.convert(parsed, kind)
+    except msgspec.ValidationError:
+        parsed = with_integers(parsed)
+    try:
+        return msgspec.convert(parsed, kind)
     except msgspec.ValidationError as error:
         raise InputError(f"{what}: {_with_key(str(error), parsed, kind)}") from None
+
+
+def with_integers(parsed: Any) -> Any:
+    """JSON has one kind of number, so `1200.0` is an integer."""
+    if isinstance(parsed, dict):
+        return {key: with_integers(each) for key, each in parsed.items()}
+    if isinstance(parsed, list):
+        return [with_integers(each) for each in parsed]
+    return int(parsed) if isinstance(parsed, float) and parsed.is_integer() and abs(parsed) < 2**53 else parsed
 
 
 def _with_key(message: str, parsed: Any, kind: type) -> str:

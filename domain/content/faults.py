@@ -1,24 +1,31 @@
 """Collecting what is wrong with a document, each fault with its place."""
 
 import re
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.spelling import SLIP, nearest
+from delvelog.domain.base.faults import Fault
+from delvelog.domain.base.spelling import SLIP, Speller, nearest
 from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.templates import ItemTemplate
 
 _ISSUED = re.compile(r"(magic-item|valuable)-\d+")
 
 
-class Faults(list[str]):
+class Faults(list[Fault]):
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller()
+
     def unless(self, sound: object, path: str, fault: str) -> None:
         if not sound:
-            self.append(f"{fault} - at `{path}`")
+            self.append(Fault(fault, path))
 
-    def unless_known(self, name: str, known: Container[str], path: str, what: str) -> None:
-        self.unless(name in known, path, f"no {what} has the id {name!r}")
+    def unless_known(self, name: str, known: Collection[str], path: str, what: str) -> None:
+        if name not in known:
+            self.append(Fault(f"no {what} has the id {name!r}", path, self._speller.nearest(name, known, what)))
 
     def unless_unique(self, named: Iterable[tuple[str, object]], taken: Iterable[object] = ()) -> None:
         seen = set(taken)
@@ -60,4 +67,4 @@ class Faults(list[str]):
     def raise_any(self, what: str) -> None:
         if self:
             more = f"\nand {len(self) - 20} more" if len(self) > 20 else ""
-            raise InputError(f"{what}: " + "\n".join(self[:20]) + more)
+            raise InputError(f"{what}: " + "\n".join(map(str, self[:20])) + more)
