@@ -11,9 +11,11 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen, Id
+from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
 from delvelog.domain.queries import QUESTIONS
+from delvelog.domain.queries.registry import Table
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.table.rulings import context_of
@@ -70,7 +72,7 @@ class Query(Frozen):
 
     def _answer(self, state: State | None, params: dict[str, Any]) -> tuple[Answer, TableDecision | None]:
         if self.type in QUESTIONS:
-            answer = QUESTIONS[self.type].ask(params, state.ruleset if state else Ruleset())
+            answer = QUESTIONS[self.type].ask(params, self._table(state))
             return answer, self._decision(state, [params])
         if state and self.type in cmd.COMMANDS:
             command = convert(params, cmd.COMMANDS[self.type], "params")
@@ -84,6 +86,12 @@ class Query(Frozen):
             return answer, self._decision(state, _spellings(command))
         known = f"There are {', '.join(sorted(QUESTIONS))}, and in a session every command type."
         return cannot_adjudicate("unmodeled-rule", f"There is no query {self.type!r} here. {known}"), None
+
+    def _table(self, state: State | None) -> Table:
+        if not state:
+            return Table(Ruleset(), srd())
+        # An adventure's own rows are the referee's secret.
+        return Table(state.ruleset, state.catalog.core if self.seat else state.catalog)
 
     def _decision(self, state: State | None, spellings: list[Any]) -> TableDecision | None:
         context = self._context(state)

@@ -23,11 +23,16 @@ Few = Annotated[int, Meta(ge=1, le=100)]
 # Tags that ask for nothing more than the monster's other figures already say.
 PLAIN = ("undead", "uses_fire", "immunity", "damage_reduction", "return_from_death", "fire_and_acid", "infravision")
 # Params of osrlib's monsters that change nothing here.
-_DESCRIPTIVE = ("shape", "alternate", "width_feet", "mouth_width_feet", "end_width_feet", "height_feet", "while_alive")
+_DESCRIPTIVE = (
+    "shape", "alternate", "width_feet", "mouth_width_feet", "end_width_feet", "height_feet", "while_alive",
+    "attacks_others",
+)  # fmt: skip
+# The values that do something, for the params whose value an author may make up.
+_MEANINGFUL = {"outcome": ("death",), "kind": ("mummy_rot",)}
 
 
 class Figures(Struct, frozen=True):
-    """The params that osrlib's monsters use. Others are the author's own, unless they look like slips."""
+    """The params that osrlib's monsters use. Others are left to the referee, unless they look like slips."""
 
     onset_amount: Small | None = None
     onset_dice: str | None = None
@@ -103,11 +108,19 @@ def powers_from_abilities(template: MonsterTemplate) -> MonsterPowers:
             specials.append(replace(special, on=on) if special.when == "hit" else special)
         elif not any(word in ability.tag for word in PLAIN):
             unsettled.append(f"{ability.name}: {ability.prose}")
+            continue
+        if unread := _unread_params(ability):
+            unsettled.append(f"{ability.name}: the engine leaves out {unread}. {ability.prose}")
     for routine in template.attacks:
         if routine.use == "situational":
             unsettled.append(f"When it can, it attacks with: {', '.join(each.name for each in routine.attacks)}")
     kinds = ("regenerating",) if traits else ()
     return MonsterPowers(template.id, tuple(specials), traits, kinds, spells, unsettled=tuple(unsettled))
+
+
+def _unread_params(ability: MonsterAbility) -> str:
+    read = (*Figures.__struct_fields__, *_DESCRIPTIVE) if ability.tag in _FIGURED else ()
+    return ", ".join(f"{name} {value}" for name, value in ability.params.items() if name not in read)
 
 
 def misspellings(template: MonsterTemplate, path: str) -> Faults:
@@ -116,13 +129,19 @@ def misspellings(template: MonsterTemplate, path: str) -> Faults:
     own = {ability.tag for ability in template.abilities if ability.manual}
     faults.unless_spelt(template.categories, _tags(), f"{path}.categories")
     faults.unless_spelt(template.defenses.energy, words.elements, f"{path}.defenses.energy")
+    for index, reduction in enumerate(template.defenses.reductions):
+        faults.unless_spelt(reduction.keys, words.elements, f"{path}.defenses.reductions[{index}].keys")
     for index, ability in enumerate(template.abilities):
         place = f"{path}.abilities[{index}]"
         faults.unless_spelt([] if ability.manual else [ability.tag], _tags(), f"{place}.tag")
         if ability.tag in _FIGURED:
             faults.unless_spelt(ability.params, (*Figures.__struct_fields__, *_DESCRIPTIVE), f"{place}.params")
-            element = ability.params.get("element")
-            faults.unless_spelt([element] if isinstance(element, str) else (), words.elements, f"{place}.params")
+            kinds = words.kinds | {"larger_than_ogre"}
+            meaningful = {"element": words.elements, "blocked_by": words.elements, "unaffected": kinds, **_MEANINGFUL}
+            for name, known in meaningful.items():
+                given = ability.params.get(name, ())
+                values = map(str, given if isinstance(given, tuple) else [given])
+                faults.unless_spelt(values, known, f"{place}.params.{name}")
     for index, routine in enumerate(template.attacks):
         for position, attack in enumerate(routine.attacks):
             effects = (effect for effect in attack.effects if effect not in own)

@@ -6,10 +6,9 @@ from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Amount, Frozen, Id
-from delvelog.domain.content.catalog import srd
-from delvelog.domain.content.ruleset import Encumbrance, Ruleset
+from delvelog.domain.content.ruleset import Encumbrance
 from delvelog.domain.content.terms import MAX_PARTY
-from delvelog.domain.queries.registry import Questions, look_up
+from delvelog.domain.queries.registry import Questions, Table, look_up
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rulings.receipt import Answer, cannot_adjudicate, yes_or_no
 
@@ -25,15 +24,15 @@ class Load(Frozen):
 
 
 @questions.on("movement.rate", rule_id="movement.encumbrance", page="Time, Weight, Movement")
-def movement_rate(laden: Load, ruleset: Ruleset) -> Answer:
-    suit = look_up(srd().equipment, laden.armour_id, "armour_id") if laden.armour_id else None
+def movement_rate(laden: Load, table: Table) -> Answer:
+    suit = look_up(table.catalog.equipment, laden.armour_id, "armour_id") if laden.armour_id else None
     if suit and suit.kind != "armour":
         raise InputError(f"params: {suit.id!r} is no suit of armour - at `$.armour_id`")
     rate = {
         "none": arithmetic.basic_movement(0, None, False),
         "basic": arithmetic.basic_movement(laden.load, suit, laden.carrying_treasure),
         "detailed": arithmetic.detailed_movement(laden.load),
-    }[laden.encumbrance or ruleset.encumbrance]
+    }[laden.encumbrance or table.ruleset.encumbrance]
     why = f"The rate is {rate} feet a turn." if rate else f"Nobody can move under {laden.load:,} coins."
     return yes_or_no(rate > 0, why, feet_per_turn=rate, feet_per_round=rate // 3)
 
@@ -45,7 +44,7 @@ class Split(Frozen):
 
 
 @questions.on("xp.split", rule_id="experience.division", page="Awarding XP")
-def xp_split(split: Split, ruleset: Ruleset) -> Answer:
+def xp_split(split: Split, table: Table) -> Answer:
     survivors = split.characters + split.retainers
     share, half = (arithmetic.xp_share(split.xp, survivors, retainer) for retainer in (False, True))
     why = f"Each character gets {share:,} XP" + (f", and each retainer {half:,}." if split.retainers else ".")
@@ -58,14 +57,18 @@ class Use(Frozen):
 
 
 @questions.on("item.usable", rule_id="classes.weapons-and-armour", page="Character Classes")
-def item_usable(use: Use, ruleset: Ruleset) -> Answer:
-    kind, item = look_up(srd().classes, use.class_id, "class_id"), look_up(srd().equipment, use.item_id, "item_id")
+def item_usable(use: Use, table: Table) -> Answer:
+    kind, item = (
+        look_up(table.catalog.classes, use.class_id, "class_id"),
+        look_up(table.catalog.equipment, use.item_id, "item_id"),
+    )
     bar = arithmetic.class_bar(kind, item)
     why = f"The {kind.name} class {'may not' if bar else 'may'} use: {item.name}."
-    return Answer("illegal" if bar else "legal", why, (bar,) if bar else (), (kind.name,))
+    pages = (kind.name,) if kind.id in table.catalog.core.classes else ()
+    return Answer("illegal" if bar else "legal", why, (bar,) if bar else (), pages)
 
 
 @questions.on("attempt", rule_id="referee.discretion", page="The Referee's Role")
-def attempt(described: dict[str, Any], ruleset: Ruleset) -> Answer:
+def attempt(described: dict[str, Any], table: Table) -> Answer:
     """It takes any params, for policies to match."""
     return cannot_adjudicate("gm-discretion", "The rules leave this to the referee.")

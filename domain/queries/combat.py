@@ -1,8 +1,7 @@
 """Questions about meeting and fighting."""
 
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.queries.registry import D20, Modifier, Questions, Score, TwoD6
+from delvelog.domain.queries.registry import D20, Modifier, Questions, Score, Table, TwoD6
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rulings.receipt import Answer, yes_or_no
 
@@ -19,8 +18,8 @@ class Attack(Frozen):
 
 
 @questions.on("attack.hits", rule_id="combat.attack-roll", page="Combat")
-def attack_hits(attack: Attack, ruleset: Ruleset) -> Answer:
-    unbounded = ruleset.thac0_arithmetic if attack.thac0_arithmetic is None else attack.thac0_arithmetic
+def attack_hits(attack: Attack, table: Table) -> Answer:
+    unbounded = table.ruleset.thac0_arithmetic if attack.thac0_arithmetic is None else attack.thac0_arithmetic
     needed = arithmetic.roll_needed(attack.thac0, attack.armour_class, unbounded)
     hit, total = arithmetic.attack_hits(attack.roll, attack.modifier, needed), attack.roll + attack.modifier
     working = f"A natural {attack.roll} always" if attack.roll in (1, 20) else f"With {needed} needed, {total}"
@@ -34,7 +33,7 @@ class Save(Frozen):
 
 
 @questions.on("save.passes", rule_id="checks.saving-throw", page="Checks, Damage, Saves")
-def save_passes(save: Save, ruleset: Ruleset) -> Answer:
+def save_passes(save: Save, table: Table) -> Answer:
     passed, total = arithmetic.save_passes(save.roll, save.modifier, save.needed), save.roll + save.modifier
     why = f"With {save.needed} needed, {total} {'saves' if passed else 'fails'}."
     return yes_or_no(passed, why, total=total, needed=save.needed)
@@ -47,7 +46,7 @@ class MoraleCheck(Frozen):
 
 
 @questions.on("morale.holds", rule_id="combat.morale", page="Morale (Optional Rule)")
-def morale_holds(check: MoraleCheck, ruleset: Ruleset) -> Answer:
+def morale_holds(check: MoraleCheck, table: Table) -> Answer:
     held = arithmetic.morale_holds(check.roll, check.morale, check.modifier)
     return yes_or_no(held, f"Morale {check.morale} {'holds' if held else 'breaks'} on a roll of {check.roll}.")
 
@@ -59,7 +58,7 @@ class Reaction(Frozen):
 
 
 @questions.on("reaction.result", rule_id="encounters.reaction", page="Encounters")
-def reaction_result(reaction: Reaction, ruleset: Ruleset) -> Answer:
+def reaction_result(reaction: Reaction, table: Table) -> Answer:
     total = reaction.roll + arithmetic.slight_modifier(reaction.charisma) + reaction.modifier
     stance = arithmetic.reaction(total)
     return yes_or_no(True, f"The reaction on {total} is: {stance}.", total=total, stance=stance)

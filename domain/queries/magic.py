@@ -7,10 +7,8 @@ from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen, Id
-from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.turning import succeeds, turning
-from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.queries.registry import Questions, TwoD6, look_up
+from delvelog.domain.queries.registry import Questions, Table, TwoD6, look_up
 from delvelog.domain.rulings.receipt import Answer, cannot_adjudicate, yes_or_no
 
 questions = Questions()
@@ -27,12 +25,12 @@ class Turning(Frozen):
 
 
 @questions.on("turning.result", rule_id="cleric.turning-the-undead", page="Cleric")
-def turning_result(asked: Turning, ruleset: Ruleset) -> Answer:
+def turning_result(asked: Turning, table: Table) -> Answer:
     if (asked.monster_id is None) == (asked.hit_dice is None):
         raise InputError("params: Give either `monster_id` or `hit_dice`")
     entry = turning(asked.cleric_level, asked.hit_dice or 0, asked.special)
     if asked.monster_id:
-        kind = look_up(srd().monsters, asked.monster_id, "monster_id")
+        kind = look_up(table.catalog.monsters, asked.monster_id, "monster_id")
         entry = turning(asked.cleric_level, kind.hit_dice, kind.stars > 0) if "undead" in kind.tags else "fails"
     works, needed = succeeds(entry, asked.roll or 12), entry if isinstance(entry, int) else None
     result = "fails" if not works else "turned" if needed else entry
@@ -48,8 +46,8 @@ class Casting(Frozen):
 
 
 @questions.on("spell.effect", rule_id="magic.spells", page="Rules of Magic")
-def spell_effect(asked: Casting, ruleset: Ruleset) -> Answer:
-    spell = look_up(srd().spells, asked.spell_id, "spell_id")
+def spell_effect(asked: Casting, table: Table) -> Answer:
+    spell = look_up(table.catalog.spells, asked.spell_id, "spell_id")
     modes = spell.form(asked.reversed)
     if not modes:
         return yes_or_no(False, f"{spell.name} cannot be reversed.")

@@ -1,6 +1,6 @@
 """How a question is written.
 
-A question is a struct of its params, and a function from that and the ruleset to an `Answer`, marked `@questions.on`.
+A question is a struct of its params, and a function from that and the `Table` to an `Answer`, marked `@questions.on`.
 The function leaves the working to the code that the game runs, and raises `InputError` for params that make no sense.
 """
 
@@ -13,11 +13,12 @@ from msgspec.structs import replace
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rulings.receipt import Answer
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[[Any, Ruleset], Answer])
+F = TypeVar("F", bound=Callable[[Any, "Table"], Answer])
 
 D20 = Annotated[int, Meta(ge=1, le=20)]
 TwoD6 = Annotated[int, Meta(ge=2, le=12)]
@@ -25,14 +26,21 @@ Score = Annotated[int, Meta(ge=3, le=18)]
 Modifier = Annotated[int, Meta(ge=-100, le=100)]
 
 
+class Table(Frozen):
+    """What a question is asked under: a session's optional rules and homebrew, or the defaults."""
+
+    ruleset: Ruleset
+    catalog: Catalog
+
+
 class Question(Frozen):
     params: type[Any]
-    work_out: Callable[[Any, Ruleset], Answer]
+    work_out: Callable[[Any, Table], Answer]
     rule_id: str
     page: str
 
-    def ask(self, params: object, ruleset: Ruleset) -> Answer:
-        answer = self.work_out(convert(params, self.params, "params"), ruleset)
+    def ask(self, params: object, table: Table) -> Answer:
+        answer = self.work_out(convert(params, self.params, "params"), table)
         return replace(answer, rule_ids=(self.rule_id, *answer.rule_ids), pages=(self.page, *answer.pages))
 
 

@@ -111,6 +111,11 @@ def fighter(**changes):
         (with_monster(["posion"]), r"a slip for 'poison'.*attacks\[0\].effects"),
         (with_monster(abilities=ability("paralisis")), "a slip for 'paralysis'"),
         (with_monster(abilities=ability("poison", params={"save_modifer": 2})), "a slip for 'save_modifier'"),
+        (with_monster(abilities=ability("paralysis", params={"unaffected": ["elff"]})), "a slip for 'elf'"),
+        (with_monster(abilities=ability("regeneration", params={"blocked_by": ["accid"]})), "a slip for 'acid'"),
+        (with_monster(abilities=ability("breath_weapon", params={"outcome": "deth"})), "a slip for 'death'"),
+        (with_monster(abilities=ability("disease", params={"kind": "mumy_rot"})), "a slip for 'mummy_rot'"),
+        (with_monster(defenses={"reductions": [{"keys": ["silvre"]}]}), "a slip for 'silver'"),
         (with_monster(categories=["undaed"]), "a slip for 'undead'"),
     ],
 )
@@ -123,6 +128,13 @@ def test_an_author_may_make_up_names():
     delvelog.load_adventure(with_power(HARM | {"element": "sonic"}))
     delvelog.load_adventure(with_monster(["hiccups"], abilities=ability("tells_riddles")))
     delvelog.load_adventure(with_monster(["potion"], abilities=ability("potion", manual=True)))
+
+
+@pytest.mark.parametrize("tag", ["regeneration", "swallow_whole"])
+def test_a_param_that_the_engine_does_not_read_is_left_to_the_referee(tag):
+    adventure = delvelog.load_adventure(with_monster(abilities=ability(tag, params={"rate": 3})))
+    told = f"{tag}: the engine leaves out rate 3. As the referee says."
+    assert World(adventure).catalog.monster_powers["beast"].unsettled == (told,)
 
 
 def test_a_slip_that_a_log_holds_is_still_left_to_the_referee():

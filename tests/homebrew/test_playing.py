@@ -9,7 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.replay import rebuild, verify
 from delvelog.testing import Scene
-from tests.homebrew.test_loading import SAVES, copy_of
+from tests.homebrew.test_loading import SAVES, copy_of, with_monster
 from tests.scenes import ENTER, A, corridor, hall, hero, room
 
 ITEM = "magic-item-0001"
@@ -66,9 +66,11 @@ def test_two_sessions_give_one_id_different_figures(tmp_path):
 
 def test_a_class_is_rolled_and_rises_and_joins():
     minimums = dict.fromkeys(("str", "int", "wis", "dex", "con", "cha"), 18)
-    adventure = delvelog.load_adventure(hall(classes=[warden(minimums=minimums, ruling="Trees answer.")]))
+    document = hall(classes=[warden(minimums=minimums, ruling="Trees answer.")])
+    adventure = delvelog.load_adventure(document)
     rolled = delvelog.create_character("Ash", "warden", seed=1, adventure=adventure)
     assert rolled.scores == minimums
+    assert delvelog.create_character("Ash", "warden", seed=1, adventure=document) == rolled
     assert delvelog.load_party([rolled], adventure=adventure) == (rolled,)
     scene = Scene(adventure, [rolled])
     scene.when(cmd.AwardXP(A, 10_000)).then(ev.LevelGainedEvent.__struct_config__.tag)
@@ -109,3 +111,22 @@ def test_a_seat_learns_nothing_of_homebrew_that_it_has_not_seen(well_known):
         text = msgspec.json.encode(told).decode().lower()
         assert ("warden" in text, "mist" in text) == (False, False)
         assert ('"knit"' in text, "knit_m" in text) == (well_known, well_known)
+
+
+@pytest.mark.parametrize(
+    ("query_type", "params", "answer"),
+    [
+        ("spell.effect", {"spell_id": "knit"}, {"name": "Knit", "level": 1}),
+        ("item.usable", {"class_id": "warden", "item_id": "mace"}, {}),
+        ("turning.result", {"cleric_level": 1, "monster_id": "beast"}, {"needed": 7}),
+        ("movement.rate", {"load": 0, "armour_id": "bark"}, {"feet_per_turn": 60}),
+    ],
+)
+def test_the_referee_may_ask_about_homebrew_and_a_seat_may_not(query_type, params, answer):
+    bark = {"item_type": "armour", "id": "bark", "name": "Bark", "cost_gp": 1, "ac": 4, "category": "heavy"}
+    adventure = with_monster(categories=["undead"]) | {"classes": [warden()], "spells": [mending()], "items": [bark]}
+    with delvelog.open("memory://") as engine:
+        session = engine.start("s", adventure, [hero()])
+        receipt = session.query(query_type, params)
+        assert receipt.verdict == "legal" and answer.items() <= receipt.data.items()
+        assert session.player().query(query_type, params) == delvelog.query(query_type, params)

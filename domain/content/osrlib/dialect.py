@@ -35,7 +35,7 @@ def _item(fields: Fields, reader: Reader) -> Fields:
 def _valuable(fields: Fields, reader: Reader) -> Fields:
     """A `phrase` is its name again, with an article."""
     phrase = fields.pop("phrase", "")
-    return fields | {"name": phrase} if phrase and not fields.get("name") else fields
+    return fields | {"name": phrase} if phrase and not str(fields.get("name", "")).strip() else fields
 
 
 def _ruleset(fields: Fields, reader: Reader) -> Fields:

@@ -17,6 +17,7 @@ from delvelog.domain.content.osrlib.dialect import CONTENT
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.terms import Ability, Alignment
+from delvelog.domain.loading import parse_adventure
 from delvelog.domain.rules.core import arithmetic
 
 LOWERABLE = ("str", "int", "wis")
@@ -36,16 +37,18 @@ def create_character(
     extra_languages: Sequence[str] = (),
     purchases: Sequence[str] = (),
     equip_ids: Sequence[str] = (),
-    adventure: Adventure | None = None,
+    adventure: Adventure | Mapping[str, Any] | None = None,
 ) -> Character:
     """Roll a new character: scores in order, again until the class's minimums are met.
 
     `adjustment` trades two points of other scores for one of a prime requisite, as in `{"int": -2, "str": 1}`.
     `purchases` names one lot each, paid from the starting gold, and `equip_ids` those of them to wear or wield.
-    The class, spells and purchases may be those of `adventure`, which is a loaded one.
+    The class, spells and purchases may be those of `adventure`, which is a loaded one or its parsed document.
     """
+    if isinstance(adventure, Mapping):
+        adventure = parse_adventure(adventure)
     if not isinstance(adventure, Adventure | None):
-        raise InputError("`adventure` is what `load_adventure` returns")
+        raise InputError("`adventure` is a parsed document, or what `load_adventure` returns")
     catalog = World(adventure).catalog if adventure else srd()
     name, class_id = convert((name, class_id), tuple[str, str], "the name and class")
     lists = (starting_spell_ids, extra_languages, purchases, equip_ids)
