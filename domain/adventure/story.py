@@ -150,6 +150,9 @@ class Quest(Narrated):
     completion: Literal["all", "any"] = "all"
     concludes_adventure: bool = False
 
+    def is_fulfilled_by(self, objectives_done: int) -> bool:
+        return objectives_done >= (1 if self.completion == "any" else len(self.objectives))
+
     @property
     def patterns(self) -> list[Pattern]:
         clauses = [self.activation, *(clause for each in self.objectives for clause in (each.when, each.reveal_when))]

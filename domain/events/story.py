@@ -83,6 +83,8 @@ class AdventureResumedEvent(AdventureEvent, tag="session.adventure.resumed"):
 
 class AdventureAmendedEvent(AdventureEvent, tag="session.adventure.amended"):
     hooks: tuple[str, ...]
+    # The active quests that now ask for no more than the party has done.
+    fulfilled_quests: tuple[str, ...] = ()
     line = "The referee amends {name}."
 
 

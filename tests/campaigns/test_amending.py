@@ -40,6 +40,27 @@ def test_an_amendment_keeps_what_has_been_played(session):
     assert verify(session).amendments == (receipt.seq,)
 
 
+@pytest.mark.parametrize(
+    "edit", [lambda quest: quest["objectives"].pop(), lambda quest: quest.update(completion="any")]
+)
+def test_a_quest_that_is_left_with_nothing_to_do_is_completed_and_rewarded(engine, edit):
+    document = module("A")
+    [quest] = document["quests"]
+    quest["objectives"].append({"id": "never", "when": {"pattern": {"pattern_type": "flag_set", "key": "typo"}}})
+    quest["rewards"] = [{"command_type": "grant_coins", "character_id": "@first", "coins": {"gp": 7}}]
+    session = engine.start("friday", document, [hero()], seed=1)
+    play(session, cmd.CompleteObjective("reach", "end"))
+    edit(quest)
+    assert session.amend(document).accepted
+    view = session.view()
+    assert (view.quests[0].status, view.party[0].inventory.purse.gp, view.mode) == ("completed", 7, "victory")
+
+
+def test_a_quest_that_the_referee_holds_open_stays_open(session):
+    play(session, cmd.CompleteObjective("reach", "end"))
+    assert session.amend(module("A", bonus=2)).accepted and session.view().quests[0].status == "active"
+
+
 def wall_in(document):
     del level_of(document)["edges"]["1,0:west"]
 

@@ -47,11 +47,22 @@ def amend_adventure(state: State, command: cmd.AmendAdventure) -> Rule:
         raise refusal("session.amend.in_play", kind=kind, id=name)
     play = yield
     worn = {each: template(state, each).worn for member in state.party.values() for each in magic_worn(state, member)}
+    fulfilled = tuple(_quests_fulfilled(state, world))
     play.take_document(logged)
-    play.emit(ev.AdventureAmendedEvent(state.adventure_id, adventure.name, adventure.town.name, adventure.hooks))
+    play.emit(
+        ev.AdventureAmendedEvent(state.adventure_id, adventure.name, adventure.town.name, adventure.hooks, fulfilled)
+    )
     make_room(play)
     _renew_worn_effects(play, {each for each, was in worn.items() if template(state, each).worn != was})
     activate_opening_quests(play)
+
+
+def _quests_fulfilled(state: State, world: World) -> Iterator[str]:
+    """Those that the amendment leaves with no objective to wait for, so that nothing else would complete them."""
+    for quest_id, progress in state.quests.items():
+        old, new, done = state.world.quests[quest_id], world.quests[quest_id], len(progress.done)
+        if not progress.completed and new.is_fulfilled_by(done) and not old.is_fulfilled_by(done):
+            yield quest_id
 
 
 def _renew_worn_effects(play: Play, changed: set[str]) -> None:

@@ -16,7 +16,14 @@ from delvelog.domain.state import Member, State
 DEEPEST = 4
 MOST_FOLLOW_UPS = 10_000
 WATCHED = frozenset(
-    {ev.LocationEnteredEvent, ev.ItemAcquiredEvent, ev.MonsterDefeatedEvent, ev.FlagSetEvent, ev.FeatureUsedEvent}
+    {
+        ev.LocationEnteredEvent,
+        ev.ItemAcquiredEvent,
+        ev.MonsterDefeatedEvent,
+        ev.FlagSetEvent,
+        ev.FeatureUsedEvent,
+        ev.AdventureAmendedEvent,
+    }
 )
 
 # Yields each command with the `seq` that set it off, and is sent the events of the entry that it became.
@@ -89,6 +96,11 @@ class _Cascade:
     def react(self, events: Sequence[ev.Event], depth: int) -> FollowUps:
         cause, world = self._table.state.seq, self._table.state.world
         for event in events:
+            if isinstance(event, ev.AdventureAmendedEvent):
+                for quest_id in event.fulfilled_quests:
+                    # The reward of one may have completed the next.
+                    if quest_status(self._table.state, quest_id) == "active":
+                        yield from self._complete(world.quests[quest_id], cause, depth + 1)
             for watcher in world.watchers(_patterns(self._table.state, event)) if type(event) in WATCHED else ():
                 if isinstance(watcher, story.Quest):
                     yield from self._advance(watcher, event, cause, depth + 1)
@@ -160,10 +172,13 @@ class _Cascade:
                 return
             yield from self._issue(command, source, cause, depth)
             state = self._table.state
-            needed = 1 if quest.completion == "any" else len(quest.objectives)
-            if isinstance(command, cmd.CompleteObjective) and len(state.quests[quest.id].done) >= needed:
-                yield from self._issue(cmd.CompleteQuest(quest.id), source, state.seq, depth)
-                yield from self._carry_out(quest.rewards, source, self._table.state.seq, depth)
+            if isinstance(command, cmd.CompleteObjective) and quest.is_fulfilled_by(len(state.quests[quest.id].done)):
+                yield from self._complete(quest, state.seq, depth)
+
+    def _complete(self, quest: story.Quest, cause: int, depth: int) -> FollowUps:
+        source = f"quest:{quest.id}"
+        yield from self._issue(cmd.CompleteQuest(quest.id), source, cause, depth)
+        yield from self._carry_out(quest.rewards, source, self._table.state.seq, depth)
 
     def _steps(self, quest: story.Quest, event: ev.Event) -> Iterable[cmd.Command]:
         """Each is weighed only once the one before it has landed."""
