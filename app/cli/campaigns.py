@@ -13,6 +13,7 @@ from delvelog.cli.common import (
     Name,
     SourceName,
     Store,
+    adventure_at,
     app,
     complain,
     existing,
@@ -31,7 +32,7 @@ RequestId = Annotated[str | None, typer.Option(help="Sent again with the same id
 @app.command()
 def begin(
     name: Name,
-    file: Annotated[Path, typer.Argument(help="An adventure document.")],
+    file: Annotated[Path, typer.Argument(help="An adventure document, or the bundled `demo` or `sequel`.")],
     adventure_id: Annotated[
         str | None, typer.Option("--adventure-id", "--id", help="Its id in the campaign; its name if left out.")
     ] = None,
@@ -43,7 +44,8 @@ def begin(
     """Go on to another adventure, from town or after a victory. Exits with 1 if it is refused."""
     with existing(store) as engine:
         session = engine.session(name)
-        _tell(session, session.begin(file, adventure_id=adventure_id, actor=actor, request_id=request_id), json)
+        receipt = session.begin(adventure_at(file), adventure_id=adventure_id, actor=actor, request_id=request_id)
+        _tell(session, receipt, json)
 
 
 @app.command()

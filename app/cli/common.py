@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from typing import Annotated, Any
@@ -15,7 +15,9 @@ from rich.console import Console
 from typer.core import TyperGroup
 
 import delvelog
+from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError, SessionNotFoundError
+from delvelog.replay.bot.demo import demo_adventure, demo_sequel
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.rebuilding import Progress, Source, rebuild
 from delvelog.stores.logfile import is_log_name
@@ -79,6 +81,11 @@ def say(line: str) -> None:
     print(plain(line))
 
 
+def say_all(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
+
+
 def complain(message: str) -> None:
     for line in message.split("\n"):
         print(f"delvelog: {plain(line)}", file=sys.stderr)
@@ -109,6 +116,12 @@ def existing(store: str, *, record_refusals: bool = False) -> delvelog.Engine:
     if is_absent(store):
         raise InputError(f"there is no store at {store}; give --store, or start a session with `new`")
     return delvelog.open(store, record_refusals=record_refusals)
+
+
+def adventure_at(path: str | os.PathLike[str]) -> Adventure:
+    """An adventure's file or, if there is no file of that name, one of the two that are bundled."""
+    bundled = None if os.path.isfile(path) else {"demo": demo_adventure, "sequel": demo_sequel}.get(str(path))
+    return delvelog.load_adventure(bundled() if bundled else path)
 
 
 @contextmanager

@@ -18,7 +18,9 @@ from delvelog.cli.common import (
     Name,
     Role,
     Store,
+    adventure_at,
     app,
+    creature_id,
     existing,
     labels_of,
     print_json,
@@ -34,7 +36,7 @@ from delvelog.stores.logfile import reading
 @app.command()
 def new(
     name: Name,
-    adventure: Annotated[Path, typer.Option(help="An adventure document.")],
+    adventure: Annotated[Path, typer.Option(help="An adventure document, or the bundled `demo` or `sequel`.")],
     party: Annotated[Path | None, typer.Option(help="A party document. Left out, a party is rolled.")] = None,
     seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
     ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
@@ -45,7 +47,7 @@ def new(
     json: Json = False,
 ) -> None:
     """Start a session."""
-    loaded = delvelog.load_adventure(adventure)
+    loaded = adventure_at(adventure)
     level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
     members = delvelog.load_party(party, adventure=loaded) if party else roll_party(seed, level)
     with delvelog.open(store) as engine:
@@ -64,6 +66,39 @@ def new(
         else:
             say(f"Started {name}: {loaded.name}, with {', '.join(member.name for member in members)}.")
             say(f"Fingerprint: {session.fingerprint}")
+
+
+@app.command()
+def play(
+    name: Name,
+    role: As = Role.referee,
+    member: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Play only this member, by id or name, as a player. May be given again."),
+    ] = None,
+    actor: Annotated[str | None, typer.Option(help="Who is playing.")] = None,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Play at a prompt, in words: `enter abbey`, `e`, `open north`, `Hild attack`, `undo`. It also reads a pipe."""
+    from delvelog.cli.prompt.sitting import Sitting  # the other verbs start faster without it
+
+    if not sys.stdin:
+        raise InputError("standard input is closed")
+    with existing(store) as engine:
+        session = engine.session(name)
+        member_ids = [creature_id(session.player(), each) for each in member or ()]
+        if strangers := set(member_ids) - {each.id for each in session.view().party}:
+            raise InputError(f"the party has no member {min(strangers)}")
+        seated = member_ids or role == Role.player
+        game = session.player(actor, member_ids or None, retainers=True) if seated else session
+        sitting = Sitting(game, member_ids, actor)
+        sitting.greet()
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            from delvelog.cli.prompt.terminal import converse
+
+            converse(sitting)
+        else:
+            sitting.read_lines(sys.stdin.buffer)
 
 
 @app.command()

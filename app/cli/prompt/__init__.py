@@ -1,0 +1,1 @@
+"""The game at a prompt, in words. `sitting` runs it, and `reading` turns a line into commands."""

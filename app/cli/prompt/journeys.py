@@ -1,0 +1,109 @@
+"""Lines that take many steps: `e e s`, `go stockpot`, `down` and `home`. Each stops when something is in the way."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from delvelog.cli.prompt import names
+from delvelog.cli.prompt.names import Name
+from delvelog.cli.prompt.situation import Situation
+from delvelog.cli.prompt.walking import step_to, towards
+from delvelog.cli.prompt.words import FILLERS, Mistake, words
+from delvelog.cli.scenery import level_here, positions
+from delvelog.domain import commands as cmd
+from delvelog.domain.base.grid import STEPS, Cell, Direction
+from delvelog.projections.maps import CellView
+from delvelog.projections.views import PlayerView
+
+# It gives the latest view, after each command that a journey yields.
+Look = Callable[[], PlayerView]
+Journey = Iterator[cmd.Command]
+
+MOST_STEPS = 1_000
+_SIDES: dict[str, Direction] = {word: side for side in STEPS for word in (side, side[0])}
+_HOME = {("home",), ("town",), ("leave",), ("back", "town"), ("back", "home")}
+_STAIRS = {("up",): "up", ("down",): "down", ("stairs",): "", ("stairs", "up"): "up", ("stairs", "down"): "down"}
+
+
+def journey(tokens: Sequence[str], now: Situation, look: Look) -> Journey | None:
+    """The journey that a line asks for, if it does."""
+    typed = words(" ".join(tokens))
+    going = typed[:1] in (("go",), ("walk",))
+    where = tuple(each for each in typed[going:] if each not in FILLERS - {"up"})
+    if where and all(each in _SIDES for each in where):
+        return _steps([_SIDES[each] for each in where], look)
+    if where in _HOME:
+        return _home(look)
+    if where in _STAIRS:
+        return _stairs(_STAIRS[where], look)
+    if going and (found := names.find(where, _landmarks(now.view))) and found.length == len(where):
+        return walk([cell for cell in found.values if isinstance(cell, tuple)], look)
+    return None
+
+
+def approach(command: cmd.Command, look: Look) -> Journey:
+    """Cross the room to what a command acts on, and then send it."""
+    view = look()
+    goal = positions(view.surroundings).get(getattr(command, "feature_id", "")) if view.surroundings else None
+    if goal and view.mode == "exploring":
+        yield from walk([goal], look)
+        if look().location.position != goal:
+            return
+    yield command
+
+
+def walk(goals: Collection[Cell], look: Look) -> Journey:
+    start = look()
+    for _ in range(MOST_STEPS):
+        view = look()
+        if view.location.position in goals or level_key(view) != level_key(start):
+            return
+        if not (command := towards(view, goals)):
+            raise Mistake("The party knows no way there.")
+        yield command
+
+
+def level_key(view: PlayerView) -> tuple[str | None, int | None]:
+    return view.location.dungeon_id, view.location.level_number
+
+
+def _steps(sides: Sequence[Direction], look: Look) -> Journey:
+    for side in sides:
+        command = step_to(look(), side)
+        yield command
+        if isinstance(command, cmd.OpenDoor):
+            yield cmd.MoveParty(side)
+
+
+def _cells(view: PlayerView, wanted: Callable[[CellView], object]) -> list[Cell]:
+    level = level_here(view)
+    return [(each.x, each.y) for each in (level.cells if level else ()) if wanted(each)]
+
+
+def _stairs(way: str, look: Look) -> Journey:
+    """Anything but stairs up leads down."""
+    goals = _cells(look(), lambda cell: cell.stairs and way in ("", "up" if cell.stairs == "stairs_up" else "down"))
+    if not goals:
+        raise Mistake(f"The party has found no stairs {way + ' ' if way else ''}on this level.")
+    yield from walk(goals, look)
+    yield cmd.UseStairs()
+
+
+def _home(look: Look) -> Journey:
+    left = set()
+    while (view := look()).mode == "exploring":
+        if entrance := _cells(view, lambda cell: cell.entrance):
+            yield from walk(entrance, look)
+            break
+        if level_key(view) in left:
+            raise Mistake("The party knows no way home.")
+        left.add(level_key(view))
+        yield from _stairs("up", look)
+    yield cmd.TravelToTown()
+
+
+def _landmarks(view: PlayerView) -> list[Name]:
+    level = level_here(view)
+    if not level or not view.surroundings:
+        return []
+    named = [Name(feature_id, cell) for feature_id, cell in positions(view.surroundings).items()]
+    named += [Name(each.area_id, (each.x, each.y)) for each in level.cells if each.area_id]
+    return named + [Name("entrance", (each.x, each.y)) for each in level.cells if each.entrance]

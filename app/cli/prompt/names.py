@@ -1,0 +1,151 @@
+"""What a word may stand for, in each field of a command.
+
+Names come from the view, the options and the SRD alone, so a player's can give away nothing.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from delvelog.cli.prompt.situation import Situation
+from delvelog.cli.prompt.words import DIRECTIONS, FILLERS, fits, words
+from delvelog.cli.scenery import in_use, item_name, positions, spell_name
+from delvelog.domain import commands as cmd
+from delvelog.domain.base.grid import STEPS
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.rules.play import Option
+from delvelog.projections.sheets import MemberView
+from delvelog.projections.views import PlayerView
+
+MEMBER_FIELDS = ("character_id", "recipient_id", "employer_id", "replacement_id", "give_to", "order")
+LONGEST_NAME = 10
+
+
+class Name(NamedTuple):
+    text: str
+    value: object
+    # What is at hand wins over what is only in the catalog: with a short sword in the pack, "sword" means that.
+    at_hand: bool = True
+
+
+class Found(NamedTuple):
+    """How many tokens name something, how well, and all that they name equally well."""
+
+    length: int
+    at_hand: bool
+    exact: bool
+    values: tuple[object, ...]
+
+
+def find(tokens: Sequence[str], names: Sequence[Name]) -> Found | None:
+    """The longest run at the start of `tokens` that names something."""
+    best = None
+    for length in range(1, min(len(tokens), LONGEST_NAME) + 1):
+        typed = words(" ".join(tokens[:length]))
+        names = [each for each in names if fits(typed, words(each.text))]
+        whole = typed and typed[0] not in FILLERS and typed[-1] not in FILLERS and not typed[0].isdecimal()
+        ranks = {each: (each.at_hand, typed == words(each.text)) for each in names}
+        ranks = {each: rank for each, rank in ranks.items() if typed and (whole or rank[1])}
+        if ranks:
+            top = max(ranks.values())
+            best = Found(length, *top, tuple(dict.fromkeys(each.value for each in ranks if ranks[each] == top)))
+    return best
+
+
+def members(view: PlayerView) -> list[Name]:
+    return [Name(text, each.id) for each in view.party for text in (each.name, each.id)]
+
+
+def choices(values: Iterable[object]) -> list[Name]:
+    """The names of a field that takes one of a few words."""
+    named = [Name(str(each), each) for each in values]
+    return named + [Name(short, side) for short, side in DIRECTIONS.items() if Name(side, side) in named]
+
+
+def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: MemberView | None) -> list[Name]:
+    """`owner` is the member who acts, if one was named."""
+    view, options = now.view, now.options_of(kind)
+    owners = [owner] if owner else view.party
+    if field in MEMBER_FIELDS:
+        return members(view)
+    if field in ("item_id", "item_ids", "weapon_id"):
+        carried = [] if kind in (cmd.PurchaseEquipment, cmd.GrantItem) else _carried(owners, kind is cmd.Withdraw)
+        return carried + _stock(kind) + _offered(field, options, at_hand=False)
+    if field in ("spell_id", "selections"):
+        return _spells(owners, options)
+    if field in ("target_id", "targets"):
+        return _targets(now, field == "targets")
+    if field == "target_group_id":
+        return _groups(view)
+    if field == "template_id":
+        return _rows((each.id, each.name) for each in srd().monsters.values())
+    named: list[tuple[str, str]] = []
+    if field == "dungeon_id":
+        named = [(each.id, each.name) for each in view.adventure.dungeons]
+    elif field == "feature_id" and view.surroundings:
+        named = [(each, each) for each in positions(view.surroundings)]
+        named += [("pile", "floor")] if view.surroundings.pile else []
+    elif field == "quest_id":
+        named = [(each.id, each.name) for each in view.quests]
+    elif field == "objective_id":
+        named = [(each.id, each.name) for quest in view.quests for each in quest.objectives]
+    return _rows(named, at_hand=True) + _offered(field, options, at_hand=True)
+
+
+def _rows(rows: Iterable[tuple[str, str]], *, at_hand: bool = False) -> list[Name]:
+    return [Name(text, row_id, at_hand) for row_id, name in rows for text in (name, row_id)]
+
+
+def _offered(field: str, options: Sequence[Option], *, at_hand: bool) -> list[Name]:
+    held = (getattr(each.command, field) for each in options)
+    values = (value for each in held for value in (each if isinstance(each, tuple) else [each]) if value)
+    return [Name(str(each), each, at_hand) for each in dict.fromkeys(values)]
+
+
+def _carried(owners: Sequence[MemberView], banked: bool) -> list[Name]:
+    rows = []
+    for member in owners:
+        holding = member.banked if banked else member.inventory
+        for item in holding.items if banked else (*in_use(member), *holding.items):
+            rows += [(item.item_id, item_name(item)), (item.item_id, item.name)]
+        rows += [(each.instance_id, each.name or each.kind) for each in holding.valuables]
+    return _rows(rows, at_hand=True)
+
+
+def _stock(kind: type[cmd.Command]) -> list[Name]:
+    rows = [(each.id, each.name) for each in srd().equipment.values()]
+    if kind is cmd.GrantItem:
+        rows += [(each.id, each.name) for each in srd().magic_items.values()]
+    return _rows(rows)
+
+
+def _spells(owners: Sequence[MemberView], options: Sequence[Option]) -> list[Name]:
+    """Each stands for a spell in one of its two forms."""
+    known = [each for member in owners for each in member.spell_book]
+    known += [each.spell_id for member in owners for each in member.memorized_spells]
+    for option in options:
+        known += [each.spell_id for each in getattr(option.command, "selections", ())]
+        known += filter(None, [getattr(option.command, "spell_id", None)])
+    named = []
+    for spell_id in dict.fromkeys([*known, *srd().spells]):
+        forms = [(spell_name(spell_id), False), (spell_id, False)]
+        if spell_id in srd().spells and srd().spells[spell_id].reversed_name:
+            forms.append((spell_name(spell_id, reverse=True), True))
+        named += [Name(text, cmd.MemorizedSpell(spell_id, reverse), spell_id in known) for text, reverse in forms]
+    return named
+
+
+def _groups(view: PlayerView) -> list[Name]:
+    groups = view.encounter.groups if view.encounter else ()
+    return _rows(((each.id, each.label) for each in groups), at_hand=True)
+
+
+def _targets(now: Situation, wide: bool) -> list[Name]:
+    """A spell may also be aimed at a whole group, or in a direction."""
+    view = now.view
+    groups = view.encounter.groups if view.encounter else ()
+    foes = [foe for group in groups for foe in group.monsters]
+    others = [each.id for each in foes] + [each.id for each in view.followers]
+    others += view.encounter.allies if view.encounter else ()
+    named = members(view) + [Name("leader", each.id) for each in foes if each.leader]
+    named += _rows((each, now.names.get(each, each)) for each in others)
+    return named + (_groups(view) + choices(STEPS) if wide else [])

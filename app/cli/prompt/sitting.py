@@ -1,0 +1,235 @@
+"""One sitting at the prompt: it takes a line at a time, and prints what came of it."""
+
+import re
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from io import TextIOWrapper
+from typing import BinaryIO
+
+from delvelog.cli import scenery
+from delvelog.cli.common import say, say_all
+from delvelog.cli.prompt import journeys, reading, telling
+from delvelog.cli.prompt.looking import LOOKS, OTHER_WORDS
+from delvelog.cli.prompt.situation import Situation
+from delvelog.cli.prompt.verbs import verbs
+from delvelog.cli.prompt.words import Mistake, words
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.base.errors import DelvelogError
+from delvelog.domain.base.spelling import nearest
+from delvelog.domain.entry import Entry
+from delvelog.domain.rules.play import Option
+from delvelog.projections.lines import Lines, game_time
+from delvelog.projections.seat import Told
+from delvelog.projections.views import PlayerView
+from delvelog.receipts import Receipt
+from delvelog.session import Seat, Session
+
+LONGEST_LINE = 4_000
+MOST_CHOICES = 20
+QUIT = (("quit",), ("exit",), ("q",))
+
+
+class Sitting:
+    def __init__(self, game: Session | Seat, member_ids: Collection[str] = (), actor: str | None = None) -> None:
+        self._game, self._member_ids, self._actor = game, member_ids, actor
+        self._creatures = Lines()
+        self._heard = -1
+        for item in game.log():
+            self._hear(item)
+        self.now = self._situation()
+        # What a number would choose.
+        self._choices: Sequence[Option] = ()
+        # The entry before each line that `undo` can take back whole, and the last entry that this sitting wrote.
+        self._before_lines: list[int] = []
+        self._wrote = -1
+
+    def greet(self) -> None:
+        view = self.now.view
+        say(f"{view.adventure.name}, {game_time(view.clock_rounds)}. Type `help` for the words, and `quit` to stop.")
+        say_all(telling.scene(self.now))
+        if view.mode in ("town", "exploring"):
+            say("Party: " + ", ".join(f"{each.name} ({each.class_id.replace('_', ' ')})" for each in view.party) + ".")
+            say(telling.suggestion(self.now))
+
+    def read_lines(self, source: BinaryIO) -> None:
+        """Each is shown before what comes of it, so that the output reads as a transcript."""
+        text = TextIOWrapper(source, "utf-8-sig", "surrogateescape")
+        sys.stdout.flush()
+        for line in iter(lambda: text.readline(LONGEST_LINE + 1), ""):
+            rest = line
+            while len(rest) > LONGEST_LINE and not rest.endswith("\n"):
+                rest = text.readline(LONGEST_LINE + 1)
+            if line := line.removesuffix("\n"):
+                say(f"> {line[:200]}")
+            if not self.take(line):
+                return
+            sys.stdout.flush()
+
+    def take(self, line: str) -> bool:
+        """Act on a line, and say whether to go on."""
+        try:
+            had_news = self.catch_up()
+            if len(line) > LONGEST_LINE:
+                raise Mistake(f"A line has at most {LONGEST_LINE:,} characters.")
+            if re.search("[\0\ud800-\udfff]", line):
+                raise Mistake("That line is not UTF-8 text. Save the file as UTF-8.")
+            if words(line) in QUIT:
+                return False
+            if line.strip() and not line.lstrip().startswith("#"):
+                self._act(line.strip(), had_news)
+        except reading.UnknownVerb as mistake:
+            say(f"{mistake} {self._nearest(mistake.word)}")
+        except DelvelogError as error:
+            say_all(str(error).split("\n"))
+        return True
+
+    def has_news(self) -> bool:
+        return self._look_now().seq != self.now.view.seq
+
+    def catch_up(self) -> bool:
+        """Tell what other writers have done, and say whether they did anything."""
+        if not self.has_news():
+            return False
+        self._tell()
+        return True
+
+    def _act(self, line: str, had_news: bool) -> None:
+        tokens, now = reading.tokens_of(line), self.now
+        first = OTHER_WORDS.get(tokens[0].lower(), tokens[0].lower())
+        choices, self._choices = self._choices, ()
+        if first in LOOKS and not (first == "party" and tokens[1:]):
+            self._choices = choices
+            LOOKS[first](tokens[1:], now)
+        elif line.isdecimal():
+            self._choices = choices
+            if not choices or line not in map(str, range(1, len(choices) + 1)):
+                raise Mistake(f"Choose from 1 to {len(choices)}." if choices else "There is no list to choose from.")
+            self._choices = ()
+            self._play(journeys.approach(choices[int(line) - 1].command, self._look_now))
+        elif words(line) in (("undo",), words("Undo the last command")) and now.is_referee:
+            self._undo(had_news)
+        elif journey := journeys.journey(tokens, now, self._look_now):
+            self._play(journey, stops=True)
+        elif orders := reading.orders_for_all(line, now):
+            self._play(orders)
+        else:
+            self._act_on_words(line, tokens)
+
+    def _act_on_words(self, line: str, tokens: Sequence[str]) -> None:
+        doer, rest = reading.split_doer(tokens, self.now)
+        if doer and not rest:
+            say_all(scenery.sheet(doer))
+            return
+        if doer and (journey := journeys.journey(rest, self.now, self._look_now)):
+            self._play(journey, stops=True)
+            return
+        found = reading.meanings(line, self.now)
+        if len(found) == 1:
+            self._play(journeys.approach(found[0].command, self._look_now), stops=True)
+            return
+        self._choices = found[:MOST_CHOICES]
+        say("Which? Type its number, or say more.")
+        say_all(f"{number:4}. {each.label}" for number, each in enumerate(self._choices, 1))
+        if len(found) > MOST_CHOICES:
+            say(f"      and {len(found) - MOST_CHOICES} more")
+
+    def _play(self, commands: Iterable[cmd.Command], *, stops: bool = False) -> None:
+        """Send them until one is refused. With `stops`, meeting monsters or coming to harm ends it too."""
+        start, last = self.now.view, None
+        try:
+            for command in commands:
+                last = self._send(command)
+                if not last.accepted or (stops and any(isinstance(each, _STOPS) for each in last.events)):
+                    break
+        finally:
+            self._tell()
+            if self._wrote > start.seq:
+                self._before_lines.append(start.seq)
+        if last:
+            self._tell_verdict(last)
+        else:
+            say("The party is there already.")
+
+    def _send(self, command: cmd.Command, expected_seq: int | None = None) -> Receipt:
+        if isinstance(self._game, Session):
+            receipt = self._game.execute(command, actor=self._actor, expected_seq=expected_seq)
+        else:
+            receipt = self._game.execute(command)
+        if receipt.seq is not None and receipt.last_seq is not None:
+            if receipt.seq != self._wrote + 1:
+                self._before_lines.clear()  # another wrote in between, and an undo must not sweep that away unseen
+            self._wrote = receipt.last_seq
+        return receipt
+
+    def _undo(self, had_news: bool) -> None:
+        """Take back the last line, though it sent many commands."""
+        if had_news:
+            raise Mistake("Someone else has just played. Type `undo` again to take back what they did.")
+        seq = self.now.view.seq
+        mine = self._before_lines and self._wrote == seq
+        receipt = self._send(cmd.Undo(self._before_lines.pop() if mine else None), seq)
+        self._tell()
+        self._tell_verdict(receipt)
+
+    def _tell_verdict(self, receipt: Receipt) -> None:
+        for rejection in receipt.rejections:
+            if rejection.code == "session.command.wrong_mode":
+                say(f"That can't be done {_WHEN[self.now.view.mode]}. {telling.suggestion(self.now)}")
+            else:
+                advice = _ADVICE.get(rejection.code, "").format_map(rejection.params)
+                say(f"{self._game.describe(rejection)} {advice}".strip())
+        if decision := receipt.table_decision:
+            say(f"The table has ruled: {decision.outcome}")
+
+    def _tell(self) -> None:
+        """All that was logged since the last time, whoever sent it, and then the scene."""
+        before, self.now = self.now.view, self._situation()
+        told: list[ev.Event] = []
+        for item in self._game.log(self._heard):
+            self._hear(item)
+            sent_by_hand = not isinstance(item, Entry) or item.cause is None
+            refereed = sent_by_hand and not isinstance(item.command, cmd.PlayerCommand)
+            told += telling.worth_telling(item.events, refereed=refereed)
+        if not self.now.view.encounter or not self.now.view.encounter.declared:
+            told = [each for each in told if not isinstance(each, ev.DeclaredEvent)]  # the round itself tells
+        say_all(map(self._game.describe, told))
+        say_all(telling.scene(self.now, before))
+
+    def _hear(self, item: Entry | Told) -> None:
+        self._heard = item.seq
+        for event in item.events:
+            self._creatures.learn(event)
+
+    def _situation(self) -> Situation:
+        return Situation(self._game, self._creatures.names, self._member_ids)
+
+    def _look_now(self) -> PlayerView:
+        return self._game.view(journal=0)
+
+    def _nearest(self, word: str) -> str:
+        known = [each[0] for each, verb in verbs(self.now.view.mode == "battle") if self._may_send(verb.kind)]
+        known += [*LOOKS, *(each.name.lower() for each in self.now.view.party), "home", "quit", "down"]
+        guess = nearest(word, {*known, "north", "east", "south", "west"})
+        return f"Did you mean {guess!r}?" if guess else telling.suggestion(self.now)
+
+    def _may_send(self, kind: type[cmd.Command]) -> bool:
+        return self.now.is_referee or issubclass(kind, cmd.PlayerCommand)
+
+
+_STOPS = (ev.EncounterStartedEvent, ev.TrapSprungEvent, ev.DamageDealtEvent)
+_WHEN = {
+    "town": "in town",
+    "exploring": "while exploring",
+    "encounter": "among monsters",
+    "battle": "in battle",
+    "victory": "now that the adventure is won",
+    "game_over": "now that the party is lost",
+}
+_ADVICE = {
+    "exploration.door.stuck": "Try `force {direction}`.",
+    "exploration.door.locked": "A thief can try `pick {direction}`.",
+    "exploration.action.requires_light": "Try `light torch`.",
+    "magic.memorize.needs_sleep": "Try `sleep`.",
+    "magic.cast.not_memorized": "See `help spells`.",
+}

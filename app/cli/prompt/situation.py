@@ -1,0 +1,46 @@
+"""The game at the moment when a line is read."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.rules.play import Option
+from delvelog.projections.sheets import MemberView
+from delvelog.session import Seat, Session
+
+
+class Situation:
+    def __init__(self, game: Session | Seat, names: Mapping[str, str], member_ids: Collection[str] = ()) -> None:
+        """`names` are those by which the log has told of creatures. `member_ids` are a seat's own, if it has some."""
+        self.game, self.names, self._member_ids = game, names, member_ids
+        self.view = game.view(journal=0)
+
+    @property
+    def is_referee(self) -> bool:
+        return isinstance(self.game, Session)
+
+    @cached_property
+    def options(self) -> tuple[Option, ...]:
+        return self.game.options()
+
+    def options_of(self, kind: type[cmd.Command]) -> list[Option]:
+        return [each for each in self.options if type(each.command) is kind]
+
+    @cached_property
+    def members(self) -> dict[str, MemberView]:
+        return {each.id: each for each in self.view.party}
+
+    @cached_property
+    def commanded(self) -> list[MemberView]:
+        """The living members for whom this prompt speaks, with their retainers."""
+        mine = self._member_ids or self.members
+        living = (each for each in self.view.party if each.current_hp)
+        return [each for each in living if each.id in mine or (each.retainer and each.retainer.employer_id in mine)]
+
+    @property
+    def undeclared(self) -> list[str]:
+        encounter = self.view.encounter
+        if not encounter or self.view.mode != "battle":
+            return []
+        declared = {each.character_id for each in encounter.declared}
+        return [each for each in encounter.declarers if each not in declared]

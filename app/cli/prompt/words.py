@@ -1,0 +1,51 @@
+"""Comparing what was typed with a name or a label."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from delvelog.domain.base.errors import InputError
+
+Words = tuple[str, ...]
+
+# Words that a line may have or leave out.
+FILLERS = frozenset(
+    {"a", "against", "an", "and", "as", "at", "by", "damage", "door", "feet", "for", "from", "hp", "in", "into"}
+    | {"of", "on", "out", "the", "to", "treasure", "up", "with", "xp"}
+)
+DIRECTIONS = {"n": "north", "e": "east", "s": "south", "w": "west"}
+SHORTEST_PREFIX = 3
+
+
+class Mistake(InputError):
+    """A line that could not be made into a command. Its message is the hint."""
+
+
+@lru_cache(4096)
+def words(text: str) -> Words:
+    """In lower case, without accents or punctuation."""
+    letters = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"['\u2019]|(?<=\d),(?=\d{3})", "", letters.casefold())))
+
+
+def fits(typed: Sequence[str], name: Sequence[str]) -> bool:
+    """Whether each typed word stands for a different word of the name: as it is, cut short, or in the plural."""
+    left = list(name)
+    for word in typed:
+        found = word if word in left else next((each for each in left if _stands_for(word, each)), None)
+        if found is None:
+            return False
+        left.remove(found)
+    return True
+
+
+def _stands_for(typed: str, word: str) -> bool:
+    if typed.isdecimal():
+        return False
+    return typed in (f"{word}s", f"{word}es") or (len(typed) >= SHORTEST_PREFIX and word.startswith(typed))
+
+
+def some(names: Iterable[str], most: int = 12) -> str:
+    listed = list(dict.fromkeys(names))
+    return ", ".join(listed[:most]) + (", ..." if len(listed) > most else "")

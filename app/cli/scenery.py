@@ -1,0 +1,133 @@
+"""A view in sentences: where the party is, whom it faces, and a member's sheet. `show` and `play` both print these."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import asdict
+
+from delvelog.domain.base.grid import Cell, step
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.goods import Coins, Valuable
+from delvelog.domain.rules.core.names import in_words, piece_name
+from delvelog.projections.maps import LevelMap
+from delvelog.projections.sheets import ItemView, MemberView
+from delvelog.projections.views import Exit, PlayerView, RefereeView, Surroundings
+
+
+def level_here(view: PlayerView) -> LevelMap | None:
+    here = view.location.dungeon_id, view.location.level_number
+    return next((each for each in view.map if (each.dungeon_id, each.level_number) == here), None)
+
+
+def place(view: PlayerView) -> str:
+    at, around = view.location, view.surroundings
+    if not around:
+        return view.adventure.town
+    dungeon = next((each.name for each in view.adventure.dungeons if each.id == at.dungeon_id), "") or at.dungeon_id
+    area = around.area_name or in_words(around.area_id or "a passage")
+    return f"{dungeon}, level {at.level_number}: {area}"
+
+
+def description(view: PlayerView) -> list[str]:
+    """What the author wrote may give secrets away, so only the referee's view has it."""
+    return [line for text in view.guidance for line in text.splitlines()] if isinstance(view, RefereeView) else []
+
+
+def exits(view: PlayerView) -> str:
+    around, level, cell = view.surroundings, level_here(view), view.location.position
+    if not around or not cell:
+        return "Dungeons: " + ", ".join(each.name or each.id for each in view.adventure.dungeons) + "."
+    walked = {(each.x, each.y) for each in level.cells} if level else set()
+    ways = [_exit(each, step(cell, each.direction) in walked) for each in around.exits]
+    ways += [in_words(around.stairs)] if around.stairs else []
+    ways += ["the way home"] if around.at_entrance else []
+    return f"Exits: {', '.join(ways) or 'none'}." + ("" if around.lit else " It is dark.")
+
+
+def _exit(way: Exit, walked: bool) -> str:
+    notes = [f"{'open' if way.open else 'shut'} door"] if way.kind == "door" else []
+    notes += [] if walked else ["unexplored"]
+    return way.direction + (f" ({', '.join(notes)})" if notes else "")
+
+
+def sights(view: PlayerView) -> Iterator[str]:
+    around, cell = view.surroundings, view.location.position
+    if not around or not cell:
+        return
+    for what, things in (("Treasure", around.caches), ("Something to use", around.features)):
+        for each in things:
+            trap = ", with a trap" if each.trap_found else ""
+            yield f"{what}: {in_words(each.feature_id)} ({_bearing(cell, each.position)}){trap}."
+    if around.pile:
+        yield f"On the floor: {goods(around.pile.items, around.pile.coins, around.pile.valuables)}."
+
+
+def positions(around: Surroundings) -> dict[str, Cell]:
+    """Where to stand for each thing in sight, by its id."""
+    return {each.feature_id: each.position for things in (around.caches, around.features) for each in things}
+
+
+def _bearing(start: Cell, end: Cell) -> str:
+    east, south = end[0] - start[0], end[1] - start[1]
+    legs = {"east": east, "west": -east, "south": south, "north": -south}
+    return ", ".join(f"{cells} {way}" for way, cells in legs.items() if cells > 0) or "here"
+
+
+def foes(view: PlayerView) -> str:
+    groups = []
+    for group in view.encounter.groups if view.encounter else ():
+        states = Counter(in_words(each) for foe in group.monsters for each in foe.conditions)
+        notes = [f"{count} {state}" for state, count in states.items()] + ["fleeing"] * group.fleeing
+        groups.append(", ".join([f"{group.label} ({group.count}) at {group.distance_feet} feet", *notes]))
+    return "; ".join(groups)
+
+
+def health(member: MemberView) -> str:
+    states = ", ".join(map(in_words, member.conditions))
+    return f"{member.name} {member.current_hp}/{member.max_hp}" + (f" ({states})" if states else "")
+
+
+def sheet(member: MemberView) -> Iterator[str]:
+    pack, bank = member.inventory, member.banked
+    rank = f"{member.alignment} {in_words(member.class_id)}, level {member.level}"
+    yield f"{member.name}: {rank}{', a retainer' if member.retainer else ''}, {member.xp:,} XP"
+    figures = f"hp {member.current_hp}/{member.max_hp}, AC {member.armour_class}, THAC0 {member.thac0}"
+    slots = (f"{count} of level {level}" for level, count in enumerate(member.spell_slots, 1) if count)
+    memorized = (spell_name(each.spell_id, each.reversed) for each in member.memorized_spells)
+    rows = {
+        "Figures": f"{figures}, moves {member.movement_rate} feet, load {member.load:,}",
+        "Scores": ", ".join(f"{ability.upper()} {score}" for ability, score in member.scores.items()),
+        "State": ", ".join(map(in_words, (*member.conditions, *member.spell_effects, *["tired"] * member.fatigued))),
+        "In use": goods(in_use(member)),
+        "Pack": goods(pack.items) or "empty",
+        "Wealth": goods((), pack.purse, pack.valuables),
+        "Bank": goods(bank.items, bank.coins, bank.valuables),
+        "Spell book": ", ".join(map(spell_name, member.spell_book)),
+        "Spell slots": ", ".join(slots),
+        "Memorized": ", ".join(memorized) or ("nothing" if any(member.spell_slots) else ""),
+    }
+    yield from (f"  {title + ':':13}{words}" for title, words in rows.items() if words)
+
+
+def in_use(member: MemberView) -> list[ItemView]:
+    pack = member.inventory
+    return [each for each in (*pack.wielded, pack.worn_armour, pack.shield, *pack.rings) if each]
+
+
+def spell_name(spell_id: str, reverse: bool = False) -> str:
+    """A view gives only a spell's id, so one of the adventure's own goes by that."""
+    spell = srd().spells.get(spell_id)
+    name = spell.name if spell else in_words(spell_id)
+    return ((spell and spell.reversed_name) or f"{name} (reversed)") if reverse else name
+
+
+def item_name(item: ItemView) -> str:
+    ordinary = srd().equipment.get(item.item_id)
+    return piece_name(ordinary) if ordinary and ordinary.name == item.name else item.name
+
+
+def goods(items: Iterable[ItemView], coins: Coins | None = None, valuables: Sequence[Valuable] = ()) -> str:
+    listed = [item_name(each) + (f" x{each.quantity:,}" if each.quantity > 1 else "") for each in items]
+    listed += [f"{count:,} {coin}" for coin, count in asdict(coins or Coins()).items() if count]
+    listed += [f"{each.name or each.kind} ({each.value_gp:,} gp)" for each in valuables]
+    return ", ".join(listed)
