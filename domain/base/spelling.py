@@ -12,6 +12,12 @@ def nearest(name: str, known: Iterable[str], likeness: float = RESEMBLANCE) -> s
     return next(iter(get_close_matches(plain, sorted(known), 1, likeness)), None)
 
 
+def slip_for(name: str, known: Collection[str]) -> str | None:
+    """The known name that this one is very like, or is with two neighbouring letters swapped."""
+    swaps = (name[:at] + name[at + 1] + name[at] + name[at + 2 :] for at in range(min(len(name), 256) - 1))
+    return nearest(name, known, SLIP) or next((each for each in swaps if each in known), None)
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A clause for the end of a message, or nothing."""
     guess = nearest(name, known)

@@ -7,7 +7,7 @@ from functools import cached_property
 from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.faults import Fault
-from delvelog.domain.base.spelling import SLIP, Speller, nearest
+from delvelog.domain.base.spelling import Speller, slip_for
 from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.templates import ItemTemplate
 
@@ -53,7 +53,7 @@ class Faults(list[Fault]):
     def unless_spelt(self, names: Iterable[str], known: Collection[str], path: str) -> None:
         """For names that an author may make up. One that is very like a known one is taken for a slip."""
         for name in names:
-            if name not in known and not self.is_full and (meant := nearest(name, known, SLIP)):
+            if name not in known and not self.is_full and (meant := slip_for(name, known)):
                 self.unless(False, path, f"{name!r} looks like a slip for {meant!r}")
 
     @property

@@ -75,6 +75,7 @@ def fighter(**changes):
         (with_power(HARM | {"dice": None}), "'harm' needs `dice`"),
         (with_power(HARM | {"only": ["undaed"]}), "did you mean 'undead'"),
         (with_power(HARM | {"element": "lightening"}), "a slip for 'lightning'"),
+        (with_power(HARM | {"element": "frie"}), "a slip for 'fire'"),
         (with_power(HARM | {"half": True}), "`half` does nothing without `save`"),
         (with_power(HARM | {"count": "1d4"}), "`count` does nothing"),
         (with_power(HARM | {"lasting": {"kind": "own"}}), "`lasting` does nothing"),
