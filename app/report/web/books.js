@@ -4,7 +4,8 @@
 const newestFirst = (items, count, row) => paged(items.slice(0, count).reverse(), row);
 
 function journal(count) {
-  const when = (each) => present([gameTime(each.rounds), adventures.size > 1 && each.adventure_id]).join(" · ");
+  const where = (each) => adventures.size > 1 && adventures.get(each.adventure_id).name;
+  const when = (each) => present([gameTime(each.rounds), where(each)]).join(" · ");
   const row = (each) => html("article.journal-line", linkTo(each.seq, when(each)), html("p", each.text));
   return count ? newestFirst(game.journal, count, row) : empty("Nothing is written yet.");
 }

@@ -11,11 +11,25 @@ const spellName = ({ spell_id, reversed }) => capital(words(spell_id)) + (revers
 const listed = (items) => present(items).flatMap((each, i) => (i ? [", ", each] : [each]));
 const stat = (name, value) => html("span.stat", html("small", name), html("b", { "data-stat": name }, value));
 
+const COPPER_WORTH = { pp: 500, gp: 100, ep: 50, sp: 10, cp: 1 };
+
+/** What a member has in the bank, in a few words, or nothing. */
+function savings({ coins, valuables, items }) {
+  const total = (list, worth) => list.reduce((sum, each) => sum + worth(each), 0);
+  const worth =
+    total(Object.entries(coins), ([coin, count]) => count * COPPER_WORTH[coin]) +
+    total(valuables, (each) => each.value_gp * COPPER_WORTH.gp);
+  const things = total(items, (each) => each.quantity);
+  return present([worth > 0 && money(worth), things > 0 && counted(things, "item", "items")]).join(" and ");
+}
+
 function cardFace(sheet) {
+  const banked = savings(sheet.banked);
   const tags = [
     sheet.conditions.map((each) => html("span.tag.ill", words(each))),
     sheet.fatigued && html("span.tag.ill", "tired"),
     sheet.retainer && html("span.tag", "retainer"),
+    banked !== "" && html("span.tag.banked", `${banked} in the bank`),
     sheet.spell_effects.map((each) => html("span.tag.charm", { title: "Under this magic" }, words(each))),
     [...groupBy(sheet.memorized_spells, spellName)].map(([name, { length }]) =>
       html("span.tag.spell", { title: "Memorised" }, name, length > 1 && ` × ${length}`),
@@ -93,15 +107,33 @@ function makeCard(member) {
 }
 
 const cards = new Map([...members].map(([id, member]) => [id, makeCard(member)]));
+const followersPanel = html("section.followers", { "aria-label": "Followers" });
 const lineUp = onChange((ids) =>
   fill(
     byId("party"),
     html("h2", "The party"),
     ids.map((id) => cards.get(id).element),
+    followersPanel,
   ),
 );
 
+/** Charmed monsters that go about with the party. Only the referee's copy knows their hit points. */
+const drawFollowers = onChange((followers, monsters) => {
+  const row = ({ id, name, conditions }) => {
+    const status = monsters?.find((each) => each.id === id);
+    return html(
+      "p.follower",
+      html("b", name),
+      status && html("small", `${status.current_hp}/${status.max_hp} hp`),
+      conditions.map((each) => html("span.tag.charm", words(each))),
+    );
+  };
+  followersPanel.hidden = followers.length === 0;
+  fill(followersPanel, html("h2", "Followers"), followers.map(row));
+});
+
 onMoment((moment, view) => {
   lineUp(view.party);
+  drawFollowers(view.followers, view.monsters);
   for (const id of view.party) cards.get(id).update(moment);
 });
