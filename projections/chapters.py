@@ -1,5 +1,6 @@
 """The parts of a recap, and how they are laid out. Every text is kept plain, and escaped as it is written."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -53,11 +54,12 @@ class _Deed:
     # By id, since two may share a name.
     names: dict[str, str]
     deed: str
+    # How it is said of more than one.
+    together: str
     in_bold: bool
 
     def __str__(self) -> str:
-        plural = len(self.names) > 1 and self.deed.startswith("was ")
-        return f"{listed(self.names.values())} {'were' + self.deed.removeprefix('was') if plural else self.deed}."
+        return f"{listed(self.names.values())} {self.together if len(self.names) > 1 else self.deed}."
 
 
 @dataclass
@@ -93,7 +95,7 @@ class Scene:
     def say(self, text: str) -> None:
         self.beats.append(text)
 
-    def say_of(self, creature_id: str, name: str, deed: str, *, in_bold: bool = False) -> None:
+    def say_of(self, creature_id: str, name: str, deed: str, *, together: str = "", in_bold: bool = False) -> None:
         """Members who do the same thing share a sentence."""
         for beat in reversed(self.beats):
             if not isinstance(beat, _Deed) or creature_id in beat.names:
@@ -101,7 +103,8 @@ class Scene:
             if beat.deed == deed:
                 beat.names[creature_id] = name
                 return
-        self.beats.append(_Deed({creature_id: name}, deed, in_bold))
+        together = re.sub(r"^was ", "were ", together or deed)
+        self.beats.append(_Deed({creature_id: name}, deed, together, in_bold))
 
     def gain(self, verb: str, goods: Goods, name_of: Callable[[str], str]) -> None:
         haul = next((each for each in self.beats[-_NEAR:] if isinstance(each, _Haul) and each.verb == verb), None)
@@ -125,7 +128,7 @@ class _Leg:
 
     title: str
     in_town: bool
-    # Those that the party came to for the first time in this chapter.
+    # Those that the party had never come to before.
     rooms: list[str] = field(default_factory=list)
     scenes: list[Scene] = field(default_factory=list)
 
@@ -135,7 +138,7 @@ class _Leg:
             return
         rooms = dict.fromkeys(map(in_sentence, self.rooms))
         route = f" The party explored {escaped(listed(rooms))}." if rooms else ""
-        yield f"**{escaped(self.title)}.**{route}"
+        yield f"**{escaped(self.title)}.**{route if rooms or self.scenes else ' The party passed through.'}"
         if self.scenes:
             yield ""
         for scene in self.scenes:
@@ -162,17 +165,16 @@ class Chapter:
     _last_day: int = 0
     _standing: list[str] = field(default_factory=list)
     _legs: list[_Leg] = field(default_factory=list)
-    _visited: set[Place | str] = field(default_factory=set)
+    _levels: set[str] = field(default_factory=set)
 
     def go_to(self, level: str) -> None:
         """A level is named the first time, even if nothing happens there."""
-        if level not in self._visited:
-            self._visited.add(level)
+        if level not in self._levels:
+            self._levels.add(level)
             self._leg(level, in_town=False)
 
-    def visit(self, place: Place) -> None:
-        if place.area and place not in self._visited:
-            self._visited.add(place)
+    def explore(self, place: Place) -> None:
+        if place.area:
             self._leg(_level(place), in_town=False).rooms.append(place.area)
 
     def scene(self, place: Place, town: str, *, arriving: bool = False) -> Scene:

@@ -29,13 +29,23 @@ def in_sentence(name: str) -> str:
 
 
 def counted(count: int, name: str) -> str:
-    """Such as "an Ogre" or "3 Wolves". What follows a comma, a bracket or "of" stays as it is."""
+    """Such as "an Ogre" or "3 Giant Shrews"."""
+    name = _as_spoken(name)
     if count == 1:
         has_article = name.lower().startswith(("the ", "a ", "an "))
         return in_sentence(name) if has_article else f"{'an' if name[:1].lower() in tuple('aeiou') else 'a'} {name}"
-    noun, *rest = re.split(r"(,| \(| of | \+?\d)", name, maxsplit=1)
-    plural = next(re.sub(ending, to, noun, count=1) for ending, to in _PLURALS if re.search(ending, noun))
-    return f"{count:,} {plural}{''.join(rest)}"
+    return f"{count:,} {plural(name)}"
+
+
+def plural(name: str) -> str:
+    """What follows a comma, a bracket or "of" stays as it is."""
+    noun, *rest = re.split(r"(,| \(| of | \+?\d)", _as_spoken(name), maxsplit=1)
+    return next(re.sub(ending, to, noun, count=1) for ending, to in _PLURALS if re.search(ending, noun)) + "".join(rest)
+
+
+def _as_spoken(name: str) -> str:
+    """The catalog files a giant shrew under "Shrew, Giant"."""
+    return re.sub(r"^(\w+), (Giant|White)$", r"\2 \1", name)
 
 
 def sentence(text: str) -> str:

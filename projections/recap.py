@@ -9,9 +9,9 @@ from delvelog.domain.content.terms import DAY
 from delvelog.domain.entry import Entry
 from delvelog.projections.chapters import Chapter, Finds, Scene
 from delvelog.projections.narration import Narrator
-from delvelog.projections.phrases import counted, escaped, listed, quoted, sentence
+from delvelog.projections.phrases import counted, escaped, listed, plural, quoted, sentence
 from delvelog.projections.seat import Told, retell
-from delvelog.projections.witness import Meeting, Witness
+from delvelog.projections.witness import Meeting, Place, Witness
 
 # A longer pause between two entries ends a sitting.
 GAP_HOURS = 4
@@ -58,6 +58,7 @@ class _Teller:
     def __init__(self, witness: Witness, after: int | None, gap: timedelta) -> None:
         self._witness, self._after, self._gap = witness, after, gap
         self._finds = Finds()
+        self._rooms: set[Place] = set()
         # Whether the events now coming pay out a share that has been told already.
         self._sharing = False
         # Whether the command being told brought the party to a level.
@@ -131,11 +132,13 @@ class _Teller:
     def _tell(self, event: ev.Event, record: Entry | Told) -> None:
         witness, chapter = self._witness, self._chapter
         found = self._finds.new_in(event)
+        is_new_room = self._enters_new_room(event)
         if not chapter:
             return
         match event:
             case ev.LocationEnteredEvent("area"):
-                chapter.visit(witness.place)
+                if is_new_room:
+                    chapter.explore(witness.place)
             case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
                 self._arriving = True
                 chapter.go_to(f"{witness.glossary.dungeon(dungeon_id)}, level {number}")
@@ -150,7 +153,8 @@ class _Teller:
                 self._scene(chapter).gain("Found" if origin == "treasure" else "Received", found, witness.item)
             case ev.DeathEvent(target_id) if target_id in witness.party:
                 chapter.deaths += 1
-                self._scene(chapter).say_of(target_id, witness.party[target_id].name, self._death(event), in_bold=True)
+                name, (alone, together) = witness.party[target_id].name, self._death(event)
+                self._scene(chapter).say_of(target_id, name, alone, together=together, in_bold=True)
             case ev.MemberAddedEvent(member_id, sheet):
                 chapter.xp_before[member_id] = sheet.xp
                 self._scene(chapter).say_of(member_id, sheet.name, "joined the party" if record.seq else "set out")
@@ -160,6 +164,14 @@ class _Teller:
                 elif deed := self._deed(event):
                     self._scene(chapter).say_of(deed[0], witness.creature(deed[0]).name, deed[1])
         self._sharing = isinstance(event, ev.AdventureAwardEvent) or (self._sharing and isinstance(event, _SHARES))
+
+    def _enters_new_room(self, event: ev.Event) -> bool:
+        if not (isinstance(event, ev.LocationEnteredEvent) and event.location_kind == "area"):
+            return False
+        if (place := self._witness.place) in self._rooms:
+            return False
+        self._rooms.add(place)
+        return True
 
     def _deed(self, event: ev.Event) -> tuple[str, str] | None:
         """Whom the event is about, and what to say of them."""
@@ -187,13 +199,18 @@ class _Teller:
                 return monster_id, "began to follow the party"
         return None
 
-    def _death(self, death: ev.DeathEvent) -> str:
-        _, killer = self._witness.killer(death)
+    def _death(self, death: ev.DeathEvent) -> tuple[str, str]:
+        """What to say of one who died so, and of several."""
+        witness = self._witness
+        _, killer = witness.killer(death)
         cause = _CAUSES.get(death.cause, death.cause.replace("_", " "))
         how = f" ({cause})" if cause else ""
         if not killer:
-            return f"died{how}"
-        return f"was killed by {killer.name if killer.side == 'party' else counted(1, killer.kind)}{how}"
+            return f"died{how}", f"died{how}"
+        one = killer.name if killer.side == "party" else counted(1, killer.kind)
+        foes = witness.meeting.monster_ids if witness.meeting else ()
+        is_band = sum(witness.creature(each).kind == killer.kind for each in foes) > 1
+        return f"was killed by {one}{how}", f"were killed by {plural(killer.kind) if is_band else one}{how}"
 
     def _tell_meeting(self, chapter: Chapter, meeting: Meeting, outcome: str) -> None:
         scene = self._scene(chapter)

@@ -12,7 +12,7 @@ from delvelog.replay import rebuild
 from tests.campaigns.games import HOME, module, play
 from tests.report.games import crypt
 from tests.retelling.games import RECORDED, slay_orcs
-from tests.scenes import EAST, ENTER, A, B, hall, hero
+from tests.scenes import EAST, ENTER, A, B, fight, hall, hero, hold
 from tests.test_command_line import run  # noqa: F401
 
 
@@ -103,6 +103,28 @@ def test_a_fight_names_its_foes(engine):
     assert " 3 Orcs." in page(game)
 
 
+def test_a_room_is_explored_only_the_first_time(engine, clock):
+    game = engine.start("friday", module(), [hero()], seed=1)
+    play(game, ENTER, EAST, HOME)
+    clock.wait(days=7)
+    last_week = game.seq
+    play(game, ENTER, EAST)
+    assert page(game).count("explored Shrine") == 1
+    assert "**hall, level 1.** The party passed through." in page(game, after=last_week)
+
+
+@pytest.mark.parametrize(("count", "killers"), [(1, "a Troll"), (3, "Trolls")])
+def test_those_who_fall_together_share_a_sentence(engine, count, killers):
+    game = engine.start("friday", hall(), [hero(name="Hild", hp=1), hero(name="Osk", hp=1)], seed=1)
+    play(game, ENTER, cmd.SpawnMonsters(template_id="troll", count_fixed=count, distance_feet=5))
+    game.execute(cmd.EngageBattle())
+    for _ in range(20):
+        if encounter := game.view().encounter:
+            game.execute(fight(*map(hold, encounter.declarers)))
+    assert re.search(rf"\*\*(Hild and Osk|Osk and Hild) were killed by {killers}\.\*\*", page(game))
+    assert "The whole party had fallen." in page(game)
+
+
 def test_what_was_erased_reads_as_erased(engine):
     game = engine.start("friday", hall(), [hero()], seed=1, erasable=True)
     game.execute(cmd.AddJournalEntry("Ann is moving to Leeds."), actor="ann")
@@ -148,6 +170,7 @@ def test_every_recorded_log_is_told_with_each_death(path):
         (2, "Wolf", "2 Wolves"),
         (3, "Lizard Man", "3 Lizard Men"),
         (3, "Normal Human", "3 Normal Humans"),
+        (3, "Shrew, Giant", "3 Giant Shrews"),
         (2, "Harpy", "2 Harpies"),
         (2, "piece of jewellery", "2 pieces of jewellery"),
     ],
