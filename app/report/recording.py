@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import LevelKey
-from delvelog.domain.content.goods import GP
+from delvelog.domain.content.goods import Goods
 from delvelog.domain.entry import Entry
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG
 from delvelog.projections.maps import LevelMap
@@ -91,8 +91,9 @@ class Recording:
 
     def _note_sheet(self, moment: int, sheet: MemberView) -> None:
         self._sheets[sheet.id], inventory = sheet, sheet.inventory
-        wealth_cp = inventory.purse.value_cp + GP * sum(each.value_gp for each in inventory.valuables)
-        fields = asdict(sheet) | asdict(inventory) | {"wealth_cp": wealth_cp}
+        carried_cp = Goods(coins=inventory.purse, valuables=inventory.valuables).value_cp
+        banked_cp = Goods(coins=sheet.banked.coins, valuables=sheet.banked.valuables).value_cp
+        fields = asdict(sheet) | asdict(inventory) | {"wealth_cp": carried_cp + banked_cp, "banked_cp": banked_cp}
         del fields["inventory"]
         self._members.setdefault(sheet.id, Tracks(self._pool)).note(moment, fields)
 

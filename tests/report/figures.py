@@ -32,7 +32,7 @@ def shown(page):
 def expected(reader, at):
     view = reader.view(at)
     treasure, where = reader.project("treasure", at), view.location
-    wealth = [treasure.balances_cp[each.id] for each in view.party]
+    wealth = [treasure.balances_cp[each.id] + treasure.balances_cp.get(f"bank:{each.id}", 0) for each in view.party]
     level = {(each.dungeon_id, each.level_number): each for each in view.map}.get(
         (where.dungeon_id, where.level_number)
     )

@@ -39,6 +39,7 @@ def test_a_card_says_what_is_in_the_bank(engine, visit, player):
     assert game.project("treasure").balances_cp[f"bank:{A}"] == 6_561
     page = visit(game, player=player)
     assert page.inner_text(".banked") == "65.61 gp and 1 item in the bank"
+    assert page.inner_text(".wealth") == "105.61 gp"
     page.click(".member summary")
     assert "Torch" in page.inner_text("dt:text('Banked') + dd")
     page.keyboard.press("Home")

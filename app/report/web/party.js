@@ -11,20 +11,14 @@ const spellName = ({ spell_id, reversed }) => capital(words(spell_id)) + (revers
 const listed = (items) => present(items).flatMap((each, i) => (i ? [", ", each] : [each]));
 const stat = (name, value) => html("span.stat", html("small", name), html("b", { "data-stat": name }, value));
 
-const COPPER_WORTH = { pp: 500, gp: 100, ep: 50, sp: 10, cp: 1 };
-
 /** What a member has in the bank, in a few words, or nothing. */
-function savings({ coins, valuables, items }) {
-  const total = (list, worth) => list.reduce((sum, each) => sum + worth(each), 0);
-  const worth =
-    total(Object.entries(coins), ([coin, count]) => count * COPPER_WORTH[coin]) +
-    total(valuables, (each) => each.value_gp * COPPER_WORTH.gp);
-  const things = total(items, (each) => each.quantity);
-  return present([worth > 0 && money(worth), things > 0 && counted(things, "item", "items")]).join(" and ");
+function savings({ banked, banked_cp }) {
+  const things = banked.items.reduce((sum, each) => sum + each.quantity, 0);
+  return present([banked_cp > 0 && money(banked_cp), things > 0 && counted(things, "item", "items")]).join(" and ");
 }
 
 function cardFace(sheet) {
-  const banked = savings(sheet.banked);
+  const banked = savings(sheet);
   const tags = [
     sheet.conditions.map((each) => html("span.tag.ill", words(each))),
     sheet.fatigued && html("span.tag.ill", "tired"),
