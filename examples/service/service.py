@@ -225,5 +225,9 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=1)
     # Event streams never end, so a shutdown can't wait for them.
     uvicorn.run(
-        "service:app", app_dir=str(Path(__file__).parent), timeout_graceful_shutdown=3, **vars(parser.parse_args())
+        "service:app",
+        app_dir=str(Path(__file__).parent),
+        timeout_graceful_shutdown=3,
+        timeout_worker_healthcheck=60,  # or a worker that starts slowly on a busy machine is killed, again and again
+        **vars(parser.parse_args()),
     )
