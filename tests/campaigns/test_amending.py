@@ -54,6 +54,8 @@ def test_a_quest_that_is_left_with_nothing_to_do_is_completed_and_rewarded(engin
     assert session.amend(document).accepted
     view = session.view()
     assert (view.quests[0].status, view.party[0].inventory.purse.gp, view.mode) == ("completed", 7, "victory")
+    play(session, cmd.Undo(1))
+    assert (session.view().quests[0].status, session.view().mode) == ("active", "town")
 
 
 def test_a_quest_that_the_referee_holds_open_stays_open(session):
