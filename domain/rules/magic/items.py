@@ -64,7 +64,8 @@ def use_item_options(state: State, member: Member) -> Options:
     if running or not is_able(member):
         return
     for item_id in magic_carried(state, member) if state.enchantments else ():
-        if template(state, item_id).category == "potion" and not state.enchantments[item_id].identified:
+        # By its looks, or the option would tell a true potion from what only looks like one.
+        if template(state, item_id).looks == "potion" and not state.enchantments[item_id].identified:
             yield Option(f"sip {item_name(state, item_id)}", cmd.UseItem(member.id, item_id, mode=SIP))
     for way in item_choices(state, member):
         yield Option(way.words, cmd.UseItem(member.id, str(way.item_id), None, way.spell_id, way.mode, way.targets))
