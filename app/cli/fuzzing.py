@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from delvelog.cli.common import Json, app, print_json, progress, say
+from delvelog.cli.common import As, Json, Role, app, print_json, progress, say
 from delvelog.stores.logfile import writing
 
 if TYPE_CHECKING:
@@ -22,13 +22,14 @@ def fuzz(
         list[Path] | None, typer.Argument(metavar="[ADVENTURE]...", help="Without one, adventures are generated.")
     ] = None,
     seconds: Annotated[float | None, typer.Option(help="How long to play. 10, unless games are counted.")] = None,
-    games: Annotated[int | None, typer.Option(help="How many games to play, of up to 1,000 commands each.")] = None,
+    games: Annotated[int | None, typer.Option(help="How many games to play, of about 1,000 commands each.")] = None,
     game: Annotated[int | None, typer.Option(help="Play only the game of this number.")] = None,
     seed: Annotated[int | None, typer.Option(help="Random, unless given.")] = None,
     party: Annotated[Path | None, typer.Option(help="Without one, each game gets a random party.")] = None,
     jobs: Annotated[int | None, typer.Option(help="How many processes. One for each core, unless given.")] = None,
     out: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder for a fault's log.")] = Path(),
     json: Json = False,
+    role: As = Role.referee,
 ) -> None:
     """Play random commands, and check the engine's promises after each. Exits with 1 on a fault, which it shrinks."""
     from delvelog import testing  # no other verb should wait for it
@@ -43,10 +44,12 @@ def fuzz(
             first_game=game or 0,
             jobs=jobs,
             progress=report_progress,
+            player=role == "player",
         )
     repeat = log = None
     if report.fault:
         given = [*(adventures or ()), *(["--party", party] if party else ())]
+        given += ["--as", "player"] if role == "player" else []
         repeat = shlex.join(map(str, ["delvelog", "fuzz", *given, "--seed", report.seed, "--game", report.fault.game]))
         log = str(out / f"fuzz-{report.seed}-{report.fault.game}.jsonl")
         with writing(log) as file:
@@ -61,8 +64,17 @@ def fuzz(
 def _show(report: "FuzzReport", log: str | None, repeat: str | None) -> None:
     share = report.accepted / max(1, report.sent)
     say(f"Seed {report.seed}. Games: {report.games:,}. Commands: {report.sent:,}, {share:.0%} of them accepted.")
-    for kind, coverage in (("command", report.commands), ("event", report.events), ("rejection", report.rejections)):
-        say(f"Reached {len(coverage.reached)} of {len(coverage.reached) + len(coverage.missed)} {kind} types.")
+    kinds = {
+        "command types": report.commands,
+        "event types": report.events,
+        "rejection types": report.rejections,
+        "areas": report.areas,
+        "triggers": report.triggers,
+        "objectives": report.objectives,
+    }
+    for kind, coverage in kinds.items():
+        if known := len(coverage.reached) + len(coverage.missed):
+            say(f"Reached {len(coverage.reached)} of {known} {kind}.")
         if coverage.missed and report.ok:
             say(f"  Missed: {', '.join(coverage.missed)}")
     if not (fault := report.fault):

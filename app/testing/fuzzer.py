@@ -6,36 +6,32 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from itertools import count, islice
-from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import COMMANDS, REJECTION_LINES, Command
+from delvelog.domain.commands import COMMANDS, REJECTION_LINES, Command, PlayerCommand
 from delvelog.domain.content.character import Character
 from delvelog.domain.events import EVENTS
 from delvelog.files import load_adventure, load_party
 from delvelog.replay.bulk import Failure, run_all
 from delvelog.replay.fuzzing import Temper, random_adventure, random_party, random_ruleset
 from delvelog.replay.fuzzing.blinding import marked
+from delvelog.testing.deepening import Descent
 from delvelog.testing.hashing import first_differences
-from delvelog.testing.shrinking import HASHING, Fault, fault_of, shrink
-from delvelog.testing.trial import Broken, Invariant, Reach, Table, Trial
+from delvelog.testing.promises import Broken
+from delvelog.testing.reaching import PARTS, Coverage, Reach, coverage, parts_of
+from delvelog.testing.shrinking import Fault, fault_of, shrink, unverified
+from delvelog.testing.trial import Ending, Invariant, Table, Trial
 
 GAME_LENGTH = 1_000
 AFTER_VICTORY = 50
 STRIDE = 25
 # A job ends by starting a second interpreter, which is worth it for this many games.
 GAMES_A_JOB = 10
-
-
-class Coverage(Frozen):
-    reached: dict[str, int]
-    missed: tuple[str, ...]
 
 
 class FuzzReport(Frozen):
@@ -50,6 +46,10 @@ class FuzzReport(Frozen):
     rejections: Coverage
     # That of the first game to fail, shrunk.
     fault: Fault | None
+    # The parts of the adventures that were given. An area is `dungeon/level/area`, and an objective `quest/objective`.
+    areas: Coverage = Coverage({}, ())
+    triggers: Coverage = Coverage({}, ())
+    objectives: Coverage = Coverage({}, ())
 
 
 class Plan(Frozen):
@@ -59,6 +59,7 @@ class Plan(Frozen):
     adventures: tuple[Adventure, ...] = ()
     party: tuple[Character, ...] | None = None
     invariants: tuple[Invariant, ...] = ()
+    player: bool = False
 
     def table(self, game: int) -> Table:
         random = Random(f"table:{self.seed}:{game}")
@@ -68,19 +69,36 @@ class Plan(Frozen):
 
     def commands(self, game: int, trial: Trial) -> Iterator[Command]:
         """Each is drawn for the state that the last one left."""
-        temper, left = Temper(Random(f"commands:{self.seed}:{game}"), campaigns=not self.adventures), GAME_LENGTH
+        random, left = Random(f"commands:{self.seed}:{game}"), GAME_LENGTH
+        temper = Temper(random, campaigns=not self.adventures, player=self.player)
+        descent = Descent(random, trial) if self._is_guided(game) else None
         while left:
             state = trial.state
             with trial.promising("nothing raises"):  # a generator may try a command's check
-                command = temper.command(state)
+                command = (descent and descent.command(state)) or temper.command(state)
             yield command
-            left = min(left, AFTER_VICTORY) - 1 if state.mode == "victory" else left - 1
+            if descent and descent.notice(trial.state):
+                left = max(left, GAME_LENGTH // 2)
+            elif not descent and state.mode == "victory":
+                left = min(left, AFTER_VICTORY)
+            left -= 1
+
+    def prefix(self, game: int) -> str:
+        """What tells the parts of a game's adventure from those of the others."""
+        return f"{self.adventures[game % len(self.adventures)].name}: " if len(self.adventures) > 1 else ""
+
+    def _is_guided(self, game: int) -> bool:
+        """A referee gets about a small generated map unaided, and unguided games pile up more history."""
+        return self.player or (bool(self.adventures) and game // len(self.adventures) % 2 == 0)
 
 
 class _Job(Frozen):
     plan: Plan
     games: tuple[int, ...]
     deadline: float | None
+
+    def is_overdue(self) -> bool:
+        return self.deadline is not None and time.time() > self.deadline
 
 
 def fuzz(
@@ -94,10 +112,12 @@ def fuzz(
     executor: Executor | None = None,
     jobs: int | None = None,
     progress: Callable[[int], object] | None = None,
+    player: bool = False,
 ) -> FuzzReport:
     """Play the adventures in turn, or generated ones, until a promise breaks or `games` or `seconds` run out.
 
     With neither limit it runs for ten seconds. Each invariant is called with the session after every command.
+    With `player`, it sends only the commands that a player's seat may send.
     """
     if (seconds is not None and not seconds > 0) or (games is not None and games < 1) or first_game < 0:
         raise InputError("`seconds` and `games` are above 0, and games count from 0")
@@ -107,6 +127,7 @@ def fuzz(
         loaded,
         None if party is None else load_party(party, adventure=next(iter(loaded), None)),
         tuple(invariants),
+        bool(player),
     )
     deadline = None if games and not seconds else time.time() + (seconds or 10)
     numbers = islice(count(first_game), games)
@@ -124,45 +145,47 @@ def fuzz(
                 break
         if deadline and time.time() > deadline:
             break
+    sendable = [name for name, kind in COMMANDS.items() if not player or issubclass(kind, PlayerCommand)]
     return FuzzReport(
         ok=not fault,
         seed=plan.seed,
         games=reach.games,
         sent=reach.sent,
         accepted=sum(reach.commands.values()),
-        commands=_coverage(reach.commands, list(COMMANDS)),
-        events=_coverage(reach.events, list(EVENTS)),
-        rejections=_coverage(reach.rejections, list(REJECTION_LINES)),
+        commands=coverage(reach.commands, sendable),
+        events=coverage(reach.events, EVENTS),
+        rejections=coverage(reach.rejections, REJECTION_LINES),
         fault=fault and shrink(fault, plan.table(fault.game), plan.invariants),
+        **{kind: _coverage_of_parts(kind, reach, plan) for kind in PARTS},
     )
 
 
-def _coverage(counts: dict[str, int], known: list[str]) -> Coverage:
-    return Coverage(dict(sorted(counts.items())), tuple(sorted(name for name in known if name not in counts)))
+def _coverage_of_parts(kind: str, reach: Reach, plan: Plan) -> Coverage:
+    known = {plan.prefix(game) + name for game, each in enumerate(plan.adventures) for name in parts_of(each)[kind]}
+    return coverage({name: reach.parts[kind, name] for name in known if reach.parts[kind, name]}, known)
 
 
 def _run(job: _Job) -> tuple[Reach, Fault | None]:
-    reach, played = Reach(), dict[Path, tuple[int, list[Command]]]()
-    with TemporaryDirectory() as folder:
-        for game in job.games:
-            sent: list[Command] = []
-            with closing(Trial(job.plan.table(game), job.plan.invariants, STRIDE)) as trial:
-                try:
-                    for command in job.plan.commands(game, trial):
-                        sent.append(command)
-                        trial.send(command)
-                    trial.conclude()
-                except Broken as broken:
-                    return reach, fault_of(game, trial, sent, broken)
-                finally:
-                    reach.add(trial.reach)
-                trial.session.export(log := Path(folder, f"{game}.jsonl"))
-            played[log] = game, sent
-            if job.deadline and time.time() > job.deadline:
-                break
-        other_seed = 2 if os.environ.get("PYTHONHASHSEED") == "1" else 1
-        for log, detail in zip(played, first_differences(list(played), other_seed), strict=True):
-            if detail:
-                game, sent = played[log]
-                return reach, Fault(game, HASHING, detail, tuple(sent), log.read_text("utf-8"), "")
+    reach, endings = Reach(), list[tuple[int, Ending]]()
+    for game in job.games:
+        with closing(Trial(job.plan.table(game), job.plan.invariants, STRIDE)) as trial:
+            try:
+                for command in job.plan.commands(game, trial):
+                    trial.send(command)
+                    if trial.reach.sent > GAME_LENGTH and job.is_overdue():
+                        break
+                trial.end()
+            except Broken as broken:
+                trial.count_the_rest()
+                return reach, fault_of(game, trial, broken)
+            finally:
+                reach.add(trial.reach, job.plan.prefix(game))
+        endings += [(game, ending) for ending in trial.endings]
+        if job.is_overdue():
+            break
+    other_seed = 2 if os.environ.get("PYTHONHASHSEED") == "1" else 1
+    differences = first_differences([ending.log for _, ending in endings], other_seed)
+    for (game, ending), detail in zip(endings, differences, strict=True):
+        if detail:
+            return reach, unverified(game, ending, detail)
     return reach, None

@@ -1,16 +1,16 @@
 """Cutting a failing game down to the commands that matter."""
 
-import time
+import os
 import traceback
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command, Undo
-from delvelog.testing.hashing import first_differences
-from delvelog.testing.trial import Broken, Invariant, Table, Trial
+from delvelog.domain.commands import Command, EnterDungeon, Undo
+from delvelog.testing.hashing import first_difference, first_differences
+from delvelog.testing.promises import Broken
+from delvelog.testing.trial import VERIFIES, Ending, Invariant, Table, Trial, promise_of
 
 HASHING = "no order depends on hashing"
 PATIENCE_SECONDS = 20
@@ -28,56 +28,109 @@ class Fault(Frozen):
     traceback: str
 
 
-def fault_of(game: int, trial: Trial, commands: Sequence[Command], broken: Broken) -> Fault:
-    with TemporaryDirectory() as folder:
-        trial.session.export(log := Path(folder, "fault.jsonl"))
-        trace = "".join(traceback.format_exception(broken.__cause__)) if broken.__cause__ else ""
-        return Fault(game, broken.promise, broken.detail, tuple(commands), log.read_text("utf-8"), trace)
+def fault_of(game: int, trial: Trial, broken: Broken) -> Fault:
+    trace = "".join(traceback.format_exception(broken.__cause__)) if broken.__cause__ else ""
+    return Fault(game, broken.promise, broken.detail, tuple(trial.commands), trial.log, trace)
+
+
+def unverified(game: int, ending: Ending, detail: str) -> Fault:
+    """For a log that the second interpreter could not verify. If this one can, then hashing is to blame."""
+    here = first_difference(ending.log)
+    return Fault(game, VERIFIES if here else HASHING, here or detail, ending.commands, ending.log, "")
 
 
 def shrink(fault: Fault, table: Table, invariants: Sequence[Invariant]) -> Fault:
-    """Drop ever shorter runs of commands, for as long as the same promise is still broken."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    fault = _replayed(fault, fault.commands, table, invariants, stride=1) or fault
-    # An undo that names an entry keeps every command before it from being dropped.
-    for undo in (Undo(), Undo(0)):
-        plain = tuple(undo if isinstance(each, Undo) and each.to_seq else each for each in fault.commands)
-        if plain != fault.commands and (simpler := _replayed(fault, plain, table, invariants, stride=len(plain))):
-            fault = simpler if simpler.promise == fault.promise else fault
-    size, dropped = len(fault.commands) // 2, False
-    while size and time.monotonic() < deadline:
-        start = 0
-        while start < len(fault.commands) and time.monotonic() < deadline:
-            rest = fault.commands[:start] + fault.commands[start + size :]
-            shorter = _replayed(fault, rest, table, invariants, stride=max(1, len(rest) // 20))
-            if shorter and shorter.promise == fault.promise:
-                fault, dropped = shorter, True
-            else:
-                start += size
-        size, dropped = min(size // 2, len(fault.commands)) or int(dropped), False
-    return fault
+    """Drop commands for as long as the same promise is still broken."""
+    shrinker = _Shrinker(fault, table, invariants)
+    shrinker.keep_only_the_last()
+    shrinker.simplify_undos()
+    shrinker.drop_the_refused()
+    shrinker.drop_types()
+    shrinker.drop_runs()
+    return shrinker.fault
 
 
-def _replayed(
-    fault: Fault, commands: Sequence[Command], table: Table, invariants: Sequence[Invariant], stride: int
-) -> Fault | None:
-    sent: list[Command] = []
-    with closing(Trial(table, invariants, stride)) as trial:
-        try:
-            for command in commands:
-                sent.append(command)
-                trial.send(command, closely=len(sent) == len(commands))
-            trial.conclude()
-            if fault.promise == HASHING:
-                _check_hashing(trial)
-        except Broken as broken:
-            return fault_of(fault.game, trial, sent, broken)
-    return None
+class _Shrinker:
+    def __init__(self, fault: Fault, table: Table, invariants: Sequence[Invariant]) -> None:
+        self._deadline = _seconds_worked() + PATIENCE_SECONDS
+        self.fault, self._table, self._invariants = fault, table, invariants
+        # The engine's promises need not be checked again to find out whether a host's still breaks.
+        self._is_hosts = fault.promise in map(promise_of, invariants)
+        # The positions of the commands that were refused in the last replay.
+        self._refused: set[int] = set()
+        self.fault = self._replayed(fault.commands, stride=1) or fault
+
+    def keep_only_the_last(self) -> None:
+        """Often that is all it takes, perhaps in the dungeon, and it is quick to try."""
+        commands = self.fault.commands
+        entry = [each for each in commands[:-1] if isinstance(each, EnterDungeon)][-1:]
+        if not self._try(commands[-1:]):
+            self._try([*entry, *commands[-1:]])
+
+    def drop_the_refused(self) -> None:
+        commands = self.fault.commands
+        self._try([each for index, each in enumerate(commands) if index not in self._refused])
+
+    def simplify_undos(self) -> None:
+        """An undo that names an entry keeps every command before it from being dropped."""
+        for undo in (Undo(), Undo(0)):
+            self._try([undo if isinstance(each, Undo) and each.to_seq else each for each in self.fault.commands])
+
+    def drop_types(self) -> None:
+        """Deep in a dungeon, most runs of commands hold a step that is needed, but whole types of them don't matter."""
+        kinds = [kind for kind, _ in Counter(map(type, self.fault.commands)).most_common()]
+        halves = [kinds]
+        while halves:
+            dropped = halves.pop()
+            if not self._try([each for each in self.fault.commands if type(each) not in dropped]) and dropped[1:]:
+                halves += [dropped[: len(dropped) // 2], dropped[len(dropped) // 2 :]]
+
+    def drop_runs(self) -> None:
+        """Ever shorter ones, and then single commands until none can go."""
+        size = len(self.fault.commands) // 2
+        while size and self._has_time():
+            start, dropped = 0, False
+            while start < len(commands := self.fault.commands) and self._has_time():
+                if self._try(commands[:start] + commands[start + size :]):
+                    dropped = True
+                else:
+                    start += size
+            size = min(size // 2, len(self.fault.commands)) or int(dropped)
+
+    def _has_time(self) -> bool:
+        return _seconds_worked() < self._deadline
+
+    def _try(self, commands: Sequence[Command]) -> bool:
+        if not self._has_time() or tuple(commands) == self.fault.commands:
+            return False
+        refused = self._refused
+        shorter = self._replayed(commands, stride=max(1, len(commands) // 20))
+        if shorter and shorter.promise == self.fault.promise:
+            self.fault = shorter
+            return True
+        self._refused = refused
+        return False
+
+    def _replayed(self, commands: Sequence[Command], stride: int) -> Fault | None:
+        self._refused = set()
+        with closing(Trial(self._table, self._invariants, stride)) as trial:
+            try:
+                for index, command in enumerate(commands):
+                    is_last = index == len(commands) - 1
+                    receipt = trial.send_lightly(command) if self._is_hosts else trial.send(command, closely=is_last)
+                    if not receipt.accepted:
+                        self._refused.add(index)
+                if not self._is_hosts:
+                    trial.conclude()
+                for hash_seed in (1, 2) if self.fault.promise == HASHING else ():
+                    if detail := first_differences([trial.log], hash_seed)[0]:
+                        raise Broken(HASHING, detail)
+            except Broken as broken:
+                return fault_of(self.fault.game, trial, broken)
+        return None
 
 
-def _check_hashing(trial: Trial) -> None:
-    with TemporaryDirectory() as folder:
-        trial.session.export(log := Path(folder, "game.jsonl"))
-        for hash_seed in (1, 2):
-            if detail := first_differences([log], hash_seed)[0]:
-                raise Broken(HASHING, detail)
+def _seconds_worked() -> float:
+    """Processor time, so that a busy machine shrinks a fault as far as a quiet one. Waiting counts for a tenth."""
+    times = os.times()
+    return sum(times[:4]) + times.elapsed / 10

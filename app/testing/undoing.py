@@ -1,12 +1,16 @@
 """What the game was after an entry, to hold against what it is after an undo to that entry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import cast
 
 from msgspec.structs import replace
 
 import delvelog
-from delvelog.domain.state import State, load
+from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.state import State, clone, fold, load, opening
+from delvelog.domain.state.past import Archive
+from delvelog.domain.state.undos import in_force, spans_in_force
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 
 # As the manual lists them. The fold's own list is not used, since that is on trial.
@@ -33,6 +37,34 @@ class Memory:
         if to_seq not in self._dumps:
             return None
         return replace(load(self._dumps[to_seq], now.world), **{name: getattr(now, name) for name in _ONLY_FORWARD})
+
+
+class Rebuilt:
+    """The stored entries, folded beside the live game. It keeps them and its earlier states, to follow undos."""
+
+    def __init__(self, first: Entry) -> None:
+        self.entries: list[Entry] = []
+        self._earlier = [opening(cast(StartSession, first.command))]
+        self._earlier[0].past = Archive(self._latest_through, lambda start, stop: self.entries[start:stop])
+        self.state = clone(self._earlier[0])
+
+    def fold(self, entries: list[Entry]) -> None:
+        self.entries += entries
+        fold(self.state, entries)
+        if self.state.seq >= self._earlier[-1].seq + MOST_KEPT:
+            self._earlier.append(clone(self.state))
+
+    def in_force(self) -> Iterable[Entry]:
+        return in_force(self.entries, spans_in_force(self.state.rewinds, self.state.seq))
+
+    def go_back(self, seq: int) -> None:
+        self._earlier = [state for state in self._earlier if state.seq <= seq]
+        del self.entries[seq + 1 :]
+        self.state = self._latest_through(seq)
+        fold(self.state, self.entries[self.state.seq + 1 :])
+
+    def _latest_through(self, seq: int) -> State:
+        return clone(next(state for state in reversed(self._earlier) if state.seq <= seq))
 
 
 def readings(session: delvelog.Session, seat: delvelog.Seat) -> dict[str, Reading]:

@@ -147,6 +147,8 @@ class Listing(Frozen):
     options: ListOptions | None = None
     # Whether its options and its check read only the mode, the members and their things, and so may be remembered.
     party_only: bool = False
+    # Where its options are listed member by member: those of one member, whose name the labels lack.
+    member_options: ListMemberOptions | None = None
 
 
 class Rules(dict[type[Command], Listing]):
@@ -183,6 +185,7 @@ class Rules(dict[type[Command], Listing]):
                     for option in list_options(state, member):
                         yield Option(f"{member.name}: {option.label}", option.command)
 
+            self[kind] = replace(self[kind], member_options=list_options)
             return list_options
 
         return add

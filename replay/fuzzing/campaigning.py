@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import as_document
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.loading import parse_adventure
@@ -20,17 +21,18 @@ Path = tuple[str | int, ...]
 @generates(cmd.BeginAdventure)
 def _begin(draw: Draw) -> cmd.BeginAdventure:
     """Generated adventures use the same ids, so that what the party carries collides."""
-    adventure = draw.state.world.adventure if draw.chance(0.2) else random_adventure(draw, 3)
-    document = as_document(adventure)
+    document: dict[str, Any]
     if draw.chance(0.2):  # one in which no id collides
         cellar = {"id": "crypt", "levels": [{"number": 1, "width": 1, "height": 1, "entrance": [0, 0]}]}
         document = {"name": "A bare cellar", "town": {"name": "Town"}, "dungeons": [cellar]}
+    else:
+        document = as_document(draw.state.world.adventure if draw.chance(0.2) else _another(draw, 0.7))
     return cmd.BeginAdventure(document, f"module-{draw.randrange(8)}" if draw.chance(0.9) else None)
 
 
 @generates(cmd.AmendAdventure)
 def _amend(draw: Draw) -> cmd.AmendAdventure:
-    other = as_document(random_adventure(draw, 3))
+    other = as_document(_another(draw, 0.1))
     if draw.chance(0.1):
         return cmd.AmendAdventure(other)
     for _ in range(MOST_TRIED):
@@ -42,6 +44,12 @@ def _amend(draw: Draw) -> cmd.AmendAdventure:
         except InputError:
             pass
     raise NoChance
+
+
+def _another(draw: Draw, odds_of_a_new_one: float) -> Adventure:
+    if not draw.spare or draw.chance(odds_of_a_new_one):
+        draw.spare = random_adventure(draw, 3)
+    return draw.spare
 
 
 def _edit(draw: Draw, document: dict[str, Any], other: dict[str, Any]) -> None:

@@ -3,20 +3,22 @@
 Most stand a good chance. A few are spoiled, and a few are stale: drawn for a state that has since passed.
 """
 
-from collections.abc import Callable, Iterable
-from itertools import accumulate
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, islice
 from random import Random
 from typing import TypeVar, cast
 
 from msgspec.structs import asdict, replace
 
+from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import STEPS, Direction
-from delvelog.domain.commands import COMMANDS, Command, parse_command
+from delvelog.domain.commands import COMMANDS, Command, PlayerCommand, parse_command
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.game import Game
 from delvelog.domain.rules.core.creatures import is_able
-from delvelog.domain.rules.play import ANY_MODE
+from delvelog.domain.rules.play import ANY_MODE, Option
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
@@ -43,6 +45,8 @@ class Draw(Random):
     """Random choices about one state."""
 
     state: State
+    # The adventure last generated, whose parts amendments borrow, since a new one is slow to make.
+    spare: Adventure | None = None
 
     def one(self, options: Iterable[T]) -> T:
         if not (listed := list(options)):
@@ -58,14 +62,24 @@ class Draw(Random):
 
     def option(self, kind: type[C]) -> C:
         """Now and then a candidate that the rule's check refuses."""
-        game = Game(self.state)
-        candidates = [cast(C, option.command) for option in game.candidates(kind)]
-        if self.chance(UNCHECKED):
-            return self.one(candidates)
-        for command in self.sample(candidates, min(len(candidates), MOST_TRIED)):
-            if game.accepts(command):
-                return command
+        game, unchecked = Game(self.state), self.chance(UNCHECKED)
+        for command in islice(self._candidates(game, kind), MOST_TRIED):
+            if unchecked or game.accepts(command):
+                return cast(C, command)
         raise NoChance
+
+    def _candidates(self, game: Game, kind: type[Command]) -> Iterator[Command]:
+        """In a random order. A member's are listed only once they are needed."""
+        state, rule = self.state, RULES[kind]
+        lists: list[Iterable[Option]] = []
+        if not rule.member_options:
+            lists = [game.candidates(kind)]
+        elif state.mode in rule.modes:
+            lists = [rule.member_options(state, member) for member in state.party.values()]
+        while lists:
+            options = list(lists.pop(self.randrange(len(lists))))
+            for _ in range(min(len(options), MOST_TRIED // 2 if lists else MOST_TRIED)):
+                yield options.pop(self.randrange(len(options))).command
 
     def amount(self, usual: int, most: int = 10**9) -> int:
         return most if self.chance(0.01) else self.randint(1, usual)
@@ -102,11 +116,13 @@ def generates(kind: type[Command]) -> Callable[[Generator], Generator]:
 class Temper:
     """One game's taste in commands. Games that shun some and dwell on others go deeper than even-handed ones."""
 
-    def __init__(self, random: Random, *, even: bool = False, campaigns: bool = False) -> None:
-        """Only with `campaigns` does it leave the adventure in play, or change it."""
+    def __init__(self, random: Random, *, even: bool = False, campaigns: bool = False, player: bool = False) -> None:
+        """Only with `campaigns` does it leave the adventure in play, or change it. A `player` is no referee."""
+        self._player = player
         self._draw = Draw(random.getrandbits(64))
         self._kinds = [kind for kind in COMMANDS.values() if kind in GENERATORS or RULES[kind].options]
         self._kinds = [kind for kind in self._kinds if campaigns or kind not in BRINGS_A_DOCUMENT]
+        self._kinds = [kind for kind in self._kinds if not player or issubclass(kind, PlayerCommand)]
         self._last: dict[type[Command], Command] = {}
         weights = [
             WEIGHTS.get(kind, USUAL_WEIGHT) * (1 if even else random.choice((0.1, 1, 1, 3))) for kind in self._kinds
@@ -124,13 +140,17 @@ class Temper:
     def command(self, state: State) -> Command:
         draw = self._draw
         draw.state = state
+        odds, no_chance = self._odds[state.mode], set[type[Command]]()
         while True:
-            (kind,) = draw.choices(self._kinds, cum_weights=self._odds[state.mode])
+            kind = self._kinds[bisect(odds, draw.random() * odds[-1], hi=len(odds) - 1)]
+            if kind in no_chance and draw.chance(0.9):
+                continue
             try:
                 command = self._likely(kind)
-                return _spoil(draw, command) if draw.chance(SPOILED) else command
+                spoiled = _spoil(draw, command) if draw.chance(SPOILED) else command
+                return command if self._player and spoiled.source else spoiled
             except NoChance:
-                pass
+                no_chance.add(kind)
 
     def _likely(self, kind: type[Command]) -> Command:
         draw = self._draw

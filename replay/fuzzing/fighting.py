@@ -4,25 +4,18 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
-from delvelog.domain.rules.combat.declaring import silent, with_defaults
+from delvelog.domain.rules.combat.declaring import declare_options, silent, with_defaults
 from delvelog.domain.rules.core.sides import declarers
+from delvelog.domain.state import Member
 from delvelog.replay.fuzzing.casting import odd_targets
 from delvelog.replay.fuzzing.drawing import Draw, NoChance, generates
 
 
-def _choices(draw: Draw) -> dict[str, list[cmd.Declare]]:
-    """Each member's, less those that the party can only do together."""
-    game, choices = Game(draw.state), dict[str, list[cmd.Declare]]()
-    for option in game.candidates(cmd.Declare):
-        command = option.command
-        if isinstance(command, cmd.Declare) and (command.action != "move" or command.move == "close"):
-            choices.setdefault(command.character_id, []).append(command)
-    return choices
-
-
-def _choose(draw: Draw, choices: list[cmd.Declare]) -> cmd.Declare:
-    """The most warlike comes first among a member's options."""
-    game = Game(draw.state)
+def _choose(draw: Draw, member: Member) -> cmd.Declare:
+    """The most warlike comes first among a member's options. Those that the party can only do together are left out."""
+    game, declarations = Game(draw.state), [option.command for option in declare_options(draw.state, member)]
+    choices = [each for each in declarations if isinstance(each, cmd.Declare)]
+    choices = [each for each in choices if each.action != "move" or each.move == "close"]
     tried = choices if draw.chance(0.4) else draw.sample(choices, len(choices))
     command = next(filter(game.accepts, tried), tried[0])
     if draw.chance(0.04):
@@ -52,7 +45,7 @@ def _declare(draw: Draw) -> cmd.Command:
     waited_for = silent(draw.state, cmd.ResolveBattleRound())
     if not waited_for or draw.chance(0.05):
         return draw.option(cmd.Declare)
-    command = _choose(draw, _choices(draw)[draw.one(waited_for)])
+    command = _choose(draw, draw.state.party[draw.one(waited_for)])
     return replace(command, target_group_id=None, weapon_id=None) if draw.chance(0.1) else command
 
 
@@ -61,8 +54,5 @@ def _round(draw: Draw) -> cmd.Command:
     state = draw.state
     if state.mode != "battle" or draw.chance(0.12):
         return draw.option(cmd.ResolveBattleRound)
-    choices = _choices(draw)
     members = [each for each in declarers(state) if each.id not in state.fight.declared or draw.chance(0.3)]
-    return cmd.ResolveBattleRound(
-        tuple(with_defaults(state, each, _choose(draw, choices[each.id])) for each in members)
-    )
+    return cmd.ResolveBattleRound(tuple(with_defaults(state, each, _choose(draw, each)) for each in members))

@@ -28,9 +28,8 @@ def _move(draw: Draw) -> cmd.MoveParty:
 @generates(cmd.LightSource)
 def _light(draw: Draw) -> cmd.LightSource:
     """Or the party would burn all its torches at once."""
-    command = draw.option(cmd.LightSource)
-    _only_if(draw, command.item_id == "oil_flask" or not is_lit(draw.state))
-    return command
+    _only_if(draw, not is_lit(draw.state) or draw.chance(0.05))
+    return draw.option(cmd.LightSource)
 
 
 @generates(cmd.GiveItems)
@@ -41,6 +40,6 @@ def _give(draw: Draw) -> cmd.GiveItems:
 
 
 @generates(cmd.DropItems)
-def _drop(draw: Draw) -> cmd.DropItems:
+def drop_things(draw: Draw) -> cmd.DropItems:
     member = draw.member(lambda each: not movement_rate(draw.state, each) or draw.chance(0.2))
     return cmd.DropItems(member.id, draw.some(draw.holdings(member), 2), draw.coins(member.inventory.purse))

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -13,7 +12,8 @@ from typing import NamedTuple
 import delvelog
 
 PACKAGE = Path(delvelog.__file__).parent
-SECONDS = 60
+# In processor time, shrinking included. The games are counted, so that a busy machine plays the same ones.
+SECONDS, GAMES = 60, 30
 
 
 class Edit(NamedTuple):
@@ -94,6 +94,22 @@ MUTANTS = {
         "an undo restores every reading",
         Edit("domain/state/table.py", 'NEVER_UNDONE = ("past",', 'NEVER_UNDONE = ("clock", "past",'),
     ),
+    "an undo leaves a projection": (
+        "an undo restores every reading",
+        Edit("replay/history.py", "return in_force(entries, spans) if rewinds else entries", "return entries"),
+    ),
+    "treasure earns XP twice": (
+        "treasure earns XP once",
+        Edit("domain/rules/party/tally.py", "ev.TallyKeptEvent(wealth_cp(state), ", "ev.TallyKeptEvent(0, "),
+    ),
+    "an option is not checked": (
+        "every option is accepted",
+        Edit("projections/seat.py", "(tries_the_unknown(state, command) or game.accepts(command))", "True"),
+    ),
+    "the options tell what an item is": (
+        "twin games give a seat the same options",
+        Edit("domain/rules/powers/choices.py", "if not enchantment.identified:", "if False:"),
+    ),
     "a rule raises": (
         "nothing raises",
         Edit("domain/rules/dungeon/haul.py", "(each.share or 1)", "each.share"),
@@ -119,9 +135,9 @@ def run(environment, *arguments, **options):
 def hunt(name):
     *promises, edit = MUTANTS[name]
     with TemporaryDirectory() as folder:
-        began = time.monotonic()
-        done = run(planted(folder, edit), "fuzz", "--seconds", SECONDS, "--seed", 1, "--jobs", 1, "--json", cwd=folder)
-        seconds = time.monotonic() - began
+        environment, began = planted(folder, edit), sum(os.times()[2:4])
+        done = run(environment, "fuzz", "--games", GAMES, "--seed", 1, "--jobs", 1, "--json", cwd=folder)
+        seconds = sum(os.times()[2:4]) - began
     fault = json.loads(done.stdout or "{}").get("fault")
     found = f"{fault['promise']}; shrunk to {len(fault['commands'])}" if fault else done.stderr.strip()
     caught = bool(fault) and seconds < SECONDS

@@ -1,0 +1,57 @@
+"""The fuzzer's own books, of treasure and of the dead, to hold against a game's state."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.entry import Entry
+from delvelog.domain.state import State
+from delvelog.projections.treasure import TreasureProjection
+from delvelog.replay.fuzzing.earnings import Earnings
+from delvelog.testing.promises import Broken
+
+# Their `character_id` is the one acted upon, who may well be dead.
+_DONE_TO = ("dismiss_retainer", "purchase_healing", "take_from_body")
+
+
+class Books:
+    """They count only the entries in force, so they must begin again after an undo."""
+
+    def __init__(self) -> None:
+        self._ledger, self._earnings = TreasureProjection(), Earnings()
+        self._dead: set[str] = set()
+
+    def read(self, entry: Entry) -> None:
+        self._ledger.apply(entry)
+        self._earnings.apply(entry)
+        if excess := self._earnings.excess_xp:
+            raise Broken("treasure earns XP once", f"by entry {entry.seq}, {excess} XP more than was ever found")
+        command = entry.command
+        if isinstance(command, cmd.PlayerCommand) and command.command_type not in _DONE_TO:
+            for each in getattr(command, "declarations", [command]):
+                self._lives(getattr(each, "character_id", None), command.command_type)
+        for event in entry.events:
+            match event:
+                case ev.DeathEvent(creature_id):
+                    self._lives(creature_id, event.code)
+                    self._dead.add(creature_id)
+                case ev.MemberAddedEvent(creature_id, sheet) if not sheet.current_hp:
+                    self._dead.add(creature_id)
+                case ev.RevivedEvent(creature_id):
+                    self._dead.discard(creature_id)
+                case ev.AttackEvent(attacker_id):
+                    self._lives(attacker_id, event.code)
+                case ev.SpellCastEvent(caster_id) | ev.TurningEvent(caster_id):
+                    self._lives(caster_id, event.code)
+
+    def _lives(self, creature_id: str | None, deed: str) -> None:
+        if creature_id in self._dead:
+            raise Broken("the dead don't act", f"{creature_id} is dead, and the subject of {deed}")
+
+    def check(self, state: State) -> None:
+        balances = self._ledger.result().balances_cp
+        held = dict.fromkeys(state.departed, 0) | {each.id: each.inventory.value_cp for each in state.party.values()}
+        for account, value_cp in held.items():
+            if balances[account] != value_cp:
+                raise Broken("the ledger balances", f"{account} holds {value_cp} cp, and is booked {balances[account]}")
+        for each in (*state.party.values(), *state.foes.values()):
+            if not 0 <= each.current_hp <= each.max_hp or (each.id in self._dead) == bool(each.current_hp):
+                raise Broken("hit points fit", f"{each.id} has {each.current_hp} of {each.max_hp}")

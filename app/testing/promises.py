@@ -1,0 +1,44 @@
+"""How a broken promise is reported, and the comparisons that the fuzzer's checks share."""
+
+import msgspec
+
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.world import World
+from delvelog.domain.state import State, dump
+from delvelog.domain.state.model import Past
+from delvelog.replay.diffing import changes
+from delvelog.replay.fuzzing.drawing import SECRET
+
+encode = msgspec.json.Encoder().encode
+
+
+class Broken(AssertionError):
+    def __init__(self, promise: str, detail: str) -> None:
+        super().__init__(f"{promise}: {detail}")
+        self.promise, self.detail = promise, detail
+
+
+def keeps_secrets(what: str, told: object) -> None:
+    if SECRET.encode() in encode(told):
+        raise Broken("a seat learns no secret", f"{what} holds a text that is for the referee alone")
+    if any(isinstance(event, ev.SecretEvent) for event in getattr(told, "events", ())):
+        raise Broken("a seat learns no secret", f"{what} holds a secret event")
+
+
+def agree(promise: str, live: State, other: State) -> None:
+    if dump(live) != dump(other):
+        raise Broken(promise, f"they differ {where(live, other)}")
+
+
+def where(one: object, other: object) -> str:
+    change = next(changes(_plain(one), _plain(other)), None)
+    return f"at {change.path}: {change.a!r:.80} and {change.b!r:.80}" if change else "in their order"
+
+
+def _plain(value: object) -> object:
+    """JSON values, where a state has cells and edges for keys."""
+    if isinstance(value, msgspec.Struct):
+        return _plain(msgspec.structs.asdict(value))
+    if isinstance(value, dict):
+        return {str(key): _plain(each) for key, each in value.items() if not isinstance(each, World | Past)}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
