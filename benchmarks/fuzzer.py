@@ -34,7 +34,8 @@ def seconds_to_the_end(adventure, seed):
         report = fuzz(adventure, player=True, seed=seed, first_game=game, games=1, jobs=1, invariants=[note_arrival])
         assert report.ok, report.fault
         if arrivals or processor_seconds() - began > SECONDS:
-            return arrivals[0] if arrivals else float("inf")
+            break
+    return arrivals[0] if arrivals else float("inf")
 
 
 def main():
@@ -42,6 +43,6 @@ def main():
     for name, adventure in dungeons.items():
         times = [seconds_to_the_end(adventure, seed) for seed in range(SEEDS)]
         print(
-            f"fuzz, {name}: {sum(each <= SECONDS for each in times)} of {SEEDS} seeds reach the far end in {SECONDS} s; "
+            f"fuzz, {name}: {sum(each <= SECONDS for each in times)} of {SEEDS} seeds arrive within {SECONDS} s; "
             f"median {median(times):.2f} s, slowest {max(times):.2f} s"
         )
