@@ -4,16 +4,19 @@ import os
 import traceback
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, EnterDungeon, Undo
+from delvelog.domain.rules.rulebook import RULES
+from delvelog.replay.fuzzing.drawing import Draw, NoChance
 from delvelog.testing.hashing import first_difference, first_differences
 from delvelog.testing.promises import Broken
 from delvelog.testing.trial import VERIFIES, Ending, Invariant, Table, Trial, promise_of
 
 HASHING = "no order depends on hashing"
 PATIENCE_SECONDS = 20
+DRAWN_AFRESH = 4
 
 
 class Fault(Frozen):
@@ -42,7 +45,7 @@ def unverified(game: int, ending: Ending, detail: str) -> Fault:
 def shrink(fault: Fault, table: Table, invariants: Sequence[Invariant]) -> Fault:
     """Drop commands for as long as the same promise is still broken."""
     shrinker = _Shrinker(fault, table, invariants)
-    shrinker.keep_only_the_last()
+    shrinker.start_afresh()
     shrinker.simplify_undos()
     shrinker.drop_the_refused()
     shrinker.drop_types()
@@ -60,12 +63,27 @@ class _Shrinker:
         self._refused: set[int] = set()
         self.fault = self._replayed(fault.commands, stride=1) or fault
 
-    def keep_only_the_last(self) -> None:
-        """Often that is all it takes, perhaps in the dungeon, and it is quick to try."""
-        commands = self.fault.commands
-        entry = [each for each in commands[:-1] if isinstance(each, EnterDungeon)][-1:]
-        if not self._try(commands[-1:]):
-            self._try([*entry, *commands[-1:]])
+    def start_afresh(self) -> None:
+        """Often the last command does it alone, in town or in the dungeon. If it needs a past, one like it may not."""
+        if len(self.fault.commands) <= 2:
+            return
+        *earlier, last = self.fault.commands
+        entering = [each for each in earlier if isinstance(each, EnterDungeon)][-1:]
+        for start in ([], entering):
+            if any(self._try([*start, each]) for each in self._like(last, start)):
+                return
+
+    def _like(self, command: Command, start: Sequence[Command]) -> list[Command]:
+        """The command, and others of its type that are drawn for the state after `start`."""
+        draw, found = Draw(0), [command]
+        with closing(Trial(self._table)) as trial, suppress(Broken), trial.promising("nothing raises"):
+            for each in start:
+                trial.send_lightly(each)
+            draw.state = trial.state
+            for _ in range(DRAWN_AFRESH if trial.state.mode in RULES[type(command)].modes else 0):
+                with suppress(NoChance):
+                    found.append(draw.command(type(command)))
+        return found
 
     def drop_the_refused(self) -> None:
         commands = self.fault.commands

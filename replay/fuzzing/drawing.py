@@ -60,6 +60,9 @@ class Draw(Random):
     def chance(self, odds: float) -> bool:
         return self.random() < odds
 
+    def command(self, kind: type[Command]) -> Command:
+        return GENERATORS[kind](self) if kind in GENERATORS else self.option(kind)
+
     def option(self, kind: type[C]) -> C:
         """Now and then a candidate that the rule's check refuses."""
         game, unchecked = Game(self.state), self.chance(UNCHECKED)
@@ -156,7 +159,7 @@ class Temper:
         draw = self._draw
         if kind in self._last and (draw.state.mode not in RULES[kind].modes or draw.chance(STALE)):
             return self._last[kind]
-        command = self._last[kind] = GENERATORS[kind](draw) if kind in GENERATORS else draw.option(kind)
+        command = self._last[kind] = draw.command(kind)
         return command
 
 
