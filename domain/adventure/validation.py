@@ -35,6 +35,7 @@ class AdventureFaults(Faults):
         self.magic_items = {*base.magic_items, *(each.id for each in adventure.magic_items)}
         self.items = self.equipment | self.magic_items
         self.features: set[str] = set()
+        self.tricks: set[str] = set()
         self.areas = {key: {area.id for area in level.areas} for key, level in world.levels.items()}
         self.dungeons = {dungeon.id for dungeon in adventure.dungeons}
         # The levels whose floor plans can't be built, by `id()`.
@@ -88,7 +89,7 @@ class AdventureFaults(Faults):
         self.unless_unique(((f"{place}.id", feature.id) for place, feature in features), ["pile"])
         for place, feature in features:
             self._feature(level, feature, place)
-            self.features.add(feature.id)
+            (self.tricks if feature.kind == "construction_trick" else self.features).add(feature.id)
         for place, transition in _each(f"{path}.transitions", level.transitions):
             self._cell(level, transition.position, f"{place}.position")
             self.unless((transition.kind == "passage") == bool(transition.side), place, "only a passage has a `side`")
@@ -208,6 +209,8 @@ class AdventureFaults(Faults):
                 self.unless_known(item_id, self.items, f"{path}.item_id", "item")
             case story.MonsterDefeated(template_id):
                 self.unless_known(template_id, self.monsters, f"{path}.template_id", "monster")
+            case story.FeatureUsed(feature_id) if feature_id in self.tricks and feature_id not in self.features:
+                self.unless(False, f"{path}.feature_id", "a trick of construction can't be used: make it `custom`")
             case story.FeatureUsed(feature_id):
                 self.unless_known(feature_id, self.features, f"{path}.feature_id", "feature")
 

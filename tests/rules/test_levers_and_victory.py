@@ -35,6 +35,13 @@ def test_a_pattern_must_name_a_feature():
         exploring(triggers=[{"id": "t", "when": PULLED}])
 
 
+def test_a_trick_of_construction_is_not_found_by_guessing_its_id_and_no_pattern_waits_for_its_use():
+    level = corridor(features=[LEVER | {"kind": "construction_trick"}])
+    assert exploring(level).when(PULL).then_refused("exploration.feature.unknown") == exploring().when(PULL)
+    with pytest.raises(InputError, match="make it `custom`"):
+        exploring(level, triggers=[{"id": "t", "when": PULLED}])
+
+
 def test_whoever_is_killed_by_a_levers_trap_has_not_pulled_it():
     trap = {"kind": "treasure", "trigger": "open", "effect": {"kills": True}}
     scene = exploring(corridor(features=[LEVER | {"trap": trap}]), [hero(), hero()])

@@ -2,6 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Feature
 from delvelog.domain.rules.core.creatures import able_member, is_able
 from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rules.dungeon.treasure import risk_treasure_trap
@@ -12,11 +13,15 @@ from delvelog.domain.state import Member, State
 rules = Rules()
 
 
+def _usable(state: State) -> dict[str, Feature]:
+    """A trick of construction is there to be searched for, so a guess at its id must not find it."""
+    return {each.id: each for each in state.floor.features_at(state.cell) if each.kind != "construction_trick"}
+
+
 @rules.on(cmd.Interact, ["exploring"])
 def interact(state: State, command: cmd.Interact) -> Rule:
     member = able_member(state, command.character_id)
-    named = next((each for each in state.floor.features_at(state.cell) if each.id == command.feature_id), None)
-    feature = require(named, "exploration.feature.unknown", feature=command.feature_id)
+    feature = require(_usable(state).get(command.feature_id), "exploration.feature.unknown", feature=command.feature_id)
     play = yield
     stood = state.level, state.cell
     risk_treasure_trap(play, feature, member)
@@ -27,7 +32,5 @@ def interact(state: State, command: cmd.Interact) -> Rule:
 
 @rules.member_options(cmd.Interact)
 def interact_options(state: State, member: Member) -> Options:
-    for feature in state.floor.features_at(state.cell):
-        # A trick of construction is there to be searched for.
-        if feature.kind != "construction_trick":
-            yield Option(f"use {in_words(feature.id)}", cmd.Interact(member.id, feature.id))
+    for feature_id in _usable(state):
+        yield Option(f"use {in_words(feature_id)}", cmd.Interact(member.id, feature_id))
