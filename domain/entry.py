@@ -7,7 +7,7 @@ from msgspec import Meta
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.dice import SEED_LIMIT
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import Id, Terse
+from delvelog.domain.base.values import HostData, Id, Terse
 from delvelog.domain.commands import COMMANDS, Command
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
@@ -88,7 +88,7 @@ class Entry(Terse, kw_only=True):
     seat: bool = False
     request_id: str | None = None
     # The host's own, which no rule reads and no seat sees.
-    metadata: dict[str, Any] | None = None
+    metadata: HostData | None = None
     ruling: str | None = None
     follow_ups: int = 0
     cause: int | None = None

@@ -7,7 +7,6 @@ value's JSON. One more line, the same in a store and in a file, holds all of tha
 import os
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
-from copy import copy
 from hashlib import sha256
 from typing import Any, TypeVar
 
@@ -92,7 +91,7 @@ def sender_with(sender: S, fields: Mapping[str, Any]) -> S:
 
 def command_with(command: cmd.Command, fields: Mapping[str, Any]) -> cmd.Command:
     name = _OF_COMMAND.get(type(command), "")
-    return _with_field(command, name, fields[name]) if name in fields else command
+    return replace(command, **{name: fields[name]}) if name in fields else command
 
 
 def entry_with(entry: Entry, fields: Mapping[str, Any]) -> Entry:
@@ -101,7 +100,7 @@ def entry_with(entry: Entry, fields: Mapping[str, Any]) -> Entry:
     name = _OF_COMMAND.get(type(entry.command), "")
     if name not in fields:
         return entry
-    events = tuple(_with_field(event, name, fields[name]) if hasattr(event, name) else event for event in entry.events)
+    events = tuple(replace(event, **{name: fields[name]}) if hasattr(event, name) else event for event in entry.events)
     return replace(entry, command=command_with(entry.command, fields), events=events)
 
 
@@ -223,13 +222,6 @@ def _commitment(seq: int, name: str, value: _Value) -> str | dict[str, str]:
         raise ValueError("a salt of the wrong length")
     commitment = f"{seq}:{sha256(salt + value.value).hexdigest()}"
     return {"commitment": commitment} if name in _OBJECTS else commitment
-
-
-def _with_field(struct: S, name: str, value: object) -> S:
-    """Unlike `replace`, this runs no check of the struct's, which `[erased]` would fail in place of an object."""
-    changed = copy(struct)
-    msgspec.structs.force_setattr(changed, name, value)
-    return changed
 
 
 def _altered(seq: int) -> DamagedLogError:

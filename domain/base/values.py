@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from types import ModuleType
-from typing import Annotated, TypeVar, dataclass_transform
+from typing import Annotated, Any, Literal, TypeVar, dataclass_transform
 
 from msgspec import Meta, Struct
 
@@ -23,6 +23,8 @@ Positive = Annotated[int, Meta(ge=1, le=10**9)]
 # Bounded so that a JavaScript reader of the log holds it exactly.
 Integer = Annotated[int, Meta(gt=-(2**53), lt=2**53)]
 FlagValue = bool | Integer | Annotated[str, Meta(max_length=20_000)]
+# A host's own JSON object, or what it reads as after an erasure.
+HostData = dict[str, Any] | Literal["[erased]"]
 
 
 def about(description: str) -> Meta:

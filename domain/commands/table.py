@@ -1,12 +1,12 @@
 """The table's own business: rulings, dice, and how the referee carries out a ruling or mends a mistake."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.formulas import check_stored
-from delvelog.domain.base.values import Id, Ids, Positive, Quantity, about
+from delvelog.domain.base.values import HostData, Id, Ids, Positive, Quantity, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Condition
@@ -131,7 +131,7 @@ class RecordFact(RefereeCommand, tag="record_fact"):
     """Log something of the host's own. `visible_to` is `referee`, `table`, or a list of members' ids."""
 
     kind: Id
-    data: dict[str, Any] = {}
+    data: HostData = {}
     visible_to: Literal["referee", "table"] | Ids = "referee"
     never_undone = True
 

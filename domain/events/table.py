@@ -1,7 +1,6 @@
 """The session itself, dice on the record, and rulings, each of which has a public form and a secret one."""
 
-from typing import Any
-
+from delvelog.domain.base.values import HostData
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 from delvelog.domain.rulings import Policy
 
@@ -89,7 +88,7 @@ class UndoneEvent(PublicEvent, tag="session.undone"):
 
 class FactRecordedEvent(PublicEvent, tag="session.fact.recorded"):
     kind: str
-    data: dict[str, Any]
+    data: HostData
     line = "A fact is recorded ({kind}): {data}"
 
 
@@ -97,6 +96,6 @@ class SecretFactRecordedEvent(SecretEvent, tag="session.secret_fact.recorded"):
     """A seat that commands one of these members is told the public form of it."""
 
     kind: str
-    data: dict[str, Any]
+    data: HostData
     member_ids: tuple[str, ...]
     line = "A private fact is recorded ({kind}): {data}"

@@ -6,11 +6,12 @@ from hashlib import blake2b, sha256
 from itertools import islice
 from random import Random
 
+import jsonschema
 import msgspec
 import pytest
 
 import delvelog
-from delvelog import aio, audit
+from delvelog import aio, audit, schemas
 from delvelog.replay import diff, rebuild, verify
 from delvelog.replay.goldens import check_golden, record_golden
 from delvelog.report import report
@@ -101,6 +102,22 @@ def test_an_erased_actor_is_gone_from_every_reading_and_others_stay(engine, tmp_
     assert [fact.actor, fact.request_id, fact.metadata, fact.command.data, fact.events[0].data] == [ERASED] * 5
     assert [refusal.actor for refusal in session.refusals()] == [BO]
     assert session.erase(actor=ANN) == () and session.seq == erasure.seq
+
+
+def test_what_was_erased_still_decodes_from_its_json_and_fits_its_schema(memory):
+    session = play(memory)
+    for visible_to in ("table", "referee"):
+        fact = {"command_type": "record_fact", "kind": "seen", "data": {"by": "Ann"}, "visible_to": visible_to}
+        session.execute(fact, actor=ANN, metadata={"trace": "4bf9"})
+    session.erase(actor=ANN)
+    results = {"entry": session.log(0), "told": session.player().log(), "feed_item": memory.feed()}
+    for name, some in results.items():
+        validator = jsonschema.Draft202012Validator(schemas.schema(name))
+        erased = {text: each for each in some if b'"data":"[erased]"' in (text := msgspec.json.encode(each))}
+        assert erased
+        for text, result in erased.items():
+            assert msgspec.json.decode(text, type=type(result)) == result
+            validator.validate(json.loads(text))
 
 
 def test_the_viewer_shows_the_values_until_they_are_erased(memory, monkeypatch):
