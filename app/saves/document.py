@@ -1,5 +1,6 @@
 """The parts of an osrlib save that are read. Any other key is passed over, and named if a later osrlib wrote it."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
@@ -246,4 +247,30 @@ def _template(fields: Fields, reader: Reader) -> Fields:
     return {"id": fields.get("id")}
 
 
-SAVES = Dialect({**OSRLIB.respellings, Save: _save, Template: _template}, OSRLIB.tags)
+def _without(names: tuple[str, ...], fields: Fields, reader: Reader) -> Fields:
+    return {name: each for name, each in fields.items() if name not in names}
+
+
+# Fields that osrlib already writes and the import has no use for. In a later osrlib's save they are not news.
+_PASSED_OVER: dict[type, tuple[str, ...]] = {
+    Battle: ("arrived_round", "concentration", "melee_engagements", "morale", "started_round"),
+    Defeated: ("monster_id", "outcome", "template_id"),
+    Definition: ("duration_amount", "duration_dice", "duration_unit", "permanent", "stacking", "tick_interval_rounds"),
+    Dungeons: ("trap_doors",),
+    Encounter: ("evading", "hostile_deadline", "kind", "monsters_surprised", "party_surprised", "round"),
+    Exploration: ("provisions_day",),
+    Group: ("label_plural",),
+    Modifier: ("from_item",),
+    Monster: ("last_damaged_round", "stat_modifiers"),
+    Treasure: ("lair_area_ref", "origin"),
+}
+
+SAVES = Dialect(
+    {
+        **OSRLIB.respellings,
+        **{kind: partial(_without, names) for kind, names in _PASSED_OVER.items()},
+        Save: _save,
+        Template: _template,
+    },
+    OSRLIB.tags,
+)

@@ -53,6 +53,18 @@ def test_a_later_save_names_what_it_leaves():
             engine.import_save(stamped("save", save), "known")
 
 
+def test_a_later_save_names_only_what_is_new(corpus):
+    paths = [*corpus.glob("saves/*.json"), *corpus.glob("later/*.json")]
+    assert paths
+    for path in paths:
+        with delvelog.open("memory://") as engine:
+            save = json.loads(path.read_bytes())
+            usual = engine.import_save(save, "known").left
+            save["payload"]["exploration"]["mood"] = 1
+            later = engine.import_save(save | {"engine_version": "2.12.0"}, "later").left
+        assert set(later) - set(usual) == {"left out the field 'mood', which this release does not read"}
+
+
 def test_a_save_brings_its_classes_spells_and_hoards():
     member = hero(memorized_spells=[{"spell_id": "honey"}]) | {"class_id": "hermit", "custom_class": HERMIT}
     save = save_of(hall(corridor(areas=[room(1)]), spells=[honey()]), member)
