@@ -3,14 +3,16 @@
 Release 1 runs this module and `games` too, so they use only its API.
 """
 
+from functools import cache
+
 import delvelog
 from benchmarks import games
-from delvelog.replay.bot import Bot, roll_party
+from delvelog.replay.bot import autoplay, roll_party
 
 # osrlib can't replace the dead, so the party must be strong enough to last.
 LEVEL = 6
 ARMS = {"sword": "sword_plus_1", "mace": "mace_plus_1", "dagger": "dagger_plus_1"}
-LEAST_BATTLES, MOST_MOVES = 40, 0.8 * games.COMMANDS
+LEAST_BATTLES = 40
 
 
 def party(seed):
@@ -24,23 +26,15 @@ def party(seed):
     return members
 
 
-def our_seat(game):
-    return delvelog.open("memory://").start("caves", game.adventure, game.party, seed=game.seed).player()
-
-
-def played(engine, seat_at):
-    """The game of the first seed in which the party lasts, and meets enough monsters."""
-    for seed in range(1, 11):
-        game, bot, battles = games.Game(games.module(), party(seed), seed, []), Bot(seed), 0
-        seat = seat_at(game)
-        while len(game.commands) < games.COMMANDS and (command := bot.choose(seat.view())):
-            bot.observe(command, receipt := seat.execute(command))
-            if receipt.accepted:
-                game.commands.append(games.plain(command))
-                battles += sum(event.code == "battle.started" for event in receipt.events)
-        moves = sum(command["command_type"] == "move_party" for command in game.commands)
-        if len(game.commands) == games.COMMANDS and battles >= LEAST_BATTLES and moves <= MOST_MOVES:
-            print(f"caves, {engine}: {game.adventure['name']}, seed {seed}, {battles} battles")
-            return game
-        print(f"caves, {engine}: seed {seed} won't do: {len(game.commands)} commands, {moves} moves, {battles} battles")
-    raise SystemExit(f"no seed gave {engine} a game to measure")
+@cache
+def ours():
+    """The bot's referee replaces the dead, so that the game lasts whatever the dice do."""
+    game = games.Game(games.module(), party(1), 1, [])
+    with delvelog.open("memory://") as engine:
+        session = engine.start("caves", game.adventure, game.party, seed=game.seed)
+        assert autoplay(session, games.COMMANDS, seed=game.seed) == games.COMMANDS
+        game.commands.extend(games.plain(each.command) for each in session.log() if each.seq and each.cause is None)
+        battles = sum(event.code == "battle.started" for entry in session.log() for event in entry.events)
+    assert battles >= LEAST_BATTLES
+    print(f"caves, delvelog: {game.adventure['name']}, seed {game.seed}, {battles} battles")
+    return game

@@ -5,8 +5,8 @@ import time
 from collections import defaultdict
 from statistics import median
 
-from benchmarks import caves, games
-from delvelog.replay.bot import Bot
+import delvelog
+from benchmarks import caves
 
 MOMENTS = 3_000
 
@@ -19,15 +19,13 @@ def milliseconds(job):
 
 def main(moments=MOMENTS):
     """Each is timed once after each of the bot's commands, as a client that redraws its buttons would ask."""
-    seat, bot = caves.our_seat(games.Game(games.module(), caves.party(1), 1, [])), Bot(1)
-    by_mode, views = defaultdict(list), []
-    for _ in range(moments):
+    game = caves.ours()
+    session = delvelog.open("memory://").start("caves", game.adventure, game.party, seed=game.seed)
+    seat, by_mode, views = session.player(), defaultdict(list), []
+    for command in game.commands[:moments]:
         views.append(milliseconds(seat.view))
-        view = seat.view()
-        by_mode[view.mode].append(milliseconds(seat.options))
-        if not (command := bot.choose(view)):
-            break
-        bot.observe(command, seat.execute(command))
+        by_mode[seat.view().mode].append(milliseconds(seat.options))
+        session.execute(command)
     overall = median(each for times in by_mode.values() for each in times)
     print(
         f"options: {overall:.2f} ms at the median of {len(views):,} moments, {overall / median(views):.1f} times a view"

@@ -12,8 +12,9 @@ from osrlib.crawl.party import Party
 from osrlib.crawl.session import GameSession
 from osrlib.data import load_equipment
 
-from benchmarks import caves
+from benchmarks import caves, games
 from benchmarks.games import plain
+from delvelog import Receipt, Rejection
 from delvelog.domain.adventure.world import World, parse_edge
 from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.commands import Location
@@ -22,8 +23,13 @@ from delvelog.domain.loading import parse_adventure
 from delvelog.projections import views
 from delvelog.projections.maps import DoorView, LevelMap, cell_view
 from delvelog.projections.sheets import ItemView
+from delvelog.replay.bot import Bot
 from delvelog.testing import Scene
 from tests.scenes import hall
+
+MOST_MOVES = 0.8 * games.COMMANDS
+# A party that can neither fight nor flee would fill the game with one battle.
+LONGEST_BATTLE = 200
 
 
 def characters(sheets):
@@ -61,7 +67,9 @@ class PeerSeat:
         self._maps = {}
 
     def execute(self, command):
-        return self._session.execute(parse_command(plain(command)))
+        if theirs := parse_command(plain(command)):
+            return self._session.execute(theirs)
+        return Receipt(False, None, None, (), (Rejection("osrlib has no such command", {}),))
 
     def view(self):
         seen = self._session.view(Visibility.PLAYER)
@@ -157,5 +165,24 @@ def pile_view(pile):
 
 
 @cache
+def their_caves():
+    """The game of the first seed in which the party lasts, and meets enough monsters."""
+    for seed in range(1, 11):
+        game, bot = games.Game(games.module(), caves.party(seed), seed, []), Bot(seed)
+        seat, battles, rounds = PeerSeat(game), 0, 0
+        while len(game.commands) < games.COMMANDS and rounds < LONGEST_BATTLE and (command := bot.choose(seat.view())):
+            bot.observe(command, receipt := seat.execute(command))
+            if receipt.accepted:
+                game.commands.append(plain(command))
+                battles += sum(event.code == "battle.started" for event in receipt.events)
+                rounds = rounds + 1 if command.command_type == "resolve_battle_round" else 0
+        moves = sum(command["command_type"] == "move_party" for command in game.commands)
+        if len(game.commands) == games.COMMANDS and battles >= caves.LEAST_BATTLES and moves <= MOST_MOVES:
+            print(f"caves, osrlib: {game.adventure['name']}, seed {seed}, {battles} battles")
+            return game
+        print(f"caves, osrlib: seed {seed} won't do: {len(game.commands)} commands, {moves} moves, {battles} battles")
+    raise SystemExit("no seed gave osrlib a game to measure")
+
+
 def caves_in_both():
-    return caves.played("delvelog", caves.our_seat), caves.played("osrlib", PeerSeat)
+    return caves.ours(), their_caves()

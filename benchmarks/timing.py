@@ -78,7 +78,7 @@ def fuzzing():
 @cache
 def jobs_on(name, folder):
     with redirect_stdout(sys.stderr):
-        game = games.walk() if name == "walk" else caves.played(sys.argv[1], caves.our_seat)
+        game = games.walk() if name == "walk" else caves.ours()
     Path(folder, name).mkdir()
     return Jobs(game, Path(folder, name))
 
