@@ -1,15 +1,16 @@
 """Many jobs at once, on any `concurrent.futures.Executor`."""
 
-import os
 import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
+from functools import partial
 from typing import TypeVar
 
 from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
+from delvelog.replay.cores import check_jobs, cores
 from delvelog.replay.history import History
 from delvelog.replay.rebuilding import Source
 from delvelog.replay.verifying import Verdict, verify
@@ -40,12 +41,11 @@ def run_all(
 
     Without an executor, `jobs` processes do the work, one for each core by default. A single job runs in this process.
     """
-    if jobs is not None and (type(jobs) is not int or jobs < 1):
-        raise InputError("`jobs` is a number of processes, 1 or more")
+    check_jobs(jobs)
     waiting = deque(items)
     if executor:
         return _on(executor, job, waiting)
-    workers = min(jobs or _cores(), len(waiting))
+    workers = min(jobs or cores(), len(waiting))
     if sys.platform == "win32":
         workers = min(workers, _MOST_ON_WINDOWS)
     return _on_own_pool(workers, job, waiting) if workers > 1 else (_attempt(job, item) for item in waiting)
@@ -58,12 +58,10 @@ def verify_all(
     if isinstance(sources, str):
         raise InputError("`sources` is a list of logs")
     sources = list(sources)
-    files = run_all(verify, [each for each in sources if not isinstance(each, History)], executor, jobs)
+    paths = [each for each in sources if not isinstance(each, History)]
+    has_every_core = len(paths) == 1 and not executor
+    files = run_all(partial(verify, jobs=jobs if has_every_core else 1), paths, executor, jobs)
     return [_attempt(verify, each) if isinstance(each, History) else next(files) for each in sources]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _attempt(job: Callable[[T], R], item: T) -> R | Failure:

@@ -14,10 +14,11 @@ from delvelog.domain.commands import Command, Undo
 from delvelog.domain.entry import RULES_VERSION, Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.game import Result, Step
 from delvelog.domain.state import opening
+from delvelog.replay.auditing import UNPLAYABLE
 from delvelog.replay.diffing import Change, changes
 from delvelog.replay.rebuilding import Source, pages_of
 from delvelog.replay.transcript import TranscribedGame
-from delvelog.replay.verifying import UNPLAYABLE, verify
+from delvelog.replay.verifying import verify
 from delvelog.stores.chain import Page, link, whole_batches
 from delvelog.stores.logfile import FilePath, write_log
 from delvelog.stores.upgrades import format_to_write

@@ -122,7 +122,8 @@ def verify(
     notes = [note for file in checkpoint or () for note in checkpoints_in(file)]
     signer = None if key is None else public_key(key)
     status = 0
-    job = partial(_verify, store=store, head=head, notes=notes, key=signer, alone=len(sources) == 1 or jobs == 1)
+    alone = len(sources) == 1 or jobs == 1
+    job = partial(_verify, store=store, head=head, notes=notes, key=signer, alone=alone, jobs=jobs if alone else 1)
     for source, verdict in zip(sources, run_all(job, sources, jobs=jobs), strict=True):
         if json:
             print_json(verdict)
@@ -137,10 +138,10 @@ def verify(
 
 
 def _verify(
-    source: str, store: str, head: str | None, notes: list[str], key: str | None, alone: bool
+    source: str, store: str, head: str | None, notes: list[str], key: str | None, alone: bool, jobs: int | None
 ) -> replaying.Verdict:
     with opened(source, store) as log, progress("Verifying") if alone else nullcontext() as report:
-        return replaying.verify(log, head, progress=report, checkpoints=notes, key=key)
+        return replaying.verify(log, head, progress=report, checkpoints=notes, key=key, jobs=jobs)
 
 
 def print_verdict(source: str, verdict: replaying.Verdict) -> None:

@@ -50,7 +50,7 @@ def test_the_default_is_other_processes():
 @pytest.mark.parametrize("jobs", [None, 100])
 def test_windows_is_asked_for_no_more_workers_than_it_allows(monkeypatch, jobs):
     monkeypatch.setattr("delvelog.replay.bulk.sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr("delvelog.replay.bulk._cores", lambda: 128)
+    monkeypatch.setattr("delvelog.replay.bulk.cores", lambda: 128)
     monkeypatch.setattr("delvelog.replay.bulk._on_own_pool", lambda workers, *_: workers)
     assert run_all(abs, range(200), jobs=jobs) == 61
 

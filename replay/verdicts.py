@@ -1,0 +1,140 @@
+"""What `verify` says of a log, and the findings that it is made from."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal
+
+from msgspec import Struct
+
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.entry import RULES_VERSION
+
+MOST_LISTED = 1_000
+# The last release of each earlier version of the rules.
+RELEASES = {1: "1.0.0"}
+
+
+class Difference(Frozen):
+    seq: int
+    kind: Literal["chain", "head", "refused", "events", "draws", "follow_ups", "checkpoint", "values"]
+    detail: str
+    # The version of the rules that the entry is stamped with; None where no rule is in question.
+    rules: int | None = None
+
+
+class Stretch(Frozen):
+    """Entries that were played under other rules than today's."""
+
+    first_seq: int
+    last_seq: int
+    rules: int
+    # The release that can execute them; None for rules that this one does not know.
+    release: str | None
+
+
+class Verdict(Frozen):
+    status: Literal["verified", "altered", "other_rules"]
+    # Only `verified` is ok, since anyone can write a rules stamp.
+    ok: bool
+    entries: int
+    head: str | None
+    # The first thousand.
+    differences: tuple[Difference, ...]
+    difference_count: int
+    # Entries at which the dice got a new seed, or another engine's state was taken as given.
+    reseeds: tuple[int, ...]
+    imports: tuple[int, ...]
+    # Entries at which someone stirred the dice.
+    stirs: tuple[int, ...] = ()
+    undos: tuple[int, ...] = ()
+    other_rules: tuple[Stretch, ...] = ()
+    # Entries at which the referee changed the adventure in play.
+    amendments: tuple[int, ...] = ()
+    # Entries that log an erasure.
+    erasures: tuple[int, ...] = ()
+    # Entry 0, if it says that the log is a scrubbed copy of another.
+    scrubbed: tuple[int, ...] = ()
+
+
+class Findings(Struct):
+    """What came of playing some entries again. Each list of numbers is the `Verdict`'s field of that name."""
+
+    differences: list[Difference] = []
+    count: int = 0
+    altered: bool = False
+    # The entries that bear a rules stamp, each with its version.
+    stamped: list[tuple[int, int]] = []
+    reseeds: list[int] = []
+    imports: list[int] = []
+    stirs: list[int] = []
+    amendments: list[int] = []
+    erasures: list[int] = []
+    scrubbed: list[int] = []
+
+    def differs(self, difference: Difference) -> None:
+        self.count += 1
+        self.altered |= difference.rules in (None, RULES_VERSION)
+        if len(self.differences) < MOST_LISTED:
+            self.differences.append(difference)
+
+    def extend(self, later: "Findings") -> None:
+        """Add those of the entries that come next."""
+        self.count += later.count
+        self.altered |= later.altered
+        for name in self.__struct_fields__:
+            if isinstance(listed := getattr(self, name), list):
+                listed += getattr(later, name)
+        del self.differences[MOST_LISTED:]
+
+
+class Ending(Frozen):
+    """What holds of a log from its first entry to the last one that could be read."""
+
+    entries: int
+    head: str | None
+    undos: tuple[int, ...]
+    # The entry that has the expected hash.
+    anchor: int | None
+    damage: Difference | None
+    # Checkpoints that don't fit, and personal values that are missing.
+    faults: tuple[Difference, ...]
+
+
+def verdict_of(found: Findings, ending: Ending, expected: str | None) -> Verdict:
+    if ending.damage:
+        found.differs(ending.damage)
+    if ending.head is not None:
+        for fault in (*_head_faults(found, ending, expected), *ending.faults):
+            found.differs(fault)
+    return Verdict(
+        status="altered" if found.altered else "other_rules" if found.count else "verified",
+        ok=not found.count,
+        entries=ending.entries,
+        head=ending.head,
+        differences=tuple(sorted(found.differences, key=lambda each: each.seq)),
+        difference_count=found.count,
+        reseeds=tuple(found.reseeds),
+        imports=tuple(found.imports),
+        stirs=tuple(found.stirs),
+        amendments=tuple(found.amendments),
+        undos=ending.undos,
+        other_rules=tuple(_other_rules(found, ending)),
+        erasures=tuple(found.erasures),
+        scrubbed=tuple(found.scrubbed),
+    )
+
+
+def _head_faults(found: Findings, ending: Ending, expected: str | None) -> Iterator[Difference]:
+    if ending.anchor is not None:
+        for seq in found.reseeds:
+            if seq > ending.anchor:
+                yield Difference(seq, "head", "the dice were reseeded after the expected head")
+    elif expected is not None:
+        why = "the log was cut or rewritten" if len(expected) == 64 else "a hash has 64 digits, and that has not"
+        yield Difference(ending.entries - 1, "head", f"no entry has the expected hash: {why}")
+
+
+def _other_rules(found: Findings, ending: Ending) -> Iterator[Stretch]:
+    for (first, rules), (stop, _) in pairwise([*found.stamped, (ending.entries, 0)]):
+        if rules != RULES_VERSION and first < stop:
+            yield Stretch(first, stop - 1, rules, RELEASES.get(rules))
