@@ -1,6 +1,8 @@
 """Verbs that write to a session."""
 
+import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
@@ -123,10 +125,19 @@ def run(
                     command = parse_json(line, "the command")
                     print_json(execute(command, request_id=request_id and f"{request_id}:{number}"))
                 except InputError as error:
-                    advice = (
-                        "\nA script has one command on each line, ended by LF or CRLF." if "JSON" in str(error) else ""
-                    )
-                    raise InputError(f"line {number}: {error}{advice}") from None
+                    raise InputError(f"line {number}: {error}{_advice(str(error), line)}") from None
+
+
+def _advice(fault: str, line: bytes) -> str:
+    """What lies behind a line's malformed JSON."""
+    if "not valid JSON" not in fault:
+        return ""
+    if line.lstrip(b"\xef\xbb\xbf \t")[:1].isalpha():
+        return "\nA script holds JSON. To give commands in words, use `delvelog play`."
+    if "trailing characters" not in fault and (offset := re.search(r"\(byte (\d+)\)", fault)):
+        at, text = int(offset[1]), line.removeprefix(BOM_UTF8).rstrip()
+        return f"\nThe fault is in: {text[max(0, at - 30) : at + 30].decode(errors='ignore')}"
+    return "\nA script has one whole command on each line, ended by LF or CRLF."
 
 
 def _lines(file: Path | None) -> Iterator[bytes]:

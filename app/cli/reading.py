@@ -45,6 +45,8 @@ def show(
             print_json(result)
         else:
             screens.show(part.value, result, view)
+            if part == "party":
+                screens.sheets(view.party)
 
 
 @app.command()

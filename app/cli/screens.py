@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from io import StringIO
 
 import msgspec
+from msgspec.structs import replace
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from delvelog.cli.common import plain, say
+from delvelog.cli import scenery
+from delvelog.cli.common import plain, say, say_all
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.rulings import Manifest
@@ -21,6 +23,10 @@ from delvelog.projections.sheets import MemberView
 from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.views import PlayerView, RefereeView
+
+MAP_KEY = "@ the party, E the entrance, > stairs, + a shut door, / an open door. North is up."
+# How many cells the small map shows on each side of the party.
+NEARBY = 5
 
 
 def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -43,8 +49,8 @@ def show(part: str, result: object, view: PlayerView) -> None:
     match result:
         case PlayerView():
             _view(result)
-        case Party(members):
-            _members(members)
+        case Party(everyone):
+            members(everyone)
         case Journal(entries):
             table(
                 "Journal",
@@ -74,15 +80,13 @@ def show(part: str, result: object, view: PlayerView) -> None:
                 "Balances", ["Account", "Value"], ((names.get(each, each), money(cp)) for each, cp in balances.items())
             )
         case _ if part == "map":
-            for level in view.map:
-                say(f"{level.dungeon_id}, level {level.level_number}")
-                print("\n".join(draw(level, view)) + "\n")
+            maps(view.map, view)
         case _:
             for line in msgspec.json.format(msgspec.json.encode(result)).decode().split("\n"):
                 say(line)
 
 
-def _members(members: Sequence[MemberView]) -> None:
+def members(party: Sequence[MemberView]) -> None:
     def row(each: MemberView) -> list[object]:
         wealth = each.inventory.purse.value_cp + 100 * sum(gem.value_gp for gem in each.inventory.valuables)
         state = [*each.conditions, *(["retainer"] if each.retainer else [])]
@@ -90,7 +94,7 @@ def _members(members: Sequence[MemberView]) -> None:
         figures = [each.xp, f"{each.current_hp}/{each.max_hp}", each.armour_class, money(wealth)]
         return [each.id, each.name, f"{each.class_id} {each.level}", *figures, ", ".join(state)]
 
-    table("Party", ["Id", "Name", "Class", "XP", "HP", "AC", "Wealth", ""], map(row, members))
+    table("Party", ["Id", "Name", "Class", "XP", "HP", "AC", "Wealth", ""], map(row, party))
 
 
 def _view(view: PlayerView) -> None:
@@ -104,17 +108,13 @@ def _view(view: PlayerView) -> None:
     if len(view.adventures) > 1:
         say("Adventures: " + ", ".join(each.id + (" (won)" if each.won else "") for each in view.adventures))
     say(f"In {place}" + (f": {around.area_name or around.area_id}" if around and around.area_id else ""))
+    say_all(scenery.description(view))
     if around:
-        exits = [
-            each.direction + (f" ({'open' if each.open else 'shut'} door)" if each.kind == "door" else "")
-            for each in around.exits
-        ]
-        exits += [around.stairs] if around.stairs else []
-        say(f"Exits: {', '.join(exits) or 'none'}. It is {'lit' if around.lit else 'dark'}.")
-        for cache in around.caches:
-            say(f"In sight: {cache.feature_id}, at {cache.position}")
+        say(scenery.exits(view))
+        say_all(scenery.sights(view))
+        small_map(view)
     print()
-    _members(view.party)
+    members(view.party)
     if view.followers:
         table("Followers", ["Id", "Name"], ((each.id, each.name) for each in view.followers))
     if view.encounter:
@@ -130,6 +130,27 @@ def _view(view: PlayerView) -> None:
         table(
             "Flags", ["Key", "Value"], ((key, msgspec.json.encode(value).decode()) for key, value in view.flags.items())
         )
+
+
+def sheets(party: Iterable[MemberView]) -> None:
+    for member in party:
+        say_all(scenery.sheet(member))
+        print()
+
+
+def maps(levels: Sequence[LevelMap], view: PlayerView) -> None:
+    for level in levels:
+        say(f"{level.dungeon_id}, level {level.level_number}")
+        print("\n".join(draw(level, view)) + "\n")
+    say(MAP_KEY if levels else "The party has mapped nothing yet.")
+
+
+def small_map(view: PlayerView) -> None:
+    """What the party has mapped of its surroundings."""
+    level, at = scenery.level_here(view), view.location.position
+    if level and at:
+        near = tuple(each for each in level.cells if max(abs(each.x - at[0]), abs(each.y - at[1])) <= NEARBY)
+        say_all(draw(replace(level, cells=near), view) if near else ())
 
 
 def draw(level: LevelMap, view: PlayerView) -> list[str]:

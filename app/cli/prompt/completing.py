@@ -31,6 +31,15 @@ _ANYONE = (
 )  # fmt: skip
 # The modes that a player means who names none.
 _USUAL_MODES = ("heal", "hd_budget")
+_NOTHING_TO_DO: dict[type[cmd.Command], str] = {
+    cmd.OpenDoor: "There is no door here that will open. A stuck one needs `force`, and a locked one `pick`.",
+    cmd.ForceDoor: "There is no stuck door here.",
+    cmd.TakeTreasure: "There is nothing here to take.",
+    cmd.LightSource: "Nobody has a torch or a lantern, and a flame or a tinder box to light it with.",
+    cmd.CastSpell: "Nobody has a spell to cast here. To memorize spells, `sleep` and then `prepare`.",
+    cmd.PrepareSpells: "Nobody can memorize spells now. A caster does so once a day, after a night's `sleep`.",
+    cmd.PurchaseHealing: "The temple can do nothing that the party needs and can pay for.",
+}
 _ASKS = {"character_id": "who", "recipient_id": "to whom", "target_id": "whom", "item_ids": "what", "item_id": "what"}
 
 
@@ -38,10 +47,28 @@ def candidates(kind: type[cmd.Command], readings: Sequence[Fields], now: Situati
     """The commands that a line may mean. If no option agrees, it is one for the game to accept, or say why not."""
     if len(readings) == 1 and _is_whole(kind, readings[0]):
         return [Option("", _built(kind, readings[0]))]
+    if len(readings) == 1 and "feature_id" in _missing(kind, readings[0]) and (things := _in_sight(kind, now)):
+        return [
+            Option(f"{in_words(tag_of(kind)).capitalize()}: {name}", each.command)
+            for feature_id, name in things.items()
+            for each in candidates(kind, [readings[0] | {"feature_id": feature_id}], now)
+        ]
     found = {each.command: each for fields in readings for each in _plainest(_agreeing(kind, fields, now), fields, now)}
     if len(found) > 1 and kind in _ANYONE:
         return _one_member(list(found.values()), now)
     return list(found.values()) or [Option("", _built(kind, _guessed(kind, readings[0], now)))]
+
+
+def _in_sight(kind: type[cmd.Command], now: Situation) -> dict[str, str]:
+    """The options know only this cell, but the party can cross the room to any of these."""
+    around = now.view.surroundings
+    if not around:
+        return {}
+    caches = {each.feature_id: in_words(each.feature_id) for each in around.caches}
+    features = {each.feature_id: in_words(each.feature_id) for each in around.features}
+    if kind is cmd.TakeTreasure:
+        return ({"pile": "what lies on the floor"} if around.pile else {}) | caches
+    return features if kind is cmd.Interact else caches | features
 
 
 def _is_whole(kind: type[cmd.Command], fields: Fields) -> bool:
@@ -75,6 +102,8 @@ def _agrees(name: str, value: Any, offered: Fields, now: Situation) -> bool:
         return bool(offered[name]) and set(offered[name]) <= set(value)
     if name == "coins":
         return bool(offered[name].count)
+    if name == "selections":
+        return any(each.spell_id == value[0].spell_id for each in offered[name])
     if name == "targets":
         aims = {*offered[name], offered.get("target_group_id")}
         return value[0] in aims or _group_of(value[0], now) in aims - {None}
@@ -94,9 +123,9 @@ def _without_others_goods(offered: Fields, fields: Fields) -> Fields:
 
 
 def _aimed(fields: Fields, offered: Fields) -> Fields:
-    """A spell with several missiles sends them all at a lone target. One aimed at a group names it in `targets`."""
-    if fields.get("target_group_id") and offered.get("action") in ("cast", "use_item") and offered["targets"]:
-        return fields | {"target_group_id": None}
+    """A spell with several missiles sends them all at a lone target. A flask has a group, and no `targets`."""
+    if fields.get("targets") == (offered.get("target_group_id"),):
+        return fields | {"targets": ()}
     if len(fields.get("targets", ())) == 1 and len(offered["targets"]) > 1:
         return fields | {"targets": fields["targets"] * len(offered["targets"])}
     return fields
@@ -118,8 +147,8 @@ def _mode(command: cmd.Command) -> str | None:
 def _is_variant(command: cmd.Command, fields: Fields) -> bool:
     if isinstance(command, cmd.TakeTreasure | cmd.TakeFromBody):
         return command.recipient_id != fields.get("recipient_id")
-    if isinstance(command, cmd.SellTreasure):
-        return "item_ids" not in fields and len(command.item_ids) == 1
+    if isinstance(command, cmd.PrepareSpells):
+        return not command.selections
     if isinstance(command, cmd.UseItem) and command.mode == "sip":
         return "mode" not in fields
     if getattr(command, "item_id", None) and not getattr(command, "spell_id", None) and "targets" not in fields:
@@ -162,22 +191,26 @@ def _guessed(kind: type[cmd.Command], fields: Fields, now: Situation) -> Fields:
     fields, wanted = dict(fields), fields_of(kind)
     if "character_id" in wanted and "character_id" not in fields:
         having = [each for each in now.commanded if _has(each, fields)]
-        if kind in _ANYONE or len(having) == 1 or len(now.commanded) == 1:
-            thieves = [each for each in now.commanded if each.class_id == "thief"]
-            if likely := having or thieves or now.commanded:
-                fields["character_id"] = likely[0].id
+        thieves = [each for each in now.commanded if each.class_id == "thief"]
+        anyone = kind in _ANYONE or len(now.commanded) == 1 or "spell_id" in fields or "selections" in fields
+        if likely := having or (thieves or now.commanded if anyone else []):
+            fields["character_id"] = likely[0].id
     mode_field = "spell_mode" if kind is cmd.Declare else "mode"
     if (spell := srd().spells.get(fields.get("spell_id", ""))) and mode_field in wanted:
         modes = list(spell.form(fields.get("reversed", False)) or spell.modes)
         fields.setdefault(mode_field, next((each for each in modes if each in _USUAL_MODES), modes[0]))
-    if not _missing(kind, fields) and kind not in _LEFT_TO_THE_OPTIONS and not _is_whole(kind, fields):
-        raise Mistake("Say what.")
-    if _missing(kind, fields) and not now.options_of(kind) and kind.__base__ is not cmd.RefereeCommand:
-        raise Mistake("That can't be done here and now.")
+    if not _is_whole(kind, fields) and issubclass(kind, cmd.PlayerCommand):
+        if (_missing(kind, fields) or kind not in _LEFT_TO_THE_OPTIONS) and not now.options_of(kind):
+            raise Mistake(
+                _NOTHING_TO_DO.get(kind, "Nobody can do that here and now. `options` lists what can be done.")
+            )
+        if not _missing(kind, fields) and kind not in _LEFT_TO_THE_OPTIONS:
+            raise Mistake("Say what.")
     return fields
 
 
 def _has(member: MemberView, fields: Fields) -> bool:
     owned = {each.item_id for each in (*in_use(member), *member.inventory.items)}
     owned |= {each.spell_id for each in member.memorized_spells} | set(member.spell_book)
-    return bool(owned & {fields.get("item_id"), fields.get("spell_id"), *fields.get("item_ids", ())})
+    named = {fields.get("item_id"), fields.get("spell_id"), *fields.get("item_ids", ())}
+    return bool(owned & (named | {each.spell_id for each in fields.get("selections", ())}))

@@ -14,7 +14,7 @@ from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.spelling import nearest
-from delvelog.domain.base.values import MAX_LIST
+from delvelog.domain.base.values import MAX_LIST, tag_of
 from delvelog.projections.sheets import MemberView
 
 Fields = dict[str, Any]
@@ -97,7 +97,7 @@ class FieldReader:
                 field, best = max(found, key=lambda pair: pair[1][:3])
                 self._read.append((field.name, best.values))
                 return best.length
-            if set(words(tokens[0])) <= FILLERS | set(words(self._kind.__struct_config__.tag)):
+            if set(words(tokens[0])) <= FILLERS | set(words(" ".join([tag_of(self._kind), *self._fields]))):
                 return 1
         if text:
             self._read.append((text, (" ".join(tokens),)))
@@ -113,6 +113,8 @@ class FieldReader:
         free = [each for each in free if each.name not in _BY_NAME_ONLY]
         if ("action", ("attack",)) not in self._read:
             free = [each for each in free if each.name != "weapon_id"]
+        if any(name == "action" and values[0] not in ("attack", "move") for name, values in self._read):
+            free = [each for each in free if each.name != "target_group_id"]
         last = {"target_id"} if "targets" in self._fields else set()
         last |= {"character_id"} if self._kind in _ACTS_ON_OTHERS else set()
         return sorted(free, key=lambda each: (each.name in last, not each.required or each.name != "distance_feet"))

@@ -18,14 +18,14 @@ from delvelog.domain.base.values import tag_of
 _BASICS = """\
 Type what the party does. Begin with a member's name to say who does it. Tab completes.
   Look      look, map, party, sheet NAME, quests, journal, options [NAME] [WORD]
-  Move      enter, n e s w (or several: e e s), go ROOM, up, down, home
+  Move      enter, n e s w (or several: e e s), go ROOM, out (of a room), up, down, home
   Doors     open north, force north, pick north, listen north, wedge north, close north
-  Explore   light torch, search, search traps, take, inspect, disarm, pull lever, rest
+  Explore   light torch, search, search traps, take, take all, inspect, disarm, pull lever, rest
   Meet      fight, talk, flee, wait
   Battle    attack (everyone), NAME attack, NAME cast sleep, NAME hold, retreat
   Things    NAME equip sword, NAME give 10 gp to NAME, NAME drop rope, NAME drink potion
   Town      shop, NAME buy 2 torches, sell, temple, NAME deposit 50 gp
-  Spells    sleep, then NAME prepare sleep; cast cure light wounds on NAME
+  Spells    sleep, then NAME prepare sleep, or all prepare; cast cure light wounds on NAME
   Other     quit (the game is always saved), help WORD"""
 _REFEREE = """\
   Mend      undo, undo 41, heal NAME 3, damage NAME 2, mark NAME asleep, clear NAME asleep

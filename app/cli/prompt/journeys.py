@@ -1,4 +1,4 @@
-"""Lines that take many steps: `e e s`, `go stockpot`, `down` and `home`. Each stops when something is in the way."""
+"""Lines that take many steps, such as `e e s`, `go stockpot`, `out`, `down` and `home`."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -19,7 +19,7 @@ Journey = Iterator[cmd.Command]
 
 MOST_STEPS = 1_000
 _SIDES: dict[str, Direction] = {word: side for side in STEPS for word in (side, side[0])}
-_HOME = {("home",), ("town",), ("leave",), ("back", "town"), ("back", "home")}
+_HOME = {("home",), ("town",), ("back", "town"), ("back", "home")}
 _STAIRS = {("up",): "up", ("down",): "down", ("stairs",): "", ("stairs", "up"): "up", ("stairs", "down"): "down"}
 
 
@@ -30,6 +30,8 @@ def journey(tokens: Sequence[str], now: Situation, look: Look) -> Journey | None
     where = tuple(each for each in typed[going:] if each not in FILLERS - {"up"})
     if where and all(each in _SIDES for each in where):
         return _steps([_SIDES[each] for each in where], look)
+    if typed[going:] in (("out",), ("leave",), ("leave", "room")):
+        return _out(look)
     if where in _HOME:
         return _home(look)
     if where in _STAIRS:
@@ -85,6 +87,17 @@ def _stairs(way: str, look: Look) -> Journey:
         raise Mistake(f"The party has found no stairs {way + ' ' if way else ''}on this level.")
     yield from walk(goals, look)
     yield cmd.UseStairs()
+
+
+def _out(look: Look) -> Journey:
+    """To the nearest place outside this room that the party has walked, or from the entrance, home."""
+    around = look().surroundings
+    if not around or around.at_entrance:
+        yield cmd.TravelToTown()
+    elif around.area_id:
+        yield from walk(_cells(look(), lambda cell: cell.area_id != around.area_id), look)
+    else:
+        raise Mistake("The party is in no room. To leave the dungeon, type `home`.")
 
 
 def _home(look: Look) -> Journey:

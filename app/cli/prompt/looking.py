@@ -17,21 +17,19 @@ USUAL_LOG_ENTRIES = 10
 
 def _look(rest: Sequence[str], now: Situation) -> None:
     say_all(telling.scene(now))
+    screens.small_map(now.view)
 
 
 def _map(rest: Sequence[str], now: Situation) -> None:
-    if not now.view.map:
-        raise Mistake("The party has mapped nothing yet.")
     level = scenery.level_here(now.view)
-    screens.show("map", level, now.view)
+    screens.maps([level] if level and not rest else now.view.map, now.view)
 
 
 def _sheets(rest: Sequence[str], now: Situation) -> None:
     member, _ = split_doer(rest, now)
     if rest and not member:
         raise Mistake(f"The members are {', '.join(each.name for each in now.view.party)}.")
-    for each in [member] if member else now.commanded:
-        say_all(scenery.sheet(each))
+    screens.sheets([member] if member else now.commanded)
 
 
 def _quests(rest: Sequence[str], now: Situation) -> None:
@@ -68,7 +66,7 @@ LOOKS: dict[str, Callable[[Sequence[str], Situation], None]] = {
     "options": lambda rest, now: say_all(helping.list_options(rest, now)),
     "look": _look,
     "map": _map,
-    "party": _projection("party"),
+    "party": lambda rest, now: screens.members(now.view.party),
     "sheet": _sheets,
     "quests": _quests,
     "journal": _projection("journal"),

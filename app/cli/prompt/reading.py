@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from delvelog.cli.prompt import names, refereeing
 from delvelog.cli.prompt.completing import attack_rank, candidates
 from delvelog.cli.prompt.fields import FieldReader, doer_field
+from delvelog.cli.prompt.hints import WHEN, suggestion
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import Verb, beginning
 from delvelog.cli.prompt.words import FILLERS, Mistake, fits, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.play import Option
+from delvelog.domain.rules.rulebook import RULES
 from delvelog.projections.sheets import MemberView
 
 EVERYONE = ("all", "everyone", "everybody", "party")
@@ -20,6 +22,11 @@ class UnknownVerb(Mistake):
     def __init__(self, word: str) -> None:
         super().__init__(f"I don't know {word!r}.")
         self.word = word
+
+
+class WrongMode(Mistake):
+    def __init__(self, now: Situation) -> None:
+        super().__init__(f"That can't be done {WHEN[now.view.mode]}. {suggestion(now)}")
 
 
 def tokens_of(line: str) -> list[str]:
@@ -50,13 +57,32 @@ def meanings(line: str, now: Situation) -> list[Option]:
             mistakes.append(mistake)
     if found := _by_label(tokens, doer, now):
         return found
+    mistakes.sort(key=lambda each: isinstance(each, WrongMode))
     raise mistakes[0] if mistakes else UnknownVerb(tokens[0] if tokens else line)
+
+
+def without_all(line: str) -> tuple[str, bool]:
+    """The rest of a line such as `all prepare sleep` or `take all`, and whether it was one."""
+    first, *rest = tokens_of(line)
+    if rest and first.lower() in EVERYONE:
+        return " ".join(rest), True
+    if words(line) in (("take", "all"), ("take", "everything"), ("get", "all")):
+        return first, True
+    return line, False
+
+
+def can_all_be_done(found: Sequence[Option]) -> bool:
+    """Whether each is for another member, or another treasure."""
+    subjects = {tuple(getattr(each.command, name, None) for name in ("character_id", "feature_id")) for each in found}
+    return len(subjects) == len(found)
 
 
 def _by_verb(verb: Verb, tokens: Sequence[str], doer: MemberView | None, now: Situation) -> list[Option]:
     kind = verb.kind
     if issubclass(kind, cmd.RefereeCommand) and not now.is_referee:
         raise Mistake("That is for the referee.")
+    if now.view.mode not in RULES[kind].modes:
+        raise WrongMode(now)
     if kind in refereeing.USAGE:
         field = doer_field(kind)
         readings = [refereeing.read(kind, tokens, {field: doer.id} if doer and field else {}, now)]
@@ -121,6 +147,7 @@ def orders_for_all(line: str, now: Situation) -> list[cmd.Command] | None:
     if not mine:
         raise Mistake("Yours have all declared. To change a declaration, begin with the member's name.")
     if goes_back:
+        mine.sort(key=lambda each: each in now.undeclared)  # or the round would be tried before all had changed
         return [candidates(cmd.Declare, [fields | {"character_id": each}], now)[0].command for each in mine]
     return [_order(member_id, fields, now) for member_id in mine]
 

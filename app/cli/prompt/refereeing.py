@@ -120,7 +120,7 @@ def _flag(tokens: Sequence[str], now: Situation) -> Fields:
 def _place(tokens: Sequence[str], now: Situation) -> Fields:
     if words(" ".join(tokens))[-1:] == ("town",):
         return {"location": {"kind": "town"}}
-    dungeon = names.find(tokens, names.for_field("dungeon_id", cmd.PlaceParty, now, None))
+    dungeon = names.find(tokens, names.for_field("dungeon_id", cmd.EnterDungeon, now, None))
     rest = " ".join(tokens[dungeon.length if dungeon else 0 :]).lower()
     found = re.fullmatch(
         rf"(?:level )?(\d{{1,9}})[ ,]+(?:at )?(\d{{1,9}})[ ,]+(\d{{1,9}})(?: ({'|'.join(STEPS)}))?", rest

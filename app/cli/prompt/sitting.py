@@ -1,6 +1,5 @@
 """One sitting at the prompt: it takes a line at a time, and prints what came of it."""
 
-import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from io import TextIOWrapper
@@ -8,15 +7,13 @@ from typing import BinaryIO
 
 from delvelog.cli import scenery
 from delvelog.cli.common import say, say_all
-from delvelog.cli.prompt import journeys, reading, telling
+from delvelog.cli.prompt import hints, journeys, reading, telling
 from delvelog.cli.prompt.looking import LOOKS, OTHER_WORDS
 from delvelog.cli.prompt.situation import Situation
-from delvelog.cli.prompt.verbs import verbs
 from delvelog.cli.prompt.words import Mistake, words
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import DelvelogError
-from delvelog.domain.base.spelling import nearest
 from delvelog.domain.entry import Entry
 from delvelog.domain.rules.play import Option
 from delvelog.projections.lines import Lines, game_time
@@ -27,6 +24,7 @@ from delvelog.session import Seat, Session
 
 LONGEST_LINE = 4_000
 MOST_CHOICES = 20
+_STOPS = (ev.EncounterStartedEvent, ev.TrapSprungEvent, ev.DamageDealtEvent, ev.RoundReadyEvent)
 QUIT = (("quit",), ("exit",), ("q",))
 
 
@@ -50,17 +48,17 @@ class Sitting:
         say_all(telling.scene(self.now))
         if view.mode in ("town", "exploring"):
             say("Party: " + ", ".join(f"{each.name} ({each.class_id.replace('_', ' ')})" for each in view.party) + ".")
-            say(telling.suggestion(self.now))
+            say(hints.suggestion(self.now))
 
     def read_lines(self, source: BinaryIO) -> None:
         """Each is shown before what comes of it, so that the output reads as a transcript."""
-        text = TextIOWrapper(source, "utf-8-sig", "surrogateescape")
+        text = TextIOWrapper(source, "utf-8-sig", "replace")
         sys.stdout.flush()
         for line in iter(lambda: text.readline(LONGEST_LINE + 1), ""):
             rest = line
             while len(rest) > LONGEST_LINE and not rest.endswith("\n"):
                 rest = text.readline(LONGEST_LINE + 1)
-            if line := line.removesuffix("\n"):
+            if (line := line.removesuffix("\n")).strip():
                 say(f"> {line[:200]}")
             if not self.take(line):
                 return
@@ -72,14 +70,14 @@ class Sitting:
             had_news = self.catch_up()
             if len(line) > LONGEST_LINE:
                 raise Mistake(f"A line has at most {LONGEST_LINE:,} characters.")
-            if re.search("[\0\ud800-\udfff]", line):
+            if "\0" in line or "\ufffd" in line:
                 raise Mistake("That line is not UTF-8 text. Save the file as UTF-8.")
             if words(line) in QUIT:
                 return False
             if line.strip() and not line.lstrip().startswith("#"):
                 self._act(line.strip(), had_news)
         except reading.UnknownVerb as mistake:
-            say(f"{mistake} {self._nearest(mistake.word)}")
+            say(f"{mistake} {hints.for_unknown(mistake.word, LOOKS, self.now)}")
         except DelvelogError as error:
             say_all(str(error).split("\n"))
         return True
@@ -110,7 +108,7 @@ class Sitting:
         elif words(line) in (("undo",), words("Undo the last command")) and now.is_referee:
             self._undo(had_news)
         elif journey := journeys.journey(tokens, now, self._look_now):
-            self._play(journey, stops=True)
+            self._play(journey)
         elif orders := reading.orders_for_all(line, now):
             self._play(orders)
         else:
@@ -122,11 +120,12 @@ class Sitting:
             say_all(scenery.sheet(doer))
             return
         if doer and (journey := journeys.journey(rest, self.now, self._look_now)):
-            self._play(journey, stops=True)
+            self._play(journey)
             return
+        line, wants_all = reading.without_all(line)
         found = reading.meanings(line, self.now)
-        if len(found) == 1:
-            self._play(journeys.approach(found[0].command, self._look_now), stops=True)
+        if len(found) == 1 or (wants_all and reading.can_all_be_done(found)):
+            self._play(step for each in found for step in journeys.approach(each.command, self._look_now))
             return
         self._choices = found[:MOST_CHOICES]
         say("Which? Type its number, or say more.")
@@ -134,13 +133,13 @@ class Sitting:
         if len(found) > MOST_CHOICES:
             say(f"      and {len(found) - MOST_CHOICES} more")
 
-    def _play(self, commands: Iterable[cmd.Command], *, stops: bool = False) -> None:
-        """Send them until one is refused. With `stops`, meeting monsters or coming to harm ends it too."""
+    def _play(self, commands: Iterable[cmd.Command]) -> None:
+        """Send them until one is refused. Meeting monsters or coming to harm ends it too."""
         start, last = self.now.view, None
         try:
             for command in commands:
                 last = self._send(command)
-                if not last.accepted or (stops and any(isinstance(each, _STOPS) for each in last.events)):
+                if not last.accepted or any(isinstance(each, _STOPS) for each in last.events):
                     break
         finally:
             self._tell()
@@ -175,10 +174,9 @@ class Sitting:
     def _tell_verdict(self, receipt: Receipt) -> None:
         for rejection in receipt.rejections:
             if rejection.code == "session.command.wrong_mode":
-                say(f"That can't be done {_WHEN[self.now.view.mode]}. {telling.suggestion(self.now)}")
+                say(str(reading.WrongMode(self.now)))
             else:
-                advice = _ADVICE.get(rejection.code, "").format_map(rejection.params)
-                say(f"{self._game.describe(rejection)} {advice}".strip())
+                say(f"{self._game.describe(rejection)} {hints.advice(rejection, self.now)}".strip())
         if decision := receipt.table_decision:
             say(f"The table has ruled: {decision.outcome}")
 
@@ -191,10 +189,7 @@ class Sitting:
             sent_by_hand = not isinstance(item, Entry) or item.cause is None
             refereed = sent_by_hand and not isinstance(item.command, cmd.PlayerCommand)
             told += telling.worth_telling(item.events, refereed=refereed)
-        if not self.now.view.encounter or not self.now.view.encounter.declared:
-            told = [each for each in told if not isinstance(each, ev.DeclaredEvent)]  # the round itself tells
-        say_all(map(self._game.describe, told))
-        say_all(telling.scene(self.now, before))
+        say_all(telling.story(told, self.now, before))
 
     def _hear(self, item: Entry | Told) -> None:
         self._heard = item.seq
@@ -206,30 +201,3 @@ class Sitting:
 
     def _look_now(self) -> PlayerView:
         return self._game.view(journal=0)
-
-    def _nearest(self, word: str) -> str:
-        known = [each[0] for each, verb in verbs(self.now.view.mode == "battle") if self._may_send(verb.kind)]
-        known += [*LOOKS, *(each.name.lower() for each in self.now.view.party), "home", "quit", "down"]
-        guess = nearest(word, {*known, "north", "east", "south", "west"})
-        return f"Did you mean {guess!r}?" if guess else telling.suggestion(self.now)
-
-    def _may_send(self, kind: type[cmd.Command]) -> bool:
-        return self.now.is_referee or issubclass(kind, cmd.PlayerCommand)
-
-
-_STOPS = (ev.EncounterStartedEvent, ev.TrapSprungEvent, ev.DamageDealtEvent)
-_WHEN = {
-    "town": "in town",
-    "exploring": "while exploring",
-    "encounter": "among monsters",
-    "battle": "in battle",
-    "victory": "now that the adventure is won",
-    "game_over": "now that the party is lost",
-}
-_ADVICE = {
-    "exploration.door.stuck": "Try `force {direction}`.",
-    "exploration.door.locked": "A thief can try `pick {direction}`.",
-    "exploration.action.requires_light": "Try `light torch`.",
-    "magic.memorize.needs_sleep": "Try `sleep`.",
-    "magic.cast.not_memorized": "See `help spells`.",
-}

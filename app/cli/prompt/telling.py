@@ -3,14 +3,23 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from delvelog.cli import scenery
+from delvelog.cli.prompt.hints import suggestion
 from delvelog.cli.prompt.situation import Situation
 from delvelog.domain import events as ev
+from delvelog.domain.base.grid import step
 from delvelog.projections.views import PlayerView
 
 # The scene, or the line beside them, says as much.
 _UNSAID = (ev.PartyMovedEvent, ev.ClockMovedEvent, ev.RoundReadyEvent, ev.CacheEmptiedEvent, ev.StudyBeganEvent)
 # Of the secret events, those that a referee must act on or asked for. `log` has the rest.
 _FOR_THE_REFEREE = (ev.RulingNeededEvent, ev.DiceRolledEvent)
+
+# These go on the line of the blow or the spell that caused them.
+_RESULTS = (ev.DamageDealtEvent, ev.DeathEvent, ev.ConditionGainedEvent, ev.GroupMovedEvent)
+_REMARKS: dict[type[ev.Event], str] = {
+    ev.LightFailedEvent: " Try again.",
+    ev.RulingNeededEvent: " (Play need not wait for this.)",
+}
 
 
 def worth_telling(events: Iterable[ev.Event], *, refereed: bool) -> list[ev.Event]:
@@ -21,21 +30,61 @@ def worth_telling(events: Iterable[ev.Event], *, refereed: bool) -> list[ev.Even
     return [each for each in told if not isinstance(each, _UNSAID)]
 
 
-def scene(now: Situation, before: PlayerView | None = None) -> Iterator[str]:
-    """All of it, or what differs from `before`."""
-    view = now.view
+def story(events: Sequence[ev.Event], now: Situation, before: PlayerView) -> list[str]:
+    """The heading of a new place stands for the event of entering it, so that what happened there comes below."""
+    if not now.view.encounter or not now.view.encounter.declared:
+        events = [each for each in events if not isinstance(each, ev.DeclaredEvent)]  # the round itself tells
+    arrivals = [index for index, each in enumerate(events) if isinstance(each, ev.LocationEnteredEvent)]
+    arrival = arrivals[-1] if arrivals else len(events)
+    on_the_way = [each for each in events[:arrival] if not isinstance(each, ev.LocationEnteredEvent)]
+    told = [*_lines(on_the_way, now), *_heading(now.view, before), *_lines(events[arrival + 1 :], now)]
+    return told + [line for line in _prospect(now, before) if line not in told]
+
+
+def _lines(events: Sequence[ev.Event], now: Situation) -> list[str]:
+    """Events of one kind in a row share a line, such as each member's share of a treasure."""
+    lines: list[str] = []
+    for index, event in enumerate(events):
+        sentence = now.game.describe(event) + _REMARKS.get(type(event), "")
+        alike = type(event) is type(events[index - 1]) and not isinstance(event, ev.AttackEvent | ev.RulingNeededEvent)
+        if lines and (alike or isinstance(event, _RESULTS)):
+            lines[-1] += f" {sentence}"
+        else:
+            lines.append(sentence)
+    return lines
+
+
+def scene(now: Situation) -> list[str]:
+    return [*_heading(now.view, None), *_prospect(now, None)]
+
+
+def _heading(view: PlayerView, before: PlayerView | None) -> Iterator[str]:
     if not before or scenery.place(before) != scenery.place(view):
         yield f"== {scenery.place(view)} =="
     known = scenery.description(before) if before else []
     yield from (line for line in scenery.description(view) if line not in known)
+
+
+def _prospect(now: Situation, before: PlayerView | None) -> Iterator[str]:
+    """What lies before the party, if it differs from `before`."""
+    view = now.view
     if view.mode in ("town", "exploring"):
         if not before or _outlook(before) != _outlook(view):
             yield from scenery.sights(view)
-            yield scenery.exits(view)
+            yield scenery.exits(view) + (" Type `out` to leave the room." if _is_deep_in_a_room(view) else "")
     elif view.encounter:
         yield from _encounter(now, before)
     elif not before or before.mode != view.mode:
         yield _ending(now)
+
+
+def _is_deep_in_a_room(view: PlayerView) -> bool:
+    """Whether no exit is known to lead out of the room."""
+    around, level, cell = view.surroundings, scenery.level_here(view), view.location.position
+    if not around or not level or not cell or not around.area_id or around.at_entrance or around.stairs:
+        return False
+    outside = {(each.x, each.y) for each in level.cells if each.area_id != around.area_id}
+    return not any(each.kind == "door" or step(cell, each.direction) in outside for each in around.exits)
 
 
 def _outlook(view: PlayerView) -> object:
@@ -67,23 +116,3 @@ def _ending(now: Situation) -> str:
     if now.view.mode == "victory":
         return f"Victory! {now.view.adventure.name} is won. {suggestion(now)}"
     return f"The party is lost. {suggestion(now)}"
-
-
-def suggestion(now: Situation) -> str:
-    """A few things to type, for one who does not know what to do."""
-    view = now.view
-    someone = now.commanded[0].name if now.commanded else "NAME"
-    if view.mode == "town":
-        return f"Try `enter`, `party`, `shop`, `{someone} buy torches`, `sleep` and then `prepare`, or `help`."
-    if view.mode == "exploring":
-        return "Try `n`, `e`, `s`, `w`, `light torch`, `force north`, `search`, `take`, `map`, `home` or `options`."
-    if view.mode == "battle":
-        return f"Type `attack` for everyone, or first give orders such as `cast sleep` or `{someone} hold`."
-    if view.mode == "encounter":
-        return "Try `wait` to keep running, or `fight`." if view.encounter and view.encounter.pursued else _MEETING
-    if view.mode == "victory":
-        return "Type `quit`, or `home` to play on" + (", or `begin FILE`." if now.is_referee else ".")
-    return "Type `undo` to take back the last line, or `quit`." if now.is_referee else "Only the referee can undo it."
-
-
-_MEETING = "Try `fight`, `talk`, `flee` or `wait`."

@@ -1,0 +1,67 @@
+"""What to say to one who is stuck."""
+
+from collections.abc import Iterable
+
+from delvelog.cli.prompt.situation import Situation
+from delvelog.cli.prompt.verbs import verbs
+from delvelog.cli.scenery import exits
+from delvelog.domain import commands as cmd
+from delvelog.domain.base.grid import STEPS
+from delvelog.domain.base.rejection import Rejection
+from delvelog.domain.base.spelling import nearest
+
+WHEN = {
+    "town": "in town",
+    "exploring": "while exploring",
+    "encounter": "among monsters",
+    "battle": "in battle",
+    "victory": "now that the adventure is won",
+    "game_over": "now that the party is lost",
+}
+_ADVICE = {
+    "exploration.door.stuck": "Try `force {direction}`.",
+    "exploration.door.locked": "A thief can try `pick {direction}`.",
+    "exploration.action.requires_light": "Try `light torch`.",
+    "magic.memorize.needs_sleep": "Try `sleep`.",
+    "battle.declaration.not_in_front_rank": "Behind it, a member can only shoot, cast, use an item or `hold`.",
+    "exploration.move.cannot_move": "See `party`, and `drop` something or `rest`.",
+    "session.command.not_permitted": "It may act only for its own members.",
+    "magic.cast.not_memorized": "See `help spells`.",
+}
+
+
+def advice(rejection: Rejection, now: Situation) -> str:
+    if rejection.code == "exploration.move.blocked":
+        return f"{exits(now.view)} See `map`."
+    return _ADVICE.get(rejection.code, "").format_map(rejection.params)
+
+
+def for_unknown(word: str, own_words: Iterable[str], now: Situation) -> str:
+    """The nearest word that the prompt knows, or else what could be done here."""
+    known = {*own_words, *STEPS, "home", "quit", "down", *(each.name.lower() for each in now.view.party)}
+    for spelling, verb in verbs(now.view.mode == "battle"):
+        if now.is_referee or issubclass(verb.kind, cmd.PlayerCommand):
+            known.add(spelling[0])
+    guess = nearest(word, known - {word}, 0.7)
+    return f"Did you mean {guess!r}?" if guess else suggestion(now)
+
+
+def suggestion(now: Situation) -> str:
+    """A few things to type, for one who does not know what to do."""
+    view = now.view
+    someone = now.commanded[0].name if now.commanded else "NAME"
+    if view.mode == "town":
+        return f"Try `enter`, `party`, `shop`, `{someone} buy torches`, `sleep` and then `prepare`, or `help`."
+    if view.mode == "exploring":
+        return "Try `n`, `e`, `s`, `w`, `light torch`, `force north`, `search`, `take`, `map`, `home` or `options`."
+    if view.mode == "battle":
+        return f"Type `attack` for everyone, or first give orders such as `cast sleep` or `{someone} hold`."
+    if view.mode == "encounter":
+        return (
+            "Try `wait` to keep running, or `fight`."
+            if view.encounter and view.encounter.pursued
+            else "Try `fight`, `talk`, `flee` or `wait`."
+        )
+    if view.mode == "victory":
+        return "Type `quit`, or `home` to play on" + (", or `begin FILE`." if now.is_referee else ".")
+    return "Type `undo` to take back the last line, or `quit`." if now.is_referee else "Only the referee can undo it."

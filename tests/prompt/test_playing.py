@@ -1,0 +1,144 @@
+"""What a sitting does with lines, and what it prints."""
+
+import io
+
+import pytest
+
+import delvelog
+from delvelog.cli.prompt.sitting import LONGEST_LINE, Sitting
+from delvelog.domain import commands as cmd
+from delvelog.replay import verify
+from delvelog.replay.bot import demo_adventure, roll_party
+from tests.scenes import hero
+
+EDRIC, IVO = "character-0001", "character-0004"
+TO_VICTORY = """
+sleep; all prepare sleep; enter; light torch; light torch; e e s; Ivo cast sleep; take all; out; e e e; e; down
+e s; take niche; out; e; e e; Perrin cast sleep; take mattresses; home
+"""
+
+
+def test_a_player_wins_the_first_adventure(session, prompt):
+    play, printed = prompt(session.player()), ""
+    for line in TO_VICTORY.strip().replace("\n", ";").split(";"):
+        while session.view().mode == "battle" and "cast" not in line:
+            printed += play("attack")
+        printed += play(line)
+    assert session.view().mode == "victory", printed
+    assert "Victory! The Bell of Nether Sallow is won." in printed and "character-" not in printed
+    assert verify(session).ok
+
+
+def test_a_player_is_shown_no_secret(session, prompt):
+    referee, player = prompt(session), prompt(session.player())
+    referee("note HUSH", "flag HUSH", "fact HUSH", "rule open door secret: HUSH", "grant Edric potion of flying")
+    looks = ["look", "sheet", "options", "options referee", "log 50", "rulings", "quests", "help referee", "help use"]
+    seen = player("enter", "e e", "open south", "place abbey 2 0 0", "undo", "drink flying", "go vestry", *looks)
+    assert "That is for the referee." in seen and session.view().location.level_number == 1
+    for secret in ("HUSH", "NO BELL HERE", "Flying", "abbot"):
+        assert secret not in seen
+    shown = referee("go porch", "log 50")
+    assert "HUSH" in shown and "NO BELL HERE" in shown
+
+
+def test_each_player_declares_for_their_own_and_hears_the_others(session, prompt, play):
+    play("place abbey 1 2 1", "spawn 3 hobgoblins at 5 feet", "fight")
+    ann = prompt(session.player("ann", [EDRIC]), EDRIC)
+    assert "Edric means to attack Hobgoblin (3) with a sword." in ann("attack")
+    assert [each.character_id for each in session.view().encounter.declared] == [EDRIC]
+    assert "its own members" in ann("Ivo hold") and "all declared" in ann("attack")
+    assert "Edric means to attack" in play("")
+    play("attack")
+    assert "Round 1." in ann("")
+
+
+def test_a_retreat_is_for_everyone_whatever_they_had_declared(session, play):
+    play("place abbey 1 2 1", "spawn zombie at 5 feet", "fight", "Perrin hold")
+    assert "(retreat)" in play("retreat")
+
+
+def test_undo_takes_back_a_whole_line_and_then_the_one_before(session, play):
+    play("enter", "e e e", "undo")
+    assert session.view().location.position == (0, 1)
+    play("undo")
+    assert session.view().mode == "town"
+
+
+def test_undo_does_not_take_back_unseen_what_another_did(session, play):
+    play("enter")
+    session.execute(cmd.MoveParty("east"))
+    assert "Someone else has just played" in play("undo")
+    assert session.view().location.position == (1, 1)
+    play("undo")
+    assert session.view().location.position == (0, 1)
+
+
+def test_a_walk_stops_at_monsters(session, play):
+    play("enter", "e e s s e")
+    assert (session.view().mode, session.view().location.position) == ("battle", (2, 2))
+
+
+def test_a_number_answers_the_question_just_asked(session, play):
+    assert "2. Ivo: buy Rations (standard, 7 days) for 5 gp" in play("Ivo buy rations")
+    assert "Choose from 1 to 2." in play("3")
+    assert "Ivo gets Standard rations x7" in play("2")
+    assert "no list" in play("2")
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("opne north", "Did you mean 'open'?"),
+        ("Edirc search", "Did you mean 'edric'?"),
+        ("Ivo drop trch", "Did you mean 'torch'?"),
+        ("xyzzy", "Try `n`"),
+        ("open north", "stuck, and must be forced. Try `force north`."),
+        ("Ivo buy rope", "can't be done while exploring"),
+        ("take", "nothing here to take"),
+        ("cast sleep", "not memorized"),
+        ("down", "no stairs down"),
+        ("award Ivo", "Which?"),
+        ("award Ivo -5", "amount"),
+        ("rule", "Write it as: rule TOPIC"),
+        ("rule opne door: No.", "did you mean 'open_door'"),
+        ("amend nowhere.json", "nowhere.json"),
+        ("Ivo drop 5000 torches", "from 1 to 1,000"),
+        ("x" * (LONGEST_LINE + 1), "at most 4,000 characters"),
+    ],
+    ids=lambda each: each[:20],
+)
+def test_a_mistake_gets_a_hint_and_changes_nothing(session, play, line, hint):
+    play("place abbey 1 2 1")
+    seq = session.seq
+    assert hint in play(line)
+    assert session.seq == seq
+
+
+def test_a_ruling_is_recalled_beside_the_command_that_it_is_on(play):
+    play("rule force door direction=north: It takes two. because it is oak", "place abbey 1 2 1")
+    assert "The table has ruled: It takes two." in play("force north")
+
+
+def test_users_text_stays_text(session, play):
+    name = "\x1b[2J[bold]\u202e\x9b"
+    session.execute({"command_type": "add_member", "character": hero(name=name)})
+    printed = play("sheet", "party", "options", "buy rope", f"write {name}", "journal", "log", name, f"go {name}")
+    assert "[bold]" in printed and not {"\x1b", "\x9b", "\u202e"} & set(printed)
+
+
+def transcript(data, capsys):
+    with delvelog.open("memory://") as engine:
+        Sitting(engine.start("friday", demo_adventure(), roll_party(1), seed=1)).read_lines(io.BytesIO(data))
+    return capsys.readouterr().out
+
+
+def test_piped_lines_are_read_as_people_save_them(capsys):
+    clean = transcript(b"enter\ne\nquit\ne\n", capsys)
+    assert clean.startswith("> enter\n== Sallow Abbey") and clean.endswith("> quit\n")
+    assert transcript(b"\xef\xbb\xbfenter\r\n\r\n \r\ne\rquit", capsys) == clean
+    assert "not UTF-8" in transcript("enter\n".encode("utf-16"), capsys)
+
+
+def test_an_overlong_line_is_passed_over_whole(capsys):
+    printed = transcript(b"x" * (LONGEST_LINE + 1) + b"enter\nrest\n", capsys)
+    assert "at most" in printed and "rests" in printed and "Abbey" not in printed
