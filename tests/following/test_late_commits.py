@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from threading import Event
 
 import pytest
@@ -18,8 +19,14 @@ from tests.sessions.test_durability import sizes, writers
 
 WRITERS = 16
 # It runs as a transaction commits. It holds some open, and rolls others back with an error that is worth a retry.
+# The commit of the actor `late` waits for a lock that the test holds.
 TROUBLE = """
     CREATE FUNCTION {table}_trouble() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF NEW.state LIKE '%"actor":"late"%' THEN
+            SET LOCAL lock_timeout = 0;
+            PERFORM pg_advisory_xact_lock(1);
+            RETURN NULL;
+        END IF;
         IF random() < 0.3 THEN PERFORM pg_sleep(random() * 0.1); END IF;
         IF random() < 0.1 THEN RAISE serialization_failure; END IF;
         RETURN NULL;
@@ -27,6 +34,13 @@ TROUBLE = """
     CREATE CONSTRAINT TRIGGER trouble AFTER INSERT ON {table} DEFERRABLE INITIALLY DEFERRED FOR EACH ROW
         WHEN (NEW.topic LIKE '%#%') EXECUTE FUNCTION {table}_trouble()"""  # the first record of each write
 CUT_OFF = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'delvelog' AND random() < .5"
+WAITING = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND NOT granted"
+
+
+@pytest.fixture(autouse=True)
+def patient_calls(monkeypatch):
+    """On a busy machine, a restart with a run of rollbacks after it outlasts the time for which a call tries."""
+    monkeypatch.setattr("delvelog.stores.postgres.records.PATIENCE", 120)
 
 
 def in_asyncio(url, stop):
@@ -47,6 +61,10 @@ def in_asyncio(url, stop):
         yield item
 
 
+def has_heard(listener, seq):
+    return [(item.session, item.entry.seq) for item in listener.heard[-1:]] == [("friday", seq)]
+
+
 def polling(engine):
     checkpoint = None
     while True:
@@ -56,8 +74,23 @@ def polling(engine):
         time.sleep(0.01)
 
 
-def misled_by_a_storm(postgres, rounds, imported):
-    """The followers that did not hear every entry once and in order. Each round has a kill and a restart."""
+@contextmanager
+def late_commit(postgres, pool, session):
+    """A command has its position when the block begins, and commits when it ends."""
+    with postgres.connect() as holder:
+        holder.execute("SELECT pg_advisory_lock(1)")
+        late = pool.submit(session.execute, ROLL, actor="late")
+        while not late.done() and not holder.execute(WAITING).fetchall():
+            time.sleep(0.01)
+        yield
+    assert late.result().accepted
+
+
+def misled_by_a_storm(postgres, rounds, imported, patience=0.5):
+    """The followers that did not hear every entry once and in order. Each round has a kill and a restart.
+
+    Chance may spare a follower, so at the end each gets `patience` seconds in which to overtake one more late commit.
+    """
     url, calm, pauses = postgres.url(), Event(), random.Random(1)
     long = start(delvelog.open("memory://"))
     for _ in range(imported):
@@ -92,7 +125,10 @@ def misled_by_a_storm(postgres, rounds, imported):
             calm.set()
         for each in work:
             each.result()
-        final = friday.execute(award(1)).seq
+        with late_commit(postgres, pool, sessions[1]):
+            final, deadline = friday.execute(award(1)).seq, time.monotonic() + patience
+            while time.monotonic() < deadline and not all(has_heard(listeners[name], final) for name in feeds):
+                time.sleep(0.01)
         start(engine, "last")
 
         feed = list(engine.feed())
@@ -113,7 +149,7 @@ def test_followers_see_every_entry_once_and_in_order(postgres, size):
 
 def test_without_the_guard_against_late_commits_they_do_not(postgres, monkeypatch):
     monkeypatch.setattr(PostgresRecords, "wait_for_writers", lambda _: True)
-    assert misled_by_a_storm(postgres, 1, 10) >= {"follow", "aio", "polling"}
+    assert misled_by_a_storm(postgres, 1, 10, patience=60) >= {"follow", "aio", "polling"}
 
 
 @pytest.mark.parametrize("ending", ["commit", "rollback"])
