@@ -1,5 +1,7 @@
 """JSON Schemas of what the engine reads and returns."""
 
+import tomllib
+from importlib.resources import files
 from typing import Any, Literal
 
 import msgspec
@@ -78,7 +80,19 @@ def schema(name: str) -> dict[str, Any]:
         raise InputError(f"there is no schema {name!r}; there are {', '.join(SHAPES)}, and one for each command type")
     roots, definitions = msgspec.json.schema_components(SHAPES.get(name) or [COMMANDS[name]])
     root = roots[0] if len(roots) == 1 else {"anyOf": list(roots)}
+    if name == "adventure":
+        _describe(definitions)
+        definitions["Adventure"]["properties"]["$schema"] = {"type": "string", "description": "For an editor."}
     return {"$schema": DIALECT, **root, "$defs": _with_plain_tuples(definitions)}
+
+
+def _describe(definitions: dict[str, Any]) -> None:
+    descriptions = tomllib.loads(files("delvelog").joinpath("descriptions.toml").read_text("utf-8"))
+    for struct, definition in definitions.items():
+        known = descriptions["any"] | descriptions.get(struct, {})
+        for field, shape in definition.get("properties", {}).items():
+            if field in known:
+                shape.setdefault("description", known[field])
 
 
 def _with_plain_tuples(part: Any) -> Any:

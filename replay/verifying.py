@@ -3,8 +3,12 @@
 import os
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.errors import InputError
 from delvelog.replay.cores import can_start_python, check_jobs, cores, is_a_worker
+from delvelog.replay.drift import first_drift
+from delvelog.replay.edits import load_edited
 from delvelog.replay.passes import Pass
 from delvelog.replay.proofs.checking import CheckpointCheck
 from delvelog.replay.rebuilding import Progress, Source, pages_of
@@ -24,13 +28,23 @@ def verify(
     checkpoints: Iterable[str] = (),
     key: str | None = None,
     jobs: int | None = None,
+    adventure: object = None,
 ) -> Verdict:
     """Check a log's chain, and that today's rules give each entry as recorded.
 
     `head` is a hash kept elsewhere, of any entry: the log must hold it, and have no reseed after it.
     `checkpoints` are notes signed with the public `key`: the log must begin with the entries that each covers.
     A long file is shared among at most `jobs` processes, one for each core by default.
+    `adventure` is an edited document, or its path: a log that verifies must also play the same on that.
     """
+    if adventure is not None:
+        edited = load_edited(adventure)
+        verdict = verify(source, head, progress=progress, checkpoints=checkpoints, key=key, jobs=jobs)
+        if verdict.ok and (drift := first_drift(source, edited)):
+            return replace(
+                verdict, status="altered", ok=False, differences=(drift.as_difference(),), difference_count=1
+            )
+        return verdict
     if not isinstance(head, str | None):
         raise InputError("`head` is an entry's hash, as text")
     check_jobs(jobs)

@@ -9,12 +9,14 @@ import typer
 
 from delvelog.cli.common import DEFAULT_STORE, Json, Store, app, complain, existing, opened, print_json, say
 from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
+from delvelog.files import load_adventure
 from delvelog.replay.goldens import check_golden, goldens_in, record_golden, update_golden
 
 golden = typer.Typer(help="Keep logs as tests.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(golden, name="golden")
 
 Folder = Annotated[Path, typer.Argument(help="A folder of logs, or one log.")]
+Edited = Annotated[Path | None, typer.Option(help="An edited adventure, to play in place of the goldens' own.")]
 
 
 @golden.command()
@@ -48,11 +50,12 @@ def record(
 
 
 @golden.command()
-def check(folder: Folder, json: Json = False) -> None:
+def check(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
     """Play each golden's commands again. Exits with 1 if one comes out otherwise, and shows where."""
+    edited = load_adventure(adventure) if adventure else None
 
     def compare(path: str) -> int:
-        drift = check_golden(path)
+        drift = check_golden(path, adventure=edited)
         if json:
             print_json({"path": path, "ok": not drift, "drift": drift})
         else:
@@ -65,11 +68,12 @@ def check(folder: Folder, json: Json = False) -> None:
 
 
 @golden.command()
-def update(folder: Folder, json: Json = False) -> None:
+def update(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
     """Rewrite the goldens that now come out otherwise."""
+    edited = load_adventure(adventure) if adventure else None
 
     def renew(path: str) -> int:
-        done = update_golden(path)
+        done = update_golden(path, adventure=edited)
         if json:
             print_json({"path": path, "changed": done.changed, "dropped": done.dropped})
         else:

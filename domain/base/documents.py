@@ -8,6 +8,7 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -19,6 +20,15 @@ from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, MAX_NESTING
 T = TypeVar("T")
 
 _BINARY = (bytes, bytearray, memoryview)
+# What people type that JSON lacks, by how it begins.
+_NOT_JSON = {
+    (b"//", b"/*", b"#"): "JSON has no comments",
+    (b"```",): "take away the Markdown fence",
+    (b"'", "\u201c".encode(), "\u201d".encode()): "JSON's quotes are straight and double",
+    ("\u00a0".encode(),): "that is a no-break space",
+    (b"NaN", b"Infinity"): "a number must be finite",
+    (b"True", b"False", b"None"): "JSON has true, false and null",
+}
 
 
 def parse_json(text: str | bytes, what: str) -> Any:
@@ -42,7 +52,7 @@ def _parse(text: str | bytes, what: str) -> Any:
     except RecursionError:
         raise _too_deep(what) from None
     except msgspec.DecodeError as error:
-        why = _by_line(str(error), data) if data.removeprefix(BOM_UTF8).strip() else "it is empty"
+        why = _explained(str(error), data.removeprefix(BOM_UTF8))
         raise InputError(f"{what} is not valid JSON: {why}") from None
     _check_nesting(parsed, what)
     return parsed
@@ -150,14 +160,19 @@ def _check_nesting(parsed: object, what: str) -> None:
     raise _too_deep(what)
 
 
-def _by_line(message: str, data: bytes) -> str:
-    """People find a line more easily than a byte."""
-
-    def line(offset: re.Match[str]) -> str:
-        above = data.removeprefix(BOM_UTF8).count(b"\n", 0, int(offset[1]))
-        return f"(line {above + 1})"
-
-    return re.sub(r"\(byte (\d+)\)", line, message) if b"\n" in data.strip() else message
+def _explained(message: str, data: bytes) -> str:
+    """With a line, which people find more easily than a byte, and with the likely cause."""
+    if not data.strip():
+        return "it is empty"
+    if not (found := re.search(r"\(byte (\d+)\)", message)):
+        return message
+    offset = int(found[1])
+    if b"\n" in data.strip():
+        above = data.count(b"\n", 0, offset)
+        message = message.replace(found[0], f"(line {above + 1})")
+    # The decoder stops on a stray character, or just after it.
+    causes = (cause for signs, cause in _NOT_JSON.items() for at in (offset, offset - 1) if data.startswith(signs, at))
+    return "; ".join([message, *islice(causes, 1)])
 
 
 def _too_deep(what: str) -> InputError:

@@ -8,8 +8,12 @@ SLIP, RESEMBLANCE = 0.8, 0.6
 
 
 def nearest(name: str, known: Iterable[str], likeness: float = RESEMBLANCE) -> str | None:
-    plain = "_".join(name[:256].lower().replace("-", " ").split())
-    return next(iter(get_close_matches(plain, sorted(known), 1, likeness)), None)
+    names = {_plain(each): each for each in sorted(known)}
+    return next((names[each] for each in get_close_matches(_plain(name), names, 1, likeness)), None)
+
+
+def _plain(name: str) -> str:
+    return "_".join(name[:256].lower().replace("-", " ").split())
 
 
 def slip_for(name: str, known: Collection[str]) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from urllib.parse import quote
 
+from delvelog.domain.base.documents import convert, parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.replay.proofs import merkle
@@ -62,9 +63,11 @@ def check_consistency(earlier: Checkpoint, later: Checkpoint, proof: Sequence[by
     return merkle.check_consistency(earlier.size, earlier.root, later.size, later.root, proof)
 
 
-def check_disclosure(checkpoint: Checkpoint, shown: Disclosure) -> bool:
-    """Whether the line is entry `shown.seq` of the log that the checkpoint covers."""
+def check_disclosure(checkpoint: Checkpoint, shown: Disclosure | str | bytes) -> bool:
+    """Whether the line is entry `shown.seq` of the log that the checkpoint covers. `shown` may be its JSON."""
     _require_opened(checkpoint)
+    if isinstance(shown, str | bytes):
+        shown = convert(parse_json(shown, "the disclosure"), Disclosure, "the disclosure")
     try:
         seq, line, leaf, proof = shown.seq, shown.line, shown.leaf, shown.proof
     except AttributeError:

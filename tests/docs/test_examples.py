@@ -2,6 +2,7 @@
 
 A `python` block is run, or if it begins `# Add to FILE`, is added to a copy of the package. In a `console` block each
 `$` command must succeed, unless its comment says how it exits. An `sh` block installs or calls make, as CI does.
+A `json` block that follows "save this as `NAME`:" is written to that file.
 """
 
 import json
@@ -30,6 +31,7 @@ DOCUMENTS = {
     "save.json": made.save,
     "table.json": lambda: manifest(policy()),
 }
+SAVED = re.compile(r"[Ss]ave\s+this\s+as\s+`([\w.]+)`:\s+```json\n(.*?)```", re.DOTALL)
 ADDITION = re.compile(r"# Add to (\S+)")
 
 # Python blocks share a process, so that a name or an open engine carries over a console block between them.
@@ -71,6 +73,8 @@ def environment_with(additions, folder):
 def run(page, folder):
     for name, document in DOCUMENTS.items():
         (folder / name).write_bytes(msgspec.json.encode(document()))
+    for name, text in SAVED.findall(page.read_text("utf-8")):
+        (folder / name).write_text(text, "utf-8")
     for source in page.parent.glob("*.py"):
         shutil.copy(source, folder)
     steps, additions = [], []

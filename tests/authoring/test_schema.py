@@ -1,0 +1,42 @@
+import json
+import tomllib
+
+from jsonschema import Draft202012Validator
+
+from delvelog.maps import adventure_text, convert_map
+from delvelog.schemas import schema
+from tests.authoring.maps import row_of_rooms
+from tests.authoring.test_check import BUNDLED, misspelt
+from tests.docs.markdown import ROOT
+
+SCHEMA = schema("adventure")
+FIELDS = {
+    (struct, name): field for struct, each in SCHEMA["$defs"].items() for name, field in each["properties"].items()
+}
+is_valid = Draft202012Validator(SCHEMA).is_valid
+
+
+def test_every_field_has_a_description():
+    assert len(FIELDS) > 300
+    assert [place for place, field in FIELDS.items() if not field.get("description")] == []
+
+
+def test_every_description_is_in_use():
+    shown = {field["description"] for field in FIELDS.values()}
+    for struct, lines in tomllib.loads((ROOT / "app" / "descriptions.toml").read_text("utf-8")).items():
+        for name, line in lines.items():
+            assert line in shown if struct == "any" else FIELDS[struct, name]["description"] == line
+
+
+def test_our_own_adventures_are_valid_and_a_misspelt_one_is_not():
+    Draft202012Validator.check_schema(SCHEMA)
+    converted = json.loads(adventure_text(convert_map(row_of_rooms(1, 6, 7, 8), "it", 1)))
+    for document in (converted, *(json.loads(path.read_bytes()) for path in BUNDLED)):
+        assert is_valid(document)
+    assert is_valid({"$schema": "adventure.schema.json"} | converted["payload"])
+    assert not is_valid(misspelt())
+
+
+def test_the_corpus_is_valid(corpus):
+    paths = list((corpus / "adventures").glob("*.json"))
+    assert paths and [path.name for path in paths if not is_valid(json.loads(path.read_bytes()))] == []
