@@ -96,6 +96,8 @@ def test_a_number_answers_the_question_just_asked(session, play):
         ("Ivo buy rope", "can't be done while exploring"),
         ("take", "nothing here to take"),
         ("cast sleep", "not memorized"),
+        ("Edric take sword", "I don't know 'sword'"),
+        ("open wide", "It could be: east, north, south, west."),
         ("down", "no stairs down"),
         ("award Ivo", "Which?"),
         ("award Ivo -5", "amount"),
@@ -112,6 +114,16 @@ def test_a_mistake_gets_a_hint_and_changes_nothing(session, play, line, hint):
     seq = session.seq
     assert hint in play(line)
     assert session.seq == seq
+
+
+def test_the_dark_and_a_treasure_come_with_a_word_of_advice(play):
+    assert "It is dark. Try `light torch` or `take`." in play("place abbey 1 2 0")
+
+
+def test_a_member_answers_to_its_class_and_a_label_to_some_of_its_words(session, play):
+    assert "Cuthbert gets Rope" in play("cleric buy rope")
+    assert "east (shut door" not in play("place abbey 1 4 0")
+    assert "east (shut door" in play("reveal door")
 
 
 def test_a_ruling_is_recalled_beside_the_command_that_it_is_on(play):

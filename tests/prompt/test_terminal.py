@@ -11,6 +11,7 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 import delvelog
+from delvelog import cli
 from delvelog.cli.prompt.sitting import Sitting
 from delvelog.cli.prompt.terminal import Options
 from delvelog.domain import commands as cmd
@@ -22,7 +23,9 @@ DELVELOG = [sys.executable, "-m", "delvelog"]
 def store(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DELVELOG_STORE", raising=False)
-    subprocess.run([*DELVELOG, "new", "friday", "--adventure", "demo", "--seed", "1"], check=True)
+    monkeypatch.setattr(sys, "argv", ["delvelog", "new", "friday", "--adventure", "demo", "--seed", "1"])
+    with pytest.raises(SystemExit, match="0"):
+        cli.main()
     return "delvelog.db"
 
 
@@ -34,6 +37,31 @@ def test_a_member_is_played_by_name_through_a_pipe(store):
         assert [each.command.command_type for each in engine.session("friday").log(actor="ann")] == [
             "purchase_equipment"
         ]
+
+
+def test_show_gives_the_description_to_the_referee_and_the_map_and_sheets_to_all(store):
+    with delvelog.open(store) as engine:
+        engine.session("friday").execute(cmd.EnterDungeon("abbey"))
+
+    def show(*arguments):
+        return subprocess.run([*DELVELOG, "show", "friday", *arguments], capture_output=True, text=True).stdout
+
+    players = show("--as", "player")
+    assert "NO BELL HERE" in show() and "NO BELL HERE" not in players and "# @" in players
+    assert "Spell book:  Sleep" in (sheets := show("party")) and "Torch x6" in sheets
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"command_type": "wait",}', 'The fault is in: {"command_type": "wait",}'),
+        ('{"command_type":', "one whole command on each line"),
+        ("go north", "use `delvelog play`"),
+    ],
+)
+def test_run_names_the_line_and_the_cause_of_malformed_json(store, line, cause):
+    ran = subprocess.run([*DELVELOG, "run", "friday"], input=f"\n{line}\n", capture_output=True, text=True)
+    assert ran.returncode == 2 and "line 2" in ran.stderr and cause in ran.stderr
 
 
 def test_a_person_completes_recalls_interrupts_and_hears_another_writer(store):

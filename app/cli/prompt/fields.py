@@ -190,7 +190,14 @@ class FieldReader:
     def _puzzle(self, token: str, free: Sequence[Field]) -> Mistake:
         known = [name for field in free for name in self._names_for(field)]
         guess = nearest(token, {word for each in known for word in words(each.text)} - FILLERS)
-        return Mistake(f"I don't know {token!r} here." + (f" Did you mean {guess!r}?" if guess else ""))
+        if guess:
+            return Mistake(f"I don't know {token!r} here. Did you mean {guess!r}?")
+        needed = next((each for each in free if each.required and each.name != "character_id"), None)
+        at_hand = {
+            each.value: each.text for each in reversed(self._names_for(needed) if needed else []) if each.at_hand
+        }
+        hint = f"It could be: {some(sorted(at_hand.values()))}." if at_hand else "See `options`."
+        return Mistake(f"I don't know {token!r} here. {hint}")
 
 
 def _coins(tokens: Sequence[str]) -> Found | None:

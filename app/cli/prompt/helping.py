@@ -51,10 +51,10 @@ def help_on(tokens: Sequence[str], now: Situation) -> list[str]:
     if topic == ("commands",):
         return [", ".join(tag_of(kind).replace("_", " ") for kind in allowed)]
     known = verbs(in_battle=True)
-    if kinds := dict.fromkeys(verb.kind for spelling, verb in known if spelling == topic):
-        return [line for kind in kinds for line in _about(kind, now)]
-    if lines := [line for line in f"{_BASICS}\n{_REFEREE}".split("\n")[1:] if fits(topic, words(line))]:
-        return lines
+    lines = [line for line in f"{_BASICS}\n{_REFEREE}".split("\n")[1:-1] if fits(topic, words(line))]
+    kinds = dict.fromkeys(verb.kind for spelling, verb in known if spelling == topic)
+    if lines or kinds:
+        return lines + [line for kind in kinds for line in _about(kind, now)]
     guess = did_you_mean(" ".join(topic), ["_".join(spelling) for spelling, _ in known])
     raise Mistake(f"There is no help on that{guess.replace('_', ' ') or '.'}")
 

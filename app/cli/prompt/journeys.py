@@ -30,7 +30,7 @@ def journey(tokens: Sequence[str], now: Situation, look: Look) -> Journey | None
     where = tuple(each for each in typed[going:] if each not in FILLERS - {"up"})
     if where and all(each in _SIDES for each in where):
         return _steps([_SIDES[each] for each in where], look)
-    if typed[going:] in (("out",), ("leave",), ("leave", "room")):
+    if typed[going:] in (("out",), ("back",), ("leave",), ("leave", "room")):
         return _out(look)
     if where in _HOME:
         return _home(look)

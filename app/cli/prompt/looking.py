@@ -74,11 +74,14 @@ LOOKS: dict[str, Callable[[Sequence[str], Situation], None]] = {
     "rulings": _projection("rulings"),
     "shop": _shop,
     "log": _log,
+    "save": lambda rest, now: say("Every line is saved as it is played."),
 }
 OTHER_WORDS = {
     **dict.fromkeys(("i", "inventory", "pack", "sheets", "spells"), "sheet"),
     "?": "help",
     "l": "look",
+    "x": "look",
+    "examine": "look",
     "m": "map",
     "quest": "quests",
     "status": "party",

@@ -35,7 +35,8 @@ def tokens_of(line: str) -> list[str]:
 
 def split_doer(tokens: Sequence[str], now: Situation) -> tuple[MemberView | None, Sequence[str]]:
     """The member whose name begins the line, and the rest of it. A verb wins over a name that only starts like it."""
-    found = names.find(tokens, names.members(now.view))
+    by_class = [names.Name(each.class_id, each.id, at_hand=False) for each in now.view.party]
+    found = names.find(tokens, names.members(now.view) + by_class)
     if not found or (not tokens[found.length - 1].endswith(":") and any(beginning(tokens, now))):
         return None, tokens
     if len(found.values) > 1:
@@ -103,6 +104,9 @@ def _by_verb(verb: Verb, tokens: Sequence[str], doer: MemberView | None, now: Si
 def _by_label(tokens: Sequence[str], doer: MemberView | None, now: Situation) -> list[Option]:
     """The options whose labels begin with the line's first word, and hold the rest of its words."""
     verb, *rest = words(" ".join(tokens)) or ("",)
+    # Neither a lone verb nor a player's may set off a referee's command: `take sword` is not "take away Sword".
+    is_a_players = any(issubclass(each.kind, cmd.PlayerCommand) for each, _ in beginning([verb], now))
+    allowed = cmd.Command if rest and not is_a_players else cmd.PlayerCommand
     rest = [each for each in rest if each not in FILLERS]
     found = []
     for option in now.options:
@@ -113,8 +117,7 @@ def _by_label(tokens: Sequence[str], doer: MemberView | None, now: Situation) ->
             and (not doer or owner is doer)
             and fits(rest, said[1:] + words(owner.name if owner else ""))
         ):
-            # A lone verb must not set off a referee's command that merely happens to be the only one.
-            found += [option] if rest or isinstance(option.command, cmd.PlayerCommand) else []
+            found += [option] if isinstance(option.command, allowed) else []
     return found
 
 

@@ -71,11 +71,21 @@ def _prospect(now: Situation, before: PlayerView | None) -> Iterator[str]:
     if view.mode in ("town", "exploring"):
         if not before or _outlook(before) != _outlook(view):
             yield from scenery.sights(view)
-            yield scenery.exits(view) + (" Type `out` to leave the room." if _is_deep_in_a_room(view) else "")
+            yield scenery.exits(view) + _tips(view)
     elif view.encounter:
         yield from _encounter(now, before)
     elif not before or before.mode != view.mode:
         yield _ending(now)
+
+
+def _tips(view: PlayerView) -> str:
+    """Darkness is named first, since it makes every blow far less likely to land."""
+    around = view.surroundings
+    if not around:
+        return ""
+    tips = {"`light torch`": not around.lit, "`take`": around.caches or around.pile, "`out`": _is_deep_in_a_room(view)}
+    useful = [tip for tip, applies in tips.items() if applies]
+    return f" Try {' or '.join(useful)}." if useful else ""
 
 
 def _is_deep_in_a_room(view: PlayerView) -> bool:
@@ -95,7 +105,9 @@ def _encounter(now: Situation, before: PlayerView | None) -> Iterator[str]:
     view = now.view
     assert view.encounter
     if not before or _standing(before) != _standing(view):
-        stance = f" They are {view.encounter.stance}." if view.mode == "encounter" and view.encounter.stance else ""
+        stance = (
+            f" Their stance: {view.encounter.stance}." if view.mode == "encounter" and view.encounter.stance else ""
+        )
         yield f"Foes: {scenery.foes(view)}.{stance}"
         yield f"Party: {', '.join(map(scenery.health, view.party))}."
     if not before or before.mode != view.mode:

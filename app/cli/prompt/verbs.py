@@ -20,8 +20,7 @@ def _declare(action: str, **settled: object) -> Verb:
 
 
 _IN_BATTLE = {
-    "attack|fight|hit|kill|strike": _declare("attack"),
-    "shoot|fire": _declare("attack"),
+    "attack|fight|hit|kill|shoot|strike": _declare("attack"),
     "back stab|backstab": _declare("attack", back_stab=True),
     "brace": _declare("attack", brace=True),
     "cast": _declare("cast"),
@@ -29,7 +28,7 @@ _IN_BATTLE = {
     "hold|wait|pass": _declare("hold"),
     "close|advance|charge": _declare("move", move="close"),
     "withdraw": _declare("move", move="fighting_withdrawal"),
-    "retreat|flee|run": _declare("move", move="retreat"),
+    "retreat|flee|run|run away": _declare("move", move="retreat"),
     "turn|turn undead|turn the undead": _declare("turn_undead"),
     "hide": _declare("hide"),
     "give": _declare("give_item"),
@@ -39,6 +38,7 @@ _IN_BATTLE = {
 _AT_ANY_TIME: list[tuple[str, Verb]] = [
     ("enter", Verb(cmd.EnterDungeon)),
     ("go|walk|move", Verb(cmd.MoveParty)),
+    ("go to", Verb(cmd.EnterDungeon)),
     ("face", Verb(cmd.TurnParty)),
     ("open", Verb(cmd.OpenDoor)),
     ("close|shut", Verb(cmd.CloseDoor)),
@@ -74,7 +74,7 @@ _AT_ANY_TIME: list[tuple[str, Verb]] = [
     ("cast", Verb(cmd.CastSpell)),
     ("fight|attack|kill", Verb(cmd.EngageBattle)),
     ("talk", Verb(cmd.Parley)),
-    ("flee|run", Verb(cmd.Evade)),
+    ("flee|run|run away", Verb(cmd.Evade)),
     ("stay", Verb(cmd.Evade, {"stay": True})),
     ("turn|turn the undead", Verb(cmd.TurnUndead)),
     ("dismiss", Verb(cmd.DismissRetainer)),
