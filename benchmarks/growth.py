@@ -12,10 +12,10 @@ from benchmarks.turns import in_turns
 from delvelog.domain.commands import TakeCoins, TakeItem, parse_command
 
 SIZES = (100_000, 1_000_000)
-ROUNDS = 5
+ROUNDS = 3
 JOBS = {
     "rebuild": "rebuild(log)",
-    "verify": "assert verify(log).ok",
+    "verify": "assert verify(log, jobs=1).ok",
     "export": "engine.session('long').export(log + '.out.jsonl')",
 }
 # The kernel's high-water mark, since `ru_maxrss` would count the parent's memory from before the exec.

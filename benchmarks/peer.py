@@ -17,13 +17,15 @@ from benchmarks.games import plain
 from delvelog import Receipt, Rejection
 from delvelog.domain.adventure.world import World, parse_edge
 from delvelog.domain.base.grid import STEPS, edge_at
-from delvelog.domain.commands import Location
+from delvelog.domain.commands import BattleDeclaration, DropItems, Location, ResolveBattleRound
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.loading import parse_adventure
 from delvelog.projections import views
 from delvelog.projections.maps import DoorView, LevelMap, cell_view
 from delvelog.projections.sheets import ItemView
-from delvelog.replay.bot import Bot
+from delvelog.replay.bot import Bot, roster
+from delvelog.replay.bot.town import PURSE
+from delvelog.replay.bot.upkeep import all_but
 from delvelog.testing import Scene
 from tests.scenes import hall
 
@@ -57,6 +59,28 @@ def sheet_of(character):
     return Scene(hall(), [msgspec.json.decode(character)]).view().party[0]
 
 
+def in_their_terms(command):
+    """In osrlib, nobody both closes and strikes in one round."""
+    if isinstance(command, ResolveBattleRound):
+        return ResolveBattleRound(tuple(map(closing_only, command.declarations)))
+    return command
+
+
+def closing_only(declared):
+    if declared.action == "attack" and declared.move:
+        return BattleDeclaration(declared.character_id, "move", declared.target_group_id, move=declared.move)
+    return declared
+
+
+def shed_coins(view):
+    """osrlib has no bank, so what the bot would have banked is left at the dungeon's entrance."""
+    if view.mode == "exploring" and view.surroundings.at_entrance:
+        for member in roster.able(view):
+            if member.inventory.purse.count > PURSE:
+                return DropItems(member.id, coins=all_but(member.inventory.purse, PURSE))
+    return None
+
+
 class PeerSeat:
     """Stands in for a seat."""
 
@@ -67,7 +91,7 @@ class PeerSeat:
         self._maps = {}
 
     def execute(self, command):
-        if theirs := parse_command(plain(command)):
+        if theirs := parse_command(plain(in_their_terms(command))):
             return self._session.execute(theirs)
         return Receipt(False, None, None, (), (Rejection("osrlib has no such command", {}),))
 
@@ -151,7 +175,7 @@ class PeerSeat:
             for name, hoard in dungeon.generated_caches.items()
             if hoard.cell_ref in places
         ]
-        pile = dungeon.piles.get("cell:{}:{},{}".format(level, *cell))
+        pile = None if here.entrance else dungeon.piles.get("cell:{}:{},{}".format(level, *cell))
         lit = self._session.party_light()[0]
         return views.Surroundings(
             here.area_id, None, lit, tuple(exits), here.stairs, here.entrance, tuple(caches), pile and pile_view(pile)
@@ -170,10 +194,14 @@ def their_caves():
     for seed in range(1, 11):
         game, bot = games.Game(games.module(), caves.party(seed), seed, []), Bot(seed)
         seat, battles, rounds = PeerSeat(game), 0, 0
-        while len(game.commands) < games.COMMANDS and rounds < LONGEST_BATTLE and (command := bot.choose(seat.view())):
+        view = seat.view()
+        while len(game.commands) < games.COMMANDS and rounds < LONGEST_BATTLE:
+            if not (command := shed_coins(view) or bot.choose(view)):
+                break
             bot.observe(command, receipt := seat.execute(command))
             if receipt.accepted:
-                game.commands.append(plain(command))
+                view = seat.view()
+                game.commands.append(plain(in_their_terms(command)))
                 battles += sum(event.code == "battle.started" for event in receipt.events)
                 rounds = rounds + 1 if command.command_type == "resolve_battle_round" else 0
         moves = sum(command["command_type"] == "move_party" for command in game.commands)

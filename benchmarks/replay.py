@@ -8,7 +8,7 @@ from collections import Counter, deque
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 
 from osrlib.core.character import party_to_document
 from osrlib.core.events import Visibility
@@ -24,40 +24,49 @@ from delvelog.domain.commands import parse_command
 from delvelog.replay import rebuild, verify
 from delvelog.stores.chain import decode_entry
 
-ROUNDS = 5
+ROUNDS = 3
 IMPORT_ROUNDS = 25
 VIEW_EVERY = 20
 
 
 def timed(job, *arguments, **options):
     gc.collect()
-    began = perf_counter()
+    began = process_time()
     job(*arguments, **options)
-    return perf_counter() - began
+    return process_time() - began
 
 
 def executing(execute, commands):
     assert all([execute(command).accepted for command in commands])  # noqa: C419
 
 
-def viewing(execute, view, commands):
+def viewing(execute, view, commands, cold=None):
     """Each view is the first after some commands, so that no cache is asked the same thing twice."""
     seconds = 0
     for index, command in enumerate(commands):
         execute(command)
         if index % VIEW_EVERY == 0:
-            began = perf_counter()
+            if cold:
+                forget_caches(cold)
+            began = process_time()
             view()
-            seconds += perf_counter() - began
+            seconds += process_time() - began
     return seconds
+
+
+def forget_caches(session):
+    """So that the next view is built from nothing, as each of osrlib's is."""
+    state = session._current().state
+    state.world = state.world.without_caches()
 
 
 def time_ours(game, path):
     commands = [parse_command(command) for command in game.commands]
     with delvelog.open("memory://") as engine:
-        played, watched = (engine.start(name, game.adventure, game.party, seed=game.seed) for name in "ab")
+        played, watched, cold = (engine.start(name, game.adventure, game.party, seed=game.seed) for name in "abc")
         times = {"execute": timed(executing, played.execute, commands)}
         times["view"] = viewing(watched.execute, watched.player().view, commands)
+        times["cold view"] = viewing(cold.execute, cold.player().view, commands, cold)
         played.export(path)
     assert verify(path).ok
     lines = path.read_bytes().splitlines()[:-1]
@@ -69,7 +78,7 @@ def time_ours(game, path):
         "hash": lambda: deque((sha256(line).digest() for line in lines), maxlen=0),
     }
     tries = [{name: timed(job) for name, job in quick.items()} for _ in range(5)]
-    return times | {name: min(each[name] for each in tries) for name in quick} | {"verify": timed(verify, path)}
+    return times | {name: min(each[name] for each in tries) for name in quick} | {"verify": timed(verify, path, jobs=1)}
 
 
 def time_theirs(game):
@@ -81,7 +90,7 @@ def time_theirs(game):
     replay = timed(
         replay_game, game.seed, party_to_document(peer.characters(game.party)), adventure, Ruleset(), commands
     )
-    return times | {"rebuild": replay, "verify": replay}
+    return times | {"rebuild": replay, "verify": replay, "cold view": times["view"]}
 
 
 def compare(name, ours, theirs):
@@ -91,10 +100,10 @@ def compare(name, ours, theirs):
     with tempfile.TemporaryDirectory() as folder:
         rounds = [(time_ours(ours, Path(folder, "game.jsonl")), time_theirs(theirs)) for _ in range(ROUNDS)]
     mine, peers = ({job: min(each[job] for each in side) for job in side[0]} for side in zip(*rounds, strict=True))
-    for job in ("rebuild", "verify", "execute", "view"):
-        scale = 1e6 * (VIEW_EVERY if job == "view" else 1)
+    for job in ("rebuild", "verify", "execute", "cold view", "view"):
+        scale = 1e6 * (VIEW_EVERY if "view" in job else 1)
         us, them = scale * mine[job] / len(ours.commands), scale * peers[job] / len(theirs.commands)
-        print(f"  {name} {job:8}{them / us:7.1f} x osrlib  ({us:.2f} against {them:.1f} microseconds each)")
+        print(f"  {name} {job:10}{them / us:7.1f} x osrlib  ({us:.2f} against {them:.1f} microseconds each)")
     for job in ("decode", "decode and drop", "hash"):
         print(f"  {name} rebuild runs at {mine[job] / mine['rebuild']:.2f} of the rate of: {job}")
 

@@ -20,7 +20,7 @@ from delvelog.testing import fuzz
 
 VIEW_EVERY = 20
 REBUILDS = 5
-FUZZED_GAMES = 3
+FUZZED_GAMES = 10
 
 
 def seconds_for(job):
