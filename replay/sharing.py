@@ -23,7 +23,7 @@ from delvelog.replay.verdicts import Ending, Findings
 from delvelog.stores.logfile import read_log
 
 # What folding a part of a log costs, against playing it.
-_FOLDING = 0.25
+_FOLDING = 0.22
 
 
 class Share(Frozen):
@@ -104,7 +104,8 @@ def serve() -> None:
 
 
 def report_on(share: Share) -> Report:
-    own = Pass(share.path, read_log(share.path), share.expected, share.signed)
+    # An offset in the file counts line ends too, so all that is trusted lies in earlier shares.
+    own = Pass(share.path, read_log(share.path, trusted=share.start), share.expected, share.signed)
     own.skip(share.start)
     began = own.digest()
     own.play(share.stop)

@@ -2,7 +2,7 @@
 
 import re
 from binascii import hexlify
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -51,10 +51,15 @@ def link(page: Page, previous: bytes, entry: Entry) -> bytes:
     return head
 
 
-def checked(pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"") -> Iterator[Page]:
-    """Decode lines that begin at `seq`. All that is sound is yielded before the first fault is raised."""
+def checked(
+    pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"", trusting: Callable[[], bool] | None = None
+) -> Iterator[Page]:
+    """Decode lines that begin at `seq`. All that is sound is yielded before the first fault is raised.
+
+    `trusting` says whether another reader checks the hashes of the page at hand.
+    """
     for lines in pages:
-        entries = _sound_page(lines, seq, previous)
+        entries = _decoded(lines, seq) if trusting and trusting() else _sound_page(lines, seq, previous)
         if entries is None:
             entries = []
             try:
@@ -75,6 +80,10 @@ def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | 
         previous = hexlify(sha256(previous + line[75:]).digest())
         if previous != line[9:73]:
             return None
+    return _decoded(lines, seq)
+
+
+def _decoded(lines: list[bytes], seq: int) -> list[Entry] | None:
     try:
         entries = list(map(decode_entry, lines))
     except _UNREADABLE:
@@ -122,6 +131,9 @@ def whole_batches(pages: Iterable[Page]) -> Iterator[Page]:
     """Pages that end where a batch does, so that a fault never leaves a command without its follow-ups."""
     held, owed, first = Page([], []), 0, 0
     for lines, entries in pages:
+        if entries and not owed and not [entry for entry in entries if entry.follow_ups or entry.cause is not None]:
+            yield Page(lines, entries)
+            continue
         whole, fault = 0, None
         for count, entry in enumerate(entries, 1):
             if (entry.cause is not None) != (owed > 0) or entry.follow_ups < 0 or (owed and entry.follow_ups):

@@ -1,7 +1,9 @@
 """Turning a played batch into the lines that are stored."""
 
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from delvelog.domain.base.documents import bounded_json
@@ -63,12 +65,20 @@ def wall_clock() -> datetime:
 
 def timestamp(clock: Clock) -> str:
     """A time with no zone is taken as UTC."""
+    if clock is wall_clock:  # formatting a datetime would be a tenth of a move's cost
+        second, millisecond = divmod(time.time_ns() // 1_000_000, 1_000)
+        return f"{_to_the_second(second)}.{millisecond:03}Z"
     now = clock()
     if not isinstance(now, datetime):
         raise InputError(f"`clock` must return a datetime, not a {type(now).__name__}")
     if now.tzinfo not in (UTC, None):
         now = now.astimezone(UTC)
     return now.isoformat("T", "milliseconds")[:23] + "Z"
+
+
+@lru_cache(1)
+def _to_the_second(second: int) -> str:
+    return datetime.fromtimestamp(second, UTC).isoformat()[:19]
 
 
 def page_for(

@@ -102,12 +102,14 @@ def write_log(path: FilePath, pages: Iterable[Page]) -> None:
         file.write(msgspec.json.encode(_LastLine(_Seal(count, head.decode()))) + b"\n")
 
 
-def read_log(path: FilePath) -> Iterator[Page]:
+def read_log(path: FilePath, trusted: float = 0) -> Iterator[Page]:
+    """Another reader checks the hashes within the first `trusted` bytes."""
     with reading(path) as file:
         pages = _lines(file)
         first = list(islice(pages, 1))
         is_plain = first and b'"seq":0,"format":1,' in first[0][0][:100]  # and so is spared a look at every line
-        yield from checked(_sealed(chain(first, pages) if is_plain else personal.gathered(chain(first, pages))))
+        lines = _sealed(chain(first, pages) if is_plain else personal.gathered(chain(first, pages)))
+        yield from checked(lines, trusting=(lambda: file.tell() <= trusted) if trusted else None)
 
 
 def _lines(file: BinaryIO) -> Iterator[list[bytes]]:

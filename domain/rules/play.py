@@ -18,7 +18,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.content.terms import Mode
 from delvelog.domain.events import Event
-from delvelog.domain.state import Member, State, evolve, take_document
+from delvelog.domain.state import FOLDS, Member, State, take_document
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Command)
@@ -88,7 +88,8 @@ class Play:
         if self._budget.events < 0:
             raise OverBudget(MOST_EVENTS, "events")
         self.events.append(event)
-        evolve(self.state, event)
+        if apply := FOLDS.get(type(event)):  # `evolve`, less a call
+            apply(self.state, event)
 
     def take_document(self, logged: Command) -> None:
         """For a command that brings or amends an adventure, in the form that the log is to hold."""

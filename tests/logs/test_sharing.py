@@ -124,6 +124,15 @@ def test_the_first_damage_wins_wherever_it_lies(long_log, in_this_process, erasa
         assert verdict.status == "altered" and (erasable or verdict.entries <= index)
 
 
+def test_each_hash_near_a_cut_is_checked_by_some_process(long_log, in_this_process):
+    path = long_log()[1]
+    lines = path.read_bytes().splitlines(keepends=True)[:16]
+    for index in range(4, 12):
+        altered = [*lines[:index], lines[index].replace(b'"at":"2', b'"at":"1'), *lines[index + 1 :]]
+        path.write_bytes(b"".join(altered))
+        assert "hash chain breaks" in same_verdict(path, [2, 4]).differences[0].detail
+
+
 @pytest.mark.parametrize("path", RELEASE_1, ids=lambda path: path.name)
 def test_a_log_of_other_rules(path, in_this_process, shared, monkeypatch):
     monkeypatch.setattr("delvelog.replay.verdicts.MOST_LISTED", 5)
