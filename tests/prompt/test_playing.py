@@ -98,6 +98,8 @@ def test_a_number_answers_the_question_just_asked(session, play):
         ("cast sleep", "not memorized"),
         ("Edric take sword", "I don't know 'sword'"),
         ("open wide", "It could be: east, north, south, west."),
+        ("grant nobody", "I don't know 'nobody' here. See `options`."),
+        ("Ivo hold", "an order for a battle"),
         ("down", "no stairs down"),
         ("award Ivo", "Which?"),
         ("award Ivo -5", "amount"),
@@ -124,6 +126,17 @@ def test_a_member_answers_to_its_class_and_a_label_to_some_of_its_words(session,
     assert "Cuthbert gets Rope" in play("cleric buy rope")
     assert "east (shut door" not in play("place abbey 1 4 0")
     assert "east (shut door" in play("reveal door")
+
+
+def test_the_temple_shows_its_price_before_it_takes_it(play):
+    play("damage Ivo 1")
+    assert "1. Ivo: cure light wounds (heal) at the temple for 25 gp" in play("temple")
+    assert "Ivo regains 1 hp." in play("1")
+
+
+def test_a_spell_that_cannot_be_cast_is_refused_for_whoever_memorized_it(play):
+    play("sleep", "Perrin prepare sleep", "place abbey 1 2 1", "spawn zombie at 300 feet", "fight")
+    assert "out of range" in play("cast sleep at zombie")
 
 
 def test_a_ruling_is_recalled_beside_the_command_that_it_is_on(play):

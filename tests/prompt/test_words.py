@@ -26,6 +26,8 @@ RULED = ["rule open door: It creaks."]
 CASES = [
     ([], "order Ivo Dagny", "reorder_party", {"order": [IVO, DAGNY, EDRIC, SUNNIVA, CUTHBERT, PERRIN]}),
     ([], "edric wield torch", "equip_item", {"character_id": EDRIC, "item_id": "torch"}),
+    (["grant Ivo sword +1"], "Ivo equip sword", "equip_item", {"item_id": "magic-item-0001"}),
+    ([], "thief give 1 gp to magic user", "give_items", {"character_id": DAGNY, "recipient_id": PERRIN}),
     ([], "Perrin put away the dagger", "unequip_item", {"character_id": PERRIN, "item_id": "dagger"}),
     ([], "Ivo give 2 torches and 5 gp to Dagny", "give_items", {"item_ids": ["torch"] * 2, "coins": {"gp": 5}}),
     ([], "Ivo give Dagny 5gp 3 sp", "give_items", {"recipient_id": DAGNY, "coins": {"gp": 5, "sp": 3}}),

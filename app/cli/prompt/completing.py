@@ -30,7 +30,7 @@ _ANYONE = (
     cmd.LightSource, cmd.ExtinguishSource, cmd.Parley, cmd.Interact, cmd.TurnUndead,
 )  # fmt: skip
 # The modes that a player means who names none.
-_USUAL_MODES = ("heal", "hd_budget")
+_USUAL_MODES = ("heal", "hd_budget", "illuminate")
 _NOTHING_TO_DO: dict[type[cmd.Command], str] = {
     cmd.OpenDoor: "There is no door here that will open. A stuck one needs `force`, and a locked one `pick`.",
     cmd.ForceDoor: "There is no stuck door here.",
@@ -93,7 +93,8 @@ def _agreeing(kind: type[cmd.Command], fields: Fields, now: Situation) -> list[O
         offered = asdict(option.command)
         if all(_agrees(name, value, offered, now) for name, value in fields.items()):
             kept = _without_others_goods(offered, fields)
-            found.append(Option(option.label, _built(kind, kept | _aimed(fields, offered))))
+            command = _built(kind, kept | _aimed(fields, offered))
+            found.append(Option(option.label + ("" if command == option.command else ", but as you typed it"), command))
     return found
 
 
@@ -211,6 +212,7 @@ def _guessed(kind: type[cmd.Command], fields: Fields, now: Situation) -> Fields:
 
 def _has(member: MemberView, fields: Fields) -> bool:
     owned = {each.item_id for each in (*in_use(member), *member.inventory.items)}
-    owned |= {each.spell_id for each in member.memorized_spells} | set(member.spell_book)
+    owned |= {each.spell_id for each in member.memorized_spells}
+    owned |= set(member.spell_book if "selections" in fields else ())
     named = {fields.get("item_id"), fields.get("spell_id"), *fields.get("item_ids", ())}
     return bool(owned & (named | {each.spell_id for each in fields.get("selections", ())}))

@@ -38,6 +38,10 @@ def advice(rejection: Rejection, now: Situation) -> str:
 
 def for_unknown(word: str, own_words: Iterable[str], now: Situation) -> str:
     """The nearest word that the prompt knows, or else what could be done here."""
+    if now.view.mode != "battle" and any(
+        spelling[0] == word.lower() for spelling, verb in verbs(True) if verb.kind is cmd.Declare
+    ):
+        return f"It is an order for a battle. {suggestion(now)}"
     known = {*own_words, *STEPS, "home", "quit", "down", *(each.name.lower() for each in now.view.party)}
     for spelling, verb in verbs(now.view.mode == "battle"):
         if now.is_referee or issubclass(verb.kind, cmd.PlayerCommand):

@@ -25,6 +25,8 @@ class Name(NamedTuple):
     value: object
     # What is at hand wins over what is only in the catalog: with a short sword in the pack, "sword" means that.
     at_hand: bool = True
+    # Whether it must be typed in full.
+    in_full: bool = False
 
 
 class Found(NamedTuple):
@@ -44,7 +46,7 @@ def find(tokens: Sequence[str], names: Sequence[Name]) -> Found | None:
         names = [each for each in names if fits(typed, words(each.text))]
         whole = typed and typed[0] not in FILLERS and typed[-1] not in FILLERS and not typed[0].isdecimal()
         ranks = {each: (each.at_hand, typed == words(each.text)) for each in names}
-        ranks = {each: rank for each, rank in ranks.items() if typed and (whole or rank[1])}
+        ranks = {each: rank for each, rank in ranks.items() if typed and (rank[1] or (whole and not each.in_full))}
         if ranks:
             top = max(ranks.values())
             best = Found(length, *top, tuple(dict.fromkeys(each.value for each in ranks if ranks[each] == top)))
@@ -52,7 +54,8 @@ def find(tokens: Sequence[str], names: Sequence[Name]) -> Found | None:
 
 
 def members(view: PlayerView) -> list[Name]:
-    return [Name(text, each.id) for each in view.party for text in (each.name, each.id)]
+    by_class = [Name(each.class_id, each.id, at_hand=False, in_full=True) for each in view.party]
+    return [Name(text, each.id) for each in view.party for text in (each.name, each.id)] + by_class
 
 
 def choices(values: Iterable[object]) -> list[Name]:
@@ -68,7 +71,7 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
     if field in MEMBER_FIELDS:
         return members(view)
     if field in ("item_id", "item_ids", "weapon_id"):
-        carried = [] if kind in (cmd.PurchaseEquipment, cmd.GrantItem) else _carried(owners, kind is cmd.Withdraw)
+        carried = [] if kind in (cmd.PurchaseEquipment, cmd.GrantItem) else _carried(owners, kind)
         return carried + _stock(kind) + _offered(field, options, at_hand=False)
     if field in ("spell_id", "selections"):
         return _spells(owners, options)
@@ -97,15 +100,18 @@ def _rows(rows: Iterable[tuple[str, str]], *, at_hand: bool = False) -> list[Nam
 
 def _offered(field: str, options: Sequence[Option], *, at_hand: bool) -> list[Name]:
     held = (getattr(each.command, field) for each in options)
-    values = (value for each in held for value in (each if isinstance(each, tuple) else [each]) if value)
+    values = (
+        value for each in held for value in (each if isinstance(each, tuple) else [each]) if isinstance(value, str)
+    )
     return [Name(str(each), each, at_hand) for each in dict.fromkeys(values)]
 
 
-def _carried(owners: Sequence[MemberView], banked: bool) -> list[Name]:
+def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Name]:
     rows = []
     for member in owners:
-        holding = member.banked if banked else member.inventory
-        for item in holding.items if banked else (*in_use(member), *holding.items):
+        holding = member.banked if kind is cmd.Withdraw else member.inventory
+        used = [] if kind in (cmd.Withdraw, cmd.EquipItem) else in_use(member)
+        for item in used if kind is cmd.UnequipItem else (*used, *holding.items):
             rows += [(item.item_id, item_name(item)), (item.item_id, item.name)]
         rows += [(each.instance_id, each.name or each.kind) for each in holding.valuables]
     return _rows(rows, at_hand=True)

@@ -35,8 +35,7 @@ def tokens_of(line: str) -> list[str]:
 
 def split_doer(tokens: Sequence[str], now: Situation) -> tuple[MemberView | None, Sequence[str]]:
     """The member whose name begins the line, and the rest of it. A verb wins over a name that only starts like it."""
-    by_class = [names.Name(each.class_id, each.id, at_hand=False) for each in now.view.party]
-    found = names.find(tokens, names.members(now.view) + by_class)
+    found = names.find(tokens, names.members(now.view))
     if not found or (not tokens[found.length - 1].endswith(":") and any(beginning(tokens, now))):
         return None, tokens
     if len(found.values) > 1:

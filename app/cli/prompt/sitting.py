@@ -124,7 +124,8 @@ class Sitting:
             return
         line, wants_all = reading.without_all(line)
         found = reading.meanings(line, self.now)
-        if len(found) == 1 or (wants_all and reading.can_all_be_done(found)):
+        is_browsing = words(line) == ("temple",)  # which must not spend the party's gold unasked
+        if (len(found) == 1 and not is_browsing) or (wants_all and reading.can_all_be_done(found)):
             self._play(step for each in found for step in journeys.approach(each.command, self._look_now))
             return
         self._choices = found[:MOST_CHOICES]
