@@ -88,7 +88,8 @@ def show(part: str, result: object, view: PlayerView) -> None:
 
 def members(party: Sequence[MemberView]) -> None:
     def row(each: MemberView) -> list[object]:
-        wealth = each.inventory.purse.value_cp + 100 * sum(gem.value_gp for gem in each.inventory.valuables)
+        gems = (*each.inventory.valuables, *each.banked.valuables)
+        wealth = (each.inventory.purse + each.banked.coins).value_cp + 100 * sum(gem.value_gp for gem in gems)
         state = [*each.conditions, *(["retainer"] if each.retainer else [])]
         state += ["departed"] if getattr(each, "departed_seq", None) else []
         figures = [each.xp, f"{each.current_hp}/{each.max_hp}", each.armour_class, money(wealth)]

@@ -139,6 +139,12 @@ def test_a_spell_that_cannot_be_cast_is_refused_for_whoever_memorized_it(play):
     assert "out of range" in play("cast sleep at zombie")
 
 
+def test_wealth_counts_what_is_banked(play):
+    before = play("party")
+    assert "Bank:        50 gp" in play("Ivo deposit 50 gp", "Ivo")
+    assert play("party") == before
+
+
 def test_a_ruling_is_recalled_beside_the_command_that_it_is_on(play):
     play("rule force door direction=north: It takes two. because it is oak", "place abbey 1 2 1")
     assert "The table has ruled: It takes two." in play("force north")
