@@ -47,7 +47,7 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.GiveItems: 2.5,
     cmd.PurchaseHealing: 1.5,
     cmd.LearnSpell: 0.7,
-    cmd.HireRetainer: 0.7,
+    cmd.HireRetainer: 2.5,
     cmd.EndEncounter: 0.7,
     cmd.Heal: 0.7,
     cmd.AdvanceTime: 0.6,

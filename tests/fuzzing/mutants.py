@@ -119,7 +119,7 @@ MUTANTS = {
 
 def planted(folder, *edits):
     """An environment in which Python finds an edited copy of the package."""
-    copy = shutil.copytree(PACKAGE, Path(folder, "delvelog"), ignore=shutil.ignore_patterns("__pycache__"))
+    copy = shutil.copytree(PACKAGE, Path(folder, "delvelog"))  # with its bytecode, which saves seconds
     for file, sound, faulty in edits:
         source = (copy / file).read_text("utf-8")
         assert sound in source, f"{file} no longer holds {sound!r}"
