@@ -1,7 +1,7 @@
 """How soon the fuzzer gets to the far end of twelve locks, with players' commands alone, on one core."""
 
 import os
-from itertools import count
+from contextlib import suppress
 from statistics import median
 
 from benchmarks.explorer import KINDS
@@ -22,20 +22,22 @@ def with_wanderers():
     return adventure
 
 
+class Stop(BaseException):
+    """Ends a run at once. The fuzzer would take an `Exception` for a fault, and shrink it."""
+
+
 def seconds_to_the_end(adventure, seed):
-    """A host's invariant notes the time, so what is timed is how soon one is tried there."""
-    began, arrivals = processor_seconds(), []
+    """A host's invariant watches the clock, so what is timed is how soon one is tried there. It gives up in time."""
+    began = processor_seconds()
 
-    def note_arrival(session):
-        if not arrivals and session.view().location.position == (2 * LOCKS + 1, 0):
-            arrivals.append(processor_seconds() - began)
+    def watch(session):
+        if session.view().location.position == (2 * LOCKS + 1, 0) or processor_seconds() - began > SECONDS:
+            raise Stop
 
-    for game in count():
-        report = fuzz(adventure, player=True, seed=seed, first_game=game, games=1, jobs=1, invariants=[note_arrival])
-        assert report.ok, report.fault
-        if arrivals or processor_seconds() - began > SECONDS:
-            break
-    return arrivals[0] if arrivals else float("inf")
+    with suppress(Stop):
+        report = fuzz(adventure, player=True, seed=seed, games=1_000, jobs=1, invariants=[watch])
+        raise SystemExit(f"the fuzzer stopped early: {report.fault}")
+    return processor_seconds() - began
 
 
 def main():

@@ -105,7 +105,7 @@ class Trial:
             if is_undo:
                 self.inspect()  # what it takes back is on trial too
             state = self.state
-            self._memory.keep(state.seq, before := dump(state))
+            before = self._memory.keep(state)
             twin = replace(reloaded(state), past=state.past) if closely else None
             receipt = self._execute(command)
             if receipt.accepted:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 import delvelog
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.state import State, clone, fold, load, opening
+from delvelog.domain.state import State, clone, dump, fold, load, opening
 from delvelog.domain.state.past import Archive
 from delvelog.domain.state.undos import in_force, spans_in_force
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
@@ -27,10 +27,13 @@ class Memory:
     def __init__(self) -> None:
         self._dumps: dict[int, bytes] = {}
 
-    def keep(self, seq: int, dumped: bytes) -> None:
-        self._dumps[seq] = dumped
-        if len(self._dumps) > MOST_KEPT:
-            del self._dumps[next(iter(self._dumps))]
+    def keep(self, state: State) -> bytes:
+        """Returns its bytes, as they were when it first stood at this entry."""
+        if state.seq not in self._dumps:
+            self._dumps[state.seq] = dump(state)
+            if len(self._dumps) > MOST_KEPT:
+                del self._dumps[next(iter(self._dumps))]
+        return self._dumps[state.seq]
 
     def expected(self, now: State, to_seq: int) -> State | None:
         """None if that is too long ago."""

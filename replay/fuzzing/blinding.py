@@ -9,7 +9,7 @@ from delvelog.domain.adventure.document import Adventure, Area, Feature, Level
 from delvelog.domain.adventure.story import Quest
 from delvelog.domain.adventure.world import Floor, World, parse_edge
 from delvelog.domain.rules.story.quests import is_revealed
-from delvelog.domain.state import State, dump, load
+from delvelog.domain.state import State, clone, dump, load
 from delvelog.domain.state.model import LevelState
 from delvelog.replay.fuzzing.drawing import SECRET
 
@@ -67,7 +67,8 @@ class Blindfold:
                 if known not in self._floors:
                     self._floors[known] = Floor(_level(world.levels[key], here))
                 world.floors[key] = self._floors[known]
-        twin = load(dump(state), world)
+        twin = clone(state)
+        twin.world, twin.past = world, None
         twin.seed, twin.draws, twin.fired = "0", {}, {}
         for foe in twin.foes.values():
             foe.max_hp += 1

@@ -1,25 +1,33 @@
 """Generators for battle. Options drawn evenly would seldom make a round that can be fought."""
 
+from collections.abc import Iterable, Iterator
+
 from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
 from delvelog.domain.rules.combat.declaring import declare_options, silent, with_defaults
 from delvelog.domain.rules.core.sides import declarers
-from delvelog.domain.state import Member
+from delvelog.domain.state import Member, State
 from delvelog.replay.fuzzing.casting import odd_targets
 from delvelog.replay.fuzzing.drawing import Draw, NoChance, generates
 
 
+def _choices(state: State, member: Member) -> Iterator[cmd.Declare]:
+    """The most warlike come first. Those that the party can only do together are left out."""
+    for option in declare_options(state, member):
+        command = option.command
+        if isinstance(command, cmd.Declare) and (command.action != "move" or command.move == "close"):
+            yield command
+
+
 def _choose(draw: Draw, member: Member) -> cmd.Declare:
-    """The most warlike comes first among a member's options. Those that the party can only do together are left out."""
-    game, declarations = Game(draw.state), [option.command for option in declare_options(draw.state, member)]
-    choices = [each for each in declarations if isinstance(each, cmd.Declare)]
-    choices = [each for each in choices if each.action != "move" or each.move == "close"]
-    tried = choices if draw.chance(0.4) else draw.sample(choices, len(choices))
-    command = next(filter(game.accepts, tried), tried[0])
     if draw.chance(0.04):
-        return _errand(draw, command.character_id)
+        return _errand(draw, member.id)
+    choices: Iterable[cmd.Declare] = _choices(draw.state, member)
+    if draw.chance(0.6):
+        choices = sorted(choices, key=lambda each: draw.random())
+    command = next(filter(Game(draw.state).accepts, choices), cmd.Declare(member.id, "hold"))
     if command.action in ("cast", "use_item") and draw.chance(0.2):
         return replace(command, targets=odd_targets(draw), reversed=command.reversed or draw.chance(0.2))
     if command.action == "attack" and draw.chance(0.2):

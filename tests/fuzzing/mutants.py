@@ -96,6 +96,7 @@ MUTANTS = {
     ),
     "an undo leaves a projection": (
         "an undo restores every reading",
+        "nothing raises",
         Edit("replay/history.py", "return in_force(entries, spans) if rewinds else entries", "return entries"),
     ),
     "treasure earns XP twice": (
