@@ -39,7 +39,8 @@ class Descent:
         """None where a random command should be sent."""
         if state.mode == "victory":
             self._share = LINGERING
-        if self._waited > PATIENCE:
+        # Going back reads the whole log again, so a long game waits longer.
+        if self._waited > max(PATIENCE, len(self._trial.commands) / 5):
             self._go_back()
             return cmd.StirDice(str(self._random.getrandbits(32)))  # or the same dice would come again
         return self._guide.command(state) if self._random.random() < self._share else None

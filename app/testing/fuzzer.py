@@ -28,6 +28,8 @@ from delvelog.testing.shrinking import Fault, fault_of, shrink, unverified
 from delvelog.testing.trial import Ending, Invariant, Table, Trial
 
 GAME_LENGTH = 1_000
+# A game that keeps reaching new things goes on, as far as this.
+LONGEST_GAME = 10_000
 AFTER_VICTORY = 50
 STRIDE = 25
 # A job ends by starting a second interpreter, which is worth it for this many games.
@@ -78,7 +80,7 @@ class Plan(Frozen):
                 command = (descent and descent.command(state)) or temper.command(state)
             yield command
             if descent and descent.notice(trial.state):
-                left = max(left, GAME_LENGTH // 2)
+                left = max(left, min(GAME_LENGTH // 2, LONGEST_GAME - trial.reach.sent + 1))
             elif not descent and state.mode == "victory":
                 left = min(left, AFTER_VICTORY)
             left -= 1

@@ -88,10 +88,16 @@ def test_each_mutant_can_still_be_planted(name):
 
 @pytest.mark.soak
 def test_a_million_commands_find_no_fault_and_reach_nearly_everything(corpus):
-    reports = [fuzz(*sorted((corpus / "adventures").iterdir()), seed=1, games=450), fuzz(seed=1, games=650)]
+    published = sorted((corpus / "adventures").iterdir())
+    reports = [
+        fuzz(*published, seed=1, games=250),
+        fuzz(seed=1, games=700),
+        fuzz(*published, seed=2, games=70, player=True),
+        fuzz(seed=2, games=60, player=True),
+    ]
     for each in reports:
         print(f"{each.sent:,} sent, {each.accepted:,} accepted; missed {each.commands.missed} {each.events.missed}")
-    assert [each.fault for each in reports] == [None, None]
+    assert [each.fault for each in reports] == [None] * len(reports)
     assert sum(each.sent for each in reports) >= 1_000_000
     assert all(each.accepted >= 0.4 * each.sent for each in reports)
     assert not reports[1].commands.missed
