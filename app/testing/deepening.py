@@ -9,11 +9,11 @@ from delvelog.domain.state import State
 from delvelog.replay.fuzzing.guiding import Guide
 from delvelog.testing.trial import Moment, Trial
 
-# The guide's share of the commands outside fights. Once the game has been won, there is time to linger.
+# The guide's share of the commands. Once the game has been won, there is time to linger.
 GUIDED, LINGERING = 0.6, 0.15
 # How many commands may get nowhere before the game goes back, and how much one counts where it differs.
 PATIENCE = 100
-WAITING = {"battle": 0.25, "game_over": 10, "victory": 2}
+WAITING = {"game_over": 25, "victory": 2}
 
 
 class _Kept(NamedTuple):

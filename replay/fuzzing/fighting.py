@@ -21,13 +21,22 @@ def _choices(state: State, member: Member) -> Iterator[cmd.Declare]:
             yield command
 
 
+def _first_accepted(state: State, member: Member, choices: Iterable[cmd.Declare]) -> cmd.Declare:
+    return next(filter(Game(state).accepts, choices), cmd.Declare(member.id, "hold"))
+
+
+def warlike_round(state: State) -> cmd.ResolveBattleRound:
+    chosen = [(each, _first_accepted(state, each, _choices(state, each))) for each in declarers(state)]
+    return cmd.ResolveBattleRound(tuple(with_defaults(state, member, command) for member, command in chosen))
+
+
 def _choose(draw: Draw, member: Member) -> cmd.Declare:
     if draw.chance(0.04):
         return _errand(draw, member.id)
     choices: Iterable[cmd.Declare] = _choices(draw.state, member)
     if draw.chance(0.6):
         choices = sorted(choices, key=lambda each: draw.random())
-    command = next(filter(Game(draw.state).accepts, choices), cmd.Declare(member.id, "hold"))
+    command = _first_accepted(draw.state, member, choices)
     if command.action in ("cast", "use_item") and draw.chance(0.2):
         return replace(command, targets=odd_targets(draw), reversed=command.reversed or draw.chance(0.2))
     if command.action == "attack" and draw.chance(0.2):

@@ -17,12 +17,15 @@ from delvelog.domain.rules.core.light import is_lit
 from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.domain.state import TOWN, State
 from delvelog.replay.fuzzing.drawing import Draw, NoChance
+from delvelog.replay.fuzzing.fighting import warlike_round
 from delvelog.replay.fuzzing.playing import drop_things
 from delvelog.replay.fuzzing.ways import IN_TOWN, Place, Way, outwards, place_of, ways_from
 
 # The odds of settling for the nearest untried errand, so that games take them in different orders. They are lower
 # for one that was done before the game went back, since it may be what led to the dead end.
 NEAREST, NEAREST_AGAIN = 0.8, 0.5
+# From this round on, it tries the other things that a party can do together, such as retreating.
+STALEMATE = 8
 
 
 class Errand(NamedTuple):
@@ -65,12 +68,15 @@ class Guide:
         self._within = within
 
     def command(self, state: State) -> cmd.Command | None:
-        """None when it has nothing to suggest, as in a fight."""
-        if state.mode not in ("town", "exploring"):
-            return None
-        self._draw.state = state
+        """None when it has nothing to suggest. It gets a fight over with, since random ones go on and on."""
+        draw = self._draw
+        draw.state = state
         try:
-            return self._next(state)
+            if state.mode == "battle":
+                return warlike_round(state) if state.fight.round < STALEMATE else draw.option(cmd.ResolveBattleRound)
+            if state.mode == "encounter":
+                return draw.option(cmd.Evade) if draw.chance(0.3) else draw.option(cmd.EngageBattle)
+            return self._next(state) if state.mode in ("town", "exploring") else None
         except NoChance:
             return None
 

@@ -94,10 +94,14 @@ MUTANTS = {
         "an undo restores every reading",
         Edit("domain/state/table.py", 'NEVER_UNDONE = ("past",', 'NEVER_UNDONE = ("clock", "past",'),
     ),
-    "an undo leaves a projection": (
+    "why counts what was undone": (
         "an undo restores every reading",
-        "nothing raises",
-        Edit("replay/history.py", "return in_force(entries, spans) if rewinds else entries", "return entries"),
+        Edit(
+            "replay/history.py",
+            "entries = self._in_force(start, last) if",
+            "entries = self._entries(start, last + 1) if isinstance(projection, WhyProjection) "
+            "else self._in_force(start, last) if",
+        ),
     ),
     "treasure earns XP twice": (
         "treasure earns XP once",
