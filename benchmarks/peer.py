@@ -29,7 +29,8 @@ from delvelog.replay.bot.upkeep import all_but
 from delvelog.testing import Scene
 from tests.scenes import hall
 
-MOST_MOVES = 0.8 * games.COMMANDS
+# Times are compared for one command, so a game that ends early will do.
+LEAST_COMMANDS, MOST_MOVES = games.COMMANDS // 4, 0.8
 # A party that can neither fight nor flee would fill the game with one battle.
 LONGEST_BATTLE = 200
 
@@ -204,11 +205,12 @@ def their_caves():
                 game.commands.append(plain(in_their_terms(command)))
                 battles += sum(event.code == "battle.started" for event in receipt.events)
                 rounds = rounds + 1 if command.command_type == "resolve_battle_round" else 0
+        played = len(game.commands)
         moves = sum(command["command_type"] == "move_party" for command in game.commands)
-        if len(game.commands) == games.COMMANDS and battles >= caves.LEAST_BATTLES and moves <= MOST_MOVES:
-            print(f"caves, osrlib: {game.adventure['name']}, seed {seed}, {battles} battles")
+        if played >= LEAST_COMMANDS and battles >= caves.LEAST_BATTLES and moves <= MOST_MOVES * played:
+            print(f"caves, osrlib: {game.adventure['name']}, seed {seed}, {played} commands, {battles} battles")
             return game
-        print(f"caves, osrlib: seed {seed} won't do: {len(game.commands)} commands, {moves} moves, {battles} battles")
+        print(f"caves, osrlib: seed {seed} won't do: {played} commands, {moves} moves, {battles} battles")
     raise SystemExit("no seed gave osrlib a game to measure")
 
 

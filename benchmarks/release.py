@@ -8,7 +8,7 @@ from statistics import median
 
 from benchmarks.turns import in_turns
 
-ROUNDS = 9
+ROUNDS, FUZZING_ROUNDS = 9, 3
 JOBS = [
     *(f"{game} {job}" for game in ("walk", "caves") for job in ("rebuild", "verify", "execute", "view")),
     "generated fuzz",
@@ -30,7 +30,7 @@ def ask(job, process):
 def main():
     with worker(sys.executable, "today") as today, worker(os.environ["DELVELOG_RELEASE_1_PYTHON"], "release 1") as old:
         for job in JOBS:
-            ours, theirs = in_turns(ROUNDS, partial(ask, job), (today, old))
+            ours, theirs = in_turns(FUZZING_ROUNDS if "fuzz" in job else ROUNDS, partial(ask, job), (today, old))
             paired = median(now / then for now, then in zip(ours, theirs, strict=True))
             best, their_best = min(ours), min(theirs)
             print(
