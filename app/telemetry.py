@@ -15,6 +15,7 @@ import msgspec
 from delvelog.receipts import Receipt
 
 _log = logging.getLogger("delvelog.commands")
+_API = "opentelemetry.trace"
 
 
 class Effort(msgspec.Struct, gc=False):
@@ -27,7 +28,7 @@ class Effort(msgspec.Struct, gc=False):
 
 
 def is_watched() -> bool:
-    return _log.isEnabledFor(logging.DEBUG) or _tracer_provider() is not None
+    return _log.isEnabledFor(logging.DEBUG) or (_API in sys.modules and _tracer_provider() is not None)
 
 
 def observe(stream: str, command_type: str, execute: Callable[[Effort], Receipt]) -> Receipt:
@@ -52,7 +53,7 @@ def observe(stream: str, command_type: str, execute: Callable[[Effort], Receipt]
 
 def _tracer_provider() -> Any:
     """A host that traces has imported the API. Importing it here would slow the start of every other program."""
-    api = sys.modules.get("opentelemetry.trace")
+    api = sys.modules.get(_API)
     if not hasattr(api, "get_tracer_provider") or api is None:  # another thread may be importing it
         return None
     provider = api.get_tracer_provider()
@@ -71,4 +72,4 @@ def _report(span: Any, facts: dict[str, str | int | float]) -> None:
     if span is not None:
         span.set_attributes(facts)
         if "error.type" in facts:
-            span.set_status(sys.modules["opentelemetry.trace"].StatusCode.ERROR)
+            span.set_status(sys.modules[_API].StatusCode.ERROR)

@@ -113,6 +113,11 @@ def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:
 def read_entry(line: bytes, seq: int | None = None) -> Entry:
     """One line, apart from its chain. An error names its place and never its content, which may be secret."""
     try:
+        if (entry := decode_entry(line)).format in CURRENT:
+            return entry
+    except _UNREADABLE:
+        pass  # the slower way below upgrades it, or says why
+    try:
         stamp = msgspec.json.decode(line, type=_Stamp)
     except _UNREADABLE:
         raise DamagedLogError("a line is no entry" if seq is None else f"entry {seq} can't be read", seq or 0) from None

@@ -18,6 +18,8 @@ Clock = Callable[[], datetime]
 
 MAX_METADATA_BYTES = 4 * 1024
 
+_FRACTIONS = [f".{millisecond:03}Z" for millisecond in range(1_000)]
+
 
 class Sender(Frozen):
     actor: str | None = None
@@ -67,7 +69,7 @@ def timestamp(clock: Clock) -> str:
     """A time with no zone is taken as UTC."""
     if clock is wall_clock:  # formatting a datetime would be a tenth of a move's cost
         second, millisecond = divmod(time.time_ns() // 1_000_000, 1_000)
-        return f"{_to_the_second(second)}.{millisecond:03}Z"
+        return _to_the_second(second) + _FRACTIONS[millisecond]
     now = clock()
     if not isinstance(now, datetime):
         raise InputError(f"`clock` must return a datetime, not a {type(now).__name__}")

@@ -43,9 +43,9 @@ class MemoryRecords(Records):
             try:
                 for record in chain(write.records, write.bulk()) if write.bulk else write.records:
                     self._add(_Kept(*record))
-                for counter, records in write.numbered.items():
+                for counter in write.numbered:
                     number = self._streams[counter][-1].version + 1 if self._streams.get(counter) else 0
-                    for record in records:
+                    for record in write.numbered[counter]:
                         self._add(_Kept(record.stream, number, record.topic, record.state))
             except BaseException:
                 while len(self._all) > before:

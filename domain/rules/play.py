@@ -10,6 +10,7 @@ check accepts.
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, TypeVar, get_args
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from delvelog.domain.base.dice import Dice, parse_dice
@@ -45,13 +46,11 @@ class OverBudget(Refusal):
         super().__init__(Rejection("session.command.over_budget", {"limit": limit, "what": what}))
 
 
-class Budget:
+class Budget(Struct, gc=False):
     """The dice and events that are left to a command."""
 
-    __slots__ = ("dice", "events")
-
-    def __init__(self, dice: int = MOST_DICE, events: int = MOST_EVENTS) -> None:
-        self.dice, self.events = dice, events
+    dice: int = MOST_DICE
+    events: int = MOST_EVENTS
 
 
 def refusal(code: str, /, **params: Any) -> Refusal:
@@ -64,24 +63,21 @@ def require(needed: T | None, code: str, /, **params: Any) -> T:
     return needed
 
 
-class Play:
+class Play(Struct, eq=False, gc=False):
     """One command's resolution."""
 
-    __slots__ = ("_budget", "_dice", "_issued", "draws", "events", "fled_room", "logged", "losses", "state")
-
-    def __init__(self, state: State, dice: Dice, budget: Budget) -> None:
-        self.state = state
-        self._budget = budget
-        self.events: list[Event] = []
-        self.draws: dict[str, int] = {}
-        # Whether the party has lost someone, and so may be wiped out.
-        self.losses = False
-        # Whether the party has fled from a keyed room's monsters, and so must leave the room.
-        self.fled_room = False
-        # What the log holds in place of the command that was sent.
-        self.logged: Command | None = None
-        self._dice = dice
-        self._issued: dict[str, int] = {}
+    state: State
+    _dice: Dice
+    _budget: Budget
+    events: list[Event] = []
+    draws: dict[str, int] = {}
+    # Whether the party has lost someone, and so may be wiped out.
+    losses: bool = False
+    # Whether the party has fled from a keyed room's monsters, and so must leave the room.
+    fled_room: bool = False
+    # What the log holds in place of the command that was sent.
+    logged: Command | None = None
+    _issued: dict[str, int] = {}
 
     def emit(self, event: Event) -> None:
         self._budget.events -= 1

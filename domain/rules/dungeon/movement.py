@@ -49,12 +49,10 @@ def move_party(state: State, command: cmd.MoveParty) -> Rule:
         there = state.levels.get((passage.to_dungeon_id, passage.to_level_number))
         _cross(play, passage, passage.kind, FAMILIAR if there and passage.to_position in there.explored else UNKNOWN)
     else:
-        cell = step(state.cell, direction)
-        if state.here.ajar:
+        cell, here = step(state.cell, direction), state.here
+        if here.ajar:
             _swing_shut(play, cell)
-        _arrive(
-            play, cell, direction, FAMILIAR if cell in state.here.explored else UNKNOWN, floor.areas.get(state.cell)
-        )
+        _arrive(play, cell, direction, FAMILIAR if cell in here.explored else UNKNOWN, floor.areas.get(state.cell))
     if state.pace >= 3 * rate:
         pass_turns(play, 1)
 
