@@ -144,8 +144,13 @@ class Narrator(Lines):
         aim = self._aim(declared.targets) or (f" at {group}" if group else "")
         match declared.action:
             case "attack":
-                weapon = _with(self.glossary.item(declared.weapon_id) if declared.weapon_id else "Unarmed")
-                return f"attack {group or 'the monsters'}{weapon}"
+                return self._declared_attack(declared, group)
+            case "move" if declared.trades_places:
+                return f"trade places with {self._words('target', declared.replacement_id)}"
+            case "give_item":
+                return (
+                    f"give {self.glossary.item(declared.item_id or '')} to {self._words('targets', declared.targets)}"
+                )
             case "move":
                 closing = f" with {group}" if declared.move == "close" else ""
                 return _MOVES.get(declared.move or "", "retreat") + closing
@@ -156,6 +161,17 @@ class Narrator(Lines):
             case "turn_undead":
                 return "turn the undead"
         return in_words(declared.action)
+
+    def _declared_attack(self, declared: BattleDeclaration, group: str) -> str:
+        named = [self.names[each] for each in dict.fromkeys(declared.targets) if each in self.names]
+        verb = "back-stab" if declared.back_stab else "brace against" if declared.brace else "attack"
+        weapon = _with(self.glossary.item(declared.weapon_id) if declared.weapon_id else "Unarmed")
+        if declared.weapon_id and declared.item_id:
+            weapon += _with(self.glossary.item(declared.item_id)).replace(" with", " and", 1)
+        words = f"{verb} {' or else '.join(named) or group or 'the monsters'}{weapon}"
+        if declared.move == "fighting_withdrawal":
+            return f"{words}, and withdraw"
+        return f"close and {words}" if declared.move == "close" else words
 
 
 def _with(attack_name: str) -> str:

@@ -223,7 +223,7 @@ class _Teller:
 
 
 # The events with which a share of XP is paid out.
-_SHARES = (ev.XpAwardedEvent, ev.LevelGainedEvent, ev.HitPointsEvent, ev.ClassDueEvent)
+_SHARES = (ev.XpAwardedEvent, ev.LevelNotedEvent, ev.LevelGainedEvent, ev.HitPointsEvent, ev.ClassDueEvent)
 
 
 def _news(event: ev.Event) -> str | None:

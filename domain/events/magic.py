@@ -211,8 +211,11 @@ class FollowerLostEvent(PublicEvent, tag="magic.follower.lost"):
 
 
 class MonsterIntroducedEvent(SecretEvent, tag="adjudication.monster_introduced"):
+    """What its page says of it that calls for no ruling."""
+
     template_id: str
-    line = "This is the party's first meeting with {template_id}."
+    background: str
+    line = "This is the party's first meeting with {template_id}. {background}"
 
 
 class GroupSplitEvent(PublicEvent, tag="battle.group.split"):

@@ -51,6 +51,15 @@ class LevelGainedEvent(PublicEvent, tag="session.level.gained"):
     line = "{character_id} reaches level {level_after}, and gains {hp_gained} hp."
 
 
+class LevelNotedEvent(SecretEvent, tag="session.level.noted"):
+    """What a level is worth to the member, so that `adjust_xp` takes and gives back just that."""
+
+    character_id: str
+    level: int
+    hp: int
+    line = "Level {level} is worth {hp} hp to {character_id}."
+
+
 class XpAdjustedEvent(PublicEvent, tag="session.xp.adjusted"):
     character_id: str
     amount: int

@@ -61,6 +61,8 @@ class Member(Creature, kw_only=True, tag=True):
     # When it last began to memorize spells, and to learn one from a mentor.
     memorized_at: int | None = None
     mentored_at: int | None = None
+    # The hit points of each level that it has gained or given back in play.
+    level_hp: dict[int, int] = {}
 
 
 class Foe(Creature, kw_only=True, tag=True):

@@ -46,6 +46,11 @@ def level_changed(state: State, event: ev.LevelGainedEvent | ev.LevelLostEvent) 
     state.party[event.character_id].level = event.level_after
 
 
+@folds.on(ev.LevelNotedEvent)
+def level_noted(state: State, event: ev.LevelNotedEvent) -> None:
+    state.party[event.character_id].level_hp[event.level] = event.hp
+
+
 @folds.on(ev.ClassChosenEvent)
 def class_chosen(state: State, event: ev.ClassChosenEvent) -> None:
     member = state.party[event.character_id]

@@ -206,10 +206,16 @@ def test_a_ring_of_fire_resistance_spares_the_victim_and_not_the_slime():
 
 def test_the_referee_is_told_each_trait_at_its_moment():
     scene = exploring(party=[TOUGH])
-    met = told(scene.when(spawn("normal_bat", distance=100), **CALM))
-    assert ("Attacks" in met, "Flighty" in met) == (True, False)
+    met = scene.when(spawn("normal_bat", distance=100), **CALM)
+    assert "Attacks" in met.of(ev.MonsterIntroducedEvent)[0].background
+    assert not told(met)
     assert "Flighty" in told(scene.when(cmd.EngageBattle()))
-    assert not told(scene.given(cmd.EndEncounter()).when(spawn("normal_bat"), **CALM))
+    assert not scene.given(cmd.EndEncounter()).when(spawn("normal_bat"), **CALM).of(ev.MonsterIntroducedEvent)
+
+
+@pytest.mark.parametrize("monster", ["kobold", "goblin", "orc", "bandit", "gnome", "lizard_man"])
+def test_background_asks_for_no_ruling(monster):
+    assert not told(exploring(party=[TOUGH]).when(spawn(monster), **CALM).then())
 
 
 def test_the_referee_is_told_what_the_slain_leave_and_what_their_victims_become():

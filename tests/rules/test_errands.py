@@ -61,3 +61,9 @@ def test_a_seat_pushes_nobody_elses_member_to_the_front():
     trade = cmd.Declare(A, "move", move="retreat", replacement_id=C)
     assert not Rights(frozenset({A})).allow(three()._game.state, trade)
     assert Rights(frozenset({A, C})).allow(three()._game.state, trade)
+
+
+def test_a_thrown_spear_cannot_be_handed_over():
+    scene = fighting("yellow_mould", party=[hero(wields=["spear"]), hero(), hero()], distance=20)
+    scene.given(declared(A, "attack", target_group_id="group-0001", weapon_id="spear"), attack=[1])
+    scene.when(declared(A, "give_item", item_id="spear", targets=(B,))).then_refused("battle.declaration.weapon_thrown")

@@ -111,8 +111,9 @@ def hoard_cp(monster, count, seed):
     return sum(event.hoard.coins.value_cp for event in outcome.events if hasattr(event, "hoard"))
 
 
-def test_bandits_have_no_hoard_in_a_dungeon():
-    assert [hoard_cp("bandit", 30, seed) for seed in range(10)] == [0] * 10
+@pytest.mark.parametrize("monster", ["bandit", "nomad", "buccaneer", "pirate"])
+def test_those_who_hoard_in_the_wilds_or_on_ships_have_no_hoard_in_a_dungeon(monster):
+    assert [hoard_cp(monster, 30, seed) for seed in range(10)] == [0] * 10
 
 
 def test_a_small_lair_has_its_share_of_a_hoard():

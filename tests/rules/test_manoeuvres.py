@@ -128,3 +128,17 @@ def test_the_first_death_on_a_side_tests_the_morale_of_all_its_groups():
         ("group-0002", "first_death"),
         ("group-0003", "first_death"),
     ]
+
+
+def test_a_crawler_devours_the_paralysed_only_when_it_is_left_in_peace():
+    scene = fighting("carcass_crawler", party=[hero(), hero()]).given(cmd.SetCondition(A, "paralysed"))
+    assert not scene.when(fight(hold(B)), attack=[1] * 8).then().of(ev.DeathEvent)
+    scene.given(cmd.SetCondition(B, "paralysed"))
+    assert [each.cause for each in scene.when(fight()).then().of(ev.DeathEvent)] == ["devoured"]
+    scene.when(fight()).then("combat.death.died", ev.BattleLostEvent(), ev.GameOverEvent())
+
+
+@pytest.mark.parametrize(("monster", "rounds", "asked"), [("shrieker", None, 1), ("shrieker", 9, 0), ("orc", None, 0)])
+def test_the_referee_is_asked_about_a_helpless_party_that_nothing_harms_or_frees(monster, rounds, asked):
+    scene = fighting(monster, party=[hero(hp=50)]).given(cmd.SetCondition(A, "paralysed", rounds))
+    assert len(scene.when(fight()).then().of(ev.RulingNeededEvent)) == asked

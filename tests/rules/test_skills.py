@@ -118,6 +118,20 @@ def test_an_adjustment_is_unmodified_and_levels_follow_it():
     assert adjusted(-5_000, 5) == (0, 1, 8)
 
 
+@pytest.mark.parametrize("slip", [cmd.AdjustXP(A, 2_500, "A slip."), cmd.AwardXP(A, 2_500)])
+def test_a_level_that_is_put_right_takes_what_it_gave_and_gives_it_again(slip):
+    scene = exploring().given(slip, advancement=[2])
+    assert scene.given(cmd.AdjustXP(A, -2_500, "Put right."), advancement=[8]).view().party[0].max_hp == 8
+    assert scene.given(slip, advancement=[8]).view().party[0].max_hp == 10
+
+
+@pytest.mark.parametrize(("level", "hp", "left"), [(3, 30, 20), (3, 2, 2), (11, 50, 48)])
+def test_a_level_whose_roll_is_unknown_takes_an_even_share(level, hp, left):
+    scene = exploring(party=[hero(level=level, hp=hp)])
+    assert scene.given(cmd.AdjustXP(A, -1, "A slip.")).view().party[0].max_hp == left
+    assert scene.given(cmd.AdjustXP(A, 1, "No slip.")).view().party[0].max_hp == hp
+
+
 def test_a_normal_human_is_hired_and_takes_up_a_class_once_it_has_xp():
     porter = hero("normal_human", level=0, hp=2, wears="chainmail")
     scene = Scene(hall(), [hero()]).given(cmd.HireRetainer(A, porter), hiring=[5, 5])

@@ -62,3 +62,18 @@ def test_what_was_undone_keeps_its_names():
 def test_only_what_is_told_can_be_described():
     with pytest.raises(InputError):
         battle().describe("combat.death")
+
+
+@pytest.mark.parametrize(
+    ("action", "more", "words"),
+    [
+        ("attack", {"targets": ("monster-0001",)}, "attack Hill Giant with a sword"),
+        ("attack", {"move": "fighting_withdrawal"}, "attack Hill Giant (1) with a sword, and withdraw"),
+        ("attack", {"back_stab": True, "move": "close"}, "close and back-stab Hill Giant (1) with a sword"),
+        ("give_item", {"item_id": "sword", "targets": (B,)}, "give Sword to Osric"),
+        ("move", {"move": "retreat", "replacement_id": B}, "trade places with Osric"),
+    ],
+)
+def test_a_declaration_is_told_whole(action, more, words):
+    session = battle()
+    assert session.describe(session.execute(cmd.Declare(A, action, **more))) == f"Hild means to {words}."

@@ -7,7 +7,7 @@ from delvelog.domain.base.values import Terse
 from delvelog.domain.content.rows.reading import read_rows
 
 Moment = Literal[
-    "first_meeting",  # background, told once in a game
+    "first_meeting",  # background, told once in a game, which asks for no ruling
     "meeting",
     "lair",  # a meeting in a room where the monsters live
     "battle",  # as it starts

@@ -8,7 +8,7 @@ from delvelog.domain.content.goods import Coins
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.core.creatures import able_member, can_act, is_able, is_mobile, named_member
 from delvelog.domain.rules.core.magic_items import require_unstuck, stuck
-from delvelog.domain.rules.core.sides import front_rank
+from delvelog.domain.rules.core.sides import front_rank, out_of_hand
 from delvelog.domain.rules.core.stealth import go_unnoticed, skill_odds
 from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.play import Play, require
@@ -27,6 +27,7 @@ def check_handing_over(state: State, giver: Member, declaration: BattleDeclarati
     require(recipient is not giver, "exploration.give.same_member")
     goods = carried(state, giver, [item_id], Coins())
     require_unstuck(state, giver, [item_id])
+    require(item_id not in out_of_hand(state, giver), "battle.declaration.weapon_thrown", item=item_id)
 
     def hand_over(play: Play) -> None:
         intact = all(giver.inventory.count(lot.item_id) >= lot.quantity for lot in goods.items)

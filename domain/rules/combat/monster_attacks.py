@@ -9,9 +9,19 @@ from delvelog.domain.content.terms import Condition
 from delvelog.domain.rules.combat.arms import Arms, arms_from, cursed_arms, spend
 from delvelog.domain.rules.combat.attacks import monster_attack, use_weapon
 from delvelog.domain.rules.combat.monster_magic import uses_magic
-from delvelog.domain.rules.core.creatures import gear, half_dice, has, is_able, is_flesh, kind_of, powers_of, trait
+from delvelog.domain.rules.core.creatures import (
+    can_act,
+    gear,
+    half_dice,
+    has,
+    is_able,
+    is_flesh,
+    kind_of,
+    powers_of,
+    trait,
+)
 from delvelog.domain.rules.core.effects import release
-from delvelog.domain.rules.core.harm import saves
+from delvelog.domain.rules.core.harm import kill, saves
 from delvelog.domain.rules.core.sides import (
     MELEE_FEET,
     allies,
@@ -163,6 +173,10 @@ def _use_routine(
         for member in state.party.values():
             release(play, member, lambda effect: "awed" in effect.traits)
     targets = _in_reach(state, monster, marks, melee)
+    if melee and _only_paralyses(routine) and (prey := _left_in_peace_with(state, targets)):
+        play.emit(ev.PowerUsedEvent(monster.id, "maw"))
+        kill(play, play.pick("tactics", prey), "devoured")
+        return
     for attack in routine:
         for _ in range(0 if attack.name.endswith("per pack") and rank % PACK else attack.count - lost_heads):
             if not targets or not monster.current_hp:
@@ -175,6 +189,20 @@ def _use_routine(
                 targets = _in_reach(state, monster, marks, melee)
                 if "paralysis" in attack.effects:  # it turns to those who still move
                     targets = list(filter(is_able, targets)) or targets
+
+
+def _only_paralyses(routine: Sequence[Attack]) -> bool:
+    return not any(attack.damage for attack in routine) and any("paralysis" in attack.effects for attack in routine)
+
+
+def _left_in_peace_with(state: State, targets: Sequence[Member | Foe]) -> list[Member | Foe]:
+    """The helpless among its targets, once nobody on the party's side can stop it."""
+    return [each for each in targets if is_flesh(each) and not is_able(each)] if is_defenceless(state) else []
+
+
+def is_defenceless(state: State) -> bool:
+    """Whether nobody on the party's side can act."""
+    return not any(map(can_act, state.party.values())) and not any(map(is_able, allies(state)))
 
 
 def _use_weapon(play: Play, adventurer: Member, marks: Marks, distance: int, fleeing: bool) -> bool:

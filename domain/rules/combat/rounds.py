@@ -11,12 +11,12 @@ from delvelog.domain.rules.combat.declarations import check_round
 from delvelog.domain.rules.combat.declaring import round_options, whole_round
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import march, plan_manoeuvre
-from delvelog.domain.rules.combat.monster_attacks import friends_act
+from delvelog.domain.rules.combat.monster_attacks import friends_act, is_defenceless
 from delvelog.domain.rules.combat.morale import monsters_act
 from delvelog.domain.rules.combat.pursuit import flee
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import can_act, class_of, has, is_able, trait
+from delvelog.domain.rules.core.creatures import HELPLESS, can_act, class_of, has, is_able, trait
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
 from delvelog.domain.rules.core.sides import any_effects, declarers, group_swiftness, groups_left, standing
@@ -66,9 +66,25 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     if (retreating or _is_panicked(state)) and party_rate(state) and groups_left(state):
         play.emit(ev.BattleFledEvent())
         flee(play, Goods(), followed=True)
+    elif not declarations and _is_deadlocked(play):
+        foe = standing(state, groups_left(state)[0])[0]
+        subject = foe.template_id if isinstance(foe, Foe) else f"npc:{foe.class_id}"
+        play.emit(ev.RulingNeededEvent("monster", subject, foe.id, "what becomes of a helpless party"))
 
 
 rules.options(cmd.ResolveBattleRound)(round_options)
+
+
+def _is_deadlocked(play: Play) -> bool:
+    """The party is helpless with no end in sight, and in this round nobody was hurt and nobody moved."""
+    state = play.state
+    if not is_defenceless(state) or not groups_left(state):
+        return False
+    if any(isinstance(each, ev.HitPointsEvent | ev.GroupMovedEvent) for each in play.events):
+        return False
+    return all(
+        any(each.condition in HELPLESS and each.ends_at is None for each in member.effects) for member in state.living
+    )
 
 
 def _is_panicked(state: State) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.rows.monster_notes import Moment, monster_notes
+from delvelog.domain.content.rows.monster_notes import Moment, Note, monster_notes
 from delvelog.domain.rules.core.creatures import powers_of
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member
@@ -17,14 +17,18 @@ def tell_referee(play: Play, creatures: Iterable[Member | Foe], *moments: Moment
             by_kind.setdefault(creature.template_id, []).append(creature)
     for kind, monsters in by_kind.items():
         due = [each for each in monster_notes().get(kind, ()) if each.when in moments and each.least <= len(monsters)]
-        if kind in play.state.introduced:
-            due = [each for each in due if each.when != "first_meeting"]
-        elif any(each.when == "first_meeting" for each in due):
-            play.emit(ev.MonsterIntroducedEvent(kind))
-        details = [" ".join(f"{note.trait}: {note.text}." for note in due)] if due else []
+        background = [each for each in due if each.when == "first_meeting"]
+        if background and kind not in play.state.introduced:
+            play.emit(ev.MonsterIntroducedEvent(kind, _written(background)))
+        pressing = [each for each in due if each.when != "first_meeting"]
+        details = [_written(pressing)] if pressing else []
         if "meeting" in moments or "battle" in moments:
             # The engine can't tell when an author's own power matters, so it says so at both.
             details += powers_of(play.state, monsters[0]).unsettled
         for detail in details:
             if (ruling := ev.RulingNeededEvent("monster", kind, monsters[0].id, detail)) not in play.events:
                 play.emit(ruling)
+
+
+def _written(notes: Iterable[Note]) -> str:
+    return " ".join(f"{note.trait}: {note.text}." for note in notes)

@@ -47,8 +47,13 @@ def has_xp_for_a_level(state: State, member: Member) -> bool:
 
 
 def gain_level(play: Play, member: Member) -> None:
-    gained = level_hit_points(play, "advancement", class_of(play.state, member), member.level + 1, member.scores["con"])
-    play.emit(ev.LevelGainedEvent(member.id, member.level + 1, gained))
+    """A level that the member has had before is not rolled again."""
+    level = member.level + 1
+    if level not in member.level_hp:
+        rolled = level_hit_points(play, "advancement", class_of(play.state, member), level, member.scores["con"])
+        play.emit(ev.LevelNotedEvent(member.id, level, rolled))
+    gained = member.level_hp[level]
+    play.emit(ev.LevelGainedEvent(member.id, level, gained))
     play.emit(ev.HitPointsEvent(member.id, member.current_hp and member.current_hp + gained, member.max_hp + gained))
 
 

@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.rules.core.creatures import class_of, named_member, rank_of
-from delvelog.domain.rules.party.experience import gain_level, has_xp_for_a_level, level_hit_points
+from delvelog.domain.rules.party.experience import gain_level, has_xp_for_a_level
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.rules.powers.energy_drain import forget_the_excess
 from delvelog.domain.state import Member, State
@@ -32,8 +32,11 @@ def adjust_xp_options(state: State, member: Member) -> Options:
 
 
 def _lose_level(play: Play, member: Member) -> None:
-    rolled = level_hit_points(play, "advancement", class_of(play.state, member), member.level, member.scores["con"])
-    lost = min(rolled, member.max_hp - 1)
+    """A level whose roll is not known takes an even share of the member's hit points."""
+    share = class_of(play.state, member).hp_past_ninth if member.level > 9 else member.max_hp // member.level
+    lost = min(member.level_hp.get(member.level, share), member.max_hp - 1)
+    if lost != member.level_hp.get(member.level):
+        play.emit(ev.LevelNotedEvent(member.id, member.level, lost))
     play.emit(ev.LevelLostEvent(member.id, member.level - 1, lost))
     play.emit(
         ev.HitPointsEvent(member.id, member.current_hp and max(1, member.current_hp - lost), member.max_hp - lost)
