@@ -113,7 +113,8 @@ class Trial:
             else:
                 self._check_refusal(receipt, before)
             if is_undo and receipt.accepted:
-                self._check_undo(thoroughly)
+                with self.promising(UNDO):
+                    self._check_undo(thoroughly)
             if _is_players(command):
                 keeps_secrets("a receipt", receipt)
                 if twin or (receipt.rejections and receipt.rejections[0].code != "session.command.wrong_mode"):
