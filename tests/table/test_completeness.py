@@ -39,6 +39,8 @@ def missing(state, commands):
         name = command.command_type
         if name == "mark_trigger_fired" and not state.world.adventure.triggers:
             continue  # it takes any text as a trigger's id
+        if name in ("drop_items", "give_items") and not command.item_ids and not command.coins.count:
+            continue  # moving nothing is legal, and is no button
         if name in cmd.COMMANDS and name not in FREE_TEXT and game.accepts(command):
             by_seat = isinstance(command, cmd.PlayerCommand)
             if not (seat_options(state, command_type=name) if by_seat else game.options(command_type=name)):
