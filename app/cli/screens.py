@@ -15,6 +15,7 @@ from delvelog.cli import scenery
 from delvelog.cli.common import plain, say, say_all
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.base.grid import STEPS, edge_at
+from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rulings import Manifest
 from delvelog.projections.maps import LevelMap
 from delvelog.projections.narration import game_time, money
@@ -86,16 +87,16 @@ def show(part: str, result: object, view: PlayerView) -> None:
                 say(line)
 
 
-def members(party: Sequence[MemberView]) -> None:
+def members(party: Sequence[MemberView], *, ids: bool = True) -> None:
     def row(each: MemberView) -> list[object]:
         gems = (*each.inventory.valuables, *each.banked.valuables)
         wealth = (each.inventory.purse + each.banked.coins).value_cp + 100 * sum(gem.value_gp for gem in gems)
         state = [*each.conditions, *(["retainer"] if each.retainer else [])]
         state += ["departed"] if getattr(each, "departed_seq", None) else []
         figures = [each.xp, f"{each.current_hp}/{each.max_hp}", each.armour_class, money(wealth)]
-        return [each.id, each.name, f"{each.class_id} {each.level}", *figures, ", ".join(state)]
+        return [*[each.id] * ids, each.name, f"{in_words(each.class_id)} {each.level}", *figures, ", ".join(state)]
 
-    table("Party", ["Id", "Name", "Class", "XP", "HP", "AC", "Wealth", ""], map(row, party))
+    table("Party", [*["Id"] * ids, "Name", "Class", "XP", "HP", "AC", "Wealth", ""], map(row, party))
 
 
 def _view(view: PlayerView) -> None:

@@ -1,10 +1,12 @@
 """What a sitting does with lines, and what it prints."""
 
 import io
+import re
 
 import pytest
 
 import delvelog
+from delvelog.cli.prompt.explanations import EXPLANATIONS
 from delvelog.cli.prompt.sitting import LONGEST_LINE, Sitting
 from delvelog.domain import commands as cmd
 from delvelog.replay import verify
@@ -13,7 +15,7 @@ from tests.scenes import hero
 
 EDRIC, IVO = "character-0001", "character-0004"
 TO_VICTORY = """
-sleep; all prepare sleep; enter; light torch; light torch; e e s; Ivo cast sleep; take all; out; e e e; e; down
+sleep; all prepare sleep; enter; light torch; e e s; Ivo cast sleep; take all; out; e e e; e; down
 e s; take niche; out; e; e e; Perrin cast sleep; take mattresses; home
 """
 
@@ -173,3 +175,61 @@ def test_piped_lines_are_read_as_people_save_them(capsys):
 def test_an_overlong_line_is_passed_over_whole(capsys):
     printed = transcript(b"x" * (LONGEST_LINE + 1) + b"enter\nrest\n", capsys)
     assert "at most" in printed and "rests" in printed and "Abbey" not in printed
+
+
+def test_help_on_a_players_word_is_in_a_players_words(play):
+    for word in EXPLANATIONS:
+        assert not re.search(r"\w_\w|field", play(f"help {word}")), word
+    assert "everyone" in play("help attack") and "`take all`" in play("help take") and "OUTCOME" not in play("help out")
+    assert "character_id" in play("help declare")
+
+
+def test_casters_with_nothing_to_cast_are_told_how_to_mend_that(play):
+    assert "memorized by Ivo, Perrin. To have some to cast, type `sleep`, and then `all prepare`." in play("enter")
+    assert "type `all prepare`." in play("home", "sleep")
+    assert "No spells" not in play("all prepare", "enter")
+
+
+def test_a_monsters_habits_wait_in_the_referees_notes(session, prompt, play):
+    assert "must rule" not in play("enter", "e e s")
+    assert "must rule on Kobold" in play("notes") and "no notes" in prompt(session.player())("notes")
+
+
+def test_one_line_lights_one_torch(session, play):
+    assert play("enter", "light torch").count("does not catch") == 1 and session.view().surroundings.lit
+    seq = session.seq
+    assert "Edric's light is still burning" in play("light torch") and session.seq == seq
+    assert play("Ivo light torch").startswith("Ivo lights the Torch.")
+
+
+def test_a_walk_that_a_trap_stops_says_how_to_go_on(session, play):
+    play("place abbey 2 0 0", "place abbey 2 1 0", "place abbey 2 2 0")
+    for _ in range(20):
+        if "springs a trap" in (printed := play("place abbey 2 3 0", "up")):
+            break
+    assert "The party stops short. Type `up` again to go on." in printed
+    assert session.view().location.position == (2, 0)
+
+
+def test_an_attack_leaves_sleepers_until_last(session, play):
+    play("place abbey 1 2 1", "spawn 3 hobgoblins at 5 feet", "fight", "mark hobgoblin 1 asleep", "Edric attack")
+    assert session.view().encounter.declared[0].targets == ("monster-0002", "monster-0003")
+
+
+def test_a_find_stands_out_and_its_journal_line_comes_before_its_monsters(play):
+    printed = play("enter", "place abbey 2 5 1", "take")
+    assert re.search(r"gets Old Clamour, the abbey bell\.\nThe party shares 240 gp\.\n", printed)
+    assert printed.index("came to complain") < printed.index("not alone")
+
+
+def test_the_party_is_listed_and_places_are_found_by_name(session, play):
+    assert "magic user 1" in (listed := play("party")) and "character-" not in listed
+    assert "entrance, The porch, passage, The crypt stair." in play("enter", "e", "place abbey 1 6 1", "go attic")
+    play("place abbey 1 0 1", "go passage")
+    assert session.view().location.position == (1, 1)
+    assert "there already" in play("place abbey 1 6 1", "go to the crypt stair")
+
+
+def test_the_party_closes_with_sleepers_and_does_not_shoot_them_awake(play):
+    play("place abbey 1 2 1", "spawn hobgoblin at 40 feet", "fight", "mark hobgoblin asleep")
+    assert "(close)" in (printed := play("attack")) and "sling" not in printed

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from delvelog.cli.prompt.fields import Fields, fields_of
 from delvelog.cli.prompt.situation import Situation
@@ -13,8 +13,10 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import tag_of
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.core.sides import MELEE_FEET
 from delvelog.domain.rules.play import Option
 from delvelog.projections.sheets import MemberView
+from delvelog.projections.views import GroupView
 
 # The options offer only a sample of the values that these may take.
 _SAMPLED = frozenset(
@@ -162,21 +164,42 @@ def _usual_attacks(options: list[Option], now: Situation) -> list[Option]:
     best: dict[tuple[str, str | None], Option] = {}
     for option in sorted(options, key=lambda each: attack_rank(each.command, now)):
         assert isinstance(option.command, cmd.Declare)
-        best.setdefault((option.command.character_id, option.command.target_group_id), option)
+        best.setdefault((option.command.character_id, option.command.target_group_id), _at_the_waking(option, now))
     return list(best.values())
 
 
+def _at_the_waking(option: Option, now: Situation) -> Option:
+    """A blow may wake a sleeper, so an attack that names no target is for the foes who can still fight."""
+    attack = option.command
+    assert isinstance(attack, cmd.Declare)
+    group = _group(attack, now)
+    if attack.targets or len(awake := _awake(group)) in (0, group.count):
+        return option
+    return Option(option.label, replace(attack, targets=awake))
+
+
 def attack_rank(command: cmd.Command, now: Situation) -> int:
-    """0 is a plain blow or shot, 1 a thrown weapon, 2 a special attack and 3 fists."""
-    assert isinstance(command, cmd.Declare) and now.view.encounter
+    """0 is a plain blow or shot, 1 a thrown weapon or a shot at sleepers, 2 a special attack and 3 fists."""
+    assert isinstance(command, cmd.Declare)
     if command.unarmed:
         return 3
     if command.back_stab or command.brace or command.item_id or command.move == "fighting_withdrawal":
         return 2
     held = next((each for each in in_use(now.members[command.character_id]) if each.item_id == command.weapon_id), None)
     weapon = srd().equipment.get(held.base_id or "") if held else None
-    far = any(each.id == command.target_group_id and each.distance_feet > 5 for each in now.view.encounter.groups)
-    return int(bool(weapon and "melee" in weapon.qualities and far and not command.move))
+    group = _group(command, now)
+    if weapon and "melee" not in weapon.qualities:
+        return int(not _awake(group))
+    return int(bool(weapon and group.distance_feet > MELEE_FEET and not command.move))
+
+
+def _group(attack: cmd.Declare, now: Situation) -> GroupView:
+    assert now.view.encounter
+    return next(each for each in now.view.encounter.groups if each.id == attack.target_group_id)
+
+
+def _awake(group: GroupView) -> tuple[str, ...]:
+    return tuple(each.id for each in group.monsters if not {"asleep", "paralysed"} & set(each.conditions))
 
 
 def _one_member(options: list[Option], now: Situation) -> list[Option]:

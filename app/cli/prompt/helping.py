@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 import msgspec.inspect as shape
 
 from delvelog.cli.prompt import refereeing
+from delvelog.cli.prompt.explanations import EXPLANATIONS
 from delvelog.cli.prompt.fields import Field, fields_of
 from delvelog.cli.prompt.reading import split_doer, split_label
 from delvelog.cli.prompt.situation import Situation
@@ -35,7 +37,7 @@ _REFEREE = """\
   People    join Wat fighter, NAME hire Wat fighter, remove member NAME
   World     advance 2 turns, place town, flag KEY VALUE, reveal door, unlock door
   Records   note TEXT, write TEXT (in the journal), fact KIND: TEXT, log [N]
-  Rulings   rule open door: OUTCOME because REASON, rulings, reverse ID, manifest FILE
+  Rulings   rule open door: OUTCOME because REASON, rulings, notes, reverse ID, manifest FILE
   Campaign  begin FILE, resume ID, amend FILE
 Any command can be typed by its type, as in `set door state abbey 1 2 1 north unlocked`. `help commands` lists them."""
 MOST_LINES = 40
@@ -50,12 +52,14 @@ def help_on(tokens: Sequence[str], now: Situation) -> list[str]:
         return _REFEREE.split("\n")
     if topic == ("commands",):
         return [", ".join(tag_of(kind).replace("_", " ") for kind in allowed)]
+    if explanation := EXPLANATIONS.get(" ".join(topic)):
+        return wrap(explanation, 100)
     known = verbs(in_battle=True)
-    lines = [line for line in f"{_BASICS}\n{_REFEREE}".split("\n")[1:-1] if fits(topic, words(line))]
+    lines = [line for line in f"{_BASICS}\n{_REFEREE}".split("\n")[1:-1] if set(topic) <= set(words(line))]
     kinds = dict.fromkeys(verb.kind for spelling, verb in known if spelling == topic)
     if lines or kinds:
         return lines + [line for kind in kinds for line in _about(kind, now)]
-    guess = did_you_mean(" ".join(topic), ["_".join(spelling) for spelling, _ in known])
+    guess = did_you_mean(" ".join(topic), [*EXPLANATIONS, *("_".join(spelling) for spelling, _ in known)])
     raise Mistake(f"There is no help on that{guess.replace('_', ' ') or '.'}")
 
 

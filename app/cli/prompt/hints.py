@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import verbs
+from delvelog.cli.prompt.words import Mistake
 from delvelog.cli.scenery import exits
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.spelling import nearest
+from delvelog.domain.rules.dungeon.light import OIL
 
 WHEN = {
     "town": "in town",
@@ -50,12 +52,30 @@ def for_unknown(word: str, own_words: Iterable[str], now: Situation) -> str:
     return f"Did you mean {guess!r}?" if guess else suggestion(now)
 
 
+def check_for_waste(command: cmd.Command, now: Situation) -> None:
+    """A second `light torch` is more often a slip than a wish to burn two."""
+    bearer = next((each for each in now.view.party if each.light_until and each.current_hp), None)
+    if bearer and isinstance(command, cmd.LightSource) and command.item_id != OIL:
+        raise Mistake(f"{bearer.name}'s light is still burning. To light another, begin with a member's name.")
+
+
+def unprepared(now: Situation) -> list[str]:
+    """A line for a party whose casters have nothing to cast, or none."""
+    casters = [each for each in now.commanded if any(each.spell_slots) and not each.memorized_spells]
+    if not casters:
+        return []
+    cure = "`all prepare`" if all(each.can_prepare for each in casters) else "`sleep`, and then `all prepare`"
+    return [
+        f"No spells are memorized by {', '.join(each.name for each in casters)}. To have some to cast, type {cure}."
+    ]
+
+
 def suggestion(now: Situation) -> str:
     """A few things to type, for one who does not know what to do."""
     view = now.view
     someone = now.commanded[0].name if now.commanded else "NAME"
     if view.mode == "town":
-        return f"Try `enter`, `party`, `shop`, `{someone} buy torches`, `sleep` and then `prepare`, or `help`."
+        return f"Try `enter`, `party`, `shop`, `{someone} buy torches` or `help`."
     if view.mode == "exploring":
         return "Try `n`, `e`, `s`, `w`, `light torch`, `force north`, `search`, `take`, `map`, `home` or `options`."
     if view.mode == "battle":

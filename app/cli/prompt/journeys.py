@@ -6,18 +6,20 @@ from delvelog.cli.prompt import names
 from delvelog.cli.prompt.names import Name
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.walking import step_to, towards
-from delvelog.cli.prompt.words import FILLERS, Mistake, words
+from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
 from delvelog.cli.scenery import level_here, positions
 from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS, Cell, Direction
-from delvelog.projections.maps import CellView
+from delvelog.domain.rules.dungeon.light import OIL
+from delvelog.projections.maps import CellView, LevelMap
 from delvelog.projections.views import PlayerView
 
 # It gives the latest view, after each command that a journey yields.
 Look = Callable[[], PlayerView]
 Journey = Iterator[cmd.Command]
 
-MOST_STEPS = 1_000
+MOST_STEPS, MOST_TRIES = 1_000, 30
 _SIDES: dict[str, Direction] = {word: side for side in STEPS for word in (side, side[0])}
 _HOME = {("home",), ("town",), ("back", "town"), ("back", "home")}
 _STAIRS = {("up",): "up", ("down",): "down", ("stairs",): "", ("stairs", "up"): "up", ("stairs", "down"): "down"}
@@ -28,21 +30,32 @@ def journey(tokens: Sequence[str], now: Situation, look: Look) -> Journey | None
     typed = words(" ".join(tokens))
     going = typed[:1] in (("go",), ("walk",))
     where = tuple(each for each in typed[going:] if each not in FILLERS - {"up"})
-    if where and all(each in _SIDES for each in where):
-        return _steps([_SIDES[each] for each in where], look)
+    if sides := sides_in(tokens):
+        return _steps(sides, look)
     if typed[going:] in (("out",), ("back",), ("leave",), ("leave", "room")):
         return _out(look)
     if where in _HOME:
         return _home(look)
     if where in _STAIRS:
         return _stairs(_STAIRS[where], look)
-    if going and (found := names.find(where, _landmarks(now.view))) and found.length == len(where):
-        return walk([cell for cell in found.values if isinstance(cell, tuple)], look)
-    return None
+    if not going or now.view.mode != "exploring":
+        return None
+    landmarks = _landmarks(now)
+    found = names.find(where, landmarks)
+    if not found or found.length < len(where):
+        known = some((each.text for each in landmarks if each.at_hand), 30)
+        raise Mistake(f"Go where? Give a direction, or a place that the party knows on this level: {known}.")
+    return walk([cell for cell in found.values if isinstance(cell, tuple)], look)
+
+
+def sides_in(tokens: Sequence[str]) -> list[Direction]:
+    """The steps of a line that is nothing else."""
+    typed = [each for each in words(" ".join(tokens)) if each not in (*FILLERS, "go", "walk")]
+    return [_SIDES[each] for each in typed] if all(each in _SIDES for each in typed) else []
 
 
 def approach(command: cmd.Command, look: Look) -> Journey:
-    """Cross the room to what a command acts on, and then send it."""
+    """Cross the room to what a command acts on, and then send it. Tinder is struck until it catches."""
     view = look()
     goal = positions(view.surroundings).get(getattr(command, "feature_id", "")) if view.surroundings else None
     if goal and view.mode == "exploring":
@@ -50,6 +63,11 @@ def approach(command: cmd.Command, look: Look) -> Journey:
         if look().location.position != goal:
             return
     yield command
+    if isinstance(command, cmd.LightSource) and command.item_id != OIL:
+        for _ in range(MOST_TRIES):
+            if any(each.light_until for each in look().party if each.id == command.character_id):
+                return
+            yield command
 
 
 def walk(goals: Collection[Cell], look: Look) -> Journey:
@@ -113,10 +131,23 @@ def _home(look: Look) -> Journey:
     yield cmd.TravelToTown()
 
 
-def _landmarks(view: PlayerView) -> list[Name]:
-    level = level_here(view)
-    if not level or not view.surroundings:
+def _landmarks(now: Situation) -> list[Name]:
+    level, around = level_here(now.view), now.view.surroundings
+    if not level or not around:
         return []
-    named = [Name(feature_id, cell) for feature_id, cell in positions(view.surroundings).items()]
-    named += [Name(each.area_id, (each.x, each.y)) for each in level.cells if each.area_id]
-    return named + [Name("entrance", (each.x, each.y)) for each in level.cells if each.entrance]
+    named = [Name(feature_id, cell) for feature_id, cell in positions(around).items()]
+    rooms = {area_id: _room_name(area_id, level, now) for area_id in {each.area_id for each in level.cells} if area_id}
+    for each in level.cells:
+        cell = each.x, each.y
+        named += [Name("entrance", cell)] * each.entrance
+        if each.area_id:
+            named += [Name(rooms[each.area_id], cell), Name(each.area_id, cell, at_hand=False)]
+        else:
+            named.append(Name("passage", cell))
+    return named
+
+
+def _room_name(area_id: str, level: LevelMap, now: Situation) -> str:
+    """A view names only the room that the party is in, but the line for entering one names any."""
+    entering = ev.LocationEnteredEvent("area", area_id, level.dungeon_id, level.level_number)
+    return now.game.describe(entering).removeprefix("The party enters ").removesuffix(".")

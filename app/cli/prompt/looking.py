@@ -1,5 +1,6 @@
 """The prompt's own words, which show something and send no command."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
 from delvelog.cli import scenery, screens
@@ -10,6 +11,7 @@ from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.entry import Entry
+from delvelog.domain.events import RulingNeededEvent
 from delvelog.projections.seat import Told
 
 USUAL_LOG_ENTRIES = 10
@@ -57,6 +59,15 @@ def _log(rest: Sequence[str], now: Situation) -> None:
         say_all(f"{item.seq:6}  {line}" for line in now.game.describe(item).split("\n") if line)
 
 
+def _notes(rest: Sequence[str], now: Situation) -> None:
+    """The latest things that were left to a ruling. They are secret events, so a seat's log has none."""
+    items: Iterable[Entry | Told] = now.game.log(in_force=True, code="adjudication.ruling_needed")
+    notes = deque(
+        (each for item in items for each in item.events if isinstance(each, RulingNeededEvent)), USUAL_LOG_ENTRIES
+    )
+    say_all(map(now.game.describe, notes) if notes else ["There are no notes for you."])
+
+
 def _projection(name: str) -> Callable[[Sequence[str], Situation], None]:
     return lambda rest, now: screens.show(name, now.game.project(name), now.view)
 
@@ -66,7 +77,7 @@ LOOKS: dict[str, Callable[[Sequence[str], Situation], None]] = {
     "options": lambda rest, now: say_all(helping.list_options(rest, now)),
     "look": _look,
     "map": _map,
-    "party": lambda rest, now: screens.members(now.view.party),
+    "party": lambda rest, now: screens.members(now.view.party, ids=False),
     "sheet": _sheets,
     "quests": _quests,
     "journal": _projection("journal"),
@@ -74,6 +85,7 @@ LOOKS: dict[str, Callable[[Sequence[str], Situation], None]] = {
     "rulings": _projection("rulings"),
     "shop": _shop,
     "log": _log,
+    "notes": _notes,
     "save": lambda rest, now: say("Every line is saved as it is played."),
 }
 OTHER_WORDS = {

@@ -1,7 +1,7 @@
 """One sitting at the prompt: it takes a line at a time, and prints what came of it."""
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from io import TextIOWrapper
 from typing import BinaryIO
 
@@ -49,6 +49,7 @@ class Sitting:
         if view.mode in ("town", "exploring"):
             say("Party: " + ", ".join(f"{each.name} ({each.class_id.replace('_', ' ')})" for each in view.party) + ".")
             say(hints.suggestion(self.now))
+            say_all(hints.unprepared(self.now))
 
     def read_lines(self, source: BinaryIO) -> None:
         """Each is shown before what comes of it, so that the output reads as a transcript."""
@@ -108,7 +109,7 @@ class Sitting:
         elif words(line) in (("undo",), words("Undo the last command")) and now.is_referee:
             self._undo(had_news)
         elif journey := journeys.journey(tokens, now, self._look_now):
-            self._play(journey)
+            self._play(journey, line)
         elif orders := reading.orders_for_all(line, now):
             self._play(orders)
         else:
@@ -120,13 +121,15 @@ class Sitting:
             say_all(scenery.sheet(doer))
             return
         if doer and (journey := journeys.journey(rest, self.now, self._look_now)):
-            self._play(journey)
+            self._play(journey, line)
             return
-        line, wants_all = reading.without_all(line)
-        found = reading.meanings(line, self.now)
+        request, wants_all = reading.without_all(line)
+        found = reading.meanings(request, self.now)
+        if not doer:
+            hints.check_for_waste(found[0].command, self.now)
         is_browsing = words(line) == ("temple",)  # which must not spend the party's gold unasked
         if (len(found) == 1 and not is_browsing) or (wants_all and reading.can_all_be_done(found)):
-            self._play(step for each in found for step in journeys.approach(each.command, self._look_now))
+            self._play((step for each in found for step in journeys.approach(each.command, self._look_now)), line)
             return
         self._choices = found[:MOST_CHOICES]
         say("Which? Type its number, or say more.")
@@ -134,9 +137,9 @@ class Sitting:
         if len(found) > MOST_CHOICES:
             say(f"      and {len(found) - MOST_CHOICES} more")
 
-    def _play(self, commands: Iterable[cmd.Command]) -> None:
+    def _play(self, commands: Iterable[cmd.Command], line: str = "") -> None:
         """Send them until one is refused. Meeting monsters or coming to harm ends it too."""
-        start, last = self.now.view, None
+        start, last, commands = self.now.view, None, iter(commands)
         try:
             for command in commands:
                 last = self._send(command)
@@ -150,6 +153,9 @@ class Sitting:
             self._tell_verdict(last)
         else:
             say("The party is there already.")
+        if last and last.accepted and self.now.view.mode == "exploring" and _has_more(commands):
+            again = line and not journeys.sides_in(reading.tokens_of(line))
+            say("The party stops short." + (f" Type `{line}` again to go on." if again else ""))
 
     def _send(self, command: cmd.Command, expected_seq: int | None = None) -> Receipt:
         if isinstance(self._game, Session):
@@ -202,3 +208,10 @@ class Sitting:
 
     def _look_now(self) -> PlayerView:
         return self._game.view(journal=0)
+
+
+def _has_more(commands: Iterator[cmd.Command]) -> bool:
+    try:
+        return next(commands, None) is not None
+    except Mistake:  # it meant to go on, and no longer knows how
+        return True

@@ -1,12 +1,16 @@
 """What the prompt says after a line: what happened, and then whatever has changed in the scene."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
 
 from delvelog.cli import scenery
-from delvelog.cli.prompt.hints import suggestion
+from delvelog.cli.prompt.hints import suggestion, unprepared
 from delvelog.cli.prompt.situation import Situation
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import step
+from delvelog.domain.content.goods import Coins, Goods
 from delvelog.projections.views import PlayerView
 
 # The scene, or the line beside them, says as much.
@@ -17,41 +21,73 @@ _FOR_THE_REFEREE = (ev.RulingNeededEvent, ev.DiceRolledEvent)
 # These go on the line of the blow or the spell that caused them.
 _RESULTS = (ev.DamageDealtEvent, ev.DeathEvent, ev.ConditionGainedEvent, ev.GroupMovedEvent)
 _REMARKS: dict[type[ev.Event], str] = {
-    ev.LightFailedEvent: " Try again.",
     ev.RulingNeededEvent: " (Play need not wait for this.)",
 }
 
 
-def worth_telling(events: Iterable[ev.Event], *, refereed: bool) -> list[ev.Event]:
+def worth_telling(events: Sequence[ev.Event], *, refereed: bool) -> list[ev.Event]:
     """`refereed` is for the events of a referee's command, which are all its sender has to go by."""
     if refereed:
         return [each for each in events if not isinstance(each, ev.PartyMovedEvent)]
+    unsaid: tuple[type[ev.Event], ...] = _UNSAID
+    if any(isinstance(each, ev.GroupAppearedEvent) for each in events):
+        unsaid += (ev.RulingNeededEvent,)  # a monster's habits, which `notes` shows
+    if any(isinstance(each, ev.LightLitEvent) for each in events):
+        unsaid += (ev.ItemConsumedEvent,)
     told = (each for each in events if isinstance(each, (ev.PublicEvent, *_FOR_THE_REFEREE)))
-    return [each for each in told if not isinstance(each, _UNSAID)]
+    return [each for each in told if not isinstance(each, unsaid)]
 
 
 def story(events: Sequence[ev.Event], now: Situation, before: PlayerView) -> list[str]:
     """The heading of a new place stands for the event of entering it, so that what happened there comes below."""
     if not now.view.encounter or not now.view.encounter.declared:
         events = [each for each in events if not isinstance(each, ev.DeclaredEvent)]  # the round itself tells
+    events = _journal_before_monsters(events)
     arrivals = [index for index, each in enumerate(events) if isinstance(each, ev.LocationEnteredEvent)]
     arrival = arrivals[-1] if arrivals else len(events)
     on_the_way = [each for each in events[:arrival] if not isinstance(each, ev.LocationEnteredEvent)]
     told = [*_lines(on_the_way, now), *_heading(now.view, before), *_lines(events[arrival + 1 :], now)]
-    return told + [line for line in _prospect(now, before) if line not in told]
+    told += [line for line in _prospect(now, before) if line not in told]
+    sets_out = (before.mode, now.view.mode) == ("town", "exploring")
+    has_slept = any(isinstance(each, ev.RestedEvent) for each in events) and any(m.can_prepare for m in now.commanded)
+    return told + (unprepared(now) if sets_out or has_slept else [])
+
+
+def _journal_before_monsters(events: Sequence[ev.Event]) -> list[ev.Event]:
+    """A trigger writes its journal line after its monsters have come, though the line is what brings them on."""
+    met = next((index for index, each in enumerate(events) if isinstance(each, ev.EncounterStartedEvent)), len(events))
+    return [*events[:met], *sorted(events[met:], key=lambda each: not isinstance(each, ev.JournalEntryAddedEvent))]
 
 
 def _lines(events: Sequence[ev.Event], now: Situation) -> list[str]:
-    """Events of one kind in a row share a line, such as each member's share of a treasure."""
+    """Events of one kind in a row share a line, such as each member's XP."""
     lines: list[str] = []
-    for index, event in enumerate(events):
-        sentence = now.game.describe(event) + _REMARKS.get(type(event), "")
-        alike = type(event) is type(events[index - 1]) and not isinstance(event, ev.AttackEvent | ev.RulingNeededEvent)
-        if lines and (alike or isinstance(event, _RESULTS)):
-            lines[-1] += f" {sentence}"
+    for kind, run in groupby(events, type):
+        alike = list(run)
+        if gains := [each for each in alike if isinstance(each, ev.ItemAcquiredEvent)]:
+            lines += _gains(gains, now)
+            continue
+        sentences = [now.game.describe(each) + _REMARKS.get(kind, "") for each in alike]
+        if issubclass(kind, ev.AttackEvent | ev.RulingNeededEvent):
+            lines += sentences
+        elif kind is ev.LightFailedEvent:
+            lines.append(sentences[0])
+        elif lines and issubclass(kind, _RESULTS):
+            lines[-1] = " ".join([lines[-1], *sentences])
         else:
-            lines.append(sentence)
+            lines.append(" ".join(sentences))
     return lines
+
+
+def _gains(gains: Sequence[ev.ItemAcquiredEvent], now: Situation) -> Iterator[str]:
+    """Coins that are shared out are summed, so that the things found stand out."""
+    shared = sum(bool(each.goods.coins.count) for each in gains) > 1
+    for gain in gains:
+        goods = replace(gain.goods, coins=Coins()) if shared else gain.goods
+        if goods != Goods():
+            yield now.game.describe(replace(gain, goods=goods)).replace(f" ({gain.origin}).", ".")
+    if shared:
+        yield f"The party shares {scenery.goods((), sum((each.goods.coins for each in gains), Coins()))}."
 
 
 def scene(now: Situation) -> list[str]:
