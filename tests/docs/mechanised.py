@@ -90,6 +90,7 @@ The engine resolves at least one mode of {resolved_spells()} of the {len(srd().s
 
 {sum(bool(row[1]) for row in monsters)} monsters have traits that the engine plays, besides the immunities, surprise and
 leaders of their figures. The Referee column names each other trait on a monster's page, and when it is told.
+What is told at the first meeting is background: it comes in `adjudication.monster_introduced`, and asks for no ruling.
 
 {table(("Monster", "Engine", "Referee"), *monsters)}
 """
