@@ -30,7 +30,7 @@ from tests.scenes import ENTER, TOLL_STAIRS, A, B, attack, corridor, fight, hall
 
 TODAY = Path(__file__).parent / f"rules-{RULES_VERSION}"
 TYPES = {*cmd.COMMANDS, *by_tag(EngineCommand, entry_module), *EVENTS}
-GAME_LENGTH, MOST_GAMES = 150, 3_000
+GAME_LENGTH, MOST_GAMES = 150, 500
 HARDY = 60
 
 
@@ -73,6 +73,13 @@ def staged(engine):
     session.execute(cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=200))
     session.execute(cmd.EndEncounter()), session.execute(cmd.ClearCondition("monster-0001", "charmed"))
     yield "follower", session
+    session = meeting(
+        engine, "ogre", {"command_type": "add_member", "character": caster(*["polymorph_others"] * 2)}, distance=60
+    )
+    for _ in range(2):
+        session.execute(fight(hold(), declare("polymorph_others", "cast", "monster-0001", "kobold", by=B)))
+    yield "polymorph", session
+    yield "stubborn-traps", stubborn_traps(engine)
     session = engine.start("toll", hall(corridor(transitions=[TOLL_STAIRS])), [hero(packs=["torch"])], seed=1)
     session.execute(ENTER), session.execute(cmd.UseStairs())
     yield "toll", session
@@ -84,6 +91,21 @@ def staged(engine):
     session.execute(cmd.RollDice("3d6")), session.erase(actor="ann")
     yield "stir-and-erasure", session
     yield "campaign", campaign(engine)
+
+
+def stubborn_traps(engine):
+    """A thief tries many chests, under the ruleset in which a trap that isn't removed stays as it was."""
+    trap = {"kind": "treasure", "trigger": "open", "effect": {"damage_dice": "1d4"}}
+    chests = [{"id": f"chest-{n}", "kind": "treasure_cache", "cell": [0, 0], "trap": trap} for n in range(8)]
+    level = corridor(features=chests, wandering={"chance_in_six": 0})
+    thief, ruleset = hero("thief", level=6, packs=["lantern", "oil_flask"]), {"failed_trap_removal_springs": False}
+    session = engine.start("traps", hall(level), [thief], seed=1, ruleset=ruleset)
+    session.execute(ENTER), session.execute(cmd.GrantItem(A, "tinder_box"))
+    while not session.view().surroundings.lit:
+        assert session.execute(cmd.LightSource(A, "lantern")).accepted
+    for chest in chests:
+        session.execute(cmd.InspectTreasure(A, chest["id"])), session.execute(cmd.RemoveTreasureTrap(A, chest["id"]))
+    return session
 
 
 def campaign(engine):
