@@ -15,7 +15,7 @@ from delvelog.replay.bot import autoplay
 from delvelog.replay.cores import cores
 
 ROUNDS = 3
-WALK, CAVES = 1_000_000, 100_000
+WALK, CAVES = 400_000, 50_000
 
 
 def long_walk(engine, size):
