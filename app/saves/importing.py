@@ -41,7 +41,7 @@ def import_steps(
     start = start_command(name, adventure, party, seed, save.ruleset, campaign_id)
     game = Game(opening(start))
     started = game.play(start)
-    telling = Retelling(game.state, save, what)
+    telling = Retelling.of(game.state, save, what)
     _leave_the_workings(telling, document)
     for name in unknown:
         telling.leave(f"the field {name[:256]!r}, which this release does not read")

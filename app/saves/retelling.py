@@ -14,13 +14,17 @@ from delvelog.saves.document import Save
 MOST_NAMED = 8
 
 
-class Retelling(Play):
-    def __init__(self, state: State, save: Save, what: str) -> None:
+class Retelling(Play, kw_only=True):
+    save: Save
+    what: str
+    _levels: dict[str, LevelKey]
+    _left: dict[str, Counter[str]] = {}
+
+    @classmethod
+    def of(cls, state: State, save: Save, what: str) -> "Retelling":
+        levels = {f"{dungeon_id}:{number}": (dungeon_id, number) for dungeon_id, number in state.world.levels}
         # The size of the file bounds an import.
-        super().__init__(state, seeded(state.seed), Budget(sys.maxsize, sys.maxsize))
-        self.save, self.what = save, what
-        self._left: dict[str, Counter[str]] = {}
-        self._levels = {f"{dungeon_id}:{number}": (dungeon_id, number) for dungeon_id, number in state.world.levels}
+        return cls(state, seeded(state.seed), Budget(sys.maxsize, sys.maxsize), save=save, what=what, _levels=levels)
 
     def leave(self, why: str, *things: str) -> None:
         self._left.setdefault(why, Counter()).update(things)
