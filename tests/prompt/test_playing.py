@@ -192,7 +192,7 @@ def test_casters_with_nothing_to_cast_are_told_how_to_mend_that(play):
 
 def test_a_monsters_habits_wait_in_the_referees_notes(session, prompt, play):
     assert "must rule" not in play("enter", "e e s")
-    assert "must rule on Kobold" in play("notes") and "no notes" in prompt(session.player())("notes")
+    assert "Kobold. Infravision" in play("notes") and "no notes" in prompt(session.player())("notes")
 
 
 def test_one_line_lights_one_torch(session, play):

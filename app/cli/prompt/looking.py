@@ -11,7 +11,7 @@ from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.entry import Entry
-from delvelog.domain.events import RulingNeededEvent
+from delvelog.domain.events import MonsterIntroducedEvent, RulingNeededEvent
 from delvelog.projections.seat import Told
 
 USUAL_LOG_ENTRIES = 10
@@ -60,10 +60,16 @@ def _log(rest: Sequence[str], now: Situation) -> None:
 
 
 def _notes(rest: Sequence[str], now: Situation) -> None:
-    """The latest things that were left to a ruling. They are secret events, so a seat's log has none."""
-    items: Iterable[Entry | Told] = now.game.log(in_force=True, code="adjudication.ruling_needed")
+    """The latest calls for a ruling, and monsters' backgrounds. They are secret, so a seat's log has none."""
+    items: Iterable[Entry | Told] = now.game.log(in_force=True, code="adjudication")
     notes = deque(
-        (each for item in items for each in item.events if isinstance(each, RulingNeededEvent)), USUAL_LOG_ENTRIES
+        (
+            each
+            for item in items
+            for each in item.events
+            if isinstance(each, RulingNeededEvent | MonsterIntroducedEvent)
+        ),
+        USUAL_LOG_ENTRIES,
     )
     say_all(map(now.game.describe, notes) if notes else ["There are no notes for you."])
 
