@@ -5,7 +5,8 @@ import msgspec
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
-from tests.scenes import A, hall, hero
+from delvelog.testing import Scene
+from tests.scenes import ENTER, A, hall, hero
 
 
 def test_what_only_looks_like_a_potion_has_a_potions_options():
@@ -21,3 +22,11 @@ def test_what_only_looks_like_a_potion_has_a_potions_options():
 
     assert options("fake") == options(potion.id)
     assert "sip" in [option.command.mode for option in options("fake")]
+
+
+def test_the_dead_have_no_declaration_to_take_back():
+    kobold = cmd.SpawnMonsters(template_id="kobold", count_fixed=1, distance_feet=200)
+    scene = Scene(hall(), [hero(), hero(), hero()], seed=1).given(ENTER, kobold)
+    scene.when(cmd.EngageBattle())
+    scene.given(cmd.Declare(A, "hold"), cmd.DealDamage(A, 1_000))
+    scene.when(cmd.RetractDeclaration(A)).then_refused("battle.declaration.none_pending")
