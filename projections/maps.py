@@ -1,9 +1,10 @@
 """The dungeon as far as the party has walked it."""
 
 from itertools import islice
+from operator import attrgetter
 
 from delvelog.domain.adventure.world import Floor
-from delvelog.domain.base.grid import STEPS, Cell, Direction, LevelKey, edge_at
+from delvelog.domain.base.grid import Cell, Direction, LevelKey, edge_at, edges_of
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.core.layout import UNTOUCHED, known_door, stands_open
 from delvelog.domain.state import State
@@ -40,7 +41,7 @@ class LevelMap(Frozen):
 
 def cell_view(floor: Floor, cell: Cell) -> CellView:
     area, stairs = floor.areas.get(cell), floor.stairs.get(cell)
-    sides = tuple([side for side in STEPS if edge_at(cell, side) in floor.open or (cell, side) in floor.passages])
+    sides = tuple([side for side, edge in edges_of(cell) if edge in floor.open or (cell, side) in floor.passages])
     return CellView(
         *cell, sides, area.id if area else None, stairs.kind if stairs else None, cell == floor.level.entrance
     )
@@ -66,7 +67,7 @@ class _Drawing:
         if len(drawn.cells) == len(here.explored) and self.doors == here.doors:
             return drawn
         new = list(islice(here.explored, len(drawn.cells), None))
-        doorways = [(cell, side) for cell in new for side in STEPS if edge_at(cell, side) in floor.doors]
+        doorways = [(cell, side) for cell in new for side, edge in edges_of(cell) if edge in floor.doors]
         doors = drawn.doors
         if doorways or self.doors != here.doors:
             self.doorways += doorways
@@ -81,6 +82,9 @@ class _Drawings(dict[LevelKey, _Drawing]):
     """The cache of every level's map."""
 
 
+_by_level = attrgetter("dungeon_id", "level_number")
+
+
 def explored_maps(state: State) -> tuple[LevelMap, ...]:
     drawings = state.world.cache(_Drawings)
     maps = []
@@ -91,4 +95,4 @@ def explored_maps(state: State) -> tuple[LevelMap, ...]:
                 drawing = drawings[key] = _Drawing(key, state.world.floors[key], here)
             maps.append(drawing.update())
     # The referee may touch a level's doors before the party comes, and the order must not tell.
-    return tuple(sorted(maps, key=lambda each: (each.dungeon_id, each.level_number)))
+    return tuple(sorted(maps, key=_by_level))

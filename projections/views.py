@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at
+from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
 from delvelog.domain.content.goods import Coins, Valuable
@@ -235,29 +235,27 @@ def _adventure(state: State) -> AdventureView:
     return heading.view
 
 
+_OPENINGS = {side: Exit(side, "opening", True, False) for side in STEPS}
+
+
 def _surroundings(state: State) -> Surroundings:
     floor, here, cell = state.floor, state.here, state.cell
     area, stairs, pile = floor.areas.get(cell), floor.stairs.get(cell), here.piles.get(cell)
     exits = []
-    for side in STEPS:
-        edge = edge_at(cell, side)
+    for side, edge in edges_of(cell):
         if edge in floor.open or (cell, side) in floor.passages or is_breached(state, cell, side):
-            exits.append(Exit(side, "opening", True, False))
+            exits.append(_OPENINGS[side])
         elif edge in floor.doors and (door := door_view(floor, here, cell, side)):
             exits.append(Exit(side, "door", door.open, door.wedged))
-    caches = [
-        CacheView(each.id, each.cell or cell, here.traps.get(f"cache:{each.id}") == "found")
-        for each in floor.features_near(cell)
-        if each.kind == "treasure_cache" and each.id not in here.emptied
-    ]
-    caches += [
-        CacheView(name, at, False) for name, (at, _) in here.hoards.items() if area and floor.areas.get(at) is area
-    ]
-    features = [
-        FeatureView(each.id, each.cell or cell, here.traps.get(f"cache:{each.id}") == "found")
-        for each in floor.features_near(cell)
-        if each.kind == "custom"
-    ]
+    caches, features = [], []
+    for each in floor.features_near(cell):
+        trap_found = here.traps.get(f"cache:{each.id}") == "found"
+        if each.kind == "treasure_cache" and each.id not in here.emptied:
+            caches.append(CacheView(each.id, each.cell or cell, trap_found))
+        elif each.kind == "custom":
+            features.append(FeatureView(each.id, each.cell or cell, trap_found))
+    if area and here.hoards:
+        caches += [CacheView(name, at, False) for name, (at, _) in here.hoards.items() if floor.areas.get(at) is area]
     return Surroundings(
         area.id if area else None,
         area.name_for_players if area else None,

@@ -221,8 +221,11 @@ class History(ABC):
             lines = (replace(line, text=texts[line.text]) if line.text in seqs else line for line in view.journal)
             return replace(view, journal=tuple(lines))
 
-        with believing():
+        try:  # `believing` would cost a tenth of a view
             return self._read(at, with_texts)
+        except MISFITS:
+            with believing():
+                raise
 
     def _journal_texts(self, commitments: Mapping[str, int]) -> Mapping[str, str]:
         """The text behind each commitment, which comes with its entry's `seq`."""

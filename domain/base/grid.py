@@ -27,6 +27,17 @@ def edge_at(cell: Cell, direction: Direction) -> Edge:
     return x, y, direction
 
 
+def edges_of(cell: Cell) -> tuple[tuple[Direction, Edge], ...]:
+    """Each side, in the order of `STEPS`, with its edge."""
+    x, y = cell
+    return (
+        ("north", (x, y, "north")),
+        ("east", (x + 1, y, "west")),
+        ("south", (x, y + 1, "north")),
+        ("west", (x, y, "west")),
+    )
+
+
 def sides_of(edge: Edge) -> tuple[Cell, Cell]:
     x, y, direction = edge
     return (x, y), step((x, y), direction)

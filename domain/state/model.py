@@ -247,7 +247,7 @@ class State(Struct, kw_only=True):
 
     @property
     def catalog(self) -> Catalog:
-        return self.world.catalog if self.guests is NO_HOMEBREW else self.world.catalog_with(self.guests)
+        return self.world.catalog if self.guests == NO_HOMEBREW else self.world.catalog_with(self.guests)
 
     @property
     def floor(self) -> Floor:

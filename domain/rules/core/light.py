@@ -7,13 +7,17 @@ from delvelog.domain.state import Member, State
 
 
 def party_trait(state: State, name: Trait) -> bool:
-    return any(name in effect.traits for member in state.party.values() for effect in member.effects)
+    for member in state.party.values():  # every view and most commands ask, and `any` takes three times as long
+        for effect in member.effects:
+            if name in effect.traits:
+                return True
+    return False
 
 
 def shines(state: State, name: Trait) -> bool:
     """Whether a member bears that light or darkness, or it lies on the party's cell."""
-    lying = state.cell_effects.get(state.place("cell"), ()) if state.cell_effects else ()
-    return party_trait(state, name) or any(name in effect.traits for effect in lying)
+    lying = state.cell_effects.get(state.place("cell")) if state.cell_effects else None
+    return party_trait(state, name) or (lying is not None and any(name in effect.traits for effect in lying))
 
 
 def is_lit(state: State) -> bool:
