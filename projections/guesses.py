@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import Command, LearnSpell, PrepareSpells
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.game import Game
 from delvelog.domain.rules.magic.spells import is_heard_of
@@ -24,6 +24,8 @@ def refusal_of_guesses(state: State, command: Command) -> tuple[Rejection, ...]:
     spoiled = _spoil(state, command)
     if spoiled is command:
         return ()
+    if isinstance(command, LearnSpell | PrepareSpells) and Game(state).accepts(command):
+        return ()  # or a player could never study a spell that the referee has named, nor pray again for one once cast
     return tuple(
         Rejection(each.code, {name: _restore(value) for name, value in each.params.items()})
         for each in Game(state).check(spoiled)

@@ -110,7 +110,7 @@ class Lines:
             case ev.DiceRolledEvent(expression):
                 fields["expression"] = with_brackets(expression)
             case ev.AbilityCheckedEvent(ability=ability, success=success):
-                fields["ability"], fields["outcome"] = ability.upper(), "passes" if success else "fails"
+                fields["ability"], fields["success"] = ability.upper(), "passes" if success else "fails"
             case ev.ClockMovedEvent(rounds):
                 fields["time"] = game_time(rounds)
             case ev.SpellsPreparedEvent(prepared=()):

@@ -8,6 +8,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.events import AnyEvent
 from delvelog.projections.party import Party
 from delvelog.projections.treasure import Treasure
@@ -70,7 +71,8 @@ def test_changing_a_result_changes_no_game(session):
 
 
 def test_no_result_leaves_out_a_default():
-    terse, seen = [], set()
+    """A declaration and an author's rows are not results: they come back in the form in which they are sent."""
+    terse, seen = [], {cmd.BattleDeclaration, Homebrew}
 
     def visit(info):
         if isinstance(info, msgspec.inspect.StructType):

@@ -255,7 +255,8 @@ class Trial:
                 raise Broken("every option is accepted", f"{option.label!r} is refused: {rejections[0].code}")
 
     def _check_twin(self, twin: State, command: cmd.Command) -> None:
-        Game(twin).execute(command)
+        if not _is_players(command) or not refusal_of_guesses(twin, command):
+            Game(twin).execute(command)
         twin.stamps = self.state.stamps
         agree("live and snapshotted states agree", self.state, twin)
 

@@ -95,7 +95,7 @@ class AbilityCheckedEvent(PublicEvent, tag="adjudication.ability_checked"):
     modifier: int
     roll: int
     success: bool
-    line = "{character_id} {outcome} a check of {ability} ({roll}{modifier:+} vs {score})."
+    line = "{character_id} {success} a check of {ability} ({roll}{modifier:+} vs {score})."
 
 
 class AdventureAwardEvent(PublicEvent, tag="session.xp.adventure_award"):

@@ -35,7 +35,11 @@ def reloaded(state: State) -> State:
 
 
 def swap_the_unidentified(twin: State) -> None:
-    """Make each unidentified item the next in the catalog that looks and weighs the same."""
+    """Make each unidentified item the next in the catalog that looks and weighs the same.
+
+    One that is in use keeps its category, which showed in where it could be worn.
+    """
+    in_use = {each.item_id for member in twin.party.values() for each in member.inventory.equipped}
     for item_id, enchantment in twin.enchantments.items():
         # One that lies in another adventure may be of a kind that this one lacks.
         if not enchantment.identified and (own := twin.catalog.magic_items.get(enchantment.template_id)):
@@ -43,6 +47,7 @@ def swap_the_unidentified(twin: State) -> None:
                 each.id
                 for each in twin.catalog.magic_items.values()
                 if (each.looks, each.base, each.weight) == (own.looks, own.base, own.weight)
+                and (each.category == own.category or item_id not in in_use)
             ]
             other_id = alike[(alike.index(own.id) + 1) % len(alike)]
             twin.enchantments[item_id] = replace(enchantment, template_id=other_id, charges=0, spells=())

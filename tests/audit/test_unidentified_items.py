@@ -1,18 +1,17 @@
 """A seat learns what an item is only by running the risk of trying it."""
 
-import pytest
-
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
 from delvelog.mcp_server.legal import Survey
+from delvelog.projections.rights import FULL_RIGHTS
 from tests.scenes import ENTER, A, B, fight, hall, hero
 
 ITEM = "magic-item-0001"
 
 
-def holding(template_id, *commands, class_id="magic_user"):
-    party = [hero(class_id, hp=50, packs=["torch", "tinder_box"]), hero(hp=50)]
+def holding(template_id, *commands, class_id="magic_user", level=1):
+    party = [hero(class_id, level=level, hp=50, packs=["torch", "tinder_box"]), hero(hp=50)]
     session = delvelog.open("memory://").start("game", hall(), party, seed=1)
     for command in (cmd.GrantItem(A, template_id), ENTER, *commands):
         assert session.execute(command).accepted
@@ -26,7 +25,7 @@ def test_dry_runs_and_legal_commands_are_the_same_for_all_items_that_look_alike(
         seat, params = session.player(), {"character_id": A, "item_id": ITEM}
         answers = [seat.query(name, params).verdict for name in ("use_item", "equip_item")]
         assert answers == ["cannot-adjudicate"] * 2
-        legal = session._read(None, lambda state: Survey(state, True, None).result("use_item"))
+        legal = session._read(None, lambda state: Survey(state, FULL_RIGHTS).result("use_item", None))
         assert heard.setdefault(seat.view().party[0].inventory.items[-1], legal) == legal, template_id
     assert len(heard) < len(srd().magic_items) / 3
 
@@ -38,12 +37,9 @@ def lit(session):
 
 
 def test_an_unknown_scroll_goes_off_whatever_spell_is_named():
-    for class_id in ("magic_user", "cleric"):
-        receipt = lit(holding("spell_scroll_2", class_id=class_id)).player().execute(cmd.UseItem(A, ITEM, spell_id="x"))
-        if receipt.accepted:
-            assert "items.scroll.read" in [each.code for each in receipt.events]
-            return
-    pytest.fail("neither could read it")
+    session = lit(holding("spell_scroll_2", class_id="thief", level=10))  # who needs no read magic
+    receipt = session.player().execute(cmd.UseItem(A, ITEM, spell_id="x"))
+    assert "items.scroll.read" in [each.code for each in receipt.events]
 
 
 def test_a_round_that_fails_anyway_says_nothing_of_the_item():

@@ -128,7 +128,7 @@ def test_the_party_projection_keeps_the_departed_and_every_xp_change(session):
 def test_the_journal_and_triggers_name_their_entries(session):
     session.execute(cmd.MarkTriggerFired("lever"))
     assert msgspec.to_builtins(session.project("journal").entries) == (
-        {"text": "Something shifts.", "rounds": 120, "seq": 8, "source": "trigger:lever"},
+        {"text": "Something shifts.", "rounds": 120, "seq": 8, "source": "trigger:lever", "adventure_id": "The Hall"},
     )
     triggers = session.project("triggers")
     assert (triggers.fired, [(each.seq, each.cause) for each in triggers.firings]) == (("lever",), [(6, 5), (14, None)])

@@ -15,8 +15,9 @@ def test_the_demo_shows_the_figures_of_the_view_on_both_levels(engine, visit):
     for seq in range(0, game.seq, game.seq // 12):
         assert page.evaluate(READ_PAGE, seq) == expected(game, seq)
     page.keyboard.press("End")
+    assert len(game.view().map) == 2
     for level in game.view().map:
-        page.select_option("#level", f"{level.level_number}:{level.dungeon_id}")
+        page.select_option("#level", index=level.level_number - 1)
         assert page.get_attribute("#explored", "data-cells") == str(len(level.cells))
 
 

@@ -105,8 +105,7 @@ def test_each_member_of_a_large_party_has_a_colour(engine, visit):
 
 @pytest.mark.parametrize("player", [False, True])
 def test_lines_give_names_and_not_ids(game, player):
-    entries = game.log()
-    data = readings.players_reading(entries) if player else readings.referees_reading(entries)
+    data = (readings.players_reading if player else readings.referees_reading)(game, None)
     lines = b"\n".join(bytes(data["pool"][number]) for moment in data["moments"] for number in moment.lines)
     assert b"Aldith" in lines
     assert not re.findall(rb"[a-z]+-\d{4}", lines)

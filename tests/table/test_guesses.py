@@ -76,3 +76,11 @@ def test_the_referee_and_a_party_that_has_the_item_are_told_that_it_is_not_for_s
     assert session.player().execute(buy).rejections[0].code == "session.command.unknown_item"
     session.execute(cmd.GrantItem(A, KEY["id"]))
     assert session.player().execute(buy).rejections[0].code == "items.purchase.not_stocked"
+
+
+def test_a_player_can_pray_again_for_a_secret_spell_that_has_been_cast():
+    boon = {"id": "boon", "name": "Boon", "tradition": "divine", "level": 1, "modes": {"cast": {}}}
+    priest = hero("cleric", level=2, memorized_spells=[{"spell_id": "boon"}])
+    seat = delvelog.open("memory://").start("game", hall(spells=[boon]), [priest], seed=1).player()
+    assert seat.execute(cmd.CastSpell(A, "boon", "cast")).accepted and seat.execute(cmd.Rest("night")).accepted
+    assert seat.execute(cmd.PrepareSpells(A, (cmd.MemorizedSpell("boon"),))).accepted
