@@ -13,7 +13,7 @@ from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
-from delvelog.domain.entry import StartSession
+from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.loading import parse_adventure, parse_party
 from delvelog.replay.rebuilding import Source, stepping
 from delvelog.stores.logfile import reading
@@ -35,29 +35,39 @@ def edited_commands(source: Source, edited: Adventure) -> dict[int, Command]:
     An amended adventure has several editions. The author is taken to have edited the one that is most like `edited`,
     and the same edit is made to the others.
     """
-    brought = [
-        (entry, state.adventure_id, state.world.adventure)
-        for entry, state in stepping(source)
-        if isinstance(entry.command, StartSession | BeginAdventure | AmendAdventure)
-    ]
-    ids = _ids_of(edited, [(adventure_id, edition) for _, adventure_id, edition in brought])
+    brought = _editions(source)
+    ids = {adventure_id for _, adventure_id, _ in brought}
+    ids = ids if len(ids) == 1 else _ids_of(edited, brought)
     editions = [(entry, edition) for entry, adventure_id, edition in brought if adventure_id in ids]
     base = min((edition for _, edition in reversed(editions)), key=lambda each: len(edits_between(each, edited)))
     return {entry.seq: _bringing(entry.command, _with_the_edit(edition, base, edited)) for entry, edition in editions}
 
 
-def _ids_of(edited: Adventure, editions: list[tuple[str, Adventure]]) -> set[str]:
+def check_is_an_edit(source: Source, edited: Adventure) -> None:
+    """Raises if it has neither the name nor a dungeon of an adventure in the log."""
+    _ids_of(edited, _editions(source))
+
+
+def _editions(source: Source) -> list[tuple[Entry, str, Adventure]]:
+    """Each entry that brought or amended an adventure, with the adventure's id and what it then was."""
+    return [
+        (entry, state.adventure_id, state.world.adventure)
+        for entry, state in stepping(source)
+        if isinstance(entry.command, StartSession | BeginAdventure | AmendAdventure)
+    ]
+
+
+def _ids_of(edited: Adventure, editions: list[tuple[Entry, str, Adventure]]) -> set[str]:
     """Which of a campaign's adventures it is: by its name or, if it was renamed, by its dungeons."""
-    if len(ids := {adventure_id for adventure_id, _ in editions}) == 1:
-        return ids
-    if named := {adventure_id for adventure_id, edition in editions if edition.name == edited.name}:
+    if named := {adventure_id for _, adventure_id, edition in editions if edition.name == edited.name}:
         return named
     dungeons = {each.id for each in edited.dungeons}
     alike = {
-        adventure_id for adventure_id, edition in editions if any(each.id in dungeons for each in edition.dungeons)
+        adventure_id for _, adventure_id, edition in editions if any(each.id in dungeons for each in edition.dungeons)
     }
     if len(alike) != 1:
-        raise InputError(f"the log has no adventure named {edited.name!r}; it has {', '.join(map(repr, sorted(ids)))}")
+        ids = sorted({adventure_id for _, adventure_id, _ in editions})
+        raise InputError(f"the log has no adventure named {edited.name!r}; it has {', '.join(map(repr, ids))}")
     return alike
 
 

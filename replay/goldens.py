@@ -10,7 +10,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import RULES_VERSION, Entry, ForkSession, StartSession
 from delvelog.domain.game import Result
 from delvelog.replay.drift import Drift, first_drift, replayed
-from delvelog.replay.edits import load_edited
+from delvelog.replay.edits import check_is_an_edit, load_edited
 from delvelog.replay.rebuilding import Source, pages_of
 from delvelog.replay.verifying import verify
 from delvelog.stores.chain import Page, link
@@ -49,6 +49,8 @@ def update_golden(path: FilePath, *, adventure: object = None) -> Update:
     edited = None if adventure is None else load_edited(adventure)
     if not first_drift(path, edited):
         return Update(False)
+    if edited:
+        check_is_an_edit(path, edited)  # or another adventure's golden, in the same folder, would lose its commands
     dropped: list[int] = []
     write_log(path, list(_relinked(replayed(path, edited), dropped)))
     return Update(True, tuple(dropped))

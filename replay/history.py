@@ -16,6 +16,7 @@ from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError,
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.character import Character
+from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, SecretEvent
 from delvelog.domain.rules.party.leaving import characters
@@ -323,6 +324,12 @@ class PlayerHistory:
 
     def log(self, after: int | None = None, *, in_force: bool = False, **filters: Unpack[Filters]) -> Iterator[Told]:
         return sift(retell(self._history.log(after, in_force=in_force), self._confidants), filters)
+
+
+def spells_of(game: History | PlayerHistory, at: int | None = None) -> Mapping[str, Spell]:
+    """For naming the ids that a view or an option gives. It holds secret homebrew too, so it is never listed."""
+    history = game if isinstance(game, History) else game._history
+    return history._read(at, lambda state: state.catalog.spells)
 
 
 @contextmanager

@@ -206,3 +206,16 @@ def test_every_fault_of_a_chain_is_printed_with_its_entry_once(capfd):
     faults = Difference(4, "chain", "this start_session can't stand here"), Difference(5, "chain", "entry 5 is missing")
     print_verdict("friday", Verdict("altered", False, 5, None, faults, 2, (), ()))
     assert capfd.readouterr().out.splitlines()[1:] == [f"  entry 4: {faults[0].detail}", "  entry 5 is missing"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_files_name_need_not_be_utf_8(run):
+    name = os.fsdecode(b"caf\xe9.jsonl")
+    run("export", "friday", name)
+    assert {json.loads(line)["log"] for line in run("rows", "treasure", name, "--json").splitlines()} == {name}
+    assert run("rows", "treasure", name).splitlines()[1].startswith('"caf\\udce9.jsonl",')
+
+
+def test_a_members_name_may_be_in_any_case(run):
+    name = json.loads(run("show", "friday", "--json"))["party"][0]["name"]
+    assert run("log", "friday", "--character", name.swapcase()) == run("log", "friday", "--character", "character-0001")

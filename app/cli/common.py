@@ -1,5 +1,6 @@
 """What the verbs share: their options, their sources, and printing that keeps users' text as text."""
 
+import json
 import os
 import re
 import sys
@@ -70,7 +71,8 @@ Name = Annotated[str, typer.Argument(help="A session's name.")]
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl log file, or a session's name.")]
 
 # Control characters could drive the terminal, and those that turn text around could disguise it.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# Surrogates stand for the bytes of a file's name that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(text: object) -> str:
@@ -92,7 +94,11 @@ def complain(message: str) -> None:
 
 
 def print_json(result: object) -> None:
-    text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", msgspec.json.encode(result).decode())
+    try:
+        text = msgspec.json.encode(result).decode()
+    except UnicodeEncodeError:  # msgspec writes no surrogate
+        text = json.dumps(msgspec.to_builtins(result), separators=(",", ":"))
+    text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
     sys.stdout.buffer.write(text.encode() + b"\n")
     sys.stdout.flush()
 
@@ -158,7 +164,9 @@ def creature_id(game: History | PlayerHistory, given: str) -> str:
     """A member's id from its name. Any id such as the engine gives passes, since its bearer may be yet to come."""
     if re.fullmatch(r"[a-z]+-\d{4,}", given):
         return given
-    found: list[str] = [each.id for each in game.project("party").members if given in (each.id, each.name)]
+    members = game.project("party").members
+    found: list[str] = [each.id for each in members if given in (each.id, each.name)]
+    found = found or [each.id for each in members if given.casefold() == each.name.casefold()]
     if len(found) != 1:
         raise InputError(f"{' and '.join(found) or 'no member'} answer{'' if found else 's'} to {given!r}: give an id")
     return found[0]

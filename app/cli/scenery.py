@@ -1,13 +1,14 @@
 """A view in sentences: where the party is, whom it faces, and a member's sheet. `show` and `play` both print these."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
 from delvelog.domain.base.grid import Cell, step
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.goods import Coins, Valuable
+from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.core.names import in_words, piece_name
 from delvelog.projections.maps import LevelMap
 from delvelog.projections.sheets import ItemView, MemberView
@@ -87,13 +88,13 @@ def health(member: MemberView) -> str:
     return f"{member.name} {member.current_hp}/{member.max_hp}" + (f" ({states})" if states else "")
 
 
-def sheet(member: MemberView) -> Iterator[str]:
+def sheet(member: MemberView, spells: Mapping[str, Spell]) -> Iterator[str]:
     pack, bank = member.inventory, member.banked
     rank = f"{member.alignment} {in_words(member.class_id)}, level {member.level}"
     yield f"{member.name}: {rank}{', a retainer' if member.retainer else ''}, {member.xp:,} XP"
     figures = f"hp {member.current_hp}/{member.max_hp}, AC {member.armour_class}, THAC0 {member.thac0}"
     slots = (f"{count} of level {level}" for level, count in enumerate(member.spell_slots, 1) if count)
-    memorized = (spell_name(each.spell_id, each.reversed) for each in member.memorized_spells)
+    memorized = (spell_name(spells, each.spell_id, each.reversed) for each in member.memorized_spells)
     rows = {
         "Figures": f"{figures}, moves {member.movement_rate} feet, load {member.load:,}",
         "Scores": ", ".join(f"{ability.upper()} {score}" for ability, score in member.scores.items()),
@@ -102,7 +103,7 @@ def sheet(member: MemberView) -> Iterator[str]:
         "Pack": goods(pack.items) or "empty",
         "Wealth": goods((), pack.purse, pack.valuables),
         "Bank": goods(bank.items, bank.coins, bank.valuables),
-        "Spell book": ", ".join(map(spell_name, member.spell_book)),
+        "Spell book": ", ".join(spell_name(spells, each) for each in member.spell_book),
         "Spell slots": ", ".join(slots),
         "Memorized": ", ".join(memorized) or ("nothing" if any(member.spell_slots) else ""),
     }
@@ -114,9 +115,8 @@ def in_use(member: MemberView) -> list[ItemView]:
     return [each for each in (*pack.wielded, pack.worn_armour, pack.shield, *pack.rings) if each]
 
 
-def spell_name(spell_id: str, reverse: bool = False) -> str:
-    """A view gives only a spell's id, so one of the adventure's own goes by that."""
-    spell = srd().spells.get(spell_id)
+def spell_name(spells: Mapping[str, Spell], spell_id: str, reverse: bool = False) -> str:
+    spell = spells.get(spell_id)
     name = spell.name if spell else in_words(spell_id)
     return ((spell and spell.reversed_name) or f"{name} (reversed)") if reverse else name
 

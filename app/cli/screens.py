@@ -1,7 +1,7 @@
 """Views and projections laid out for a terminal."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 
 import msgspec
@@ -15,6 +15,7 @@ from delvelog.cli import scenery
 from delvelog.cli.common import plain, say, say_all
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.base.grid import STEPS, edge_at
+from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.core.names import in_words
 from delvelog.domain.rulings import Manifest
 from delvelog.projections.maps import LevelMap
@@ -134,9 +135,9 @@ def _view(view: PlayerView) -> None:
         )
 
 
-def sheets(party: Iterable[MemberView]) -> None:
+def sheets(party: Iterable[MemberView], spells: Mapping[str, Spell]) -> None:
     for member in party:
-        say_all(scenery.sheet(member))
+        say_all(scenery.sheet(member, spells))
         print()
 
 

@@ -6,6 +6,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.errors import InputError
 from delvelog.replay import verify
+from delvelog.replay.bot import demo_adventure
 from delvelog.testing import check_golden, record_golden, update_golden
 from tests.campaigns.games import HOME, level_of, module, play
 from tests.scenes import EAST, ENTER, hero
@@ -106,3 +107,13 @@ def test_the_verb(run, tmp_path):  # noqa: F811
     shown = run("golden", "check", "goldens", "--adventure", "rich.json", status=1)
     assert "entry 4 differs" in shown and "50      350" in shown
     assert "party.json" in run("golden", "check", "goldens", "--adventure", "party.json", status=2)
+
+
+def test_another_adventures_golden_is_never_rewritten(session, tmp_path):
+    play(session, *LOOT)
+    record_golden(session, golden := tmp_path / "golden.jsonl")
+    recorded = golden.read_bytes()
+    with pytest.raises(InputError, match="no adventure named 'The Bell of Nether Sallow'; it has 'The Hall'"):
+        update_golden(golden, adventure=demo_adventure())
+    assert golden.read_bytes() == recorded
+    assert update_golden(golden, adventure=edit("The Renamed Hall")).changed

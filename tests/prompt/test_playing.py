@@ -11,7 +11,8 @@ from delvelog.cli.prompt.sitting import LONGEST_LINE, Sitting
 from delvelog.domain import commands as cmd
 from delvelog.replay import verify
 from delvelog.replay.bot import demo_adventure, roll_party
-from tests.scenes import hero
+from tests.homebrew.test_playing import mending, one_of, warden
+from tests.scenes import corridor, hall, hero
 
 EDRIC, IVO = "character-0001", "character-0004"
 TO_VICTORY = """
@@ -233,3 +234,35 @@ def test_the_party_is_listed_and_places_are_found_by_name(session, play):
 def test_the_party_closes_with_sleepers_and_does_not_shoot_them_awake(play):
     play("place abbey 1 2 1", "spawn hobgoblin at 40 feet", "fight", "mark hobgoblin asleep")
     assert "(close)" in (printed := play("attack")) and "sling" not in printed
+
+
+@pytest.mark.parametrize("name", ["Grant", "Rest", "Quest", "Log"])
+def test_a_member_may_be_named_like_a_word_of_the_prompt(prompt, name):
+    party = [hero() | {"name": each, "inventory": {"purse": {"gp": 5}}} for each in ("Aud", name)]
+    play = prompt(delvelog.open("memory://").start("game", demo_adventure(), party, seed=1))
+    assert f"{name} gets Torch x6." in play(f"{name} buy torches")
+    assert "Aud joins the party." in play("log 20")
+
+
+def test_a_homebrew_spell_goes_by_its_name_and_a_secret_one_by_none(prompt):
+    spells = [mending(name="Mother's Needle"), mending(id="hex", name="Widow's Hex")]
+    party = [one_of("warden", memorized_spells=[{"spell_id": "knit"}])]
+    session = delvelog.open("memory://").start("game", hall(corridor(), classes=[warden()], spells=spells), party)
+    play = prompt(session.player())
+    assert re.search("Memorized: +Mother's Needle", play("sheet"))
+    assert "Hex" not in play("cast widow", "prepare widow", "cast hex", "cast widov")
+    play("enter", "cast needle")
+    assert session.view().party[0].current_hp == 4
+
+
+def test_undo_spares_what_another_wrote_while_the_line_was_being_read(session, play, monkeypatch):
+    execute = session.execute
+
+    def after_another(command, **more):
+        monkeypatch.undo()
+        execute(cmd.SetFlag("theirs", True))
+        return execute(command, **more)
+
+    monkeypatch.setattr(session, "execute", after_another)
+    play("enter", "undo")
+    assert (session.view().mode, session.view().flags) == ("town", {"theirs": True})

@@ -31,7 +31,7 @@ def _sheets(rest: Sequence[str], now: Situation) -> None:
     member, _ = split_doer(rest, now)
     if rest and not member:
         raise Mistake(f"The members are {', '.join(each.name for each in now.view.party)}.")
-    screens.sheets([member] if member else now.commanded)
+    screens.sheets([member] if member else now.commanded, now.spells)
 
 
 def _quests(rest: Sequence[str], now: Situation) -> None:

@@ -3,7 +3,7 @@
 Names come from the view, the options and the SRD alone, so a player's can give away nothing.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from delvelog.cli.prompt.situation import Situation
@@ -12,6 +12,7 @@ from delvelog.cli.scenery import in_use, item_name, positions, spell_name
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
 from delvelog.projections.sheets import MemberView
 from delvelog.projections.views import PlayerView
@@ -74,7 +75,7 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
         carried = [] if kind in (cmd.PurchaseEquipment, cmd.GrantItem) else _carried(owners, kind)
         return carried + _stock(kind) + _offered(field, options, at_hand=False)
     if field in ("spell_id", "selections"):
-        return _spells(owners, options)
+        return _spells(owners, options, now.spells)
     if field in ("target_id", "targets"):
         return _targets(now, field == "targets")
     if field == "target_group_id":
@@ -124,7 +125,7 @@ def _stock(kind: type[cmd.Command]) -> list[Name]:
     return _rows(rows)
 
 
-def _spells(owners: Sequence[MemberView], options: Sequence[Option]) -> list[Name]:
+def _spells(owners: Sequence[MemberView], options: Sequence[Option], spells: Mapping[str, Spell]) -> list[Name]:
     """Each stands for a spell in one of its two forms."""
     known = [each for member in owners for each in member.spell_book]
     known += [each.spell_id for member in owners for each in member.memorized_spells]
@@ -133,9 +134,9 @@ def _spells(owners: Sequence[MemberView], options: Sequence[Option]) -> list[Nam
         known += filter(None, [getattr(option.command, "spell_id", None)])
     named = []
     for spell_id in dict.fromkeys([*known, *srd().spells]):
-        forms = [(spell_name(spell_id), False), (spell_id, False)]
-        if spell_id in srd().spells and srd().spells[spell_id].reversed_name:
-            forms.append((spell_name(spell_id, reverse=True), True))
+        forms = [(spell_name(spells, spell_id), False), (spell_id, False)]
+        if spell_id in spells and spells[spell_id].reversed_name:
+            forms.append((spell_name(spells, spell_id, reverse=True), True))
         named += [Name(text, cmd.MemorizedSpell(spell_id, reverse), spell_id in known) for text, reverse in forms]
     return named
 

@@ -34,13 +34,21 @@ def tokens_of(line: str) -> list[str]:
 
 
 def split_doer(tokens: Sequence[str], now: Situation) -> tuple[MemberView | None, Sequence[str]]:
-    """The member whose name begins the line, and the rest of it. A verb wins over a name that only starts like it."""
+    """The member whose name begins the line, and the rest of it. A verb wins, unless a member is addressed."""
     found = names.find(tokens, names.members(now.view))
-    if not found or (not tokens[found.length - 1].endswith(":") and any(beginning(tokens, now))):
+    if not found or (any(beginning(tokens, now)) and not addresses_a_member(tokens, now)):
         return None, tokens
     if len(found.values) > 1:
         raise Mistake(f"More than one member answers to that. Use an id: {', '.join(map(str, found.values))}.")
     return now.members[str(found.values[0])], tokens[found.length :]
+
+
+def addresses_a_member(tokens: Sequence[str], now: Situation) -> bool:
+    """By a name and a colon, or by a whole name and then a verb: `Grant attack` grants nothing."""
+    found = names.find(tokens, names.members(now.view))
+    if not found:
+        return False
+    return tokens[found.length - 1].endswith(":") or (found.exact and any(beginning(tokens[found.length :], now)))
 
 
 def meanings(line: str, now: Situation) -> list[Option]:

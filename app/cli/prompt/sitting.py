@@ -41,6 +41,8 @@ class Sitting:
         # The entry before each line that `undo` can take back whole, and the last entry that this sitting wrote.
         self._before_lines: list[int] = []
         self._wrote = -1
+        # The last entry that another wrote before this sitting's latest. An undo must not sweep it away unseen.
+        self._others_wrote = -1
 
     def greet(self) -> None:
         view = self.now.view
@@ -97,7 +99,7 @@ class Sitting:
         tokens, now = reading.tokens_of(line), self.now
         first = OTHER_WORDS.get(tokens[0].lower(), tokens[0].lower())
         choices, self._choices = self._choices, ()
-        if first in LOOKS and not (first == "party" and tokens[1:]):
+        if first in LOOKS and not (first == "party" and tokens[1:]) and not reading.addresses_a_member(tokens, now):
             self._choices = choices
             LOOKS[first](tokens[1:], now)
         elif line.isdecimal():
@@ -118,7 +120,7 @@ class Sitting:
     def _act_on_words(self, line: str, tokens: Sequence[str]) -> None:
         doer, rest = reading.split_doer(tokens, self.now)
         if doer and not rest:
-            say_all(scenery.sheet(doer))
+            say_all(scenery.sheet(doer, self.now.spells))
             return
         if doer and (journey := journeys.journey(rest, self.now, self._look_now)):
             self._play(journey, line)
@@ -148,7 +150,7 @@ class Sitting:
         finally:
             self._tell()
             if self._wrote > start.seq:
-                self._before_lines.append(start.seq)
+                self._before_lines.append(max(start.seq, self._others_wrote))
         if last:
             self._tell_verdict(last)
         else:
@@ -164,7 +166,8 @@ class Sitting:
             receipt = self._game.execute(command)
         if receipt.seq is not None and receipt.last_seq is not None:
             if receipt.seq != self._wrote + 1:
-                self._before_lines.clear()  # another wrote in between, and an undo must not sweep that away unseen
+                self._before_lines.clear()
+                self._others_wrote = receipt.seq - 1
             self._wrote = receipt.last_seq
         return receipt
 

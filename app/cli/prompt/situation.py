@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
 from delvelog.projections.sheets import MemberView
+from delvelog.replay.history import spells_of
 from delvelog.session import Seat, Session
 
 
@@ -22,6 +24,10 @@ class Situation:
     @cached_property
     def options(self) -> tuple[Option, ...]:
         return self.game.options()
+
+    @cached_property
+    def spells(self) -> Mapping[str, Spell]:
+        return spells_of(self.game)
 
     def options_of(self, kind: type[cmd.Command]) -> list[Option]:
         return [each for each in self.options if type(each.command) is kind]
