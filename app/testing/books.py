@@ -18,6 +18,8 @@ class Books:
     def __init__(self) -> None:
         self._ledger, self._earnings = TreasureProjection(), Earnings()
         self._dead: set[str] = set()
+        # The slain that their room keeps, such as trolls, who have risen by the time that the party returns.
+        self._rising: set[str] = set()
 
     def read(self, entry: Entry) -> None:
         self._ledger.apply(entry)
@@ -37,6 +39,11 @@ class Books:
                     self._dead.add(creature_id)
                 case ev.RevivedEvent(creature_id):
                     self._dead.discard(creature_id)
+                case ev.AreaHeldEvent(occupants=held):
+                    self._rising |= {each.id for group in held.groups for each in group if not each.current_hp}
+                case ev.MonstersSpawnedEvent(hit_points=hit_points):
+                    self._dead -= self._rising & hit_points.keys()
+                    self._rising -= hit_points.keys()
                 case ev.AttackEvent(attacker_id):
                     self._lives(attacker_id, event.code)
                 case ev.SpellCastEvent(caster_id) | ev.TurningEvent(caster_id):

@@ -14,7 +14,8 @@ from msgspec.structs import asdict, replace
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import STEPS, Direction
-from delvelog.domain.commands import COMMANDS, Command, PlayerCommand, parse_command
+from delvelog.domain.commands import COMMANDS, AddMember, Command, PlayerCommand, parse_command
+from delvelog.domain.content.character_faults import character_faults
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.game import Game
 from delvelog.domain.rules.core.creatures import is_able
@@ -157,10 +158,16 @@ class Temper:
 
     def _likely(self, kind: type[Command]) -> Command:
         draw = self._draw
-        if kind in self._last and (draw.state.mode not in RULES[kind].modes or draw.chance(STALE)):
+        again = kind in self._last and (draw.state.mode not in RULES[kind].modes or draw.chance(STALE))
+        if again and not _is_malformed(draw.state, self._last[kind]):
             return self._last[kind]
         command = self._last[kind] = draw.command(kind)
         return command
+
+
+def _is_malformed(state: State, command: Command) -> bool:
+    """A sheet that was sound may no longer be, once its class has been amended or left behind."""
+    return isinstance(command, AddMember) and bool(character_faults(command.character, "$", state.catalog))
 
 
 def _spoil(draw: Draw, command: Command) -> Command:

@@ -1,11 +1,19 @@
-"""Faults that the fuzzer found in the engine."""
+"""Faults that the fuzzer found, in the engine or in itself."""
+
+from contextlib import nullcontext
 
 import msgspec
+import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.occupants import Occupant, Occupants
+from delvelog.domain.entry import Entry
 from delvelog.testing import Scene
+from delvelog.testing.books import Books
+from delvelog.testing.promises import Broken
 from tests.scenes import ENTER, A, hall, hero
 
 
@@ -30,3 +38,13 @@ def test_the_dead_have_no_declaration_to_take_back():
     scene.when(cmd.EngageBattle())
     scene.given(cmd.Declare(A, "hold"), cmd.DealDamage(A, 1_000))
     scene.when(cmd.RetractDeclaration(A)).then_refused("battle.declaration.none_pending")
+
+
+@pytest.mark.parametrize("kept_by_its_room", [True, False])
+def test_only_a_slain_monster_that_its_room_kept_may_be_met_again(kept_by_its_room):
+    troll = Occupant("monster-0001", "troll", "Troll", "chaotic", 30, 0, (), ())
+    held = [ev.AreaHeldEvent("den", Occupants(((troll,),), "hostile", 0, {}))] if kept_by_its_room else []
+    again = ev.MonstersSpawnedEvent("group-0002", "troll", "Troll", "chaotic", {troll.id: 30}, True)
+    events = (ev.DeathEvent(troll.id, "wounds"), *held, again, ev.DeathEvent(troll.id, "wounds"))
+    with nullcontext() if kept_by_its_room else pytest.raises(Broken, match="is dead"):
+        Books().read(Entry(hash="", seq=1, at="", command=cmd.Wait(), events=events))
