@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import Character
-from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, SecretEvent
 from delvelog.domain.rules.party.leaving import characters
@@ -326,10 +326,10 @@ class PlayerHistory:
         return sift(retell(self._history.log(after, in_force=in_force), self._confidants), filters)
 
 
-def spells_of(game: History | PlayerHistory, at: int | None = None) -> Mapping[str, Spell]:
-    """For naming the ids that a view or an option gives. It holds secret homebrew too, so it is never listed."""
+def catalog_of(game: History | PlayerHistory, at: int | None = None) -> Catalog:
+    """For naming the ids that a view or an option gives. It holds secret homebrew too, so no seat may list it."""
     history = game if isinstance(game, History) else game._history
-    return history._read(at, lambda state: state.catalog.spells)
+    return history._read(at, lambda state: state.catalog)
 
 
 @contextmanager

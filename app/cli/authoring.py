@@ -12,6 +12,7 @@ from delvelog.cli.plans import LEGEND, draw_level
 from delvelog.domain.base.errors import InputError
 from delvelog.files import read_bytes, read_document
 from delvelog.maps import adventure_text, convert_map
+from delvelog.projections.phrases import counted
 from delvelog.stores.logfile import writing
 
 
@@ -86,7 +87,7 @@ def convert(
         print_json({"path": str(out), "name": adventure.name, "areas": areas, "stock": stock, "seed": seed})
     else:
         stocked = f", stocked for level {stock} with --seed {seed}" if stock else ""
-        say(f"Wrote {out}: {adventure.name}, with {areas} areas{stocked}.")
+        say(f"Wrote {out}: {adventure.name}, with {counted(areas, 'area')}{stocked}.")
 
 
 @app.command()

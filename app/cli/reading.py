@@ -22,7 +22,7 @@ from delvelog.cli.common import (
     reader,
     say,
 )
-from delvelog.replay.history import PROJECTIONS, spells_of
+from delvelog.replay.history import PROJECTIONS, catalog_of
 
 Part = StrEnum("Part", ["view", *PROJECTIONS, "map"])  # type: ignore[misc]
 
@@ -46,7 +46,7 @@ def show(
         else:
             screens.show(part.value, result, view)
             if part == "party":
-                screens.sheets(view.party, spells_of(game, at))
+                screens.sheets(view.party, catalog_of(game, at).spells)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from delvelog.cli.prompt.explanations import EXPLANATIONS
 from delvelog.cli.prompt.sitting import LONGEST_LINE, Sitting
 from delvelog.domain import commands as cmd
 from delvelog.replay import verify
-from delvelog.replay.bot import demo_adventure, roll_party
+from delvelog.replay.bot import demo_adventure, demo_sequel, roll_party
 from tests.homebrew.test_playing import mending, one_of, warden
 from tests.scenes import corridor, hall, hero
 
@@ -253,6 +253,14 @@ def test_a_homebrew_spell_goes_by_its_name_and_a_secret_one_by_none(prompt):
     assert "Hex" not in play("cast widow", "prepare widow", "cast hex", "cast widov")
     play("enter", "cast needle")
     assert session.view().party[0].current_hp == 4
+
+
+def test_the_referee_names_the_adventures_own_monsters_and_items(prompt):
+    session = delvelog.open("memory://").start("game", demo_sequel(), roll_party(1), seed=1)
+    prompt(session)("enter", "grant Edric last word", "spawn commissioner at 60 feet")
+    view = session.view()
+    assert [each.name for each in view.monsters] == ["The Commissioner for Water"]
+    assert len(view.magic_items) == 1
 
 
 def test_undo_spares_what_another_wrote_while_the_line_was_being_read(session, play, monkeypatch):

@@ -11,7 +11,7 @@ from delvelog.cli.prompt.words import DIRECTIONS, FILLERS, fits, words
 from delvelog.cli.scenery import in_use, item_name, positions, spell_name
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
-from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
 from delvelog.projections.sheets import MemberView
@@ -73,7 +73,7 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
         return members(view)
     if field in ("item_id", "item_ids", "weapon_id"):
         carried = [] if kind in (cmd.PurchaseEquipment, cmd.GrantItem) else _carried(owners, kind)
-        return carried + _stock(kind) + _offered(field, options, at_hand=False)
+        return carried + _stock(kind, now.catalog) + _offered(field, options, at_hand=False)
     if field in ("spell_id", "selections"):
         return _spells(owners, options, now.spells)
     if field in ("target_id", "targets"):
@@ -81,7 +81,7 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
     if field == "target_group_id":
         return _groups(view)
     if field == "template_id":
-        return _rows((each.id, each.name) for each in srd().monsters.values())
+        return _rows((each.id, each.name) for each in now.catalog.monsters.values())
     named: list[tuple[str, str]] = []
     if field == "dungeon_id":
         named = [(each.id, each.name) for each in view.adventure.dungeons]
@@ -118,11 +118,12 @@ def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Name
     return _rows(rows, at_hand=True)
 
 
-def _stock(kind: type[cmd.Command]) -> list[Name]:
-    rows = [(each.id, each.name) for each in srd().equipment.values()]
+def _stock(kind: type[cmd.Command], catalog: Catalog) -> list[Name]:
     if kind is cmd.GrantItem:
-        rows += [(each.id, each.name) for each in srd().magic_items.values()]
-    return _rows(rows)
+        return _rows(
+            (each.id, each.name) for rows in (catalog.equipment, catalog.magic_items) for each in rows.values()
+        )
+    return _rows((each.id, each.name) for each in srd().equipment.values())
 
 
 def _spells(owners: Sequence[MemberView], options: Sequence[Option], spells: Mapping[str, Spell]) -> list[Name]:

@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
 from delvelog.projections.sheets import MemberView
-from delvelog.replay.history import spells_of
+from delvelog.replay.history import catalog_of
 from delvelog.session import Seat, Session
 
 
@@ -27,7 +28,12 @@ class Situation:
 
     @cached_property
     def spells(self) -> Mapping[str, Spell]:
-        return spells_of(self.game)
+        return catalog_of(self.game).spells
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """What may be named without being at hand. An adventure's own rows are the referee's secret."""
+        return catalog_of(self.game) if self.is_referee else srd()
 
     def options_of(self, kind: type[cmd.Command]) -> list[Option]:
         return [each for each in self.options if type(each.command) is kind]
