@@ -113,7 +113,8 @@ def campaign(engine):
     charm = {"item_type": "gear", "id": "charm", "name": "Charm", "cost_gp": 0}
     session = engine.start("campaign", module("A"), [hero(packs=["charm"], homebrew={"items": [charm]})], seed=1)
     play_all(session, ENTER, cmd.MoveParty("east"), cmd.TakeTreasure("chest", A), HOME)
-    session.begin(module("B")), session.begin(hall()), session.amend(hall(items=module("C")["items"]))
+    session.begin(module("B")), session.begin(hall())
+    assert session.amend(hall(name="The Great Hall", items=module("C")["items"])).accepted
     play_all(session, cmd.ResumeAdventure("A"))
     return session
 
