@@ -4,6 +4,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.goods import Goods
+from delvelog.domain.content.homebrew import RowKind
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.rules.core.names import in_words, piece_name
 from delvelog.projections.documents import Documents
@@ -72,6 +73,11 @@ class Glossary:
             return piece_name(item)
         row = catalog.magic_items.get(catalog_id) or catalog.spells.get(catalog_id) or catalog.monsters.get(catalog_id)
         return row.name if row else in_words(catalog_id)
+
+    def row(self, kind: RowKind, row_id: str) -> str:
+        if kind == "class" and (found := self.catalog.classes.get(row_id)):
+            return found.name
+        return self.spell(row_id) if kind == "spell" else self.kind(row_id)
 
     def spell(self, spell_id: str, reverse: bool = False) -> str:
         spell = self.catalog.spells.get(spell_id)

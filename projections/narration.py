@@ -30,6 +30,7 @@ _REWORDED: dict[type[ev.Event], str] = {
     ev.ItemEnchantedEvent: "{looks} is {enchantment}.",
     ev.CacheEmptiedEvent: "The party empties a cache.",
     ev.HoardGeneratedEvent: "A hoard is rolled.",
+    ev.KnownAsEvent: "The {kind} {name} has a new id on the party's sheets.",
     ev.TrapFoundEvent: "{character_id} finds a trap {where}.",
     ev.TrapRemovedEvent: "{character_id} removes the trap {where}.",
     ev.TrapHeldEvent: "{character_id} can't remove the trap {where}.",
@@ -87,6 +88,8 @@ class Narrator(Lines):
                 fields["lot"] = Lot(item_id, quantity)
             case ev.ItemIdentifiedEvent(instance_id) | ev.ItemEnchantedEvent(instance_id):
                 fields["looks"] = glossary.looks(instance_id).replace("a magic", "A magic")
+            case ev.KnownAsEvent(kind, _, new_id):
+                fields["name"] = Verbatim(glossary.row(kind, new_id))
             case ev.TrapEvent(trap_ref):
                 fields["where"] = "in the room" if trap_ref.startswith("area:") else "on something here"
             case ev.SearchFoundEvent(found=found):

@@ -199,6 +199,8 @@ def test_a_key_works_only_at_home_wherever_it_was_left(session):
     told = play(session, cmd.ResumeAdventure("B")).events
     renames = {(each.old_id, each.new_id) for each in told if each.code == "session.homebrew.known_as"}
     assert renames == {("key", "A/key"), ("B/key", "key")}
+    lines = {session.player().describe(each) for each in told if each.code == "session.homebrew.known_as"}
+    assert lines == {f"The item Key of {home} has a new id on the party's sheets." for home in "AB"}
     assert (carried(session)["key"], carried(session)["A/key"]) == ("Key of B", "Key of A")
 
 
