@@ -9,6 +9,9 @@ from delvelog.domain.state.model import State
 Fold = Callable[[State, Any], None]
 F = TypeVar("F", bound=Fold)
 
+# No count gets this much further. A host's id may, such as an account's number, and a snapshot holds only 64 bits.
+_OUT_OF_REACH = 10**18
+
 
 class Folds(dict[type[Event], Fold]):
     """One subject's folds. An event that is only told has none."""
@@ -24,5 +27,5 @@ class Folds(dict[type[Event], Fold]):
 def note_id(state: State, issued: str) -> None:
     """Remember an id such as `monster-0007`, so that it is not given again."""
     kind, _, number = issued.rpartition("-")
-    if number.isdecimal() and int(number) > state.issued.get(kind, 0):
+    if number.isdecimal() and 0 < int(number) - state.issued.get(kind, 0) < _OUT_OF_REACH:
         state.issued[kind] = int(number)

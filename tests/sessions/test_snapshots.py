@@ -9,6 +9,7 @@ from delvelog import snapshots
 from delvelog.domain.state import State
 from delvelog.replay import rebuild
 from delvelog.stores.store import Stream
+from tests.scenes import hall, hero
 from tests.sessions.games import BATCH, ring, start, xp
 
 GAP = 20
@@ -55,6 +56,18 @@ def test_opening_and_looking_back_read_only_the_entries_since_a_snapshot(path, l
             view = engine.session("friday").view(at)
             assert len(lines_read) < 2 * GAP
             assert view == rebuild(engine.session("friday"), at).view()
+
+
+def test_an_id_that_ends_in_a_very_long_number_stops_no_snapshot(path, lines_read):
+    account = "account-108234567890123456789"
+    with delvelog.open(path) as engine:
+        session = engine.start("long", hall(), [hero(id=account)], seed=1)
+        for _ in range(5 * GAP):
+            session.execute({"command_type": "roll_dice", "expression": "1d6"})
+    lines_read.clear()
+    with delvelog.open(path) as engine:
+        assert [member.id for member in engine.session("long").view().party] == [account]
+    assert len(lines_read) < 2 * GAP
 
 
 def test_an_imported_session_opens_from_a_snapshot(path, tmp_path, lines_read):
