@@ -15,6 +15,7 @@ from delvelog.replay.exploring.wiring import DoorKey, Watch, Wiring
 
 Spot = tuple[LevelKey, Cell]
 HOME: Spot = (TOWN, (0, 0))
+FALSE_DOOR = "false door"
 
 
 def spot_of(state: State) -> Spot:
@@ -143,10 +144,14 @@ class Atlas:
         floor = self.world.floors[key]
         for side in STEPS:
             edge, end, move = edge_at(cell, side), (key, step(cell, side)), cmd.MoveParty(side)
+            door = floor.doors.get(edge)
+            by_door = door and self._way(spot, end, move, self.doors[key, edge], "door", door.requires, (key, edge))
             if passage := floor.passages.get((cell, side)):
                 yield self._transition(spot, passage, move)
-            elif door := floor.doors.get(edge):
-                yield self._way(spot, end, move, self.doors[key, edge], "door", door.requires, (key, edge))
+                if by_door and by_door.gate:
+                    yield self._false_door(by_door)
+            elif by_door:
+                yield by_door
             elif edge in floor.open:
                 area = self.area_at(end)
                 yield self._way(spot, end, move, self.areas[key, area.id] if area else self.levels[key], "step")
@@ -154,6 +159,11 @@ class Atlas:
             yield self._transition(spot, stairs, cmd.UseStairs())
         if cell == floor.level.entrance:
             yield self._way(spot, HOME, cmd.TravelToTown(), f"{self.levels[key]}/entrance", "way to town")
+
+    def _false_door(self, way: Way) -> Way:
+        """A passage on the same side takes the party elsewhere, yet the door can still be opened, and take its toll."""
+        chutes = tuple(each for each in way.chutes if each != self.room_chute(way.end, "enter"))
+        return Way(way.start, way.start, way.command, way.where, FALSE_DOOR, way.gate, way.door, chutes=chutes)
 
     def _transition(self, start: Spot, way: Transition, command: cmd.Command) -> Way:
         where = f"{self.levels[start[0]]}/transitions/{self.world.levels[start[0]].transitions.index(way)}"

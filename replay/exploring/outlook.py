@@ -9,7 +9,7 @@ from delvelog.domain.rules.core.gates import catalog_id, same_value
 from delvelog.domain.rules.core.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
 from delvelog.domain.state import State
-from delvelog.replay.exploring.atlas import Atlas, Way, Zone, spot_of
+from delvelog.replay.exploring.atlas import FALSE_DOOR, Atlas, Way, Zone, spot_of
 from delvelog.replay.exploring.wiring import DoorKey, Watch, typed
 
 
@@ -67,6 +67,8 @@ class Outlook:
         return door[0] in self.state.levels and self.state.levels[door[0]].doors.get(door[1], UNTOUCHED).wedged
 
     def is_passable(self, way: Way) -> bool:
+        if way.kind == FALSE_DOOR:
+            return False
         if not way.gate:
             return True
         return self.is_open(way.door) if way.door and self.is_tracked(way.door) else self.holds(way.gate)
