@@ -119,11 +119,11 @@ def _at_a_door(outlook: Outlook, way: Way) -> Iterator[Move]:
     assert way.door and way.gate
     wiring, door = outlook.wiring, way.door
     can_open = outlook.holds(way.gate) and not outlook.is_open(door)
-    is_set = door in wiring.door_settings
+    is_set, is_trapped = door in wiring.door_settings, door in wiring.trapped_doors
     if not outlook.is_wedged(door) and (can_open or is_set or door in outlook.swinging):
-        yield Move("wedge", way.start, way.where, way, harmless=True)
+        yield Move("wedge", way.start, way.where, way, harmless=not is_trapped)
     if can_open:
-        harmless = outlook.is_wedged(door) and not is_set
+        harmless = outlook.is_wedged(door) and not is_set and not is_trapped
         if isinstance(way.gate, story.HasItem) and way.gate.consumes:
             key = story.ItemAcquired(way.gate.item_id)
             harmless &= wiring.gate_counts[key] == 1 and not wiring.testing.get(key) and wiring.is_welcome(key)

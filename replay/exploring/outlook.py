@@ -56,7 +56,9 @@ class Outlook:
     def is_tracked(self, door: DoorKey) -> bool:
         """Whether it matters if a door stands open. It doesn't once the party can always open it."""
         gate = self.wiring.gated_doors.get(door)
-        return gate is not None and (self.wiring.is_fickle(gate) or not self.holds(gate))
+        if gate is None:
+            return False
+        return self.wiring.is_fickle(gate) or not self.holds(gate) or door in self.wiring.trapped_doors
 
     def is_open(self, door: DoorKey) -> bool:
         key, edge = door

@@ -12,7 +12,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Level, Trap
 from delvelog.domain.adventure.world import World
-from delvelog.domain.base.grid import Cell, Edge, LevelKey, edge_at
+from delvelog.domain.base.grid import Cell, Edge, LevelKey, edge_at, sides_of
 from delvelog.domain.base.values import FlagValue, Frozen
 
 DoorKey = tuple[LevelKey, Edge]
@@ -152,6 +152,8 @@ class Wiring:
             for ref, trap in _traps(level)
             if trap and trap.effect.transition
         }
+        # Gated doors whose opening can spring one of those. Once such a door is wedged open, it never will.
+        self.trapped_doors = {door for door in self.gated_doors if self._springs_a_chute(*door)}
         self.givers = [watch for watch in self.watches if watch.repeats and any(map(is_gift, watch.consequences))]
         # The rooms whose monsters the wiring can tell to be beaten.
         self.lairs = {
@@ -160,6 +162,10 @@ class Wiring:
             for area in level.areas
             if area.encounter and self._fight_matters(key, area)
         }
+
+    def _springs_a_chute(self, key: LevelKey, edge: Edge) -> bool:
+        areas = map(self.world.floors[key].areas.get, sides_of(edge))
+        return any(each and each.trap and each.trap.trigger == "open" and each.trap.effect.transition for each in areas)
 
     def _enough(self, item_id: str) -> int:
         if not self.tolls[item_id]:
