@@ -4,6 +4,8 @@ from random import Random
 
 from msgspec.structs import replace
 
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.catalog import srd
@@ -30,20 +32,23 @@ def roll_party(seed: int | None, level: int = 1) -> tuple[Character, ...]:
     return tuple(recruit(dice, name, class_id, level) for name, class_id in zip(names, CLASSES, strict=True))
 
 
-def recruit(dice: Random, name: str, class_id: str, level: int) -> Character:
-    """A fighter stands in for one of an author's class."""
-    kind = srd().classes.get(class_id) or srd().classes["fighter"]
+def recruit(dice: Random, name: str, class_id: str, level: int, adventure: Adventure | None = None) -> Character:
+    """A fighter stands in for a class that is neither the SRD's nor the adventure's."""
+    classes = (World(adventure).catalog if adventure else srd()).classes
+    kind = classes.get(class_id) or classes["fighter"]
     ranks = kind.ranks[:level]
-    novice = create_character(name, kind.id, seed=dice.getrandbits(64), ruleset={"hp_reroll_at_first_level": True})
+    ruleset = {"hp_reroll_at_first_level": True}
+    novice = create_character(name, kind.id, seed=dice.getrandbits(64), ruleset=ruleset, adventure=adventure)
     hp = novice.max_hp + kind.hp_past_ninth * len(ranks[9:])
     hp += sum(max(1, dice.randint(1, kind.hit_die) + modifier(novice.scores["con"])) for _ in ranks[1:9])
     gold = novice.inventory.purse.gp + 50 * len(ranks[1:4])
     basket = shopping_list(kind, {}, gold)
     arms = [each for each in basket if srd().equipment[each].kind in ("weapon", "armour", "shield")]
-    known = zip(REPERTOIRE["arcane"], ranks[-1].spells if kind.magic == "arcane" else (), strict=False)
+    has_book = kind.magic == "arcane" and not kind.spell_list
+    known = zip(REPERTOIRE["arcane"], ranks[-1].spells if has_book else (), strict=False)
     return replace(
         novice,
-        level=len(ranks),
+        level=kind.first_level + len(ranks) - 1,
         xp=ranks[-1].xp,
         max_hp=hp,
         current_hp=hp,

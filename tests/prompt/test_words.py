@@ -199,6 +199,12 @@ def test_no_jumble_of_words_ends_the_game(session, play):
     assert session.view().mode != "town"
 
 
+def test_a_newcomer_may_be_a_normal_human_or_of_the_adventures_own_class(session, play):
+    play("begin sequel", "join Wat eel-catcher 2", "join Old Tom normal human")
+    sheets = {each.name: (each.class_id, each.level) for each in session.view().party}
+    assert (sheets["Wat"], sheets["Old Tom"]) == (("eel_catcher", 2), ("normal_human", 0))
+
+
 def test_a_name_that_two_members_bear_needs_an_id(session, play):
     play("join Ivo fighter")
     with pytest.raises(Mistake, match="character-0004, character-0007"):

@@ -12,6 +12,7 @@ from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.editions import as_document
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.content.catalog import srd
@@ -140,10 +141,13 @@ def _newcomer(tokens: Sequence[str], now: Situation) -> Fields:
         level, tokens = int(tokens[-1]), tokens[:-1]
     if not 1 <= level <= HIGHEST_LEVEL:
         raise Mistake(f"A level is from 1 to {HIGHEST_LEVEL}.")
+    classes = (World(now.adventure).catalog if now.adventure else srd()).classes.values()
+    class_ids = {words(name): each.id for each in classes for name in (each.name, each.id)}
     for start in range(1, len(tokens)):
-        if (class_id := "_".join(words(" ".join(tokens[start:])))) in srd().classes:
-            return {"character": recruit(Random(), " ".join(tokens[:start]).strip('"'), class_id, level)}
-    raise Mistake(f"Give a name and then a class: {', '.join(srd().classes)}.")
+        if class_id := class_ids.get(words(" ".join(tokens[start:]))):
+            name = " ".join(tokens[:start]).strip('"')
+            return {"character": recruit(Random(), name, class_id, level, now.adventure)}
+    raise Mistake(f"Give a name and then a class: {', '.join(dict.fromkeys(class_ids.values()))}.")
 
 
 def _only_member(path: str) -> Character:

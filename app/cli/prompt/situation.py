@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
@@ -34,6 +35,11 @@ class Situation:
     def catalog(self) -> Catalog:
         """What may be named without being at hand. An adventure's own rows are the referee's secret."""
         return catalog_of(self.game) if self.is_referee else srd()
+
+    @cached_property
+    def adventure(self) -> Adventure | None:
+        """The one in play, for the referee alone."""
+        return self.game._read(None, lambda state: state.world.adventure) if isinstance(self.game, Session) else None
 
     def options_of(self, kind: type[cmd.Command]) -> list[Option]:
         return [each for each in self.options if type(each.command) is kind]
