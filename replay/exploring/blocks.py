@@ -133,7 +133,9 @@ class Blocks:
         else:
             return " or ".join(places) or f'the defeat of a "{getattr(need, "template_id", "")}", and none is placed'
         spent = isinstance(need, story.HasItem) and self._wiring.tolls[need.item_id] > need.consumes
-        return f"{words.requirement(self._world, need)}, which {supply}" + (", and other gates use up" if spent else "")
+        taken = isinstance(need, story.HasItem) and self._wiring.taken[need.item_id] > 0
+        losses = ", and other gates use up" if spent else ", and a trigger or a quest takes away" if taken else ""
+        return f"{words.requirement(self._world, need)}, which {supply}{losses}"
 
     def _place(self, source: Source, gate: Way | None, depth: int) -> str:
         if source.watch:

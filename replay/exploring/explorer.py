@@ -28,7 +28,7 @@ from delvelog.replay.exploring.playing import Impossible
 from delvelog.replay.exploring.rehearsal import without_dangers
 from delvelog.replay.exploring.search import Clock, Edge, Line, Node, OutOfTime, Position, Search, unrolled
 from delvelog.replay.exploring.unreached import unreached
-from delvelog.replay.exploring.wiring import Watch, Wiring, is_gift
+from delvelog.replay.exploring.wiring import Watch, Wiring, gifts
 
 SEED = 0
 Verdict = Literal["winnable", "unwinnable", "no_goal", "unknown"]
@@ -240,5 +240,4 @@ class _Explorer:
 def _profits(giver: Watch, once: State, twice: State) -> bool:
     """A trigger that only gives back the toll which its loop took is no farm."""
     gained = carried(twice) - carried(once)
-    gifts = filter(is_gift, giver.consequences)
-    return any(not isinstance(each, GrantItem) or each.item_id in gained for each in gifts)
+    return any(not isinstance(each, GrantItem) or each.item_id in gained for each in gifts(giver))

@@ -14,9 +14,9 @@ from delvelog.domain.rules.core.gates import catalog_id
 from delvelog.domain.rules.dungeon.turns import wandering_table
 from delvelog.replay.exploring.atlas import HOME, Chute, Spot, Way, Zone
 from delvelog.replay.exploring.outlook import Outlook
-from delvelog.replay.exploring.wiring import Watch
+from delvelog.replay.exploring.wiring import EVERY_ONE, Watch
 
-Deed = Literal["go", "open", "wedge", "take", "use", "buy", "hunt", "take up again", "drop", "pick up"]
+Deed = Literal["go", "open", "wedge", "take", "use", "buy", "hunt", "take up again", "drop", "pick up", "hand over"]
 LONGEST_FALL = 3
 MOST_EFFECTS = 3
 
@@ -174,11 +174,23 @@ def _with_the_packs(outlook: Outlook, spot: Spot | None) -> Iterator[Move]:
         for monster in dict.fromkeys(each for row in rows for each in row.monster_ids if each in wiring.monsters):
             hunt = Move("hunt", first, f"{atlas.levels[level]}/wandering", thing=monster)
             yield from _watched(outlook, hunt, wiring.waiting[story.MonsterDefeated(monster)])
+    for item_id in wiring.taken_from_the_first if len(state.living) > 1 else ():
+        if item_id in outlook.carried:
+            yield Move("hand over", spot, atlas.levels[spot[0]], thing=item_id)
     for item_id in wiring.droppable:
-        for each in spots if item_id in outlook.carried else ():
+        for each in spots if item_id in outlook.carried and _is_worth_dropping(outlook, item_id) else ():
             yield Move("drop", each, atlas.levels[each[0]], thing=item_id)
     for key, here in state.levels.items() if wiring.droppable else ():
         for cell, pile in here.piles.items():
             near = atlas.zone((key, cell)) in outlook.zones if outlook.roams else (key, cell) == spot
             if near and any(catalog_id(state, lot.item_id) in wiring.droppable for lot in pile.items):
                 yield Move("pick up", (key, cell), atlas.levels[key])
+
+
+def _is_worth_dropping(outlook: Outlook, item_id: str) -> bool:
+    """One hidden store of an endless supply is enough to keep it from being taken."""
+    wiring, state = outlook.wiring, outlook.state
+    if wiring.items[item_id] == EVERY_ONE or wiring.is_a_burden(item_id):
+        return True
+    lots = (lot for level in state.levels.values() for pile in level.piles.values() for lot in pile.items)
+    return all(catalog_id(state, lot.item_id) != item_id for lot in lots)

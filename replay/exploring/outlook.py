@@ -1,21 +1,22 @@
 """A game's state as the wiring sees it: what holds, and where the party can get to without changing that."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.rules.core.gates import catalog_id, same_value
 from delvelog.domain.rules.core.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
-from delvelog.domain.state import State
+from delvelog.domain.state import Member, State
 from delvelog.replay.exploring.atlas import FALSE_DOOR, Atlas, Way, Zone, spot_of
-from delvelog.replay.exploring.wiring import DoorKey, Watch, typed
+from delvelog.replay.exploring.wiring import EVERY_ONE, DoorKey, Watch, typed
 
 
-def carried(state: State) -> Counter[str]:
+def carried(state: State, members: Iterable[Member] | None = None) -> Counter[str]:
+    """By these members, or by the whole party."""
     counts = Counter[str]()
-    for member in state.party.values():
+    for member in state.party.values() if members is None else members:
         for item_id, bundles in member.inventory.pack.items():
             counts[catalog_id(state, item_id)] += sum(bundles)
         for each in member.inventory.equipped:
@@ -126,6 +127,9 @@ class Outlook:
         facts += [
             ("item", key, min(count, wiring.items[key])) for key, count in self.carried.items() if key in wiring.items
         ]
+        facts += [
+            ("at the front", key) for key in wiring.taken_from_the_first if key in carried(state, state.living[:1])
+        ]
         facts += [("fired", name) for name in state.fired if name in wiring.marks]
         facts += [("quest", name, each.completed, frozenset(each.done)) for name, each in state.quests.items()]
         for key, level in state.levels.items():
@@ -143,6 +147,7 @@ class Outlook:
             for cell, pile in level.piles.items() if wiring.droppable else ():
                 for lot in pile.items:
                     if (item_id := catalog_id(state, lot.item_id)) in wiring.droppable:
-                        count = min(lot.quantity, wiring.items[item_id])
+                        # Counting each heap of an endless supply would multiply the positions by the zones.
+                        count = lot.quantity if wiring.items[item_id] == EVERY_ONE else 1
                         facts.append(("dropped", self.atlas.zone((key, cell)).number, item_id, count))
         return frozenset(facts)

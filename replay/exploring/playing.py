@@ -102,6 +102,8 @@ class Players(ABC):
             self.buy(move.thing)
         elif move.deed == "hunt":
             self.meet(move.thing)
+        elif move.deed == "hand over":
+            self._hand_over(move.thing)
         elif move.deed in ("drop", "take up again"):
             self._drop(move.thing, every=move.deed == "drop")
         if move.deed in ("take", "take up again", "pick up"):
@@ -136,6 +138,17 @@ class Players(ABC):
                     self.send(cmd.DropItems(member.id, (lot.item_id,) * (min(lot.quantity, 1_000) if every else 1)))
                     if not every:
                         return
+
+    def _hand_over(self, item_id: str) -> None:
+        """From the first member to the second or, if the first has none, to the first."""
+        first, second, *_ = living = self.state.living
+        for member in living:
+            lots = [
+                lot for lot in member.inventory.everything().items if catalog_id(self.state, lot.item_id) == item_id
+            ]
+            if held := tuple(lot.item_id for lot in lots for _ in range(min(lot.quantity, 1_000))):
+                self.send(cmd.GiveItems(member.id, (second if member is first else first).id, held))
+                return
 
     def buy(self, item_id: str) -> None:
         self.send(self.offered(cmd.PurchaseEquipment, item_ids=(item_id,)))

@@ -16,6 +16,8 @@ from delvelog.domain.base.grid import Cell, Edge, LevelKey, edge_at, sides_of
 from delvelog.domain.base.values import FlagValue, Frozen
 
 DoorKey = tuple[LevelKey, Edge]
+# How many make a difference, of an item that can be lost and has a limited supply.
+EVERY_ONE = 10**9
 
 
 class Watch(Frozen):
@@ -74,13 +76,21 @@ def door_set_by(command: cmd.SetDoorState) -> DoorKey:
     return (command.dungeon_id, command.level_number), edge_at((command.x, command.y), command.direction)
 
 
-def is_gift(command: story.Consequence) -> bool:
-    match command:
-        case cmd.GrantCoins(coins=coins):
-            return coins.count > 0
-        case cmd.AwardXP(amount=amount):
-            return amount > 0
-    return isinstance(command, cmd.GrantItem)
+def gifts(watch: Watch) -> Iterator[story.Consequence]:
+    """Monsters that come and are at once counted as beaten are a gift of their XP."""
+    has_spawned = False
+    for command in watch.consequences:
+        match command:
+            case cmd.SpawnMonsters() | cmd.SpawnNpcParty():
+                has_spawned = True
+            case cmd.GrantCoins(coins=coins) if coins.count:
+                yield command
+            case cmd.AwardXP(amount=amount) if amount:
+                yield command
+            case cmd.EndEncounter(defeated=True) if has_spawned:
+                yield command
+            case cmd.GrantItem():
+                yield command
 
 
 class Wiring:
@@ -97,6 +107,9 @@ class Wiring:
         stairs = [each.requires for level in world.levels.values() for each in level.transitions]
         self.gates = [*self.gated_doors.values(), *(gate.condition for gate in stairs if gate)]
         self.tolls = Counter(each.item_id for each in self.gates if isinstance(each, story.HasItem) and each.consumes)
+        takings = [each for each in self.consequences if isinstance(each, cmd.TakeItem)]
+        # How many of each item the consequences take away, if each acts once.
+        self.taken = sum((Counter({each.item_id: each.quantity}) for each in takings), Counter[str]())
 
         # A flag or an item goes by the pattern that tells of its coming.
         self.waiting: defaultdict[story.Pattern, list[Watch]] = defaultdict(list)
@@ -112,6 +125,12 @@ class Wiring:
         self.monsters = {each.template_id for each in read if isinstance(each, story.MonsterDefeated)}
         # How many of each item make a difference.
         self.items = {each.item_id: self._enough(each.item_id) for each in read if isinstance(each, story.ItemAcquired)}
+        # Those that are taken only from the front of the party, so that it matters who carries them.
+        self.taken_from_the_first = [
+            item_id
+            for item_id in self.items
+            if any((each.item_id, each.character_id) == (item_id, story.LEADER) for each in takings)
+        ]
         tested = [each for watch in self.watches for each in watch.conditions]
         self.effects = list(dict.fromkeys(each.kind for each in tested if isinstance(each, story.EffectActive)))
         self.all_effects = {*self.effects, *(each.kind for each in self.gates if isinstance(each, story.EffectActive))}
@@ -154,7 +173,7 @@ class Wiring:
         }
         # Gated doors whose opening can spring one of those. Once such a door is wedged open, it never will.
         self.trapped_doors = {door for door in self.gated_doors if self._springs_a_chute(*door)}
-        self.givers = [watch for watch in self.watches if watch.repeats and any(map(is_gift, watch.consequences))]
+        self.givers = [watch for watch in self.watches if watch.repeats and any(gifts(watch))]
         # The rooms whose monsters the wiring can tell to be beaten.
         self.lairs = {
             (key, area.id)
@@ -168,36 +187,38 @@ class Wiring:
         return any(each and each.trap and each.trap.trigger == "open" and each.trap.effect.transition for each in areas)
 
     def _enough(self, item_id: str) -> int:
-        if not self.tolls[item_id]:
+        losses = self.tolls[item_id] + self.taken[item_id]
+        if not losses:
             return 1
         repeated = [each for watch in self.watches if watch.repeats for each in watch.consequences]
         granted = any(isinstance(each, cmd.GrantItem) and each.item_id == item_id for each in repeated)
         if granted or item_id in self.world.base_catalog.equipment:
             # The supply has no end. This pays each toll there and back, with some to spare.
-            return 2 * self.tolls[item_id] + 2
-        return 10**9
+            return 2 * losses + 2
+        return EVERY_ONE
 
     def _find_the_harmful(self) -> None:
         """Harm spreads backwards, from what a consequence does to whatever can lead to it."""
         known = -1
         while known != len(self.harmful):
             known = len(self.harmful)
-            # What it may pay to leave behind, since carrying it sets off something harmful.
-            self.droppable = [
-                item_id
-                for item_id in self.items
-                if not self.are_harmless(self.testing.get(story.ItemAcquired(item_id), []))
-            ]
+            # What it may pay to leave behind, since carrying it sets off something harmful or gets it taken.
+            self.droppable = [each for each in self.items if self.taken[each] or self.is_a_burden(each)]
             for watch in self.watches:
                 by_choice = any(isinstance(each, story.EffectActive) for each in watch.conditions)
                 if by_choice or not (watch.concludes or all(map(self._is_harmless, watch.consequences))):
                     self.harmful.add(watch.where)
+
+    def is_a_burden(self, item_id: str) -> bool:
+        return not self.are_harmless(self.testing.get(story.ItemAcquired(item_id), []))
 
     def are_harmless(self, watches: list[Watch]) -> bool:
         return not any(watch.where in self.harmful for watch in watches)
 
     def is_welcome(self, subject: story.Pattern) -> bool:
         """Whether a flag, an item or a victory over a monster can't come too soon."""
+        if isinstance(subject, story.ItemAcquired) and subject.item_id in self.items and self.taken[subject.item_id]:
+            return False
         waiting = self.waiting.get(subject, [])
         harmless = self.are_harmless(waiting) and self.are_harmless(self.testing.get(subject, []))
         return harmless and not any(watch.can_be_missed for watch in waiting)
@@ -208,11 +229,13 @@ class Wiring:
                 return len(self.values[key]) == 1 and self.is_welcome(story.FlagSet(key))
             case cmd.GrantItem(item_id=item_id):
                 return self.is_welcome(story.ItemAcquired(item_id))
+            case cmd.TakeItem(item_id=item_id):
+                return item_id not in self.items
             case cmd.SetDoorState() if gate := self.gated_doors.get(door_set_by(command)):
                 settings = self.door_settings[door_set_by(command)]
                 return not self.is_fickle(gate) and not any(each.open is False for each in settings)
-            case cmd.SpawnMonsters() | cmd.SpawnNpcParty():
-                # A fight makes the game drop a later `place_party` or spawn.
+            case cmd.SpawnMonsters() | cmd.SpawnNpcParty() | cmd.EndEncounter():
+                # A fight makes the game drop a later `place_party` or spawn, and its end may beat or lose a monster.
                 return not self.placings and not self.monsters
         return not isinstance(command, cmd.PlaceParty)
 

@@ -72,6 +72,8 @@ def deed(world: World, move: Move) -> str:
         return f'beats a wandering "{move.thing}" on {level(move.spot[0])}'
     if move.deed == "take up again":
         return f"drops {item(world, move.thing)} and takes it up again"
+    if move.deed == "hand over":
+        return f"hands {item(world, move.thing)} to another member"
     if move.deed in ("take", "use"):
         return f'{"empties the cache" if move.deed == "take" else "uses"} "{move.thing}" at {spot(move.spot)}'
     return f"moves its goods at {spot(move.spot)}"

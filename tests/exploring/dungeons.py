@@ -18,6 +18,10 @@ def flag(name, value=True):
     return {"condition_type": "flag_equals", "key": name, "value": value}
 
 
+def take(item_id, who="@carrier"):
+    return {"command_type": "take_item", "character_id": who, "item_id": item_id}
+
+
 def set_flag(name, value=True):
     return {"command_type": "set_flag", "key": name, "value": value}
 
@@ -121,7 +125,18 @@ class Tangle:
             if dice.random() < 0.6:
                 triggers.append(self.trigger(name) | {"conditions": [], "consequences": [set_flag(name)]})
         quests = [self.quest("goal", True), *([self.quest("errand", False)] if dice.random() < 0.2 else [])]
+        self.add_losses([each["consequences"] for each in triggers] + [each["rewards"] for each in quests[1:]])
         return adventure(*self.levels.values(), items=[*map(key, self.items)], triggers=triggers, quests=quests)
+
+    def add_losses(self, lists):
+        dice = self.dice
+        for consequences in lists:
+            roll, who = dice.random(), dice.choice(["@carrier", "@first", "@party"])
+            if roll < 0.1:
+                consequences.insert(dice.randint(0, len(consequences)), take(dice.choice(self.items), who))
+            elif roll < 0.15:
+                how = dice.choice([{}, {"defeated": True}, {"resolve_area": True}])
+                consequences.insert(dice.randint(0, len(consequences)), {"command_type": "end_encounter"} | how)
 
     def condition(self, may_consume=False):
         dice = self.dice

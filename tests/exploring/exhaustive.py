@@ -1,6 +1,7 @@
 """Every state of a tiny game, a step at a time. It shares no code with the explorer."""
 
 import json
+import re
 from collections import defaultdict
 
 import msgspec
@@ -32,7 +33,8 @@ class Exhaustive:
         self.minds_monsters = '"monster_defeated"' in text
         self.items = [each["id"] for each in document["items"]]
         conditions = json.dumps([document["triggers"], document["quests"]])
-        self.tested = [each for each in self.items if f'"has_item", "item_id": "{each}"' in conditions]
+        taken = re.findall(r'"take_item", "character_id": "@\w+", "item_id": "(\w+)"', conditions)
+        self.tested = [each for each in self.items if f'"has_item", "item_id": "{each}"' in conditions or each in taken]
         start = start_command("tiny", document, party(), 0)
         game = Game(opening(start))
         game.play(start)

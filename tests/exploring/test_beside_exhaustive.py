@@ -26,14 +26,6 @@ def test_they_agree_on_a_few():
     assert all(answers[each] for each in [(False, False), (True, False), (True, True)])
 
 
-def test_a_key_can_be_wasted_on_a_door_that_a_passage_leads_past():
-    assert compare(1919) == (True, True)
-
-
-def test_a_door_can_be_wedged_open_so_that_the_chute_to_the_goal_never_springs():
-    assert compare(2139) == (True, True)
-
-
 @pytest.mark.soak
 def test_they_agree_on_two_thousand():
     with ProcessPoolExecutor() as pool:

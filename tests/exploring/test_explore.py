@@ -27,6 +27,7 @@ from tests.exploring.dungeons import (
     level,
     lever,
     set_flag,
+    take,
     used,
     way,
 )
@@ -269,3 +270,50 @@ def test_the_verb_writes_logs_that_verify(tmp_path, document, status, logs):
     assert json.loads(done.stdout)["verdict"] == ("winnable" if "win" in logs else "unwinnable")
     assert sorted(each.stem for each in (tmp_path / "found").iterdir()) == logs
     assert all(verify(each).ok for each in (tmp_path / "found").iterdir())
+
+
+def with_a_thief(when, *consequences, **more):
+    rooms = {0: {"features": [cache("box", "red")]}, 1: {"features": [lever("altar")]}}
+    thief = {"id": "thief", "when": when, "consequences": list(consequences), **more}
+    return row(OPEN, gated(has("red")), rooms=rooms, triggers=[thief])
+
+
+def test_a_lever_that_takes_the_only_key_is_a_dead_end():
+    found = explored(with_a_thief(used("altar"), take("red")))
+    assert (found.verdict, [each.where for each in of_kind(found, "dead_end")]) == ("winnable", ["/triggers/0"])
+
+
+def test_a_key_is_fetched_after_the_thief_has_struck():
+    assert explored(with_a_thief(entered("r1"), take("red"))).verdict == "winnable"
+
+
+def test_a_key_that_is_always_taken_before_its_door_never_opens_it():
+    found = explored(with_a_thief(entered("r1"), take("red"), repeatable=True))
+    assert found.verdict == "unwinnable" and "takes away" in of_kind(found, "blocked")[0].message
+
+
+def test_a_key_that_is_taken_only_from_the_first_member_is_carried_by_another():
+    document = with_a_thief(entered("r1"), take("red", "@first"), repeatable=True)
+    document["dungeons"][0]["levels"][0]["areas"][0]["features"] = [lever("well")]
+    gift = {"command_type": "grant_item", "character_id": "@first", "item_id": "red"}
+    document["triggers"].append({"id": "gift", "when": used("well"), "consequences": [gift]})
+    assert "give_items" in [each.command_type for each in explored(document).witness]
+
+
+def test_monsters_that_a_lever_brings_and_beats_are_a_farm():
+    spawn = {"command_type": "spawn_monsters", "template_id": "kobold", "count_fixed": 1, "distance_feet": 30}
+    document = with_a_thief(used("altar"), spawn, {"command_type": "end_encounter", "defeated": True}, repeatable=True)
+    assert [each.where for each in of_kind(explored(document), "farm")] == ["/triggers/0"]
+
+
+def test_a_key_can_be_wasted_on_a_door_that_a_passage_leads_past():
+    toll, rooms = gated(has("red", consumes=True)), {0: {"features": [cache("box", "red")]}}
+    past = way("passage", (0, 0), (2, 0), side="east")
+    document = row(toll, None, gated(has("red")), rooms=rooms, transitions=[past, way("stairs_up", (2, 0), (0, 0))])
+    assert "1,0:west" in of_kind(explored(document), "dead_end")[0].where
+
+
+def test_a_door_can_be_wedged_open_so_that_the_chute_to_the_goal_never_springs():
+    fall = {"kind": "room", "trigger": "open", "effect": {"transition": way("chute", (1, 0), (2, 0))}}
+    found = explored(row(gated(has("red")), None, rooms={0: {"features": [cache("box", "red")]}, 1: {"trap": fall}}))
+    assert found.verdict == "winnable" and "wedges" in of_kind(found, "dead_end")[0].message
