@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from delvelog.domain.base.errors import InputError, LogError
+from delvelog.domain.entry import ForkSession
 from delvelog.replay.rebuilding import fold_pages
 from delvelog.session import Session
 from delvelog.stores.entries import request_key
@@ -41,7 +42,10 @@ def _is_earlier_export(session: Session, path: FilePath) -> bool:
         state, head = fold_pages(read_log(path), path)
     except LogError:
         return False
-    return [entry.hash for entry in session._entries(state.seq, state.seq + 1)] == [head]
+    if [entry.hash for entry in session._entries(state.seq, state.seq + 1)] != [head]:
+        return False
+    # A fork begins with all of its parent's entries.
+    return not any(isinstance(entry.command, ForkSession) for entry in session._entries(state.seq + 1, None))
 
 
 def _request_keys(session: Session, start: int, stop: int) -> Iterator[str]:

@@ -91,7 +91,7 @@ class Engine:
         """Copy a log in under a new name, with its chain whole. It never overwrites, and leaves nothing half-made."""
         pages = pages_of(source, progress=progress)
         salvaged = Salvage(pages)
-        copied = with_erasures_logged(salvaged, self._clock) if salvage else whole_batches(pages)
+        copied = with_erasures_logged(salvaged, source, self._clock) if salvage else whole_batches(pages)
         session = self._create(name, copied, labels, source)
         return Imported(session, (salvaged.left,) if salvaged.left else ())
 
@@ -127,15 +127,18 @@ class Engine:
         if isinstance(source, str) and not is_log_name(source):
             source = self.session(source)
         pages = forked_pages(source, at, seed, self._clock, Sender(actor))
-        return self._create(name, with_erasures_logged(pages, self._clock), labels, source)
+        return self._create(name, with_erasures_logged(pages, source, self._clock), labels, source)
 
     def _create(self, name: str, pages: Iterable[Page], labels: Labels, source: Source | None = None) -> Session:
         _check_new_name(name)
+        source_ended_at = source._stream.length() - 1 if isinstance(source, Session) else 0
         rest = (page for page, _ in folding(pages, source))
         first = next(rest)
         card = card_of(labels, cast(StartSession, first.entries[0].command).campaign_id)
         self._store.create(name, map(_to_store, chain([first], rest)), card)
         session = self.session(name)
+        if isinstance(source, Session):
+            erasure.erase_as_the_source_has(session, source, source_ended_at)
         with suppress(StoreError):  # it is stored whole either way
             session.view()  # leaves snapshots behind, so that it opens quickly from the first
         return session

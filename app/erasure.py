@@ -1,6 +1,6 @@
 """Destroying an erasable session's personal values, and logging that they are gone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
@@ -13,6 +13,7 @@ from delvelog.domain.entry import EraseValues, StartSession
 from delvelog.domain.events import ValuesErasedEvent
 from delvelog.domain.game import Step
 from delvelog.replay.history import no_entry
+from delvelog.replay.rebuilding import Source, pages_of
 from delvelog.stores import personal
 from delvelog.stores.chain import HASH, Page
 from delvelog.stores.entries import Clock, Sender, check_name, page_for, request_key, timestamp
@@ -51,7 +52,7 @@ def erase(session: "Session", actor: str | None, seq: int | None) -> tuple[int, 
 def erase_everywhere(engine: "Engine", actor: str) -> Erased:
     check_name(actor, "an actor")
     erased, not_erasable, unread = {}, [], []
-    for name in engine.sessions():
+    for name in _names_to_the_last(engine):
         try:
             session = engine.session(name)
             if not _is_erasable(session):
@@ -67,17 +68,48 @@ def erase_everywhere(engine: "Engine", actor: str) -> Erased:
     return Erased(erased, tuple(not_erasable))
 
 
-def with_erasures_logged(pages: Iterable[Page], clock: Clock) -> Iterator[Page]:
+def _names_to_the_last(engine: "Engine") -> Iterator[str]:
+    """With any that are stored meanwhile, such as a fork that read its parent before the erasure."""
+    given = set[str]()
+    while new := [name for name in engine.sessions() if name not in given]:
+        yield from new
+        given.update(new)
+
+
+def erase_as_the_source_has(copy: "Session", source: "Session", after: int) -> None:
+    """For a copy that was made while its source, which then ended at entry `after`, could still be erased from."""
+    if not _is_erasable(copy):
+        return
+    with suppress(SessionNotFoundError):
+        erasures = [entry.command for entry in source.log(after) if isinstance(entry.command, EraseValues)]
+        for seq in (seq for each in erasures for seq in each.seqs):
+            if seq <= copy.seq and copy._hash_of(seq) == source._hash_of(seq):
+                _erase_entry(copy, seq)
+
+
+def with_erasures_logged(pages: Iterable[Page], source: Source, clock: Clock) -> Iterator[Page]:
     """For a copy that ends early. If that leaves out the erasure of any of its values, one more entry logs it."""
     losses = personal.Losses()
     for page in pages:
         if personal.may_hold_values(page):
             losses.page(page)
         yield page
-    if seqs := tuple(losses.unexplained):
+    unlogged = _lost_unlogged(source) if losses.unexplained else ()
+    if seqs := tuple(seq for seq in losses.unexplained if seq not in unlogged):
         step = Step(EraseValues(seqs), (ValuesErasedEvent(seqs),), None)
         seq, head = page.entries[-1].seq + 1, page.lines[-1][HASH]
         yield page_for([step], seq, head, timestamp(clock), Sender(), stamped=False, erasable=True)
+
+
+def _lost_unlogged(source: Source) -> Container[int]:
+    """The entries whose values are gone with no erasure in the whole log. Damage may have taken the erasure."""
+    losses = personal.Losses()
+    try:
+        for page in pages_of(source):
+            losses.page(page)
+    except DamagedLogError:
+        return ()
+    return losses.unexplained
 
 
 def _is_erasable(session: "Session") -> bool:

@@ -157,7 +157,7 @@ class Session(History):
         if self._stop(until) is None:
             write_log(path, self._pages())
         else:
-            write_log(path, erasure.with_erasures_logged(through_batch(self, until), self._clock))
+            write_log(path, erasure.with_erasures_logged(through_batch(self, until), self, self._clock))
 
     def checkpoint(self, private_key: str, size: int | None = None) -> str:
         """A signed note that vouches for the first `size` entries, or for all. It is safe to give to players."""

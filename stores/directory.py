@@ -143,10 +143,14 @@ class Directory:
 
     def _cards(self, names: list[str]) -> list[Card]:
         rows = self._records.latest([(_card_id(name), LAST_VERSION) for name in names])
-        return [
-            msgspec.json.decode(row[1], type=Card) if row and row[1] else self._card_from_log(name)
-            for name, row in zip(names, rows, strict=True)
-        ]
+        return [self._card(name, row[1] if row else b"") for name, row in zip(names, rows, strict=True)]
+
+    def _card(self, name: str, data: bytes) -> Card:
+        """A session whose card is missing or damaged has no labels, and hides no other."""
+        try:
+            return msgspec.json.decode(data, type=Card)
+        except (ValueError, msgspec.MsgspecError):
+            return self._card_from_log(name)
 
     def _card_from_log(self, name: str) -> Card:
         return Card(self._line(name, 0).command.campaign_id)

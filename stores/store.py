@@ -103,7 +103,13 @@ class Store:
 
     def deleted(self) -> list[Tombstone]:
         """In order of deletion."""
-        return [msgspec.json.decode(data, type=Tombstone) for _, data in self._records.rows(_DELETED)]
+        tombstones = []
+        for number, data in self._records.rows(_DELETED):
+            try:
+                tombstones.append(msgspec.json.decode(data, type=Tombstone))
+            except (ValueError, msgspec.MsgspecError):
+                raise StoreError(f"{self._records.label} is damaged: tombstone {number} can't be read") from None
+        return tombstones
 
     def feed_reader(self) -> FeedReader:
         return FeedReader(self._records)

@@ -5,10 +5,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from threading import Lock, Thread
 from typing import NamedTuple
 
 from delvelog.domain.base.errors import LogError
+from delvelog.domain.entry import EraseValues
 from delvelog.feed import FeedItem, feed_items
 from delvelog.stores import processes
 from delvelog.stores.feed import FeedPage, FeedReader
@@ -159,6 +161,7 @@ class Poller:
                 if page is None:
                     return position
                 items = feed_items(self.store, page.lines)
+            self._recall(page, items, of_the_feed)
             for inbox in of_the_feed:
                 inbox.put(Parcel(page.after, page.through, items))
             self._deliver_by_session(page, items)
@@ -171,9 +174,15 @@ class Poller:
         for session, own in by_session.items():
             for inbox in self._of(stream_id(ENTRY, session)):
                 inbox.put(Parcel(page.after, page.through, own))
-        for stream in page.ended:
-            for inbox in self._of(stream):
-                inbox.fall_behind()
+
+    def _recall(self, page: FeedPage, items: list[FeedItem | LogError], of_the_feed: list[Inbox]) -> None:
+        """An inbox may still hold what has now been erased or deleted, so its follower must read again."""
+        erasures = [
+            each for each in items if isinstance(each, FeedItem) and isinstance(each.entry.command, EraseValues)
+        ]
+        streams = {*page.ended, *(stream_id(ENTRY, each.session) for each in erasures)}
+        for inbox in chain(of_the_feed, *map(self._of, streams)) if streams else ():
+            inbox.fall_behind()
 
     def _of(self, stream: str | None) -> list[Inbox]:
         with self._lock:

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from contextlib import closing
+from datetime import datetime
 from hashlib import blake2b, sha256
 from itertools import islice
 from random import Random
@@ -344,3 +346,49 @@ def test_an_erasable_log_serves_as_a_golden(memory, tmp_path):
     session.erase(actor=BO)
     record_golden(session, golden := tmp_path / "golden.jsonl")
     assert check_golden(golden) is None and verify(golden).ok
+
+
+def test_a_busy_follower_is_not_given_what_was_erased_meanwhile(engine):
+    session = start(engine)
+    with closing(session.follow(0)) as busy, closing(engine.follow()) as feed, closing(session.follow(0)) as prompt:
+        session.execute(ROLL)
+        next(busy), next(feed), next(feed), next(prompt)
+        session.execute({"command_type": "add_journal_entry", "text": "Ann moves to Leeds"}, actor=ANN)
+        assert next(prompt).actor == ANN
+        engine.erase(actor=ANN), session.execute(ROLL)
+        next(prompt), next(prompt)
+        session.execute(ROLL), next(prompt)  # so the poller has dealt with the erasure
+        assert (next(busy).actor, next(feed).entry.actor) == (ERASED, ERASED)
+
+
+def test_a_fork_that_is_under_way_does_not_escape_an_erasure(durable_store):
+    def clock():
+        """It is read once the fork has copied its parent, and before it is stored."""
+        engine.erase(actor=ANN)
+        return datetime(2000, 1, 1)
+
+    with delvelog.open(durable_store) as engine, delvelog.open(durable_store, clock=clock) as worker:
+        play(engine)
+        fork = worker.fork("friday", "fork")
+        assert not [each for each in ANNS if each in readings(fork)]
+        assert verify(fork).ok
+
+
+def test_a_fork_that_is_stored_during_an_erasure_is_erased_too(durable_store):
+    def clock():
+        """It is read as the parent's erasure is decided."""
+        if "fork" not in worker.sessions():
+            worker.fork("friday", "fork")
+        return datetime(2000, 1, 1)
+
+    with delvelog.open(durable_store, clock=clock) as engine, delvelog.open(durable_store) as worker:
+        play(worker)
+        assert list(engine.erase(actor=ANN).erased) == ["friday", "fork"]
+
+
+def test_a_copy_logs_no_erasure_that_never_happened(memory, tmp_path):
+    log = exported(play(memory), tmp_path)
+    log.write_bytes(b"".join(line for line in log.read_bytes().splitlines(True) if b"often late" not in line))
+    salvaged = memory.import_log(log, "salvaged", salvage=True).session
+    salvaged.export(early := tmp_path / "early.jsonl", until=3)
+    assert [verify(each).status for each in (log, memory.fork(log, "fork"), salvaged, early)] == ["altered"] * 4

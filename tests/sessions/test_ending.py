@@ -2,6 +2,7 @@
 
 import json
 import random
+import sqlite3
 import subprocess
 import sys
 import time
@@ -237,3 +238,26 @@ def test_the_verbs(tmp_path):
     run("import", str(tmp_path / "friday.jsonl"), "copy", "--label", "guild=8")
     run("fork", "sunday", "fork", "--label", "guild=8")
     assert [each["name"] for each in json.loads(run("find", "--label", "guild=8", "--json"))] == ["copy", "fork"]
+
+
+def test_a_forks_archive_does_not_replace_its_parents(tmp_path):
+    with delvelog.open("memory://") as engine:
+        engine.fork(start(engine), "fork")
+        engine.archive("friday", file := tmp_path / "friday.jsonl")
+        with pytest.raises(delvelog.InputError, match="only an earlier export"):
+            engine.archive("fork", file)
+
+
+def test_a_damaged_card_hides_no_session_and_a_damaged_tombstone_is_named(tmp_path):
+    def cut(topic):
+        with closing(sqlite3.connect(path)) as connection, connection:
+            first = "SELECT min(rowid) FROM stored_events WHERE topic=? AND length(state)>5"
+            connection.execute(f"UPDATE stored_events SET state=substr(state, 1, 5) WHERE rowid=({first})", [topic])
+
+    with delvelog.open(path := tmp_path / "games.db") as engine:
+        start(engine), start(engine, "monday"), cut("delvelog.card")
+        assert names(engine.find()) == ["friday", "monday"]
+        engine.delete("friday"), cut("delvelog.deleted")
+        assert names(engine.find()) == ["monday"]
+        with pytest.raises(delvelog.StoreError, match="tombstone 0"):
+            engine.deleted()
