@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 from random import Random
 
 import msgspec
@@ -151,22 +152,28 @@ class _Plan:
         return self.holders[nearest] if nearest else next(iter(self.holders.values()), None)
 
     def _areas(self) -> dict[Rect, Area]:
-        """Each room, and each corridor that has a note. Those with notes come first, so their numbers are the map's."""
+        """Each room, and each corridor that has a note. One with a note has the number that the drawn map gives it."""
         notes: defaultdict[Rect, list[str]] = defaultdict(list)
+        numbered: dict[int, Rect] = {}
         for note in self.export.notes or ():
             if rect := self._holder_near(note.pos):
                 notes[rect].append(note.text)
+                if re.fullmatch(r"[0-9]{1,6}", str(note.ref)):
+                    numbered.setdefault(int(str(note.ref)), rect)
+        numbers = {rect: number for number, rect in reversed(numbered.items())}
+        spare = count(max(numbered, default=0) + 1)
         columns = {self.holders.get(each.cell) for each in self.export.columns or ()}
         water = {each.cell for each in self.export.water or ()}
         areas: dict[Rect, Area] = {}
-        for rect in dict.fromkeys((*notes, *self.rooms)):
+        for rect in dict.fromkeys((*sorted(numbers, key=numbers.__getitem__), *notes, *self.rooms)):
             if cells := [cell for cell in rect.cells if self.holders[cell] == rect]:
                 kind = "rotunda" if rect.rotunda else "room" if rect in self.rooms else "corridor"
                 size = f"{rect.w * 10} feet across" if rect.rotunda else f"{rect.w * 10} by {rect.h * 10} feet"
                 lines = [f"A {kind}, {size}{', with columns' if rect in columns else ''}."]
                 if wet := len(water.intersection(cells)):
                     lines.append(f"Water covers {'' if wet == len(cells) else 'part of '}the floor.")
-                number, text = len(areas) + 1, " ".join([*lines, *self._sights(cells), *notes[rect]])
+                number = numbers[rect] if rect in numbers else next(spare)
+                text = " ".join([*lines, *self._sights(cells), *notes[rect]])
                 areas[rect] = Area(f"room-{number}", tuple(map(self._moved, cells)), f"{kind.title()} {number}", text)
         return areas
 

@@ -63,6 +63,8 @@ class Doorway(Struct, frozen=True):
 class Note(Struct, frozen=True):
     text: str
     pos: Point
+    # The number that the drawn map shows.
+    ref: str | int | None = None
 
 
 class Export(Struct, frozen=True):

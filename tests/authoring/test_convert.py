@@ -123,3 +123,9 @@ def test_the_verb_replaces_no_work_unasked(run, tmp_path):  # noqa: F811
     assert "with --seed" in run("convert", "map.json", "-o", "vault.json", "--stock", 1, "--force")
     assert "the map itself" in run("convert", "map.json", "-o", "map.json", "--force", status=2)
     assert "`delvelog convert`" in run("check", "map.json", status=1)
+
+
+def test_rooms_keep_the_numbers_of_the_drawn_map():
+    notes = [{"text": "A well.", "ref": ref, "pos": {"x": x, "y": 0.5}} for ref, x in (("5", 2.5), ("2", 10.5))]
+    areas = level_of(row_of_rooms(1, 1, notes=notes)).areas
+    assert [(each.name, min(each.cells)[0]) for each in areas] == [("Room 2", 9), ("Room 5", 1), ("Room 6", 5)]
