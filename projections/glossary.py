@@ -20,6 +20,8 @@ class Glossary:
         self._for_players = for_players
         self._looks: dict[str, str] = {}
         self._identified: dict[str, str] = {}
+        # The adventure and the row of each identified item that is an adventure's own, since it may be amended.
+        self._own_rows: dict[str, tuple[str, str]] = {}
         # Of valuables, and of kinds of item that a character brought.
         self._own_names: dict[str, str] = {}
         self._seen: set[str] = set()
@@ -39,9 +41,9 @@ class Glossary:
             case ev.ItemEnchantedEvent(instance_id, enchantment):
                 self._looks.setdefault(instance_id, self._looks_of(enchantment))
                 if enchantment.identified:
-                    self._identified[instance_id] = self.kind(enchantment.template_id)
+                    self._identify(instance_id, enchantment.template_id)
             case ev.ItemIdentifiedEvent(instance_id, template_id):
-                self._identified[instance_id] = self.kind(template_id)
+                self._identify(instance_id, template_id)
             case ev.KnownAsEvent(new_id=new_id):
                 self._seen.add(new_id)
             case ev.ItemDefinedEvent(template):
@@ -60,7 +62,7 @@ class Glossary:
 
     def item(self, item_id: str) -> str:
         """A magic item goes by its looks until it is identified."""
-        return self._identified.get(item_id) or self.looks(item_id)
+        return self._amended_name(item_id) or self._identified.get(item_id) or self.looks(item_id)
 
     def looks(self, item_id: str) -> str:
         if known := self._looks.get(item_id) or self._own_names.get(item_id):
@@ -97,6 +99,19 @@ class Glossary:
             ):
                 return name
         return f"area {in_words(area_id)}"
+
+    def _identify(self, instance_id: str, template_id: str) -> None:
+        self._identified[instance_id] = self.kind(template_id)
+        setting = self.documents.at(self.seq)
+        if setting and any(each.id == template_id for each in setting.world.adventure.magic_items):
+            self._own_rows.setdefault(instance_id, (setting.adventure_id, template_id))
+
+    def _amended_name(self, item_id: str) -> str | None:
+        if item_id not in self._own_rows or not (setting := self.documents.at(self.seq)):
+            return None
+        (home_id, template_id), world = self._own_rows[item_id], setting.world
+        home = world.adventure if home_id == setting.adventure_id else world.shelved.get(home_id)
+        return next((each.name for each in home.magic_items if each.id == template_id), None) if home else None
 
     def _looks_of(self, enchantment: Enchantment) -> str:
         template = self.catalog.magic_items.get(enchantment.template_id)

@@ -138,7 +138,7 @@ class Narrator(Lines):
     def _aim(self, targets: tuple[str, ...]) -> str:
         if len(targets) == 1 and targets[0] in STEPS:
             return f" to the {targets[0]}"
-        shown = [each for each in dict.fromkeys(targets) if self._is_shown(each) or ":" in each]
+        shown = [each for each in dict.fromkeys(targets) if self._is_shown(each) or each.partition(":")[0] in _PLACES]
         return f" on {self._words('targets', shown)}" if shown else ""
 
     def _declared(self, declared: BattleDeclaration) -> str:
@@ -169,7 +169,7 @@ class Narrator(Lines):
         named = [self.names[each] for each in dict.fromkeys(declared.targets) if each in self.names]
         verb = "back-stab" if declared.back_stab else "brace against" if declared.brace else "attack"
         weapon = _with(self.glossary.item(declared.weapon_id) if declared.weapon_id else "Unarmed")
-        if declared.weapon_id and declared.item_id:
+        if declared.weapon_id and declared.item_id and self._is_shown(declared.item_id):  # no rule checks a stray one
             weapon += _with(self.glossary.item(declared.item_id)).replace(" with", " and", 1)
         words = f"{verb} {' or else '.join(named) or group or 'the monsters'}{weapon}"
         if declared.move == "fighting_withdrawal":

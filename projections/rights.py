@@ -19,7 +19,7 @@ class Rights(Frozen):
         if not isinstance(command, cmd.PlayerCommand) or command.source is not None:
             return False
         if isinstance(command, cmd.StirDice):
-            return self.leads or self.members is None or bool(self.members)
+            return self.leads or any(self.command(state, each) for each in state.party)
         if self.members is None and self.leads:
             return True
         commanded = _commanded(state, command)

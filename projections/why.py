@@ -12,6 +12,7 @@ from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.rules.core.arithmetic import xp_percent
 from delvelog.domain.rules.core.creatures import class_of
 from delvelog.domain.rules.core.gates import catalog_id
+from delvelog.domain.rules.core.names import item_name
 from delvelog.domain.state import Member, State, evolve, opening, take_document
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG
 from delvelog.domain.state.references import homebrew_here, origin_of
@@ -126,9 +127,23 @@ class WhyProjection:
         if self._subject in _FIGURES and self._of is not None and not self._figures:
             raise InputError(f"no member has the id or name {self._of!r}")
         meant = self._meant()
-        reasons = tuple(reason for origin, reason in self._reasons if meant in (None, origin))
-        total = sum(figure for (_, origin), figure in self._figures.items() if meant in (None, origin))
+        bearer = self._bearer_of_the_name()
+        reasons = tuple(
+            each for origin, each in self._reasons if meant in (None, origin) and bearer in (None, each.character_id)
+        )
+        figures = self._figures.items()
+        total = sum(figure for (who, origin), figure in figures if meant in (None, origin) and bearer in (None, who))
         return Explanation(self._subject, self._of, reasons, None if self._subject in ("flag", "entry") else total)
+
+    def _bearer_of_the_name(self) -> str | None:
+        """Of members who have shared a name, the one who is still in the party."""
+        named = [member_id for member_id, _ in self._figures]
+        if self._subject not in _FIGURES or self._of is None or len(named) == 1:
+            return None
+        present = [each for each in named if each in self._state.party]
+        if len(present) != 1:
+            raise InputError(f"{' and '.join(present or named)} answer to {self._of!r}: give an id")
+        return present[0]
 
     def _meant(self) -> Origin | None:
         """Which adventure's flag or item the id stands for now; None for any."""
@@ -171,7 +186,8 @@ class WhyProjection:
         state, goods, counts = self._state, member.inventory.everything(), Counter[_Holding]()
         for lot in goods.items:
             origin = origin_of(state, "item", catalog_id(state, lot.item_id))
-            if self._of == lot.item_id and lot.item_id in state.enchantments:
+            is_named = self._of != lot.item_id and self._of == item_name(state, lot.item_id)
+            if is_named or (self._of == lot.item_id and lot.item_id in state.enchantments):
                 counts[member.id, None] += lot.quantity
             elif self._of in (origin.id, f"{origin.adventure_id}/{origin.id}"):
                 is_built_in = (

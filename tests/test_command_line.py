@@ -219,3 +219,16 @@ def test_a_files_name_need_not_be_utf_8(run):
 def test_a_members_name_may_be_in_any_case(run):
     name = json.loads(run("show", "friday", "--json"))["party"][0]["name"]
     assert run("log", "friday", "--character", name.swapcase()) == run("log", "friday", "--character", "character-0001")
+
+
+def test_the_bundled_adventures_go_by_their_names(run):
+    assert "is sound" in run("check", "sequel")
+    assert "can be won" in run("explore", "demo")
+    assert "Eel-catcher" in run("catalog", "class", "eel_catcher", "--adventure", "sequel")
+    run("new", "trial", "--adventure", "demo"), run("amend", "trial", "demo")
+
+
+def test_an_erasable_session_with_a_journal_is_replayed(run):
+    with delvelog.open("delvelog.db") as engine:
+        engine.start("erasable", hall(), [hero()], erasable=True).execute(cmd.AddJournalEntry("A bell."))
+    assert json.loads(run("replay", "erasable", "--json"))["journal"][0]["text"] == "A bell."

@@ -117,9 +117,7 @@ def _print_rows(entry: Entry | Told, narrator: Narrator) -> None:
 def why(
     source: SourceName,
     subject: Annotated[Topic, typer.Argument(help="What to explain.")],
-    of: Annotated[
-        str | None, typer.Argument(help="A member's id or name, an item's id, a flag's key or a seq.")
-    ] = None,
+    of: Annotated[str | None, typer.Argument(help="A member's or an item's id or name, a flag's key or a seq.")] = None,
     at: At = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from delvelog import schemas
-from delvelog.cli.common import Json, app, complain, plain, print_json, say
+from delvelog.cli.common import Json, adventure_file, app, complain, plain, print_json, say
 from delvelog.cli.plans import LEGEND, draw_level
 from delvelog.domain.base.errors import InputError
 from delvelog.files import read_bytes, read_document
@@ -25,7 +25,7 @@ def check(
     """Validate an adventure document. Exits with 1 if it has faults, and lists each with its line and place."""
     from delvelog.replay.checking import check_adventure  # slow to import
 
-    checked = check_adventure(read_bytes(adventure), str(adventure))
+    checked = check_adventure(read_bytes(adventure_file(adventure)), str(adventure))
     faults = [f"{adventure}: {each}" for each in checked.faults]
     result = {"ok": not faults, "faults": faults, "details": checked.faults, "warnings": checked.warnings}
     if not (loaded := checked.adventure):

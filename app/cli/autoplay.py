@@ -80,11 +80,11 @@ def _show(game: History) -> None:
     view = game.view()
     party: Party = game.project("party")
     treasure: Treasure = game.project("treasure")
-    screens.show("journal", game.project("journal"), view)
-    screens.show("party", party, view)
+    screens.show("journal", game.project("journal"), view, game)
+    screens.show("party", party, view, game)
     sums, postings = Counter[str](), Counter[str]()
     for posting in treasure.postings:
         sums[posting.why] += posting.value_cp
         postings[posting.why] += 1
     screens.table("Treasure", ["Why", "Postings", "Value"], ((why, postings[why], money(sums[why])) for why in sums))
-    screens.show("triggers", game.project("triggers"), view)
+    screens.show("triggers", game.project("triggers"), view, game)

@@ -75,7 +75,7 @@ def amend(
     """Replace the adventure in play with an edited document. Exits with 1 if it is refused."""
     with existing(store) as engine:
         session = engine.session(name)
-        _tell(session, session.amend(file, actor=actor, request_id=request_id), json)
+        _tell(session, session.amend(adventure_at(file), actor=actor, request_id=request_id), json)
 
 
 @app.command()

@@ -7,14 +7,13 @@ import msgspec
 import typer
 
 from delvelog import lookup
-from delvelog.cli.common import Json, app, print_json, say
+from delvelog.cli.common import Json, adventure_at, app, print_json, say
 from delvelog.cli.screens import table
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.monsters import Attack
 from delvelog.domain.content.rows.powers import Lasting, Power
-from delvelog.files import load_adventure
 
 
 @app.command()
@@ -25,7 +24,7 @@ def catalog(
     json: Json = False,
 ) -> None:
     """Look up a class, item, spell or monster."""
-    rows = World(load_adventure(adventure)).catalog if adventure else srd()
+    rows = World(adventure_at(adventure)).catalog if adventure else srd()
     if json:
         print_json(lookup.look_up(kind, row_id, rows))
     elif kind is None:

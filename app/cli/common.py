@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -18,7 +19,7 @@ from typer.core import TyperGroup
 import delvelog
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError, SessionNotFoundError
-from delvelog.replay.bot.demo import demo_adventure, demo_sequel
+from delvelog.replay.bot.demo import BUNDLED
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.rebuilding import Progress, Source, rebuild
 from delvelog.stores.logfile import is_log_name
@@ -124,10 +125,13 @@ def existing(store: str, *, record_refusals: bool = False) -> delvelog.Engine:
     return delvelog.open(store, record_refusals=record_refusals)
 
 
+def adventure_file(path: str | os.PathLike[str]) -> Path:
+    """That file or, if there is none of that name, one of the two adventures that are bundled."""
+    return Path(path) if os.path.isfile(path) else BUNDLED.get(str(path), Path(path))
+
+
 def adventure_at(path: str | os.PathLike[str]) -> Adventure:
-    """An adventure's file or, if there is no file of that name, one of the two that are bundled."""
-    bundled = None if os.path.isfile(path) else {"demo": demo_adventure, "sequel": demo_sequel}.get(str(path))
-    return delvelog.load_adventure(bundled() if bundled else path)
+    return delvelog.load_adventure(adventure_file(path))
 
 
 @contextmanager

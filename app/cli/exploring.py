@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 import delvelog
-from delvelog.cli.common import Json, app, print_json, say
+from delvelog.cli.common import Json, adventure_file, app, print_json, say
 from delvelog.domain.commands import Command, PlayerCommand
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def explore(
     """Find out whether an adventure can be won. Exits with 1 if it can't, or has a dead end or a farm."""
     from delvelog import testing  # no other verb should wait for it
 
+    adventure = adventure_file(adventure)
     found = testing.explore(adventure, party, seconds)
     no_logs: list[str | None] = [None] * len(found.findings)
     win, logs = _write_logs(adventure, found, out) if out else (None, no_logs)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from delvelog.cli.common import As, Json, Role, app, print_json, progress, say
+from delvelog.cli.common import As, Json, Role, adventure_file, app, print_json, progress, say
 from delvelog.stores.logfile import writing
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def fuzz(
 
     with progress("Fuzzing", "commands") as report_progress:
         report = testing.fuzz(
-            *adventures or (),
+            *map(adventure_file, adventures or ()),
             party=party,
             seed=seed,
             seconds=seconds,

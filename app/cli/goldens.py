@@ -7,9 +7,19 @@ from urllib.parse import quote
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, Json, Store, app, complain, existing, opened, print_json, say
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    Json,
+    Store,
+    adventure_at,
+    app,
+    complain,
+    existing,
+    opened,
+    print_json,
+    say,
+)
 from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
-from delvelog.files import load_adventure
 from delvelog.replay.goldens import check_golden, goldens_in, record_golden, update_golden
 
 golden = typer.Typer(help="Keep logs as tests.", no_args_is_help=True, rich_markup_mode=None)
@@ -52,7 +62,7 @@ def record(
 @golden.command()
 def check(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
     """Play each golden's commands again. Exits with 1 if one comes out otherwise, and shows where."""
-    edited = load_adventure(adventure) if adventure else None
+    edited = adventure_at(adventure) if adventure else None
 
     def compare(path: str) -> int:
         drift = check_golden(path, adventure=edited)
@@ -70,7 +80,7 @@ def check(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
 @golden.command()
 def update(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
     """Rewrite the goldens that now come out otherwise."""
-    edited = load_adventure(adventure) if adventure else None
+    edited = adventure_at(adventure) if adventure else None
 
     def renew(path: str) -> int:
         done = update_golden(path, adventure=edited)

@@ -95,11 +95,12 @@ def replay(
         began = time.perf_counter()
         rebuilt = replaying.rebuild(log, at, salvage=salvage, progress=report)
         seconds = time.perf_counter() - began
+        view = rebuilt.view()  # an erasable session's journal is read from its store
     if json:
-        print_json(rebuilt.view())
+        print_json(view)
     else:
         say(f"Rebuilt {rebuilt.seq + 1:,} entries in {seconds:.2f} s, head {rebuilt.head}")
-        screens.show("view", rebuilt.view(), rebuilt.view())
+        screens.show("view", view, view, rebuilt)
     if rebuilt.left:
         complain(rebuilt.left)
 

@@ -44,7 +44,7 @@ def show(
         if json:
             print_json(result)
         else:
-            screens.show(part.value, result, view)
+            screens.show(part.value, result, view, game)
             if part == "party":
                 screens.sheets(view.party, catalog_of(game, at).spells)
 

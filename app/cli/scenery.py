@@ -24,9 +24,12 @@ def place(view: PlayerView) -> str:
     at, around = view.location, view.surroundings
     if not around:
         return view.adventure.town
-    dungeon = next((each.name for each in view.adventure.dungeons if each.id == at.dungeon_id), "") or at.dungeon_id
     area = around.area_name or in_words(around.area_id or "a passage")
-    return f"{dungeon}, level {at.level_number}: {area}"
+    return f"{dungeon_name(view, at.dungeon_id)}, level {at.level_number}: {area}"
+
+
+def dungeon_name(view: PlayerView, dungeon_id: str | None) -> str:
+    return next((each.name for each in view.adventure.dungeons if each.id == dungeon_id), "") or str(dungeon_id)
 
 
 def description(view: PlayerView) -> list[str]:

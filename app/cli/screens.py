@@ -25,6 +25,7 @@ from delvelog.projections.sheets import MemberView
 from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.views import PlayerView, RefereeView
+from delvelog.replay.history import History, PlayerHistory
 
 MAP_KEY = "@ the party, E the entrance, > stairs, + a shut door, / an open door. North is up."
 # How many cells the small map shows on each side of the party.
@@ -46,8 +47,7 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) 
     print(text.getvalue(), end="")
 
 
-def show(part: str, result: object, view: PlayerView) -> None:
-    names = {member.id: member.name for member in view.party}
+def show(part: str, result: object, view: PlayerView, game: History | PlayerHistory) -> None:
     match result:
         case PlayerView():
             _view(result)
@@ -73,6 +73,8 @@ def show(part: str, result: object, view: PlayerView) -> None:
                 ),
             )
         case Treasure(postings, balances):
+            names = {member.id: member.name for member in game.project("party", view.seq).members}
+            names |= {f"bank:{member_id}": f"{name}'s bank" for member_id, name in names.items()}
             rows = (
                 (e.seq, names.get(e.from_, e.from_), names.get(e.to, e.to), e.what, money(e.value_cp), e.why)
                 for e in postings
@@ -143,7 +145,7 @@ def sheets(party: Iterable[MemberView], spells: Mapping[str, Spell]) -> None:
 
 def maps(levels: Sequence[LevelMap], view: PlayerView) -> None:
     for level in levels:
-        say(f"{level.dungeon_id}, level {level.level_number}")
+        say(f"{scenery.dungeon_name(view, level.dungeon_id)}, level {level.level_number}")
         print("\n".join(draw(level, view)) + "\n")
     say(MAP_KEY if levels else "The party has mapped nothing yet.")
 

@@ -8,7 +8,7 @@ import typer
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import Jobs, Json, app, complain, print_json, progress, say
+from delvelog.cli.common import Jobs, Json, adventure_at, app, complain, print_json, progress, say
 from delvelog.domain.base.documents import parse_json
 from delvelog.replay.expeditions import Death, Room
 from delvelog.replay.simulating import Odds, Simulation
@@ -29,7 +29,8 @@ def simulate(
     json: Json = False,
 ) -> None:
     """Let the bot play many games, and report the odds, the deaths, the rewards and what no game reached."""
-    loaded, members = delvelog.load_adventure(adventure), party and delvelog.load_party(party, adventure=adventure)
+    loaded = adventure_at(adventure)
+    members = party and delvelog.load_party(party, adventure=loaded)
     with progress("Playing", f"of {games:,} games") as report:
         result = replay.simulate(
             loaded,

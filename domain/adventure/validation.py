@@ -10,6 +10,7 @@ from delvelog.domain.adventure.document import Area, Feature, Level, Transition,
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.faults import Fault
 from delvelog.domain.base.grid import Cell, LevelKey, edge_at
+from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.template_faults import row_faults
@@ -219,7 +220,11 @@ class AdventureFaults(Faults):
             if isinstance(command, story.Personal):
                 carrier = isinstance(command, cmd.TakeItem) and command.character_id == story.CARRIER
                 selects = carrier or command.character_id in (story.EVERYONE, story.LEADER)
-                self.unless(selects, f"{place}.character_id", "a document names characters as '@party' or '@first'")
+                if not selects:
+                    hint = did_you_mean(command.character_id, (story.EVERYONE, story.LEADER))
+                    self.unless(
+                        False, f"{place}.character_id", f"a document names characters as '@party' or '@first'{hint}"
+                    )
             match command:
                 case cmd.GrantItem(item_id=item_id) | cmd.TakeItem(item_id=item_id):
                     self.unless_known(item_id, self.items, f"{place}.item_id", "item")

@@ -126,7 +126,7 @@ class CheckAbility(RefereeCommand, tag="check_ability"):
 
 REJECTIONS = {
     "exploration.give.same_member": "The giver and the recipient are the same.",
-    "exploration.item.not_carried": "Not enough {item} is at hand.",
+    "exploration.item.not_carried": "There is not enough {item} for that.",
     "exploration.item.not_equipped": "{item} is not equipped.",
     "exploration.party.bad_order": "The order must name every member once.",
     "items.equip.armour_forbidden": "That class wears no armour.",

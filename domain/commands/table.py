@@ -143,7 +143,7 @@ class RecordFact(RefereeCommand, tag="record_fact"):
 REJECTIONS = {
     "effects.condition.absent": "{target} is not {condition}.",
     "effects.condition.immune": "{target} can't be {condition}.",
-    "session.command.not_permitted": "This seat may not send that {command}.",
+    "session.command.not_permitted": "This seat may not send the command to {command}.",
     "session.command.over_budget": "That would take more than the {limit:,} {what} that one command may.",
     "session.command.target_dead": "{target} is dead.",
     "session.command.unknown_target": "There is no member or monster {target}.",

@@ -8,6 +8,7 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Positive, Terse, about
 from delvelog.domain.content.goods import Coins, Slot, UnfoundValuable
 from delvelog.domain.content.homebrew import Homebrew
+from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.content.templates import ItemTemplate, Modifier, Params, Small
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 
@@ -118,6 +119,7 @@ class Character(Terse, kw_only=True):
     carrying_treasure: bool = False
     conditions: Annotated[tuple[ActiveCondition, ...], _SHORT] = ()
     stat_modifiers: Annotated[tuple[StatModifier, ...], _SHORT] = ()
+    effects: Annotated[tuple[Lasting, ...], _SHORT, about("What it bears with no end in time, such as a curse.")] = ()
     spell_book: Ids = ()
     memorized_spells: Annotated[tuple[MemorizedSpell, ...], _SHORT] = ()
     banked: Belongings = Belongings()

@@ -7,6 +7,8 @@ from delvelog.domain.content.character import Belongings, CarriedItem, Character
 from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.goods import Slot, slot_for
 from delvelog.domain.content.homebrew import laid_over
+from delvelog.domain.content.homebrew_faults import HomebrewFaults
+from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.content.template_faults import row_faults
 from delvelog.domain.content.templates import ItemTemplate
 
@@ -20,7 +22,7 @@ def instance_ids(character: Character) -> Iterator[str]:
 def character_faults(character: Character, path: str, catalog: Catalog) -> Faults:
     faults = Faults()
     if character.homebrew:
-        if unsound := row_faults(character.homebrew, f"{path}.homebrew", catalog.core):
+        if unsound := row_faults(character.homebrew, f"{path}.homebrew", catalog.core, brought=True):
             return unsound
         catalog = laid_over(catalog, character.homebrew)
     faults.unless_known(character.class_id, catalog.classes, f"{path}.class_id", "class")
@@ -30,11 +32,22 @@ def character_faults(character: Character, path: str, catalog: Catalog) -> Fault
         faults.unless(fits, f"{path}.level", f"a {kind.id} {levels}")
     for spell_id in (*character.spell_book, *(each.spell_id for each in character.memorized_spells)):
         faults.unless_known(spell_id, catalog.spells, path, "spell")
+    if character.effects:
+        faults += _effect_faults(character.effects, f"{path}.effects", catalog)
     faults += _belongings_faults(character.inventory, f"{path}.inventory", catalog)
     faults += _belongings_faults(character.banked, f"{path}.banked", catalog)
     faults.unless(
         not any(slot for _, slot in character.banked.by_slot()), f"{path}.banked", "nothing in a bank is worn"
     )
+    return faults
+
+
+def _effect_faults(effects: tuple[Lasting, ...], place: str, catalog: Catalog) -> Faults:
+    faults = HomebrewFaults(catalog, place)
+    for index, each in enumerate(effects):
+        faults.lasting(each, f"{place}[{index}]")
+        endless = not (each.lasts or each.per_level or each.fatal or each.bound) and each.copies == "1"
+        faults.unless(endless, f"{place}[{index}]", "a character brings only single effects that have no end")
     return faults
 
 

@@ -46,8 +46,11 @@ class HomebrewFaults(Faults):
         classes: Sequence[CharacterClass] = (),
         spells: Sequence[Spell] = (),
         magic_items: Sequence[MagicItem] = (),
+        *,
+        brought: bool = False,
     ) -> None:
-        self.catalog, self.words = catalog, Vocabulary(catalog)
+        """Rows that a character has `brought` may speak of creatures, elements or effects that stayed at home."""
+        self.catalog, self.words, self._brought = catalog, Vocabulary(catalog), brought
         core = catalog.core
         self._ids(classes, f"{root}.classes", core.classes)
         self._ids(spells, f"{root}.spells", core.spells)
@@ -67,6 +70,12 @@ class HomebrewFaults(Faults):
             if name not in known:
                 hint = "" if self.is_full else did_you_mean(name, known)
                 self.unless(False, path, f"{name!r} is no {what}{hint}")
+
+    def _known_words(self, names: Iterable[str], known: Collection[str], path: str, what: str) -> None:
+        self._among(() if self._brought else names, known, path, what)
+
+    def _spelt_words(self, names: Iterable[str], known: Collection[str], path: str) -> None:
+        self.unless_spelt(() if self._brought else names, known, path)
 
     def _dice(self, text: str | None, path: str, least: int = 0, most: int = 10**6) -> None:
         before = len(self)
@@ -91,7 +100,7 @@ class HomebrewFaults(Faults):
         paired = bool(spell.reversed_name) == bool(spell.reversed_modes)
         self.unless(paired, path, "`reversed_name` and `reversed_modes` go together")
         if spell.spell_list:
-            self.unless_spelt([spell.spell_list], self.words.spell_lists, f"{path}.spell_list")
+            self._spelt_words([spell.spell_list], self.words.spell_lists, f"{path}.spell_list")
         for field, modes in (("modes", spell.modes), ("reversed_modes", spell.reversed_modes)):
             for mode, power in modes.items():
                 self._mode(power, f"{path}.{field}[{mode!r}]")
@@ -100,10 +109,10 @@ class HomebrewFaults(Faults):
         self.unless_free_id(item.id, f"{path}.id")
         self._among([item.base] if item.base else (), self.catalog.equipment, f"{path}.base", "item")
         self._among(item.shot_from, self.catalog.equipment, f"{path}.shot_from", "weapon")
-        self._among(item.versus, self.words.kinds, f"{path}.versus", "kind of creature")
-        self._among(item.thrown_by, self.words.kinds, f"{path}.thrown_by", "race")
+        self._known_words(item.versus, self.words.kinds, f"{path}.versus", "kind of creature")
+        self._known_words(item.thrown_by, self.words.kinds, f"{path}.thrown_by", "race")
         self._among(item.spell_ids, self.catalog.spells, f"{path}.spell_ids", "spell")
-        self.unless_spelt(item.harms_as, self.words.elements, f"{path}.harms_as")
+        self._spelt_words(item.harms_as, self.words.elements, f"{path}.harms_as")
         self._dice(item.charges, f"{path}.charges", most=1_000)
         self._dice(item.quantity, f"{path}.quantity", 1, 1_000)
         self._dice(item.spells, f"{path}.spells", 1, 20)
@@ -113,7 +122,7 @@ class HomebrewFaults(Faults):
         if item.on_hit:
             self._mode(item.on_hit, f"{path}.on_hit", aimed=False)
         if item.worn:
-            self._lasting(item.worn, f"{path}.worn")
+            self.lasting(item.worn, f"{path}.worn")
             timed = item.worn.lasts or item.worn.per_level or item.worn.fatal or item.worn.bound
             self.unless(not timed, f"{path}.worn", "it lasts for as long as the item is worn")
 
@@ -161,12 +170,12 @@ class HomebrewFaults(Faults):
         self.unless(does != "provide" or (power.dice or "1").isdecimal(), f"{path}.dice", "give a plain number")
         self._dice(power.count, f"{path}.count", most=MAX_MONSTERS)
         self._dice(None if power.budget == "level" else power.budget, f"{path}.budget")
-        self._among(power.only, self.words.kinds, f"{path}.only", "kind of creature")
-        self._among(power.never, self.words.kinds, f"{path}.never", "kind of creature")
-        self.unless_spelt([power.element] if power.element else (), self.words.elements, f"{path}.element")
+        self._known_words(power.only, self.words.kinds, f"{path}.only", "kind of creature")
+        self._known_words(power.never, self.words.kinds, f"{path}.never", "kind of creature")
+        self._spelt_words([power.element] if power.element else (), self.words.elements, f"{path}.element")
         self._names(power, f"{path}.names")
         if power.lasting:
-            self._lasting(power.lasting, f"{path}.lasting")
+            self.lasting(power.lasting, f"{path}.lasting")
 
     def _names(self, power: Power, path: str) -> None:
         if power.does == "summon":
@@ -175,11 +184,11 @@ class HomebrewFaults(Faults):
         elif power.does == "provide":
             self._among(power.names, self.catalog.equipment, path, "item")
         elif power.does == "cure":
-            self._among(power.names, self.words.ailments, path, "condition or kind of effect")
+            self._known_words(power.names, self.words.ailments, path, "condition or kind of effect")
         elif power.does in _NAMES:
             self._among(power.names, _NAMES[power.does], path, f"name that {power.does!r} takes")
         else:
-            self.unless_spelt(power.names, self.words.elements, path)
+            self._spelt_words(power.names, self.words.elements, path)
 
     def _reach(self, power: Power, path: str, *, aimed: bool) -> None:
         """A power that is not `aimed` lands on whomever the one before it, or a blow, has reached."""
@@ -204,7 +213,7 @@ class HomebrewFaults(Faults):
             self._unread(power, unread, path, "unless `reach` is 'many'")
         self.unless(reach != "allies" or (power.count or "1").isdecimal(), f"{path}.count", "give a plain number")
 
-    def _lasting(self, lasting: Lasting, path: str) -> None:
+    def lasting(self, lasting: Lasting, path: str) -> None:
         self.unless(lasting.condition != "dead", f"{path}.condition", "death does not wear off: use 'kill'")
         self._dice(lasting.copies, f"{path}.copies", 1, MOST_COPIES)
         self._dice(lasting.lasts, f"{path}.lasts")

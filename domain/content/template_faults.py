@@ -9,7 +9,7 @@ from delvelog.domain.content.monster_abilities import misspellings, powers_from_
 from delvelog.domain.content.templates import MonsterTemplate
 
 
-def row_faults(rows: Homebrew, root: str, base: Catalog) -> Faults:
+def row_faults(rows: Homebrew, root: str, base: Catalog, *, brought: bool = False) -> Faults:
     faults = Faults()
     items = [(f"{root}.items[{index}]", item) for index, item in enumerate(rows.items)]
     faults.unless_unique(((f"{path}.id", item.id) for path, item in items), [*base.equipment, *base.magic_items])
@@ -27,7 +27,7 @@ def row_faults(rows: Homebrew, root: str, base: Catalog) -> Faults:
         spells=rows.spells,
         monsters=(each.as_row() for each in rows.monsters),
     )
-    faults += HomebrewFaults(catalog, root, rows.classes, rows.spells, rows.magic_items)
+    faults += HomebrewFaults(catalog, root, rows.classes, rows.spells, rows.magic_items, brought=brought)
     return faults
 
 

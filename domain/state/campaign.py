@@ -5,8 +5,8 @@ that are folded. A snapshot holds no document, but the `seq`s of those entries.
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Sequence
-from typing import cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, cast
 
 import msgspec
 from msgspec.structs import fields, replace
@@ -20,7 +20,15 @@ from delvelog.domain.content.homebrew import Rename, by_id, homebrew_of, rows_in
 from delvelog.domain.entry import Entry
 from delvelog.domain.state.belonging import CAMPAIGN_FLAG, OF_AN_ADVENTURE
 from delvelog.domain.state.model import AdventureSummary, Shelved, State
-from delvelog.domain.state.references import EVERYWHERE, WITH_THE_PARTY, homebrew_needed, references, renamed, renaming
+from delvelog.domain.state.references import (
+    EVERYWHERE,
+    WITH_THE_PARTY,
+    Key,
+    homebrew_needed,
+    references,
+    renamed,
+    renaming,
+)
 from delvelog.domain.state.registry import Folds
 
 folds = Folds()
@@ -78,7 +86,7 @@ def taken_up(state: State, event: ev.AdventureEvent) -> None:
     left = _Progress(**{name: getattr(state, name) for name in OF_AN_ADVENTURE})
     state.shelf[state.adventure_id] = Shelved(state.sources, _packed(left))
 
-    progress = msgspec.msgpack.decode(zlib.decompress(taken.progress), type=_Progress)
+    progress = _unpacked(taken)
     for name in OF_AN_ADVENTURE:
         setattr(state, name, getattr(progress, name))
     state.flags.update(shared)
@@ -89,6 +97,18 @@ def taken_up(state: State, event: ev.AdventureEvent) -> None:
         adventure = read_adventure(taken.sources, state.past.entries)
     state.world = state.world.shelving(state.adventure_id, state.world.adventure).holding(adventure)
     state.adventure_id, state.sources = event.adventure_id, taken.sources
+
+
+def _unpacked(shelved: Shelved) -> Any:
+    return msgspec.msgpack.decode(zlib.decompress(shelved.progress), type=_Progress)
+
+
+def left_elsewhere(state: State) -> Iterator[Key]:
+    """The rows of the adventure in play that something left in another adventure needs."""
+    for shelved in state.shelf.values():
+        for (kind, _), origin in _unpacked(shelved).origins.items():
+            if origin.adventure_id == state.adventure_id:
+                yield kind, origin.id
 
 
 def _dismiss_guests(state: State) -> None:

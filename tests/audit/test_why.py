@@ -152,3 +152,17 @@ def test_a_retainers_half_share_is_explained():
     for command in (hire, ENTER, cmd.GrantCoins(A, cmd.Coins(gp=200)), cmd.TravelToTown()):
         assert game.execute(command).accepted
     assert "a share is 100. A retainer gets half, which is 50." in game.why("xp", "Porter").reasons[-1].text
+
+
+def test_a_name_that_two_members_have_borne_means_the_one_in_the_party():
+    session = delvelog.open("memory://").start("s", hall(), [hero(name="Hild"), hero(name="Hild", level=2)], seed=1)
+    session.execute(cmd.AwardXP(A, 100))
+    with pytest.raises(delvelog.InputError, match=f"{A} and {B} answer to 'Hild'"):
+        session.why("xp", "Hild")
+    session.execute(cmd.RemoveMember(B))
+    assert (session.why("xp", "Hild").total, changes(session.why("xp", "Hild"))) == (100, [(1, 100)])
+
+
+def test_an_item_is_explained_by_its_name():
+    session = delvelog.open("memory://").start("s", hall(), [hero(packs=["plate_mail"])], seed=1)
+    assert session.why("item", "Plate mail").total == session.why("item", "plate_mail").total == 1

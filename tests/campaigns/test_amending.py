@@ -10,7 +10,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.patches import apply_patch, patch_between
 from delvelog.replay import verify
 from tests.campaigns.games import level_of, module, play, refusal, row
-from tests.scenes import EAST, ENTER, A, corridor, hero, room
+from tests.scenes import EAST, ENTER, A, corridor, hall, hero, room
 
 LEAVES = st.sampled_from([None, True, 1, 0, "a", "a/~b"])
 DOCUMENTS = st.recursive(
@@ -141,3 +141,32 @@ def test_mending_a_room_of_the_caves_adds_little(engine, corpus):
     level_of(document["payload"])["areas"][0]["description"] += " A typo is mended."
     assert session.amend(document).accepted
     assert len(msgspec.json.encode(next(session.log(0)))) < 5_000
+
+
+def test_a_room_is_not_moved_from_around_a_fight(engine):
+    orcs = {"monsters": [{"template_id": "orc", "count_fixed": 4}], "stance": "indifferent"}
+
+    def with_den(*cells):
+        return hall(corridor(areas=[{"id": "den", "cells": [[x, 0] for x in cells], "encounter": orcs}]))
+
+    session = engine.start("friday", with_den(1, 2), [hero(hp=80)], seed=1)
+    play(session, ENTER, EAST)
+    assert refusal(session.amend(with_den(2))) == "session.amend.in_play"
+    assert session.amend(with_den(1)).accepted
+
+
+def test_a_sword_that_lies_in_another_adventure_stays_a_sword(session):
+    play(session, cmd.GrantItem(A, "fang")), session.begin(hall(name="B"))
+    play(session, ENTER, cmd.DropItems(A, ("magic-item-0001",)), cmd.TravelToTown(), cmd.ResumeAdventure("A"))
+    make_it_a_potion(document := module("A"))
+    assert refusal(session.amend(document)) == "session.amend.in_play"
+    assert session.amend(module("A", bonus=2)).accepted
+
+
+def test_lines_give_an_identified_item_its_amended_name(session):
+    sword, document = "magic-item-0001", module("A")
+    before = play(session, cmd.GrantItem(A, "fang"), cmd.IdentifyItem(A, sword), cmd.EquipItem(A, sword))
+    document["magic_items"][0]["name"] = "Tooth"
+    session.amend(document), session.begin(module("B"))
+    assert "Tooth" in session.player().describe(play(session, cmd.UnequipItem(A, sword)))
+    assert "Fang of A" in session.describe(before)

@@ -1,10 +1,15 @@
 import json
+from contextlib import closing
+from itertools import islice
 
 import msgspec
 import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.replay.bot import demo_sequel
+from delvelog.testing.fuzzer import Plan
+from delvelog.testing.trial import Trial
 from tests.campaigns.games import HOME, carried, module, play, row
 from tests.scenes import EAST, ENTER, A, hall, hero
 
@@ -111,3 +116,42 @@ def test_the_rows_that_a_character_brings_are_checked():
     ):
         with pytest.raises(delvelog.InputError, match=rf"{fault}.*characters\[0\]\.homebrew"):
             delvelog.load_party([hero(homebrew=rows)])
+
+
+def test_a_spin_off_keeps_a_curse_and_leaves_fatigue_behind(engine):
+    curser = hero("cleric", level=9, memorized_spells=[{"spell_id": "remove_curse_c"}] * 2)
+    session = engine.start("friday", hall(), [hero(gp=500), curser], seed=2)
+    curse = cmd.CastSpell("character-0002", "remove_curse_c", "cast", reversed=True, targets=(A,))
+    play(session, ENTER, curse, curse, *[EAST, cmd.MoveParty("west")] * 120)
+    assert session.view().party[0].fatigued
+    document = json.loads(msgspec.json.encode(session.characters()))
+    spin_off = engine.start("spin-off", hall(), delvelog.load_party(document))
+    assert [each.kind for each in spin_off.characters()[0].effects] == ["curse"]
+    assert not spin_off.view().party[0].fatigued
+    assert spin_off.execute(cmd.PurchaseHealing(A, "remove_curse")).accepted
+
+
+@pytest.mark.parametrize("effect", [{"lasts": "1d6"}, {"hurts": "1d"}, {"traits": {"hidden": 1}}])
+def test_the_effects_that_a_character_brings_are_checked(effect):
+    with pytest.raises(delvelog.InputError, match=r"characters\[0\]\.effects\[0\]"):
+        delvelog.load_party({"characters": [hero(effects=[{"kind": "hex"} | effect])]})
+
+
+def test_a_sword_goes_to_a_spin_off_without_the_monster_that_it_is_best_against(engine):
+    session = engine.start("friday", demo_sequel(), [hero()], seed=1)
+    play(session, cmd.GrantItem(A, "last_word"))
+    assert session.characters()[0].homebrew.magic_items[0].versus["toad_commissioner"] == 3
+    for name, adventure in (("away", hall()), ("again", demo_sequel())):
+        assert engine.start(name, adventure, session.characters()).view().magic_items == session.view().magic_items
+
+
+def test_the_party_of_any_fuzzed_game_can_start_another(engine):
+    plan = Plan(5)
+    for game in range(4):
+        with closing(Trial(plan.table(game))) as trial:
+            for command in islice(plan.commands(game, trial), 300):
+                trial.send_lightly(command)
+            if party := trial.session.characters():
+                spin_off = engine.start(str(game), hall(), party, ruleset=plan.table(game).ruleset)
+                assert [each.xp for each in spin_off.view().party] == [each.xp for each in party]
+    assert engine.sessions()

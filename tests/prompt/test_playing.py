@@ -274,3 +274,31 @@ def test_undo_spares_what_another_wrote_while_the_line_was_being_read(session, p
     monkeypatch.setattr(session, "execute", after_another)
     play("enter", "undo")
     assert (session.view().mode, session.view().flags) == ("town", {"theirs": True})
+
+
+def test_a_cleric_with_no_slots_does_not_answer_for_casters_who_must_wait(session, play):
+    play("sleep", "all prepare sleep", "sleep")
+    seq = session.seq
+    assert "once a day" in play("all prepare")
+    assert session.seq == seq
+
+
+def test_use_passes_over_an_ordinary_item_for_a_thing_in_the_room(play):
+    assert "Only a magic item" in play("Edric use waterskin")
+    assert "uses service bell" in play("grant Edric bell", "begin sequel", "enter", "light torch", "e", "use bell")
+
+
+def test_a_seat_loots_for_its_own_member(session, play, prompt):
+    play("enter", "damage Edric 50")
+    prompt(session.player("ann", [IVO]), IVO)("loot Edric")
+    assert not session.view().party[0].inventory.worn_armour
+
+
+def test_the_ledger_and_the_map_have_names(play):
+    printed = play("Edric deposit 5 gp", "remove member Ivo", "ledger", "enter", "map all")
+    assert "Edric's bank" in printed and "Sallow Abbey, level 1\n" in printed
+    assert "character-" not in printed
+
+
+def test_a_spawned_monsters_nature_goes_unsaid(play):
+    assert "nature" not in play("enter", "spawn 1 zombie")

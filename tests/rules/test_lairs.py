@@ -161,3 +161,26 @@ def test_every_kind_of_leader_is_met_in_a_great_lair(monster):
 
 def test_players_can_tell_a_leader_from_the_rest():
     assert [each.leader for each in fighting("orc", 2).player_view().encounter.groups[0].monsters] == [False, True]
+
+
+def test_an_overloaded_party_cannot_evade_and_stay_among_the_monsters():
+    scene = outside(den("red_dragon", stance="uncertain")).given(EAST, cmd.GrantCoins(A, cmd.Coins(gp=1_700)), **CALM)
+    scene.when(cmd.Evade()).then_refused("exploration.move.cannot_move")
+    assert where(scene.given(cmd.Evade("treasure"))) == ("exploring", (0, 0))
+
+
+def test_a_party_that_drops_its_coins_and_is_still_overloaded_ends_up_outside():
+    load = cmd.GrantCoins(A, cmd.Coins(gp=1)), cmd.GrantItem(A, "plate_mail", 4)
+    level = corridor(areas=[den("red_dragon", stance="uncertain")])
+    scene = exploring(level, [hero(hp=900)], {"encumbrance": "detailed"}).given(EAST, *load, **CALM)
+    assert where(scene.given(cmd.Evade("treasure"))) == ("exploring", (0, 0))
+    scene.when(EAST).then_refused("exploration.move.cannot_move")
+
+
+def test_a_portal_to_town_awards_the_trips_treasure_once():
+    entered = {"pattern_type": "area_entered", "dungeon_id": "hall", "level_number": 1, "area_id": "room-2"}
+    home = {"command_type": "place_party", "location": {"kind": "town"}}
+    portal = {"id": "portal", "when": entered, "consequences": [home]}
+    scene = exploring(corridor(areas=[room(1, features=[CHEST]), room(2)]), triggers=[portal])
+    assert scene.given(EAST, cmd.TakeTreasure("chest"), EAST).view().party[0].xp == 100
+    assert scene.given(ENTER, cmd.TravelToTown()).view().party[0].xp == 100

@@ -138,3 +138,8 @@ def test_battle_options():
         "Hild: retreat",
     ]
     assert session.options(command_type="resolve_battle_round")[0].command == cmd.ResolveBattleRound(hold_rest=True)
+
+
+def test_a_declared_attack_uses_a_magic_weapon_before_an_ordinary_one():
+    session = battle(PAIR, cmd.GrantItem(A, "sword_plus_1"), cmd.EquipItem(A, "magic-item-0001"))
+    assert session.execute(cmd.Declare(A, "attack")).events[0].declaration.weapon_id == "magic-item-0001"

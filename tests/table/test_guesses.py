@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.rules.core.names import in_words
 from delvelog.replay.fuzzing.adventures import BLADE, KEY
 from tests.scenes import ENTER, A, corridor, hall, hero, room
 
@@ -52,7 +53,7 @@ def answer(seat, command, guess):
         msgspec.json.encode([asked.verdict, asked.data, sent, words])
         .decode()
         .replace(guess, "X")
-        .replace(guess.replace("_", " "), "X")
+        .replace(in_words(guess), "X")
     )
 
 

@@ -9,6 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import visible
 from delvelog.replay import rebuild
+from tests.campaigns.games import module
 from tests.scenes import A, B, C, hero
 from tests.table.test_declaring import battle
 
@@ -77,3 +78,9 @@ def test_only_what_is_told_can_be_described():
 def test_a_declaration_is_told_whole(action, more, words):
     session = battle()
     assert session.describe(session.execute(cmd.Declare(A, action, **more))) == f"Hild means to {words}."
+
+
+def test_a_seats_line_does_not_name_an_item_that_it_has_only_guessed():
+    seat = battle(adventure=module()).player("ann", [A])
+    lines = {seat.describe(seat.execute(cmd.Declare(A, "attack", item_id=each))) for each in ("fang", "key", "nothing")}
+    assert lines == {"Hild means to attack Hill Giant (1) with a sword."}

@@ -64,3 +64,9 @@ def test_a_seat_commands_its_own_retainers_only_when_told_to():
 def test_a_power_is_given_by_a_bool(given):
     with pytest.raises(InputError):
         town().player("ann", [A], **given)
+
+
+def test_a_seat_whose_member_is_not_in_the_party_cannot_stir():
+    session = delvelog.open("memory://").start("s", hall(), [hero()], seed=1)
+    receipt = session.player("ann", ["nobody"], leads=False).execute({"command_type": "stir_dice", "nonce": "a"})
+    assert [each.code for each in receipt.rejections] == ["session.command.not_permitted"]

@@ -56,6 +56,8 @@ def candidates(kind: type[cmd.Command], readings: Sequence[Fields], now: Situati
             for each in candidates(kind, [readings[0] | {"feature_id": feature_id}], now)
         ]
     found = {each.command: each for fields in readings for each in _plainest(_agreeing(kind, fields, now), fields, now)}
+    if kind is cmd.PrepareSpells and "selections" not in readings[0] and all(_is_variant(each, {}) for each in found):
+        raise Mistake(_NOTHING_TO_DO[kind])
     if len(found) > 1 and kind in _ANYONE:
         return _one_member(list(found.values()), now)
     return list(found.values()) or [Option("", _built(kind, _guessed(kind, readings[0], now)))]

@@ -38,7 +38,7 @@ _REFEREE = """\
   World     advance 2 turns, place town, flag KEY VALUE, reveal door, unlock door
   Records   note TEXT, write TEXT (in the journal), fact KIND: TEXT, log [N]
   Rulings   rule open door: OUTCOME because REASON, rulings, notes, reverse ID, manifest FILE
-  Campaign  begin FILE, resume ID, amend FILE
+  Campaign  begin sequel, begin FILE, resume ID, amend FILE
 Any command can be typed by its type, as in `set door state abbey 1 2 1 north unlocked`. `help commands` lists them."""
 MOST_LINES = 40
 

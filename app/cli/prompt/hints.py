@@ -87,5 +87,5 @@ def suggestion(now: Situation) -> str:
             else "Try `fight`, `talk`, `flee` or `wait`."
         )
     if view.mode == "victory":
-        return "Type `quit`, or `home` to play on" + (", or `begin FILE`." if now.is_referee else ".")
+        return "Type `quit`, or `home` to play on" + (", or `begin sequel` or `begin FILE`." if now.is_referee else ".")
     return "Type `undo` to take back the last line, or `quit`." if now.is_referee else "Only the referee can undo it."

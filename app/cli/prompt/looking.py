@@ -75,7 +75,7 @@ def _notes(rest: Sequence[str], now: Situation) -> None:
 
 
 def _projection(name: str) -> Callable[[Sequence[str], Situation], None]:
-    return lambda rest, now: screens.show(name, now.game.project(name), now.view)
+    return lambda rest, now: screens.show(name, now.game.project(name), now.view, now.game)
 
 
 LOOKS: dict[str, Callable[[Sequence[str], Situation], None]] = {

@@ -10,6 +10,7 @@ from delvelog.cli.prompt.hints import WHEN, suggestion
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import Verb, beginning
 from delvelog.cli.prompt.words import FILLERS, Mistake, fits, words
+from delvelog.cli.scenery import in_use
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.play import Option
 from delvelog.domain.rules.rulebook import RULES
@@ -103,9 +104,22 @@ def _by_verb(verb: Verb, tokens: Sequence[str], doer: MemberView | None, now: Si
     readings = [verb.usual | each for each in FieldReader(kind, verb.settled, doer, now).read(tokens)]
     if kind is cmd.ReorderParty and (front := readings[0].get("order")):
         readings = [{"order": (*front, *(each for each in now.members if each not in front))}]
+    if kind is cmd.UseItem and all(_is_ordinary(each.get("item_id"), now) for each in readings):
+        raise Mistake("Only a magic item is used so. Other things are used as they are needed, or by their own verb.")
+    if (
+        kind is cmd.TakeFromBody
+        and now.commanded
+        and len(now.commanded) < sum(m.current_hp > 0 for m in now.view.party)
+    ):
+        readings = [{"recipient_id": now.commanded[0].id} | each for each in readings]
     if kind is cmd.SpawnMonsters and "count_dice" not in readings[0]:
         readings = [{"count_fixed": 1} | each for each in readings]
     return candidates(kind, readings, now)
+
+
+def _is_ordinary(item_id: object, now: Situation) -> bool:
+    carried = (item for member in now.view.party for item in (*in_use(member), *member.inventory.items))
+    return any(each.item_id == item_id and not each.magical for each in carried)
 
 
 def _by_label(tokens: Sequence[str], doer: MemberView | None, now: Situation) -> list[Option]:
@@ -116,7 +130,7 @@ def _by_label(tokens: Sequence[str], doer: MemberView | None, now: Situation) ->
     allowed = cmd.Command if rest and not is_a_players else cmd.PlayerCommand
     rest = [each for each in rest if each not in FILLERS]
     found = []
-    for option in now.options:
+    for option in now.options if rest or not is_a_players else ():  # its verb has said why not
         owner, action = split_label(option, now)
         said = words(action)
         if (

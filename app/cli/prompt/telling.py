@@ -27,10 +27,12 @@ _REMARKS: dict[type[ev.Event], str] = {
 
 def worth_telling(events: Sequence[ev.Event], *, refereed: bool) -> list[ev.Event]:
     """`refereed` is for the events of a referee's command, which are all its sender has to go by."""
-    if refereed:
-        return [each for each in events if not isinstance(each, ev.PartyMovedEvent)]
+    monsters_come = any(isinstance(each, ev.GroupAppearedEvent) for each in events)
     unsaid: tuple[type[ev.Event], ...] = _UNSAID
-    if any(isinstance(each, ev.GroupAppearedEvent) for each in events):
+    if refereed:
+        unsaid = (ev.PartyMovedEvent, ev.EffectAttachedEvent) if monsters_come else (ev.PartyMovedEvent,)
+        return [each for each in events if not isinstance(each, unsaid)]
+    if monsters_come:
         unsaid += (ev.RulingNeededEvent,)  # a monster's habits, which `notes` shows
     if any(isinstance(each, ev.LightLitEvent) for each in events):
         unsaid += (ev.ItemConsumedEvent,)

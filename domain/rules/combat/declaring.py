@@ -114,7 +114,9 @@ def _needs_foes(state: State, declaration: BattleDeclaration) -> bool:
 
 
 def _weapons(state: State, member: Member) -> dict[str, Equipment]:
-    return {each: weapon for each in member.inventory.in_slot("wielded") if (weapon := gear(state, each))}
+    """Magic ones first, since whoever equips one means to use it."""
+    wielded = sorted(member.inventory.in_slot("wielded"), key=lambda each: each not in state.enchantments)
+    return {each: weapon for each in wielded if (weapon := gear(state, each))}
 
 
 def _is_gamble(state: State, declaration: BattleDeclaration) -> bool:

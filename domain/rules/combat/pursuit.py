@@ -41,6 +41,8 @@ def evade(state: State, command: cmd.Evade) -> Rule:
         conclude(play, "evaded")
         return
     require(state.fight.stance in PEACEFUL or not is_cornered(state), "encounter.evade.cornered")
+    can_run = party_rate(state) or command.drop == "treasure"
+    require(can_run or state.fight.stance in PEACEFUL or not state.fight.area_id, "exploration.move.cannot_move")
     baits = {each.id: bait for each in state.living if command.drop != "none" and (bait := _bait(each, command.drop))}
     require(baits or command.drop == "none", "encounter.evade.nothing_to_drop", drop=command.drop)
     play = yield
@@ -125,7 +127,9 @@ def run_a_round(play: Play, bait: Goods, *, head_start: bool = False) -> None:
 
 
 def _get_away(play: Play, outcome: ev.Outcome) -> None:
-    play.fled_room = play.state.fight.area_id is not None
+    """Only a party that can't move, and is at peace, is left in a room with its monsters."""
+    fight = play.state.fight
+    play.fled_room = fight.area_id is not None and (party_rate(play.state) > 0 or fight.stance not in PEACEFUL)
     conclude(play, outcome)
 
 

@@ -1,5 +1,6 @@
 """What the players call things. No name here tells them more than their view does."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from delvelog.domain.content.rows.equipment import Equipment
@@ -13,9 +14,12 @@ _PIECES = {
     "Rations (standard, 7 days)": "Standard rations",
 }
 
+# Between the words of an id, such as `top_shelf` or `top-shelf`.
+_JOINTS = re.compile(r"_|(?<=[a-z])-(?=[a-z])")
 
-def in_words(snake_case: str) -> str:
-    return snake_case.replace("_", " ")
+
+def in_words(an_id: str) -> str:
+    return _JOINTS.sub(" ", an_id)
 
 
 def piece_name(item: Equipment) -> str:

@@ -151,7 +151,11 @@ def place_party(state: State, command: cmd.PlaceParty) -> Rule:
             play.emit(ev.PartyMovedEvent(x, y, facing, state.pace))
         case _:
             play = yield
+            returns = state.mode == "exploring"
             play.emit(ev.LocationEnteredEvent("town", "town"))
+            if returns:
+                come_home(play)
+                settle_up(play)
 
 
 @rules.options(cmd.PlaceParty)
@@ -231,9 +235,9 @@ def _enter(play: Play, area: Area, newly: bool) -> None:
 
 
 def back_out(play: Play) -> None:
-    """A party that has fled from a room's monsters ends up outside the room. One that can't move stays among them."""
+    """A party that has fled from a room's monsters ends up outside the room."""
     state = play.state
-    way = way_out(state) if state.mode == "exploring" and party_rate(state) else None
+    way = way_out(state) if state.mode == "exploring" else None
     if not way:
         return
     if way.cell != state.cell:

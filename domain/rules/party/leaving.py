@@ -8,7 +8,10 @@ from msgspec.structs import asdict
 from delvelog.domain.content.character import ActiveCondition, Belongings, CarriedItem, CarriedValuable, Character
 from delvelog.domain.content.goods import Inventory, Slot
 from delvelog.domain.content.homebrew import homebrew_of
+from delvelog.domain.content.rows.powers import Lasting
+from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.templates import Params
+from delvelog.domain.content.vocabulary import authors_traits
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.references import homebrew_needed
 
@@ -22,8 +25,8 @@ def characters(state: State) -> tuple[Character, ...]:
 
 def _character(state: State, member: Member) -> Character:
     rows = homebrew_needed(state, [member]).values()
-    # What a spell or a worn item keeps up is no part of the character.
-    lasting = [each for each in member.effects if not (each.ends_at or each.item_id or each.bound)]
+    lasting = [each for each in member.effects if _goes_along(each)]
+    plain = [each.condition for each in lasting if each.condition == each.kind and not (each.traits or each.every)]
     max_hp = max(1, member.max_hp - sum(each.traits.get("extra_hp", 0) for each in member.effects))
     return Character(
         id=member.id,
@@ -39,11 +42,31 @@ def _character(state: State, member: Member) -> Character:
         current_hp=min(member.current_hp, max_hp),
         inventory=_belongings(state, member.inventory),
         carrying_treasure=member.carrying_treasure,
-        conditions=tuple(dict.fromkeys(ActiveCondition(each.condition) for each in lasting if each.condition)),
+        conditions=tuple(ActiveCondition(each) for each in dict.fromkeys(plain) if each),
+        effects=tuple(_pattern(each) for each in lasting if each.traits or each.every or each.kind not in plain),
         spell_book=member.spell_book,
         memorized_spells=member.memorized_spells,
         banked=_belongings(state, member.banked),
         homebrew=deepcopy(homebrew_of(rows)) if rows else None,
+    )
+
+
+def _goes_along(effect: Effect) -> bool:
+    """Not what time, a spell or a worn item keeps up, nor the weariness of one journey."""
+    if effect.ends_at or effect.item_id or effect.bound or effect.kind in ("fatigue", "deprivation"):
+        return False
+    return all(name in authors_traits() for name in effect.traits)
+
+
+def _pattern(effect: Effect) -> Lasting:
+    return Lasting(
+        effect.kind,
+        effect.condition,
+        dict(effect.traits),
+        hurts=effect.damage,
+        heals=effect.heals,
+        shake_off=effect.save,
+        every=effect.every or 1,
     )
 
 

@@ -14,7 +14,7 @@ from delvelog.domain.content.sheets import Effect, Enchantment, Sheet
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.core.creatures import gear
-from delvelog.domain.rules.core.effects import attach
+from delvelog.domain.rules.core.effects import attach, effect_from
 from delvelog.domain.rules.core.guests import possible_ids
 from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
@@ -52,7 +52,7 @@ def reorder_party_options(state: State) -> Options:
 
 def check_newcomer(state: State, character: Character) -> None:
     require(character.id is None, "party.add.id_assigned")
-    require(not character.conditions and not character.stat_modifiers, "party.add.under_effects")
+    require(not (character.conditions or character.stat_modifiers or character.effects), "party.add.under_effects")
     require(not any(instance_ids(character)), "party.add.carries_instances")
     require(len(state.living) < MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
     character_faults(character, "$.character", state.catalog).raise_any("the character")
@@ -83,6 +83,8 @@ def join(play: Play, character: Character, character_id: str) -> Member:
     play.emit(ev.MemberAddedEvent(character_id, sheet_from(play, character)))
     if character.nonregen_damage and play.state.party[character_id].current_hp:
         attach(play, play.state.party[character_id], Effect("burn", traits={"burns": character.nonregen_damage}))
+    for lasting in character.effects if play.state.party[character_id].current_hp else ():
+        attach(play, play.state.party[character_id], effect_from(lasting))
     kind = play.state.catalog.classes[character.class_id]
     if kind.ruling:
         play.emit(ev.RulingNeededEvent("class", kind.id, character_id, kind.ruling))

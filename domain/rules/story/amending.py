@@ -22,6 +22,7 @@ from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, refusal, req
 from delvelog.domain.rules.story.carrying import make_room
 from delvelog.domain.rules.story.quests import activate_opening_quests
 from delvelog.domain.state import TOWN, State
+from delvelog.domain.state.campaign import left_elsewhere
 from delvelog.domain.state.references import EVERYWHERE, references
 
 rules = Rules()
@@ -116,6 +117,8 @@ def _places_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
         peopled = {area.id for area in level.areas if area.encounter} if level else set()
         met = state.encounter.area_id if state.encounter and key == state.level else None
         yield from (("encounter", each) for each in (met, *here.occupants) if each and each not in peopled)
+        if met and level and not any(area.id == met and state.cell in area.cells for area in level.areas):
+            yield "encounter", met
 
 
 def _story_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
@@ -131,7 +134,7 @@ def _rows_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
     old, new = by_id(rows_in(state.world.adventure)), by_id(rows_in(world.adventure))
     if old == new:
         return
-    for key in references(state, [getattr(state, name) for name in EVERYWHERE]):
+    for key in (*references(state, [getattr(state, name) for name in EVERYWHERE]), *left_elsewhere(state)):
         if key in old and not _is_still(old[key], new.get(key)):
             yield key
     for member in state.party.values():
