@@ -1,8 +1,10 @@
 """The story of a game in Markdown, by adventure and by sitting."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.terms import DAY
@@ -29,8 +31,14 @@ _PARTINGS = {"dismissed": "was dismissed", "unpaid": "left, unpaid", "quit": "qu
 _CAUSES = {"wounds": "", "trap": "", "ruling": "", "lost": "swallowed whole"}
 
 
+def sitting_starts(log: Iterable[Entry], gap_hours: float = GAP_HOURS) -> list[int]:
+    """The first entry of each sitting after the first. Undone and secret entries also show that the table sat."""
+    times = ((entry.seq, datetime.fromisoformat(entry.at)) for entry in log)
+    return [seq for (_, before), (seq, now) in pairwise(times) if now - before > timedelta(hours=gap_hours)]
+
+
 def recap(
-    entries: Iterable[Entry], *, for_players: bool = False, after: int | None = None, gap_hours: float = GAP_HOURS
+    entries: Iterable[Entry], starts: Sequence[int], *, for_players: bool = False, after: int | None = None
 ) -> Iterator[str]:
     """The page's lines. `entries` are those in force, from entry 0, whatever `after` is."""
     narrator = Narrator(for_players)
@@ -40,7 +48,7 @@ def recap(
             narrator.read(entry)
             yield entry
 
-    teller = _Teller(Witness(narrator), after, timedelta(hours=gap_hours))
+    teller = _Teller(Witness(narrator), after, starts)
     records: Iterable[Entry | Told] = retell(read()) if for_players else read()
     heading = None
     for chapter in teller.chapters(records):
@@ -55,8 +63,8 @@ def recap(
 
 
 class _Teller:
-    def __init__(self, witness: Witness, after: int | None, gap: timedelta) -> None:
-        self._witness, self._after, self._gap = witness, after, gap
+    def __init__(self, witness: Witness, after: int | None, starts: Sequence[int]) -> None:
+        self._witness, self._after, self._starts = witness, after, starts
         self._finds = Finds()
         self._rooms: set[Place] = set()
         # Whether the events now coming pay out a share that has been told already.
@@ -69,13 +77,12 @@ class _Teller:
         self._meeting: tuple[Scene, int] | None = None
 
     def chapters(self, records: Iterable[Entry | Told]) -> Iterator[Chapter]:
-        witness, sitting, before = self._witness, 1, None
+        witness, sitting = self._witness, 1
         for record in records:
             now = datetime.fromisoformat(record.at)
-            if before and now - before > self._gap:
-                sitting += 1
+            before, sitting = sitting, 1 + bisect_right(self._starts, record.seq)
+            if sitting != before:
                 yield from self._close()
-            before = now
             witness.killers.begin_entry()
             self._arriving = self._arriving and isinstance(record, Entry) and record.cause is not None
             for event in record.events:

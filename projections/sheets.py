@@ -7,13 +7,14 @@ from typing import get_args
 from msgspec.structs import replace
 
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Coins, Lot, Slot, Valuable
 from delvelog.domain.content.sheets import Enchantment, Terms
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 from delvelog.domain.rules.core.creatures import armour_class, conditions, gear, rank_of, score, thac0
 from delvelog.domain.rules.core.encumbrance import load, movement_rate
-from delvelog.domain.rules.core.names import item_name
+from delvelog.domain.rules.core.names import item_name, piece_name
 from delvelog.domain.rules.magic.spells import is_day_since_memorizing
 from delvelog.domain.state import Member, State
 
@@ -182,3 +183,9 @@ def _member_view(state: State, member: Member) -> MemberView:
         attack_bonus=19 - to_hit,
         banked=BankView(tuple(item_view(state, lot) for lot in savings.items), savings.coins, savings.valuables),
     )
+
+
+def name_of_one(item: ItemView) -> str:
+    """A view has the shop's name for a lot, such as "Torches (6)", beside a count of pieces."""
+    ordinary = srd().equipment.get(item.item_id)
+    return piece_name(ordinary) if ordinary and ordinary.name == item.name else item.name

@@ -118,9 +118,9 @@ class WhyProjection:
         if any(isinstance(event, ev.AdventureAwardEvent | ev.GameOverEvent) for event in entry.events):
             self._earned_in = {}
 
-    def explain_entry(self, entry: Entry) -> Explanation:
+    def explain_entry(self, entry: Entry, is_undone: bool = False) -> Explanation:
         """For the last entry that was applied, or an undo that follows it."""
-        text = " ".join(map(self._narrator, entry.events))
+        text = " ".join(map(self._narrator, entry.events)) + (" This has been undone." if is_undone else "")
         return Explanation("entry", entry.seq, (self._reason(entry, text),), None)
 
     def result(self) -> Explanation:

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.commands import Undo
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import Character
 from delvelog.domain.entry import Entry
@@ -156,7 +157,9 @@ class History(ABC):
             of = int(of)
         why = WhyProjection(subject, of)
         if subject == "entry" and isinstance(of, int):
-            return self._read_on(("why", subject), why, of, read=lambda why: why.explain_entry(self._entry(of)))
+            entry = self._entry(of)
+            is_undone = not isinstance(entry.command, Undo) and not self._is_in_force(entry, at)
+            return self._read_on(("why", subject), why, of, read=lambda why: why.explain_entry(entry, is_undone))
         return self._read_on(("why", subject, of), why, at, read=WhyProjection.result)
 
     def characters(self, at: int | None = None) -> tuple[Character, ...]:
@@ -237,6 +240,10 @@ class History(ABC):
         )
         lines = ((seq, values) for seq, values in carried if values and seq in seqs)
         return dict.fromkeys(commitments, personal.ERASED) | personal.texts_in(lines, commitments)
+
+    def _is_in_force(self, entry: Entry, at: int | None) -> bool:
+        last, rewinds = self._read(None, lambda state: (state.seq if at is None else max(at, entry.seq), state.rewinds))
+        return not rewinds or any(in_force([entry], spans_in_force(rewinds, last)))
 
     def _in_force(self, start: int, at: int | None) -> Iterator[Entry]:
         """The entries from `start` on by which the game came to stand as it did after `at`, or as it does now."""

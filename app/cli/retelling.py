@@ -32,7 +32,8 @@ def recap(
     with history(source, store) as game, believing():
         if after is not None and after > game.seq:
             raise no_entry(after, game.seq)
-        for line in story.recap(game.log(in_force=True), for_players=role == Role.player, after=after, gap_hours=gap):
+        starts = story.sitting_starts(game.log(), gap)
+        for line in story.recap(game.log(in_force=True), starts, for_players=role == Role.player, after=after):
             sys.stdout.buffer.write(f"{plain(line)}\n".encode())
 
 

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from msgspec.structs import asdict
 
 from delvelog.domain.base.grid import Cell, step
-from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.goods import Coins, Valuable
 from delvelog.domain.content.rows.spells import Spell
-from delvelog.domain.rules.core.names import in_words, piece_name
+from delvelog.domain.rules.core.names import in_words
 from delvelog.projections.maps import LevelMap
-from delvelog.projections.sheets import ItemView, MemberView
+from delvelog.projections.sheets import ItemView, MemberView, name_of_one
 from delvelog.projections.views import Exit, PlayerView, RefereeView, Surroundings
 
 
@@ -124,13 +123,8 @@ def spell_name(spells: Mapping[str, Spell], spell_id: str, reverse: bool = False
     return ((spell and spell.reversed_name) or f"{name} (reversed)") if reverse else name
 
 
-def item_name(item: ItemView) -> str:
-    ordinary = srd().equipment.get(item.item_id)
-    return piece_name(ordinary) if ordinary and ordinary.name == item.name else item.name
-
-
 def goods(items: Iterable[ItemView], coins: Coins | None = None, valuables: Sequence[Valuable] = ()) -> str:
-    listed = [item_name(each) + (f" x{each.quantity:,}" if each.quantity > 1 else "") for each in items]
+    listed = [name_of_one(each) + (f" x{each.quantity:,}" if each.quantity > 1 else "") for each in items]
     listed += [f"{count:,} {coin}" for coin, count in asdict(coins or Coins()).items() if count]
     listed += [f"{each.name or each.kind} ({each.value_gp:,} gp)" for each in valuables]
     return ", ".join(listed)

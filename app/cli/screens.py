@@ -75,8 +75,16 @@ def show(part: str, result: object, view: PlayerView, game: History | PlayerHist
         case Treasure(postings, balances):
             names = {member.id: member.name for member in game.project("party", view.seq).members}
             names |= {f"bank:{member_id}": f"{name}'s bank" for member_id, name in names.items()}
+            gems = {each.instance_id: each.name or each.kind for each in result.valuables}
             rows = (
-                (e.seq, names.get(e.from_, e.from_), names.get(e.to, e.to), e.what, money(e.value_cp), e.why)
+                (
+                    e.seq,
+                    names.get(e.from_, e.from_),
+                    names.get(e.to, e.to),
+                    gems.get(e.what, e.what),
+                    money(e.value_cp),
+                    e.why,
+                )
                 for e in postings
             )
             table("Treasure", ["Entry", "From", "To", "What", "Value", "Why"], rows)

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+import re
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -15,6 +16,8 @@ _SCRIPTS = (
     *("dom", "game", "ink", "camera", "map", "party", "search", "ledger"),
     *("entry", "books", "charts", "timeline", "address", "main"),
 )
+# In a name, one of these would reverse the rest of its line, figures and all.
+_TURNS_TEXT = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def page(data: dict[str, Any]) -> str:
@@ -24,14 +27,19 @@ def page(data: dict[str, Any]) -> str:
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
+    encoded = msgspec.json.encode(data).decode()
     return Template(_source("page.html")).substitute(
-        title=html.escape(_title([each.name for each in data["adventures"]])),
+        title=html.escape(_TURNS_TEXT.sub(_spelt_out, _title([each.name for each in data["adventures"]]))),
         policy=policy,
         style=style,
         script=script,
         # With no "<" in it, no text can end the element that holds it.
-        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+        data=_TURNS_TEXT.sub(lambda found: "\\" + _spelt_out(found), encoded).replace("<", "\\u003c"),
     )
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0]):04x}"
 
 
 def _title(names: list[str]) -> str:

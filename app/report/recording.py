@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import LevelKey
@@ -12,7 +12,7 @@ from delvelog.domain.state.belonging import CAMPAIGN_FLAG
 from delvelog.projections.maps import LevelMap
 from delvelog.projections.narration import Narrator
 from delvelog.projections.seat import Told
-from delvelog.projections.sheets import MemberView
+from delvelog.projections.sheets import ItemView, MemberView, name_of_one
 from delvelog.projections.story import JournalProjection
 from delvelog.projections.treasure import TreasureProjection
 from delvelog.projections.views import AdventureView, PlayerView
@@ -95,6 +95,8 @@ class Recording:
         banked_cp = Goods(coins=sheet.banked.coins, valuables=sheet.banked.valuables).value_cp
         fields = asdict(sheet) | asdict(inventory) | {"wealth_cp": carried_cp + banked_cp, "banked_cp": banked_cp}
         del fields["inventory"]
+        fields |= {"items": _by_the_piece(inventory.items), "wielded": _by_the_piece(inventory.wielded)}
+        fields["banked"] = replace(sheet.banked, items=_by_the_piece(sheet.banked.items))
         self._members.setdefault(sheet.id, Tracks(self._pool)).note(moment, fields)
 
     def result(self) -> dict[str, Any]:
@@ -113,3 +115,7 @@ class Recording:
             "valuables": [(each.instance_id, each.name or each.kind) for each in treasure.valuables],
             "pool": self._pool.values(),
         }
+
+
+def _by_the_piece(items: tuple[ItemView, ...]) -> tuple[ItemView, ...]:
+    return tuple(replace(each, name=name_of_one(each)) for each in items)

@@ -92,6 +92,7 @@ class HomebrewFaults(Faults):
         self.unless(kind.magic or not casts, path, "a class with spells needs `magic`")
         for index, rank in enumerate(kind.ranks):
             self._among(rank.skills, SKILLS, f"{path}.ranks[{index}].skills", "skill")
+        self.unless(kind.first_level or len(kind.ranks) == 1, f"{path}.ranks", "a class of level 0 has one rank")
         self._among(kind.senses, SENSES, f"{path}.senses", "sense")
         self._among(kind.only_weapons, self.catalog.equipment, f"{path}.only_weapons", "weapon")
         self._among(kind.barred_weapons, self.catalog.equipment, f"{path}.barred_weapons", "weapon")

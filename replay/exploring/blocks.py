@@ -129,7 +129,7 @@ class Blocks:
         elif isinstance(need, story.FlagEquals | story.FlagSet):
             supply = f"is set by {', or by '.join(places)}" if places else "only the referee can do, as no trigger does"
         elif isinstance(need, story.EffectActive):
-            supply = "no light, spell or item gives"
+            supply = "nothing in the game gives"
         else:
             return " or ".join(places) or f'the defeat of a "{getattr(need, "template_id", "")}", and none is placed'
         spent = isinstance(need, story.HasItem) and self._wiring.tolls[need.item_id] > need.consumes

@@ -59,7 +59,7 @@ def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float, 
     clock = Clock(seconds)
     state = _fresh(adventure, party)
     wiring = Wiring(state.world)
-    effects = wiring.all_effects & effects_on_offer(state.catalog) if wiring.all_effects else set()
+    effects = wiring.all_effects & effects_on_offer(state.world) if wiring.all_effects else set()
     explorer = _Explorer(wiring, state, party, effects, clock)
     explorer.run()
     if explorer.verdict == "unknown" and not effects <= {LIGHT}:
@@ -70,6 +70,7 @@ def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float, 
         if plain.witness is not None:
             explorer.verdict, explorer.witness = "winnable", plain.witness
             explorer.unsettled = ["Dead ends that magic might get the party out of were not looked for."]
+    explorer.admit_doubts()
     findings = tuple(replace(each, where=root + each.where) for each in explorer.findings.values())
     return Exploration(explorer.verdict, explorer.witness, findings, party, SEED, tuple(explorer.unsettled))
 
@@ -118,6 +119,14 @@ class _Explorer:
             self._conclude()
         except OutOfTime:
             self.unsettled.append("The search ran out of time, so it can't say what is unreachable or can be farmed.")
+
+    def admit_doubts(self) -> None:
+        for item_id in self._search.shared:
+            name = words.item(self._wiring.world, item_id)
+            self.unsettled.append(f"The search did not try every way of sharing out {name}, which `take_item` takes.")
+            self.findings = {key: each for key, each in self.findings.items() if each.kind == "farm"}
+            if self.verdict == "unwinnable":
+                self.verdict = "unknown"
 
     def seek_a_win(self) -> None:
         self._first = self._search.node(self._search.settled(self._search.start))

@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import Direction
-from delvelog.domain.base.values import parts_of
-from delvelog.domain.content.catalog import Catalog
-from delvelog.domain.content.rows.powers import Lasting
+from delvelog.domain.content.vocabulary import lastings_of
 from delvelog.domain.game import Game
 from delvelog.domain.rules.core.creatures import trait
 from delvelog.domain.rules.dungeon.doors import SPIKES
@@ -17,8 +16,10 @@ from delvelog.replay.exploring.moves import Move
 from delvelog.replay.exploring.outlook import Outlook, carried
 from delvelog.replay.exploring.playing import Impossible, Players, Unlucky
 from delvelog.replay.exploring.search import Clock, Line
+from delvelog.replay.exploring.wiring import trap_conditions
 
 TORCH, TINDER, LIGHT = "torch", "tinder_box", "light"
+HARDSHIPS = ("fatigue", "exhaustion", "deprivation")
 
 
 class Performance(Players):
@@ -110,7 +111,6 @@ def _has_effect(state: State, kind: str) -> bool:
     return any(effect.kind == kind for member in state.party.values() for effect in member.effects)
 
 
-def effects_on_offer(catalog: Catalog) -> set[str]:
-    """The kinds of effect that a light, a spell or a magic item can lay on a member."""
-    rows = (*catalog.spells.values(), *catalog.magic_items.values())
-    return {LIGHT, *(part.kind for part in parts_of(rows) if isinstance(part, Lasting))}
+def effects_on_offer(world: World) -> set[str]:
+    """The kinds of effect that a light, a spell, a magic item, a monster, a trap or hardship can lay on a member."""
+    return {LIGHT, *HARDSHIPS, *trap_conditions(world), *(each.kind for each in lastings_of(world.catalog))}

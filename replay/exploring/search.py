@@ -98,11 +98,16 @@ class Search:
         self.done: set[tuple[str, str]] = set()
         # Whether any move might be regretted. If none can, there is no dead end to look for.
         self.has_risk = False
+        # The items that the party has had several of, where another way of sharing them out might lose more or fewer.
+        self.shared: dict[str, None] = {}
         self.start = Position(self._look(opening))
 
     def _look(self, state: State) -> Outlook:
         outlook = Outlook(self.atlas, state, self._effects)
         self.reached |= outlook.region
+        for item_id in self.atlas.wiring.taken_by_shares if len(state.party) > 1 else ():
+            if outlook.carried[item_id] > 1:
+                self.shared[item_id] = None
         return outlook
 
     def moves(self, position: Position) -> Iterator[Move]:

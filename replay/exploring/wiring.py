@@ -67,6 +67,11 @@ def _traps(level: Level) -> Iterator[tuple[str, Trap | None]]:
     yield from ((f"cache:{each.id}", each.trap) for each in features_of(level))
 
 
+def trap_conditions(world: World) -> set[str]:
+    traps = (trap for level in world.levels.values() for _, trap in _traps(level))
+    return {trap.effect.condition for trap in traps if trap and trap.effect.condition}
+
+
 def typed(value: FlagValue | None) -> tuple[type, FlagValue | None]:
     """`true` is not `1`, even in a set."""
     return type(value), value
@@ -130,6 +135,12 @@ class Wiring:
             item_id
             for item_id in self.items
             if any((each.item_id, each.character_id) == (item_id, story.LEADER) for each in takings)
+        ]
+        # Those of which it matters how several are shared out. The search does not try every way.
+        self.taken_by_shares = [
+            each.item_id
+            for each in takings
+            if each.item_id in self.items and (each.character_id == story.EVERYONE or each.quantity > 1)
         ]
         tested = [each for watch in self.watches for each in watch.conditions]
         self.effects = list(dict.fromkeys(each.kind for each in tested if isinstance(each, story.EffectActive)))

@@ -166,3 +166,13 @@ def test_a_name_that_two_members_have_borne_means_the_one_in_the_party():
 def test_an_item_is_explained_by_its_name():
     session = delvelog.open("memory://").start("s", hall(), [hero(packs=["plate_mail"])], seed=1)
     assert session.why("item", "Plate mail").total == session.why("item", "plate_mail").total == 1
+
+
+def test_an_entry_that_was_undone_says_so(session):
+    award = session.execute(cmd.AwardXP(A, 5)).seq
+    undo = session.execute(cmd.Undo()).seq
+
+    def is_marked(seq, at=None):
+        return session.why("entry", seq, at=at).reasons[0].text.endswith("has been undone.")
+
+    assert (is_marked(award), is_marked(award, at=award), is_marked(undo), is_marked(1)) == (True, False, False, False)

@@ -155,3 +155,17 @@ def test_the_party_of_any_fuzzed_game_can_start_another(engine):
                 spin_off = engine.start(str(game), hall(), party, ruleset=plan.table(game).ruleset)
                 assert [each.xp for each in spin_off.view().party] == [each.xp for each in party]
     assert engine.sessions()
+
+
+def test_a_key_that_was_a_guest_is_at_home_in_a_spin_off_of_its_own_adventure(engine, session):
+    play(session, cmd.GrantItem(A, "key")), session.begin(module("B"))
+    assert carried(session) == {"A/key": "Key of A"}
+    assert carried(engine.start("spin-off", module("A"), session.characters())) == {"key": "Key of A"}
+
+
+def test_a_copy_of_the_normal_human_is_of_level_0_and_takes_up_a_class(engine):
+    adventure = hall(classes=[row("classes", "normal_human", id="peasant")])
+    peasant = delvelog.create_character("Wat", "peasant", seed=1, adventure=adventure)
+    session = engine.start("spin-off", adventure, [peasant], seed=1)
+    assert peasant.level == 0
+    play(session, cmd.AwardXP(A, 10), cmd.ChooseClass(A, "fighter"))

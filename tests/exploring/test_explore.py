@@ -317,3 +317,20 @@ def test_a_door_can_be_wedged_open_so_that_the_chute_to_the_goal_never_springs()
     fall = {"kind": "room", "trigger": "open", "effect": {"transition": way("chute", (1, 0), (2, 0))}}
     found = explored(row(gated(has("red")), None, rooms={0: {"features": [cache("box", "red")]}, 1: {"trap": fall}}))
     assert found.verdict == "winnable" and "wedges" in of_kind(found, "dead_end")[0].message
+
+
+def test_it_does_not_guess_how_several_keys_might_be_shared_out():
+    document = with_a_thief(entered("r1"), take("red") | {"quantity": 2}, repeatable=True)
+    document["dungeons"][0]["levels"][0]["areas"][0]["features"] = [lever("well")]
+    gift = {"command_type": "grant_item", "character_id": "@first", "item_id": "red", "quantity": 2}
+    document["triggers"].append({"id": "gift", "when": used("well"), "consequences": [gift]})
+    found = explore(document)
+    assert (found.verdict, found.findings) == ("unknown", ())
+    assert "sharing out" in found.unsettled[0]
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("blind", "unknown"), ("fatigue", "unknown"), ("luck", "unwinnable")])
+def test_an_effect_that_a_trap_or_weariness_gives_may_open_a_gate(kind, verdict):
+    trap = {"kind": "room", "trigger": "enter", "effect": {"condition": "blind"}}
+    document = row(OPEN, gated({"condition_type": "effect_active", "kind": kind}), rooms={1: {"trap": trap}})
+    assert explore(document).verdict == verdict

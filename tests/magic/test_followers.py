@@ -85,3 +85,15 @@ def test_it_keeps_its_name_in_later_encounters():
 def test_it_turns_on_the_party_when_the_charm_ends_in_a_fight():
     scene = meet(charmed(), "orc", distance=200).given(cmd.ClearCondition(M1, "charmed"))
     assert [each.attacker_id for each in scene.when(fight(hold(), hold(B))).of(ev.AttackEvent)] == [M1]
+
+
+def test_it_strikes_no_foe_that_is_out_of_reach():
+    scene = meet(charmed(), "ogre", distance=200)
+    assert not scene.when(fight(hold(), hold(B)), initiative=PARTY_FIRST).of(ev.AttackEvent)
+
+
+def test_a_zombie_acts_last_on_the_partys_side_too():
+    scene = meet(exploring(party=[caster("animate_dead")]), "bone_golem", 2).given(cmd.DealDamage(M1, 999))
+    scene.given(fight(declare("animate_dead", "cast")), initiative=PARTY_FIRST, attack=[1] * 12)
+    blows = scene.when(fight(hold()), initiative=PARTY_FIRST, attack=[1] * 12).of(ev.AttackEvent)
+    assert [each.attacker_id for each in blows] == ["monster-0002", "monster-0002", "monster-0003"]

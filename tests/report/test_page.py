@@ -155,3 +155,10 @@ def test_a_game_of_one_entry_and_a_level_of_a_million_cells_are_shown(engine, vi
     token, sheet = (page.locator(each).bounding_box() for each in ("#token", "#sheet"))
     assert 0 < token["x"] - sheet["x"] < sheet["width"]
     assert 0 < token["y"] - sheet["y"] < sheet["height"]
+
+
+def test_a_name_cannot_turn_its_line_around_and_torches_are_counted_by_the_piece(engine, visit):
+    page = visit(engine.start("game", hall(), [hero(name="Ann\u202e", packs=["torch"])], seed=1))
+    assert page.text_content(".member .name") == "Ann\\u202e"
+    page.click(".member .name")
+    assert "Torch" in page.text_content("body") and "Torches (6)" not in page.inner_text("body")

@@ -1,13 +1,16 @@
 # ruff: noqa: F811 (`run` is a fixture)
 import re
+from datetime import datetime, timedelta
+from itertools import count
 
 import pytest
 from markdown_it import MarkdownIt
 
+import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.projections.phrases import counted, listed
-from delvelog.projections.recap import recap
+from delvelog.projections.recap import GAP_HOURS, recap, sitting_starts
 from delvelog.replay import rebuild
 from tests.campaigns.games import HOME, module, play
 from tests.report.games import crypt
@@ -16,8 +19,8 @@ from tests.scenes import EAST, ENTER, A, B, fight, hall, hero, hold
 from tests.test_command_line import run  # noqa: F401
 
 
-def page(game, **options):
-    return "\n".join(recap(game.log(in_force=True), **options))
+def page(game, gap_hours=GAP_HOURS, **options):
+    return "\n".join(recap(game.log(in_force=True), sitting_starts(game.log(), gap_hours), **options))
 
 
 def test_a_sitting_is_told_room_by_room(engine):
@@ -191,3 +194,11 @@ def test_the_verb_keeps_control_characters_from_the_terminal_and_refuses_bad_opt
     assert "\x1b" not in told and "2Jb" in told
     assert "no entry 999" in run("recap", "friday", "--after", 999, status=2)
     assert "hours" in run("recap", "friday", "--gap", "nan", status=2)
+
+
+@pytest.mark.parametrize("for_players", [False, True])
+def test_hours_of_undone_or_secret_play_end_no_sitting(for_players):
+    hours = (datetime(2026, 1, 1) + timedelta(hours=hour) for hour in count())
+    session = delvelog.open("memory://", clock=hours.__next__).start("friday", hall(), [hero()], seed=1)
+    play(session, *[cmd.AwardXP(A, 5)] * 5, cmd.Undo(0), *[cmd.RecordNote("Psst.")] * 5, cmd.AwardXP(A, 7))
+    assert re.findall("Sitting .", page(session, for_players=for_players)) == ["Sitting 1"]

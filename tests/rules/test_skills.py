@@ -6,7 +6,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.projections.seat import visible
 from delvelog.testing import Scene
-from tests.scenes import CALM, EAST, PARTY_FIRST, A, B, C, corridor, exploring, fight, hall, hero, room
+from tests.scenes import CALM, EAST, PARTY_FIRST, A, B, C, corridor, exploring, fight, fighting, hall, hero, hold, room
 
 ORC = cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=5)
 BACK_STAB = cmd.BattleDeclaration(A, "attack", "group-0001", "dagger", back_stab=True)
@@ -200,3 +200,20 @@ def test_a_failure_to_remove_a_trap_springs_it_unless_the_ruleset_says_otherwise
 
 def test_listening_needs_no_light():
     exploring(corridor(doors={1: {}})).when(cmd.ListenAtDoor("east", A)).then("exploration.listen.silent")
+
+
+@pytest.mark.parametrize(
+    ("orders", "stays_hidden"),
+    [
+        ({"action": "hold"}, True),
+        ({"action": "move", "move": "fighting_withdrawal"}, False),
+        ({"action": "give_item", "item_id": "rope", "targets": (A,)}, False),
+    ],
+)
+def test_hiding_in_a_battle_takes_keeping_still(orders, stays_hidden):
+    party = [hero(hp=90), hero(hp=90), hero("thief", hp=90, wields=["sword"], packs=["rope"])]
+    scene = fighting("ogre", party=party, lit=True)
+    scene.given(fight(hold(A), hold(B), cmd.BattleDeclaration(C, "hide")), detection=[1], attack=[1])
+    others = [cmd.BattleDeclaration(each, **orders) if "move" in orders else hold(each) for each in (A, B)]
+    ended = scene.when(fight(*others, cmd.BattleDeclaration(C, **orders)), attack=[1]).of(ev.EffectReleasedEvent)
+    assert [each.kind for each in ended] == ([] if stays_hidden else ["hiding"])

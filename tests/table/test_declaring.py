@@ -143,3 +143,9 @@ def test_battle_options():
 def test_a_declared_attack_uses_a_magic_weapon_before_an_ordinary_one():
     session = battle(PAIR, cmd.GrantItem(A, "sword_plus_1"), cmd.EquipItem(A, "magic-item-0001"))
     assert session.execute(cmd.Declare(A, "attack")).events[0].declaration.weapon_id == "magic-item-0001"
+
+
+def test_a_declaration_that_the_view_leaves_out_is_not_offered_back():
+    session = battle()
+    session.execute(cmd.Declare(A, "attack")), session.execute(cmd.SetCondition(A, "paralysed"))
+    assert (session.view().encounter.declared, session.options(command_type="retract_declaration")) == ((), ())

@@ -16,7 +16,14 @@ from tests.table.test_declaring import battle
 GOLDENS = sorted((Path(__file__).parents[1] / "goldens").glob("rules-*/game-*.jsonl"))
 AN_ID = re.compile(r"[a-z]-\d{4}|[a-z]_[a-z]|[a-z]:\w")
 # These give a user's own text, or a name that a user chose.
-AS_WRITTEN = ("session.note", "session.trigger", "session.ruling", "session.secret_ruling", "session.flag")
+AS_WRITTEN = (
+    "session.xp.adjusted",
+    "session.note",
+    "session.trigger",
+    "session.ruling",
+    "session.secret_ruling",
+    "session.flag",
+)
 
 
 @pytest.mark.parametrize("for_players", [False, True])

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import DIRECTIONS, FILLERS, fits, words
-from delvelog.cli.scenery import in_use, item_name, positions, spell_name
+from delvelog.cli.scenery import in_use, positions, spell_name
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
-from delvelog.projections.sheets import MemberView
+from delvelog.projections.sheets import MemberView, name_of_one
 from delvelog.projections.views import PlayerView
 
 MEMBER_FIELDS = ("character_id", "recipient_id", "employer_id", "replacement_id", "give_to", "order")
@@ -113,7 +113,7 @@ def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Name
         holding = member.banked if kind is cmd.Withdraw else member.inventory
         used = [] if kind in (cmd.Withdraw, cmd.EquipItem) else in_use(member)
         for item in used if kind is cmd.UnequipItem else (*used, *holding.items):
-            rows += [(item.item_id, item_name(item)), (item.item_id, item.name)]
+            rows += [(item.item_id, name_of_one(item)), (item.item_id, item.name)]
         rows += [(each.instance_id, each.name or each.kind) for each in holding.valuables]
     return _rows(rows, at_hand=True)
 

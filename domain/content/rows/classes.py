@@ -60,8 +60,6 @@ class CharacterClass(Terse, frozen=True):
     traits: Annotated[dict[ClassTrait, Tally], about("Its gifts, each with its figure, or 1 if it has none.")] = {}
     spell_list: Annotated[Id | None, about("It casts the spells that name this list, in place of the usual.")] = None
     ruling: Annotated[Text | None, about("What the engine leaves out. The referee is told when one joins.")] = None
-
-    @property
-    def first_level(self) -> int:
-        """A normal human has one rank, of level 0, and takes up a class once it earns XP."""
-        return 0 if self.id == NORMAL_HUMAN else 1
+    first_level: Annotated[
+        Literal[0, 1], about("With 0 it has one rank, as a normal human does, and takes up a class once it earns XP.")
+    ] = 1

@@ -41,7 +41,9 @@ def use_weapon(
     for item_id in magic_ids:
         identify(play, attacker, item_id)
         edge = weapon_bonus(state, item_id, defender)
-        aim, might, keys = aim + edge, might + edge, (*keys, "magic", *template(state, item_id).harms_as)
+        # A flaming blade still cuts what is proof against fire.
+        elements = [each for each in template(state, item_id).harms_as if each not in defences(state, defender).immune]
+        aim, might, keys = aim + edge, might + edge, (*keys, "magic", *elements)
     if back_stab:
         aim += BACK_STAB_BONUS
     if not lands(

@@ -207,7 +207,7 @@ def _flasks(state: State, member: Member) -> Iterator[str]:
 @rules.on(cmd.RetractDeclaration, ["battle"])
 def retract_declaration(state: State, command: cmd.RetractDeclaration) -> Rule:
     member = named_member(state, command.character_id)
-    is_pending = member.current_hp and member.id in state.fight.declared  # the dead have none to take back
+    is_pending = member.id in state.fight.declared and any(each.character_id == member.id for each in pending(state))
     require(is_pending, "battle.declaration.none_pending", character=member.id)
     play = yield
     play.emit(ev.DeclarationRetractedEvent(member.id))

@@ -82,7 +82,8 @@ def _shoots(state: State, declaration: BattleDeclaration) -> bool:
     return bool(weapon and "melee" not in weapon.qualities)
 
 
-def march(play: Play, manoeuvre: Manoeuvre) -> None:
+def march(play: Play, manoeuvre: Manoeuvre) -> bool:
+    """Says whether the party moved."""
     state, group = play.state, manoeuvre.group
     given = state.fight.ground_given
     if group:
@@ -90,9 +91,10 @@ def march(play: Play, manoeuvre: Manoeuvre) -> None:
         if feet > 0:
             play.emit(ev.PartyManoeuvredEvent("close", feet, max(0, given - feet)))
             play.emit(ev.GroupMovedEvent(group.id, group.distance_feet - feet))
-        return
+        return feet > 0
     feet = party_rate(state) // 3 if manoeuvre.move == "retreat" else withdrawal_feet(state)
     if feet > 0:
         play.emit(ev.PartyManoeuvredEvent(manoeuvre.move, feet, given if manoeuvre.move == "retreat" else given + feet))
         for each in groups_left(state):
             play.emit(ev.GroupMovedEvent(each.id, each.distance_feet + feet))
+    return feet > 0

@@ -88,8 +88,8 @@ def _exposed(state: State) -> list[Member]:
     return front_rank(state, unnoticed) or front_rank(state)
 
 
-def friends_act(play: Play) -> None:
-    """On the party's side, those who take no declaration. Its allies fall on the nearest group, however far."""
+def friends_act(play: Play, *, slow: bool = False) -> None:
+    """On the party's side, those who take no declaration. Allies keep with the party, and the `slow` ones act last."""
     state = play.state
 
     def nearest() -> list[Member | Foe]:
@@ -97,19 +97,20 @@ def friends_act(play: Play) -> None:
             standing(state, min(groups, key=lambda each: each.distance_feet)) if (groups := groups_left(state)) else []
         )
 
+    def feet() -> int:
+        return min((each.distance_feet for each in groups_left(state)), default=0)
+
     for ally in allies(state):
-        if _can_fight(ally):
-            _attack(play, ally, nearest, MELEE_FEET, False, 0)
-    for member in state.party.values():
+        if _can_fight(ally) and slow == (trait(ally, "initiative") < 0):
+            _attack(play, ally, nearest, feet(), False, 0)
+    for member in () if slow else state.party.values():
         if (
             member.effects
             and has(member, "confused")
             and _can_fight(member)
             and not _wanders(play, member, partial(front_rank, state))
         ):
-            _attack(
-                play, member, nearest, min((each.distance_feet for each in groups_left(state)), default=0), False, 0
-            )
+            _attack(play, member, nearest, feet(), False, 0)
 
 
 def _wanders(play: Play, creature: Member | Foe, own_side: Marks) -> bool:

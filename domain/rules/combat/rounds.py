@@ -20,6 +20,7 @@ from delvelog.domain.rules.core.creatures import HELPLESS, can_act, class_of, ha
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
 from delvelog.domain.rules.core.sides import any_effects, declarers, group_swiftness, groups_left, standing
+from delvelog.domain.rules.core.stealth import stop_hiding
 from delvelog.domain.rules.play import Play, Rule, Rules
 from delvelog.domain.state import Foe, Group, Member, State
 
@@ -48,6 +49,7 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
             attach(play, state.party[declaration.character_id], BY_MIRROR, 1)
         elif declaration.avert_eyes or declaration.gaze_defense:
             attach(play, state.party[declaration.character_id], AVERTED, 1)
+    stop_hiding(play, [each.character_id for each in declarations if _is_a_stir(each)])
     for action in actions:
         if action.spell:
             play.emit(ev.SpellDeclaredEvent(action.actor.id, action.spell.use.subject_id, action.spell.reversed))
@@ -55,12 +57,14 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     monsters_act(play, before, party_fleeing=retreating)
     if manoeuvre:
         _perform(play, [action for action in actions if action.phase == Phase.PARTING])
-        march(play, manoeuvre)
+        if march(play, manoeuvre):
+            stop_hiding(play, [each.character_id for each in declarations if not each.back_stab])
         actions = [action for action in actions if action.phase != Phase.PARTING]
     _perform(play, [action for action in actions if action.phase < Phase.SLOW])
     friends_act(play)
     monsters_act(play, after, party_fleeing=retreating)
     _perform(play, [action for action in actions if action.phase == Phase.SLOW])
+    friends_act(play, slow=True)
     monsters_act(play, last, party_fleeing=retreating)
     pass_round(play)
     if (retreating or _is_panicked(state)) and party_rate(state) and groups_left(state):
@@ -116,6 +120,11 @@ def _order_of_monsters(play: Play) -> tuple[list[Group], list[Group], list[Group
     if _initiative(play, rolling or groups, max(modifiers or swiftness, default=0)) == "party":
         return first, rolling, last
     return first + rolling, [], last
+
+
+def _is_a_stir(declaration: cmd.BattleDeclaration) -> bool:
+    """An attack ends hiding as it is made, and a move if the party gains ground."""
+    return declaration.action not in ("hold", "hide", "attack", "move") or declaration.trades_places
 
 
 def _initiative(play: Play, groups: Sequence[Group], swiftness: int) -> ev.Side:

@@ -49,7 +49,7 @@ def hurt(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...] = 
         play.emit(ev.DamageAbsorbedEvent(target.id, by))
         return False
     halved = defences(play.state, target).half_damage
-    if halved and ("all" in halved or any(key in halved for key in keys)):
+    if halved and ("all" in halved or any(key in halved for key in keys if key != "silver" or "magic" not in keys)):
         amount //= 2
     wound(play, target, max(1, amount), keys, by)
     return True

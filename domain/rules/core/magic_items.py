@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.magic_items import MagicItem
+from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.core.creatures import class_of, kinds, plus
@@ -81,13 +82,14 @@ def weapon_bonus(state: State, item_id: str, victim: Member | Foe) -> int:
 def update_worn_effects(play: Play, wearer: Member) -> None:
     """Make the wearer's effects those of what it wears. Armour keeps its secret, and its virtue, until a battle."""
     state = play.state
-    active = []
+    active: list[tuple[str, Lasting]] = []
     for item_id in magic_worn(state, wearer) if wearer.current_hp else ():
         item, enchantment = template(state, item_id), state.enchantments[item_id]
         if item.category != "armour" and (item.worn or (item.cursed and not item.base)):
             identify(play, wearer, item_id)
         dormant = item.category == "armour" and not enchantment.identified and wearer.id in state.party
-        if item.worn and enchantment.charges != 0 and not dormant:
+        is_spare = item.category != "ring" and any(template(state, each) is item for each, _ in active)
+        if item.worn and enchantment.charges != 0 and not dormant and not is_spare:
             active.append((item_id, item.worn))
     release(play, wearer, lambda effect: effect.item_id and not effect.maker and effect.item_id not in dict(active))
     for item_id, worn in active:
@@ -126,4 +128,5 @@ def arm_for_battle(play: Play) -> None:
             lent: dict[Trait, int] = {name: value for name, value in effect.traits.items() if name != "shared"}
             for neighbour in order[max(0, index - 1) : index + 2]:
                 if not any(each.kind == effect.kind for each in neighbour.effects):
-                    attach(play, neighbour, Effect(effect.kind, traits=lent, maker=member.id, bound=True))
+                    cover = Effect(effect.kind, traits=lent, maker=member.id, bound=True, item_id=effect.item_id)
+                    attach(play, neighbour, cover)

@@ -1,5 +1,7 @@
 """Who has gone unnoticed. Players are never told."""
 
+from collections.abc import Iterable
+
 from delvelog.domain import events as ev
 from delvelog.domain.commands import Skill
 from delvelog.domain.content.sheets import Effect
@@ -20,6 +22,12 @@ def is_unnoticed(member: Member) -> bool:
 
 def party_is_unnoticed(state: State) -> bool:
     return all(is_unnoticed(each) for each in state.party.values() if is_flesh(each))
+
+
+def stop_hiding(play: Play, member_ids: Iterable[str]) -> None:
+    for member in filter(None, map(play.state.party.get, member_ids)):
+        if member.effects:
+            release(play, member, lambda effect: effect.kind == HIDING)
 
 
 def creeps_up(play: Play, thief: Member) -> bool:

@@ -1,6 +1,6 @@
 """Joining, leaving and ordering the party."""
 
-from itertools import count
+from itertools import chain, count
 
 from msgspec.structs import replace
 
@@ -95,7 +95,9 @@ def _bring(play: Play, homebrew: Homebrew) -> list[Rename]:
     """A row that the adventure has with the same figures is the adventure's. With others, it takes another id."""
     here, renames, new = homebrew_here(play.state), list[Rename](), list[Row]()
     for (kind, old_id), row in by_id(rows_in(homebrew)).items():
-        ids = possible_ids(Origin(BROUGHT, old_id))
+        # One that was a guest, as `keep/key`, may have come home.
+        bare = _unqualified(kind, old_id)
+        ids = chain([bare] if (kind, bare) in here else [], possible_ids(Origin(BROUGHT, old_id)))
         new_id = next(each for each in ids if _is_alike(here.get((kind, each), row), row))
         if (kind, new_id) not in here:
             here[kind, new_id] = row
@@ -107,10 +109,11 @@ def _bring(play: Play, homebrew: Homebrew) -> list[Rename]:
 
 
 def _is_alike(one: Row, other: Row) -> bool:
-    def unqualified(kind: str, row_id: str) -> str:
-        return row_id.removeprefix(f"{BROUGHT}/")
+    return renamed(replace(one, id=other.id), _unqualified) == renamed(other, _unqualified)
 
-    return renamed(replace(one, id=other.id), unqualified) == renamed(other, unqualified)
+
+def _unqualified(kind: str, row_id: str) -> str:
+    return row_id.rpartition("/")[2]
 
 
 def sheet_from(play: Play, character: Character) -> Sheet:
