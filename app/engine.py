@@ -155,7 +155,7 @@ class Engine:
         with self._lock:
             session = self._sessions.setdefault(name, opened)
             evicted = self._sessions.popitem(last=False)[1] if len(self._sessions) > self._cached_sessions else None
-        if evicted:
+        if evicted and not evicted._lock.is_held():  # one that is stuck must hold up no other
             evicted._forget()
         return session
 

@@ -68,4 +68,8 @@ def encode_name(name: str) -> bytes:
 
 
 def decode_name(state: bytes) -> str:
-    return state.decode(errors="surrogatepass")
+    """A damaged name still reads, so that it stops no list and no feed."""
+    try:
+        return state.decode(errors="surrogatepass")
+    except UnicodeDecodeError:
+        return state.decode(errors="replace")

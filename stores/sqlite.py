@@ -50,7 +50,7 @@ _SETTINGS = f"""
     PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
     PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};
 """
-_STATE = "CASE WHEN topic < 'a' THEN x'' ELSE CAST(state AS BLOB) END"  # a blanked record holds zeros
+_STATE = "CASE WHEN topic < 'a' THEN x'' ELSE coalesce(CAST(state AS BLOB), x'') END"  # a blanked record holds zeros
 _HASH = f"substr({_STATE}, {HASH.start + 1}, {HASH.stop - HASH.start})"
 _FROM = "FROM stored_events WHERE originator_id=?1 AND originator_version>=?2 ORDER BY originator_version LIMIT ?3"
 _SELECT = f"SELECT {_STATE} {_FROM}"
@@ -60,7 +60,8 @@ _LATEST = f"""
     SELECT originator_version, coalesce(substr({_STATE}, 1, ?3), {_STATE}) FROM stored_events
     WHERE originator_id=?1 AND originator_version<=?2 ORDER BY originator_version DESC LIMIT 1"""
 _BETWEEN = f"""
-    SELECT rowid, originator_id, originator_version, topic, CASE WHEN topic GLOB '{ENTRY}*' THEN {_STATE} ELSE x'' END
+    SELECT rowid, originator_id, CAST(originator_version AS INTEGER), topic,
+    CASE WHEN topic GLOB '{ENTRY}*' THEN {_STATE} ELSE x'' END
     FROM stored_events WHERE rowid>? AND rowid<=? ORDER BY rowid LIMIT ?"""
 _ANCHORED = f"""
     SELECT 1 FROM stored_events WHERE originator_id=?1 AND originator_version=?2

@@ -11,6 +11,7 @@ from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from delvelog.following.followers import Follower
+from delvelog.stores import processes
 
 T = TypeVar("T")
 
@@ -23,6 +24,11 @@ class Threads:
     """An engine's own, so that it neither fills the loop's default executor nor waits behind the host's work there."""
 
     def __init__(self) -> None:
+        self._start_afresh()
+        processes.reset_in_child(self, Threads._start_afresh)
+
+    def _start_afresh(self) -> None:
+        """The child of a fork has none of its parent's threads."""
         self._calls: ThreadPoolExecutor | None = ThreadPoolExecutor(MOST_THREADS, "delvelog")
         self._followers: ThreadPoolExecutor | None = ThreadPoolExecutor(1, "delvelog-followers")
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()

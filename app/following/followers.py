@@ -131,12 +131,15 @@ class SessionFollower(Follower[T]):
             self._stream.check_exists()
 
     def _open(self, parcel: Parcel) -> None:
+        seq = self._seq
         for item in parcel.items:
             if isinstance(item, LogError) or not self._fits(item.entry):
                 self.inbox.behind = True
                 return
-            if item.entry.seq > self._seq:
+            if (seq := item.entry.seq) > self._seq:
                 self._add(item.entry)
+        if seq < self._seq:  # old news, unless the store went back
+            self.inbox.behind = True
 
     def _fits(self, entry: Entry) -> bool:
         """It leaves no gap, and is not another entry in the place of the last, as after a restore."""

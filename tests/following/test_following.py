@@ -202,3 +202,30 @@ def test_a_row_that_has_lost_its_hash_is_reported_with_the_next_which_cannot_be_
                 next(engine.feed(before.position))
             assert (raised.value.seq, raised.value.position) == (item.entry.seq, item.position)
         assert list(engine.feed(unchecked.position)) == [last]
+
+
+@pytest.mark.parametrize("damage", ["state=NULL", "originator_version='x'"])
+def test_a_row_with_a_value_of_the_wrong_type_is_named_too(tmp_path, damage):
+    with delvelog.open(tmp_path / "campaign.db") as engine:
+        start(engine).execute(ROLL), start(engine, "monday")
+        first, damaged, last = engine.feed()
+        with closing(sqlite3.connect(tmp_path / "campaign.db")) as connection, connection:
+            connection.execute(f"UPDATE stored_events SET {damage} WHERE rowid=?", [damaged.position])
+        feed = engine.feed()
+        assert next(feed) == first
+        with pytest.raises(delvelog.DamagedLogError) as raised:
+            next(feed)
+        assert (raised.value.session, list(engine.feed(raised.value.position))) == ("friday", [last])
+
+
+def test_a_sessions_follower_is_told_of_a_restore_after_which_the_feed_has_grown(postgres, postgres_url):
+    with delvelog.open(postgres_url) as engine:
+        session, monday = start(engine), start(engine, "monday")
+        listener = Listener(session.follow())
+        session.execute(award(1)), session.execute(award(1)), monday.execute(ROLL)
+        listener.first(3)
+        time.sleep(4 * poller.POLL_SECONDS)
+        lost = [item.position for item in engine.feed() if item.session == "friday"][1:]
+        postgres.execute(f"DELETE FROM {table_at(postgres_url)} WHERE notification_id IN {tuple(lost)}")
+        assert session.execute(award(2)).seq == 1
+        assert "went back" in str(listener.ending())

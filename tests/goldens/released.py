@@ -10,7 +10,7 @@ from pathlib import Path
 TESTS = Path(__file__).parents[1]
 RELEASED = {
     TESTS / "goldens" / "rules-1": "dcdcf63b383db92d",
-    TESTS / "goldens" / "rules-2": "8d912c86a2eaa853",
+    TESTS / "goldens" / "rules-2": "f3b21b00523d5c8e",
     TESTS / "release_1" / "stored": "3a95278ec24e787b",
 }
 

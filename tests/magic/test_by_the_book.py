@@ -7,7 +7,22 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.testing import Scene
 from tests.magic.casters import cast, caster, cleric, damage, declare, gained, grant, rounds
-from tests.scenes import CALM, PARTY_FIRST, A, B, C, attack, exploring, fight, fighting, hall, hero, hold, meet
+from tests.scenes import (
+    CALM,
+    PARTY_FIRST,
+    A,
+    B,
+    C,
+    attack,
+    by_torchlight,
+    exploring,
+    fight,
+    fighting,
+    hall,
+    hero,
+    hold,
+    meet,
+)
 
 
 def conditions(scene):
@@ -146,3 +161,51 @@ def test_a_scarab_takes_the_curse_of_a_scroll():
     grant(scene, "scarab_of_protection", equip=True)
     read = scene.when(cmd.UseItem(A, grant(scene, "cursed_scroll")), effects=[1]).then(ev.MagicDeflectedEvent(A))
     assert not read.of(ev.LevelDrainedEvent)
+
+
+def test_hold_person_works_on_a_human_of_any_level():
+    scene = exploring(party=[cleric("hold_person_c"), hero(level=7, hp=50)])
+    held = scene.when(cast("hold_person_c", "individual", B), save=[1]).of(ev.ConditionGainedEvent)
+    assert [(each.target_id, each.condition) for each in held] == [(B, "paralysed")]
+
+
+def test_sleepers_stay_where_they_fell_while_the_others_charge():
+    scene = meet(exploring(party=[caster("sleep")]), "hobgoblin", 8, distance=100)
+    scene.given(fight(declare("sleep", "hd_budget")), initiative=PARTY_FIRST, magic=[2, 2])
+    assert [(each.count, each.distance_feet) for each in scene.view().encounter.groups] == [(4, 70), (4, 100)]
+
+
+def test_a_second_sleep_falls_on_those_who_are_awake():
+    scene = meet(exploring(party=[caster("sleep"), caster("sleep")]), "hobgoblin", 12)
+    both = fight(declare("sleep", "hd_budget"), declare("sleep", "hd_budget", by=B))
+    assert len(scene.when(both, initiative=PARTY_FIRST, magic=[2] * 4).of(ev.ConditionGainedEvent)) == 8
+
+
+@pytest.mark.parametrize("condition", ["blind", "gaseous"])
+def test_neither_the_blind_nor_the_gaseous_read_a_scroll(condition):
+    scene = by_torchlight(exploring())
+    scroll = grant(scene, "scroll_of_protection_from_undead")
+    assert scene.given(cmd.SetCondition(A, condition)).when(cmd.UseItem(A, scroll)).rejections
+
+
+def test_the_gaseous_cast_no_spell():
+    scene = exploring(party=[caster("shield")]).given(cmd.SetCondition(A, "gaseous"))
+    scene.when(cast("shield", "shield")).then_refused("magic.cast.caster_restrained")
+
+
+def test_a_scroll_is_not_read_once_silence_has_fallen():
+    scene = by_torchlight(exploring(party=[cleric("silence_15_radius"), hero(hp=50)]))
+    scroll = grant(scene, "scroll_of_protection_from_undead", B)
+    both = fight(
+        declare("silence_15_radius", "creature", B, group=None), cmd.BattleDeclaration(B, "use_item", item_id=scroll)
+    )
+    outcome = meet(scene, "orc", distance=100).when(both, initiative=PARTY_FIRST, save=[1])
+    assert outcome.of(ev.ActionLostEvent) and not outcome.of(ev.ItemConsumedEvent)
+
+
+def test_read_magic_on_a_cursed_scroll_goes_to_the_referee():
+    scene = by_torchlight(exploring(party=[caster("read_magic")]))
+    grant(scene, "cursed_scroll")
+    outcome = scene.when(cast("read_magic", "cast"))
+    assert any("cursed scroll" in each.detail for each in outcome.of(ev.RulingNeededEvent))
+    assert not outcome.of(ev.ItemIdentifiedEvent)

@@ -97,3 +97,10 @@ def test_a_zombie_acts_last_on_the_partys_side_too():
     scene.given(fight(declare("animate_dead", "cast")), initiative=PARTY_FIRST, attack=[1] * 12)
     blows = scene.when(fight(hold()), initiative=PARTY_FIRST, attack=[1] * 12).of(ev.AttackEvent)
     assert [each.attacker_id for each in blows] == ["monster-0002", "monster-0002", "monster-0003"]
+
+
+def test_it_counts_as_beaten_though_the_party_leaves_the_fight():
+    scene = meet(exploring(party=[caster("charm_person")]), "hobgoblin", 2, distance=100, hit_points=[8] * 4)
+    scene.given(fight(declare("charm_person", "charm")), initiative=[1, 6], save=[1])
+    ended = scene.when(cmd.EndEncounter())
+    assert [each.monster_id for each in ended.of(ev.MonsterDefeatedEvent)] == followers(scene) == [M1]

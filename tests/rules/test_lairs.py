@@ -184,3 +184,27 @@ def test_a_portal_to_town_awards_the_trips_treasure_once():
     scene = exploring(corridor(areas=[room(1, features=[CHEST]), room(2)]), triggers=[portal])
     assert scene.given(EAST, cmd.TakeTreasure("chest"), EAST).view().party[0].xp == 100
     assert scene.given(ENTER, cmd.TravelToTown()).view().party[0].xp == 100
+
+
+def test_dropping_a_coin_does_not_carry_off_a_paralysed_member():
+    scene = exploring(corridor(areas=[den("orc", stance="uncertain")]), [hero(gp=1), hero()])
+    scene.given(EAST, cmd.SetCondition("character-0002", "paralysed"), **CALM)
+    scene.when(cmd.Evade("treasure")).then_refused("exploration.move.cannot_move")
+
+
+def test_a_trap_that_slides_the_party_across_a_room_does_not_get_it_past_the_monsters():
+    to = {"to_dungeon_id": "hall", "to_level_number": 1, "to_position": [2, 0], "to_facing": "east"}
+    slide = {"kind": "room", "trigger": "enter", "effect": {"transition": {"kind": "chute", "position": [1, 0]} | to}}
+    scene = outside(den("orc", trap=slide) | {"cells": [[1, 0], [2, 0]]}).given(EAST, trap=[1, 6], **CALM)
+    assert where(scene) == ("encounter", (2, 0))
+
+
+def test_what_the_slain_carried_waits_for_a_party_that_left_the_fight():
+    scene = outside(den("goblin", 2)).given(EAST, cmd.DealDamage(M1, 99), **CALM)
+    left = scene.when(cmd.Evade(), treasure=[6, 6]).of(ev.ItemsLeftBehindEvent)
+    assert [each.goods.coins.ep for each in left] == [12]
+
+
+def test_a_monster_that_was_only_controlled_is_still_in_its_room():
+    scene = outside(den("hobgoblin", 2)).given(EAST, cmd.SetCondition(M1, "charmed"), cmd.Evade(), **CALM)
+    assert scene.given(EAST).view().encounter.groups[0].count == 2

@@ -2,6 +2,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.rules.story import triggers
 from delvelog.domain.rules.story import triggers as triggers_module
 from tests.scenes import (
     EAST,
@@ -185,3 +186,14 @@ def test_an_event_is_weighed_only_against_the_triggers_that_wait_for_it(monkeypa
     monkeypatch.setattr(triggers_module, "_matches", lambda *arguments: weighed.append(1) or matches(*arguments))
     assert len(scene.when(cmd.SetFlag("k", True)).steps) == 201
     assert len(weighed) == 100
+
+
+def test_weighing_triggers_that_never_fire_has_a_limit(monkeypatch):
+    monkeypatch.setattr(triggers, "MOST_WEIGHED", 100)
+    never = [{"condition_type": "flag_equals", "key": "never", "value": True}]
+    idle = [
+        {"id": f"t{n}", "when": {"pattern_type": "flag_set", "key": "bell"}, "conditions": never} for n in range(51)
+    ]
+    notes = exploring(triggers=idle).when(cmd.SetFlag("bell", True)).of(ev.NoteRecordedEvent)
+    assert [each.text for each in notes] == ["follow-ups cut off at the limit of 100 triggers and conditions weighed"]
+    assert not exploring(triggers=idle[:50]).when(cmd.SetFlag("bell", True)).of(ev.NoteRecordedEvent)

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
@@ -174,3 +175,42 @@ def test_log_follow_prints_another_workers_entries_as_they_come(workers, durable
             assert [json.loads(follower.stdout.readline())["seq"] for _ in range(BATCH)] == [2, 3, 4]
         finally:
             follower.kill()
+
+
+FORKING_WITH_AIO = """
+import asyncio, os, signal, sys
+from delvelog import aio
+
+async def begin():
+    return await (await aio.open(sys.argv[1])).session("friday")
+
+session = asyncio.run(begin())
+if not (child := os.fork()):
+    signal.alarm(20)
+    os._exit(asyncio.run(session.execute({"command_type": "roll_dice", "expression": "1d6"})).seq != 1)
+sys.exit(os.waitpid(child, 0)[1] != 0)
+"""
+
+
+def test_an_async_engine_works_in_the_child_of_a_fork(tmp_path):
+    with delvelog.open(store := tmp_path / "games.db") as engine:
+        session = start(engine)
+        subprocess.run([sys.executable, "-c", FORKING_WITH_AIO, store], check=True, timeout=60)
+        assert session.seq == 1
+
+
+def test_a_stuck_session_that_leaves_the_cache_holds_up_no_other():
+    def clock():
+        if threading.current_thread().name == "stuck":
+            is_stuck.set()
+            assert may_go_on.wait(20)
+        return datetime(2000, 1, 1)
+
+    is_stuck, may_go_on = threading.Event(), threading.Event()
+    with delvelog.open("memory://", clock=clock, cached_sessions=1) as engine:
+        start(engine, "monday")
+        stuck = threading.Thread(target=start(engine).execute, args=[ROLL], name="stuck")
+        stuck.start(), is_stuck.wait()
+        assert engine.session("monday").execute(ROLL).accepted and stuck.is_alive()
+        may_go_on.set(), stuck.join()
+        assert engine.session("friday").seq == 1

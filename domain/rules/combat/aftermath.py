@@ -20,15 +20,16 @@ from delvelog.domain.state import Foe, Group, Member
 
 
 def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False) -> None:
-    """On a victory all the monsters count as beaten, and the field is the party's to loot.
+    """On a victory all the monsters count as beaten, and the field is the party's to loot. In a keyed room, what
+    the fallen carried lies there until it comes back.
 
     A `vacated` room loses its monsters without one.
     """
     state = play.state
     encounter, won = state.fight, outcome == "victory"
     xp = _count_the_beaten(play, won=won)
-    for group in encounter.groups.values() if won else ():
-        if loot := _loot(play, group):
+    for group in encounter.groups.values() if won or encounter.area_id else ():
+        if loot := _loot(play, group, won=won):
             play.emit(ev.ItemsLeftBehindEvent(loot, "outside:monsters", state.place("pile")))
     if encounter.area_id:
         leave_lair(play, won=won or vacated)
@@ -56,7 +57,7 @@ def _count_the_beaten(play: Play, *, won: bool) -> int:
                 play.emit(
                     ev.RulingNeededEvent("monster", _worth(play, foe)[0], foe.id, "it will rise unless it is burnt")
                 )
-            if not group.summoned and (won or group.routed or not (is_flesh(foe) or returning)):
+            if not group.summoned and (won or group.routed or trait(foe, "loyal") or not (is_flesh(foe) or returning)):
                 template_id, worth = _worth(play, foe)
                 play.emit(ev.MonsterDefeatedEvent(foe.id, template_id, "routed" if is_flesh(foe) else "slain", worth))
                 xp += worth
@@ -69,10 +70,10 @@ def _worth(play: Play, foe: Foe | Member) -> tuple[str, int]:
     return foe.template_id, best(foe, "worth") or kind_of(play.state, foe).xp
 
 
-def _loot(play: Play, group: Group) -> Goods:
+def _loot(play: Play, group: Group, *, won: bool) -> Goods:
     """The fallen leave what each carried. The group's own treasure goes with any who got away."""
     foes = [play.state.foes[foe_id] for foe_id in group.foe_ids]
-    fallen = [foe for foe in foes if not foe.current_hp]
+    fallen = [foe for foe in foes if not foe.current_hp and (won or not trait(foe, "returning"))]
     if not group.carries_treasure or not fallen:
         return Goods()
     letters = [kind_of(play.state, foe).treasure if isinstance(foe, Foe) else ON_GROUP for foe in fallen]

@@ -10,15 +10,16 @@ from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.goods import Coins, Hoard
 from delvelog.domain.content.occupants import Occupant, Occupants
 from delvelog.domain.content.rows.monsters import Monster
-from delvelog.domain.rules.core.creatures import trait
+from delvelog.domain.rules.core.creatures import is_flesh, trait
 from delvelog.domain.rules.core.hoards import IN_LAIR, place_hoard, roll_hoard
-from delvelog.domain.rules.core.sides import is_enemy
 from delvelog.domain.rules.core.ways_out import way_out
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, Member, State
 
 # A monster that lairs in no greater number than this always has its whole hoard.
 FEW = 4
+# Conditions that are over when the party has gone.
+_PASSING = ("afraid", "turned", "charmed")
 
 
 def is_guarded(state: State) -> bool:
@@ -33,8 +34,9 @@ def is_cornered(state: State) -> bool:
 
 
 def stays_on(group: Group, foe: Foe | Member) -> bool:
-    """Whether it is still there when the party has gone. One that will rise again is."""
-    return not group.summoned and not group.routed and (is_enemy(foe) or trait(foe, "returning") > 0)
+    """Whether it is still there when the party has gone, as is one that will rise or was only controlled."""
+    is_left = (is_flesh(foe) and not trait(foe, "loyal")) or trait(foe, "returning") > 0
+    return is_left and not group.summoned and not group.routed
 
 
 def leave_lair(play: Play, *, won: bool) -> None:
@@ -69,7 +71,7 @@ def _survivors(state: State, group: Group) -> tuple[Occupant, ...]:
             foe.alignment,
             foe.max_hp,
             foe.current_hp,
-            tuple(each for each in foe.effects if not each.bound and each.condition not in ("afraid", "turned")),
+            tuple(each for each in foe.effects if not each.bound and each.condition not in _PASSING),
             foe.memorized_spells,
         )
         for foe_id in group.foe_ids

@@ -16,6 +16,7 @@ from delvelog.domain.rules.core.creatures import (
     has,
     is_able,
     is_flesh,
+    is_mobile,
     kind_of,
     powers_of,
     trait,
@@ -76,10 +77,19 @@ def fight(play: Play, group: Group, party_fleeing: bool) -> None:
         elif has_magic or distance <= MELEE_FEET:
             busy |= _attack(play, foe, marks, distance, party_fleeing, rank)
     if distance > MELEE_FEET and not busy and (stride := group_rate(state, group) // 3):
+        abandon_the_helpless(play, group)
         play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, distance - stride)))
         for rank, foe in advancing if group.distance_feet <= MELEE_FEET else ():
             if foe.current_hp and _can_fight(foe):
                 _attack(play, foe, marks, MELEE_FEET, party_fleeing, rank)
+
+
+def abandon_the_helpless(play: Play, group: Group) -> None:
+    """Before a group moves. Those who can't go with it become a group of their own."""
+    left = standing(play.state, group)
+    stuck = tuple(foe.id for foe in left if not is_mobile(foe))
+    if 0 < len(stuck) < len(left):
+        play.emit(ev.MonstersLeftBehindEvent(play.new_id("group"), group.id, stuck))
 
 
 def _exposed(state: State) -> list[Member]:

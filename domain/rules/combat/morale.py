@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from delvelog.domain import events as ev
-from delvelog.domain.rules.combat.monster_attacks import fight
+from delvelog.domain.rules.combat.monster_attacks import abandon_the_helpless, fight
 from delvelog.domain.rules.core import arithmetic
 from delvelog.domain.rules.core.creatures import best, has, is_able, is_mobile, kind_of, trait
 from delvelog.domain.rules.core.sides import any_effects, first_standing, group_rate, standing
@@ -70,7 +70,7 @@ def _breaks(play: Play, group: Group) -> bool:
 def take_flight(play: Play, group: Group) -> None:
     """They turn their backs this round, and run from the next."""
     play.emit(ev.GroupFledEvent(group.id))
-    _abandon_the_helpless(play, group)
+    abandon_the_helpless(play, group)
 
 
 def scatter(play: Play, group: Group) -> Group | None:
@@ -88,15 +88,8 @@ def scatter(play: Play, group: Group) -> Group | None:
     return group
 
 
-def _abandon_the_helpless(play: Play, group: Group) -> None:
-    left = standing(play.state, group)
-    stuck = tuple(foe.id for foe in left if not is_mobile(foe))
-    if 0 < len(stuck) < len(left):
-        play.emit(ev.MonstersLeftBehindEvent(play.new_id("group"), group.id, stuck))
-
-
 def _run(play: Play, group: Group) -> None:
-    _abandon_the_helpless(play, group)
+    abandon_the_helpless(play, group)
     if rate := group_rate(play.state, group):
         play.emit(ev.GroupMovedEvent(group.id, group.distance_feet + rate))
         if group.distance_feet > OUT_OF_SIGHT_FEET:

@@ -8,7 +8,7 @@ from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.encounter import begin_battle, close_round
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import has, tags
+from delvelog.domain.rules.core.creatures import has, is_flesh, is_mobile, tags
 from delvelog.domain.rules.core.effects import attach
 from delvelog.domain.rules.core.encumbrance import party_rate
 from delvelog.domain.rules.core.provisions import RATIONS
@@ -41,7 +41,7 @@ def evade(state: State, command: cmd.Evade) -> Rule:
         conclude(play, "evaded")
         return
     require(state.fight.stance in PEACEFUL or not is_cornered(state), "encounter.evade.cornered")
-    can_run = party_rate(state) or command.drop == "treasure"
+    can_run = party_rate(state) or (command.drop == "treasure" and all(map(is_mobile, filter(is_flesh, state.living))))
     require(can_run or state.fight.stance in PEACEFUL or not state.fight.area_id, "exploration.move.cannot_move")
     baits = {each.id: bait for each in state.living if command.drop != "none" and (bait := _bait(each, command.drop))}
     require(baits or command.drop == "none", "encounter.evade.nothing_to_drop", drop=command.drop)

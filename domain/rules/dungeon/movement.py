@@ -230,8 +230,14 @@ def _enter(play: Play, area: Area, newly: bool) -> None:
     if area.treasure and "stocked" not in notes:
         play.emit(ev.AreaNotedEvent(area.id, "stocked"))
         place_hoard(play, area, roll_hoard(play, area.treasure.letters or [unguarded_type(state.level[1])]))
-    if risk_room_trap(play, area, "enter") and newly and area.encounter and "cleared" not in notes:
+    is_there = risk_room_trap(play, area, "enter") or _has_slid_within(state, area)
+    if is_there and newly and area.encounter and "cleared" not in notes:
         meet_occupants(play, area.id, area.encounter)
+
+
+def _has_slid_within(state: State, area: Area) -> bool:
+    is_inside = state.mode == "exploring" and state.floor.areas.get(state.cell) is area
+    return is_inside and any(map(is_flesh, state.party.values()))
 
 
 def back_out(play: Play) -> None:

@@ -117,6 +117,8 @@ def victims(play: Play, use: Use, aim: Aim) -> list[Member | Foe]:
     if power.reach == "area":
         return _caught(state, use, pool)
     fit = [each for each in pool if is_subject(state, power, each)]
+    if not aim.creatures and power.hostile and power.lasting and (condition := power.lasting.condition):
+        fit = [each for each in fit if not has(each, condition)] or fit
     if power.reach != "many":
         return (fit or pool)[:1]
     if power.budget:

@@ -31,7 +31,7 @@ def why_no_casting(state: State, caster: Member | Foe) -> str | None:
         return None  # the usual case, and options ask it for every spell and target
     if not can_act(caster) or has(caster, "feebleminded") or trait(caster, "sick") or trait(caster, "no_spells"):
         return "magic.cast.caster_incapacitated"
-    if has(caster, "entangled") or has(caster, "swallowed"):
+    if has(caster, "entangled") or has(caster, "swallowed") or has(caster, "gaseous"):
         return "magic.cast.caster_restrained"
     return "magic.cast.anti_magic_shell" if trait(caster, "antimagic") else None
 

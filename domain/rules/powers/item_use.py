@@ -28,6 +28,27 @@ SIP = "sip"
 def check_use(
     state: State, member: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool = False
 ) -> tuple[Use, Callable[[Play], None]]:
+    require(not has(member, "gaseous"), "magic.cast.caster_restrained", character=member.id)
+    use, perform = _check_use(state, member, item_id, aim, spell_id, mode, reverse)
+    is_scroll = template(state, item_id).category == "scroll"
+    return use, partial(_read_aloud, perform, member, item_id) if is_scroll else perform
+
+
+def _why_no_reading(state: State, reader: Member) -> str | None:
+    return "magic.cast.caster_incapacitated" if has(reader, "blind") else why_no_casting(state, reader)
+
+
+def _read_aloud(perform: Callable[[Play], None], reader: Member, item_id: str, play: Play) -> None:
+    """In a battle, silence or blindness may have fallen since the reading was declared."""
+    if _why_no_reading(play.state, reader):
+        play.emit(ev.ActionLostEvent(reader.id, item_id))
+    else:
+        perform(play)
+
+
+def _check_use(
+    state: State, member: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool
+) -> tuple[Use, Callable[[Play], None]]:
     item, enchantment = template(state, item_id), state.enchantments[item_id]
     at_hand = item.category not in ("ring", "sword") or item_id in magic_worn(state, member)
     require(
@@ -38,7 +59,7 @@ def check_use(
     if item.category == "scroll":
         if state.level != TOWN:
             require_light(state)
-        if code := why_no_casting(state, member):
+        if code := _why_no_reading(state, member):
             raise refusal(code, character=member.id)
     if item.holds_spells:
         return _check_stored_spell(state, member, item_id, aim, spell_id, mode, reverse)

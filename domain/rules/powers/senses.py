@@ -137,7 +137,10 @@ def _script(play: Play, use: Use) -> Findings:
     state = play.state
     for member in state.party.values():
         for item_id in magic_carried(state, member):
-            if template(state, item_id).category == "scroll":
+            item = template(state, item_id)
+            if item.category == "scroll" and item.cursed:
+                ask_referee(play, use, "the reader has looked at a cursed scroll")
+            elif item.category == "scroll":
                 identify(play, member, item_id)
                 yield from (ev.Finding(spell_id) for spell_id in state.enchantments[item_id].spells)
 

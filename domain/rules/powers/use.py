@@ -67,7 +67,9 @@ def is_subject(state: State, power: Power, target: Member | Foe) -> bool:
     its, size = kinds(state, target), half_dice(state, target)
     if (power.only and its.isdisjoint(power.only)) or not its.isdisjoint(power.never):
         return False
-    return power.least <= size <= (power.most or size)
+    # All humans and demihumans are persons, and only human-like monsters have a limit.
+    most = None if isinstance(target, Member) and "person" in power.only else power.most
+    return power.least <= size <= (most or size)
 
 
 def _is_in_melee(state: State, creature: Member | Foe) -> bool:

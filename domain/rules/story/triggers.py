@@ -15,6 +15,8 @@ from delvelog.domain.state import Member, State
 
 DEEPEST = 4
 MOST_FOLLOW_UPS = 10_000
+# Triggers, objectives and their conditions that one command may have weighed.
+MOST_WEIGHED = 500_000
 WATCHED = frozenset(
     {
         ev.LocationEnteredEvent,
@@ -50,8 +52,8 @@ def follow_ups(table: Table, events: Sequence[ev.Event]) -> FollowUps:
     root = table.state.seq
     try:
         yield from _Cascade(table).react(events, 0)
-    except _CutOff:
-        yield cmd.RecordNote(f"follow-ups cut off at the limit of {MOST_FOLLOW_UPS:,}", source="interpreter"), root
+    except _CutOff as limit:
+        yield cmd.RecordNote(f"follow-ups cut off at the limit of {limit}", source="interpreter"), root
 
 
 def _patterns(state: State, event: ev.Event) -> list[story.Pattern]:
@@ -92,6 +94,7 @@ class _Cascade:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._root = table.state.seq
+        self._weighed = 0
 
     def react(self, events: Sequence[ev.Event], depth: int) -> FollowUps:
         cause, world = self._table.state.seq, self._table.state.world
@@ -102,6 +105,7 @@ class _Cascade:
                     if quest_status(self._table.state, quest_id) == "active":
                         yield from self._complete(world.quests[quest_id], cause, depth + 1)
             for watcher in world.watchers(_patterns(self._table.state, event)) if type(event) in WATCHED else ():
+                self._weigh(1 + len(watcher.objectives) if isinstance(watcher, story.Quest) else 1)
                 if isinstance(watcher, story.Quest):
                     yield from self._advance(watcher, event, cause, depth + 1)
                     continue
@@ -109,7 +113,13 @@ class _Cascade:
                 if armed and self._met(watcher.when, watcher.conditions, event):
                     yield from self._fire(watcher, cause, depth + 1)
 
+    def _weigh(self, count: int) -> None:
+        self._weighed += count
+        if self._weighed > MOST_WEIGHED:
+            raise _CutOff(f"{MOST_WEIGHED:,} triggers and conditions weighed")
+
     def _met(self, pattern: story.Pattern, conditions: Sequence[story.Requirement], event: ev.Event) -> bool:
+        self._weigh(len(conditions))
         state = self._table.state
         return _matches(state, pattern, event) and all(holds(state, condition) for condition in conditions)
 
@@ -118,7 +128,7 @@ class _Cascade:
 
     def _issue(self, command: cmd.Command, source: str, cause: int, depth: int) -> FollowUps:
         if self._table.state.seq - self._root >= MOST_FOLLOW_UPS - 1:
-            raise _CutOff
+            raise _CutOff(f"{MOST_FOLLOW_UPS:,}")
         events = yield replace(command, source=source), cause
         yield from self.react(events, depth)
 
