@@ -10,7 +10,7 @@ from pathlib import Path
 TESTS = Path(__file__).parents[1]
 RELEASED = {
     TESTS / "goldens" / "rules-1": "dcdcf63b383db92d",
-    TESTS / "goldens" / "rules-2": "f3b21b00523d5c8e",
+    TESTS / "goldens" / "rules-2": "c1a22a1c19c2e1e6",
     TESTS / "release_1" / "stored": "3a95278ec24e787b",
 }
 

@@ -177,15 +177,6 @@ def test_a_party_that_drops_its_coins_and_is_still_overloaded_ends_up_outside():
     scene.when(EAST).then_refused("exploration.move.cannot_move")
 
 
-def test_a_portal_to_town_awards_the_trips_treasure_once():
-    entered = {"pattern_type": "area_entered", "dungeon_id": "hall", "level_number": 1, "area_id": "room-2"}
-    home = {"command_type": "place_party", "location": {"kind": "town"}}
-    portal = {"id": "portal", "when": entered, "consequences": [home]}
-    scene = exploring(corridor(areas=[room(1, features=[CHEST]), room(2)]), triggers=[portal])
-    assert scene.given(EAST, cmd.TakeTreasure("chest"), EAST).view().party[0].xp == 100
-    assert scene.given(ENTER, cmd.TravelToTown()).view().party[0].xp == 100
-
-
 def test_dropping_a_coin_does_not_carry_off_a_paralysed_member():
     scene = exploring(corridor(areas=[den("orc", stance="uncertain")]), [hero(gp=1), hero()])
     scene.given(EAST, cmd.SetCondition("character-0002", "paralysed"), **CALM)

@@ -151,11 +151,7 @@ def place_party(state: State, command: cmd.PlaceParty) -> Rule:
             play.emit(ev.PartyMovedEvent(x, y, facing, state.pace))
         case _:
             play = yield
-            returns = state.mode == "exploring"
             play.emit(ev.LocationEnteredEvent("town", "town"))
-            if returns:
-                come_home(play)
-                settle_up(play)
 
 
 @rules.options(cmd.PlaceParty)
