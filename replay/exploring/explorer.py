@@ -124,6 +124,7 @@ class _Explorer:
         for item_id in self._search.shared:
             name = words.item(self._wiring.world, item_id)
             self.unsettled.append(f"The search did not try every way of sharing out {name}, which `take_item` takes.")
+        if self._search.shared:
             self.findings = {key: each for key, each in self.findings.items() if each.kind == "farm"}
             if self.verdict == "unwinnable":
                 self.verdict = "unknown"

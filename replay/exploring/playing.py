@@ -11,6 +11,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
 from delvelog.domain.base.grid import Direction, edge_at
+from delvelog.domain.content.goods import Lot
 from delvelog.domain.game import Game, Step
 from delvelog.domain.rules.combat.pursuit import PEACEFUL
 from delvelog.domain.rules.core.creatures import conditions, is_able
@@ -133,19 +134,19 @@ class Players(ABC):
 
     def _drop(self, item_id: str, *, every: bool) -> None:
         for member in list(self.state.party.values()):
-            for lot in member.inventory.everything().items:
-                if catalog_id(self.state, lot.item_id) == item_id:
-                    self.send(cmd.DropItems(member.id, (lot.item_id,) * (min(lot.quantity, 1_000) if every else 1)))
-                    if not every:
-                        return
+            for lot in self._lots(member, item_id):
+                self.send(cmd.DropItems(member.id, (lot.item_id,) * (min(lot.quantity, 1_000) if every else 1)))
+                if not every:
+                    return
+
+    def _lots(self, member: Member, item_id: str) -> Iterator[Lot]:
+        return (lot for lot in member.inventory.everything().items if catalog_id(self.state, lot.item_id) == item_id)
 
     def _hand_over(self, item_id: str) -> None:
         """From the first member to the second or, if the first has none, to the first."""
         first, second, *_ = living = self.state.living
         for member in living:
-            lots = [
-                lot for lot in member.inventory.everything().items if catalog_id(self.state, lot.item_id) == item_id
-            ]
+            lots = self._lots(member, item_id)
             if held := tuple(lot.item_id for lot in lots for _ in range(min(lot.quantity, 1_000))):
                 self.send(cmd.GiveItems(member.id, (second if member is first else first).id, held))
                 return

@@ -114,7 +114,9 @@ class Wiring:
         self.tolls = Counter(each.item_id for each in self.gates if isinstance(each, story.HasItem) and each.consumes)
         takings = [each for each in self.consequences if isinstance(each, cmd.TakeItem)]
         # How many of each item the consequences take away, if each acts once.
-        self.taken = sum((Counter({each.item_id: each.quantity}) for each in takings), Counter[str]())
+        self.taken = Counter[str]()
+        for taking in takings:
+            self.taken[taking.item_id] += taking.quantity
 
         # A flag or an item goes by the pattern that tells of its coming.
         self.waiting: defaultdict[story.Pattern, list[Watch]] = defaultdict(list)
