@@ -1,13 +1,13 @@
 """Keys for an operator, and the checks that a player makes on checkpoints and proofs. Keys need the extra `audit`."""
 
-from delvelog.replay.proofs.checkpoints import (
+from delvelog.stores.proofs.checkpoints import (
     Checkpoint,
     Disclosure,
     check_consistency,
     check_disclosure,
     open_checkpoint,
 )
-from delvelog.replay.proofs.notes import SignatureError, generate_key
+from delvelog.stores.proofs.notes import SignatureError, generate_key
 
 __all__ = [
     "Checkpoint",

@@ -20,21 +20,21 @@ from delvelog.domain.events import Event
 from delvelog.domain.rules.party.creation import create_character
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt
-from delvelog.engine import Engine, Imported, open
-from delvelog.erasure import Erased
-from delvelog.feed import FeedItem
-from delvelog.files import load_adventure, load_party
-from delvelog.projections.narration import describe
+from delvelog.importers.documents import load_adventure, load_party
 from delvelog.projections.party import Party
-from delvelog.projections.seat import Told
-from delvelog.projections.sheets import MemberView
+from delvelog.projections.seats.filter import Told
 from delvelog.projections.story import Journal, Triggers
+from delvelog.projections.text.narration import describe
 from delvelog.projections.treasure import Treasure
-from delvelog.projections.views import PlayerView, RefereeView
+from delvelog.projections.views.game import PlayerView, RefereeView
+from delvelog.projections.views.sheets import MemberView
 from delvelog.projections.why import Explanation
-from delvelog.queries import query
-from delvelog.receipts import Receipt, RecordedRefusal
-from delvelog.session import Seat, Session
+from delvelog.sessions.engine import Engine, Imported, open
+from delvelog.sessions.erasure import Erased
+from delvelog.sessions.feed import FeedItem
+from delvelog.sessions.queries import query
+from delvelog.sessions.receipts import Receipt, RecordedRefusal
+from delvelog.sessions.session import Seat, Session
 from delvelog.stores.directory import FoundSession
 from delvelog.stores.store import Tombstone
 

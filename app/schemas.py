@@ -15,15 +15,15 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent
 from delvelog.domain.rules.play import Option
 from delvelog.domain.rulings import QueryReceipt
-from delvelog.feed import FeedItem
 from delvelog.projections.party import Party
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
 from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.treasure import Treasure
-from delvelog.projections.views import PlayerView, RefereeView
+from delvelog.projections.views.game import PlayerView, RefereeView
 from delvelog.projections.why import Explanation
-from delvelog.receipts import Receipt
 from delvelog.replay import Verdict
+from delvelog.sessions.feed import FeedItem
+from delvelog.sessions.receipts import Receipt
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

@@ -7,9 +7,9 @@ from statistics import median
 import delvelog
 from benchmarks.stores import durable_stores, timed
 from benchmarks.turns import in_turns
+from delvelog.stores.backends.records import Write
 from delvelog.stores.directory import Card
 from delvelog.stores.layout import SESSION, Record, encode_name
-from delvelog.stores.records import Write
 from delvelog.stores.stream import Stream
 from tests.scenes import hall, hero
 

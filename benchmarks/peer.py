@@ -19,10 +19,10 @@ from delvelog.domain.adventure.world import World, parse_edge
 from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.commands import BattleDeclaration, DropItems, Location, ResolveBattleRound
 from delvelog.domain.content.goods import Coins
-from delvelog.domain.loading import parse_adventure
-from delvelog.projections import views
-from delvelog.projections.maps import DoorView, LevelMap, cell_view
-from delvelog.projections.sheets import ItemView
+from delvelog.domain.loader import parse_adventure
+from delvelog.projections.views import game
+from delvelog.projections.views.maps import DoorView, LevelMap, cell_view
+from delvelog.projections.views.sheets import ItemView
 from delvelog.replay.bot import Bot, roster
 from delvelog.replay.bot.town import PURSE
 from delvelog.replay.bot.upkeep import all_but
@@ -101,7 +101,7 @@ class PeerSeat:
         location = msgspec.convert(seen.location.model_dump(mode="json"), Location)
         for level in seen.explored:
             self._draw(level)
-        return views.PlayerView(
+        return game.PlayerView(
             seq=0,
             mode=seen.mode,
             clock_rounds=seen.clock_rounds,
@@ -133,13 +133,13 @@ class PeerSeat:
         session, groups = self._session, []
         for group in session.encounter.groups:
             alive = [each for each in map(session.combatant, group.monster_ids) if each.current_hp and not group.fled]
-            foes = tuple(views.FoeView(each.id, tuple(each.conditions)) for each in alive)
+            foes = tuple(game.FoeView(each.id, tuple(each.conditions)) for each in alive)
             if foes:
                 label = alive[0].name
-                groups.append(views.GroupView(group.id, label, len(foes), group.distance_feet, group.fleeing, foes))
+                groups.append(game.GroupView(group.id, label, len(foes), group.distance_feet, group.fleeing, foes))
         ranks = seen.declarers, seen.front_rank, seen.immobile, seen.reloading
         pursued = seen.pursuit_gap_feet is not None
-        return views.EncounterView("", tuple(groups), seen.stance, seen.battle_round or 0, pursued, *ranks, ())
+        return game.EncounterView("", tuple(groups), seen.stance, seen.battle_round or 0, pursued, *ranks, ())
 
     def _draw(self, level):
         """Only the cells that were walked, as on our map."""
@@ -159,26 +159,26 @@ class PeerSeat:
         key, cell, dungeon = (at.dungeon_id, at.level_number), at.position, self._session.dungeon_state
         floor, level = self._floors[key], "{}:{}".format(*key)
         here, doors = cell_view(floor, cell), {(door.x, door.y, door.side): door for door in self._maps[key].doors}
-        exits = [views.Exit(side, "opening", True, False) for side in here.open_sides]
+        exits = [game.Exit(side, "opening", True, False) for side in here.open_sides]
         exits += [
-            views.Exit(side, "door", door.open, door.wedged)
+            game.Exit(side, "door", door.open, door.wedged)
             for side in STEPS
             if (door := doors.get(edge_at(cell, side)))
         ]
         caches = [
-            views.CacheView(each.id, each.cell or cell, False)
+            game.CacheView(each.id, each.cell or cell, False)
             for each in floor.features_near(cell)
             if each.kind == "treasure_cache" and f"{level}:{each.id}" not in dungeon.emptied_caches
         ]
         places = {f"cell:{level}:{x},{y}": (x, y) for x, y in (floor.areas[cell].cells if here.area_id else [cell])}
         caches += [
-            views.CacheView(name, places[hoard.cell_ref], False)
+            game.CacheView(name, places[hoard.cell_ref], False)
             for name, hoard in dungeon.generated_caches.items()
             if hoard.cell_ref in places
         ]
         pile = None if here.entrance else dungeon.piles.get("cell:{}:{},{}".format(level, *cell))
         lit = self._session.party_light()[0]
-        return views.Surroundings(
+        return game.Surroundings(
             here.area_id, None, lit, tuple(exits), here.stairs, here.entrance, tuple(caches), pile and pile_view(pile)
         )
 
@@ -186,7 +186,7 @@ class PeerSeat:
 def pile_view(pile):
     items = [ItemView(each.item_id, "", each.quantity, each.item_id, False) for each in pile.items]
     items += [ItemView(each.instance_id, "", 1, None, True) for each in pile.magic_items]
-    return views.PileView(tuple(items), Coins(**pile.coins.model_dump()), tuple(pile.valuables))
+    return game.PileView(tuple(items), Coins(**pile.coins.model_dump()), tuple(pile.valuables))
 
 
 @cache

@@ -22,7 +22,7 @@ from benchmarks import games, peer
 from benchmarks.turns import in_turns
 from delvelog.domain.commands import parse_command
 from delvelog.replay import rebuild, verify
-from delvelog.stores.chain import decode_entry
+from delvelog.stores.log.chain import decode_entry
 
 ROUNDS = 3
 IMPORT_ROUNDS = 25

@@ -8,11 +8,11 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import COMMANDS, Command
 from delvelog.domain.events import Event, RoundReadyEvent
 from delvelog.domain.rules.combat.aftermath import check_for_endings
-from delvelog.domain.rules.combat.declaring import declared_round
-from delvelog.domain.rules.core.followers import lose_followers
-from delvelog.domain.rules.core.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
+from delvelog.domain.rules.combat.declare import declared_round
+from delvelog.domain.rules.creatures.followers import lose_followers
 from delvelog.domain.rules.dungeon.movement import back_out
 from delvelog.domain.rules.dungeon.skills import break_cover
+from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.play import Budget, Option, OverBudget, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching

@@ -6,7 +6,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, evolve, opening, take_document
-from delvelog.projections.sheets import MemberView, member_view
+from delvelog.projections.views.sheets import MemberView, member_view
 
 
 class XpChange(Frozen):

@@ -10,7 +10,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP, Goods
 from delvelog.domain.entry import Entry
-from delvelog.projections.narration import Narrator
+from delvelog.projections.text.narration import Narrator
 from delvelog.projections.witness import Meeting, Place, Witness
 
 Row = tuple[object, ...]

@@ -7,7 +7,7 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.rulings.manifest import SCHEMA, Manifest
 from delvelog.domain.state.table import amend
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
 
 
 class RulingsProjection:

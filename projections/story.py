@@ -4,7 +4,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.editions import default_id
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
 
 
 def adventure_after(event: ev.Event, before: str) -> str:

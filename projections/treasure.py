@@ -8,7 +8,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP, Goods
 from delvelog.domain.entry import Entry
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
 from delvelog.projections.story import adventure_after
 
 COINS = "coins"

@@ -9,15 +9,15 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.homebrew import Origin
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.rules.core.arithmetic import xp_percent
-from delvelog.domain.rules.core.creatures import class_of
-from delvelog.domain.rules.core.gates import catalog_id
-from delvelog.domain.rules.core.names import item_name
+from delvelog.domain.rules.arithmetic import xp_percent
+from delvelog.domain.rules.creatures.figures import class_of
+from delvelog.domain.rules.names import item_name
+from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.domain.state import Member, State, evolve, opening, take_document
-from delvelog.domain.state.belonging import CAMPAIGN_FLAG
 from delvelog.domain.state.references import homebrew_here, origin_of
-from delvelog.projections.audit import mentions
-from delvelog.projections.narration import Narrator
+from delvelog.domain.state.scopes import CAMPAIGN_FLAG
+from delvelog.projections.search import mentions
+from delvelog.projections.text.narration import Narrator
 
 Subject = Literal["xp", "coins", "hp", "item", "flag", "entry"]
 

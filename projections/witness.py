@@ -6,10 +6,10 @@ from typing import Literal
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.names import in_words
 from delvelog.projections.killers import TRAP, Killers
-from delvelog.projections.narration import Narrator
 from delvelog.projections.story import adventure_after
+from delvelog.projections.text.narration import Narrator
 
 Side = Literal["party", "allies", "monsters"]
 

@@ -3,23 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from delvelog.replay.diffing import Diff, diff
-from delvelog.replay.rebuilding import Replay, rebuild
-from delvelog.replay.verifying import Verdict, verify
+from delvelog.replay.differences import Diff, diff
+from delvelog.replay.replayer import Replay, rebuild
+from delvelog.replay.verifier.verification import Verdict, verify
 
 if TYPE_CHECKING:
     from delvelog.replay.bulk import Failure, verify_all
-    from delvelog.replay.scrubbing import Scrubbed, scrub
-    from delvelog.replay.simulating import Simulation, simulate
+    from delvelog.replay.scrubber import Scrubbed, scrub
+    from delvelog.replay.simulation import Simulation, simulate
 else:
     # These bring in process pools and the bot, which `import delvelog` should not wait for.
     _LATE = {
         "Failure": "bulk",
         "verify_all": "bulk",
-        "Scrubbed": "scrubbing",
-        "scrub": "scrubbing",
-        "Simulation": "simulating",
-        "simulate": "simulating",
+        "Scrubbed": "scrubber",
+        "scrub": "scrubber",
+        "Simulation": "simulation",
+        "simulate": "simulation",
     }
 
     def __getattr__(name):

@@ -12,8 +12,8 @@ from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.replay.cores import check_jobs, cores
 from delvelog.replay.history import History
-from delvelog.replay.rebuilding import Source
-from delvelog.replay.verifying import Verdict, verify
+from delvelog.replay.replayer import Source
+from delvelog.replay.verifier.verification import Verdict, verify
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -12,15 +12,15 @@ from delvelog.domain.game import Game
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import TOWN, State, opening
 from delvelog.projections.killers import Killers
-from delvelog.projections.seat import visible
-from delvelog.projections.views import player_view
+from delvelog.projections.seats.filter import visible
+from delvelog.projections.views.game import player_view
 from delvelog.replay.bot import Bot
-from delvelog.replay.bot.fighting import STALEMATE
+from delvelog.replay.bot.combat import STALEMATE
 from delvelog.replay.bot.referee import host_flags
 from delvelog.replay.bot.table import BOT, REFEREE
-from delvelog.stores.chain import HASH
-from delvelog.stores.entries import Sender, page_for, timestamp, wall_clock
-from delvelog.stores.logfile import write_log
+from delvelog.stores.log.chain import HASH
+from delvelog.stores.log.entries import Sender, page_for, timestamp, wall_clock
+from delvelog.stores.log.files import write_log
 
 # `retired`: alive, with nothing left to try. `cut_off`: still playing at the limit of commands.
 # `forced_victory`: won, but only after the referee set a flag that nothing in the adventure sets.

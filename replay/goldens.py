@@ -9,13 +9,13 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import RULES_VERSION, Entry, ForkSession, StartSession
 from delvelog.domain.game import Result
-from delvelog.replay.drift import Drift, first_drift, replayed
-from delvelog.replay.edits import check_is_an_edit, load_edited
-from delvelog.replay.rebuilding import Source, pages_of
-from delvelog.replay.verifying import verify
-from delvelog.stores.chain import Page, link
-from delvelog.stores.logfile import FilePath, write_log
-from delvelog.stores.upgrades import format_to_write
+from delvelog.replay.replayer import Source, pages_of
+from delvelog.replay.verifier.drift import Drift, first_drift, replayed
+from delvelog.replay.verifier.edits import check_is_an_edit, load_edited
+from delvelog.replay.verifier.verification import verify
+from delvelog.stores.log.chain import Page, link
+from delvelog.stores.log.files import FilePath, write_log
+from delvelog.stores.log.upgrades import format_to_write
 
 
 class Update(Frozen):

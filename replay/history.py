@@ -20,21 +20,21 @@ from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import Character
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event, SecretEvent
-from delvelog.domain.rules.party.leaving import characters
+from delvelog.domain.rules.party.characters import characters
 from delvelog.domain.rulings import Manifest
 from delvelog.domain.state import State
 from delvelog.domain.state.undos import in_force, rewinds_through, spans_in_force
-from delvelog.projections.audit import Filters, sift
-from delvelog.projections.narration import Narrator
 from delvelog.projections.party import Party, PartyProjection
 from delvelog.projections.rulings import RulingsProjection
-from delvelog.projections.seat import Told, retell
+from delvelog.projections.search import Filters, sift
+from delvelog.projections.seats.filter import Told, retell
 from delvelog.projections.story import Journal, JournalProjection, Triggers, TriggersProjection
+from delvelog.projections.text.narration import Narrator
 from delvelog.projections.treasure import Treasure, TreasureProjection
-from delvelog.projections.views import PlayerView, RefereeView, player_view, referee_view
+from delvelog.projections.views.game import PlayerView, RefereeView, player_view, referee_view
 from delvelog.projections.why import Explanation, Subject, WhyProjection
-from delvelog.stores import personal
-from delvelog.stores.chain import Page
+from delvelog.stores.erasure import personal
+from delvelog.stores.log.chain import Page
 
 T = TypeVar("T")
 V = TypeVar("V", bound=PlayerView)

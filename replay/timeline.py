@@ -9,7 +9,7 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.rules.table.undo import FURTHEST_UNDO
 from delvelog.domain.state import State, clone, fold
 from delvelog.domain.state.past import Archive
-from delvelog.stores.chain import Page, read_entry
+from delvelog.stores.log.chain import Page, read_entry
 
 # Gives the entries with `start <= seq < stop`, from the source.
 Reread = Callable[[int, int], Iterable[Entry]]

@@ -9,6 +9,7 @@ import msgspec
 
 from delvelog.domain.base.errors import ConflictError, SessionNotFoundError
 from delvelog.domain.base.values import Frozen
+from delvelog.stores.backends.records import PAGE_SIZE, Place, Records, Row, Span, Write
 from delvelog.stores.layout import (
     CARD,
     ENTRY,
@@ -20,7 +21,6 @@ from delvelog.stores.layout import (
     encode_name,
     stream_id,
 )
-from delvelog.stores.records import PAGE_SIZE, Place, Records, Row, Span, Write
 
 NAMES = stream_id(NAME, "")
 # It has a record for each card. Sessions that release 1 started have no card until the store is upgraded.

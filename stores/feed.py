@@ -7,8 +7,8 @@ passes a gap only once every write that was under way has ended.
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from delvelog.stores.backends.records import PAGE_SIZE, Place, Records
 from delvelog.stores.layout import ENTRY, HASH, SESSION, TOMBSTONE, Record, decode_name, stream_id
-from delvelog.stores.records import PAGE_SIZE, Place, Records
 
 _MOST_REMEMBERED = 10_000  # sessions
 

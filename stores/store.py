@@ -7,10 +7,10 @@ import msgspec
 
 from delvelog.domain.base.errors import ConflictError, SessionExistsError, StoreError
 from delvelog.domain.base.values import Frozen
+from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Records, Write
 from delvelog.stores.directory import Card, Directory
 from delvelog.stores.feed import FeedReader
 from delvelog.stores.layout import DELETED, HASH, SESSION, TOMBSTONE, Record, encode_name, stream_id
-from delvelog.stores.records import PAGE_SIZE, Anchor, Records, Write
 from delvelog.stores.spool import Spool
 from delvelog.stores.stream import Stream
 

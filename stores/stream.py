@@ -7,6 +7,17 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple
 
 from delvelog.domain.base.errors import ConflictError, SessionNotFoundError, StoreError
+from delvelog.stores.backends.records import (
+    PAGE_SIZE,
+    Anchor,
+    DamagedFileError,
+    Meanwhile,
+    Place,
+    Records,
+    Row,
+    Span,
+    Write,
+)
 from delvelog.stores.layout import (
     BUILD,
     ENTRY,
@@ -21,7 +32,6 @@ from delvelog.stores.layout import (
     Record,
     stream_id,
 )
-from delvelog.stores.records import PAGE_SIZE, Anchor, DamagedFileError, Meanwhile, Place, Records, Row, Span, Write
 
 # Seconds for which a writer goes on taking turns after it last met a rival.
 _CONTENDED_FOR = 1.0

@@ -12,7 +12,7 @@ from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.events import AnyEvent
 from delvelog.projections.party import Party
 from delvelog.projections.treasure import Treasure
-from delvelog.projections.views import RefereeView
+from delvelog.projections.views.game import RefereeView
 from delvelog.replay import diff, rebuild, verify
 from tests.scenes import A, B, hall, hero
 

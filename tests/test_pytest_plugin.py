@@ -46,7 +46,9 @@ def test_pytest_6_runs(tmp_path):
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "old", env=alone, check=True)
 
 
-@pytest.mark.parametrize("first", ["delvelog", "delvelog.session", "delvelog.snapshots", "delvelog.aio"])
+@pytest.mark.parametrize(
+    "first", ["delvelog", "delvelog.sessions.session", "delvelog.sessions.snapshots", "delvelog.aio"]
+)
 def test_the_packages_names_are_there_whatever_is_imported_first(first):
     code = f"import {first}; delvelog.domain.commands.RollDice, delvelog.replay.verify; from delvelog import *; Engine"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -9,8 +9,8 @@ from delvelog.aio.threads import Threads
 from delvelog.aio.twins import Handle, at_once, awaited, awaited_as, streamed
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
-from delvelog.feed import FeedItem
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
+from delvelog.sessions.feed import FeedItem
 
 P = ParamSpec("P")
 # A type checker would give a twin only the first of its overloads.
@@ -97,7 +97,7 @@ class Imported(Frozen):
     left: tuple[str, ...]
 
 
-def _imported(imported: delvelog.engine.Imported, threads: Threads) -> Imported:
+def _imported(imported: delvelog.Imported, threads: Threads) -> Imported:
     return Imported(_session(imported.session, threads), imported.left)
 
 

@@ -10,8 +10,8 @@ from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from delvelog.following.followers import Follower
-from delvelog.stores import processes
+from delvelog.sessions.followers import Follower
+from delvelog.stores.backends import processes
 
 T = TypeVar("T")
 

@@ -6,31 +6,31 @@ from typing import Annotated
 import typer
 
 from delvelog.cli import (  # noqa: F401 (they add their verbs)
+    adventures,
     audit,
-    authoring,
     autoplay,
     campaigns,
     catalog,
-    erasing,
-    exploring,
+    erasure,
+    explorer,
     forks,
-    fuzzing,
+    fuzzer,
     goldens,
-    keeping,
     logs,
     mcp,
-    playing,
     policies,
     proofs,
-    reading,
+    recaps,
     report,
-    retelling,
-    simulating,
+    sessions,
+    simulations,
+    stores,
+    views,
 )
 from delvelog.cli.common import app, complain
 from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.entry import FORMAT, RULES_VERSION
-from delvelog.replay.proofs.notes import PRIVATE_PREFIX
+from delvelog.stores.proofs.notes import PRIVATE_PREFIX
 
 
 def _print_version(asked: bool) -> None:

@@ -26,9 +26,9 @@ from delvelog.cli.common import (
 )
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
-from delvelog.projections.audit import Filters, sift
-from delvelog.projections.narration import Narrator, money
-from delvelog.projections.seat import Told, retell
+from delvelog.projections.search import Filters, sift
+from delvelog.projections.seats.filter import Told, retell
+from delvelog.projections.text.narration import Narrator, money
 from delvelog.projections.why import Reason, Subject
 from delvelog.replay.history import History
 

@@ -10,8 +10,8 @@ import typer
 import delvelog
 from delvelog.cli import screens
 from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, app, existing, print_json, progress, say
-from delvelog.projections.narration import game_time, money
 from delvelog.projections.party import Party
+from delvelog.projections.text.narration import game_time, money
 from delvelog.projections.treasure import Treasure
 from delvelog.replay import bot, rebuild, verify
 from delvelog.replay.history import PROJECTIONS, History

@@ -23,7 +23,7 @@ from delvelog.cli.common import (
 )
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import ResumeAdventure
-from delvelog.domain.loading import party_document
+from delvelog.domain.loader import party_document
 
 Actor = Annotated[str | None, typer.Option(help="Who is sending it.")]
 RequestId = Annotated[str | None, typer.Option(help="Sent again with the same id, it runs once.")]

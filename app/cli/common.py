@@ -21,8 +21,8 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError, SessionNotFoundError
 from delvelog.replay.bot.demo import BUNDLED
 from delvelog.replay.history import History, PlayerHistory
-from delvelog.replay.rebuilding import Progress, Source, rebuild
-from delvelog.stores.logfile import is_log_name
+from delvelog.replay.replayer import Progress, Source, rebuild
+from delvelog.stores.log.files import is_log_name
 
 # As shells report SIGPIPE. A check or a script that was cut short must not pass for done.
 CUT_SHORT = 141

@@ -22,7 +22,7 @@ from delvelog.cli.common import (
     progress,
     say,
 )
-from delvelog.replay.diffing import Change
+from delvelog.replay.differences import Change
 
 MOST_SHOWN, WIDEST = 40, 70
 

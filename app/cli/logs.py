@@ -33,7 +33,7 @@ from delvelog.cli.proofs import checkpoints_in, public_key
 from delvelog.domain.base.errors import InputError
 from delvelog.replay.bulk import run_all
 from delvelog.replay.history import History
-from delvelog.stores.logfile import is_log_name, reading
+from delvelog.stores.log.files import is_log_name, reading
 
 Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
 

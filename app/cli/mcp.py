@@ -9,7 +9,7 @@ import typer
 import delvelog
 from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, app, creature_id, existing
 from delvelog.domain.base.errors import InputError
-from delvelog.stores.entries import check_name
+from delvelog.stores.log.entries import check_name
 
 
 @app.command()

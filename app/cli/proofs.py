@@ -12,8 +12,8 @@ from delvelog import audit
 from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, app, complain, existing, print_json, say
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.kinds import refuse_other_files
-from delvelog.replay.proofs.notes import Verifier, is_private
-from delvelog.stores.logfile import reading
+from delvelog.stores.log.files import reading
+from delvelog.stores.proofs.notes import Verifier, is_private
 
 KEY_VARIABLE = "DELVELOG_PRIVATE_KEY"
 MAX_FILE_BYTES = 16 * 2**20

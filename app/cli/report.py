@@ -8,7 +8,7 @@ import typer
 from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, app, opened, print_json, progress, say
 from delvelog.domain.base.errors import InputError
 from delvelog.report import report as page_of
-from delvelog.stores.logfile import writing
+from delvelog.stores.log.files import writing
 
 
 @app.command()

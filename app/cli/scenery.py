@@ -8,10 +8,10 @@ from msgspec.structs import asdict
 from delvelog.domain.base.grid import Cell, step
 from delvelog.domain.content.goods import Coins, Valuable
 from delvelog.domain.content.rows.spells import Spell
-from delvelog.domain.rules.core.names import in_words
-from delvelog.projections.maps import LevelMap
-from delvelog.projections.sheets import ItemView, MemberView, name_of_one
-from delvelog.projections.views import Exit, PlayerView, RefereeView, Surroundings
+from delvelog.domain.rules.names import in_words
+from delvelog.projections.views.game import Exit, PlayerView, RefereeView, Surroundings
+from delvelog.projections.views.maps import LevelMap
+from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 
 
 def level_here(view: PlayerView) -> LevelMap | None:

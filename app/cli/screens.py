@@ -16,15 +16,15 @@ from delvelog.cli.common import plain, say, say_all
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.content.rows.spells import Spell
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rulings import Manifest
-from delvelog.projections.maps import LevelMap
-from delvelog.projections.narration import game_time, money
 from delvelog.projections.party import Party
-from delvelog.projections.sheets import MemberView
 from delvelog.projections.story import Journal, Triggers
+from delvelog.projections.text.narration import game_time, money
 from delvelog.projections.treasure import Treasure
-from delvelog.projections.views import PlayerView, RefereeView
+from delvelog.projections.views.game import PlayerView, RefereeView
+from delvelog.projections.views.maps import LevelMap
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.history import History, PlayerHistory
 
 MAP_KEY = "@ the party, E the entrance, > stairs, + a shut door, / an open door. North is up."

@@ -10,11 +10,10 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.content.goods import Coins, Valuable
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Option
-from delvelog.projections.narration import Narrator, game_time, money
-from delvelog.projections.sheets import ItemView, MemberView
-from delvelog.projections.views import (
+from delvelog.projections.text.narration import Narrator, game_time, money
+from delvelog.projections.views.game import (
     CacheView,
     EncounterView,
     Exit,
@@ -24,6 +23,7 @@ from delvelog.projections.views import (
     RefereeView,
     Surroundings,
 )
+from delvelog.projections.views.sheets import ItemView, MemberView
 
 Json = dict[str, Any]
 

@@ -10,14 +10,14 @@ from msgspec.structs import fields
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
-from delvelog.domain.rules.combat.declaring import with_defaults
-from delvelog.domain.rules.core.sides import declarers
+from delvelog.domain.rules.combat.declare import with_defaults
+from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
-from delvelog.projections.narration import describe
-from delvelog.projections.rights import Rights
-from delvelog.projections.seat import forbidden, seat_options, tries_the_unknown
+from delvelog.projections.seats.filter import forbidden, seat_options, tries_the_unknown
+from delvelog.projections.seats.rights import Rights
+from delvelog.projections.text.narration import describe
 
 # Examples of each type in the overview, and of one type that is asked for by name.
 FEW, MANY = 4, 250

@@ -17,15 +17,15 @@ from delvelog.domain.base.values import Id
 from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.domain.events import Event
-from delvelog.domain.loading import party_document
+from delvelog.domain.loader import party_document
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import QueryReceipt, table_evaluation
-from delvelog.files import read_document
+from delvelog.importers.documents import read_document
 from delvelog.lookup import KINDS, look_up, rows_of
 from delvelog.mcp_server.brief import brief_events, brief_options, brief_view
 from delvelog.mcp_server.legal import Survey, commands_for
-from delvelog.projections.narration import Narrator, describe
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
+from delvelog.projections.text.narration import Narrator, describe
 from delvelog.projections.why import Subject
 from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL

@@ -6,7 +6,7 @@ from typing import Literal
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
 
 
 class Earning(Frozen):

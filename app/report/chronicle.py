@@ -9,10 +9,10 @@ from delvelog.domain.base.grid import Cell, LevelKey
 from delvelog.domain.base.values import Frozen, Terse
 from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
-from delvelog.projections.narration import Narrator
-from delvelog.projections.seat import Told
+from delvelog.projections.seats.filter import Told
 from delvelog.projections.story import adventure_after
-from delvelog.projections.views import PlayerView
+from delvelog.projections.text.narration import Narrator
+from delvelog.projections.views.game import PlayerView
 from delvelog.report.tracks import Pool
 
 Kind = Literal["fight", "death", "trap", "treasure", "trigger", "story"]

@@ -3,7 +3,7 @@
 from delvelog.domain.adventure.world import Floor
 from delvelog.domain.base.grid import Cell, Edge, sides_of
 from delvelog.domain.base.values import Frozen
-from delvelog.projections.maps import CellView, cell_view
+from delvelog.projections.views.maps import CellView, cell_view
 
 
 class Plan(Frozen):

@@ -9,12 +9,12 @@ from delvelog.domain.adventure.world import World
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, fold, opening
 from delvelog.domain.state.undos import spans_in_force
-from delvelog.projections.narration import Narrator
-from delvelog.projections.seat import Told, retell
+from delvelog.projections.seats.filter import Told, retell
 from delvelog.projections.story import TriggersProjection
-from delvelog.projections.views import player_view, referee_view
+from delvelog.projections.text.narration import Narrator
+from delvelog.projections.views.game import player_view, referee_view
 from delvelog.replay.history import History
-from delvelog.replay.rebuilding import Progress
+from delvelog.replay.replayer import Progress
 from delvelog.report.plans import plan
 from delvelog.report.recording import Recording
 

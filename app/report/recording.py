@@ -8,14 +8,14 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.entry import Entry
-from delvelog.domain.state.belonging import CAMPAIGN_FLAG
-from delvelog.projections.maps import LevelMap
-from delvelog.projections.narration import Narrator
-from delvelog.projections.seat import Told
-from delvelog.projections.sheets import ItemView, MemberView, name_of_one
+from delvelog.domain.state.scopes import CAMPAIGN_FLAG
+from delvelog.projections.seats.filter import Told
 from delvelog.projections.story import JournalProjection
+from delvelog.projections.text.narration import Narrator
 from delvelog.projections.treasure import TreasureProjection
-from delvelog.projections.views import AdventureView, PlayerView
+from delvelog.projections.views.game import AdventureView, PlayerView
+from delvelog.projections.views.maps import LevelMap
+from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 from delvelog.report.awards import AwardsProjection
 from delvelog.report.chronicle import Chronicle
 from delvelog.report.tracks import Pool, Tracks

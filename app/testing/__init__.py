@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from delvelog.replay.exploring import Exploration, Finding
+from delvelog.replay.explore import Exploration, Finding
 from delvelog.replay.goldens import check_golden, record_golden, update_golden
 from delvelog.testing.explorer import explore
 from delvelog.testing.fuzzer import FuzzReport, fuzz

@@ -5,7 +5,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.entry import Entry
 from delvelog.domain.state import State
 from delvelog.projections.treasure import TreasureProjection
-from delvelog.replay.fuzzing.earnings import Earnings
+from delvelog.replay.fuzz.earnings import Earnings
 from delvelog.testing.promises import Broken
 
 # Their `character_id` is the one acted upon, who may well be dead.

@@ -5,15 +5,15 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Coins
-from delvelog.domain.loading import parse_adventure
-from delvelog.files import document_at, label_of, load_party
-from delvelog.replay import exploring
+from delvelog.domain.loader import parse_adventure
+from delvelog.importers.documents import document_at, label_of, load_party
 from delvelog.replay.bot import roll_party
+from delvelog.replay.explore import explorer
 
 MOST_SECONDS = 86_400
 
 
-def explore(adventure: object, party: object = None, seconds: float = 30) -> exploring.Exploration:
+def explore(adventure: object, party: object = None, seconds: float = 30) -> explorer.Exploration:
     """Find out whether an adventure can be won, and where players can get stuck.
 
     The adventure and the party are anything that `load_adventure` and `load_party` take.
@@ -26,7 +26,7 @@ def explore(adventure: object, party: object = None, seconds: float = 30) -> exp
     if not any(member.current_hp for member in members):
         raise InputError("the party has no living member")
     root = "/payload" if isinstance(document, dict) and "payload" in document else ""
-    return exploring.explore(loaded, members, seconds, root)
+    return explorer.explore(loaded, members, seconds, root)
 
 
 def _usual_party() -> tuple[Character, ...]:

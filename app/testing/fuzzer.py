@@ -16,15 +16,15 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import COMMANDS, REJECTION_LINES, Command, PlayerCommand
 from delvelog.domain.content.character import Character
 from delvelog.domain.events import EVENTS
-from delvelog.files import load_adventure, load_party
+from delvelog.importers.documents import load_adventure, load_party
 from delvelog.replay.bulk import Failure, run_all
-from delvelog.replay.fuzzing import Temper, random_adventure, random_party, random_ruleset
-from delvelog.replay.fuzzing.blinding import marked
-from delvelog.testing.deepening import Descent
-from delvelog.testing.hashing import first_differences
+from delvelog.replay.fuzz import Temper, random_adventure, random_party, random_ruleset
+from delvelog.replay.fuzz.leaks import marked
+from delvelog.testing.coverage import PARTS, Coverage, Reach, coverage, parts_of
+from delvelog.testing.depth import Descent
+from delvelog.testing.hash_seeds import first_differences
 from delvelog.testing.promises import Broken
-from delvelog.testing.reaching import PARTS, Coverage, Reach, coverage, parts_of
-from delvelog.testing.shrinking import Fault, fault_of, shrink, unverified
+from delvelog.testing.shrinker import Fault, fault_of, shrink, unverified
 from delvelog.testing.trial import Ending, Invariant, Table, Trial
 
 GAME_LENGTH = 1_000

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.files import load_adventure, load_party
-from delvelog.receipts import Receipt
-from delvelog.replay.fuzzing.blinding import marked
-from delvelog.session import Seat, Session
+from delvelog.importers.documents import load_adventure, load_party
+from delvelog.replay.fuzz.leaks import marked
+from delvelog.sessions.receipts import Receipt
+from delvelog.sessions.session import Seat, Session
 from delvelog.testing import strategies
 from delvelog.testing.trial import Table, Trial
 

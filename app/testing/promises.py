@@ -6,8 +6,8 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.world import World
 from delvelog.domain.state import State, dump
 from delvelog.domain.state.model import Past
-from delvelog.replay.diffing import changes
-from delvelog.replay.fuzzing.drawing import SECRET
+from delvelog.replay.differences import changes
+from delvelog.replay.fuzz.draws import SECRET
 
 encode = msgspec.json.Encoder().encode
 

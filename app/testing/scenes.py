@@ -10,10 +10,10 @@ from delvelog.domain.commands import parse_command
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import Event
 from delvelog.domain.game import Step
-from delvelog.domain.loading import start_command
+from delvelog.domain.loader import start_command
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import dump, opening
-from delvelog.projections.views import PlayerView, RefereeView, player_view, referee_view
+from delvelog.projections.views.game import PlayerView, RefereeView, player_view, referee_view
 from delvelog.replay.transcript import TranscribedGame
 
 E = TypeVar("E", bound=Event)

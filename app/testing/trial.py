@@ -19,17 +19,17 @@ from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, clone, dump
-from delvelog.projections.guesses import refusal_of_guesses
-from delvelog.projections.narration import Narrator
-from delvelog.projections.seat import guarded, retell, seat_options, tries_the_unknown
-from delvelog.projections.views import player_view
+from delvelog.projections.seats.filter import guarded, retell, seat_options, tries_the_unknown
+from delvelog.projections.seats.guesses import refusal_of_guesses
+from delvelog.projections.text.narration import Narrator
+from delvelog.projections.views.game import player_view
 from delvelog.replay import rebuild, verify
-from delvelog.replay.fuzzing.blinding import Blindfold, reloaded, swap_the_unidentified
+from delvelog.replay.fuzz.leaks import Blindfold, reloaded, swap_the_unidentified
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 from delvelog.testing.books import Books
+from delvelog.testing.coverage import Reach
 from delvelog.testing.promises import Broken, agree, encode, keeps_secrets, where
-from delvelog.testing.reaching import Reach
-from delvelog.testing.undoing import Memory, Rebuilt, readings
+from delvelog.testing.undos import Memory, Rebuilt, readings
 
 # A host's own check, which fails by raising.
 Invariant = Callable[[delvelog.Session], object]

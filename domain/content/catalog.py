@@ -6,10 +6,10 @@ from functools import cache
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.classes import CharacterClass, Tradition
 from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.content.rows.files import read_rows
 from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.rows.monster_powers import MonsterPowers
 from delvelog.domain.content.rows.monsters import Monster
-from delvelog.domain.content.rows.reading import read_rows
 from delvelog.domain.content.rows.spells import Spell
 
 

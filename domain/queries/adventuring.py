@@ -9,7 +9,7 @@ from delvelog.domain.base.values import Amount, Frozen, Id
 from delvelog.domain.content.ruleset import Encumbrance
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.queries.registry import Questions, Table, look_up
-from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules import arithmetic
 from delvelog.domain.rulings.receipt import Answer, cannot_adjudicate, yes_or_no
 
 questions = Questions()

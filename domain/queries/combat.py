@@ -2,7 +2,7 @@
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.queries.registry import D20, Modifier, Questions, Score, Table, TwoD6
-from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules import arithmetic
 from delvelog.domain.rulings.receipt import Answer, yes_or_no
 
 questions = Questions()

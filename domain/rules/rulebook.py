@@ -1,22 +1,22 @@
 """Every rule of the game, by the command that it decides."""
 
-from delvelog.domain.rules.combat import declaring, encounter, pursuit, rounds, turning
+from delvelog.domain.rules.combat import declare, encounter, pursuit, rounds, turning
 from delvelog.domain.rules.dungeon import (
     bodies,
     doors,
-    dropping,
+    drops,
     features,
     light,
     movement,
-    searching,
+    searches,
     skills,
     treasure,
     turns,
 )
 from delvelog.domain.rules.magic import items, spells
 from delvelog.domain.rules.party import checks, classes, experience, gear, members, retainers
-from delvelog.domain.rules.story import amending, campaign, flags, quests
-from delvelog.domain.rules.table import corrections, dice, facts, mending, rulings, session, undo
+from delvelog.domain.rules.story import amendments, campaign, flags, quests
+from delvelog.domain.rules.table import corrections, dice, facts, referee, rulings, session, undo
 from delvelog.domain.rules.town import bank, shop, temple
 
 RULES = {
@@ -32,28 +32,28 @@ RULES = {
     **bodies.rules,
     **skills.rules,
     **doors.rules,
-    **dropping.rules,
+    **drops.rules,
     **features.rules,
     **light.rules,
     **movement.rules,
-    **searching.rules,
+    **searches.rules,
     **treasure.rules,
     **turns.rules,
-    **declaring.rules,
+    **declare.rules,
     **encounter.rules,
     **pursuit.rules,
     **rounds.rules,
     **turning.rules,
     **items.rules,
     **spells.rules,
-    **amending.rules,
+    **amendments.rules,
     **campaign.rules,
     **flags.rules,
     **quests.rules,
     **corrections.rules,
     **dice.rules,
     **facts.rules,
-    **mending.rules,
+    **referee.rules,
     **rulings.rules,
     **session.rules,
     **undo.rules,

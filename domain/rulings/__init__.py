@@ -2,7 +2,7 @@
 
 from delvelog.domain.rulings.evaluation import table_evaluation
 from delvelog.domain.rulings.manifest import Manifest, export_manifest, import_manifest, resolve_policy
-from delvelog.domain.rulings.matching import AmbiguousPolicyError
+from delvelog.domain.rulings.matcher import AmbiguousPolicyError
 from delvelog.domain.rulings.policy import Policy, PolicyContext, TableDecision
 from delvelog.domain.rulings.receipt import QueryReceipt
 

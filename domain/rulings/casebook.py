@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from delvelog.domain.rulings.matching import Matcher
+from delvelog.domain.rulings.matcher import Matcher
 from delvelog.domain.rulings.policy import Policy
 
 

@@ -11,7 +11,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from delvelog.domain.base.documents import as_json, convert, parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Id
-from delvelog.domain.rulings.matching import Matcher
+from delvelog.domain.rulings.matcher import Matcher
 from delvelog.domain.rulings.policy import MAX_POLICIES, Policy, PolicyContext, TableDecision
 
 SCHEMA: Final = "srdcheck.table-policy/1.0"

@@ -17,7 +17,7 @@ from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.events import Event
 from delvelog.domain.state import campaign, combat, dungeon, magic, party, story, table, town
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
-from delvelog.domain.state.copying import clone
+from delvelog.domain.state.copies import clone
 from delvelog.domain.state.model import TOWN, AdventureSummary, Creature, Foe, Group, Member, State
 
 __all__ = [

@@ -18,7 +18,6 @@ from delvelog.domain.base.errors import NewerLogError
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
 from delvelog.domain.content.homebrew import Rename, by_id, homebrew_of, rows_in
 from delvelog.domain.entry import Entry
-from delvelog.domain.state.belonging import CAMPAIGN_FLAG, OF_AN_ADVENTURE
 from delvelog.domain.state.model import AdventureSummary, Shelved, State
 from delvelog.domain.state.references import (
     EVERYWHERE,
@@ -30,6 +29,7 @@ from delvelog.domain.state.references import (
     renaming,
 )
 from delvelog.domain.state.registry import Folds
+from delvelog.domain.state.scopes import CAMPAIGN_FLAG, OF_AN_ADVENTURE
 
 folds = Folds()
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Literal
 
 from delvelog.domain.base.grid import STEPS, Direction, LevelKey, edge_at, sides_of
-from delvelog.projections.maps import CellView, LevelMap
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
+from delvelog.projections.views.maps import CellView, LevelMap
 
 # A dungeon's id, a level's number, x and y.
 Place = tuple[str, int, int, int]

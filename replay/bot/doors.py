@@ -2,8 +2,8 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import Direction
-from delvelog.projections.sheets import MemberView
-from delvelog.projections.views import Surroundings
+from delvelog.projections.views.game import Surroundings
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import roster
 from delvelog.replay.bot.chart import Leg, Place
 from delvelog.replay.bot.memory import Ideas, Memory

@@ -5,8 +5,8 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.goods import slot_for
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.equipment import Equipment
-from delvelog.domain.rules.core.arithmetic import class_bar
-from delvelog.projections.sheets import MemberView
+from delvelog.domain.rules.arithmetic import class_bar
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import roster
 from delvelog.replay.bot.memory import Ideas
 from delvelog.replay.bot.roster import known_gear

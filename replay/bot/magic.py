@@ -6,10 +6,10 @@ from itertools import cycle, islice
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
-from delvelog.domain.rules.powers.aiming import missiles
 from delvelog.domain.rules.powers.item_use import SIP
-from delvelog.projections.sheets import MemberView
-from delvelog.projections.views import GroupView, PlayerView
+from delvelog.domain.rules.powers.targets import missiles
+from delvelog.projections.views.game import GroupView, PlayerView
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import roster
 from delvelog.replay.bot.memory import Ideas
 

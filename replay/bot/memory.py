@@ -6,7 +6,7 @@ from random import Random
 
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.commands import Command
-from delvelog.projections.sheets import MemberView
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot.chart import Chart, Leg, Place, Room
 
 # Commands, best first. The code after a `yield` runs only if that command was refused, or has been used up here.

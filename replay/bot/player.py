@@ -8,10 +8,10 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.powers.item_use import SIP
-from delvelog.projections.views import PlayerView
-from delvelog.replay.bot import fighting
+from delvelog.projections.views.game import PlayerView
+from delvelog.replay.bot import combat
 from delvelog.replay.bot.chart import Leg, Place, Room, place_of
-from delvelog.replay.bot.delving import delve
+from delvelog.replay.bot.dungeon import delve
 from delvelog.replay.bot.memory import Ideas, Memory
 from delvelog.replay.bot.town import in_town
 
@@ -127,9 +127,9 @@ class Bot:
             yield from delve(mind, view, view.surroundings, here)
         elif view.mode in ("encounter", "battle") and encounter and here:
             room = mind.chart.room(here)
-            if room and encounter.stance in ("attacks", "hostile") and fighting.odds(view, encounter) < 1:
+            if room and encounter.stance in ("attacks", "hostile") and combat.odds(view, encounter) < 1:
                 mind.shunned.add(room)
             if view.mode == "battle":
-                yield from fighting.fight(mind, view, encounter, must_pass=room in mind.fled)
+                yield from combat.fight(mind, view, encounter, must_pass=room in mind.fled)
             else:
-                yield from fighting.meet(mind, view, encounter, must_pass=room in mind.fled)
+                yield from combat.meet(mind, view, encounter, must_pass=room in mind.fled)

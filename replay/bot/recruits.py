@@ -10,7 +10,7 @@ from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import Character
-from delvelog.domain.rules.core.arithmetic import modifier
+from delvelog.domain.rules.arithmetic import modifier
 from delvelog.domain.rules.party.creation import create_character, outfit
 from delvelog.replay.bot.kit import shopping_list
 from delvelog.replay.bot.magic import REPERTOIRE

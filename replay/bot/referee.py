@@ -11,10 +11,10 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.terms import DAY
 from delvelog.domain.entry import StartSession
-from delvelog.projections.sheets import MemberView
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import roster
-from delvelog.replay.bot.fighting import STALEMATE
+from delvelog.replay.bot.combat import STALEMATE
 from delvelog.replay.bot.recruits import CLASSES, NAMES, recruit
 
 HOME = cmd.PlaceParty(cmd.Location("town"))

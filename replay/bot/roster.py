@@ -8,10 +8,10 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.rows.monsters import Monster
-from delvelog.domain.rules.core.creatures import HELPLESS
-from delvelog.domain.rules.core.sides import MELEE_FEET
-from delvelog.projections.sheets import ItemView, MemberView
-from delvelog.projections.views import GroupView, PlayerView
+from delvelog.domain.rules.creatures.figures import HELPLESS
+from delvelog.domain.rules.creatures.sides import MELEE_FEET
+from delvelog.projections.views.game import GroupView, PlayerView
+from delvelog.projections.views.sheets import ItemView, MemberView
 
 
 def is_lost(member: MemberView) -> bool:

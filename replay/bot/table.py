@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
 from delvelog.replay.bot.player import Bot, Outcome
 from delvelog.replay.bot.referee import Referee
 from delvelog.replay.history import History

@@ -2,8 +2,8 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import MAX_LIST
-from delvelog.projections.sheets import MemberView
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import kit, magic, roster
 from delvelog.replay.bot.memory import Ideas, Memory
 from delvelog.replay.bot.upkeep import all_but, form_up

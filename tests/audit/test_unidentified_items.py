@@ -4,7 +4,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
 from delvelog.mcp_server.legal import Survey
-from delvelog.projections.rights import FULL_RIGHTS
+from delvelog.projections.seats.rights import FULL_RIGHTS
 from tests.scenes import ENTER, A, B, fight, hall, hero
 
 ITEM = "magic-item-0001"

@@ -5,10 +5,10 @@ import pytest
 
 import delvelog
 from delvelog.domain.base.errors import InputError
-from delvelog.maps import adventure_text, convert_map
+from delvelog.importers.maps import adventure_text, convert_map
 from delvelog.replay import verify
+from delvelog.replay.adventure_check import check_adventure
 from delvelog.replay.bot import autoplay, roll_party
-from delvelog.replay.checking import check_adventure
 from delvelog.testing import explore
 from tests.authoring.maps import doorway, rect, row_of_rooms
 from tests.test_command_line import run  # noqa: F401 (a fixture)

@@ -3,7 +3,7 @@ import tomllib
 
 from jsonschema import Draft202012Validator
 
-from delvelog.maps import adventure_text, convert_map
+from delvelog.importers.maps import adventure_text, convert_map
 from delvelog.schemas import schema
 from tests.authoring.maps import row_of_rooms
 from tests.authoring.test_check import BUNDLED, misspelt

@@ -11,7 +11,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.replay import verify
 from delvelog.replay.bot import Bot, autoplay, demo_adventure, roll_party
-from delvelog.replay.bot.fighting import MOST_CHASES
+from delvelog.replay.bot.combat import MOST_CHASES
 from tests.scenes import ENTER, A, corridor, hall, hero, room
 
 

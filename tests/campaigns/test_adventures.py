@@ -6,9 +6,10 @@ import msgspec
 import pytest
 
 import delvelog
-from delvelog import aio, snapshots
+from delvelog import aio
 from delvelog.domain import commands as cmd
 from delvelog.replay import diff, rebuild, verify
+from delvelog.sessions import snapshots
 from tests.campaigns.games import HOME, carried, level_of, module, play, refusal
 from tests.logs.games import entries_in, forge
 from tests.scenes import EAST, ENTER, WEST, A, hall, hero

@@ -15,8 +15,8 @@ from delvelog.cli import app
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.queries import QUESTIONS
-from delvelog.projections.audit import Filters
 from delvelog.projections.party import Party
+from delvelog.projections.search import Filters
 from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.treasure import Treasure
 from delvelog.replay.history import PlayerHistory

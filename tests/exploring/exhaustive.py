@@ -10,7 +10,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.game import Game
-from delvelog.domain.loading import start_command
+from delvelog.domain.loader import start_command
 from delvelog.domain.state import clone, opening
 
 HERO = "character-0001"

@@ -51,7 +51,7 @@ MUTANTS = {
     ),
     "a view leaks a trap": (
         "a seat learns no secret",
-        Edit("projections/views.py", 'here.traps.get(f"cache:{each.id}") == "found"', "bool(each.trap)"),
+        Edit("projections/views/game.py", 'here.traps.get(f"cache:{each.id}") == "found"', "bool(each.trap)"),
     ),
     "a refusal leaks a secret door": (
         "a seat learns no secret",
@@ -81,7 +81,7 @@ MUTANTS = {
     "the dead search and trade": (
         "the dead don't act",
         Edit(
-            "domain/rules/core/creatures.py",
+            "domain/rules/creatures/figures.py",
             'is_able(member) and not has(member, "stunned")',
             "is_able(member) or not member.current_hp",
         ),
@@ -110,7 +110,7 @@ MUTANTS = {
     ),
     "an option is not checked": (
         "every option is accepted",
-        Edit("projections/seat.py", "(tries_the_unknown(state, command) or game.accepts(command))", "True"),
+        Edit("projections/seats/filter.py", "(tries_the_unknown(state, command) or game.accepts(command))", "True"),
     ),
     "the options tell what an item is": (
         "twin games give a seat the same options",

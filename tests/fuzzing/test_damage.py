@@ -11,9 +11,9 @@ import delvelog
 from delvelog import DelvelogError
 from delvelog.domain import commands as cmd
 from delvelog.domain.rulings import export_manifest
-from delvelog.projections.narration import Narrator
+from delvelog.projections.text.narration import Narrator
 from delvelog.replay import rebuild, verify
-from delvelog.replay.fuzzing import Temper, random_adventure, random_party
+from delvelog.replay.fuzz import Temper, random_adventure, random_party
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 from delvelog.report import report
 from delvelog.testing import check_golden

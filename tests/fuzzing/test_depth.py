@@ -8,7 +8,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.testing import fuzz, fuzzer, shrinking
+from delvelog.testing import fuzz, fuzzer, shrinker
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
 from tests.exploring.dungeons import adventure, cache, corridor, entered, gated, goal, has, key, level, way
@@ -76,7 +76,7 @@ def not_at_the_end(session):
 
 
 def test_a_hosts_invariant_is_tried_at_the_far_end_and_shrunk(monkeypatch):
-    monkeypatch.setattr(shrinking, "PATIENCE_SECONDS", 600)
+    monkeypatch.setattr(shrinker, "PATIENCE_SECONDS", 600)
     fault = fuzz_a_game(corridor(4), party=[hero()], invariants=[not_at_the_end]).fault
     assert fault.promise == "not_at_the_end"
     assert len(fault.commands) <= 40  # the shortest way takes 30

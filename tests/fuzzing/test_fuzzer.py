@@ -11,7 +11,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.replay import rebuild
-from delvelog.replay.fuzzing import GENERATORS, random_adventure
+from delvelog.replay.fuzz import GENERATORS, random_adventure
 from delvelog.testing import fuzz, fuzzer
 from tests.fuzzing.mutants import MUTANTS, PACKAGE, planted, run
 from tests.scenes import hall, hero

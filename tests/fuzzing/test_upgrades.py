@@ -6,7 +6,7 @@ import pytest
 
 import delvelog
 from delvelog.domain.entry import FORMAT
-from delvelog.stores.upgrades import STEPS
+from delvelog.stores.log.upgrades import STEPS
 from tests.fuzzing.mutants import Edit, planted, run
 from tests.logs.games import LAST, play_short_game
 
@@ -18,7 +18,7 @@ NEXT_RELEASE = (
         "actor: str | None = None",
         'actor: str | None = __import__("msgspec").field(default=None, name="sender")',
     ),
-    Edit("stores/upgrades.py", "\ndef upgraded(", f"\nSTEPS[{FORMAT}] = {RENAME}\n\n\ndef upgraded("),
+    Edit("stores/log/upgrades.py", "\ndef upgraded(", f"\nSTEPS[{FORMAT}] = {RENAME}\n\n\ndef upgraded("),
 )
 
 

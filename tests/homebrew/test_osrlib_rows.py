@@ -14,7 +14,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.terms import Ability
-from delvelog.domain.rules.core.arithmetic import xp_percent
+from delvelog.domain.rules.arithmetic import xp_percent
 from delvelog.testing import Scene
 from tests.homebrew.test_loading import SAVES
 from tests.scenes import A, hall, hero

@@ -14,7 +14,8 @@ import pytest
 import delvelog
 from delvelog import audit
 from delvelog.domain import commands as cmd
-from delvelog.replay import sharing, verify, verify_all, verifying
+from delvelog.replay import verify, verify_all
+from delvelog.replay.verifier import shares, verification
 from tests.campaigns.games import HOME, module, play
 from tests.logs.games import entries_in, forge
 from tests.scenes import EAST, ENTER, hero
@@ -53,28 +54,28 @@ def long_log(engine, tmp_path):
 
 @pytest.fixture(autouse=True)
 def every_log_is_long(monkeypatch):
-    monkeypatch.setattr(verifying, "BYTES_A_PROCESS", 1)
+    monkeypatch.setattr(verification, "BYTES_A_PROCESS", 1)
 
 
 @pytest.fixture
 def shared(monkeypatch):
     """For each log that was shared, whether the helpers' findings were used."""
-    used, play_shared = [], sharing.play_shared
+    used, play_shared = [], shares.play_shared
 
     def watched(*arguments):
         ending = play_shared(*arguments)
         used.append(ending is not None)
         return ending
 
-    monkeypatch.setattr(sharing, "play_shared", watched)
+    monkeypatch.setattr(shares, "play_shared", watched)
     return used
 
 
 @pytest.fixture
 def in_this_process(monkeypatch):
     """Helpers that take no time to start."""
-    monkeypatch.setattr(sharing, "_helper", lambda share: nullcontext(pickle.dumps(share)))
-    monkeypatch.setattr(sharing, "_report_of", lambda share: sharing.report_on(pickle.loads(share)))
+    monkeypatch.setattr(shares, "_helper", lambda share: nullcontext(pickle.dumps(share)))
+    monkeypatch.setattr(shares, "_report_of", lambda share: shares.report_on(pickle.loads(share)))
 
 
 def same_verdict(path, counts, **options):
@@ -135,19 +136,19 @@ def test_each_hash_near_a_cut_is_checked_by_some_process(long_log, in_this_proce
 
 @pytest.mark.parametrize("path", RELEASE_1, ids=lambda path: path.name)
 def test_a_log_of_other_rules(path, in_this_process, shared, monkeypatch):
-    monkeypatch.setattr("delvelog.replay.verdicts.MOST_LISTED", 5)
+    monkeypatch.setattr("delvelog.replay.verifier.verdicts.MOST_LISTED", 5)
     verdict = same_verdict(path, [3])
     assert verdict.status == "other_rules" and shared == [True]
 
 
 def test_a_helper_that_began_from_another_game_is_not_believed(long_log, in_this_process, shared, monkeypatch):
-    take_over = delvelog.replay.auditing.Audit.take_over
+    take_over = delvelog.replay.verifier.auditor.Audit.take_over
 
     def astray(audit):
         take_over(audit)
         audit.game.state.seed = "1"
 
-    monkeypatch.setattr("delvelog.replay.auditing.Audit.take_over", astray)
+    monkeypatch.setattr("delvelog.replay.verifier.auditor.Audit.take_over", astray)
     assert same_verdict(long_log()[1], [2]).ok and shared == [False]
 
 
@@ -180,7 +181,7 @@ def test_no_helper_outlives_an_interruption(long_log, monkeypatch):
     def interrupt(seq):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(sharing, "Popen", start)
+    monkeypatch.setattr(shares, "Popen", start)
     with pytest.raises(KeyboardInterrupt):
         verify(long_log()[1], jobs=3, progress=interrupt)
     assert len(started) == 2 and all(each.returncode is not None for each in started)
@@ -190,7 +191,7 @@ def test_a_script_with_no_main_guard_runs_once(long_log, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "from delvelog.replay import verify, verifying\n"
-        "verifying.BYTES_A_PROCESS, told = 1, []\n"
+        "verification.BYTES_A_PROCESS, told = 1, []\n"
         "open('runs', 'a').write('ran')\n"
         f"verdict = verify({long_log()[1].name!r}, jobs=2, progress=told.append)\n"
         "print(verdict.status, told[-1] == verdict.entries)\n"
@@ -206,7 +207,7 @@ def test_a_thread_may_share_a_log(long_log, shared):
 
 def test_only_a_long_file_that_has_the_cores_to_itself_is_shared(long_log, in_this_process, shared, monkeypatch):
     session, path = long_log()
-    monkeypatch.setattr(verifying, "cores", lambda: 2)
+    monkeypatch.setattr(verification, "cores", lambda: 2)
     with ThreadPoolExecutor() as pool:
         assert all(each.ok for each in verify_all([path, path], executor=pool) + verify_all([path], jobs=1))
     assert verify(session).ok
@@ -214,7 +215,7 @@ def test_only_a_long_file_that_has_the_cores_to_itself_is_shared(long_log, in_th
         patch.setattr(sys, "executable", "/usr/bin/uwsgi")
         assert verify(path).ok
     with monkeypatch.context() as patch:
-        patch.setattr(verifying, "BYTES_A_PROCESS", os.path.getsize(path) // 2 + 1)
+        patch.setattr(verification, "BYTES_A_PROCESS", os.path.getsize(path) // 2 + 1)
         assert verify(path).ok
     assert shared == []
     assert verify(path).ok and verify_all([path])[0].ok and shared == [True, True]
@@ -222,7 +223,7 @@ def test_only_a_long_file_that_has_the_cores_to_itself_is_shared(long_log, in_th
 
 def test_a_pools_worker_knows_that_it_is_one():
     with ProcessPoolExecutor(1) as pool:
-        assert pool.submit(verifying.is_a_worker).result()
+        assert pool.submit(verification.is_a_worker).result()
 
 
 @pytest.mark.parametrize("jobs", [0, -1, True, "2"])

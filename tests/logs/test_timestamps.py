@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from delvelog.stores.entries import timestamp, wall_clock
+from delvelog.stores.log.entries import timestamp, wall_clock
 
 
 @pytest.mark.parametrize("microseconds", [0, 7_999, 999_999, 1_000_000, 1_798_761_599_042_500])

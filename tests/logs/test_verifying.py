@@ -2,7 +2,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules import arithmetic
 from delvelog.replay import rebuild, verify
 from tests.logs.games import LAST, entries_in, forge
 

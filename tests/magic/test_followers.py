@@ -4,7 +4,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.projections.lines import Lines
+from delvelog.projections.text.lines import Lines
 from tests.magic.casters import cast, caster, cleric, declare, grant
 from tests.scenes import CALM, PARTY_FIRST, A, B, exploring, fight, hold, meet
 

@@ -4,7 +4,7 @@ import pytest
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
-from delvelog.projections.seat import visible
+from delvelog.projections.seats.filter import visible
 from tests.magic.casters import cast, caster, cleric, damage, grant, rounds, sheet
 from tests.scenes import CALM, PARTY_FIRST, A, B, attack, by_torchlight, exploring, fight, hero, hold
 

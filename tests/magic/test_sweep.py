@@ -13,7 +13,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.core import magic_items
+from delvelog.domain.rules.items import magic_items
 from delvelog.domain.rules.monsters import magic as monsters_magic
 from delvelog.domain.rules.powers import on_creatures, use
 from delvelog.replay import verify

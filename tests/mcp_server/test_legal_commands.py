@@ -8,9 +8,9 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.mcp_server.legal import Survey
 from delvelog.mcp_server.tools import Tools
-from delvelog.projections.rights import Rights
+from delvelog.projections.seats.rights import Rights
 from delvelog.replay.bot import Bot, demo_adventure, roll_party
-from delvelog.replay.fuzzing.blinding import Blindfold
+from delvelog.replay.fuzz.leaks import Blindfold
 from tests.scenes import EAST, ENTER, A, B, corridor, hall, hero, room
 
 

@@ -8,7 +8,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.events import AnyEvent
 from delvelog.domain.rules.play import Rejection
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
 from delvelog.replay import verify
 from delvelog.replay.bot import Bot
 from tests.mcp_server.clients import DELVELOG, over_stdio

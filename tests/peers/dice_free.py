@@ -5,7 +5,7 @@ from random import Random
 import msgspec
 
 from delvelog.domain.base.grid import STEPS
-from delvelog.domain.rules.core.arithmetic import LIGHT_LOAD
+from delvelog.domain.rules.arithmetic import LIGHT_LOAD
 from delvelog.testing import Scene
 from tests.scenes import hero
 

@@ -6,7 +6,7 @@ from random import Random
 import msgspec
 import pytest
 
-from delvelog.cli.prompt import reading
+from delvelog.cli.prompt import parser
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import verbs
 from delvelog.cli.prompt.words import Mistake
@@ -150,7 +150,7 @@ def test_a_line_means_one_command(session, play, tmp_path, monkeypatch, before, 
     (tmp_path / "the caves.json").write_text(json.dumps(demo_adventure()))
     (tmp_path / "table.json").write_text(json.dumps(manifest(policy())))
     play(*before)
-    (meant,) = reading.meanings(line, situation(session))
+    (meant,) = parser.meanings(line, situation(session))
     assert holds(json.loads(msgspec.json.encode(meant.command)), fields | {"command_type": command_type}), meant
 
 
@@ -208,5 +208,5 @@ def test_a_newcomer_may_be_a_normal_human_or_of_the_adventures_own_class(session
 def test_a_name_that_two_members_bear_needs_an_id(session, play):
     play("join Ivo fighter")
     with pytest.raises(Mistake, match="character-0004, character-0007"):
-        reading.meanings("Ivo buy rope", situation(session))
+        parser.meanings("Ivo buy rope", situation(session))
     assert "Ivo gets Rope" in play("character-0004 buy rope")

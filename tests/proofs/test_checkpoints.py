@@ -12,7 +12,7 @@ from msgspec.structs import replace
 import delvelog
 from delvelog import audit
 from delvelog.replay import verify
-from delvelog.replay.proofs.notes import Signer
+from delvelog.stores.proofs.notes import Signer
 from delvelog.stores.stream import Stream
 from tests.logs.games import entries_in, forge
 from tests.proofs.logs import leaves_in, rolled

@@ -3,7 +3,7 @@ import pytest
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay import diff, verify
-from delvelog.replay.diffing import Change, changes
+from delvelog.replay.differences import Change, changes
 from tests.scenes import EAST, ENTER, WEST, A, corridor, hall, hero, room
 
 ROLL = cmd.RollDice("10d100")

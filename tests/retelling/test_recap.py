@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.projections.phrases import counted, listed
-from delvelog.projections.recap import GAP_HOURS, recap, sitting_starts
+from delvelog.projections.text.phrases import counted, listed
+from delvelog.projections.text.recap import GAP_HOURS, recap, sitting_starts
 from delvelog.replay import rebuild
 from tests.campaigns.games import HOME, module, play
 from tests.report.games import crypt

@@ -3,7 +3,7 @@ import pytest
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.terms import TURN
-from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.rules import arithmetic
 from tests.scenes import (
     CALM,
     EAST,

@@ -8,7 +8,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.game import Game
-from delvelog.domain.loading import start_command
+from delvelog.domain.loader import start_command
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import opening
 from tests.scenes import ENTER, A, exploring, hall, hero

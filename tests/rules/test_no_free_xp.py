@@ -7,7 +7,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.commands import Coins
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.rules.dungeon import dropping
+from delvelog.domain.rules.dungeon import drops
 from delvelog.testing import Scene
 from delvelog.testing.trial import Broken, Table, Trial
 from tests.scenes import ENTER, A, B, corridor, exploring, hall, hero
@@ -38,7 +38,7 @@ def test_treasure_that_is_left_below_and_fetched_earns_xp_once(timing):
 
 
 def test_the_fuzzer_would_catch_xp_earned_twice(monkeypatch):
-    monkeypatch.setattr(dropping, "set_down", lambda play, goods: None)
+    monkeypatch.setattr(drops, "set_down", lambda play, goods: None)
     with closing(Trial(Table(hall(vault(coins={"gp": 1_000})), (hero(),), Ruleset(), 1))) as trial:
         for command in (ENTER, TAKE, HOME, ENTER, cmd.DropItems(A, coins=THOUSAND), HOME, ENTER, FETCH):
             trial.send(command)

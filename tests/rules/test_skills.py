@@ -4,7 +4,7 @@ import delvelog
 from delvelog import InputError
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.projections.seat import visible
+from delvelog.projections.seats.filter import visible
 from delvelog.testing import Scene
 from tests.scenes import CALM, EAST, PARTY_FIRST, A, B, C, corridor, exploring, fight, fighting, hall, hero, hold, room
 

@@ -11,7 +11,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.world import World
 from delvelog.domain.commands import parse_command
-from delvelog.domain.rules.core.arithmetic import modifier
+from delvelog.domain.rules.arithmetic import modifier
 from delvelog.replay import verify
 from delvelog.testing import Scene
 from tests.homebrew.test_loading import with_monster

@@ -10,8 +10,8 @@ import delvelog
 from delvelog import aio
 from delvelog.aio.threads import MOST_THREADS
 from delvelog.replay import verify
-from delvelog.stores.records import Records
-from delvelog.stores.sqlite import SQLiteRecords
+from delvelog.stores.backends.records import Records
+from delvelog.stores.backends.sqlite import SQLiteRecords
 from delvelog.stores.stream import Stream
 from tests.scenes import ENTER
 from tests.sessions.games import BATCH, ROLL, award, ring, start, xp

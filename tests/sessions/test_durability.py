@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 import delvelog
-from delvelog import snapshots
 from delvelog.domain import commands as cmd
 from delvelog.replay import rebuild, verify
-from delvelog.stores.opening import open_store
+from delvelog.sessions import snapshots
+from delvelog.stores.urls import open_store
 from tests.scenes import EAST, ENTER, WEST
 from tests.sessions.games import BATCH, ROLL, award, ring, start, xp
 from tests.stores.relay import Relay
@@ -150,7 +150,7 @@ def test_whichever_store_call_fails_memory_equals_the_store(durable_store, monke
     receipts = [untroubled.execute(command) for command in script]
     store = open_store(durable_store)
     store._records = records = Failing(store._records, afterwards)
-    monkeypatch.setattr(delvelog.engine, "open_store", lambda *_: store)
+    monkeypatch.setattr("delvelog.sessions.engine.open_store", lambda *_: store)
     with delvelog.open(record_refusals=True) as engine:
         for calls in itertools.count():
             session = start(engine, str(calls))

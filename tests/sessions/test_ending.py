@@ -14,9 +14,9 @@ import pytest
 from typer.testing import CliRunner
 
 import delvelog
-from delvelog import ending, snapshots
 from delvelog.cli import app
 from delvelog.replay import rebuild, verify
+from delvelog.sessions import deletion, snapshots
 from tests.postgres import table_at
 from tests.scenes import WEST, hero
 from tests.sessions.games import ADVENTURE, BATCH, ROLL, ring, start, xp
@@ -123,7 +123,7 @@ def test_an_archive_is_the_whole_session(any_store, tmp_path):
 
 
 def test_an_archive_that_fails_deletes_nothing(durable_store, tmp_path, monkeypatch):
-    file, sync = tmp_path / "friday.jsonl", ending.sync_folder_of
+    file, sync = tmp_path / "friday.jsonl", deletion.sync_folder_of
     with delvelog.open(durable_store) as engine:
         session = start(engine)
         start(engine, "monday").export(others := tmp_path / "monday.jsonl")
@@ -132,10 +132,10 @@ def test_an_archive_that_fails_deletes_nothing(durable_store, tmp_path, monkeypa
         with pytest.raises(delvelog.DelvelogError, match="nowhere"):
             engine.archive("friday", tmp_path / "nowhere" / "friday.jsonl")
 
-        monkeypatch.setattr(ending, "sync_folder_of", lambda path: (sync(path), session.execute(ROLL)))
+        monkeypatch.setattr(deletion, "sync_folder_of", lambda path: (sync(path), session.execute(ROLL)))
         with pytest.raises(delvelog.ConflictError, match="has moved on"):
             engine.archive("friday", file)
-        monkeypatch.setattr(ending, "sync_folder_of", lambda path: path.write_bytes(path.read_bytes()[:-150]))
+        monkeypatch.setattr(deletion, "sync_folder_of", lambda path: path.write_bytes(path.read_bytes()[:-150]))
         with pytest.raises(delvelog.DamagedLogError):
             engine.archive("friday", file)
         assert (engine.deleted(), session.seq, rebuild(others).head) == ([], 1, engine.session("monday").head)

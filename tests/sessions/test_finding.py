@@ -1,7 +1,7 @@
 import pytest
 
 import delvelog
-from delvelog.stores.memory import MemoryRecords
+from delvelog.stores.backends.memory import MemoryRecords
 from tests.scenes import hero
 from tests.sessions.games import ADVENTURE, BATCH, ring
 

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 import delvelog
-from delvelog import snapshots
 from delvelog.domain.state import State
 from delvelog.replay import rebuild
+from delvelog.sessions import snapshots
 from delvelog.stores.store import Stream
 from tests.scenes import hall, hero
 from tests.sessions.games import BATCH, ring, start, xp

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from threading import Thread
 
 import delvelog
-from delvelog.locks import FairLock
+from delvelog.sessions.locks import FairLock
 from tests.sessions.games import ROLL, start
 from tests.sessions.test_durability import writers
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from delvelog.stores.contract import StoreContract
-from delvelog.stores.opening import open_store
+from delvelog.stores.urls import open_store
 from tests.postgres import free_port, is_listening
 
 

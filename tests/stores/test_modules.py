@@ -7,7 +7,7 @@ from eventsourcing.persistence import IntegrityError, OperationalError
 from eventsourcing.popo import POPOApplicationRecorder
 
 from delvelog.domain.base.errors import StoreError
-from delvelog.stores.opening import open_store
+from delvelog.stores.urls import open_store
 
 POPO = "eventsourcing://eventsourcing.popo"
 ALCHEMY = "eventsourcing://eventsourcing_sqlalchemy"

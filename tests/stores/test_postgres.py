@@ -13,7 +13,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from delvelog.domain.base.errors import ConflictError, StoreError
-from delvelog.stores.opening import open_store
+from delvelog.stores.urls import open_store
 from tests.postgres import PASSWORD, free_port
 
 FIRST = [([b"0"], {})]

@@ -14,9 +14,9 @@ import pytest
 
 import delvelog
 from delvelog.domain.base.errors import StoreError
-from delvelog.stores.opening import open_store
-from delvelog.stores.queueing import queued
-from delvelog.stores.sqlite import LONGEST_WAL, SQLiteRecords
+from delvelog.stores.backends.sqlite import LONGEST_WAL, SQLiteRecords
+from delvelog.stores.backends.sqlite_queue import queued
+from delvelog.stores.urls import open_store
 from tests.sessions.games import ROLL, start
 
 FIRST = [([b"0"], {})]

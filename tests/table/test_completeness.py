@@ -9,9 +9,9 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import fold, opening
-from delvelog.projections.seat import seat_options
+from delvelog.projections.seats.filter import seat_options
 from delvelog.replay import rebuild
-from delvelog.replay.fuzzing import Temper
+from delvelog.replay.fuzz import Temper
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
 

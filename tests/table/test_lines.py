@@ -6,8 +6,8 @@ import pytest
 from delvelog import InputError
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.projections.narration import Narrator
-from delvelog.projections.seat import visible
+from delvelog.projections.seats.filter import visible
+from delvelog.projections.text.narration import Narrator
 from delvelog.replay import rebuild
 from tests.campaigns.games import module
 from tests.scenes import A, B, C, hero

@@ -7,10 +7,10 @@ import pytest
 import delvelog
 from delvelog import InputError, Option
 from delvelog.domain import commands as cmd
-from delvelog.projections.rights import Rights
-from delvelog.projections.seat import seat_options
-from delvelog.replay.fuzzing import Temper
-from delvelog.replay.fuzzing.blinding import reloaded
+from delvelog.projections.seats.filter import seat_options
+from delvelog.projections.seats.rights import Rights
+from delvelog.replay.fuzz import Temper
+from delvelog.replay.fuzz.leaks import reloaded
 from delvelog.testing.fuzzer import Plan
 from delvelog.testing.trial import Trial
 from tests.scenes import ENTER, A, B, corridor, hall, hero

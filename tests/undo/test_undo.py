@@ -8,11 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 import delvelog
-from delvelog import snapshots
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.table import undo as undo_rule
 from delvelog.replay import diff, rebuild, timeline, verify
 from delvelog.replay.bot import autoplay, demo_adventure, roll_party
+from delvelog.sessions import snapshots
 from delvelog.testing import check_golden, record_golden, update_golden
 from tests.logs.games import entries_in, forge
 from tests.scenes import EAST, ENTER, A, corridor, exploring, hall, hero, room

@@ -15,7 +15,7 @@ from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.spelling import nearest
 from delvelog.domain.base.values import MAX_LIST, tag_of
-from delvelog.projections.sheets import MemberView
+from delvelog.projections.views.sheets import MemberView
 
 Fields = dict[str, Any]
 

@@ -12,8 +12,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS, Cell, Direction
 from delvelog.domain.rules.dungeon.light import OIL
-from delvelog.projections.maps import CellView, LevelMap
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
+from delvelog.projections.views.maps import CellView, LevelMap
 
 # It gives the latest view, after each command that a journey yields.
 Look = Callable[[], PlayerView]

@@ -14,8 +14,8 @@ from delvelog.domain.base.grid import STEPS
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
-from delvelog.projections.sheets import MemberView, name_of_one
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
+from delvelog.projections.views.sheets import MemberView, name_of_one
 
 MEMBER_FIELDS = ("character_id", "recipient_id", "employer_id", "replacement_id", "give_to", "order")
 LONGEST_NAME = 10

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 from delvelog.cli import scenery
 from delvelog.cli.common import say, say_all
-from delvelog.cli.prompt import hints, journeys, reading, telling
-from delvelog.cli.prompt.looking import LOOKS, OTHER_WORDS
+from delvelog.cli.prompt import hints, journeys, parser, replies
+from delvelog.cli.prompt.displays import LOOKS, OTHER_WORDS
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake, words
 from delvelog.domain import commands as cmd
@@ -16,11 +16,11 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.errors import DelvelogError
 from delvelog.domain.entry import Entry
 from delvelog.domain.rules.play import Option
-from delvelog.projections.lines import Lines, game_time
-from delvelog.projections.seat import Told
-from delvelog.projections.views import PlayerView
-from delvelog.receipts import Receipt
-from delvelog.session import Seat, Session
+from delvelog.projections.seats.filter import Told
+from delvelog.projections.text.lines import Lines, game_time
+from delvelog.projections.views.game import PlayerView
+from delvelog.sessions.receipts import Receipt
+from delvelog.sessions.session import Seat, Session
 
 LONGEST_LINE = 4_000
 MOST_CHOICES = 20
@@ -47,7 +47,7 @@ class Sitting:
     def greet(self) -> None:
         view = self.now.view
         say(f"{view.adventure.name}, {game_time(view.clock_rounds)}. Type `help` for the words, and `quit` to stop.")
-        say_all(telling.scene(self.now))
+        say_all(replies.scene(self.now))
         if view.mode in ("town", "exploring"):
             say("Party: " + ", ".join(f"{each.name} ({each.class_id.replace('_', ' ')})" for each in view.party) + ".")
             say(hints.suggestion(self.now))
@@ -79,7 +79,7 @@ class Sitting:
                 return False
             if line.strip() and not line.lstrip().startswith("#"):
                 self._act(line.strip(), had_news)
-        except reading.UnknownVerb as mistake:
+        except parser.UnknownVerb as mistake:
             say(f"{mistake} {hints.for_unknown(mistake.word, LOOKS, self.now)}")
         except DelvelogError as error:
             say_all(str(error).split("\n"))
@@ -96,10 +96,10 @@ class Sitting:
         return True
 
     def _act(self, line: str, had_news: bool) -> None:
-        tokens, now = reading.tokens_of(line), self.now
+        tokens, now = parser.tokens_of(line), self.now
         first = OTHER_WORDS.get(tokens[0].lower(), tokens[0].lower())
         choices, self._choices = self._choices, ()
-        if first in LOOKS and not (first == "party" and tokens[1:]) and not reading.addresses_a_member(tokens, now):
+        if first in LOOKS and not (first == "party" and tokens[1:]) and not parser.addresses_a_member(tokens, now):
             self._choices = choices
             LOOKS[first](tokens[1:], now)
         elif line.isdecimal():
@@ -112,25 +112,25 @@ class Sitting:
             self._undo(had_news)
         elif journey := journeys.journey(tokens, now, self._look_now):
             self._play(journey, line)
-        elif orders := reading.orders_for_all(line, now):
+        elif orders := parser.orders_for_all(line, now):
             self._play(orders)
         else:
             self._act_on_words(line, tokens)
 
     def _act_on_words(self, line: str, tokens: Sequence[str]) -> None:
-        doer, rest = reading.split_doer(tokens, self.now)
+        doer, rest = parser.split_doer(tokens, self.now)
         if doer and not rest:
             say_all(scenery.sheet(doer, self.now.spells))
             return
         if doer and (journey := journeys.journey(rest, self.now, self._look_now)):
             self._play(journey, line)
             return
-        request, wants_all = reading.without_all(line)
-        found = reading.meanings(request, self.now)
+        request, wants_all = parser.without_all(line)
+        found = parser.meanings(request, self.now)
         if not doer:
             hints.check_for_waste(found[0].command, self.now)
         is_browsing = words(line) == ("temple",)  # which must not spend the party's gold unasked
-        if (len(found) == 1 and not is_browsing) or (wants_all and reading.can_all_be_done(found)):
+        if (len(found) == 1 and not is_browsing) or (wants_all and parser.can_all_be_done(found)):
             self._play((step for each in found for step in journeys.approach(each.command, self._look_now)), line)
             return
         self._choices = found[:MOST_CHOICES]
@@ -156,7 +156,7 @@ class Sitting:
         else:
             say("The party is there already.")
         if last and last.accepted and self.now.view.mode == "exploring" and _has_more(commands):
-            again = line and not journeys.sides_in(reading.tokens_of(line))
+            again = line and not journeys.sides_in(parser.tokens_of(line))
             say("The party stops short." + (f" Type `{line}` again to go on." if again else ""))
 
     def _send(self, command: cmd.Command, expected_seq: int | None = None) -> Receipt:
@@ -184,7 +184,7 @@ class Sitting:
     def _tell_verdict(self, receipt: Receipt) -> None:
         for rejection in receipt.rejections:
             if rejection.code == "session.command.wrong_mode":
-                say(str(reading.WrongMode(self.now)))
+                say(str(parser.WrongMode(self.now)))
             else:
                 say(f"{self._game.describe(rejection)} {hints.advice(rejection, self.now)}".strip())
         if decision := receipt.table_decision:
@@ -198,8 +198,8 @@ class Sitting:
             self._hear(item)
             sent_by_hand = not isinstance(item, Entry) or item.cause is None
             refereed = sent_by_hand and not isinstance(item.command, cmd.PlayerCommand)
-            told += telling.worth_telling(item.events, refereed=refereed)
-        say_all(telling.story(told, self.now, before))
+            told += replies.worth_telling(item.events, refereed=refereed)
+        say_all(replies.story(told, self.now, before))
 
     def _hear(self, item: Entry | Told) -> None:
         self._heard = item.seq

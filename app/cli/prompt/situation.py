@@ -8,9 +8,9 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
-from delvelog.projections.sheets import MemberView
+from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.history import catalog_of
-from delvelog.session import Seat, Session
+from delvelog.sessions.session import Seat, Session
 
 
 class Situation:

@@ -10,7 +10,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from delvelog.cli.common import plain, say
-from delvelog.cli.prompt.looking import LOOKS
+from delvelog.cli.prompt.displays import LOOKS
 from delvelog.cli.prompt.sitting import Sitting
 from delvelog.cli.prompt.words import words
 from delvelog.domain import commands as cmd

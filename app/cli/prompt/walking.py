@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from delvelog.cli.scenery import level_here
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at, step
-from delvelog.projections.views import PlayerView
+from delvelog.projections.views.game import PlayerView
 
 
 def towards(view: PlayerView, goals: Collection[Cell]) -> cmd.Command | None:

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Literal
 
 from delvelog.domain.base.values import Terse
-from delvelog.domain.content.rows.reading import read_rows
+from delvelog.domain.content.rows.files import read_rows
 
 Moment = Literal[
     "first_meeting",  # background, told once in a game, which asks for no ruling

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.play import Play
-from delvelog.domain.rules.powers.casting import Casting
+from delvelog.domain.rules.powers.casts import Casting
 from delvelog.domain.state import Member
 
 

@@ -3,15 +3,15 @@
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.clock import pass_until
 from delvelog.domain.rules.combat.lairs import leave_lair
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.clock import pass_until
-from delvelog.domain.rules.core.creatures import best, has, is_flesh, kind_of, powers_of, trait
-from delvelog.domain.rules.core.effects import unbind, wake_sleepers
-from delvelog.domain.rules.core.followers import keep_followers
-from delvelog.domain.rules.core.harm import kill
-from delvelog.domain.rules.core.hoards import ON_EACH, ON_GROUP, bring_into_play, roll_hoard
-from delvelog.domain.rules.core.sides import groups_left
+from delvelog.domain.rules.creatures.effects import unbind, wake_sleepers
+from delvelog.domain.rules.creatures.figures import best, has, is_flesh, kind_of, powers_of, trait
+from delvelog.domain.rules.creatures.followers import keep_followers
+from delvelog.domain.rules.creatures.harm import kill
+from delvelog.domain.rules.creatures.sides import groups_left
+from delvelog.domain.rules.items.hoards import ON_EACH, ON_GROUP, bring_into_play, roll_hoard
 from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.party.experience import credit_monsters
 from delvelog.domain.rules.party.retainers import face_peril

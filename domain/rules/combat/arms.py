@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.equipment import Equipment
-from delvelog.domain.rules.core.creatures import gear
-from delvelog.domain.rules.core.magic_items import stuck, template
-from delvelog.domain.rules.core.sides import in_hand
+from delvelog.domain.rules.creatures.figures import gear
+from delvelog.domain.rules.creatures.sides import in_hand
+from delvelog.domain.rules.items.magic_items import stuck, template
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Member, State
 

@@ -4,15 +4,15 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.rows.monsters import Attack
 from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.combat.arms import FISTS, Arms
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import bonus, class_of, defences, has, kind_of, tags, trait
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.harm import hurt
-from delvelog.domain.rules.core.hit_rolls import lands
-from delvelog.domain.rules.core.magic_items import identify, template, weapon_bonus
-from delvelog.domain.rules.core.sides import MELEE_FEET
-from delvelog.domain.rules.core.wards import attack_bonus, modified_damage
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.figures import bonus, class_of, defences, has, kind_of, tags, trait
+from delvelog.domain.rules.creatures.harm import hurt
+from delvelog.domain.rules.creatures.hit_rolls import lands
+from delvelog.domain.rules.creatures.sides import MELEE_FEET
+from delvelog.domain.rules.creatures.wards import attack_bonus, modified_damage
+from delvelog.domain.rules.items.magic_items import identify, template, weapon_bonus
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_hit import apply_hit_powers, discharge, is_edged, strike_back
 from delvelog.domain.state import Foe, Member

@@ -11,16 +11,12 @@ from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import splits
 from delvelog.domain.rules.combat.strikes import aim
 from delvelog.domain.rules.combat.turning import check_turner, turn
-from delvelog.domain.rules.core.creatures import gear, is_mobile
-from delvelog.domain.rules.core.sides import (
-    declarers,
-    front_rank,
-    named_group,
-)
+from delvelog.domain.rules.creatures.figures import gear, is_mobile
+from delvelog.domain.rules.creatures.sides import declarers, front_rank, named_group
 from delvelog.domain.rules.play import Refusal, Rejection, require
-from delvelog.domain.rules.powers.aiming import read_targets
-from delvelog.domain.rules.powers.casting import cast_in_battle, check_cast
+from delvelog.domain.rules.powers.casts import cast_in_battle, check_cast
 from delvelog.domain.rules.powers.item_use import check_use
+from delvelog.domain.rules.powers.targets import read_targets
 from delvelog.domain.rules.powers.use import Use
 from delvelog.domain.state import Group, Member, State
 

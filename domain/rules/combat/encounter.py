@@ -5,19 +5,19 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import KeyedEncounter
 from delvelog.domain.content.rows.encounters import encounter_table
 from delvelog.domain.content.terms import Stance
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.monster_magic import show_nature, show_powers
 from delvelog.domain.rules.combat.morale import monsters_act, morale, take_flight
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import able_member, is_able
-from delvelog.domain.rules.core.followers import muster_followers
-from delvelog.domain.rules.core.layout import sight_feet
-from delvelog.domain.rules.core.light import has_infravision, is_lit
-from delvelog.domain.rules.core.magic_items import arm_for_battle
-from delvelog.domain.rules.core.sides import group_swiftness, groups_left, standing
-from delvelog.domain.rules.core.stealth import party_is_unnoticed
+from delvelog.domain.rules.creatures.figures import able_member, is_able
+from delvelog.domain.rules.creatures.followers import muster_followers
+from delvelog.domain.rules.creatures.sides import group_swiftness, groups_left, standing
+from delvelog.domain.rules.creatures.sight import has_infravision, is_lit
+from delvelog.domain.rules.creatures.stealth import party_is_unnoticed
+from delvelog.domain.rules.items.magic_items import arm_for_battle
 from delvelog.domain.rules.monsters.nature import attacks_on_sight, chance_of_surprising
-from delvelog.domain.rules.monsters.spawning import Band, spawn
+from delvelog.domain.rules.monsters.spawns import Band, spawn
+from delvelog.domain.rules.places.layout import sight_feet
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 

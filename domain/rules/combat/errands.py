@@ -6,10 +6,10 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.rules.combat.actions import Action, Phase
-from delvelog.domain.rules.core.creatures import able_member, can_act, is_able, is_mobile, named_member
-from delvelog.domain.rules.core.magic_items import require_unstuck, stuck
-from delvelog.domain.rules.core.sides import front_rank, out_of_hand
-from delvelog.domain.rules.core.stealth import go_unnoticed, skill_odds
+from delvelog.domain.rules.creatures.figures import able_member, can_act, is_able, is_mobile, named_member
+from delvelog.domain.rules.creatures.sides import front_rank, out_of_hand
+from delvelog.domain.rules.creatures.stealth import go_unnoticed, skill_odds
+from delvelog.domain.rules.items.magic_items import require_unstuck, stuck
 from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Member, State

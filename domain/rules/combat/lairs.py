@@ -10,9 +10,9 @@ from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.goods import Coins, Hoard
 from delvelog.domain.content.occupants import Occupant, Occupants
 from delvelog.domain.content.rows.monsters import Monster
-from delvelog.domain.rules.core.creatures import is_flesh, trait
-from delvelog.domain.rules.core.hoards import IN_LAIR, place_hoard, roll_hoard
-from delvelog.domain.rules.core.ways_out import way_out
+from delvelog.domain.rules.creatures.figures import is_flesh, trait
+from delvelog.domain.rules.items.hoards import IN_LAIR, place_hoard, roll_hoard
+from delvelog.domain.rules.places.ways_out import way_out
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, Member, State
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.declaration import BattleDeclaration, BattleMove
-from delvelog.domain.rules.core.creatures import gear, is_able
-from delvelog.domain.rules.core.encumbrance import movement_rate, party_rate
-from delvelog.domain.rules.core.sides import MELEE_FEET, declarers, groups_left, named_group, standing
+from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rate
+from delvelog.domain.rules.creatures.figures import gear, is_able
+from delvelog.domain.rules.creatures.sides import MELEE_FEET, declarers, groups_left, named_group, standing
 from delvelog.domain.rules.play import Play, Rejection
 from delvelog.domain.state import Group, State
 

@@ -9,7 +9,8 @@ from delvelog.domain.content.terms import Condition
 from delvelog.domain.rules.combat.arms import Arms, arms_from, cursed_arms, spend
 from delvelog.domain.rules.combat.attacks import monster_attack, use_weapon
 from delvelog.domain.rules.combat.monster_magic import uses_magic
-from delvelog.domain.rules.core.creatures import (
+from delvelog.domain.rules.creatures.effects import release
+from delvelog.domain.rules.creatures.figures import (
     can_act,
     gear,
     half_dice,
@@ -21,9 +22,8 @@ from delvelog.domain.rules.core.creatures import (
     powers_of,
     trait,
 )
-from delvelog.domain.rules.core.effects import release
-from delvelog.domain.rules.core.harm import kill, saves
-from delvelog.domain.rules.core.sides import (
+from delvelog.domain.rules.creatures.harm import kill, saves
+from delvelog.domain.rules.creatures.sides import (
     MELEE_FEET,
     allies,
     can_see,
@@ -33,8 +33,8 @@ from delvelog.domain.rules.core.sides import (
     in_hand,
     standing,
 )
-from delvelog.domain.rules.core.stealth import is_unnoticed
-from delvelog.domain.rules.core.wards import is_warded_from
+from delvelog.domain.rules.creatures.stealth import is_unnoticed
+from delvelog.domain.rules.creatures.wards import is_warded_from
 from delvelog.domain.rules.monsters.nature import choose_routine
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, Member, State

@@ -6,18 +6,18 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.rows.monster_notes import Moment
 from delvelog.domain.content.rows.monster_powers import Special
 from delvelog.domain.content.rows.powers import Power
-from delvelog.domain.rules.core.creatures import half_dice, is_able, is_flesh, powers_of
-from delvelog.domain.rules.core.effects import attach, end
-from delvelog.domain.rules.core.magic_items import magic_carried, template
-from delvelog.domain.rules.core.sides import MELEE_FEET, can_see, front_rank, groups_left, standing
+from delvelog.domain.rules.creatures.effects import attach, end
+from delvelog.domain.rules.creatures.figures import half_dice, is_able, is_flesh, powers_of
+from delvelog.domain.rules.creatures.sides import MELEE_FEET, can_see, front_rank, groups_left, standing
+from delvelog.domain.rules.items.magic_items import magic_carried, template
 from delvelog.domain.rules.monsters.magic import is_martial
 from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.activation import activate
-from delvelog.domain.rules.powers.aiming import Aim
-from delvelog.domain.rules.powers.casting import Casting, cast_in_battle, why_no_casting
+from delvelog.domain.rules.powers.casts import Casting, cast_in_battle, why_no_casting
 from delvelog.domain.rules.powers.on_hit import times_used, use_of
-from delvelog.domain.rules.powers.resolving import resolve_power
+from delvelog.domain.rules.powers.resolution import resolve_power
+from delvelog.domain.rules.powers.targets import Aim
 from delvelog.domain.rules.powers.use import Use, is_subject
 from delvelog.domain.state import Foe, Group, Member, State
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from delvelog.domain import events as ev
+from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.combat.monster_attacks import abandon_the_helpless, fight
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import best, has, is_able, is_mobile, kind_of, trait
-from delvelog.domain.rules.core.sides import any_effects, first_standing, group_rate, standing
+from delvelog.domain.rules.creatures.figures import best, has, is_able, is_mobile, kind_of, trait
+from delvelog.domain.rules.creatures.sides import any_effects, first_standing, group_rate, standing
 from delvelog.domain.rules.monsters.nature import emboldened_morale
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Group, Member, State

@@ -4,15 +4,15 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.encounter import begin_battle, close_round
 from delvelog.domain.rules.combat.lairs import is_cornered
-from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import has, is_flesh, is_mobile, tags
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.encumbrance import party_rate
-from delvelog.domain.rules.core.provisions import RATIONS
-from delvelog.domain.rules.core.sides import MELEE_FEET, group_rate, groups_left, standing
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.encumbrance import party_rate
+from delvelog.domain.rules.creatures.figures import has, is_flesh, is_mobile, tags
+from delvelog.domain.rules.creatures.provisions import RATIONS
+from delvelog.domain.rules.creatures.sides import MELEE_FEET, group_rate, groups_left, standing
 from delvelog.domain.rules.monsters.nature import is_chased
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Group, Member, State

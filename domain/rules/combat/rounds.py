@@ -6,21 +6,21 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.declarations import check_round
-from delvelog.domain.rules.combat.declaring import round_options, whole_round
+from delvelog.domain.rules.combat.declare import round_options, whole_round
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import march, plan_manoeuvre
 from delvelog.domain.rules.combat.monster_attacks import friends_act, is_defenceless
 from delvelog.domain.rules.combat.morale import monsters_act
 from delvelog.domain.rules.combat.pursuit import flee
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import HELPLESS, can_act, class_of, has, is_able, trait
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.encumbrance import party_rate
-from delvelog.domain.rules.core.sides import any_effects, declarers, group_swiftness, groups_left, standing
-from delvelog.domain.rules.core.stealth import stop_hiding
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.encumbrance import party_rate
+from delvelog.domain.rules.creatures.figures import HELPLESS, can_act, class_of, has, is_able, trait
+from delvelog.domain.rules.creatures.sides import any_effects, declarers, group_swiftness, groups_left, standing
+from delvelog.domain.rules.creatures.stealth import stop_hiding
 from delvelog.domain.rules.play import Play, Rule, Rules
 from delvelog.domain.state import Foe, Group, Member, State
 

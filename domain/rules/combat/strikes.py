@@ -9,11 +9,18 @@ from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.arms import Arms, cursed_arms, spend
 from delvelog.domain.rules.combat.attacks import use_weapon
 from delvelog.domain.rules.combat.manoeuvres import SHOOTING_FEET, closing_feet, withdrawal_feet
-from delvelog.domain.rules.core.creatures import has, is_able, rank_of, trait
-from delvelog.domain.rules.core.encumbrance import movement_rate
-from delvelog.domain.rules.core.light import can_kindle
-from delvelog.domain.rules.core.sides import MELEE_FEET, can_see, first_standing, front_rank, is_enemy, is_reloading
-from delvelog.domain.rules.core.stealth import creeps_up
+from delvelog.domain.rules.creatures.encumbrance import movement_rate
+from delvelog.domain.rules.creatures.figures import has, is_able, rank_of, trait
+from delvelog.domain.rules.creatures.sides import (
+    MELEE_FEET,
+    can_see,
+    first_standing,
+    front_rank,
+    is_enemy,
+    is_reloading,
+)
+from delvelog.domain.rules.creatures.sight import can_kindle
+from delvelog.domain.rules.creatures.stealth import creeps_up
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Foe, Group, Member, State
 

@@ -4,15 +4,15 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.turning import succeeds, turning
 from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.encounter import provoke
 from delvelog.domain.rules.combat.morale import scatter
-from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import able_member, can_act, class_of, kind_of, trait
-from delvelog.domain.rules.core.effects import attach, show_oneself
-from delvelog.domain.rules.core.harm import kill
-from delvelog.domain.rules.core.sides import groups_left, standing
+from delvelog.domain.rules.creatures.effects import attach, show_oneself
+from delvelog.domain.rules.creatures.figures import able_member, can_act, class_of, kind_of, trait
+from delvelog.domain.rules.creatures.harm import kill
+from delvelog.domain.rules.creatures.sides import groups_left, standing
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
-from delvelog.domain.rules.powers.aiming import within_budget
+from delvelog.domain.rules.powers.targets import within_budget
 from delvelog.domain.state import Foe, Member, State
 
 rules = Rules("Cleric")

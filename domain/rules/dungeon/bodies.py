@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
-from delvelog.domain.rules.core.creatures import able_member, is_able, named_member
+from delvelog.domain.rules.creatures.figures import able_member, is_able, named_member
 from delvelog.domain.rules.dungeon.haul import share_out
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.party.tally import withdraw_goods

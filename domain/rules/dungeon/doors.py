@@ -7,15 +7,15 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Door
 from delvelog.domain.base.grid import STEPS, Cell, Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import able_member, class_of, is_able, rank_of, score
-from delvelog.domain.rules.core.gates import check_gate, pass_gate
-from delvelog.domain.rules.core.layout import UNTOUCHED, edge_effects, known_door, stands_open
-from delvelog.domain.rules.core.light import require_light
-from delvelog.domain.rules.core.names import dungeon_name
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.figures import able_member, class_of, is_able, rank_of, score
+from delvelog.domain.rules.creatures.sight import require_light
 from delvelog.domain.rules.dungeon.movement import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.names import dungeon_name
+from delvelog.domain.rules.places.gates import check_gate, pass_gate
+from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, known_door, stands_open
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 

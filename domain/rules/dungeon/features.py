@@ -3,10 +3,10 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Feature
-from delvelog.domain.rules.core.creatures import able_member, is_able
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.creatures.figures import able_member, is_able
 from delvelog.domain.rules.dungeon.treasure import risk_treasure_trap
 from delvelog.domain.rules.dungeon.turns import spend_round
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State
 

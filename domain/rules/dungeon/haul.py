@@ -3,9 +3,9 @@
 from msgspec.structs import asdict
 
 from delvelog.domain.content.goods import Coins, Goods, Lot, Valuable
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import class_of, gear, trait
-from delvelog.domain.rules.core.encumbrance import SUNDRIES, load, weight
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.encumbrance import SUNDRIES, load, weight
+from delvelog.domain.rules.creatures.figures import class_of, gear, trait
 from delvelog.domain.state import Member, State
 
 FULL_SHARE = 100

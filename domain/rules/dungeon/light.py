@@ -7,11 +7,11 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import TURN
-from delvelog.domain.rules.core.creatures import able_member, trait
-from delvelog.domain.rules.core.effects import attach, attach_to_place, release
-from delvelog.domain.rules.core.light import can_kindle, party_trait
-from delvelog.domain.rules.core.names import piece_name
+from delvelog.domain.rules.creatures.effects import attach, attach_to_place, release
+from delvelog.domain.rules.creatures.figures import able_member, trait
+from delvelog.domain.rules.creatures.sight import can_kindle, party_trait
 from delvelog.domain.rules.dungeon.turns import spend_round
+from delvelog.domain.rules.names import piece_name
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 

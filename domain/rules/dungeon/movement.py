@@ -5,22 +5,22 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Transition, Trap
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, LevelKey, sides_of, step
 from delvelog.domain.content.terms import TURN
+from delvelog.domain.rules.clock import boundary, pass_until
 from delvelog.domain.rules.combat.encounter import meet_occupants
-from delvelog.domain.rules.core.clock import boundary, pass_until
-from delvelog.domain.rules.core.creatures import is_flesh
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.encumbrance import party_rate
-from delvelog.domain.rules.core.gates import check_gate, pass_gate
-from delvelog.domain.rules.core.harm import hurt
-from delvelog.domain.rules.core.hoards import place_hoard, roll_hoard, unguarded_type
-from delvelog.domain.rules.core.layout import is_clear
-from delvelog.domain.rules.core.names import dungeon_name, in_words
-from delvelog.domain.rules.core.ways_out import way_out
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.encumbrance import party_rate
+from delvelog.domain.rules.creatures.figures import is_flesh
+from delvelog.domain.rules.creatures.harm import hurt
 from delvelog.domain.rules.dungeon.traps import sets_off, suffer
 from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard, unguarded_type
+from delvelog.domain.rules.names import dungeon_name, in_words
 from delvelog.domain.rules.party.experience import come_home
 from delvelog.domain.rules.party.retainers import settle_up
 from delvelog.domain.rules.party.tally import set_out
+from delvelog.domain.rules.places.gates import check_gate, pass_gate
+from delvelog.domain.rules.places.layout import is_clear
+from delvelog.domain.rules.places.ways_out import way_out
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, refusal, require
 from delvelog.domain.state import TOWN, Member, State
 

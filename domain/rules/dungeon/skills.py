@@ -6,13 +6,13 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.rules.combat.encounter import close_round, provoke
-from delvelog.domain.rules.core.creatures import able_member, half_dice, is_flesh, is_mobile
-from delvelog.domain.rules.core.effects import end
-from delvelog.domain.rules.core.names import creature_name, in_words
-from delvelog.domain.rules.core.sides import groups_left, standing
-from delvelog.domain.rules.core.stealth import HIDING, go_unnoticed, skill_odds
+from delvelog.domain.rules.creatures.effects import end
+from delvelog.domain.rules.creatures.figures import able_member, half_dice, is_flesh, is_mobile
+from delvelog.domain.rules.creatures.sides import groups_left, standing
+from delvelog.domain.rules.creatures.stealth import HIDING, go_unnoticed, skill_odds
 from delvelog.domain.rules.dungeon.traps import detect
 from delvelog.domain.rules.dungeon.turns import spend_round
+from delvelog.domain.rules.names import creature_name, in_words
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Foe, Member, State
 

@@ -4,9 +4,9 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import TrapEffect
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS
-from delvelog.domain.rules.core.creatures import trait
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.harm import hurt, kill, saves
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.figures import trait
+from delvelog.domain.rules.creatures.harm import hurt, kill, saves
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Member, State
 

@@ -5,14 +5,14 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Feature
 from delvelog.domain.content.goods import Hoard
 from delvelog.domain.rules.combat.lairs import is_guarded
-from delvelog.domain.rules.core.creatures import able_member, is_able, rank_of
-from delvelog.domain.rules.core.hoards import bring_into_play
-from delvelog.domain.rules.core.light import require_light
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.creatures.figures import able_member, is_able, rank_of
+from delvelog.domain.rules.creatures.sight import require_light
 from delvelog.domain.rules.dungeon.haul import share_out
 from delvelog.domain.rules.dungeon.movement import spring
 from delvelog.domain.rules.dungeon.traps import detect, sets_off, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.items.hoards import bring_into_play
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.party.experience import credit_treasure
 from delvelog.domain.rules.party.tally import pick_up
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require

@@ -11,14 +11,14 @@ from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, TURN, TimeUnit
+from delvelog.domain.rules.clock import boundary, pass_round, pass_until
 from delvelog.domain.rules.combat.encounter import meet
-from delvelog.domain.rules.core.clock import boundary, pass_round, pass_until
-from delvelog.domain.rules.core.creatures import best, is_flesh, trait
-from delvelog.domain.rules.core.effects import attach, end, release
-from delvelog.domain.rules.core.harm import heal
-from delvelog.domain.rules.core.layout import is_sealed_in
-from delvelog.domain.rules.core.light import party_trait
-from delvelog.domain.rules.monsters.spawning import Band
+from delvelog.domain.rules.creatures.effects import attach, end, release
+from delvelog.domain.rules.creatures.figures import best, is_flesh, trait
+from delvelog.domain.rules.creatures.harm import heal
+from delvelog.domain.rules.creatures.sight import party_trait
+from delvelog.domain.rules.monsters.spawns import Band
+from delvelog.domain.rules.places.layout import is_sealed_in
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import TOWN, State
 

@@ -1,16 +1,16 @@
 """Using a magic item: drinking, reading, or calling on its power."""
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.encounter import close_round, provoke
-from delvelog.domain.rules.core.clock import pass_round
-from delvelog.domain.rules.core.creatures import able_member, is_able, named_member
-from delvelog.domain.rules.core.magic_items import identify, magic_carried, template
-from delvelog.domain.rules.core.names import item_name
+from delvelog.domain.rules.creatures.figures import able_member, is_able, named_member
 from delvelog.domain.rules.dungeon.turns import spend_round
+from delvelog.domain.rules.items.magic_items import identify, magic_carried, template
+from delvelog.domain.rules.names import item_name
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
-from delvelog.domain.rules.powers.aiming import read_targets
 from delvelog.domain.rules.powers.choices import item_choices
 from delvelog.domain.rules.powers.item_use import SIP, check_use
+from delvelog.domain.rules.powers.targets import read_targets
 from delvelog.domain.state import Member, State
 
 rules = Rules("Magic Items (General)")

@@ -8,12 +8,12 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.terms import DAY, TURN
+from delvelog.domain.rules.clock import boundary
 from delvelog.domain.rules.combat.encounter import close_round
-from delvelog.domain.rules.core.clock import boundary
-from delvelog.domain.rules.core.creatures import able_member, class_of, rank_of
+from delvelog.domain.rules.creatures.figures import able_member, class_of, rank_of
 from delvelog.domain.rules.dungeon.turns import pass_turns, spend_round
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, require
-from delvelog.domain.rules.powers.casting import cast, check_cast
+from delvelog.domain.rules.powers.casts import cast, check_cast
 from delvelog.domain.rules.powers.choices import spell_choices
 from delvelog.domain.state import Member, State
 

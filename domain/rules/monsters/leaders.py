@@ -5,9 +5,9 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.monsters import Leader, Monster
 from delvelog.domain.content.rows.traits import SAVE_TRAITS, Trait
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import kind_of
-from delvelog.domain.rules.core.effects import attach
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.figures import kind_of
 from delvelog.domain.rules.monsters.magic import memorize
 from delvelog.domain.rules.party.experience import level_hit_points
 from delvelog.domain.rules.play import Play

@@ -8,11 +8,11 @@ from delvelog.domain.content.goods import Equipped, Goods, Inventory, slot_for
 from delvelog.domain.content.rows.classes import Tradition
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import class_of, gear, powers_of, rank_of
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.hoards import enchant, on_table
-from delvelog.domain.rules.core.magic_items import may_use, update_worn_effects
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.figures import class_of, gear, powers_of, rank_of
+from delvelog.domain.rules.items.hoards import enchant, on_table
+from delvelog.domain.rules.items.magic_items import may_use, update_worn_effects
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member
 

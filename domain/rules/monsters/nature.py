@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from delvelog.domain.content.rows.monsters import Attack
-from delvelog.domain.rules.core.creatures import kinds, powers_of
-from delvelog.domain.rules.core.sides import MELEE_FEET, allies, can_see, groups_left, standing
+from delvelog.domain.rules.creatures.figures import kinds, powers_of
+from delvelog.domain.rules.creatures.sides import MELEE_FEET, allies, can_see, groups_left, standing
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, State
 

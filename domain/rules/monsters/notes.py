@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.monster_notes import Moment, Note, monster_notes
-from delvelog.domain.rules.core.creatures import powers_of
+from delvelog.domain.rules.creatures.figures import powers_of
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member
 

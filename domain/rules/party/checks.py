@@ -5,7 +5,7 @@ from typing import get_args
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.terms import Ability
-from delvelog.domain.rules.core.creatures import named_member, score
+from delvelog.domain.rules.creatures.figures import named_member, score
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State
 

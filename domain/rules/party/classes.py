@@ -3,8 +3,8 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.classes import CharacterClass
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import able_member, gear
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.figures import able_member, gear
 from delvelog.domain.rules.party.experience import level_hit_points
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State

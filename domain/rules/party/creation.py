@@ -17,8 +17,8 @@ from delvelog.domain.content.osrlib.dialect import CONTENT
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.terms import Ability, Alignment
-from delvelog.domain.loading import parse_adventure
-from delvelog.domain.rules.core import arithmetic
+from delvelog.domain.loader import parse_adventure
+from delvelog.domain.rules import arithmetic
 
 LOWERABLE = ("str", "int", "wis")
 # After these, the last scores are raised to the minimums, which an author may have set out of all luck's reach.

@@ -4,8 +4,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.classes import CharacterClass
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import class_of, named_member
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.figures import class_of, named_member
 from delvelog.domain.rules.party.tally import new_treasure_cp, write_off_losses
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State

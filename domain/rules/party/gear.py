@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, lots, slot_for
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import able_member, class_of, gear, is_able, named_member
-from delvelog.domain.rules.core.hoards import enchant
-from delvelog.domain.rules.core.magic_items import arm_for_battle, may_use, require_unstuck, template
-from delvelog.domain.rules.core.names import belongings, item_name
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.figures import able_member, class_of, gear, is_able, named_member
+from delvelog.domain.rules.items.hoards import enchant
+from delvelog.domain.rules.items.magic_items import arm_for_battle, may_use, require_unstuck, template
+from delvelog.domain.rules.names import belongings, item_name
 from delvelog.domain.rules.party.tally import count_as_carried_in
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, IN_PLAY, Option, Options, Rule, Rules, refusal, require
 from delvelog.domain.state import Member, State

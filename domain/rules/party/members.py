@@ -13,9 +13,9 @@ from delvelog.domain.content.homebrew import Homebrew, Origin, Rename, Row, by_i
 from delvelog.domain.content.sheets import Effect, Enchantment, Sheet
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
-from delvelog.domain.rules.core.creatures import gear
-from delvelog.domain.rules.core.effects import attach, effect_from
-from delvelog.domain.rules.core.guests import possible_ids
+from delvelog.domain.rules.creatures.effects import attach, effect_from
+from delvelog.domain.rules.creatures.figures import gear
+from delvelog.domain.rules.items.guests import possible_ids
 from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State

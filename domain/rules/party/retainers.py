@@ -5,8 +5,8 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.sheets import Terms
 from delvelog.domain.content.terms import DAY
-from delvelog.domain.rules.core import arithmetic
-from delvelog.domain.rules.core.creatures import able_member, is_able, named_member
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.figures import able_member, is_able, named_member
 from delvelog.domain.rules.party.members import check_newcomer, depart, welcome
 from delvelog.domain.rules.party.payment import pay
 from delvelog.domain.rules.play import AT_LEISURE, IN_PLAY, Option, Options, Play, Rule, Rules, require

@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import TURN
-from delvelog.domain.rules.core.creatures import is_flesh
-from delvelog.domain.rules.core.effects import attach, release
-from delvelog.domain.rules.core.magic_items import spend_charge, template, try_out
+from delvelog.domain.rules.creatures.effects import attach, release
+from delvelog.domain.rules.creatures.figures import is_flesh
+from delvelog.domain.rules.items.magic_items import spend_charge, template, try_out
 from delvelog.domain.rules.play import Play
-from delvelog.domain.rules.powers.aiming import Aim
-from delvelog.domain.rules.powers.resolving import resolve_power
+from delvelog.domain.rules.powers.resolution import resolve_power
+from delvelog.domain.rules.powers.targets import Aim
 from delvelog.domain.rules.powers.use import Use
 from delvelog.domain.state import Member
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.powers import Power
-from delvelog.domain.rules.core.magic_items import magic_carried, template
-from delvelog.domain.rules.core.names import creature_name, in_words, item_name, spell_name
-from delvelog.domain.rules.core.sides import groups_left
-from delvelog.domain.rules.powers.aiming import missiles
+from delvelog.domain.rules.creatures.sides import groups_left
+from delvelog.domain.rules.items.magic_items import magic_carried, template
+from delvelog.domain.rules.names import creature_name, in_words, item_name, spell_name
+from delvelog.domain.rules.powers.targets import missiles
 from delvelog.domain.state import Member, State
 
 

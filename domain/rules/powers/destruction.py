@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods, Lot
-from delvelog.domain.rules.core.creatures import gear, plus, save_needed
+from delvelog.domain.rules.creatures.figures import gear, plus, save_needed
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.use import Use
 from delvelog.domain.state import Foe, Member

@@ -4,9 +4,9 @@ from collections import Counter
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.core.creatures import class_of, half_dice, rank_of
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.harm import kill
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.figures import class_of, half_dice, rank_of
+from delvelog.domain.rules.creatures.harm import kill
 from delvelog.domain.rules.party.experience import level_hit_points
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.use import Use

@@ -7,15 +7,15 @@ from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.powers import Power
-from delvelog.domain.rules.core.creatures import class_of, has, is_flesh
-from delvelog.domain.rules.core.light import require_light
-from delvelog.domain.rules.core.magic_items import magic_worn, may_use, template, try_out
-from delvelog.domain.rules.core.sides import groups_left
+from delvelog.domain.rules.creatures.figures import class_of, has, is_flesh
+from delvelog.domain.rules.creatures.sides import groups_left
+from delvelog.domain.rules.creatures.sight import require_light
+from delvelog.domain.rules.items.magic_items import magic_worn, may_use, template, try_out
 from delvelog.domain.rules.play import Play, refusal, require
 from delvelog.domain.rules.powers.activation import activate
-from delvelog.domain.rules.powers.aiming import Aim, check_aim
-from delvelog.domain.rules.powers.casting import Casting, cast, why_no_casting
+from delvelog.domain.rules.powers.casts import Casting, cast, why_no_casting
 from delvelog.domain.rules.powers.on_creatures import would_help
+from delvelog.domain.rules.powers.targets import Aim, check_aim
 from delvelog.domain.rules.powers.use import Use, ask_referee
 from delvelog.domain.state import TOWN, Foe, Member, State
 

@@ -9,10 +9,19 @@ from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.traits import RESISTANCES, SAVE_TRAITS, Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import DAY, MAX_PARTY
-from delvelog.domain.rules.core.creatures import class_of, defences, half_dice, powers_of, rank_of, score, tags, trait
-from delvelog.domain.rules.core.effects import attach, end, release
-from delvelog.domain.rules.core.harm import heal, hurt, kill, revive, saves
-from delvelog.domain.rules.core.magic_items import spend_charge, stuck, update_worn_effects
+from delvelog.domain.rules.creatures.effects import attach, end, release
+from delvelog.domain.rules.creatures.figures import (
+    class_of,
+    defences,
+    half_dice,
+    powers_of,
+    rank_of,
+    score,
+    tags,
+    trait,
+)
+from delvelog.domain.rules.creatures.harm import heal, hurt, kill, revive, saves
+from delvelog.domain.rules.items.magic_items import spend_charge, stuck, update_worn_effects
 from delvelog.domain.rules.monsters.magic import give_innate_effects
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.destruction import corrode, destroy_gear

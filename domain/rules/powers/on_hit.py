@@ -5,11 +5,11 @@ from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.rows.monster_powers import Special
 from delvelog.domain.content.rows.monsters import Attack
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.core.creatures import half_dice, powers_of, trait
-from delvelog.domain.rules.core.effects import attach
-from delvelog.domain.rules.core.harm import kill
-from delvelog.domain.rules.core.magic_items import spend_charge, template
-from delvelog.domain.rules.core.wards import hits_this_round
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.creatures.figures import half_dice, powers_of, trait
+from delvelog.domain.rules.creatures.harm import kill
+from delvelog.domain.rules.creatures.wards import hits_this_round
+from delvelog.domain.rules.items.magic_items import spend_charge, template
 from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect

@@ -7,12 +7,12 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Feature
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, sides_of, step
 from delvelog.domain.content.goods import GP, Hoard
-from delvelog.domain.rules.core.creatures import tags
-from delvelog.domain.rules.core.layout import is_clear, known_door
-from delvelog.domain.rules.core.magic_items import identify, magic_carried, template
-from delvelog.domain.rules.core.sides import groups_left, standing
+from delvelog.domain.rules.creatures.figures import tags
+from delvelog.domain.rules.creatures.sides import groups_left, standing
+from delvelog.domain.rules.items.magic_items import identify, magic_carried, template
+from delvelog.domain.rules.places.layout import is_clear, known_door
 from delvelog.domain.rules.play import Play
-from delvelog.domain.rules.powers.aiming import STAIRS
+from delvelog.domain.rules.powers.targets import STAIRS
 from delvelog.domain.rules.powers.use import Use, ask_referee
 from delvelog.domain.state import TOWN, State
 

@@ -9,9 +9,9 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.powers import Lasting, Power
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, Condition
-from delvelog.domain.rules.core.creatures import defences, half_dice, has, kinds
-from delvelog.domain.rules.core.effects import effect_from
-from delvelog.domain.rules.core.sides import MELEE_FEET, front_rank, group_of, groups_left
+from delvelog.domain.rules.creatures.effects import effect_from
+from delvelog.domain.rules.creatures.figures import defences, half_dice, has, kinds
+from delvelog.domain.rules.creatures.sides import MELEE_FEET, front_rank, group_of, groups_left
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 

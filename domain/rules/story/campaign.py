@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.editions import as_document, default_id
-from delvelog.domain.loading import parse_adventure
+from delvelog.domain.loader import parse_adventure
 from delvelog.domain.rules.dungeon.movement import go_home
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
-from delvelog.domain.rules.story.carrying import change_adventure
+from delvelog.domain.rules.story.homebrew import change_adventure
 from delvelog.domain.rules.story.quests import activate_opening_quests
 from delvelog.domain.state import State
 

@@ -2,7 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules
 from delvelog.domain.state import State
 

@@ -4,7 +4,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.story import Objective, Quest
 from delvelog.domain.rules.combat.aftermath import conclude
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import State
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
-from delvelog.domain.rules.core.gates import catalog_id, holds, same_value
+from delvelog.domain.rules.places.gates import catalog_id, holds, same_value
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import Member, State

@@ -2,7 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.rules.core.creatures import class_of, named_member, rank_of
+from delvelog.domain.rules.creatures.figures import class_of, named_member, rank_of
 from delvelog.domain.rules.party.experience import gain_level, has_xp_for_a_level
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.rules.powers.energy_drain import forget_the_excess

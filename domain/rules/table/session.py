@@ -3,7 +3,7 @@
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.entry import EraseValues, ForkSession, StartSession
-from delvelog.domain.rules.core.effects import attach
+from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.party.members import join, next_member_id
 from delvelog.domain.rules.play import ANY_MODE, Rule, Rules
 from delvelog.domain.rules.story.quests import activate_opening_quests

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Coins
-from delvelog.domain.rules.core.creatures import able_member
-from delvelog.domain.rules.core.magic_items import require_unstuck
-from delvelog.domain.rules.core.names import belongings
+from delvelog.domain.rules.creatures.figures import able_member
+from delvelog.domain.rules.items.magic_items import require_unstuck
+from delvelog.domain.rules.names import belongings
 from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.party.tally import count_as_carried_in, withdraw_goods
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require

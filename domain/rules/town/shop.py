@@ -4,8 +4,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import MAX_LIST
 from delvelog.domain.content.goods import GP, Goods, Lot
-from delvelog.domain.rules.core.creatures import able_member
-from delvelog.domain.rules.core.names import belongings
+from delvelog.domain.rules.creatures.figures import able_member
+from delvelog.domain.rules.names import belongings
 from delvelog.domain.rules.party.payment import pay
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State

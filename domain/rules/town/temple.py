@@ -4,8 +4,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.spells import Spell
-from delvelog.domain.rules.core.creatures import named_member
-from delvelog.domain.rules.core.names import in_words
+from delvelog.domain.rules.creatures.figures import named_member
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.party.payment import pay
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.on_creatures import affect, would_help

@@ -1,0 +1,99 @@
+"""Verbs for those who write adventures and clients."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from delvelog import schemas
+from delvelog.cli.common import Json, adventure_file, app, complain, plain, print_json, say
+from delvelog.cli.plans import LEGEND, draw_level
+from delvelog.domain.base.errors import InputError
+from delvelog.importers.documents import read_bytes, read_document
+from delvelog.importers.maps import adventure_text, convert_map
+from delvelog.projections.text.phrases import counted
+from delvelog.stores.log.files import writing
+
+
+@app.command()
+def check(
+    adventure: Path,
+    json: Json = False,
+    map_: Annotated[bool, typer.Option("--map", help="Draw each level, with its secrets.")] = False,
+) -> None:
+    """Validate an adventure document. Exits with 1 if it has faults, and lists each with its line and place."""
+    from delvelog.replay.adventure_check import check_adventure  # slow to import
+
+    checked = check_adventure(read_bytes(adventure_file(adventure)), str(adventure))
+    faults = [f"{adventure}: {each}" for each in checked.faults]
+    result = {"ok": not faults, "faults": faults, "details": checked.faults, "warnings": checked.warnings}
+    if not (loaded := checked.adventure):
+        if json:
+            print_json(result)
+        else:
+            complain("\n".join(map(plain, faults)))
+        raise typer.Exit(1)
+    levels = [(dungeon.id, level) for dungeon in loaded.dungeons for level in dungeon.levels]
+    counts = {
+        "dungeons": len(loaded.dungeons),
+        "levels": len(levels),
+        "areas": sum(len(level.areas) for _, level in levels),
+        "triggers": len(loaded.triggers),
+        "quests": len(loaded.quests),
+    }
+    maps = {f"{name}, level {level.number}": draw_level(level) for name, level in levels} if map_ else {}
+    if json:
+        print_json({**result, "unknown": checked.unknown, "name": loaded.name, **counts, "maps": maps})
+        return
+    for title, lines in maps.items():
+        for line in (title, *lines, ""):
+            say(line)
+    if maps:
+        say(LEGEND)
+    for path in checked.unknown:
+        say(f"Left out `{path}`, a field of a later osrlib.")
+    for warning in checked.warnings:
+        say(f"Warning: {adventure}: {warning}")
+    say(f"{loaded.name} is sound. " + ", ".join(f"{name}: {count}" for name, count in counts.items()).capitalize())
+
+
+@app.command()
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="MAP", help="A JSON export of One Page Dungeon.")],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The adventure to write.")],
+    stock: Annotated[
+        int | None, typer.Option(min=1, max=100, metavar="LEVEL", help="Stock it as a dungeon level of this depth.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="For the stocking. Any, if left out.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    json: Json = False,
+) -> None:
+    """Make an adventure from a One Page Dungeon map."""
+    if seed is not None and stock is None:
+        raise InputError("--seed is for the stocking: give --stock LEVEL too")
+    if stock and seed is None:
+        seed = secrets.randbelow(10**6)
+    adventure = convert_map(read_document(source), str(source), stock, seed or 0)
+    text = adventure_text(adventure)
+    if out.exists() and out.samefile(source):
+        raise InputError(f"{out} is the map itself: give the adventure another name")
+    if out.exists() and not force and read_bytes(out) not in (b"", text):  # it may hold the author's edits
+        raise InputError(f"{out} exists: give --force to replace it")
+    with writing(out) as file:
+        file.write(text)
+    areas = len(adventure.dungeons[0].levels[0].areas)
+    if json:
+        print_json({"path": str(out), "name": adventure.name, "areas": areas, "stock": stock, "seed": seed})
+    else:
+        stocked = f", stocked for level {stock} with --seed {seed}" if stock else ""
+        say(f"Wrote {out}: {adventure.name}, with {counted(areas, 'area')}{stocked}.")
+
+
+@app.command()
+def schema(
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(schemas.SHAPES)}; or a command type.")] = "command",
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Print a JSON Schema."""
+    print_json(schemas.schema(name))

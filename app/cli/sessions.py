@@ -1,0 +1,148 @@
+"""Verbs that write to a session."""
+
+import re
+import sys
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import delvelog
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    As,
+    Json,
+    Labelled,
+    Name,
+    Role,
+    Store,
+    adventure_at,
+    app,
+    creature_id,
+    existing,
+    labels_of,
+    print_json,
+    say,
+)
+from delvelog.domain.base.documents import parse_json
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
+from delvelog.replay.bot.recruits import HIGHEST_LEVEL, roll_party
+from delvelog.stores.log.files import reading
+
+
+@app.command()
+def new(
+    name: Name,
+    adventure: Annotated[Path, typer.Option(help="An adventure document, or the bundled `demo` or `sequel`.")],
+    party: Annotated[Path | None, typer.Option(help="A party document. Left out, a party is rolled.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
+    ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
+    campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
+    label: Labelled = None,
+    erasable: Annotated[bool, typer.Option("--erasable", help="Keep personal values where `erase` can reach.")] = False,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Start a session."""
+    loaded = adventure_at(adventure)
+    level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
+    members = delvelog.load_party(party, adventure=loaded) if party else roll_party(seed, level)
+    with delvelog.open(store) as engine:
+        session = engine.start(
+            name,
+            loaded,
+            members,
+            seed=seed,
+            ruleset=parse_json(ruleset, "--ruleset"),
+            campaign_id=campaign,
+            labels=labels_of(label),
+            erasable=erasable,
+        )
+        if json:
+            print_json(session.view())
+        else:
+            say(f"Started {name}: {loaded.name}, with {', '.join(member.name for member in members)}.")
+            say(f"Fingerprint: {session.fingerprint}")
+
+
+@app.command()
+def play(
+    name: Name,
+    role: As = Role.referee,
+    member: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Play only this member, by id or name, as a player. May be given again."),
+    ] = None,
+    actor: Annotated[str | None, typer.Option(help="Who is playing.")] = None,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Play at a prompt, in words: `enter abbey`, `e`, `open north`, `Hild attack`, `undo`. It also reads a pipe."""
+    from delvelog.cli.prompt.sitting import Sitting  # the other verbs start faster without it
+
+    if not sys.stdin:
+        raise InputError("standard input is closed")
+    with existing(store) as engine:
+        session = engine.session(name)
+        member_ids = [creature_id(session.player(), each) for each in member or ()]
+        if strangers := set(member_ids) - {each.id for each in session.view().party}:
+            raise InputError(f"the party has no member {min(strangers)}")
+        seated = member_ids or role == Role.player
+        game = session.player(actor, member_ids or None, retainers=True) if seated else session
+        sitting = Sitting(game, member_ids, actor)
+        sitting.greet()
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            from delvelog.cli.prompt.terminal import converse
+
+            converse(sitting)
+        else:
+            sitting.read_lines(sys.stdin.buffer)
+
+
+@app.command()
+def run(
+    name: Name,
+    file: Annotated[Path | None, typer.Argument(help="Commands as JSON Lines; standard input if left out.")] = None,
+    role: As = Role.referee,
+    actor: Annotated[str | None, typer.Option(help="Who is sending them.")] = None,
+    request_id: Annotated[
+        str | None, typer.Option(help="Send line N as ID:N, so that the script can be run again after a stop.")
+    ] = None,
+    store: Store = DEFAULT_STORE,
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Execute commands, and print a receipt for each as JSON Lines. A malformed line stops the run."""
+    with existing(store) as engine:
+        session = engine.session(name)
+        execute = session.player(actor).execute if role == Role.player else partial(session.execute, actor=actor)
+        for number, line in enumerate(_lines(file), 1):
+            if line.strip(b"\xef\xbb\xbf \t\r\n"):
+                try:
+                    command = parse_json(line, "the command")
+                    print_json(execute(command, request_id=request_id and f"{request_id}:{number}"))
+                except InputError as error:
+                    raise InputError(f"line {number}: {error}{_advice(str(error), line)}") from None
+
+
+def _advice(fault: str, line: bytes) -> str:
+    """What lies behind a line's malformed JSON."""
+    if "not valid JSON" not in fault:
+        return ""
+    if line.lstrip(b"\xef\xbb\xbf \t")[:1].isalpha():
+        return "\nA script holds JSON. To give commands in words, use `delvelog play`."
+    if "trailing characters" not in fault and (offset := re.search(r"\(byte (\d+)\)", fault)):
+        at, text = int(offset[1]), line.removeprefix(BOM_UTF8).rstrip()
+        return f"\nThe fault is in: {text[max(0, at - 30) : at + 30].decode(errors='ignore')}"
+    return "\nA script has one whole command on each line, ended by LF or CRLF."
+
+
+def _lines(file: Path | None) -> Iterator[bytes]:
+    piped = file is None or file == Path("-")
+    if piped and not sys.stdin:
+        raise InputError("standard input is closed: give a file of commands")
+    with nullcontext(sys.stdin.buffer) if piped else reading(str(file)) as script:
+        yield from iter(lambda: script.readline(MAX_DOCUMENT_BYTES + 1), b"")

@@ -1,0 +1,1 @@
+"""Reading what other programs wrote: adventures, parties, saves and maps."""

@@ -1,0 +1,99 @@
+"""Retelling the encounter that a save was made in."""
+
+from typing import Literal, cast
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.character import Character
+from delvelog.domain.content.character_faults import character_faults
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import MAX_MONSTERS
+from delvelog.domain.rules.combat.morale import morale
+from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.rules.items.magic_items import update_worn_effects
+from delvelog.domain.rules.monsters.magic import give_monster_magic
+from delvelog.domain.rules.party.members import sheet_from
+from delvelog.domain.state import Foe, Member
+from delvelog.importers.saves.document import Battle, Encounter, Group, Monster
+from delvelog.importers.saves.retelling import Retelling
+
+
+def retell_encounter(telling: Retelling, encounter: Encounter) -> None:
+    save, state = telling.save, telling.state
+    foes: dict[str | None, Monster | Character] = {each.id: each for each in save.monsters}
+    foes |= {each.id: each for each in save.npcs}
+    foe_ids = [foe_id for group in encounter.groups for foe_id in group.monster_ids]
+    ids = [*foe_ids, *state.party, *(group.id for group in encounter.groups)]
+    if len(set(ids)) < len(ids) or not all(each in foes for each in foe_ids):
+        raise telling.fault("encounter.groups", "a monster is missing, or two things share an id")
+    if len(foe_ids) > MAX_MONSTERS:
+        raise telling.fault("encounter.groups", "more than the limit of 1,000 monsters")
+    area = state.floor.areas.get(state.cell)
+    in_lair = area and telling.level_of(encounter.area_ref or "") == (state.level, area.id)
+    surprised = bool(save.battle.monsters_hold_rounds if save.battle else encounter.monsters_skip_rounds)
+    area_id = area.id if area and in_lair else None
+    telling.emit(ev.EncounterStartedEvent(telling.new_id("encounter"), area_id, False, surprised))
+    for group in encounter.groups:
+        _group(telling, group, [foes[each] for each in group.monster_ids])
+    telling.emit(ev.StanceChangedEvent(encounter.stance or "uncertain"))
+    if save.battle:
+        _battle(telling, save.battle)
+    elif encounter.pursuit:
+        telling.emit(ev.PursuedEvent(encounter.pursuit.gap_feet))
+        telling.emit(ev.PursuitRoundEvent(encounter.pursuit.round, encounter.pursuit.gap_feet))
+
+
+def _group(telling: Retelling, group: Group, foes: list[Monster | Character]) -> None:
+    telling.emit(ev.GroupAppearedEvent(group.id, group.label, group.monster_ids, group.distance_feet))
+    carries = bool(group.member_treasure or group.group_treasure)
+    if carries:
+        telling.leave("the treasure that the monsters carry, which is rolled anew when they fall")
+    if npcs := [each for each in foes if isinstance(each, Character)]:
+        for npc in npcs:
+            character_faults(npc, "npcs", telling.state.catalog).raise_any(telling.what)
+        kind: Literal["basic", "expert"] = "expert" if any(each.level > 3 for each in npcs) else "basic"
+        telling.emit(ev.NpcPartySpawnedEvent(group.id, kind, {str(npc.id): sheet_from(telling, npc) for npc in npcs}))
+        for npc in npcs:
+            update_worn_effects(telling, cast(Member, telling.state.foes[str(npc.id)]))
+    for monster in (each for each in foes if isinstance(each, Monster)):
+        _monster(telling, group, monster, carries)
+    if group.fleeing or group.fled:
+        telling.emit(ev.GroupFledEvent(group.id))
+    if group.fled:
+        telling.emit(ev.GroupRoutedEvent(group.id))
+
+
+def _monster(telling: Retelling, group: Group, monster: Monster, carries: bool) -> None:
+    kind = telling.state.catalog.monsters.get(monster.template.id)
+    if not kind:
+        raise telling.fault("monsters", "a monster is in neither the catalog nor the adventure")
+    alignment, hit_points = monster.alignment or kind.alignments[0], {monster.id: monster.max_hp}
+    telling.emit(ev.MonstersSpawnedEvent(group.id, kind.id, kind.name, alignment, hit_points, carries))
+    dead = any(each.condition == "dead" for each in monster.conditions)
+    if dead or monster.current_hp < monster.max_hp:
+        telling.emit(ev.HitPointsEvent(monster.id, 0 if dead else monster.current_hp, monster.max_hp))
+    foe = telling.state.foes[monster.id]
+    if isinstance(foe, Foe) and foe.current_hp:
+        give_monster_magic(telling, foe)
+        if burns := monster.nonregen_damage:
+            attach(telling, foe, Effect("burn", traits={"burns": burns}))
+        if lost := monster.drained_hd:
+            attach(telling, foe, Effect("drained", traits={"hit_dice": -lost, "attack": -lost}))
+        for _ in range(monster.breath_uses_today):
+            telling.emit(ev.PowerUsedEvent(foe.id, "breath_weapon"))
+
+
+def _battle(telling: Retelling, battle: Battle) -> None:
+    state = telling.state
+    telling.emit(ev.BattleStartedEvent())
+    if any(battle.advance_feet.values()):
+        telling.leave("how far each member has advanced: the party stands together")
+    if battle.hiding:
+        telling.leave("who is hiding in the battle", *battle.hiding)
+    if battle.round:
+        telling.emit(ev.BattleRoundEvent(battle.round))
+    for group in state.fight.groups.values():
+        for reason in battle.morale_acted.get(group.id, ()):
+            occasion: Literal["first_death", "half_down"] = "first_death" if reason == "first_death" else "half_down"
+            telling.emit(ev.MoraleCheckedEvent(group.id, occasion, morale(state, group), 0, not group.fleeing))
+    for member_id in battle.fired_last_round if state.ruleset.weapon_reload else ():
+        telling.emit(ev.WeaponSpentEvent(member_id, battle.round + 2))

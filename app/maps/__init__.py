@@ -1,5 +1,0 @@
-"""Making adventures from the maps of Watabou's One Page Dungeon generator."""
-
-from delvelog.maps.converting import adventure_text, convert_map
-
-__all__ = ["adventure_text", "convert_map"]

@@ -1,0 +1,260 @@
+"""The engine: a store, and the sessions in it."""
+
+from collections import OrderedDict
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
+from threading import Lock
+from typing import Any, Self, cast
+
+from msgspec.structs import replace
+
+from delvelog.domain.base.errors import InputError, StoreError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.entry import Entry, ImportState, StartSession
+from delvelog.domain.loader import start_command
+from delvelog.domain.state import opening
+from delvelog.importers.documents import document_at
+from delvelog.replay.replayer import Progress, Salvage, Source, folding, pages_of
+from delvelog.sessions import deletion, erasure
+from delvelog.sessions.decisions import founding_page
+from delvelog.sessions.erasure import Erased, with_erasures_logged
+from delvelog.sessions.feed import FeedItem, first_position, read_feed
+from delvelog.sessions.followers import FeedFollower, follow
+from delvelog.sessions.forks import forked_pages
+from delvelog.sessions.labels import Labels, card_of, check_limit
+from delvelog.sessions.poller import Poller
+from delvelog.sessions.session import Session
+from delvelog.stores.backends import processes
+from delvelog.stores.directory import FoundSession
+from delvelog.stores.erasure import personal, vault
+from delvelog.stores.log.chain import Page, whole_batches
+from delvelog.stores.log.entries import Clock, Sender, check_name, request_key, timestamp, wall_clock
+from delvelog.stores.log.files import FilePath, is_log_name
+from delvelog.stores.store import RawPage, Store, Tombstone
+from delvelog.stores.urls import open_store
+
+
+class Imported(Frozen):
+    session: Session
+    # What could not be brought over, in words.
+    left: tuple[str, ...]
+
+
+class Engine:
+    """Made by `delvelog.open`. Safe across threads."""
+
+    def __init__(self, store: Store, clock: Clock, record_refusals: bool, cached_sessions: int) -> None:
+        self._store, self._clock = store, clock
+        self._record_refusals, self._cached_sessions = record_refusals, cached_sessions
+        self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._poller = Poller(store)
+        self._lock = Lock()
+        processes.reset_in_child(self, Engine._after_fork)
+
+    def start(
+        self,
+        name: str,
+        adventure: object,
+        party: object,
+        *,
+        seed: int | None = None,
+        ruleset: Ruleset | Mapping[str, Any] | None = None,
+        campaign_id: str | None = None,
+        actor: str | None = None,
+        labels: Labels = None,
+        erasable: bool = False,
+    ) -> Session:
+        """Begin a session in town. The adventure and party are anything that `load_adventure` and `load_party` take.
+
+        An `erasable` session keeps personal values beside its entries, where `erase` can destroy them.
+        """
+        if not isinstance(erasable, bool):
+            raise InputError("`erasable` is true or false")
+        card = card_of(labels, campaign_id)
+        _check_new_name(name)
+        start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
+        start = replace(start, erasable=erasable)
+        page = founding_page(opening(start), start, b"", Sender(actor), self._clock)
+        self._store.create(name, [_to_store(page)], card)
+        return self.session(name)
+
+    def import_log(
+        self,
+        source: Source,
+        name: str,
+        *,
+        salvage: bool = False,
+        progress: Progress | None = None,
+        labels: Labels = None,
+    ) -> Imported:
+        """Copy a log in under a new name, with its chain whole. It never overwrites, and leaves nothing half-made."""
+        pages = pages_of(source, progress=progress)
+        salvaged = Salvage(pages)
+        copied = with_erasures_logged(salvaged, source, self._clock) if salvage else whole_batches(pages)
+        session = self._create(name, copied, labels, source)
+        return Imported(session, (salvaged.left,) if salvaged.left else ())
+
+    def import_save(
+        self,
+        source: object,
+        name: str,
+        *,
+        seed: int | None = None,
+        campaign_id: str | None = None,
+        actor: str | None = None,
+        labels: Labels = None,
+    ) -> Imported:
+        """Make a session that plays on from an osrlib save: a path, or the parsed document."""
+        from delvelog.importers.saves import imported_page  # slow to import, and needed once in a campaign
+
+        if campaign_id is not None:
+            check_name(campaign_id, "a campaign's id")
+        page = imported_page(source, _check_new_name(name), seed, campaign_id, self._clock, Sender(actor))
+        return Imported(self._create(name, [page], labels), cast(ImportState, page.entries[1].command).left_out)
+
+    def fork(
+        self,
+        source: Source,
+        name: str,
+        at: int | None = None,
+        seed: int | None = None,
+        *,
+        actor: str | None = None,
+        labels: Labels = None,
+    ) -> Session:
+        """Branch off a session, its name or a `.jsonl` file, after the batch that holds `at`. A seed gives new dice."""
+        if isinstance(source, str) and not is_log_name(source):
+            source = self.session(source)
+        pages = forked_pages(source, at, seed, self._clock, Sender(actor))
+        return self._create(name, with_erasures_logged(pages, source, self._clock), labels, source)
+
+    def _create(self, name: str, pages: Iterable[Page], labels: Labels, source: Source | None = None) -> Session:
+        _check_new_name(name)
+        source_ended_at = source._stream.length() - 1 if isinstance(source, Session) else 0
+        rest = (page for page, _ in folding(pages, source))
+        first = next(rest)
+        card = card_of(labels, cast(StartSession, first.entries[0].command).campaign_id)
+        self._store.create(name, map(_to_store, chain([first], rest)), card)
+        session = self.session(name)
+        if isinstance(source, Session):
+            erasure.erase_as_the_source_has(session, source, source_ended_at)
+        with suppress(StoreError):  # it is stored whole either way
+            session.view()  # leaves snapshots behind, so that it opens quickly from the first
+        return session
+
+    def session(self, name: str) -> Session:
+        check_name(name, "a session's name")
+        with self._lock:
+            if name in self._sessions and self._sessions[name]._stream.is_missing:  # another worker deleted it
+                del self._sessions[name]
+            if name in self._sessions:
+                self._sessions.move_to_end(name)
+                return self._sessions[name]
+        opened = Session(self._store.stream(name), self._clock, self._record_refusals, self._poller)
+        with self._lock:
+            session = self._sessions.setdefault(name, opened)
+            evicted = self._sessions.popitem(last=False)[1] if len(self._sessions) > self._cached_sessions else None
+        if evicted and not evicted._lock.is_held():  # one that is stuck must hold up no other
+            evicted._forget()
+        return session
+
+    def sessions(self) -> list[str]:
+        """Their names, oldest first."""
+        return self._store.names()
+
+    def find(
+        self, labels: Labels = None, campaign_id: str | None = None, after: str | None = None, limit: int = 100
+    ) -> list[FoundSession]:
+        """The sessions with all these labels and that campaign, oldest first. `after` is the last name of a page."""
+        if after is not None:
+            check_name(after, "`after`, a session's name,")
+        return self._store.directory.find(card_of(labels, campaign_id), after, check_limit(limit))
+
+    def feed(self, after: int | None = None) -> Iterator[FeedItem]:
+        """Every session's entries in the order of their positions, up to now."""
+        return read_feed(self._store, first_position(after))
+
+    def follow(self, after: int | None = None) -> Generator[FeedItem, None, None]:
+        """The feed, and then each entry as it is stored. It ends only when the engine is closed."""
+        return follow(self._follower(after))
+
+    def archive(self, name: str, path: FilePath) -> Tombstone:
+        """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on."""
+        session = self.session(name)
+        return self._delete(session, deletion.checked_export(session, path))
+
+    def delete(self, name: str) -> Tombstone:
+        """Destroy all that is stored of a session but a tombstone. Its name is never used again."""
+        return self._delete(self.session(name), None)
+
+    def erase(self, *, actor: str) -> Erased:
+        """Erase an actor from every erasable session, one session at a time, and name the sessions that are not."""
+        return erasure.erase_everywhere(self, actor)
+
+    def deleted(self) -> list[Tombstone]:
+        """In order of deletion."""
+        return self._store.deleted()
+
+    def upgrade(self) -> int:
+        """Index the sessions that release 1 started, so that `find` is quick. Returns how many it indexed."""
+        return self._store.directory.upgrade()
+
+    def close(self) -> None:
+        self._poller.close()
+        self._store.close()
+
+    def _delete(self, session: Session, head: str | None) -> Tombstone:
+        tombstone = deletion.delete(self._store, session, timestamp(self._clock), head)
+        with self._lock:
+            self._sessions.pop(session.name, None)
+        session._forget()
+        return tombstone
+
+    def _follower(self, after: int | None) -> FeedFollower:
+        return FeedFollower(self._poller, after)
+
+    def _after_fork(self) -> None:
+        self._lock = Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _to_store(page: Page) -> RawPage:
+    """Its lines, the `seq` of each request key's entry, and any personal values."""
+    if not personal.may_hold_values(page):
+        return page.lines, _requests(page.entries)
+    pairs = zip(*page, strict=True)
+    unerased = [personal.revealed(line, entry) for line, entry in pairs if personal.values_beside(line)]
+    return list(map(bytes, page.lines)), _requests(unerased), vault.sides_of(page)
+
+
+def _requests(entries: list[Entry]) -> dict[str, int]:
+    return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
+
+
+def _check_new_name(name: str) -> str:
+    if is_log_name(check_name(name, "a session's name")):
+        raise InputError("a session's name can't end in .jsonl, or it would be taken for a file")
+    return name
+
+
+def open(
+    store: FilePath = "delvelog.db",
+    *,
+    settings: Mapping[str, str] | None = None,
+    clock: Clock | None = None,
+    record_refusals: bool = False,
+    cached_sessions: int = 128,
+) -> Engine:
+    """Open a SQLite path, `memory://`, `postgresql://...`, or `eventsourcing://MODULE` with its `settings`."""
+    if type(cached_sessions) is not int or cached_sessions < 0:
+        raise InputError("`cached_sessions` is a number of sessions")
+    if not (clock is None or callable(clock)):
+        raise InputError("`clock` is a function that returns a datetime")
+    return Engine(open_store(store, settings), clock or wall_clock, record_refusals, cached_sessions)

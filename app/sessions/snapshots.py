@@ -1,0 +1,63 @@
+"""Snapshots: a disposable cache of state, good for one entry's hash and one build of the code."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from delvelog import domain
+from delvelog.domain.adventure.world import World
+from delvelog.domain.state import State, dump, load
+from delvelog.stores.log.chain import HASH
+from delvelog.stores.store import Stream
+
+CLOSEST = 500
+# A larger state is saved less often, so that snapshots never outgrow the log.
+BYTES_AN_ENTRY = 250
+
+
+class _Sources(msgspec.Struct):
+    sources: tuple[int, ...]
+
+
+@cache
+def build() -> str:
+    """Changes with any line of the domain. Where its source can't be read, no other process's snapshot is trusted."""
+    sources = [source.read_bytes() for source in sorted(Path(domain.__file__).parent.rglob("*.py"))]
+    return sha256(b"".join(sources) or os.urandom(16)).hexdigest()[:16]
+
+
+def save(stream: Stream, state: State, head: bytes) -> int:
+    """Saves one unless another worker lately did. Returns the `seq` at which the next is due."""
+    if (latest := stream.load_snapshot(build(), state.seq)) and (due := _next_due(*latest)) > state.seq:
+        return due
+    data = dump(state)
+    stream.save_snapshot(build(), state.seq, _checksum(head, data) + data)
+    return _next_due(state.seq, data)
+
+
+def restore(stream: Stream, world_of: Callable[[tuple[int, ...]], World], at: int | None) -> tuple[State, bytes] | None:
+    """The latest state saved at or before an entry, with that entry's hash. One that does not fit is passed over.
+
+    `world_of` reads the adventure in play from the entries that brought and amended it.
+    """
+    while found := stream.load_snapshot(build(), at):
+        seq, checksum, data = found[0], found[1][:32], found[1][32:]
+        for (line,) in stream.read(seq, seq + 1):
+            if _checksum(line[HASH], data) == checksum:
+                with suppress(msgspec.MsgspecError):
+                    return load(data, world_of(msgspec.msgpack.decode(data, type=_Sources).sources)), line[HASH]
+        at = seq - 1
+    return None
+
+
+def _checksum(head: bytes, data: bytes) -> bytes:
+    return sha256(head + data).digest()
+
+
+def _next_due(seq: int, data: bytes) -> int:
+    return seq + max(CLOSEST, len(data) // BYTES_AN_ENTRY)

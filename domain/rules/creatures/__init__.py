@@ -1,0 +1,1 @@
+"""What any creature has and suffers: figures, effects, wounds, loads and sight."""

@@ -1,0 +1,72 @@
+"""Loads, and how they slow the party."""
+
+from delvelog.domain.content.goods import Goods, Inventory
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.figures import best, gear, is_flesh, is_mobile, kind_of, trait
+from delvelog.domain.state import Foe, Member, State
+
+SUNDRIES = 80
+
+
+def weight(state: State, goods: Goods) -> int:
+    """What counts towards a load under the session's rules, less the flat weight of sundry gear."""
+    total = goods.coins.count + sum([valuable.weight_coins for valuable in goods.valuables])
+    detailed = state.ruleset.encumbrance == "detailed"
+    for lot in goods.items:
+        enchantment = state.enchantments.get(lot.item_id)
+        if enchantment and not enchantment.base_item_id:
+            total += state.catalog.magic_items[enchantment.template_id].weight * lot.quantity
+        elif detailed and (item := gear(state, lot.item_id)):
+            total += item.weight * lot.quantity // (2 if enchantment and item.kind == "armour" else 1)
+    return total
+
+
+def load(state: State, inventory: Inventory) -> int:
+    if state.ruleset.encumbrance != "detailed" and not state.enchantments:
+        return weight(state, Goods((), inventory.purse, inventory.valuables))
+    goods = inventory.everything()
+    items = (gear(state, lot.item_id) for lot in goods.items)
+    sundries = state.ruleset.encumbrance == "detailed" and any(item and item.kind == "gear" for item in items)
+    return weight(state, goods) + SUNDRIES * sundries
+
+
+def movement_rate(state: State, creature: Member | Foe) -> int:
+    """In feet a turn; nothing for one who can't move. A monster that has wings uses them."""
+    if not is_mobile(creature):
+        return 0
+    rate = kind_of(state, creature).top_rate if isinstance(creature, Foe) else _laden_rate(state, creature)
+    if not creature.effects or not rate:
+        return rate
+    rate = max(rate, best(creature, "speed")) * (2 if trait(creature, "haste") else 1)
+    return rate // (10 if trait(creature, "mired") else 2 if trait(creature, "slowed") else 1)
+
+
+def _laden_rate(state: State, member: Member) -> int:
+    if state.ruleset.encumbrance == "none":
+        return 120
+    carried = load(state, member.inventory) - trait(member, "carry")
+    if state.ruleset.encumbrance == "detailed":
+        return arithmetic.detailed_movement(carried)
+    suit = next((gear(state, item_id) for item_id in member.inventory.in_slot("armour")), None)
+    return arithmetic.basic_movement(carried, suit, member.carrying_treasure)
+
+
+class _Rates(dict[str, tuple[Inventory, tuple[Effect, ...], int | None]]):
+    """Each member's rate, beside what it was worked out from. Every step asks, and little changes between steps."""
+
+
+def party_rate(state: State) -> int:
+    """The slowest member's. The dead and the petrified are carried."""
+    slowest = None
+    rates = state.world.cache(_Rates)
+    for member in state.party.values():
+        if not member.current_hp:
+            continue
+        known = rates.get(member.id)
+        if not known or known[0] is not member.inventory or known[1] is not member.effects:
+            rate = movement_rate(state, member) if is_flesh(member) else None
+            known = rates[member.id] = member.inventory, member.effects, rate
+        if known[2] is not None and (slowest is None or known[2] < slowest):
+            slowest = known[2]
+    return slowest or 0

@@ -1,0 +1,74 @@
+"""The roll to hit, for a blow, a shot or a touch."""
+
+from delvelog.domain import events as ev
+from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.creatures.figures import (
+    armour_class,
+    class_of,
+    defences,
+    is_able,
+    powers_of,
+    tags,
+    thac0,
+    trait,
+)
+from delvelog.domain.rules.creatures.sight import has_infravision, is_lit, shines
+from delvelog.domain.rules.creatures.wards import guard, reveal_attacker, strikes_an_image
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import Foe, Member, State
+
+DARKNESS_PENALTY = 4
+INFRAVISION_FEET = 60
+
+
+def lands(
+    play: Play,
+    attacker: Member | Foe,
+    defender: Member | Foe,
+    name: str,
+    modifier: int,
+    *,
+    melee: bool,
+    fleeing: bool,
+    from_behind: bool = False,
+    feet: int = 0,
+) -> bool:
+    """Roll to hit. One who is `fleeing` is struck at +2. A shield is no use then, or against a blow from behind."""
+    state = play.state
+    unerring = False
+    if attacker.effects:
+        modifier += trait(attacker, "attack")
+        unerring = trait(attacker, "unerring") > 0
+        reveal_attacker(play, attacker, defender, melee=melee)
+    if defender.effects:
+        if strikes_an_image(play, attacker, defender):
+            return False
+        modifier -= guard(attacker, defender, melee=melee)
+    armour = armour_class(state, defender, shielded=not (fleeing or from_behind), melee=melee)
+    if armour is None or unerring or (melee and defender.effects and not is_able(defender)):
+        play.emit(ev.AutoHitEvent(attacker.id, defender.id, name))
+        return True
+    if isinstance(defender, Member) and "large" in tags(state, attacker):
+        armour -= class_of(state, defender).traits.get("ac_versus_large", 0)
+    if fleeing:
+        modifier += 2
+    if _is_in_the_dark(state, attacker, feet):
+        modifier -= DARKNESS_PENALTY
+    roll = play.die("attack", 20)
+    needed = arithmetic.roll_needed(thac0(state, attacker), armour, state.ruleset.thac0_arithmetic)
+    hit = arithmetic.attack_hits(roll, modifier, needed)
+    play.emit(
+        (ev.AttackHitEvent if hit else ev.AttackMissedEvent)(attacker.id, defender.id, name, roll, modifier, needed)
+    )
+    return hit
+
+
+def _is_in_the_dark(state: State, attacker: Member | Foe, feet: int) -> bool:
+    """The party's light serves both sides. Without it, only infravision helps, which every monster but a human has."""
+    if is_lit(state) or "blind" in defences(state, attacker).never:
+        return False
+    if isinstance(attacker, Member):
+        sees = has_infravision(state, attacker)
+    else:
+        sees = "human" not in powers_of(state, attacker).kinds
+    return not sees or feet > INFRAVISION_FEET or shines(state, "blackness")

@@ -1,0 +1,58 @@
+"""Food and water, used up as each day ends."""
+
+from delvelog.domain import events as ev
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import DAY
+from delvelog.domain.rules.creatures.effects import attach, release
+from delvelog.domain.rules.creatures.figures import is_flesh, trait
+from delvelog.domain.rules.creatures.harm import wound
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import TOWN, Member, State
+
+# Fresh food goes first, since it spoils first.
+RATIONS = ("rations_standard", "rations_iron")
+
+
+def _days_provided(member: Member) -> int:
+    return (
+        sum(map(member.inventory.count, RATIONS))
+        if member.inventory.count("waterskin") or trait(member, "watered")
+        else 0
+    )
+
+
+def next_privation(state: State) -> int | None:
+    """When going short will next change anything, so that the days before can pass at once."""
+    if not state.ruleset.deprivation_penalties or state.level == TOWN:
+        return None
+    days = [0 if each.days_short else _days_provided(each) for each in state.party.values() if is_flesh(each)]
+    return (state.clock // DAY + min(days) + 1) * DAY if days else None
+
+
+def feed(play: Play, days: int) -> None:
+    state = play.state
+    for member in [each for each in state.party.values() if is_flesh(each)]:
+        fed = days if state.level == TOWN else min(days, _days_provided(member))
+        uneaten = days
+        for ration in RATIONS:
+            if eaten := min(uneaten, member.inventory.count(ration)):
+                play.emit(ev.ItemConsumedEvent(member.id, ration, eaten))
+                uneaten -= eaten
+        if fed:
+            play.emit(ev.FedEvent(member.id, fed))
+        if fed < days:
+            play.emit(ev.WentShortEvent(member.id, "food" if uneaten else "water", member.days_short + days - fed))
+        if state.ruleset.deprivation_penalties:
+            _suffer(play, member)
+
+
+def privation(days_short: int) -> Effect:
+    return Effect("deprivation", traits={"attack": -1, "slowed": int(days_short > 1)})
+
+
+def _suffer(play: Play, member: Member) -> None:
+    release(play, member, lambda effect: effect.kind == "deprivation")
+    if member.days_short:
+        attach(play, member, privation(member.days_short))
+    if member.days_short > 2:
+        wound(play, member, play.roll("effects", "1d4"))

@@ -1,0 +1,1 @@
+"""Treasure and magic items as things."""

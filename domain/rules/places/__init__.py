@@ -1,0 +1,1 @@
+"""The lie of the land, and the conditions on its gates."""

@@ -1,0 +1,63 @@
+"""Where a party that flees from a room can go."""
+
+from collections.abc import Iterator
+
+from delvelog.domain.adventure.document import Transition
+from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at, step
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, is_clear, known_door
+from delvelog.domain.state import State
+
+
+class WayOut(Frozen):
+    """A step in `direction` from `cell`, or the stairs or passage there. With neither, the dungeon's entrance."""
+
+    cell: Cell
+    direction: Direction | None = None
+    transition: Transition | None = None
+
+
+def way_out(state: State) -> WayOut | None:
+    """Back the way that the party came, or else the nearest way to known ground, or else any."""
+    ways = list(_ways_out(state))
+    return next((way for way in ways if _is_known(state, way)), ways[0] if ways else None)
+
+
+def _ways_out(state: State) -> Iterator[WayOut]:
+    """The nearest first, and those behind the party before those ahead."""
+    floor, area = state.floor, state.floor.areas.get(state.cell)
+    sides = sorted(STEPS, key=lambda side: step(step(state.cell, state.facing), side) != state.cell)
+    cells, seen = [state.cell], {state.cell}
+    for cell in cells:
+        for side in sides:
+            beyond = step(cell, side)
+            if passage := floor.passages.get((cell, side)):
+                if not passage.requires:
+                    yield WayOut(cell, transition=passage)
+            elif floor.areas.get(beyond) is not area:
+                if floor.level.holds(beyond) and (is_clear(state, cell, side) or _opens_freely(state, cell, side)):
+                    yield WayOut(cell, side)
+            elif beyond not in seen and is_clear(state, cell, side):
+                seen.add(beyond)
+                cells.append(beyond)
+        if (stairs := floor.stairs.get(cell)) and not stairs.requires:
+            yield WayOut(cell, transition=stairs)
+        if cell == floor.level.entrance:
+            yield WayOut(cell)
+
+
+def _opens_freely(state: State, cell: Cell, side: Direction) -> bool:
+    edge = edge_at(cell, side)
+    door = known_door(state.floor, state.here, edge)
+    if not door or door.stuck or door.requires or edge_effects(state, cell, side, "held"):
+        return False
+    return not door.locked or state.here.doors.get(edge, UNTOUCHED).unlocked
+
+
+def _is_known(state: State, way: WayOut) -> bool:
+    if way.transition:
+        there = state.levels.get((way.transition.to_dungeon_id, way.transition.to_level_number))
+        return there is not None and way.transition.to_position in there.explored
+    if way.direction:
+        return step(way.cell, way.direction) in state.here.explored
+    return way.cell == state.cell

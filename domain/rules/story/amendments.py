@@ -1,0 +1,151 @@
+"""Amending the adventure in play. What has been played is kept by ids and cells, so those in play must stay."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec.structs import replace
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.editions import edits_between, patched
+from delvelog.domain.adventure.world import World
+from delvelog.domain.base.grid import STEPS, Cell, LevelKey, edge_at, step
+from delvelog.domain.content.goods import slot_for
+from delvelog.domain.content.homebrew import Row, by_id, rows_in
+from delvelog.domain.content.rows.magic_items import MagicItem
+from delvelog.domain.content.templates import ItemTemplate
+from delvelog.domain.loader import parse_adventure
+from delvelog.domain.rules.creatures.effects import release
+from delvelog.domain.rules.items.magic_items import magic_worn, template, update_worn_effects
+from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, refusal, require
+from delvelog.domain.rules.story.homebrew import make_room
+from delvelog.domain.rules.story.quests import activate_opening_quests
+from delvelog.domain.state import TOWN, State
+from delvelog.domain.state.campaign import left_elsewhere
+from delvelog.domain.state.references import EVERYWHERE, references
+
+rules = Rules()
+
+Spot = tuple[LevelKey, Cell]
+
+
+def amend_as_logged(state: State, command: cmd.AmendAdventure) -> tuple[cmd.AmendAdventure, Adventure]:
+    """With nothing but the changes. Also returns the validated adventure that they make."""
+    old = state.world.adventure
+    new = parse_adventure(patched(old, command.changes) if command.adventure is None else command.adventure)
+    return replace(command, adventure=None, changes=edits_between(old, new)), new
+
+
+@rules.on(cmd.AmendAdventure, ANY_MODE)
+def amend_adventure(state: State, command: cmd.AmendAdventure) -> Rule:
+    logged, adventure = amend_as_logged(state, command)
+    require(len(logged.changes) <= cmd.MAX_CHANGES, "session.amend.too_large", limit=cmd.MAX_CHANGES)
+    world = state.world.holding(adventure)
+    if state.level != TOWN:
+        _require_a_way_out(state, world)
+    for kind, name in chain(_places_lost(state, world), _story_lost(state, world), _rows_lost(state, world)):
+        raise refusal("session.amend.in_play", kind=kind, id=name)
+    play = yield
+    worn = {each: template(state, each).worn for member in state.party.values() for each in magic_worn(state, member)}
+    fulfilled = tuple(_quests_fulfilled(state, world))
+    play.take_document(logged)
+    play.emit(
+        ev.AdventureAmendedEvent(state.adventure_id, adventure.name, adventure.town.name, adventure.hooks, fulfilled)
+    )
+    make_room(play)
+    _renew_worn_effects(play, {each for each, was in worn.items() if template(state, each).worn != was})
+    activate_opening_quests(play)
+
+
+def _quests_fulfilled(state: State, world: World) -> Iterator[str]:
+    """Those that the amendment leaves with no objective to wait for, so that nothing else would complete them."""
+    for quest_id, progress in state.quests.items():
+        old, new, done = state.world.quests[quest_id], world.quests[quest_id], len(progress.done)
+        if not progress.completed and new.is_fulfilled_by(done) and not old.is_fulfilled_by(done):
+            yield quest_id
+
+
+def _renew_worn_effects(play: Play, changed: set[str]) -> None:
+    """An effect carries its figures, so that of an amended item is laid again."""
+    for member in play.state.party.values() if changed else ():
+        release(play, member, lambda effect: effect.item_id in changed and not effect.maker)
+        update_worn_effects(play, member)
+
+
+def _require_a_way_out(state: State, world: World) -> None:
+    level, here = world.levels.get(state.level), (state.level, state.cell)
+    require(level and level.holds(state.cell), "session.amend.no_footing")
+    # A party that is already shut in, as in a pit, loses nothing.
+    require(_leads_out(world, here) or not _leads_out(state.world, here), "session.amend.no_way_out")
+
+
+def _leads_out(world: World, start: Spot) -> bool:
+    """Whether an entrance can be reached, if every door and gate gives way."""
+    seen, ahead = {start}, [start]
+    while ahead:
+        key, cell = spot = ahead.pop()
+        if cell == world.levels[key].entrance:
+            return True
+        for neighbour in _neighbours(world, spot):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                ahead.append(neighbour)
+    return False
+
+
+def _neighbours(world: World, spot: Spot) -> Iterator[Spot]:
+    key, cell = spot
+    floor = world.floors[key]
+    for side in STEPS:
+        if edge_at(cell, side) in floor.open or edge_at(cell, side) in floor.doors:
+            yield key, step(cell, side)
+    for way in (floor.stairs.get(cell), *(floor.passages.get((cell, side)) for side in STEPS)):
+        if way:
+            yield (way.to_dungeon_id, way.to_level_number), way.to_position
+
+
+def _places_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
+    """The kind and the id of each thing in play that the amended world lacks; and so for the next two."""
+    for key, here in state.levels.items():
+        level, name = world.levels.get(key), f"{key[0]}:{key[1]}"
+        if here.explored and not level:
+            yield "level", name
+        for cell in (*here.explored, *here.piles, *(cell for cell, _ in here.hoards.values())):
+            if not (level and level.holds(cell)):
+                yield "cell", f"{name}:{cell[0]},{cell[1]}"
+        peopled = {area.id for area in level.areas if area.encounter} if level else set()
+        met = state.encounter.area_id if state.encounter and key == state.level else None
+        yield from (("encounter", each) for each in (met, *here.occupants) if each and each not in peopled)
+        if met and level and not any(area.id == met and state.cell in area.cells for area in level.areas):
+            yield "encounter", met
+
+
+def _story_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
+    for quest_id, progress in state.quests.items():
+        if quest := world.quests.get(quest_id):
+            kept = {each.id for each in quest.objectives}
+            yield from (("objective", each) for each in (*progress.revealed, *progress.done) if each not in kept)
+        else:
+            yield "quest", quest_id
+
+
+def _rows_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
+    old, new = by_id(rows_in(state.world.adventure)), by_id(rows_in(world.adventure))
+    if old == new:
+        return
+    for key in (*references(state, [getattr(state, name) for name in EVERYWHERE]), *left_elsewhere(state)):
+        if key in old and not _is_still(old[key], new.get(key)):
+            yield key
+    for member in state.party.values():
+        if ("class", member.class_id) in old and member.level > len(world.catalog.classes[member.class_id].ranks):
+            yield "class level", f"{member.class_id}:{member.level}"
+
+
+def _is_still(old: Row, new: Row | None) -> bool:
+    """Its figures may change. But an item may be worn or held, and each magic one was made as a kind of thing."""
+    if isinstance(old, ItemTemplate) and isinstance(new, ItemTemplate):
+        return slot_for(old.as_row()) in (None, slot_for(new.as_row()))
+    if isinstance(old, MagicItem) and isinstance(new, MagicItem):
+        return (old.category, old.base, bool(old.spells)) == (new.category, new.base, bool(new.spells))
+    return type(old) is type(new)

@@ -1,0 +1,120 @@
+"""What a seat may send, and what it is told. Every event bound for a player passes through here."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.entry import Entry
+from delvelog.domain.events import AnyEvent, Event, FactRecordedEvent, PublicEvent, SecretFactRecordedEvent
+from delvelog.domain.game import Game
+from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.state import State
+from delvelog.projections.seats.offers import offers_to, within_the_party
+from delvelog.projections.seats.rights import FULL_RIGHTS, Rights
+
+PLAYERS_COMMANDS = tuple(kind for kind in RULES if issubclass(kind, cmd.PlayerCommand))
+
+
+class Told(Frozen):
+    """One batch, as players know it. The actor and command are given only for a player's command."""
+
+    seq: int
+    at: str
+    actor: str | None
+    command: cmd.AnyCommand | None
+    events: tuple[AnyEvent, ...]
+
+
+def visible(events: Iterable[Event]) -> tuple[Event, ...]:
+    return tuple([event for event in events if isinstance(event, PublicEvent)])
+
+
+def retell(entries: Iterable[Entry], members: Collection[str] | None = None) -> Iterator[Told]:
+    """Follow-ups whose command came before `entries` are passed over: they were told with it.
+
+    `members` are those that the seat was given by name, whose private facts it is told.
+    """
+    first, events = None, list[Event]()
+    for entry in entries:
+        if entry.cause is None:
+            yield from _told(first, events, members)
+            first, events = entry, []
+        events += entry.events
+        if first and entry.seq == first.seq + first.follow_ups:
+            yield from _told(first, events, members)
+            first = None
+    yield from _told(first, events, members)
+
+
+def _told(first: Entry | None, events: list[Event], members: Collection[str] | None) -> Iterator[Told]:
+    if first and isinstance(first.command, cmd.PlayerCommand):
+        yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), visible(events))
+    elif first and (seen := visible(_confided(events, members))):
+        yield Told(first.seq, first.at, None, None, seen)
+
+
+def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[Event]:
+    for event in events:
+        if members and isinstance(event, SecretFactRecordedEvent) and any(each in members for each in event.member_ids):
+            yield FactRecordedEvent(event.kind, event.data)
+        else:
+            yield event
+
+
+def forbidden(state: State, command: cmd.Command, rights: Rights) -> tuple[Rejection, ...]:
+    """Why a seat may not send this, though the referee might."""
+    if rights.allow(state, command):
+        return ()
+    return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
+
+
+def seat_options(
+    state: State, rights: Rights = FULL_RIGHTS, character_id: str | None = None, command_type: str | None = None
+) -> tuple[Option, ...]:
+    """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
+    game, remembered = Game(state), offers_to(rights, state)
+
+    def may_send(command: cmd.Command) -> bool:
+        return rights.allow(state, command) and (tries_the_unknown(state, command) or game.accepts(command))
+
+    def keep(command: cmd.Command) -> bool:
+        if not within_the_party(state, command):
+            return may_send(command)
+        if (known := remembered.casts.get(command)) is None:
+            known = remembered.casts[command] = may_send(command)
+        return known
+
+    def offered(kind: type[cmd.Command]) -> list[Option]:
+        if kind in remembered.lists:
+            return remembered.lists[kind]
+        found = [option for option in game.candidates(kind) if keep(option.command)]
+        if RULES[kind].party_only:
+            remembered.lists[kind] = found
+        return found
+
+    return game.options(character_id, command_type, PLAYERS_COMMANDS, offered)
+
+
+def tries_the_unknown(state: State, command: cmd.Command) -> bool:
+    """Whether its check could tell what an unidentified item is. A seat learns that only by running the risk."""
+    match command:
+        case cmd.UseItem(item_id=item_id) | cmd.EquipItem(item_id=item_id):
+            return _is_unknown(state, item_id)
+        case cmd.ResolveBattleRound(declarations):
+            return any(each.action == "use_item" and _is_unknown(state, each.item_id) for each in declarations)
+    return False
+
+
+def guarded(state: State, rejections: tuple[Rejection, ...]) -> tuple[Rejection, ...]:
+    """A round that fails anyway ran no risk, so it says nothing of an unidentified item."""
+    return tuple(each for each in rejections if not _is_unknown(state, each.params.get("item"))) or rejections
+
+
+def _is_unknown(state: State, item_id: str | None) -> bool:
+    enchantment = state.enchantments.get(item_id or "")
+    if not enchantment or enchantment.identified:
+        return False
+    return any(member.inventory.count(item_id or "") for member in state.party.values())

@@ -1,0 +1,71 @@
+"""Whom a seat commands, and so which commands it may send."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.rules.combat.declare import silent
+from delvelog.domain.rules.town.temple import temple_bill
+from delvelog.domain.state import State
+
+
+class Rights(Frozen):
+    # None for the whole party.
+    members: frozenset[str] | None = None
+    # Whether it may send what names no member, such as a move.
+    leads: bool = True
+    # Whether it also commands its members' retainers.
+    retainers: bool = False
+
+    def allow(self, state: State, command: cmd.Command) -> bool:
+        if not isinstance(command, cmd.PlayerCommand) or command.source is not None:
+            return False
+        if isinstance(command, cmd.StirDice):
+            return self.leads or any(self.command(state, each) for each in state.party)
+        if self.members is None and self.leads:
+            return True
+        commanded = _commanded(state, command)
+        if not self.leads and (not commanded or _speaks_for_all(command)):
+            return False
+        return all(self.command(state, each) for each in commanded)
+
+    def command(self, state: State, member_id: str) -> bool:
+        if self.members is None or member_id in self.members:
+            return True
+        member = state.party.get(member_id) if self.retainers else None
+        return bool(member and member.terms and member.terms.employer_id in self.members)
+
+
+FULL_RIGHTS = Rights()
+
+
+def _speaks_for_all(command: cmd.Command) -> bool:
+    """These name no member, though they may need some to be commanded."""
+    if isinstance(command, cmd.TakeFromBody):
+        return not command.recipient_id
+    return isinstance(command, cmd.Evade) or (isinstance(command, cmd.ResolveBattleRound) and not command.declarations)
+
+
+def _commanded(state: State, command: cmd.Command) -> list[str]:
+    match command:
+        case cmd.ResolveBattleRound(declarations, hold_rest):
+            named = [name for each in declarations for name in (each.character_id, each.replacement_id) if name]
+            return [*named, *(silent(state, command) if hold_rest else ())]
+        case cmd.Declare(character_id, replacement_id=str(replacement_id)):
+            return [character_id, replacement_id]
+        case cmd.TakeTreasure(recipient_id=recipient_id):
+            return [recipient_id] if recipient_id else []
+        case cmd.TakeFromBody(recipient_id=recipient_id):
+            return [recipient_id] if recipient_id else [member.id for member in state.living]
+        case cmd.UseSkill(character_id, "pick_pockets", str(target_id)) if target_id in state.party:
+            return [character_id, target_id]
+        case cmd.SellTreasure(item_ids):
+            party = state.party.values()
+            return [each.id for each in party if any(gem.instance_id in item_ids for gem in each.inventory.valuables)]
+        case cmd.PurchaseHealing(character_id, service) if character_id in state.party:
+            return [character_id, *temple_bill(state, state.party[character_id], service)]
+        case cmd.Evade(drop) if drop != "none":
+            return [member.id for member in state.living]
+        case cmd.DismissRetainer(character_id):
+            retainer = state.party.get(character_id)
+            return [retainer.terms.employer_id if retainer and retainer.terms else character_id]
+    member_id = getattr(command, "character_id", None)
+    return [member_id] if member_id else []

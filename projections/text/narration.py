@@ -1,0 +1,189 @@
+"""Events and rejections in English, with names in place of ids."""
+
+import re
+from typing import Any
+
+from delvelog.domain import events as ev
+from delvelog.domain.base.grid import STEPS
+from delvelog.domain.commands import BattleDeclaration
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.goods import Lot
+from delvelog.domain.content.sheets import Enchantment
+from delvelog.domain.entry import Entry
+from delvelog.domain.rules.names import in_words
+from delvelog.domain.rules.play import Rejection
+from delvelog.projections.text.glossary import Glossary
+from delvelog.projections.text.lines import Lines, Verbatim
+from delvelog.projections.text.lines import describe as describe
+from delvelog.projections.text.lines import game_time as game_time
+from delvelog.projections.text.lines import money as money
+
+# Where an event's own line shows an id that has no name, or reads badly with a name.
+_REWORDED: dict[type[ev.Event], str] = {
+    ev.AttackHitEvent: "{attacker_id} hits {defender_id}{weapon} ({roll}{modifier:+} vs {required}).",
+    ev.AttackMissedEvent: "{attacker_id} misses {defender_id}{weapon} ({roll}{modifier:+} vs {required}).",
+    ev.AutoHitEvent: "{attacker_id} can't miss {defender_id}{weapon}.",
+    ev.SpellCastEvent: "{caster_id} casts {spell_id}{aim}.",
+    ev.ItemConsumedEvent: "{character_id} uses up {lot}.",
+    ev.ItemIdentifiedEvent: "{looks} is known for what it is: {template_id}.",
+    ev.ItemEnchantedEvent: "{looks} is {enchantment}.",
+    ev.CacheEmptiedEvent: "The party empties a cache.",
+    ev.HoardGeneratedEvent: "A hoard is rolled.",
+    ev.KnownAsEvent: "The {kind} {name} has a new id on the party's sheets.",
+    ev.TrapFoundEvent: "{character_id} finds a trap {where}.",
+    ev.TrapRemovedEvent: "{character_id} removes the trap {where}.",
+    ev.TrapHeldEvent: "{character_id} can't remove the trap {where}.",
+    ev.TrapSafeEvent: "{character_id} does not set off the trap {where}.",
+    ev.TrapSprungEvent: "{character_id} springs a trap {where}.",
+}
+_ITEM_FIELDS = frozenset({"item", "item_id", "instance_id", "weapon_id"})
+_TARGET_FIELDS = frozenset({"target", "target_id", "targets"})
+_PLAIN_FIELDS = frozenset({"command", "feature", "feature_id", "modes", "area_id"})
+_GUESSED = frozenset({"item", "spell", "target", "template"})
+_PLACES = {"cell": "the spot", "edge": "the way"}
+_FINDS = {"secret_door": "a secret door to the {}", "room_trap": "a trap", "construction": "a trick of construction"}
+_MOVES = {"close": "close", "fighting_withdrawal": "withdraw, fighting"}
+
+
+class Narrator(Lines):
+    """It names what the entries that it has read tell of. One `for_players` gives no name that they don't know."""
+
+    def __init__(self, for_players: bool = False) -> None:
+        super().__init__()
+        self.glossary = Glossary(for_players)
+
+    def read(self, entry: Entry) -> None:
+        """Give it every entry whole, whoever it speaks to: only a secret event says how a magic item looks."""
+        self.glossary.documents.read(entry)
+        for event in entry.events:
+            self.learn(event)
+
+    def learn(self, event: ev.Event) -> None:
+        super().learn(event)
+        self.glossary.learn(event)
+
+    def _line(self, event: ev.Event) -> str:
+        return _REWORDED.get(type(event)) or super()._line(event)
+
+    def _params(self, rejection: Rejection) -> dict[str, Any]:
+        """An id that its reader has not been shown is given back as it was sent."""
+        return {
+            name: Verbatim(value) if name in _GUESSED and not self._is_shown(value) else value
+            for name, value in rejection.params.items()
+        }
+
+    def _is_shown(self, value: object) -> bool:
+        return not isinstance(value, str) or value in self.names or self.glossary.has_shown(value)
+
+    def _fields(self, event: ev.Event) -> dict[str, Any]:
+        fields, glossary = super()._fields(event), self.glossary
+        match event:
+            case ev.AttackEvent(attack_name=name):
+                fields["weapon"] = _with(name)
+            case ev.SpellEvent(spell_id=spell_id):
+                fields["spell_id"] = Verbatim(glossary.spell(spell_id, fields.get("reversed", False)))
+                fields["aim"] = self._aim(fields.get("targets", ()))
+            case ev.ItemConsumedEvent(_, item_id, quantity):
+                fields["lot"] = Lot(item_id, quantity)
+            case ev.ItemIdentifiedEvent(instance_id) | ev.ItemEnchantedEvent(instance_id):
+                fields["looks"] = glossary.looks(instance_id).replace("a magic", "A magic")
+            case ev.KnownAsEvent(kind, _, new_id):
+                fields["name"] = Verbatim(glossary.row(kind, new_id))
+            case ev.TrapEvent(trap_ref):
+                fields["where"] = "in the room" if trap_ref.startswith("area:") else "on something here"
+            case ev.SearchFoundEvent(found=found):
+                parts = [each.partition(":") for each in found]
+                fields["found"] = [_FINDS.get(kind, in_words(kind)).format(what) for kind, _, what in parts]
+            case ev.LocationEnteredEvent("area", area_id, str(dungeon_id), int(number)):
+                fields["location"] = glossary.area(dungeon_id, number, area_id)
+            case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
+                fields["location"] = f"{glossary.dungeon(dungeon_id)}, level {number}"
+            case ev.RulingNeededEvent(kind, subject_id, _, detail):
+                fields["subject_id"] = Verbatim("a trap" if kind == "trap" else glossary.kind(subject_id))
+                fields["detail"] = re.sub(r"[\w-]+", lambda word: self._in_detail(kind, word[0]), detail)
+        return fields
+
+    def _in_detail(self, kind: str, word: str) -> str:
+        """A trap's detail is its author's text. The rules write the others, with ids."""
+        return word if kind == "trap" else self.names.get(word) or in_words(word)
+
+    def _words(self, field: str, value: object) -> str:
+        glossary = self.glossary
+        match value:
+            case str() if field in _ITEM_FIELDS:
+                return glossary.item(value)
+            case str() if field in ("spell", "spell_id"):
+                return glossary.spell(value)
+            case str() if field in ("template", "template_id"):
+                return glossary.kind(value)
+            case str() if field in ("dungeon", "dungeon_id"):
+                return glossary.dungeon(value)
+            case str() if field in _TARGET_FIELDS:
+                return self.names.get(value) or _PLACES.get(value.partition(":")[0]) or glossary.item(value)
+            case str() if field in _PLAIN_FIELDS:
+                return in_words(value)
+            case Lot(item_id, quantity):
+                return glossary.item(item_id) + (f" x{quantity:,}" if quantity > 1 else "")
+            case MemorizedSpell(spell_id, reverse):
+                return glossary.spell(spell_id, reverse)
+            case Enchantment(template_id):
+                return glossary.kind(template_id)
+            case ev.Finding(what, direction, feet):
+                return super()._words(field, ev.Finding(glossary.item(what), direction, feet))
+            case BattleDeclaration():
+                return self._declared(value)
+        return super()._words(field, value)
+
+    def _aim(self, targets: tuple[str, ...]) -> str:
+        if len(targets) == 1 and targets[0] in STEPS:
+            return f" to the {targets[0]}"
+        shown = [each for each in dict.fromkeys(targets) if self._is_shown(each) or each.partition(":")[0] in _PLACES]
+        return f" on {self._words('targets', shown)}" if shown else ""
+
+    def _declared(self, declared: BattleDeclaration) -> str:
+        """In words that follow "means to"."""
+        group = self.names.get(declared.target_group_id or "", "")
+        aim = self._aim(declared.targets) or (f" at {group}" if group else "")
+        match declared.action:
+            case "attack":
+                return self._declared_attack(declared, group)
+            case "move" if declared.trades_places:
+                return f"trade places with {self._words('target', declared.replacement_id)}"
+            case "give_item":
+                return (
+                    f"give {self.glossary.item(declared.item_id or '')} to {self._words('targets', declared.targets)}"
+                )
+            case "move":
+                closing = f" with {group}" if declared.move == "close" else ""
+                return _MOVES.get(declared.move or "", "retreat") + closing
+            case "cast":
+                return f"cast {self.glossary.spell(declared.spell_id or '', declared.reversed)}{aim}"
+            case "use_item":
+                return f"use {self.glossary.item(declared.item_id or '')}{aim}"
+            case "turn_undead":
+                return "turn the undead"
+        return in_words(declared.action)
+
+    def _declared_attack(self, declared: BattleDeclaration, group: str) -> str:
+        named = [self.names[each] for each in dict.fromkeys(declared.targets) if each in self.names]
+        verb = "back-stab" if declared.back_stab else "brace against" if declared.brace else "attack"
+        weapon = _with(self.glossary.item(declared.weapon_id) if declared.weapon_id else "Unarmed")
+        if declared.weapon_id and declared.item_id and self._is_shown(declared.item_id):  # no rule checks a stray one
+            weapon += _with(self.glossary.item(declared.item_id)).replace(" with", " and", 1)
+        words = f"{verb} {' or else '.join(named) or group or 'the monsters'}{weapon}"
+        if declared.move == "fighting_withdrawal":
+            return f"{words}, and withdraw"
+        return f"close and {words}" if declared.move == "close" else words
+
+
+def _with(attack_name: str) -> str:
+    """A character has no gender, so a weapon is "a sword". One with a name of its own keeps it."""
+    if attack_name == "Unarmed":
+        return " unarmed"
+    if not attack_name.islower() and attack_name not in (each.name for each in srd().equipment.values()):
+        return f" with {attack_name}"
+    name = attack_name.lower().partition(" (")[0]
+    if name.endswith("s") or name in ("oil", "holy water"):
+        return f" with {name}"
+    return f" with {'an' if name[:1] in tuple('aeiou') else 'a'} {name}"

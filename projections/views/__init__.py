@@ -1,0 +1,1 @@
+"""The game at one moment, as players and the referee see it."""

@@ -1,0 +1,321 @@
+"""The game at one moment. A player's view is built from what players may know, and the referee's adds to it."""
+
+from typing import Literal
+
+from msgspec.structs import asdict, replace
+
+from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
+from delvelog.domain.base.values import FlagValue, Frozen
+from delvelog.domain.commands import BattleDeclaration, Location
+from delvelog.domain.content.goods import Coins, Valuable
+from delvelog.domain.content.sheets import Enchantment
+from delvelog.domain.content.terms import Condition, Mode, Stance
+from delvelog.domain.rules.combat.declare import pending
+from delvelog.domain.rules.creatures.figures import conditions, is_mobile
+from delvelog.domain.rules.creatures.sides import (
+    allies,
+    declarers,
+    front_rank,
+    groups_left,
+    is_reloading,
+    out_of_hand,
+    standing,
+)
+from delvelog.domain.rules.creatures.sight import is_lit
+from delvelog.domain.rules.items.magic_items import magic_carried
+from delvelog.domain.rules.monsters.leaders import is_leader
+from delvelog.domain.rules.places.layout import is_breached
+from delvelog.domain.rules.story.quests import is_revealed, quest_status
+from delvelog.domain.state import TOWN, State
+from delvelog.domain.state.model import AdventureSummary, JournalLine
+from delvelog.projections.views.maps import LevelMap, door_view, explored_maps
+from delvelog.projections.views.sheets import ItemView, MemberView, item_view, member_view
+
+
+class DungeonView(Frozen):
+    id: str
+    name: str
+
+
+class AdventureView(Frozen):
+    name: str
+    town: str
+    dungeons: tuple[DungeonView, ...]
+    id: str = ""
+
+
+class Exit(Frozen):
+    direction: Direction
+    kind: Literal["opening", "door"]
+    open: bool
+    wedged: bool
+
+
+class CacheView(Frozen):
+    feature_id: str
+    # Where to stand to take it.
+    position: Cell
+    trap_found: bool
+
+
+class FeatureView(Frozen):
+    """Something to `interact` with."""
+
+    feature_id: str
+    # Where to stand to use it.
+    position: Cell
+    trap_found: bool
+
+
+class PileView(Frozen):
+    items: tuple[ItemView, ...]
+    coins: Coins
+    valuables: tuple[Valuable, ...]
+
+
+class Surroundings(Frozen):
+    area_id: str | None
+    area_name: str | None
+    lit: bool
+    exits: tuple[Exit, ...]
+    stairs: str | None
+    at_entrance: bool
+    caches: tuple[CacheView, ...]
+    pile: PileView | None
+    features: tuple[FeatureView, ...] = ()
+
+
+class FoeView(Frozen):
+    id: str
+    conditions: tuple[Condition, ...]
+    # A leader, a chief or a bodyguard, who stands out from the rest.
+    leader: bool = False
+
+
+class GroupView(Frozen):
+    id: str
+    label: str
+    count: int
+    distance_feet: int
+    fleeing: bool
+    monsters: tuple[FoeView, ...]
+
+
+class EncounterView(Frozen):
+    id: str
+    groups: tuple[GroupView, ...]
+    stance: Stance | None
+    round: int
+    pursued: bool
+    declarers: tuple[str, ...]
+    front_rank: tuple[str, ...]
+    immobile: tuple[str, ...]
+    reloading: tuple[str, ...]
+    # Monsters that fight for the party, charmed or summoned.
+    allies: tuple[str, ...]
+    # The pending declarations, in marching order.
+    declared: tuple[BattleDeclaration, ...] = ()
+    # By member, the weapons that it has thrown and has no more of.
+    thrown: dict[str, tuple[str, ...]] = {}
+
+
+class ObjectiveView(Frozen):
+    id: str
+    name: str
+    complete: bool
+
+
+class QuestView(Frozen):
+    id: str
+    name: str
+    status: str
+    offer: str
+    objectives: tuple[ObjectiveView, ...]
+
+
+class FollowerView(Frozen):
+    id: str
+    name: str
+    conditions: tuple[Condition, ...]
+
+
+class _ViewKeywords(Frozen, kw_only=True):
+    """A view's newer fields. As keywords with defaults, they leave the released fields in their places."""
+
+    # Every adventure of the campaign, in the order in which they began.
+    adventures: tuple[AdventureSummary, ...] = ()
+    # The charmed who go about with the party. In an encounter they are among its `allies` instead.
+    followers: tuple[FollowerView, ...] = ()
+
+
+class PlayerView(_ViewKeywords):
+    seq: int
+    mode: Mode
+    clock_rounds: int
+    adventure: AdventureView
+    location: Location
+    # None in town.
+    surroundings: Surroundings | None
+    party: tuple[MemberView, ...]
+    encounter: EncounterView | None
+    journal: tuple[JournalLine, ...]
+    quests: tuple[QuestView, ...]
+    map: tuple[LevelMap, ...]
+
+
+class FoeStatus(Frozen):
+    id: str
+    name: str
+    current_hp: int
+    max_hp: int
+
+
+class RefereeView(PlayerView):
+    flags: dict[str, FlagValue]
+    fired_triggers: tuple[str, ...]
+    monsters: tuple[FoeStatus, ...]
+    # What the party's magic items really are, by their ids.
+    magic_items: dict[str, Enchantment]
+    # What the author wrote for the referee: of this level, this area and the quests in play.
+    guidance: tuple[str, ...]
+
+
+def player_view(state: State, journal: int | None = None) -> PlayerView:
+    """`journal` is how many of the journal's latest lines to give; None for all."""
+    in_town = state.level == TOWN
+    return PlayerView(
+        state.seq,
+        state.mode,
+        state.clock,
+        _adventure(state),
+        Location("town") if in_town else Location("dungeon", *state.level, state.cell, state.facing),
+        None if in_town else _surroundings(state),
+        tuple([member_view(state, member) for member in state.party.values()]),
+        _encounter(state) if state.encounter else None,
+        tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
+        _quests(state, secrets=False) if state.quests else (),
+        explored_maps(state),
+        adventures=state.adventures,
+        followers=tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
+    )
+
+
+def referee_view(state: State, journal: int | None = None) -> RefereeView:
+    shared = asdict(player_view(state, journal))
+    shared["quests"] = _quests(state, secrets=True)
+    if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.player_name and area.name:
+        shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
+    return RefereeView(
+        **shared,
+        flags=dict(state.flags),
+        fired_triggers=tuple(state.fired),
+        monsters=tuple(
+            FoeStatus(foe.id, foe.name, foe.current_hp, foe.max_hp) for foe in (state.foes | state.followers).values()
+        ),
+        magic_items={
+            item_id: state.enchantments[item_id]
+            for member in (state.party.values() if state.enchantments else ())
+            for item_id in magic_carried(state, member)
+        },
+        guidance=tuple(filter(None, _guidance(state))),
+    )
+
+
+class _Heading:
+    """The cache of the adventure's view, which play never changes."""
+
+    view: AdventureView | None = None
+
+
+def _adventure(state: State) -> AdventureView:
+    heading, adventure = state.world.cache(_Heading), state.world.adventure
+    if not heading.view:
+        dungeons = tuple(DungeonView(dungeon.id, dungeon.name) for dungeon in adventure.dungeons)
+        heading.view = AdventureView(adventure.name, adventure.town.name, dungeons, state.adventure_id)
+    return heading.view
+
+
+_OPENINGS = {side: Exit(side, "opening", True, False) for side in STEPS}
+
+
+def _surroundings(state: State) -> Surroundings:
+    floor, here, cell = state.floor, state.here, state.cell
+    area, stairs, pile = floor.areas.get(cell), floor.stairs.get(cell), here.piles.get(cell)
+    exits = []
+    for side, edge in edges_of(cell):
+        if edge in floor.open or (cell, side) in floor.passages or is_breached(state, cell, side):
+            exits.append(_OPENINGS[side])
+        elif edge in floor.doors and (door := door_view(floor, here, cell, side)):
+            exits.append(Exit(side, "door", door.open, door.wedged))
+    caches, features = [], []
+    for each in floor.features_near(cell):
+        trap_found = here.traps.get(f"cache:{each.id}") == "found"
+        if each.kind == "treasure_cache" and each.id not in here.emptied:
+            caches.append(CacheView(each.id, each.cell or cell, trap_found))
+        elif each.kind == "custom":
+            features.append(FeatureView(each.id, each.cell or cell, trap_found))
+    if area and here.hoards:
+        caches += [CacheView(name, at, False) for name, (at, _) in here.hoards.items() if floor.areas.get(at) is area]
+    return Surroundings(
+        area.id if area else None,
+        area.name_for_players if area else None,
+        is_lit(state),
+        tuple(exits),
+        stairs.kind if stairs else None,
+        cell == floor.level.entrance,
+        tuple(caches),
+        PileView(tuple(item_view(state, lot) for lot in pile.items), pile.coins, pile.valuables) if pile else None,
+        tuple(features),
+    )
+
+
+def _encounter(state: State) -> EncounterView:
+    encounter, able = state.fight, declarers(state)
+    groups = []
+    for group in groups_left(state):
+        foes = tuple([FoeView(foe.id, conditions(foe), is_leader(foe)) for foe in standing(state, group)])
+        groups.append(GroupView(group.id, group.label, len(foes), group.distance_feet, group.fleeing, foes))
+    return EncounterView(
+        encounter.id,
+        tuple(groups),
+        encounter.stance,
+        encounter.round,
+        encounter.chase is not None,
+        tuple([member.id for member in able]),
+        tuple([member.id for member in front_rank(state)]),
+        tuple([member.id for member in able if not is_mobile(member)]),
+        tuple([member.id for member in able if is_reloading(state, member)]),
+        tuple([foe.id for foe in allies(state)]),
+        tuple(pending(state)),
+        {member.id: gone for member in able if (gone := out_of_hand(state, member))},
+    )
+
+
+def _quests(state: State, *, secrets: bool) -> tuple[QuestView, ...]:
+    views = []
+    for quest in state.world.adventure.quests:
+        progress = state.quests.get(quest.id)
+        if progress or secrets:
+            objectives = tuple(
+                ObjectiveView(each.id, each.name or each.id, bool(progress and each.id in progress.done))
+                for each in quest.objectives
+                if secrets or is_revealed(state, quest, each)
+            )
+            views.append(QuestView(quest.id, quest.name, quest_status(state, quest.id), quest.says.offer, objectives))
+    return tuple(views)
+
+
+def _guidance(state: State) -> list[str]:
+    quests = [quest for quest in state.world.adventure.quests if quest_status(state, quest.id) == "active"]
+    lines = [quest.says.guidance for quest in quests] + [
+        each.says.guidance for quest in quests for each in quest.objectives
+    ]
+    if state.level == TOWN:
+        return [state.world.adventure.town.description, *lines]
+    area, features = state.floor.areas.get(state.cell), state.floor.features_near(state.cell)
+    return [
+        state.floor.level.guidance,
+        area.description if area else "",
+        *(line for each in features for line in (each.description, each.referee_notes)),
+        *lines,
+    ]

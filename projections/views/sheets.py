@@ -1,0 +1,191 @@
+"""A member's character sheet, as anyone at the table may see it."""
+
+from copy import copy
+from operator import attrgetter
+from typing import get_args
+
+from msgspec.structs import replace
+
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.character import MemorizedSpell
+from delvelog.domain.content.goods import Coins, Lot, Slot, Valuable
+from delvelog.domain.content.sheets import Enchantment, Terms
+from delvelog.domain.content.terms import Ability, Alignment, Condition
+from delvelog.domain.rules.creatures.encumbrance import load, movement_rate
+from delvelog.domain.rules.creatures.figures import armour_class, conditions, gear, rank_of, score, thac0
+from delvelog.domain.rules.magic.spells import is_day_since_memorizing
+from delvelog.domain.rules.names import item_name, piece_name
+from delvelog.domain.state import Member, State
+
+
+class ItemView(Frozen):
+    item_id: str
+    name: str
+    quantity: int
+    # The catalog id of its ordinary kind: its own, unless it is magical.
+    base_id: str | None
+    magical: bool
+    # Once it is identified: its catalog id, its modes of use, and the spells in it. Never its charges.
+    template_id: str | None = None
+    modes: tuple[str, ...] = ()
+    spells: tuple[str, ...] = ()
+
+
+class InventoryView(Frozen):
+    items: tuple[ItemView, ...]
+    worn_armour: ItemView | None
+    shield: ItemView | None
+    wielded: tuple[ItemView, ...]
+    rings: tuple[ItemView, ...]
+    purse: Coins
+    valuables: tuple[Valuable, ...]
+
+
+class BankView(Frozen):
+    items: tuple[ItemView, ...] = ()
+    coins: Coins = Coins()
+    valuables: tuple[Valuable, ...] = ()
+
+
+class _SheetKeywords(Frozen, kw_only=True):
+    """A sheet's newer fields. As keywords with defaults, they leave the released fields in their places."""
+
+    # The same two figures as `armour_class` and `thac0`, for tables that count upwards.
+    ascending_ac: int | None = None
+    attack_bonus: int = 0
+    banked: BankView = BankView()
+
+
+class MemberView(_SheetKeywords):
+    id: str
+    name: str
+    class_id: str
+    race: str
+    alignment: Alignment
+    extra_languages: tuple[str, ...]
+    level: int
+    xp: int
+    scores: dict[Ability, int]
+    current_hp: int
+    max_hp: int
+    armour_class: int | None
+    thac0: int
+    conditions: tuple[Condition, ...]
+    movement_rate: int
+    load: int
+    fatigued: bool
+    # The round at which the flame that it bears goes out.
+    light_until: int | None
+    inventory: InventoryView
+    spell_book: tuple[str, ...]
+    memorized_spells: tuple[MemorizedSpell, ...]
+    # How many spells it can memorize of each level, from the first; and whether it may do so now.
+    spell_slots: tuple[int, ...]
+    can_prepare: bool
+    # The kinds of the spell and potion effects on it.
+    spell_effects: tuple[str, ...]
+    retainer: Terms | None
+
+
+def item_view(state: State, lot: Lot) -> ItemView:
+    ordinary, enchantment = gear(state, lot.item_id), state.enchantments.get(lot.item_id)
+    view = ItemView(
+        lot.item_id,
+        item_name(state, lot.item_id, attrgetter("name")),
+        lot.quantity,
+        ordinary.id if ordinary else None,
+        bool(enchantment),
+    )
+    if not enchantment or not enchantment.identified:
+        return view
+    template = state.catalog.magic_items[enchantment.template_id]
+    return replace(view, template_id=template.id, modes=tuple(template.uses), spells=enchantment.spells)
+
+
+class _Sheets(dict[str, tuple[Member, list[str], list[Enchantment | None], MemberView]]):
+    """Each member's last sheet, beside the member, the magic items' ids and the enchantments that it was made from."""
+
+
+def member_view(state: State, member: Member) -> MemberView:
+    """Remembered for as long as the member and its magic items stay as they are."""
+    sheets, enchanted = state.world.cache(_Sheets), state.enchantments.get
+    if known := sheets.get(member.id):
+        was, magic_ids, enchantments, sheet = known
+        # Equal packs may be in different orders.
+        if (
+            was == member
+            and was.inventory is member.inventory
+            and (not magic_ids or enchantments == list(map(enchanted, magic_ids)))
+        ):
+            return _as_of_now(state, member, sheet)
+    owned = member.inventory.everything().items + member.banked.everything().items
+    magic_ids = [lot.item_id for lot in owned if enchanted(lot.item_id)]
+    sheet = _member_view(state, member)
+    sheets[member.id] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
+    return _as_of_now(state, member, sheet)
+
+
+def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:
+    """With what depends on the clock, and with its own scores, which are all that a caller could change."""
+    can_prepare = sheet.can_prepare and is_day_since_memorizing(member, state.clock)
+    return replace(sheet, scores=sheet.scores.copy(), can_prepare=can_prepare)
+
+
+def _member_view(state: State, member: Member) -> MemberView:
+    inventory, savings = member.inventory, member.banked.everything()
+    descending_ac, to_hit = armour_class(state, member), thac0(state, member)
+
+    def slotted(slot: Slot) -> tuple[ItemView, ...]:
+        return tuple(
+            item_view(state, Lot(each.item_id, each.quantity)) for each in inventory.equipped if each.slot == slot
+        )
+
+    return MemberView(
+        id=member.id,
+        name=member.name,
+        class_id=member.class_id,
+        race=member.race,
+        alignment=member.alignment,
+        extra_languages=member.extra_languages,
+        level=member.level,
+        xp=member.xp,
+        scores={ability: score(member, ability) for ability in get_args(Ability)},
+        current_hp=member.current_hp,
+        max_hp=member.max_hp,
+        armour_class=descending_ac,
+        thac0=to_hit,
+        conditions=conditions(member),
+        movement_rate=movement_rate(state, member),
+        load=load(state, inventory),
+        fatigued=any(effect.kind == "fatigue" for effect in member.effects),
+        light_until=max(
+            (each.ends_at for each in member.effects if each.ends_at and "flame" in each.traits), default=None
+        ),
+        inventory=InventoryView(
+            items=tuple(item_view(state, Lot(item_id, sum(sizes))) for item_id, sizes in inventory.pack.items()),
+            worn_armour=next(iter(slotted("armour")), None),
+            shield=next(iter(slotted("shield")), None),
+            wielded=slotted("wielded"),
+            rings=slotted("ring"),
+            purse=inventory.purse,
+            valuables=inventory.valuables,
+        ),
+        spell_book=member.spell_book,
+        memorized_spells=member.memorized_spells,
+        spell_slots=rank_of(state, member).spells,
+        can_prepare=member.slept and any(rank_of(state, member).spells),
+        spell_effects=tuple(
+            dict.fromkeys(each.kind for each in member.effects if each.level or "potion" in each.traits)
+        ),
+        retainer=member.terms,
+        ascending_ac=None if descending_ac is None else 19 - descending_ac,
+        attack_bonus=19 - to_hit,
+        banked=BankView(tuple(item_view(state, lot) for lot in savings.items), savings.coins, savings.valuables),
+    )
+
+
+def name_of_one(item: ItemView) -> str:
+    """A view has the shop's name for a lot, such as "Torches (6)", beside a count of pieces."""
+    ordinary = srd().equipment.get(item.item_id)
+    return piece_name(ordinary) if ordinary and ordinary.name == item.name else item.name

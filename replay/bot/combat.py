@@ -1,0 +1,129 @@
+"""The bot among monsters: whether to talk, run or fight, and what each member does in a round."""
+
+from collections.abc import Callable
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.rules.creatures.sides import MELEE_FEET
+from delvelog.projections.views.game import EncounterView, GroupView, PlayerView
+from delvelog.projections.views.sheets import MemberView
+from delvelog.replay.bot import magic, roster
+from delvelog.replay.bot.memory import Ideas, Memory
+
+# A fight this long is one that the party's weapons can't end.
+STALEMATE = 30
+# A party that has been caught this often stops running, since each new battle counts its rounds afresh.
+MOST_CHASES = 4
+
+
+def _mean(dice: str | None) -> float:
+    return (parse_dice(dice).least + parse_dice(dice).most) / 2 if dice else 3
+
+
+def odds(view: PlayerView, encounter: EncounterView) -> float:
+    """Roughly how many times as long the party would last as the monsters."""
+    party, groups = roster.able(view), [group for group in encounter.groups if not group.fleeing]
+    enchanted = any(item.magical for member in party for item in member.inventory.wielded)
+    their_hp = their_blows = 0.0
+    for group in groups:
+        kind = roster.lore(group)
+        awake = sum(not foe.conditions for foe in group.monsters)
+        blows = sum(each.count * _mean(each.damage) for each in kind.routines[0]) if kind.routines else 1
+        needed = kind.defences.harmed_only_by
+        proof = 1_000 if needed and not (enchanted and "magic" in needed) else 1
+        their_hp += (awake + 0.1) * max(2, 4.5 * kind.hit_dice + kind.hp_bonus) * proof
+        their_blows += min(awake + 0.1, 6) * blows * (1 + kind.stars / 2) * (25 - kind.thac0)
+    our_blows = sum((3 + min(3, len(member.memorized_spells))) * (27 - member.thac0) for member in party)
+    return sum(member.current_hp for member in party) * our_blows / max(1, their_hp * their_blows)
+
+
+def meet(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
+    able = roster.able(view)
+    if encounter.pursued:
+        yield cmd.Wait()
+    chances = odds(view, encounter)
+    pressing = encounter.stance in ("attacks", "hostile")
+    spoiling = view.surroundings and view.surroundings.area_id and not (mind.trip and mind.trip.homeward)
+    if pressing and not encounter.round:
+        yield from (cmd.TurnUndead(each.id) for group in encounter.groups for each in magic.turners(view, group))
+    if chances > 1.5 and encounter.stance != "friendly" and (spoiling or pressing):
+        if encounter.stance == "indifferent" and mind.crept_up_on != encounter.id:
+            mind.crept_up_on = encounter.id
+            yield from (cmd.UseSkill(thief.id, "move_silently") for thief in roster.thieves(able))
+        yield cmd.EngageBattle()
+    if encounter.stance in ("indifferent", "friendly"):
+        yield cmd.Evade(stay=True)
+    if must_pass or (pressing and not _outruns(view, encounter)):
+        if able and encounter.round == 0:
+            yield cmd.Parley(max(able, key=lambda member: member.scores["cha"]).id)
+        yield cmd.EngageBattle() if must_pass or chances > 0.7 else cmd.Evade("food")
+    yield cmd.Evade()
+    yield cmd.Wait()
+
+
+def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
+    slowest = min([member.movement_rate for member in roster.living(view)], default=0)
+    return any(slowest > roster.lore(group).top_rate for group in encounter.groups)
+
+
+def fight(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
+    members = [member for member in view.party if member.id in encounter.declarers]
+    outmatched = not must_pass and _outruns(view, encounter) and odds(view, encounter) < 0.5
+    if (outmatched or encounter.round >= STALEMATE) and mind.battles < MOST_CHASES:
+        yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move="retreat") for each in members))
+    if encounter.groups:
+        target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))
+        with_arms = [_with_arms(member, encounter, target) for member in members]
+        with_magic = [next(magic.in_battle(view, member, target, encounter.round <= 1), None) for member in members]
+        blasting = any(spell and spell.spell_id in magic.BLASTS for spell in with_magic)
+        beside = [
+            cmd.BattleDeclaration(each.character_id, "hold") if blasting and each.move else each for each in with_arms
+        ]
+        yield cmd.ResolveBattleRound(tuple(spell or blow for spell, blow in zip(with_magic, beside, strict=True)))
+        yield cmd.ResolveBattleRound(tuple(with_arms))
+    yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(member.id, "hold") for member in members))
+
+
+def _with_arms(member: MemberView, encounter: EncounterView, target: GroupView) -> cmd.BattleDeclaration:
+    """The front rank shoots only while the monsters can't reach it this round. Nobody throws a weapon away."""
+    feet, reach, in_front = target.distance_feet, roster.reach(target), member.id in encounter.front_rank
+    if "blind" in member.conditions:
+        return cmd.BattleDeclaration(member.id, "hold")
+    bow = _best(member, lambda weapon: _can_shoot(member, encounter, weapon, feet))
+    if bow and (not in_front or feet > reach):
+        return cmd.BattleDeclaration(member.id, "attack", target.id, bow)
+    closes = feet > MELEE_FEET
+    if not in_front or (closes and (target.fleeing or member.id in encounter.immobile)):
+        return cmd.BattleDeclaration(member.id, "hold")
+    if feet > MELEE_FEET + member.movement_rate // 3 and feet > reach:
+        return cmd.BattleDeclaration(member.id, "move", target.id, move="close")
+    strange = next((item.item_id for item in member.inventory.wielded if not any(roster.known_gear([item]))), None)
+    return cmd.BattleDeclaration(
+        member.id,
+        "attack",
+        target.id,
+        _best(member, lambda weapon: "melee" in weapon.qualities) or strange,
+        move="close" if closes else None,
+        back_stab=bool(roster.thieves([member])),
+    )
+
+
+def _can_shoot(member: MemberView, encounter: EncounterView, weapon: Equipment, feet: int) -> bool:
+    """A view does not say whether ammunition is counted, so the bot takes it that it is."""
+    if (
+        not weapon.shoots
+        or feet > weapon.ranges[-1]
+        or ("reload" in weapon.qualities and member.id in encounter.reloading)
+    ):
+        return False
+    shots = [each.id for each in srd().equipment.values() if weapon.id in each.shot_from and not each.harms_as]
+    return not shots or roster.count(member, *shots) > 0
+
+
+def _best(member: MemberView, fits: Callable[[Equipment], bool]) -> str | None:
+    """The id of the best wielded weapon that fits."""
+    wielded = roster.known_gear(member.inventory.wielded)
+    ranked = [(item.magical, _mean(weapon.damage), item.item_id) for item, weapon in wielded if fits(weapon)]
+    return max(ranked)[-1] if ranked else None

@@ -1,0 +1,5 @@
+"""Finding out whether an adventure can be won, and where players can get stuck."""
+
+from delvelog.replay.explore.explorer import Exploration, Finding, explore
+
+__all__ = ["Exploration", "Finding", "explore"]

@@ -1,0 +1,249 @@
+"""The ways through an adventure. Cells that the wiring can't tell apart are one *zone*."""
+
+from collections.abc import Iterator
+
+from jsonpointer import escape
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.adventure import story
+from delvelog.domain.adventure.document import Area, Feature, Transition, Trap
+from delvelog.domain.adventure.world import parse_edge
+from delvelog.domain.base.grid import STEPS, Cell, LevelKey, edge_at, step
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.state import TOWN, State
+from delvelog.replay.explore.wiring import DoorKey, Watch, Wiring
+
+Spot = tuple[LevelKey, Cell]
+HOME: Spot = (TOWN, (0, 0))
+FALSE_DOOR = "false door"
+
+
+def spot_of(state: State) -> Spot:
+    return HOME if state.level == TOWN else (state.level, state.cell)
+
+
+def landing(way: Transition) -> Spot:
+    return (way.to_dungeon_id, way.to_level_number), way.to_position
+
+
+class Chute(Frozen):
+    """A trap that moves the party."""
+
+    level: LevelKey
+    ref: str
+    end: Spot
+    where: str
+
+    def is_set(self, state: State) -> bool:
+        return self.level not in state.levels or state.levels[self.level].traps.get(self.ref) != "gone"
+
+
+class Way(Frozen):
+    """One command that moves the party, with the door that may have to be opened first."""
+
+    start: Spot
+    end: Spot
+    command: cmd.Command
+    where: str
+    kind: str = "step"
+    gate: story.Requirement | None = None
+    door: DoorKey | None = None
+    watches: tuple[Watch, ...] = ()
+    # The room that it enters, if the fight there matters.
+    lair: Area | None = None
+    chutes: tuple[Chute, ...] = ()
+
+    @property
+    def has_toll(self) -> bool:
+        return isinstance(self.gate, story.HasItem) and self.gate.consumes
+
+
+class Zone:
+    def __init__(self, number: int, level: LevelKey, area: Area | None) -> None:
+        self.number, self.level, self.area = number, level, area
+        self.spots: list[Spot] = []
+        self.exits: list[Way] = []
+        # Steps within it that can spring a chute: one for each chute.
+        self.risks: dict[Chute, Way] = {}
+        self.features: dict[str, tuple[Spot, Feature]] = {}
+
+
+class Atlas:
+    def __init__(self, wiring: Wiring) -> None:
+        self.wiring, self.world = wiring, wiring.world
+        self._zones: dict[Spot, Zone] = {}
+        self._ways: dict[Spot, list[Way]] = {}
+        self._returns: dict[int, bool] = {}
+        self._freely_reached: dict[Zone, set[Zone]] = {}
+        self.zones: list[Zone] = []
+        # JSON Pointers.
+        self.levels: dict[LevelKey, str] = {}
+        self.areas: dict[tuple[LevelKey, str], str] = {}
+        self.features: dict[tuple[LevelKey, str], str] = {}
+        self.doors: dict[DoorKey, str] = {}
+        for index, dungeon in enumerate(self.world.adventure.dungeons):
+            for number, level in enumerate(dungeon.levels):
+                self._point_into((dungeon.id, level.number), f"/dungeons/{index}/levels/{number}")
+
+    def _point_into(self, key: LevelKey, where: str) -> None:
+        level = self.world.levels[key]
+        self.levels[key] = where
+        holders = [(where, level.features)]
+        for index, area in enumerate(level.areas):
+            self.areas[key, area.id] = f"{where}/areas/{index}"
+            holders.append((self.areas[key, area.id], area.features))
+        for holder, features in holders:
+            for index, feature in enumerate(features):
+                self.features[key, feature.id] = f"{holder}/features/{index}"
+        for name, boundary in level.edges.items():
+            if boundary.door:
+                self.doors[key, parse_edge(name)] = f"{where}/edges/{escape(name)}/door"
+
+    def area_at(self, spot: Spot) -> Area | None:
+        return None if spot == HOME else self.world.floors[spot[0]].areas.get(spot[1])
+
+    def zone(self, spot: Spot) -> Zone:
+        return self._zones.get(spot) or self._new_zone(spot)
+
+    def _new_zone(self, first: Spot) -> Zone:
+        zone = self._zones[first] = Zone(len(self.zones), first[0], self.area_at(first))
+        self.zones.append(zone)
+        zone.spots.append(first)
+        for spot in zone.spots:
+            for feature in self.world.floors[spot[0]].features_at(spot[1]) if spot != HOME else ():
+                zone.features.setdefault(feature.id, (spot, feature))
+            for way in self.ways(spot):
+                if not self.is_inside(way):
+                    zone.exits.append(way)
+                    continue
+                for chute in way.chutes:
+                    zone.risks.setdefault(chute, way)
+                if way.end not in self._zones:
+                    self._zones[way.end] = zone
+                    zone.spots.append(way.end)
+        return zone
+
+    def is_inside(self, way: Way) -> bool:
+        """Whether it is a free step within one area or corridor, which can be taken back."""
+        if way.kind not in ("step", "door") or way.gate or self.area_at(way.start) is not self.area_at(way.end):
+            return False
+        return any(back.end == way.start and back.kind == way.kind for back in self.ways(way.end))
+
+    def ways(self, spot: Spot) -> list[Way]:
+        if spot not in self._ways:
+            self._ways[spot] = list(self._ways_out_of_town() if spot == HOME else self._ways_from(spot))
+        return self._ways[spot]
+
+    def _ways_out_of_town(self) -> Iterator[Way]:
+        for dungeon in self.world.adventure.dungeons:
+            end = self.world.entrances[dungeon.id]
+            yield self._way(HOME, end, cmd.EnterDungeon(dungeon.id), f"{self.levels[end[0]]}/entrance", "entrance")
+
+    def _ways_from(self, spot: Spot) -> Iterator[Way]:
+        key, cell = spot
+        floor = self.world.floors[key]
+        for side in STEPS:
+            edge, end, move = edge_at(cell, side), (key, step(cell, side)), cmd.MoveParty(side)
+            door = floor.doors.get(edge)
+            by_door = door and self._way(spot, end, move, self.doors[key, edge], "door", door.requires, (key, edge))
+            if passage := floor.passages.get((cell, side)):
+                yield self._transition(spot, passage, move)
+                if by_door and by_door.gate:
+                    yield self._false_door(by_door)
+            elif by_door:
+                yield by_door
+            elif edge in floor.open:
+                area = self.area_at(end)
+                yield self._way(spot, end, move, self.areas[key, area.id] if area else self.levels[key], "step")
+        if stairs := floor.stairs.get(cell):
+            yield self._transition(spot, stairs, cmd.UseStairs())
+        if cell == floor.level.entrance:
+            yield self._way(spot, HOME, cmd.TravelToTown(), f"{self.levels[key]}/entrance", "way to town")
+
+    def _false_door(self, way: Way) -> Way:
+        """A passage on the same side takes the party elsewhere, yet the door can still be opened, and take its toll."""
+        chutes = tuple(each for each in way.chutes if each != self.room_chute(way.end, "enter"))
+        return Way(way.start, way.start, way.command, way.where, FALSE_DOOR, way.gate, way.door, chutes=chutes)
+
+    def _transition(self, start: Spot, way: Transition, command: cmd.Command) -> Way:
+        where = f"{self.levels[start[0]]}/transitions/{self.world.levels[start[0]].transitions.index(way)}"
+        return self._way(start, landing(way), command, where, way.kind.replace("_", " "), way.requires)
+
+    def _way(
+        self,
+        start: Spot,
+        end: Spot,
+        command: cmd.Command,
+        where: str,
+        kind: str,
+        gate: story.Gate | None = None,
+        door: DoorKey | None = None,
+    ) -> Way:
+        left, area = self.area_at(start), self.area_at(end)
+        patterns: list[story.Pattern] = []
+        if end == HOME:
+            patterns.append(story.TownEntered())
+        elif end[0] != start[0]:
+            patterns.append(story.LevelEntered(*end[0]))
+            if end[0][0] != start[0][0]:
+                patterns.append(story.DungeonEntered(end[0][0]))
+        lair = None
+        if area and area is not left:
+            patterns.append(story.AreaEntered(*end[0], area.id))
+            lair = area if (end[0], area.id) in self.wiring.lairs else None
+        chutes = [self.room_chute(end, "enter")]
+        if door:
+            chutes += [self.room_chute(end, "open"), self.room_chute(start, "open")]
+        watches = tuple(watch for each in patterns for watch in self.wiring.waiting.get(each, ()))
+        condition = gate.condition if gate else None
+        set_chutes = tuple(dict.fromkeys(filter(None, chutes)))
+        return Way(start, end, command, where, kind, condition, door, watches, lair, set_chutes)
+
+    def room_chute(self, spot: Spot, trigger: str) -> Chute | None:
+        area = self.area_at(spot)
+        if area and area.trap and area.trap.trigger == trigger:
+            return _chute(spot[0], f"area:{area.id}", area.trap, self.areas[spot[0], area.id])
+        return None
+
+    def feature_chute(self, level: LevelKey, feature: Feature) -> Chute | None:
+        return _chute(level, f"cache:{feature.id}", feature.trap, self.features[level, feature.id])
+
+    def is_harmless(self, way: Way) -> bool:
+        """Whether nothing harmful waits at its end, and it takes no toll that an open door would not excuse."""
+        if way.has_toll and not way.door:
+            return False
+        if way.lair and way.lair.encounter:
+            foes = [story.MonsterDefeated(line.template_id) for line in way.lair.encounter.monsters]
+            if not all(map(self.wiring.is_welcome, foes)):
+                return False
+        return self.wiring.are_harmless(list(way.watches))
+
+    def is_safe(self, way: Way) -> bool:
+        """Whether it is harmless, and so is some way back that is open whenever it is."""
+        if id(way) not in self._returns:
+            start, end = self.zone(way.start), self.zone(way.end)
+            straight_back = any(
+                back.gate == way.gate
+                and back.door == way.door
+                and self.zone(back.end) is start
+                and self.is_harmless(back)
+                for back in end.exits
+            )
+            self._returns[id(way)] = self.is_harmless(way) and (straight_back or start in self._free_from(end))
+        return self._returns[id(way)]
+
+    def _free_from(self, first: Zone) -> set[Zone]:
+        if first not in self._freely_reached:
+            found = self._freely_reached[first] = {first}
+            pending = [first]
+            while pending:
+                for way in pending.pop().exits:
+                    if not way.gate and self.is_harmless(way) and (zone := self.zone(way.end)) not in found:
+                        found.add(zone)
+                        pending.append(zone)
+        return self._freely_reached[first]
+
+
+def _chute(level: LevelKey, ref: str, trap: Trap | None, holder: str) -> Chute | None:
+    fall = trap.effect.transition if trap else None
+    return Chute(level, ref, landing(fall), f"{holder}/trap") if fall else None

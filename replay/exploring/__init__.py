@@ -1,5 +1,0 @@
-"""Finding out whether an adventure can be won, and where players can get stuck."""
-
-from delvelog.replay.exploring.explorer import Exploration, Finding, explore
-
-__all__ = ["Exploration", "Finding", "explore"]

@@ -1,0 +1,174 @@
+"""A guide, who reads the referee's map and leads the party to what it has tried least, by players' commands alone."""
+
+from collections import Counter
+from collections.abc import Iterator
+from copy import copy
+from random import Random
+from typing import Literal, NamedTuple
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.adventure.story import HasItem
+from delvelog.domain.adventure.world import World
+from delvelog.domain.base.grid import LevelKey
+from delvelog.domain.game import Game
+from delvelog.domain.rules.creatures.encumbrance import party_rate
+from delvelog.domain.rules.creatures.sight import is_lit
+from delvelog.domain.rules.dungeon.treasure import PILE
+from delvelog.domain.rules.places.gates import catalog_id
+from delvelog.domain.state import TOWN, State
+from delvelog.replay.fuzz.combat import warlike_round
+from delvelog.replay.fuzz.draws import Draw, NoChance
+from delvelog.replay.fuzz.players import drop_things
+from delvelog.replay.fuzz.ways import IN_TOWN, Place, Way, outwards, place_of, ways_from
+
+# The odds of settling for the nearest untried errand, so that games take them in different orders. They are lower
+# for one that was done before the game went back, since it may be what led to the dead end.
+NEAREST, NEAREST_AGAIN = 0.8, 0.5
+# From this round on, it tries the other things that a party can do together, such as retreating.
+STALEMATE = 8
+
+
+class Errand(NamedTuple):
+    """Something to do: enter a level or an area, use a feature, empty a cache, or pick up a key from a pile."""
+
+    kind: Literal["level", "area", "custom", "treasure_cache", "pile"]
+    level: LevelKey
+    name: str = ""
+
+
+class Guide:
+    def __init__(self, random: Random, state: State) -> None:
+        self._draw = Draw(random.getrandbits(64))
+        self._keys = _keys(state.world)
+        self.tries = Counter[Errand]()
+        self._ever: set[Errand] = set()
+        # How often it has come nearer than ever to an untried errand.
+        self.headway = 0
+        # The ways at which the party has run out of tries.
+        self._barred: frozenset[Way] = frozenset()
+        self._within: list[Errand] = []
+        self._errand: Errand | None = None
+        # The next place from each place on the route to the errand, and the fewest that have been left to go.
+        self._route: dict[Place, Place] = {}
+        self._fewest = 0
+        self.notice(state)
+
+    def copy(self) -> "Guide":
+        """It shares this one's dice and all that it has ever tried, so that it doesn't repeat its choices."""
+        twin = copy(self)
+        twin.tries, twin._errand = self.tries.copy(), None
+        return twin
+
+    def notice(self, state: State) -> None:
+        """Call this after every command, whoever chose it."""
+        within = [each for each in self._errands(state, place_of(state)) if each.kind in ("level", "area")]
+        for errand in within:
+            if errand not in self._within:
+                self._tried(errand)
+        self._within = within
+
+    def command(self, state: State) -> cmd.Command | None:
+        """None when it has nothing to suggest. It gets a fight over with, since random ones go on and on."""
+        draw = self._draw
+        draw.state = state
+        try:
+            if state.mode == "battle":
+                return warlike_round(state) if state.fight.round < STALEMATE else draw.option(cmd.ResolveBattleRound)
+            if state.mode == "encounter":
+                return draw.option(cmd.Evade) if draw.chance(0.3) else draw.option(cmd.EngageBattle)
+            return self._next(state) if state.mode in ("town", "exploring") else None
+        except NoChance:
+            return None
+
+    def _next(self, state: State) -> cmd.Command:
+        here = place_of(state)
+        errand = self._errand = self._errand or self._choose(state)
+        if errand in self._errands(state, here):
+            self._tried(errand)
+            if errand.kind == "custom":
+                return cmd.Interact(self._draw.member().id, errand.name)
+            return cmd.TakeTreasure(PILE if errand.kind == "pile" else errand.name)
+        way = self._way_on(state, here) or self._reroute(state, errand)
+        if not self.tries[errand] and (left := list(self._route).index(here)) < self._fewest:
+            self._fewest, self.headway = left, self.headway + 1
+        return self._take(state, way)
+
+    def _tried(self, errand: Errand) -> None:
+        self.tries[errand] += 1
+        self._ever.add(errand)
+        if errand == self._errand:
+            self._errand = None
+
+    def _choose(self, state: State) -> Errand:
+        """An untried one if there is any. Levers may need pulling in some order, so the rest come by chance."""
+        draw, scores = self._draw, dict[Errand, float]()
+        self._route, self._fewest = {}, 10**9
+        for place, distance, _ in outwards(state, self._barred):
+            for errand in self._errands(state, place):
+                if errand not in scores and errand not in self._within:
+                    if not self.tries[errand] and draw.chance(NEAREST_AGAIN if errand in self._ever else NEAREST):
+                        return errand
+                    scores[errand] = self.tries[errand] and self.tries[errand] + draw.uniform(0, 2 + distance / 10)
+        if not scores:
+            raise NoChance
+        return min(scores, key=scores.__getitem__)
+
+    def _way_on(self, state: State, here: Place) -> Way | None:
+        ways = (way for way in ways_from(state, here) if way.end == self._route.get(here))
+        return next((way for way in ways if way not in self._barred), None)
+
+    def _reroute(self, state: State, errand: Errand) -> Way:
+        came_by = {}
+        for place, _, last in outwards(state, self._barred):
+            came_by[place] = last
+            if last and errand in self._errands(state, place):
+                self._route = {last.start: last.end}  # from its end backwards
+                while earlier := came_by[last.start]:
+                    last = earlier
+                    self._route[last.start] = last.end
+                return last
+        self._errand = None
+        raise NoChance
+
+    def _take(self, state: State, way: Way) -> cmd.Command:
+        draw, game = self._draw, Game(state)
+        if way.start == IN_TOWN:
+            return cmd.EnterDungeon(way.end[0][0])
+        if not party_rate(state):
+            return drop_things(draw)
+        able = [
+            command
+            for command in (option.command for option in game.candidates(way.kind))
+            if getattr(command, "direction", way.side) == way.side
+            and getattr(command, "kind", "secret_doors") == "secret_doors"
+            and game.accepts(command)
+        ]
+        if able:
+            return draw.one(able)
+        if not is_lit(state) and draw.chance(0.9):
+            return draw.option(cmd.LightSource)
+        self._barred |= {way}
+        raise NoChance
+
+    def _errands(self, state: State, place: Place) -> Iterator[Errand]:
+        level, cell = place
+        yield Errand("level", level)
+        if level == TOWN:
+            return
+        floor, known = state.world.floors[level], state.levels.get(level)
+        if area := floor.areas.get(cell):
+            yield Errand("area", level, area.id)
+        for feature in floor.features_at(cell):
+            if feature.kind != "construction_trick" and not (known and feature.id in known.emptied):
+                yield Errand(feature.kind, level, feature.id)
+        for lot in known.piles[cell].items if known and cell in known.piles else ():
+            if catalog_id(state, lot.item_id) in self._keys:
+                yield Errand("pile", level, f"{lot.item_id} at {cell}")
+
+
+def _keys(world: World) -> set[str]:
+    """The author's own items, and any other that a gate asks for."""
+    gates = [each.requires for level in world.levels.values() for each in level.transitions]
+    gates += [edge.door.requires for level in world.levels.values() for edge in level.edges.values() if edge.door]
+    asked = {gate.condition.item_id for gate in gates if gate and isinstance(gate.condition, HasItem)}
+    return asked | {item.id for item in world.adventure.items}

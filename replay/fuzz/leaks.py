@@ -1,0 +1,114 @@
+"""Two ways to catch a leak: mark each secret text, and build a twin of the game that has no secrets to leak."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from delvelog.domain.adventure.document import Adventure, Area, Feature, Level
+from delvelog.domain.adventure.story import Quest
+from delvelog.domain.adventure.world import Floor, World, parse_edge
+from delvelog.domain.rules.story.quests import is_revealed
+from delvelog.domain.state import State, clone, dump, load
+from delvelog.domain.state.model import LevelState
+from delvelog.replay.fuzz.draws import SECRET
+
+_FOR_THE_REFEREE = frozenset({"guidance", "manual", "fired", "referee_notes"})
+
+
+def marked(adventure: Adventure) -> Adventure:
+    """The same adventure, with a mark in place of each text that is for the referee alone."""
+
+    def mark(part: Any, field: str = "") -> Any:
+        if isinstance(part, dict):
+            return {name: mark(each, name) for name, each in part.items()}
+        if isinstance(part, list | tuple):
+            return [mark(each) for each in part]
+        return SECRET if field in _FOR_THE_REFEREE and part and isinstance(part, str) else part
+
+    return msgspec.convert(mark(msgspec.to_builtins(adventure)), Adventure)
+
+
+def reloaded(state: State) -> State:
+    """The state as a snapshot gives it back, with nothing remembered."""
+    return load(dump(state), state.world.without_caches())
+
+
+def swap_the_unidentified(twin: State) -> None:
+    """Make each unidentified item the next in the catalog that looks and weighs the same.
+
+    One that is in use keeps its category, which showed in where it could be worn.
+    """
+    in_use = {each.item_id for member in twin.party.values() for each in member.inventory.equipped}
+    for item_id, enchantment in twin.enchantments.items():
+        # One that lies in another adventure may be of a kind that this one lacks.
+        if not enchantment.identified and (own := twin.catalog.magic_items.get(enchantment.template_id)):
+            alike = [
+                each.id
+                for each in twin.catalog.magic_items.values()
+                if (each.looks, each.base, each.weight) == (own.looks, own.base, own.weight)
+                and (each.category == own.category or item_id not in in_use)
+            ]
+            other_id = alike[(alike.index(own.id) + 1) % len(alike)]
+            twin.enchantments[item_id] = replace(enchantment, template_id=other_id, charges=0, spells=())
+
+
+class Blindfold:
+    """Makes twins of one game that differ in all that players have yet to learn, and so must look the same to them."""
+
+    def __init__(self) -> None:
+        self._floors: dict[object, Floor] = {}
+
+    def __call__(self, state: State) -> State:
+        adventure = state.world.adventure
+        world = World(replace(adventure, triggers=(), quests=tuple(_quest(state, each) for each in adventure.quests)))
+        world.catalog = state.catalog
+        for key, here in state.levels.items():
+            if key in world.levels:
+                doors = tuple([edge for edge, door in here.doors.items() if door.discovered])
+                areas = world.levels[key].areas
+                entered = tuple([each.id for each in areas if any(cell in here.explored for cell in each.cells)])
+                known = state.sources, key, entered, tuple(here.traps), doors
+                if known not in self._floors:
+                    self._floors[known] = Floor(_level(world.levels[key], here))
+                world.floors[key] = self._floors[known]
+        twin = clone(state)
+        twin.world, twin.past = world, None
+        twin.seed, twin.draws, twin.fired = "0", {}, {}
+        for foe in twin.foes.values():
+            foe.max_hp += 1
+            foe.current_hp += bool(foe.current_hp)
+        return twin
+
+
+def _quest(state: State, quest: Quest) -> Quest:
+    if quest.id not in state.quests:
+        return Quest(quest.id, SECRET, ())
+    objectives = [
+        each if is_revealed(state, quest, each) else replace(each, id=SECRET, name=SECRET, narrative=None)
+        for each in quest.objectives
+    ]
+    return replace(quest, objectives=tuple(objectives))
+
+
+def _level(level: Level, here: LevelState) -> Level:
+    def feature(each: Feature) -> Feature:
+        return Feature(each.id, each.kind, cell=each.cell, trap=each.trap if f"cache:{each.id}" in here.traps else None)
+
+    def area(each: Area) -> Area:
+        if not any(cell in here.explored for cell in each.cells):
+            return Area(SECRET, each.cells)
+        if each.player_name:
+            each = replace(each, name=SECRET)
+        trap = each.trap if f"area:{each.id}" in here.traps else None
+        return replace(each, features=tuple(map(feature, each.features)), trap=trap, encounter=None, treasure=None)
+
+    found = {edge for edge, door in here.doors.items() if door.discovered}
+    edges = {
+        key: boundary
+        for key, boundary in level.edges.items()
+        if not (boundary.door and boundary.door.kind == "secret") or parse_edge(key) in found
+    }
+    return replace(
+        level, edges=edges, areas=tuple(map(area, level.areas)), features=tuple(map(feature, level.features))
+    )

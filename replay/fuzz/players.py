@@ -1,0 +1,45 @@
+"""Generators for players' commands whose options would not take a game far, or move only one thing at a time."""
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.base.grid import step
+from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rate
+from delvelog.domain.rules.creatures.sight import is_lit
+from delvelog.domain.rules.places.layout import is_clear
+from delvelog.domain.state import TOWN
+from delvelog.replay.fuzz.draws import SIDES, Draw, NoChance, generates
+
+
+def _only_if(draw: Draw, likely: object) -> None:
+    if not likely and draw.chance(0.97):
+        raise NoChance
+
+
+@generates(cmd.MoveParty)
+def _move(draw: Draw) -> cmd.MoveParty:
+    state = draw.state
+    if state.level == TOWN or draw.chance(0.05):
+        return cmd.MoveParty(draw.one(SIDES))
+    _only_if(draw, party_rate(state))
+    ways = [side for side in SIDES if is_clear(state, state.cell, side) or (state.cell, side) in state.floor.passages]
+    new = [side for side in ways if step(state.cell, side) not in state.here.explored]
+    return cmd.MoveParty(draw.one(ways + 4 * new + 2 * [side for side in ways if side == state.facing]))
+
+
+@generates(cmd.LightSource)
+def _light(draw: Draw) -> cmd.LightSource:
+    """Or the party would burn all its torches at once."""
+    _only_if(draw, not is_lit(draw.state) or draw.chance(0.05))
+    return draw.option(cmd.LightSource)
+
+
+@generates(cmd.GiveItems)
+def _give(draw: Draw) -> cmd.GiveItems:
+    giver = draw.member()
+    recipient = draw.member(lambda member: member is not giver)
+    return cmd.GiveItems(giver.id, recipient.id, draw.some(draw.holdings(giver)), draw.coins(giver.inventory.purse))
+
+
+@generates(cmd.DropItems)
+def drop_things(draw: Draw) -> cmd.DropItems:
+    member = draw.member(lambda each: not movement_rate(draw.state, each) or draw.chance(0.2))
+    return cmd.DropItems(member.id, draw.some(draw.holdings(member), 2), draw.coins(member.inventory.purse))

@@ -1,0 +1,171 @@
+"""Generators for the referee's commands that need free text, or whose options hold only a few of their values."""
+
+from typing import get_args
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.adventure import story
+from delvelog.domain.base.values import FlagValue
+from delvelog.domain.content.rows.classes import NORMAL_HUMAN
+from delvelog.domain.content.terms import ROUNDS, Condition
+from delvelog.domain.rules.creatures.sight import is_lit
+from delvelog.replay.fuzz.draws import SECRET, SIDES, TEXTS, Draw, NoChance, generates
+from delvelog.replay.fuzz.parties import random_character
+
+FLAGS = ("campaign.oath", "lever", "alarm")
+FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)
+
+
+@generates(cmd.AddMember)
+def _add(draw: Draw) -> cmd.AddMember:
+    if len(draw.state.living) > 2 and draw.chance(0.97):
+        raise NoChance
+    return cmd.AddMember(random_character(draw, catalog=draw.state.catalog))
+
+
+@generates(cmd.HireRetainer)
+def _hire(draw: Draw) -> cmd.HireRetainer:
+    employer = draw.member()
+    level = draw.randint(1, max(1, employer.level) + draw.chance(0.1))
+    applicant = random_character(draw, level, NORMAL_HUMAN if draw.chance(0.3) else None)
+    return cmd.HireRetainer(employer.id, applicant, draw.randint(0, 5), draw.one((0, 50, 100)), draw.randint(-2, 2))
+
+
+@generates(cmd.GrantItem)
+def _grant_item(draw: Draw) -> cmd.GrantItem:
+    world = draw.state.world
+    if not is_lit(draw.state) and draw.chance(0.5):
+        return cmd.GrantItem(draw.member().id, draw.one(("torch", "tinder_box")), 3)
+    if draw.chance(0.7):
+        return cmd.GrantItem(draw.member().id, draw.one(draw.state.catalog.magic_items), draw.one((1, 1, 2)))
+    item_ids = [each.id for each in world.adventure.items] if draw.chance(0.3) else world.catalog.equipment
+    return cmd.GrantItem(draw.member().id, draw.one(item_ids), draw.amount(3, 10_000))
+
+
+@generates(cmd.GrantCoins)
+def _grant_coins(draw: Draw) -> cmd.GrantCoins:
+    return cmd.GrantCoins(draw.member().id, draw.coins())
+
+
+@generates(cmd.TakeCoins)
+def _take_coins(draw: Draw) -> cmd.TakeCoins:
+    member = draw.member()
+    return cmd.TakeCoins(member.id, draw.coins(member.inventory.purse))
+
+
+@generates(cmd.AwardXP)
+def _award(draw: Draw) -> cmd.AwardXP:
+    return cmd.AwardXP(draw.member().id, draw.amount(20_000))
+
+
+@generates(cmd.SpawnMonsters)
+def _spawn(draw: Draw) -> cmd.SpawnMonsters:
+    world = draw.state.world
+    template_id = draw.one(
+        [each.id for each in world.adventure.monsters] if draw.chance(0.1) else world.catalog.monsters
+    )
+    feet = draw.one((0, 5, 10, 30, 60, 200))
+    if draw.chance(0.3):
+        return cmd.SpawnMonsters(template_id=template_id, count_dice=draw.one(("1d6", "1d4-3")), distance_feet=feet)
+    return cmd.SpawnMonsters(template_id=template_id, count_fixed=draw.amount(4, 40), distance_feet=feet)
+
+
+@generates(cmd.SpawnNpcParty)
+def _spawn_npcs(draw: Draw) -> cmd.SpawnNpcParty:
+    return cmd.SpawnNpcParty(
+        party_kind="basic" if draw.chance(0.6) else "expert",
+        count_dice=draw.one((None, "1d3")),
+        distance_feet=draw.one((5, 40)),
+    )
+
+
+@generates(cmd.SetDoorState)
+def _set_door(draw: Draw) -> cmd.SetDoorState:
+    state = draw.state
+    level = state.level if state.level in state.world.levels else draw.one(state.world.levels)
+    x, y, side = draw.one(state.world.floors[level].doors)
+    settings = [draw.one((None, True, True, False)) for _ in range(4)]
+    return cmd.SetDoorState(*level, x + draw.chance(0.05), y, side, *settings)
+
+
+@generates(cmd.PlaceParty)
+def _place(draw: Draw) -> cmd.PlaceParty:
+    """Mostly by a keyed area, so that a short game sees the depths of a large adventure."""
+    state = draw.state
+    if state.encounter and draw.chance(0.9):
+        raise NoChance
+    if not state.living or draw.chance(0.2):
+        return cmd.PlaceParty(cmd.Location("town"))
+    key, level = draw.one(state.world.levels.items())
+    x, y = level.entrance if level.entrance and draw.chance(0.3) else draw.one(draw.one(level.areas).cells)
+    return cmd.PlaceParty(cmd.Location("dungeon", *key, (x - draw.chance(0.3), y), draw.one(SIDES)))
+
+
+@generates(cmd.AdvanceTime)
+def _advance(draw: Draw) -> cmd.AdvanceTime:
+    return cmd.AdvanceTime(draw.amount(7, 3_650) - 1, draw.one(ROUNDS))
+
+
+@generates(cmd.StirDice)
+def _stir(draw: Draw) -> cmd.StirDice:
+    return cmd.StirDice(draw.one(("tea", "Åse", "0")))
+
+
+@generates(cmd.RollDice)
+def _roll(draw: Draw) -> cmd.RollDice:
+    return cmd.RollDice(draw.one(("2d6", "d%", "1d4-9", "3d6x10", "7")))
+
+
+@generates(cmd.DealDamage)
+def _damage(draw: Draw) -> cmd.DealDamage:
+    return cmd.DealDamage(draw.creature_id(), draw.amount(12), "fire" if draw.chance(0.2) else None)
+
+
+@generates(cmd.Heal)
+def _heal(draw: Draw) -> cmd.Heal:
+    return cmd.Heal(draw.creature_id(), draw.amount(30))
+
+
+@generates(cmd.SetCondition)
+def _afflict(draw: Draw) -> cmd.SetCondition:
+    rounds = None if draw.chance(0.2) else draw.amount(200)
+    return cmd.SetCondition(draw.creature_id(), draw.one(get_args(Condition)), rounds)
+
+
+@generates(cmd.SetFlag)
+def _flag(draw: Draw) -> cmd.SetFlag:
+    awaited = [each.when for each in draw.state.world.adventure.triggers if isinstance(each.when, story.FlagSet)]
+    return cmd.SetFlag(draw.one([*FLAGS, *draw.state.flags, *(each.key for each in awaited)]), draw.one(FLAG_VALUES))
+
+
+@generates(cmd.MarkTriggerFired)
+def _mark(draw: Draw) -> cmd.MarkTriggerFired:
+    names = [SECRET, *(each.id for each in draw.state.world.adventure.triggers)]
+    return cmd.MarkTriggerFired(draw.one(names), draw.one((None, SECRET)))
+
+
+@generates(cmd.AddJournalEntry)
+def _write(draw: Draw) -> cmd.AddJournalEntry:
+    return cmd.AddJournalEntry(draw.one(TEXTS))
+
+
+@generates(cmd.RecordNote)
+def _note(draw: Draw) -> cmd.RecordNote:
+    return cmd.RecordNote(SECRET + draw.one(TEXTS))
+
+
+@generates(cmd.RecordFact)
+def _fact(draw: Draw) -> cmd.RecordFact:
+    if draw.chance(0.4):
+        return cmd.RecordFact("chat.said", {"text": draw.one(TEXTS)}, "table")
+    return cmd.RecordFact("chat.whispered", {"text": SECRET}, (draw.member().id,) if draw.chance(0.5) else "referee")
+
+
+@generates(cmd.Undo)
+def _undo(draw: Draw) -> cmd.Undo:
+    """The last command; or a stretch of them, which may hold other undos; or a redo."""
+    state = draw.state
+    if draw.chance(0.4):
+        return cmd.Undo()
+    if state.rewinds and state.seq - state.rewinds[-1].seq < 50 and draw.chance(0.5):
+        return cmd.Undo(state.rewinds[-1].seq - 1)
+    return cmd.Undo(max(0, state.seq - draw.amount(40, 2_000)))

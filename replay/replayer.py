@@ -1,0 +1,138 @@
+"""The fast replay: folding recorded events. It runs no rule, so it reads a log of any earlier release."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar, cast
+
+from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
+from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.state import State, opening
+from delvelog.replay.history import History, no_entry
+from delvelog.replay.timeline import Timeline
+from delvelog.stores.erasure import personal
+from delvelog.stores.log.chain import Page, whole_batches
+from delvelog.stores.log.files import FilePath, read_log
+
+T = TypeVar("T")
+
+# A log file, a session, or a log that is already rebuilt.
+Source = FilePath | History
+# Told how many entries have been dealt with so far.
+Progress = Callable[[int], object]
+
+
+def pages_of(source: Source, stop: int | None = None, progress: Progress | None = None) -> Iterator[Page]:
+    """A source's entries before `stop`. A file is read no further, so damage beyond it goes unseen."""
+    for lines, entries in source._pages(0, stop) if isinstance(source, History) else read_log(source):
+        if progress:
+            progress(entries[0].seq)
+        if stop is not None and entries[-1].seq + 1 >= stop:
+            yield Page(lines[: stop - entries[0].seq], entries[: stop - entries[0].seq])
+            return
+        yield Page(lines, entries)
+
+
+class Salvage:
+    """A damaged log up to its last sound batch. Once read, `left` says what was left, and why."""
+
+    def __init__(self, pages: Iterable[Page]) -> None:
+        self._pages = pages
+        self.left: str | None = None
+
+    def __iter__(self) -> Iterator[Page]:
+        kept = 0
+        try:
+            for page in whole_batches(personal.sound(self._pages)):
+                yield page
+                kept += len(page.lines)
+        except DamagedLogError as damage:
+            if not kept:
+                raise
+            self.left = f"kept entries 0 to {kept - 1}, and left all from {kept} on: {damage}"
+
+
+def timeline_of(first: Page, source: Source | None) -> Timeline:
+    """For folding a log from its first page on. The source is read again only to follow a very deep undo."""
+
+    def reread(start: int, stop: int) -> Iterator[Entry]:
+        assert source is not None
+        return (entry for page in pages_of(source, stop) for entry in page.entries if entry.seq >= start)
+
+    return Timeline(opening(cast(StartSession, first.entries[0].command)), reread)
+
+
+def folding(pages: Iterable[Page], source: Source | None) -> Iterator[tuple[Page, State]]:
+    """Each page of a log that starts at entry 0, with the one state that they are folded into."""
+    timeline = None
+    for page in pages:
+        timeline = timeline or timeline_of(page, source)
+        timeline.fold(page)
+        yield page, timeline.state
+
+
+def stepping(source: Source, progress: Progress | None = None) -> Iterator[tuple[Entry, State]]:
+    """Each entry of a log, undone ones and undos too, with the one state as it stands after it.
+
+    In an erasable log the entry has its values, and the state only commitments.
+    """
+    pages = pages_of(source, progress=progress)
+    singly = (Page([line], [entry]) for page in pages for line, entry in zip(*page, strict=True))
+    return ((personal.revealed(page.lines[0], page.entries[0]), state) for page, state in folding(singly, source))
+
+
+def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:
+    """The final state, and the head."""
+    page, state = deque(folding(pages, source), maxlen=1).pop()
+    return state, page.entries[-1].hash
+
+
+class Replay(History):
+    """A rebuilt log. It holds the final state, and reads its source again for anything earlier."""
+
+    def __init__(self, source: Source, state: State, head: str, left: str | None) -> None:
+        super().__init__()
+        self._source, self._state, self._head = source, state, head
+        self.left = left
+
+    def _hash_of(self, seq: int) -> str:
+        return self._head if seq == self._state.seq else super()._hash_of(seq)
+
+    def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
+        last = self._state.seq
+        for lines, entries in pages_of(self._source, last + 1 if stop is None else min(stop, last + 1)):
+            if entries[-1].seq == last and entries[-1].hash != self._head:
+                raise LogError("the log has been replaced since it was rebuilt", last)
+            if (skipped := max(0, start - entries[0].seq)) < len(entries):
+                yield Page(lines[skipped:], entries[skipped:])
+
+    def _read(self, at: int | None, read: Callable[[State], T]) -> T:
+        return read(self._state if at is None else fold_pages(self._pages(0, self._stop(at)), self)[0])
+
+
+def check_at(at: int | None) -> None:
+    if at is not None and (type(at) is not int or at < 0):
+        raise InputError(f"there is no entry {at!r}: entries count from 0")
+
+
+def rebuild(
+    source: Source, at: int | None = None, *, salvage: bool = False, progress: Progress | None = None
+) -> Replay:
+    """Check a log's chain and fold its events, to its end or through entry `at`."""
+    check_at(at)
+    pages = pages_of(source, None if at is None else at + 1, progress)
+    salvaged = Salvage(pages)
+    state, head = fold_pages(salvaged if salvage else pages, source)
+    if at is not None and state.seq != at and not salvaged.left:
+        raise no_entry(at, state.seq)
+    return Replay(source, state, head, salvaged.left)
+
+
+def through_batch(source: Source, at: int | None) -> Iterator[Page]:
+    """Nothing is read past the batch that holds `at`, so a log can be forked from before its damage."""
+    for lines, entries in whole_batches(pages_of(source)):
+        if at is not None and at <= entries[-1].seq:
+            later = (index for index, entry in enumerate(entries) if entry.seq > at and entry.cause is None)
+            end = next(later, None)
+            yield Page(lines[:end], entries[:end])
+            return
+        yield Page(lines, entries)

@@ -1,0 +1,186 @@
+"""Executing a log's commands again, a page at a time, and comparing what comes of them with the record."""
+
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+
+import msgspec
+from msgspec.structs import replace
+
+from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError
+from delvelog.domain.commands import AmendAdventure, Command, StirDice, Undo
+from delvelog.domain.entry import (
+    RULES_VERSION,
+    EngineCommand,
+    Entry,
+    EraseValues,
+    ForkSession,
+    ImportState,
+    StartSession,
+)
+from delvelog.domain.events import Event
+from delvelog.domain.game import Game
+from delvelog.domain.rules.play import Refusal
+from delvelog.domain.rules.story.triggers import FollowUps
+from delvelog.domain.state import clone, dump, load
+from delvelog.replay.timeline import Timeline
+from delvelog.replay.verifier.verdicts import Difference, Findings
+from delvelog.stores.erasure import personal
+from delvelog.stores.log.chain import Page
+
+UNPLAYABLE = (DelvelogError, *MISFITS)
+
+# Encodings are compared, since Python holds `True` equal to `1`.
+_encode = msgspec.json.Encoder().encode
+
+
+class Audit:
+    """Plays each entry on `game`, which is put back to the recorded state whenever the two part."""
+
+    def __init__(self, timeline: Timeline, found: Findings) -> None:
+        self._timeline, self._found = timeline, found
+        self.recorded = timeline.state
+        self.game = Game(clone(self.recorded))
+        self.rules = RULES_VERSION
+        self.losses = personal.Losses()
+        self.head = ""
+
+    def skip(self, page: Page) -> None:
+        """Fold a page that another process plays. After the last such page, `take_over`."""
+        self._timeline.fold(page)
+        self.head = page.entries[-1].hash
+        if self.recorded.erasable:
+            self.losses.page(page)
+
+    def take_over(self) -> None:
+        self.game.state = clone(self.recorded)
+        self.rules = self.recorded.stamps[1] or RULES_VERSION
+
+    def digest(self) -> bytes | None:
+        """Two audits that have the same one find the same in the pages that follow."""
+        state = replace(self.game.state, stamps=(self.rules, 0))  # the game itself keeps no stamps
+        try:
+            return sha256(self.head.encode() + dump(state) + _encode(state.world.adventure)).digest()
+        except MISFITS:
+            return None
+
+    def play(self, page: Page) -> None:
+        """The recorded state lags until it is needed, so that it is folded a page at a time."""
+        self._page, entries = page, page.entries
+        cascade: FollowUps | None = None
+        due = None
+        for entry in entries:
+            if entry.rules:
+                self.rules = entry.rules
+                self._found.stamped.append((entry.seq, entry.rules))
+            if entry.cause is not None and (not due or _encode(due) != _encode((entry.command, entry.cause))):
+                self._found.differs(
+                    Difference(
+                        entry.seq, "follow_ups", "no trigger, quest or declaration would issue this here", self.rules
+                    )
+                )
+                cascade = due = None
+            elif entry.cause is None and due:
+                self._missing(due)
+            if type(entry.command) is Undo:
+                self._catch_up(entry.seq - 1)  # the game's past is the recorded one
+            self._play_entry(entry)
+            if type(entry.command) is StirDice:
+                self._found.stirs.append(entry.seq)
+            elif type(entry.command) is AmendAdventure:
+                self._found.amendments.append(entry.seq)
+            self.head = entry.hash
+            if entry.cause is None:
+                cascade = None if isinstance(entry.command, EngineCommand) else self.game.follow_ups(entry.events)
+                due = next(cascade, None) if cascade else None
+            elif cascade:
+                due = _next(cascade, entry.events)
+        if due:
+            self._missing(due)
+        self._catch_up(entries[-1].seq)
+        if self.recorded.erasable:
+            self._check_values(page)
+
+    def _check_values(self, page: Page) -> None:
+        self.losses.page(page)
+        for line, entry in zip(*page, strict=True):
+            try:
+                personal.checked_values(line, entry)
+            except DamagedLogError as damage:
+                self._found.differs(Difference(entry.seq, "values", str(damage)))
+
+    def _missing(self, due: tuple[Command, int]) -> None:
+        command, cause = due
+        self._found.differs(
+            Difference(cause, "follow_ups", f"its {command.command_type} from {command.source} is missing", self.rules)
+        )
+
+    def _play_entry(self, entry: Entry) -> None:
+        if isinstance(entry.command, EngineCommand) and not self._is_playable(entry):
+            self._reset(entry)
+            return
+        try:
+            step = self.game.play(entry.command)
+        except Refusal as refused:
+            difference = Difference(
+                entry.seq, "refused", f"it would be refused: {refused.rejections[0].code}", self.rules
+            )
+        except UNPLAYABLE:
+            difference = Difference(entry.seq, "refused", "it can't be executed", self.rules)
+        else:
+            if _encode(step.events) != _encode(entry.events):
+                difference = Difference(entry.seq, "events", _first_difference(entry.events, step.events), self.rules)
+            elif step.draws != entry.draws:
+                difference = Difference(entry.seq, "draws", "it would draw other dice", self.rules)
+            else:
+                return
+        self._found.differs(difference)
+        self._reset(entry)
+
+    def _is_playable(self, entry: Entry) -> bool:
+        match entry.command:
+            case StartSession(scrubbed=scrubbed) if entry.seq == 0:
+                self._found.scrubbed += [entry.seq] if scrubbed else []
+                return True
+            case EraseValues(seqs) if self.recorded.erasable and all(0 <= seq < entry.seq for seq in seqs):
+                self._found.erasures.append(entry.seq)
+                return True
+            case ForkSession(parent_head, seed) if parent_head == self.head:
+                self._found.reseeds += [entry.seq] if seed else []
+                return True
+            case ImportState() if entry.seq == 1:
+                self._found.imports.append(entry.seq)
+            case _:
+                self._found.differs(
+                    Difference(entry.seq, "chain", f"this {entry.command.command_type} can't stand here")
+                )
+        return False
+
+    def _catch_up(self, seq: int) -> None:
+        lines, entries = self._page
+        wanted = slice(self.recorded.seq + 1 - entries[0].seq, seq + 1 - entries[0].seq)
+        if entries[wanted]:
+            self._timeline.fold(Page(lines[wanted], entries[wanted]))
+
+    def _reset(self, entry: Entry) -> None:
+        self._catch_up(entry.seq)
+        try:
+            self.game.state = load(dump(self.recorded), self.recorded.world)  # which checks every type
+            self.game.state.past = self._timeline
+        except (msgspec.ValidationError, OverflowError):
+            raise DamagedLogError(f"entry {entry.seq} leads to a state that no game can have", entry.seq) from None
+
+
+def _next(cascade: FollowUps, events: Sequence[Event]) -> tuple[Command, int] | None:
+    try:
+        return cascade.send(events)
+    except (StopIteration, LookupError):  # the second, where a forged follow-up did not do what it says
+        return None
+
+
+def _first_difference(recorded: Sequence[Event], replayed: Sequence[Event]) -> str:
+    def codes(events: Sequence[Event]) -> Iterator[tuple[str, bytes]]:
+        return iter([*((event.code, _encode(event)) for event in events), ("nothing", b"")])
+
+    pairs = enumerate(zip(codes(recorded), codes(replayed), strict=False))
+    index, was, now = next((index, was[0], now[0]) for index, (was, now) in pairs if was != now)
+    return f"event {index}, {was}, would " + ("have other fields" if was == now else f"be {now}")

@@ -1,0 +1,1 @@
+"""The kinds of store. `records` says what each must provide."""

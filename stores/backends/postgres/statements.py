@@ -1,0 +1,120 @@
+"""The SQL of a store. The recorder's own write locks the whole table; these lock one stream at a time."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from delvelog.stores.backends.postgres.connections import Statement
+from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Place, Span, Write
+from delvelog.stores.layout import ENTRY, HASH, Record
+
+_COLUMNS = "(originator_id, originator_version, topic, state)"
+_HASH = f"substring(state FROM {HASH.start + 1} FOR {HASH.stop - HASH.start})"
+_BLANKED = "topic = '-', state = ''"
+_MOST_PREPARED = 8  # records in one statement
+
+
+class Statements:
+    def __init__(self, table: str) -> None:
+        self._table = table
+        self._from = f"""
+            FROM {table} WHERE originator_id = $1 AND originator_version >= $2 ORDER BY originator_version LIMIT $3"""
+        self.copy = f"COPY {table} {_COLUMNS} FROM STDIN"
+
+    def select(self, stream: str, start: int, limit: int) -> Statement:
+        return Statement(f"SELECT state {self._from}", (stream, start, limit))
+
+    def scan(self, stream: str, start: int, limit: int) -> Statement:
+        return Statement(f"SELECT originator_version, state {self._from}", (stream, start, limit))
+
+    def since(self, anchor: Anchor, also: str | None) -> Statement:
+        """The anchor's hash and the lines after it, and at version -1 the record of the other stream."""
+        text = f"""
+            (SELECT originator_version, CASE WHEN originator_version = $2 THEN {_HASH} ELSE state END {self._from})
+            UNION ALL SELECT -1, state FROM {self._table} WHERE originator_id = $4 AND originator_version = 0"""
+        return Statement(text, (anchor.stream, anchor.version, PAGE_SIZE + 1, also))
+
+    def latest(self, places: Sequence[Place], size: int | None) -> Statement:
+        text = f"""
+            SELECT place.number, found.* FROM unnest($1::uuid[], $2::bigint[]) WITH ORDINALITY AS place(id, at, number),
+            LATERAL (
+                SELECT originator_version, coalesce(substring(state FOR $3::int), state) FROM {self._table}
+                WHERE originator_id = id AND originator_version <= at ORDER BY originator_version DESC LIMIT 1
+            ) AS found"""
+        return Statement(text, [*_arrays(places), size])
+
+    def topic(self, record: Record) -> Statement:
+        text = f"SELECT topic FROM {self._table} WHERE originator_id = $1 AND originator_version = $2"
+        return Statement(text, (record.stream, record.version))
+
+    def last_position(self) -> Statement:
+        return Statement(f"SELECT coalesce(max(notification_id), 0) FROM {self._table}")
+
+    def between(self, after: int, stop: int, limit: int) -> Statement:
+        text = f"""
+            SELECT notification_id, encode(uuid_send(originator_id), 'hex'), originator_version, topic,
+                CASE WHEN topic LIKE '{ENTRY}%' THEN coalesce(state, '') ELSE '' END
+            FROM {self._table} WHERE notification_id > $1 AND notification_id <= $2 ORDER BY notification_id LIMIT $3"""
+        return Statement(text, (after, stop, limit))
+
+    def writers(self) -> Statement:
+        """Any INSERT takes this lock before it takes a position, and keeps it until its commit can be seen."""
+        text = """
+            SELECT pg_is_in_recovery(), ARRAY(
+                SELECT virtualtransaction FROM pg_locks
+                WHERE relation = $1::text::regclass AND mode = 'RowExclusiveLock' AND granted
+                AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))"""
+        return Statement(text, [self._table])
+
+    def lock(self, stream: str) -> Statement:
+        """Until the transaction ends. The server grants it in the order of asking."""
+        key = blake2b(f"{self._table}{stream}".encode(), digest_size=8).digest()
+        return Statement("SELECT pg_advisory_xact_lock($1)", [int.from_bytes(key, signed=True)])
+
+    def insert(self, records: Sequence[Record], anchor: Anchor | None) -> Statement:
+        parameters: list[object] = [value for record in records for value in record]
+        rows = [f"(${at + 1}, ${at + 2}, ${at + 3}, ${at + 4})" for at in range(0, len(parameters), 4)]
+        if anchor:  # without it the first version is NULL, which the table refuses
+            at = len(parameters)
+            version = f"""
+                SELECT $2::bigint FROM {self._table} WHERE originator_id = ${at + 1} AND originator_version = ${at + 2}
+                AND state <> '' AND coalesce({_HASH} = ${at + 3}, true)"""
+            rows[0] = f"($1, ({version}), $3, $4)"
+            parameters += [anchor.stream, anchor.version, anchor.hash]
+        text = f"INSERT INTO {self._table} {_COLUMNS} VALUES {', '.join(rows)}"
+        return Statement(text, parameters, usual=len(records) <= _MOST_PREPARED)
+
+    def finish(self, write: Write) -> list[Statement]:
+        """All but a write's plain records. The numbered ones come last, since other sessions wait for their locks."""
+        statements = []
+        if write.blank:
+            statements.append(self._blank(write.blank))
+        if write.discard:
+            statements.append(self._discard(write.discard))
+        for counter in sorted(write.numbered):
+            statements += [self.lock(counter), self._numbered(counter, write.numbered[counter])]
+        return statements
+
+    def _numbered(self, counter: str, records: Sequence[Record]) -> Statement:
+        number = f"SELECT coalesce(max(originator_version) + 1, 0) FROM {self._table} WHERE originator_id = $1"
+        parameters = [counter, *(value for each in records for value in (each.stream, each.topic, each.state))]
+        rows = [f"(${at + 1}, ({number}), ${at + 2}, ${at + 3})" for at in range(1, len(parameters), 3)]
+        return Statement(f"INSERT INTO {self._table} {_COLUMNS} VALUES {', '.join(rows)}", parameters)
+
+    def _blank(self, spans: Sequence[Span]) -> Statement:
+        text = f"""
+            UPDATE {self._table} SET {_BLANKED}
+            FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) AS span(id, low, high)
+            WHERE originator_id = id AND originator_version BETWEEN low AND high"""
+        return Statement(text, _arrays(spans), usual=False)
+
+    def _discard(self, places: Sequence[Place]) -> Statement:
+        text = f"""
+            UPDATE {self._table} SET {_BLANKED}, originator_id = gen_random_uuid()
+            FROM unnest($1::uuid[], $2::bigint[]) AS place(id, at)
+            WHERE originator_id = id AND originator_version = at"""
+        return Statement(text, _arrays(places), usual=False)
+
+
+def _arrays(rows: Sequence[Place] | Sequence[Span]) -> list[str]:
+    """An array for each column. They hold only hex digits and numbers, which need no quoting."""
+    return ["{" + ",".join(map(str, column)) + "}" for column in zip(*rows, strict=True)]

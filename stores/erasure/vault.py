@@ -1,0 +1,68 @@
+"""The personal values that lie beside an erasable session's entries in a store."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from delvelog.stores.erasure import personal
+from delvelog.stores.layout import VALUES
+from delvelog.stores.log.chain import Page
+from delvelog.stores.stream import Side, Stream
+
+# Values that lie this close together are read in one query.
+_NEARBY = 256
+
+
+def sides_of(page: Page) -> list[Side]:
+    """The records for the values that a page's lines carry."""
+    carried = ((entry.seq, personal.values_beside(line)) for line, entry in zip(*page, strict=True))
+    return [Side(VALUES, seq, values) for seq, values in carried if values]
+
+
+def read_values(stream: Stream, seqs: Iterable[int]) -> dict[int, bytes]:
+    """The lines of values that are still beside these entries."""
+    wanted, found = sorted(seqs), {}
+    start = 0
+    while start < len(wanted):
+        stop = bisect_left(wanted, wanted[start] + _NEARBY)
+        nearby = dict(stream.read_beside(VALUES, wanted[start], wanted[stop - 1] + 1))
+        found.update({seq: nearby[seq] for seq in wanted[start:stop] if seq in nearby})
+        start = stop
+    return found
+
+
+def pages_with_values(
+    stream: Stream, read: Callable[[int, int | None], Iterable[Page]], start: int, stop: int | None
+) -> Iterator[Page]:
+    """What `read` gives, each line carrying its values."""
+    while True:
+        any_gone = False
+        for page in read(start, stop):
+            if not personal.may_hold_values(page):
+                yield page
+                continue
+            seqs = [entry.seq for entry in page.entries if entry.committed]
+            found = read_values(stream, seqs)
+            any_gone, start = any_gone or len(found) < len(seqs), page.entries[-1].seq + 1
+            lines = [personal.with_values(line, found.get(entry.seq)) for line, entry in zip(*page, strict=True)]
+            yield Page(lines, page.entries)
+        # Values may have been erased after the last entries were read. A copy must hold the entry that says so.
+        if not any_gone or stop is not None:
+            return
+
+
+class JournalTexts:
+    """The texts behind a journal's commitments, which every view needs. They are kept until the next erasure."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+        self._known: dict[str, str] = {}
+        self._erasures = 0
+
+    def of(self, commitments: Mapping[str, int], erasures: int) -> Mapping[str, str]:
+        """`commitments` gives each one's `seq`, and `erasures` is how many the session has had."""
+        if erasures != self._erasures:
+            self._known, self._erasures = {}, erasures
+        wanted = {each: seq for each, seq in commitments.items() if each not in self._known}
+        found = personal.texts_in(read_values(self._stream, wanted.values()).items(), wanted)
+        self._known.update({each: found.get(each, personal.ERASED) for each in wanted})
+        return self._known

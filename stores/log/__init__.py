@@ -1,0 +1,1 @@
+"""A log as bytes: the hash chain, its lines, and its files."""

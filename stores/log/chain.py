@@ -1,0 +1,156 @@
+"""The hash chain: writing entries as lines, and checking lines as they are read back."""
+
+import re
+from binascii import hexlify
+from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+
+from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, NewerLogError
+from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
+from delvelog.domain.entry import FORMAT, Entry, StartSession
+from delvelog.stores import layout
+from delvelog.stores.log.upgrades import CURRENT, upgraded
+
+# A line begins `{"hash":"`, 64 hex digits and `",`. The hash covers the previous one and the rest of the line.
+HASH, REST = layout.HASH, slice(75, None)
+_UNHASHED = len(b'{"hash":"",')
+
+_UNREADABLE = (ValueError, msgspec.MsgspecError, RecursionError)
+
+_encode = msgspec.json.Encoder().encode
+decode_entry = msgspec.json.Decoder(Entry).decode
+
+
+class Page(NamedTuple):
+    """Consecutive entries, with the lines that they were read from."""
+
+    lines: list[bytes]
+    entries: list[Entry]
+
+
+class _Stamp(msgspec.Struct):
+    seq: int
+    format: int = 1
+
+
+def link(page: Page, previous: bytes, entry: Entry) -> bytes:
+    """Add an entry whose `hash` is still empty to a page, and return its hash."""
+    if entry.format not in CURRENT:
+        entry = msgspec.structs.replace(entry, format=FORMAT)
+    rest = _encode(entry)[_UNHASHED:]
+    head = hexlify(sha256(previous + rest).digest())
+    line = b'{"hash":"%b",%b' % (head, rest)
+    if len(line) > MAX_DOCUMENT_BYTES:
+        raise InputError("the entry would be larger than the limit of 64 MiB")
+    # Read back, since a line that can't be would end the log, and so that the copy shares no dict with the state.
+    page.entries.append(decode_entry(line))
+    page.lines.append(line)
+    return head
+
+
+def checked(
+    pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"", trusting: Callable[[], bool] | None = None
+) -> Iterator[Page]:
+    """Decode lines that begin at `seq`. All that is sound is yielded before the first fault is raised.
+
+    `trusting` says whether another reader checks the hashes of the page at hand.
+    """
+    for lines in pages:
+        entries = _decoded(lines, seq) if trusting and trusting() else _sound_page(lines, seq, previous)
+        if entries is None:
+            entries = []
+            try:
+                for line in lines:
+                    entries.append(_sound_entry(line, seq + len(entries), previous))
+                    previous = line[HASH]
+            except LogError:
+                if entries:
+                    yield Page(lines[: len(entries)], entries)
+                raise
+        yield Page(lines, entries)
+        seq, previous = seq + len(lines), lines[-1][HASH]
+
+
+def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | None:
+    """The checks of `_sound_entry` on a whole page at once. None sends it the slow way, which names the fault."""
+    for line in lines:
+        previous = hexlify(sha256(previous + line[75:]).digest())
+        if previous != line[9:73]:
+            return None
+    return _decoded(lines, seq)
+
+
+def _decoded(lines: list[bytes], seq: int) -> list[Entry] | None:
+    try:
+        entries = list(map(decode_entry, lines))
+    except _UNREADABLE:
+        return None
+    for expected, entry in enumerate(entries, seq):
+        if entry.seq != expected or entry.format not in CURRENT:
+            return None
+    return entries if seq or isinstance(entries[0].command, StartSession) else None
+
+
+def checked_entry(line: bytes, seq: int, previous: bytes) -> Entry:
+    """One line, that follows the hash `previous`."""
+    entries = _sound_page([line], seq, previous)
+    return entries[0] if entries else _sound_entry(line, seq, previous)
+
+
+def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:
+    if line[:75] != b'{"hash":"%b",' % hexlify(sha256(previous + line[REST]).digest()):
+        why = "the hash chain breaks there" if line.startswith(b'{"hash":"') else "its line does not begin with a hash"
+        raise DamagedLogError(f"entry {seq} is altered, missing or out of place: {why}", seq)
+    entry = read_entry(line, seq)
+    if entry.seq != seq or (seq == 0 and not isinstance(entry.command, StartSession)):
+        raise DamagedLogError(f"entry {seq} is missing", seq)
+    return entry
+
+
+def read_entry(line: bytes, seq: int | None = None) -> Entry:
+    """One line, apart from its chain. An error names its place and never its content, which may be secret."""
+    try:
+        if (entry := decode_entry(line)).format in CURRENT:
+            return entry
+    except _UNREADABLE:
+        pass  # the slower way below upgrades it, or says why
+    try:
+        stamp = msgspec.json.decode(line, type=_Stamp)
+    except _UNREADABLE:
+        raise DamagedLogError("a line is no entry" if seq is None else f"entry {seq} can't be read", seq or 0) from None
+    seq = stamp.seq if seq is None else seq
+    if not 1 <= stamp.format <= FORMAT:
+        raise NewerLogError(f"entry {seq} is in log format {stamp.format}, and this release reads format {FORMAT}", seq)
+    try:
+        return decode_entry(upgraded(line, stamp.format))
+    except (*_UNREADABLE, LookupError, TypeError) as error:
+        place = re.search(r" - at `\$[a-z_.\[\]0-9]*`$", str(error))
+        message = f"entry {seq} has a field, code or value that this release does not know{place[0] if place else ''}"
+        raise NewerLogError(message, seq) from None
+
+
+def whole_batches(pages: Iterable[Page]) -> Iterator[Page]:
+    """Pages that end where a batch does, so that a fault never leaves a command without its follow-ups."""
+    held, owed, first = Page([], []), 0, 0
+    for lines, entries in pages:
+        if entries and not owed and not [entry for entry in entries if entry.follow_ups or entry.cause is not None]:
+            yield Page(lines, entries)
+            continue
+        whole, fault = 0, None
+        for count, entry in enumerate(entries, 1):
+            if (entry.cause is not None) != (owed > 0) or entry.follow_ups < 0 or (owed and entry.follow_ups):
+                fault = DamagedLogError(f"entry {entry.seq} does not fit the batch that it stands in", entry.seq)
+                break
+            owed, first = (owed - 1, first) if owed else (entry.follow_ups, entry.seq)
+            whole = whole if owed else count
+        if whole:
+            yield Page(held.lines + lines[:whole], held.entries + entries[:whole])
+            held = Page([], [])
+        if fault:
+            raise fault
+        held = Page(held.lines + lines[whole:], held.entries + entries[whole:])
+    if owed:
+        raise DamagedLogError(f"entry {first} lacks {owed} of its follow-ups", first)

@@ -1,0 +1,131 @@
+"""Turning a played batch into the lines that are stored."""
+
+import time
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from delvelog.domain.base.documents import bounded_json
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.entry import RULES_VERSION, Entry
+from delvelog.domain.game import Step
+from delvelog.stores.log.chain import Page, link
+from delvelog.stores.log.upgrades import format_to_write
+
+Clock = Callable[[], datetime]
+
+MAX_METADATA_BYTES = 4 * 1024
+
+_FRACTIONS = [f".{millisecond:03}Z" for millisecond in range(1_000)]
+
+
+class Sender(Frozen):
+    actor: str | None = None
+    request_id: str | None = None
+    seat: bool = False
+    metadata: dict[str, Any] | None = None
+    # In an erasable session, the fields here and in the command that commitments have replaced.
+    committed: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.actor is not None:
+            check_name(self.actor, "an actor")
+        if self.request_id is not None:
+            check_name(self.request_id, "a request id")
+
+
+def check_name(name: object, what: str) -> str:
+    if not isinstance(name, str) or not 0 < len(name) <= 256:
+        raise InputError(f"{what} is text of 1 to 256 characters")
+    if not name.isascii() and any("\ud800" <= letter <= "\udfff" for letter in name):
+        raise InputError(f"{what} is not valid Unicode")
+    return name
+
+
+def read_metadata(metadata: object) -> dict[str, Any] | None:
+    if metadata is None:
+        return None
+    parsed = bounded_json(metadata, "`metadata`", MAX_METADATA_BYTES)
+    if not isinstance(parsed, dict):
+        raise InputError("`metadata` is a JSON object")
+    return parsed or None
+
+
+def request_key(sent: Sender | Entry) -> str | None:
+    """Each actor has its own request ids, and a seat's are apart from the referee's."""
+    if sent.request_id is None:
+        return None
+    actor = sent.actor or ""
+    return f"{'seat' if sent.seat else 'referee'}:{len(actor)}:{actor}:{sent.request_id}"
+
+
+def wall_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+def timestamp(clock: Clock) -> str:
+    """A time with no zone is taken as UTC."""
+    if clock is wall_clock:  # formatting a datetime would be a tenth of a move's cost
+        second, millisecond = divmod(time.time_ns() // 1_000_000, 1_000)
+        return _to_the_second(second) + _FRACTIONS[millisecond]
+    now = clock()
+    if not isinstance(now, datetime):
+        raise InputError(f"`clock` must return a datetime, not a {type(now).__name__}")
+    if now.tzinfo not in (UTC, None):
+        now = now.astimezone(UTC)
+    return now.isoformat("T", "milliseconds")[:23] + "Z"
+
+
+@lru_cache(1)
+def _to_the_second(second: int) -> str:
+    return datetime.fromtimestamp(second, UTC).isoformat()[:19]
+
+
+def page_for(
+    steps: Sequence[Step],
+    seq: int,
+    head: bytes,
+    at: str,
+    sender: Sender,
+    *,
+    stamped: bool,
+    erasable: bool = False,
+    ruling: str | None = None,
+) -> Page:
+    """`seq` is the first step's, and `head` the hash before it."""
+    first, written_in = steps[0], format_to_write(erasable)
+    on_every_line = None if written_in == 1 else written_in
+    entry = Entry(
+        hash="",
+        seq=seq,
+        format=written_in if stamped else on_every_line,
+        rules=RULES_VERSION if stamped else None,
+        at=at,
+        actor=sender.actor,
+        seat=sender.seat,
+        request_id=sender.request_id,
+        metadata=sender.metadata,
+        ruling=ruling,
+        follow_ups=len(steps) - 1,
+        command=first.command,
+        events=first.events,
+        draws=first.draws,
+        committed=sender.committed,
+    )
+    page = Page([], [])
+    head = link(page, head, entry)
+    for step in steps[1:]:
+        entry = Entry(
+            hash="",
+            seq=entry.seq + 1,
+            format=on_every_line,
+            at=at,
+            cause=step.cause,
+            command=step.command,
+            events=step.events,
+            draws=step.draws,
+        )
+        head = link(page, head, entry)
+    return page
