@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import delvelog
-from delvelog.sessions import snapshots
+from delvelog import snapshots
 from tests.goldens.pins import write_pins
 from tests.postgres import Postgres, find_binaries
 

@@ -8,7 +8,7 @@ from tests.campaigns.games import play
 
 TESTS = Path(__file__).parent.parent
 # Fuzzed games with every kind of event, and those that release 1 stored.
-RECORDED = sorted([*TESTS.glob("goldens/rules-*/*.jsonl"), *TESTS.glob("release_1/stored/*.jsonl")])
+RECORDED = sorted([*TESTS.glob("goldens/rules-*/*.jsonl"), *TESTS.glob("release_*/stored/*.jsonl")])
 
 
 class Clock:

@@ -1,16 +1,13 @@
-"""The logs and stores that release 1 wrote open whole, read as they did, and play on."""
-
-import json
+"""The logs and stores that each release wrote open whole, read as they did, and play on."""
 
 import pytest
 
 import delvelog
 from delvelog.replay import rebuild, verify
 from tests.goldens.pins import differences
-from tests.release_1.conftest import STORED
+from tests.releases.known import EVERY_SESSION
 
-KEPT = json.loads((STORED / "kept.json").read_bytes())
-SESSIONS = ["friday", "won", "mid-battle", "what-if"]
+every_session = pytest.mark.parametrize(("release", "name"), EVERY_SESSION, ids=str)
 AUD, BRAN = "character-0001", "character-0002"
 EAST, WEST, NORTH = ({"command_type": "move_party", "direction": each} for each in ("east", "west", "north"))
 
@@ -19,22 +16,22 @@ def fed(engine, after=None):
     return [f"{item.position} {item.session} {item.entry.seq}" for item in engine.feed(after)]
 
 
-def test_every_session_opens_whole(engine, kind, tmp_path):
-    assert engine.sessions() == SESSIONS
-    for name in SESSIONS:
+def test_every_session_opens_whole(engine, release, kind, tmp_path):
+    assert engine.sessions() == release.sessions
+    for name in release.sessions:
         session = engine.session(name)
-        assert session.head == KEPT[kind]["heads"][name]
+        assert session.head == release.kept(kind)["heads"][name]
         session.export(exported := tmp_path / f"{name}.jsonl")
-        assert exported.read_bytes() == (STORED / exported.name).read_bytes()
+        assert exported.read_bytes() == release.log(name, kind).read_bytes()
 
 
-@pytest.mark.parametrize("name", SESSIONS)
-def test_a_stored_session_reads_as_it_was_pinned(engine, name):
-    assert list(differences(STORED / f"{name}.jsonl", engine.session(name))) == []
+@every_session
+def test_a_stored_session_reads_as_it_was_pinned(engine, release, kind, name):
+    assert list(differences(release.log(name, kind), engine.session(name))) == []
 
 
-def test_a_saved_position_resumes_the_feed(engine, kind):
-    feed = KEPT[kind]["feed"]
+def test_a_saved_position_resumes_the_feed(engine, release, kind):
+    feed = release.kept(kind)["feed"]
     positions = [int(item.split()[0]) for item in feed]
     assert fed(engine) == feed
     for index in (0, len(feed) // 2, len(feed) - 1):
@@ -93,7 +90,19 @@ def reward_the_victors(session):
     assert session.view().party[0].xp == view.party[0].xp + 100
 
 
-PLAY_ON = {"friday": explore, "what-if": explore, "mid-battle": finish_the_battle, "won": reward_the_victors}
+def go_back_to_the_first_adventure(session):
+    assert session.execute({"command_type": "place_party", "location": {"kind": "town"}}).accepted
+    assert session.execute({"command_type": "resume_adventure", "adventure_id": "The Hall"}).accepted
+    assert session.view().adventure.name == "The Hall"
+
+
+PLAY_ON = {
+    "campaign": go_back_to_the_first_adventure,
+    "friday": explore,
+    "what-if": explore,
+    "mid-battle": finish_the_battle,
+    "won": reward_the_victors,
+}
 
 
 def check_played_on(session, log):
@@ -107,17 +116,17 @@ def check_played_on(session, log):
     assert [each for each in verdict.differences if each.seq > old.seq] == []
 
 
-@pytest.mark.parametrize("name", SESSIONS)
-def test_a_stored_session_plays_on(store, name):
+@every_session
+def test_a_stored_session_plays_on(store, release, kind, name):
     with delvelog.open(store) as engine:
         PLAY_ON[name](engine.session(name))
     with delvelog.open(store) as engine:
-        check_played_on(engine.session(name), STORED / f"{name}.jsonl")
+        check_played_on(engine.session(name), release.log(name, kind))
 
 
-@pytest.mark.parametrize("name", SESSIONS)
-def test_an_imported_log_plays_on(name):
+@every_session
+def test_an_imported_log_plays_on(release, name):
     with delvelog.open("memory://") as engine:
-        session = engine.import_log(STORED / f"{name}.jsonl", name).session
+        session = engine.import_log(release.log(name), name).session
         PLAY_ON[name](session)
-        check_played_on(session, STORED / f"{name}.jsonl")
+        check_played_on(session, release.log(name))

@@ -1,15 +1,16 @@
-"""Finding, following and deleting work in a store that release 1 wrote, under release 1's grants."""
+"""Finding, following and deleting work in a store that an earlier release wrote, under that release's grants."""
 
 from itertools import islice
 
 import pytest
 
 import delvelog
-from tests.release_1.test_stored import SESSIONS, STORED, WEST
+from tests.releases.known import FIRST_SESSIONS
+from tests.releases.test_stored import WEST
 from tests.scenes import hall, hero
 
 
-def test_sessions_are_found_alike_before_and_after_an_upgrade(engine):
+def test_sessions_are_found_alike_before_and_after_an_upgrade(engine, release):
     engine.start("new", hall(), [hero()], labels={"guild": "42"}, campaign_id="new")
 
     def searches():
@@ -18,8 +19,9 @@ def test_sessions_are_found_alike_before_and_after_an_upgrade(engine):
 
     before = searches()
     names = [[each.name for each in found] for found in before]
-    assert names == [[*SESSIONS, "new"], ["new"], ["new"], ["mid-battle", "what-if"], SESSIONS]
-    assert (engine.upgrade(), engine.upgrade()) == (len(SESSIONS), 0)
+    assert names == [[*release.sessions, "new"], ["new"], ["new"], ["mid-battle", "what-if"], FIRST_SESSIONS]
+    unindexed = len(release.sessions) if release.number == 1 else 0
+    assert (engine.upgrade(), engine.upgrade()) == (unindexed, 0)
     assert searches() == before
 
 
@@ -31,19 +33,21 @@ def test_a_follower_goes_on_from_a_saved_position(engine):
     assert next(items).entry.seq == seq
 
 
-def test_a_session_is_archived_with_no_upgrade(engine, tmp_path):
+def test_a_session_is_archived_with_no_upgrade(engine, release, tmp_path):
     feed = list(engine.feed())
     engine.archive("friday", tmp_path / "friday.jsonl")
-    assert (tmp_path / "friday.jsonl").read_bytes() == (STORED / "friday.jsonl").read_bytes()
+    assert (tmp_path / "friday.jsonl").read_bytes() == release.log("friday").read_bytes()
     assert list(engine.feed()) == [item for item in feed if item.session != "friday"]
-    assert [each.name for each in engine.find()] == SESSIONS[1:]
+    assert [each.name for each in engine.find()] == release.sessions[1:]
     with pytest.raises(delvelog.SessionNotFoundError, match="was deleted"):
         engine.session("friday")
 
 
-def test_deleting_every_session_blanks_all_that_release_1_stored(engine):
+def test_deleting_every_session_blanks_all_that_the_release_stored(engine, release):
     records = engine._store._records
     last = records.last_position()
-    for name in SESSIONS:
+    for name in release.sessions:
         engine.delete(name)
-    assert {record.topic.strip("-") for _, record in records.between(0, last, 10_000)} == {""}
+    left = {record.topic.strip("-").partition("#")[0] for _, record in records.between(0, last, 10_000)}
+    of_the_one_deleted_before = {"delvelog.card", "delvelog.deleted", "delvelog.tombstone"}
+    assert left == {""} | (of_the_one_deleted_before if release.number > 1 else set())

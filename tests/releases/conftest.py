@@ -1,19 +1,17 @@
 import shutil
 import uuid
-from pathlib import Path
 
 import pytest
 
 import delvelog
 from tests.postgres import PASSWORD
+from tests.releases.known import RELEASES
 
-STORED = Path(__file__).parent / "stored"
 
-
-def restored(postgres):
-    """The dump in a new schema, and a role with just the rights that release 1's manual asks for."""
+def restored(release, postgres):
+    """The dump in a new schema, and a role with just the rights that its release's manual asks for."""
     schema = f"test_{uuid.uuid4().hex}"
-    postgres.execute((STORED / "store.sql").read_text("utf-8").replace("release_1", schema))
+    postgres.execute((release.stored / "store.sql").read_text("utf-8").replace(str(release), schema))
     postgres.execute(f"""
         CREATE ROLE {schema} LOGIN PASSWORD '{PASSWORD}';
         GRANT USAGE ON SCHEMA {schema} TO {schema};
@@ -23,16 +21,21 @@ def restored(postgres):
     return postgres.url(schema, user=schema)
 
 
+@pytest.fixture(params=RELEASES, ids=str)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def kind(request):
     return request.param
 
 
 @pytest.fixture
-def store(kind, request, tmp_path):
+def store(release, kind, request, tmp_path):
     if kind == "sqlite":
-        return shutil.copy(STORED / "store.sqlite", tmp_path)
-    return restored(request.getfixturevalue("postgres"))
+        return shutil.copy(release.stored / "store.sqlite", tmp_path)
+    return restored(release, request.getfixturevalue("postgres"))
 
 
 @pytest.fixture

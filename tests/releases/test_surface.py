@@ -1,11 +1,10 @@
-"""surface.txt here is what release 1 offered. Every call that it allowed is still allowed, and means the same."""
+"""A release's surface.txt is what it offered. Every call that it allowed is still allowed, and means the same."""
 
 import ast
 from pathlib import Path
 
 import pytest
 
-RELEASED = (Path(__file__).parent / "surface.txt").read_text("utf-8").splitlines()
 TODAY = (Path(__file__).parents[1] / "surface.txt").read_text("utf-8").splitlines()
 
 
@@ -41,12 +40,13 @@ def keeps(line, released):
     )
 
 
-def test_all_that_release_1_offered_is_still_offered():
+def test_all_that_a_release_offered_is_still_offered(release):
     def is_kept(released):
         start = released.split("(")[0] + "("
         return any(keeps(line, released) for line in TODAY if line.startswith(start))
 
-    assert [line for line in RELEASED if line not in TODAY and not is_kept(line)] == []
+    offered = (release.folder / "surface.txt").read_text("utf-8").splitlines()
+    assert [line for line in offered if line not in TODAY and not is_kept(line)] == []
 
 
 @pytest.mark.parametrize("line", ["f(a)", "f(b=1, a=1)", "f(a, b=2)", "f(a, b=1, *, c)", "f(a, *, b=1)", "f(a, b)"])

@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -12,11 +11,11 @@ import delvelog
 from delvelog.replay.bot import autoplay
 from tests.docs.markdown import ROOT, blocks
 from tests.logs.games import entries_in, forge
-from tests.release_1.test_examples import COMMIT
+from tests.releases.known import RELEASES
 
 pytestmark = pytest.mark.soak
 
-OLD_LOG = Path(__file__).parent / "stored" / "mid-battle.jsonl"
+COMMIT, OLD_LOG = RELEASES[0].commit, RELEASES[0].log("mid-battle")
 [STEPS] = [text.splitlines() for kind, text in blocks(ROOT / "docs/audit.md") if kind == "sh"]
 
 
