@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.replay.cores import check_jobs, cores
+from delvelog.replay.cores import can_have_workers, check_jobs, cores
 from delvelog.replay.history import History
 from delvelog.replay.replayer import Source
 from delvelog.replay.verifier.verification import Verdict, verify
@@ -39,13 +39,14 @@ def run_all(
 ) -> Iterator[R | Failure]:
     """Yield `job(item)` for each item, in order. The job, the items and the results must be picklable.
 
-    Without an executor, `jobs` processes do the work, one for each core by default. A single job runs in this process.
+    Without an executor, `jobs` processes do the work, one for each core by default. A single job runs in this
+    process, and so does all the work where no other can be started.
     """
     check_jobs(jobs)
     waiting = deque(items)
     if executor:
         return _on(executor, job, waiting)
-    workers = min(jobs or cores(), len(waiting))
+    workers = min(jobs or cores(), len(waiting)) if can_have_workers() else 1
     if sys.platform == "win32":
         workers = min(workers, _MOST_ON_WINDOWS)
     return _on_own_pool(workers, job, waiting) if workers > 1 else (_attempt(job, item) for item in waiting)
@@ -111,7 +112,12 @@ def _on_own_pool(workers: int, job: Callable[[T], R], waiting: deque[T]) -> Iter
     from concurrent.futures import ProcessPoolExecutor  # slow to import
 
     while waiting:
-        with ProcessPoolExecutor(workers) as pool:
+        try:
+            pool = ProcessPoolExecutor(workers)
+        except (OSError, NotImplementedError):  # a platform without semaphores, such as AWS Lambda
+            yield from (_attempt(job, item) for item in waiting)
+            return
+        with pool:
             yield from _on(pool, job, waiting, stops_on=(BrokenExecutor,))
         if waiting:
             # A worker died and took the pool with it. Run alone, the next item can fail no other.

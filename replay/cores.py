@@ -24,6 +24,12 @@ def is_a_worker() -> bool:
     return multiprocessing is not None and multiprocessing.parent_process() is not None
 
 
+def can_have_workers() -> bool:
+    """A daemonic process may start none. The workers of `multiprocessing.Pool` and of Celery are daemonic."""
+    multiprocessing = sys.modules.get("multiprocessing.process")
+    return multiprocessing is None or not multiprocessing.current_process().daemon
+
+
 def can_start_python() -> bool:
     """In a frozen program, or in a server that embeds Python, `sys.executable` is that program."""
     return not hasattr(sys, "frozen") and os.path.basename(sys.executable or "").lower().startswith("python")

@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.dice import SEED_LIMIT, seed_text
-from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import StartSession
@@ -123,6 +123,9 @@ def simulate(
             played.append(result)
         if progress:
             progress(len(played) + len(failures))
+    if not played:
+        first = next(iter(failures.values()))
+        raise DelvelogError(f"no game could be played: {first.error}: {first.message}")
     return _summarise(loaded, played, failures)
 
 

@@ -1,3 +1,4 @@
+import multiprocessing
 import operator
 import os
 import signal
@@ -7,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 import delvelog
-from delvelog.replay import Failure, verify, verify_all
+from delvelog.replay import Failure, simulate, verify, verify_all
 from delvelog.replay.bulk import run_all
 from tests.scenes import EAST, ENTER, hall, hero
 
@@ -40,6 +41,27 @@ def test_results_come_in_order_and_a_failure_stops_nothing(jobs):
 def test_more_items_than_are_sent_ahead():
     with ThreadPoolExecutor(2) as threads:
         assert list(run_all(abs, range(0, -3000, -1), threads)) == list(range(3000))
+
+
+def test_a_daemonic_worker_does_the_work_itself(logs):
+    with multiprocessing.Pool(1) as pool:
+        assert pool.apply(simulate, [hall()], {"games": 2, "commands": 5, "jobs": 2}).games == 2
+        assert outcomes(pool.apply(verify_all, [logs[::3]], {"jobs": 2})) == outcomes(map(verify, logs[::3]))
+
+
+def test_so_does_a_platform_that_has_no_pools(monkeypatch):
+    def no_semaphores(workers):
+        raise OSError(38, "Function not implemented")
+
+    monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor", no_semaphores)
+    assert list(run_all(abs, [-1, -2], jobs=2)) == [1, 2]
+
+
+def test_a_simulation_of_which_no_game_ran_is_an_error():
+    with ThreadPoolExecutor(1) as closed:
+        pass
+    with pytest.raises(delvelog.DelvelogError, match="no game could be played: RuntimeError"):
+        simulate(hall(), games=2, executor=closed)
 
 
 def test_the_default_is_other_processes():
