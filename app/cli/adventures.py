@@ -23,7 +23,7 @@ def check(
     map_: Annotated[bool, typer.Option("--map", help="Draw each level, with its secrets.")] = False,
 ) -> None:
     """Validate an adventure document. Exits with 1 if it has faults, and lists each with its line and place."""
-    from delvelog.replay.adventure_check import check_adventure  # slow to import
+    from delvelog.importers.check import check_adventure  # slow to import
 
     checked = check_adventure(read_bytes(adventure_file(adventure)), str(adventure))
     faults = [f"{adventure}: {each}" for each in checked.faults]

@@ -9,6 +9,7 @@ Edge = tuple[int, int, Direction]
 # A dungeon's id and a level's number.
 LevelKey = tuple[str, int]
 
+TOWN: LevelKey = ("", 0)
 CELL_FEET = 10
 STEPS: dict[Direction, Cell] = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
 

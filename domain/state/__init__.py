@@ -12,13 +12,14 @@ import msgspec
 from delvelog.domain.adventure.editions import default_id
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.errors import MISFITS, DamagedLogError
+from delvelog.domain.base.grid import TOWN
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.events import Event
 from delvelog.domain.state import campaign, combat, dungeon, magic, party, story, table, town
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
 from delvelog.domain.state.copies import clone
-from delvelog.domain.state.model import TOWN, AdventureSummary, Creature, Foe, Group, Member, State
+from delvelog.domain.state.model import AdventureSummary, Creature, Foe, Group, Member, State
 
 __all__ = [
     "FOLDS",

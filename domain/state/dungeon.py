@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
-from delvelog.domain.base.grid import edge_at
-from delvelog.domain.state.model import TOWN, DoorState, LevelState, State
+from delvelog.domain.base.grid import TOWN, edge_at
+from delvelog.domain.state.model import DoorState, LevelState, State
 from delvelog.domain.state.registry import Folds, note_id
 
 folds = Folds()

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from delvelog.domain.adventure.world import Floor, World
-from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey
+from delvelog.domain.base.grid import TOWN, Cell, Direction, Edge, LevelKey
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import MemorizedSpell
@@ -22,8 +22,6 @@ from delvelog.domain.content.terms import Ability, Alignment, Mode, Stance
 from delvelog.domain.entry import Entry
 from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.state.undos import Rewind
-
-TOWN: LevelKey = ("", 0)
 
 
 class Creature(Struct, kw_only=True):

@@ -1,9 +1,9 @@
 """The bot's map: the view's, joined up by what it has learnt of where stairs and passages lead."""
 
-from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from typing import Literal
 
+from delvelog.domain.adventure.routes import Routes
 from delvelog.domain.base.grid import STEPS, Direction, LevelKey, edge_at, sides_of
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.maps import CellView, LevelMap
@@ -65,25 +65,16 @@ class Chart:
         self, start: Place, wanted: Callable[[Place | None], bool], barred: Collection[Leg], shunned: Collection[Room]
     ) -> list[Leg]:
         """The legs to the nearest wanted place, the first leg last. A shunned room may be left but not entered."""
-        came: dict[Place, Leg | None] = {start: None}
-        queue = deque([start])
-        while queue:
-            place = queue.popleft()
+
+        def legs_from(place: Place | None) -> Iterator[tuple[Leg, Place | None, int]]:
+            if not place or place not in self.cells:
+                return
             for way, there in self.ways[place].items():
-                if there in came or (place, way) in barred:
-                    continue
                 room = self.room(there) if there and shunned else None
-                if room in shunned and room != self.room(place):
-                    continue
-                if room not in shunned and wanted(there):
-                    return list(_back((place, way), came))
-                if there and there in self.cells:
-                    came[there] = place, way
-                    queue.append(there)
-        return []
+                if (place, way) not in barred and (room not in shunned or room == self.room(place)):
+                    yield (place, way), there, 1
 
+        def is_goal(place: Place | None) -> bool:
+            return place != start and wanted(place) and not (place and self.room(place) in shunned)
 
-def _back(leg: Leg | None, came: dict[Place, Leg | None]) -> Iterator[Leg]:
-    while leg:
-        yield leg
-        leg = came[leg[0]]
+        return (Routes([start], legs_from).to_nearest(is_goal) or [])[::-1]

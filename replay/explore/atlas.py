@@ -2,28 +2,21 @@
 
 from collections.abc import Iterator
 
-from jsonpointer import escape
-
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Transition, Trap
-from delvelog.domain.adventure.world import parse_edge
-from delvelog.domain.base.grid import STEPS, Cell, LevelKey, edge_at, step
+from delvelog.domain.adventure.outline import DoorKey, Watch
+from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot, landing, links_from
+from delvelog.domain.base.grid import Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.state import TOWN, State
-from delvelog.replay.explore.wiring import DoorKey, Watch, Wiring
+from delvelog.replay.explore.wiring import Wiring
 
-Spot = tuple[LevelKey, Cell]
-HOME: Spot = (TOWN, (0, 0))
 FALSE_DOOR = "false door"
 
 
 def spot_of(state: State) -> Spot:
-    return HOME if state.level == TOWN else (state.level, state.cell)
-
-
-def landing(way: Transition) -> Spot:
-    return (way.to_dungeon_id, way.to_level_number), way.to_position
+    return IN_TOWN if state.level == TOWN else (state.level, state.cell)
 
 
 class Chute(Frozen):
@@ -70,37 +63,15 @@ class Zone:
 
 class Atlas:
     def __init__(self, wiring: Wiring) -> None:
-        self.wiring, self.world = wiring, wiring.world
+        self.wiring, self.world, self.outline = wiring, wiring.world, wiring.outline
         self._zones: dict[Spot, Zone] = {}
         self._ways: dict[Spot, list[Way]] = {}
         self._returns: dict[int, bool] = {}
         self._freely_reached: dict[Zone, set[Zone]] = {}
         self.zones: list[Zone] = []
-        # JSON Pointers.
-        self.levels: dict[LevelKey, str] = {}
-        self.areas: dict[tuple[LevelKey, str], str] = {}
-        self.features: dict[tuple[LevelKey, str], str] = {}
-        self.doors: dict[DoorKey, str] = {}
-        for index, dungeon in enumerate(self.world.adventure.dungeons):
-            for number, level in enumerate(dungeon.levels):
-                self._point_into((dungeon.id, level.number), f"/dungeons/{index}/levels/{number}")
-
-    def _point_into(self, key: LevelKey, where: str) -> None:
-        level = self.world.levels[key]
-        self.levels[key] = where
-        holders = [(where, level.features)]
-        for index, area in enumerate(level.areas):
-            self.areas[key, area.id] = f"{where}/areas/{index}"
-            holders.append((self.areas[key, area.id], area.features))
-        for holder, features in holders:
-            for index, feature in enumerate(features):
-                self.features[key, feature.id] = f"{holder}/features/{index}"
-        for name, boundary in level.edges.items():
-            if boundary.door:
-                self.doors[key, parse_edge(name)] = f"{where}/edges/{escape(name)}/door"
 
     def area_at(self, spot: Spot) -> Area | None:
-        return None if spot == HOME else self.world.floors[spot[0]].areas.get(spot[1])
+        return None if spot == IN_TOWN else self.world.floors[spot[0]].areas.get(spot[1])
 
     def zone(self, spot: Spot) -> Zone:
         return self._zones.get(spot) or self._new_zone(spot)
@@ -110,7 +81,7 @@ class Atlas:
         self.zones.append(zone)
         zone.spots.append(first)
         for spot in zone.spots:
-            for feature in self.world.floors[spot[0]].features_at(spot[1]) if spot != HOME else ():
+            for feature in self.world.floors[spot[0]].features_at(spot[1]) if spot != IN_TOWN else ():
                 zone.features.setdefault(feature.id, (spot, feature))
             for way in self.ways(spot):
                 if not self.is_inside(way):
@@ -131,34 +102,32 @@ class Atlas:
 
     def ways(self, spot: Spot) -> list[Way]:
         if spot not in self._ways:
-            self._ways[spot] = list(self._ways_out_of_town() if spot == HOME else self._ways_from(spot))
+            self._ways[spot] = [way for link in links_from(self.world, spot) for way in self._ways_along(link)]
         return self._ways[spot]
 
-    def _ways_out_of_town(self) -> Iterator[Way]:
-        for dungeon in self.world.adventure.dungeons:
-            end = self.world.entrances[dungeon.id]
-            yield self._way(HOME, end, cmd.EnterDungeon(dungeon.id), f"{self.levels[end[0]]}/entrance", "entrance")
+    def _ways_along(self, link: Link) -> Iterator[Way]:
+        start, end, side, _, transition = link
+        if start == IN_TOWN:
+            yield self._way(
+                start, end, cmd.EnterDungeon(end[0][0]), f"{self.outline.levels[end[0]]}/entrance", "entrance"
+            )
+        elif end == IN_TOWN:
+            yield self._way(start, end, cmd.TravelToTown(), f"{self.outline.levels[start[0]]}/entrance", "way to town")
+        elif transition:
+            yield self._transition(start, transition, cmd.MoveParty(side) if side else cmd.UseStairs())
+            if side and (by_door := self._door(start, side)) and by_door.gate:
+                yield self._false_door(by_door)
+        elif side:
+            area = self.area_at(end)
+            where = self.outline.areas[end[0], area.id] if area else self.outline.levels[end[0]]
+            yield self._door(start, side) or self._way(start, end, cmd.MoveParty(side), where, "step")
 
-    def _ways_from(self, spot: Spot) -> Iterator[Way]:
-        key, cell = spot
-        floor = self.world.floors[key]
-        for side in STEPS:
-            edge, end, move = edge_at(cell, side), (key, step(cell, side)), cmd.MoveParty(side)
-            door = floor.doors.get(edge)
-            by_door = door and self._way(spot, end, move, self.doors[key, edge], "door", door.requires, (key, edge))
-            if passage := floor.passages.get((cell, side)):
-                yield self._transition(spot, passage, move)
-                if by_door and by_door.gate:
-                    yield self._false_door(by_door)
-            elif by_door:
-                yield by_door
-            elif edge in floor.open:
-                area = self.area_at(end)
-                yield self._way(spot, end, move, self.areas[key, area.id] if area else self.levels[key], "step")
-        if stairs := floor.stairs.get(cell):
-            yield self._transition(spot, stairs, cmd.UseStairs())
-        if cell == floor.level.entrance:
-            yield self._way(spot, HOME, cmd.TravelToTown(), f"{self.levels[key]}/entrance", "way to town")
+    def _door(self, start: Spot, side: Direction) -> Way | None:
+        key, edge = start[0], edge_at(start[1], side)
+        if not (door := self.world.floors[key].doors.get(edge)):
+            return None
+        end, where = (key, step(start[1], side)), self.outline.doors[key, edge]
+        return self._way(start, end, cmd.MoveParty(side), where, "door", door.requires, (key, edge))
 
     def _false_door(self, way: Way) -> Way:
         """A passage on the same side takes the party elsewhere, yet the door can still be opened, and take its toll."""
@@ -166,7 +135,7 @@ class Atlas:
         return Way(way.start, way.start, way.command, way.where, FALSE_DOOR, way.gate, way.door, chutes=chutes)
 
     def _transition(self, start: Spot, way: Transition, command: cmd.Command) -> Way:
-        where = f"{self.levels[start[0]]}/transitions/{self.world.levels[start[0]].transitions.index(way)}"
+        where = f"{self.outline.levels[start[0]]}/transitions/{self.world.levels[start[0]].transitions.index(way)}"
         return self._way(start, landing(way), command, where, way.kind.replace("_", " "), way.requires)
 
     def _way(
@@ -181,7 +150,7 @@ class Atlas:
     ) -> Way:
         left, area = self.area_at(start), self.area_at(end)
         patterns: list[story.Pattern] = []
-        if end == HOME:
+        if end == IN_TOWN:
             patterns.append(story.TownEntered())
         elif end[0] != start[0]:
             patterns.append(story.LevelEntered(*end[0]))
@@ -202,11 +171,11 @@ class Atlas:
     def room_chute(self, spot: Spot, trigger: str) -> Chute | None:
         area = self.area_at(spot)
         if area and area.trap and area.trap.trigger == trigger:
-            return _chute(spot[0], f"area:{area.id}", area.trap, self.areas[spot[0], area.id])
+            return _chute(spot[0], f"area:{area.id}", area.trap, self.outline.areas[spot[0], area.id])
         return None
 
     def feature_chute(self, level: LevelKey, feature: Feature) -> Chute | None:
-        return _chute(level, f"cache:{feature.id}", feature.trap, self.features[level, feature.id])
+        return _chute(level, f"cache:{feature.id}", feature.trap, self.outline.features[level, feature.id])
 
     def is_harmless(self, way: Way) -> bool:
         """Whether nothing harmful waits at its end, and it takes no toll that an open door would not excuse."""
@@ -234,14 +203,11 @@ class Atlas:
 
     def _free_from(self, first: Zone) -> set[Zone]:
         if first not in self._freely_reached:
-            found = self._freely_reached[first] = {first}
-            pending = [first]
-            while pending:
-                for way in pending.pop().exits:
-                    if not way.gate and self.is_harmless(way) and (zone := self.zone(way.end)) not in found:
-                        found.add(zone)
-                        pending.append(zone)
+            self._freely_reached[first] = set(Routes([first], self._free_exits))
         return self._freely_reached[first]
+
+    def _free_exits(self, zone: Zone) -> Iterator[tuple[Way, Zone, int]]:
+        return ((way, self.zone(way.end), 1) for way in zone.exits if not way.gate and self.is_harmless(way))
 
 
 def _chute(level: LevelKey, ref: str, trap: Trap | None, holder: str) -> Chute | None:

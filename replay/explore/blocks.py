@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.adventure import story
+from delvelog.domain.adventure import story, words
+from delvelog.domain.adventure.outline import Watch, features_of
+from delvelog.domain.adventure.routes import IN_TOWN, Spot, landing
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.places.gates import same_value
-from delvelog.replay.explore import words
-from delvelog.replay.explore.atlas import HOME, Spot, Way, Zone, landing
+from delvelog.replay.explore import deeds
+from delvelog.replay.explore.atlas import Way, Zone
 from delvelog.replay.explore.search import Search
-from delvelog.replay.explore.wiring import Watch, features_of
 
 Need = story.Requirement | story.Pattern
 MOST_SOURCES = 3
@@ -50,7 +51,7 @@ class Blocks:
             gates = self._gates_before(goal)
             for way in gates:
                 assert way.gate
-                message = f"{words.way(way)} can never be passed. It needs {self._account(way.gate, way)}."
+                message = f"{deeds.way(way)} can never be passed. It needs {self._account(way.gate, way)}."
                 pointer = f"{way.where}/requires"
                 yield Block(pointer, words.sentence(message), way.start)
             if not gates:
@@ -147,7 +148,7 @@ class Blocks:
             return source.words
         if not (barrier := self._barrier(source)):
             return f"{source.words}, where no way leads"
-        behind = f"that same {barrier.kind}" if gate and barrier.where == gate.where else words.way(barrier)
+        behind = f"that same {barrier.kind}" if gate and barrier.where == gate.where else deeds.way(barrier)
         return f"{source.words}, behind {behind}"
 
     def _sources(self, need: Need) -> Iterator[Source]:
@@ -158,9 +159,9 @@ class Blocks:
                 yield Source(("the gift of " if gift else "") + words.watch(watch), watch=watch)
         item_id = need.item_id if isinstance(need, story.HasItem | story.ItemAcquired) else None
         if isinstance(need, story.TownEntered):
-            yield Source("a return to town", [zone(HOME)])
+            yield Source("a return to town", [zone(IN_TOWN)])
         if item_id in self._world.base_catalog.equipment:
-            yield Source("the town's shop", [zone(HOME)])
+            yield Source("the town's shop", [zone(IN_TOWN)])
         for key, level in self._world.levels.items():
             if need in (story.LevelEntered(*key), story.DungeonEntered(key[0])):
                 yield Source(f"a visit to {words.level(key)}", [each for each in self._barriers if each.level == key])

@@ -6,8 +6,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from delvelog.domain.adventure import story
+from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.outline import Watch
+from delvelog.domain.adventure.routes import Spot
 from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command, GrantItem
@@ -17,8 +19,8 @@ from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.dungeon.doors import SPIKES
 from delvelog.domain.state import State, clone, opening
-from delvelog.replay.explore import words
-from delvelog.replay.explore.atlas import Atlas, Spot
+from delvelog.replay.explore import deeds
+from delvelog.replay.explore.atlas import Atlas
 from delvelog.replay.explore.blocks import Blocks
 from delvelog.replay.explore.dead_ends import dead_ends
 from delvelog.replay.explore.farms import loop_through, pays
@@ -28,7 +30,7 @@ from delvelog.replay.explore.performance import LIGHT, Performance, effects_on_o
 from delvelog.replay.explore.rehearsal import without_dangers
 from delvelog.replay.explore.search import Clock, Edge, Line, Node, OutOfTime, Position, Search, unrolled
 from delvelog.replay.explore.unreached import unreached
-from delvelog.replay.explore.wiring import Watch, Wiring, gifts
+from delvelog.replay.explore.wiring import Wiring, gifts
 
 SEED = 0
 Verdict = Literal["winnable", "unwinnable", "no_goal", "unknown"]
@@ -179,7 +181,7 @@ class _Explorer:
     def _blame(self, before: Position, after: Position) -> tuple[str, str]:
         assert after.line
         move, world = after.line.move, self._wiring.world
-        deed = f"the party {words.deed(world, move)}"
+        deed = f"the party {deeds.deed(world, move)}"
         for watch in self._wiring.watches:
             is_trigger = isinstance(watch.owner, story.Trigger)
             if is_trigger and watch.owner.id in after.line.fired and watch.where in self._wiring.harmful:
@@ -188,7 +190,7 @@ class _Explorer:
             if not after.outlook.is_open(door):
                 place = words.spot((door[0], door[1][:2]))
                 shuts = f"the door to the {door[1][2]} of {place} swings shut, unwedged"
-                return self._atlas.doors[door], f"{deed}, and {shuts}"
+                return self._atlas.outline.doors[door], f"{deed}, and {shuts}"
         return move.where, deed
 
     def _survey(self) -> Iterator[None]:
@@ -213,7 +215,7 @@ class _Explorer:
         for giver in givers if once and twice else ():
             assert once and twice
             if _profits(giver, once.state, twice.state):
-                deed = words.deed(self._wiring.world, loop[0].move)
+                deed = deeds.deed(self._wiring.world, loop[0].move)
                 self._report(
                     "farm",
                     giver.where,

@@ -1,5 +1,6 @@
 """Loops of play in which a repeatable trigger pays again and again."""
 
+from delvelog.domain.adventure.routes import Routes
 from delvelog.replay.explore.search import Edge, Line, Node
 
 
@@ -9,13 +10,6 @@ def pays(edge: Edge, trigger_id: str) -> bool:
 
 def loop_through(start: Node, edge: Edge) -> list[Line] | None:
     """The moves of the shortest loop that begins with this edge, among the edges that are known."""
-    lines = {edge.end: edge.line}
-    nodes = [edge.end]
-    for node in nodes:
-        if node is start:
-            return lines[node]
-        for each in node.edges:
-            if each.end not in lines:
-                lines[each.end] = lines[node] + each.line
-                nodes.append(each.end)
-    return None
+    routes = Routes([edge.end], lambda node: ((each, each.end, 1) for each in node.edges))
+    back = routes.to_nearest(lambda node: node is start)
+    return None if back is None else [line for each in (edge, *back) for line in each.line]

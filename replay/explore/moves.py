@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Feature
+from delvelog.domain.adventure.outline import Watch
+from delvelog.domain.adventure.routes import IN_TOWN, Spot
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.dungeon.turns import wandering_table
 from delvelog.domain.rules.places.gates import catalog_id
-from delvelog.replay.explore.atlas import HOME, Chute, Spot, Way, Zone
+from delvelog.replay.explore.atlas import Chute, Way, Zone
 from delvelog.replay.explore.outlook import Outlook
-from delvelog.replay.explore.wiring import EVERY_ONE, Watch
+from delvelog.replay.explore.wiring import EVERY_ONE
 
 Deed = Literal["go", "open", "wedge", "take", "use", "buy", "hunt", "take up again", "drop", "pick up", "hand over"]
 LONGEST_FALL = 3
@@ -48,7 +50,7 @@ class Move(Frozen):
 def moves(outlook: Outlook) -> Iterator[Move]:
     """The nearest first."""
     if outlook.state.mode == "victory":
-        yield Move("go", outlook.spot, "/town", Way(outlook.spot, HOME, cmd.TravelToTown(), "/town"), harmless=True)
+        yield Move("go", outlook.spot, "/town", Way(outlook.spot, IN_TOWN, cmd.TravelToTown(), "/town"), harmless=True)
         return
     for move in _all_moves(outlook):
         yield move
@@ -72,14 +74,14 @@ def _all_moves(outlook: Outlook) -> Iterator[Move]:
                 yield from _along(outlook, way)
             for chute, way in zone.risks.items():
                 yield from _falls(outlook, Move("go", way.start, way.where, way), [chute])
-        below = next((zone.spots[0] for zone in outlook.zones if zone.spots[0] != HOME), None)
-        yield from _with_the_packs(outlook, below if outlook.spot == HOME else outlook.spot)
+        below = next((zone.spots[0] for zone in outlook.zones if zone.spots[0] != IN_TOWN), None)
+        yield from _with_the_packs(outlook, below if outlook.spot == IN_TOWN else outlook.spot)
     else:
-        features = outlook.state.floor.features_at(outlook.spot[1]) if outlook.spot != HOME else []
+        features = outlook.state.floor.features_at(outlook.spot[1]) if outlook.spot != IN_TOWN else []
         yield from _in_place(outlook, outlook.zones[0], [(outlook.spot, each) for each in features])
         for way in atlas.ways(outlook.spot):
             yield from _along(outlook, way)
-        yield from _with_the_packs(outlook, None if outlook.spot == HOME else outlook.spot)
+        yield from _with_the_packs(outlook, None if outlook.spot == IN_TOWN else outlook.spot)
 
 
 def _watched(outlook: Outlook, move: Move, watches: Iterable[Watch]) -> Iterator[Move]:
@@ -134,14 +136,17 @@ def _at_a_door(outlook: Outlook, way: Way) -> Iterator[Move]:
 
 def _in_place(outlook: Outlook, zone: Zone, features: Iterable[tuple[Spot, Feature]]) -> Iterator[Move]:
     wiring, state = outlook.wiring, outlook.state
-    if zone.spots[0] == HOME:
+    if zone.spots[0] == IN_TOWN:
         for item_id, enough in wiring.items.items():
             if item_id in state.world.base_catalog.equipment:
                 yield from _shopping(outlook, item_id, enough)
         return
     emptied = state.levels[zone.level].emptied if zone.level in state.levels else {}
     for spot, feature in features:
-        where, chute = outlook.atlas.features[zone.level, feature.id], outlook.atlas.feature_chute(zone.level, feature)
+        where, chute = (
+            outlook.atlas.outline.features[zone.level, feature.id],
+            outlook.atlas.feature_chute(zone.level, feature),
+        )
         use = Move("use", spot, where, thing=feature.id)
         yield from _watched(outlook, use, wiring.waiting.get(story.FeatureUsed(feature.id), ()))
         yield from _falls(outlook, use, [chute])
@@ -152,7 +157,7 @@ def _in_place(outlook: Outlook, zone: Zone, features: Iterable[tuple[Spot, Featu
 
 
 def _shopping(outlook: Outlook, item_id: str, enough: int) -> Iterator[Move]:
-    buy, subject = Move("buy", HOME, "/town", thing=item_id), story.ItemAcquired(item_id)
+    buy, subject = Move("buy", IN_TOWN, "/town", thing=item_id), story.ItemAcquired(item_id)
     if outlook.carried[item_id] < enough:
         yield replace(buy, harmless=outlook.wiring.is_welcome(subject))
     else:
@@ -164,7 +169,7 @@ def _with_the_packs(outlook: Outlook, spot: Spot | None) -> Iterator[Move]:
     if not spot:
         return
     wiring, state, atlas = outlook.wiring, outlook.state, outlook.atlas
-    spots = [zone.spots[0] for zone in outlook.zones if zone.spots[0] != HOME] if outlook.roams else [spot]
+    spots = [zone.spots[0] for zone in outlook.zones if zone.spots[0] != IN_TOWN] if outlook.roams else [spot]
     for item_id in outlook.carried:
         if watches := wiring.waiting.get(story.ItemAcquired(item_id)):
             yield from _watched(outlook, Move("take up again", spot, watches[0].where, thing=item_id), watches)
@@ -172,19 +177,19 @@ def _with_the_packs(outlook: Outlook, spot: Spot | None) -> Iterator[Move]:
         wandering = wiring.world.levels[level].wandering
         rows = wandering_table(wandering, level[1]) if wandering.chance_in_six else ()
         for monster in dict.fromkeys(each for row in rows for each in row.monster_ids if each in wiring.monsters):
-            hunt = Move("hunt", first, f"{atlas.levels[level]}/wandering", thing=monster)
+            hunt = Move("hunt", first, f"{atlas.outline.levels[level]}/wandering", thing=monster)
             yield from _watched(outlook, hunt, wiring.waiting[story.MonsterDefeated(monster)])
     for item_id in wiring.taken_from_the_first if len(state.living) > 1 else ():
         if item_id in outlook.carried:
-            yield Move("hand over", spot, atlas.levels[spot[0]], thing=item_id)
+            yield Move("hand over", spot, atlas.outline.levels[spot[0]], thing=item_id)
     for item_id in wiring.droppable:
         for each in spots if item_id in outlook.carried and _is_worth_dropping(outlook, item_id) else ():
-            yield Move("drop", each, atlas.levels[each[0]], thing=item_id)
+            yield Move("drop", each, atlas.outline.levels[each[0]], thing=item_id)
     for key, here in state.levels.items() if wiring.droppable else ():
         for cell, pile in here.piles.items():
             near = atlas.zone((key, cell)) in outlook.zones if outlook.roams else (key, cell) == spot
             if near and any(catalog_id(state, lot.item_id) in wiring.droppable for lot in pile.items):
-                yield Move("pick up", (key, cell), atlas.levels[key])
+                yield Move("pick up", (key, cell), atlas.outline.levels[key])
 
 
 def _is_worth_dropping(outlook: Outlook, item_id: str) -> bool:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Hashable, Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
+from delvelog.domain.adventure.outline import DoorKey, Watch, typed
 from delvelog.domain.rules.places.gates import catalog_id, same_value
 from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
 from delvelog.domain.state import Member, State
 from delvelog.replay.explore.atlas import FALSE_DOOR, Atlas, Way, Zone, spot_of
-from delvelog.replay.explore.wiring import EVERY_ONE, DoorKey, Watch, typed
+from delvelog.replay.explore.wiring import EVERY_ONE
 
 
 def carried(state: State, members: Iterable[Member] | None = None) -> Counter[str]:

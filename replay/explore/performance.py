@@ -1,9 +1,10 @@
 """Playing a line that the search found in the real game, step by step, to get commands that anyone can repeat."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.routes import Routes, Spot
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import Direction
 from delvelog.domain.content.vocabulary import lastings_of
@@ -11,7 +12,7 @@ from delvelog.domain.game import Game
 from delvelog.domain.rules.creatures.figures import trait
 from delvelog.domain.rules.dungeon.doors import SPIKES
 from delvelog.domain.state import State, clone
-from delvelog.replay.explore.atlas import Atlas, Spot, Way, spot_of
+from delvelog.replay.explore.atlas import Atlas, Way, spot_of
 from delvelog.replay.explore.luck import Impossible, Players, Unlucky
 from delvelog.replay.explore.moves import Move
 from delvelog.replay.explore.outlook import Outlook, carried
@@ -60,22 +61,15 @@ class Performance(Players):
             self.lighten()
 
     def _route(self, outlook: Outlook, goal: Spot) -> list[Way]:
-        came_by: dict[Spot, Way | None] = {outlook.spot: None}
-        spots = [outlook.spot]
-        for spot in spots:
-            if goal in came_by:
-                break
-            for way in self.atlas.ways(spot):
-                if way.end not in came_by and (self.atlas.is_inside(way) or outlook.is_plain(way)):
-                    came_by[way.end] = way
-                    spots.append(way.end)
-        if goal not in came_by:
+        def plain_ways(spot: Spot) -> Iterator[tuple[Way, Spot, int]]:
+            return (
+                (way, way.end, 1) for way in self.atlas.ways(spot) if self.atlas.is_inside(way) or outlook.is_plain(way)
+            )
+
+        route = Routes([outlook.spot], plain_ways).to_nearest(goal.__eq__)
+        if route is None:
             raise Impossible
-        route = []
-        while last := came_by[goal]:
-            route.append(last)
-            goal = last.start
-        return route[::-1]
+        return route
 
     def wedge(self, direction: Direction) -> None:
         self.send(cmd.WedgeDoor(direction))

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Adventure, Area, Level, Wandering
+from delvelog.domain.adventure.routes import IN_TOWN
 from delvelog.domain.base.grid import Direction, LevelKey
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.state import State, clone, evolve
-from delvelog.replay.explore.atlas import HOME, Atlas, spot_of
+from delvelog.replay.explore.atlas import Atlas, spot_of
 from delvelog.replay.explore.luck import Players
 from delvelog.replay.explore.moves import Move
 from delvelog.replay.explore.wiring import Wiring
@@ -40,7 +41,7 @@ class Rehearsal(Players):
         """Raises `Impossible`."""
         if spot_of(state) != move.spot:
             state = clone(state)
-            if move.spot == HOME:
+            if move.spot == IN_TOWN:
                 evolve(state, ev.LocationEnteredEvent("town", "town"))
             else:
                 (dungeon_id, number), (x, y) = move.spot

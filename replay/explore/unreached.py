@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from delvelog.domain.adventure import story
-from delvelog.replay.explore import words
+from delvelog.domain.adventure import story, words
+from delvelog.domain.adventure.outline import features_of
 from delvelog.replay.explore.search import Search
-from delvelog.replay.explore.wiring import features_of
 
 
 def unreached(search: Search) -> Iterator[tuple[str, str]]:
@@ -22,7 +21,10 @@ def unreached(search: Search) -> Iterator[tuple[str, str]]:
     for key, level in atlas.world.levels.items():
         for area in level.areas:
             if (key, area.id) not in areas:
-                yield atlas.areas[key, area.id], f"No play reaches {words.area(key, area)}."
+                yield atlas.outline.areas[key, area.id], f"No play reaches {words.area(key, area)}."
         for cache in features_of(level):
             if cache.kind == "treasure_cache" and (key, cache.id) not in features:
-                yield atlas.features[key, cache.id], f'No play reaches the cache "{cache.id}" on {words.level(key)}.'
+                yield (
+                    atlas.outline.features[key, cache.id],
+                    f'No play reaches the cache "{cache.id}" on {words.level(key)}.',
+                )

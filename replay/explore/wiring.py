@@ -10,75 +10,18 @@ from collections.abc import Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Area, Feature, Level, Trap
+from delvelog.domain.adventure.document import Area
+from delvelog.domain.adventure.outline import DoorKey, Outline, Watch, door_set_by, features_of, traps_of, typed
 from delvelog.domain.adventure.world import World
-from delvelog.domain.base.grid import Cell, Edge, LevelKey, edge_at, sides_of
-from delvelog.domain.base.values import FlagValue, Frozen
+from delvelog.domain.base.grid import Cell, Edge, LevelKey, sides_of
 
-DoorKey = tuple[LevelKey, Edge]
 # How many make a difference, of an item that can be lost and has a limited supply.
 EVERY_ONE = 10**9
 
 
-class Watch(Frozen):
-    """One thing that waits for an event: a trigger, a quest's activation, or an objective."""
-
-    where: str
-    pattern: story.Pattern
-    conditions: tuple[story.Requirement, ...]
-    owner: story.Trigger | story.Quest
-    objective: story.Objective | None = None
-
-    @property
-    def consequences(self) -> tuple[story.Consequence, ...]:
-        return self.owner.consequences if isinstance(self.owner, story.Trigger) else self.owner.rewards
-
-    @property
-    def repeats(self) -> bool:
-        return isinstance(self.owner, story.Trigger) and self.owner.repeatable
-
-    @property
-    def concludes(self) -> bool:
-        return isinstance(self.owner, story.Quest) and self.owner.concludes_adventure
-
-    @property
-    def can_be_missed(self) -> bool:
-        """Whether its event may come too soon to count."""
-        waits = isinstance(self.owner, story.Quest) and self.objective and self.owner.activation
-        return bool(self.conditions or waits)
-
-
-def _watches(world: World) -> Iterator[Watch]:
-    for index, trigger in enumerate(world.adventure.triggers):
-        yield Watch(f"/triggers/{index}", trigger.when, trigger.conditions, trigger)
-    for index, quest in enumerate(world.adventure.quests):
-        if clause := quest.activation:
-            yield Watch(f"/quests/{index}/activation", clause.pattern, clause.conditions, quest)
-        for number, goal in enumerate(quest.objectives):
-            yield Watch(f"/quests/{index}/objectives/{number}", goal.when.pattern, goal.when.conditions, quest, goal)
-
-
-def features_of(level: Level) -> list[Feature]:
-    return [*level.features, *(each for area in level.areas for each in area.features)]
-
-
-def _traps(level: Level) -> Iterator[tuple[str, Trap | None]]:
-    yield from ((f"area:{area.id}", area.trap) for area in level.areas)
-    yield from ((f"cache:{each.id}", each.trap) for each in features_of(level))
-
-
 def trap_conditions(world: World) -> set[str]:
-    traps = (trap for level in world.levels.values() for _, trap in _traps(level))
-    return {trap.effect.condition for trap in traps if trap and trap.effect.condition}
-
-
-def typed(value: FlagValue | None) -> tuple[type, FlagValue | None]:
-    """`true` is not `1`, even in a set."""
-    return type(value), value
-
-
-def door_set_by(command: cmd.SetDoorState) -> DoorKey:
-    return (command.dungeon_id, command.level_number), edge_at((command.x, command.y), command.direction)
+    traps = (trap for level in world.levels.values() for trap in traps_of(level).values())
+    return {trap.effect.condition for trap in traps if trap.effect.condition}
 
 
 def gifts(watch: Watch) -> Iterator[story.Consequence]:
@@ -101,8 +44,8 @@ def gifts(watch: Watch) -> Iterator[story.Consequence]:
 class Wiring:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.watches = list(_watches(world))
-        self.consequences = [each for watch in self.watches for each in watch.consequences]
+        self.outline = Outline(world)
+        self.watches, self.consequences = self.outline.watches, self.outline.consequences
         self.gated_doors: dict[DoorKey, story.Requirement] = {
             (key, edge): door.requires.condition
             for key in world.levels
@@ -181,8 +124,8 @@ class Wiring:
         self.chutes = {
             (key, ref): trap.effect.transition
             for key, level in world.levels.items()
-            for ref, trap in _traps(level)
-            if trap and trap.effect.transition
+            for ref, trap in traps_of(level).items()
+            if trap.effect.transition
         }
         # Gated doors whose opening can spring one of those. Once such a door is wedged open, it never will.
         self.trapped_doors = {door for door in self.gated_doors if self._springs_a_chute(*door)}

@@ -7,6 +7,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.adventure.routes import IN_TOWN, Spot
 from delvelog.domain.adventure.story import HasItem
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import LevelKey
@@ -19,7 +20,7 @@ from delvelog.domain.state import TOWN, State
 from delvelog.replay.fuzz.combat import warlike_round
 from delvelog.replay.fuzz.draws import Draw, NoChance
 from delvelog.replay.fuzz.players import drop_things
-from delvelog.replay.fuzz.ways import IN_TOWN, Place, Way, outwards, place_of, ways_from
+from delvelog.replay.fuzz.ways import Way, place_of, routes_from_the_party, ways_from
 
 # The odds of settling for the nearest untried errand, so that games take them in different orders. They are lower
 # for one that was done before the game went back, since it may be what led to the dead end.
@@ -49,7 +50,7 @@ class Guide:
         self._within: list[Errand] = []
         self._errand: Errand | None = None
         # The next place from each place on the route to the errand, and the fewest that have been left to go.
-        self._route: dict[Place, Place] = {}
+        self._route: dict[Spot, Spot] = {}
         self._fewest = 0
         self.notice(state)
 
@@ -103,7 +104,9 @@ class Guide:
         """An untried one if there is any. Levers may need pulling in some order, so the rest come by chance."""
         draw, scores = self._draw, dict[Errand, float]()
         self._route, self._fewest = {}, 10**9
-        for place, distance, _ in outwards(state, self._barred):
+        routes = routes_from_the_party(state, self._barred)
+        for place in routes:
+            distance = routes.distances[place]
             for errand in self._errands(state, place):
                 if errand not in scores and errand not in self._within:
                     if not self.tries[errand] and draw.chance(NEAREST_AGAIN if errand in self._ever else NEAREST):
@@ -113,20 +116,15 @@ class Guide:
             raise NoChance
         return min(scores, key=scores.__getitem__)
 
-    def _way_on(self, state: State, here: Place) -> Way | None:
+    def _way_on(self, state: State, here: Spot) -> Way | None:
         ways = (way for way in ways_from(state, here) if way.end == self._route.get(here))
         return next((way for way in ways if way not in self._barred), None)
 
     def _reroute(self, state: State, errand: Errand) -> Way:
-        came_by = {}
-        for place, _, last in outwards(state, self._barred):
-            came_by[place] = last
-            if last and errand in self._errands(state, place):
-                self._route = {last.start: last.end}  # from its end backwards
-                while earlier := came_by[last.start]:
-                    last = earlier
-                    self._route[last.start] = last.end
-                return last
+        here, routes = place_of(state), routes_from_the_party(state, self._barred)
+        if route := routes.to_nearest(lambda place: place != here and errand in self._errands(state, place)):
+            self._route = {way.start: way.end for way in reversed(route)}
+            return route[0]
         self._errand = None
         raise NoChance
 
@@ -150,7 +148,7 @@ class Guide:
         self._barred |= {way}
         raise NoChance
 
-    def _errands(self, state: State, place: Place) -> Iterator[Errand]:
+    def _errands(self, state: State, place: Spot) -> Iterator[Errand]:
         level, cell = place
         yield Errand("level", level)
         if level == TOWN:

@@ -5,7 +5,7 @@ import pytest
 
 import delvelog
 from delvelog.domain.base.errors import InputError
-from delvelog.replay.adventure_check import check_adventure
+from delvelog.importers.check import check_adventure
 from tests.campaigns.games import IN_THE_SHRINE, level_of, module
 from tests.docs.markdown import ROOT
 from tests.fuzzing.damage import FieldDamage

@@ -5,9 +5,9 @@ import pytest
 
 import delvelog
 from delvelog.domain.base.errors import InputError
+from delvelog.importers.check import check_adventure
 from delvelog.importers.maps import adventure_text, convert_map
 from delvelog.replay import verify
-from delvelog.replay.adventure_check import check_adventure
 from delvelog.replay.bot import autoplay, roll_party
 from delvelog.testing import explore
 from tests.authoring.maps import doorway, rect, row_of_rooms

@@ -1,12 +1,13 @@
 """Finding the way over the map that the party has made."""
 
-from collections import deque
 from collections.abc import Collection, Iterator
 
 from delvelog.cli.scenery import level_here
 from delvelog.domain import commands as cmd
+from delvelog.domain.adventure.routes import Routes
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at, step
 from delvelog.projections.views.game import PlayerView
+from delvelog.projections.views.maps import LevelMap
 
 
 def towards(view: PlayerView, goals: Collection[Cell]) -> cmd.Command | None:
@@ -14,17 +15,18 @@ def towards(view: PlayerView, goals: Collection[Cell]) -> cmd.Command | None:
 
     A goal that has not been walked is one in this room, so the party makes for it across the room's open floor.
     """
-    ways = dict(_ways(view))
-    side = next((side for cell, side in ways.items() if cell in goals), None)
-    level, around = level_here(view), view.surroundings
-    if not side and level and around:
-        walked = {(each.x, each.y): each for each in level.cells}
+    level, start, around = level_here(view), view.location.position, view.surroundings
+    if not level or not start or not around:
+        return None
+    routes = _routes(level, start)
+    route = routes.to_nearest(lambda cell: cell != start and cell in goals)
+    walked = {(each.x, each.y): each for each in level.cells}
+    if not route and not any(each in walked for each in goals):
         room = [cell for cell in walked.values() if cell.area_id == around.area_id]
         edges = {step((cell.x, cell.y), side) for cell in room for side in cell.open_sides}
-        unwalked = [cell for cell in ways if cell in edges and cell not in walked]
-        if unwalked and not any(each in walked for each in goals):
-            side = ways[min(unwalked, key=lambda cell: min(_distance(cell, goal) for goal in goals))]
-    return step_to(view, side) if side else None
+        if unwalked := [cell for cell in routes.distances if cell in edges and cell not in walked]:
+            route = routes.to(min(unwalked, key=lambda cell: min(_distance(cell, goal) for goal in goals)))
+    return step_to(view, route[0]) if route else None
 
 
 def step_to(view: PlayerView, side: Direction) -> cmd.Command:
@@ -34,23 +36,17 @@ def step_to(view: PlayerView, side: Direction) -> cmd.Command:
     return cmd.OpenDoor(side) if shut else cmd.MoveParty(side)
 
 
-def _ways(view: PlayerView) -> Iterator[tuple[Cell, Direction]]:
-    """Each cell that is walked or next to one, nearest first, with the first step towards it."""
-    level, start = level_here(view), view.location.position
-    if not level or not start:
-        return
+def _routes(level: LevelMap, start: Cell) -> Routes[Cell, Direction]:
+    """To each cell that is walked or next to one."""
     walked = {(each.x, each.y): each for each in level.cells}
     doors = {(each.x, each.y, each.side) for each in level.doors}
-    seen = {start}
-    queue: deque[tuple[Cell, Direction | None]] = deque([(start, None)])
-    while queue:
-        cell, first = queue.popleft()
+
+    def steps_from(cell: Cell) -> Iterator[tuple[Direction, Cell, int]]:
         for side in STEPS if cell in walked else ():
-            beyond = step(cell, side)
-            if beyond not in seen and (side in walked[cell].open_sides or edge_at(cell, side) in doors):
-                seen.add(beyond)
-                queue.append((beyond, first or side))
-                yield beyond, first or side
+            if side in walked[cell].open_sides or edge_at(cell, side) in doors:
+                yield side, step(cell, side), 1
+
+    return Routes([start], steps_from)
 
 
 def _distance(one: Cell, other: Cell) -> int:

@@ -1,0 +1,52 @@
+"""All that is wrong with an adventure's file, and what is likely to be, each with its line."""
+
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.lint import lint
+from delvelog.domain.adventure.world import World
+from delvelog.domain.base.documents import parse_json
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.faults import Fault
+from delvelog.domain.base.paths import positions, steps_of
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.loader import every_fault, parse_adventure
+
+
+class Remark(Frozen):
+    """A fault or a warning."""
+
+    line: int
+    column: int
+    path: str
+    message: str
+    nearest: str | None
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {Fault(self.message, self.path, self.nearest)}"
+
+
+class Checked(Frozen):
+    # None if there are faults.
+    adventure: Adventure | None
+    faults: list[Remark]
+    warnings: list[Remark]
+    # The fields of a later osrlib that were left out.
+    unknown: list[str]
+
+
+def check_adventure(data: bytes, what: str) -> Checked:
+    """Raises only if it is not JSON."""
+    document, text = parse_json(data, what), data.decode("utf-8-sig")
+    unknown: list[str] = []
+    try:
+        adventure = parse_adventure(document, what, lambda what, paths: unknown.extend(paths))
+    except InputError as error:
+        faults = every_fault(document) or [Fault(str(error).removeprefix(f"{what}: "), "$")]
+        return Checked(None, _placed(faults, text), [], [])
+    root = ("payload",) if "payload" in document else ()
+    return Checked(adventure, [], _placed(lint(World(adventure), root), text), unknown)
+
+
+def _placed(faults: list[Fault], text: str) -> list[Remark]:
+    places = positions(text, [steps_of(each.path) for each in faults]) if faults else []
+    remarks = (Remark(*at, each.path, each.problem, each.nearest) for at, each in zip(places, faults, strict=True))
+    return sorted(remarks, key=lambda each: (each.line, each.column))
