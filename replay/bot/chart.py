@@ -77,4 +77,4 @@ class Chart:
         def is_goal(place: Place | None) -> bool:
             return place != start and wanted(place) and not (place and self.room(place) in shunned)
 
-        return (Routes([start], legs_from).to_nearest(is_goal) or [])[::-1]
+        return (Routes[Place | None, Leg]([start], legs_from).to_nearest(is_goal) or [])[::-1]
