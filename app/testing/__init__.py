@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from delvelog.replay.explore import Exploration, Finding
+from delvelog.replay.fuzz.fuzzer import FuzzReport
 from delvelog.replay.goldens import check_golden, record_golden, update_golden
 from delvelog.testing.explorer import explore
-from delvelog.testing.fuzzer import FuzzReport, fuzz
+from delvelog.testing.fuzzer import fuzz
 from delvelog.testing.scenes import Scene
 
 if TYPE_CHECKING:

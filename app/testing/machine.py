@@ -8,11 +8,12 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.importers.documents import load_adventure, load_party
-from delvelog.replay.fuzz.leaks import marked
-from delvelog.sessions.receipts import Receipt
+from delvelog.replay.fuzz.promises.leaks import marked
+from delvelog.replay.fuzz.rig import Answer, Setup
+from delvelog.replay.fuzz.trial import Trial
 from delvelog.sessions.session import Seat, Session
 from delvelog.testing import strategies
-from delvelog.testing.trial import Table, Trial
+from delvelog.testing.fuzzer import MemoryRig
 
 
 class GameMachine(RuleBasedStateMachine):
@@ -26,15 +27,15 @@ class GameMachine(RuleBasedStateMachine):
     session: Session
     seat: Seat
     # That of the last command; a player's has only what a seat is told.
-    receipt: Receipt | None = None
+    receipt: Answer | None = None
     _trial: Trial | None = None
 
     @initialize(data=st.data(), seed=st.integers(0, 2**128 - 1))
     def start(self, data: st.DataObject, seed: int) -> None:
         adventure = marked(load_adventure(data.draw(self.adventures, label="adventure")))
         party = load_party(data.draw(self.parties, label="party"), adventure=adventure)
-        self._trial = Trial(Table(adventure, party, data.draw(self.rulesets, label="ruleset"), seed))
-        self.session, self.seat = self._trial.session, self._trial.seat
+        rig = MemoryRig(Setup(adventure, party, data.draw(self.rulesets, label="ruleset"), seed))
+        self._trial, self.session, self.seat = Trial(rig), rig.session, rig.seat
 
     @rule(data=st.data())
     def play(self, data: st.DataObject) -> None:

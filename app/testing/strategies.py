@@ -10,7 +10,7 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.commands import Command
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.replay.fuzz import Temper, random_adventure, random_party, random_ruleset
+from delvelog.replay.fuzz.generators import Temper, random_adventure, random_party, random_ruleset
 from delvelog.replay.history import History
 from delvelog.testing.scenes import Scene
 

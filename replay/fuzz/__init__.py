@@ -1,8 +1,4 @@
-"""Random commands, parties and adventures. Each draws from a `random.Random`, so a seed repeats it."""
+"""All of fuzzing. `delvelog.testing` is its public face, and hands it an engine as a `Rig`.
 
-from delvelog.replay.fuzz import campaigns, combat, players, referee, rulings  # noqa: F401 (they fill GENERATORS)
-from delvelog.replay.fuzz.adventures import random_adventure
-from delvelog.replay.fuzz.draws import GENERATORS, Temper
-from delvelog.replay.fuzz.parties import random_party, random_ruleset
-
-__all__ = ["GENERATORS", "Temper", "random_adventure", "random_party", "random_ruleset"]
+`generators/` draws what is played, and `promises/` has what a `Trial` holds each game to.
+"""

@@ -17,9 +17,9 @@ from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.domain.state import TOWN, State
-from delvelog.replay.fuzz.combat import warlike_round
-from delvelog.replay.fuzz.draws import Draw, NoChance
-from delvelog.replay.fuzz.players import drop_things
+from delvelog.replay.fuzz.generators.combat import warlike_round
+from delvelog.replay.fuzz.generators.draws import Draw, NoChance
+from delvelog.replay.fuzz.generators.players import drop_things
 from delvelog.replay.fuzz.ways import Way, place_of, routes_from_the_party, ways_from
 
 # The odds of settling for the nearest untried errand, so that games take them in different orders. They are lower

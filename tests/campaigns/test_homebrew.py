@@ -8,8 +8,9 @@ import pytest
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import demo_sequel
-from delvelog.testing.fuzzer import Plan
-from delvelog.testing.trial import Trial
+from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.trial import Trial
+from delvelog.testing.fuzzer import MemoryRig
 from tests.campaigns.games import HOME, carried, module, play, row
 from tests.scenes import EAST, ENTER, A, hall, hero
 
@@ -148,11 +149,11 @@ def test_a_sword_goes_to_a_spin_off_without_the_monster_that_it_is_best_against(
 def test_the_party_of_any_fuzzed_game_can_start_another(engine):
     plan = Plan(5)
     for game in range(4):
-        with closing(Trial(plan.table(game))) as trial:
+        with closing(Trial(MemoryRig(plan.setup(game)))) as trial:
             for command in islice(plan.commands(game, trial), 300):
                 trial.send_lightly(command)
             if party := trial.session.characters():
-                spin_off = engine.start(str(game), hall(), party, ruleset=plan.table(game).ruleset)
+                spin_off = engine.start(str(game), hall(), party, ruleset=plan.setup(game).ruleset)
                 assert [each.xp for each in spin_off.view().party] == [each.xp for each in party]
     assert engine.sessions()
 

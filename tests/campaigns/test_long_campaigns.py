@@ -6,8 +6,9 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay import rebuild, verify
 from delvelog.replay.bot import Bot, autoplay, demo_adventure, demo_sequel, roll_party
-from delvelog.testing.fuzzer import Plan
-from delvelog.testing.trial import Trial
+from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.trial import Trial
+from delvelog.testing.fuzzer import MemoryRig
 from tests.campaigns.games import HOME, module, play
 from tests.campaigns.test_homebrew import warden
 
@@ -66,7 +67,7 @@ def test_the_bot_plays_an_authors_class(engine):
 
 def test_the_fuzzer_begins_and_amends_but_leaves_a_given_adventure_alone():
     def drawn(plan):
-        with closing(Trial(plan.table(0))) as trial:
+        with closing(Trial(MemoryRig(plan.setup(0)))) as trial:
             return {command.command_type for command in plan.commands(0, trial)}
 
     assert {"begin_adventure", "amend_adventure"} <= drawn(Plan(1))

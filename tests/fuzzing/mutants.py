@@ -89,7 +89,7 @@ MUTANTS = {
     "a snapshot forgets the journal": (
         "live and snapshotted states agree",
         "an undo restores every reading",  # a live undo starts from a snapshot
-        Edit("snapshots.py", "data = dump(state)", "data = dump(msgspec.structs.replace(state, journal=[]))"),
+        Edit("sessions/snapshots.py", "data = dump(state)", "data = dump(msgspec.structs.replace(state, journal=[]))"),
     ),
     "an undo leaves the clock": (
         "an undo restores every reading",

@@ -8,9 +8,11 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.testing import fuzz, fuzzer, shrinker
-from delvelog.testing.fuzzer import Plan
-from delvelog.testing.trial import Trial
+from delvelog.replay.fuzz import fuzzer, shrinker
+from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.trial import Trial
+from delvelog.testing import fuzz
+from delvelog.testing.fuzzer import MemoryRig
 from tests.exploring.dungeons import adventure, cache, corridor, entered, gated, goal, has, key, level, way
 from tests.fuzzing.mutants import run
 from tests.scenes import hero
@@ -61,7 +63,10 @@ def test_the_guide_finds_secret_doors_forces_stuck_ones_and_takes_stairs():
 
 def test_after_going_back_the_commands_still_give_the_log():
     plan = Plan(1, (delvelog.load_adventure(corridor(2)),), player=True)
-    with closing(Trial(plan.table(0), stride=50)) as trial, closing(Trial(plan.table(0))) as again:
+    with (
+        closing(Trial(MemoryRig(plan.setup(0)), stride=50)) as trial,
+        closing(Trial(MemoryRig(plan.setup(0)))) as again,
+    ):
         for command in plan.commands(0, trial):
             trial.send(command)
         assert trial.endings and len(trial.commands) < trial.reach.sent
@@ -87,7 +92,7 @@ def test_a_hosts_invariant_is_tried_at_the_far_end_and_shrunk(monkeypatch):
 
 
 def test_a_trigger_that_the_referee_marks_by_hand_is_not_reached():
-    with closing(Trial(Plan(1, (delvelog.load_adventure(corridor(2)),)).table(0))) as trial:
+    with closing(Trial(MemoryRig(Plan(1, (delvelog.load_adventure(corridor(2)),)).setup(0)))) as trial:
         assert trial.send(cmd.MarkTriggerFired("pull-1")).accepted
         assert not trial.reach.parts
 

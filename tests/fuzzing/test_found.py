@@ -11,9 +11,9 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.occupants import Occupant, Occupants
 from delvelog.domain.entry import Entry
+from delvelog.replay.fuzz.promises.books import Books
+from delvelog.replay.fuzz.promises.broken import Broken
 from delvelog.testing import Scene
-from delvelog.testing.books import Books
-from delvelog.testing.promises import Broken
 from tests.scenes import ENTER, A, hall, hero
 
 

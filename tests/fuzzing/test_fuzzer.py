@@ -11,8 +11,9 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.replay import rebuild
-from delvelog.replay.fuzz import GENERATORS, random_adventure
-from delvelog.testing import fuzz, fuzzer
+from delvelog.replay.fuzz import fuzzer
+from delvelog.replay.fuzz.generators import GENERATORS, random_adventure
+from delvelog.testing import fuzz
 from tests.fuzzing.mutants import MUTANTS, PACKAGE, planted, run
 from tests.scenes import hall, hero
 

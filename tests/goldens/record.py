@@ -18,8 +18,9 @@ from delvelog.domain.base.values import by_tag
 from delvelog.domain.entry import RULES_VERSION, EngineCommand
 from delvelog.domain.events import EVENTS
 from delvelog.replay import rebuild
-from delvelog.testing.fuzzer import Plan
-from delvelog.testing.trial import Trial
+from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.trial import Trial
+from delvelog.testing.fuzzer import MemoryRig
 from tests.goldens.pins import write_pins
 from tests.goldens.released import RELEASED
 from tests.goldens.staged import staged
@@ -43,7 +44,7 @@ def ending(path):
 def play(game, length, path=None):
     """The types that a game holds, each with the number of commands that it took to reach."""
     plan, reached = Plan(0), {}
-    with closing(Trial(plan.table(game), stride=10**9)) as trial:
+    with closing(Trial(MemoryRig(plan.setup(game)), stride=10**9)) as trial:
         for count, command in enumerate(islice(plan.commands(game, trial), length), 1):
             if (receipt := trial.session.execute(command, actor="dm")).accepted:
                 for name in (command.command_type, *(event.code for event in receipt.events)):

@@ -6,7 +6,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
-from delvelog.replay.fuzz.homebrew import CLASS_ID, ITEM_IDS, random_homebrew
+from delvelog.replay.fuzz.generators.homebrew import CLASS_ID, ITEM_IDS, random_homebrew
 from tests.scenes import CALM, A, B, exploring, hero
 
 

@@ -6,7 +6,7 @@ from msgspec import to_builtins
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import demo_adventure, roll_party
-from delvelog.replay.fuzz.adventures import KEY
+from delvelog.replay.fuzz.generators.adventures import KEY
 from tests.mcp_server.clients import in_process, over_stdio
 from tests.scenes import A, corridor, hall, hero, room
 

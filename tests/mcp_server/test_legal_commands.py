@@ -10,7 +10,7 @@ from delvelog.mcp_server.legal import Survey
 from delvelog.mcp_server.tools import Tools
 from delvelog.projections.seats.rights import Rights
 from delvelog.replay.bot import Bot, demo_adventure, roll_party
-from delvelog.replay.fuzz.leaks import Blindfold
+from delvelog.replay.fuzz.promises.leaks import Blindfold
 from tests.scenes import EAST, ENTER, A, B, corridor, hall, hero, room
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from delvelog import InputError
 from delvelog.domain import commands as cmd
 from delvelog.domain.commands import parse_command
-from delvelog.replay.fuzz import Temper
+from delvelog.replay.fuzz.generators import Temper
 from tests.scenes import A, exploring
 
 

@@ -8,8 +8,10 @@ from delvelog.domain import events as ev
 from delvelog.domain.commands import Coins
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rules.dungeon import drops
+from delvelog.replay.fuzz.rig import Setup
+from delvelog.replay.fuzz.trial import Broken, Trial
 from delvelog.testing import Scene
-from delvelog.testing.trial import Broken, Table, Trial
+from delvelog.testing.fuzzer import MemoryRig
 from tests.scenes import ENTER, A, B, corridor, exploring, hall, hero
 
 HOME, TAKE, FETCH = cmd.TravelToTown(), cmd.TakeTreasure("chest"), cmd.TakeTreasure("pile")
@@ -39,7 +41,7 @@ def test_treasure_that_is_left_below_and_fetched_earns_xp_once(timing):
 
 def test_the_fuzzer_would_catch_xp_earned_twice(monkeypatch):
     monkeypatch.setattr(drops, "set_down", lambda play, goods: None)
-    with closing(Trial(Table(hall(vault(coins={"gp": 1_000})), (hero(),), Ruleset(), 1))) as trial:
+    with closing(Trial(MemoryRig(Setup(hall(vault(coins={"gp": 1_000})), (hero(),), Ruleset(), 1)))) as trial:
         for command in (ENTER, TAKE, HOME, ENTER, cmd.DropItems(A, coins=THOUSAND), HOME, ENTER, FETCH):
             trial.send(command)
         with pytest.raises(Broken, match="treasure earns XP once"):

@@ -11,9 +11,10 @@ from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import fold, opening
 from delvelog.projections.seats.filter import seat_options
 from delvelog.replay import rebuild
-from delvelog.replay.fuzz import Temper
-from delvelog.testing.fuzzer import Plan
-from delvelog.testing.trial import Trial
+from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.generators import Temper
+from delvelog.replay.fuzz.trial import Trial
+from delvelog.testing.fuzzer import MemoryRig
 
 # Release 1's fuzzer wrote these, with generators that knew nothing of options.
 GOLDENS = sorted((Path(__file__).parents[1] / "goldens" / "rules-1").glob("*.jsonl"))
@@ -66,7 +67,11 @@ def test_in_the_games_of_release_1():
 @pytest.mark.parametrize("games", [range(2), pytest.param(range(2, 60), marks=pytest.mark.soak)])
 def test_in_fuzzed_games_with_commands_from_other_moments(games):
     for number in games:
-        trial, temper, random = Trial(Plan(1).table(number), stride=1_000), Temper(Random(number)), Random(number)
+        trial, temper, random = (
+            Trial(MemoryRig(Plan(1).setup(number)), stride=1_000),
+            Temper(Random(number)),
+            Random(number),
+        )
         sent = []
         for _ in range(400):
             sent.append(temper.command(trial.state))

@@ -10,7 +10,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.rules.names import in_words
-from delvelog.replay.fuzz.adventures import BLADE, KEY
+from delvelog.replay.fuzz.generators.adventures import BLADE, KEY
 from tests.scenes import ENTER, A, corridor, hall, hero, room
 
 CHEST = {"id": "far-chest", "kind": "treasure_cache", "cell": [4, 0], "item_ids": [KEY["id"]]}

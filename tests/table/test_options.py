@@ -9,10 +9,11 @@ from delvelog import InputError, Option
 from delvelog.domain import commands as cmd
 from delvelog.projections.seats.filter import seat_options
 from delvelog.projections.seats.rights import Rights
-from delvelog.replay.fuzz import Temper
-from delvelog.replay.fuzz.leaks import reloaded
-from delvelog.testing.fuzzer import Plan
-from delvelog.testing.trial import Trial
+from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.generators import Temper
+from delvelog.replay.fuzz.promises.leaks import reloaded
+from delvelog.replay.fuzz.trial import Trial
+from delvelog.testing.fuzzer import MemoryRig
 from tests.scenes import ENTER, A, B, corridor, hall, hero
 
 
@@ -65,7 +66,7 @@ def test_narrowing_by_what_does_not_exist_is_an_error(narrowing):
 
 
 def test_remembered_options_are_those_that_a_fresh_game_gives():
-    trial, temper = Trial(Plan(2).table(0)), Temper(Random(2))
+    trial, temper = Trial(MemoryRig(Plan(2).setup(0))), Temper(Random(2))
     for _ in range(60):
         trial.session.execute(temper.command(trial.state))
         for rights in (Rights(), Rights(frozenset([A]), leads=False)):

@@ -3,9 +3,10 @@ from contextlib import closing
 import pytest
 
 from delvelog.domain import commands as cmd
+from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.trial import UNDO, Broken, Trial
 from delvelog.replay.history import History
-from delvelog.testing.fuzzer import Plan
-from delvelog.testing.trial import UNDO, Broken, Trial
+from delvelog.testing.fuzzer import MemoryRig
 
 
 def test_the_fuzzer_catches_a_projection_that_counts_what_was_undone(monkeypatch):
@@ -13,7 +14,7 @@ def test_the_fuzzer_catches_a_projection_that_counts_what_was_undone(monkeypatch
         entries = history._entries(start, None if at is None else at + 1)
         return (each for each in entries if not isinstance(each.command, cmd.Undo))
 
-    with closing(Trial(Plan(1).table(0))) as trial:
+    with closing(Trial(MemoryRig(Plan(1).setup(0)))) as trial:
         trial.send(cmd.AddJournalEntry("A slip of the pen."))
         trial.send(cmd.Undo(), closely=True)
         trial.send(cmd.AddJournalEntry("Another."))

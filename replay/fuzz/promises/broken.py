@@ -7,7 +7,7 @@ from delvelog.domain.adventure.world import World
 from delvelog.domain.state import State, dump
 from delvelog.domain.state.model import Past
 from delvelog.replay.differences import changes
-from delvelog.replay.fuzz.draws import SECRET
+from delvelog.replay.fuzz.generators.draws import SECRET
 
 encode = msgspec.json.Encoder().encode
 

@@ -11,7 +11,7 @@ from delvelog.domain.adventure.world import Floor, World, parse_edge
 from delvelog.domain.rules.story.quests import is_revealed
 from delvelog.domain.state import State, clone, dump, load
 from delvelog.domain.state.model import LevelState
-from delvelog.replay.fuzz.draws import SECRET
+from delvelog.replay.fuzz.generators.draws import SECRET
 
 _FOR_THE_REFEREE = frozenset({"guidance", "manual", "fired", "referee_notes"})
 

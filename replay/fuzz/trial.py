@@ -2,37 +2,30 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
-from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.base.values import Frozen
-from delvelog.domain.content.character import Character
-from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, clone, dump
 from delvelog.projections.seats.filter import guarded, retell, seat_options, tries_the_unknown
 from delvelog.projections.seats.guesses import refusal_of_guesses
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.views.game import player_view
-from delvelog.replay import rebuild, verify
-from delvelog.replay.fuzz.leaks import Blindfold, reloaded, swap_the_unidentified
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
-from delvelog.testing.books import Books
-from delvelog.testing.coverage import Reach
-from delvelog.testing.promises import Broken, agree, encode, keeps_secrets, where
-from delvelog.testing.undos import Memory, Rebuilt, readings
+from delvelog.replay import verify
+from delvelog.replay.fuzz.coverage import Reach
+from delvelog.replay.fuzz.promises.books import Books
+from delvelog.replay.fuzz.promises.broken import Broken, agree, encode, keeps_secrets, where
+from delvelog.replay.fuzz.promises.leaks import Blindfold, reloaded, swap_the_unidentified
+from delvelog.replay.fuzz.promises.undos import Memory, Rebuilt, readings
+from delvelog.replay.fuzz.rig import Answer, Rig
+from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, History, PlayerHistory
 
 # A host's own check, which fails by raising.
-Invariant = Callable[[delvelog.Session], object]
+Invariant = Callable[[Any], object]
 
 # Listing all the options twice costs as much as fifty commands, so within a game only some types are listed at a time.
 OPTIONS_STRIDE, TYPES_LISTED = 50, 8
@@ -40,15 +33,6 @@ _PLAYERS_TYPES: list[str | None] = [name for name, kind in cmd.COMMANDS.items() 
 
 UNDO = "an undo restores every reading"
 VERIFIES = "the log verifies"
-
-
-class Table(Frozen):
-    """All that a game starts from."""
-
-    adventure: Adventure
-    party: tuple[Character, ...]
-    ruleset: Ruleset
-    seed: int
 
 
 class Moment(NamedTuple):
@@ -67,11 +51,8 @@ class Ending(NamedTuple):
 class Trial:
     """Raises `Broken`. The dearer checks are made at every `stride` commands, and lasting faults wait for them."""
 
-    def __init__(self, table: Table, invariants: Sequence[Invariant] = (), stride: int = 1) -> None:
-        self._engine = _new_engine()
-        self._invariants, self._stride = invariants, stride
-        self.session = self._engine.start("trial", table.adventure, table.party, seed=table.seed, ruleset=table.ruleset)
-        self.seat = self.session.player("player")
+    def __init__(self, rig: Rig, invariants: Sequence[Invariant] = (), stride: int = 1) -> None:
+        self.rig, self._invariants, self._stride = rig, invariants, stride
         # Those that lead from the start to the present state.
         self.commands: list[cmd.Command] = []
         self.endings: list[Ending] = []
@@ -81,9 +62,16 @@ class Trial:
         self._narrator, self._blindfold, self._memory, self._books = Narrator(), Blindfold(), Memory(), Books()
 
     @property
+    def session(self) -> History:
+        return self.rig.session
+
+    @property
+    def seat(self) -> PlayerHistory:
+        return self.rig.seat
+
+    @property
     def state(self) -> State:
-        """Nobody else writes to its store, so a game that the session holds is up to date."""
-        return (self.session._game or self.session._current()).state
+        return self.rig.state
 
     @property
     def moment(self) -> Moment:
@@ -91,11 +79,9 @@ class Trial:
 
     @property
     def log(self) -> str:
-        with TemporaryDirectory() as folder:
-            self.session.export(path := Path(folder, "game.jsonl"))
-            return path.read_text("utf-8")
+        return self.rig.log()
 
-    def send(self, command: cmd.Command, *, closely: bool = False) -> delvelog.Receipt:
+    def send(self, command: cmd.Command, *, closely: bool = False) -> Answer:
         self.reach.sent += 1
         self.commands.append(command)
         thoroughly, is_undo = closely, isinstance(command, cmd.Undo)
@@ -127,7 +113,7 @@ class Trial:
         self._check_invariants()
         return receipt
 
-    def send_lightly(self, command: cmd.Command) -> delvelog.Receipt:
+    def send_lightly(self, command: cmd.Command) -> Answer:
         """With no check but the host's invariants."""
         self.commands.append(command)
         with self.promising("nothing raises"):
@@ -163,7 +149,7 @@ class Trial:
             self.inspect()
             live = self.state
             self._check_options(live)
-            self.session._forget()
+            self.rig.reload()
             agree("live and snapshotted states agree", live, self.state)
             self.session.view()
             for name in PROJECTIONS:
@@ -181,12 +167,10 @@ class Trial:
                 raise Broken(VERIFIES, f"entry {differences[0].seq}: {differences[0].detail}")
 
     def go_back(self, moment: Moment) -> None:
-        """Play on in a copy of the log up to that moment. An undo or a fork would put the referee's entry in it."""
+        """Play on in a copy of the log up to that moment."""
         self.end()
-        with self.promising("nothing raises"), self._engine:
-            self._engine = _new_engine()
-            self.session = self._engine.import_log(rebuild(self.session, moment.seq), "trial").session
-            self.seat = self.session.player("player")
+        with self.promising("nothing raises"):
+            self.rig.cut(moment.seq)
             del self.commands[moment.commands :]
             self._rebuilt.go_back(moment.seq)
             self._memory = Memory()
@@ -198,7 +182,7 @@ class Trial:
             self.reach.read(entry)
 
     def close(self) -> None:
-        self._engine.close()
+        self.rig.close()
 
     @contextmanager
     def promising(self, promise: str) -> Iterator[None]:
@@ -210,15 +194,15 @@ class Trial:
                 raise
             raise Broken(promise, f"{type(error).__name__}: {error}") from error
 
-    def _execute(self, command: cmd.Command) -> delvelog.Receipt:
-        return (self.seat if _is_players(command) else self.session).execute(command)
+    def _execute(self, command: cmd.Command) -> Answer:
+        return self.rig.execute(command, as_player=_is_players(command))
 
     def _check_invariants(self) -> None:
         for invariant in self._invariants:
             with self.promising(promise_of(invariant)):
                 invariant(self.session)
 
-    def _check_refusal(self, receipt: delvelog.Receipt, before: bytes) -> None:
+    def _check_refusal(self, receipt: Answer, before: bytes) -> None:
         code = receipt.rejections[0].code
         if dump(self.state) != before:
             raise Broken("a refusal changes nothing", f"{code} changed the state")
@@ -227,7 +211,7 @@ class Trial:
             if self._narrator(rejection) == rejection.code:
                 raise Broken("everything is told in English", f"{rejection.code} has no line")
 
-    def _check_answer(self, before: State, command: cmd.Command, receipt: delvelog.Receipt) -> None:
+    def _check_answer(self, before: State, command: cmd.Command, receipt: Answer) -> None:
         if receipt.rejections and receipt.rejections[0].code == "session.command.over_budget":
             return  # no check foresees it
         twin = self._blindfold(before)
@@ -241,13 +225,13 @@ class Trial:
         random, blind = Random(state.seq), self._blindfold(state)
         swap_the_unidentified(blind)
         types = [None] if of_every_type else random.sample(_PLAYERS_TYPES, TYPES_LISTED)
-        options = [option for each in types for option in self.seat.options(command_type=each)]
+        options = [option for each in types for option in self.rig.options(each, as_player=True)]
         expected = [option for each in types for option in seat_options(blind, command_type=each)]
         keeps_secrets("an option", options)
         if expected != options:
             differing = min((option.label for option in set(expected) ^ set(options)), default="their order")
             raise Broken("twin games give a seat the same options", differing)
-        referees = self.session.options(command_type=random.choice(list(cmd.COMMANDS)))
+        referees = self.rig.options(random.choice(list(cmd.COMMANDS)), as_player=False)
         for option in random.sample(options, min(len(options), 2)) + random.sample(referees, min(len(referees), 1)):
             command = cmd.parse_command(msgspec.json.decode(encode(option.command)))
             rejections = Game(clone(state)).execute(command).rejections
@@ -284,7 +268,3 @@ def promise_of(invariant: Invariant) -> str:
 def _is_players(command: cmd.Command) -> bool:
     """Such a command goes through a seat."""
     return isinstance(command, cmd.PlayerCommand) and not command.source
-
-
-def _new_engine() -> delvelog.Engine:
-    return delvelog.open("memory://", clock=lambda: datetime(2000, 1, 1))

@@ -6,7 +6,7 @@ from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rat
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.places.layout import is_clear
 from delvelog.domain.state import TOWN
-from delvelog.replay.fuzz.draws import SIDES, Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.draws import SIDES, Draw, NoChance, generates
 
 
 def _only_if(draw: Draw, likely: object) -> None:

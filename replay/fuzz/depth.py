@@ -7,7 +7,7 @@ from typing import NamedTuple
 from delvelog.domain import commands as cmd
 from delvelog.domain.state import State
 from delvelog.replay.fuzz.guide import Guide
-from delvelog.testing.trial import Moment, Trial
+from delvelog.replay.fuzz.trial import Moment, Trial
 
 # The guide's share of the commands. Once the game has been won, there is time to linger.
 GUIDED, LINGERING = 0.6, 0.15

@@ -16,7 +16,7 @@ from delvelog.domain.content.rows.powers import Lasting, Power, Reach
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.terms import Condition
 from delvelog.domain.content.vocabulary import authors_traits
-from delvelog.replay.fuzz.draws import SECRET
+from delvelog.replay.fuzz.generators.draws import SECRET
 
 S = TypeVar("S", bound=Struct)
 

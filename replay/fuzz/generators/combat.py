@@ -9,8 +9,8 @@ from delvelog.domain.game import Game
 from delvelog.domain.rules.combat.declare import declare_options, silent, with_defaults
 from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.state import Member, State
-from delvelog.replay.fuzz.draws import Draw, NoChance, generates
-from delvelog.replay.fuzz.magic import odd_targets
+from delvelog.replay.fuzz.generators.draws import Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.magic import odd_targets
 
 
 def _choices(state: State, member: Member) -> Iterator[cmd.Declare]:

@@ -8,7 +8,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.rules.table.rulings import context_of
 from delvelog.domain.rulings import Manifest, Policy
 from delvelog.domain.rulings.policy import Author, Decision, DecisionKind, PolicyQuery, Scope
-from delvelog.replay.fuzz.draws import SECRET, SIDES, TEXTS, Draw, generates
+from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS, Draw, generates
 
 
 def _policy(draw: Draw) -> Policy:

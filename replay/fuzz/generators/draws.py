@@ -23,7 +23,7 @@ from delvelog.domain.rules.play import ANY_MODE, Option
 from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
-from delvelog.replay.fuzz.weights import USUAL_WEIGHT, WEIGHTS
+from delvelog.replay.fuzz.generators.weights import USUAL_WEIGHT, WEIGHTS
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Command)

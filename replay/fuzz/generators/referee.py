@@ -8,8 +8,8 @@ from delvelog.domain.base.values import FlagValue
 from delvelog.domain.content.rows.classes import NORMAL_HUMAN
 from delvelog.domain.content.terms import ROUNDS, Condition
 from delvelog.domain.rules.creatures.sight import is_lit
-from delvelog.replay.fuzz.draws import SECRET, SIDES, TEXTS, Draw, NoChance, generates
-from delvelog.replay.fuzz.parties import random_character
+from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS, Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.parties import random_character
 
 FLAGS = ("campaign.oath", "lever", "alarm")
 FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)

@@ -8,8 +8,8 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import as_document
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.loader import parse_adventure
-from delvelog.replay.fuzz.adventures import random_adventure
-from delvelog.replay.fuzz.draws import TEXTS, Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.adventures import random_adventure
+from delvelog.replay.fuzz.generators.draws import TEXTS, Draw, NoChance, generates
 
 # In search of an edit that leaves a valid document.
 MOST_TRIED = 6

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.character import MemorizedSpell
-from delvelog.replay.fuzz.draws import SIDES, Draw, generates
+from delvelog.replay.fuzz.generators.draws import SIDES, Draw, generates
 
 
 def odd_targets(draw: Draw) -> tuple[str, ...]:

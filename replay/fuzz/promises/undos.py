@@ -6,12 +6,11 @@ from typing import cast
 
 from msgspec.structs import replace
 
-import delvelog
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, clone, dump, fold, load, opening
 from delvelog.domain.state.past import Archive
 from delvelog.domain.state.undos import in_force, spans_in_force
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
+from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, History, PlayerHistory
 
 # As the manual lists them. The fold's own list is not used, since that is on trial.
 _ONLY_FORWARD = ("seq", "stamps", "seed", "draws", "issued", "first_free", "rewinds", "erasures")
@@ -70,7 +69,7 @@ class Rebuilt:
         return clone(next(state for state in reversed(self._earlier) if state.seq <= seq))
 
 
-def readings(session: delvelog.Session, seat: delvelog.Seat) -> dict[str, Reading]:
+def readings(session: History, seat: PlayerHistory) -> dict[str, Reading]:
     found: dict[str, Reading] = {
         "the referee's view": lambda at: replace(session.view(at), seq=0),
         "a seat's view": lambda at: replace(seat.view(at), seq=0),

@@ -3,16 +3,17 @@
 import os
 import traceback
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, EnterDungeon, Undo
 from delvelog.domain.rules.rulebook import RULES
-from delvelog.replay.fuzz.draws import Draw, NoChance
-from delvelog.testing.hash_seeds import first_difference, first_differences
-from delvelog.testing.promises import Broken
-from delvelog.testing.trial import VERIFIES, Ending, Invariant, Table, Trial, promise_of
+from delvelog.replay.fuzz.generators.draws import Draw, NoChance
+from delvelog.replay.fuzz.promises.broken import Broken
+from delvelog.replay.fuzz.promises.hash_seeds import first_difference, first_differences
+from delvelog.replay.fuzz.rig import Rig
+from delvelog.replay.fuzz.trial import VERIFIES, Ending, Invariant, Trial, promise_of
 
 HASHING = "no order depends on hashing"
 PATIENCE_SECONDS = 20
@@ -42,9 +43,9 @@ def unverified(game: int, ending: Ending, detail: str) -> Fault:
     return Fault(game, VERIFIES if here else HASHING, here or detail, ending.commands, ending.log, "")
 
 
-def shrink(fault: Fault, table: Table, invariants: Sequence[Invariant]) -> Fault:
+def shrink(fault: Fault, new_rig: Callable[[], Rig], invariants: Sequence[Invariant]) -> Fault:
     """Drop commands for as long as the same promise is still broken."""
-    shrinker = _Shrinker(fault, table, invariants)
+    shrinker = _Shrinker(fault, new_rig, invariants)
     shrinker.start_afresh()
     shrinker.simplify_undos()
     shrinker.drop_the_refused()
@@ -54,9 +55,9 @@ def shrink(fault: Fault, table: Table, invariants: Sequence[Invariant]) -> Fault
 
 
 class _Shrinker:
-    def __init__(self, fault: Fault, table: Table, invariants: Sequence[Invariant]) -> None:
+    def __init__(self, fault: Fault, new_rig: Callable[[], Rig], invariants: Sequence[Invariant]) -> None:
         self._deadline = _seconds_worked() + PATIENCE_SECONDS
-        self.fault, self._table, self._invariants = fault, table, invariants
+        self.fault, self._new_rig, self._invariants = fault, new_rig, invariants
         # The engine's promises need not be checked again to find out whether a host's still breaks.
         self._is_hosts = fault.promise in map(promise_of, invariants)
         # The positions of the commands that were refused in the last replay.
@@ -76,7 +77,7 @@ class _Shrinker:
     def _like(self, command: Command, start: Sequence[Command]) -> list[Command]:
         """The command, and others of its type that are drawn for the state after `start`."""
         draw, found = Draw(0), [command]
-        with closing(Trial(self._table)) as trial, suppress(Broken), trial.promising("nothing raises"):
+        with closing(Trial(self._new_rig())) as trial, suppress(Broken), trial.promising("nothing raises"):
             for each in start:
                 trial.send_lightly(each)
             draw.state = trial.state
@@ -131,7 +132,7 @@ class _Shrinker:
 
     def _replayed(self, commands: Sequence[Command], stride: int) -> Fault | None:
         self._refused = set()
-        with closing(Trial(self._table, self._invariants, stride)) as trial:
+        with closing(Trial(self._new_rig(), self._invariants, stride)) as trial:
             try:
                 for index, command in enumerate(commands):
                     is_last = index == len(commands) - 1

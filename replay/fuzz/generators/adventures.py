@@ -9,9 +9,9 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.terms import ROUNDS, Alignment, Condition, SaveCategory, Stance
 from delvelog.domain.loader import parse_adventure
-from delvelog.replay.fuzz.draws import SECRET, SIDES, TEXTS
-from delvelog.replay.fuzz.homebrew import ITEM_IDS, random_homebrew
-from delvelog.replay.fuzz.referee import FLAG_VALUES, FLAGS
+from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS
+from delvelog.replay.fuzz.generators.homebrew import ITEM_IDS, random_homebrew
+from delvelog.replay.fuzz.generators.referee import FLAG_VALUES, FLAGS
 
 Part = dict[str, Any]
 

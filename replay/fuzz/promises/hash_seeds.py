@@ -11,7 +11,7 @@ import msgspec
 
 from delvelog.replay import verify
 
-_PROGRAM = "from delvelog.testing.hashing import main; main()"
+_PROGRAM = f"from {__name__} import main; main()"
 
 
 def first_differences(logs: Sequence[str], hash_seed: int) -> list[str | None]:

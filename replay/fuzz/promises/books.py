@@ -1,12 +1,14 @@
 """The fuzzer's own books, of treasure and of the dead, to hold against a game's state."""
 
+from collections import Counter
+
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
 from delvelog.domain.state import State
 from delvelog.projections.treasure import TreasureProjection
-from delvelog.replay.fuzz.earnings import Earnings
-from delvelog.testing.promises import Broken
+from delvelog.replay.fuzz.promises.broken import Broken
 
 # Their `character_id` is the one acted upon, who may well be dead.
 _DONE_TO = ("dismiss_retainer", "purchase_healing", "take_from_body")
@@ -62,3 +64,33 @@ class Books:
         for each in (*state.party.values(), *state.foes.values()):
             if not 0 <= each.current_hp <= each.max_hp or (each.id in self._dead) == bool(each.current_hp):
                 raise Broken("hit points fit", f"{each.id} has {each.current_hp} of {each.max_hp}")
+
+
+class Earnings:
+    """The XP that treasure has earned, beside the worth of all that came to the party for the first time.
+
+    It is counted apart from the rules' own tally, so that it can catch them out.
+    """
+
+    def __init__(self) -> None:
+        self._found_cp = self._xp = 0
+        # What lies in each pile and has never been the party's.
+        self._unfound_cp = Counter[str]()
+
+    def apply(self, entry: Entry) -> None:
+        for event in entry.events:
+            match event:
+                case ev.ItemsLeftBehindEvent(goods, source, place) if source != place:
+                    self._unfound_cp[place] += goods.value_cp
+                case ev.ItemAcquiredEvent(goods=goods, place=place) if place.startswith("pile:"):
+                    found_cp = min(goods.value_cp, self._unfound_cp[place])
+                    self._unfound_cp[place] -= found_cp
+                    self._found_cp += found_cp
+                case ev.ItemAcquiredEvent(goods=goods):
+                    self._found_cp += goods.value_cp
+                case ev.AdventureAwardEvent(treasure_xp=xp):
+                    self._xp += xp
+
+    @property
+    def excess_xp(self) -> int:
+        return max(0, self._xp - self._found_cp // GP)

@@ -1,0 +1,8 @@
+"""Random commands, parties, rulesets and adventures. Each draws from a `random.Random`, so a seed repeats it."""
+
+from delvelog.replay.fuzz.generators import campaigns, combat, players, referee, rulings  # noqa: F401 (fill GENERATORS)
+from delvelog.replay.fuzz.generators.adventures import random_adventure
+from delvelog.replay.fuzz.generators.draws import GENERATORS, Temper
+from delvelog.replay.fuzz.generators.parties import random_party, random_ruleset
+
+__all__ = ["GENERATORS", "Temper", "random_adventure", "random_party", "random_ruleset"]

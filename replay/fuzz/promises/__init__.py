@@ -1,0 +1,1 @@
+"""The evidence that a trial keeps, to tell whether the engine kept its promises."""
