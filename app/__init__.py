@@ -5,7 +5,6 @@ project of an environment, for the plugin, and must not load the engine there.
 """
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,10 +12,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("domain", "projections", "stores"):
-            import_module("delvelog.replay")  # so that a bare `import delvelog` leads on to `delvelog.domain.commands`
-        if name.isidentifier() and not name.startswith("_") and find_spec(f"delvelog.{name}"):
-            return import_module(f"delvelog.{name}")
+        if name == "replay":  # the manual writes `delvelog.replay.verify` after a bare `import delvelog`
+            return import_module("delvelog.replay")
         public = import_module("delvelog.public")
         globals().update({each: getattr(public, each) for each in ["__all__", *public.__all__]})
         if name not in globals():

@@ -3,17 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from delvelog.replay.differences import Diff, diff
-from delvelog.replay.replayer import Replay, rebuild
-from delvelog.replay.verifier.verification import Verdict, verify
-
 if TYPE_CHECKING:
     from delvelog.replay.bulk import Failure, verify_all
+    from delvelog.replay.differences import Diff, diff
+    from delvelog.replay.replayer import Replay, rebuild
     from delvelog.replay.scrubber import Scrubbed, scrub
     from delvelog.replay.simulation import Simulation, simulate
+    from delvelog.replay.verifier.verification import Verdict, verify
 else:
-    # These bring in process pools and the bot, which `import delvelog` should not wait for.
+    # Each is imported when it is first used, so that a program waits only for what it needs.
     _LATE = {
+        "Diff": "differences",
+        "diff": "differences",
+        "Replay": "replayer",
+        "rebuild": "replayer",
+        "Verdict": "verifier.verification",
+        "verify": "verifier.verification",
         "Failure": "bulk",
         "verify_all": "bulk",
         "Scrubbed": "scrubber",

@@ -57,7 +57,9 @@ def _sqlite(path: str, settings: dict[str, str]) -> "Records":
 def _postgres(address: str, settings: dict[str, str]) -> "Records":
     try:
         from delvelog.stores.backends.postgres import PostgresRecords, Settings
-    except ImportError:
+    except ImportError as error:
+        if "no pq wrapper" in str(error):
+            raise StoreError("PostgreSQL needs libpq: install it, or pip install 'psycopg[binary]'") from None
         raise StoreError("PostgreSQL needs an extra: pip install --upgrade 'delvelog[postgres]'") from None
 
     ours = ("schema", "lock_timeout", "pool_size", "synchronous_commit")

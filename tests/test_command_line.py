@@ -2,11 +2,15 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
 import msgspec
 import pytest
+import typer
 
 import delvelog
 from delvelog import cli
@@ -169,13 +173,38 @@ def test_listing_a_store_that_is_not_there_makes_none(run, tmp_path):
     assert not (tmp_path / "typo.db").exists()
 
 
+def test_help_lists_every_verb_once_under_its_job_and_in_whole_sentences(run):
+    listing = run("--help")
+    assert re.findall(r"(?m)^(\w.*):$", listing)[:2] == ["Options", "First steps"]
+    assert "..." not in listing.partition("Options:")[2]
+    for module in iter_modules(cli.__path__):
+        import_module(f"delvelog.cli.{module.name}")
+    assert sorted(re.findall(r"(?m)^  ([a-z]+)  ", listing)) == sorted(typer.main.get_group(cli.app).commands)
+
+
+def test_a_verb_loads_only_what_it_needs(run):
+    run("export", "friday", "friday.jsonl")
+    showing = [sys.executable, "-X", "importtime", "-m", "delvelog", "show", "friday.jsonl"]
+    loaded = subprocess.run(showing, capture_output=True, text=True, check=True).stderr
+    assert "delvelog.cli.screens" in loaded
+    assert re.findall(r"sqlite3|delvelog\.(?:sessions|report|replay\.(?:bot|fuzz|explore|verifier))", loaded) == []
+
+
+def test_a_misspelt_verb_or_a_missing_argument_is_named(run):
+    assert "'verify'" in run("verfy", status=2)
+    assert "Missing argument" in run("show", status=2)
+
+
 def test_the_version_is_told(run):
     assert "log format 2" in run("--version")
 
 
 @pytest.mark.parametrize(
     ("verb", "status"),
-    [("log friday", 0), ("show friday treasure", 0), ("run friday script.jsonl", 141), ("verify friday", 141)],
+    [
+        *((verb, 0) for verb in ("log friday", "show friday treasure", "--help", "--version", "verify --help")),
+        *((verb, 141) for verb in ("run friday script.jsonl", "verify friday")),
+    ],
 )
 def test_output_that_fails_is_neither_a_failed_check_nor_a_passed_one(run, verb, status):
     def status_and_complaint(output):

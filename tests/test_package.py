@@ -3,7 +3,9 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -38,6 +40,18 @@ def test_the_wheel_has_one_top_level_name(built):
     with zipfile.ZipFile(built["wheel"]) as wheel:
         assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info" not in name} == {"delvelog"}
         assert "delvelog/py.typed" in wheel.namelist()
+
+
+def test_the_demo_runs_at_the_lowest_declared_versions(built, tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    direct = chain(project["dependencies"], *project["optional-dependencies"].values())
+    uv("venv", "--python", sys.executable, "venv", cwd=tmp_path)
+    uv("pip", "install", "--python", "venv", "--resolution", "lowest-direct", built["wheel"], *direct, cwd=tmp_path)
+    delvelog = tmp_path / "venv" / "bin" / "delvelog"
+    assert "again: verified" in run(delvelog, "demo", "--keep", "demo.jsonl", cwd=tmp_path)
+    assert "First steps" in run(delvelog, "--help")
+    usage = subprocess.run([delvelog, "show"], capture_output=True, text=True)
+    assert usage.returncode == 2 and "Missing argument" in usage.stderr
 
 
 @pytest.mark.parametrize("form", ["wheel", "sdist", "git"])

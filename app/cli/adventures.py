@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from delvelog import schemas
-from delvelog.cli.common import Json, adventure_file, app, complain, plain, print_json, say
+from delvelog.cli.common import Json, adventure_file
+from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.plans import LEGEND, draw_level
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.importers.documents import read_bytes, read_document
 from delvelog.importers.maps import adventure_text, convert_map

@@ -9,21 +9,9 @@ import typer
 
 import delvelog
 from delvelog.cli import screens, spreadsheets
-from delvelog.cli.common import (
-    DEFAULT_STORE,
-    As,
-    At,
-    Json,
-    Role,
-    SourceName,
-    Store,
-    app,
-    creature_id,
-    history,
-    print_json,
-    reader,
-    say,
-)
+from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, SourceName, Store, creature_id, history, reader
+from delvelog.cli.output import print_json, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
 from delvelog.projections.search import Filters, sift

@@ -9,7 +9,9 @@ import typer
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, app, existing, print_json, progress, say
+from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, existing
+from delvelog.cli.output import print_json, progress, say
+from delvelog.cli.verbs import app
 from delvelog.projections.party import Party
 from delvelog.projections.text.narration import game_time, money
 from delvelog.projections.treasure import Treasure

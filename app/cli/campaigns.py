@@ -6,21 +6,9 @@ from typing import Annotated
 import typer
 
 import delvelog
-from delvelog.cli.common import (
-    DEFAULT_STORE,
-    At,
-    Json,
-    Name,
-    SourceName,
-    Store,
-    adventure_at,
-    app,
-    complain,
-    existing,
-    history,
-    print_json,
-    say,
-)
+from delvelog.cli.common import DEFAULT_STORE, At, Json, Name, SourceName, Store, adventure_at, existing, history
+from delvelog.cli.output import complain, print_json, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import ResumeAdventure
 from delvelog.domain.loader import party_document

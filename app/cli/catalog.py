@@ -7,8 +7,10 @@ import msgspec
 import typer
 
 from delvelog import lookup
-from delvelog.cli.common import Json, adventure_at, app, print_json, say
+from delvelog.cli.common import Json, adventure_at
+from delvelog.cli.output import print_json, say
 from delvelog.cli.screens import table
+from delvelog.cli.verbs import app
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.classes import CharacterClass

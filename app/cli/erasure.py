@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from delvelog import replay
-from delvelog.cli.common import DEFAULT_STORE, Json, SourceName, Store, app, existing, opened, print_json, progress, say
+from delvelog.cli.common import DEFAULT_STORE, Json, SourceName, Store, existing, opened
 from delvelog.cli.logs import print_verdict
+from delvelog.cli.output import print_json, progress, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.sessions.erasure import Erased
 

@@ -9,7 +9,9 @@ import msgspec
 import typer
 
 import delvelog
-from delvelog.cli.common import Json, adventure_file, app, print_json, say
+from delvelog.cli.common import Json, adventure_file
+from delvelog.cli.output import print_json, say
+from delvelog.cli.verbs import app
 from delvelog.domain.commands import Command, PlayerCommand
 
 if TYPE_CHECKING:

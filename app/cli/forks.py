@@ -7,21 +7,9 @@ import typer
 
 import delvelog
 from delvelog import replay
-from delvelog.cli.common import (
-    DEFAULT_STORE,
-    Json,
-    Labelled,
-    Name,
-    SourceName,
-    Store,
-    app,
-    existing,
-    labels_of,
-    opened,
-    print_json,
-    progress,
-    say,
-)
+from delvelog.cli.common import DEFAULT_STORE, Json, Labelled, Name, SourceName, Store, existing, labels_of, opened
+from delvelog.cli.output import print_json, progress, say
+from delvelog.cli.verbs import app
 from delvelog.replay.differences import Change
 
 MOST_SHOWN, WIDEST = 40, 70

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from delvelog.cli.common import As, Json, Role, adventure_file, app, print_json, progress, say
+from delvelog.cli.common import As, Json, Role, adventure_file
+from delvelog.cli.output import print_json, progress, say
+from delvelog.cli.verbs import app
 from delvelog.stores.log.files import writing
 
 if TYPE_CHECKING:

@@ -7,18 +7,9 @@ from urllib.parse import quote
 
 import typer
 
-from delvelog.cli.common import (
-    DEFAULT_STORE,
-    Json,
-    Store,
-    adventure_at,
-    app,
-    complain,
-    existing,
-    opened,
-    print_json,
-    say,
-)
+from delvelog.cli.common import DEFAULT_STORE, Json, Store, adventure_at, existing, opened
+from delvelog.cli.output import complain, print_json, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
 from delvelog.replay.goldens import check_golden, goldens_in, record_golden, update_golden
 

@@ -20,16 +20,13 @@ from delvelog.cli.common import (
     Name,
     SourceName,
     Store,
-    app,
-    complain,
     existing,
     labels_of,
     opened,
-    print_json,
-    progress,
-    say,
 )
+from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.proofs import checkpoints_in, public_key
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.replay.bulk import run_all
 from delvelog.replay.history import History

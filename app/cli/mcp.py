@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import delvelog
-from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, app, creature_id, existing
+from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, creature_id, existing
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.stores.log.entries import check_name
 

@@ -11,20 +11,9 @@ import typer
 from msgspec.structs import asdict
 from typer.core import TyperCommand
 
-from delvelog.cli.common import (
-    DEFAULT_STORE,
-    As,
-    At,
-    Json,
-    Role,
-    Store,
-    app,
-    complain,
-    existing,
-    history,
-    print_json,
-    say,
-)
+from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, Store, existing, history
+from delvelog.cli.output import complain, print_json, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import convert, parse_json
 from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen

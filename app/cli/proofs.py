@@ -9,7 +9,9 @@ from typing import Annotated
 import typer
 
 from delvelog import audit
-from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, app, complain, existing, print_json, say
+from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, existing
+from delvelog.cli.output import complain, print_json, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.kinds import refuse_other_files
 from delvelog.stores.log.files import reading

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, Role, SourceName, Store, app, history, plain, print_json
+from delvelog.cli.common import DEFAULT_STORE, As, Role, SourceName, Store, history
+from delvelog.cli.output import plain, print_json
 from delvelog.cli.spreadsheets import print_header, print_rows
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError, LogError
 from delvelog.projections import rows as tables
 from delvelog.projections.text import recap as story

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, app, opened, print_json, progress, say
+from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, opened
+from delvelog.cli.output import print_json, progress, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.report import report as page_of
 from delvelog.stores.log.files import writing

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from delvelog.cli import scenery
-from delvelog.cli.common import plain, say, say_all
+from delvelog.cli.output import plain, say, say_all
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.content.rows.spells import Spell

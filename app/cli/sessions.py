@@ -21,13 +21,12 @@ from delvelog.cli.common import (
     Role,
     Store,
     adventure_at,
-    app,
     creature_id,
     existing,
     labels_of,
-    print_json,
-    say,
 )
+from delvelog.cli.output import print_json, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES

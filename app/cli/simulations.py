@@ -8,7 +8,9 @@ import typer
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import Jobs, Json, adventure_at, app, complain, print_json, progress, say
+from delvelog.cli.common import Jobs, Json, adventure_at
+from delvelog.cli.output import complain, print_json, progress, say
+from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import parse_json
 from delvelog.replay.expeditions import Death, Room
 from delvelog.replay.simulation import Odds, Simulation

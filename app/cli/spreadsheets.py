@@ -2,10 +2,15 @@
 
 import csv
 import io
+import re
 import sys
 from collections.abc import Iterable
 
-from delvelog.cli.common import plain
+from delvelog.cli.output import plain
+
+# Where a cell could begin with the sign of a formula, narrow or full-width. Where a list's separator is `;`, as in most
+# of Europe, a spreadsheet splits our text there.
+_BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
 
 
 def print_header(columns: Iterable[str]) -> None:
@@ -19,8 +24,5 @@ def print_rows(rows: Iterable[Iterable[object]], encoding: str = "utf-8") -> Non
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet takes text that begins with one of these for a formula, unless an apostrophe comes first."""
-    if not isinstance(value, str):
-        return value
-    text = plain(value)
-    return ("'" if text.lstrip().startswith(("=", "+", "-", "@")) else "") + text
+    """After an apostrophe, a formula is text."""
+    return _BEFORE_A_FORMULA.sub("'", plain(value)) if isinstance(value, str) else value

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, Json, Labelled, Name, Store, app, existing, labels_of, print_json, say
+from delvelog.cli.common import DEFAULT_STORE, Json, Labelled, Name, Store, existing, labels_of
+from delvelog.cli.output import print_json, say
+from delvelog.cli.verbs import app
 from delvelog.stores.store import Tombstone
 
 

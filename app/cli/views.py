@@ -7,21 +7,9 @@ import typer
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import (
-    DEFAULT_STORE,
-    As,
-    At,
-    Json,
-    Role,
-    SourceName,
-    Store,
-    app,
-    history,
-    is_absent,
-    print_json,
-    reader,
-    say,
-)
+from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, SourceName, Store, history, is_absent, reader
+from delvelog.cli.output import print_json, say
+from delvelog.cli.verbs import app
 from delvelog.replay.history import PROJECTIONS, catalog_of
 
 Part = StrEnum("Part", ["view", *PROJECTIONS, "map"])  # type: ignore[misc]

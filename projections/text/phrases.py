@@ -11,8 +11,8 @@ _PLURALS = (
     (r"(s|x|z|ch|sh)$", r"\1es"),
     (r"$", "s"),
 )
-# What would be markup anywhere, a bare link, or the start of a list.
-_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@]|:(?=//)|(?<=www)\.|^[-+=]")
+# An address or a mention. Or what would be markup anywhere, a bare link, or the start of a list.
+_MARKUP = re.compile(r"(?P<address>(?<![\w.+-])[\w.+-]*@[\w.+@-]*)|[\\`*_\[\]<>#|~&$]|:(?=//)|(?<=www)\.|^[-+=]")
 
 
 def listed(words: Iterable[str]) -> str:
@@ -60,5 +60,10 @@ def quoted(text: str | None) -> str:
 
 def escaped(text: str) -> str:
     """One line that Markdown shows as it is written."""
-    line = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    line = _MARKUP.sub(_disarmed, " ".join(text.split()))
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", line)
+
+
+def _disarmed(found: re.Match[str]) -> str:
+    """GitHub links an address even if its `@` is escaped, but never in a code span."""
+    return f"`{found[0]}`" if found["address"] else f"\\{found[0]}"

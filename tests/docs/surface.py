@@ -100,8 +100,8 @@ def python_lines():
 
 
 def verb_lines(command, path):
-    for name, verb in sorted(getattr(command, "commands", {}).items()):
-        yield from verb_lines(verb, f"{path} {name}")
+    for name in sorted(command.list_commands(None)) if hasattr(command, "commands") else ():
+        yield from verb_lines(command.get_command(None, name), f"{path} {name}")
     if not hasattr(command, "commands"):
         yield " ".join([path, *(each.name.upper() for each in command.params if not each.opts[0].startswith("-"))])
         for each in command.params:

@@ -103,6 +103,15 @@ def test_a_name_is_never_a_formula(run, engine, name):
     assert json.loads(run("rows", "xp", "named.jsonl", "--json").splitlines()[0])["character"] == stored
 
 
+@pytest.mark.parametrize("name", ["Hild;=1+1;", "\uff1d1+1", 'a;"=1+1";', "a; @A1;-2", "a,=1+1", "a\t=1+1"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_cell_is_a_formula_whatever_a_spreadsheet_splits_on(run, engine, name, separator):
+    game = engine.start("friday", hall(), [hero(name=name)], seed=1)
+    play(game, cmd.AwardXP(A, 10)), game.export("named.jsonl")
+    rows = csv.reader(io.StringIO(run("rows", "xp", "named.jsonl")), delimiter=separator)
+    assert [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@\uff1d"))] == []
+
+
 def test_the_manual_names_every_column():
     manual = (ROOT / "docs/recap-and-rows.md").read_text("utf-8")
     assert [name for kind in TABLES for name in columns(kind) if f"`{name}`" not in manual] == []

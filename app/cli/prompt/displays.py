@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
 from delvelog.cli import scenery, screens
-from delvelog.cli.common import say, say_all
+from delvelog.cli.output import say, say_all
 from delvelog.cli.prompt import help_pages, replies
 from delvelog.cli.prompt.parser import split_doer
 from delvelog.cli.prompt.situation import Situation

@@ -6,7 +6,7 @@ from io import TextIOWrapper
 from typing import BinaryIO
 
 from delvelog.cli import scenery
-from delvelog.cli.common import say, say_all
+from delvelog.cli.output import say, say_all
 from delvelog.cli.prompt import hints, journeys, parser, replies
 from delvelog.cli.prompt.displays import LOOKS, OTHER_WORDS
 from delvelog.cli.prompt.situation import Situation

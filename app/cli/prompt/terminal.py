@@ -9,7 +9,7 @@ from prompt_toolkit.application import get_app, run_in_terminal
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from delvelog.cli.common import plain, say
+from delvelog.cli.output import plain, say
 from delvelog.cli.prompt.displays import LOOKS
 from delvelog.cli.prompt.sitting import Sitting
 from delvelog.cli.prompt.words import words
