@@ -13,6 +13,7 @@ SEED_LIMIT = 2**128
 _EXPRESSION = re.compile(r"(?:([1-9]\d{0,2}|1000)?d(%|[1-9]\d{0,2}|1000)([+-]\d{1,6})?|(\d{1,9}))(?:\*(\d{1,6}))?")
 _SIGNS = str.maketrans("x\N{MULTIPLICATION SIGN}\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "**---")
 _SPACED_DIGITS = re.compile(r"\d\s+\d")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 class Expression(Frozen):
@@ -34,8 +35,9 @@ class Expression(Frozen):
 
 
 def tidy(text: str) -> str:
-    """In lower case, with plain signs and no spaces."""
-    return "".join(text.lower().translate(_SIGNS).split())
+    """In lower case, with plain single signs, and no spaces or commas in numbers."""
+    bare = "".join(_THOUSANDS.sub("", text).lower().translate(_SIGNS).split())
+    return bare.replace("+-", "-").replace("--", "+")
 
 
 def check_spacing(text: str) -> None:

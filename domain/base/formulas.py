@@ -17,7 +17,7 @@ LONGEST = 256
 # Bounded so that a JavaScript reader of the log holds a total exactly.
 LARGEST = 2**53 - 1
 
-_POOL = re.compile(r"(\d*)d(%|\d+)(?:(kh|kl|dh|dl)(\d*))?", re.ASCII)
+_POOL = re.compile(r"(\d*)d(%|\d+)(?:(k[hl]?|d[hl]|d(?=\d))(\d*))?", re.ASCII)
 _NUMBER = re.compile(r"\d+", re.ASCII)
 # As B/X prints it, `1d4+1x10` is ten times the whole of `1d4+1`.
 _AS_PRINTED = re.compile(r"(\d*d(?:%|\d+)[+-]\d+)(\*\d+)", re.ASCII)
@@ -105,19 +105,22 @@ class _Reader:
     def formula(self, depth: int) -> Formula:
         if depth > MOST_BRACKETS:
             raise InputError(f"brackets go at most {MOST_BRACKETS} deep")
-        first_sign = self._take("+-")
+        self._take("+")
         parts, operators = [self._part(depth)], []
         while operator := self._take("+-*"):
             operators.append(operator)
             parts.append(self._part(depth))
-        signs = [-1 if each == "-" else 1 for each in (first_sign, *operators)]
         if "*" not in operators:
+            signs = [-1 if each == "-" else 1 for each in ("+", *operators)]
             return Sum(tuple(zip(signs, parts, strict=True)))
         if set(operators) != {"*"}:
             raise InputError("a mix of + and * is ambiguous: add brackets, as in (1d6*10)+5")
-        return Product((signs[0], *parts))
+        return Product(tuple(parts))
 
     def _part(self, depth: int) -> Formula:
+        return Sum(((-1, self._unsigned(depth)),)) if self._take("-") else self._unsigned(depth)
+
+    def _unsigned(self, depth: int) -> Formula:
         if self._take("("):
             inner = self.formula(depth + 1)
             if not self._take(")"):
@@ -137,10 +140,10 @@ class _Reader:
         if not (choice := found[3]):
             return Pool(count, sides)
         named = int(found[4] or 1)
-        dropped = count - named if choice in ("kh", "kl") else named
+        dropped = count - named if choice.startswith("k") else named
         if not 0 <= dropped < count:
             raise InputError(f"{found[0]} must keep at least one die, and no more than it rolls")
-        return Pool(count, sides, dropped, "lowest" if choice in ("kh", "dl") else "highest")
+        return Pool(count, sides, dropped, "highest" if choice in ("kl", "dh") else "lowest")
 
     def _take(self, symbols: str) -> str:
         """The next character, if it is one of these."""

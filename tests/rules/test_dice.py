@@ -1,3 +1,4 @@
+import re
 from itertools import product
 
 import msgspec
@@ -40,6 +41,15 @@ def roll(expression, *dice):
         ("(1d4+1)*(1d6+2)", 6, 40),
         ("3 d6 x 10", 30, 180),
         ("7", 7, 7),
+        ("1d8 + -2", -1, 6),
+        ("1d8 - -2", 3, 10),
+        ("1d20 + (-1)", 0, 19),
+        ("1d4 * -2", -2, -8),
+        ("1d4 + -1 x 10", 0, 30),
+        ("4d6k3", 3, 18),
+        ("2d20k", 1, 20),
+        ("4d6d1 + 2d6", 5, 30),
+        (f"1d4 {TIMES} 1,000", 1_000, 4_000),
     ],
 )
 def test_the_range_of_an_expression(text, least, most):
@@ -47,7 +57,18 @@ def test_the_range_of_an_expression(text, least, most):
     assert (Throw(formula, lambda sides: 1).total, Throw(formula, lambda sides: sides).total) == (least, most)
 
 
-@pytest.mark.parametrize(("text", "mean"), [("4d6kh3", 12.24), ("4d6dl1", 12.24), ("4d6kl3", 8.76), ("4d6dh1", 8.76)])
+def test_every_roll_that_the_srd_prints_can_be_typed_as_printed(srd_pages):
+    printed = re.compile(rf"\b\d*d(?:\d+|%)(?: ?[-+\N{{EN DASH}}{TIMES}] ?\d+(?:,000|d\d+)?)?")
+    rolls = {each for page in srd_pages.values() for each in printed.findall(page)}
+    assert len(rolls) > 100
+    for text in rolls:
+        assert Throw(parse_formula(text), lambda sides: sides).total > 0, text
+
+
+@pytest.mark.parametrize(
+    ("text", "mean"),
+    [("4d6kh3", 12.24), ("4d6k3", 12.24), ("4d6dl1", 12.24), ("4d6d1", 12.24), ("4d6kl3", 8.76), ("4d6dh1", 8.76)],
+)
 def test_the_mean_of_three_dice_in_four(text, mean):
     formula, pips = parse_formula(text), (pip for dice in product(range(1, 7), repeat=4) for pip in dice)
     assert round(sum(Throw(formula, lambda sides: next(pips)).total for _ in range(6**4)) / 6**4, 2) == mean

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from delvelog.cli.prompt.situation import Situation
-from delvelog.cli.prompt.words import DIRECTIONS, FILLERS, fits, words
+from delvelog.cli.prompt.words import DIRECTIONS, FILLERS, fits, is_whole, words
 from delvelog.cli.scenery import in_use, positions, spell_name
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
@@ -46,7 +46,7 @@ def find(tokens: Sequence[str], names: Sequence[Name]) -> Found | None:
         typed = words(" ".join(tokens[:length]))
         names = [each for each in names if fits(typed, words(each.text))]
         whole = typed and typed[0] not in FILLERS and typed[-1] not in FILLERS and not typed[0].isdecimal()
-        ranks = {each: (each.at_hand, typed == words(each.text)) for each in names}
+        ranks = {each: (each.at_hand, is_whole(typed, words(each.text))) for each in names}
         ranks = {each: rank for each, rank in ranks.items() if typed and (rank[1] or (whole and not each.in_full))}
         if ranks:
             top = max(ranks.values())
@@ -81,7 +81,8 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
     if field == "target_group_id":
         return _groups(view)
     if field == "template_id":
-        return _rows((each.id, each.name) for each in now.catalog.monsters.values())
+        # A wolf is a Normal Wolf.
+        return _rows((each.id, each.name.removeprefix("Normal ")) for each in now.catalog.monsters.values())
     named: list[tuple[str, str]] = []
     if field == "dungeon_id":
         named = [(each.id, each.name) for each in view.adventure.dungeons]
@@ -114,6 +115,8 @@ def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Name
         used = [] if kind in (cmd.Withdraw, cmd.EquipItem) else in_use(member)
         for item in used if kind is cmd.UnequipItem else (*used, *holding.items):
             rows += [(item.item_id, name_of_one(item)), (item.item_id, item.name)]
+        if used and (suit := member.inventory.worn_armour):
+            rows += [(suit.item_id, "armour"), (suit.item_id, "armor")]
         rows += [(each.instance_id, each.name or each.kind) for each in holding.valuables]
     return _rows(rows, at_hand=True)
 

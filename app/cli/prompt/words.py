@@ -16,6 +16,11 @@ FILLERS = frozenset(
 )
 DIRECTIONS = {"n": "north", "e": "east", "s": "south", "w": "west"}
 SHORTEST_PREFIX = 3
+# The endings of nouns, each with what it becomes in the plural.
+PLURALS = (
+    ("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("fe", "ves"), ("ff", "ves"), ("man", "men"), ("us", "i"),
+    ("a", "ae"), ("ops", "opes"), ("ouse", "ice"), ("ox", "oxen"),
+)  # fmt: skip
 
 
 class Mistake(InputError):
@@ -40,10 +45,20 @@ def fits(typed: Sequence[str], name: Sequence[str]) -> bool:
     return True
 
 
+def is_whole(typed: Sequence[str], name: Sequence[str]) -> bool:
+    """Whether it is all of the name, in the singular or the plural."""
+    return len(typed) == len(name) and all(one in (word, *plurals(word)) for one, word in zip(typed, name, strict=True))
+
+
 def _stands_for(typed: str, word: str) -> bool:
     if typed.isdecimal():
         return False
-    return typed in (f"{word}s", f"{word}es") or (len(typed) >= SHORTEST_PREFIX and word.startswith(typed))
+    return typed in plurals(word) or (len(typed) >= SHORTEST_PREFIX and word.startswith(typed))
+
+
+@lru_cache(4096)
+def plurals(word: str) -> Words:
+    return tuple(word.removesuffix(ending) + plural for ending, plural in PLURALS if word.endswith(ending))
 
 
 def some(names: Iterable[str], most: int = 12) -> str:
