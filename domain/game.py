@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from delvelog.domain.base.dice import Dice, seeded
-from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.errors import ExtensionError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import COMMANDS, Command
+from delvelog.domain.commands import Command
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.entry import EraseValues, ForkSession
 from delvelog.domain.events import Event, RoundReadyEvent
+from delvelog.domain.rulebook import InForce, rulebook_of
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declare import declared_round
 from delvelog.domain.rules.creatures.followers import lose_followers
 from delvelog.domain.rules.dungeon.movement import back_out
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
-from delvelog.domain.rules.play import Budget, Option, OverBudget, Play, Refusal, Rejection, Rule, refusal
-from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rules.play import Budget, LateRefusal, Option, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import State, count_entry
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
@@ -28,6 +30,8 @@ class Step(Frozen):
     events: tuple[Event, ...]
     draws: dict[str, int] | None
     cause: int | None = None
+    # The versions of the extensions that it was played under.
+    extensions: dict[str, int] | None = None
 
 
 class Result(Frozen):
@@ -37,10 +41,19 @@ class Result(Frozen):
     rejections: tuple[Rejection, ...] = ()
 
 
+# These are no part of play, so they need none of a session's extensions.
+_UNHOOKED = (ForkSession, EraseValues)
+_NOTHING_IN_FORCE = InForce({}, {}, {}, ())
+
+
 class Game:
     def __init__(self, state: State, dice: Dice | None = None) -> None:
         """`dice` stands in for the seeded ones."""
         self.state = state
+        self.rulebook = rulebook_of(state)
+        self._rules = self.rulebook.rules
+        self._ruleset: Ruleset | None = None
+        self._in_force = _NOTHING_IN_FORCE
         self._dice = dice
         self._budget = Budget()
         self._savepoint: Savepoint | None = None
@@ -56,16 +69,17 @@ class Game:
         self,
         character_id: str | None = None,
         command_type: str | None = None,
-        kinds: Iterable[type[Command]] = RULES,
+        kinds: Iterable[type[Command]] | None = None,
         offered: Callable[[type[Command]], Iterable[Option]] | None = None,
     ) -> tuple[Option, ...]:
         """The commands that would be accepted now. A seat has fewer `kinds`, and its own list of those `offered`."""
-        if command_type not in (None, *COMMANDS):
+        commands, kinds = self.rulebook.commands, self._rules if kinds is None else kinds
+        if command_type not in (None, *commands):
             raise InputError("`command_type` names no command")
         if character_id not in (None, *self.state.party):
             raise InputError("`character_id` names no member of the party")
         if command_type:
-            kinds = [kind for kind in kinds if kind is COMMANDS[command_type]]
+            kinds = [kind for kind in kinds if kind is commands[command_type]]
         found = [option for kind in kinds for option in (offered or self._accepted)(kind)]
         if character_id:
             found = [option for option in found if getattr(option.command, "character_id", None) == character_id]
@@ -73,7 +87,7 @@ class Game:
 
     def candidates(self, kind: type[Command]) -> Iterable[Option]:
         """What a rule offers in this mode, before its check."""
-        rule = RULES[kind]
+        rule = self._rules[kind]
         return rule.options(self.state) if rule.options and self.state.mode in rule.modes else ()
 
     def accepts(self, command: Command) -> bool:
@@ -85,9 +99,12 @@ class Game:
         try:
             steps = self._batch(command)
         except Refusal as refused:
-            if isinstance(refused, OverBudget):
+            if isinstance(refused, LateRefusal):
                 self._savepoint.restore()
             return Result((), refused.rejections)
+        except ExtensionError:
+            self._savepoint.restore()
+            raise
         if type(command) not in BRINGS_A_DOCUMENT:  # events alone can't bring it back, so a new savepoint is made
             for step in steps:
                 self._savepoint.add(step.events, step.draws)
@@ -107,7 +124,8 @@ class Game:
 
     def follow_ups(self, events: Sequence[Event]) -> FollowUps | None:
         """The commands that the events of the entry just played set off, if they might set off any."""
-        if events and type(events[-1]) is RoundReadyEvent:
+        # An extension may have added events after it.
+        if RoundReadyEvent in map(type, events if self._in_force.versions else events[-1:]):
             return self._declared_round()
         return follow_ups(self, events) if is_watching(self.state, events) else None
 
@@ -119,38 +137,85 @@ class Game:
     def play(self, command: Command, cause: int | None = None) -> Step:
         """One command, without its follow-ups. Raises `Refusal`."""
         state = self.state
+        in_force = self._in_force if state.ruleset is self._ruleset else self._in_force_for(command)
         resolution = self._checked(command)
         if cause is None:
             self._budget = Budget()
-        play = Play(state, self._dice or seeded(state.seed), self._budget)
-        break_cover(play, command)
-        try:
-            resolution.send(play)
-        except StopIteration:
-            pass
+        play = Play(state, self._dice or seeded(state.seed), self._budget, in_force.hooks)
+        _resolve(resolution, play, command)
+        if in_force.reactions:
+            _react(play, in_force)
         else:
-            raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
-        if play.fled_room:
-            back_out(play)
-        if state.enchantments and not CHANGES_WHAT_IS_WORN.isdisjoint(map(type, play.events)):
-            update_partys_worn_effects(play)
-        if state.encounter or play.losses:
-            check_for_endings(play)
-        if state.followers:
-            lose_followers(play)
+            _settle(play)
         count_entry(state, play.draws)
-        return Step(play.logged or command, tuple(play.events), play.draws or None, cause)
+        return Step(play.logged or command, tuple(play.events), play.draws or None, cause, in_force.versions or None)
+
+    def play_within(self, play: Play, command: Command) -> None:
+        """A command that an extension gives as part of another. Its refusal is that of the whole."""
+        try:
+            resolution = self._checked(command)
+        except Refusal as refused:
+            raise LateRefusal(*refused.rejections) from None
+        _resolve(resolution, play, command)
+
+    def _in_force_for(self, command: Command) -> InForce:
+        in_force = self.rulebook.in_force(self.state.ruleset)
+        if not in_force.absent:
+            self._ruleset, self._in_force = self.state.ruleset, in_force
+            return in_force
+        if isinstance(command, _UNHOOKED):
+            return _NOTHING_IN_FORCE
+        raise ExtensionError(
+            f"the session's ruleset needs the extension {in_force.absent[0]!r}: "
+            "give it in `extensions=`, or with `--extension module:name`"
+        )
 
     def _accepted(self, kind: type[Command]) -> list[Option]:
         return [option for option in self.candidates(kind) if self.accepts(option.command)]
 
     def _checked(self, command: Command) -> Rule:
-        rule = RULES[type(command)]
+        rule = self._rules[type(command)]
         if self.state.mode not in rule.modes:
             raise refusal("session.command.wrong_mode", command=command.command_type, mode=self.state.mode)
         resolution = rule.decide(self.state, command)
         next(resolution)
         return resolution
+
+
+def _resolve(resolution: Rule, play: Play, command: Command) -> None:
+    break_cover(play, command)
+    try:
+        resolution.send(play)
+    except StopIteration:
+        return
+    raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
+
+
+def _settle(play: Play) -> None:
+    """What may follow from any command."""
+    state = play.state
+    if play.fled_room:
+        play.fled_room = False
+        back_out(play)
+    if state.enchantments and not CHANGES_WHAT_IS_WORN.isdisjoint(map(type, play.events)):
+        update_partys_worn_effects(play)
+    if state.encounter or play.losses:
+        check_for_endings(play)
+    if state.followers:
+        lose_followers(play)
+
+
+def _react(play: Play, in_force: InForce) -> None:
+    """Reactions come before the endings, so that one may save the party. They also follow each other's events."""
+    seen = 0
+    while True:
+        while seen < len(play.events):
+            event, seen = play.events[seen], seen + 1
+            for reaction in in_force.reactions.get(event.code, ()):
+                reaction(play, event)
+        _settle(play)
+        if seen == len(play.events):
+            return
 
 
 def _told_apart(options: list[Option]) -> Iterator[Option]:

@@ -10,13 +10,13 @@ from msgspec.structs import fields
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
+from delvelog.domain.rights import Rights
+from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.rules.combat.declare import with_defaults
 from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.rules.play import Option, Rejection
-from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
-from delvelog.projections.seats.filter import forbidden, seat_options, tries_the_unknown
-from delvelog.projections.seats.rights import Rights
+from delvelog.projections.seats.filter import seat_options, tries_the_unknown
 from delvelog.projections.text.narration import describe
 
 # Examples of each type in the overview, and of one type that is asked for by name.
@@ -41,7 +41,7 @@ class Survey:
         fill_in: dict[str, list[str]] = {}
         found = {"seq": state.seq, "mode": state.mode, "accepted": accepted, "refused": refused, "fill_in": fill_in}
         for name, kind in commands_for(self._rights is not None).items():
-            if only not in (None, name) or state.mode not in RULES[kind].modes:
+            if only not in (None, name) or state.mode not in STANDARD.rules[kind].modes:
                 continue
             if _needs_filling_in(kind):
                 fill_in[name] = list(_required(kind))
@@ -67,7 +67,7 @@ class Survey:
         """What a query would answer to the same role."""
         if self._rights is None:
             return self._game.check(command)
-        barred = forbidden(self._state, command, self._rights)
+        barred = self._rights.check(self._state, command)
         return barred if barred or tries_the_unknown(self._state, command) else self._game.check(command)
 
     def _declarations(self, character_id: str | None) -> dict[str, list[cmd.BattleDeclaration]]:
@@ -92,7 +92,7 @@ def _required(kind: type[cmd.Command]) -> tuple[str, ...]:
 
 
 def _needs_filling_in(kind: type[cmd.Command]) -> bool:
-    if not RULES[kind].options or kind is cmd.GrantItem:
+    if not STANDARD.rules[kind].options or kind is cmd.GrantItem:
         return True
     return not issubclass(kind, cmd.PlayerCommand) and not _LISTABLE.issuperset(_required(kind))
 

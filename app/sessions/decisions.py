@@ -8,10 +8,10 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import RULES_VERSION
 from delvelog.domain.game import Game
+from delvelog.domain.rights import FULL_RIGHTS, Rights
 from delvelog.domain.state import State, note_stamps
-from delvelog.projections.seats.filter import forbidden, guarded
+from delvelog.projections.seats.filter import guarded
 from delvelog.projections.seats.guesses import refusal_of_guesses
-from delvelog.projections.seats.rights import FULL_RIGHTS, Rights
 from delvelog.sessions.queries import ruling_on
 from delvelog.sessions.receipts import Receipt, accepted, refused
 from delvelog.stores.erasure import personal
@@ -45,7 +45,7 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock) -> Decision:
     state, command, sender = game.state, request.command, request.sender
     seq = state.seq + 1
     ruled = ruling_on(command, sender, request.rights, state) if state.rulings else None
-    if sender.seat and (rejections := forbidden(state, command, request.rights)):
+    if sender.seat and (rejections := request.rights.check(state, command)):
         return Decision(refused(command, rejections, ruled), [])
     if sender.seat and (rejections := refusal_of_guesses(state, command)):
         return Decision(refused(command, guarded(state, rejections), ruled), [])

@@ -16,17 +16,17 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.queries.registry import Table
+from delvelog.domain.rights import FULL_RIGHTS, Rights
+from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.rules.play import Rejection
-from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.rules.table.rulings import context_of
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource, matcher_of, read_context
 from delvelog.domain.rulings.matcher import AmbiguousPolicyError
 from delvelog.domain.rulings.policy import PolicyContext, TableDecision
 from delvelog.domain.rulings.receipt import Answer, QueryReceipt, cannot_adjudicate, receipt_for
 from delvelog.domain.state import State
-from delvelog.projections.seats.filter import forbidden, tries_the_unknown
+from delvelog.projections.seats.filter import tries_the_unknown
 from delvelog.projections.seats.guesses import refusal_of_guesses
-from delvelog.projections.seats.rights import FULL_RIGHTS, Rights
 from delvelog.projections.text.narration import describe
 from delvelog.stores.log.entries import Sender
 
@@ -76,7 +76,7 @@ class Query(Frozen):
             return answer, self._decision(state, [params])
         if state and self.type in cmd.COMMANDS:
             command = convert(params, cmd.COMMANDS[self.type], "params")
-            if self.seat and (barred := forbidden(state, command, self.rights)):
+            if self.seat and (barred := self.rights.check(state, command)):
                 return _dry_run(command, barred), None
             if self.seat and tries_the_unknown(state, command):
                 answer = cannot_adjudicate("gm-discretion", "Only trying an unidentified item will tell.")
@@ -138,7 +138,7 @@ def ruling_on(command: cmd.Command, sender: Sender, rights: Rights, state: State
     """`state` is the one that the command meets."""
     if not state.rulings or not state.rulings.matcher.covers(command.command_type):
         return None
-    if sender.seat and forbidden(state, command, rights):
+    if sender.seat and rights.check(state, command):
         return None
     context = context_of(state, sender.request_id)
     try:
@@ -150,7 +150,7 @@ def ruling_on(command: cmd.Command, sender: Sender, rights: Rights, state: State
 
 
 def _dry_run(command: cmd.Command, rejections: tuple[Rejection, ...]) -> Answer:
-    page = RULES[type(command)].page if isinstance(command, cmd.PlayerCommand) else "The Referee's Role"
+    page = STANDARD.rules[type(command)].page if isinstance(command, cmd.PlayerCommand) else "The Referee's Role"
     why = " ".join(map(describe, rejections)) or "The game would accept this command."
     data = {"rejections": rejections}
     return Answer("illegal" if rejections else "legal", why, _rule_ids(command, rejections), (page,), data)

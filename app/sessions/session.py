@@ -18,6 +18,7 @@ from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputErr
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, RecordManifest, parse_command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
+from delvelog.domain.rights import Rights
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.story.amendments import amend_as_logged
 from delvelog.domain.rules.story.campaign import begin_as_logged
@@ -28,7 +29,6 @@ from delvelog.domain.state.campaign import read_adventure
 from delvelog.domain.state.past import Archive
 from delvelog.importers.documents import load_adventure
 from delvelog.projections.seats.filter import Told, retell, seat_options, visible
-from delvelog.projections.seats.rights import Rights
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.replayer import through_batch
 from delvelog.sessions import erasure, snapshots, telemetry
@@ -140,12 +140,13 @@ class Session(History):
         actor: str | None = None,
         members: Iterable[str] | None = None,
         *,
-        leads: bool = True,
+        leads: bool | None = None,
         retainers: bool = False,
     ) -> "Seat":
         """A handle that is safe to give a player. `members` limits whom it commands, and `retainers` adds theirs.
 
-        Only a seat that `leads` may send what names no member, such as a move.
+        Only a seat that `leads` may send what names no member, such as a move. One with no members only watches,
+        unless it is told to lead.
         """
         return Seat(self, actor, members, leads=leads, retainers=retainers)
 
@@ -369,7 +370,7 @@ class Seat(PlayerHistory):
         actor: str | None,
         members: Iterable[str] | None,
         *,
-        leads: bool = True,
+        leads: bool | None = None,
         retainers: bool = False,
     ) -> None:
         named = list(members) if isinstance(members, Iterable) and not isinstance(members, str) else members
@@ -377,7 +378,7 @@ class Seat(PlayerHistory):
         self._session = session
         self._rights = Rights(
             None if named is None else convert(named, frozenset[str], "`members`"),
-            convert(leads, bool, "`leads`"),
+            named != [] if leads is None else convert(leads, bool, "`leads`"),
             convert(retainers, bool, "`retainers`"),
         )
         super().__init__(session, self._rights.members)

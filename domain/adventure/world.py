@@ -91,9 +91,9 @@ class _Floors(dict[LevelKey, Floor]):
 
 
 class World:
-    def __init__(self, adventure: Adventure, catalog: Catalog | None = None) -> None:
-        """`catalog` stands in for the SRD's."""
-        self.adventure = adventure
+    def __init__(self, adventure: Adventure, catalog: Catalog | None = None, rulebook: Any = None) -> None:
+        """`catalog` stands in for the SRD's, and `rulebook` for the standard one, whose type is in a higher layer."""
+        self.adventure, self.rulebook = adventure, rulebook
         self.levels = {(dungeon.id, level.number): level for dungeon in adventure.dungeons for level in dungeon.levels}
         self.floors = _Floors(self.levels)
         self._given = catalog
@@ -104,7 +104,7 @@ class World:
 
     def holding(self, adventure: Adventure) -> "World":
         """The world of another adventure of this campaign, or of this one amended."""
-        world = World(adventure, self._given)
+        world = World(adventure, self._given, self.rulebook)
         world.shelved = self.shelved
         return world
 
@@ -123,6 +123,12 @@ class World:
     def without_caches(self) -> "World":
         twin = copy(self)
         twin._caches = {}
+        return twin
+
+    def under(self, rulebook: Any) -> "World":
+        """This world, played by another rulebook."""
+        twin = self.without_caches()
+        twin.rulebook = rulebook
         return twin
 
     @property

@@ -9,6 +9,10 @@ class InputError(DelvelogError, ValueError):
     """Malformed input, or input past a limit."""
 
 
+class ExtensionError(DelvelogError):
+    """An extension that a session needs is absent, or its code failed. Nothing was stored."""
+
+
 class LogError(DelvelogError):
     """A log that can't be read from entry `seq` on."""
 

@@ -1,6 +1,7 @@
 """What can be asked of a session, by subject."""
 
-from typing import TYPE_CHECKING, Union
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Union
 
 import msgspec
 
@@ -35,24 +36,36 @@ if TYPE_CHECKING:
 else:
     AnyCommand = Union[*COMMANDS.values()]
 
-_decode = msgspec.json.Decoder(AnyCommand).decode
+
+def command_parser(kinds: Mapping[str, type[Command]]) -> Callable[[object], Command]:
+    """`parse_command`, for a rulebook that has these commands."""
+    union: Any = Union[*kinds.values()]
+    decode = msgspec.json.Decoder(union).decode
+
+    def parse_command(command: object) -> Command:
+        """Check a command or its JSON form. One built in Python has met no check yet, so it is read back too."""
+        try:
+            data = msgspec.json.encode(command)
+            if len(data) <= MAX_DOCUMENT_BYTES:
+                decoded: Command = decode(data)
+                if command == (decoded if isinstance(command, Command) else msgspec.json.decode(data)):
+                    return _check_dice(decoded)
+        except (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError):
+            pass  # the slower way says why
+        return _read_command(command, kinds)
+
+    return parse_command
 
 
-def parse_command(command: object) -> Command:
-    """Check a command or its JSON form. One built in Python has met no check yet, so it is read back too."""
-    try:
-        data = msgspec.json.encode(command)
-        if len(data) <= MAX_DOCUMENT_BYTES:
-            decoded: Command = _decode(data)
-            if command == (decoded if isinstance(command, Command) else msgspec.json.decode(data)):
-                return _check_dice(decoded)
-    except (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError):
-        pass  # the slower way below says why
+parse_command = command_parser(COMMANDS)
+
+
+def _read_command(command: object, kinds: Mapping[str, type[Command]]) -> Command:
     parsed = as_json(command, "the command")
     name = parsed.get("command_type") if isinstance(parsed, dict) else None
     if not isinstance(name, str):
         raise InputError("a command is an object with a `command_type`")
-    kind = COMMANDS.get(OSRLIB.tags.get(name, name))
+    kind = kinds.get(OSRLIB.tags.get(name, name))
     if not kind:
         raise InputError(f"{name[:256]!r} is no `command_type` that can be executed")
     return _check_dice(read(parsed, kind, name, OSRLIB))

@@ -2,9 +2,16 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen, about
 
 Encumbrance = Literal["none", "basic", "detailed"]
+
+
+EXTENSION_NAME = r"^[a-z][a-z0-9_]{0,39}$"
+ExtensionNames = Annotated[tuple[Annotated[str, Meta(pattern=EXTENSION_NAME)], ...], Meta(max_length=100)]
 
 
 class Ruleset(Frozen, kw_only=True):
@@ -25,3 +32,8 @@ class Ruleset(Frozen, kw_only=True):
     roll_4d6_drop_lowest: bool = False
     back_stab_needs_both_skills: bool = False
     max_hp_at_first_level: Annotated[bool, about("A rolled character starts with the most that its die gives.")] = False
+    extensions: Annotated[ExtensionNames, about("A host's own rules, by name. Their hooks run in this order.")] = ()
+
+    def __post_init__(self) -> None:
+        if len(set(self.extensions)) < len(self.extensions):
+            raise InputError("`extensions` names one twice")

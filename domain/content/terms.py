@@ -14,7 +14,7 @@ Stance = Literal["attacks", "hostile", "uncertain", "indifferent", "friendly"]
 Condition = Literal[
     "afraid", "asleep", "averted_eyes", "blind", "charmed", "confused", "dead", "diseased", "entangled", "exhausted",
     "feebleminded", "invisible", "lycanthropy_incubation", "paralysed", "petrified", "poisoned", "silenced", "turned",
-    "weakened", "entranced", "gaseous", "stunned", "swallowed",
+    "weakened", "entranced", "gaseous", "stunned", "swallowed", "unconscious",
 ]  # fmt: skip
 
 TURN = 60

@@ -317,6 +317,14 @@ class HealingAppliedEvent(PublicEvent, tag="combat.healing.applied"):
     line = "{target_id} regains {amount} hp."
 
 
+class LaidLowEvent(SecretEvent, tag="combat.state.laid_low"):
+    """In place of a death, under a house rule. Its bearer has 1 hit point in the state, and is unconscious."""
+
+    target_id: str
+    hit_points: int
+    line = "{target_id} is down, at {hit_points} hp."
+
+
 class HitPointsEvent(SecretEvent, tag="combat.state.hit_points"):
     """Follows every wound and cure. It is secret because a monster's hit points are."""
 

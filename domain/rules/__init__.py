@@ -1,1 +1,1 @@
-"""Commands into events, by subject. `play` says how a rule is written, and `rulebook` lists them all."""
+"""Commands into events, by subject. `play` says how a rule is written, and `hooks` where a house rule may step in."""

@@ -8,6 +8,7 @@ check accepts.
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar, get_args
 
 from msgspec import Struct
@@ -17,12 +18,17 @@ from delvelog.domain.base.dice import Dice, parse_dice
 from delvelog.domain.base.rejection import Rejection as Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.terms import Mode
 from delvelog.domain.events import Event
 from delvelog.domain.state import FOLDS, Member, State, take_document
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Command)
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Functions in the order in which they run, by a point of `hooks.py` or by an event's code.
+Hooks = dict[str, tuple[Callable[..., Any], ...]]
 
 ANY_MODE: tuple[Mode, ...] = get_args(Mode)
 IN_PLAY: tuple[Mode, ...] = ("town", "exploring", "encounter", "battle")
@@ -39,9 +45,11 @@ class Refusal(Exception):
         self.rejections = rejections
 
 
-class OverBudget(Refusal):
-    """The one refusal that comes in the middle of a resolution, so the game must take back what was done."""
+class LateRefusal(Refusal):
+    """One that comes in the middle of a resolution, so the game must take back what was done."""
 
+
+class OverBudget(LateRefusal):
     def __init__(self, limit: int, what: str) -> None:
         super().__init__(Rejection("session.command.over_budget", {"limit": limit, "what": what}))
 
@@ -51,6 +59,9 @@ class Budget(Struct, gc=False):
 
     dice: int = MOST_DICE
     events: int = MOST_EVENTS
+    # The commands that extensions have given, and how many of them are under way, one within another.
+    deeds: int = 0
+    depth: int = 0
 
 
 def refusal(code: str, /, **params: Any) -> Refusal:
@@ -68,7 +79,9 @@ class Play(Struct, eq=False, gc=False):
 
     state: State
     _dice: Dice
-    _budget: Budget
+    budget: Budget
+    # Those of the ruleset in force.
+    hooks: Hooks
     events: list[Event] = []
     draws: dict[str, int] = {}
     # Whether the party has lost someone, and so may be wiped out.
@@ -80,8 +93,8 @@ class Play(Struct, eq=False, gc=False):
     _issued: dict[str, int] = {}
 
     def emit(self, event: Event) -> None:
-        self._budget.events -= 1
-        if self._budget.events < 0:
+        self.budget.events -= 1
+        if self.budget.events < 0:
             raise OverBudget(MOST_EVENTS, "events")
         self.events.append(event)
         if apply := FOLDS.get(type(event)):  # `evolve`, less a call
@@ -112,8 +125,8 @@ class Play(Struct, eq=False, gc=False):
         return f"{kind}-{number:04}"
 
     def _spend_die(self) -> None:
-        self._budget.dice -= 1
-        if self._budget.dice < 0:
+        self.budget.dice -= 1
+        if self.budget.dice < 0:
             raise OverBudget(MOST_DICE, "dice")
 
 
@@ -148,11 +161,29 @@ class Listing(Frozen):
     member_options: ListMemberOptions | None = None
 
 
-class Rules(dict[type[Command], Listing]):
-    """One module's rules. `page` is the title of the SRD's page that they follow, which a query cites."""
+def _add_to(table: Hooks, key: str, function: F) -> F:
+    table[key] = (*table.get(key, ()), function)
+    return function
 
-    def __init__(self, page: str = "Dungeon Adventuring") -> None:
-        self._page = page
+
+class Rules(dict[type[Command], Listing]):
+    """One module's rules, or one extension's. `page` is the title of the SRD's page that they follow.
+
+    Its hooks and reactions run only under a ruleset that `when` picks.
+    """
+
+    def __init__(self, page: str = "Dungeon Adventuring", when: Callable[[Ruleset], object] = bool) -> None:
+        self._page, self.when = page, when
+        self.hooks: Hooks = {}
+        self.reactions: Hooks = {}
+
+    def hook(self, point: str) -> Callable[[F], F]:
+        """For a function of `(play, about, figure)` that returns the figure. See `hooks.py`."""
+        return partial(_add_to, self.hooks, point)
+
+    def after(self, code: str) -> Callable[[F], F]:
+        """For a function of `(play, event)`, which runs once the command's own rule is done."""
+        return partial(_add_to, self.reactions, code)
 
     def on(self, kind: type[C], modes: Iterable[Mode]) -> Callable[[Decide[C]], Decide[C]]:
         def add(decide: Decide[C]) -> Decide[C]:

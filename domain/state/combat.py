@@ -178,6 +178,11 @@ def hit_points(state: State, event: ev.HitPointsEvent) -> None:
     creature.max_hp = event.max_hp
 
 
+@folds.on(ev.LaidLowEvent)
+def laid_low(state: State, event: ev.LaidLowEvent) -> None:
+    state.creature(event.target_id).current_hp = 1
+
+
 @folds.on(ev.DeathEvent)
 def died(state: State, event: ev.DeathEvent) -> None:
     creature = state.creature(event.target_id)

@@ -1,4 +1,4 @@
-"""What a seat may send, and what it is told. Every event bound for a player passes through here."""
+"""What a seat is offered and told. Every event bound for a player passes through here."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -9,13 +9,10 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent, Event, FactRecordedEvent, PublicEvent, SecretFactRecordedEvent
 from delvelog.domain.game import Game
+from delvelog.domain.rights import FULL_RIGHTS, Rights
 from delvelog.domain.rules.play import Option, Rejection
-from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import State
 from delvelog.projections.seats.offers import offers_to, within_the_party
-from delvelog.projections.seats.rights import FULL_RIGHTS, Rights
-
-PLAYERS_COMMANDS = tuple(kind for kind in RULES if issubclass(kind, cmd.PlayerCommand))
 
 
 class Told(Frozen):
@@ -64,13 +61,6 @@ def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[
             yield event
 
 
-def forbidden(state: State, command: cmd.Command, rights: Rights) -> tuple[Rejection, ...]:
-    """Why a seat may not send this, though the referee might."""
-    if rights.allow(state, command):
-        return ()
-    return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
-
-
 def seat_options(
     state: State, rights: Rights = FULL_RIGHTS, character_id: str | None = None, command_type: str | None = None
 ) -> tuple[Option, ...]:
@@ -91,11 +81,11 @@ def seat_options(
         if kind in remembered.lists:
             return remembered.lists[kind]
         found = [option for option in game.candidates(kind) if keep(option.command)]
-        if RULES[kind].party_only:
+        if game.rulebook.rules[kind].party_only:
             remembered.lists[kind] = found
         return found
 
-    return game.options(character_id, command_type, PLAYERS_COMMANDS, offered)
+    return game.options(character_id, command_type, game.rulebook.for_seats, offered)
 
 
 def tries_the_unknown(state: State, command: cmd.Command) -> bool:

@@ -5,9 +5,9 @@ from copy import copy
 from msgspec import Struct
 
 from delvelog.domain.commands import CastSpell, Command
+from delvelog.domain.rights import Rights
 from delvelog.domain.rules.play import Option
 from delvelog.domain.state import State
-from delvelog.projections.seats.rights import Rights
 
 MOST_SEATS = 64
 
@@ -29,6 +29,8 @@ class _Kept:
 
 def offers_to(rights: Rights, state: State) -> Offers:
     """It is empty again once the mode, a member or their things have changed."""
+    if state.ruleset.extensions:  # their hooks may read anything
+        return Offers()
     kept, members = state.world.cache(_Kept), list(state.party.values())
     # Equal packs may be in different orders, so they must be the very same.
     settings = state.mode, state.ruleset, state.guests, [(id(each.inventory), id(each.banked)) for each in members]

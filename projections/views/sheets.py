@@ -10,10 +10,11 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Coins, Lot, Slot, Valuable
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Enchantment, Terms
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 from delvelog.domain.rules.creatures.encumbrance import load, movement_rate
-from delvelog.domain.rules.creatures.figures import armour_class, conditions, gear, rank_of, score, thac0
+from delvelog.domain.rules.creatures.figures import armour_class, conditions, gear, hit_points, rank_of, score, thac0
 from delvelog.domain.rules.magic.spells import is_day_since_memorizing
 from delvelog.domain.rules.names import item_name, piece_name
 from delvelog.domain.state import Member, State
@@ -103,26 +104,27 @@ def item_view(state: State, lot: Lot) -> ItemView:
     return replace(view, template_id=template.id, modes=tuple(template.uses), spells=enchantment.spells)
 
 
-class _Sheets(dict[str, tuple[Member, list[str], list[Enchantment | None], MemberView]]):
-    """Each member's last sheet, beside the member, the magic items' ids and the enchantments that it was made from."""
+class _Sheets(dict[str, tuple[Member, list[str], list[Enchantment | None], Ruleset, MemberView]]):
+    """Each member's last sheet, after what it was made from: the member, its magic items and the ruleset."""
 
 
 def member_view(state: State, member: Member) -> MemberView:
     """Remembered for as long as the member and its magic items stay as they are."""
     sheets, enchanted = state.world.cache(_Sheets), state.enchantments.get
-    if known := sheets.get(member.id):
-        was, magic_ids, enchantments, sheet = known
+    if (known := sheets.get(member.id)) and not state.ruleset.extensions:  # a hook may read anything
+        was, magic_ids, enchantments, ruleset, sheet = known
         # Equal packs may be in different orders.
         if (
             was == member
             and was.inventory is member.inventory
+            and ruleset is state.ruleset
             and (not magic_ids or enchantments == list(map(enchanted, magic_ids)))
         ):
             return _as_of_now(state, member, sheet)
     owned = member.inventory.everything().items + member.banked.everything().items
     magic_ids = [lot.item_id for lot in owned if enchanted(lot.item_id)]
     sheet = _member_view(state, member)
-    sheets[member.id] = copy(member), magic_ids, list(map(enchanted, magic_ids)), sheet
+    sheets[member.id] = copy(member), magic_ids, list(map(enchanted, magic_ids)), state.ruleset, sheet
     return _as_of_now(state, member, sheet)
 
 
@@ -151,13 +153,13 @@ def _member_view(state: State, member: Member) -> MemberView:
         level=member.level,
         xp=member.xp,
         scores={ability: score(member, ability) for ability in get_args(Ability)},
-        current_hp=member.current_hp,
+        current_hp=hit_points(member),
         max_hp=member.max_hp,
         armour_class=descending_ac,
         thac0=to_hit,
         conditions=conditions(member),
         movement_rate=movement_rate(state, member),
-        load=load(state, inventory),
+        load=load(state, member),
         fatigued=any(effect.kind == "fatigue" for effect in member.effects),
         light_until=max(
             (each.ends_at for each in member.effects if each.ends_at and "flame" in each.traits), default=None

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, EnterDungeon, Undo
-from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rulebook import STANDARD
 from delvelog.replay.fuzz.generators.draws import Draw, NoChance
 from delvelog.replay.fuzz.promises.broken import Broken
 from delvelog.replay.fuzz.promises.hash_seeds import first_difference, first_differences
@@ -81,7 +81,7 @@ class _Shrinker:
             for each in start:
                 trial.send_lightly(each)
             draw.state = trial.state
-            for _ in range(DRAWN_AFRESH if trial.state.mode in RULES[type(command)].modes else 0):
+            for _ in range(DRAWN_AFRESH if trial.state.mode in STANDARD.rules[type(command)].modes else 0):
                 with suppress(NoChance):
                     found.append(draw.command(type(command)))
         return found

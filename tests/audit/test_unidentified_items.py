@@ -3,8 +3,8 @@
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.rights import FULL_RIGHTS
 from delvelog.mcp_server.legal import Survey
-from delvelog.projections.seats.rights import FULL_RIGHTS
 from tests.scenes import ENTER, A, B, fight, hall, hero
 
 ITEM = "magic-item-0001"

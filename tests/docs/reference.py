@@ -8,8 +8,8 @@ from msgspec.structs import fields
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.commands import REJECTION_LINES
+from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.rules.play import ANY_MODE
-from delvelog.domain.rules.rulebook import RULES
 from tests.docs.markdown import table
 
 
@@ -26,7 +26,7 @@ def listed(kind):
 
 def commands(base):
     def row(name, kind):
-        modes = [each for each in ANY_MODE if each in RULES[kind].modes]
+        modes = [each for each in ANY_MODE if each in STANDARD.rules[kind].modes]
         does = " ".join(inspect.getdoc(kind).split())
         return f"`{name}`", listed(kind), "any" if len(modes) == len(ANY_MODE) else ", ".join(modes), does
 

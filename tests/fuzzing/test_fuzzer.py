@@ -9,7 +9,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rulebook import STANDARD
 from delvelog.replay import rebuild
 from delvelog.replay.fuzz import fuzzer
 from delvelog.replay.fuzz.generators import GENERATORS, random_adventure
@@ -19,7 +19,9 @@ from tests.scenes import hall, hero
 
 
 def test_every_command_type_has_options_or_a_generator():
-    assert [name for name, kind in cmd.COMMANDS.items() if kind not in GENERATORS and not RULES[kind].options] == []
+    assert [
+        name for name, kind in cmd.COMMANDS.items() if kind not in GENERATORS and not STANDARD.rules[kind].options
+    ] == []
 
 
 def test_a_seed_gives_the_same_adventure():

@@ -5,10 +5,10 @@ from msgspec import to_builtins
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rights import Rights
+from delvelog.domain.rulebook import STANDARD
 from delvelog.mcp_server.legal import Survey
 from delvelog.mcp_server.tools import Tools
-from delvelog.projections.seats.rights import Rights
 from delvelog.replay.bot import Bot, demo_adventure, roll_party
 from delvelog.replay.fuzz.promises.leaks import Blindfold
 from tests.scenes import EAST, ENTER, A, B, corridor, hall, hero, room
@@ -49,7 +49,7 @@ def test_all_through_a_game_each_type_is_accounted_for_and_each_example_is_accep
         allowed = [
             name
             for name, kind in cmd.COMMANDS.items()
-            if legal["mode"] in RULES[kind].modes and (not seat or issubclass(kind, cmd.PlayerCommand))
+            if legal["mode"] in STANDARD.rules[kind].modes and (not seat or issubclass(kind, cmd.PlayerCommand))
         ]
         assert sorted([*legal["accepted"], *legal["refused"], *legal["fill_in"]]) == sorted(allowed)
         offered = [each for found in legal["accepted"].values() for each in found["examples"]]

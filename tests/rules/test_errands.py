@@ -4,7 +4,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.projections.seats.rights import Rights
+from delvelog.domain.rights import Rights
 from tests.scenes import PARTY_FIRST, A, B, C, fight, fighting, hero, hold
 
 SWORDS = {"wields": ["sword"], "hp": 50}

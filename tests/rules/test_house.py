@@ -9,13 +9,13 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.game import Game
 from delvelog.domain.loader import start_command
-from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.state import opening
 from tests.scenes import ENTER, A, exploring, hall, hero
 
 
 def test_every_command_has_its_rule():
-    assert set(cmd.COMMANDS.values()) <= RULES.keys()
+    assert set(cmd.COMMANDS.values()) <= STANDARD.rules.keys()
 
 
 def test_a_rule_that_yields_twice_is_an_error(monkeypatch):
@@ -23,7 +23,7 @@ def test_a_rule_that_yields_twice_is_an_error(monkeypatch):
         yield
         yield
 
-    monkeypatch.setitem(RULES, cmd.TurnParty, replace(RULES[cmd.TurnParty], decide=twice))
+    monkeypatch.setitem(STANDARD.rules, cmd.TurnParty, replace(STANDARD.rules[cmd.TurnParty], decide=twice))
     with pytest.raises(RuntimeError, match="turn_party yields twice"):
         exploring().when(cmd.TurnParty("east"))
 

@@ -7,7 +7,7 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
-from delvelog.domain.rules.rulebook import RULES
+from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.state import fold, opening
 from delvelog.projections.seats.filter import seat_options
 from delvelog.replay import rebuild
@@ -50,7 +50,7 @@ def missing(state, commands):
 
 
 def test_only_commands_that_need_free_text_have_no_options():
-    assert {name for name, kind in cmd.COMMANDS.items() if not RULES[kind].options} == FREE_TEXT
+    assert {name for name, kind in cmd.COMMANDS.items() if not STANDARD.rules[kind].options} == FREE_TEXT
 
 
 def test_in_the_games_of_release_1():

@@ -12,8 +12,8 @@ from delvelog.cli.prompt.verbs import Verb, beginning
 from delvelog.cli.prompt.words import FILLERS, Mistake, fits, words
 from delvelog.cli.scenery import in_use
 from delvelog.domain import commands as cmd
+from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.rules.play import Option
-from delvelog.domain.rules.rulebook import RULES
 from delvelog.projections.views.sheets import MemberView
 
 EVERYONE = ("all", "everyone", "everybody", "party")
@@ -90,7 +90,7 @@ def _by_verb(verb: Verb, tokens: Sequence[str], doer: MemberView | None, now: Si
     kind = verb.kind
     if issubclass(kind, cmd.RefereeCommand) and not now.is_referee:
         raise Mistake("That is for the referee.")
-    if now.view.mode not in RULES[kind].modes:
+    if now.view.mode not in STANDARD.rules[kind].modes:
         raise WrongMode(now)
     if kind in referee.USAGE:
         field = doer_field(kind)

@@ -93,6 +93,7 @@ Trait = Literal[
     # Monsters
     "awed",  # the effect ends when an `awesome` monster attacks
     "awesome",  # its attack ends every `awed` effect
+    "below",  # how far below 1 hit point an unconscious creature is
     "burns",  # hit points lost to fire or acid, which don't regenerate
     "clings",  # the hit points of a maker that clings on; fire is shared between the two, and burns it off
     "dies_on_hit",  # it dies once it has hit

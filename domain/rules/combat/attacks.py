@@ -12,6 +12,7 @@ from delvelog.domain.rules.creatures.harm import hurt
 from delvelog.domain.rules.creatures.hit_rolls import lands
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
 from delvelog.domain.rules.creatures.wards import attack_bonus, modified_damage
+from delvelog.domain.rules.hooks import AboutDamage, hooked
 from delvelog.domain.rules.items.magic_items import identify, template, weapon_bonus
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_hit import apply_hit_powers, discharge, is_edged, strike_back
@@ -59,10 +60,12 @@ def use_weapon(
     ):
         return
     dice = (weapon.damage or "1d6") if state.ruleset.variable_weapon_damage or weapon is FISTS else "1d6"
+    hit = play.events[-1]
     if "splash" in weapon.qualities:
-        _splash(play, attacker, defender, weapon, dice)
+        _splash(play, attacker, defender, weapon, dice, hit)
         return
-    damage = play.roll("damage", dice) + might
+    rolled = play.roll("damage", dice)
+    damage = rolled + might
     if attacker.effects:
         damage, keys = modified_damage(play, attacker, damage, keys, melee=melee)
     if back_stab or braced:
@@ -72,6 +75,8 @@ def use_weapon(
         return
     if defender.effects and melee and has(defender, "asleep") and weapon is not FISTS and is_edged(weapon):
         damage = 2 * defender.current_hp if "all" in defences(state, defender).half_damage else defender.current_hp
+    if play.hooks and not (damage := _hooked_damage(play, hit, dice, rolled, damage, melee=melee)):
+        return
     hurt(play, defender, damage, keys, attacker.id)
     for item_id in magic_ids:
         discharge(play, attacker, defender, item_id)
@@ -79,10 +84,25 @@ def use_weapon(
         strike_back(play, defender, attacker, weapon, magic_ids[0] if magic_ids else weapon.id)
 
 
-def _splash(play: Play, attacker: Member, defender: Member | Foe, flask: Equipment, dice: str) -> None:
+def _hooked_damage(play: Play, hit: ev.Event, dice: str, rolled: int, damage: int, *, melee: bool) -> int:
+    """What the hooks make of a hit's damage. It is 0 if they stop the blow, or leave the defender dead already."""
+    assert isinstance(hit, ev.AttackHitEvent | ev.AutoHitEvent)
+    roll = hit.roll if isinstance(hit, ev.AttackHitEvent) else None
+    about = AboutDamage(hit.attacker_id, hit.defender_id, hit.attack_name, melee, roll, dice, rolled)
+    damage = max(0, hooked(play, "damage", about, max(1, damage)))
+    if not damage:
+        play.emit(ev.DamageAbsorbedEvent(hit.defender_id, hit.attacker_id))
+    return damage if play.state.creature(hit.defender_id).current_hp else 0
+
+
+def _splash(play: Play, attacker: Member, defender: Member | Foe, flask: Equipment, dice: str, hit: ev.Event) -> None:
     if "fire" in flask.harms_as and "uses_fire" in tags(play.state, defender):
         play.emit(ev.DamageAbsorbedEvent(defender.id, attacker.id))
-    elif hurt(play, defender, play.roll("damage", dice), flask.harms_as, attacker.id) and defender.current_hp:
+        return
+    damage = play.roll("damage", dice)
+    if play.hooks and not (damage := _hooked_damage(play, hit, dice, damage, damage, melee=False)):
+        return
+    if hurt(play, defender, damage, flask.harms_as, attacker.id) and defender.current_hp:
         # It drips for a second round, and has run out before a third.
         attach(play, defender, Effect("doused", every=1, damage=dice, harms_as=flask.harms_as), 2)
 
@@ -106,9 +126,11 @@ def monster_attack(
         kind = kind_of(state, attacker)
         potent = state.ruleset.hd5_counts_as_magical and (kind.hit_dice >= 5 or "magic" in kind.defences.harmed_only_by)
         keys: tuple[str, ...] = ("magic",) if potent else ()
-        damage = play.roll("damage", attack.damage)
+        damage = rolled = play.roll("damage", attack.damage)
         if attacker.effects:
             damage, keys = modified_damage(play, attacker, damage, keys, melee=melee)
+        if play.hooks and not (damage := _hooked_damage(play, hit, attack.damage, rolled, damage, melee=melee)):
+            return
         if not hurt(play, defender, damage, keys, attacker.id):
             return
     if has_powers:

@@ -21,6 +21,7 @@ from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.figures import HELPLESS, can_act, class_of, has, is_able, trait
 from delvelog.domain.rules.creatures.sides import any_effects, declarers, group_swiftness, groups_left, standing
 from delvelog.domain.rules.creatures.stealth import stop_hiding
+from delvelog.domain.rules.hooks import AboutInitiative, hooked
 from delvelog.domain.rules.play import Play, Rule, Rules
 from delvelog.domain.state import Foe, Group, Member, State
 
@@ -135,6 +136,11 @@ def _initiative(play: Play, groups: Sequence[Group], swiftness: int) -> ev.Side:
         foes = [foe for group in groups for foe in standing(state, group) if is_able(foe)]
         ours = {member.id: _quickness(state, member) for member in declarers(state)} or ours
         theirs = {foe.id: _quickness(state, foe) for foe in foes} or theirs
+    if play.hooks:
+        ours, theirs = (
+            {key: hooked(play, "initiative", AboutInitiative(key), modifier) for key, modifier in side.items()}
+            for side in (ours, theirs)
+        )
     while True:
         rolls = [ev.Initiative(key, play.die("initiative", 6), modifier) for key, modifier in (ours | theirs).items()]
         totals = [each.roll + each.modifier for each in rolls]

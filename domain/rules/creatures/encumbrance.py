@@ -1,9 +1,11 @@
 """Loads, and how they slow the party."""
 
 from delvelog.domain.content.goods import Goods, Inventory
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules import arithmetic
-from delvelog.domain.rules.creatures.figures import best, gear, is_flesh, is_mobile, kind_of, trait
+from delvelog.domain.rules.creatures.figures import best, gear, has, is_flesh, is_mobile, kind_of, trait
+from delvelog.domain.rules.hooks import AboutLoad, reckoned
 from delvelog.domain.state import Foe, Member, State
 
 SUNDRIES = 80
@@ -22,7 +24,14 @@ def weight(state: State, goods: Goods) -> int:
     return total
 
 
-def load(state: State, inventory: Inventory) -> int:
+def load(state: State, member: Member) -> int:
+    carried = _load(state, member.inventory)
+    if state.ruleset.extensions and member.id in state.party:
+        return max(0, reckoned(state, "load", AboutLoad(member.id), carried))
+    return carried
+
+
+def _load(state: State, inventory: Inventory) -> int:
     if state.ruleset.encumbrance != "detailed" and not state.enchantments:
         return weight(state, Goods((), inventory.purse, inventory.valuables))
     goods = inventory.everything()
@@ -45,28 +54,28 @@ def movement_rate(state: State, creature: Member | Foe) -> int:
 def _laden_rate(state: State, member: Member) -> int:
     if state.ruleset.encumbrance == "none":
         return 120
-    carried = load(state, member.inventory) - trait(member, "carry")
+    carried = load(state, member) - trait(member, "carry")
     if state.ruleset.encumbrance == "detailed":
         return arithmetic.detailed_movement(carried)
     suit = next((gear(state, item_id) for item_id in member.inventory.in_slot("armour")), None)
     return arithmetic.basic_movement(carried, suit, member.carrying_treasure)
 
 
-class _Rates(dict[str, tuple[Inventory, tuple[Effect, ...], int | None]]):
+class _Rates(dict[str, tuple[Inventory, tuple[Effect, ...], int | None, Ruleset]]):
     """Each member's rate, beside what it was worked out from. Every step asks, and little changes between steps."""
 
 
 def party_rate(state: State) -> int:
-    """The slowest member's. The dead and the petrified are carried."""
-    slowest = None
-    rates = state.world.cache(_Rates)
+    """The slowest member's. The dead, the petrified and the unconscious are carried."""
+    slowest, ruleset = None, state.ruleset
+    rates = _Rates() if ruleset.extensions else state.world.cache(_Rates)  # a hook may read anything
     for member in state.party.values():
         if not member.current_hp:
             continue
         known = rates.get(member.id)
-        if not known or known[0] is not member.inventory or known[1] is not member.effects:
-            rate = movement_rate(state, member) if is_flesh(member) else None
-            known = rates[member.id] = member.inventory, member.effects, rate
+        if not known or known[0] is not member.inventory or known[1] is not member.effects or known[3] is not ruleset:
+            rate = movement_rate(state, member) if is_flesh(member) and not has(member, "unconscious") else None
+            known = rates[member.id] = member.inventory, member.effects, rate, ruleset
         if known[2] is not None and (slowest is None or known[2] < slowest):
             slowest = known[2]
     return slowest or 0

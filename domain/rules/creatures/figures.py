@@ -10,7 +10,7 @@ from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.play import require
 from delvelog.domain.state import Creature, Foe, Member, State
 
-HELPLESS: frozenset[Condition] = frozenset({"paralysed", "asleep", "petrified"})
+HELPLESS: frozenset[Condition] = frozenset({"paralysed", "asleep", "petrified", "unconscious"})
 # With one of these a creature can defend itself, but does not choose what it does.
 DISTRACTED: frozenset[Condition] = HELPLESS | {"afraid", "turned", "stunned", "entranced", "confused"}
 ROOTED: frozenset[Condition] = HELPLESS | {"entangled", "stunned", "swallowed"}
@@ -47,6 +47,11 @@ def best(creature: Creature, name: Trait) -> int:
         if name in effect.traits:
             most = max(most, effect.traits[name])
     return most
+
+
+def hit_points(creature: Creature) -> int:
+    """As a sheet shows them: 0 or less for one whom a house rule has spared."""
+    return creature.current_hp - trait(creature, "below")
 
 
 def can_act(creature: Creature) -> bool:

@@ -8,11 +8,14 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import SaveCategory
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.effects import attach, end, release, unbind
-from delvelog.domain.rules.creatures.figures import bonus, defences, save_needed, tags, trait
+from delvelog.domain.rules.creatures.figures import bonus, defences, hit_points, save_needed, tags, trait
+from delvelog.domain.rules.hooks import AboutDying, AboutSave, hooked
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 
 RETURNING = Effect("returning", traits={"returning": 1})
+# The causes of death that no house rule is asked about.
+FINAL = ("ruling", "lost", "spent")
 
 
 def saves(
@@ -21,6 +24,8 @@ def saves(
     if magical and category != "breath" and isinstance(target, Member):
         modifier += bonus(target, "wis")
     modifier += trait(target, "save") + trait(target, SAVE_TRAITS[category])
+    if play.hooks:
+        modifier = hooked(play, "save_bonus", AboutSave(target.id, category, magical), modifier)
     roll, needed = play.die("save", 20), save_needed(play.state, target, category)
     passed = arithmetic.save_passes(roll, modifier, needed)
     play.emit((ev.SavePassedEvent if passed else ev.SaveFailedEvent)(target.id, category, roll, modifier, needed))
@@ -85,9 +90,9 @@ def _clinging(state: State, target: Member | Foe) -> tuple[Member | Foe, Effect]
 def _wound(play: Play, target: Member | Foe, amount: int, keys: tuple[str, ...], by: str | None) -> None:
     play.emit(ev.DamageDealtEvent(target.id, by, amount, keys))
     burnt = "fire" in keys or "acid" in keys
-    if amount >= target.current_hp:
-        kill(play, target, "wounds")
-        if target.effects and trait(target, "revives") and not burnt:
+    if amount >= target.current_hp or (target.effects and trait(target, "below")):
+        kill(play, target, "wounds", hit_points(target) - amount)
+        if target.effects and trait(target, "revives") and not burnt and not target.current_hp:
             attach(play, target, RETURNING, play.roll("effects", "2d6"))
         return
     if target.effects:
@@ -106,9 +111,18 @@ def _react_to_wound(play: Play, target: Member | Foe, burnt: int) -> None:
         attach(play, target, Effect("shock", traits={"shocked": 1}), delay)
 
 
-def kill(play: Play, target: Member | Foe, cause: str) -> None:
+def kill(play: Play, target: Member | Foe, cause: str, left: int = 0) -> None:
+    """A house rule may leave the target unconscious instead, with the hit points that are `left`: 0 or less."""
     if not target.current_hp:
         return
+    if play.hooks and cause not in FINAL:
+        left = min(left, hit_points(target))
+        dies = hooked(play, "dying", AboutDying(target.id, cause, left), True)
+        if not target.current_hp:  # the hook itself has seen to it
+            return
+        if not dies:
+            _lay_low(play, target, left)
+            return
     play.emit(ev.HitPointsEvent(target.id, 0, target.max_hp))
     play.emit(ev.DeathEvent(target.id, cause))
     if target.effects:
@@ -118,7 +132,25 @@ def kill(play: Play, target: Member | Foe, cause: str) -> None:
     play.losses |= target.id in play.state.party
 
 
+def _lay_low(play: Play, target: Member | Foe, left: int) -> None:
+    """In the state 0 hit points mean death. So the target keeps 1, and an effect says how far below that it is."""
+    earlier = [effect for effect in target.effects if "below" in effect.traits]
+    play.emit(ev.LaidLowEvent(target.id, left))
+    attach(play, target, Effect("unconscious", "unconscious", {"below": 1 - left}), even_if_immune=True)
+    for effect in earlier:
+        end(play, target, effect)
+
+
 def heal(play: Play, target: Member | Foe, amount: int) -> None:
+    if target.effects and amount > 0 and (below := trait(target, "below")):
+        amount = min(amount, target.max_hp - hit_points(target))
+        play.emit(ev.HealingAppliedEvent(target.id, amount))
+        if amount < below:
+            _lay_low(play, target, hit_points(target) + amount)
+        else:
+            play.emit(ev.HitPointsEvent(target.id, hit_points(target) + amount, target.max_hp))
+            release(play, target, lambda effect: "below" in effect.traits)
+        return
     amount = min(amount, target.max_hp - target.current_hp)
     if amount > 0 and target.current_hp:
         play.emit(ev.HealingAppliedEvent(target.id, amount))

@@ -14,6 +14,7 @@ from delvelog.domain.rules.creatures.figures import (
 )
 from delvelog.domain.rules.creatures.sight import has_infravision, is_lit, shines
 from delvelog.domain.rules.creatures.wards import guard, reveal_attacker, strikes_an_image
+from delvelog.domain.rules.hooks import AboutAttack, hooked
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 
@@ -54,6 +55,8 @@ def lands(
         modifier += 2
     if _is_in_the_dark(state, attacker, feet):
         modifier -= DARKNESS_PENALTY
+    if play.hooks:
+        modifier = hooked(play, "attack_bonus", AboutAttack(attacker.id, defender.id, name, melee), modifier)
     roll = play.die("attack", 20)
     needed = arithmetic.roll_needed(thac0(state, attacker), armour, state.ruleset.thac0_arithmetic)
     hit = arithmetic.attack_hits(roll, modifier, needed)

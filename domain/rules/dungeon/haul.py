@@ -16,7 +16,7 @@ class _Pack:
         self.member = member
         self.share = member.terms.share_percent if member.terms else FULL_SHARE
         most = 10**18 if state.ruleset.encumbrance == "none" else arithmetic.MAXIMUM_LOAD
-        self.room = most + trait(member, "carry") - load(state, member.inventory)
+        self.room = most + trait(member, "carry") - load(state, member)
         self.has_sundries = any(_is_sundry(state, lot) for lot in member.inventory.everything().items)
         self.items: list[Lot] = []
         self.valuables: list[Valuable] = []

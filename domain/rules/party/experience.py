@@ -6,6 +6,7 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.figures import class_of, named_member
+from delvelog.domain.rules.hooks import AboutXp, hooked
 from delvelog.domain.rules.party.tally import new_treasure_cp, write_off_losses
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State
@@ -28,7 +29,7 @@ def award_xp_options(state: State, member: Member) -> Options:
 
 def award(play: Play, member: Member, amount: int) -> None:
     """One award raises a character by one level at most, and the excess is lost."""
-    kind = class_of(play.state, member)
+    kind, amount = class_of(play.state, member), max(0, hooked(play, "xp", AboutXp(member.id), amount))
     modified = amount * (100 + arithmetic.xp_percent(kind, member.scores)) // 100
     ahead = kind.ranks[member.level : member.level + 2]
     xp = member.xp + modified

@@ -4,8 +4,13 @@ from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import WORTH_CP, Coins
+from delvelog.domain.rules.hooks import AboutPrice, reckoned
 from delvelog.domain.rules.play import Play
-from delvelog.domain.state import Member
+from delvelog.domain.state import Member, State
+
+
+def price_gp(state: State, about: AboutPrice, usual_gp: int) -> int:
+    return max(0, reckoned(state, "price", about, usual_gp))
 
 
 def pay(play: Play, payer: Member, amount_cp: int, payee: str, why: str) -> None:

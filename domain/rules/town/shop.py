@@ -4,9 +4,11 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import MAX_LIST
 from delvelog.domain.content.goods import GP, Goods, Lot
+from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.rules.creatures.figures import able_member
+from delvelog.domain.rules.hooks import AboutPrice
 from delvelog.domain.rules.names import belongings
-from delvelog.domain.rules.party.payment import pay
+from delvelog.domain.rules.party.payment import pay, price_gp
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
@@ -16,6 +18,13 @@ rules = Rules("Weapons and Armour")
 SHOP = "town:shop"
 
 
+def cost_to(state: State, buyer: Member, item: Equipment) -> int:
+    """In gp."""
+    if not state.ruleset.extensions:
+        return item.cost_gp
+    return price_gp(state, AboutPrice(buyer.id, "item", item.id), item.cost_gp)
+
+
 @rules.on(cmd.PurchaseEquipment, ["town"])
 def purchase_equipment(state: State, command: cmd.PurchaseEquipment) -> Rule:
     member = able_member(state, command.character_id)
@@ -23,7 +32,7 @@ def purchase_equipment(state: State, command: cmd.PurchaseEquipment) -> Rule:
         require(item_id in state.catalog.equipment, "session.command.unknown_item", item=item_id)
         require(item_id in state.world.base_catalog.equipment, "items.purchase.not_stocked", item=item_id)
     basket = [state.catalog.equipment[item_id] for item_id in command.item_ids]
-    cost_gp = sum(item.cost_gp for item in basket)
+    cost_gp = sum(cost_to(state, member, item) for item in basket)
     require(member.inventory.purse.value_cp >= cost_gp * GP, "items.purchase.insufficient_funds", cost_gp=cost_gp)
     play = yield
     pay(play, member, cost_gp * GP, SHOP, "purchase")
@@ -35,7 +44,9 @@ def purchase_equipment(state: State, command: cmd.PurchaseEquipment) -> Rule:
 @rules.member_options(cmd.PurchaseEquipment, party_only=True)
 def purchase_equipment_options(state: State, member: Member) -> Options:
     for item in state.world.base_catalog.equipment.values():
-        yield Option(f"buy {item.name} for {item.cost_gp:,} gp", cmd.PurchaseEquipment(member.id, (item.id,)))
+        yield Option(
+            f"buy {item.name} for {cost_to(state, member, item):,} gp", cmd.PurchaseEquipment(member.id, (item.id,))
+        )
 
 
 @rules.on(cmd.SellTreasure, ["town"])
@@ -49,7 +60,8 @@ def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
     play = yield
     for member in state.party.values():
         if sold := tuple(each for each in member.inventory.valuables if each.instance_id not in unsold):
-            play.emit(ev.TreasureSoldEvent(member.id, sold, sum(each.value_gp for each in sold)))
+            gp = sum(price_gp(state, AboutPrice(member.id, "sale", each.instance_id), each.value_gp) for each in sold)
+            play.emit(ev.TreasureSoldEvent(member.id, sold, gp))
 
 
 @rules.member_options(cmd.SellTreasure, party_only=True)

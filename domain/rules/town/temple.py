@@ -5,8 +5,9 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.creatures.figures import named_member
+from delvelog.domain.rules.hooks import AboutPrice
 from delvelog.domain.rules.names import in_words
-from delvelog.domain.rules.party.payment import pay
+from delvelog.domain.rules.party.payment import pay, price_gp
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.on_creatures import affect, would_help
 from delvelog.domain.rules.powers.use import Use
@@ -27,13 +28,14 @@ SERVICES: dict[cmd.Service, tuple[str, int]] = {
 }
 
 
-def price_gp(state: State, service: cmd.Service) -> int:
-    return state.world.adventure.town.healing_prices.get(service, SERVICES[service][1])
+def fee_gp(state: State, patient: Member, service: cmd.Service) -> int:
+    usual = state.world.adventure.town.healing_prices.get(service, SERVICES[service][1])
+    return price_gp(state, AboutPrice(patient.id, "healing", service), usual)
 
 
 def temple_bill(state: State, patient: Member, service: cmd.Service) -> dict[str, int]:
     """Who would pay how many gp: the patient first, and then the others in marching order."""
-    bill, owed = {}, price_gp(state, service)
+    bill, owed = {}, fee_gp(state, patient, service)
     for payer in (patient, *(member for member in state.party.values() if member is not patient)):
         if gp := min(owed, payer.inventory.purse.value_cp // GP):
             bill[payer.id], owed = gp, owed - gp
@@ -43,7 +45,7 @@ def temple_bill(state: State, patient: Member, service: cmd.Service) -> dict[str
 @rules.on(cmd.PurchaseHealing, ["town"])
 def purchase_healing(state: State, command: cmd.PurchaseHealing) -> Rule:
     patient, service = named_member(state, command.character_id), command.service
-    spell, cost_gp = state.catalog.spells[SERVICES[service][0]], price_gp(state, service)
+    spell, cost_gp = state.catalog.spells[SERVICES[service][0]], fee_gp(state, patient, service)
     modes, level = _modes(spell, command.spell_mode), _caster_level(state, spell, command.caster_level)
     uses = [Use(patient, spell.modes[mode], level, "spell", spell.id) for mode in modes]
     bill = temple_bill(state, patient, service)
@@ -79,7 +81,7 @@ def _caster_level(state: State, spell: Spell, wanted: int | None) -> int:
 @rules.member_options(cmd.PurchaseHealing)
 def purchase_healing_options(state: State, member: Member) -> Options:
     for service, (spell_id, _) in SERVICES.items():
-        price = f"at the temple for {price_gp(state, service):,} gp"
+        price = f"at the temple for {fee_gp(state, member, service):,} gp"
         modes = _modes(state.catalog.spells[spell_id], None)
         if len(modes) == 1:
             yield Option(f"{in_words(service)} {price}", cmd.PurchaseHealing(member.id, service))

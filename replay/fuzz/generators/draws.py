@@ -18,9 +18,9 @@ from delvelog.domain.commands import COMMANDS, AddMember, Command, PlayerCommand
 from delvelog.domain.content.character_faults import character_faults
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.game import Game
+from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.rules.creatures.figures import is_able
 from delvelog.domain.rules.play import ANY_MODE, Option
-from delvelog.domain.rules.rulebook import RULES
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.replay.fuzz.generators.weights import USUAL_WEIGHT, WEIGHTS
@@ -74,7 +74,7 @@ class Draw(Random):
 
     def _candidates(self, game: Game, kind: type[Command]) -> Iterator[Command]:
         """In a random order. A member's are listed only once they are needed."""
-        state, rule = self.state, RULES[kind]
+        state, rule = self.state, STANDARD.rules[kind]
         lists: list[Iterable[Option]] = []
         if not rule.member_options:
             lists = [game.candidates(kind)]
@@ -124,7 +124,7 @@ class Temper:
         """Only with `campaigns` does it leave the adventure in play, or change it. A `player` is no referee."""
         self._player = player
         self._draw = Draw(random.getrandbits(64))
-        self._kinds = [kind for kind in COMMANDS.values() if kind in GENERATORS or RULES[kind].options]
+        self._kinds = [kind for kind in COMMANDS.values() if kind in GENERATORS or STANDARD.rules[kind].options]
         self._kinds = [kind for kind in self._kinds if campaigns or kind not in BRINGS_A_DOCUMENT]
         self._kinds = [kind for kind in self._kinds if not player or issubclass(kind, PlayerCommand)]
         self._last: dict[type[Command], Command] = {}
@@ -134,7 +134,7 @@ class Temper:
         self._odds = {
             mode: list(
                 accumulate(
-                    weight * (1 if mode in RULES[kind].modes else OUT_OF_TURN)
+                    weight * (1 if mode in STANDARD.rules[kind].modes else OUT_OF_TURN)
                     for kind, weight in zip(self._kinds, weights, strict=True)
                 )
             )
@@ -158,7 +158,7 @@ class Temper:
 
     def _likely(self, kind: type[Command]) -> Command:
         draw = self._draw
-        again = kind in self._last and (draw.state.mode not in RULES[kind].modes or draw.chance(STALE))
+        again = kind in self._last and (draw.state.mode not in STANDARD.rules[kind].modes or draw.chance(STALE))
         if again and not _is_malformed(draw.state, self._last[kind]):
             return self._last[kind]
         command = self._last[kind] = draw.command(kind)

@@ -3,6 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.combat.declare import silent
+from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
 
@@ -14,6 +15,12 @@ class Rights(Frozen):
     leads: bool = True
     # Whether it also commands its members' retainers.
     retainers: bool = False
+
+    def check(self, state: State, command: cmd.Command) -> tuple[Rejection, ...]:
+        """Why the seat may not send this, though the referee might."""
+        if self.allow(state, command):
+            return ()
+        return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
 
     def allow(self, state: State, command: cmd.Command) -> bool:
         if not isinstance(command, cmd.PlayerCommand) or command.source is not None:

@@ -1,0 +1,156 @@
+"""The rulebook: every command that a game can decide, with its rule and options, and the hooks of house rules.
+
+It is a value. A game's world is handed one, as it is handed a catalog, and else plays by `STANDARD`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, Protocol
+
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.values import Frozen, tag_of
+from delvelog.domain.commands import COMMANDS, Command, PlayerCommand, command_parser, parse_command
+from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.rules.combat import declare, encounter, pursuit, rounds, turning
+from delvelog.domain.rules.dungeon import (
+    bodies,
+    doors,
+    drops,
+    features,
+    light,
+    movement,
+    searches,
+    skills,
+    treasure,
+    turns,
+)
+from delvelog.domain.rules.magic import items, spells
+from delvelog.domain.rules.party import checks, classes, experience, gear, members, retainers
+from delvelog.domain.rules.play import Hooks, Listing, Rules
+from delvelog.domain.rules.story import amendments, campaign, flags, quests
+from delvelog.domain.rules.table import corrections, dice, facts, referee, rulings, session, undo
+from delvelog.domain.rules.town import bank, shop, temple
+from delvelog.domain.state import State
+
+SUBJECTS = (
+    experience.rules,
+    checks.rules,
+    classes.rules,
+    gear.rules,
+    members.rules,
+    retainers.rules,
+    shop.rules,
+    bank.rules,
+    temple.rules,
+    bodies.rules,
+    skills.rules,
+    doors.rules,
+    drops.rules,
+    features.rules,
+    light.rules,
+    movement.rules,
+    searches.rules,
+    treasure.rules,
+    turns.rules,
+    declare.rules,
+    encounter.rules,
+    pursuit.rules,
+    rounds.rules,
+    turning.rules,
+    items.rules,
+    spells.rules,
+    amendments.rules,
+    campaign.rules,
+    flags.rules,
+    quests.rules,
+    corrections.rules,
+    dice.rules,
+    facts.rules,
+    referee.rules,
+    rulings.rules,
+    session.rules,
+    undo.rules,
+)
+
+# How many rulesets a rulebook remembers the hooks of.
+_MOST_RULESETS = 256
+
+
+class Extending(Protocol):
+    """A host's own rules, as `delvelog.extend.Extension` gathers them."""
+
+    name: str
+    version: int
+    rules: Rules
+
+
+class InForce(Frozen):
+    """What a ruleset turns on."""
+
+    hooks: Hooks
+    # By the code of the event that each follows.
+    reactions: Hooks
+    # Of the extensions that it lists and the rulebook has.
+    versions: dict[str, int]
+    # The names of those that the rulebook lacks.
+    absent: tuple[str, ...]
+
+
+class Rulebook:
+    def __init__(self, subjects: Iterable[Rules], extensions: Iterable[Extending] = ()) -> None:
+        self._subjects = tuple(subjects)
+        self.extensions: dict[str, Extending] = {}
+        for extension in extensions:
+            if self.extensions.setdefault(extension.name, extension) is not extension:
+                raise InputError(f"two extensions are named {extension.name!r}")
+        every = (*self._subjects, *(each.rules for each in self.extensions.values()))
+        self.rules: dict[type[Command], Listing] = {kind: rule for each in every for kind, rule in each.items()}
+        # Those that can be sent, by `command_type`.
+        self.commands: Mapping[str, type[Command]] = COMMANDS | {
+            tag_of(kind): kind for each in self.extensions.values() for kind in each.rules
+        }
+        self.for_seats = tuple(kind for kind in self.rules if issubclass(kind, PlayerCommand))
+        self._in_force: dict[Ruleset, InForce] = {}
+
+    def extended(self, extensions: Iterable[Extending]) -> "Rulebook":
+        added = tuple(extensions)
+        for each in added:
+            if not isinstance(getattr(each, "rules", None), Rules):
+                raise InputError(f"`extensions` holds a {type(each).__name__}, not a `delvelog.extend.Extension`")
+        return Rulebook(self._subjects, (*self.extensions.values(), *added)) if added else self
+
+    @cached_property
+    def parse(self) -> Callable[[object], Command]:
+        """Checks a command of this rulebook, or its JSON form."""
+        return command_parser(self.commands) if self.extensions else parse_command
+
+    def in_force(self, ruleset: Ruleset) -> InForce:
+        """The built-in house rules come first, and then the extensions in the order of the ruleset's list."""
+        if known := self._in_force.get(ruleset):
+            return known
+        listed = [self.extensions[name] for name in ruleset.extensions if name in self.extensions]
+        on = [*(each for each in self._subjects if each.when(ruleset)), *(each.rules for each in listed)]
+        if len(self._in_force) >= _MOST_RULESETS:
+            self._in_force = {}
+        known = self._in_force[ruleset] = InForce(
+            _gathered(each.hooks for each in on),
+            _gathered(each.reactions for each in on),
+            {each.name: each.version for each in listed},
+            tuple(name for name in ruleset.extensions if name not in self.extensions),
+        )
+        return known
+
+
+def _gathered(tables: Iterable[Hooks]) -> Hooks:
+    gathered: dict[str, tuple[Callable[..., Any], ...]] = {}
+    for table in tables:
+        for key, functions in table.items():
+            gathered[key] = gathered.get(key, ()) + functions
+    return gathered
+
+
+STANDARD = Rulebook(SUBJECTS)
+
+
+def rulebook_of(state: State) -> Rulebook:
+    return state.world.rulebook or STANDARD
