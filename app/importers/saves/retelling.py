@@ -24,7 +24,9 @@ class Retelling(Play, kw_only=True):
     def of(cls, state: State, save: Save, what: str) -> "Retelling":
         levels = {f"{dungeon_id}:{number}": (dungeon_id, number) for dungeon_id, number in state.world.levels}
         # The size of the file bounds an import.
-        return cls(state, seeded(state.seed), Budget(sys.maxsize, sys.maxsize), save=save, what=what, _levels=levels)
+        return cls(
+            state, seeded(state.seed), Budget(sys.maxsize, sys.maxsize), {}, save=save, what=what, _levels=levels
+        )
 
     def leave(self, why: str, *things: str) -> None:
         self._left.setdefault(why, Counter()).update(things)
