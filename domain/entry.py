@@ -16,7 +16,7 @@ from delvelog.domain.events import AnyEvent
 # The latest log format. Only erasable sessions need it.
 FORMAT = 2
 # Raised whenever a command could come out otherwise than before.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 Seed = Annotated[str, Meta(pattern=r"^[0-9]{1,39}$")]
 

@@ -11,7 +11,7 @@ from delvelog.domain.entry import RULES_VERSION
 
 MOST_LISTED = 1_000
 # The last release of each earlier version of the rules.
-RELEASES = {1: "1.0.0"}
+RELEASES = {1: "1.0.0", 2: "2.0.0"}
 
 
 class Difference(Frozen):

@@ -88,7 +88,7 @@ def test_a_log_outlives_the_rules_that_wrote_it(engine, session, log, monkeypatc
 
     resumed = engine.import_log(log, "resumed").session
     resumed.execute(cmd.RecordNote("one")), resumed.execute(cmd.RecordNote("two"))
-    assert [(each.format, each.rules) for each in resumed.log(after=LAST)] == [(1, 2), (None, None)]
+    assert [(each.format, each.rules) for each in resumed.log(after=LAST)] == [(1, 3), (None, None)]
 
 
 def test_events_that_fit_no_game_are_damage_and_no_crash(log):
