@@ -11,6 +11,7 @@ from delvelog.domain.base.errors import (
     SessionExistsError,
     SessionNotFoundError,
     StoreError,
+    StoreWentBackError,
 )
 from delvelog.domain.commands import Command
 from delvelog.domain.content.character import Character
@@ -72,6 +73,7 @@ __all__ = [
     "SessionExistsError",
     "SessionNotFoundError",
     "StoreError",
+    "StoreWentBackError",
     "Told",
     "Tombstone",
     "Treasure",

@@ -25,6 +25,13 @@ def _lines(stream: Stream, start: int = 0, stop: int | None = None) -> list[byte
     return [line for page in stream.read(start, stop) for line in page]
 
 
+def _fed(store: Store, after: int = 0) -> Iterator[tuple[int, str, bytes]]:
+    reader = store.feed_reader(after)
+    stop = reader.last_row()
+    while page := reader.next_page(stop):
+        yield from ((each.position, each.session or "", each.line) for each in page.lines)
+
+
 def _numbered(start: int, stop: int) -> list[bytes]:
     return [b"%d" % number for number in range(start, stop)]
 
@@ -62,7 +69,7 @@ class StoreContract:
         assert _lines(stream, 3) == _lines(stream, 3, 10**30) == _numbered(3, end)
         assert list(stream.read(end)) == list(stream.read(10**30)) == []
         assert stream.find_request("k") == 701
-        assert [line for _, _, line in store.feed(None)] == _numbered(0, end)
+        assert [line for _, _, line in _fed(store)] == _numbered(0, end)
 
     def test_a_taken_place_is_a_conflict_even_for_the_same_bytes(self, stream: Stream) -> None:
         stream.append(1, [b"1"], None)
@@ -128,7 +135,7 @@ class StoreContract:
             assert (stream.length(), stream.find_request("key"), store.names()) == (2, 1, ["friday"])
             return
         assert (store.deleted(), tombstone.seq, tombstone.head) == ([tombstone], 1, "a" * 64)
-        assert (store.names(), list(store.feed(None)), stream.find_request("key")) == ([], [], None)
+        assert (store.names(), list(_fed(store)), stream.find_request("key")) == ([], [], None)
         for seq in (2, 3):
             with pytest.raises(ConflictError):
                 stream.append(seq, [b"late"], None)
@@ -149,7 +156,7 @@ class StoreContract:
             store.create("friday", pages())
         with pytest.raises(StoreError, match="repeats a request id"):
             store.create("friday", [([b"0"], {"key": 0}), ([b"1"], {"key": 1})])
-        assert (store.names(), list(store.feed(None))) == ([], [])
+        assert (store.names(), list(_fed(store))) == ([], [])
         assert store.create("friday", [([b"0"], {})]).find_request("key") is None
 
     def test_a_session_can_be_copied_within_its_store(self, store: Store, stream: Stream) -> None:
@@ -161,15 +168,15 @@ class StoreContract:
         stream.save_snapshot("build", 1, b"state")
         stream.record_refusal(b"no")
         other.append(1, [b"b"], None)
-        feed = list(store.feed(None))
+        feed = list(_fed(store))
         assert [(name[0], line) for _, name, line in feed] == [
             ("f", b"0"), ("o", b"a"), ("f", b"1"), ("f", b"2"), ("o", b"b")
         ]  # fmt: skip
         for index, (position, _, _) in enumerate(feed):
-            assert list(store.feed(position)) == feed[index + 1 :]
+            assert list(_fed(store, position)) == feed[index + 1 :]
 
     def test_the_feed_ends_although_its_reader_writes(self, store: Store, stream: Stream) -> None:
-        for _ in store.feed(None):
+        for _ in _fed(store):
             stream.append(stream.length(), [b"echo"], None)
         assert stream.length() == 2
 
@@ -196,12 +203,12 @@ class StoreContract:
                     with suppress(ConflictError):
                         stream.append(stream.length(), [key.encode()] * 2, key)
                 if worker == 0:
-                    followed.extend(store.feed(followed[-1][0] if followed else None))
+                    followed.extend(_fed(store, followed[-1][0] if followed else 0))
 
         _together(work)
         lines = _lines(stream, 1)
         assert len(lines) == 80 and len(set(lines)) == 40 and lines[::2] == lines[1::2]
-        assert followed + list(store.feed(followed[-1][0])) == list(store.feed(None))
+        assert followed + list(_fed(store, followed[-1][0])) == list(_fed(store))
 
     def test_one_of_many_racing_creators_wins(self, store: Store) -> None:
         def create(_: int) -> bool:

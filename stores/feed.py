@@ -1,87 +1,211 @@
 """Every session's entries, in the order of their positions, with none missed.
 
-On PostgreSQL a write takes its positions before it commits, so a gap may be a write that is yet to appear. A reader
+On PostgreSQL a write takes its rows' numbers before it commits, so a gap may be a write that is yet to appear. A reader
 passes a gap only once every write that was under way has ended.
 """
 
-from collections.abc import Container, Iterator
+import time
+from bisect import bisect_right
+from collections.abc import Container, Sequence
+from contextlib import suppress
+from operator import itemgetter
 from typing import NamedTuple
 
-from delvelog.stores.backends.records import PAGE_SIZE, Place, Records
-from delvelog.stores.layout import ENTRY, HASH, SESSION, TOMBSTONE, Record, decode_name, stream_id
+import msgspec
+
+from delvelog.domain.base.errors import StoreWentBackError
+from delvelog.stores.backends.records import PAGE_SIZE, DamagedFileError, Place, Records, Row
+from delvelog.stores.layout import DELETED, ENTRY, HASH, LAST_VERSION, SESSION, VALUES, Record, decode_name, stream_id
+from delvelog.stores.origins import ORIGIN, OldOrigins
+from delvelog.stores.positions import WINDOW, Window, is_checked, row_of, stamp_of
 
 _MOST_REMEMBERED = 10_000  # sessions
+# Stands for a row on a damaged page of a file.
+_UNREADABLE = Record("", 0, "", b"")
+
+Rows = list[tuple[int, Record]]
 
 
 class FeedLine(NamedTuple):
     position: int
-    session: str
+    # None if damage has taken the row, or the session's name.
+    session: str | None
     seq: int
     line: bytes
     # The hash that the entry before it holds.
     previous: bytes
+    copied: bool
 
 
 class FeedPage(NamedTuple):
-    """All that lies at `after < position <= through`."""
-
-    after: int
-    through: int
+    # Where the reader stood before the page, and after each entry and deletion in it.
+    positions: list[int]
     lines: list[FeedLine]
-    # The streams of the sessions that were deleted.
+    # The names of the sessions that were deleted.
     ended: list[str]
 
 
-class _Known(NamedTuple):
-    session: str
+class _Known(msgspec.Struct, gc=False):
+    session: str | None
+    copied: int
     seq: int
     head: bytes
 
 
+class _Ended(msgspec.Struct):
+    name: str
+
+
+class _Awaited(NamedTuple):
+    """The writes that were under way, at some time after this row was committed."""
+
+    row: int
+    writers: set[str]
+    began: float
+
+
 class FeedReader:
-    """It remembers each session's name and last hash, so that reading on costs no look-up."""
+    """One reader's place. Each read checks, in the same query, that the store still holds what led up to it."""
 
-    def __init__(self, records: Records) -> None:
-        self._records = records
+    def __init__(self, records: Records, old_origins: OldOrigins, after: int) -> None:
+        self._records, self._old_origins = records, old_origins
         self._known: dict[str, _Known] = {}
+        self._awaited: _Awaited | None = None
+        self.seek(after)
 
-    def present(self) -> int | None:
-        """A position at or below which nothing more will appear. None while a long write is under way."""
-        position = self._records.last_position()
-        return position if self._records.wait_for_writers() else None
+    def seek(self, after: int) -> None:
+        # That of the last entry or deletion that was passed, and that of the last row of any kind.
+        self.position = self._read = after
+        # No row will appear at or below this one.
+        self._settled = 0
+        self._known.clear()
 
-    def last_position(self) -> int:
+    @property
+    def row(self) -> int:
+        return row_of(self._read)
+
+    def last_row(self) -> int:
         return self._records.last_position()
 
-    def pages(self, after: int, stop: int, streams: Container[str | None] | None = None) -> Iterator[FeedPage]:
-        """Up to `stop`, a position that is committed, or to a write that is too long to wait for."""
-        for page in self._gapless(after, stop):
-            wanted = [each for each in page if streams is None or each[1].stream in streams]
-            entries = [each for each in wanted if each[1].topic.startswith(ENTRY)]
-            ended = [record.stream for _, record in wanted if record.topic.startswith(TOMBSTONE)]
-            yield FeedPage(after, page[-1][0], self._lines(entries), ended)
-            after = page[-1][0]
+    def seek_present(self, patience: float) -> bool:
+        """False while a long write is under way."""
+        if not self._settle(self.last_row(), patience):
+            return False
+        self.seek(_window_of(self._rows(self._settled - WINDOW, self._settled, WINDOW, self._settled))[1])
+        return True
 
-    def _gapless(self, after: int, stop: int) -> Iterator[list[tuple[int, Record]]]:
-        settled = self._records.commits_in_order
-        while after < stop and (page := self._records.between(after, stop, PAGE_SIZE)):
-            if not settled:
-                page = [each for position, each in enumerate(page, after + 1) if each[0] == position]
-            if page:
-                yield page
-                after = page[-1][0]
-            elif not (settled := self._records.wait_for_writers()):
-                return
+    def check(self) -> None:
+        """Raises `StoreWentBackError` if the store has lost anything that was read."""
+        self._following(0, 0)
 
-    def _lines(self, entries: list[tuple[int, Record]]) -> list[FeedLine]:
+    def next_page(
+        self,
+        stop: int,
+        patience: float | None = None,
+        streams: Container[str | None] | None = None,
+        limit: int = PAGE_SIZE,
+    ) -> FeedPage | None:
+        """None at the committed row `stop`, or at a write that outlasts the patience, which is `lock_timeout` at first."""
+        while True:
+            window, rows = self._following(stop, limit)
+            if not rows:
+                return None
+            if settled := self._without_gaps(rows):
+                return self._page(window, settled, streams)
+            if not self._settle(stop, self._records.lock_timeout if patience is None else patience):
+                return None
+
+    def values_beside(self, lines: Sequence[FeedLine]) -> list[bytes | None]:
+        """The personal values that are still beside each, in one query."""
+        streams = {name: stream_id(VALUES, stream_id(ENTRY, name)) for name in {each.session or "" for each in lines}}
+        rows = self._latest([(streams[each.session or ""], each.seq) for each in lines])
+        return [row[1] if row and row[0] == each.seq else None for each, row in zip(lines, rows, strict=True)]
+
+    def _following(self, stop: int, limit: int) -> tuple[Window, Rows]:
+        """The window at the reader's place, and the rows after it."""
+        at = self.row
+        rows = self._rows(at - WINDOW, max(at, stop), WINDOW + limit, max(at - 1, 0))
+        count = bisect_right(rows, at, key=itemgetter(0))
+        window, found = _window_of(rows[:count])
+        if not self._read or self._fits(rows[:count], found):
+            if self.position == self._read:
+                self.position = found
+            self._read = found
+            return window, rows[count : count + limit]
+        if found - 1 == self._read == self.position:
+            return _window_of(rows[: count - 1])[0], rows[count - 1 :][:limit]
+        if self._read == self.position:
+            lost = f"{self._records.label} does not hold what led to position {self.position} of the feed"
+            raise StoreWentBackError(f"{lost}: the store went back, or it is another")
+        self.seek(self.position)  # perhaps only snapshots have gone
+        return self._following(stop, limit)
+
+    def _fits(self, before: Rows, found: int) -> bool:
+        if any(record is _UNREADABLE for _, record in before):
+            return True
+        if not before or before[-1][0] != self.row:
+            return False
+        if is_checked(self._read):
+            return found == self._read
+        return before[-1][1].topic.startswith((ENTRY, "-"))
+
+    def _without_gaps(self, rows: Rows) -> Rows:
+        if self._records.commits_in_order:
+            return rows
+        last = self.row
+        for count, (row, _) in enumerate(rows):
+            if row - 1 > last and row - 1 > self._settled:
+                return rows[:count]
+            last = row
+        return rows
+
+    def _settle(self, row: int, patience: float) -> bool:
+        """Waits for the writes under way. If it gives up, the next call waits for the same ones, and not for newer."""
+        records, give_up = self._records, time.monotonic() + patience
+        if self._awaited is None:
+            self._awaited = _Awaited(row, records.writers(), time.monotonic())
+        awaited = self._awaited
+        while awaited.writers:
+            time.sleep(min(0.001 + (time.monotonic() - awaited.began) / 4, 0.05))
+            awaited.writers.intersection_update(records.writers())
+            if awaited.writers and time.monotonic() > give_up:
+                records.end_frozen_writers()
+                return False
+        self._settled, self._awaited = awaited.row, None
+        return True
+
+    def _page(self, window: Window, rows: Rows, streams: Container[str | None] | None) -> FeedPage:
+        positions, entries, deletions = [self.position], list[tuple[int, Record]](), list[Place]()
+        for row, record in rows:
+            stamp = stamp_of(record)
+            position = window.add(row, stamp)
+            if stamp is None and record is not _UNREADABLE:
+                continue
+            positions.append(position)
+            if record.topic.startswith(ENTRY):
+                if streams is None or record.stream in streams:
+                    entries.append((position, record))
+            elif record is _UNREADABLE:
+                if entries and entries[-1][1] is _UNREADABLE:  # one report is enough for a run of them
+                    entries.pop()
+                entries.append((position, record))
+            elif record.topic.startswith(DELETED):
+                deletions.append((record.stream, record.version))
+        page = FeedPage(positions, self._lines(entries), self._names_of(deletions))
+        self.position, self._read = positions[-1], position
+        return page
+
+    def _lines(self, entries: Rows) -> list[FeedLine]:
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        self._look_up({record.stream: record.version for _, record in reversed(entries)})
+        self._look_up({record.stream: record.version for _, record in reversed(entries) if record.stream})
         lines = []
         for position, (stream, seq, _, line) in entries:
             if known := self._known.get(stream):
-                lines.append(FeedLine(position, known.session, seq, line, known.head))
-                self._known[stream] = _Known(known.session, seq, line[HASH])
+                lines.append(FeedLine(position, known.session, seq, line, known.head, seq < known.copied))
+                known.seq, known.head = seq, line[HASH]
+            elif not stream:
+                lines.append(FeedLine(position, None, 0, b"", b"", False))
         return lines
 
     def _look_up(self, firsts: dict[str, int]) -> None:
@@ -91,11 +215,56 @@ class FeedReader:
             if stream not in self._known or self._known[stream].seq != seq - 1:
                 self._known.pop(stream, None)
                 befores.append((stream, seq - 1))
-        if not befores:
-            return
         # Lines first: if one is blank because its session was just deleted, then so is the claim.
-        lines = self._records.latest(befores, HASH.stop)
-        claims = self._records.latest([(stream_id(SESSION, stream), 0) for stream, _ in befores])
-        for (stream, seq), line, claim in zip(befores, lines, claims, strict=True):
-            if claim and claim[1]:
-                self._known[stream] = _Known(decode_name(claim[1]), seq, line[1][HASH] if line else b"")
+        lines = self._latest(befores, HASH.stop)
+        claims = self._latest(
+            [(stream_id(SESSION, stream), version) for stream, _ in befores for version in (0, ORIGIN)]
+        )
+        found, old = {}, {}
+        for (stream, seq), line, claim, origin in zip(befores, lines, claims[::2], claims[1::2], strict=True):
+            name = decode_name(claim[1]) if claim and claim[1] else None
+            if name is None and not ((end := self._latest([(stream, LAST_VERSION)], 1)[0]) and end[1]):
+                continue  # it ends in a tombstone
+            found[stream] = known = _Known(name, 0, seq, line[1][HASH] if line else b"")
+            if origin and origin[0] == ORIGIN and origin[1].isdigit():
+                known.copied = int(origin[1])
+            elif name is not None:
+                old[name] = known
+        for known, copied in zip(old.values(), self._old_origins.of(list(old)) if old else (), strict=True):
+            known.copied = copied
+        self._known |= found
+
+    def _names_of(self, deletions: list[Place]) -> list[str]:
+        names = []
+        for row in filter(None, self._latest(deletions)):
+            with suppress(ValueError, msgspec.MsgspecError):  # `deleted` reports it
+                names.append(msgspec.json.decode(row[1], type=_Ended).name)
+        return names
+
+    def _rows(self, after: int, stop: int, limit: int, known: int) -> Rows:
+        after = max(after, 0)
+        try:
+            return self._records.between(after, stop, limit, known)
+        except DamagedFileError:
+            rows: Rows = []
+        while len(rows) < limit and after < stop:
+            try:
+                rows += self._records.between(after, after + 1, 1, known)
+            except DamagedFileError:
+                rows.append((after + 1, _UNREADABLE))
+            after += 1
+        return rows
+
+    def _latest(self, places: list[Place], size: int | None = None) -> list[Row | None]:
+        try:
+            return self._records.latest(places, size) if places else []
+        except DamagedFileError:
+            return [None] if len(places) == 1 else [self._latest([place], size)[0] for place in places]
+
+
+def _window_of(rows: Rows) -> tuple[Window, int]:
+    """With the position of the last of them."""
+    window, position = Window(), 0
+    for row, record in rows:
+        position = window.add(row, stamp_of(record))
+    return window, position

@@ -2,7 +2,7 @@
 
     entry      one stream a session, numbered by `seq`
     tombstone  the last record of a deleted session's entries. It is empty, and keeps any worker from appending
-    session    one record a session: its name. Taking this place is what makes a name unique
+    session    a session's name, whose place makes it unique; then the number of entries that a fork copied
     name       one stream for the store: every name, in order of creation. Its place there is a session's number
     card       one record a session, at its number: its labels and campaign. One stream counts the cards
     label      one stream a label or campaign, and one for all: the name of each such session, at its number
@@ -17,7 +17,7 @@
     probe      two records, with which a third party's module is tried out
 
 A record's topic is its kind, and may end in `#` and a random mark. A blanked record keeps its position, has a topic
-of dashes, and reads as empty.
+that begins with a dash, and reads as empty. A blanked entry keeps its stamp after that dash.
 """
 
 from hashlib import blake2b
@@ -47,6 +47,8 @@ RELEASE_1_BUILD = "7015e390775cda93"
 LAST_VERSION = 2**31 - 2
 # Where a line holds its hash.
 HASH = slice(9, 73)
+# The part of it that goes into the feed's positions.
+STAMP = slice(9, 14)
 
 
 class Record(NamedTuple):

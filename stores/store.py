@@ -11,6 +11,7 @@ from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Records, Write
 from delvelog.stores.directory import Card, Directory
 from delvelog.stores.feed import FeedReader
 from delvelog.stores.layout import DELETED, HASH, SESSION, TOMBSTONE, Record, encode_name, stream_id
+from delvelog.stores.origins import OldOrigins, last_fork, origin_record
 from delvelog.stores.spool import Spool
 from delvelog.stores.stream import Stream
 
@@ -40,6 +41,7 @@ class Store:
     def __init__(self, records: Records) -> None:
         self._records = records
         self.directory = Directory(records)
+        self._old_origins = OldOrigins(records)
 
     def create(self, name: str, pages: Iterable[RawPage], card: Card | None = None) -> Stream:
         """Stores a whole new session in one transaction, or nothing."""
@@ -47,7 +49,9 @@ class Store:
         self._refuse_existing(stream)
         with closing(Spool[tuple[list[bytes], dict[str, int], list[tuple[str, int, bytes]]]]()) as spool:
             # First, so that no writer waits while the pages are read and checked.
+            count = copied = 0
             for lines, requests, *sides in pages:
+                copied, count = last_fork(enumerate(lines, count)) or copied, count + len(lines)
                 spool.extend([(lines, requests, [(kind, at, data) for each in sides for kind, at, data in each])])
 
             def records() -> Iterator[Record]:
@@ -58,7 +62,8 @@ class Store:
 
             claim = Record(stream.claim_id, 0, SESSION, encode_name(name))
             try:
-                self._records.write(Write([claim], bulk=records, numbered=self.directory.listing(name, card or Card())))
+                listing = self.directory.listing(name, card or Card())
+                self._records.write(Write([claim, origin_record(claim, copied)], bulk=records, numbered=listing))
             except ConflictError:
                 self._refuse_existing(stream)
                 raise StoreError(f"session {name!r} was not stored: its log repeats a request id") from None
@@ -111,15 +116,8 @@ class Store:
                 raise StoreError(f"{self._records.label} is damaged: tombstone {number} can't be read") from None
         return tombstones
 
-    def feed_reader(self) -> FeedReader:
-        return FeedReader(self._records)
-
-    def feed(self, after: int | None) -> Iterator[tuple[int, str, bytes]]:
-        """The position, session name and line of every entry after that position, up to now."""
-        reader = self.feed_reader()
-        for page in reader.pages(max(after or 0, 0), reader.last_position()):
-            for each in page.lines:
-                yield each.position, each.session, each.line
+    def feed_reader(self, after: int = 0) -> FeedReader:
+        return FeedReader(self._records, self._old_origins, after)
 
     def close(self) -> None:
         """Waits for the calls under way. Later ones raise."""

@@ -21,6 +21,7 @@ from delvelog.stores.backends.records import (
 from delvelog.stores.layout import (
     BUILD,
     ENTRY,
+    HASH,
     LAST_VERSION,
     REFUSAL,
     RELEASE_1_BUILD,
@@ -142,6 +143,14 @@ class Stream:
                 self.check_exists()
             if lines:
                 yield lines
+
+    def hash_at(self, seq: int) -> bytes | None:
+        [row] = self._records.latest([(self.id, min(seq, LAST_VERSION))], HASH.stop)
+        return row[1][HASH] if row and row[0] == seq and row[1] else None
+
+    def wait_for_replicas(self) -> None:
+        """Before a receipt for an entry that another call stored: that call may have been cut off."""
+        self._records.wait_for_replicas()
 
     def length(self) -> int:
         return self._records.count(self.id)

@@ -33,8 +33,8 @@ def find_binaries():
 class Postgres:
     """Listens on loopback, where it wants a password, and on a socket in `folder`, where it doesn't."""
 
-    def __init__(self, binaries):
-        self.binaries = binaries
+    def __init__(self, binaries, standby_of=None):
+        self.binaries, self.standby_of = binaries, standby_of
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="delvelog-pg-"))
         self.data = self.folder / "data"
@@ -46,6 +46,11 @@ class Postgres:
             self.as_owner |= {"user": owner.pw_uid, "group": owner.pw_gid, "extra_groups": []}
 
     def __enter__(self):
+        if primary := self.standby_of:
+            source = ["-h", primary.folder, "-p", str(primary.port), "-U", "dm"]
+            self.run(self.binaries / "pg_basebackup", *source, "-D", self.data, "-R", "-c", "fast", "--no-sync")
+            self.start()
+            return self
         options = ["--username=dm", "--auth-local=trust", "--auth-host=scram-sha-256", "--no-sync", "--no-locale"]
         self.run(self.binaries / "initdb", "--encoding=UTF8", *options, self.data)
         self.start()
@@ -75,6 +80,21 @@ class Postgres:
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
 
+    def promote(self):
+        self.execute("SELECT pg_promote()")
+
+    def demote(self):
+        """It comes back as a standby that follows nobody."""
+        self.stop()
+        self.run("touch", self.data / "standby.signal")
+        self.start()
+
+    def wait_for(self, primary):
+        """Until this standby has all that the primary has written."""
+        [(written,)] = primary.execute("SELECT pg_current_wal_lsn()::text")
+        while self.execute(f"SELECT pg_last_wal_replay_lsn() >= '{written}'") != [(True,)]:
+            time.sleep(0.01)
+
     def connect(self):
         return psycopg.connect(host=str(self.folder), port=self.port, user="dm", dbname="postgres", autocommit=True)
 
@@ -87,6 +107,10 @@ class Postgres:
         """Of a new, empty store, unless a schema is named."""
         schema = schema or f"test_{uuid.uuid4().hex}"
         return f"postgresql://{user}:{password}@127.0.0.1:{port or self.port}/{database}?schema={schema}"
+
+
+def url_of_both(first, second, schema="games"):
+    return first.url(schema).replace(f":{first.port}/", f":{first.port},127.0.0.1:{second.port}/")
 
 
 def table_at(url):
@@ -111,7 +135,7 @@ def pooling(server):
         f"[databases]\npostgres = host=127.0.0.1 port={server.port}\n"
         f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
         f"auth_type = scram-sha-256\nauth_file = {users}\n"
-        "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\nserver_login_retry = 0\n"
+        "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
     )
     with subprocess.Popen([find_pgbouncer(), "--quiet", settings], **server.as_owner) as pooler:
         try:

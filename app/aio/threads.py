@@ -1,6 +1,7 @@
 """Running an engine's blocking calls off the event loop, and hearing from its poller."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from delvelog.sessions.followers import Follower
 from delvelog.stores.backends import processes
+from delvelog.stores.backends.deadlines import ARRIVED
 
 T = TypeVar("T")
 
@@ -36,16 +38,17 @@ class Threads:
 
     async def run(self, call: Callable[[], T], session: str | None = None) -> T:
         """Cancelled, a call that has not begun never runs, and one that has begun runs to its end."""
-        loop = asyncio.get_running_loop()
+        loop, context = asyncio.get_running_loop(), copy_context()
+        context.run(ARRIVED.set, time.monotonic())
         if session is None:
-            return await loop.run_in_executor(self._calls, copy_context().run, call)
+            return await loop.run_in_executor(self._calls, context.run, call)
         share = self._shares.setdefault(session, asyncio.Semaphore(MOST_THREADS_A_SESSION))
         await share.acquire()
         if not self._calls:
             share.release()
             return await self.run(call)
         # The place is given back with the thread. A caller that timed out has left, but its call may still be stuck.
-        running = self._calls.submit(copy_context().run, call)
+        running = self._calls.submit(context.run, call)
         running.add_done_callback(lambda _: _call_from_thread(loop, share.release))
         return await asyncio.wrap_future(running)
 

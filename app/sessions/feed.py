@@ -1,16 +1,21 @@
-"""The feed's lines as entries. `Engine.feed` and every follower read them through here."""
+"""The feed's lines as entries. `Engine.feed`, followers and read models all read them through here."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from time import perf_counter
+from typing import NamedTuple
 
-from delvelog.domain.base.errors import InputError, LogError
+from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
+from delvelog.stores.backends.records import PAGE_SIZE
+from delvelog.stores.blankings import Reading
 from delvelog.stores.erasure.personal import revealed, with_values
-from delvelog.stores.erasure.vault import read_values
-from delvelog.stores.feed import FeedLine
+from delvelog.stores.feed import FeedLine, FeedPage, FeedReader
 from delvelog.stores.log.chain import checked_entry
 from delvelog.stores.store import Store
-from delvelog.stores.stream import Stream
+
+# Seconds for which `feed` gives out the personal values that it has read.
+_LIFETIME = 0.05
 
 
 class FeedItem(Frozen):
@@ -18,49 +23,83 @@ class FeedItem(Frozen):
     position: int
     session: str
     entry: Entry
+    # Whether a fork copied it from its parent.
+    copied: bool = False
+
+
+class Parcel(NamedTuple):
+    """A page of the feed, decoded."""
+
+    page: FeedPage
+    # One for each line. In the place of one that can't be read stands its error, for the reader who gets there.
+    items: list[FeedItem | LogError]
+    reading: Reading
 
 
 def first_position(after: int | None) -> int:
-    if after is not None and type(after) is not int:
+    if after is not None and (type(after) is not int or after >= 2**63):
         raise InputError("`after` is the `position` of an item of the feed")
     return max(after or 0, 0)
 
 
 def read_feed(store: Store, after: int) -> Iterator[FeedItem]:
-    reader = store.feed_reader()
-    for page in reader.pages(after, reader.last_position()):
-        for item in feed_items(store, page.lines):
+    """What may have been erased or deleted since its page was read is read again, in a page as short as was used."""
+    reader, limit = store.feed_reader(after), PAGE_SIZE
+    stop = reader.last_row()
+    while parcel := next_parcel(reader, stop, limit=limit):
+        limit = min(2 * limit, PAGE_SIZE)
+        for given, item in enumerate(parcel.items):
             if isinstance(item, LogError):
                 raise item
+            if given and parcel.reading.is_stale(item.session, bool(item.entry.committed), _LIFETIME):
+                reader.seek(after)
+                limit = min(4 * given + 4, PAGE_SIZE)
+                break
+            after = item.position
             yield item
+        else:
+            if reader.row >= stop:
+                return
 
 
-def feed_items(store: Store, lines: list[FeedLine]) -> list[FeedItem | LogError]:
-    """An item for each line. In the place of one that can't be read stands its error, for the reader who gets there."""
-    items: list[FeedItem | LogError] = []
-    values = _Values(store, lines)
-    for position, session, seq, line, previous in lines:
+def next_parcel(
+    reader: FeedReader,
+    stop: int,
+    patience: float | None = None,
+    streams: Container[str | None] | None = None,
+    limit: int = PAGE_SIZE,
+) -> Parcel | None:
+    began = perf_counter()
+    page = reader.next_page(stop, patience, streams, limit)
+    if page is None:
+        return None
+    items = list(map(_item, page.lines))
+    personal = [(at, item) for at, item in enumerate(items) if isinstance(item, FeedItem) and item.entry.committed]
+    besides = reader.values_beside([page.lines[at] for at, _ in personal])
+    for (at, item), values in zip(personal, besides, strict=True):
+        line = page.lines[at]
         try:
-            entry = checked_entry(line, seq, previous)
-            if entry.committed:
-                entry = revealed(with_values(line, values.beside(session, seq)), entry)
-            items.append(FeedItem(position, session, entry))
+            entry = revealed(with_values(line.line, values), item.entry)
+            items[at] = FeedItem(item.position, item.session, entry, item.copied)
         except LogError as error:
-            placed = type(error)(f"session {session!r}, at position {position} of the feed: {error}", seq)
-            placed.session, placed.position = session, position
-            items.append(placed)
-    return items
+            items[at] = _placed(error, line)
+    if any(isinstance(item, LogError) for item in items):
+        reader.check()  # a restore between two queries looks like damage
+    return Parcel(page, items, Reading(began, perf_counter()))
 
 
-class _Values:
-    """The personal values beside a page of the feed. They are read a session at a time, once one is wanted."""
+def _item(line: FeedLine) -> FeedItem | LogError:
+    position, session, seq, text, previous, copied = line
+    if session is None:
+        return _placed(DamagedLogError("a row can't be read, or its session has lost its name"), line)
+    try:
+        return FeedItem(position, session, checked_entry(text, seq, previous), copied)
+    except LogError as error:
+        return _placed(error, line)
 
-    def __init__(self, store: Store, lines: list[FeedLine]) -> None:
-        self._store, self._lines = store, lines
-        self._by_session: dict[str, dict[int, bytes]] = {}
 
-    def beside(self, session: str, seq: int) -> bytes | None:
-        if session not in self._by_session:
-            seqs = [seq for _, name, seq, _, _ in self._lines if name == session]
-            self._by_session[session] = read_values(Stream(self._store._records, session), seqs)
-        return self._by_session[session].get(seq)
+def _placed(error: LogError, line: FeedLine) -> LogError:
+    whose = "" if line.session is None else f"session {line.session!r}, "
+    placed = type(error)(f"{whose}at position {line.position} of the feed: {error}", line.seq)
+    placed.session, placed.position = line.session, line.position
+    return placed

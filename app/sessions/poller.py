@@ -5,33 +5,28 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from threading import Lock, Thread
-from typing import NamedTuple
 
-from delvelog.domain.base.errors import LogError
+from delvelog.domain.base.errors import StoreWentBackError
 from delvelog.domain.entry import EraseValues
-from delvelog.sessions.feed import FeedItem, feed_items
+from delvelog.sessions.feed import FeedItem, Parcel, next_parcel
 from delvelog.stores.backends import processes
 from delvelog.stores.backends.records import UnavailableError
+from delvelog.stores.blankings import note_blanking
 from delvelog.stores.feed import FeedPage, FeedReader
 from delvelog.stores.layout import ENTRY, stream_id
 from delvelog.stores.store import Store
 
 POLL_SECONDS = 0.025
 _PAUSE_AFTER_A_FAULT = 0.25
+# Seconds for which it waits at a gap in the feed, before the followers of sessions read for themselves.
+_PATIENCE = 0.25
+# A restored store may have as many rows as before, so a quiet one is checked this often.
+_CHECK_SECONDS = 0.5
 # An inbox that would hold more than about this is emptied, and its follower is behind.
 _MOST_PARCELS, _MOST_ITEMS = 256, 4000
 
 _log = logging.getLogger("delvelog.following")
-
-
-class Parcel(NamedTuple):
-    """What a follower wants of all that lies at `after < position <= through`."""
-
-    after: int
-    through: int
-    items: list[FeedItem | LogError]
 
 
 class Inbox:
@@ -111,19 +106,29 @@ class Poller:
         self._lock, self._queue, self._reading = Lock(), Lock(), Lock()
         self._leaving: deque[Inbox] = deque()
         self._running = False
+        # When the store was last checked, and its last row when a long write last held the feed up.
+        self._checked, self._held_at = 0.0, 0
 
     def _run(self) -> None:
-        reader, position = self.store.feed_reader(), None
+        reader, has_warned = None, False
         while self._is_needed():
             try:
-                position = self._begin(reader) if position is None else self._poll(reader, position)
+                reader = reader or self._begin()
+                if reader:
+                    self._poll(reader)
+                has_warned = False
                 for _ in range(len(self._stalled)):
                     self._stalled.popleft().fall_behind()
+            except StoreWentBackError:
+                reader = None
+                self._rouse_all()
             except Exception as error:
                 if not isinstance(error, UnavailableError) and not self.closed:
-                    _log.warning("followers can't read the feed: %s", type(error).__name__)
-                    position = None
-                    self._rouse_all()  # each meets the fault for itself, if it lasts
+                    if not has_warned:
+                        _log.warning("followers can't share a reading of the feed: %s", type(error).__name__)
+                    has_warned = True
+                    self._rouse_all()  # each reads for itself, and meets the fault if it lasts
+                reader = None  # it may have passed a page that was not delivered
                 time.sleep(_PAUSE_AFTER_A_FAULT)
             time.sleep(POLL_SECONDS)
 
@@ -137,52 +142,63 @@ class Poller:
             self._running = bool(self._inboxes) and not self.closed
             return self._running
 
-    def _begin(self, reader: FeedReader) -> int | None:
+    def _begin(self) -> FeedReader | None:
         """Followers read for themselves whatever came before the position that the poller begins at."""
-        with self._reading:
-            position = reader.present()
-        if position is not None:
+        reader = self.store.feed_reader()
+        while not self.closed:
+            with self._reading:
+                is_ready = reader.seek_present(_PATIENCE)
             self._rouse_all()
-        return position
+            if is_ready:
+                return reader
+            time.sleep(POLL_SECONDS)
+        return None
 
-    def _poll(self, reader: FeedReader, position: int) -> int | None:
+    def _poll(self, reader: FeedReader) -> None:
         with self._reading:
-            stop = reader.last_position()
-        if stop < position:  # the store went back
-            return None
-        if stop == position:
-            return position
+            stop = reader.last_row()
+        if stop == reader.row and time.monotonic() < self._checked + _CHECK_SECONDS:
+            return
+        self._checked = time.monotonic()
         # One that joins from now on reads as far as `stop` for itself.
         of_the_feed = self._of(None)
-        pages = reader.pages(position, stop, None if of_the_feed else self._inboxes)
         while True:
             with self._reading:
-                page = next(pages, None)
-                if page is None:
-                    return position
-                items = feed_items(self.store, page.lines)
-            self._recall(page, items, of_the_feed)
+                parcel = next_parcel(reader, stop, _PATIENCE, None if of_the_feed else self._inboxes)
+            if parcel is None:
+                break
+            self._recall(parcel)
             for inbox in of_the_feed:
-                inbox.put(Parcel(page.after, page.through, items))
-            self._deliver_by_session(page, items)
-            position = page.through
+                inbox.put(parcel)
+            self._deliver_by_session(parcel)
+            if reader.row == stop:
+                break
+        if reader.row < stop != self._held_at:  # a session's own log has no gaps to wait at
+            self._held_at = stop
+            self._rouse_all()
 
-    def _deliver_by_session(self, page: FeedPage, items: list[FeedItem | LogError]) -> None:
-        by_session: dict[str, list[FeedItem | LogError]] = {}
-        for line, item in zip(page.lines, items, strict=True):
-            by_session.setdefault(line.session, []).append(item)
+    def _deliver_by_session(self, parcel: Parcel) -> None:
+        by_session: dict[str | None, Parcel] = {}
+        for line, item in zip(parcel.page.lines, parcel.items, strict=True):
+            if line.session not in by_session:
+                by_session[line.session] = Parcel(FeedPage([], [], []), [], parcel.reading)
+            by_session[line.session].page.lines.append(line)
+            by_session[line.session].items.append(item)
         for session, own in by_session.items():
+            if session is None:  # a damaged row may be of any session
+                self._rouse_all()
+                continue
             for inbox in self._of(stream_id(ENTRY, session)):
-                inbox.put(Parcel(page.after, page.through, own))
+                inbox.put(own)
 
-    def _recall(self, page: FeedPage, items: list[FeedItem | LogError], of_the_feed: list[Inbox]) -> None:
-        """An inbox may still hold what has now been erased or deleted, so its follower must read again."""
-        erasures = [
-            each for each in items if isinstance(each, FeedItem) and isinstance(each.entry.command, EraseValues)
-        ]
-        streams = {*page.ended, *(stream_id(ENTRY, each.session) for each in erasures)}
-        for inbox in chain(of_the_feed, *map(self._of, streams)) if streams else ():
-            inbox.fall_behind()
+    def _recall(self, parcel: Parcel) -> None:
+        """A follower may still hold what has now been erased or deleted, so it must read again."""
+        items = (each for each in parcel.items if isinstance(each, FeedItem))
+        names = {*parcel.page.ended, *(each.session for each in items if isinstance(each.entry.command, EraseValues))}
+        for stream in (stream_id(ENTRY, name) for name in names):
+            note_blanking(stream)
+            for inbox in self._of(stream):
+                inbox.fall_behind()
 
     def _of(self, stream: str | None) -> list[Inbox]:
         with self._lock:

@@ -231,6 +231,7 @@ class Session(History):
             raise ConflictError(f"session {self.name!r} is at entry {last}, not {expected}")
 
     def _first_receipt(self, seq: int, request: Request) -> Receipt:
+        self._stream.wait_for_replicas()
         first, command = next(self._entries(seq, seq + 1)), request.command
         if msgspec.json.encode(first.command, order="sorted") != msgspec.json.encode(
             self._as_logged(command, seq), order="sorted"

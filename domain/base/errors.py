@@ -40,6 +40,10 @@ class ConflictError(StoreError):
     """Another writer got there first."""
 
 
+class StoreWentBackError(StoreError):
+    """The store has lost entries that this reader was given, as after a restore or a failover."""
+
+
 class SessionExistsError(StoreError):
     """A session already has that name."""
 

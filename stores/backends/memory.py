@@ -11,7 +11,7 @@ import msgspec
 from delvelog.domain.base.errors import ConflictError
 from delvelog.stores.backends import processes
 from delvelog.stores.backends.records import TAKEN, Anchor, Place, Records, Row, Write
-from delvelog.stores.layout import HASH, Record
+from delvelog.stores.layout import ENTRY, HASH, STAMP, Record
 
 
 class _Kept(msgspec.Struct, gc=False):
@@ -58,6 +58,8 @@ class MemoryRecords(Records):
                 found = self._span(stream, version, version)
                 self._blank(stream, found)
                 del self._streams.get(stream, [])[found]
+            if write.blank:
+                write.note_blanking()
 
     def scan(self, stream: str, start: int, limit: int) -> list[Row]:
         self.check_open()
@@ -82,7 +84,7 @@ class MemoryRecords(Records):
         with self._lock:  # never a position within a write that may yet be undone
             return len(self._all)
 
-    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
         self.check_open()
         with self._lock:
             page = enumerate(self._all[after : min(stop, after + limit)], after + 1)
@@ -127,4 +129,6 @@ class MemoryRecords(Records):
 
     def _blank(self, stream: str, span: slice) -> None:
         for kept in self._streams.get(stream, [])[span]:
-            kept.topic, kept.state = "-", b""
+            if not kept.topic.startswith("-"):
+                stamp = kept.state[STAMP].decode(errors="replace") if kept.topic.startswith(ENTRY) else ""
+                kept.topic, kept.state = f"-{stamp}", b""

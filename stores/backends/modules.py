@@ -66,7 +66,7 @@ class ModuleRecords(Records):
     def last_position(self) -> int:
         return self.call(self.recorder.max_notification_id) or 0
 
-    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
         found = self.call(self.recorder.select_notifications, after + 1, limit, stop)
         return [(notification.id, _record(notification)) for notification in found if notification.id <= stop]
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, ParamSpec, TypeVar
 import msgspec
 
 from delvelog.domain.base.errors import DamagedLogError, StoreError
+from delvelog.stores.blankings import note_blanking
 from delvelog.stores.layout import HASH, LAST_VERSION, Record
 
 P = ParamSpec("P")
@@ -67,12 +68,18 @@ class Write(msgspec.Struct, frozen=True, gc=False):
     # Stored records that are blanked and moved to a stream of a random id, which frees their places.
     discard: Sequence[Place] = ()
 
+    def note_blanking(self) -> None:
+        """A store calls this once a write that blanks is over."""
+        note_blanking(self.anchor.stream if self.anchor else None)
+
 
 class Records(ABC):
     # Whether stored records can be blanked.
     can_overwrite = True
     # Whether a record is committed before any that has a higher position.
     commits_in_order = True
+    # Seconds for which a call waits for other writers.
+    lock_timeout = 0.0
 
     def __init__(self, label: str, secrets: Iterable[str] = ()) -> None:
         self.label = label
@@ -97,8 +104,11 @@ class Records(ABC):
     def last_position(self) -> int: ...
 
     @abstractmethod
-    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
-        """The records of every stream with `after < position <= stop`. Only entries need their states."""
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
+        """The records of every stream with `after < position <= stop`.
+
+        Only entries need their states, and those at or before `known` only as far as their stamps.
+        """
 
     @abstractmethod
     def _release(self) -> None:
@@ -119,9 +129,15 @@ class Records(ABC):
         """Keeps other writers off a stream until this thread's next write, in a store that has the means."""
         return nullcontext()
 
-    def wait_for_writers(self) -> bool:
-        """Waits until every write that has taken a position is over. False if one outlasts the store's patience."""
-        return True
+    def writers(self) -> set[str]:
+        """An id for each write that has taken a position and is not over, where they commit out of order."""
+        return set()
+
+    def end_frozen_writers(self) -> None:  # noqa: B027
+        """Ends the writes that the database's own time-outs can't."""
+
+    def wait_for_replicas(self) -> None:  # noqa: B027
+        """Returns once all that can be read is as safe as an acknowledged write."""
 
     def last(self, stream: str, at: int = LAST_VERSION) -> Row | None:
         return self.latest([(stream, at)])[0]

@@ -15,6 +15,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores.backends import processes
+from delvelog.stores.backends.deadlines import deadline
 from delvelog.stores.backends.records import (
     PAGE_SIZE,
     TAKEN,
@@ -28,7 +29,7 @@ from delvelog.stores.backends.records import (
     Write,
 )
 from delvelog.stores.backends.sqlite_queue import queued
-from delvelog.stores.layout import ENTRY, HASH, Record
+from delvelog.stores.layout import ENTRY, HASH, STAMP, Record
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -60,9 +61,11 @@ _LATEST = f"""
     SELECT originator_version, coalesce(substr({_STATE}, 1, ?3), {_STATE}) FROM stored_events
     WHERE originator_id=?1 AND originator_version<=?2 ORDER BY originator_version DESC LIMIT 1"""
 _BETWEEN = f"""
-    SELECT rowid, originator_id, CAST(originator_version AS INTEGER), topic,
-    CASE WHEN topic GLOB '{ENTRY}*' THEN {_STATE} ELSE x'' END
-    FROM stored_events WHERE rowid>? AND rowid<=? ORDER BY rowid LIMIT ?"""
+    SELECT rowid, CAST(originator_id AS TEXT), coalesce(CAST(originator_version AS INTEGER), 0),
+    coalesce(CAST(topic AS TEXT), ''),
+    CASE WHEN topic GLOB '{ENTRY}*' THEN iif(rowid>?4, {_STATE}, coalesce(substr({_STATE}, 1, {STAMP.stop}), x''))
+    ELSE x'' END
+    FROM stored_events WHERE rowid BETWEEN ?1+1 AND ?2 ORDER BY rowid LIMIT ?3"""
 _ANCHORED = f"""
     SELECT 1 FROM stored_events WHERE originator_id=?1 AND originator_version=?2
     AND topic>='a' AND length(state) AND (?3 IS NULL OR {_HASH}=?3)"""
@@ -70,7 +73,10 @@ _INSERT = "INSERT INTO stored_events VALUES (?,?,?,?)"
 _NEXT = "SELECT coalesce(max(originator_version) + 1, 0) FROM stored_events WHERE originator_id=?"
 # A row that keeps its length is overwritten where it lies. A shorter one makes SQLite move its neighbours, and leave
 # copies of them that no later blanking reaches.
-_ZEROS = "topic=printf('%.*c', length(topic), '-'), state=zeroblob(length(CAST(state AS BLOB)))"
+_STAMP = f"CAST(substr(CAST(state AS BLOB), {STAMP.start + 1}, {STAMP.stop - STAMP.start}) AS TEXT)"
+_DASHES = f"""'-' || iif(topic GLOB '{ENTRY}*', coalesce({_STAMP}, ''), '') || printf('%.*c', length(topic), '-')"""
+_ZEROS = f"""
+    topic=iif(topic < 'a', topic, substr({_DASHES}, 1, length(topic))), state=zeroblob(length(CAST(state AS BLOB)))"""
 _BLANK = f"UPDATE stored_events SET {_ZEROS} WHERE originator_id=? AND originator_version BETWEEN ? AND ?"
 _DISCARD = f"""
     UPDATE stored_events SET {_ZEROS}, originator_id=lower(hex(randomblob(16)))
@@ -97,6 +103,7 @@ class SQLiteRecords(Records):
     def write(self, write: Write) -> None:
         self.call(self._write, write)
         if write.blank or write.discard:
+            write.note_blanking()
             self.call(self._empty_wal)
 
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
@@ -118,8 +125,8 @@ class SQLiteRecords(Records):
     def last_position(self) -> int:
         return self.call(self._fetch, "SELECT max(rowid) FROM stored_events")[0][0] or 0
 
-    def between(self, after: int, stop: int, limit: int) -> list[tuple[int, Record]]:
-        return [(row[0], Record(*row[1:])) for row in self.call(self._fetch, _BETWEEN, after, stop, limit)]
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
+        return [(row[0], Record(*row[1:])) for row in self.call(self._fetch, _BETWEEN, after, stop, limit, known)]
 
     @contextmanager
     def turn(self, stream: str, meanwhile: Meanwhile = None) -> Iterator[None]:
@@ -174,15 +181,15 @@ class SQLiteRecords(Records):
         try:
             return self._attempt(function)
         except _BusyError:
-            deadline = time.monotonic() + self._lock_timeout
-        with queued(f"{self._file}-wal", min(self._lock_timeout, _LONGEST_IN_QUEUE)) as is_first:
+            give_up = deadline(self._lock_timeout)
+        with queued(f"{self._file}-wal", min(give_up - time.monotonic(), _LONGEST_IN_QUEUE)) as is_first:
             if meanwhile:
                 meanwhile()
             while True:
                 time.sleep(_jitter(0, 2 * _BREAK if is_first else 8 * _BREAK))
                 with suppress(_BusyError):
                     return self._attempt(function)
-                if time.monotonic() > deadline:
+                if time.monotonic() > give_up:
                     waited = f"waited {self._lock_timeout:g} seconds"
                     raise UnavailableError(f"{self.label} is locked by another program; {waited}")
 

@@ -8,6 +8,7 @@ import pytest
 
 import delvelog
 from delvelog.sessions import poller
+from delvelog.stores.positions import row_of
 from tests.following.listeners import Listener
 from tests.postgres import table_at
 from tests.scenes import EAST, ENTER
@@ -153,7 +154,7 @@ def test_a_follower_never_goes_on_into_another_history(postgres, postgres_url):
         session, monday = start(engine), start(engine, "monday")
         listener = Listener(session.follow())
         session.execute(award(1))
-        lost = list(engine.feed())[-1].position
+        lost = row_of(list(engine.feed())[-1].position)
         monday.execute(ROLL)
         listener.first(2)
         time.sleep(4 * poller.POLL_SECONDS)
@@ -176,10 +177,12 @@ def test_a_damaged_row_is_named_and_a_reader_can_go_past_it(durable_store, reque
         if durable_store.startswith("postgres"):
             request.getfixturevalue("postgres").execute(f"""
                 UPDATE {table_at(durable_store)} SET state = '\\x{damage(line).hex()}'
-                WHERE notification_id = {damaged.position}""")
+                WHERE notification_id = {row_of(damaged.position)}""")
         else:
             with closing(sqlite3.connect(durable_store)) as connection, connection:
-                connection.execute("UPDATE stored_events SET state=? WHERE rowid=?", (damage(line), damaged.position))
+                connection.execute(
+                    "UPDATE stored_events SET state=? WHERE rowid=?", (damage(line), row_of(damaged.position))
+                )
 
         listener = Listener(getattr(engine, read)())
         error = listener.ending()
@@ -195,7 +198,9 @@ def test_a_row_that_has_lost_its_hash_is_reported_with_the_next_which_cannot_be_
             session.execute(ROLL)
         first, cut, unchecked, last = engine.feed()
         with closing(sqlite3.connect(tmp_path / "campaign.db")) as connection, connection:
-            connection.execute("UPDATE stored_events SET state=substr(state, 1, 20) WHERE rowid=?", [cut.position])
+            connection.execute(
+                "UPDATE stored_events SET state=substr(state, 1, 20) WHERE rowid=?", [row_of(cut.position)]
+            )
 
         for before, item in [(first, cut), (cut, unchecked)]:
             with pytest.raises(delvelog.DamagedLogError) as raised:
@@ -210,12 +215,15 @@ def test_a_row_with_a_value_of_the_wrong_type_is_named_too(tmp_path, damage):
         start(engine).execute(ROLL), start(engine, "monday")
         first, damaged, last = engine.feed()
         with closing(sqlite3.connect(tmp_path / "campaign.db")) as connection, connection:
-            connection.execute(f"UPDATE stored_events SET {damage} WHERE rowid=?", [damaged.position])
+            connection.execute(f"UPDATE stored_events SET {damage} WHERE rowid=?", [row_of(damaged.position)])
         feed = engine.feed()
         assert next(feed) == first
         with pytest.raises(delvelog.DamagedLogError) as raised:
             next(feed)
-        assert (raised.value.session, list(engine.feed(raised.value.position))) == ("friday", [last])
+        assert (raised.value.session, [item.entry for item in engine.feed(raised.value.position)]) == (
+            "friday",
+            [last.entry],
+        )
 
 
 def test_a_sessions_follower_is_told_of_a_restore_after_which_the_feed_has_grown(postgres, postgres_url):
@@ -225,7 +233,7 @@ def test_a_sessions_follower_is_told_of_a_restore_after_which_the_feed_has_grown
         session.execute(award(1)), session.execute(award(1)), monday.execute(ROLL)
         listener.first(3)
         time.sleep(4 * poller.POLL_SECONDS)
-        lost = [item.position for item in engine.feed() if item.session == "friday"][1:]
+        lost = [row_of(item.position) for item in engine.feed() if item.session == "friday"][1:]
         postgres.execute(f"DELETE FROM {table_at(postgres_url)} WHERE notification_id IN {tuple(lost)}")
         assert session.execute(award(2)).seq == 1
         assert "went back" in str(listener.ending())

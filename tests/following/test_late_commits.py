@@ -147,9 +147,17 @@ def test_followers_see_every_entry_once_and_in_order(postgres, size):
     assert misled_by_a_storm(postgres, *size) == set()
 
 
-def test_without_the_guard_against_late_commits_they_do_not(postgres, monkeypatch):
-    monkeypatch.setattr(PostgresRecords, "wait_for_writers", lambda _: True)
-    assert misled_by_a_storm(postgres, 1, 10, patience=60) >= {"follow", "aio", "polling"}
+def test_without_the_guard_a_reader_passes_a_late_commit_and_is_then_told(postgres, postgres_url, monkeypatch):
+    monkeypatch.setattr(PostgresRecords, "writers", lambda _: set())
+    with delvelog.open(postgres_url) as engine, ThreadPoolExecutor(1) as pool:
+        friday, monday = start(engine), start(engine, "monday")
+        postgres.execute(TROUBLE.format(table=table_at(postgres_url)))
+        with late_commit(postgres, pool, monday):
+            friday.execute(ROLL)
+            *_, passed = engine.feed()
+        assert (passed.session, passed.entry.seq) == ("friday", 1)
+        with pytest.raises(delvelog.StoreWentBackError):
+            next(engine.feed(passed.position))
 
 
 @pytest.mark.parametrize("ending", ["commit", "rollback"])

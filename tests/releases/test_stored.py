@@ -4,6 +4,7 @@ import pytest
 
 import delvelog
 from delvelog.replay import rebuild, verify
+from delvelog.stores.positions import row_of
 from tests.goldens.pins import differences
 from tests.releases.known import EVERY_SESSION
 
@@ -13,7 +14,7 @@ EAST, WEST, NORTH = ({"command_type": "move_party", "direction": each} for each 
 
 
 def fed(engine, after=None):
-    return [f"{item.position} {item.session} {item.entry.seq}" for item in engine.feed(after)]
+    return [f"{row_of(item.position)} {item.session} {item.entry.seq}" for item in engine.feed(after)]
 
 
 def test_every_session_opens_whole(engine, release, kind, tmp_path):

@@ -13,6 +13,7 @@ from eventsourcing.utils import Environment
 import delvelog
 from delvelog.replay import verify
 from delvelog.stores.layout import ENTRY, stream_id
+from delvelog.stores.positions import row_of
 from tests.postgres import PASSWORD
 from tests.sessions.games import ROLL, ring, start
 
@@ -59,7 +60,7 @@ def test_the_librarys_own_recorder_reads_a_store_and_plays_on(durable_store, req
             recorder = factory.application_recorder()
             assert [event.state for event in recorder.select_events(UUID(stream_id(ENTRY, "friday")))] == lines
             positions = [each.id for each in recorder.select_notifications(1, 1000) if each.topic.startswith(ENTRY)]
-            assert positions == [item.position for item in engine.feed()]
+            assert positions == [row_of(item.position) for item in engine.feed()]
 
         with delvelog.open(f"eventsourcing://{module}", settings=settings) as through_the_recorder:
             assert through_the_recorder.session("friday").execute(ROLL).seq == len(lines)

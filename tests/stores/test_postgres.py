@@ -158,7 +158,8 @@ def test_any_encoding_works_and_so_does_a_schema_named_by_a_keyword(postgres, sc
     postgres.execute(f"CREATE DATABASE {schema} ENCODING '{encoding}' TEMPLATE template0")
     with closing(open_store(postgres.url(name, database=schema))) as store:
         store.create("é 🎲", FIRST).append(1, ["é 🎲".encode()], "é 🎲")
-        assert [(session, line.decode()) for _, session, line in store.feed(None)] == [("é 🎲", "0"), ("é 🎲", "é 🎲")]
+        fed = store.feed_reader().next_page(100).lines
+        assert [(each.session, each.line.decode()) for each in fed] == [("é 🎲", "0"), ("é 🎲", "é 🎲")]
         store.delete("é 🎲", "today", None, lambda _: ["é 🎲"])
         assert store.names() == []
 
@@ -220,5 +221,5 @@ def test_a_program_can_end_without_closing_its_store(postgres_url):
 
 
 def test_the_hosts_loggers_are_left_alone():
-    code = "import logging, delvelog.stores.postgres; assert logging.getLogger('psycopg.pool').level == 0"
+    code = "import logging, delvelog.stores.backends.postgres; assert logging.getLogger('psycopg.pool').level == 0"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -234,7 +234,7 @@ open_store(sys.argv[1]).create("long", [([b"x" * 1000] * 1000, {})] * 5)
 """
     assert run(script, path) == ["written"]
     with closing(open_store(path)) as store:
-        assert (store.names(), len(list(store.feed(None)))) == (["friday"], 1)
+        assert (store.names(), len(store.feed_reader().next_page(100).lines)) == (["friday"], 1)
         store.create("long", FIRST)
 
 

@@ -9,13 +9,17 @@ from typing import Any, NamedTuple
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
+from psycopg.pq.abc import PGresult
 from psycopg.sql import SQL
 
 from delvelog.domain.base.errors import StoreError
+from delvelog.stores.backends.postgres.pipeline import Pipeline, Statement
 from delvelog.stores.backends.records import UnavailableError
 
 # Seconds after which a connection that nobody has needed is closed.
 _LONGEST_IDLE = 60
+# Seconds after which a connection to a standby is closed, if the primary is wanted: its name may lead there by now.
+_LONGEST_ON_STANDBY = 2
 _DEFAULTS = {
     "connect_timeout": "5",
     "fallback_application_name": "delvelog",
@@ -29,7 +33,8 @@ _DEFAULTS = {
 # settings must end with the transaction. A planner that takes a long session for a short one would scan or sort the
 # whole of it for every page; forbidding that makes plans look so dear that they would be compiled.
 _SETTINGS = SQL("""
-    SELECT pooled,
+    SELECT pooled, current_setting('transaction_read_only')::bool,
+        set_config('client_min_messages', 'warning', pooled),
         set_config('lock_timeout', {lock_timeout}, pooled),
         set_config('idle_in_transaction_session_timeout', {idle_timeout}, pooled),
         set_config('synchronous_commit', coalesce(
@@ -38,6 +43,10 @@ _SETTINGS = SQL("""
         set_config('enable_seqscan', 'off', pooled),
         set_config('jit', 'off', pooled)
     FROM (SELECT pg_backend_pid() <> {pid} AS pooled) AS connection""")
+# A host's own queries are planned as they would be on any other connection.
+_HOSTS_SETTINGS = [
+    Statement(f"SET LOCAL {name} TO DEFAULT", usual=False) for name in ("enable_sort", "enable_seqscan", "jit")
+]
 
 
 class Settings(NamedTuple):
@@ -46,17 +55,20 @@ class Settings(NamedTuple):
     # None is the server's own, unless that is `off`.
     synchronous_commit: str | None
 
+    @property
+    def idle_timeout(self) -> float:
+        """Seconds after which a frozen worker loses its locks."""
+        return max(self.lock_timeout / 2, 4)
 
-class Statement(NamedTuple):
-    text: str
-    parameters: Sequence[object] | None = None
-    # Whether it is worth preparing.
-    usual: bool = True
+
+class UnreplicatedError(psycopg.OperationalError):
+    """A commit's wait for a synchronous standby was cancelled. The server reports success, with only a warning."""
 
 
 # Each statement must see what was committed while the one before it waited for a lock.
-_BEGIN = Statement("BEGIN ISOLATION LEVEL READ COMMITTED", usual=False)
+_BEGIN = Statement("BEGIN ISOLATION LEVEL READ COMMITTED")
 _COMMIT = Statement("COMMIT", usual=False)
+_ROLLBACK = Statement("ROLLBACK", usual=False)
 
 
 def read_url(url: str) -> dict[str, Any]:
@@ -72,74 +84,74 @@ def read_url(url: str) -> dict[str, Any]:
 
 
 class Connection:
-    def __init__(self, options: dict[str, Any], settings: Settings) -> None:
-        self.driver = psycopg.connect(
-            autocommit=True, prepare_threshold=None, cursor_factory=psycopg.RawCursor, **options
-        )
-        self.idle_since = 0.0
+    def __init__(self, options: dict[str, Any], settings: Settings, silence: float) -> None:
+        # psycopg prepares nothing, so it never deallocates what the pipeline has prepared.
+        self.driver = psycopg.connect(autocommit=True, prepare_threshold=None, **options)
+        self.opened = self.idle_since = time.monotonic()
+        # Seconds for which an answer is awaited.
+        self.silence = silence
         # Sent ahead of the next statements, to save a round trip.
         self.queued: list[Statement] = []
         # Whether a read leaves its transaction open, and so keeps its locks.
         self.in_turn = False
+        warned_by = self._warned_by = set[str | None]()
         try:
-            self._cursor = self.driver.cursor(binary=True)
+            self.driver.add_notice_handler(lambda notice: warned_by.add(notice.source_function))
+            self._pipeline = Pipeline(self.driver)
             query = _SETTINGS.format(
                 lock_timeout=f"{max(settings.lock_timeout, 0.001):.3f}s",
-                idle_timeout=f"{max(settings.lock_timeout / 2, 4):.3f}s",  # a frozen worker must not keep its locks
+                idle_timeout=f"{settings.idle_timeout:.3f}s",
                 synchronous_commit=settings.synchronous_commit,
                 pid=self.driver.info.backend_pid,
             )
             self._settings = Statement(query.as_string(self.driver))
-            self._pooled = self._cursor.execute(self._settings.text).fetchall()[0][0]
+            [(self.is_pooled, self.is_read_only, *_)] = self._read_alone(self._settings)
         except BaseException:
             self.driver.close()
             raise
-        self.driver.prepare_threshold = None if self._pooled else 0
+        self._pipeline.prepares = not self.is_pooled
 
     @property
     def is_idle(self) -> bool:
         return self.driver.pgconn.transaction_status == TransactionStatus.IDLE
 
     def read(self, query: Statement) -> list[Any]:
-        if self._pooled or self.queued:
-            self.send([query], commit=not self.in_turn)
-        else:
-            self._execute(self._cursor, query)
-        return self._cursor.fetchall()
+        if self.is_pooled or self.queued:
+            return self._pipeline.rows(self._run([query], not self.in_turn, self.silence))
+        return self._read_alone(query)
 
-    def send(self, statements: Sequence[Statement], *, commit: bool) -> None:
-        """One round trip, in the open transaction or a new one."""
-        *first, last = *self.queued, *statements
-        self.queued = []
-        if self.is_idle:
-            first[:0] = [_BEGIN, self._settings] if self._pooled else [_BEGIN]
-        failures = []
-        try:
-            with self.driver.pipeline():
-                try:
-                    for statement in first:
-                        self._execute(self.driver.cursor(), statement)
-                    self._execute(self._cursor, last)
-                    if commit:
-                        self._execute(self.driver.cursor(), _COMMIT)
-                except psycopg.Error as error:  # raised through the pipeline, it would be logged as well
-                    failures.append(error)
-        except psycopg.Error as error:
-            failures.append(error)
-        if failures:
-            raise failures[0]
+    def send(self, statements: Sequence[Statement], *, commit: bool, is_long: bool = False) -> None:
+        """One round trip, in the open transaction or a new one. A long one is awaited without a limit."""
+        self._run(statements, commit, None if is_long else self.silence)
+
+    def lend(self, statements: Sequence[Statement] = ()) -> psycopg.Connection[Any]:
+        """The driver, for a host's own SQL, in a transaction that lasts until a `send` commits it."""
+        self.send([*statements, *_HOSTS_SETTINGS], commit=False)
+        self.in_turn = True
+        return self.driver
 
     def end_transaction(self) -> None:
         """Undoes what is not committed. A connection that can't is closed."""
         self.queued, self.in_turn = [], False
         if not self.is_idle:
             with suppress(psycopg.Error):
-                self.driver.rollback()
+                self._pipeline.run([_ROLLBACK], self.silence)
             if not self.is_idle:
                 self.driver.close()
 
-    def _execute(self, cursor: psycopg.Cursor[Any], statement: Statement) -> None:
-        cursor.execute(statement.text, statement.parameters, prepare=None if statement.usual else False)
+    def _read_alone(self, query: Statement) -> list[Any]:
+        return self._pipeline.rows(self._pipeline.run([query], self.silence)[0])
+
+    def _run(self, statements: Sequence[Statement], commit: bool, silence: float | None) -> PGresult:
+        """The result of the last of the statements."""
+        batch, self.queued = [*self.queued, *statements, *([_COMMIT] if commit else [])], []
+        if self.is_idle:
+            batch[:0] = [_BEGIN, self._settings] if self.is_pooled else [_BEGIN]
+        self._warned_by.clear()
+        results = self._pipeline.run(batch, silence)
+        if "SyncRepWaitForLSN" in self._warned_by:
+            raise UnreplicatedError("the commit has not reached the synchronous standby")
+        return results[-2 if commit and statements else -1]
 
 
 class Pool:
@@ -147,6 +159,9 @@ class Pool:
 
     def __init__(self, options: dict[str, Any], settings: Settings, label: str) -> None:
         self._options, self._settings, self._label = options, settings, label
+        self.is_pooled = self.has_met_primary = False
+        # Whether a standby is only a stopgap. It is so once the engine has met the primary, or has tried to write.
+        self.wants_primary = False
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -157,15 +172,16 @@ class Pool:
         self._held = local()
 
     @contextmanager
-    def connection(self) -> Iterator[Connection]:
+    def connection(self, silence: float) -> Iterator[Connection]:
         """Within another such block, a thread gets the same connection, unless that one has broken."""
         outer: list[Connection] | None = getattr(self._held, "connections", None)
         if outer is None:
-            self._take_place()
+            self._take_place(silence)
         held = self._held.connections = [] if outer is None else outer
         try:
             if not held or held[-1].driver.closed:
-                held.append(self._idle_or_new())
+                held.append(self._idle_or_new(silence))
+            held[-1].silence = silence
             yield held[-1]
         except BaseException:
             if held:
@@ -182,16 +198,31 @@ class Pool:
         for connection in idle:
             connection.driver.close()
 
-    def _take_place(self) -> None:
+    def _take_place(self, patience: float) -> None:
+        began = time.monotonic()
         with self._queue:  # or a thread that gives its place back would take it again, ahead of those that wait
-            if not self._places.acquire(timeout=max(self._settings.lock_timeout, 5)):
+            if not self._places.acquire(timeout=max(began + patience - time.monotonic(), 0)):
                 raise UnavailableError(f"every connection to {self._label} is busy")
 
-    def _idle_or_new(self) -> Connection:
+    def _idle_or_new(self, silence: float) -> Connection:
         with self._lock:
-            if self._idle:
-                return self._idle.pop()  # the last used, so that spare ones grow old
-        return Connection(self._options, self._settings)
+            while self._idle:
+                last = self._idle.pop()  # the last used, so that spare ones grow old
+                if not (
+                    last.is_read_only and self.wants_primary and last.opened + _LONGEST_ON_STANDBY < time.monotonic()
+                ):
+                    return last
+                last.driver.close()
+        new = Connection(self._options, self._settings, silence)
+        if new.is_read_only and self.wants_primary and "target_session_attrs" not in self._options:
+            with suppress(psycopg.OperationalError):  # another of the URL's hosts or addresses may be the primary
+                primary = Connection(self._options | {"target_session_attrs": "read-write"}, self._settings, silence)
+                new.driver.close()
+                new = primary
+        self.is_pooled = new.is_pooled
+        if not new.is_read_only:
+            self.has_met_primary = self.wants_primary = True
+        return new
 
     def _give_back(self, held: list[Connection]) -> None:
         try:

@@ -3,22 +3,42 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 
-from delvelog.stores.backends.postgres.connections import Statement
+from psycopg.sql import Identifier
+
+from delvelog.stores.backends.postgres.pipeline import Statement
+from delvelog.stores.backends.postgres.table import TABLE
 from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Place, Span, Write
-from delvelog.stores.layout import ENTRY, HASH, Record
+from delvelog.stores.layout import ENTRY, HASH, STAMP, WIPE, Record
 
 _COLUMNS = "(originator_id, originator_version, topic, state)"
 _HASH = f"substring(state FROM {HASH.start + 1} FOR {HASH.stop - HASH.start})"
-_BLANKED = "topic = '-', state = ''"
+_STAMP = f"encode(substring(state FROM {STAMP.start + 1} FOR {STAMP.stop - STAMP.start}), 'escape')"
+_BLANKED = f"""
+    state = '', topic = CASE WHEN topic LIKE '{ENTRY}%' THEN '-' || coalesce({_STAMP}, '')
+        WHEN topic LIKE '-%' THEN topic ELSE '-' END"""
 _MOST_PREPARED = 8  # records in one statement
 
 
 class Statements:
-    def __init__(self, table: str) -> None:
-        self._table = table
+    # A long import is copied here first. Until it has all arrived, it holds no lock and no position in the feed.
+    staging = Statement(
+        """CREATE TEMPORARY TABLE delvelog_staged (
+            number bigint PRIMARY KEY, originator_id uuid, originator_version bigint, topic text, state bytea
+        ) ON COMMIT DROP""",
+        usual=False,
+    )
+    copy = "COPY pg_temp.delvelog_staged FROM STDIN"
+    may_stage = Statement("SELECT has_database_privilege(current_database(), 'TEMPORARY')", usual=False)
+    # Drops the positions that the connection has in hand, where the sequence gives several at a time.
+    fresh_positions = Statement("DISCARD SEQUENCES", usual=False)
+
+    def __init__(self, schema: str) -> None:
+        self._table = table = Identifier(schema, TABLE).as_string()
+        self._highest = f"(SELECT coalesce(max(notification_id), 0) FROM {table})"
         self._from = f"""
             FROM {table} WHERE originator_id = $1 AND originator_version >= $2 ORDER BY originator_version LIMIT $3"""
-        self.copy = f"COPY {table} {_COLUMNS} FROM STDIN"
+        staged = f"SELECT {_COLUMNS.strip('()')} FROM pg_temp.delvelog_staged ORDER BY number"
+        self.unstaging = Statement(f"INSERT INTO {table} {_COLUMNS} {staged}", usual=False)
 
     def select(self, stream: str, start: int, limit: int) -> Statement:
         return Statement(f"SELECT state {self._from}", (stream, start, limit))
@@ -47,14 +67,15 @@ class Statements:
         return Statement(text, (record.stream, record.version))
 
     def last_position(self) -> Statement:
-        return Statement(f"SELECT coalesce(max(notification_id), 0) FROM {self._table}")
+        return Statement(f"SELECT {self._highest}")
 
-    def between(self, after: int, stop: int, limit: int) -> Statement:
+    def between(self, after: int, stop: int, limit: int, known: int) -> Statement:
         text = f"""
-            SELECT notification_id, encode(uuid_send(originator_id), 'hex'), originator_version, topic,
-                CASE WHEN topic LIKE '{ENTRY}%' THEN coalesce(state, '') ELSE '' END
+            SELECT notification_id, encode(uuid_send(originator_id), 'hex'), originator_version, coalesce(topic, ''),
+                coalesce(CASE WHEN topic LIKE '{ENTRY}%' THEN
+                    CASE WHEN notification_id > $4 THEN state ELSE substring(state FOR {STAMP.stop}) END END, '')
             FROM {self._table} WHERE notification_id > $1 AND notification_id <= $2 ORDER BY notification_id LIMIT $3"""
-        return Statement(text, (after, stop, limit))
+        return Statement(text, (after, stop, limit, known))
 
     def writers(self) -> Statement:
         """Any INSERT takes this lock before it takes a position, and keeps it until its commit can be seen."""
@@ -64,6 +85,36 @@ class Statements:
                 WHERE relation = $1::text::regclass AND mode = 'RowExclusiveLock' AND granted
                 AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))"""
         return Statement(text, [self._table])
+
+    def end_frozen_writers(self, seconds: float) -> Statement:
+        """Those of this program that hold a lock, and stopped in the middle of a message, where no time-out runs."""
+        text = """
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE (datname, usename, application_name)
+                = (current_database(), current_user, current_setting('application_name'))
+            AND state = 'active' AND wait_event = 'ClientRead' AND query NOT ILIKE 'COPY%'
+            AND state_change < clock_timestamp() - make_interval(secs => $1)
+            AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted)"""
+        return Statement(text, [seconds], usual=False)
+
+    def sequence_cache(self) -> Statement:
+        text = (
+            "SELECT seqcache FROM pg_sequence WHERE seqrelid = pg_get_serial_sequence($1, 'notification_id')::regclass"
+        )
+        return Statement(text, [self._table], usual=False)
+
+    def advance_sequence(self) -> Statement:
+        """Past the highest position in use. Unlike `setval`, this needs no further grant, and can't move it back."""
+        draw = "nextval((SELECT pg_get_serial_sequence($1, 'notification_id')::regclass))"
+        text = f"SELECT count({draw}) FROM (SELECT generate_series(1, {self._highest} - {draw})) AS behind"
+        return Statement(text, [self._table], usual=False)
+
+    def barrier(self) -> Statement:
+        """An empty record, whose commit waits for the synchronous standbys, which then have all earlier commits."""
+        text = f"""
+            INSERT INTO {self._table} {_COLUMNS} SELECT gen_random_uuid(), 0, '{WIPE}', ''
+            WHERE current_setting('synchronous_standby_names') <> '' {self._in_order()}"""
+        return Statement(text)
 
     def lock(self, stream: str) -> Statement:
         """Until the transaction ends. The server grants it in the order of asking."""
@@ -80,7 +131,7 @@ class Statements:
                 AND state <> '' AND coalesce({_HASH} = ${at + 3}, true)"""
             rows[0] = f"($1, ({version}), $3, $4)"
             parameters += [anchor.stream, anchor.version, anchor.hash]
-        text = f"INSERT INTO {self._table} {_COLUMNS} VALUES {', '.join(rows)}"
+        text = f"INSERT INTO {self._table} {_COLUMNS} VALUES {', '.join(rows)} {self._in_order()}"
         return Statement(text, parameters, usual=len(records) <= _MOST_PREPARED)
 
     def finish(self, write: Write) -> list[Statement]:
@@ -93,6 +144,10 @@ class Statements:
         for counter in sorted(write.numbered):
             statements += [self.lock(counter), self._numbered(counter, write.numbered[counter])]
         return statements
+
+    def _in_order(self) -> str:
+        """It divides by zero if a new position lies below a committed one, which a reader may have passed."""
+        return f"RETURNING 1 / (notification_id > {self._highest})::int AS in_order"
 
     def _numbered(self, counter: str, records: Sequence[Record]) -> Statement:
         number = f"SELECT coalesce(max(originator_version) + 1, 0) FROM {self._table} WHERE originator_id = $1"

@@ -6,7 +6,8 @@ import re
 from psycopg.sql import Identifier
 
 from delvelog.domain.base.errors import StoreError
-from delvelog.stores.backends.postgres.connections import Connection, Statement
+from delvelog.stores.backends.postgres.connections import Connection
+from delvelog.stores.backends.postgres.pipeline import Statement
 
 TABLE = "delvelog_events"
 
@@ -18,7 +19,7 @@ _EXISTING = """
 
 
 def prepare_table(connection: Connection, schema: str | None) -> str:
-    """The table's quoted name. It creates only what is missing, so a role with no right to create can open a store."""
+    """The schema's name. It creates only what is missing, so a role with no right to create can open a store."""
     existing = Statement(_EXISTING, [schema or None, TABLE], usual=False)
     [(name, has_schema, has_table)] = connection.read(existing)
     if not name:
@@ -32,7 +33,7 @@ def prepare_table(connection: Connection, schema: str | None) -> str:
         if not has_table:
             texts = definitions if has_schema else [f"CREATE SCHEMA {Identifier(name).as_string()}", *definitions]
             connection.send([Statement(text, usual=False) for text in texts], commit=True)
-    return Identifier(name, TABLE).as_string()
+    return str(name)
 
 
 def _definitions(schema: str) -> list[str]:

@@ -1,0 +1,63 @@
+"""A position in the feed: the number of a row, and a check on the history that led to it.
+
+A restored store gives its lost numbers to new rows, so a number alone can't tell a reader that it has missed something.
+The check is the sum of the *stamps* of the last `WINDOW` rows. An entry's stamp is the start of its hash, and stays in
+its topic when it is blanked. One row would not be enough: PostgreSQL's writers commit out of order, so a failover can
+lose a row and keep the next.
+
+Releases 1 and 2 gave the bare number. Such a position lies below `_CHECKED`, and has no check.
+"""
+
+from collections import deque
+
+from delvelog.stores.layout import DELETED, ENTRY, STAMP, Record
+
+WINDOW = 128
+
+_CHECKED = 2**40
+_BITS = 18
+# No check is 0, so one less than a position, which asks for that entry again, is still in its row.
+_CHECKS = 2**_BITS - 1
+# Makes a deletion's number look like the start of a hash.
+_SPREAD = 162_013
+_DIGITS = STAMP.stop - STAMP.start
+
+
+def row_of(position: int) -> int:
+    return position if position < _CHECKED else (position - _CHECKED) >> _BITS
+
+
+def is_checked(position: int) -> bool:
+    return position >= _CHECKED
+
+
+def stamp_of(record: Record) -> int | None:
+    """None for a row that is nothing to a reader of the feed, such as a snapshot."""
+    _, version, topic, state = record
+    if topic.startswith(ENTRY):
+        digits: bytes | str = state[STAMP]
+    elif topic.startswith("-") and topic[1:2] not in ("", "-"):
+        digits = topic[1 : 1 + _DIGITS]
+    else:
+        return (version + 1) * _SPREAD if topic.startswith(DELETED) else None
+    try:
+        return int(digits, 16)
+    except ValueError:
+        return 0
+
+
+class Window:
+    """Give it rows in order, to learn the position of each."""
+
+    def __init__(self) -> None:
+        self._stamps: deque[tuple[int, int]] = deque()
+        self._sum = 0
+
+    def add(self, row: int, stamp: int | None) -> int:
+        stamps = self._stamps
+        if stamp:
+            stamps.append((row, stamp))
+            self._sum += stamp
+        while stamps and stamps[0][0] <= row - WINDOW:
+            self._sum -= stamps.popleft()[1]
+        return _CHECKED + (row << _BITS) + 1 + self._sum % _CHECKS
