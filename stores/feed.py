@@ -105,7 +105,7 @@ class FeedReader:
         streams: Container[str | None] | None = None,
         limit: int = PAGE_SIZE,
     ) -> FeedPage | None:
-        """None at the committed row `stop`, or at a write that outlasts the patience, which is `lock_timeout` at first."""
+        """None at `stop`, a committed row, or at a write that outlasts the patience, by default `lock_timeout`."""
         while True:
             window, rows = self._following(stop, limit)
             if not rows:

@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 # Seconds for which a call tries to reach the server.
 PATIENCE = 8.0
-# After one failed attempt PgBouncer makes no other for 15 seconds (`server_login_retry`), and keeps its clients waiting.
+# After a failed attempt PgBouncer makes no other for 15 seconds (`server_login_retry`), and its clients wait.
 POOLED_PATIENCE = 20.0
 # Seconds that an answer is awaited, at least, and beyond the server's own wait for a lock.
 _GRACE = 2.0
@@ -218,7 +218,8 @@ class PostgresRecords(Records):
         """Mends a sequence that gives too low a position: logical replication leaves one behind, and so does CACHE."""
         for mended in (False, True):
             try:
-                return send()
+                send()
+                return
             except psycopg.errors.ReadOnlySqlTransaction:
                 connection.driver.close()  # the next one may reach the primary
                 raise
