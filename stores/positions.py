@@ -17,7 +17,7 @@ WINDOW = 128
 _CHECKED = 2**40
 _BITS = 18
 # No check is 0, so one less than a position, which asks for that entry again, is still in its row.
-_CHECKS = 2**_BITS - 1
+_CHECKS = (1 << _BITS) - 1
 # Makes a deletion's number look like the start of a hash.
 _SPREAD = 162_013
 _DIGITS = STAMP.stop - STAMP.start

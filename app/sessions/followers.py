@@ -164,7 +164,8 @@ class SessionFollower(Follower[T]):
         self._stream, self._entries, self._tell = stream, read, tell
         # The `seq` and hash of the last entry that was given, and of the last that was read.
         self._given: tuple[int, bytes | None] = (-1 if after is None else max(after, -1), None)
-        self._seq, self._head = self._given
+        self._seq = self._given[0]
+        self._head: bytes | None = None
         self._batch: list[Entry] = []
         self._ready: deque[list[Entry]] = deque()
 
