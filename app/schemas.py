@@ -10,6 +10,7 @@ from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import COMMANDS, AnyCommand
 from delvelog.domain.content.character import Character
+from delvelog.domain.content.likenesses import LIKENESSES
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent
@@ -82,6 +83,7 @@ def schema(name: str) -> dict[str, Any]:
     root = roots[0] if len(roots) == 1 else {"anyOf": list(roots)}
     if name == "adventure":
         _describe(definitions)
+        _allow_likenesses(definitions)
         definitions["Adventure"]["properties"]["$schema"] = {"type": "string", "description": "For an editor."}
     return {"$schema": DIALECT, **root, "$defs": _with_plain_tuples(definitions)}
 
@@ -93,6 +95,21 @@ def _describe(definitions: dict[str, Any]) -> None:
         for field, shape in definition.get("properties", {}).items():
             if field in known:
                 shape.setdefault("description", known[field])
+
+
+def _allow_likenesses(definitions: dict[str, Any]) -> None:
+    """A row that is `like` another may give any part of a field, so only its fields' names are checked."""
+    about = "The id of a built-in row, or of an earlier one in this list. This one then gives only what differs."
+    for name in (kind.__name__ for kind in LIKENESSES):
+        whole = definitions[name]
+        loose = {field: {"description": shape["description"]} for field, shape in whole["properties"].items()}
+        definitions[name] = {
+            "title": name,
+            "type": "object",
+            "properties": loose | {"like": {"type": "string", "description": about}},
+            "additionalProperties": False,
+            "anyOf": [whole, {"required": ["id", "like"]}],
+        }
 
 
 def _with_plain_tuples(part: Any) -> Any:

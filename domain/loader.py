@@ -8,6 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import replace
 
+from delvelog.domain.adventure.dialect import ADVENTURES, as_meant_in
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.story import Consequence
 from delvelog.domain.adventure.validation import AdventureFaults
@@ -17,7 +18,6 @@ from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.documents import as_json, with_integers
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.faults import Fault
-from delvelog.domain.base.kinds import is_map, refuse_map
 from delvelog.domain.base.paths import path_of, steps_of
 from delvelog.domain.base.shape_faults import Mender
 from delvelog.domain.base.values import MAX_LIST, tag_of
@@ -26,6 +26,7 @@ from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.character_faults import character_faults, instance_ids
 from delvelog.domain.content.faults import Faults
+from delvelog.domain.content.osrlib.dialect import SCHEMA_VERSIONS
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.entry import StartSession
@@ -35,7 +36,10 @@ T = TypeVar("T")
 # Given a document's name, and the paths of its unknown fields.
 Report = Callable[[str, list[str]], None]
 
+# Of the documents that are written here.
 SCHEMA_VERSION = 4
+_READABLE = {"adventure": SCHEMA_VERSIONS[1:], "party": SCHEMA_VERSIONS, "save": range(2, 5)}
+# In a document from a later osrlib than this, an unknown field is reported and is no error.
 LATEST_OSRLIB = (2, 11, 0)
 MOST_NAMED = 50
 
@@ -53,6 +57,10 @@ def is_from_later_osrlib(document: object) -> bool:
     return version is not None and tuple(map(int, version.groups("0"))) > LATEST_OSRLIB
 
 
+def is_map(document: object) -> bool:
+    return isinstance(document, dict) and "rects" in document and "dungeons" not in document
+
+
 def _warn(what: str, paths: list[str]) -> None:
     more = f", and {len(paths) - MOST_NAMED:,} more" if len(paths) > MOST_NAMED else ""
     named = ", ".join(path[-300:] for path in paths[:MOST_NAMED]) + more
@@ -66,7 +74,8 @@ def payload_of(
 
     An unknown field is an error, unless a later osrlib wrote the document: then it is left out, and reported.
     """
-    refuse_map(document, what)
+    if is_map(document):
+        raise InputError(f"{what} is a One Page Dungeon map: `delvelog convert` makes an adventure of it")
     if not (isinstance(document, dict) and "payload" in document):
         return read(_without_schema(document), shape, what, dialect), "$"
     if document.get("kind") != kind:
@@ -89,19 +98,18 @@ def _without_schema(document: object) -> object:
 
 
 def _version_problem(document: dict[str, Any], kind: str) -> str | None:
-    oldest, version = 1 if kind == "party" else 2, document.get("schema_version")
-    if version is not True and version in range(oldest, SCHEMA_VERSION + 1):
+    readable, version = _READABLE[kind], document.get("schema_version")
+    if version is not True and version in readable:
         return None
-    known = ", ".join(map(str, range(oldest, SCHEMA_VERSION)))
-    return f"its `schema_version` is {version!r:.40}, not {known} or {SCHEMA_VERSION}"
+    return f"its `schema_version` is {version!r:.40}, not from {readable[0]} to {readable[-1]}"
 
 
-def parse_adventure(document: object, what: str = "the adventure", report: Report = _warn) -> Adventure:
-    document = as_json(document, what)
+def parse_adventure(source: object, what: str = "the adventure", report: Report = _warn) -> Adventure:
+    document: Any = as_json(source, what)
     _other_consequences(document).raise_any(what)
-    adventure, root = payload_of(document, "adventure", Adventure, what, report)
+    adventure, root = payload_of(document, "adventure", Adventure, what, report, ADVENTURES)
     AdventureFaults(World(adventure), root).raise_any(what)
-    return adventure
+    return adventure if root == "$" else as_meant_in(document["schema_version"], adventure, document["payload"])
 
 
 def every_fault(document: Any) -> list[Fault]:
@@ -114,7 +122,7 @@ def every_fault(document: Any) -> list[Fault]:
     faults = [Fault("its `kind` is not 'adventure'", "$.kind")] if is_mislabelled else []
     if is_wrapped and (problem := _version_problem(document, "adventure")):
         faults.append(Fault(problem, "$.schema_version"))
-    mender = Mender(OSRLIB, allow_unknown=is_wrapped and is_from_later_osrlib(document))
+    mender = Mender(ADVENTURES, allow_unknown=is_wrapped and is_from_later_osrlib(document))
     mended = mender.mend(with_integers(body), Adventure, root)
     faults += mender.faults
     try:
@@ -129,6 +137,8 @@ def every_fault(document: Any) -> list[Fault]:
 
 def parse_party(document: object, what: str = "the party", catalog: Catalog | None = None) -> tuple[Character, ...]:
     """`catalog` is that of the adventure in which it starts."""
+    if _part(document, "kind") == "character":
+        document = [document]
     if isinstance(document, list | tuple):
         document = {"characters": document}
     party, root = payload_of(document, "party", _Party, what)

@@ -13,7 +13,6 @@ from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, existing
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.kinds import refuse_other_files
 from delvelog.stores.log.files import reading
 from delvelog.stores.proofs.notes import Verifier, is_private
 
@@ -110,7 +109,6 @@ def checkpoints_in(path: Path) -> list[str]:
 def _text_in(path: Path) -> str:
     with reading(path) as file:
         data = file.read(MAX_FILE_BYTES + 1)
-    refuse_other_files(data, str(path), "text")
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of 16 MiB")
     try:

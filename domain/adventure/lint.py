@@ -36,7 +36,9 @@ class _Warnings:
         return Fault(message, path_of((*self.root, *steps)), nearest)
 
     def _gates(self) -> Iterator[tuple[str, story.Requirement]]:
-        return ((f"{where}/requires/condition", gate.condition) for where, gate in self.outline.gates.items())
+        for where, gate in self.outline.gates.items():
+            for at, each in enumerate(gate.needs):
+                yield f"{where}/requires/" + ("condition" if gate.condition else f"conditions/{at}"), each
 
     def _readings(self) -> Iterator[tuple[str, story.Requirement | story.Pattern]]:
         yield from self._gates()

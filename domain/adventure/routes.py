@@ -9,6 +9,7 @@ from delvelog.domain.adventure.document import Door, Transition
 from delvelog.domain.adventure.story import Gate
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import TOWN, Cell, Direction, LevelKey, edges_of, step
+from delvelog.domain.content.hazards import Slide
 
 P = TypeVar("P", bound=Hashable)
 W = TypeVar("W")
@@ -32,7 +33,7 @@ class Link(NamedTuple):
         return gated.requires if gated else None
 
 
-def landing(transition: Transition) -> Spot:
+def landing(transition: Slide) -> Spot:
     return (transition.to_dungeon_id, transition.to_level_number), transition.to_position
 
 

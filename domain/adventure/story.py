@@ -1,13 +1,13 @@
-"""The wiring of an adventure: gates, triggers and quests."""
+"""The wiring of an adventure: conditions, gates, patterns, triggers and quests."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.base.values import FlagValue, Id, Name, Positive, Terse
+from delvelog.domain.base.values import MAX_LIST, FlagValue, Id, Name, Positive, Prose, Terse
+from delvelog.domain.content.terms import Alignment, Stance, StanceCause
 
-Prose = Annotated[str, Meta(max_length=20_000)]
 Consequence = (
     cmd.GrantItem
     | cmd.GrantCoins
@@ -26,6 +26,15 @@ Consequence = (
 Personal = cmd.GrantItem | cmd.GrantCoins | cmd.AwardXP | cmd.TakeItem | cmd.TakeCoins
 EVERYONE, LEADER, CARRIER = "@party", "@first", "@carrier"
 
+MemberKind = Literal["player_character", "retainer", "companion"]
+LeaveReason = Literal["removed", "deserted", "quit", "dismissed", "left", "left_behind", "retired"]
+Ending = Literal["victory", "evaded", "escaped", "turned", "parley", "departed"]
+
+
+def same_value(one: object, other: object) -> bool:
+    """`true` is not `1`."""
+    return type(one) is type(other) and one == other
+
 
 class Narrative(Terse):
     refusal: Prose = ""
@@ -37,6 +46,7 @@ class Narrative(Terse):
     journal: Prose = ""
     guidance: Prose = ""
     speaker: Prose = ""
+    failure: Prose = ""
 
 
 SILENCE = Narrative()
@@ -50,29 +60,96 @@ class Narrated(Terse, kw_only=True):
         return self.narrative or SILENCE
 
 
-class HasItem(Terse, tag_field="condition_type", tag="has_item"):
+class _Requirement(Terse, tag_field="condition_type", kw_only=True):
+    negate: bool = False
+
+
+class HasItem(_Requirement, tag="has_item"):
     item_id: Id
     consumes: bool = False
 
 
-class FlagEquals(Terse, tag_field="condition_type", tag="flag_equals"):
+class FlagEquals(_Requirement, tag="flag_equals"):
     key: Id
     value: FlagValue
 
 
-class EffectActive(Terse, tag_field="condition_type", tag="effect_active"):
+class EffectActive(_Requirement, tag="effect_active"):
     kind: Id
 
 
-Requirement = HasItem | FlagEquals | EffectActive
+class FlagAtLeast(_Requirement, tag="flag_at_least"):
+    key: Id
+    value: Positive
+
+
+class TimeOfDay(_Requirement, tag="time_of_day"):
+    period: Literal["day", "night"]
+
+
+class KeyedGroup(_Requirement, tag="keyed_group"):
+    dungeon_id: Id
+    level_number: Positive
+    area_id: Id
+    state: Literal["calm", "present", "gone"]
+
+
+class PartyCoin(_Requirement, tag="party_coin"):
+    value_cp: Positive
+
+
+class HasMember(_Requirement, tag="member"):
+    class_id: Id | None = None
+    min_level: Positive | None = None
+    alignment: Alignment | None = None
+    character_ref: Id | None = None
+
+
+class TrapState(_Requirement, tag="trap_state"):
+    dungeon_id: Id
+    level_number: Positive
+    state: Literal["found", "sprung", "removed"]
+    area_id: Id | None = None
+    feature_id: Id | None = None
+
+
+Alternative = (
+    HasItem | FlagEquals | EffectActive | FlagAtLeast | TimeOfDay | KeyedGroup | PartyCoin | HasMember | TrapState
+)
+
+
+class AnyOf(_Requirement, tag="any_of"):
+    conditions: Annotated[tuple[Alternative, ...], Meta(min_length=1, max_length=MAX_LIST)]
+
+
+Requirement = Alternative | AnyOf
+Requirements = Annotated[tuple[Requirement, ...], Meta(max_length=MAX_LIST)]
 
 
 class Gate(Narrated):
-    condition: Requirement
+    condition: Requirement | None = None
+    conditions: Requirements = ()
+
+    @property
+    def needs(self) -> tuple[Requirement, ...]:
+        """All of these must hold."""
+        return (self.condition,) if self.condition else self.conditions
 
 
 class _Pattern(Terse, tag_field="pattern_type"):
-    pass
+    """With every field filled in, it also stands for something that has happened."""
+
+    @property
+    def subject(self) -> "_Pattern":
+        """Without the fields that may be left out. A pattern has the subject of all that it fits."""
+        required = self.__struct_fields__[: len(self.__struct_fields__) - len(self.__struct_defaults__)]
+        return type(self)(*[getattr(self, name) for name in required]) if self.__struct_defaults__ else self
+
+    def fits(self, happening: "_Pattern") -> bool:
+        return self.subject == happening.subject and all(
+            getattr(self, name) is None or same_value(getattr(self, name), getattr(happening, name))
+            for name in self.__struct_fields__
+        )
 
 
 class AreaEntered(_Pattern, tag="area_entered"):
@@ -98,8 +175,13 @@ class ItemAcquired(_Pattern, tag="item_acquired"):
     item_id: Id
 
 
+class TreasureSold(_Pattern, tag="treasure_sold"):
+    item_id: Id
+
+
 class MonsterDefeated(_Pattern, tag="monster_defeated"):
     template_id: Id
+    outcome: Literal["slain", "routed"] | None = None
 
 
 class FlagSet(_Pattern, tag="flag_set"):
@@ -109,10 +191,75 @@ class FlagSet(_Pattern, tag="flag_set"):
 
 class FeatureUsed(_Pattern, tag="feature_used"):
     feature_id: Id
+    use_id: Name | None = None
+    dungeon_id: Id | None = None
+    level_number: Positive | None = None
 
 
+class DawnDusk(_Pattern, tag="dawn_dusk"):
+    moment: Literal["dawn", "dusk"]
+
+
+class TimeElapsed(_Pattern, tag="time_elapsed"):
+    turns: Positive
+    since_flag: Id | None = None
+    repeats: bool = False
+
+    @property
+    def subject(self) -> "TimeElapsed":
+        return self
+
+
+class EncounterStarted(_Pattern, tag="encounter_started"):
+    template_id: Id | None = None
+
+
+class EncounterEnded(_Pattern, tag="encounter_ended"):
+    template_id: Id | None = None
+    outcome: Ending | None = None
+
+
+class ParleyAnswered(_Pattern, tag="parley_answered"):
+    template_id: Id | None = None
+    stance: Stance | None = None
+
+
+class StanceChanged(_Pattern, tag="stance_changed"):
+    template_id: Id | None = None
+    stance: Stance | None = None
+    cause: StanceCause | None = None
+
+
+class MemberJoined(_Pattern, tag="member_joined"):
+    character_ref: Id | None = None
+    kind: MemberKind | None = None
+
+
+class MemberLeft(_Pattern, tag="member_left"):
+    character_ref: Id | None = None
+    reason: LeaveReason | None = None
+
+
+class MemberDied(_Pattern, tag="member_died"):
+    character_ref: Id | None = None
+
+
+EncounterPattern = EncounterStarted | EncounterEnded | ParleyAnswered | StanceChanged
+MemberPattern = MemberJoined | MemberLeft | MemberDied
 Pattern = (
-    AreaEntered | LevelEntered | DungeonEntered | TownEntered | ItemAcquired | MonsterDefeated | FlagSet | FeatureUsed
+    AreaEntered
+    | LevelEntered
+    | DungeonEntered
+    | TownEntered
+    | ItemAcquired
+    | TreasureSold
+    | MonsterDefeated
+    | FlagSet
+    | FeatureUsed
+    | DawnDusk
+    | TimeElapsed
+    | EncounterPattern
+    | MemberPattern
 )
 
 
@@ -122,6 +269,8 @@ class Trigger(Narrated):
     conditions: tuple[Requirement, ...] = ()
     repeatable: bool = False
     consequences: tuple[Consequence, ...] = ()
+    name: Name = ""
+    chance_in_six: Annotated[int, Meta(ge=1, le=5)] | None = None
 
     @property
     def patterns(self) -> list[Pattern]:
@@ -149,11 +298,13 @@ class Quest(Narrated):
     rewards: tuple[Consequence, ...] = ()
     completion: Literal["all", "any"] = "all"
     concludes_adventure: bool = False
+    failure: Clause | None = None
+    wins_on: Literal["completion", "return"] = "completion"
 
     def is_fulfilled_by(self, objectives_done: int) -> bool:
         return objectives_done >= (1 if self.completion == "any" else len(self.objectives))
 
     @property
     def patterns(self) -> list[Pattern]:
-        clauses = [self.activation, *(clause for each in self.objectives for clause in (each.when, each.reveal_when))]
-        return [clause.pattern for clause in clauses if clause]
+        goals = (clause for each in self.objectives for clause in (each.when, each.reveal_when))
+        return [clause.pattern for clause in (self.activation, self.failure, *goals) if clause]

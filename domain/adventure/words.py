@@ -27,8 +27,8 @@ def spot(place: Spot) -> str:
 
 
 def item(world: World, item_id: str) -> str:
-    row = world.catalog.equipment.get(item_id) or world.catalog.magic_items[item_id]
-    return f"the item {named(row.name, item_id)}"
+    row = world.catalog.equipment.get(item_id) or world.catalog.magic_items.get(item_id)
+    return f"the item {named(row.name if row else '', item_id)}"
 
 
 def requirement(world: World, needed: story.Requirement | story.FlagSet | story.ItemAcquired) -> str:
@@ -36,6 +36,8 @@ def requirement(world: World, needed: story.Requirement | story.FlagSet | story.
         return item(world, needed.item_id)
     if isinstance(needed, story.EffectActive):
         return f'the effect "{needed.kind}"'
+    if not isinstance(needed, story.FlagEquals | story.FlagSet):
+        return f"the condition {msgspec.json.encode(needed).decode()}"
     value = "set" if needed.value is None else msgspec.json.encode(needed.value).decode()
     return f'the flag "{needed.key}" to be {value}'
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, Level, Transition
-from delvelog.domain.adventure.story import FlagSet, Pattern, Quest, Trigger
+from delvelog.domain.adventure.story import Pattern, Quest, Trigger
 from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.homebrew import Homebrew, homebrew_of, laid_over, rows_in
@@ -153,17 +153,16 @@ class World:
 
     def watchers(self, patterns: list[Pattern]) -> list[Trigger | Quest]:
         """The triggers and then the quests that wait for any of these, in document order."""
-        found = {place: each for pattern in patterns for place, each in self._waiting.get(pattern, ())}
+        found = {place: each for pattern in patterns for place, each in self._waiting.get(pattern.subject, ())}
         return [found[place] for place in sorted(found)]
 
     @cached_property
-    def _waiting(self) -> dict[Pattern, list[tuple[int, Trigger | Quest]]]:
-        waiting: dict[Pattern, list[tuple[int, Trigger | Quest]]] = {}
+    def _waiting(self) -> dict[object, list[tuple[int, Trigger | Quest]]]:
+        waiting: dict[object, list[tuple[int, Trigger | Quest]]] = {}
         watchers: tuple[Trigger | Quest, ...] = (*self.adventure.triggers, *self.adventure.quests)
         for place, watcher in enumerate(watchers):
             for pattern in watcher.patterns:
-                any_value = FlagSet(pattern.key) if isinstance(pattern, FlagSet) else pattern
-                waiting.setdefault(any_value, []).append((place, watcher))
+                waiting.setdefault(pattern.subject, []).append((place, watcher))
         return waiting
 
     @cached_property

@@ -14,7 +14,6 @@ from typing import Any, TypeVar
 import msgspec
 
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.kinds import refuse_other_files
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, MAX_NESTING
 
 T = TypeVar("T")
@@ -33,8 +32,6 @@ _NOT_JSON = {
 
 def parse_json(text: str | bytes, what: str) -> Any:
     """Parse a JSON document within the limits. `what` names it in errors."""
-    if isinstance(text, bytes):
-        refuse_other_files(text, what, "JSON")
     parsed = _parse(text, what)
     # msgspec lets the last of two equal keys win in silence.
     json.loads(text.encode() if isinstance(text, str) else text, object_pairs_hook=partial(_refuse_repeats, what))
@@ -48,7 +45,7 @@ def _parse(text: str | bytes, what: str) -> Any:
         data = text.encode() if isinstance(text, str) else text
         parsed = msgspec.json.decode(data.decode("utf-8-sig"))
     except UnicodeError:
-        raise InputError(f"{what} is not UTF-8 text: save it as UTF-8") from None
+        raise InputError(f"{what} is not UTF-8 text: if it is JSON, save it as UTF-8") from None
     except RecursionError:
         raise _too_deep(what) from None
     except msgspec.DecodeError as error:

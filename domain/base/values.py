@@ -14,6 +14,7 @@ MAX_LIST = 1_000
 
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
 Name = Annotated[str, Meta(max_length=256)]
+Prose = Annotated[str, Meta(max_length=20_000)]
 Text = Annotated[str, Meta(min_length=1, max_length=20_000)]
 Ids = Annotated[tuple[Id, ...], Meta(max_length=MAX_LIST)]
 SomeIds = Annotated[tuple[Id, ...], Meta(min_length=1, max_length=MAX_LIST)]

@@ -1,8 +1,25 @@
 """The commands that osrlib spells another way. They are logged as the engine's own."""
 
+from collections.abc import Callable
+
 from delvelog.domain.base.dialects import Dialect, Fields, Reader
 from delvelog.domain.commands.combat import SpawnNpcParty
+from delvelog.domain.commands.dungeon import Location, PlaceParty
 from delvelog.domain.content.osrlib.dialect import CONTENT
+
+NEEDS_A_SETTING = "this needs a setting, which is a map of the wilderness, and delvelog does not play those"
+
+
+def without_setting(*names: str) -> Callable[[Fields, Reader], Fields]:
+    """These fields must be empty."""
+
+    def respell(fields: Fields, reader: Reader) -> Fields:
+        for name in names:
+            if fields.pop(name, None) is not None:
+                raise reader.at(f".{name}").fault(NEEDS_A_SETTING)
+        return fields
+
+    return respell
 
 
 def _npc_party(fields: Fields, reader: Reader) -> Fields:
@@ -14,6 +31,11 @@ def _npc_party(fields: Fields, reader: Reader) -> Fields:
 
 
 OSRLIB = Dialect(
-    {**CONTENT.respellings, SpawnNpcParty: _npc_party},
+    {
+        **CONTENT.respellings,
+        Location: without_setting("town_id"),
+        PlaceParty: without_setting("hex"),
+        SpawnNpcParty: _npc_party,
+    },
     {"remove_item": "take_item", "remove_coins": "take_coins"},
 )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Positive, Terse, about
+from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Name, Positive, Terse, about
 from delvelog.domain.content.goods import Coins, Slot, UnfoundValuable
 from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.rows.powers import Lasting
@@ -60,6 +60,7 @@ class CarriedItem(Terse):
 class CarriedValuable(UnfoundValuable, kw_only=True):
     instance_type: Literal["valuable"] = "valuable"
     instance_id: Id
+    authored_id: Annotated[Name, about("What an adventure's wiring calls it.")] = ""
 
 
 class Belongings(Terse):

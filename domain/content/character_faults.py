@@ -27,9 +27,7 @@ def character_faults(character: Character, path: str, catalog: Catalog) -> Fault
         catalog = laid_over(catalog, character.homebrew)
     faults.unless_known(character.class_id, catalog.classes, f"{path}.class_id", "class")
     if kind := catalog.classes.get(character.class_id):
-        fits = 0 <= character.level - kind.first_level < len(kind.ranks)
-        levels = f"has {len(kind.ranks)} levels, from 1" if kind.first_level else "is of level 0"
-        faults.unless(fits, f"{path}.level", f"a {kind.id} {levels}")
+        faults.unless_level(character.level, kind, f"{path}.level")
     for spell_id in (*character.spell_book, *(each.spell_id for each in character.memorized_spells)):
         faults.unless_known(spell_id, catalog.spells, path, "spell")
     if character.effects:

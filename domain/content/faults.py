@@ -8,6 +8,8 @@ from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.faults import Fault
 from delvelog.domain.base.spelling import Speller, slip_for
+from delvelog.domain.content.hazards import LastingModifier, TrapEffect
+from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.templates import ItemTemplate
 
@@ -46,6 +48,32 @@ class Faults(list[Fault]):
         self.unless_dice((template.combat or template).damage, f"{path}.damage")
         self.unless(template.damage or template.item_type != "weapon", path, "a weapon needs `damage`")
         self.unless_free_id(template.id, path)
+
+    def unless_level(self, level: int, kind: CharacterClass, path: str) -> None:
+        levels = f"has {len(kind.ranks)} levels, from 1" if kind.first_level else "is of level 0"
+        self.unless(0 <= level - kind.first_level < len(kind.ranks), path, f"a {kind.id} {levels}")
+
+    def unless_effect(self, effect: TrapEffect, path: str) -> None:
+        self.unless_dice(effect.damage_dice, f"{path}.damage_dice")
+        self.unless_dice(effect.condition_duration_dice, f"{path}.condition_duration_dice")
+        self.unless(
+            self.unless_dice(effect.volley_dice, f"{path}.volley_dice") <= 1_000, path, "a volley of over 1,000"
+        )
+        self.unless(effect.damage_dice or not effect.volley_dice, path, "a volley needs `damage_dice`")
+        self.unless(effect.kills or not effect.poison, f"{path}.poison", "only a trap that `kills` can be poison")
+        timed = effect.condition_duration_dice or effect.condition_duration_amount
+        self.unless(effect.condition or not timed, path, "a duration needs a `condition`")
+        if effect.modifier:
+            self._unless_modifier(effect.modifier, f"{path}.modifier")
+
+    def _unless_modifier(self, modifier: LastingModifier, path: str) -> None:
+        self.unless_dice(modifier.duration_dice, f"{path}.duration_dice")
+        lengths = bool(modifier.duration_amount) + bool(modifier.duration_dice)
+        fault = "a duration is a `duration_unit`, with either `duration_amount` or `duration_dice`"
+        self.unless(lengths == bool(modifier.duration_unit), path, fault)
+        for index, each in enumerate(modifier.modifiers):
+            is_a_score = each.kind != "strength_set" or 3 <= each.value <= 18
+            self.unless(is_a_score, f"{path}.modifiers[{index}].value", "Strength is from 3 to 18")
 
     def unless_free_id(self, item_id: str, path: str) -> None:
         self.unless(not _ISSUED.fullmatch(item_id), path, f"ids like {item_id!r} are the engine's to give")

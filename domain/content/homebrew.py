@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.values import Frozen, Terse
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.monster_abilities import powers_from_abilities
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.magic_items import MagicItem
+from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
 
@@ -79,6 +82,17 @@ def laid_over(catalog: Catalog, rows: Homebrew) -> Catalog:
         equipment=(each.as_row() for each in rows.items),
         magic_items=rows.magic_items,
         spells=rows.spells,
-        monsters=(each.as_row() for each in rows.monsters),
+        monsters=_monster_rows(catalog, rows.monsters),
         monster_powers=map(powers_from_abilities, rows.monsters),
     )
+
+
+def _monster_rows(catalog: Catalog, templates: tuple[MonsterTemplate, ...]) -> Iterator[Monster]:
+    """One in disguise has the name and the looks of what it passes for."""
+    own = {each.id: each.as_row() for each in templates}
+    for template in templates:
+        row, guise = (
+            own[template.id],
+            own.get(template.appears_as or "") or catalog.monsters.get(template.appears_as or ""),
+        )
+        yield replace(row, name=guise.name, looks=guise.looks) if guise else row

@@ -15,7 +15,7 @@ from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.rows.monster_powers import MonsterPowers, Special
 from delvelog.domain.content.rows.powers import Lasting, Power
 from delvelog.domain.content.rows.traits import Trait
-from delvelog.domain.content.templates import Modifier, MonsterAbility, MonsterTemplate, Small
+from delvelog.domain.content.templates import Modifier, MonsterAbility, MonsterAttack, MonsterTemplate, Small
 from delvelog.domain.content.terms import SaveCategory, TimeUnit
 from delvelog.domain.content.vocabulary import Vocabulary
 
@@ -107,15 +107,39 @@ def powers_from_abilities(template: MonsterTemplate) -> MonsterPowers:
             on = ability.tag if ability.tag in carriers else special.on if special.on in carriers else None
             specials.append(replace(special, on=on) if special.when == "hit" else special)
         elif not any(word in ability.tag for word in PLAIN):
-            unsettled.append(f"{ability.name}: {ability.prose}")
+            unsettled.append(ability.in_words)
             continue
         if unread := _unread_params(ability):
-            unsettled.append(f"{ability.name}: the engine leaves out {unread}. {ability.prose}")
+            unsettled.append(f"{ability.name or ability.tag}: the engine leaves out {unread}. {ability.prose or ''}")
     for routine in template.attacks:
         if routine.use == "situational":
             unsettled.append(f"When it can, it attacks with: {', '.join(each.name for each in routine.attacks)}")
-    kinds = ("regenerating",) if traits else ()
-    return MonsterPowers(template.id, tuple(specials), traits, kinds, spells, unsettled=tuple(unsettled))
+    for attack in attacks:
+        if unread := _unread_fields(attack):
+            unsettled.append(f"{attack.name}: the engine leaves out {unread}.")
+    base = _base_powers(template)
+    replaced = {each.name for each in specials}
+    return replace(
+        base,
+        id=template.id,
+        specials=(*(each for each in base.specials if each.name not in replaced), *specials),
+        traits=base.traits | traits,
+        kinds=base.kinds + (("regenerating",) if traits else ()),
+        spells=spells or base.spells,
+        missiles=base.missiles | {each.name: each.range_feet for each in attacks if each.range_feet},
+        unsettled=tuple(unsettled),
+        hates=("anyone",) if template.always_attacks else base.hates,
+    )
+
+
+def _base_powers(template: MonsterTemplate) -> MonsterPowers:
+    return srd().monster_powers.get(template.base or "", MonsterPowers())
+
+
+def _unread_fields(attack: MonsterAttack) -> str:
+    supply = attack.supply.total if attack.supply else None
+    fields = {"small_missile": attack.small_missile or None, "target_ac": attack.target_ac, "supply": supply}
+    return ", ".join(f"{name} {value}" for name, value in fields.items() if value is not None)
 
 
 def _unread_params(ability: MonsterAbility) -> str:
@@ -166,6 +190,8 @@ def _abilities(template: MonsterTemplate) -> Iterator[MonsterAbility]:
     yield from template.abilities
     patterns = [_patterns().get(ability.tag) for ability in template.abilities]
     covered = {ability.tag for ability in template.abilities} | {each.on for each in patterns if each}
+    if base := srd().monsters.get(template.base or ""):
+        covered.update(effect for routine in base.routines for attack in routine for effect in attack.effects)
     for routine in template.as_row().routines:
         for effect in (effect for attack in routine for effect in attack.effects):
             if effect not in covered:

@@ -68,6 +68,14 @@ class Enchantment(Frozen):
     tarnish: int = 0
 
 
+class Company(Frozen):
+    """What marks a companion: one whom an adventure has put in the party."""
+
+    xp_share_pct: int
+    # The class that players take it to be of.
+    appears_as: str | None = None
+
+
 class Terms(Frozen):
     """What a retainer was hired on."""
 

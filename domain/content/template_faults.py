@@ -15,10 +15,14 @@ def row_faults(rows: Homebrew, root: str, base: Catalog, *, brought: bool = Fals
     faults.unless_unique(((f"{path}.id", item.id) for path, item in items), [*base.equipment, *base.magic_items])
     for path, item in items:
         faults.unless_item(item, path)
+        if item.base:
+            faults.unless_known(item.base, base.equipment, f"{path}.base", "built-in item")
     monsters = [(f"{root}.monsters[{index}]", monster) for index, monster in enumerate(rows.monsters)]
     faults.unless_unique(((f"{path}.id", monster.id) for path, monster in monsters), base.monsters)
     for path, monster in monsters:
         faults += _monster_faults(monster, path)
+        if monster.base:
+            faults.unless_known(monster.base, base.monsters, f"{path}.base", "built-in monster")
     # Without the monsters' powers, which can't be built until they are known to be sound.
     catalog = base.with_rows(
         classes=rows.classes,
@@ -27,6 +31,9 @@ def row_faults(rows: Homebrew, root: str, base: Catalog, *, brought: bool = Fals
         spells=rows.spells,
         monsters=(each.as_row() for each in rows.monsters),
     )
+    for path, monster in monsters:
+        if monster.appears_as and not brought:
+            faults.unless_known(monster.appears_as, catalog.monsters, f"{path}.appears_as", "monster")
     faults += HomebrewFaults(catalog, root, rows.classes, rows.spells, rows.magic_items, brought=brought)
     return faults
 

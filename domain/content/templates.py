@@ -1,12 +1,17 @@
-"""Items and monsters as authors write them, in osrlib's shapes, and their reading as catalog rows."""
+"""Items and monsters as authors write them, in osrlib's shapes, and their reading as catalog rows.
+
+A field that was once required takes None as its default, for the reason given in `adventure/document.py`.
+"""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import Amount, Frozen, Id, Integer, Name, Quantity, Terse, about
+from delvelog.domain.base.values import Amount, Frozen, Id, Integer, Name, Prose, Quantity, Terse, about
+from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.equipment import Equipment, Quality
 from delvelog.domain.content.rows.monsters import Attack, Defences, Monster
 from delvelog.domain.content.terms import Alignment, Condition, SaveCategory
@@ -18,8 +23,8 @@ Params = dict[str, bool | Integer | str | tuple[Integer | str, ...]]
 _AT_A_DISTANCE = ("breath_weapon", "petrification", "charm", "charming_gaze")
 
 
-class RangeBand(Frozen):
-    min_feet: Amount
+class RangeBand(Frozen, kw_only=True):
+    min_feet: Amount = 0
     max_feet: Amount
 
 
@@ -39,7 +44,7 @@ class ItemTemplate(Frozen):
     item_type: Literal["weapon", "armour", "gear", "ammunition"]
     id: Id
     name: Name
-    cost_gp: Amount
+    cost_gp: Amount = 0
     lot_size: Quantity = 1
     weight_coins: Amount = 0
     damage: str | None = None
@@ -54,8 +59,18 @@ class ItemTemplate(Frozen):
     combat: CombatFacet | None = None
     params: Params = {}
     overrides_applied: tuple[str, ...] = ()
+    description: Annotated[Prose, about("What its bearer can read in it, such as the words of a letter.")] = ""
+    fired_by: Annotated[tuple[Id, ...], about("For ammunition, the weapons that shoot it.")] = ()
+    base: Annotated[Id | None, about("The built-in item that it is a kind of, which `like` sets.")] = None
 
     def as_row(self) -> Equipment:
+        row = self._own_row()
+        if not (base := srd().equipment.get(self.base or "")):
+            return row
+        harms_as = (*row.harms_as, *(each for each in base.harms_as if each != "silver"))
+        return replace(row, base=base.id, harms_as=harms_as, burn_turns=base.burn_turns, fuel=base.fuel)
+
+    def _own_row(self) -> Equipment:
         arms = self.combat or self
         bands = arms.missile_ranges
         return Equipment(
@@ -71,12 +86,14 @@ class ItemTemplate(Frozen):
             harms_as=("silver",) if self.material == "silver" else (),
             ac=(self.ac_bonus or 0) if self.ac is None else self.ac,
             heavy=self.category == "heavy",
+            shot_from=self.fired_by,
+            description=self.description,
         )
 
 
 class AcAlternate(Terse):
     ac: Modifier
-    ac_ascending: Modifier
+    ac_ascending: Modifier | None = None
     condition: str = ""
 
 
@@ -89,6 +106,11 @@ class HitDice(Terse):
     fixed_hp: Amount | None = None
 
 
+class MissileSupply(Terse):
+    total: Small
+    regrows_per_day: Small = 0
+
+
 class MonsterAttack(Terse):
     name: Id
     count: Annotated[int, Meta(ge=1, le=100)] = 1
@@ -98,6 +120,10 @@ class MonsterAttack(Terse):
     by_weapon: bool = False
     by_weapon_modifier: Modifier = 0
     effects: tuple[str, ...] = ()
+    range_feet: Small | None = None
+    small_missile: bool = False
+    target_ac: Modifier | None = None
+    supply: MissileSupply | None = None
 
     def as_row(self) -> Attack:
         fixed = self.fixed_damage or next(iter(self.fixed_damage_options), None)
@@ -115,7 +141,7 @@ class AttackRoutine(Terse):
 
 class Movement(Terse):
     rate_feet: Amount
-    encounter_rate_feet: Amount
+    encounter_rate_feet: Amount | None = None
     descriptor: str | None = None
 
 
@@ -129,7 +155,7 @@ class SavingThrows(Terse):
 
 class Saves(Terse):
     values: SavingThrows
-    save_as: str
+    save_as: str | None = None
 
 
 class MoraleAlternate(Terse):
@@ -163,8 +189,11 @@ class Number(Terse):
 
 
 class NumberAppearing(Terse):
-    dungeon: Number
-    lair: Number
+    dungeon: Number | None = None
+    lair: Number | None = None
+
+    def as_dice(self) -> str | None:
+        return next((dice for each in (self.lair, self.dungeon) if each and (dice := each.as_dice())), None)
 
 
 class TreasureRef(Terse):
@@ -178,10 +207,14 @@ class TreasureRef(Terse):
 
 class MonsterAbility(Terse):
     tag: Id
-    name: Id
-    prose: str
+    name: Id | None = None
+    prose: str | None = None
     manual: bool = False
     params: Params = {}
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.name or self.tag}: {self.prose or 'the author says no more'}"
 
 
 class DamageReduction(Terse):
@@ -214,7 +247,7 @@ class MonsterDefences(Terse):
 class MonsterTemplate(Terse, kw_only=True):
     id: Id
     name: Name
-    page: str
+    page: str | None = None
     intro: str = ""
     ac: Modifier | None = None
     ac_ascending: Modifier | None = None
@@ -223,7 +256,7 @@ class MonsterTemplate(Terse, kw_only=True):
     hit_dice: HitDice
     attacks: tuple[AttackRoutine, ...] = ()
     thac0: Annotated[int, Meta(ge=2, le=20)]
-    attack_bonus: Modifier
+    attack_bonus: Modifier | None = None
     movement: Annotated[tuple[Movement, ...], Meta(min_length=1)]
     saves: Saves
     morale: Annotated[int, Meta(ge=2, le=12)] | None = None
@@ -231,7 +264,7 @@ class MonsterTemplate(Terse, kw_only=True):
     alignment: Alignments
     xp: Amount
     xp_notes: tuple[XpNote, ...] = ()
-    number_appearing: NumberAppearing
+    number_appearing: NumberAppearing | None = None
     treasure: TreasureRef = TreasureRef()
     abilities: tuple[MonsterAbility, ...] = ()
     defenses: MonsterDefences = MonsterDefences()
@@ -242,7 +275,32 @@ class MonsterTemplate(Terse, kw_only=True):
     family_id: Annotated[Name, about("A kind that it shares with its other forms, which magic may name.")] = ""
     intelligent: Annotated[bool | None, about("Left out, it is intelligent if it has a treasure type.")] = None
 
+    player_intro: Annotated[Prose, about("What players are told that they see when they meet it.")] = ""
+    appears_as: Annotated[Id | None, about("The monster that players take it for.")] = None
+    always_attacks: Annotated[bool, about("It attacks on sight, with no reaction roll.")] = False
+    large: Annotated[bool, about("It is bigger than a human, and so a halfling is harder for it to hit.")] = False
+    base: Annotated[Id | None, about("The built-in monster whose powers it has too, which `like` sets.")] = None
+
     def as_row(self) -> Monster:
+        row = self._own_row()
+        if not (base := srd().monsters.get(self.base or "")):
+            return row
+        return replace(
+            row,
+            base=base.id,
+            tags=(*row.tags, base.id),
+            number_appearing=base.number_appearing,
+            lair_size=row.lair_size or base.lair_size,
+            surprises=base.surprises,
+            hoards_outdoors=base.hoards_outdoors,
+            leaders=base.leaders,
+            morale_in_lair=row.morale_in_lair or base.morale_in_lair,
+        )
+
+    def _morale_when(self, *words: str) -> int | None:
+        return next((each.score for each in self.morale_alternates if any(w in each.condition for w in words)), None)
+
+    def _own_row(self) -> Monster:
         dice, treasure = self.hit_dice, self.treasure
         categories: tuple[SaveCategory, ...] = ("death", "wands", "paralysis", "breath", "spells")
         tags = (*self.categories, *(ability.tag for ability in self.abilities if not ability.manual))
@@ -250,7 +308,9 @@ class MonsterTemplate(Terse, kw_only=True):
         powers = {"breath", "gaze", "song"} if any(each.tag in _AT_A_DISTANCE for each in self.abilities) else set()
         usual = (routine for routine in self.attacks if routine.use in ("primary", "alternative"))
         clever = bool(treasure.letters or "intelligent" in tags) if self.intelligent is None else self.intelligent
-        tags = tuple(filter(None, (*(each for each in tags if each != "intelligent"), self.family_id)))
+        tags = tuple(
+            filter(None, (*(each for each in tags if each != "intelligent"), self.family_id, "large" * self.large))
+        )
         routines = (tuple(each.as_row() for each in one.attacks if each.name not in powers) for one in usual)
         return Monster(
             id=self.id,
@@ -266,7 +326,7 @@ class MonsterTemplate(Terse, kw_only=True):
             movement=next((each for each in self.movement if not each.descriptor), self.movement[0]).rate_feet,
             saves={category: getattr(self.saves.values, category) for category in categories},
             morale=self.morale or 12,
-            morale_facing_fire=next((each.score for each in self.morale_alternates if "fire" in each.condition), None),
+            morale_facing_fire=self._morale_when("fire"),
             alignments=(self.alignment.usual,) if self.alignment.usual else self.alignment.options,
             xp=self.xp,
             treasure="".join(treasure.letters + treasure.parenthetical) * treasure.multiplier,
@@ -274,5 +334,8 @@ class MonsterTemplate(Terse, kw_only=True):
             tags=tags + (("intelligent",) if clever else ()),
             defences=self.defenses.as_row(),
             flying=max((each.rate_feet for each in self.movement if "fly" in (each.descriptor or "")), default=0),
-            lair_size=self.number_appearing.lair.as_dice() or self.number_appearing.dungeon.as_dice(),
+            lair_size=self.number_appearing.as_dice() if self.number_appearing else None,
+            morale_led=self._morale_when("leader", "king", "chieftain"),
+            morale_in_lair=self._morale_when("lair"),
+            looks=self.player_intro,
         )

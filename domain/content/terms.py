@@ -11,6 +11,7 @@ SaveCategory = Literal["death", "wands", "paralysis", "breath", "spells"]
 TimeUnit = Literal["round", "turn", "day"]
 Mode = Literal["town", "exploring", "encounter", "battle", "game_over", "victory"]
 Stance = Literal["attacks", "hostile", "uncertain", "indifferent", "friendly"]
+StanceCause = Literal["opened", "parley", "reroll", "turn_failed", "attacked"]
 Condition = Literal[
     "afraid", "asleep", "averted_eyes", "blind", "charmed", "confused", "dead", "diseased", "entangled", "exhausted",
     "feebleminded", "invisible", "lycanthropy_incubation", "paralysed", "petrified", "poisoned", "silenced", "turned",
@@ -18,5 +19,6 @@ Condition = Literal[
 ]  # fmt: skip
 
 TURN = 60
-DAY = 144 * TURN
+HOUR = 6 * TURN
+DAY = 24 * HOUR
 ROUNDS: dict[TimeUnit, int] = {"round": 1, "turn": TURN, "day": DAY}

@@ -102,8 +102,8 @@ def class_bar(kind: CharacterClass, item: Equipment) -> str | None:
         return "items.equip.armour_forbidden"
     if item.kind == "armour" and kind.armour == "light" and item.heavy:
         return "items.equip.armour_not_allowed"
-    if item.kind == "weapon" and kind.only_weapons and item.id not in kind.only_weapons:
+    if item.kind == "weapon" and kind.only_weapons and {item.id, item.base}.isdisjoint(kind.only_weapons):
         return "items.equip.weapon_not_allowed"
-    if item.kind == "weapon" and item.id in kind.barred_weapons:
+    if item.kind == "weapon" and (item.id in kind.barred_weapons or item.base in kind.barred_weapons):
         return "items.equip.weapon_forbidden"
     return None

@@ -58,6 +58,7 @@ def opening(start: StartSession, catalog: Catalog | None = None) -> State:
         campaign_id=start.campaign_id,
         ruleset=start.ruleset,
         seed=start.seed,
+        start_hour=adventure.start_hour,
         erasable=start.erasable,
     )
 

@@ -114,12 +114,13 @@ def detection_rolled(state: State, event: ev.DetectionRolledEvent) -> None:
 
 @folds.on(ev.TrapFoundEvent)
 def trap_found(state: State, event: ev.TrapEvent) -> None:
-    state.here.traps[event.trap_ref] = "found"
+    state.here.traps[event.trap_ref] = state.here.trap_beliefs[event.trap_ref] = "found"
 
 
 @folds.on(ev.TrapRemovedEvent, ev.TrapSprungEvent)
 def trap_gone(state: State, event: ev.TrapEvent) -> None:
     state.here.traps[event.trap_ref] = "gone"
+    state.here.trap_beliefs[event.trap_ref] = "removed" if isinstance(event, ev.TrapRemovedEvent) else "sprung"
 
 
 @folds.on(ev.FedEvent)

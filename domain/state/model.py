@@ -16,7 +16,7 @@ from delvelog.domain.content.goods import Goods, Hoard, Inventory
 from delvelog.domain.content.homebrew import NO_HOMEBREW, Homebrew, Origin, RowKind
 from delvelog.domain.content.occupants import Occupants
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.content.sheets import Effect, Enchantment, Terms
+from delvelog.domain.content.sheets import Company, Effect, Enchantment, Terms
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import Ability, Alignment, Mode, Stance
 from delvelog.domain.entry import Entry
@@ -61,6 +61,7 @@ class Member(Creature, kw_only=True, tag=True):
     mentored_at: int | None = None
     # The hit points of each level that it has gained or given back in play.
     level_hp: dict[int, int] = {}
+    companion: Company | None = None
 
 
 class Foe(Creature, kw_only=True, tag=True):
@@ -129,6 +130,10 @@ class LevelState(Struct):
     old_wealth_cp: dict[Cell, int] = {}
     # By area: the monsters that the party last left in it.
     occupants: dict[str, Occupants] = {}
+    # What the party last learned of each trap. `traps` has the truth.
+    trap_beliefs: dict[str, Literal["found", "sprung", "removed"]] = {}
+    # The hidden caches and ways that the party has found.
+    uncovered: dict[str, None] = {}
 
 
 class JournalLine(Frozen):
@@ -203,6 +208,8 @@ class State(Struct, kw_only=True):
 
     mode: Mode = "town"
     clock: int = 0
+    # The hour of the day when the clock began.
+    start_hour: int = 8
     pace: int = 0
     turns_unchecked: int = 0
     turns_unrested: int = 0
@@ -236,7 +243,16 @@ class State(Struct, kw_only=True):
     introduced: dict[str, None] = {}
 
     flags: dict[str, FlagValue] = {}
+    # The round at which each flag was last set, at which the adventure began, and at which the party last left it.
+    flag_rounds: dict[str, int] = {}
+    begun_at: int = 0
+    left_at: int = 0
     fired: dict[str, None] = {}
+    # What adventures call these: a valuable by its instance id, and a curse or a boon by its effect's id.
+    valuable_names: dict[str, str] = {}
+    modifier_ids: dict[str, str] = {}
+    # By the adventure's id for each of its characters who has joined: the member that it became.
+    companions: dict[str, str] = {}
     journal: list[JournalLine] = []
     # Those that have been activated.
     quests: dict[str, QuestState] = {}

@@ -1,7 +1,12 @@
 """Which fields of the state belong to an adventure, and which to the campaign. A test holds each to one list."""
 
 # These are put away when the party leaves an adventure, and are as they were when it comes back.
-OF_AN_ADVENTURE = ("levels", "cell_effects", "flags", "fired", "quests", "ill_will", "templates", "guests", "origins")
+# fmt: off
+OF_AN_ADVENTURE = (
+    "levels", "cell_effects", "flags", "fired", "quests", "ill_will", "templates", "guests", "origins",
+    "flag_rounds", "begun_at", "left_at", "companions",
+)
+# fmt: on
 
 # Frozen: flags whose keys begin so belong to the campaign.
 CAMPAIGN_FLAG = "campaign."
@@ -17,5 +22,6 @@ OF_THE_CAMPAIGN = (
     "mode", "clock", "pace", "turns_unchecked", "turns_unrested", "noisy", "level", "cell", "facing", "encounter",
     "foes", "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp",
     "old_valuables", "monster_xp", "journal", "introduced",
+    "start_hour", "valuable_names", "modifier_ids",
 )
 # fmt: on

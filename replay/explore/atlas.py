@@ -164,7 +164,7 @@ class Atlas:
         if door:
             chutes += [self.room_chute(end, "open"), self.room_chute(start, "open")]
         watches = tuple(watch for each in patterns for watch in self.wiring.waiting.get(each, ()))
-        condition = gate.condition if gate else None
+        condition = gate.needs[0] if gate else None
         set_chutes = tuple(dict.fromkeys(filter(None, chutes)))
         return Way(start, end, command, where, kind, condition, door, watches, lair, set_chutes)
 

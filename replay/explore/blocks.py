@@ -7,8 +7,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.outline import Watch, features_of
 from delvelog.domain.adventure.routes import IN_TOWN, Spot, landing
+from delvelog.domain.adventure.story import same_value
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.rules.places.gates import same_value
 from delvelog.replay.explore import deeds
 from delvelog.replay.explore.atlas import Way, Zone
 from delvelog.replay.explore.search import Search

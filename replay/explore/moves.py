@@ -12,7 +12,7 @@ from delvelog.domain.adventure.document import Feature
 from delvelog.domain.adventure.outline import Watch
 from delvelog.domain.adventure.routes import IN_TOWN, Spot
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.rules.dungeon.turns import wandering_table
+from delvelog.domain.content.rows.encounters import encounter_table
 from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.replay.explore.atlas import Chute, Way, Zone
 from delvelog.replay.explore.outlook import Outlook
@@ -175,8 +175,9 @@ def _with_the_packs(outlook: Outlook, spot: Spot | None) -> Iterator[Move]:
             yield from _watched(outlook, Move("take up again", spot, watches[0].where, thing=item_id), watches)
     for level, first in {each[0]: each for each in reversed(spots)}.items() if wiring.monsters else ():
         wandering = wiring.world.levels[level].wandering
-        rows = wandering_table(wandering, level[1]) if wandering.chance_in_six else ()
-        for monster in dict.fromkeys(each for row in rows for each in row.monster_ids if each in wiring.monsters):
+        own = [row.entry.monster_ids for row in wandering.table.rows] if wandering.table else None
+        rows = (own or [row.monster_ids for row in encounter_table(level[1])]) if wandering.chance_in_six else []
+        for monster in dict.fromkeys(each for row in rows for each in row if each in wiring.monsters):
             hunt = Move("hunt", first, f"{atlas.outline.levels[level]}/wandering", thing=monster)
             yield from _watched(outlook, hunt, wiring.waiting[story.MonsterDefeated(monster)])
     for item_id in wiring.taken_from_the_first if len(state.living) > 1 else ():

@@ -6,7 +6,8 @@ from collections.abc import Collection, Hashable, Iterable
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.outline import DoorKey, Watch, typed
-from delvelog.domain.rules.places.gates import catalog_id, same_value
+from delvelog.domain.adventure.story import same_value
+from delvelog.domain.rules.places.gates import catalog_id, holds
 from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
 from delvelog.domain.state import Member, State
@@ -50,10 +51,10 @@ class Outlook:
 
     def holds(self, condition: story.Requirement) -> bool:
         if isinstance(condition, story.HasItem):
-            return condition.item_id in self.carried
-        if isinstance(condition, story.FlagEquals):
-            return same_value(self.state.flags.get(condition.key), condition.value)
-        return condition.kind in self.effects
+            return (condition.item_id in self.carried) is not condition.negate
+        if isinstance(condition, story.EffectActive):
+            return (condition.kind in self.effects) is not condition.negate
+        return holds(self.state, condition)
 
     def is_tracked(self, door: DoorKey) -> bool:
         """Whether it matters if a door stands open. It doesn't once the party can always open it."""

@@ -14,6 +14,7 @@ from delvelog.domain.adventure.document import Area
 from delvelog.domain.adventure.outline import DoorKey, Outline, Watch, door_set_by, features_of, traps_of, typed
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import Cell, Edge, LevelKey, sides_of
+from delvelog.domain.base.values import tag_of
 
 # How many make a difference, of an item that can be lost and has a limited supply.
 EVERY_ONE = 10**9
@@ -47,13 +48,13 @@ class Wiring:
         self.outline = Outline(world)
         self.watches, self.consequences = self.outline.watches, self.outline.consequences
         self.gated_doors: dict[DoorKey, story.Requirement] = {
-            (key, edge): door.requires.condition
+            (key, edge): door.requires.needs[0]
             for key in world.levels
             for edge, door in world.floors[key].doors.items()
             if door.requires
         }
         stairs = [each.requires for level in world.levels.values() for each in level.transitions]
-        self.gates = [*self.gated_doors.values(), *(gate.condition for gate in stairs if gate)]
+        self.gates = [*self.gated_doors.values(), *(gate.needs[0] for gate in stairs if gate)]
         self.tolls = Counter(each.item_id for each in self.gates if isinstance(each, story.HasItem) and each.consumes)
         takings = [each for each in self.consequences if isinstance(each, cmd.TakeItem)]
         # How many of each item the consequences take away, if each acts once.
@@ -230,8 +231,10 @@ class Wiring:
                 yield way.to_position
 
 
-def subject_of(part: story.Pattern | story.HasItem | story.FlagEquals) -> story.Pattern:
+def subject_of(part: story.Pattern | story.Requirement) -> story.Pattern:
     """The pattern that stands for a flag or an item, whatever is asked of it."""
-    if isinstance(part, story.FlagSet | story.FlagEquals):
+    if isinstance(part, story.FlagSet | story.FlagEquals | story.FlagAtLeast):
         return story.FlagSet(part.key)
-    return story.ItemAcquired(part.item_id) if isinstance(part, story.HasItem) else part
+    if isinstance(part, story.HasItem):
+        return story.ItemAcquired(part.item_id)
+    return part if isinstance(part, story.Pattern) else story.FlagSet(tag_of(type(part)))

@@ -7,7 +7,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.document import Door, Transition
 from delvelog.domain.adventure.routes import IN_TOWN, Routes, Spot, links_from
 from delvelog.domain.base.grid import Direction, edge_at
-from delvelog.domain.rules.places.gates import holds
+from delvelog.domain.rules.places.gates import gives_way
 from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import LevelState
@@ -68,4 +68,4 @@ def _at_the_door(state: State, place: Spot, side: Direction) -> type[cmd.Command
 
 
 def _lets_through(state: State, gated: Door | Transition) -> bool:
-    return not gated.requires or holds(state, gated.requires.condition)
+    return gives_way(state, gated.requires)

@@ -12,7 +12,6 @@ from typing import BinaryIO
 import msgspec
 
 from delvelog.domain.base.errors import DamagedLogError, InputError, StoreError
-from delvelog.domain.base.kinds import refuse_other_files
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
 from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import HASH, Page, checked
@@ -114,9 +113,8 @@ def read_log(path: FilePath, trusted: float = 0) -> Iterator[Page]:
 
 def _lines(file: BinaryIO) -> Iterator[list[bytes]]:
     chunk = file.read(_CHUNK).removeprefix(BOM_UTF8)
-    refuse_other_files(chunk, "the file", "a log")
-    if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise InputError("the log is UTF-16 text: save it as UTF-8")
+    if chunk.lstrip()[:1] not in b"{" and b'"hash":"' not in chunk[:20]:
+        raise InputError("the file is not UTF-8 text with an entry on each line: if it is a log, save it as UTF-8")
     while chunk:
         # A line past the limit is cut there, and so fails its hash.
         chunk += file.readline(MAX_DOCUMENT_BYTES)

@@ -1,5 +1,6 @@
 """Each kind of file, as people really save it."""
 
+import gzip
 import json
 import re
 
@@ -36,7 +37,7 @@ def from_windows(data):
 
 
 @pytest.mark.parametrize("name", READERS)
-def test_a_file_reads_alike_from_windows_and_another_kind_is_named(name, run, tmp_path):  # noqa: F811
+def test_a_file_reads_alike_from_windows_and_another_kind_is_refused(name, run, tmp_path):  # noqa: F811
     documents = {"map.json": lambda: row_of_rooms(1), "save.json": made.save, "table.json": lambda: manifest(policy())}
     path = tmp_path / name
     if name in documents:
@@ -57,8 +58,8 @@ def test_a_file_reads_alike_from_windows_and_another_kind_is_named(name, run, tm
     assert read("windows") == clean
     path.write_bytes(data.decode().encode("utf-16"))
     assert "save it as UTF-8" in read("wide", status=unusable)
-    path.write_bytes(b"PK\3\4\x14\0\xff" + data)
-    assert "is a zip archive" in read("zipped", status=unusable)
+    path.write_bytes(gzip.compress(data))
+    assert "is not UTF-8 text" in read("zipped", status=unusable)
 
 
 def test_a_disclosure_is_checked_as_it_was_saved():
@@ -75,9 +76,8 @@ def test_a_disclosure_is_checked_as_it_was_saved():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"%PDF-1.7\n\xe2", "a PDF document"),
-        (b"\x89PNG\r\n", "a PNG image"),
-        (b"SQLite format 3\0", "a SQLite database"),
+        (b"%PDF-1.7\n\xe2", "is not UTF-8 text: if it is JSON"),
+        (b"SQLite format 3\0", "is not valid JSON"),
         (b'{\n// why\n"a": 1}', r"\(line 2\); JSON has no comments"),
         (b'{"a": 1 /* why */}', "no comments"),
         (b"```json\n{}\n```", "Markdown fence"),

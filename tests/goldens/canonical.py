@@ -4,9 +4,13 @@ A column holds one field, such as `state.party[Member].xp`, of every struct at t
 not on the release's list, so a struct may gain fields freely. The list names no Python class, apart from tags.
 """
 
+import zlib
 from collections import defaultdict
 
+import msgspec
 from msgspec import UNSET, Struct
+
+from delvelog.domain.state.campaign import _unpacked
 
 # Where today's code keeps a field that a release had elsewhere, or in another form. Each function is given the struct
 # that had the field, as in `{1: {"state.flags": lambda state: state.story.flags}}`. The key is the rules version.
@@ -62,6 +66,21 @@ class Reader:
             column = f"{place}.{name}"
             if column in self._moved:
                 value = self._moved[column](struct)
+            elif column == "state.shelf.progress" and not self._learning:
+                value = zlib.compress(msgspec.msgpack.encode(self._as_released(_unpacked(struct), "state")))
             else:
                 value = getattr(struct, name, "no such field: see MOVED")
             found[column].append(self._outline(value, column, found))
+
+    def _as_released(self, value, place):
+        """A part of the state that is kept packed, without the fields that came later."""
+        if isinstance(value, Struct):
+            written = msgspec.msgpack.decode(msgspec.msgpack.encode(value))
+            return {
+                name: self._as_released(getattr(value, name), f"{place}.{name}")
+                for name in written
+                if name in self.fields.get(place, written) or f"{place}.{name}".endswith(DERIVED)
+            }
+        if isinstance(value, dict):
+            return {key: self._as_released(each, place) for key, each in value.items()}
+        return [self._as_released(each, place) for each in value] if isinstance(value, tuple | list) else value

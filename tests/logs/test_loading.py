@@ -62,7 +62,7 @@ def test_every_corpus_adventure_and_party_loads_and_loads_again_from_its_normal_
             "no door",
         ),
         ({"kind": "party", "schema_version": 4, "payload": {}}, "not 'adventure'"),
-        ({"kind": "adventure", "schema_version": 5, "payload": hall()}, "schema_version"),
+        ({"kind": "adventure", "schema_version": 8, "payload": hall()}, "schema_version"),
         (
             {"kind": "adventure", "schema_version": 4, "payload": hall(corridor(entrance=[9, 0]))},
             "$.payload.dungeons[0]",

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Cell
-from delvelog.domain.base.kinds import is_map
+from delvelog.domain.loader import is_map
 
 MAX_CELLS = 100_000
 MAX_EXTENT = 1_000

@@ -11,9 +11,8 @@ from delvelog.domain.adventure.document import (
     KeyedEncounter,
     KeyedMonster,
     Trap,
-    TrapEffect,
-    TrapSave,
 )
+from delvelog.domain.content.hazards import TrapEffect, TrapSave
 from delvelog.domain.content.rows.encounters import encounter_table
 
 # The SRD's sixth is a slide, which needs a mapped level below.

@@ -1,11 +1,15 @@
 """The fields of parties, items and rulesets that osrlib has and the engine spells another way."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from delvelog.domain.base.dialects import Dialect, Fields, Reader
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import UnfoundValuable
+from delvelog.domain.content.hazards import RollModifier, Slide
 from delvelog.domain.content.homebrew import Homebrew
+from delvelog.domain.content.likenesses import LIKENESSES
 from delvelog.domain.content.osrlib.classes import class_row
 from delvelog.domain.content.osrlib.spells import spell_row
 from delvelog.domain.content.rows.classes import CharacterClass
@@ -13,10 +17,15 @@ from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.templates import ItemTemplate
 
+SCHEMA_VERSIONS = range(1, 8)
 _METHODS = ("3d6", "4d6_drop_lowest")
 
 
 def _character(fields: Fields, reader: Reader) -> Fields:
+    if fields.get("kind") == "character" and isinstance(fields.get("payload"), dict):
+        if fields.get("schema_version") not in SCHEMA_VERSIONS:
+            raise reader.at(".schema_version").fault(f"it is not from 1 to {SCHEMA_VERSIONS[-1]}")
+        fields = dict(fields["payload"])
     if (custom := fields.pop("custom_class", None)) is None:
         return fields
     kind = reader.at(".custom_class").read(custom, CharacterClass)
@@ -26,6 +35,7 @@ def _character(fields: Fields, reader: Reader) -> Fields:
 
 def _item(fields: Fields, reader: Reader) -> Fields:
     """An item has one name here, and it is the one for a sentence."""
+    fields = LIKENESSES[ItemTemplate](fields, reader)
     fields.pop("display_name_plural", None)
     if name := reader.at(".display_name").read(fields.pop("display_name", ""), str).strip():
         fields["name"] = name[0].upper() + name[1:]
@@ -45,13 +55,21 @@ def _ruleset(fields: Fields, reader: Reader) -> Fields:
     return fields if method == _METHODS[0] else fields | {"roll_4d6_drop_lowest": True}
 
 
+def _without_unused(*names: str) -> Callable[[Fields, Reader], Fields]:
+    """osrlib writes these fields, empty, where they have no meaning."""
+    return lambda fields, reader: {name: each for name, each in fields.items() if each or name not in names}
+
+
 CONTENT = Dialect(
     {
+        **LIKENESSES,
         Character: _character,
-        CharacterClass: class_row,
+        CharacterClass: lambda fields, reader: class_row(LIKENESSES[CharacterClass](fields, reader), reader),
+        RollModifier: _without_unused("dice", "versus_other_alignment", "melee_only", "from_item"),
+        Slide: _without_unused("hidden"),
         ItemTemplate: _item,
         Ruleset: _ruleset,
-        Spell: spell_row,
+        Spell: lambda fields, reader: spell_row(LIKENESSES[Spell](fields, reader), reader),
         UnfoundValuable: _valuable,
     }
 )

@@ -109,6 +109,7 @@ class SpellMode(Terse):
     save: SpellSave | None = None
     effect: SpellEffect | None = None
     manual: bool = False
+    manual_target: str | None = None
     prose: str = ""
 
 

@@ -27,6 +27,10 @@ class Equipment(Terse, frozen=True):
     fuel: str | None = None
     # For ammunition, the weapons that shoot it.
     shot_from: tuple[str, ...] = ()
+    # The built-in item that an author's is a kind of.
+    base: str | None = None
+    # What its bearer can read in it.
+    description: str = ""
 
     @property
     def shoots(self) -> bool:

@@ -81,6 +81,13 @@ class Monster(Terse, frozen=True, kw_only=True):
     hoards_outdoors: bool = False
     # The greatest first.
     leaders: tuple[Leader, ...] = ()
+    # The built-in monster that an author's is a kind of.
+    base: str | None = None
+    # Its morale under a leader, where its `leaders` don't say; and in its lair.
+    morale_led: int | None = None
+    morale_in_lair: int | None = None
+    # What players are told that they see.
+    looks: str = ""
 
     @property
     def top_rate(self) -> int:

@@ -2,8 +2,9 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import Area, Transition, Trap
+from delvelog.domain.adventure.document import Area, Trap
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, LevelKey, sides_of, step
+from delvelog.domain.content.hazards import Slide
 from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.clock import boundary, pass_until
 from delvelog.domain.rules.combat.encounter import meet_occupants
@@ -183,7 +184,7 @@ def _change_level(play: Play, level: LevelKey, via: str, narrative: str | None =
     play.emit(ev.LocationEnteredEvent("level" if same_dungeon else "dungeon", level[0], *level, via, narrative))
 
 
-def _cross(play: Play, transition: Transition, via: str, cost: int) -> None:
+def _cross(play: Play, transition: Slide, via: str, cost: int) -> None:
     state = play.state
     narrative = pass_gate(play, transition.requires)
     level, left = (transition.to_dungeon_id, transition.to_level_number), state.floor.areas.get(state.cell)

@@ -1,7 +1,7 @@
 """The referee's hidden rolls, and what a sprung trap does to its victims."""
 
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import TrapEffect
+from delvelog.domain.content.hazards import TrapEffect
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS
 from delvelog.domain.rules.creatures.effects import attach

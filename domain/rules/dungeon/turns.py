@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import Wandering
+from delvelog.domain.adventure.document import WanderingTable
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
 from delvelog.domain.content.sheets import Effect
@@ -18,6 +18,7 @@ from delvelog.domain.rules.creatures.figures import best, is_flesh, trait
 from delvelog.domain.rules.creatures.harm import heal
 from delvelog.domain.rules.creatures.sight import party_trait
 from delvelog.domain.rules.monsters.spawns import Band
+from delvelog.domain.rules.places.gates import holds
 from delvelog.domain.rules.places.layout import is_sealed_in
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Play, Rule, Rules
 from delvelog.domain.state import TOWN, State
@@ -136,22 +137,23 @@ def _wanders(play: Play, chance: int) -> bool:
     chance += noisy + party_trait(state, "daylight")
     roll = play.die("wandering", 6)
     play.emit(ev.WanderingCheckedEvent(chance, roll, roll <= chance))
-    if roll <= chance:
-        row = play.pick("wandering", wandering_table(state.floor.level.wandering, state.level[1]))
+    row = _rolled_row(play, state.floor.level.wandering.table) if roll <= chance else None
+    if row:
         meet(play, [_band(play, row)], aware=noisy)
-    return roll <= chance
+    return row is not None
 
 
-def wandering_table(wandering: Wandering, depth: int) -> tuple[EncounterRow, ...]:
-    table = wandering.table
+def _rolled_row(play: Play, table: WanderingTable | None) -> EncounterRow | None:
+    """None if the row's condition fails, so that nobody comes."""
     if not table:
-        return encounter_table(depth)
-    return tuple(
-        EncounterRow(
-            row.count_dice or str(row.count_fixed), row.entry.monster_ids, row.entry.variant_dice, row.entry.party_kind
-        )
-        for row in table.rows
-    )
+        return play.pick("wandering", encounter_table(play.state.level[1]))
+    spans = table.spans(parse_dice(table.dice).least if table.dice else 1)
+    total = play.roll("wandering", table.dice) if table.dice else play.die("wandering", spans[-1].stop - 1)
+    row = next(row for row, span in zip(table.rows, spans, strict=True) if total in span)
+    if row.requires and not holds(play.state, row.requires):
+        return None
+    entry = row.entry
+    return EncounterRow(row.count_dice or str(row.count_fixed), entry.monster_ids, entry.variant_dice, entry.party_kind)
 
 
 def _band(play: Play, row: EncounterRow) -> Band:

@@ -4,8 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate
 
-from msgspec.structs import asdict
-
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area
 from delvelog.domain.content.goods import Coins, Goods, Hoard, Lot, UnfoundValuable, Valuable
@@ -74,8 +72,12 @@ def place_hoard(play: Play, area: Area, hoard: Hoard) -> None:
 def bring_into_play(play: Play, hoard: Hoard) -> Goods:
     """Give a hoard's valuables and magic items their ids."""
     items = [Lot(item_id) for item_id in hoard.item_ids] + [enchant(play, each) for each in hoard.magic_item_ids]
-    valuables = [Valuable(instance_id=play.new_id("valuable"), **asdict(each)) for each in hoard.valuables]
-    return Goods(tuple(items), hoard.coins, tuple(valuables))
+    return Goods(tuple(items), hoard.coins, tuple([mint(play, each) for each in hoard.valuables]))
+
+
+def mint(play: Play, unfound: UnfoundValuable) -> Valuable:
+    figures = {name: getattr(unfound, name) for name in UnfoundValuable.__struct_fields__}
+    return Valuable(instance_id=play.new_id("valuable"), **figures)
 
 
 def enchant(play: Play, template_id: str) -> Lot:

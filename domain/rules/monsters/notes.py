@@ -16,7 +16,8 @@ def tell_referee(play: Play, creatures: Iterable[Member | Foe], *moments: Moment
         if isinstance(creature, Foe):
             by_kind.setdefault(creature.template_id, []).append(creature)
     for kind, monsters in by_kind.items():
-        due = [each for each in monster_notes().get(kind, ()) if each.when in moments and each.least <= len(monsters)]
+        notes = monster_notes().get(play.state.catalog.monsters[kind].base or kind, ())
+        due = [each for each in notes if each.when in moments and each.least <= len(monsters)]
         background = [each for each in due if each.when == "first_meeting"]
         if background and kind not in play.state.introduced:
             play.emit(ev.MonsterIntroducedEvent(kind, _written(background)))

@@ -14,7 +14,7 @@ from delvelog.domain.rules.creatures.figures import bonus, trait
 from delvelog.domain.rules.creatures.hit_rolls import lands
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
 from delvelog.domain.rules.monsters.spawns import Band, spawn
-from delvelog.domain.rules.places.gates import holds, pass_gate
+from delvelog.domain.rules.places.gates import gives_way, pass_gate
 from delvelog.domain.rules.places.layout import UNTOUCHED, edge_place, known_door, stands_open
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect, dispels
@@ -100,7 +100,7 @@ def _on_a_side(play: Play, use: Use, aim: Aim) -> None:
         if stands_open(door, state.here, edge):
             play.emit(ev.DoorClosedEvent(*state.cell, side))
         attach_to_place(play, place, *roll_effect(play, use, lasting))
-    elif not stands_open(door, state.here, edge) and (not door.requires or holds(state, door.requires.condition)):
+    elif not stands_open(door, state.here, edge) and gives_way(state, door.requires):
         _clear_places(play, lambda effect: "held" in effect.traits and effect.ends_at is not None, place)
         if door.locked and not state.here.doors.get(edge, UNTOUCHED).unlocked:
             play.emit(ev.DoorUnlockedEvent(*state.cell, side))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
-from delvelog.domain.rules.places.gates import catalog_id, holds, same_value
+from delvelog.domain.rules.places.gates import catalog_id, holds
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import Member, State
@@ -71,17 +71,15 @@ def _patterns(state: State, event: ev.Event) -> list[story.Pattern]:
             return [story.ItemAcquired(catalog_id(state, lot.item_id)) for lot in goods.items]
         case ev.MonsterDefeatedEvent(template_id=template_id):
             return [story.MonsterDefeated(template_id)]
-        case ev.FlagSetEvent(key):
-            return [story.FlagSet(key)]
+        case ev.FlagSetEvent(key, value):
+            return [story.FlagSet(key, value)]
         case ev.FeatureUsedEvent(feature_id=feature_id):
             return [story.FeatureUsed(feature_id)]
     return []
 
 
 def _matches(state: State, pattern: story.Pattern, event: ev.Event) -> bool:
-    if isinstance(pattern, story.FlagSet) and isinstance(event, ev.FlagSetEvent):
-        return event.key == pattern.key and (pattern.value is None or same_value(event.value, pattern.value))
-    return pattern in _patterns(state, event)
+    return any(map(pattern.fits, _patterns(state, event)))
 
 
 def _held(state: State, member: Member, item_id: str) -> str | None:

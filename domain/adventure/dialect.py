@@ -1,0 +1,69 @@
+"""What an adventure's file may say in another way than a log holds it, and what osrlib's later schemas mean."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from delvelog.domain.adventure import story
+from delvelog.domain.adventure.document import Adventure, Described, Trap, Wandering
+from delvelog.domain.base.dialects import Dialect, Fields, Reader
+from delvelog.domain.commands.osrlib import NEEDS_A_SETTING, OSRLIB, without_setting
+from delvelog.domain.content.homebrew import Homebrew
+from delvelog.domain.content.likenesses import like_earlier_rows
+
+
+def _adventure(fields: Fields, reader: Reader) -> Fields:
+    fields = without_setting("setting", "placement")(fields, reader)
+    return fields | {name: like_earlier_rows(fields[name]) for name in Homebrew.__struct_fields__ if name in fields}
+
+
+def _watcher(fields: Fields, reader: Reader) -> Fields:
+    for name in ("when", "pattern"):
+        if isinstance(fields.get(name), dict) and fields[name].get("pattern_type") == "hex_entered":
+            raise reader.at(f".{name}").fault(NEEDS_A_SETTING)
+    return fields
+
+
+def _wandering(fields: Fields, reader: Reader) -> Fields:
+    is_enabled = reader.at(".enabled").read(fields.pop("enabled", True), bool)
+    return fields if is_enabled else fields | {"chance_in_six": 0}
+
+
+ADVENTURES = Dialect(
+    {
+        **OSRLIB.respellings,
+        Adventure: _adventure,
+        Wandering: _wandering,
+        story.Trigger: _watcher,
+        story.Clause: _watcher,
+        story.TownEntered: without_setting("town_id"),
+        story.FeatureUsed: without_setting("town_id"),
+    },
+    OSRLIB.tags,
+)
+
+
+def as_meant_in(schema_version: int, adventure: Adventure, payload: Fields) -> Adventure:
+    """The same fields mean other things from schema 5 on. `payload` is the adventure as it was written."""
+    if schema_version >= 5:
+        adventure = replace(adventure, town=_since_5(adventure.town), dungeons=_since_5(adventure.dungeons))
+    if schema_version >= 6:
+        quests = zip(adventure.quests, payload.get("quests", ()), strict=True)
+        meant = (quest if "wins_on" in written else replace(quest, wins_on="return") for quest, written in quests)
+        adventure = replace(adventure, quests=tuple(meant))
+    return adventure
+
+
+def _since_5(part: Any) -> Any:
+    """A `description` is read aloud, and a save keeps the party from a trap's chute."""
+    if isinstance(part, tuple) and part and isinstance(part[0], Struct):
+        return tuple(map(_since_5, part))
+    if isinstance(part, Trap) and part.effect.transition and part.effect.save:
+        return replace(part, effect=replace(part.effect, saves_stop_transition=True))
+    if not isinstance(part, Described):
+        return part
+    fields = {name: _since_5(each) for name, each in asdict(part).items()}
+    if not part.read_aloud:
+        fields["read_aloud"], fields["description"] = fields["description"], ""
+    return replace(part, **fields)
