@@ -22,6 +22,7 @@ from delvelog.domain.rules.party.creation import create_character
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt
 from delvelog.importers.documents import load_adventure, load_party
+from delvelog.projections.menu import MenuItem
 from delvelog.projections.party import Party
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.story import Journal, Triggers
@@ -58,6 +59,7 @@ __all__ = [
     "Journal",
     "LogError",
     "MemberView",
+    "MenuItem",
     "NewerLogError",
     "Option",
     "Party",

@@ -1,6 +1,9 @@
 """The whole game as one pure object: check, resolve, follow up. Sessions, replays and fuzzers all drive it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from delvelog.domain.base.dice import Dice, seeded
 from delvelog.domain.base.errors import ExtensionError, InputError
@@ -16,11 +19,13 @@ from delvelog.domain.rules.creatures.followers import lose_followers
 from delvelog.domain.rules.dungeon.movement import back_out
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
-from delvelog.domain.rules.play import Budget, LateRefusal, Option, Play, Refusal, Rejection, Rule, refusal
+from delvelog.domain.rules.play import Budget, Labelled, LateRefusal, Option, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
-from delvelog.domain.state import State, count_entry
+from delvelog.domain.state import Member, State, count_entry
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.domain.state.savepoint import Savepoint
+
+L = TypeVar("L", bound=Labelled)
 
 
 class Step(Frozen):
@@ -83,11 +88,14 @@ class Game:
         found = [option for kind in kinds for option in (offered or self._accepted)(kind)]
         if character_id:
             found = [option for option in found if getattr(option.command, "character_id", None) == character_id]
-        return tuple(found if len({each.label for each in found}) == len(found) else _told_apart(found))
+        return tuple(found if len({each.label for each in found}) == len(found) else told_apart(found))
 
-    def candidates(self, kind: type[Command]) -> Iterable[Option]:
-        """What a rule offers in this mode, before its check."""
+    def candidates(self, kind: type[Command], member: Member | None = None) -> Iterable[Option]:
+        """What a rule offers in this mode, before its check. If it lists by member, `member` picks one."""
         rule = self._rules[kind]
+        if member and rule.member_options and self.state.mode in rule.modes:
+            own = rule.member_options(self.state, member)
+            return (Option(f"{member.name}: {each.label}", each.command) for each in own)
         return rule.options(self.state) if rule.options and self.state.mode in rule.modes else ()
 
     def accepts(self, command: Command) -> bool:
@@ -218,9 +226,9 @@ def _react(play: Play, in_force: InForce) -> None:
             return
 
 
-def _told_apart(options: list[Option]) -> Iterator[Option]:
+def told_apart(options: Iterable[L]) -> Iterator[L]:
     """Two things may have one name, and two buttons should not."""
     seen: dict[str, int] = {}
     for option in options:
         times = seen[option.label] = seen.get(option.label, 0) + 1
-        yield option if times == 1 else Option(f"{option.label} ({times})", option.command)
+        yield option if times == 1 else replace(option, label=f"{option.label} ({times})")

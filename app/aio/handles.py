@@ -22,6 +22,7 @@ class Seat(Handle[delvelog.Seat]):
 
     describe = awaited(delvelog.Seat.describe)
     execute = awaited(delvelog.Seat.execute)
+    menu = awaited(delvelog.Seat.menu)
     options = awaited(delvelog.Seat.options)
     project: _Overloaded = awaited(delvelog.Seat.project)
     query = awaited(delvelog.Seat.query)
@@ -56,6 +57,7 @@ class Session(Handle[delvelog.Session]):
     describe = awaited(delvelog.Session.describe)
     execute = awaited(delvelog.Session.execute)
     export = awaited(delvelog.Session.export)
+    menu = awaited(delvelog.Session.menu)
     options = awaited(delvelog.Session.options)
     project: _Overloaded = awaited(delvelog.Session.project)
     prove_consistency = awaited(delvelog.Session.prove_consistency)

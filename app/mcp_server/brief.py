@@ -52,15 +52,22 @@ def brief_view(view: PlayerView) -> Json:
     return {key: value for key, value in found.items() if value or key == "seq"}
 
 
-def brief_options(options: Sequence[Option], names: Sequence[str], *, whole: bool) -> Json:
-    """Labels alone. Those that several members share are given once, without the name that goes before them."""
+def brief_options(offered: Iterable[Option | str], names: Sequence[str], *, whole: bool) -> Json:
+    """Labels alone. Those that several members share are given once, without the name that goes before them.
+
+    Text among them is the type of a family that a menu left shut.
+    """
     owners: dict[tuple[str, str], list[str]] = {}
-    for option in options:
+    more: dict[str, None] = {}
+    for option in offered:
+        if isinstance(option, str) or not (whole or isinstance(option.command, cmd.PlayerCommand)):
+            more[option if isinstance(option, str) else option.command.command_type] = None
+            continue
         owned = [name for name in names if option.label.startswith(f"{name}: ")][:1]
         words = option.label.removeprefix(f"{owned[0]}: ") if owned else option.label
         owners.setdefault((option.command.command_type, words), []).extend(owned)
     counts = Counter(command_type for command_type, _ in owners)
-    more = {} if whole else {name: count for name, count in counts.items() if not _is_listed(name, count)}
+    more |= {name: None for name, count in counts.items() if not whole and name != "declare" and count > MOST_LISTED}
     party: list[str] = []
     members: dict[str, list[str]] = {}
     for (command_type, words), who in owners.items():
@@ -73,11 +80,6 @@ def brief_options(options: Sequence[Option], names: Sequence[str], *, whole: boo
 def brief_events(events: Iterable[ev.Event], narrator: Narrator) -> list[str]:
     told = [event for event in events if not isinstance(event, _IMPLIED)]
     return ["(secret) " * isinstance(event, ev.SecretEvent) + narrator.say(event) for event in told]
-
-
-def _is_listed(command_type: str, count: int) -> bool:
-    kind = cmd.COMMANDS[command_type]
-    return kind is cmd.Declare or (issubclass(kind, cmd.PlayerCommand) and count <= MOST_LISTED)
 
 
 def _place(view: PlayerView) -> str:

@@ -24,6 +24,7 @@ from delvelog.importers.documents import read_document
 from delvelog.lookup import KINDS, look_up, rows_of
 from delvelog.mcp_server.brief import brief_events, brief_options, brief_view
 from delvelog.mcp_server.legal import Survey, commands_for
+from delvelog.projections.menu import overview
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.text.narration import Narrator, describe
 from delvelog.projections.why import Subject
@@ -150,7 +151,12 @@ class Tools:
             raise InputError(f"{command_type!r} is no command type that you can send")
         game, reader = self._engine.session(session), self._reader(session)
         if brief:
-            options = reader.options(character_id=character_id, command_type=command_type)
+            narrowed = character_id or command_type
+            options = (
+                reader.options(character_id=character_id, command_type=command_type)
+                if narrowed
+                else overview(reader.menu)
+            )
             names = [member.name for member in reader.view(journal=0).party]
             return brief_options(options, names, whole=command_type is not None)
         rights = reader._rights if isinstance(reader, delvelog.Seat) else None

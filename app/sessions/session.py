@@ -28,7 +28,8 @@ from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.state.campaign import read_adventure
 from delvelog.domain.state.past import Archive
 from delvelog.importers.documents import load_adventure
-from delvelog.projections.seats.filter import Told, retell, seat_options, visible
+from delvelog.projections.menu import MenuItem, referees_menu
+from delvelog.projections.seats.filter import Told, retell, seat_menu, seat_options, visible
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.replayer import through_batch
 from delvelog.sessions import erasure, snapshots, telemetry
@@ -134,6 +135,10 @@ class Session(History):
     def options(self, *, character_id: str | None = None, command_type: str | None = None) -> tuple[Option, ...]:
         """The commands that would be accepted now, each with a label. Those that need free text are left out."""
         return self._read(None, lambda state: Game(state).options(character_id, command_type))
+
+    def menu(self, key: str | None = None) -> tuple[MenuItem, ...]:
+        """The options as a menu of at most 25 items. An item has a `command`, or the `key` of a further menu."""
+        return self._read(None, lambda state: referees_menu(state).open(key))
 
     def player(
         self,
@@ -399,6 +404,10 @@ class Seat(PlayerHistory):
     def options(self, *, character_id: str | None = None, command_type: str | None = None) -> tuple[Option, ...]:
         """What this seat may send now. Only an option that tries an unidentified item can be refused."""
         return self._session._read(None, lambda state: seat_options(state, self._rights, character_id, command_type))
+
+    def menu(self, key: str | None = None) -> tuple[MenuItem, ...]:
+        """The options as a menu of at most 25 items. An item has a `command`, or the `key` of a further menu."""
+        return self._session._read(None, lambda state: seat_menu(state, self._rights).open(key))
 
     def query(
         self,

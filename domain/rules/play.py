@@ -135,10 +135,13 @@ Rule = Generator[None, Play, None]
 Decide = Callable[[State, C], Rule]
 
 
-class Option(Frozen):
+class Labelled(Frozen):
+    label: str
+
+
+class Option(Labelled):
     """A command, and the words for a button that sends it."""
 
-    label: str
     command: AnyCommand
 
 

@@ -1,6 +1,7 @@
 """What a seat is offered and told. Every event bound for a player passes through here."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from delvelog.domain.game import Game
 from delvelog.domain.rights import FULL_RIGHTS, Rights
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.state import State
+from delvelog.projections.menu import Menu
 from delvelog.projections.seats.offers import offers_to, within_the_party
 
 
@@ -66,9 +68,7 @@ def seat_options(
 ) -> tuple[Option, ...]:
     """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
     game, remembered = Game(state), offers_to(rights, state)
-
-    def may_send(command: cmd.Command) -> bool:
-        return rights.allow(state, command) and (tries_the_unknown(state, command) or game.accepts(command))
+    may_send = partial(_may_send, game, rights)
 
     def keep(command: cmd.Command) -> bool:
         if not within_the_party(state, command):
@@ -86,6 +86,18 @@ def seat_options(
         return found
 
     return game.options(character_id, command_type, game.rulebook.for_seats, offered)
+
+
+def seat_menu(state: State, rights: Rights) -> Menu:
+    """The same options as `seat_options`. Of the members whom it doesn't command, it may have some for retainers."""
+    game = Game(state)
+    members = [each for each in state.party.values() if each.terms or rights.command(state, each.id)]
+    return Menu(game, game.rulebook.for_seats, members, partial(_may_send, game, rights))
+
+
+def _may_send(game: Game, rights: Rights, command: cmd.Command) -> bool:
+    state = game.state
+    return rights.allow(state, command) and (tries_the_unknown(state, command) or game.accepts(command))
 
 
 def tries_the_unknown(state: State, command: cmd.Command) -> bool:

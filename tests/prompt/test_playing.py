@@ -160,6 +160,12 @@ def test_users_text_stays_text(session, play):
     assert "[bold]" in printed and not {"\x1b", "\x9b", "\u202e"} & set(printed)
 
 
+def test_options_leave_a_large_family_shut_until_it_is_named(play):
+    assert "give items… (`options give items`)" in (summary := play("options")) and "Enter Sallow Abbey" in summary
+    assert "give Torch" not in summary and "award" not in summary.lower()
+    assert "buy Battle axe" in play("options purchase equipment")
+
+
 def transcript(data, capsys):
     with delvelog.open("memory://") as engine:
         Sitting(engine.start("friday", demo_adventure(), roll_party(1), seed=1)).read_lines(io.BytesIO(data))

@@ -16,6 +16,7 @@ from delvelog.cli.prompt.words import Mistake, fits, some, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.base.values import tag_of
+from delvelog.projections.menu import family_name, overview
 
 _BASICS = """\
 Type what the party does. Begin with a member's name to say who does it. Tab completes.
@@ -85,10 +86,15 @@ def list_options(tokens: Sequence[str], now: Situation) -> list[str]:
     wanted = words(" ".join(tokens))
     refereed, wanted = wanted[:1] == ("referee",), wanted[wanted[:1] == ("referee",) :]
     kinds: dict[type[cmd.Command], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for option in now.options:
+    offered = now.options if wanted or doer or refereed else list(overview(now.game.menu, referees=False))
+    shut = dict.fromkeys(each for each in offered if isinstance(each, str))
+    for option in offered:
+        if isinstance(option, str) or option.command.command_type in shut:
+            continue
         owner, action = split_label(option, now)
         shown = refereed == isinstance(option.command, cmd.RefereeCommand) or (wanted and not refereed)
-        if shown and (not doer or owner is doer) and fits(wanted, words(action)):
+        named = fits(wanted, words(action)) or wanted == words(family_name(option.command.command_type))
+        if shown and (not doer or owner is doer) and named:
             kinds[type(option.command)][action] += [owner.name] if owner and not doer else []
     lines = []
     for kind, actions in kinds.items():
@@ -99,4 +105,5 @@ def list_options(tokens: Sequence[str], now: Situation) -> list[str]:
         for action, who in actions.items():
             anyone = len(who) > 1 and len(who) >= len(now.commanded)
             lines.append(f"  {action}" + (" (anyone)" if anyone else f" ({some(who)})" if who else ""))
+    lines += [f"  {family_name(each)}… (`options {family_name(each)}`)" for each in shut]
     return lines or ["Nothing like that can be done now."]
