@@ -37,7 +37,7 @@ class Rights(Frozen):
     def command(self, state: State, member_id: str) -> bool:
         if self.members is None or member_id in self.members:
             return True
-        member = state.party.get(member_id) if self.retainers else None
+        member = (state.party.get(member_id) or state.waiting.get(member_id)) if self.retainers else None
         return bool(member and member.terms and member.terms.employer_id in self.members)
 
 

@@ -25,10 +25,10 @@ from delvelog.domain.rules.dungeon import (
     turns,
 )
 from delvelog.domain.rules.magic import items, spells
-from delvelog.domain.rules.party import checks, classes, experience, gear, members, retainers
+from delvelog.domain.rules.party import checks, classes, experience, gear, members, retainers, roster
 from delvelog.domain.rules.play import Hooks, Listing, Rules
 from delvelog.domain.rules.story import amendments, campaign, flags, quests
-from delvelog.domain.rules.table import corrections, dice, facts, referee, rulings, session, undo
+from delvelog.domain.rules.table import corrections, dice, facts, monsters, referee, rulings, session, undo
 from delvelog.domain.rules.town import bank, shop, temple
 from delvelog.domain.state import State
 
@@ -38,6 +38,8 @@ SUBJECTS = (
     classes.rules,
     gear.rules,
     members.rules,
+    roster.rules,
+    monsters.rules,
     retainers.rules,
     shop.rules,
     bank.rules,

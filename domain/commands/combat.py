@@ -10,7 +10,7 @@ from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
 from delvelog.domain.content.declaration import BattleAction, BattleMove, GazeDefense
 from delvelog.domain.content.declaration import BattleDeclaration as BattleDeclaration
-from delvelog.domain.content.terms import MAX_MONSTERS
+from delvelog.domain.content.terms import MAX_MONSTERS, Stance
 
 MonsterCount = Annotated[int, Meta(ge=1, le=MAX_MONSTERS)]
 
@@ -90,6 +90,8 @@ class SpawnMonsters(RefereeCommand, tag="spawn_monsters", kw_only=True):
     count_dice: Id | None = None
     count_fixed: MonsterCount | None = None
     distance_feet: Amount
+    name: Annotated[Id | None, about("What the players know them as, in place of their kind's name.")] = None
+    stance: Annotated[Stance | None, about("In place of the reaction roll.")] = None
 
     @once_typed
     def __post_init__(self) -> None:
@@ -108,6 +110,20 @@ class SpawnNpcParty(RefereeCommand, tag="spawn_npc_party", kw_only=True):
     @once_typed
     def __post_init__(self) -> None:
         _check_count(self.count_dice)
+
+
+class SetStance(RefereeCommand, tag="set_stance", kw_only=True):
+    """Change the stance that an encounter's monsters share. `attacks` begins a battle, and a calm one ends it."""
+
+    group_id: Id | None = None
+    stance: Stance
+
+
+class CheckMorale(RefereeCommand, tag="check_morale"):
+    """Roll a group's morale, or else the first group's. One that fails flees. `modifier` is added to its score."""
+
+    group_id: Id | None = None
+    modifier: Annotated[int, Meta(ge=-20, le=20)] = 0
 
 
 def _check_count(dice: str | None) -> None:
@@ -145,6 +161,8 @@ REJECTIONS = {
     "encounter.evade.cornered": "The party has no way out of this room.",
     "encounter.evade.not_at_peace": "Only indifferent or friendly monsters let the party stay.",
     "encounter.evade.nothing_to_drop": "The party has no {drop} to drop.",
+    "encounter.group.unknown": "There is no group {group} in the encounter.",
+    "encounter.morale.cannot_flee": "Those monsters are fleeing already, or can't move.",
     "encounter.parley.mid_pursuit": "There is no talking in a pursuit.",
     "encounter.turning.mid_pursuit": "Nobody can turn the undead while running from them.",
     "exploration.feature.guarded": "The monsters of this room are not beaten, and guard {feature}.",

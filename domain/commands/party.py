@@ -1,14 +1,14 @@
 """The party's members, gear, XP and retainers."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from delvelog.domain.base.values import Amount, Id, Ids, Quantity, SomeIds, Text
+from delvelog.domain.base.values import Amount, Id, Ids, Name, Quantity, SomeIds, Text
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Coins
-from delvelog.domain.content.terms import Ability
+from delvelog.domain.content.terms import Ability, SaveCategory
 
 Adjustment = Annotated[int, Meta(ge=-2, le=2)]
 
@@ -82,6 +82,34 @@ class AddMember(RefereeCommand, tag="add_member"):
     character: Character
 
 
+class BringMember(RefereeCommand, tag="bring_member"):
+    """Bring in a character as `characters()` gives it, with all its goods. It keeps its id if that is free."""
+
+    character: Character
+
+
+class LeaveBehind(PlayerCommand, tag="leave_behind"):
+    """Have a member wait in town, with its retainers, until it rejoins. It earns, eats and risks nothing."""
+
+    character_id: Id
+
+
+class Rejoin(PlayerCommand, tag="rejoin"):
+    """Bring back a member who waits in town, at the back of the marching order."""
+
+    character_id: Id
+
+
+class GrantValuable(RefereeCommand, tag="grant_valuable", kw_only=True):
+    """Give a member a gem or a piece of jewellery."""
+
+    character_id: Id
+    name: Name = ""
+    value_gp: Amount
+    kind: Literal["gem", "jewellery"] = "gem"
+    weight_coins: Amount = 0
+
+
 class GrantItem(RefereeCommand, tag="grant_item"):
     """Put an item in a member's pack."""
 
@@ -124,6 +152,14 @@ class CheckAbility(RefereeCommand, tag="check_ability"):
     modifier: Annotated[int, Meta(ge=-20, le=20)] = 0
 
 
+class SavingThrow(RefereeCommand, tag="saving_throw"):
+    """Have a member or a monster roll a save. What comes of it is for the referee to say."""
+
+    character_id: Id
+    category: SaveCategory
+    modifier: Annotated[int, Meta(ge=-20, le=20)] = 0
+
+
 REJECTIONS = {
     "exploration.give.same_member": "The giver and the recipient are the same.",
     "exploration.item.not_carried": "There is not enough {item} for that.",
@@ -144,6 +180,10 @@ REJECTIONS = {
     "party.add.under_effects": "A newcomer can't be under a condition or a modifier.",
     "party.class.not_due": "{character} is no normal human who has earned XP.",
     "party.class.not_open": "{character} can't take up the class {kind}.",
+    "party.roster.employer_waits": "{character} waits with its employer, and rejoins with it.",
+    "party.roster.full": "At most {limit:,} can wait in town.",
+    "party.roster.last_member": "Without {character}, the party would have nobody alive.",
+    "party.roster.not_waiting": "{character} is not waiting in town.",
     "retainer.hire.employer_is_retainer": "{character} is a retainer, and hires nobody.",
     "retainer.hire.level_too_high": "A retainer can't be above the employer's level, {limit}.",
     "retainer.hire.too_many": "The employer's Charisma allows only {limit} retainer(s).",

@@ -84,6 +84,12 @@ class StanceChangedEvent(PublicEvent, tag="encounter.stance.changed"):
     line = "The monsters' stance: {stance}."
 
 
+class TruceEvent(PublicEvent, tag="encounter.truce"):
+    """A battle or a pursuit stops, and the encounter goes on."""
+
+    line = "The monsters break off."
+
+
 class EncounterRoundEvent(PublicEvent, tag="encounter.round.passed"):
     line = "A round passes."
 
@@ -213,7 +219,7 @@ class WeaponSpentEvent(PublicEvent, tag="battle.weapon.spent"):
 
 class MoraleCheckedEvent(SecretEvent, tag="combat.morale.checked"):
     group_id: str
-    occasion: Literal["first_death", "half_down"]
+    occasion: Literal["first_death", "half_down", "called"]
     score: int
     roll: int
     held: bool

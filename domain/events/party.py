@@ -31,6 +31,16 @@ class MemberRemovedEvent(PublicEvent, tag="session.member.removed"):
     line = "{character_id} leaves the party ({why})."
 
 
+class MemberLeftInTownEvent(PublicEvent, tag="session.member.left_behind"):
+    character_id: str
+    line = "{character_id} stays behind in town."
+
+
+class MemberRejoinedEvent(PublicEvent, tag="session.member.rejoined"):
+    character_id: str
+    line = "{character_id} rejoins the party."
+
+
 class PartyReorderedEvent(PublicEvent, tag="exploration.party.reordered"):
     order: tuple[str, ...]
     line = "The marching order is {order}."

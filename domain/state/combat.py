@@ -1,6 +1,7 @@
 """Folding an encounter from first sight to its end, and what befalls any creature."""
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.grid import TOWN
 from delvelog.domain.state.model import Encounter, Foe, Group, State
 from delvelog.domain.state.party import member_from
 from delvelog.domain.state.registry import Folds, note_id
@@ -54,6 +55,12 @@ def stance_changed(state: State, event: ev.StanceChangedEvent) -> None:
     state.fight.stance = event.stance
 
 
+@folds.on(ev.TruceEvent)
+def truce(state: State, event: ev.TruceEvent) -> None:
+    state.mode, state.fight.chase = "encounter", None
+    state.fight.declared.clear()
+
+
 @folds.on(ev.EncounterRoundEvent)
 def round_passed(state: State, event: ev.EncounterRoundEvent) -> None:
     """Frozen: surprise lasts until a round passes, a battle's round starts or a pursuit does."""
@@ -77,7 +84,7 @@ def pursuit_round(state: State, event: ev.PursuitRoundEvent) -> None:
 @folds.on(ev.EncounterEndedEvent)
 def ended(state: State, event: ev.EncounterEndedEvent) -> None:
     """Frozen: the foes leave the state, and the turn's movement starts afresh."""
-    state.mode = "exploring"
+    state.mode = "town" if state.level == TOWN else "exploring"
     state.encounter = None
     state.foes = {}
     state.pace = 0

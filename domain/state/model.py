@@ -223,7 +223,11 @@ class State(Struct, kw_only=True):
 
     # In marching order, the dead included.
     party: dict[str, Member] = {}
+    # Those who wait in town. Time does not pass for them.
+    waiting: dict[str, Member] = {}
     departed: dict[str, None] = {}
+    # The name under which each of those left.
+    left_as: dict[str, str] = {}
     # Every `character-NNNN` below this is taken.
     first_free: int = 1
     carried_in_cp: int | None = None
@@ -280,6 +284,10 @@ class State(Struct, kw_only=True):
     @property
     def living(self) -> list[Member]:
         return [member for member in self.party.values() if member.current_hp]
+
+    def has_known(self, member_id: str) -> bool:
+        """Whether it is the id of a member, present or past."""
+        return member_id in self.party or member_id in self.waiting or member_id in self.departed
 
     def creature(self, creature_id: str) -> Member | Foe:
         return self.party.get(creature_id) or self.foes.get(creature_id) or self.followers[creature_id]

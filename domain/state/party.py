@@ -18,8 +18,9 @@ def member_from(member_id: str, sheet: Sheet) -> Member:
 @folds.on(ev.MemberAddedEvent)
 def member_added(state: State, event: ev.MemberAddedEvent) -> None:
     state.party[event.character_id] = member_from(event.character_id, event.sheet)
+    state.departed.pop(event.character_id, None)  # one who has come back
     note_id(state, event.character_id)
-    while (taken := f"character-{state.first_free:04}") in state.party or taken in state.departed:
+    while state.has_known(f"character-{state.first_free:04}"):
         state.first_free += 1
     for valuable in event.sheet.inventory.valuables + event.sheet.banked.valuables:
         note_id(state, valuable.instance_id)
@@ -27,8 +28,18 @@ def member_added(state: State, event: ev.MemberAddedEvent) -> None:
 
 @folds.on(ev.MemberRemovedEvent)
 def member_removed(state: State, event: ev.MemberRemovedEvent) -> None:
-    del state.party[event.character_id]
+    state.left_as[event.character_id] = state.party.pop(event.character_id).name
     state.departed[event.character_id] = None
+
+
+@folds.on(ev.MemberLeftInTownEvent)
+def left_in_town(state: State, event: ev.MemberLeftInTownEvent) -> None:
+    state.waiting[event.character_id] = state.party.pop(event.character_id)
+
+
+@folds.on(ev.MemberRejoinedEvent)
+def rejoined(state: State, event: ev.MemberRejoinedEvent) -> None:
+    state.party[event.character_id] = state.waiting.pop(event.character_id)
 
 
 @folds.on(ev.PartyReorderedEvent)

@@ -19,7 +19,7 @@ Key = tuple[RowKind, str]
 Naming = Callable[[RowKind, str], str]
 
 # The fields of the state that travel with the party.
-WITH_THE_PARTY = ("party", "followers")
+WITH_THE_PARTY = ("party", "waiting", "followers")
 EVERYWHERE = (*WITH_THE_PARTY, "foes", "levels", "guests")
 
 _FIELDS: dict[str, RowKind] = {

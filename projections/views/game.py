@@ -146,6 +146,8 @@ class _ViewKeywords(Frozen, kw_only=True):
     adventures: tuple[AdventureSummary, ...] = ()
     # The charmed who go about with the party. In an encounter they are among its `allies` instead.
     followers: tuple[FollowerView, ...] = ()
+    # The members who were left behind in town.
+    waiting: tuple[MemberView, ...] = ()
 
 
 class PlayerView(_ViewKeywords):
@@ -196,6 +198,7 @@ def player_view(state: State, journal: int | None = None) -> PlayerView:
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
         adventures=state.adventures,
+        waiting=tuple([member_view(state, member) for member in state.waiting.values()]) if state.waiting else (),
         followers=tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
     )
 

@@ -21,7 +21,7 @@ def test_a_log_can_be_checked_with_nothing_but_sha256(log):
 
 def test_entry_0_holds_all_that_a_replay_needs_and_alone_is_stamped(log):
     first, *rest = entries_in(log)
-    assert (first["format"], first["rules"], first["command"]["seed"]) == (1, 2, "7")
+    assert (first["format"], first["rules"], first["command"]["seed"]) == (1, 3, "7")
     assert first["command"]["adventure"]["triggers"][0]["id"] == "lever"
     assert not any("format" in entry or "rules" in entry for entry in rest)
 

@@ -23,6 +23,7 @@ FREE_TEXT = {
     "add_member",
     "amend_adventure",
     "begin_adventure",
+    "bring_member",
     "hire_retainer",
     "record_fact",
     "record_manifest",

@@ -16,7 +16,10 @@ from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.party.experience import credit_monsters
 from delvelog.domain.rules.party.retainers import face_peril
 from delvelog.domain.rules.play import IN_PLAY, Play
-from delvelog.domain.state import Foe, Group, Member
+from delvelog.domain.state import TOWN, Foe, Group, Member
+
+# The ledger's account for what monsters carried.
+FALLEN = "outside:monsters"
 
 
 def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False) -> None:
@@ -29,8 +32,12 @@ def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False) -> None:
     encounter, won = state.fight, outcome == "victory"
     xp = _count_the_beaten(play, won=won)
     for group in encounter.groups.values() if won or encounter.area_id else ():
-        if loot := _loot(play, group, won=won):
-            play.emit(ev.ItemsLeftBehindEvent(loot, "outside:monsters", state.place("pile")))
+        if not (loot := _loot(play, group, won=won)):
+            continue
+        if state.level == TOWN:  # it has no floor to leave it on
+            play.emit(ev.ItemAcquiredEvent((state.living or [*state.party.values()])[0].id, loot, "treasure", FALLEN))
+        else:
+            play.emit(ev.ItemsLeftBehindEvent(loot, FALLEN, state.place("pile")))
     if encounter.area_id:
         leave_lair(play, won=won or vacated)
     for member in state.living if outcome in ("evaded", "escaped") else ():

@@ -174,7 +174,6 @@ def engage_battle_options(state: State) -> Options:
 
 def _require_room(state: State) -> None:
     require(not state.encounter, "session.command.encounter_in_progress")
-    require(state.level != TOWN, "session.command.not_in_dungeon")
     require(state.living, "session.command.no_living_members")
 
 
@@ -186,7 +185,8 @@ def spawn_monsters(state: State, command: cmd.SpawnMonsters) -> Rule:
     _require_room(state)
     play = yield
     count = command.count_fixed or max(1, play.roll("spawn", command.count_dice or "1"))
-    meet(play, [Band((command.template_id,) * count, carries_treasure=False)], distance_feet=command.distance_feet)
+    band = Band((command.template_id,) * count, carries_treasure=False, name=command.name)
+    meet(play, [band], distance_feet=command.distance_feet, stance=command.stance)
 
 
 @rules.options(cmd.SpawnMonsters)

@@ -3,7 +3,7 @@
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.rules.creatures.figures import class_of, trait
 from delvelog.domain.rules.play import require
-from delvelog.domain.state import Member, State
+from delvelog.domain.state import TOWN, Member, State
 
 
 def party_trait(state: State, name: Trait) -> bool:
@@ -21,7 +21,7 @@ def shines(state: State, name: Trait) -> bool:
 
 
 def is_lit(state: State) -> bool:
-    return shines(state, "light") and not shines(state, "darkness")
+    return (state.level == TOWN or shines(state, "light")) and not shines(state, "darkness")
 
 
 def has_infravision(state: State, member: Member) -> bool:

@@ -10,7 +10,7 @@ from delvelog.domain.rules.names import belongings
 from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.party.tally import set_down
 from delvelog.domain.rules.play import Option, Options, Rule, Rules
-from delvelog.domain.state import Member, State
+from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules("Evasion and Pursuit")
 
@@ -25,8 +25,11 @@ def drop_items(state: State, command: cmd.DropItems) -> Rule:
         play.emit(ev.ItemsLostEvent(member.id, goods, "bait"))
         run_a_round(play, goods)
         return
-    set_down(play, goods)
-    play.emit(ev.ItemsDroppedEvent(member.id, goods, state.place("pile")))
+    if state.level == TOWN:  # it has no floor to leave them on
+        play.emit(ev.ItemsLostEvent(member.id, goods, "bait"))
+    else:
+        set_down(play, goods)
+        play.emit(ev.ItemsDroppedEvent(member.id, goods, state.place("pile")))
     if state.encounter:
         close_round(play)
 

@@ -36,6 +36,8 @@ class Band(Frozen):
     # Those who have been met before, and how long ago the party left them.
     occupants: tuple[Occupant, ...] = ()
     rounds_away: int = 0
+    # What they are known as, in place of their kind's name.
+    name: str | None = None
 
 
 def spawn(play: Play, band: Band, distance_feet: int) -> None:
@@ -65,14 +67,16 @@ def _spawn_monsters(play: Play, group_id: str, band: Band, distance_feet: int) -
     """Leaders stand at the back, the greatest last."""
     state, monsters = play.state, play.state.catalog.monsters
     kinds = {play.new_id("monster"): monsters[template_id] for template_id in band.template_ids}
-    play.emit(ev.GroupAppearedEvent(group_id, monsters[band.template_ids[0]].name, tuple(kinds), distance_feet))
+    label = band.name or monsters[band.template_ids[0]].name
+    play.emit(ev.GroupAppearedEvent(group_id, label, tuple(kinds), distance_feet))
     for kind in (monsters[template_id] for template_id in dict.fromkeys(band.template_ids)):
         hit_points = {monster_id: _hit_points(play, kind) for monster_id, each in kinds.items() if each is kind}
         alignment = band.alignment or play.pick("spawn", kind.alignments)
         chosen = choose_leaders(play, kind, len(hit_points), in_lair=band.in_lair) if kind.leaders else []
         leaders = dict(zip(reversed(hit_points), chosen, strict=False))
         hit_points |= {monster_id: leader.hit_points for monster_id, leader in leaders.items()}
-        play.emit(ev.MonstersSpawnedEvent(group_id, kind.id, kind.name, alignment, hit_points, band.carries_treasure))
+        name = band.name or kind.name
+        play.emit(ev.MonstersSpawnedEvent(group_id, kind.id, name, alignment, hit_points, band.carries_treasure))
         for monster_id in hit_points:
             if isinstance(monster := state.foes[monster_id], Foe):
                 if kind.id in state.catalog.monster_powers:

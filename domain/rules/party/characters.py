@@ -19,11 +19,12 @@ LARGEST_BUNDLE = 10_000
 
 
 def characters(state: State) -> tuple[Character, ...]:
-    """The living, in marching order."""
-    return tuple(_character(state, member) for member in state.living)
+    """The living, in marching order, and then those who wait in town."""
+    members = (*state.party.values(), *state.waiting.values())
+    return tuple(character_of(state, member) for member in members if member.current_hp)
 
 
-def _character(state: State, member: Member) -> Character:
+def character_of(state: State, member: Member) -> Character:
     rows = homebrew_needed(state, [member]).values()
     lasting = [each for each in member.effects if _goes_along(each)]
     plain = [each.condition for each in lasting if each.condition == each.kind and not (each.traits or each.every)]

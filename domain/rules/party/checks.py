@@ -1,11 +1,12 @@
-"""Ability checks."""
+"""The ability checks and saves that a referee calls for."""
 
 from typing import get_args
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.content.terms import Ability
+from delvelog.domain.content.terms import Ability, SaveCategory
 from delvelog.domain.rules.creatures.figures import named_member, score
+from delvelog.domain.rules.creatures.harm import saves
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
@@ -26,3 +27,18 @@ def check_ability(state: State, command: cmd.CheckAbility) -> Rule:
 def check_ability_options(state: State, member: Member) -> Options:
     for ability in get_args(Ability):
         yield Option(f"check {ability.upper()}", cmd.CheckAbility(member.id, ability))
+
+
+@rules.on(cmd.SavingThrow, ANY_MODE)
+def saving_throw(state: State, command: cmd.SavingThrow) -> Rule:
+    target_id = command.character_id
+    target = require(state.find_creature(target_id), "session.command.unknown_member", character=target_id)
+    require(target.current_hp, "session.command.target_dead", target=target_id)
+    play = yield
+    saves(play, target, command.category, command.modifier, magical=command.category in ("wands", "spells"))
+
+
+@rules.member_options(cmd.SavingThrow)
+def saving_throw_options(state: State, member: Member) -> Options:
+    for category in get_args(SaveCategory):
+        yield Option(f"save against {category}", cmd.SavingThrow(member.id, category))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, lots, slot_for
+from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, Valuable, lots, slot_for
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.figures import able_member, class_of, gear, is_able, named_member
 from delvelog.domain.rules.items.hoards import enchant
@@ -146,6 +146,28 @@ def grant_coins(state: State, command: cmd.GrantCoins) -> Rule:
     play.emit(ev.ItemAcquiredEvent(member.id, Goods(coins=command.coins), "grant", REFEREE))
     if state.mode == "victory":
         count_as_carried_in(play, command.coins.value_cp)
+
+
+@rules.on(cmd.GrantValuable, ANY_MODE)
+def grant_valuable(state: State, command: cmd.GrantValuable) -> Rule:
+    member = named_member(state, command.character_id)
+    play = yield
+    valuable = Valuable(
+        instance_id=play.new_id("valuable"),
+        kind=command.kind,
+        name=command.name,
+        value_gp=command.value_gp,
+        weight_coins=command.weight_coins,
+    )
+    goods = Goods(valuables=(valuable,))
+    play.emit(ev.ItemAcquiredEvent(member.id, goods, "grant", REFEREE))
+    if state.mode == "victory":
+        count_as_carried_in(play, goods.value_cp)
+
+
+@rules.member_options(cmd.GrantValuable)
+def grant_valuable_options(state: State, member: Member) -> Options:
+    yield Option("grant a gem worth 100 gp", cmd.GrantValuable(character_id=member.id, value_gp=100))
 
 
 @rules.member_options(cmd.GrantCoins)

@@ -74,7 +74,7 @@ def depart(play: Play, member: Member, why: ev.Parting) -> None:
 
 def next_member_id(state: State, reserved: set[str]) -> str:
     names = (f"character-{number:04}" for number in count(state.first_free))
-    return next(name for name in names if not (name in state.party or name in state.departed or name in reserved))
+    return next(name for name in names if not (state.has_known(name) or name in reserved))
 
 
 def join(play: Play, character: Character, character_id: str) -> Member:
@@ -85,6 +85,9 @@ def join(play: Play, character: Character, character_id: str) -> Member:
         attach(play, play.state.party[character_id], Effect("burn", traits={"burns": character.nonregen_damage}))
     for lasting in character.effects if play.state.party[character_id].current_hp else ():
         attach(play, play.state.party[character_id], effect_from(lasting))
+    for each in character.conditions:
+        if each.condition != "dead":
+            attach(play, play.state.party[character_id], Effect(each.condition, each.condition))
     kind = play.state.catalog.classes[character.class_id]
     if kind.ruling:
         play.emit(ev.RulingNeededEvent("class", kind.id, character_id, kind.ruling))

@@ -2,7 +2,7 @@
 
 from delvelog.domain.adventure.document import Door
 from delvelog.domain.adventure.world import Floor
-from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, Edge, edge_at, step
+from delvelog.domain.base.grid import CELL_FEET, STEPS, TOWN, Cell, Direction, Edge, edge_at, step
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.state.model import DoorState, LevelState, State
@@ -57,6 +57,8 @@ def is_sealed_in(state: State) -> bool:
 
 def sight_feet(state: State, most: int) -> int:
     """The longest straight line from the party's cell, up to `most`."""
+    if state.level == TOWN:
+        return most
     longest = CELL_FEET
     for direction in STEPS:
         cell, feet = state.cell, 0
@@ -68,6 +70,6 @@ def sight_feet(state: State, most: int) -> int:
 
 def frontage(state: State) -> int | None:
     """How many fight side by side: two for each cell across the widest square of floor that the party stands in."""
-    if not state.ruleset.formation_width_limit:
+    if not state.ruleset.formation_width_limit or state.level == TOWN:
         return None
     return 2 * state.floor.widest_square(state.cell)

@@ -12,7 +12,7 @@ rules = Rules()
 def record_fact(state: State, command: cmd.RecordFact) -> Rule:
     member_ids = command.visible_to if isinstance(command.visible_to, tuple) else ()
     for member_id in member_ids:
-        known = member_id in state.party or member_id in state.departed
+        known = state.has_known(member_id)
         require(known, "session.command.unknown_member", character=member_id)
     play = yield
     if command.visible_to == "table":

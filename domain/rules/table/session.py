@@ -1,9 +1,7 @@
 """Starting and forking a session, and recording an erasure."""
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.sheets import Effect
 from delvelog.domain.entry import EraseValues, ForkSession, StartSession
-from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.party.members import join, next_member_id
 from delvelog.domain.rules.play import ANY_MODE, Rule, Rules
 from delvelog.domain.rules.story.quests import activate_opening_quests
@@ -18,10 +16,7 @@ def start_session(state: State, command: StartSession) -> Rule:
     play.emit(ev.SessionStartedEvent(command.adventure.name))
     preset = {character.id for character in command.party if character.id}
     for character in command.party:
-        member = join(play, character, character.id or next_member_id(state, preset))
-        for each in character.conditions:
-            if each.condition != "dead":
-                attach(play, member, Effect(each.condition, each.condition))
+        join(play, character, character.id or next_member_id(state, preset))
     activate_opening_quests(play)
 
 

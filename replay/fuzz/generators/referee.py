@@ -6,8 +6,9 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.base.values import FlagValue
 from delvelog.domain.content.rows.classes import NORMAL_HUMAN
-from delvelog.domain.content.terms import ROUNDS, Condition
+from delvelog.domain.content.terms import ROUNDS, Condition, Stance
 from delvelog.domain.rules.creatures.sight import is_lit
+from delvelog.domain.rules.party.characters import character_of
 from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS, Draw, NoChance, generates
 from delvelog.replay.fuzz.generators.parties import random_character
 
@@ -66,7 +67,13 @@ def _spawn(draw: Draw) -> cmd.SpawnMonsters:
     feet = draw.one((0, 5, 10, 30, 60, 200))
     if draw.chance(0.3):
         return cmd.SpawnMonsters(template_id=template_id, count_dice=draw.one(("1d6", "1d4-3")), distance_feet=feet)
-    return cmd.SpawnMonsters(template_id=template_id, count_fixed=draw.amount(4, 40), distance_feet=feet)
+    return cmd.SpawnMonsters(
+        template_id=template_id,
+        count_fixed=draw.amount(4, 40),
+        distance_feet=feet,
+        name="Old Grub" if draw.chance(0.1) else None,
+        stance=draw.one(get_args(Stance)) if draw.chance(0.1) else None,
+    )
 
 
 @generates(cmd.SpawnNpcParty)
@@ -169,3 +176,11 @@ def _undo(draw: Draw) -> cmd.Undo:
     if state.rewinds and state.seq - state.rewinds[-1].seq < 50 and draw.chance(0.5):
         return cmd.Undo(state.rewinds[-1].seq - 1)
     return cmd.Undo(max(0, state.seq - draw.amount(40, 2_000)))
+
+
+@generates(cmd.BringMember)
+def _bring(draw: Draw) -> cmd.BringMember:
+    """A member's double, so that every id that it brings is taken."""
+    if not 0 < len(draw.state.living) < 6:
+        raise NoChance
+    return cmd.BringMember(character_of(draw.state, draw.one(draw.state.living)))

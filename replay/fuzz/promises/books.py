@@ -11,7 +11,7 @@ from delvelog.projections.treasure import TreasureProjection
 from delvelog.replay.fuzz.promises.broken import Broken
 
 # Their `character_id` is the one acted upon, who may well be dead.
-_DONE_TO = ("dismiss_retainer", "purchase_healing", "take_from_body")
+_DONE_TO = ("dismiss_retainer", "leave_behind", "rejoin", "purchase_healing", "take_from_body")
 
 
 class Books:
@@ -57,7 +57,8 @@ class Books:
 
     def check(self, state: State) -> None:
         balances = self._ledger.result().balances_cp
-        held = dict.fromkeys(state.departed, 0) | {each.id: each.inventory.value_cp for each in state.party.values()}
+        members = (state.party | state.waiting).values()
+        held = dict.fromkeys(state.departed, 0) | {each.id: each.inventory.value_cp for each in members}
         for account, value_cp in held.items():
             if balances[account] != value_cp:
                 raise Broken("the ledger balances", f"{account} holds {value_cp} cp, and is booked {balances[account]}")

@@ -1,0 +1,130 @@
+"""The open table: characters who wait in town, and those who come from another session."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.content.character import Belongings, CarriedItem, Character
+from delvelog.domain.content.character_faults import character_faults, instance_ids
+from delvelog.domain.content.faults import Faults
+from delvelog.domain.content.terms import MAX_PARTY
+from delvelog.domain.rules.creatures.effects import end
+from delvelog.domain.rules.creatures.figures import named_member
+from delvelog.domain.rules.party.members import join, next_member_id
+from delvelog.domain.rules.party.tally import count_in, count_out
+from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
+from delvelog.domain.state import Member, State
+
+rules = Rules()
+
+MOST_WAITING = 1_000
+
+
+@rules.on(cmd.LeaveBehind, ["town"])
+def leave_behind(state: State, command: cmd.LeaveBehind) -> Rule:
+    member = named_member(state, command.character_id)
+    staying = [member, *_retainers_of(member, state.party)]
+    require(any(each not in staying for each in state.living), "party.roster.last_member", character=member.id)
+    require(len(state.waiting) + len(staying) <= MOST_WAITING, "party.roster.full", limit=MOST_WAITING)
+    play = yield
+    for each in staying:
+        count_out(play, each)
+        play.emit(ev.MemberLeftInTownEvent(each.id))
+
+
+@rules.member_options(cmd.LeaveBehind)
+def leave_behind_options(state: State, member: Member) -> Options:
+    yield Option("stay behind in town", cmd.LeaveBehind(member.id))
+
+
+@rules.on(cmd.Rejoin, ["town"])
+def rejoin(state: State, command: cmd.Rejoin) -> Rule:
+    member = require(
+        state.waiting.get(command.character_id), "party.roster.not_waiting", character=command.character_id
+    )
+    employer_id = member.terms.employer_id if member.terms else None
+    require(employer_id not in state.waiting, "party.roster.employer_waits", character=member.id)
+    coming = [member, *_retainers_of(member, state.waiting)]
+    living = len(state.living) + sum(each.current_hp > 0 for each in coming)
+    require(living <= MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
+    play = yield
+    for each in coming:
+        play.emit(ev.MemberRejoinedEvent(each.id))
+        count_in(play, each)
+        if each.terms and each.paid_until < state.clock:  # no wages are owed for the time in town
+            play.emit(ev.WagesPaidEvent(each.id, 0, state.clock))
+        for effect in each.effects:
+            if effect.ends_at and effect.ends_at <= state.clock and not effect.fatal:
+                end(play, each, effect, ev.EffectExpiredEvent)
+
+
+@rules.options(cmd.Rejoin)
+def rejoin_options(state: State) -> Options:
+    for member in state.waiting.values():
+        yield Option(f"{member.name}: rejoin the party", cmd.Rejoin(member.id))
+
+
+def _retainers_of(employer: Member, among: dict[str, Member]) -> list[Member]:
+    return [each for each in among.values() if each.terms and each.terms.employer_id == employer.id]
+
+
+@rules.on(cmd.BringMember, AT_LEISURE)
+def bring_member(state: State, command: cmd.BringMember) -> Rule:
+    character = command.character
+    require(len(state.living) < MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
+    faults = Faults()
+    faults.unless_unique(("$.character.inventory", each) for each in instance_ids(character))
+    faults += character_faults(character, "$.character", state.catalog)
+    faults.raise_any("the character")
+    play = yield
+    own_id = character.id if character.id and _is_free_for(state, character.id, character.name) else None
+    member = join(play, _with_free_instances(play, character), own_id or next_member_id(state, set()))
+    count_in(play, member)
+
+
+def _is_free_for(state: State, member_id: str, name: str) -> bool:
+    """The id of one who has left is free only for a character of that name, who is taken to have come back."""
+    if member_id in state.departed and state.left_as.get(member_id) != name:
+        return False
+    is_a_foes = member_id.rpartition("-")[0] in ("monster", "npc", "group")
+    return not (is_a_foes or state.find_creature(member_id) or member_id in state.waiting)
+
+
+def _with_free_instances(play: Play, character: Character) -> Character:
+    """A magic item or a valuable keeps its id unless this session may have given that to something else."""
+    state, own = play.state, set(instance_ids(character))
+    held = {*state.enchantments, *state.old_valuables, *_valuable_ids(state)}
+
+    def free(instance_id: str, kind: str) -> str:
+        series, _, number = instance_id.rpartition("-")
+        is_issued = number.isdecimal() and len(number) < 20 and int(number) <= state.issued.get(series, 0)
+        if not (is_issued or instance_id in held or instance_id in state.catalog.magic_items):
+            return instance_id
+        while (new_id := play.new_id(kind)) in own:
+            pass
+        return new_id
+
+    def item(carried: CarriedItem) -> CarriedItem:
+        return carried if carried.template else replace(carried, instance_id=free(carried.item_id, "magic-item"))
+
+    def belongings(old: Belongings) -> Belongings:
+        return replace(
+            old,
+            items=tuple(map(item, old.items)),
+            valuables=tuple(replace(each, instance_id=free(each.instance_id, "valuable")) for each in old.valuables),
+            worn_armour=old.worn_armour and item(old.worn_armour),
+            shield=old.shield and item(old.shield),
+            wielded=tuple(map(item, old.wielded)),
+            rings=tuple(map(item, old.rings)),
+        )
+
+    return replace(character, inventory=belongings(character.inventory), banked=belongings(character.banked))
+
+
+def _valuable_ids(state: State) -> Iterator[str]:
+    for member in (*state.party.values(), *state.waiting.values()):
+        yield from (each.instance_id for each in member.inventory.valuables + member.banked.valuables)
+    for level in state.levels.values():
+        yield from (each.instance_id for pile in level.piles.values() for each in pile.valuables)

@@ -1,0 +1,71 @@
+"""What a referee makes up on the spot."""
+
+import pytest
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.testing import Scene
+from tests.scenes import CALM, PARTY_FIRST, A, attack, exploring, fight, fighting, hall, hero
+
+
+def spawn(**more):
+    return cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=5, **more)
+
+
+def test_a_monster_has_the_name_and_the_stance_that_it_is_given():
+    scene = exploring()
+    outcome = scene.when(spawn(name="Grub", stance="friendly"), surprise=[6, 6])
+    assert not outcome.of(ev.ReactionRolledEvent)
+    encounter = scene.player_view().encounter
+    assert (encounter.groups[0].label, encounter.stance, scene.view().monsters[0].name) == ("Grub", "friendly", "Grub")
+
+
+def test_a_brawl_in_town_is_lit_ends_in_town_and_earns_its_xp_at_once():
+    scene = Scene(hall(), [hero(wields=["sword"])]).given(spawn(stance="attacks"), hit_points=[1], **CALM)
+    assert scene.view().mode == "battle"
+    outcome = scene.when(fight(attack()), initiative=PARTY_FIRST, attack=[19])
+    assert outcome.of(ev.AttackHitEvent)[0].modifier == 0
+    assert (scene.view().mode, scene.view().party[0].xp) == ("town", 10)
+
+
+def test_adventurers_who_fall_in_town_leave_their_kit_to_the_party():
+    scene = Scene(hall(), [hero()]).given(
+        cmd.SpawnNpcParty(party_kind="basic", count_dice="1", distance_feet=30), **CALM
+    )
+    scene.given(cmd.DealDamage("npc-0001", 100))
+    assert scene.view().mode == "town" and scene.view().party[0].inventory.items
+
+
+@pytest.mark.parametrize(
+    ("stance", "mode"), [("friendly", "encounter"), ("uncertain", "encounter"), ("hostile", "battle")]
+)
+def test_a_calm_stance_ends_a_battle(stance, mode):
+    scene = fighting().given(cmd.SetStance(group_id="group-0001", stance=stance))
+    assert (scene.view().mode, scene.view().encounter.stance) == (mode, stance)
+    assert scene.given(cmd.SetStance(stance="attacks")).view().mode == "battle"
+    scene.when(cmd.SetStance(group_id="group-0009", stance=stance)).then_refused("encounter.group.unknown")
+
+
+def test_a_morale_check_counts_its_modifier_and_those_who_fail_flee():
+    scene = fighting()
+    assert scene.when(cmd.CheckMorale("group-0001", 1), morale=[3, 4]).of(ev.MoraleCheckedEvent)[0].held
+    scene.when(cmd.CheckMorale("group-0001"), morale=[3, 4]).then(ev.GroupFledEvent("group-0001"))
+    scene.when(cmd.CheckMorale("group-0001")).then_refused("encounter.morale.cannot_flee")
+
+
+def test_monsters_who_lose_heart_before_a_battle_are_gone():
+    scene = exploring().given(spawn(), **CALM).given(cmd.CheckMorale(), morale=[6, 6])
+    assert scene.view().mode == "exploring"
+
+
+def test_a_save_is_rolled_against_the_class_s_figure():
+    scene = exploring()
+    scene.when(cmd.SavingThrow(A, "death", 2), save=[10]).then(ev.SavePassedEvent(A, "death", 10, 2, 12))
+    scene.when(cmd.SavingThrow(A, "death"), save=[11]).then("combat.save.failed")
+
+
+def test_a_granted_ruby_can_be_sold():
+    scene = Scene(hall(), [hero()]).given(cmd.GrantValuable(character_id=A, name="ruby", value_gp=500))
+    [ruby] = scene.view().party[0].inventory.valuables
+    assert ruby.name == "ruby"
+    assert scene.given(cmd.SellTreasure((ruby.instance_id,))).view().party[0].inventory.purse.gp == 500
