@@ -19,7 +19,7 @@ from delvelog.replay.bot.combat import STALEMATE
 from delvelog.replay.bot.referee import host_flags
 from delvelog.replay.bot.table import BOT, REFEREE
 from delvelog.stores.log.chain import HASH
-from delvelog.stores.log.entries import Sender, page_for, timestamp, wall_clock
+from delvelog.stores.log.entries import Sender, fixed_clock, page_for, timestamp
 from delvelog.stores.log.files import write_log
 
 # `retired`: alive, with nothing left to try. `cut_off`: still playing at the limit of commands.
@@ -81,7 +81,7 @@ class _Chronicle:
     def __init__(self, start: StartSession, keeps_log: bool) -> None:
         self.game = Game(opening(start))
         step = self.game.play(start)
-        self.pages = [page_for([step], 0, b"", timestamp(wall_clock), Sender(), stamped=True)] if keeps_log else []
+        self.pages = [page_for([step], 0, b"", timestamp(fixed_clock), Sender(), stamped=True)] if keeps_log else []
         self.commands = 0
         self.forced_flags: dict[str, None] = {}
         self.level: LevelKey = TOWN
@@ -103,7 +103,7 @@ class _Chronicle:
         if self.pages:
             sender = Sender(BOT, seat=True) if isinstance(command, cmd.PlayerCommand) else Sender(REFEREE)
             head = self.pages[-1].lines[-1][HASH]
-            self.pages.append(page_for(result.steps, first, head, timestamp(wall_clock), sender, stamped=False))
+            self.pages.append(page_for(result.steps, first, head, timestamp(fixed_clock), sender, stamped=False))
         for seq, step in enumerate(result.steps, first):
             self.killers.begin_entry()
             for event in step.events:
@@ -139,11 +139,11 @@ class _Chronicle:
         return killer and self.foe_names.get(killer, killer)
 
 
-def play_out(start: StartSession, commands: int, log: str | None = None) -> Expedition:
+def play_out(start: StartSession, commands: int, log: str | None = None, replace: bool = False) -> Expedition:
     chronicle = _Chronicle(start, keeps_log=log is not None)
     ending, state = _play(chronicle, start, commands), chronicle.game.state
     if log:
-        write_log(log, chronicle.pages)
+        write_log(log, chronicle.pages, replace=replace)
     row = GameRow(
         start.seed,
         ending,

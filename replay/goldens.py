@@ -13,8 +13,9 @@ from delvelog.replay.replayer import Source, pages_of
 from delvelog.replay.verifier.drift import Drift, first_drift, replayed
 from delvelog.replay.verifier.edits import check_is_an_edit, load_edited
 from delvelog.replay.verifier.verification import verify
+from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, link
-from delvelog.stores.log.files import FilePath, write_log
+from delvelog.stores.log.files import write_log
 from delvelog.stores.log.upgrades import format_to_write
 
 
@@ -32,11 +33,11 @@ def goldens_in(folder: FilePath) -> list[Path]:
     raise InputError(f"there is no .jsonl log in {path}")
 
 
-def record_golden(source: Source, path: FilePath) -> None:
+def record_golden(source: Source, path: FilePath, *, replace: bool = False) -> None:
     """Only a log that verifies can be a golden, or it would fail at once."""
     if differences := verify(source).differences:
         raise InputError(f"the log does not verify: entry {differences[0].seq}: {differences[0].detail}")
-    write_log(path, pages_of(source))
+    write_log(path, pages_of(source), replace=replace)
 
 
 def check_golden(path: FilePath, *, adventure: object = None) -> Drift | None:
@@ -52,7 +53,7 @@ def update_golden(path: FilePath, *, adventure: object = None) -> Update:
     if edited:
         check_is_an_edit(path, edited)  # or another adventure's golden, in the same folder, would lose its commands
     dropped: list[int] = []
-    write_log(path, list(_relinked(replayed(path, edited), dropped)))
+    write_log(path, list(_relinked(replayed(path, edited), dropped)), replace=True)
     return Update(True, tuple(dropped))
 
 

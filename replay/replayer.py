@@ -10,8 +10,9 @@ from delvelog.domain.state import State, opening
 from delvelog.replay.history import History, no_entry
 from delvelog.replay.timeline import Timeline
 from delvelog.stores.erasure import personal
+from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, whole_batches
-from delvelog.stores.log.files import FilePath, read_log
+from delvelog.stores.log.files import read_log
 
 T = TypeVar("T")
 

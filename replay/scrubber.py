@@ -19,8 +19,9 @@ from delvelog.replay.history import History
 from delvelog.replay.replayer import Source, pages_of
 from delvelog.replay.verifier.verification import Verdict, verify
 from delvelog.stores.erasure import personal
+from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, link, whole_batches
-from delvelog.stores.log.files import FilePath, read_log, write_log
+from delvelog.stores.log.files import read_log, write_log
 
 MAX_TEXT = 20_000
 # Text that the engine wrote for itself.
@@ -35,10 +36,10 @@ class Scrubbed(Frozen):
     verdict: Verdict
 
 
-def scrub(source: Source, path: FilePath, replacements: Mapping[str, str]) -> Scrubbed:
+def scrub(source: Source, path: FilePath, replacements: Mapping[str, str], *, replace: bool = False) -> Scrubbed:
     """Write a copy of a log in which each old text is replaced, wherever a person could have written it.
 
-    Nothing is written if the copy would play otherwise than the original.
+    Nothing is written if the copy would play otherwise than the original. `replace` lets it take another file's place.
     """
     copy = _Copy(_checked(replacements))
     if not isinstance(source, History) and _is_same_file(source, path):
@@ -49,7 +50,7 @@ def scrub(source: Source, path: FilePath, replacements: Mapping[str, str]) -> Sc
         verdict = verify(draft)
         if not verdict.ok and (parted := _faults(verdict) ^ _faults(verify(source))):
             raise InputError(f"with that text replaced, entry {min(parted)[0]} would play otherwise. {_ADVICE}")
-        write_log(path, read_log(draft))
+        write_log(path, read_log(draft), replace=replace)
     return Scrubbed({old: copy.counts[old] for old in replacements}, verdict)
 
 

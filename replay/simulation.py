@@ -8,7 +8,7 @@ from functools import partial
 from math import sqrt
 from typing import Any, get_args
 
-from msgspec.structs import asdict, replace
+from msgspec import structs
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.dice import SEED_LIMIT, seed_text
@@ -22,7 +22,7 @@ from delvelog.replay.bot.recruits import HIGHEST_LEVEL
 from delvelog.replay.bulk import Failure, run_all
 from delvelog.replay.expeditions import Ending, Expedition, GameRow, Room, play_out
 from delvelog.replay.replayer import Progress
-from delvelog.stores.log.files import FilePath
+from delvelog.stores.files import FilePath
 
 MOST_GAMES = 100_000
 
@@ -92,11 +92,12 @@ def simulate(
     jobs: int | None = None,
     progress: Progress | None = None,
     logs: FilePath | None = None,
+    replace: bool = False,
 ) -> Simulation:
     """Play the seeds from `seed` on, for at most `commands` each. The adventure and party are loaded or parsed ones.
 
     Without a party, each game rolls its own: of `level`, or of the lowest that the adventure is meant for. With
-    `logs`, each game's log is kept in that folder.
+    `logs`, each game's log is kept in that folder, and with `replace` even in the place of another.
     """
     if type(games) is not int or not 1 <= games <= MOST_GAMES:
         raise InputError(f"`games` is from 1 to {MOST_GAMES:,}")
@@ -115,7 +116,7 @@ def simulate(
             os.makedirs(logs, exist_ok=True)
         except OSError as error:
             raise InputError(f"can't make the folder {os.fspath(logs)}: {error.strerror}") from None
-    play = partial(_play, start, level, commands, logs)
+    play = partial(_play, start, level, commands, logs, replace)
     for each, result in zip(seeds, run_all(play, seeds, executor, jobs), strict=True):
         if isinstance(result, Failure):
             failures[str(each)] = result
@@ -129,10 +130,12 @@ def simulate(
     return _summarise(loaded, played, failures)
 
 
-def _play(start: StartSession, level: int | None, commands: int, logs: FilePath | None, seed: int) -> Expedition:
+def _play(
+    start: StartSession, level: int | None, commands: int, logs: FilePath | None, force: bool, seed: int
+) -> Expedition:
     party = start.party if level is None else roll_party(seed, level)
     log = None if logs is None else os.path.join(logs, f"game-{seed}.jsonl")
-    return play_out(replace(start, seed=seed_text(seed), party=party), commands, log)
+    return play_out(structs.replace(start, seed=seed_text(seed), party=party), commands, log, force)
 
 
 def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[str, Failure]) -> Simulation:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from delvelog import schemas
-from delvelog.cli.common import Json, adventure_file
+from delvelog.cli.common import Force, Json, adventure_file
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.plans import LEGEND, draw_level
 from delvelog.cli.verbs import app
@@ -15,7 +15,7 @@ from delvelog.domain.base.errors import InputError
 from delvelog.importers.documents import read_bytes, read_document
 from delvelog.importers.maps import adventure_text, convert_map
 from delvelog.projections.text.phrases import counted
-from delvelog.stores.log.files import writing
+from delvelog.stores.files import writing
 
 
 @app.command()
@@ -68,7 +68,7 @@ def convert(
         int | None, typer.Option(min=1, max=100, metavar="LEVEL", help="Stock it as a dungeon level of this depth.")
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="For the stocking. Any, if left out.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Make an adventure from a One Page Dungeon map."""
@@ -80,9 +80,7 @@ def convert(
     text = adventure_text(adventure)
     if out.exists() and out.samefile(source):
         raise InputError(f"{out} is the map itself: give the adventure another name")
-    if out.exists() and not force and read_bytes(out) not in (b"", text):  # it may hold the author's edits
-        raise InputError(f"{out} exists: give --force to replace it")
-    with writing(out) as file:
+    with writing(out, replace=force) as file:
         file.write(text)
     areas = len(adventure.dungeons[0].levels[0].areas)
     if json:

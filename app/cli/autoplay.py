@@ -9,7 +9,7 @@ import typer
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, existing
+from delvelog.cli.common import DEFAULT_STORE, Force, Json, Name, Store, existing
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.projections.party import Party
@@ -48,6 +48,7 @@ def autoplay(
 def demo(
     seed: Annotated[int, typer.Option(help="Another seed gives another party and another game.")] = 1,
     keep: Annotated[Path | None, typer.Option(help="Write the game's log to this .jsonl file.")] = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Play a campaign of the two bundled adventures, store it, rebuild and verify it, and show the four projections."""
@@ -57,7 +58,7 @@ def demo(
             played = bot.autoplay(session, LONGEST_DEMO, seed=seed, progress=report)
             if session.begin(bot.demo_sequel()).accepted:
                 played += bot.autoplay(session, LONGEST_DEMO, seed=seed, progress=lambda done: report(played + done))
-        session.export(log := keep or Path(folder, "demo.jsonl"))
+        session.export(log := keep or Path(folder, "demo.jsonl"), replace=force)
         rebuilt, verdict = rebuild(log), verify(log)
         view = rebuilt.view()
         same = view == session.view()

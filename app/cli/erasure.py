@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from delvelog import replay
-from delvelog.cli.common import DEFAULT_STORE, Json, SourceName, Store, existing, opened
+from delvelog.cli.common import DEFAULT_STORE, Force, Json, SourceName, Store, existing, opened
 from delvelog.cli.logs import print_verdict
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
@@ -47,6 +47,7 @@ def scrub(
     source: SourceName,
     output: Annotated[Path, typer.Option("--output", "-o", help="The copy to write.")],
     replace: Annotated[list[str], typer.Option(metavar="OLD=NEW", help="Split at the last =. May be given again.")],
+    force: Force = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
@@ -58,7 +59,7 @@ def scrub(
             raise InputError(f"--replace takes OLD=NEW, and each old text once: {each!r}")
         replacements[old] = new
     with opened(source, store) as log, progress("Scrubbing"):
-        done = replay.scrub(log, output, replacements)
+        done = replay.scrub(log, output, replacements, replace=force)
     if json:
         print_json(done)
         return

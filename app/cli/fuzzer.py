@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from delvelog.cli.common import As, Json, Role, adventure_file
+from delvelog.cli.common import As, Force, Json, Role, adventure_file, complain
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
-from delvelog.stores.log.files import writing
+from delvelog.domain.base.errors import InputError
+from delvelog.stores.files import writing
 
 if TYPE_CHECKING:
     from delvelog.testing import FuzzReport
@@ -30,6 +31,7 @@ def fuzz(
     party: Annotated[Path | None, typer.Option(help="Without one, each game gets a random party.")] = None,
     jobs: Annotated[int | None, typer.Option(help="How many processes. One for each core, unless given.")] = None,
     out: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder for a fault's log.")] = Path(),
+    force: Force = False,
     json: Json = False,
     role: As = Role.referee,
 ) -> None:
@@ -54,8 +56,12 @@ def fuzz(
         given += ["--as", "player"] if role == "player" else []
         repeat = shlex.join(map(str, ["delvelog", "fuzz", *given, "--seed", report.seed, "--game", report.fault.game]))
         log = str(out / f"fuzz-{report.seed}-{report.fault.game}.jsonl")
-        with writing(log) as file:
-            file.write(report.fault.log.encode())
+        try:
+            with writing(log, replace=force) as file:
+                file.write(report.fault.log.encode())
+        except InputError as refusal:  # the fault is still shown
+            complain(str(refusal))
+            log = None
     if json:
         print_json(msgspec.structs.asdict(report) | {"log": log, "repeat": repeat})
     else:
@@ -88,5 +94,6 @@ def _show(report: "FuzzReport", log: str | None, repeat: str | None) -> None:
     say(f"Commands that do it: {len(fault.commands)}" + (", ending with" if len(fault.commands) > MOST_SHOWN else ""))
     for command in fault.commands[-MOST_SHOWN:]:
         say(f"  {msgspec.json.encode(command).decode()}")
-    say(f"Their log: {log}")
+    if log:
+        say(f"Their log: {log}")
     say(f"To repeat it: {repeat}")

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, Json, Store, adventure_at, existing, opened
+from delvelog.cli.common import DEFAULT_STORE, Force, Json, Store, adventure_at, existing, opened
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
@@ -26,10 +26,11 @@ def record(
     sources: Annotated[
         list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Log files or sessions. All sessions, if none.")
     ] = None,
+    force: Force = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
-    """Copy logs into a folder of goldens. One that is already there is never replaced."""
+    """Copy logs into a folder of goldens. Only --force replaces one that is already there."""
     if not sources:
         with existing(store) as engine:
             sources = engine.sessions()
@@ -41,9 +42,9 @@ def record(
     def keep(source: str) -> int:
         with opened(source, store) as log:
             path = folder / f"{Path(log).stem if isinstance(log, str) else quote(source, safe='')}.jsonl"
-            if path.exists():
-                raise InputError(f"{path} exists: delete it to record it again")
-            record_golden(log, path)
+            if path.exists() and not force:
+                raise InputError(f"{path} exists: give --force to record it again")
+            record_golden(log, path, replace=force)
         print_json({"path": str(path)}) if json else say(f"Recorded {path}")
         return 0
 

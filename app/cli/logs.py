@@ -14,6 +14,7 @@ from delvelog.cli import screens
 from delvelog.cli.common import (
     DEFAULT_STORE,
     At,
+    Force,
     Jobs,
     Json,
     Labelled,
@@ -30,7 +31,8 @@ from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.replay.bulk import run_all
 from delvelog.replay.history import History
-from delvelog.stores.log.files import is_log_name, reading
+from delvelog.stores.files import reading
+from delvelog.stores.log.files import is_log_name
 
 Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
 
@@ -40,13 +42,14 @@ def export(
     name: Name,
     file: Path,
     until: Annotated[int | None, typer.Option(help="The last entry to write, with its batch.")] = None,
+    force: Force = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
     """Write a session to a log file."""
     with existing(store) as engine, progress("Exporting"):
         session = engine.session(name)
-        session.export(file, until)
+        session.export(file, until, replace=force)
         _report_copy(name, session if until is None else replaying.rebuild(file), f"Wrote {file}", json)
 
 

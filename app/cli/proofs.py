@@ -13,7 +13,7 @@ from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, existing
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
-from delvelog.stores.log.files import reading
+from delvelog.stores.files import reading, writing
 from delvelog.stores.proofs.notes import Verifier, is_private
 
 KEY_VARIABLE = "DELVELOG_PRIVATE_KEY"
@@ -118,7 +118,5 @@ def _text_in(path: Path) -> str:
 
 
 def _create(path: Path, line: str, mode: int) -> None:
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+    with writing(path, mode=mode) as file:
         file.write(f"{line}\n".encode())
-        file.flush()
-        os.fsync(file.fileno())

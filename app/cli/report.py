@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, opened
+from delvelog.cli.common import DEFAULT_STORE, As, Force, Json, Role, SourceName, Store, opened
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.report import report as page_of
-from delvelog.stores.log.files import writing
+from delvelog.stores.files import writing
 
 
 @app.command()
@@ -18,6 +18,7 @@ def report(
     source: SourceName,
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")],
     role: As = Role.referee,
+    force: Force = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
@@ -27,7 +28,7 @@ def report(
         raise InputError(f"{output}: the page's name ends in .html")
     with opened(source, store) as log, progress("Reading") as tell:
         page = page_of(log, player=role == Role.player, progress=tell)
-    with writing(output) as file:
+    with writing(output, replace=force) as file:
         file.write(page.encode())
     if json:
         print_json({"path": str(output), "as": role})

@@ -31,7 +31,7 @@ from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL, roll_party
-from delvelog.stores.log.files import reading
+from delvelog.stores.files import reading
 
 
 @app.command()

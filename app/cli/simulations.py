@@ -8,7 +8,7 @@ import typer
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import Jobs, Json, adventure_at
+from delvelog.cli.common import Force, Jobs, Json, adventure_at
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import parse_json
@@ -26,6 +26,7 @@ def simulate(
     ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
     commands: Annotated[int, typer.Option(help="The most that one game may take.")] = 3_000,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for each game's log.")] = None,
+    force: Force = False,
     rows: Annotated[bool, typer.Option("--rows", help="Also print a row for each game.")] = False,
     jobs: Jobs = None,
     json: Json = False,
@@ -45,6 +46,7 @@ def simulate(
             jobs=jobs,
             progress=report,
             logs=out,
+            replace=force,
         )
     print_json(result) if json else _show(loaded.name, result)
     if rows and not json:

@@ -9,7 +9,7 @@ from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.content.character import Character
 from delvelog.domain.loader import parse_adventure, parse_party
-from delvelog.stores.log.files import FilePath, reading
+from delvelog.stores.files import FilePath, reading
 
 
 def read_bytes(path: FilePath) -> bytes:

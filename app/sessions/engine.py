@@ -29,9 +29,10 @@ from delvelog.sessions.session import Session
 from delvelog.stores.backends import processes
 from delvelog.stores.directory import FoundSession
 from delvelog.stores.erasure import personal, vault
+from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, whole_batches
 from delvelog.stores.log.entries import Clock, Sender, check_name, request_key, timestamp, wall_clock
-from delvelog.stores.log.files import FilePath, is_log_name
+from delvelog.stores.log.files import is_log_name
 from delvelog.stores.store import RawPage, Store, Tombstone
 from delvelog.stores.urls import open_store
 
@@ -180,10 +181,10 @@ class Engine:
         """The feed, and then each entry as it is stored. It ends only when the engine is closed."""
         return follow(self._follower(after))
 
-    def archive(self, name: str, path: FilePath) -> Tombstone:
+    def archive(self, name: str, path: FilePath, *, replace: bool = False) -> Tombstone:
         """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on."""
         session = self.session(name)
-        return self._delete(session, deletion.checked_export(session, path))
+        return self._delete(session, deletion.checked_export(session, path, replace))
 
     def delete(self, name: str) -> Tombstone:
         """Destroy all that is stored of a session but a tombstone. Its name is never used again."""

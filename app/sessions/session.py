@@ -43,9 +43,10 @@ from delvelog.sessions.receipts import Receipt, RecordedRefusal, accepted
 from delvelog.sessions.worlds import shared_world
 from delvelog.stores.backends import processes
 from delvelog.stores.erasure import vault
+from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import HASH, Page, checked
 from delvelog.stores.log.entries import Clock, Sender, read_metadata, request_key, timestamp
-from delvelog.stores.log.files import FilePath, write_log
+from delvelog.stores.log.files import write_log
 from delvelog.stores.proofs.checkpoints import Disclosure
 from delvelog.stores.store import PAGE_SIZE, Stream
 
@@ -159,12 +160,16 @@ class Session(History):
         """The log, and then each entry as it is stored. It ends only when the engine is closed."""
         return follow(self._follower(after))
 
-    def export(self, path: FilePath, until: int | None = None) -> None:
-        """Write a sealed log file: whole, or through the batch that holds entry `until`."""
+    def export(self, path: FilePath, until: int | None = None, *, replace: bool = False) -> None:
+        """Write a sealed log file: whole, or through the batch that holds entry `until`.
+
+        Without `replace`, it takes the place of no file but an earlier copy of this log.
+        """
         if self._stop(until) is None:
-            write_log(path, self._pages())
+            pages = self._pages()
         else:
-            write_log(path, erasure.with_erasures_logged(through_batch(self, until), self, self._clock))
+            pages = erasure.with_erasures_logged(through_batch(self, until), self, self._clock)
+        write_log(path, pages, replace=replace)
 
     def checkpoint(self, private_key: str, size: int | None = None) -> str:
         """A signed note that vouches for the first `size` entries, or for all. It is safe to give to players."""

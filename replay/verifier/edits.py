@@ -16,7 +16,7 @@ from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.loader import parse_adventure, parse_party
 from delvelog.replay.replayer import Source, stepping
-from delvelog.stores.log.files import reading
+from delvelog.stores.files import reading
 
 _ABSENT = msgspec.Raw(b"absent")
 

@@ -65,6 +65,11 @@ def wall_clock() -> datetime:
     return datetime.now(UTC)
 
 
+def fixed_clock() -> datetime:
+    """For games that a program plays, so that the same seed gives the same file."""
+    return datetime(2000, 1, 1, tzinfo=UTC)
+
+
 def timestamp(clock: Clock) -> str:
     """A time with no zone is taken as UTC."""
     if clock is wall_clock:  # formatting a datetime would be a tenth of a move's cost

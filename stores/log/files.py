@@ -1,22 +1,19 @@
 """Log files: a session's lines, and a seal that shows whether any were cut off."""
 
-import os
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
 from io import BytesIO
 from itertools import chain, islice
-from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
-from delvelog.domain.base.errors import DamagedLogError, InputError, StoreError
+from delvelog.domain.base.errors import DamagedLogError, InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
+from delvelog.domain.entry import ForkSession
 from delvelog.stores.erasure import personal
-from delvelog.stores.log.chain import HASH, Page, checked
-
-FilePath = str | os.PathLike[str]
+from delvelog.stores.files import FilePath, reading, writing
+from delvelog.stores.log.chain import HASH, Page, checked, read_entry
 
 # Small enough that a page's entries are folded while they are still in the processor's cache.
 _CHUNK = 32 * 1024
@@ -31,74 +28,36 @@ class _LastLine(Frozen):
     seal: _Seal
 
 
-def _text_of(path: object) -> str:
-    text = os.fspath(path) if isinstance(path, os.PathLike) else path
-    if not isinstance(text, str) or "\0" in text:
-        raise InputError(f"expected a file's path, and got {'a NUL' if isinstance(text, str) else type(path).__name__}")
-    return text
-
-
-@contextmanager
-def reading(path: FilePath) -> Iterator[BinaryIO]:
-    try:
-        with open(_text_of(path), "rb") as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"can't read {os.fspath(path)}: {error.strerror}") from None
-
-
-@contextmanager
-def writing(path: FilePath) -> Iterator[BinaryIO]:
-    """The file appears whole or not at all."""
-    target = os.path.realpath(_text_of(path))
-    draft = Path(f"{target}.{os.urandom(4).hex()}.part")
-    try:
-        try:
-            with draft.open("xb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise StoreError(f"can't write {os.fspath(path)}: {error.strerror}") from None
-
-
-def sync_folder_of(path: FilePath) -> None:
-    """A file's new name outlives a crash only once its folder is synced. Windows and some file systems can't."""
-    with suppress(OSError):
-        folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-
-
 def is_log_name(name: str) -> bool:
     return name.lower().endswith(".jsonl")
 
 
-def is_replaceable(name: str) -> bool:
-    # A store in use is not opened, since closing it would drop this process's locks on it.
-    if not os.path.isfile(name) or os.path.exists(os.path.realpath(name).removesuffix("-shm") + "-wal"):
-        return False
-    with reading(name) as file:
-        opening = file.read(9)
-    return opening in (b"", b'{"hash":"') or (is_log_name(name) and opening != b"SQLite fo")
-
-
-def write_log(path: FilePath, pages: Iterable[Page]) -> None:
-    # A slip of the hand must not put a log in place of a store or an adventure.
-    if os.path.exists(name := _text_of(path)) and not is_replaceable(name):
-        raise InputError(f"{name} exists, and an export replaces only a log")
+def write_log(path: FilePath, pages: Iterable[Page], *, replace: bool = False) -> None:
+    """Without `replace`, it takes the place only of an earlier copy of the same log."""
     count, head = 0, b""
-    with writing(path) as file:
+    with writing(path, replace=replace, supersedes=_continues) as file:
         for page in pages:
             lines = page.lines
             file.write(b"\n".join(personal.scattered(lines) if personal.may_hold_values(page) else lines) + b"\n")
             count, head = count + len(lines), lines[-1][HASH]
         file.write(msgspec.json.encode(_LastLine(_Seal(count, head.decode()))) + b"\n")
+
+
+def _continues(old: str, new: str) -> bool:
+    """Whether the new log begins with all the entries of the old, which may be cut off, and is no fork of it."""
+    with reading(old) as earlier, reading(new) as later:
+        rest = _entry_lines(later)
+        try:
+            if not all(next(rest, b"").startswith(line) for line in _entry_lines(earlier)):
+                return False
+        except (InputError, DamagedLogError):
+            return False
+        return not any(b'"fork_session"' in line and isinstance(read_entry(line).command, ForkSession) for line in rest)
+
+
+def _entry_lines(file: BinaryIO) -> Iterator[bytes]:
+    for lines in personal.gathered(_lines(file)):
+        yield from (line for line in lines if not line.startswith(b'{"seal":'))
 
 
 def read_log(path: FilePath, trusted: float = 0) -> Iterator[Page]:

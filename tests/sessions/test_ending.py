@@ -16,7 +16,8 @@ from typer.testing import CliRunner
 import delvelog
 from delvelog.cli import app
 from delvelog.replay import rebuild, verify
-from delvelog.sessions import deletion, snapshots
+from delvelog.sessions import snapshots
+from delvelog.stores import files
 from tests.postgres import table_at
 from tests.scenes import WEST, hero
 from tests.sessions.games import ADVENTURE, BATCH, ROLL, ring, start, xp
@@ -123,19 +124,19 @@ def test_an_archive_is_the_whole_session(any_store, tmp_path):
 
 
 def test_an_archive_that_fails_deletes_nothing(durable_store, tmp_path, monkeypatch):
-    file, sync = tmp_path / "friday.jsonl", deletion.sync_folder_of
+    file = tmp_path / "friday.jsonl"
     with delvelog.open(durable_store) as engine:
         session = start(engine)
         start(engine, "monday").export(others := tmp_path / "monday.jsonl")
-        with pytest.raises(delvelog.InputError, match="only an earlier export"):
+        with pytest.raises(delvelog.InputError, match="would be lost"):
             engine.archive("friday", others)
         with pytest.raises(delvelog.DelvelogError, match="nowhere"):
             engine.archive("friday", tmp_path / "nowhere" / "friday.jsonl")
 
-        monkeypatch.setattr(deletion, "sync_folder_of", lambda path: (sync(path), session.execute(ROLL)))
+        monkeypatch.setattr(files, "_sync_folder", lambda _: session.execute(ROLL))
         with pytest.raises(delvelog.ConflictError, match="has moved on"):
             engine.archive("friday", file)
-        monkeypatch.setattr(deletion, "sync_folder_of", lambda path: path.write_bytes(path.read_bytes()[:-150]))
+        monkeypatch.setattr(files, "_sync_folder", lambda _: file.write_bytes(file.read_bytes()[:-150]))
         with pytest.raises(delvelog.DamagedLogError):
             engine.archive("friday", file)
         assert (engine.deleted(), session.seq, rebuild(others).head) == ([], 1, engine.session("monday").head)
@@ -244,7 +245,7 @@ def test_a_forks_archive_does_not_replace_its_parents(tmp_path):
     with delvelog.open("memory://") as engine:
         engine.fork(start(engine), "fork")
         engine.archive("friday", file := tmp_path / "friday.jsonl")
-        with pytest.raises(delvelog.InputError, match="only an earlier export"):
+        with pytest.raises(delvelog.InputError, match="would be lost"):
             engine.archive("fork", file)
 
 
