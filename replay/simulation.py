@@ -150,7 +150,7 @@ def _summarise(adventure: Adventure, played: list[Expedition], failures: dict[st
     visits = Counter(room for game in played for room in game.rooms)
     deaths = Counter(death.room for row in rows for death in row.deaths)
     rooms = [
-        RoomReport(**asdict(room), name=names.get(room, ""), games=visits[room], deaths=deaths[room])
+        RoomReport(**structs.asdict(room), name=names.get(room, ""), games=visits[room], deaths=deaths[room])
         for room in visits | deaths
     ]
     fired = {trigger_id for game in played for trigger_id in game.triggers}
