@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from delvelog.cli.common import As, Force, Json, Role, adventure_file, complain
-from delvelog.cli.output import print_json, progress, say
+from delvelog.cli.common import As, Force, Json, Role, adventure_file
+from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.stores.files import writing
