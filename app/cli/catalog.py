@@ -14,8 +14,10 @@ from delvelog.cli.verbs import app
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.classes import CharacterClass
-from delvelog.domain.content.rows.monsters import Attack
+from delvelog.domain.content.rows.monster_powers import MonsterPowers
+from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.content.rows.powers import Lasting, Power
+from delvelog.projections.text.stat_blocks import stat_block
 
 
 @app.command()
@@ -35,22 +37,27 @@ def catalog(
         table(kind, ["Id", "Name"], ((row.id, row.name) for row in lookup.rows_of(kind, rows).values()))
     else:
         row = lookup.row_of(kind, row_id, rows)
-        _show(row)
-        powers = rows.monster_powers.get(row_id) if row is rows.monsters.get(row_id) else None
-        for special in powers.specials if powers else ():
-            say(f"  {_words(special.name)}: {_words(special.power)}")
+        say(f"{row.name} ({row.id})")
+        if isinstance(row, Monster):
+            _show_monster(row, rows.monster_powers.get(row_id))
+        else:
+            _show(row)
+
+
+def _show_monster(monster: Monster, powers: MonsterPowers | None) -> None:
+    for heading, text in stat_block(monster):
+        say(f"  {heading:16}  {text}")
+    for special in powers.specials if powers else ():
+        say(f"  {_words(special.name)}: {_words(special.power)}")
 
 
 def _show(row: lookup.Row) -> None:
-    say(f"{row.name} ({row.id})")
     for field in msgspec.to_builtins(row):
         value = getattr(row, field)
         if field in ("modes", "reversed_modes", "uses"):
             say(f"  {_words(field)}:")
             for mode, power in value.items():
                 say(f"    {mode}: {_words(power)}")
-        elif field == "routines":
-            say(f"  attacks: {'; or '.join(map(_words, value))}")
         elif field not in ("id", "name", "ranks"):
             say(f"  {_words(field)}: {_words(value)}")
     if isinstance(row, CharacterClass):
@@ -74,8 +81,6 @@ def _words(value: object) -> str:
             return "; ".join(filter(None, (value.summary, traits, value.ruling and f"to be ruled on: {value.ruling}")))
         case Lasting():
             return _words(value.traits) or _words(value.summary)
-        case Attack():
-            return f"{value.count} {value.name} ({' + '.join(filter(None, (value.damage, *value.effects)))})"
         case msgspec.Struct():
             return _words(msgspec.to_builtins(value))
         case dict():

@@ -36,6 +36,26 @@ def test_every_row_is_shown_in_words(kind, capsys):
         assert "{" not in shown and "=" not in shown
 
 
+def test_a_monster_has_a_stat_block_as_in_the_book():
+    assert [" ".join(line.split()) for line in printed("monster", "orc").splitlines()] == [
+        "Orc (orc)",
+        "Armour Class 6 [13]",
+        "Hit Dice 1 (4 hp)",
+        "Attacks 1 \N{MULTIPLICATION SIGN} weapon (1d6)",
+        "THAC0 19 [+0]",
+        "Movement 120' (40')",
+        "Saving Throws D12 W13 P14 B15 S16",
+        "Morale 6 (8 with a leader)",
+        "Alignment Chaotic",
+        "XP 10",
+        "Number Appearing 2d4 (1d6x10 in its lair)",
+        "Treasure Type D",
+        "Kind Person, intelligent",
+        "Chieftain 1 in a lair of 9 or more: 4 HD, 15 hp, THAC0 16, +2 damage, 75 XP",
+        "Leader 1 in a group of 2 or more: 1 HD, 8 hp, +1 damage, 10 XP",
+    ]
+
+
 def test_people_get_the_figures():
     assert "1d6 a level fire, 40 feet across, range 240 feet, save vs spells" in printed("spell", "fire_ball")
     assert "cost gp: 10" in printed("item", "sword")
