@@ -7,6 +7,7 @@ from typing import Any, Literal
 import msgspec
 
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.drawn_levels import DrawnArea, DrawnLevel
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import COMMANDS, AnyCommand
 from delvelog.domain.content.character import Character
@@ -84,6 +85,7 @@ def schema(name: str) -> dict[str, Any]:
     if name == "adventure":
         _describe(definitions)
         _allow_likenesses(definitions)
+        _allow_drawings(definitions)
         definitions["Adventure"]["properties"]["$schema"] = {"type": "string", "description": "For an editor."}
     return {"$schema": DIALECT, **root, "$defs": _with_plain_tuples(definitions)}
 
@@ -95,6 +97,16 @@ def _describe(definitions: dict[str, Any]) -> None:
         for field, shape in definition.get("properties", {}).items():
             if field in known:
                 shape.setdefault("description", known[field])
+
+
+def _allow_drawings(definitions: dict[str, Any]) -> None:
+    _, drawn = msgspec.json.schema_components([DrawnLevel, DrawnArea])
+    level, area = definitions["Level"], definitions["Area"]
+    level["properties"] |= drawn["DrawnLevel"]["properties"]
+    level["properties"]["doors"]["additionalProperties"] = {"$ref": "#/$defs/Door"}
+    level |= {"required": ["number"], "anyOf": [{"required": ["width", "height"]}, {"required": ["map"]}]}
+    area["properties"] |= drawn["DrawnArea"]["properties"]
+    area["required"].remove("cells")
 
 
 def _allow_likenesses(definitions: dict[str, Any]) -> None:

@@ -129,6 +129,8 @@ def every_fault(document: Any) -> list[Fault]:
         adventure = convert(mended, Adventure)
     except ValidationError:
         return faults
+    if any(mender.is_made_up((*root, "dungeons", index)) for index in range(len(adventure.dungeons))):
+        return faults  # all that names a part of that dungeon would seem to be at fault too
     for fault in AdventureFaults(World(adventure), path_of(root)):
         if not mender.is_doubtful(place := steps_of(fault.path)):
             faults.append(replace(fault, path=path_of(mender.as_written(place))))

@@ -9,11 +9,11 @@ import typer
 from delvelog import schemas
 from delvelog.cli.common import Force, Json, adventure_file
 from delvelog.cli.output import complain, plain, print_json, say
-from delvelog.cli.plans import LEGEND, draw_level
 from delvelog.cli.verbs import app
+from delvelog.domain.adventure.drawing import LEGEND, draw
 from delvelog.domain.base.errors import InputError
+from delvelog.importers import maps
 from delvelog.importers.documents import read_bytes, read_document
-from delvelog.importers.maps import adventure_text, convert_map
 from delvelog.projections.text.phrases import counted
 from delvelog.stores.files import writing
 
@@ -44,14 +44,14 @@ def check(
         "triggers": len(loaded.triggers),
         "quests": len(loaded.quests),
     }
-    maps = {f"{name}, level {level.number}": draw_level(level) for name, level in levels} if map_ else {}
+    plans = {f"{name}, level {level.number}": draw(level) for name, level in levels} if map_ else {}
     if json:
-        print_json({**result, "unknown": checked.unknown, "name": loaded.name, **counts, "maps": maps})
+        print_json({**result, "unknown": checked.unknown, "name": loaded.name, **counts, "maps": plans})
         return
-    for title, lines in maps.items():
+    for title, lines in plans.items():
         for line in (title, *lines, ""):
             say(line)
-    if maps:
+    if plans:
         say(LEGEND)
     for path in checked.unknown:
         say(f"Left out `{path}`, a field of a later osrlib.")
@@ -76,8 +76,8 @@ def convert(
         raise InputError("--seed is for the stocking: give --stock LEVEL too")
     if stock and seed is None:
         seed = secrets.randbelow(10**6)
-    adventure = convert_map(read_document(source), str(source), stock, seed or 0)
-    text = adventure_text(adventure)
+    adventure = maps.convert_map(read_document(source), str(source), stock, seed or 0)
+    text = maps.adventure_text(adventure)
     if out.exists() and out.samefile(source):
         raise InputError(f"{out} is the map itself: give the adventure another name")
     with writing(out, replace=force) as file:
@@ -88,6 +88,25 @@ def convert(
     else:
         stocked = f", stocked for level {stock} with --seed {seed}" if stock else ""
         say(f"Wrote {out}: {adventure.name}, with {counted(areas, 'area')}{stocked}.")
+
+
+@app.command()
+def generate(
+    out: Annotated[Path, typer.Option("--out", "-o", help="The adventure to write.")],
+    levels: Annotated[int, typer.Option(help="How many levels it has, from 1 to 20.")] = 3,
+    seed: Annotated[int | None, typer.Option(min=0, help="Any, if left out.")] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Make a stocked dungeon that can be won."""
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    adventure = maps.generate(seed, levels)
+    with writing(out, replace=force) as file:
+        file.write(maps.generated_text(adventure))
+    if json:
+        print_json({"path": str(out), "name": adventure.name, "levels": levels, "seed": seed})
+    else:
+        say(f"Wrote {out}: {adventure.name}, with {counted(levels, 'level')}, from --seed {seed}.")
 
 
 @app.command()

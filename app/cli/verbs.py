@@ -40,7 +40,13 @@ JOBS = {
         "fork": "forks",
         "diff": "forks",
     },
-    "Write an adventure": {"check": "adventures", "explore": "explorer", "convert": "adventures", "catalog": "catalog"},
+    "Write an adventure": {
+        "check": "adventures",
+        "explore": "explorer",
+        "generate": "adventures",
+        "convert": "adventures",
+        "catalog": "catalog",
+    },
     "Test a game": {"fuzz": "fuzzer", "simulate": "simulations", "golden": "goldens"},
     "Prove a history": {"verify": "logs", "keygen": "proofs", "checkpoint": "proofs", "disclose": "proofs"},
     "Look after a store": {

@@ -1,12 +1,13 @@
 """All that is wrong with an adventure's file, and what is likely to be, each with its line."""
 
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.drawn_levels import WrittenPlaces
 from delvelog.domain.adventure.lint import lint
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.faults import Fault
-from delvelog.domain.base.paths import positions, steps_of
+from delvelog.domain.base.paths import path_of, positions, steps_of
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.loader import every_fault, parse_adventure
 
@@ -41,12 +42,14 @@ def check_adventure(data: bytes, what: str) -> Checked:
         adventure = parse_adventure(document, what, lambda what, paths: unknown.extend(paths))
     except InputError as error:
         faults = every_fault(document) or [Fault(str(error).removeprefix(f"{what}: "), "$")]
-        return Checked(None, _placed(faults, text), [], [])
+        return Checked(None, _placed(faults, document, text), [], [])
     root = ("payload",) if "payload" in document else ()
-    return Checked(adventure, [], _placed(lint(World(adventure), root), text), unknown)
+    return Checked(adventure, [], _placed(lint(World(adventure), root), document, text), unknown)
 
 
-def _placed(faults: list[Fault], text: str) -> list[Remark]:
-    places = positions(text, [steps_of(each.path) for each in faults]) if faults else []
-    remarks = (Remark(*at, each.path, each.problem, each.nearest) for at, each in zip(places, faults, strict=True))
+def _placed(faults: list[Fault], document: object, text: str) -> list[Remark]:
+    written = WrittenPlaces(document)
+    places = [written.of(steps_of(each.path)) for each in faults]
+    placed = zip(positions(text, places) if faults else [], places, faults, strict=True)
+    remarks = (Remark(*at, path_of(place), each.problem, each.nearest) for at, place, each in placed)
     return sorted(remarks, key=lambda each: (each.line, each.column))

@@ -2,7 +2,10 @@
 
 from msgspec.structs import replace
 
+from delvelog.domain.adventure.drawn_levels import WrittenPlaces
+from delvelog.domain.base.documents import as_json
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.paths import pointer_of, steps_at
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.loader import parse_adventure
@@ -25,8 +28,11 @@ def explore(adventure: object, party: object = None, seconds: float = 30) -> exp
     members = _usual_party() if party is None else load_party(party, adventure=loaded)
     if not any(member.current_hp for member in members):
         raise InputError("the party has no living member")
-    root = "/payload" if isinstance(document, dict) and "payload" in document else ""
-    return explorer.explore(loaded, members, seconds, root)
+    found = explorer.explore(loaded, members, seconds)
+    root = ("payload",) if isinstance(document, dict) and "payload" in document else ()
+    written = WrittenPlaces(as_json(document, "the adventure"))
+    findings = (replace(each, where=pointer_of(written.of(root + steps_at(each.where)))) for each in found.findings)
+    return replace(found, findings=tuple(findings))
 
 
 def _usual_party() -> tuple[Character, ...]:

@@ -6,7 +6,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Adventure, Described, Trap, Wandering
+from delvelog.domain.adventure.document import Adventure, Described, Dungeon, Trap, Wandering
+from delvelog.domain.adventure.drawn_levels import with_maps_read
 from delvelog.domain.base.dialects import Dialect, Fields, Reader
 from delvelog.domain.commands.osrlib import NEEDS_A_SETTING, OSRLIB, without_setting
 from delvelog.domain.content.homebrew import Homebrew
@@ -34,6 +35,7 @@ ADVENTURES = Dialect(
     {
         **OSRLIB.respellings,
         Adventure: _adventure,
+        Dungeon: with_maps_read,
         Wandering: _wandering,
         story.Trigger: _watcher,
         story.Clause: _watcher,

@@ -6,6 +6,8 @@ from ast import literal_eval
 from bisect import bisect
 from collections.abc import Iterable
 
+from jsonpointer import JsonPointer
+
 Steps = tuple[str | int, ...]
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -19,6 +21,14 @@ def path_of(steps: Steps) -> str:
 
 def steps_of(path: str) -> Steps:
     return tuple(name or (int(index) if index else literal_eval(key)) for name, index, key in _STEP.findall(path))
+
+
+def pointer_of(steps: Steps) -> str:
+    return str(JsonPointer.from_parts(steps).path)
+
+
+def steps_at(pointer: str) -> Steps:
+    return tuple(int(each) if each.isdigit() else each for each in JsonPointer(pointer).parts)
 
 
 def positions(text: str, places: Iterable[Steps]) -> list[tuple[int, int]]:

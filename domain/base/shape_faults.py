@@ -36,6 +36,9 @@ class Mender:
         """Whether a fault that is found there later may come of a made-up value."""
         return place in self._holding_made_up or any(place[:end] in self._made_up for end in range(len(place) + 1))
 
+    def is_made_up(self, place: Steps) -> bool:
+        return place in self._made_up
+
     def as_written(self, place: Steps) -> Steps:
         return tuple(self._written.get(place[:end], step) for end, step in enumerate(place, 1))
 

@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal
 
-from msgspec.structs import replace
-
 from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.outline import Watch
@@ -56,8 +54,7 @@ class Exploration(Frozen):
     unsettled: tuple[str, ...] = ()
 
 
-def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float, root: str = "") -> Exploration:
-    """`root` is the pointer at which the adventure stands in its document."""
+def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float) -> Exploration:
     clock = Clock(seconds)
     state = _fresh(adventure, party)
     wiring = Wiring(state.world)
@@ -73,7 +70,7 @@ def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float, 
             explorer.verdict, explorer.witness = "winnable", plain.witness
             explorer.unsettled = ["Dead ends that magic might get the party out of were not looked for."]
     explorer.admit_doubts()
-    findings = tuple(replace(each, where=root + each.where) for each in explorer.findings.values())
+    findings = tuple(explorer.findings.values())
     return Exploration(explorer.verdict, explorer.witness, findings, party, SEED, tuple(explorer.unsettled))
 
 

@@ -1,5 +1,6 @@
-"""Making adventures from the maps of Watabou's One Page Dungeon generator."""
+"""Making adventures from the maps of Watabou's One Page Dungeon generator, and from a seed alone."""
 
 from delvelog.importers.maps.conversion import adventure_text, convert_map
+from delvelog.importers.maps.generation import generate, generated_text
 
-__all__ = ["adventure_text", "convert_map"]
+__all__ = ["adventure_text", "convert_map", "generate", "generated_text"]

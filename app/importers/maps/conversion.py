@@ -72,7 +72,7 @@ def convert_map(document: object, what: str, stock: int | None = None, seed: int
     return parse_adventure(adventure, what)
 
 
-def adventure_text(adventure: Adventure) -> bytes:
+def adventure_text(adventure: object) -> bytes:
     """For an author to edit: indented, but with each cell and each plain edge on one line."""
     document = {"kind": "adventure", "schema_version": SCHEMA_VERSION, "payload": adventure}
     text = msgspec.json.format(msgspec.json.encode(document))
