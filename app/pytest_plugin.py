@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix != ".jsonl":
+    if not file_path.name.endswith((".jsonl", ".jsonl.zst")):
         return None
     config = parent.config
     within = file_path.relative_to(config.rootpath.parent) if file_path.is_relative_to(config.rootpath) else file_path
@@ -38,14 +39,20 @@ if not hasattr(pytest, "version_tuple"):  # before pytest 7 the hook has other a
 
 def _opening(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(4096).removeprefix(BOM_UTF8).lstrip()
+        if path.suffix != ".zst":
+            return file.read(4096).removeprefix(BOM_UTF8).lstrip()
+        from delvelog.stores.log.compression import BrokenFrameError, unpacked
+
+        with suppress(BrokenFrameError, StopIteration):
+            return next(unpacked(file, 0, 4096))[1]
+        return b""
 
 
 def _is_golden(path: Path) -> bool:
     """A host may keep other JSON Lines there. Beside a log, a file that is neither is taken for a damaged one."""
     if (opening := _opening(path)).startswith((b"{", b"[")):
         return b'"hash"' in opening and bool(_ENTRY.match(opening))
-    return any(_ENTRY.match(_opening(each)) for each in path.parent.glob("*.jsonl") if each.is_file())
+    return any(_ENTRY.match(_opening(each)) for each in path.parent.glob("*.jsonl*") if each.is_file())
 
 
 class GoldenFile(pytest.File):

@@ -15,7 +15,7 @@ from delvelog.replay.verifier.edits import check_is_an_edit, load_edited
 from delvelog.replay.verifier.verification import verify
 from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, link
-from delvelog.stores.log.files import write_log
+from delvelog.stores.log.files import is_log_name, write_log
 from delvelog.stores.log.upgrades import format_to_write
 
 
@@ -28,7 +28,7 @@ class Update(Frozen):
 def goldens_in(folder: FilePath) -> list[Path]:
     """Every log in a folder and below it; a log's own path names just that one."""
     path = Path(folder)
-    if found := [path] if path.is_file() else sorted(path.rglob("*.jsonl")):
+    if found := [path] if path.is_file() else sorted(each for each in path.rglob("*") if is_log_name(each.name)):
         return found
     raise InputError(f"there is no .jsonl log in {path}")
 

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from typing import BinaryIO
 
 from delvelog.domain.base.errors import InputError, StoreError
@@ -22,7 +23,7 @@ _PATIENCE = 8
 
 
 @contextmanager
-def reading(path: FilePath) -> Iterator[BinaryIO]:
+def reading(path: FilePath) -> Iterator[BufferedReader]:
     name = _text_of(path)
     if _is_open_database(name):  # closing it again would drop the locks that SQLite holds on it in this process
         raise InputError(f"{name} belongs to a SQLite store: name a session in it, or export one")

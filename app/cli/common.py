@@ -33,7 +33,7 @@ As = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat 
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="How many processes; one for each core if left out.")]
 Labelled = Annotated[list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="May be given again.")]
 Name = Annotated[str, typer.Argument(help="A session's name.")]
-SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl log file, or a session's name.")]
+SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl or .jsonl.zst log, or a session's name.")]
 
 
 def labels_of(given: list[str] | None) -> dict[str, str]:
@@ -78,7 +78,9 @@ def opened(source: str, store: str) -> Iterator[Source]:
             session = stack.enter_context(existing(store)).session(source)
         except (InputError, SessionNotFoundError) as error:
             if os.path.isfile(source):
-                raise InputError(f"{error}. A file is read as a log only if its name ends in .jsonl") from None
+                raise InputError(
+                    f"{error}. A file is read as a log only if its name ends in .jsonl or .jsonl.zst"
+                ) from None
             raise
         yield session
 

@@ -26,6 +26,7 @@ def record(
     sources: Annotated[
         list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Log files or sessions. All sessions, if none.")
     ] = None,
+    compress: Annotated[bool, typer.Option("--compress", help="Write .jsonl.zst files.")] = False,
     force: Force = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
@@ -41,7 +42,8 @@ def record(
 
     def keep(source: str) -> int:
         with opened(source, store) as log:
-            path = folder / f"{Path(log).stem if isinstance(log, str) else quote(source, safe='')}.jsonl"
+            name = Path(log).name if isinstance(log, str) else f"{quote(source, safe='')}.jsonl"
+            path = folder / (f"{name.removesuffix('.zst')}.zst" if compress else name)
             if path.exists() and not force:
                 raise InputError(f"{path} exists: give --force to record it again")
             record_golden(log, path, replace=force)

@@ -105,7 +105,7 @@ def serve() -> None:
 
 def report_on(share: Share) -> Report:
     # An offset in the file counts line ends too, so all that is trusted lies in earlier shares.
-    own = Pass(share.path, read_log(share.path, trusted=share.start), share.expected, share.signed)
+    own = Pass(share.path, read_log(share.path), share.expected, share.signed)
     own.skip(share.start)
     began = own.digest()
     own.play(share.stop)

@@ -203,14 +203,6 @@ def gathered(pages: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
         yield held
 
 
-def scattered(lines: list[bytes]) -> Iterator[bytes]:
-    """The lines as a file has them."""
-    for line in lines:
-        yield line
-        if isinstance(line, LineWithValues):
-            yield line.values
-
-
 def _awaits_values(line: bytes) -> bool:
     return line.startswith(b'{"hash":"') and not isinstance(line, LineWithValues)
 

@@ -1,22 +1,26 @@
 """Log files: a session's lines, and a seal that shows whether any were cut off."""
 
-from codecs import BOM_UTF8
+import os
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from io import BytesIO
 from itertools import chain, islice
-from typing import BinaryIO
+from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 
 from delvelog.domain.base.errors import DamagedLogError, InputError
-from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import ForkSession
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath, reading, writing
+from delvelog.stores.log import compression
 from delvelog.stores.log.chain import HASH, Page, checked, read_entry
+from delvelog.stores.log.lines import Chunks, lines_of
 
-# Small enough that a page's entries are folded while they are still in the processor's cache.
-_CHUNK = 32 * 1024
+_ENDING = re.compile(r"\.jsonl(\.zst)?\Z", re.IGNORECASE)
+_SEQ = re.compile(rb'\{"hash":"[0-9a-f]{64}","seq":([0-9]{1,12}),')
 
 
 class _Seal(Frozen):
@@ -28,65 +32,109 @@ class _LastLine(Frozen):
     seal: _Seal
 
 
+class _Mark(NamedTuple):
+    """An entry, and the position in the file at which its line can be read."""
+
+    seq: int
+    position: int
+
+
 def is_log_name(name: str) -> bool:
-    return name.lower().endswith(".jsonl")
+    return bool(_ENDING.search(name))
 
 
 def write_log(path: FilePath, pages: Iterable[Page], *, replace: bool = False) -> None:
-    """Without `replace`, it takes the place only of an earlier copy of the same log."""
-    count, head = 0, b""
+    """Compressed, if the name ends in `.zst`. Without `replace`, it replaces only an earlier copy of itself."""
     with writing(path, replace=replace, supersedes=_continues) as file:
-        for page in pages:
-            lines = page.lines
-            file.write(b"\n".join(personal.scattered(lines) if personal.may_hold_values(page) else lines) + b"\n")
-            count, head = count + len(lines), lines[-1][HASH]
-        file.write(msgspec.json.encode(_LastLine(_Seal(count, head.decode()))) + b"\n")
+        file.writelines(compression.packed(_text(pages)) if str(path).lower().endswith(".zst") else _text(pages))
+
+
+def _text(pages: Iterable[Page]) -> Iterator[bytes]:
+    """Each entry with its values, and then the seal."""
+    count, head = 0, b""
+    for page in pages:
+        for line in page.lines:
+            yield b"%b\n%b\n" % (line, values) if (values := personal.values_beside(line)) else line + b"\n"
+        count, head = count + len(page.lines), page.lines[-1][HASH]
+    yield msgspec.json.encode(_LastLine(_Seal(count, head.decode()))) + b"\n"
 
 
 def _continues(old: str, new: str) -> bool:
     """Whether the new log begins with all the entries of the old, which may be cut off, and is no fork of it."""
     with reading(old) as earlier, reading(new) as later:
-        rest = _entry_lines(later)
+        rest = _entry_lines(lines_of(later))
         try:
-            if not all(next(rest, b"").startswith(line) for line in _entry_lines(earlier)):
+            if not all(next(rest, b"").startswith(line) for line in _entry_lines(lines_of(earlier))):
                 return False
-        except (InputError, DamagedLogError):
+        except (InputError, compression.BrokenFrameError):
             return False
         return not any(b'"fork_session"' in line and isinstance(read_entry(line).command, ForkSession) for line in rest)
 
 
-def _entry_lines(file: BinaryIO) -> Iterator[bytes]:
-    for lines in personal.gathered(_lines(file)):
+def _entry_lines(chunks: Chunks) -> Iterator[bytes]:
+    for lines in personal.gathered(lines for _, lines in chunks):
         yield from (line for line in lines if not line.startswith(b'{"seal":'))
 
 
-def read_log(path: FilePath, trusted: float = 0) -> Iterator[Page]:
-    """Another reader checks the hashes within the first `trusted` bytes."""
-    with reading(path) as file:
-        pages = _lines(file)
-        first = list(islice(pages, 1))
-        is_plain = first and b'"seq":0,"format":1,' in first[0][0][:100]  # and so is spared a look at every line
-        lines = _sealed(chain(first, pages) if is_plain else personal.gathered(chain(first, pages)))
-        yield from checked(lines, trusting=(lambda: file.tell() <= trusted) if trusted else None)
+def read_log(path: FilePath) -> Iterator[Page]:
+    return LogFile(path).pages()
 
 
-def _lines(file: BinaryIO) -> Iterator[list[bytes]]:
-    chunk = file.read(_CHUNK).removeprefix(BOM_UTF8)
-    if chunk.lstrip()[:1] not in b"{" and b'"hash":"' not in chunk[:20]:
-        raise InputError("the file is not UTF-8 text with an entry on each line: if it is a log, save it as UTF-8")
-    while chunk:
-        # A line past the limit is cut there, and so fails its hash.
-        chunk += file.readline(MAX_DOCUMENT_BYTES)
-        if b"\n" not in chunk and b'}\r{"' in chunk:
-            raise InputError("the log's lines end in CR alone: save it with LF or CRLF")
-        if lines := list(filter(None, map(bytes.rstrip, BytesIO(chunk).readlines()))):  # twice as fast as `split`
+class LogFile:
+    """It notes where entries lie as it reads them, so that a later reading can begin near any of them."""
+
+    def __init__(self, path: FilePath) -> None:
+        self._path = path
+        self._marks: list[_Mark] = []
+        # The file that the marks are of, and how many of its entries have been found sound.
+        self._version: tuple[int, ...] = ()
+        self._sound = 0
+
+    def pages(self, start: int = 0) -> Iterator[Page]:
+        """The entries from `start` on, their chain checked. A file that has changed is checked from its beginning."""
+        with reading(self._path) as file:
+            stat = os.fstat(file.fileno())
+            if self._version != (version := (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)):
+                self._marks, self._version, self._sound = [], version, 0
+            known = min(start, self._sound)
+            nearest = bisect_left(self._marks, known, key=attrgetter("seq"))
+            mark = self._marks[nearest - 1] if nearest else _Mark(0, 0)
+            next_seq = known
+            try:
+                for lines, entries in _checked_from(self._noting(lines_of(file, mark.position)), mark.seq, known):
+                    skipped, next_seq = max(0, start - next_seq), next_seq + len(lines)
+                    self._sound = max(self._sound, next_seq)
+                    if skipped < len(lines):
+                        yield Page(lines[skipped:], entries[skipped:]) if skipped else Page(lines, entries)
+            except compression.BrokenFrameError as error:
+                raise DamagedLogError(f"entry {next_seq} can't be read: {error}", next_seq) from None
+
+    def _noting(self, chunks: Chunks) -> Iterator[list[bytes]]:
+        marks = self._marks
+        for position, lines in chunks:
+            if position and (not marks or marks[-1].position < position) and (found := _SEQ.match(lines[0])):
+                marks.append(_Mark(int(found[1]), position))
             yield lines
-        chunk = file.read(_CHUNK)
 
 
-def _sealed(pages: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
-    """The lines before the last, which must be their seal."""
-    count, head, last = 0, b"", list[bytes]()
+def _checked_from(pages: Iterator[list[bytes]], seq: int, start: int) -> Iterator[Page]:
+    """The lines begin at entry `seq`. Those before `start` have been checked before, and give only their last hash."""
+    first = list(islice(pages, 1))
+    pages = chain(first, pages)
+    if not (first and b'"seq":0,"format":1,' in first[0][0][:100]):  # a plain log is spared a look at every line
+        pages = personal.gathered(pages)
+    pages, previous = _sealed(pages, seq), b""
+    while seq < start and (lines := next(pages, None)):
+        previous = lines[: start - seq][-1][HASH]
+        if rest := lines[start - seq :]:
+            pages = chain([rest], pages)
+        seq += len(lines)
+    return checked(pages, start, previous)
+
+
+def _sealed(pages: Iterator[list[bytes]], count: int) -> Iterator[list[bytes]]:
+    """The lines before the last, which must be their seal. `count` entries come before the first."""
+    head, last = b"", list[bytes]()
     for page in pages:
         lines = last + page
         last = [lines.pop()]
