@@ -85,7 +85,7 @@ class LogFile:
 
     def __init__(self, path: FilePath) -> None:
         self._path = path
-        self._marks: list[_Mark] = []
+        self._marks = [_Mark(0, 0)]
         # The file that the marks are of, and how many of its entries have been found sound.
         self._version: tuple[int, ...] = ()
         self._sound = 0
@@ -95,10 +95,10 @@ class LogFile:
         with reading(self._path) as file:
             stat = os.fstat(file.fileno())
             if self._version != (version := (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)):
-                self._marks, self._version, self._sound = [], version, 0
+                self._marks, self._version, self._sound = [_Mark(0, 0)], version, 0
             known = min(start, self._sound)
             nearest = bisect_left(self._marks, known, key=attrgetter("seq"))
-            mark = self._marks[nearest - 1] if nearest else _Mark(0, 0)
+            mark = self._marks[max(0, nearest - 1)]
             next_seq = known
             try:
                 for lines, entries in _checked_from(self._noting(lines_of(file, mark.position)), mark.seq, known):
@@ -112,8 +112,8 @@ class LogFile:
     def _noting(self, chunks: Chunks) -> Iterator[list[bytes]]:
         marks = self._marks
         for position, lines in chunks:
-            if position and (not marks or marks[-1].position < position) and (found := _SEQ.match(lines[0])):
-                marks.append(_Mark(int(found[1]), position))
+            if position and (found := _SEQ.match(lines[0])) and (seq := int(found[1])) > marks[-1].seq:
+                marks.append(_Mark(seq, position))
             yield lines
 
 
