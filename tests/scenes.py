@@ -10,6 +10,8 @@ EAST, WEST = cmd.MoveParty("east"), cmd.MoveParty("west")
 # Dice for an encounter in which nobody is surprised, and the monsters are uncertain.
 CALM = {"surprise": [6, 6], "reaction": [3, 4]}
 PARTY_FIRST, MONSTERS_FIRST = [6, 1], [1, 6]
+# Among a character's `effects`, it lights the party with no dice and no time spent.
+GLOW = {"kind": "glow", "traits": {"light": 30}}
 # From one end of a corridor to its middle.
 TOLL_STAIRS = {
     "kind": "stairs_up",

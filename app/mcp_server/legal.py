@@ -12,7 +12,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
 from delvelog.domain.rights import Rights
 from delvelog.domain.rulebook import STANDARD
-from delvelog.domain.rules.combat.declare import with_defaults
+from delvelog.domain.rules.combat.declare import declaration_of
 from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.state import State
@@ -75,8 +75,7 @@ class Survey:
         choices: dict[str, list[cmd.BattleDeclaration]] = {}
         for option in self._options("declare", character_id):
             if isinstance(declare := option.command, cmd.Declare) and declare.move in (None, "close"):
-                member = self._state.party[declare.character_id]
-                choices.setdefault(member.id, []).append(with_defaults(self._state, member, declare))
+                choices.setdefault(declare.character_id, []).append(declaration_of(self._state, declare))
         return choices
 
     def _fighting_round(self, choices: dict[str, list[cmd.BattleDeclaration]]) -> list[cmd.Command]:

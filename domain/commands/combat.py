@@ -22,7 +22,7 @@ class Parley(PlayerCommand, tag="parley"):
 
 
 class Evade(PlayerCommand, tag="evade"):
-    """Leave or flee before a battle begins, perhaps dropping bait. The party backs out of a keyed room."""
+    """Leave or flee before a battle begins, perhaps dropping bait. A party that flees ends up elsewhere."""
 
     drop: Literal["none", "treasure", "food"] = "none"
     # Part from peaceful monsters and stay in their room, so as to go on through it. Nothing is dropped.
@@ -158,12 +158,13 @@ REJECTIONS = {
     "combat.attack.out_of_reach": "{character}'s target, at {distance_feet} feet, is out of reach.",
     "combat.attack.reload": "{character} is still reloading.",
     "encounter.evade.already_evading": "The party is already running.",
-    "encounter.evade.cornered": "The party has no way out of this room.",
+    "encounter.evade.cornered": "The party has no way out of here.",
     "encounter.evade.not_at_peace": "Only indifferent or friendly monsters let the party stay.",
     "encounter.evade.nothing_to_drop": "The party has no {drop} to drop.",
     "encounter.group.unknown": "There is no group {group} in the encounter.",
     "encounter.morale.cannot_flee": "Those monsters are fleeing already, or can't move.",
     "encounter.parley.mid_pursuit": "There is no talking in a pursuit.",
+    "encounter.parley.silenced": "Nothing can be said in magical silence.",
     "encounter.turning.mid_pursuit": "Nobody can turn the undead while running from them.",
     "exploration.feature.guarded": "The monsters of this room are not beaten, and guard {feature}.",
     "items.equip.not_in_a_fight": "Only weapons, shields and wands can be changed among monsters.",

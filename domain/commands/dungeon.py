@@ -186,7 +186,7 @@ class SetDoorState(RefereeCommand, tag="set_door_state"):
 
 
 class PlaceParty(RefereeCommand, tag="place_party"):
-    """Put the party somewhere, setting off no trap or encounter."""
+    """Put the party somewhere, setting off no trap or encounter. Leaving town opens a trip, and coming back ends it."""
 
     location: Location
 

@@ -160,6 +160,14 @@ class SavingThrow(RefereeCommand, tag="saving_throw"):
     modifier: Annotated[int, Meta(ge=-20, le=20)] = 0
 
 
+Shortfall = Literal["equipped", "no_valuable", "not_magic", "not_poured"]
+# What is said in place of the line for `exploration.item.not_carried`, by its param `cause`.
+SHORTFALLS: dict[Shortfall, str] = {
+    "equipped": "{item} is already equipped.",
+    "no_valuable": "{item} can't be sold: only gems and jewellery are bought in town.",
+    "not_magic": "{item} is no magic item, and has no power to call on.",
+    "not_poured": "No {item} lies on the floor here: drop a flask first.",
+}
 REJECTIONS = {
     "exploration.give.same_member": "The giver and the recipient are the same.",
     "exploration.item.not_carried": "There is not enough {item} for that.",

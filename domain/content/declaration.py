@@ -10,7 +10,7 @@ BattleMove = Literal["close", "fighting_withdrawal", "retreat"]
 
 
 class BattleDeclaration(Terse):
-    """What one member does this round. An attack with no `weapon_id` is unarmed."""
+    """What one member does this round. An attack with no `weapon_id` uses a wielded weapon, unless it is `unarmed`."""
 
     character_id: Id
     action: BattleAction
@@ -35,6 +35,7 @@ class BattleDeclaration(Terse):
     replacement_id: Annotated[
         Id | None, about("With a move back: the member trades places with this one, and the party stays.")
     ] = None
+    unarmed: bool = False
 
     @property
     def trades_places(self) -> bool:

@@ -1,5 +1,7 @@
 """What events say about a creature: its sheet, the effects on it, and what its magic items really are."""
 
+from msgspec import UNSET, UnsetType
+
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Inventory
@@ -52,6 +54,8 @@ class Effect(Frozen):
     effect_id: str = ""
     since: int = 0
     ends_at: int | None = None
+    # The one weapon of its bearer's that it enchants.
+    weapon_id: str | UnsetType = UNSET
 
 
 class Enchantment(Frozen):
@@ -66,6 +70,8 @@ class Enchantment(Frozen):
     ready_at: int = 0
     # Pluses lost to rust.
     tarnish: int = 0
+    # The kind of item for which players take it.
+    seems: str | UnsetType = UNSET
 
 
 class Company(Frozen):

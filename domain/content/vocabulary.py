@@ -18,6 +18,7 @@ _ALSO_GIVEN: tuple[Trait, ...] = (
     "no_spells",
     "save_breath",
     "save_death",
+    "save_paralysis",
     "strength_lost",
     "unseen",
     "until_attack",

@@ -23,6 +23,12 @@ class StudyBeganEvent(PublicEvent, tag="magic.study.began"):
     line = "{caster_id} settles down to {purpose} spells."
 
 
+class StudyInterruptedEvent(PublicEvent, tag="magic.study.interrupted"):
+    caster_id: str
+
+    line = "{caster_id}'s hour of study is broken off, and no spell is memorized."
+
+
 class SpellsKnownEvent(SecretEvent, tag="magic.memorize.known"):
     """What a monster or an NPC has in mind when it is met."""
 

@@ -32,7 +32,7 @@ def item_name(state: State, item_id: str, name_of: Callable[[Equipment], str] = 
     ordinary, enchantment = gear(state, item_id), state.enchantments.get(item_id)
     if not enchantment:
         return name_of(ordinary) if ordinary else item_id
-    template = state.catalog.magic_items[enchantment.template_id]
+    template = state.catalog.magic_items[enchantment.seems or enchantment.template_id]
     if enchantment.identified:
         return template.name
     return f"{name_of(ordinary) if ordinary else template.looks.capitalize()} (unidentified)"

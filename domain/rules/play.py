@@ -88,6 +88,8 @@ class Play(Struct, eq=False, gc=False):
     losses: bool = False
     # Whether the party has fled from a keyed room's monsters, and so must leave the room.
     fled_room: bool = False
+    # How far it has run from any other monsters.
+    fled_feet: int = 0
     # What the log holds in place of the command that was sent.
     logged: Command | None = None
     _issued: dict[str, int] = {}

@@ -13,7 +13,7 @@ from delvelog.domain.adventure import story
 from delvelog.domain.base.grid import Direction, edge_at
 from delvelog.domain.content.goods import Lot
 from delvelog.domain.game import Game, Step
-from delvelog.domain.rules.combat.pursuit import PEACEFUL
+from delvelog.domain.rules.combat.encounter import PEACEFUL
 from delvelog.domain.rules.creatures.figures import conditions, is_able
 from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.domain.rules.places.gates import catalog_id

@@ -2,11 +2,13 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from tests.scenes import A, hero
+from tests.scenes import GLOW, A, hero
 
 
 def caster(*spell_ids, class_id="magic_user", level=9, hp=50, **more):
-    """A spell id that starts with `-` is memorized reversed."""
+    """A spell id that starts with `-` is memorized reversed. One with no spell of light glows, to aim by."""
+    if not any("light_" in each and "cure" not in each for each in spell_ids):
+        more.setdefault("effects", [GLOW])
     memory = [{"spell_id": each.lstrip("-"), "reversed": each.startswith("-")} for each in spell_ids]
     return hero(class_id, level=level, hp=hp, memorized_spells=memory, **more)
 

@@ -129,8 +129,7 @@ def test_a_sip_names_a_potion_and_leaves_the_dose():
 def test_a_sip_of_poison_kills_and_a_sip_of_delusion_deceives():
     scene = exploring(party=[hero(), hero()])
     told = scene.when(cmd.UseItem(A, grant(scene, "potion_of_delusion"), mode="sip"))
-    assert told.of(ev.RulingNeededEvent)
-    assert not told.of(ev.ItemIdentifiedEvent)
+    assert told.of(ev.ItemIdentifiedEvent)[0].template_id != "potion_of_delusion"
     scene.when(cmd.UseItem(A, grant(scene, "potion_of_poison"), mode="sip"), save=[1]).then(ev.DeathEvent(A, "poison"))
 
 

@@ -155,7 +155,8 @@ def scroll_of(*spell_ids):
 def test_a_scroll_needs_light_and_the_right_caster_and_is_cast_at_the_least_level():
     read = cmd.UseItem(A, "scroll", spell_id="magic_missile", targets=(B,))
     scroll = scroll_of("shield", "magic_missile")
-    exploring(party=[caster(inventory=scroll), hero()]).when(read).then_refused("exploration.action.requires_light")
+    dark = exploring(party=[caster(inventory=scroll, effects=[]), hero()])
+    dark.when(read).then_refused("exploration.action.requires_light")
     lit(cleric(inventory=scroll)).when(read).then_refused("items.scroll.wrong_caster")
     scene = lit(caster(inventory=scroll))
     assert len(damage(scene.when(read))) == 1
@@ -178,7 +179,7 @@ def test_resisting_fire_takes_a_point_from_each_die():
     scene = exploring(party=[hero(hp=50), caster("fire_ball", level=5)])
     grant(scene, "ring_of_fire_resistance", equip=True)
     outcome = scene.when(cast("fire_ball", "damage", A, by=B), save=[1], damage=[1, 2, 3, 4, 5])
-    assert (outcome.of(ev.SaveEvent)[0].modifier, damage(outcome)) == (2, [(A, 11)])
+    assert (outcome.of(ev.SaveEvent)[0].modifier, damage(outcome)) == (2, [(A, 11), (B, 6)])
 
 
 def test_a_potion_can_be_drunk_in_battle():

@@ -124,7 +124,7 @@ def test_the_charmed_take_no_orders_until_the_charmer_dies():
 
 
 def test_a_medium_casts_its_spell_and_its_charm_ends_with_the_encounter():
-    scene = exploring(party=[TOUGH, TOUGH])
+    scene = by_torchlight(exploring(party=[TOUGH, TOUGH]))
     spawn = cmd.SpawnMonsters(template_id="medium", count_fixed=1, distance_feet=50)
     assert scene.when(spawn, magic=[1], **CALM).of(ev.SpellsKnownEvent)[0].prepared[0].spell_id == "charm_person"
     scene.given(cmd.EngageBattle(), fight(hold(), hold(B)), tactics=[1], save=[1])
@@ -154,7 +154,7 @@ def troll_hp(scene):
 
 
 def test_a_troll_regenerates_after_three_rounds_but_not_from_fire():
-    scene = fighting("troll", 1, [hero(hp=900, wields=["torch"])], hit_points=[5] * 6).given(cmd.DealDamage(M1, 10))
+    scene = fighting("troll", 1, [hero(hp=900)], hit_points=[5] * 6, lit=True).given(cmd.DealDamage(M1, 10))
     scene.given(fight(attack(A, "torch")), initiative=PARTY_FIRST, attack=[20], damage=[4])
     assert [troll_hp(scene.given(rounds(1))) for _ in range(6)] == [19, 22, 25, 28, 29, 29]
 

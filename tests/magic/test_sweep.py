@@ -67,6 +67,7 @@ TRIALS = [
     lambda table: table.do(cmd.GrantCoins(A, cmd.Coins(gp=2000))),
     lambda table: table.do(cmd.AdvanceTime(1, "day")),
     lambda table: table.do(
+        LIGHT,
         cmd.CastSpell(C, "magic_missile", "missiles", targets=(A,)),
         cmd.CastSpell(C, "remove_curse_mu", "cast", True, (A,)),
     ),
@@ -94,6 +95,8 @@ def prey(power):
 def wield(table, power, in_battle, at_leisure):
     """Set the stage for a power, and use it: `in_battle` gives a declaration's fields, and `at_leisure` a command."""
     lasting = power.lasting.traits if power.lasting else {}
+    if (power.range and power.reach in ("one", "many", "each", "area")) or "save" in lasting:
+        table.do(LIGHT)
     if power.hostile or power.does == "summon" or power.only == ("animal",):
         table.meet(prey(power), 3, 10 if power.range and power.hostile else 5)
         if power.does == "cure":
@@ -235,7 +238,9 @@ USES = [(item, mode) for item in srd().magic_items.values() for mode in item.use
 def test_using_an_item_changes_an_outcome_or_asks_the_referee(table, item, mode):
     def play(seed):
         made = table(owner(item), seed)
-        instance = made.grant(item.id, equip=item.category in ("ring", "sword"))
+        instance = made.grant(item.id, equip=item.category in ("ring", "sword") and not item.deceives)
+        if item.category == "ring" and item.deceives:
+            return made.do(cmd.EquipItem(A, instance))  # once it is on, it is taken for a ring that has no use
         if item.category == "scroll":
             made.do(cmd.CastSpell(C, "light_mu", "illuminate", targets=(C,)))
         wield(

@@ -172,9 +172,14 @@ def test_an_ogre_carries_a_sack_away_from_its_lair(in_lair, gp):
     assert sum(each.goods.coins.gp for each in left) == gp
 
 
+def with_a_torch_for_b():
+    scene = exploring(party=[TOUGH, hero(hp=50, packs=["torch", "tinder_box"])])
+    return scene.given(cmd.LightSource(B, "torch"), tinder=[1])
+
+
 def slimed():
     """A slime of 8 hit points clings to A."""
-    scene = fighting("green_slime", 1, [TOUGH, hero(hp=50, wields=["torch"])], hit_points=[4, 4])
+    scene = meet(with_a_torch_for_b(), "green_slime", hit_points=[4, 4])
     return scene.given(fight(hold(), hold(B)), tactics=[1], attack=[20], effects=[4])
 
 
@@ -198,7 +203,7 @@ def test_enough_fire_removes_green_slime_whoever_it_is_aimed_at(fire, hp):
 
 
 def test_a_ring_of_fire_resistance_spares_the_victim_and_not_the_slime():
-    scene = exploring(party=[TOUGH, hero(hp=50, wields=["torch"])])
+    scene = with_a_torch_for_b()
     grant(scene, "ring_of_fire_resistance", equip=True)
     meet(scene, "green_slime", hit_points=[4, 4]).given(fight(hold(), hold(B)), tactics=[1], attack=[20])
     assert damage(scene.when(fight(hold(), attack(B, "torch")), damage=[4])) == [(M1, 2)]
@@ -233,5 +238,5 @@ def test_a_fire_ball_at_a_slimes_victim_frees_him():
     scene = fighting("green_slime", 1, [TOUGH, caster("fire_ball", level=5)], hit_points=[4, 4])
     scene.given(fight(hold(), hold(B)), tactics=[1], attack=[20], effects=[4])
     burnt = scene.when(fight(hold(), declare("fire_ball", "damage", A, by=B, group=None)), save=[1], damage=[4] * 5)
-    assert damage(burnt) == [(M1, 10), (A, 10)]
+    assert damage(burnt) == [(M1, 10), (A, 10), (B, 6)]
     assert sheet(scene).conditions == ()

@@ -44,7 +44,7 @@ def test_a_later_declaration_replaces_the_earlier_and_one_can_be_taken_back():
     session = battle()
     session.execute(cmd.Declare(A, "attack"))
     session.execute(cmd.Declare(A, "attack", unarmed=True))
-    assert session.view().encounter.declared == (attack(A, None),)
+    assert session.view().encounter.declared == (cmd.BattleDeclaration(A, "attack", "group-0001", unarmed=True),)
     assert session.execute(cmd.RetractDeclaration(A)).accepted
     assert session.view().encounter.declared == ()
     assert codes(session.execute(cmd.RetractDeclaration(A))) == ["battle.declaration.none_pending"]
@@ -64,7 +64,7 @@ def test_of_two_weapons_an_attack_takes_the_one_that_reaches():
 def test_a_hostile_spell_falls_on_the_only_group_and_a_cure_does_not():
     mage = hero("magic_user", spell_book=["sleep"], memorized_spells=[{"spell_id": "sleep"}])
     cleric = hero("cleric", level=2, memorized_spells=[{"spell_id": "cure_light_wounds"}])
-    scene = fighting(party=[mage, cleric, hero()])
+    scene = fighting(party=[mage, cleric, hero()], lit=True)
     scene.given(cmd.Declare(A, "cast", spell_id="sleep", spell_mode="hd_budget"))
     assert scene.view().encounter.declared[0].target_group_id == "group-0001"
     cure = cmd.Declare(B, "cast", spell_id="cure_light_wounds", spell_mode="heal")

@@ -16,9 +16,9 @@ from delvelog.domain.rules.combat.pursuit import EXHAUSTION
 from delvelog.domain.rules.creatures.effects import effect_from
 from delvelog.domain.rules.creatures.figures import has
 from delvelog.domain.rules.creatures.provisions import privation
-from delvelog.domain.rules.dungeon.light import BURNING_POOL, FLAME
+from delvelog.domain.rules.dungeon.light import BURNING_POOL, FLAME, TORCH_FLAME
 from delvelog.domain.rules.dungeon.turns import FATIGUE
-from delvelog.domain.rules.powers.activation import POTION_SICKNESS
+from delvelog.domain.rules.powers.potions import POTION_SICKNESS
 from delvelog.domain.state import Foe, Member
 from delvelog.importers.saves.document import ActiveEffect, Definition, Monster
 from delvelog.importers.saves.retelling import Retelling
@@ -103,7 +103,7 @@ def _like(saved: Definition, bearer: Member | Foe | None, lastings: dict[str, li
     if kind in _MUNDANE:
         return _MUNDANE[kind]
     if kind == "light" and params.get("brightness") == "flame":
-        return FLAME
+        return TORCH_FLAME if params.get("burn_turns") == 6 else FLAME
     if kind == "deprivation" and isinstance(bearer, Member):
         return privation(bearer.days_short)
     if kind == "protection_ward":

@@ -27,7 +27,7 @@ class MagicItem(Terse, frozen=True):
     shot_from: Annotated[Ids, about("The weapons that shoot it.")] = ()
     thrown_by: Annotated[dict[Id, Feet], about("The races that can throw it, with the range in feet.")] = {}
     cursed: Annotated[bool, about("Once it is known, it can't be taken off.")] = False
-    deceives: Annotated[bool, about("Using it does not show what it is.")] = False
+    deceives: Annotated[bool, about("Using it does not show what it is. A potion or ring passes for another.")] = False
     users: Annotated[Literal["anyone", "caster", "arcane", "divine"], about("Who can use it.")] = "anyone"
     worn: Annotated[Lasting | None, about("What it does while it is worn or wielded.")] = None
     on_hit: Annotated[Power | None, about("What a hit with it does besides, for a charge if it has any.")] = None
@@ -37,6 +37,15 @@ class MagicItem(Terse, frozen=True):
     spells: Annotated[str | None, about("Dice for how many spells it holds, which are rolled.")] = None
     ruling: Annotated[Text | None, about("What the engine leaves out. The referee is told when it is equipped.")] = None
     spell_ids: Annotated[tuple[Id, ...], Meta(max_length=20), about("The spells that it holds, if not rolled.")] = ()
+
+    any_user_wields: Annotated[bool, about("Whoever can use it can fight with it, whatever their class.")] = False
+    sounds: Annotated[bool, about("It works by a sound or a spoken word, and so not in silence.")] = False
+    instant: Annotated[bool, about("A potion that is left to the referee is over at once, and mixes safely.")] = False
+
+    @property
+    def lasting(self) -> Lasting | None:
+        """What it does to whoever wears it, or else uses it in the first way."""
+        return self.worn or next((use.lasting for use in self.uses.values()), None)
 
     @property
     def holds_spells(self) -> bool:

@@ -120,6 +120,11 @@ class Power(Terse, frozen=True):
     ruling: Annotated[Text | None, about("What the engine leaves out of it. The referee is told at each use.")] = None
 
     @property
+    def is_for_a_weapon(self) -> bool:
+        """Whether it enchants one weapon of its target's."""
+        return self.reach == "one" and self.lasting is not None and "striking" in self.lasting.traits
+
+    @property
     def summary(self) -> str:
         """Its chief figures, in a few words."""
         dice = f"{self.dice} a level" if self.dice and self.per_level else self.dice

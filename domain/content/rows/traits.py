@@ -12,6 +12,7 @@ Trait = Literal[
     # Attacking
     "attack",  # added to its attack rolls
     "damage",  # added to its damage
+    "double_armed",  # doubles its damage with a weapon
     "double_damage",  # doubles all of its damage
     "double_melee",  # doubles its damage in melee
     "first_attack",  # added to a monster's first attack roll
@@ -19,7 +20,7 @@ Trait = Literal[
     "haste",  # doubles its attacks and its movement
     "initiative",  # added to a monster's initiative
     "second_initiative",  # added to a monster's initiative in the round after its first attack
-    "striking",  # adds 1d6 to its damage, which counts as magic
+    "striking",  # adds 1d6 to the damage of the effect's weapon, which counts as magic
     "thac0",  # sets its THAC0, if that is better
     "unerring",  # it hits without a roll
     "until_attack",  # the effect ends when its bearer attacks or casts
@@ -46,11 +47,13 @@ Trait = Literal[
     "save_breath",  # added to its saves against breath
     "save_death",  # added to its saves against death and poison
     "save_paralysis",  # added to its saves against paralysis and petrification
+    "save_petrification",  # added to its saves against petrification alone
     "save_spells",  # added to its saves against spells
     "save_wands",  # added to its saves against wands
     "scarab",  # absorbs curses and death rays
     "spell_turning",  # turns a spell back on its caster
     # Body and health
+    "bed_rest_owed",  # the turns in town that will end the effect
     "curse",  # remove curse ends the effect
     "extra_hp",  # hit points that come and go with the effect
     "half_cures",  # magic heals it by half
@@ -60,7 +63,7 @@ Trait = Literal[
     "no_healing",  # rest and regeneration don't heal it
     "no_spells",  # it can't cast
     "rest_owed",  # the turns of rest that will end the effect
-    "sick",  # it can't attack, cast or turn the undead
+    "sick",  # it can't attack, cast, turn the undead or use a thief's skills
     "slow_healing",  # rest heals it once in this many days
     "strength",  # sets its Strength
     "strength_lost",  # taken from its Strength
@@ -82,6 +85,7 @@ Trait = Literal[
     "infravision",  # it sees in the dark
     "light",  # it sheds light, this many feet
     "see_invisible",  # it sees the invisible
+    "torch",  # its flame is a torch's, with which it can strike
     # Doors and walls
     "held",  # the door is held shut
     "passage",  # there is a way through the wall

@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.equipment import Equipment
-from delvelog.domain.rules.creatures.figures import gear
+from delvelog.domain.rules.creatures.figures import gear, trait
 from delvelog.domain.rules.creatures.sides import in_hand
-from delvelog.domain.rules.items.magic_items import stuck, template
-from delvelog.domain.rules.play import Play, require
+from delvelog.domain.rules.items.magic_items import stuck, template, use_bar
+from delvelog.domain.rules.play import Play, refusal, require
 from delvelog.domain.state import Member, State
 
+TORCH = "torch"
 FISTS = Equipment("unarmed", "Unarmed", "weapon", 0, damage="1d2", qualities=("melee",))
 
 
@@ -27,7 +28,9 @@ class Arms(Frozen):
 
 def arms_from(state: State, member: Member, item_id: str, weapon: Equipment) -> Arms:
     enchantment = state.enchantments.get(item_id)
-    if not enchantment:
+    if weapon.burn_turns:  # lighting a torch uses it up, so one that is merely wielded is unlit
+        return Arms(replace(weapon, harms_as=()), item_id)
+    if not enchantment or (enchantment.charges == 0 and template(state, item_id).category == "rod_staff_wand"):
         return Arms(weapon, item_id)
     if feet := enchantment.identified and template(state, item_id).thrown_by.get(member.race):
         weapon = replace(weapon, ranges=(feet // 3, 2 * feet // 3, feet))
@@ -36,9 +39,13 @@ def arms_from(state: State, member: Member, item_id: str, weapon: Equipment) -> 
 
 def check_arms(state: State, member: Member, weapon_id: str | None, ammunition_id: str | None) -> Arms:
     arms = Arms()
+    if weapon_id == TORCH and trait(member, "torch"):
+        return Arms(state.catalog.equipment[TORCH])
     if weapon_id:
         wielded = gear(state, weapon_id) if weapon_id in member.inventory.in_slot("wielded") else None
         weapon = require(wielded, "battle.declaration.weapon_not_wielded", item=weapon_id)
+        if bar := use_bar(state, member, weapon_id):
+            raise refusal(bar, item=weapon_id)
         if state.fight.thrown:
             require(in_hand(state, member, weapon_id), "battle.declaration.weapon_thrown", item=weapon_id)
         arms = arms_from(state, member, weapon_id, weapon)

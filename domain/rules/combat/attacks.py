@@ -67,7 +67,8 @@ def use_weapon(
     rolled = play.roll("damage", dice)
     damage = rolled + might
     if attacker.effects:
-        damage, keys = modified_damage(play, attacker, damage, keys, melee=melee)
+        weapon_id = None if weapon is FISTS else arms.item_id or weapon.id
+        damage, keys = modified_damage(play, attacker, damage, keys, melee=melee, weapon_id=weapon_id)
     if back_stab or braced:
         damage = 2 * max(1, damage)
     if defender.effects and not melee and "magic" not in keys and trait(defender, "missile_proof"):

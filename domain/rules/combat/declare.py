@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.commands import BattleDeclaration
-from delvelog.domain.content.rows.equipment import Equipment
-from delvelog.domain.rules.combat.arms import is_special_ammunition
+from delvelog.domain.rules.combat.arms import TORCH, is_special_ammunition
 from delvelog.domain.rules.combat.declarations import check_declaration, check_round
 from delvelog.domain.rules.combat.manoeuvres import closing_feet
-from delvelog.domain.rules.creatures.figures import can_act, gear, named_member, rank_of
+from delvelog.domain.rules.creatures.figures import can_act, gear, named_member, rank_of, trait, wielded_weapons
 from delvelog.domain.rules.creatures.sides import MELEE_FEET, declarers, groups_left, in_hand, standing
 from delvelog.domain.rules.items.magic_items import template
 from delvelog.domain.rules.monsters.leaders import is_leader
@@ -40,13 +39,17 @@ def whole_round(
     state: State, command: cmd.ResolveBattleRound
 ) -> tuple[tuple[BattleDeclaration, ...], list[ev.ActionLostEvent]]:
     """The round's declarations with the pending ones filled in, and the actions lost on items that can't be used."""
-    if not state.fight.declared and not command.hold_rest:
-        return command.declarations, []
+    made = state.fight.declared
+    given = tuple(
+        each if each == made.get(each.character_id) else _with_defaults(state, each) for each in command.declarations
+    )
+    if not made and not command.hold_rest:
+        return given, []
     named = {each.character_id for each in command.declarations}
     rest = [each for each in pending(state) if each.character_id not in named]
     if command.hold_rest:
         rest += [BattleDeclaration(each, "hold") for each in silent(state, command)]
-    declarations = [*command.declarations, *rest]
+    declarations = [*given, *rest]
     if rest:
         place = {member_id: number for number, member_id in enumerate(state.party)}
         declarations.sort(key=lambda each: place.get(each.character_id, 0))
@@ -69,7 +72,7 @@ def declared_round(state: State) -> cmd.ResolveBattleRound:
 def declare(state: State, command: cmd.Declare) -> Rule:
     member = named_member(state, command.character_id)
     require(can_act(member), "session.command.member_incapacitated", character=member.id)
-    declaration = with_defaults(state, member, command)
+    declaration = declaration_of(state, command)
     if not _is_gamble(state, declaration):
         check_declaration(state, declaration)
     play = yield
@@ -80,17 +83,28 @@ def declare(state: State, command: cmd.Declare) -> Rule:
 
 
 def with_defaults(state: State, member: Member, command: cmd.Declare) -> BattleDeclaration:
+    return declaration_of(state, command)
+
+
+def declaration_of(state: State, command: cmd.Declare) -> BattleDeclaration:
+    fields = [getattr(command, name) for name in BattleDeclaration.__struct_fields__]
+    return _with_defaults(state, BattleDeclaration(*fields))
+
+
+def _with_defaults(state: State, declaration: BattleDeclaration) -> BattleDeclaration:
     """With the only group of foes for its target, and the first wielded weapon that can make its attack."""
-    declaration = BattleDeclaration(*[getattr(command, name) for name in BattleDeclaration.__struct_fields__])
+    member = state.party.get(declaration.character_id)
+    if not member or (declaration.weapon_id and declaration.target_group_id and not declaration.unarmed):
+        return declaration
     if not declaration.target_group_id and _needs_foes(state, declaration) and len(groups := groups_left(state)) == 1:
         declaration = replace(declaration, target_group_id=groups[0].id)
     if declaration.action != "attack":
         return declaration
-    if command.unarmed:
+    if declaration.unarmed:
         return replace(declaration, weapon_id=None)
     if declaration.weapon_id:
         return declaration
-    armed = [replace(declaration, weapon_id=weapon_id) for weapon_id in _weapons(state, member)]
+    armed = [replace(declaration, weapon_id=weapon_id) for weapon_id in wielded_weapons(state, member)]
     held = [each for each in armed if in_hand(state, member, str(each.weapon_id))]
     return next((each for each in held if _passes(state, each)), held[0] if held else declaration)
 
@@ -111,12 +125,6 @@ def _needs_foes(state: State, declaration: BattleDeclaration) -> bool:
         modes = spell.form(declaration.reversed)
     power = modes.get(declaration.spell_mode or next(iter(modes), ""))
     return bool(power and power.hostile)
-
-
-def _weapons(state: State, member: Member) -> dict[str, Equipment]:
-    """Magic ones first, since whoever equips one means to use it."""
-    wielded = sorted(member.inventory.in_slot("wielded"), key=lambda each: each not in state.enchantments)
-    return {each: weapon for each in wielded if (weapon := gear(state, each))}
 
 
 def _is_gamble(state: State, declaration: BattleDeclaration) -> bool:
@@ -173,7 +181,8 @@ def _attack_options(state: State, member: Member, group: Group) -> Options:
     far = group.distance_feet > MELEE_FEET
     greatest = next(filter(is_leader, reversed(standing(state, group))), None)
     shots = [each for each in member.inventory.pack if _is_ammunition(state, each)]
-    for weapon_id, weapon in _weapons(state, member).items():
+    brand = {TORCH: state.catalog.equipment[TORCH]} if trait(member, "torch") else {}
+    for weapon_id, weapon in (wielded_weapons(state, member) | brand).items():
         words = f"{group.label} with {item_name(state, weapon_id)}"
         yield Option(f"attack {words}", attack(weapon_id))
         if greatest:

@@ -9,9 +9,9 @@ from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.monster_magic import show_nature, show_powers
 from delvelog.domain.rules.combat.morale import monsters_act, morale, take_flight
-from delvelog.domain.rules.creatures.figures import able_member, is_able
+from delvelog.domain.rules.creatures.figures import able_member, able_members, is_able
 from delvelog.domain.rules.creatures.followers import muster_followers
-from delvelog.domain.rules.creatures.sides import group_swiftness, groups_left, standing
+from delvelog.domain.rules.creatures.sides import group_swiftness, groups_left, is_in_silence, standing
 from delvelog.domain.rules.creatures.sight import has_infravision, is_lit
 from delvelog.domain.rules.creatures.stealth import party_is_unnoticed
 from delvelog.domain.rules.items.magic_items import arm_for_battle
@@ -26,6 +26,7 @@ rules = Rules("Encounters")
 
 # How far off the referee's options put the monsters.
 USUAL_FEET = 30
+PEACEFUL = ("indifferent", "friendly")
 PARTY_SIZES = {"basic": "1d4+4", "expert": "1d6+3"}
 
 
@@ -92,13 +93,14 @@ def _surprised(play: Play, side: ev.Side, threshold: int) -> bool:
 
 
 def _react(play: Play, modifier: int = 0) -> None:
-    """Monsters that see someone whom they hate need no roll, unless they are at peace with the party already."""
+    """Monsters that see someone whom they hate need no roll. Those at peace with the party can only warm to it."""
+    was = play.state.fight.stance
     stance: Stance = "attacks"
-    if play.state.fight.stance in ("indifferent", "friendly") or not attacks_on_sight(play.state):
+    if was in PEACEFUL or not attacks_on_sight(play.state):
         roll = play.roll("reaction", "2d6")
         stance = arithmetic.reaction(roll + modifier)
         play.emit(ev.ReactionRolledEvent(roll, modifier, stance))
-    if stance != play.state.fight.stance:
+    if stance != was and (was not in PEACEFUL or stance == "friendly"):
         play.emit(ev.StanceChangedEvent(stance))
 
 
@@ -147,6 +149,9 @@ def begin_battle(play: Play) -> None:
 def parley(state: State, command: cmd.Parley) -> Rule:
     require(state.fight.chase is None, "encounter.parley.mid_pursuit")
     speaker = able_member(state, command.character_id)
+    hearers = [standing(state, group)[0] for group in groups_left(state)]
+    unheard = is_in_silence(state, speaker) or (hearers and all(is_in_silence(state, each) for each in hearers))
+    require(not unheard, "encounter.parley.silenced")
     play = yield
     was = state.fight.stance
     _react(play, arithmetic.slight_modifier(speaker.scores["cha"]))
@@ -163,6 +168,7 @@ def parley_options(state: State, member: Member) -> Options:
 
 @rules.on(cmd.EngageBattle, ["encounter"])
 def engage_battle(state: State, command: cmd.EngageBattle) -> Rule:
+    able_members(state)
     play = yield
     begin_battle(play)
 

@@ -6,17 +6,18 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.rules.combat.actions import Action, Phase
-from delvelog.domain.rules.creatures.figures import able_member, can_act, is_able, is_mobile, named_member
+from delvelog.domain.rules.creatures.figures import able_member, can_act, fit_member, is_able, is_mobile, named_member
 from delvelog.domain.rules.creatures.sides import front_rank, out_of_hand
 from delvelog.domain.rules.creatures.stealth import go_unnoticed, skill_odds
 from delvelog.domain.rules.items.magic_items import require_unstuck, stuck
-from delvelog.domain.rules.party.gear import carried
+from delvelog.domain.rules.party.gear import carried, give
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Member, State
 
 
 def check_hiding(state: State, member: Member, declaration: BattleDeclaration) -> Action:
     chance, sides = require(skill_odds(state, member, "hide"), "battle.declaration.hide_not_a_thief")
+    fit_member(state, member.id)
     require(member not in front_rank(state), "battle.declaration.hide_in_front_rank")
     return Action(member, Phase.PARTING, partial(go_unnoticed, member=member, skill="hide", chance=chance, sides=sides))
 
@@ -32,7 +33,7 @@ def check_handing_over(state: State, giver: Member, declaration: BattleDeclarati
     def hand_over(play: Play) -> None:
         intact = all(giver.inventory.count(lot.item_id) >= lot.quantity for lot in goods.items)
         if intact and is_able(recipient) and item_id not in stuck(play.state, giver):
-            play.emit(ev.ItemsGivenEvent(giver.id, recipient.id, goods))
+            give(play, giver, recipient, goods)
         else:
             play.emit(ev.ActionLostEvent(giver.id, item_id))
 

@@ -7,14 +7,15 @@ from msgspec.structs import asdict, replace
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area
 from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.grid import CELL_FEET
 from delvelog.domain.content.goods import Coins, Hoard
 from delvelog.domain.content.occupants import Occupant, Occupants
 from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.rules.creatures.figures import is_flesh, trait
 from delvelog.domain.rules.items.hoards import IN_LAIR, place_hoard, roll_hoard
-from delvelog.domain.rules.places.ways_out import way_out
+from delvelog.domain.rules.places.ways_out import way_back, way_out
 from delvelog.domain.rules.play import Play
-from delvelog.domain.state import Foe, Group, Member, State
+from delvelog.domain.state import TOWN, Foe, Group, Member, State
 
 # A monster that lairs in no greater number than this always has its whole hoard.
 FEW = 4
@@ -29,8 +30,10 @@ def is_guarded(state: State) -> bool:
 
 
 def is_cornered(state: State) -> bool:
-    """Whether the party has met a room's monsters, and has no way out of it."""
-    return state.fight.area_id is not None and way_out(state) is None
+    """Whether the party has no way out of a room whose monsters it has met, or off its cell among any others."""
+    if state.level == TOWN or (state.fight.area_id is None and way_back(state, CELL_FEET)):
+        return False
+    return way_out(state) is None
 
 
 def stays_on(group: Group, foe: Foe | Member) -> bool:

@@ -35,6 +35,7 @@ from delvelog.domain.rules.creatures.sides import (
 )
 from delvelog.domain.rules.creatures.stealth import is_unnoticed
 from delvelog.domain.rules.creatures.wards import is_warded_from
+from delvelog.domain.rules.items.magic_items import use_bar
 from delvelog.domain.rules.monsters.nature import choose_routine
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Group, Member, State
@@ -56,7 +57,7 @@ def _can_fight(creature: Member | Foe) -> bool:
     return is_able(creature)
 
 
-def fight(play: Play, group: Group, party_fleeing: bool) -> None:
+def fight(play: Play, group: Group, party_fleeing: bool, among: frozenset[str] | None, *, moves: bool) -> None:
     """A group closes unless one of it has found something to do at a distance, and attacks if it arrives.
 
     It falls on the front rank as that stood when it began: a blow meant for one who has fallen since is lost.
@@ -66,6 +67,8 @@ def fight(play: Play, group: Group, party_fleeing: bool) -> None:
     marks, powers, busy = [*_exposed(state), *allies(state)].copy, state.catalog.monster_powers, False
     advancing = []
     for rank, foe in enumerate(fighters):
+        if among is not None and foe.id not in among:
+            continue
         if foe.effects and (not _can_fight(foe) or _wanders(play, foe, partial(standing, state, group))):
             continue
         if not foe.current_hp:
@@ -76,7 +79,7 @@ def fight(play: Play, group: Group, party_fleeing: bool) -> None:
             busy = True
         elif has_magic or distance <= MELEE_FEET:
             busy |= _attack(play, foe, marks, distance, party_fleeing, rank)
-    if distance > MELEE_FEET and not busy and (stride := group_rate(state, group) // 3):
+    if moves and distance > MELEE_FEET and not busy and (stride := group_rate(state, group) // 3):
         abandon_the_helpless(play, group)
         play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, distance - stride)))
         for rank, foe in advancing if group.distance_feet <= MELEE_FEET else ():
@@ -98,7 +101,7 @@ def _exposed(state: State) -> list[Member]:
     return front_rank(state, unnoticed) or front_rank(state)
 
 
-def friends_act(play: Play, *, slow: bool = False) -> None:
+def friends_act(play: Play, *, slow: bool = False, among: frozenset[str] | None = None) -> None:
     """On the party's side, those who take no declaration. Allies keep with the party, and the `slow` ones act last."""
     state = play.state
 
@@ -111,12 +114,13 @@ def friends_act(play: Play, *, slow: bool = False) -> None:
         return min((each.distance_feet for each in groups_left(state)), default=0)
 
     for ally in allies(state):
-        if _can_fight(ally) and slow == (trait(ally, "initiative") < 0):
+        if _can_fight(ally) and slow == (trait(ally, "initiative") < 0) and (among is None or ally.id in among):
             _attack(play, ally, nearest, feet(), False, 0)
     for member in () if slow else state.party.values():
         if (
             member.effects
             and has(member, "confused")
+            and (among is None or member.id in among)
             and _can_fight(member)
             and not _wanders(play, member, partial(front_rank, state))
         ):
@@ -188,6 +192,11 @@ def _use_routine(
         play.emit(ev.PowerUsedEvent(monster.id, "maw"))
         kill(play, play.pick("tactics", prey), "devoured")
         return
+    paralyses = monster.template_id in state.catalog.monster_powers and any(
+        "paralysis" in attack.effects for each in kind_of(state, monster).routines for attack in each
+    )
+    if paralyses:
+        targets = _still_moving(state, monster, targets)
     for attack in routine:
         for _ in range(0 if attack.name.endswith("per pack") and rank % PACK else attack.count - lost_heads):
             if not targets or not monster.current_hp:
@@ -198,8 +207,16 @@ def _use_routine(
             monster_attack(play, monster, target, attack, fleeing=fleeing, melee=melee)
             if not target.current_hp or target.effects is not before:
                 targets = _in_reach(state, monster, marks, melee)
-                if "paralysis" in attack.effects:  # it turns to those who still move
-                    targets = list(filter(is_able, targets)) or targets
+                if paralyses:
+                    targets = _still_moving(state, monster, targets)
+
+
+def _still_moving(state: State, monster: Foe, targets: list[Member | Foe]) -> list[Member | Foe]:
+    """One that paralyses leaves its victims alone while there is anyone else, even someone who has yet to step up."""
+    moving = list(filter(is_able, targets))
+    if moving or not any(each.id in state.party for each in targets):
+        return moving or targets
+    return [] if _in_reach(state, monster, lambda: list(filter(is_able, _exposed(state))), True) else targets
 
 
 def _only_paralyses(routine: Sequence[Attack]) -> bool:
@@ -221,7 +238,10 @@ def _use_weapon(play: Play, adventurer: Member, marks: Marks, distance: int, fle
     weapons = [
         arms_from(state, adventurer, item_id, item)
         for item_id in adventurer.inventory.in_slot("wielded")
-        if (item := gear(state, item_id)) and "splash" not in item.qualities and in_hand(state, adventurer, item_id)
+        if (item := gear(state, item_id))
+        and "splash" not in item.qualities
+        and in_hand(state, adventurer, item_id)
+        and not use_bar(state, adventurer, item_id)
     ]
     if melee:
         usable = [*(each for each in weapons if "melee" in each.weapon.qualities), Arms()]

@@ -8,7 +8,7 @@ from delvelog.domain.content.rows.monster_powers import Special
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.rules.creatures.effects import attach, end
 from delvelog.domain.rules.creatures.figures import half_dice, is_able, is_flesh, powers_of
-from delvelog.domain.rules.creatures.sides import MELEE_FEET, can_see, front_rank, groups_left, standing
+from delvelog.domain.rules.creatures.sides import MELEE_FEET, can_see, front_rank, groups_left, is_in_silence, standing
 from delvelog.domain.rules.items.magic_items import magic_carried, template
 from delvelog.domain.rules.monsters.magic import is_martial
 from delvelog.domain.rules.monsters.notes import tell_referee
@@ -16,8 +16,9 @@ from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.activation import activate
 from delvelog.domain.rules.powers.casts import Casting, cast_in_battle, why_no_casting
 from delvelog.domain.rules.powers.on_hit import times_used, use_of
+from delvelog.domain.rules.powers.potions import is_under_a_potion
 from delvelog.domain.rules.powers.resolution import resolve_power
-from delvelog.domain.rules.powers.targets import Aim
+from delvelog.domain.rules.powers.targets import Aim, makes_out
 from delvelog.domain.rules.powers.use import Use, is_subject
 from delvelog.domain.state import Foe, Group, Member, State
 
@@ -91,6 +92,8 @@ def _tries(play: Play, monster: Foe, special: Special, group: Group) -> bool:
     use = use_of(state, monster, special)
     if used == special.uses or not (aims := list(_aims(state, use, group))):
         return False
+    if special.power.element == "song" and is_in_silence(state, monster):
+        return False
     if special.percent < 100 and not (special.opens and not used) and play.die("tactics", 100) > special.percent:
         return False
     play.emit(ev.PowerUsedEvent(monster.id, special.name))
@@ -105,7 +108,7 @@ def _aims(state: State, use: Use, group: Group) -> Iterator[Aim]:
         friends = [use.user] if power.reach in ("self", "allies") else standing(state, group)
         for friend in friends:
             needed = 2 * friend.current_hp <= friend.max_hp if power.does == "heal" else _is_new(power, friend)
-            if needed and is_subject(state, power, friend):
+            if needed and is_subject(state, power, friend) and makes_out(state, use, friend):
                 yield Aim(group=group) if power.reach in ("self", "allies") else Aim((friend,), group)
         return
     if group.distance_feet > max(use.range_feet, MELEE_FEET):
@@ -116,7 +119,10 @@ def _aims(state: State, use: Use, group: Group) -> Iterator[Aim]:
     marks = [
         member
         for member in reachable
-        if is_subject(state, power, member) and _is_new(power, member) and (power.span or can_see(use.user, member))
+        if is_subject(state, power, member)
+        and _is_new(power, member)
+        and (power.span or can_see(use.user, member))
+        and makes_out(state, use, member)
     ]
     if power.reach in ("one", "each"):
         yield from (Aim((mark,), group) for mark in marks)
@@ -150,8 +156,12 @@ def _uses_item(play: Play, npc: Member, group: Group) -> bool:
             continue
         for power in filter(is_martial, item.uses.values()):
             use = Use(npc, power, npc.level, "item", item.id)
-            mixes = item.category == "potion" and any("potion" in effect.traits for effect in npc.effects)
-            if not mixes and (aims := list(_aims(state, use, group))):
+            mixes = item.category == "potion" and is_under_a_potion(npc)
+            if (
+                not mixes
+                and not (item.sounds and is_in_silence(state, npc))
+                and (aims := list(_aims(state, use, group)))
+            ):
                 activate(play, use, play.pick("tactics", aims), npc, item_id)
                 return True
     return False

@@ -16,19 +16,29 @@ OUT_OF_SIGHT_FEET = 120
 ADVENTURERS_MORALE = 9
 
 
-def monsters_act(play: Play, groups: Sequence[Group], *, party_fleeing: bool = False) -> None:
+def monsters_act(
+    play: Play,
+    groups: Sequence[Group],
+    *,
+    party_fleeing: bool = False,
+    among: frozenset[str] | None = None,
+    acted: frozenset[str] = frozenset(),
+) -> None:
+    """All of them, or only those `among` some. A group moves with its quickest, and so not once any has `acted`."""
     enchanted = groups and any_effects(play.state.foes)
     for group in groups:
-        if not first_standing(play.state, group):
+        if not first_standing(play.state, group) or (among is not None and among.isdisjoint(group.foe_ids)):
             continue
+        moves = acted.isdisjoint(group.foe_ids)
         if enchanted and not group.fleeing and scatter(play, group) is group:
             continue
         if group.fleeing:
-            _run(play, group)
+            if moves:
+                _run(play, group)
         elif _breaks(play, group):
             take_flight(play, group)
         else:
-            fight(play, group, party_fleeing)
+            fight(play, group, party_fleeing, among, moves=moves)
 
 
 def morale(state: State, group: Group) -> int:

@@ -2,25 +2,26 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.grid import CELL_FEET
 from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.aftermath import conclude
-from delvelog.domain.rules.combat.encounter import begin_battle, close_round
+from delvelog.domain.rules.combat.encounter import PEACEFUL, begin_battle, close_round
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.encumbrance import party_rate
-from delvelog.domain.rules.creatures.figures import has, is_flesh, is_mobile, tags
+from delvelog.domain.rules.creatures.figures import able_members, has, is_flesh, is_mobile, tags
 from delvelog.domain.rules.creatures.provisions import RATIONS
 from delvelog.domain.rules.creatures.sides import MELEE_FEET, group_rate, groups_left, standing
 from delvelog.domain.rules.monsters.nature import is_chased
+from delvelog.domain.rules.party.tally import lose
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Group, Member, State
 
 rules = Rules("Evasion and Pursuit")
 
 
-PEACEFUL = ("indifferent", "friendly")
 LONGEST_RUN = 30
 EXHAUSTION = Effect("exhaustion", "exhausted", {"attack": -2, "damage": -2, "ac": -2, "rest_owed": 3})
 
@@ -34,6 +35,7 @@ def _bait(member: Member, kind: str) -> Goods:
 @rules.on(cmd.Evade, ["encounter"])
 def evade(state: State, command: cmd.Evade) -> Rule:
     require(state.fight.chase is None, "encounter.evade.already_evading")
+    able_members(state)
     if command.stay:
         require(state.fight.stance in PEACEFUL, "encounter.evade.not_at_peace")
         play = yield
@@ -42,12 +44,12 @@ def evade(state: State, command: cmd.Evade) -> Rule:
         return
     require(state.fight.stance in PEACEFUL or not is_cornered(state), "encounter.evade.cornered")
     can_run = party_rate(state) or (command.drop == "treasure" and all(map(is_mobile, filter(is_flesh, state.living))))
-    require(can_run or state.fight.stance in PEACEFUL or not state.fight.area_id, "exploration.move.cannot_move")
+    require(can_run or state.fight.stance in PEACEFUL, "exploration.move.cannot_move")
     baits = {each.id: bait for each in state.living if command.drop != "none" and (bait := _bait(each, command.drop))}
     require(baits or command.drop == "none", "encounter.evade.nothing_to_drop", drop=command.drop)
     play = yield
     for member_id, bait in baits.items():
-        play.emit(ev.ItemsLostEvent(member_id, bait, "bait"))
+        lose(play, state.party[member_id], bait, "bait")
     flee(play, sum(baits.values(), Goods()), followed=is_chased(state))
 
 
@@ -83,7 +85,7 @@ def flee(play: Play, bait: Goods, *, followed: bool) -> None:
     pursuers = _pursuers(state) if followed else []
     if not pursuers or party_rate(state) > max(group_rate(state, group) for group in pursuers):
         play.emit(ev.EvadedEvent())
-        _get_away(play, "evaded")
+        _get_away(play, "evaded", followed=followed)
     else:
         head_start = state.fight.surprised == "monsters"
         play.emit(ev.PursuedEvent(min(group.distance_feet for group in pursuers)))
@@ -126,10 +128,15 @@ def run_a_round(play: Play, bait: Goods, *, head_start: bool = False) -> None:
         _get_away(play, "escaped")
 
 
-def _get_away(play: Play, outcome: ev.Outcome) -> None:
-    """Only a party that can't move, and is at peace, is left in a room with its monsters."""
-    fight = play.state.fight
-    play.fled_room = fight.area_id is not None and (party_rate(play.state) > 0 or fight.stance not in PEACEFUL)
+def _get_away(play: Play, outcome: ev.Outcome, *, followed: bool = True) -> None:
+    """A party that is at peace keeps its place among wanderers, and in a keyed room if it can't move."""
+    fight, rate = play.state.fight, party_rate(play.state)
+    if fight.area_id is not None:
+        play.fled_room = rate > 0 or fight.stance not in PEACEFUL
+    elif followed:
+        play.fled_feet = rate * (fight.chase or 1)
+    elif fight.stance not in PEACEFUL:
+        play.fled_feet = min(rate, CELL_FEET)
     conclude(play, outcome)
 
 

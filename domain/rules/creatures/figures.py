@@ -146,6 +146,12 @@ def gear(state: State, item_id: str) -> Equipment | None:
     return state.catalog.equipment.get(item_id)
 
 
+def wielded_weapons(state: State, member: Member) -> dict[str, Equipment]:
+    """Magic ones first, since whoever equips one means to use it."""
+    wielded = sorted(member.inventory.in_slot("wielded"), key=lambda each: each not in state.enchantments)
+    return {each: weapon for each in wielded if (weapon := gear(state, each))}
+
+
 def plus(state: State, item_id: str) -> int:
     """The bonus of a magic weapon or suit, and nothing for any other item."""
     enchantment = state.enchantments.get(item_id)
@@ -193,7 +199,21 @@ def named_member(state: State, character_id: str) -> Member:
 
 def able_member(state: State, character_id: str) -> Member:
     member = named_member(state, character_id)
-    require(
-        is_able(member) and not has(member, "stunned"), "session.command.member_incapacitated", character=character_id
-    )
+    require(_is_up(member), "session.command.member_incapacitated", character=character_id)
     return member
+
+
+def fit_member(state: State, character_id: str) -> Member:
+    """One who is well enough to use the skills of a class."""
+    member = able_member(state, character_id)
+    require(not trait(member, "sick"), "session.command.member_incapacitated", character=character_id)
+    return member
+
+
+def able_members(state: State) -> list[Member]:
+    """For a deed of the whole party, which someone must be there to do."""
+    return require([each for each in state.party.values() if _is_up(each)], "session.command.no_living_members")
+
+
+def _is_up(member: Member) -> bool:
+    return is_able(member) and not has(member, "stunned")

@@ -19,8 +19,16 @@ FINAL = ("ruling", "lost", "spent")
 
 
 def saves(
-    play: Play, target: Member | Foe, category: SaveCategory, modifier: int = 0, *, magical: bool = False
+    play: Play,
+    target: Member | Foe,
+    category: SaveCategory,
+    modifier: int = 0,
+    *,
+    magical: bool = False,
+    petrifying: bool = False,
 ) -> bool:
+    if petrifying and category == "paralysis":
+        modifier += trait(target, "save_petrification")
     if magical and category != "breath" and isinstance(target, Member):
         modifier += bonus(target, "wis")
     modifier += trait(target, "save") + trait(target, SAVE_TRAITS[category])

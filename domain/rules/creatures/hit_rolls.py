@@ -5,21 +5,18 @@ from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.figures import (
     armour_class,
     class_of,
-    defences,
     is_able,
-    powers_of,
     tags,
     thac0,
     trait,
 )
-from delvelog.domain.rules.creatures.sight import has_infravision, is_lit, shines
+from delvelog.domain.rules.creatures.sight import is_in_the_dark
 from delvelog.domain.rules.creatures.wards import guard, reveal_attacker, strikes_an_image
 from delvelog.domain.rules.hooks import AboutAttack, hooked
 from delvelog.domain.rules.play import Play
-from delvelog.domain.state import Foe, Member, State
+from delvelog.domain.state import Foe, Member
 
 DARKNESS_PENALTY = 4
-INFRAVISION_FEET = 60
 
 
 def lands(
@@ -53,7 +50,7 @@ def lands(
         armour -= class_of(state, defender).traits.get("ac_versus_large", 0)
     if fleeing:
         modifier += 2
-    if _is_in_the_dark(state, attacker, feet):
+    if is_in_the_dark(state, attacker, feet):
         modifier -= DARKNESS_PENALTY
     if play.hooks:
         modifier = hooked(play, "attack_bonus", AboutAttack(attacker.id, defender.id, name, melee), modifier)
@@ -64,14 +61,3 @@ def lands(
         (ev.AttackHitEvent if hit else ev.AttackMissedEvent)(attacker.id, defender.id, name, roll, modifier, needed)
     )
     return hit
-
-
-def _is_in_the_dark(state: State, attacker: Member | Foe, feet: int) -> bool:
-    """The party's light serves both sides. Without it, only infravision helps, which every monster but a human has."""
-    if is_lit(state) or "blind" in defences(state, attacker).never:
-        return False
-    if isinstance(attacker, Member):
-        sees = has_infravision(state, attacker)
-    else:
-        sees = "human" not in powers_of(state, attacker).kinds
-    return not sees or feet > INFRAVISION_FEET or shines(state, "blackness")

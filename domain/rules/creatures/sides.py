@@ -42,6 +42,21 @@ def can_see(watcher: Foe | Member, other: Foe | Member) -> bool:
     return True
 
 
+def is_in_silence(state: State, creature: Member | Foe) -> bool:
+    """Silence covers the whole side of whoever bears it, and everyone in melee with that side."""
+    groups = state.fight.groups.values() if state.encounter else ()
+    own = group_of(state, creature) if creature.id in state.foes else None
+    if own and own.distance_feet > MELEE_FEET:
+        near = standing(state, own)
+    else:
+        near = [*state.living, *state.followers.values(), *allies(state)]
+        near += [foe for each in groups if each.distance_feet <= MELEE_FEET for foe in standing(state, each)]
+    for each in near:  # noqa: SIM110 (options ask it for every spell and target)
+        if each.effects and has(each, "silenced"):
+            return True
+    return False
+
+
 def group_of(state: State, foe: Foe | Member) -> Group:
     return next(group for group in state.fight.groups.values() if foe.id in group.foe_ids)
 

@@ -1,9 +1,11 @@
 """Whether the party can see."""
 
 from delvelog.domain.content.rows.traits import Trait
-from delvelog.domain.rules.creatures.figures import class_of, trait
+from delvelog.domain.rules.creatures.figures import class_of, defences, powers_of, trait
 from delvelog.domain.rules.play import require
-from delvelog.domain.state import TOWN, Member, State
+from delvelog.domain.state import TOWN, Foe, Member, State
+
+INFRAVISION_FEET = 60
 
 
 def party_trait(state: State, name: Trait) -> bool:
@@ -26,6 +28,17 @@ def is_lit(state: State) -> bool:
 
 def has_infravision(state: State, member: Member) -> bool:
     return "infravision" in class_of(state, member).traits or trait(member, "infravision") > 0
+
+
+def is_in_the_dark(state: State, watcher: Member | Foe, feet: int) -> bool:
+    """The party's light serves both sides. Without it, only infravision helps, which every monster but a human has."""
+    if is_lit(state) or "blind" in defences(state, watcher).never:
+        return False
+    if isinstance(watcher, Member):
+        sees = has_infravision(state, watcher)
+    else:
+        sees = "human" not in powers_of(state, watcher).kinds
+    return not sees or feet > INFRAVISION_FEET or shines(state, "blackness")
 
 
 def require_light(state: State, or_infravision_of: Member | None = None) -> None:

@@ -84,12 +84,13 @@ def hits_this_round(play: Play, monster: Foe, victim: Member | Foe, attack_name:
 
 
 def modified_damage(
-    play: Play, attacker: Member | Foe, damage: int, keys: tuple[str, ...], *, melee: bool
+    play: Play, attacker: Member | Foe, damage: int, keys: tuple[str, ...], *, melee: bool, weapon_id: str | None = None
 ) -> tuple[int, tuple[str, ...]]:
     """A blow's damage, and what it counts as."""
-    if trait(attacker, "double_damage") or (melee and trait(attacker, "double_melee")):
+    mighty = trait(attacker, "double_damage") or (weapon_id and trait(attacker, "double_armed"))
+    if mighty or (melee and trait(attacker, "double_melee")):
         damage *= 2
-    if trait(attacker, "striking"):
+    if any("striking" in each.traits and (each.weapon_id or weapon_id) == weapon_id for each in attacker.effects):
         # Two spells don't raise the same figure, so this die takes the place of a blessing.
         blessing = sum(max(0, effect.traits.get("damage", 0)) for effect in attacker.effects if effect.level)
         damage, keys = damage + play.die("damage", 6) - blessing, (*keys, "magic")

@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
-from delvelog.domain.rules.creatures.figures import able_member, is_able, named_member
+from delvelog.domain.rules.creatures.figures import able_member, able_members, named_member
 from delvelog.domain.rules.dungeon.haul import share_out
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.party.tally import withdraw_goods
@@ -18,7 +18,7 @@ def take_from_body(state: State, command: cmd.TakeFromBody) -> Rule:
     """It was the party's already, so it earns no XP and sets off no trigger. What nobody can carry stays."""
     body = named_member(state, command.character_id)
     require(not body.current_hp, "party.body.not_dead", character=body.id)
-    able = require([each for each in state.party.values() if is_able(each)], "session.command.no_living_members")
+    able = able_members(state)
     heirs = [able_member(state, command.recipient_id)] if command.recipient_id else able
     savings = body.banked.everything() if state.level == TOWN else Goods()
     estate = require(body.inventory.everything() + savings, "party.body.nothing_left", character=body.id)

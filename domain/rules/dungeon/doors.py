@@ -8,7 +8,15 @@ from delvelog.domain.adventure.document import Area, Door
 from delvelog.domain.base.grid import STEPS, Cell, Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules import arithmetic
-from delvelog.domain.rules.creatures.figures import able_member, class_of, is_able, rank_of, score
+from delvelog.domain.rules.creatures.figures import (
+    able_member,
+    able_members,
+    class_of,
+    fit_member,
+    is_able,
+    rank_of,
+    score,
+)
 from delvelog.domain.rules.creatures.sight import require_light
 from delvelog.domain.rules.dungeon.movement import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
@@ -73,6 +81,7 @@ def open_door(state: State, command: cmd.OpenDoor) -> Rule:
     door = _shut_and_unlocked(state, command.direction)
     require(not door.stuck, "exploration.door.stuck", direction=command.direction)
     check_gate(state, door.requires, "exploration.door.gate_refused")
+    able_members(state)
     play = yield
     play.emit(ev.DoorOpenedEvent(*state.cell, command.direction, pass_gate(play, door.requires)))
     _risk_door_traps(play, command.direction, None)
@@ -111,6 +120,7 @@ def close_door(state: State, command: cmd.CloseDoor) -> Rule:
     way = doorway(state, command.direction)
     require(way.open, "exploration.door.already_closed", direction=command.direction)
     require(not way.wedged, "exploration.door.wedged", direction=command.direction)
+    able_members(state)
     play = yield
     play.emit(ev.DoorClosedEvent(*state.cell, command.direction))
 
@@ -125,6 +135,7 @@ def close_door_options(state: State) -> Options:
 def wedge_door(state: State, command: cmd.WedgeDoor) -> Rule:
     require(not doorway(state, command.direction).wedged, "exploration.door.wedged", direction=command.direction)
     carriers = require([each for each in state.living if each.inventory.count(SPIKES)], "exploration.door.no_spike")
+    able_members(state)
     play = yield
     play.emit(ev.ItemConsumedEvent(carriers[0].id, SPIKES))
     play.emit(ev.DoorWedgedEvent(*state.cell, command.direction))
@@ -165,7 +176,7 @@ def listen_at_door_options(state: State, member: Member) -> Options:
 
 @rules.on(cmd.PickLock, ["exploring"])
 def pick_lock(state: State, command: cmd.PickLock) -> Rule:
-    thief, direction = able_member(state, command.character_id), command.direction
+    thief, direction = fit_member(state, command.character_id), command.direction
     chance = require(rank_of(state, thief).skills.get("open_locks"), "exploration.lock.not_a_thief", character=thief.id)
     require(thief.inventory.count("thieves_tools"), "exploration.lock.no_tools", character=thief.id)
     require(doorway(state, direction).locked, "exploration.lock.not_locked", direction=direction)

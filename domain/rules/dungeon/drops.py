@@ -8,7 +8,7 @@ from delvelog.domain.rules.creatures.figures import able_member
 from delvelog.domain.rules.items.magic_items import require_unstuck
 from delvelog.domain.rules.names import belongings
 from delvelog.domain.rules.party.gear import carried
-from delvelog.domain.rules.party.tally import set_down
+from delvelog.domain.rules.party.tally import lose, set_down
 from delvelog.domain.rules.play import Option, Options, Rule, Rules
 from delvelog.domain.state import TOWN, Member, State
 
@@ -22,7 +22,7 @@ def drop_items(state: State, command: cmd.DropItems) -> Rule:
     require_unstuck(state, member, command.item_ids)
     play = yield
     if state.encounter and state.encounter.chase is not None:
-        play.emit(ev.ItemsLostEvent(member.id, goods, "bait"))
+        lose(play, member, goods, "bait")
         run_a_round(play, goods)
         return
     if state.level == TOWN:  # it has no floor to leave them on

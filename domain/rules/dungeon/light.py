@@ -12,6 +12,7 @@ from delvelog.domain.rules.creatures.figures import able_member, trait
 from delvelog.domain.rules.creatures.sight import can_kindle, party_trait
 from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.names import piece_name
+from delvelog.domain.rules.party.gear import not_carried
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 
@@ -20,6 +21,7 @@ rules = Rules()
 
 OIL = "oil_flask"
 FLAME = Effect("light", traits={"light": 30, "flame": 1})
+TORCH_FLAME = Effect("light", traits=FLAME.traits | {"torch": 1})
 BURNING_POOL = Effect("burning_oil", damage="1d8", harms_as=("fire",))
 
 
@@ -32,7 +34,8 @@ def light_source(state: State, command: cmd.LightSource) -> Rule:
     )
     if item_id == OIL:
         pile = Goods() if state.level == TOWN else state.here.piles.get(state.cell, Goods())
-        require(any(lot.item_id == OIL for lot in pile.items), "exploration.item.not_carried", item=OIL)
+        if all(lot.item_id != OIL for lot in pile.items):
+            raise not_carried(OIL, "not_poured")
     else:
         for needed in (item_id, lamp.fuel or item_id):
             require(member.inventory.count(needed), "exploration.item.not_carried", item=needed)
@@ -45,7 +48,7 @@ def light_source(state: State, command: cmd.LightSource) -> Rule:
             _burn_pool(play)
         else:
             play.emit(ev.ItemConsumedEvent(member.id, lamp.fuel or item_id))
-            attach(play, member, FLAME, lamp.burn_turns * TURN)
+            attach(play, member, FLAME if lamp.fuel else TORCH_FLAME, lamp.burn_turns * TURN)
         play.emit(ev.LightLitEvent(member.id, item_id))
     spend_round(play)
 

@@ -10,7 +10,7 @@ from delvelog.domain.rules.clock import boundary, pass_until
 from delvelog.domain.rules.combat.encounter import meet_occupants
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.encumbrance import party_rate
-from delvelog.domain.rules.creatures.figures import is_flesh
+from delvelog.domain.rules.creatures.figures import able_members, is_flesh
 from delvelog.domain.rules.creatures.harm import hurt
 from delvelog.domain.rules.dungeon.traps import sets_off, suffer
 from delvelog.domain.rules.dungeon.turns import pass_turns
@@ -21,7 +21,7 @@ from delvelog.domain.rules.party.retainers import settle_up
 from delvelog.domain.rules.party.tally import set_out
 from delvelog.domain.rules.places.gates import check_gate, pass_gate
 from delvelog.domain.rules.places.layout import is_clear
-from delvelog.domain.rules.places.ways_out import way_out
+from delvelog.domain.rules.places.ways_out import way_back, way_out
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, refusal, require
 from delvelog.domain.state import TOWN, Member, State
 
@@ -66,6 +66,7 @@ def move_party_options(state: State) -> Options:
 
 @rules.on(cmd.TurnParty, ["exploring"])
 def turn_party(state: State, command: cmd.TurnParty) -> Rule:
+    able_members(state)
     play = yield
     play.emit(ev.PartyTurnedEvent(command.facing))
 
@@ -98,6 +99,7 @@ def use_stairs_options(state: State) -> Options:
 def enter_dungeon(state: State, command: cmd.EnterDungeon) -> Rule:
     dungeon_id = command.dungeon_id
     level, cell = require(state.world.entrances.get(dungeon_id), "session.command.unknown_location", dungeon=dungeon_id)
+    able_members(state)
     play = yield
     set_out(play)
     _travel(play, dungeon_id)
@@ -114,6 +116,8 @@ def enter_dungeon_options(state: State) -> Options:
 @rules.on(cmd.TravelToTown, ["exploring", "victory"])
 def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
     require(state.mode == "victory" or state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
+    if state.mode != "victory":
+        able_members(state)
     play = yield
     go_home(play)
 
@@ -148,11 +152,17 @@ def place_party(state: State, command: cmd.PlaceParty) -> Rule:
             )
             require(level.holds((x, y)), "session.command.out_of_bounds")
             play = yield
+            if state.carried_in_cp is None:
+                set_out(play)
             play.emit(ev.LocationEnteredEvent("dungeon", dungeon_id, dungeon_id, number, "placed"))
             play.emit(ev.PartyMovedEvent(x, y, facing, state.pace))
         case _:
             play = yield
+            was_away = state.level != TOWN
             play.emit(ev.LocationEnteredEvent("town", "town"))
+            if was_away:
+                come_home(play)
+                settle_up(play)
 
 
 @rules.options(cmd.PlaceParty)
@@ -255,6 +265,22 @@ def back_out(play: Play) -> None:
         go_home(play)
 
 
+def run_back(play: Play, feet: int) -> None:
+    """A party that has run from wandering monsters ends up as far off as it ran, unless something stops it."""
+    state = play.state
+    if state.mode != "exploring":
+        return
+    level, route = state.level, way_back(state, feet)
+    if not route:
+        back_out(play)
+    for side in route:
+        cell = step(state.cell, side)
+        _swing_shut(play, cell)
+        _arrive(play, cell, side, 0, state.floor.areas.get(state.cell))
+        if state.encounter or (state.level, state.cell) != (level, cell) or not party_rate(state):
+            return
+
+
 def risk_room_trap(play: Play, area: Area | None, trigger: str, first: Member | None = None) -> bool:
     """Says whether anyone is still standing where the party was."""
     state = play.state
@@ -268,8 +294,9 @@ def risk_room_trap(play: Play, area: Area | None, trigger: str, first: Member | 
 
 def spring(play: Play, trap: Trap, ref: str, victim: Member) -> None:
     play.emit(ev.TrapSprungEvent(ref, victim.id))
-    for member in filter(is_flesh, play.state.living if trap.affects == "party" else [victim]):
-        suffer(play, trap.effect, member)
+    victims = filter(is_flesh, play.state.living if trap.affects == "party" else [victim])
+    if not sum(suffer(play, trap.effect, member) for member in victims):
+        return  # the party keeps together, so it stays out of a chute only if every victim does
     if trap.effect.manual:
         play.emit(ev.RulingNeededEvent("trap", ref, victim.id, trap.effect.manual))
     falls = sum(isinstance(event, ev.TrapSprungEvent) for event in play.events)

@@ -7,7 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.rules.combat.encounter import close_round, provoke
 from delvelog.domain.rules.creatures.effects import end
-from delvelog.domain.rules.creatures.figures import able_member, half_dice, is_flesh, is_mobile
+from delvelog.domain.rules.creatures.figures import fit_member, half_dice, is_flesh, is_mobile
 from delvelog.domain.rules.creatures.sides import groups_left, standing
 from delvelog.domain.rules.creatures.stealth import HIDING, go_unnoticed, skill_odds
 from delvelog.domain.rules.dungeon.traps import detect
@@ -29,7 +29,7 @@ def _pockets(state: State, thief: Member) -> dict[str, Member | Foe]:
 
 @rules.on(cmd.UseSkill, ["town", "exploring", "encounter"])
 def use_skill(state: State, command: cmd.UseSkill) -> Rule:
-    member, skill = able_member(state, command.character_id), command.skill
+    member, skill = fit_member(state, command.character_id), command.skill
     chance, sides = require(
         skill_odds(state, member, skill), "exploration.skill.unknown", character=member.id, kind=skill
     )

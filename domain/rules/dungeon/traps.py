@@ -36,20 +36,21 @@ def sets_off(play: Play, member: Member) -> bool:
     return roll <= 2
 
 
-def suffer(play: Play, effect: TrapEffect, victim: Member) -> None:
-    save = effect.save
-    saved = bool(
-        save and saves(play, victim, save.category, save.modifier, magical=save.category in ("wands", "spells"))
-    )
-    if saved and save and save.on_save == "negates":
-        return
+def suffer(play: Play, effect: TrapEffect, victim: Member) -> bool:
+    """Says whether it had any effect, which it has unless a save negates it."""
+    saved = False
+    if save := effect.save:
+        magical, petrifying = save.category in ("wands", "spells"), effect.condition == "petrified"
+        saved = saves(play, victim, save.category, save.modifier, magical=magical, petrifying=petrifying)
+        if saved and save.on_save == "negates":
+            return False
     shots = play.roll("damage", effect.volley_dice or "1")
     damage = sum(play.roll("damage", effect.damage_dice or "0") for _ in range(shots))
     damage += sum(play.die("damage", 6) for _ in range(0 if trait(victim, "aloft") else (effect.fall_feet or 0) // 10))
     if damage > 0:
         hurt(play, victim, damage // 2 if saved else damage)
     if saved or not victim.current_hp:
-        return
+        return True
     if effect.kills or effect.condition == "dead":
         kill(play, victim, "poison" if effect.poison else "trap")
     elif effect.condition:
@@ -57,3 +58,4 @@ def suffer(play: Play, effect: TrapEffect, victim: Member) -> None:
         units = play.roll("effects", dice) if dice else effect.condition_duration_amount
         rounds = None if units is None else units * ROUNDS[effect.condition_duration_unit or "round"]
         attach(play, victim, Effect(effect.condition, effect.condition), rounds)
+    return True

@@ -5,7 +5,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Feature
 from delvelog.domain.content.goods import Hoard
 from delvelog.domain.rules.combat.lairs import is_guarded
-from delvelog.domain.rules.creatures.figures import able_member, is_able, rank_of
+from delvelog.domain.rules.creatures.figures import able_member, able_members, fit_member, is_able, rank_of
 from delvelog.domain.rules.creatures.sight import require_light
 from delvelog.domain.rules.dungeon.haul import share_out
 from delvelog.domain.rules.dungeon.movement import spring
@@ -63,7 +63,7 @@ def risk_treasure_trap(play: Play, feature: Feature, member: Member) -> None:
 
 
 def _thief(state: State, character_id: str) -> Member:
-    member = able_member(state, character_id)
+    member = fit_member(state, character_id)
     require("find_traps" in rank_of(state, member).skills, "exploration.trap.not_a_thief", character=character_id)
     return member
 
@@ -118,7 +118,7 @@ def remove_treasure_trap_options(state: State, member: Member) -> Options:
 @rules.on(cmd.TakeTreasure, ["exploring"])
 def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
     feature_id = command.feature_id
-    able = require([each for each in state.party.values() if is_able(each)], "session.command.no_living_members")
+    able = able_members(state)
     carriers = [able_member(state, command.recipient_id)] if command.recipient_id else able
     if feature_id == PILE:
         require(state.cell in state.here.piles, "exploration.feature.unknown", feature=PILE)

@@ -9,6 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import WanderingTable
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
+from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, TURN, TimeUnit
 from delvelog.domain.rules.clock import boundary, pass_round, pass_until
@@ -35,6 +36,8 @@ def advance_time(state: State, command: cmd.AdvanceTime) -> Rule:
     play = yield
     rounds = command.n * ROUNDS[command.unit]
     pass_until(play, state.clock + rounds if command.unit == "round" else boundary(state.clock, TURN, rounds // TURN))
+    if state.level == TOWN:
+        _pay_rest(play, "bed_rest_owed", rounds // TURN)
     play.emit(ev.TimeAdvancedEvent(command.n, command.unit, state.clock))
 
 
@@ -86,6 +89,7 @@ def pass_turns(play: Play, turns: int, *, resting: bool = False, hidden: bool = 
     if state.level == TOWN:
         pass_until(play, boundary(state.clock, TURN, turns))
         _end_turns(play, turns, resting, state.turns_unchecked, 0 if resting else state.turns_unrested)
+        _pay_rest(play, "bed_rest_owed", turns)
         return True
     wandering = state.floor.level.wandering
     while turns:
@@ -121,11 +125,15 @@ def _recover(play: Play, turns: int) -> None:
     living = play.state.living
     if sum(release(play, member, lambda effect: effect.kind == "fatigue") for member in living):
         play.emit(ev.FatigueRecoveredEvent())
-    for member, effect in [
-        (each, effect) for each in living for effect in each.effects if "rest_owed" in effect.traits
-    ]:
-        if (owed := effect.traits["rest_owed"] - turns) > 0:
-            attach(play, member, replace(effect, traits=effect.traits | {"rest_owed": owed}))
+    _pay_rest(play, "rest_owed", turns)
+
+
+def _pay_rest(play: Play, debt: Trait, turns: int) -> None:
+    owing = [(each, effect) for each in play.state.living for effect in each.effects if debt in effect.traits]
+    for member, effect in owing if turns else ():
+        if (owed := effect.traits[debt] - turns) > 0:
+            rounds = effect.ends_at and effect.ends_at - play.state.clock
+            attach(play, member, replace(effect, traits=effect.traits | {debt: owed}), rounds)
         end(play, member, effect)
 
 

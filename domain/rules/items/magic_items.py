@@ -9,8 +9,9 @@ from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
+from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.effects import attach, effect_from, release
-from delvelog.domain.rules.creatures.figures import class_of, kinds, plus
+from delvelog.domain.rules.creatures.figures import class_of, gear, kinds, plus
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Foe, Member, State
 
@@ -22,7 +23,17 @@ CHANGES_WHAT_IS_WORN = frozenset({
 })  # fmt: skip
 
 
+# What an item may do to its user without anything to show for it, until it is put to the test.
+_UNSEEN_TRAITS = frozenset({"potion", "aloft", "double_armed", "double_melee", "resist_fire", "spell_turning"})
+
+
 def template(state: State, item_id: str) -> MagicItem:
+    """What it is, or what it passes for. Every check and option goes by this, so none sees through a disguise."""
+    enchantment = state.enchantments[item_id]
+    return state.catalog.magic_items[enchantment.seems or enchantment.template_id]
+
+
+def true_template(state: State, item_id: str) -> MagicItem:
     return state.catalog.magic_items[state.enchantments[item_id].template_id]
 
 
@@ -39,6 +50,18 @@ def may_use(state: State, member: Member, item: MagicItem) -> bool:
     return item.users in ("anyone", tradition) or (item.users == "caster" and tradition is not None)
 
 
+def use_bar(state: State, member: Member, item_id: str) -> str | None:
+    """The rejection code, if the member's class may not wear the item or fight with it."""
+    if item_id in state.enchantments:
+        magic = template(state, item_id)
+        if not may_use(state, member, magic):
+            return "items.equip.not_usable"
+        if magic.any_user_wields:
+            return None
+    item = gear(state, item_id)
+    return arithmetic.class_bar(class_of(state, member), item) if item else None
+
+
 def identify(play: Play, holder: Member, item_id: str) -> None:
     enchantment = play.state.enchantments[item_id]
     if not enchantment.identified and holder.id in play.state.party:
@@ -49,8 +72,28 @@ def identify(play: Play, holder: Member, item_id: str) -> None:
 
 def try_out(play: Play, holder: Member, item_id: str) -> None:
     """Using an item shows what it is, unless it is made to deceive."""
-    if not template(play.state, item_id).deceives:
+    state, enchantment = play.state, play.state.enchantments[item_id]
+    if not true_template(state, item_id).deceives:
         identify(play, holder, item_id)
+    elif (
+        not enchantment.identified and holder.id in state.party and (masks := disguises(state, enchantment.template_id))
+    ):
+        seems = play.pick("magic", masks)
+        play.emit(ev.ItemEnchantedEvent(item_id, replace(enchantment, seems=seems)))
+        play.emit(ev.ItemIdentifiedEvent(item_id, seems))
+
+
+def disguises(state: State, template_id: str) -> list[str]:
+    """The kinds that look like this one, and whose working shows on no sheet."""
+    item = state.catalog.magic_items[template_id]
+    return [
+        each.id
+        for each in state.catalog.core.magic_items.values()
+        if (each.category, each.looks) == (item.category, item.looks)
+        and each.lasting
+        and not each.lasting.condition
+        and each.lasting.traits.keys() <= _UNSEEN_TRAITS
+    ]
 
 
 def spend_charge(play: Play, item_id: str) -> None:
@@ -84,9 +127,9 @@ def update_worn_effects(play: Play, wearer: Member) -> None:
     state = play.state
     active: list[tuple[str, Lasting]] = []
     for item_id in magic_worn(state, wearer) if wearer.current_hp else ():
-        item, enchantment = template(state, item_id), state.enchantments[item_id]
-        if item.category != "armour" and (item.worn or (item.cursed and not item.base)):
-            identify(play, wearer, item_id)
+        item, enchantment = true_template(state, item_id), state.enchantments[item_id]
+        if item.category != "armour" and (item.worn or ((item.cursed or item.deceives) and not item.base)):
+            try_out(play, wearer, item_id)
         dormant = item.category == "armour" and not enchantment.identified and wearer.id in state.party
         is_spare = item.category != "ring" and any(template(state, each) is item for each, _ in active)
         if item.worn and enchantment.charges != 0 and not dormant and not is_spare:
@@ -105,7 +148,7 @@ def update_partys_worn_effects(play: Play) -> None:
     for bearer in (*state.party.values(), *state.foes.values(), *state.followers.values()):
         release(play, bearer, lambda effect: _has_lost_its_ring(state, effect))
     for event in [each for each in play.events if isinstance(each, ev.ItemEquippedEvent)]:
-        if event.item_id in state.enchantments and (item := template(state, event.item_id)).ruling:
+        if event.item_id in state.enchantments and (item := true_template(state, event.item_id)).ruling:
             play.emit(ev.RulingNeededEvent("item", item.id, event.character_id, item.ruling))
 
 

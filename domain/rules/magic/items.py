@@ -1,12 +1,17 @@
 """Using a magic item: drinking, reading, or calling on its power."""
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
 from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.encounter import close_round, provoke
 from delvelog.domain.rules.creatures.figures import able_member, is_able, named_member
 from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.items.magic_items import identify, magic_carried, template
-from delvelog.domain.rules.names import item_name
+from delvelog.domain.rules.names import belongings, item_name
+from delvelog.domain.rules.party.gear import not_carried
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.choices import item_choices
 from delvelog.domain.rules.powers.item_use import SIP, check_use
@@ -21,6 +26,8 @@ def identify_item(state: State, command: cmd.IdentifyItem) -> Rule:
     member = named_member(state, command.character_id)
     require(command.item_id in magic_carried(state, member), "session.command.unknown_item", item=command.item_id)
     play = yield
+    if (enchantment := state.enchantments[command.item_id]).seems:
+        play.emit(ev.ItemEnchantedEvent(command.item_id, replace(enchantment, identified=False, seems=UNSET)))
     identify(play, member, command.item_id)
 
 
@@ -33,7 +40,8 @@ def identify_item_options(state: State, member: Member) -> Options:
 @rules.on(cmd.UseItem, ["town", "exploring", "encounter"])
 def use_item(state: State, command: cmd.UseItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
-    require(item_id in magic_carried(state, member), "exploration.item.not_carried", item=item_id)
+    if item_id not in magic_carried(state, member):
+        raise not_carried(item_id, "not_magic" if item_id in belongings(state, member) else None)
     require(not state.encounter or state.fight.chase is None, "items.use.mid_pursuit")
     if target := command.target_id:
         known = state.find_creature(target) or (state.encounter and target in state.fight.groups)

@@ -10,7 +10,7 @@ from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.terms import DAY, TURN
 from delvelog.domain.rules.clock import boundary
 from delvelog.domain.rules.combat.encounter import close_round
-from delvelog.domain.rules.creatures.figures import able_member, class_of, rank_of
+from delvelog.domain.rules.creatures.figures import able_member, class_of, is_able, rank_of
 from delvelog.domain.rules.dungeon.turns import pass_turns, spend_round
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.casts import cast, check_cast
@@ -95,10 +95,12 @@ def prepare_spells(state: State, command: cmd.PrepareSpells) -> Rule:
     shared = _just_ended(state, (each.memorized_at for each in state.party.values()), MEMORIZING_TURNS)
     if shared is not None and not is_day_since_memorizing(caster, shared):
         shared = None
-    play.emit(ev.StudyBeganEvent(caster.id, "memorizing", state.clock if shared is None else shared))
+    began_at = state.clock if shared is None else shared
+    if shared is None and not (pass_turns(play, MEMORIZING_TURNS) and is_able(caster)):
+        play.emit(ev.StudyInterruptedEvent(caster.id))
+        return
+    play.emit(ev.StudyBeganEvent(caster.id, "memorizing", began_at))
     play.emit(ev.SpellsPreparedEvent(caster.id, command.selections))
-    if shared is None:
-        pass_turns(play, MEMORIZING_TURNS)
 
 
 @rules.member_options(cmd.PrepareSpells)

@@ -8,11 +8,10 @@ from delvelog.domain.content.goods import Equipped, Goods, Inventory, slot_for
 from delvelog.domain.content.rows.classes import Tradition
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.figures import class_of, gear, powers_of, rank_of
 from delvelog.domain.rules.items.hoards import enchant, on_table
-from delvelog.domain.rules.items.magic_items import may_use, update_worn_effects
+from delvelog.domain.rules.items.magic_items import may_use, update_worn_effects, use_bar
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member
 
@@ -83,7 +82,7 @@ def with_magic_items(play: Play, npc: Member) -> Inventory:
                 continue
             lot = enchant(play, template_id)
             base = gear(play.state, lot.item_id)
-            if base and item.category != "rod_staff_wand" and arithmetic.class_bar(class_of(play.state, npc), base):
+            if item.category != "rod_staff_wand" and use_bar(play.state, npc, lot.item_id):
                 continue
             slot = slot_for(base, item) if item.bonus > 0 or (item.worn and not item.cursed) else None
             if slot and not (base and "two_handed" in base.qualities):

@@ -5,13 +5,25 @@ from collections.abc import Iterable
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, Valuable, lots, slot_for
-from delvelog.domain.rules import arithmetic
-from delvelog.domain.rules.creatures.figures import able_member, class_of, gear, is_able, named_member
+from delvelog.domain.rules.creatures.effects import attach, end
+from delvelog.domain.rules.creatures.figures import able_member, gear, is_able, named_member
 from delvelog.domain.rules.items.hoards import enchant
-from delvelog.domain.rules.items.magic_items import arm_for_battle, may_use, require_unstuck, template
+from delvelog.domain.rules.items.magic_items import arm_for_battle, may_use, require_unstuck, template, use_bar
 from delvelog.domain.rules.names import belongings, item_name
 from delvelog.domain.rules.party.tally import count_as_carried_in
-from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, IN_PLAY, Option, Options, Rule, Rules, refusal, require
+from delvelog.domain.rules.play import (
+    ANY_MODE,
+    AT_LEISURE,
+    IN_PLAY,
+    Option,
+    Options,
+    Play,
+    Refusal,
+    Rule,
+    Rules,
+    refusal,
+    require,
+)
 from delvelog.domain.state import Member, State
 
 rules = Rules("Weapons and Armour")
@@ -22,18 +34,14 @@ REFEREE = "outside:referee"
 @rules.on(cmd.EquipItem, IN_PLAY)
 def equip_item(state: State, command: cmd.EquipItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
-    require(item_id in member.inventory.pack, "exploration.item.not_carried", item=item_id)
+    if item_id not in member.inventory.pack:
+        raise not_carried(item_id, "equipped" if member.inventory.count(item_id) else None)
     item, magic = gear(state, item_id), template(state, item_id) if item_id in state.enchantments else None
     slot = require(slot_for(item, magic), "items.equip.not_equippable", item=item_id)
     _require_time(state, item_id, slot)
     require(not magic or may_use(state, member, magic), "items.equip.not_usable", item=item_id)
     require(slot != "ring" or len(member.inventory.in_slot("ring")) < 2, "items.ring.hands_full", item=item_id)
-    # Whoever can use a magic staff can fight with it.
-    if (
-        item
-        and not (magic and magic.users != "anyone")
-        and (bar := arithmetic.class_bar(class_of(state, member), item))
-    ):
+    if bar := use_bar(state, member, item_id):
         raise refusal(bar, item=item_id)
     displaced = member.inventory.in_slot(slot) if slot in ("armour", "shield") else []
     require_unstuck(state, member, displaced)
@@ -92,7 +100,16 @@ def give_items(state: State, command: cmd.GiveItems) -> Rule:
     goods = carried(state, giver, command.item_ids, command.coins)
     require_unstuck(state, giver, command.item_ids)
     play = yield
+    give(play, giver, recipient, goods)
+
+
+def give(play: Play, giver: Member, recipient: Member, goods: Goods) -> None:
     play.emit(ev.ItemsGivenEvent(giver.id, recipient.id, goods))
+    for effect in giver.effects:  # a spell on a weapon goes with the weapon
+        if effect.weapon_id and not giver.inventory.count(effect.weapon_id):
+            end(play, giver, effect)
+            if any(lot.item_id == effect.weapon_id for lot in goods.items):
+                attach(play, recipient, effect, effect.ends_at and effect.ends_at - play.state.clock)
 
 
 @rules.member_options(cmd.GiveItems, party_only=True)
@@ -104,6 +121,11 @@ def give_items_options(state: State, member: Member) -> Options:
                 yield Option(f"give {name} to {other.name}", cmd.GiveItems(member.id, other.id, (item_id,)))
             if purse.count:
                 yield Option(f"give all coins to {other.name}", cmd.GiveItems(member.id, other.id, coins=purse))
+
+
+def not_carried(item_id: str, cause: cmd.Shortfall | None) -> Refusal:
+    """One code stands for anything that is not at hand for a use. A `cause` says why, where the thing is there."""
+    return refusal("exploration.item.not_carried", item=item_id, **({"cause": cause} if cause else {}))
 
 
 def carried(state: State, member: Member, item_ids: Iterable[str], coins: Coins) -> Goods:

@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import WORTH_CP, Coins
 from delvelog.domain.rules.hooks import AboutPrice, reckoned
+from delvelog.domain.rules.party.tally import write_off_losses
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Member, State
 
@@ -16,6 +17,7 @@ def price_gp(state: State, about: AboutPrice, usual_gp: int) -> int:
 def pay(play: Play, payer: Member, amount_cp: int, payee: str, why: str) -> None:
     if amount_cp:
         play.emit(ev.CoinsPaidEvent(payer.id, amount_cp, payee, why, after_paying(payer.inventory.purse, amount_cp)))
+        write_off_losses(play)
 
 
 def after_paying(purse: Coins, owed: int) -> Coins:

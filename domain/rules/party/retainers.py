@@ -6,7 +6,7 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.sheets import Terms
 from delvelog.domain.content.terms import DAY
 from delvelog.domain.rules import arithmetic
-from delvelog.domain.rules.creatures.figures import able_member, is_able, named_member
+from delvelog.domain.rules.creatures.figures import able_member, able_members, is_able, named_member
 from delvelog.domain.rules.party.members import check_newcomer, depart, welcome
 from delvelog.domain.rules.party.payment import pay
 from delvelog.domain.rules.play import AT_LEISURE, IN_PLAY, Option, Options, Play, Rule, Rules, require
@@ -61,6 +61,7 @@ def _named_retainer(state: State, character_id: str) -> tuple[Member, Terms]:
 @rules.on(cmd.DismissRetainer, AT_LEISURE)
 def dismiss_retainer(state: State, command: cmd.DismissRetainer) -> Rule:
     retainer, terms = _named_retainer(state, command.character_id)
+    able_members(state)
     play = yield
     _pay_wages(play, retainer, terms)
     depart(play, retainer, "dismissed")

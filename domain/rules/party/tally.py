@@ -48,7 +48,8 @@ def withdraw_goods(play: Play, member: Member, goods: Goods) -> None:
 def count_in(play: Play, newcomer: Member) -> None:
     count_as_carried_in(play, newcomer.inventory.value_cp)
     if play.state.carried_in_cp is not None:
-        play.emit(ev.WealthNotedEvent(play.state.set_out_with_cp | {newcomer.id: newcomer.inventory.value_cp}))
+        wealth = play.state.set_out_with_cp | {newcomer.id: newcomer.inventory.value_cp}
+        play.emit(ev.WealthNotedEvent(wealth, tuple(each.instance_id for each in newcomer.inventory.valuables)))
 
 
 def count_out(play: Play, leaver: Member) -> None:
@@ -79,9 +80,18 @@ def pick_up(play: Play, taken_cp: int, left_cp: int) -> int:
     return taken_cp - old_cp
 
 
-def write_off_losses(play: Play, found_cp: int) -> None:
-    """After a find. Old wealth that was lost earlier in the trip is not made up out of it."""
+def lose(play: Play, member: Member, goods: Goods, why: ev.Loss) -> None:
+    """Things leave the party for good. An old gem takes nothing from new treasure."""
+    old = [each for each in goods.valuables if each.instance_id in play.state.old_valuables]
+    play.emit(ev.ItemsLostEvent(member.id, goods, why))
+    count_as_carried_in(play, -GP * sum(each.value_gp for each in old))
+    write_off_losses(play)
+
+
+def write_off_losses(play: Play, found_cp: int = 0) -> None:
+    """After a loss or a find. Old wealth that is gone is made up out of neither that find nor any new valuable."""
     state = play.state
-    before_cp = wealth_cp(state) - found_cp
-    if state.carried_in_cp is not None and before_cp < state.carried_in_cp:
-        play.emit(ev.TallyKeptEvent(before_cp, state.monster_xp))
+    if state.carried_in_cp is not None:
+        new_cp = max(found_cp, GP * sum(each.value_gp for each in _new_valuables(state)))
+        if (old_cp := wealth_cp(state) - new_cp) < state.carried_in_cp:
+            play.emit(ev.TallyKeptEvent(old_cp, state.monster_xp))

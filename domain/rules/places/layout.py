@@ -68,6 +68,19 @@ def sight_feet(state: State, most: int) -> int:
     return longest
 
 
+def is_in_view(state: State, target: Cell) -> bool:
+    """Whether it is in the party's room, or in a straight line from the party with nothing between."""
+    areas = state.floor.areas
+    if target == state.cell or (target in areas and areas[target] is areas.get(state.cell)):
+        return True
+    for direction in STEPS:
+        cell = state.cell
+        while is_clear(state, cell, direction):
+            if (cell := step(cell, direction)) == target:
+                return True
+    return False
+
+
 def frontage(state: State) -> int | None:
     """How many fight side by side: two for each cell across the widest square of floor that the party stands in."""
     if not state.ruleset.formation_width_limit or state.level == TOWN:

@@ -1,9 +1,9 @@
-"""Where a party that flees from a room can go."""
+"""Where a party that flees can go."""
 
 from collections.abc import Iterator
 
 from delvelog.domain.adventure.document import Transition
-from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at, step
+from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, is_clear, known_door
 from delvelog.domain.state import State
@@ -23,10 +23,48 @@ def way_out(state: State) -> WayOut | None:
     return next((way for way in ways if _is_known(state, way)), ways[0] if ways else None)
 
 
+def way_back(state: State, feet: int) -> list[Direction]:
+    """The steps of a run over known ground, as far as `feet` take it. With none at hand, one step into the unknown."""
+    floor, here, sides = state.floor, state.here, _behind_first(state)
+
+    def ways(cell: Cell) -> Iterator[tuple[Direction, Cell]]:
+        for side in sides:
+            passable = is_clear(state, cell, side) or _opens_freely(state, cell, side)
+            if passable and (cell, side) not in floor.passages and floor.level.holds(step(cell, side)):
+                yield side, step(cell, side)
+
+    def is_safe(cell: Cell) -> bool:
+        area = floor.areas.get(cell)
+        is_held = area and area.encounter and "cleared" not in here.area_notes.get(area.id, ())
+        return cell in here.explored and not is_held
+
+    starts = list(ways(state.cell))
+    routes = {cell: [side] for side, cell in starts if is_safe(cell)}
+    if not routes:
+        return [side for side, _ in starts[:1]]
+    seen, routes = {state.cell, *routes}, dict([next(iter(routes.items()))])
+    for _ in range(feet // CELL_FEET - 1):
+        further = {
+            beyond: [*route, side]
+            for cell, route in routes.items()
+            for side, beyond in ways(cell)
+            if beyond not in seen and is_safe(beyond)
+        }
+        if not further:
+            break
+        routes = further
+        seen.update(further)
+    return next(iter(routes.values()))
+
+
+def _behind_first(state: State) -> list[Direction]:
+    return sorted(STEPS, key=lambda side: step(step(state.cell, state.facing), side) != state.cell)
+
+
 def _ways_out(state: State) -> Iterator[WayOut]:
     """The nearest first, and those behind the party before those ahead."""
     floor, area = state.floor, state.floor.areas.get(state.cell)
-    sides = sorted(STEPS, key=lambda side: step(step(state.cell, state.facing), side) != state.cell)
+    sides = _behind_first(state)
     cells, seen = [state.cell], {state.cell}
     for cell in cells:
         for side in sides:

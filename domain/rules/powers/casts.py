@@ -6,7 +6,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.rules.creatures.figures import can_act, has, trait
-from delvelog.domain.rules.creatures.sides import MELEE_FEET, group_of, standing
+from delvelog.domain.rules.creatures.sides import is_in_silence
 from delvelog.domain.rules.play import Play, refusal, require
 from delvelog.domain.rules.powers.resolution import resolve_power
 from delvelog.domain.rules.powers.targets import Aim, check_aim, read_targets
@@ -24,9 +24,8 @@ class Casting(Frozen):
 
 def why_no_casting(state: State, caster: Member | Foe) -> str | None:
     """Why the caster cannot cast now, as a rejection code."""
-    for each in _in_earshot(state, caster):
-        if each.effects and has(each, "silenced"):
-            return "magic.cast.silenced_area"
+    if is_in_silence(state, caster):
+        return "magic.cast.silenced_area"
     if caster.current_hp and not caster.effects:
         return None  # the usual case, and options ask it for every spell and target
     if not can_act(caster) or has(caster, "feebleminded") or trait(caster, "sick") or trait(caster, "no_spells"):
@@ -34,17 +33,6 @@ def why_no_casting(state: State, caster: Member | Foe) -> str | None:
     if has(caster, "entangled") or has(caster, "swallowed") or has(caster, "gaseous"):
         return "magic.cast.caster_restrained"
     return "magic.cast.anti_magic_shell" if trait(caster, "antimagic") else None
-
-
-def _in_earshot(state: State, caster: Member | Foe) -> list[Member | Foe]:
-    groups = state.fight.groups.values() if state.encounter else ()
-    own = group_of(state, caster) if caster.id in state.foes else None
-    if own and own.distance_feet > MELEE_FEET:
-        return standing(state, own)
-    return [
-        *state.living,
-        *(foe for each in groups if each.distance_feet <= MELEE_FEET for foe in standing(state, each)),
-    ]
 
 
 def cast(play: Play, spell: Casting) -> None:

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.rules.creatures.figures import class_of, has, is_flesh
-from delvelog.domain.rules.creatures.sides import groups_left
+from delvelog.domain.rules.creatures.sides import groups_left, is_in_silence
 from delvelog.domain.rules.creatures.sight import require_light
 from delvelog.domain.rules.items.magic_items import magic_worn, may_use, template, try_out
 from delvelog.domain.rules.play import Play, refusal, require
 from delvelog.domain.rules.powers.activation import activate
 from delvelog.domain.rules.powers.casts import Casting, cast, why_no_casting
 from delvelog.domain.rules.powers.on_creatures import would_help
-from delvelog.domain.rules.powers.targets import Aim, check_aim
+from delvelog.domain.rules.powers.targets import Aim, check_aim, check_reach
 from delvelog.domain.rules.powers.use import Use, ask_referee
 from delvelog.domain.state import TOWN, Foe, Member, State
 
@@ -23,6 +23,8 @@ from delvelog.domain.state import TOWN, Foe, Member, State
 DEVICE_LEVEL = 6
 # The mode in which an unknown potion is tasted.
 SIP = "sip"
+# The looks of what must be put on to be used. Among monsters there is no time for that.
+WORN = frozenset({"amulet", "boots", "cloak and boots", "helm", "medallion"})
 
 
 def check_use(
@@ -30,18 +32,21 @@ def check_use(
 ) -> tuple[Use, Callable[[Play], None]]:
     require(not has(member, "gaseous"), "magic.cast.caster_restrained", character=member.id)
     use, perform = _check_use(state, member, item_id, aim, spell_id, mode, reverse)
-    is_scroll = template(state, item_id).category == "scroll"
-    return use, partial(_read_aloud, perform, member, item_id) if is_scroll else perform
+    return use, partial(_unless_hindered, perform, member, item_id)
 
 
-def _why_no_reading(state: State, reader: Member) -> str | None:
-    return "magic.cast.caster_incapacitated" if has(reader, "blind") else why_no_casting(state, reader)
+def _hindrance(state: State, user: Member, item_id: str) -> str | None:
+    """Why a scroll can't be read now, or a thing be sounded, as a rejection code."""
+    item = template(state, item_id)
+    if item.category == "scroll":
+        return "magic.cast.caster_incapacitated" if has(user, "blind") else why_no_casting(state, user)
+    return "magic.cast.silenced_area" if item.sounds and is_in_silence(state, user) else None
 
 
-def _read_aloud(perform: Callable[[Play], None], reader: Member, item_id: str, play: Play) -> None:
-    """In a battle, silence or blindness may have fallen since the reading was declared."""
-    if _why_no_reading(play.state, reader):
-        play.emit(ev.ActionLostEvent(reader.id, item_id))
+def _unless_hindered(perform: Callable[[Play], None], user: Member, item_id: str, play: Play) -> None:
+    """In a battle, silence or blindness may have fallen since its use was declared."""
+    if _hindrance(play.state, user, item_id):
+        play.emit(ev.ActionLostEvent(user.id, item_id))
     else:
         perform(play)
 
@@ -50,17 +55,17 @@ def _check_use(
     state: State, member: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool
 ) -> tuple[Use, Callable[[Play], None]]:
     item, enchantment = template(state, item_id), state.enchantments[item_id]
-    at_hand = item.category not in ("ring", "sword") or item_id in magic_worn(state, member)
+    is_worn = item.category in ("ring", "sword") or (state.encounter and item.looks in WORN)
+    at_hand = not is_worn or item_id in magic_worn(state, member)
     require(
         at_hand and (item.holds_spells or (item.uses and may_use(state, member, item))),
         "items.use.not_usable",
         item=item_id,
     )
-    if item.category == "scroll":
-        if state.level != TOWN:
-            require_light(state)
-        if code := _why_no_reading(state, member):
-            raise refusal(code, character=member.id)
+    if item.category == "scroll" and state.level != TOWN:
+        require_light(state)
+    if (item.category == "scroll" or enchantment.identified) and (code := _hindrance(state, member, item_id)):
+        raise refusal(code, character=member.id)
     if item.holds_spells:
         return _check_stored_spell(state, member, item_id, aim, spell_id, mode, reverse)
     require(enchantment.charges != 0, "items.device.inert", item=item_id)
@@ -84,6 +89,8 @@ def _check_use(
             use.range_feet or not use.power.hostile or state.mode == "battle", "items.use.battle_only", item=item_id
         )
     aim = _settle_aim(state, use, aim, enchantment.identified and item.category != "potion")
+    if enchantment.identified and item.category == "potion":
+        check_reach(state, use, aim)
     return use, partial(activate, use=use, aim=aim, owner=member, item_id=item_id)
 
 
@@ -91,9 +98,6 @@ def _sip(use: Use, owner: Member, item_id: str, play: Play) -> None:
     """A sip tells what a potion is and leaves its dose. Of a poison it is as bad as the whole."""
     if use.power.element == "poison":
         activate(play, use, Aim(), owner, item_id)
-    elif template(play.state, item_id).deceives:
-        play.emit(ev.NoEffectEvent(use.user.id))
-        ask_referee(play, use, "a sip makes it seem to be some other potion")
     else:
         try_out(play, owner, item_id)
 

@@ -26,6 +26,7 @@ from delvelog.domain.rules.monsters.magic import give_innate_effects
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.destruction import corrode, destroy_gear
 from delvelog.domain.rules.powers.energy_drain import drain
+from delvelog.domain.rules.powers.targets import chosen_weapon
 from delvelog.domain.rules.powers.use import Use, ask_referee, is_subject, roll_effect
 from delvelog.domain.state import Foe, Member, State
 
@@ -76,11 +77,15 @@ def _saves(play: Play, use: Use, target: Member | Foe) -> bool:
         return False
     if power.element in defences(play.state, target).always_saves:
         return True
-    modifier = power.save_bonus + 2 * _resistance(target, power.element) + use.level * (power.does == "cure")
+    resistance = _resistance(target, power.element)
+    modifier = power.save_bonus + 2 * resistance + use.level * (power.does == "cure")
     if use.user.alignment != target.alignment and trait(target, "ward"):
-        modifier += 1
+        # Two spells don't raise the same figure.
+        resists_by = [each.level for each in target.effects if RESISTANCES.get(power.element) in each.traits]
+        modifier += resistance <= 0 or not all(resists_by)
     stone = power.lasting is not None and power.lasting.condition == "petrified"
-    return saves(play, target, power.save, modifier, magical=(use.magical or stone) and power.element != "poison")
+    magical = (use.magical or stone) and power.element != "poison"
+    return saves(play, target, power.save, modifier, magical=magical, petrifying=stone)
 
 
 def _resistance(target: Member | Foe, element: str | None) -> int:
@@ -123,7 +128,12 @@ def _lay(play: Play, use: Use, target: Member | Foe) -> None:
     if lasting.fatal and any(each.kind == lasting.kind for each in target.effects):
         return  # a second dose does not put death off
     effect, rounds = roll_effect(play, use, lasting)
-    same = [each for each in target.effects if (each.kind, each.item_id) == (effect.kind, effect.item_id)]
+    if use.power.is_for_a_weapon and isinstance(target, Member):
+        if not (weapon_id := chosen_weapon(play.state, target, use.words)):
+            return
+        effect = replace(effect, weapon_id=weapon_id)
+    scope = effect.kind, effect.item_id, effect.weapon_id
+    same = [each for each in target.effects if (each.kind, each.item_id, each.weapon_id) == scope]
     older = [] if lasting.stacks else same
     if lasting.by_intelligence:
         effect = replace(effect, every=_days_between_saves(play.state, target) * DAY)

@@ -8,6 +8,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.figures import half_dice, powers_of, trait
 from delvelog.domain.rules.creatures.harm import kill
+from delvelog.domain.rules.creatures.sides import is_in_silence
 from delvelog.domain.rules.creatures.wards import hits_this_round
 from delvelog.domain.rules.items.magic_items import spend_charge, template
 from delvelog.domain.rules.monsters.notes import tell_referee
@@ -62,6 +63,8 @@ def _is_mauled(play: Play, victim: Member | Foe, damage: int) -> bool:
 
 def discharge(play: Play, wielder: Member, victim: Member | Foe, item_id: str) -> None:
     state, item = play.state, template(play.state, item_id)
+    if item.sounds and is_in_silence(state, wielder):
+        return
     if item.on_hit and state.enchantments[item_id].charges != 0 and is_subject(state, item.on_hit, victim):
         spend_charge(play, item_id)
         affect(play, Use(wielder, item.on_hit, wielder.level, "item", item.id), victim)

@@ -57,7 +57,8 @@ def _on_creatures(play: Play, use: Use, aim: Aim) -> None:
         return
     if power.does == "dispel" and not aim.group:
         _clear_places(play, lambda effect: dispels(play, use, effect))
-    if power.reach != "self" and not (aim.creatures or aim.group or power.reach == "allies" or power.does == "dispel"):
+    needs_no_mark = power.reach in ("self", "allies") or power.does == "dispel" or power.is_for_a_weapon
+    if not (needs_no_mark or aim.creatures or aim.group):
         ask_referee(play, use, "it was aimed at nothing that the engine knows")
     for victim in victims(play, use, aim):
         if power.hostile and not use.range_feet and state.mode == "battle":

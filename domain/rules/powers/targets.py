@@ -1,15 +1,26 @@
 """Checking what a power is aimed at, and finding whom it catches when it goes off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from math import dist
 from typing import get_args
 
 from delvelog.domain.base.grid import CELL_FEET, Direction
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.terms import MAX_MONSTERS
-from delvelog.domain.rules.creatures.figures import half_dice, has, is_flesh
-from delvelog.domain.rules.creatures.sides import MELEE_FEET, can_see, front_rank, group_of, groups_left, standing
-from delvelog.domain.rules.places.layout import frontage
+from delvelog.domain.rules.creatures.figures import gear, half_dice, has, is_flesh, wielded_weapons
+from delvelog.domain.rules.creatures.sides import (
+    MELEE_FEET,
+    allies,
+    can_see,
+    front_rank,
+    group_of,
+    groups_left,
+    is_enemy,
+    standing,
+)
+from delvelog.domain.rules.creatures.sight import is_in_the_dark
+from delvelog.domain.rules.places.layout import frontage, is_in_view
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.rules.powers.use import Use, is_subject
 from delvelog.domain.state import TOWN, Foe, Group, Member, State
@@ -66,7 +77,7 @@ def check_aim(state: State, use: Use, aim: Aim) -> None:
     power, named = use.power, len(aim.creatures)
     least, most = _wanted(power, use.level)
     if not power.loose and power.does != "referee":
-        supplied = named + len(aim.words)
+        supplied = max(named, len(aim.words)) if power.is_for_a_weapon else named + len(aim.words)
         fits = supplied <= most and (supplied >= least or (aim.group is not None and not supplied))
         require(
             fits or aim.creatures == ((use.user,) if most == 0 else ()),
@@ -74,20 +85,54 @@ def check_aim(state: State, use: Use, aim: Aim) -> None:
             expected=least,
             supplied=supplied,
         )
-    if use.source == "spell" and use.range_feet and has(use.user, "blind"):
-        at_others = aim.group or any(each is not use.user for each in aim.creatures)
-        require(not at_others, "magic.cast.caster_blind", character=use.user.id)
-    if power.reach == "self" or not state.encounter:
+    if power.is_for_a_weapon:
+        bearer = require(next(iter(_pool(state, use, aim)), None), "magic.cast.no_weapon")
+        require(isinstance(bearer, Foe) or chosen_weapon(state, bearer, aim.words), "magic.cast.no_weapon")
+    check_reach(state, use, aim)
+
+
+def check_reach(state: State, use: Use, aim: Aim) -> None:
+    """What it is aimed at must be in range and, if it has to be picked out, in sight."""
+    power, user = use.power, use.user
+    if power.reach == "self" and not (power.does == "referee" and power.range):
         return
-    for creature in aim.creatures:
-        require(
-            power.span or creature.id in state.party or can_see(use.user, creature),
-            "battle.declaration.invisible_target",
-            target=creature.id,
-        )
-    for creature in aim.creatures or (standing(state, aim.group)[:1] if aim.group and power.hostile else ()):
-        distance = gap(state, use.user, creature)
+    if power.reach == "place" and aim.words and is_cell(state, aim.words[0]):
+        _check_cell(state, use, aim.words[0])
+    marks = aim.creatures
+    if not marks and aim.group and power.reach not in ("allies", "place", "side"):
+        group = standing(state, aim.group)
+        marks = (next((each for each in group if can_see(user, each)), group[0]),)
+    for mark in marks:
+        if mark is user:
+            continue
+        distance = gap(state, user, mark)
+        require(not (use.needs_sight and has(user, "blind")), "magic.cast.caster_blind", character=user.id)
+        shown = power.span or mark.id in state.party or can_see(user, mark)
+        require(shown, "battle.declaration.invisible_target", target=mark.id)
         require(distance <= max(use.range_feet, MELEE_FEET), "magic.cast.out_of_range", distance_feet=distance)
+        require(makes_out(state, use, mark), "magic.cast.too_dark", character=user.id)
+
+
+def _check_cell(state: State, use: Use, place: str) -> None:
+    x, y = map(int, place.rpartition(":")[2].split(","))
+    distance = round(dist(state.cell, (x, y)) * CELL_FEET)
+    require(distance <= max(use.range_feet, MELEE_FEET), "magic.cast.out_of_range", distance_feet=distance)
+    require(is_in_view(state, (x, y)), "magic.cast.out_of_sight")
+
+
+def makes_out(state: State, use: Use, mark: Member | Foe) -> bool:
+    """Whether the user has eyes and light enough to aim at the mark."""
+    user = use.user
+    if mark is user or not use.needs_sight:
+        return True
+    return not has(user, "blind") and not is_in_the_dark(state, user, gap(state, user, mark))
+
+
+def chosen_weapon(state: State, bearer: Member, words: Sequence[str]) -> str | None:
+    """The weapon that is named, if the bearer has it. With none named, the first that it wields."""
+    named = [each for each in words if bearer.inventory.count(each)] if words else wielded_weapons(state, bearer)
+    weapons = ((item_id, gear(state, item_id)) for item_id in named)
+    return next((item_id for item_id, item in weapons if item and item.damage and "splash" not in item.qualities), None)
 
 
 def _wanted(power: Power, level: int) -> tuple[int, int]:
@@ -107,15 +152,15 @@ def victims(play: Play, use: Use, aim: Aim) -> list[Member | Foe]:
         return [user]
     pool = _pool(state, use, aim)
     if power.reach == "allies":
-        return list({each.id: each for each in (pool if power.count else [user, *pool])}.values())[
-            : int(power.count or MAX_MONSTERS)
-        ]
+        return _once_each(pool if power.count else [user, *pool])[: int(power.count or MAX_MONSTERS)]
     pool = [each for each in pool if gap(state, user, each) <= max(use.range_feet, MELEE_FEET)]
+    if aim.creatures or aim.group:
+        pool = [each for each in pool if makes_out(state, use, each)]
     if power.reach == "each":
         return [pool[n % len(pool)] if aim.creatures else pool[0] for n in range(missiles(use.level))] if pool else []
-    pool = list({each.id: each for each in pool}.values())
+    pool = _once_each(pool)
     if power.reach == "area":
-        return _caught(state, use, pool)
+        return _caught(state, use, pool) if pool else []
     fit = [each for each in pool if is_subject(state, power, each)]
     if not aim.creatures and power.hostile and power.lasting and (condition := power.lasting.condition):
         fit = [each for each in fit if not has(each, condition)] or fit
@@ -130,26 +175,59 @@ def _pool(state: State, use: Use, aim: Aim) -> list[Member | Foe]:
     power = use.power
     if aim.creatures:
         return list(aim.creatures)
-    ours: list[Member | Foe] = [member for member in state.party.values() if is_flesh(member)]
+    ours = _friends(state)
     theirs = standing(state, aim.group) if aim.group else []
     if use.user.id in state.foes:
         ours, theirs = theirs, ours
+    if power.is_for_a_weapon:
+        holders = (each for each in (use.user, *ours) if isinstance(each, Member))
+        return [each for each in holders if chosen_weapon(state, each, aim.words)]
     if power.reach == "allies" or not (power.hostile or aim.group):
         return ours if power.reach in ("allies", "area") else []
     return theirs if power.span else [each for each in theirs if can_see(use.user, each)]
 
 
-def _caught(state: State, use: Use, pool: list[Member | Foe]) -> list[Member | Foe]:
-    """An area holds one rank for each ten feet. What room is left in a melee takes in the user's own front rank."""
-    if not pool or not state.encounter:
-        return pool
-    power, distance = use.power, gap(state, use.user, pool[0])
-    depth = power.span - distance if power.from_user else power.span
-    room = max(1, -(-depth // CELL_FEET)) * (frontage(state) or MAX_MONSTERS)
-    mingled = distance == MELEE_FEET and use.user.id in state.party and not power.from_user
-    if mingled and power.hostile and not power.discerns and state.ruleset.aoe_friendly_fire:
-        pool = pool + [member for member in front_rank(state) if all(member is not each for each in pool)]
-    return pool[:room]
+def _friends(state: State) -> list[Member | Foe]:
+    """The party, and the monsters that go with it."""
+    return [each for each in (*state.party.values(), *allies(state), *state.followers.values()) if is_flesh(each)]
+
+
+def _once_each(creatures: Iterable[Member | Foe]) -> list[Member | Foe]:
+    return list({each.id: each for each in creatures}.values())
+
+
+def _caught(state: State, use: Use, marks: list[Member | Foe]) -> list[Member | Foe]:
+    """Everyone in an area that is laid on the first of the marks. It holds one rank for each ten feet."""
+    power, user = use.power, use.user
+    if not state.encounter:
+        friends = _once_each([*marks, *_friends(state)])
+        return [each for each in friends if not (power.from_user and each is user)]
+    distance, width = gap(state, user, marks[0]), frontage(state) or MAX_MONSTERS
+    near = 0 if power.from_user else distance
+
+    def room(feet: int) -> int:
+        return max(1, -(-(near + power.span - feet) // CELL_FEET)) * width
+
+    def monsters(groups: Iterable[Group]) -> Iterator[Member | Foe]:
+        for group in groups:
+            named = (each for each in marks if each.id in group.foe_ids and is_enemy(each))
+            yield from _once_each([*named, *standing(state, group)])[: room(group.distance_feet)]
+
+    if marks[0].id in state.party or has(marks[0], "charmed"):
+        members = [each for each in _once_each([*marks, *_friends(state)]) if each.id in state.party]
+        caught = [*members[: room(distance)], *allies(state)]
+        if not power.from_user and user.id in state.party:
+            caught += monsters(group for group in groups_left(state) if group.distance_feet <= MELEE_FEET)
+        return [each for each in caught if not (power.from_user and each is user)]
+    # A cone reaches its whole length. A burst that begins at the mark ends just short of its span beyond it.
+    far = near + power.span - (not power.from_user)
+    caught = list(monsters(each for each in groups_left(state) if near <= each.distance_feet <= max(far, distance)))
+    mingled = distance <= MELEE_FEET and user.id in state.party and not power.from_user
+    if mingled and not power.discerns and state.ruleset.aoe_friendly_fire:
+        in_melee = sum(gap(state, user, each) <= MELEE_FEET for each in caught)
+        if (left := room(distance) - in_melee) > 0:
+            caught += [*front_rank(state)[:left], *allies(state)]
+    return caught
 
 
 def within_budget(

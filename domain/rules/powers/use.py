@@ -39,6 +39,13 @@ class Use(Frozen):
     def range_feet(self) -> int:
         return self.power.range + self.power.range_per_level * self.level
 
+    @property
+    def needs_sight(self) -> bool:
+        """Whether its target must be picked out: not by a touch, a cone, or a power that works round its user."""
+        power = self.power
+        picked = power.reach in ("one", "many", "each", "area") or power.does == "referee"
+        return picked and self.source != "monster" and self.range_feet > 0 and not power.from_user
+
     def of(self, power: Power) -> "Use":
         return replace(self, power=power)
 
@@ -75,9 +82,10 @@ def is_subject(state: State, power: Power, target: Member | Foe) -> bool:
 def _is_in_melee(state: State, creature: Member | Foe) -> bool:
     if state.mode != "battle":
         return False
-    if creature.id in state.foes:
+    if creature.id in state.foes and not has(creature, "charmed"):
         return group_of(state, creature).distance_feet <= MELEE_FEET
-    return creature in front_rank(state) and any(group.distance_feet <= MELEE_FEET for group in groups_left(state))
+    in_front = creature.id in state.foes or creature in front_rank(state)
+    return in_front and any(group.distance_feet <= MELEE_FEET for group in groups_left(state))
 
 
 def roll_effect(play: Play, use: Use, lasting: Lasting) -> tuple[Effect, int | None]:

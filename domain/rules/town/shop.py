@@ -5,9 +5,10 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.values import MAX_LIST
 from delvelog.domain.content.goods import GP, Goods, Lot
 from delvelog.domain.content.rows.equipment import Equipment
-from delvelog.domain.rules.creatures.figures import able_member
+from delvelog.domain.rules.creatures.figures import able_member, able_members
 from delvelog.domain.rules.hooks import AboutPrice
 from delvelog.domain.rules.names import belongings
+from delvelog.domain.rules.party.gear import not_carried
 from delvelog.domain.rules.party.payment import pay, price_gp
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State
@@ -55,8 +56,14 @@ def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
     for item_id in command.item_ids:
         magical = item_id in state.enchantments and any(each.inventory.count(item_id) for each in state.party.values())
         require(not magical, "town.sell.no_fixed_value", item=item_id)
-        require(item_id in unsold, "exploration.item.not_carried", item=item_id)
+        if item_id not in unsold:
+            is_gear = any(each.inventory.count(item_id) for each in state.party.values())
+            raise not_carried(item_id, "no_valuable" if is_gear else None)
         unsold.remove(item_id)
+    for owner in state.living:
+        if any(each.instance_id not in unsold for each in owner.inventory.valuables):
+            able_member(state, owner.id)
+    able_members(state)
     play = yield
     for member in state.party.values():
         if sold := tuple(each for each in member.inventory.valuables if each.instance_id not in unsold):
