@@ -12,9 +12,10 @@ from delvelog.domain.commands import COMMANDS, Command
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import AnyEvent
+from delvelog.domain.foreign import Form
 
-# The latest log format. Only erasable sessions need it.
-FORMAT = 2
+# The latest log format. Only entries that are played under an extension need it.
+FORMAT = 3
 # Raised whenever a command could come out otherwise than before.
 RULES_VERSION = 3
 
@@ -97,6 +98,9 @@ class Entry(Terse, kw_only=True):
     draws: dict[str, int] | None = None
     # In an erasable session, the fields that the line holds only as commitments.
     committed: tuple[str, ...] = ()
+    # The versions of the extensions that it was played under, and how to read their command and events without them.
+    extensions: dict[str, int] | None = None
+    forms: dict[str, Form] | None = None
 
 
 def _check_seed(seed: str) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from delvelog.domain.base.dice import Dice, seeded
 from delvelog.domain.base.errors import ExtensionError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import Command, SetRuleset
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import EraseValues, ForkSession
 from delvelog.domain.events import Event, RoundReadyEvent
@@ -46,8 +46,8 @@ class Result(Frozen):
     rejections: tuple[Rejection, ...] = ()
 
 
-# These are no part of play, so they need none of a session's extensions.
-_UNHOOKED = (ForkSession, EraseValues)
+# These are no part of play, so they need none of a session's extensions. The last can drop one that is lost.
+_UNHOOKED = (ForkSession, EraseValues, SetRuleset)
 _NOTHING_IN_FORCE = InForce({}, {}, {}, ())
 
 

@@ -7,10 +7,15 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Protocol
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen, tag_of
 from delvelog.domain.commands import COMMANDS, Command, PlayerCommand, command_parser, parse_command
 from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.entry import Entry
+from delvelog.domain.events import Event
+from delvelog.domain.foreign import as_kind
 from delvelog.domain.rules.combat import declare, encounter, pursuit, rounds, turning
 from delvelog.domain.rules.dungeon import (
     bodies,
@@ -28,7 +33,7 @@ from delvelog.domain.rules.magic import items, spells
 from delvelog.domain.rules.party import checks, classes, experience, gear, members, retainers, roster
 from delvelog.domain.rules.play import Hooks, Listing, Rules
 from delvelog.domain.rules.story import amendments, campaign, flags, quests
-from delvelog.domain.rules.table import corrections, dice, facts, monsters, referee, rulings, session, undo
+from delvelog.domain.rules.table import corrections, dice, facts, house, monsters, referee, rulings, session, undo
 from delvelog.domain.rules.town import bank, shop, temple
 from delvelog.domain.state import State
 
@@ -40,6 +45,7 @@ SUBJECTS = (
     members.rules,
     roster.rules,
     monsters.rules,
+    house.rules,
     retainers.rules,
     shop.rules,
     bank.rules,
@@ -84,6 +90,7 @@ class Extending(Protocol):
     name: str
     version: int
     rules: Rules
+    events: dict[str, type[Event]]
 
 
 class InForce(Frozen):
@@ -115,7 +122,7 @@ class Rulebook:
         self._in_force: dict[Ruleset, InForce] = {}
 
     def extended(self, extensions: Iterable[Extending]) -> "Rulebook":
-        added = tuple(extensions)
+        added = tuple(extensions) if isinstance(extensions, Iterable) else (extensions,)
         for each in added:
             if not isinstance(getattr(each, "rules", None), Rules):
                 raise InputError(f"`extensions` holds a {type(each).__name__}, not a `delvelog.extend.Extension`")
@@ -125,6 +132,21 @@ class Rulebook:
     def parse(self) -> Callable[[object], Command]:
         """Checks a command of this rulebook, or its JSON form."""
         return command_parser(self.commands) if self.extensions else parse_command
+
+    @property
+    def events(self) -> dict[str, type[Event]]:
+        """The extensions' own, by code."""
+        return {code: kind for each in self.extensions.values() for code, kind in each.events.items()}
+
+    def typed(self, entry: Entry) -> Entry:
+        """A log gives an extension's command and events as data. This gives them their classes, where it has them."""
+        if not entry.forms or not self.extensions:
+            return entry
+        return replace(entry, command=as_kind(entry.command, self.commands), events=self.typed_events(entry.events))
+
+    def typed_events(self, events: Iterable[Event]) -> tuple[Event, ...]:
+        kinds = self.events
+        return tuple([as_kind(event, kinds) for event in events])
 
     def in_force(self, ruleset: Ruleset) -> InForce:
         """The built-in house rules come first, and then the extensions in the order of the ruleset's list."""

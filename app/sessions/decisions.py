@@ -61,6 +61,8 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock) -> Decision:
     lines, entries = page_for(
         result.steps, seq, head, timestamp(clock), sender, stamped=stamped, erasable=state.erasable, ruling=ruling
     )
+    if entries[0].extensions:
+        entries = list(map(game.rulebook.typed, entries))
     if stamped:
         note_stamps(state, entries[0])
     if values is None:
@@ -80,7 +82,7 @@ def founding_page(state: State, command: Command, head: bytes, sender: Sender, c
 
 
 def _needs_stamps(state: State) -> bool:
-    return state.stamps != (format_to_write(state.erasable), RULES_VERSION)
+    return state.stamps[1] != RULES_VERSION or state.stamps[0] < format_to_write(state.erasable)
 
 
 def _concealed(seq: int, command: Command, sender: Sender) -> tuple[Command, Sender, bytes | None]:

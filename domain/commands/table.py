@@ -1,6 +1,6 @@
 """The table's own business: rulings, dice, and how the referee carries out a ruling or mends a mistake."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -8,6 +8,7 @@ from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.formulas import check_stored
 from delvelog.domain.base.values import HostData, Id, Ids, Positive, Quantity, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
+from delvelog.domain.content.character import Stat
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Condition
 from delvelog.domain.rulings import Manifest, Policy
@@ -140,7 +141,23 @@ class RecordFact(RefereeCommand, tag="record_fact"):
         bounded_json(self.data, "a fact's `data`", MAX_FACT_BYTES)
 
 
+class SetRuleset(RefereeCommand, tag="set_ruleset"):
+    """Change some of the ruleset's fields from now on, as in `{"death_at": -10}`. The players are told."""
+
+    changes: Annotated[dict[str, Any], Meta(min_length=1, max_length=100)]
+
+
+class SetStat(RefereeCommand, tag="set_stat"):
+    """Put a figure of the table's own, such as luck or honour, in a member's public `stats`. Null removes it."""
+
+    character_id: Id
+    name: Id
+    value: Stat | None
+
+
 REJECTIONS = {
+    "party.stat.too_many": "A sheet holds at most {limit} stats.",
+    "session.command.extension_off": "This session's ruleset does not list the extension {extension}.",
     "effects.condition.absent": "{target} is not {condition}.",
     "effects.condition.immune": "{target} can't be {condition}.",
     "session.command.not_permitted": "This seat may not send the command to {command}.",

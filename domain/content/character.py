@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Name, Positive, Terse, about
+from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Integer, Name, Positive, Terse, about
 from delvelog.domain.content.goods import Coins, Slot, UnfoundValuable
 from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.rows.powers import Lasting
@@ -13,6 +13,8 @@ from delvelog.domain.content.templates import ItemTemplate, Modifier, Params, Sm
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 
 Score = Annotated[int, Meta(ge=3, le=18)]
+MOST_STATS = 100
+Stat = bool | Integer | Name
 _SHORT = Meta(max_length=MAX_LIST)
 
 
@@ -127,6 +129,7 @@ class Character(Terse, kw_only=True):
     # The rows that it needs, and that the adventure may lack.
     homebrew: Homebrew | None = None
     nonregen_damage: Annotated[Amount, about("Its wounds from fire or acid, which don't regenerate.")] = 0
+    stats: Annotated[dict[Id, Stat], Meta(max_length=MOST_STATS), about("A table's own figures, by name.")] = {}
 
     def __post_init__(self) -> None:
         if self.current_hp > self.max_hp:

@@ -24,6 +24,19 @@ class DiceRolledEvent(SecretEvent, tag="adjudication.dice_rolled"):
     line = "The referee rolls {expression}: {total}."
 
 
+class RulesetChangedEvent(PublicEvent, tag="session.ruleset.changed"):
+    # The fields that have new values.
+    changes: dict[str, bool | int | str | tuple[str, ...]]
+    line = "The rules change: {changes}."
+
+
+class StatSetEvent(PublicEvent, tag="session.stat.set"):
+    character_id: str
+    name: str
+    value: bool | int | str | None
+    line = "{character_id}'s {name} is now {value}."
+
+
 class DiceStirredEvent(PublicEvent, tag="session.dice.stirred"):
     nonce: str
     line = "The dice are stirred with {nonce}."

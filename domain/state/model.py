@@ -61,6 +61,8 @@ class Member(Creature, kw_only=True, tag=True):
     mentored_at: int | None = None
     # The hit points of each level that it has gained or given back in play.
     level_hp: dict[int, int] = {}
+    # A table's own figures. It is replaced and never changed.
+    stats: dict[str, bool | int | str] = {}
     companion: Company | None = None
 
 

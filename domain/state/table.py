@@ -1,7 +1,11 @@
 """Folding forks, undos, stirs, erasures and rulings."""
 
+from msgspec import convert
+from msgspec.structs import asdict
+
 from delvelog.domain import events as ev
 from delvelog.domain.base.dice import stirred
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.state.model import State
 from delvelog.domain.state.registry import Folds
@@ -34,6 +38,17 @@ def ruled(state: State, event: ev.Event) -> None:
 @folds.on(ev.SessionForkedEvent)
 def forked(state: State, event: ev.SessionForkedEvent) -> None:
     state.seed = event.seed or state.seed
+
+
+@folds.on(ev.RulesetChangedEvent)
+def ruleset_changed(state: State, event: ev.RulesetChangedEvent) -> None:
+    state.ruleset = convert(asdict(state.ruleset) | event.changes, Ruleset)
+
+
+@folds.on(ev.StatSetEvent)
+def stat_set(state: State, event: ev.StatSetEvent) -> None:
+    member = state.party[event.character_id]
+    member.stats = {name: each for name, each in (member.stats | {event.name: event.value}).items() if each is not None}
 
 
 @folds.on(ev.DiceStirredEvent)

@@ -56,6 +56,8 @@ class _SheetKeywords(Frozen, kw_only=True):
     ascending_ac: int | None = None
     attack_bonus: int = 0
     banked: BankView = BankView()
+    # A table's own figures, from `set_stat`.
+    stats: dict[str, bool | int | str] = {}
 
 
 class MemberView(_SheetKeywords):
@@ -129,9 +131,9 @@ def member_view(state: State, member: Member) -> MemberView:
 
 
 def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:
-    """With what depends on the clock, and with its own scores, which are all that a caller could change."""
+    """With what depends on the clock, and with its own scores and stats, which are all that a caller could change."""
     can_prepare = sheet.can_prepare and is_day_since_memorizing(member, state.clock)
-    return replace(sheet, scores=sheet.scores.copy(), can_prepare=can_prepare)
+    return replace(sheet, scores=sheet.scores.copy(), stats=member.stats.copy(), can_prepare=can_prepare)
 
 
 def _member_view(state: State, member: Member) -> MemberView:

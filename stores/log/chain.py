@@ -12,6 +12,7 @@ from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, N
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.entry import FORMAT, Entry, StartSession
 from delvelog.stores import layout
+from delvelog.stores.log.foreign import decode_with_data
 from delvelog.stores.log.upgrades import CURRENT, upgraded
 
 # A line begins `{"hash":"`, 64 hex digits and `",`. The hash covers the previous one and the rest of the line.
@@ -46,7 +47,7 @@ def link(page: Page, previous: bytes, entry: Entry) -> bytes:
     if len(line) > MAX_DOCUMENT_BYTES:
         raise InputError("the entry would be larger than the limit of 64 MiB")
     # Read back, since a line that can't be would end the log, and so that the copy shares no dict with the state.
-    page.entries.append(decode_entry(line))
+    page.entries.append(decode_with_data(line) if entry.forms else decode_entry(line))
     page.lines.append(line)
     return head
 
@@ -85,13 +86,26 @@ def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | 
 
 def _decoded(lines: list[bytes], seq: int) -> list[Entry] | None:
     try:
-        entries = list(map(decode_entry, lines))
+        try:
+            entries = list(map(decode_entry, lines))
+        except msgspec.ValidationError:
+            entries = list(map(_decode_any, lines))
     except _UNREADABLE:
         return None
     for expected, entry in enumerate(entries, seq):
         if entry.seq != expected or entry.format not in CURRENT:
             return None
     return entries if seq or isinstance(entries[0].command, StartSession) else None
+
+
+def _decode_any(line: bytes) -> Entry:
+    """With or without an extension's command and events."""
+    try:
+        return decode_entry(line)
+    except msgspec.ValidationError:
+        if b'"forms":' not in line:
+            raise
+        return decode_with_data(line)
 
 
 def checked_entry(line: bytes, seq: int, previous: bytes) -> Entry:
@@ -113,7 +127,7 @@ def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:
 def read_entry(line: bytes, seq: int | None = None) -> Entry:
     """One line, apart from its chain. An error names its place and never its content, which may be secret."""
     try:
-        if (entry := decode_entry(line)).format in CURRENT:
+        if (entry := _decode_any(line)).format in CURRENT:
             return entry
     except _UNREADABLE:
         pass  # the slower way below upgrades it, or says why
@@ -125,7 +139,7 @@ def read_entry(line: bytes, seq: int | None = None) -> Entry:
     if not 1 <= stamp.format <= FORMAT:
         raise NewerLogError(f"entry {seq} is in log format {stamp.format}, and this release reads format {FORMAT}", seq)
     try:
-        return decode_entry(upgraded(line, stamp.format))
+        return _decode_any(upgraded(line, stamp.format))
     except (*_UNREADABLE, LookupError, TypeError) as error:
         place = re.search(r" - at `\$[a-z_.\[\]0-9]*`$", str(error))
         message = f"entry {seq} has a field, code or value that this release does not know{place[0] if place else ''}"

@@ -6,10 +6,13 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.entry import RULES_VERSION, Entry
+from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry
+from delvelog.domain.foreign import forms_of
 from delvelog.domain.game import Step
 from delvelog.stores.log.chain import Page, link
 from delvelog.stores.log.upgrades import format_to_write
@@ -120,7 +123,7 @@ def page_for(
         committed=sender.committed,
     )
     page = Page([], [])
-    head = link(page, head, entry)
+    head = link(page, head, _with_forms(entry, first.extensions) if first.extensions else entry)
     for step in steps[1:]:
         entry = Entry(
             hash="",
@@ -132,5 +135,10 @@ def page_for(
             events=step.events,
             draws=step.draws,
         )
-        head = link(page, head, entry)
+        head = link(page, head, _with_forms(entry, step.extensions) if step.extensions else entry)
     return page
+
+
+def _with_forms(entry: Entry, extensions: dict[str, int]) -> Entry:
+    forms = forms_of(entry.command, entry.events, extensions)
+    return replace(entry, format=FORMAT, extensions=extensions, forms=forms or None)

@@ -14,15 +14,16 @@ from delvelog.domain.entry import FORMAT
 # By the format that each reads. A step turns an entry's JSON form into that of the next format.
 STEPS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
     1: lambda entry: entry,  # format 2 only adds the commitments of erasable sessions
+    2: lambda entry: entry,  # format 3 only adds `extensions` and `forms`
 }
 
 # The stamps of the lines that need no step.
-CURRENT = frozenset({None, 1, 2} if FORMAT == 2 else {FORMAT})
+CURRENT = frozenset({None, 1, 2, 3} if FORMAT == 3 else {FORMAT})
 
 
 def format_to_write(erasable: bool) -> int:
-    """A log stays in format 1 for as long as that can hold it."""
-    return 1 if 1 in CURRENT and not erasable else FORMAT
+    """The oldest that can hold an entry which is played under no extension."""
+    return FORMAT if 1 not in CURRENT else 2 if erasable else 1
 
 
 def upgraded(line: bytes, written_in: int) -> bytes:

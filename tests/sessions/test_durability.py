@@ -207,10 +207,10 @@ def test_a_failed_import_or_export_leaves_nothing_half_made(started, tmp_path):
 def test_a_session_that_a_later_release_wrote_to_is_refused_by_name(started):
     with delvelog.open(started) as engine, closing(open_store(started)) as store:
         session = engine.session("friday")
-        rest = b'"seq":1,"format":3,"what":"a secret"}'
+        rest = b'"seq":1,"format":99,"what":"a secret"}'
         digest = hashlib.sha256(session.head.encode() + rest).hexdigest().encode()
         store.stream("friday").append(1, [b'{"hash":"%b",%b' % (digest, rest)], None)
         for use in (session.view, lambda: session.execute(ROLL), lambda: list(engine.feed())):
-            with pytest.raises(delvelog.NewerLogError, match="entry 1 is in log format 3"):
+            with pytest.raises(delvelog.NewerLogError, match="entry 1 is in log format 99"):
                 use()
         assert store.stream("friday").length() == 2

@@ -30,6 +30,8 @@ FREE_TEXT = {
     "record_note",
     "record_ruling",
     "set_flag",
+    "set_ruleset",
+    "set_stat",
     "stir_dice",
 }
 

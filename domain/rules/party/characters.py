@@ -45,6 +45,7 @@ def character_of(state: State, member: Member) -> Character:
         carrying_treasure=member.carrying_treasure,
         conditions=tuple(ActiveCondition(each) for each in dict.fromkeys(plain) if each),
         effects=tuple(_pattern(each) for each in lasting if each.traits or each.every or each.kind not in plain),
+        stats=dict(member.stats),
         spell_book=member.spell_book,
         memorized_spells=member.memorized_spells,
         banked=_belongings(state, member.banked),

@@ -85,6 +85,8 @@ def join(play: Play, character: Character, character_id: str) -> Member:
         attach(play, play.state.party[character_id], Effect("burn", traits={"burns": character.nonregen_damage}))
     for lasting in character.effects if play.state.party[character_id].current_hp else ():
         attach(play, play.state.party[character_id], effect_from(lasting))
+    for name, value in character.stats.items():
+        play.emit(ev.StatSetEvent(character_id, name, value))
     for each in character.conditions:
         if each.condition != "dead":
             attach(play, play.state.party[character_id], Effect(each.condition, each.condition))

@@ -2,6 +2,8 @@
 
 from typing import get_args
 
+from msgspec.structs import asdict
+
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.base.values import FlagValue
@@ -10,7 +12,7 @@ from delvelog.domain.content.terms import ROUNDS, Condition, Stance
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.party.characters import character_of
 from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS, Draw, NoChance, generates
-from delvelog.replay.fuzz.generators.parties import random_character
+from delvelog.replay.fuzz.generators.parties import random_character, random_ruleset
 
 FLAGS = ("campaign.oath", "lever", "alarm")
 FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)
@@ -176,6 +178,19 @@ def _undo(draw: Draw) -> cmd.Undo:
     if state.rewinds and state.seq - state.rewinds[-1].seq < 50 and draw.chance(0.5):
         return cmd.Undo(state.rewinds[-1].seq - 1)
     return cmd.Undo(max(0, state.seq - draw.amount(40, 2_000)))
+
+
+@generates(cmd.SetStat)
+def _stat(draw: Draw) -> cmd.SetStat:
+    return cmd.SetStat(draw.member().id, draw.one(("luck", "honour")), draw.one((None, True, 3, "tarnished")))
+
+
+@generates(cmd.SetRuleset)
+def _ruleset(draw: Draw) -> cmd.SetRuleset:
+    other = asdict(random_ruleset(draw))
+    return cmd.SetRuleset(
+        {name: other[name] for name in draw.some(other, 8) if name != "extensions"} or {"weapon_reload": True}
+    )
 
 
 @generates(cmd.BringMember)
