@@ -35,6 +35,7 @@ from delvelog.sessions.engine import Engine, Imported, open
 from delvelog.sessions.erasure import Erased
 from delvelog.sessions.feed import FeedItem
 from delvelog.sessions.queries import query
+from delvelog.sessions.read_models import ReadModel
 from delvelog.sessions.receipts import Receipt, RecordedRefusal
 from delvelog.sessions.session import Seat, Session
 from delvelog.stores.directory import FoundSession
@@ -65,6 +66,7 @@ __all__ = [
     "Party",
     "PlayerView",
     "QueryReceipt",
+    "ReadModel",
     "Receipt",
     "RecordedRefusal",
     "RefereeView",

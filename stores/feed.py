@@ -18,6 +18,7 @@ from delvelog.stores.backends.records import PAGE_SIZE, DamagedFileError, Place,
 from delvelog.stores.layout import DELETED, ENTRY, HASH, LAST_VERSION, SESSION, VALUES, Record, decode_name, stream_id
 from delvelog.stores.origins import ORIGIN, OldOrigins
 from delvelog.stores.positions import WINDOW, Window, is_checked, row_of, stamp_of
+from delvelog.stores.stream import Stream
 
 _MOST_REMEMBERED = 10_000  # sessions
 # Stands for a row on a damaged page of a file.
@@ -91,8 +92,19 @@ class FeedReader:
         """False while a long write is under way."""
         if not self._settle(self.last_row(), patience):
             return False
-        self.seek(_window_of(self._rows(self._settled - WINDOW, self._settled, WINDOW, self._settled))[1])
+        self._seek_row(self._settled)
         return True
+
+    def last_entry(self) -> int | None:
+        """The position of the last entry that can be given."""
+        stop, span, found = self.last_row(), WINDOW, None
+        self._settle(stop, self._records.lock_timeout)
+        while found is None and span < 4 * (stop + WINDOW):
+            self._seek_row(stop - span)
+            while page := self.next_page(stop):
+                found = page.lines[-1].position if page.lines else found
+            span *= 4
+        return found
 
     def check(self) -> None:
         """Raises `StoreWentBackError` if the store has lost anything that was read."""
@@ -115,11 +127,25 @@ class FeedReader:
             if not self._settle(stop, self._records.lock_timeout if patience is None else patience):
                 return None
 
+    def session_in(self, stream: str) -> tuple[str, int] | None:
+        """The name of a stream's session, and the number of its entries that a fork copied."""
+        self._look_up({stream: 0})
+        known = self._known.get(stream)
+        return (known.session, known.copied) if known and known.session else None
+
+    def stream(self, session: str) -> Stream:
+        return Stream(self._records, session)
+
     def values_beside(self, lines: Sequence[FeedLine]) -> list[bytes | None]:
         """The personal values that are still beside each, in one query."""
         streams = {name: stream_id(VALUES, stream_id(ENTRY, name)) for name in {each.session or "" for each in lines}}
         rows = self._latest([(streams[each.session or ""], each.seq) for each in lines])
         return [row[1] if row and row[0] == each.seq else None for each, row in zip(lines, rows, strict=True)]
+
+    def _seek_row(self, row: int) -> None:
+        """To the last row at or before this one."""
+        rows = self._rows(row - 2 * WINDOW, row, 2 * WINDOW, row) if row > 0 else []
+        self.seek(_window_of(rows)[1] if rows and rows[-1][0] > row - WINDOW else 0)
 
     def _following(self, stop: int, limit: int) -> tuple[Window, Rows]:
         """The window at the reader's place, and the rows after it."""

@@ -1,7 +1,7 @@
 """Sessions in a store: making, finding and deleting them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 
 import msgspec
 
@@ -11,6 +11,7 @@ from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Records, Write
 from delvelog.stores.directory import Card, Directory
 from delvelog.stores.feed import FeedReader
 from delvelog.stores.layout import DELETED, HASH, SESSION, TOMBSTONE, Record, encode_name, stream_id
+from delvelog.stores.ledger import Ledger, open_ledger
 from delvelog.stores.origins import OldOrigins, last_fork, origin_record
 from delvelog.stores.spool import Spool
 from delvelog.stores.stream import Stream
@@ -118,6 +119,13 @@ class Store:
 
     def feed_reader(self, after: int = 0) -> FeedReader:
         return FeedReader(self._records, self._old_origins, after)
+
+    def ledger(self, model: str) -> AbstractContextManager[Ledger]:
+        return open_ledger(self._records, model)
+
+    @property
+    def is_closed(self) -> bool:
+        return self._records.closed
 
     def close(self) -> None:
         """Waits for the calls under way. Later ones raise."""

@@ -1,5 +1,6 @@
 """The async twin of each public method. A method that is added to a blocking handle needs one line here."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator
 from functools import partial, wraps
 from typing import Any, ParamSpec, Self
@@ -106,6 +107,7 @@ def _imported(imported: delvelog.Imported, threads: Threads) -> Imported:
 class Engine(Handle[delvelog.Engine]):
     """Made by `aio.open`. It belongs to one event loop."""
 
+    application = awaited(delvelog.Engine.application)
     archive = awaited(delvelog.Engine.archive)
     delete = awaited(delvelog.Engine.delete)
     deleted = awaited(delvelog.Engine.deleted)
@@ -122,6 +124,12 @@ class Engine(Handle[delvelog.Engine]):
 
     def follow(self, after: int | None = None) -> AsyncGenerator[FeedItem, None]:
         return self._threads.follow(self.sync._follower(after))
+
+    async def update(self, model: delvelog.ReadModel, *, follow: bool = False) -> None:
+        """The model's methods are blocking ones, and run in a thread. Cancelled, it ends after the page at hand."""
+        updater = self.sync._updater(model, follow)
+        while (pause := await self._run(updater.step)) is not None:
+            await asyncio.sleep(pause)
 
     async def close(self) -> None:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from threading import Lock
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from msgspec.structs import replace
 
@@ -25,6 +25,7 @@ from delvelog.sessions.followers import FeedFollower, follow
 from delvelog.sessions.forks import forked_pages
 from delvelog.sessions.labels import Labels, card_of, check_limit
 from delvelog.sessions.poller import Poller
+from delvelog.sessions.read_models import ReadModel, Updater, update
 from delvelog.sessions.session import Session
 from delvelog.stores.backends import processes
 from delvelog.stores.directory import FoundSession
@@ -35,6 +36,11 @@ from delvelog.stores.log.entries import Clock, Sender, check_name, request_key, 
 from delvelog.stores.log.files import is_log_name
 from delvelog.stores.store import RawPage, Store, Tombstone
 from delvelog.stores.urls import open_store
+
+if TYPE_CHECKING:
+    from uuid import UUID
+
+    from eventsourcing.application import Application
 
 
 class Imported(Frozen):
@@ -181,6 +187,16 @@ class Engine:
         """The feed, and then each entry as it is stored. It ends only when the engine is closed."""
         return follow(self._follower(after))
 
+    def update(self, model: ReadModel, *, follow: bool = False) -> None:
+        """Bring a read model up to the present. With `follow`, keep it there until the engine is closed."""
+        update(self._updater(model, follow))
+
+    def application(self) -> "Application[UUID]":
+        """A read-only `eventsourcing.Application` over the store's entries."""
+        from delvelog.application import application_of  # slow to import
+
+        return application_of(self._store)
+
     def archive(self, name: str, path: FilePath, *, replace: bool = False) -> Tombstone:
         """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on."""
         session = self.session(name)
@@ -215,6 +231,9 @@ class Engine:
 
     def _follower(self, after: int | None) -> FeedFollower:
         return FeedFollower(self._poller, after)
+
+    def _updater(self, model: ReadModel, follow: bool) -> Updater:
+        return Updater(self._store, model, follow)
 
     def _after_fork(self) -> None:
         self._lock = Lock()

@@ -11,7 +11,8 @@ from delvelog.stores.backends.records import PAGE_SIZE
 from delvelog.stores.blankings import Reading
 from delvelog.stores.erasure.personal import revealed, with_values
 from delvelog.stores.feed import FeedLine, FeedPage, FeedReader
-from delvelog.stores.log.chain import checked_entry
+from delvelog.stores.layout import HASH
+from delvelog.stores.log.chain import checked_entry, read_entry
 from delvelog.stores.store import Store
 
 # Seconds for which `feed` gives out the personal values that it has read.
@@ -73,19 +74,44 @@ def next_parcel(
     page = reader.next_page(stop, patience, streams, limit)
     if page is None:
         return None
-    items = list(map(_item, page.lines))
+    return Parcel(page, _items(reader, page.lines), Reading(began, perf_counter()))
+
+
+def session_items(
+    reader: FeedReader, session: str, seqs: range, copied: int = 0
+) -> Iterator[tuple[FeedLine, FeedItem]]:
+    """Some of one session's entries, read as the feed reads them, but all with the reader's own position."""
+    seq, previous = max(seqs.start - 1, 0), b""  # the chain needs the hash before the first
+    for page in reader.stream(session).read(seq, seqs.stop) if seqs else ():
+        lines = []
+        for line in page:
+            if seq in seqs:
+                lines.append(FeedLine(reader.position, session, seq, line, previous, seq < copied))
+            seq, previous = seq + 1, line[HASH]
+        for each, item in zip(lines, _items(reader, lines), strict=True):
+            if isinstance(item, LogError):
+                raise item
+            yield each, item
+
+
+def entry_of(line: bytes, seq: int) -> Entry:
+    """A line that the feed has checked."""
+    return read_entry(line, seq)
+
+
+def _items(reader: FeedReader, lines: list[FeedLine]) -> list[FeedItem | LogError]:
+    items = list(map(_item, lines))
     personal = [(at, item) for at, item in enumerate(items) if isinstance(item, FeedItem) and item.entry.committed]
-    besides = reader.values_beside([page.lines[at] for at, _ in personal])
+    besides = reader.values_beside([lines[at] for at, _ in personal])
     for (at, item), values in zip(personal, besides, strict=True):
-        line = page.lines[at]
         try:
-            entry = revealed(with_values(line.line, values), item.entry)
+            entry = revealed(with_values(lines[at].line, values), item.entry)
             items[at] = FeedItem(item.position, item.session, entry, item.copied)
         except LogError as error:
-            items[at] = _placed(error, line)
+            items[at] = _placed(error, lines[at])
     if any(isinstance(item, LogError) for item in items):
         reader.check()  # a restore between two queries looks like damage
-    return Parcel(page, items, Reading(began, perf_counter()))
+    return items
 
 
 def _item(line: FeedLine) -> FeedItem | LogError:

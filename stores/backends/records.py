@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from threading import Condition
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import msgspec
 
@@ -67,13 +67,31 @@ class Write(msgspec.Struct, frozen=True, gc=False):
     blank: Sequence[Span] = ()
     # Stored records that are blanked and moved to a stream of a random id, which frees their places.
     discard: Sequence[Place] = ()
+    # For a write to two sessions.
+    other_anchor: Anchor | None = None
+    # It is given the database's own connection, within the transaction, once the anchors are known to fit.
+    before_commit: Callable[[Any], object] | None = None
+
+    @property
+    def anchors(self) -> list[Anchor]:
+        return [each for each in (self.anchor, self.other_anchor) if each]
 
     def note_blanking(self) -> None:
         """A store calls this once a write that blanks is over."""
         note_blanking(self.anchor.stream if self.anchor else None)
 
 
+class Dialect(NamedTuple):
+    """What differs between databases, for the few tables that lie beside a store's own. The defaults are SQLite's."""
+
+    prefix: str = ""
+    placeholder: str = "?"
+    # A query with a row if that table exists.
+    has_table: str = "SELECT 1 FROM sqlite_master WHERE name = ?"
+
+
 class Records(ABC):
+    dialect = Dialect()
     # Whether stored records can be blanked.
     can_overwrite = True
     # Whether a record is committed before any that has a higher position.
@@ -128,6 +146,13 @@ class Records(ABC):
     def turn(self, stream: str, meanwhile: Meanwhile = None) -> AbstractContextManager[object]:
         """Keeps other writers off a stream until this thread's next write, in a store that has the means."""
         return nullcontext()
+
+    def transaction(self, subject: str = "") -> AbstractContextManager[Any]:
+        """The database's own connection, for a host's SQL. It commits at the end, and lets the host's errors through.
+
+        No two transactions with the same subject run at once.
+        """
+        raise StoreError(f"{self.label} has no SQL connection to share: use a SQLite file or PostgreSQL")
 
     def writers(self) -> set[str]:
         """An id for each write that has taken a position and is not over, where they commit out of order."""

@@ -14,6 +14,8 @@ class Relay:
         self.port = self.listener.getsockname()[1]
         self.replies_to_drop = 0
         self.commits_to_drop = 0
+        # A write is cut off before its COMMIT, as if its sender had frozen.
+        self.tails_to_hold = 0
         self.on_drop = lambda: None
         # How often a client has spoken after the server did.
         self.round_trips, self._client_spoke_last = 0, False
@@ -52,6 +54,9 @@ class Relay:
                     _hang_up(sink if counter == "commits_to_drop" else source)
                     self.on_drop()
                     break
+                if is_client and self.tails_to_hold and b"COMMIT" in data:
+                    self.tails_to_hold -= 1
+                    data = data[: data.index(b"COMMIT") - 6]
                 sink.sendall(data)
         _hang_up(source)
         _hang_up(sink)

@@ -124,11 +124,12 @@ class Connection:
         """One round trip, in the open transaction or a new one. A long one is awaited without a limit."""
         self._run(statements, commit, None if is_long else self.silence)
 
-    def lend(self, statements: Sequence[Statement] = ()) -> psycopg.Connection[Any]:
+    @contextmanager
+    def lent(self) -> Iterator[psycopg.Connection[Any]]:
         """The driver, for a host's own SQL, in a transaction that lasts until a `send` commits it."""
-        self.send([*statements, *_HOSTS_SETTINGS], commit=False)
-        self.in_turn = True
-        return self.driver
+        self.send(_HOSTS_SETTINGS, commit=False)
+        with self.driver.transaction():  # within it, psycopg refuses to commit
+            yield self.driver
 
     def end_transaction(self) -> None:
         """Undoes what is not committed. A connection that can't is closed."""
@@ -192,6 +193,25 @@ class Pool:
                 self._held.connections = None
                 self._give_back(held)
 
+    @contextmanager
+    def own_connection(self, silence: float) -> Iterator[Connection]:
+        """One that no other call shares, and that takes no place in the pool: its holder may call the store."""
+        connection = self._idle_or_new(silence)
+        connection.silence = silence
+        try:
+            yield connection
+        finally:
+            self._keep(connection)
+
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Within it, this thread's calls get another connection, and can't end the transaction of the one it holds."""
+        held, self._held.connections = self._held.connections, None
+        try:
+            yield
+        finally:
+            self._held.connections = held
+
     def close_idle(self) -> None:
         with self._lock:
             idle, self._idle = self._idle, []
@@ -227,12 +247,15 @@ class Pool:
     def _give_back(self, held: list[Connection]) -> None:
         try:
             for connection in held:
-                connection.end_transaction()
-                if not connection.driver.closed:
-                    connection.idle_since = time.monotonic()
-                    with self._lock:
-                        self._idle.append(connection)
-                        if connection.idle_since - self._idle[0].idle_since > _LONGEST_IDLE:
-                            self._idle.pop(0).driver.close()
+                self._keep(connection)
         finally:
             self._places.release()
+
+    def _keep(self, connection: Connection) -> None:
+        connection.end_transaction()
+        if not connection.driver.closed:
+            connection.idle_since = time.monotonic()
+            with self._lock:
+                self._idle.append(connection)
+                if connection.idle_since - self._idle[0].idle_since > _LONGEST_IDLE:
+                    self._idle.pop(0).driver.close()

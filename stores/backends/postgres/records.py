@@ -21,6 +21,7 @@ from delvelog.stores.backends.records import (
     TAKEN,
     UNKNOWN,
     Anchor,
+    Dialect,
     Meanwhile,
     Place,
     Records,
@@ -63,10 +64,12 @@ class PostgresRecords(Records):
         self._preamble: list[Statement] = []
         try:
             with self._pool.connection(self._longest_silence) as connection:
-                self._sql = Statements(prepare_table(connection, schema))
+                schema = prepare_table(connection, schema)
         except Exception as error:
             self._pool.close_idle()
             raise fault(label, error, self._secrets) from None
+        self._sql = Statements(schema)
+        self.dialect = Dialect(f'"{schema}".', "%s", "SELECT 1 WHERE to_regclass(?) IS NOT NULL")
         weakref.finalize(self, self._pool.close_idle)
         processes.watch(self)
 
@@ -146,6 +149,29 @@ class PostgresRecords(Records):
             yield
         if self.closed:
             self._release()
+
+    @contextmanager
+    def transaction(self, subject: str = "") -> Iterator[Any]:
+        self.check_open()
+        connection = None
+        try:
+            with self._pool.own_connection(self._longest_silence) as connection:
+                connection.queued = [self._sql.lock(subject)]
+                with connection.lent() as db:
+                    yield db
+                connection.send([], commit=True)
+        except psycopg.Error as error:
+            if connection and not connection.driver.closed and not self._is_ours(error):
+                raise
+            self._pool.close_idle()
+            raise UnavailableError(str(fault(self.label, error, self._secrets))) from None
+        finally:
+            if self.closed:
+                self._release()
+
+    def _is_ours(self, error: psycopg.Error) -> bool:
+        """Whether it comes of the store's state, and not of the host's SQL."""
+        return self._is_worth_retrying(error, is_first=False) or isinstance(error, psycopg.errors.LockNotAvailable)
 
     def explain(self, error: Exception) -> StoreError:
         if isinstance(error, psycopg.errors.UniqueViolation | psycopg.errors.NotNullViolation):
@@ -238,16 +264,37 @@ class PostgresRecords(Records):
         """One round trip, unless the records are very many, or others are blanked."""
         rest = chain(write.records[1:], write.bulk() if write.bulk else ())
         records = [first, *islice(rest, _LARGEST_INSERT - 1)]
-        lock = self._sql.lock(write.anchor.stream if write.anchor else first.stream)
-        opening = [*self._preamble, lock, self._sql.insert(records, write.anchor)]
+        locks = list(map(self._sql.lock, sorted({each.stream for each in write.anchors} or [first.stream])))
+        opening = [*self._preamble, *locks, self._sql.insert(records, write.anchors)]
+        if write.before_commit:
+            connection.queued, connection.in_turn = [*connection.queued, *locks], True
+            if connection.read(self._sql.would_fit(first, write.anchors)) != [(True,)]:
+                raise ConflictError(TAKEN)
+            self._call_host(connection, write.before_commit)
         connection.in_turn = False
         if len(records) == _LARGEST_INSERT:
             self._send_many(connection, opening, rest, self._sql.finish(write))
         elif write.blank or write.discard:
-            connection.send([lock], commit=False)
+            connection.send(locks, commit=False)
             connection.send([*opening, *self._sql.finish(write)], commit=True, is_long=True)
         else:
             connection.send([*opening, *self._sql.finish(write)], commit=True)
+
+    def _call_host(self, connection: Connection, before_commit: Callable[[Any], object]) -> None:
+        """It runs before the INSERT, so however long it takes, it holds no position at which readers would wait."""
+        began, limit = time.monotonic(), self._settings.idle_timeout
+        try:
+            with connection.lent() as db, self._pool.set_aside():
+                before_commit(db)
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException:
+            if not connection.driver.broken:
+                raise
+        if connection.driver.closed:
+            if time.monotonic() - began > limit:
+                raise StoreError(f"`before_commit` lost its connection, as it does after {limit:g} idle seconds")
+            raise psycopg.OperationalError("the connection was lost during `before_commit`")
 
     def _send_many(
         self, connection: Connection, opening: list[Statement], rest: Iterator[Record], finish: list[Statement]
@@ -261,7 +308,7 @@ class PostgresRecords(Records):
         else:
             connection.send(opening, commit=False)
             while records := list(islice(rest, _LARGEST_INSERT)):
-                connection.send([self._sql.insert(records, None)], commit=False)
+                connection.send([self._sql.insert(records)], commit=False)
         connection.send(finish, commit=True, is_long=True)
 
     def _was_stored(self, record: Record) -> bool:

@@ -121,18 +121,29 @@ class Statements:
         key = blake2b(f"{self._table}{stream}".encode(), digest_size=8).digest()
         return Statement("SELECT pg_advisory_xact_lock($1)", [int.from_bytes(key, signed=True)])
 
-    def insert(self, records: Sequence[Record], anchor: Anchor | None) -> Statement:
+    def insert(self, records: Sequence[Record], anchors: Sequence[Anchor] = ()) -> Statement:
         parameters: list[object] = [value for record in records for value in record]
         rows = [f"(${at + 1}, ${at + 2}, ${at + 3}, ${at + 4})" for at in range(0, len(parameters), 4)]
-        if anchor:  # without it the first version is NULL, which the table refuses
-            at = len(parameters)
-            version = f"""
-                SELECT $2::bigint FROM {self._table} WHERE originator_id = ${at + 1} AND originator_version = ${at + 2}
-                AND state <> '' AND coalesce({_HASH} = ${at + 3}, true)"""
-            rows[0] = f"($1, ({version}), $3, $4)"
-            parameters += [anchor.stream, anchor.version, anchor.hash]
+        if anchors:  # without them the first version is NULL, which the table refuses
+            rows[0] = f"($1, (SELECT $2::bigint WHERE {self._held(anchors, parameters)}), $3, $4)"
         text = f"INSERT INTO {self._table} {_COLUMNS} VALUES {', '.join(rows)} {self._in_order()}"
         return Statement(text, parameters, usual=len(records) <= _MOST_PREPARED)
+
+    def would_fit(self, first: Record, anchors: Sequence[Anchor]) -> Statement:
+        parameters: list[object] = [first.stream, first.version]
+        taken = f"SELECT FROM {self._table} WHERE originator_id = $1 AND originator_version = $2"
+        return Statement(f"SELECT NOT EXISTS ({taken}) AND {self._held(anchors, parameters) or 'true'}", parameters)
+
+    def _held(self, anchors: Sequence[Anchor], parameters: list[object]) -> str:
+        """The condition that the anchors fit. It adds its own parameters."""
+        conditions = []
+        for anchor in anchors:
+            at = len(parameters)
+            conditions.append(f"""EXISTS (
+                SELECT FROM {self._table} WHERE originator_id = ${at + 1} AND originator_version = ${at + 2}
+                AND state <> '' AND coalesce({_HASH} = ${at + 3}, true))""")
+            parameters += [anchor.stream, anchor.version, anchor.hash]
+        return " AND ".join(conditions)
 
     def finish(self, write: Write) -> list[Statement]:
         """All but a write's plain records. The numbered ones come last, since other sessions wait for their locks."""
