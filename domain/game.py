@@ -16,7 +16,7 @@ from delvelog.domain.rulebook import InForce, rulebook_of
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declare import declared_round
 from delvelog.domain.rules.creatures.followers import lose_followers
-from delvelog.domain.rules.dungeon.movement import back_out
+from delvelog.domain.rules.dungeon.movement import back_out, run_back
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.play import Budget, Labelled, LateRefusal, Option, Play, Refusal, Rejection, Rule, refusal
@@ -205,6 +205,9 @@ def _settle(play: Play) -> None:
     if play.fled_room:
         play.fled_room = False
         back_out(play)
+    elif feet := play.fled_feet:
+        play.fled_feet = 0
+        run_back(play, feet)
     if state.enchantments and not CHANGES_WHAT_IS_WORN.isdisjoint(map(type, play.events)):
         update_partys_worn_effects(play)
     if state.encounter or play.losses:

@@ -102,7 +102,7 @@ def item_view(state: State, lot: Lot) -> ItemView:
     )
     if not enchantment or not enchantment.identified:
         return view
-    template = state.catalog.magic_items[enchantment.template_id]
+    template = state.catalog.magic_items[enchantment.seems or enchantment.template_id]
     return replace(view, template_id=template.id, modes=tuple(template.uses), spells=enchantment.spells)
 
 

@@ -99,7 +99,7 @@ def _item(state: State, item_id: str, quantity: int) -> CarriedItem:
     enchantment = state.enchantments.get(item_id)
     if not enchantment:
         return CarriedItem(template=item_id, quantity=quantity)
-    figures: Params = {"spells": enchantment.spells, "tarnish": enchantment.tarnish}
+    figures: Params = {"spells": enchantment.spells, "tarnish": enchantment.tarnish, "seems": enchantment.seems or ""}
     return CarriedItem(
         "magic_item",
         quantity=quantity,

@@ -14,8 +14,9 @@ from delvelog.domain.content.sheets import Effect, Enchantment, Sheet
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.creatures.effects import attach, effect_from
-from delvelog.domain.rules.creatures.figures import gear
+from delvelog.domain.rules.creatures.figures import able_members, gear
 from delvelog.domain.rules.items.guests import possible_ids
+from delvelog.domain.rules.items.magic_items import disguises
 from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
@@ -37,6 +38,7 @@ def add_member(state: State, command: cmd.AddMember) -> Rule:
 @rules.on(cmd.ReorderParty, AT_LEISURE)
 def reorder_party(state: State, command: cmd.ReorderParty) -> Rule:
     require(sorted(command.order) == sorted(state.party), "exploration.party.bad_order")
+    able_members(state)
     play = yield
     play.emit(ev.PartyReorderedEvent(command.order))
 
@@ -178,6 +180,8 @@ def introduce(play: Play, item: CarriedItem) -> None:
         known, tarnish = item.identified or item.cursed_revealed, item.state.get("tarnish")
         lost = min(max(0, tarnish), 1_000) if type(tarnish) is int else 0
         enchantment = Enchantment(template_id, base, charges, known, inscribed, tarnish=lost)
+        if isinstance(seems := item.state.get("seems"), str) and seems in disguises(play.state, template_id):
+            enchantment = replace(enchantment, seems=seems)
         play.emit(ev.ItemEnchantedEvent(item.item_id, enchantment))
     elif isinstance(item.template, ItemTemplate) and not gear(play.state, item.item_id):
         play.emit(ev.ItemDefinedEvent(item.template))
