@@ -20,16 +20,17 @@ from eventsourcing.domain import DomainEvent
 from eventsourcing.persistence import ApplicationRecorder, Mapper, Notification, StoredEvent, Subscription
 from eventsourcing.utils import Environment, EnvType, get_topic
 
-from delvelog.domain.base.errors import LogError, StoreError
+from delvelog.domain.base.errors import LogError, NewerLogError, StoreError
 from delvelog.domain.entry import Entry
-from delvelog.sessions.feed import FeedItem, entry_of, next_parcel, session_items
+from delvelog.sessions.feed import Feed, FeedItem
 from delvelog.sessions.poller import POLL_SECONDS
 from delvelog.stores.backends.records import PAGE_SIZE, UnavailableError
 from delvelog.stores.erasure.personal import entry_with, personal_fields
 from delvelog.stores.feed import FeedLine
 from delvelog.stores.layout import ENTRY, LAST_VERSION, stream_id
+from delvelog.stores.log.chain import read_entry
+from delvelog.stores.log.later import later_entry
 from delvelog.stores.positions import is_checked
-from delvelog.stores.store import Store
 
 __all__ = ["EntryLogged", "originator_id"]
 
@@ -49,7 +50,10 @@ class EntryLogged(DomainEvent):
 
     @cached_property
     def entry(self) -> Entry:
-        entry = entry_of(self._line.encode(), self.originator_version)
+        try:
+            entry = read_entry(self._line.encode())
+        except NewerLogError as error:
+            entry = later_entry(self._line.encode(), error)
         return entry_with(entry, msgspec.json.decode(self._personal)) if entry.committed else entry
 
 
@@ -59,8 +63,8 @@ def originator_id(session: str) -> UUID:
 
 
 class _Recorder(ApplicationRecorder):
-    def __init__(self, store: Store, mapper: Mapper[UUID]) -> None:
-        self.store, self._mapper = store, mapper
+    def __init__(self, feed: Feed, mapper: Mapper[UUID]) -> None:
+        self.store, self._feed, self._mapper = feed.store, feed, mapper
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
         raise StoreError("a delvelog application is read-only: send commands to a session")
@@ -81,7 +85,7 @@ class _Recorder(ApplicationRecorder):
         stop = min(reader.stream(session).length(), LAST_VERSION if lte is None else lte + 1)
         seqs = range(0 if gt is None else max(gt + 1, 0), stop)
         seqs = seqs[::-1][:limit][::-1] if desc else seqs[:limit]
-        events = [self._stored(*each) for each in session_items(reader, session, seqs, copied)]
+        events = [self._stored(*each) for each in self._feed.session_items(reader, session, seqs, copied)]
         return events[::-1] if desc else events
 
     def select_notifications(
@@ -115,7 +119,7 @@ class _Recorder(ApplicationRecorder):
             return
         reader = self.store.feed_reader(after if is_checked(after) else 0)
         stop = reader.last_row()
-        while parcel := next_parcel(reader, stop, limit=min(2 * page, PAGE_SIZE)):
+        while parcel := self._feed.parcel(reader, stop, limit=min(2 * page, PAGE_SIZE)):
             for line, item in zip(parcel.page.lines, parcel.items, strict=True):
                 if isinstance(item, LogError):
                     raise item
@@ -165,7 +169,7 @@ class _Subscription(Subscription[ApplicationRecorder]):
         raise StopIteration
 
 
-def application_of(store: Store) -> Application[UUID]:
+def application_of(feed: Feed) -> Application[UUID]:
     """Its class is the store's own, since the library's projection runners take a class."""
 
     class Delvelog(Application[UUID]):
@@ -177,6 +181,6 @@ def application_of(store: Store) -> Application[UUID]:
             return Environment(name, {})
 
         def construct_recorder(self) -> ApplicationRecorder:
-            return _Recorder(store, self.mapper)
+            return _Recorder(feed, self.mapper)
 
     return Delvelog()

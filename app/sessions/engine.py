@@ -20,7 +20,7 @@ from delvelog.replay.replayer import Progress, Salvage, Source, folding, pages_o
 from delvelog.sessions import deletion, erasure
 from delvelog.sessions.decisions import founding_page
 from delvelog.sessions.erasure import Erased, with_erasures_logged
-from delvelog.sessions.feed import FeedItem, first_position, read_feed
+from delvelog.sessions.feed import Feed, FeedItem, first_position
 from delvelog.sessions.followers import FeedFollower, follow
 from delvelog.sessions.forks import forked_pages
 from delvelog.sessions.labels import Labels, card_of, check_limit
@@ -56,7 +56,8 @@ class Engine:
         self._store, self._clock = store, clock
         self._record_refusals, self._cached_sessions = record_refusals, cached_sessions
         self._sessions: OrderedDict[str, Session] = OrderedDict()
-        self._poller = Poller(store)
+        self._feed = Feed(store)
+        self._poller = Poller(self._feed)
         self._lock = Lock()
         processes.reset_in_child(self, Engine._after_fork)
 
@@ -181,7 +182,7 @@ class Engine:
 
     def feed(self, after: int | None = None) -> Iterator[FeedItem]:
         """Every session's entries in the order of their positions, up to now."""
-        return read_feed(self._store, first_position(after))
+        return self._feed.read(first_position(after))
 
     def follow(self, after: int | None = None) -> Generator[FeedItem, None, None]:
         """The feed, and then each entry as it is stored. It ends only when the engine is closed."""
@@ -195,7 +196,7 @@ class Engine:
         """A read-only `eventsourcing.Application` over the store's entries."""
         from delvelog.application import application_of  # slow to import
 
-        return application_of(self._store)
+        return application_of(self._feed)
 
     def archive(self, name: str, path: FilePath, *, replace: bool = False) -> Tombstone:
         """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on."""
@@ -233,7 +234,7 @@ class Engine:
         return FeedFollower(self._poller, after)
 
     def _updater(self, model: ReadModel, follow: bool) -> Updater:
-        return Updater(self._store, model, follow)
+        return Updater(self._feed, model, follow)
 
     def _after_fork(self) -> None:
         self._lock = Lock()

@@ -4,15 +4,17 @@ from collections.abc import Container, Iterator
 from time import perf_counter
 from typing import NamedTuple
 
-from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
+from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, NewerLogError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
+from delvelog.domain.rulebook import STANDARD, Rulebook
 from delvelog.stores.backends.records import PAGE_SIZE
 from delvelog.stores.blankings import Reading
 from delvelog.stores.erasure.personal import revealed, with_values
 from delvelog.stores.feed import FeedLine, FeedPage, FeedReader
 from delvelog.stores.layout import HASH
-from delvelog.stores.log.chain import checked_entry, read_entry
+from delvelog.stores.log.chain import checked_entry
+from delvelog.stores.log.later import later_entry, later_revealed
 from delvelog.stores.store import Store
 
 # Seconds for which `feed` gives out the personal values that it has read.
@@ -35,6 +37,8 @@ class Parcel(NamedTuple):
     # One for each line. In the place of one that can't be read stands its error, for the reader who gets there.
     items: list[FeedItem | LogError]
     reading: Reading
+    # The positions of those that a later release wrote.
+    later: set[int]
 
 
 def first_position(after: int | None) -> int:
@@ -43,85 +47,97 @@ def first_position(after: int | None) -> int:
     return max(after or 0, 0)
 
 
-def read_feed(store: Store, after: int) -> Iterator[FeedItem]:
-    """What may have been erased or deleted since its page was read is read again, in a page as short as was used."""
-    reader, limit = store.feed_reader(after), PAGE_SIZE
-    stop = reader.last_row()
-    while parcel := next_parcel(reader, stop, limit=limit):
-        limit = min(2 * limit, PAGE_SIZE)
-        for given, item in enumerate(parcel.items):
-            if isinstance(item, LogError):
-                raise item
-            if given and parcel.reading.is_stale(item.session, bool(item.entry.committed), _LIFETIME):
-                reader.seek(after)
-                limit = min(4 * given + 4, PAGE_SIZE)
-                break
-            after = item.position
-            yield item
-        else:
-            if reader.row >= stop:
-                return
+class Feed:
+    """An engine's way to read its store's feed. An extension's commands and events get their classes."""
 
+    def __init__(self, store: Store, rulebook: Rulebook = STANDARD) -> None:
+        self.store, self._rulebook = store, rulebook
 
-def next_parcel(
-    reader: FeedReader,
-    stop: int,
-    patience: float | None = None,
-    streams: Container[str | None] | None = None,
-    limit: int = PAGE_SIZE,
-) -> Parcel | None:
-    began = perf_counter()
-    page = reader.next_page(stop, patience, streams, limit)
-    if page is None:
-        return None
-    return Parcel(page, _items(reader, page.lines), Reading(began, perf_counter()))
+    def read(self, after: int) -> Iterator[FeedItem]:
+        """What may have been erased or deleted since its page was read is read again, in a shorter page."""
+        reader, limit = self.store.feed_reader(after), PAGE_SIZE
+        stop = reader.last_row()
+        while parcel := self.parcel(reader, stop, limit=limit):
+            limit = min(2 * limit, PAGE_SIZE)
+            for given, item in enumerate(parcel.items):
+                if isinstance(item, LogError):
+                    raise item
+                if given and parcel.reading.is_stale(item.session, bool(item.entry.committed), _LIFETIME):
+                    reader.seek(after)
+                    limit = min(4 * given + 4, PAGE_SIZE)
+                    break
+                after = item.position
+                yield item
+            else:
+                if reader.row >= stop:
+                    return
 
+    def parcel(
+        self,
+        reader: FeedReader,
+        stop: int,
+        patience: float | None = None,
+        streams: Container[str | None] | None = None,
+        limit: int = PAGE_SIZE,
+    ) -> Parcel | None:
+        """The reader's next page."""
+        began = perf_counter()
+        page = reader.next_page(stop, patience, streams, limit)
+        if page is None:
+            return None
+        items, later = self._items(reader, page.lines)
+        return Parcel(page, items, Reading(began, perf_counter()), {page.lines[at].position for at in later})
 
-def session_items(
-    reader: FeedReader, session: str, seqs: range, copied: int = 0
-) -> Iterator[tuple[FeedLine, FeedItem]]:
-    """Some of one session's entries, read as the feed reads them, but all with the reader's own position."""
-    seq, previous = max(seqs.start - 1, 0), b""  # the chain needs the hash before the first
-    for page in reader.stream(session).read(seq, seqs.stop) if seqs else ():
-        lines = []
-        for line in page:
-            if seq in seqs:
-                lines.append(FeedLine(reader.position, session, seq, line, previous, seq < copied))
-            seq, previous = seq + 1, line[HASH]
-        for each, item in zip(lines, _items(reader, lines), strict=True):
-            if isinstance(item, LogError):
-                raise item
-            yield each, item
+    def session_items(
+        self, reader: FeedReader, session: str, seqs: range, copied: int = 0
+    ) -> Iterator[tuple[FeedLine, FeedItem]]:
+        """Some of one session's entries, read as the feed reads them, but all with the reader's own position."""
+        seq, previous = max(seqs.start - 1, 0), b""  # the chain needs the hash before the first
+        for page in reader.stream(session).read(seq, seqs.stop) if seqs else ():
+            lines = []
+            for line in page:
+                if seq in seqs:
+                    lines.append(FeedLine(reader.position, session, seq, line, previous, seq < copied))
+                seq, previous = seq + 1, line[HASH]
+            for each, item in zip(lines, self._items(reader, lines)[0], strict=True):
+                if isinstance(item, LogError):
+                    raise item
+                yield each, item
 
-
-def entry_of(line: bytes, seq: int) -> Entry:
-    """A line that the feed has checked."""
-    return read_entry(line, seq)
-
-
-def _items(reader: FeedReader, lines: list[FeedLine]) -> list[FeedItem | LogError]:
-    items = list(map(_item, lines))
-    personal = [(at, item) for at, item in enumerate(items) if isinstance(item, FeedItem) and item.entry.committed]
-    besides = reader.values_beside([lines[at] for at, _ in personal])
-    for (at, item), values in zip(personal, besides, strict=True):
-        try:
-            entry = revealed(with_values(lines[at].line, values), item.entry)
-            items[at] = FeedItem(item.position, item.session, entry, item.copied)
-        except LogError as error:
-            items[at] = _placed(error, lines[at])
-    if any(isinstance(item, LogError) for item in items):
-        reader.check()  # a restore between two queries looks like damage
-    return items
-
-
-def _item(line: FeedLine) -> FeedItem | LogError:
-    position, session, seq, text, previous, copied = line
-    if session is None:
-        return _placed(DamagedLogError("a row can't be read, or its session has lost its name"), line)
-    try:
-        return FeedItem(position, session, checked_entry(text, seq, previous), copied)
-    except LogError as error:
-        return _placed(error, line)
+    def _items(self, reader: FeedReader, lines: list[FeedLine]) -> tuple[list[FeedItem | LogError], set[int]]:
+        """With the indexes of those that a later release wrote."""
+        items: list[FeedItem | LogError] = []
+        later, personal = set[int](), dict[int, FeedItem]()
+        for at, (position, session, seq, line, previous, copied) in enumerate(lines):
+            try:
+                if session is None:
+                    raise DamagedLogError("a row can't be read, or its session has lost its name")
+                try:
+                    entry = checked_entry(line, seq, previous)
+                except NewerLogError as error:
+                    entry = later_entry(line, error)
+                    later.add(at)
+            except LogError as error:
+                items.append(_placed(error, lines[at]))
+                continue
+            items.append(
+                item := FeedItem(position, session, self._rulebook.typed(entry) if entry.forms else entry, copied)
+            )
+            if entry.committed:
+                personal[at] = item
+        besides = reader.values_beside([lines[at] for at in personal])
+        for (at, item), values in zip(personal.items(), besides, strict=True):
+            try:
+                line, entry = lines[at].line, item.entry
+                entry = (
+                    later_revealed(line, entry, values) if at in later else revealed(with_values(line, values), entry)
+                )
+                items[at] = FeedItem(item.position, item.session, entry, item.copied)
+            except LogError as error:
+                items[at] = _placed(error, lines[at])
+        if any(isinstance(item, LogError) for item in items):
+            reader.check()  # a restore between two queries looks like damage
+        return items, later
 
 
 def _placed(error: LogError, line: FeedLine) -> LogError:

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 from delvelog.domain.base.errors import InputError, LogError, StoreError, StoreWentBackError
 from delvelog.domain.entry import Entry
-from delvelog.sessions.feed import FeedItem, Parcel, first_position, next_parcel
+from delvelog.sessions.feed import FeedItem, Parcel, first_position
 from delvelog.sessions.poller import Inbox, Poller
 from delvelog.stores.backends.records import PAGE_SIZE, UnavailableError
 from delvelog.stores.blankings import Reading
@@ -105,7 +105,7 @@ class FeedFollower(Follower[FeedItem]):
         super().__init__(poller, None)
         # The position of the last item that was given, and of the last entry or deletion that was read.
         self._given = self._read = first_position(after)
-        self._reader = poller.store.feed_reader(self._read)
+        self._reader = poller.feed.store.feed_reader(self._read)
         self._ready: deque[FeedItem] = deque()
 
     def _read_page(self) -> None:
@@ -113,7 +113,7 @@ class FeedFollower(Follower[FeedItem]):
         if reader.position != self._read:
             reader.seek(self._read)
         stop = reader.last_row()
-        parcel = next_parcel(reader, stop, _PATIENCE)
+        parcel = self.poller.feed.parcel(reader, stop, _PATIENCE)
         self._read = parcel.page.positions[0] if parcel else reader.position
         if parcel:
             self._open(parcel)
@@ -196,7 +196,7 @@ class SessionFollower(Follower[T]):
     def _open(self, parcel: Parcel) -> None:
         is_joined = False
         for line, item in zip(parcel.page.lines, parcel.items, strict=True):
-            if isinstance(item, LogError):
+            if isinstance(item, LogError) or line.position in parcel.later:  # its own reading raises the error
                 is_joined = False
                 break
             if line.seq == self._seq + 1 and line.previous == self._head:

@@ -8,14 +8,12 @@ from contextlib import contextmanager
 from threading import Lock, Thread
 
 from delvelog.domain.base.errors import StoreWentBackError
-from delvelog.domain.entry import EraseValues
-from delvelog.sessions.feed import FeedItem, Parcel, next_parcel
+from delvelog.sessions.feed import Feed, FeedItem, Parcel
 from delvelog.stores.backends import processes
 from delvelog.stores.backends.records import UnavailableError
 from delvelog.stores.blankings import note_blanking
 from delvelog.stores.feed import FeedPage, FeedReader
 from delvelog.stores.layout import ENTRY, stream_id
-from delvelog.stores.store import Store
 
 POLL_SECONDS = 0.025
 _PAUSE_AFTER_A_FAULT = 0.25
@@ -55,8 +53,8 @@ class Inbox:
 class Poller:
     _running: bool
 
-    def __init__(self, store: Store) -> None:
-        self.store, self.closed = store, False
+    def __init__(self, feed: Feed) -> None:
+        self.feed, self.closed = feed, False
         self._inboxes: dict[str | None, set[Inbox]] = {}
         self._stalled: deque[Inbox] = deque()
         self._start_afresh()
@@ -144,7 +142,7 @@ class Poller:
 
     def _begin(self) -> FeedReader | None:
         """Followers read for themselves whatever came before the position that the poller begins at."""
-        reader = self.store.feed_reader()
+        reader = self.feed.store.feed_reader()
         while not self.closed:
             with self._reading:
                 is_ready = reader.seek_present(_PATIENCE)
@@ -164,7 +162,7 @@ class Poller:
         of_the_feed = self._of(None)
         while True:
             with self._reading:
-                parcel = next_parcel(reader, stop, _PATIENCE, None if of_the_feed else self._inboxes)
+                parcel = self.feed.parcel(reader, stop, _PATIENCE, None if of_the_feed else self._inboxes)
             if parcel is None:
                 break
             self._recall(parcel)
@@ -181,7 +179,7 @@ class Poller:
         by_session: dict[str | None, Parcel] = {}
         for line, item in zip(parcel.page.lines, parcel.items, strict=True):
             if line.session not in by_session:
-                by_session[line.session] = Parcel(FeedPage([], [], []), [], parcel.reading)
+                by_session[line.session] = Parcel(FeedPage([], [], []), [], parcel.reading, parcel.later)
             by_session[line.session].page.lines.append(line)
             by_session[line.session].items.append(item)
         for session, own in by_session.items():
@@ -194,7 +192,10 @@ class Poller:
     def _recall(self, parcel: Parcel) -> None:
         """A follower may still hold what has now been erased or deleted, so it must read again."""
         items = (each for each in parcel.items if isinstance(each, FeedItem))
-        names = {*parcel.page.ended, *(each.session for each in items if isinstance(each.entry.command, EraseValues))}
+        names = {
+            *parcel.page.ended,
+            *(each.session for each in items if each.entry.command.command_type == "erase_values"),
+        }
         for stream in (stream_id(ENTRY, name) for name in names):
             note_blanking(stream)
             for inbox in self._of(stream):

@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, ClassVar
 
@@ -14,15 +14,13 @@ from delvelog.domain.base.errors import (
     StoreError,
     StoreWentBackError,
 )
-from delvelog.domain.entry import Entry, EraseValues, ForkSession
-from delvelog.domain.events import UndoneEvent
+from delvelog.domain.entry import Entry
 from delvelog.domain.state.undos import Rewind, spans_in_force
-from delvelog.sessions.feed import FeedItem, Parcel, next_parcel, session_items
+from delvelog.sessions.feed import Feed, FeedItem, Parcel
 from delvelog.sessions.poller import POLL_SECONDS
 from delvelog.stores.backends.records import UnavailableError
 from delvelog.stores.ledger import Ledger, Progress
 from delvelog.stores.log.entries import check_name
-from delvelog.stores.store import Store
 
 # Seconds for which a step waits at a gap in the feed.
 _PATIENCE = 0.25
@@ -30,6 +28,8 @@ _PATIENCE = 0.25
 _CHECK_SECONDS = 1.0
 # Transactions in a row that may be cut off or locked out, before an update that does not follow gives up.
 _MOST_SETBACKS = 5
+# Commands are told by their tags here, since a later release's may come as data.
+_LASTING = ("record_fact", "erase_values")
 
 
 class ReadModel(ABC):
@@ -57,15 +57,15 @@ class ReadModel(ABC):
 class Updater:
     """It reads a page, and then applies it in one transaction, unless another updater has moved the model on."""
 
-    def __init__(self, store: Store, model: ReadModel, follow: bool) -> None:
+    def __init__(self, feed: Feed, model: ReadModel, follow: bool) -> None:
         if not isinstance(model, ReadModel):
             raise InputError("`update` takes an instance of a subclass of `delvelog.ReadModel`")
         if not check_name(getattr(model, "name", None), "a read model's `name`").isprintable():
             raise InputError("a read model's `name` is printable text")
         if type(model.version) is not int or not 0 <= model.version < 2**31:
             raise InputError("a read model's `version` is a whole number")
-        self._store, self._model, self._follow = store, model, follow
-        self._reader = store.feed_reader()
+        self._feed, self._store, self._model, self._follow = feed, feed.store, model, follow
+        self._reader = feed.store.feed_reader()
         # The position that the ledger last had, or None before the model is set up.
         self._saved: int | None = None
         self._stop: int | None = None
@@ -95,7 +95,7 @@ class Updater:
         if self._follow and self._stop == self._reader.row and not is_check_due:
             return POLL_SECONDS
         try:
-            parcel = next_parcel(self._reader, self._stop, _PATIENCE)
+            parcel = self._feed.parcel(self._reader, self._stop, _PATIENCE)
             if parcel and len(parcel.page.positions) > 1:
                 self._take_in(parcel)
                 return 0
@@ -197,14 +197,13 @@ class Updater:
         while (wanted := stretch.wanted()) is not None:
             stretch.extend(wanted.start, self._entries(session, wanted))
         before, now = stretch.in_force(entry.seq - 1), stretch.in_force(entry.seq)
-        erased = entry.command.seqs if isinstance(entry.command, EraseValues) else ()
-        first = min((before ^ now) | before.intersection(erased), default=entry.seq)
+        first = min((before ^ now) | before.intersection(_erased_by(entry)), default=entry.seq)
         again = {seq for seq in now if seq >= first}
         entries = self._entries(session, range(first, max(again, default=0) + 1))
         return first - 1, (each for each in entries if each.seq in again)
 
     def _entries(self, session: str, seqs: range) -> Iterator[Entry]:
-        return (item.entry for _, item in session_items(self._reader, session, seqs))
+        return (item.entry for _, item in self._feed.session_items(self._reader, session, seqs))
 
 
 class _Stretch:
@@ -225,9 +224,9 @@ class _Stretch:
     def extend(self, start: int, entries: Iterator[Entry]) -> None:
         rewinds = []
         for entry in entries:
-            if entry.command.never_undone:
+            if entry.command.never_undone or entry.command.command_type in _LASTING:
                 self._lasting.add(entry.seq)
-            elif isinstance(entry.command, ForkSession):
+            elif entry.command.command_type == "fork_session":
                 self._fork = max(self._fork, entry.seq)
             elif (to_seq := _undone_to(entry)) is not None:
                 rewinds.append(Rewind(entry.seq, to_seq))
@@ -243,15 +242,17 @@ class _Stretch:
 
 
 def _undone_to(entry: Entry) -> int | None:
-    return entry.events[0].to_seq if entry.events and isinstance(entry.events[0], UndoneEvent) else None
+    return getattr(entry.events[0], "to_seq", None) if entry.command.command_type == "undo" and entry.events else None
+
+
+def _erased_by(entry: Entry) -> Sequence[int]:
+    return getattr(entry.command, "seqs", ()) if entry.command.command_type == "erase_values" else ()
 
 
 def _earliest_touched(entry: Entry) -> int | None:
     """None for an entry that changes no earlier one."""
-    if isinstance(entry.command, EraseValues):
-        return max(min(entry.command.seqs, default=entry.seq), 0)
     to_seq = _undone_to(entry)
-    return None if to_seq is None else to_seq + 1
+    return min(_erased_by(entry), default=None) if to_seq is None else to_seq + 1
 
 
 def update(updater: Updater) -> None:
