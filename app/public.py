@@ -22,12 +22,13 @@ from delvelog.domain.rules.party.creation import create_character
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt
 from delvelog.importers.documents import load_adventure, load_party
+from delvelog.projections.journal import Journal
 from delvelog.projections.menu import MenuItem
 from delvelog.projections.party import Party
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.text.narration import describe
 from delvelog.projections.treasure import Treasure
+from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView
 from delvelog.projections.views.sheets import MemberView
 from delvelog.projections.why import Explanation

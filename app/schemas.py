@@ -17,10 +17,11 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent
 from delvelog.domain.rules.play import Option
 from delvelog.domain.rulings import QueryReceipt
+from delvelog.projections.journal import Journal
 from delvelog.projections.party import Party
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.treasure import Treasure
+from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView
 from delvelog.projections.why import Explanation
 from delvelog.replay import Verdict

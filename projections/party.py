@@ -1,12 +1,18 @@
 """Everyone who has been in the party, and how each came by its XP."""
 
+from collections.abc import Sequence
+from typing import Any, get_args
+
 from msgspec.structs import asdict
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.state import State, evolve, opening, take_document
+from delvelog.domain.state import State
+from delvelog.projections.cursor import Cursor, Projection
 from delvelog.projections.views.sheets import MemberView, member_view
+
+# The events that set a member's XP.
+XP_EVENTS = tuple(kind for kind in get_args(ev.AnyEvent) if "xp_after" in kind.__struct_fields__)
 
 
 class XpChange(Frozen):
@@ -28,48 +34,59 @@ class Party(Frozen):
     members: tuple[Career, ...]
 
 
-class PartyProjection:
-    """With `by_batch`, as for a seat, a follow-up's doings go under the `seq` of its command."""
+class _Step(Frozen, array_like=True):
+    """A member joined at this time, or its XP changed, or it left with this sheet."""
 
-    _state: State
+    seq: int
+    sent_seq: int
+    member_id: str
+    joined_rounds: int | None = None
+    gained: int = 0
+    xp: int = 0
+    sheet: MemberView | None = None
 
-    def __init__(self, *, by_batch: bool = False) -> None:
-        self._by_batch = by_batch
-        self._seq = 0
-        self._joined: dict[str, tuple[int, int]] = {}
-        self._xp: dict[str, list[XpChange]] = {}
-        self._departed: list[Career] = []
 
-    def apply(self, entry: Entry) -> None:
-        if isinstance(entry.command, StartSession):
-            self._state = opening(entry.command)
-        take_document(self._state, entry.command, entry.seq)
-        if entry.cause is None or not self._by_batch:
-            self._seq = entry.seq
-        for event in entry.events:
-            if isinstance(event, ev.MemberRemovedEvent):
-                self._departed.append(self._career(event.character_id, self._seq))
-            evolve(self._state, event)
-            if isinstance(event, ev.MemberAddedEvent):
-                self._joined[event.character_id] = self._seq, self._state.clock
-                self._xp[event.character_id] = []
-            self._note_xp()
+def xp_holder(event: Any) -> str:
+    """Whose XP one of the `XP_EVENTS` sets."""
+    holder: str = getattr(event, "character_id", None) or event.target_id
+    return holder
 
-    def _note_xp(self) -> None:
-        for member in self._state.party.values():
-            changes = self._xp[member.id]
-            if gained := member.xp - (changes[-1].xp_after if changes else 0):
-                changes.append(XpChange(self._seq, gained, member.xp))
 
-    def _career(self, member_id: str, departed_seq: int | None) -> Career:
-        joined_seq, joined_rounds = self._joined[member_id]
-        return Career(
-            **asdict(member_view(self._state, self._state.party[member_id])),
-            joined_seq=joined_seq,
-            joined_rounds=joined_rounds,
-            departed_seq=departed_seq,
-            xp_changes=tuple(self._xp[member_id]),
-        )
+class PartyProjection(Projection[_Step, Party]):
+    handles = (ev.MemberAddedEvent, ev.MemberRemovedEvent, *XP_EVENTS)
+    note_type = _Step
 
-    def result(self) -> Party:
-        return Party((*(self._career(member_id, None) for member_id in self._state.party), *self._departed))
+    def before(self, cursor: Cursor, event: Any) -> None:
+        state, when = cursor.state, (cursor.entry.seq, cursor.sent.seq)
+        if isinstance(event, ev.MemberAddedEvent):
+            self.notes.append(_Step(*when, event.character_id, state.clock, event.sheet.xp, event.sheet.xp))
+        elif isinstance(event, ev.MemberRemovedEvent):
+            sheet = member_view(state, state.party[event.character_id])
+            self.notes.append(_Step(*when, event.character_id, sheet=sheet))
+        elif (member := state.party.get(xp_holder(event))) and event.xp_after is not None:
+            self.notes.append(_Step(*when, member.id, None, event.xp_after - member.xp, event.xp_after))
+
+    def result(self, notes: Sequence[_Step], state: State, for_players: bool) -> Party:
+        joined: dict[str, tuple[int, int]] = {}
+        changes: dict[str, list[XpChange]] = {}
+
+        def career(sheet: MemberView, departed_seq: int | None) -> Career:
+            seq, rounds = joined[sheet.id]
+            return Career(
+                **asdict(sheet) | {"scores": sheet.scores.copy()},
+                joined_seq=seq,
+                joined_rounds=rounds,
+                departed_seq=departed_seq,
+                xp_changes=tuple(changes[sheet.id]),
+            )
+
+        departed = []
+        for step in notes:
+            seq = step.sent_seq if for_players else step.seq
+            if step.joined_rounds is not None:
+                joined[step.member_id], changes[step.member_id] = (seq, step.joined_rounds), []
+            if step.gained:
+                changes[step.member_id].append(XpChange(seq, step.gained, step.xp))
+            elif step.sheet:
+                departed.append(career(step.sheet, seq))
+        return Party((*(career(member_view(state, each), None) for each in state.party.values()), *departed))

@@ -1,75 +1,99 @@
 """A log as tidy tables: a row for each fact of one kind, with names beside ids."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
+from typing import Any
 
+import msgspec
 from msgspec.structs import astuple
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP, Goods
-from delvelog.domain.entry import Entry
+from delvelog.projections.cursor import Cursor, Place, Reader, credit
+from delvelog.projections.encounters import Encounters, Killers, Meeting, who
+from delvelog.projections.party import XP_EVENTS, xp_holder
+from delvelog.projections.rolls import CHECK_EVENTS, Die, UnclaimedDice, checks_in
 from delvelog.projections.text.narration import Narrator
-from delvelog.projections.witness import Meeting, Place, Witness
 
 Row = tuple[object, ...]
 
 WHEN_AND_WHERE = ("seq", "at", "clock_rounds", *Place.__struct_fields__)
 
 
-class Table(Frozen):
+class RowTable(Frozen):
     columns: str
-    # The rows that one of an entry's events gives, by its index. The witness has not yet learnt of that event.
-    rows: Callable[[Witness, Entry, int], Iterator[Row]]
+    handles: tuple[type[ev.Event], ...]
+    # The rows that an event gives, before it is folded.
+    rows: Callable[["Tabulator", Cursor, Any], Iterator[Row]]
 
 
 def columns(kind: str) -> tuple[str, ...]:
-    return (*WHEN_AND_WHERE, *TABLES[kind].columns.split())
+    return (*WHEN_AND_WHERE, *ROW_KINDS[kind].columns.split(), "actor")
 
 
-def rows(kind: str, entries: Iterable[Entry]) -> Iterator[Row]:
-    """`entries` are those in force, from entry 0."""
-    narrator, table = Narrator(), TABLES[kind]
-    witness, entry = Witness(narrator), None
+class Tabulator(Reader):
+    """`dice_of` gives an entry's dice, and is asked about each entry in force in turn, if `rolls` are wanted."""
 
-    def whole(entry: Entry, row: Row) -> Row:
+    def __init__(self, kinds: Collection[str], dice_of: Callable[[int], Sequence[Die]]) -> None:
+        self._kinds, self._dice_of = {name: ROW_KINDS[name] for name in kinds}, dice_of
+        self.handles = tuple(event for kind in self._kinds.values() for event in kind.handles)
+        self.encounters, self.killers, self.dice = Encounters(), Killers(), UnclaimedDice(())
+        self._found: list[tuple[str, Row]] = []
+
+    def rows(self, walk: Callable[[Sequence[Reader]], Iterable[Cursor]]) -> Iterator[tuple[str, Row]]:
+        """Each with its kind."""
+        helpers: dict[str, Reader] = {"encounters": self.encounters, "deaths": self.killers, "damage": self.killers}
+        for cursor in walk([self, *{helpers[kind]: None for kind in self._kinds if kind in helpers}]):
+            if cursor.in_force:
+                last = cursor.entry
+            for die in self.dice.rest():
+                self._add("rolls", cursor, (*_NO_CHECK, *astuple(die)))
+            yield from self._found
+            self._found.clear()
+        if meeting := self.encounters.meeting:
+            cursor.entry = last
+            self._add("encounters", cursor, _encounter(cursor, meeting, "unfinished"))
+            yield from self._found
+
+    def begin(self, cursor: Cursor) -> None:
+        if "rolls" in self._kinds and cursor.in_force and cursor.entry.draws:
+            self.dice = UnclaimedDice(self._dice_of(cursor.entry.seq))
+
+    def before(self, cursor: Cursor, event: ev.Event) -> None:
+        for name, kind in self._kinds.items():
+            if isinstance(event, kind.handles):
+                for row in kind.rows(self, cursor, event):
+                    self._add(name, cursor, row)
+
+    def _add(self, kind: str, cursor: Cursor, row: Row) -> None:
         # A party that flees is elsewhere by the encounter's end.
-        place = witness.meeting.place if kind == "encounters" and witness.meeting else witness.place
-        return (entry.seq, entry.at, witness.clock, *astuple(place), *row)
-
-    for entry in entries:
-        narrator.read(entry)
-        witness.killers.begin_entry()
-        for index, event in enumerate(entry.events):
-            for row in table.rows(witness, entry, index):
-                yield whole(entry, row)
-            witness.learn(event)
-    if entry and witness.meeting and kind == "encounters":
-        yield whole(entry, _encounter(witness, witness.meeting, "unfinished"))
+        entry, meeting = cursor.entry, kind == "encounters" and self.encounters.meeting
+        place = astuple(meeting.place if meeting else cursor.place)
+        self._found.append((kind, (entry.seq, entry.at, cursor.state.clock, *place, *row, cursor.sent.actor)))
 
 
-def _who(witness: Witness, creature_id: str) -> Row:
-    creature = witness.creature(creature_id)
-    return creature_id, creature.name, creature.kind, creature.side
+def _who(cursor: Cursor, creature_id: str | None) -> Row:
+    return astuple(who(cursor, creature_id)) if creature_id else (None, None, None, None)
 
 
-def _attacks(witness: Witness, entry: Entry, index: int) -> Iterator[Row]:
-    attack = entry.events[index]
-    if not isinstance(attack, ev.AttackEvent):
-        return
-    rolled = isinstance(attack, ev.AttackHitEvent | ev.AttackMissedEvent)
-    dice = [getattr(attack, name) if rolled else None for name in ("roll", "modifier", "required")]
+def _encounter_id(cursor: Cursor) -> str | None:
+    return cursor.state.encounter.id if cursor.state.encounter else None
+
+
+def _attacks(_: Tabulator, cursor: Cursor, attack: ev.AttackEvent) -> Iterator[Row]:
+    dice = [getattr(attack, name, None) for name in ("roll", "modifier", "required")]
     hit, damage, killed = not isinstance(attack, ev.AttackMissedEvent), 0, False
-    later = (entry.events[each] for each in range(index + 1, len(entry.events)))
-    for event in takewhile(lambda event: hit and not isinstance(event, _NEXT_ACTION), later):
+    events = cursor.entry.events
+    later = (events[each] for each in range(cursor.index(attack) + 1, len(events)))
+    for event in takewhile(lambda event: not isinstance(event, _NEXT_ACTION), later) if hit else ():
         match event:
             case ev.DamageDealtEvent(attack.defender_id, attack.attacker_id, amount):
                 damage += amount
             case ev.DeathEvent(attack.defender_id):
                 killed = True
-    sides = *_who(witness, attack.attacker_id), *_who(witness, attack.defender_id)
-    yield (_encounter_id(witness), *sides, attack.attack_name, *dice, hit, damage, killed)
+    sides = *_who(cursor, attack.attacker_id), *_who(cursor, attack.defender_id)
+    yield (_encounter_id(cursor), *sides, attack.attack_name, *dice, hit, damage, killed)
 
 
 _NEXT_ACTION = (
@@ -83,144 +107,133 @@ _NEXT_ACTION = (
 )
 
 
-def _encounter_id(witness: Witness) -> str | None:
-    return witness.meeting.encounter_id if witness.meeting else None
+def _damage(tables: Tabulator, cursor: Cursor, wound: ev.DamageDealtEvent) -> Iterator[Row]:
+    actor_id, act = tables.killers.act(cursor)
+    means: tuple[str, str | None] = "other", None
+    match act if wound.attacker_id in (None, actor_id) else None:
+        case ev.AttackEvent(attack_name=weapon):
+            means = "attack", weapon
+        case ev.SpellCastEvent(_, spell_id, reverse):
+            means = "spell", cursor.glossary.spell(spell_id, reverse)
+        case ev.ItemUsedEvent(_, instance_id):
+            means = "item", cursor.item(instance_id)
+        case ev.PowerUsedEvent(_, power):
+            means = "power", power
+        case ev.TrapSprungEvent():
+            means = "trap", None
+    sides = *_who(cursor, wound.attacker_id or actor_id), *_who(cursor, wound.target_id)
+    yield (_encounter_id(cursor), *sides, *means, wound.amount)
 
 
-def _deaths(witness: Witness, entry: Entry, index: int) -> Iterator[Row]:
-    death = entry.events[index]
-    if isinstance(death, ev.DeathEvent):
-        killer_id, killer = witness.killer(death)
-        named = (killer.name, killer.kind) if killer else (None, None)
-        yield (_encounter_id(witness), *_who(witness, death.target_id), death.cause, killer_id, *named)
+def _deaths(tables: Tabulator, cursor: Cursor, death: ev.DeathEvent) -> Iterator[Row]:
+    killer = tables.killers.of(cursor, death)
+    named = astuple(killer)[:3] if killer else (None, None, None)
+    yield (_encounter_id(cursor), *_who(cursor, death.target_id), death.cause, *named)
 
 
-def _xp(witness: Witness, entry: Entry, index: int) -> Iterator[Row]:
-    source = entry.command.source
-    award: int | None = None
-    match entry.events[index]:
-        case ev.MemberAddedEvent(member_id, sheet) if sheet.xp:
-            yield member_id, sheet.name, "joined", source, None, sheet.xp, sheet.xp
-            return
-        case ev.XpAwardedEvent(member_id, award, _, xp_after):
-            why = "award" if entry.command.command_type == "award_xp" else "share"
-        case ev.XpAdjustedEvent(member_id, xp_after=xp_after):
-            why = "adjustment"
-        case ev.LevelDrainedEvent(member_id, xp_after=int(xp_after)) if member_id in witness.party:
-            why = "drain"
-        case ev.ClassChosenEvent(member_id, xp_after=xp_after):
-            why = "class"
-        case _:
-            return
-    member = witness.creature(member_id)
-    yield member_id, member.name, why, source, award, xp_after - member.xp, xp_after
+_WHY_XP = {ev.XpAdjustedEvent: "adjustment", ev.LevelDrainedEvent: "drain", ev.ClassChosenEvent: "class"}
 
 
-def _treasure(witness: Witness, entry: Entry, index: int) -> Iterator[Row]:
-    match entry.events[index]:
+def _xp(_: Tabulator, cursor: Cursor, event: Any) -> Iterator[Row]:
+    entry = cursor.entry
+    if isinstance(event, ev.MemberAddedEvent):
+        if xp := event.sheet.xp:
+            yield event.character_id, event.sheet.name, "joined", credit(entry), None, xp, xp
+    elif (member := cursor.state.party.get(xp_holder(event))) and event.xp_after is not None:
+        why = _WHY_XP.get(type(event)) or ("award" if entry.command.command_type == "award_xp" else "share")
+        change = event.xp_after - member.xp
+        yield member.id, member.name, why, credit(entry), getattr(event, "award", None), change, event.xp_after
+
+
+def _treasure(_: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:
+    match event:
         case ev.ItemAcquiredEvent(member_id, goods, "treasure" | "grant" as origin, account):
             how, sign = "found" if origin == "treasure" else "granted", 1
         case ev.ItemsDroppedEvent(member_id, goods, account):
             how, sign = "dropped", -1
         case _:
             return
-    for kind, thing_id, name, quantity, value_cp in _things(witness, goods):
+    for kind, thing_id, name, quantity, value_cp in _things(cursor, goods):
         value_gp = None if value_cp is None else sign * value_cp / GP
-        yield member_id, witness.creature(member_id).name, how, account, kind, thing_id, name, sign * quantity, value_gp
+        yield member_id, who(cursor, member_id).name, how, account, kind, thing_id, name, sign * quantity, value_gp
 
 
-def _things(witness: Witness, goods: Goods) -> Iterator[tuple[str, str | None, str, int, int | None]]:
+def _things(cursor: Cursor, goods: Goods) -> Iterator[tuple[str, str | None, str, int, int | None]]:
     if goods.coins.count:
         yield "coins", None, "coins", goods.coins.count, goods.coins.value_cp
     for each in goods.valuables:
         yield each.kind, each.instance_id, each.name or each.kind, 1, each.value_gp * GP
     for lot in goods.items:
-        kind = "magic_item" if lot.item_id in witness.enchantments else "item"
-        yield kind, lot.item_id, witness.item(lot.item_id), lot.quantity, None
+        kind = "magic_item" if lot.item_id in cursor.state.enchantments else "item"
+        yield kind, lot.item_id, cursor.item(lot.item_id), lot.quantity, None
 
 
-def _rolls(witness: Witness, entry: Entry, index: int) -> Iterator[Row]:
-    event = entry.events[index]
-    for kind, detail, roller, *figures in _dice_of(event):
-        # A side or a group rolls too, and is no creature.
-        name = roller and witness.name(roller)
-        yield (kind, detail, roller, name, *figures, isinstance(event, ev.SecretEvent))
+_NO_CHECK = (None,) * 10
 
 
-# The kind, detail, roller, dice, roll, modifier, target and success.
-_Roll = tuple[str, str | None, str | None, str | None, int, int, int | None, bool | None]
+def _rolls(tables: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:
+    for check in checks_in(event):
+        kind, detail, roller, *figures = astuple(check)
+        # A side rolls too, and is its own name.
+        name = roller and (cursor.glossary.creature(roller) or roller)
+        first, *others = tables.dice.claim(check)
+        yield (kind, detail, roller, name, *figures, isinstance(event, ev.SecretEvent), *astuple(first))
+        for die in others:
+            yield (*_NO_CHECK, *astuple(die))
 
 
-def _dice_of(event: ev.Event) -> Iterator[_Roll]:
-    match event:
-        case ev.AttackHitEvent(who, _, weapon, roll, bonus, target) | ev.AttackMissedEvent(
-            who, _, weapon, roll, bonus, target
-        ):
-            yield "attack", weapon, who, "1d20", roll, bonus, target, isinstance(event, ev.AttackHitEvent)
-        case ev.SaveEvent(who, category, roll, bonus, target):
-            yield "save", category, who, "1d20", roll, bonus, target, isinstance(event, ev.SavePassedEvent)
-        case ev.AbilityCheckedEvent(who, ability, score, bonus, roll, success):
-            yield "ability", ability, who, "1d20", roll, bonus, score, success
-        case ev.InitiativeRolledEvent(entries):
-            for each in entries:
-                yield "initiative", None, each.key, "1d6", each.roll, each.modifier, None, None
-        case ev.SurpriseRolledEvent(side, threshold, roll, surprised):
-            yield "surprise", None, side, "1d6", roll, 0, threshold, surprised
-        case ev.ReactionRolledEvent(roll, bonus, stance):
-            yield "reaction", stance, None, "2d6", roll, bonus, None, None
-        case ev.MoraleCheckedEvent(group_id, occasion, score, roll, held):
-            yield "morale", occasion, group_id, "2d6", roll, 0, score, held
-        case ev.LoyaltyCheckedEvent(who, roll, loyalty, held):
-            yield "loyalty", None, who, "2d6", roll, 0, loyalty, held
-        case ev.TurningEvent(who, roll):
-            yield "turning", None, who, "2d6", roll, 0, None, not isinstance(event, ev.TurningFailedEvent)
-        case ev.WanderingCheckedEvent(chance, roll, encounter):
-            yield "wandering", None, None, "1d6", roll, 0, chance, encounter
-        case ev.DetectionRolledEvent(who, kind, chance, int(roll), passed):
-            yield "detection", kind, who, None, roll, 0, chance, passed
-        case ev.DiceRolledEvent(expression, _, total):
-            yield "referee", None, None, expression, total, 0, None, None
+def _encounters(tables: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:
+    if meeting := tables.encounters.meeting:
+        yield _encounter(cursor, meeting, event.outcome if isinstance(event, ev.EncounterEndedEvent) else "defeat")
 
 
-def _encounters(witness: Witness, entry: Entry, index: int) -> Iterator[Row]:
-    event = entry.events[index]
-    if witness.meeting and isinstance(event, ev.EncounterEndedEvent | ev.GameOverEvent):
-        outcome = event.outcome if isinstance(event, ev.EncounterEndedEvent) else "defeat"
-        yield _encounter(witness, witness.meeting, outcome)
-
-
-def _encounter(witness: Witness, meeting: Meeting, outcome: str) -> Row:
-    met = set(meeting.monster_ids)
-    kinds = Counter(witness.creature(each).kind for each in meeting.monster_ids)
+def _encounter(cursor: Cursor, meeting: Meeting, outcome: str) -> Row:
+    start = meeting.start
     return (
-        meeting.encounter_id,
-        "; ".join(kinds),
-        len(met),
-        meeting.keyed,
-        meeting.party_surprised,
-        meeting.monsters_surprised,
+        start.encounter_id,
+        "; ".join(dict.fromkeys(meeting.monsters.values())),
+        len(meeting.monsters),
+        start.area_id is not None,
+        start.party_surprised,
+        start.monsters_surprised,
         meeting.fought,
         meeting.rounds,
         outcome,
-        sum(each in met for each in meeting.deaths),
-        sum(witness.creature(each).side == "party" for each in meeting.deaths),
+        sum(each in meeting.monsters for each in meeting.deaths),
+        sum(who(cursor, each).side == "party" for each in meeting.deaths),
         meeting.xp,
     )
 
 
-TABLES = {
-    "attacks": Table(
-        "encounter_id attacker_id attacker attacker_kind attacker_side defender_id defender defender_kind"
-        " defender_side weapon roll modifier required hit damage killed",
-        _attacks,
+def _events(_: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:
+    entry, text = cursor.entry, Narrator(cursor.glossary).say(event)
+    is_secret, data = not isinstance(event, ev.PublicEvent), msgspec.json.encode(event).decode()
+    yield entry.command.command_type, credit(entry), event.code, is_secret, text, data
+
+
+_SIDES = (
+    "encounter_id attacker_id attacker attacker_kind attacker_side defender_id defender defender_kind defender_side"
+)
+ROW_KINDS = {
+    "attacks": RowTable(f"{_SIDES} weapon roll modifier required hit damage killed", (ev.AttackEvent,), _attacks),
+    "damage": RowTable(f"{_SIDES} means weapon damage", (ev.DamageDealtEvent,), _damage),
+    "deaths": RowTable(
+        "encounter_id victim_id victim victim_kind side cause killer_id killer killer_kind", (ev.DeathEvent,), _deaths
     ),
-    "deaths": Table("encounter_id victim_id victim victim_kind side cause killer_id killer killer_kind", _deaths),
-    "xp": Table("character_id character why source award change xp_after", _xp),
-    "treasure": Table("character_id character how account kind item_id item quantity value_gp", _treasure),
-    "rolls": Table("kind detail roller_id roller dice roll modifier target success secret", _rolls),
-    "encounters": Table(
+    "xp": RowTable("character_id character why source award change xp_after", (ev.MemberAddedEvent, *XP_EVENTS), _xp),
+    "treasure": RowTable(
+        "character_id character how account kind item_id item quantity value_gp",
+        (ev.ItemAcquiredEvent, ev.ItemsDroppedEvent),
+        _treasure,
+    ),
+    "rolls": RowTable(
+        "kind detail roller_id roller dice roll modifier target success secret purpose sides face", CHECK_EVENTS, _rolls
+    ),
+    "encounters": RowTable(
         "encounter_id monsters count keyed party_surprised monsters_surprised fought rounds outcome"
         " monster_deaths party_deaths xp",
+        (ev.EncounterEndedEvent, ev.GameOverEvent),
         _encounters,
     ),
+    "events": RowTable("command source code secret text data", (ev.Event,), _events),
 }

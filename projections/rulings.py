@@ -1,25 +1,47 @@
 """A session's rulings, as a manifest."""
 
+from collections.abc import Sequence
+from typing import get_args
+
 from msgspec import UNSET, UnsetType
 
 from delvelog.domain import events as ev
-from delvelog.domain.entry import Entry
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.rulings.casebook import Casebook
 from delvelog.domain.rulings.manifest import SCHEMA, Manifest
+from delvelog.domain.state import State
 from delvelog.domain.state.table import amend
-from delvelog.projections.seats.filter import Told
+from delvelog.projections.cursor import Cursor, Projection
+
+_RulingEvent = (
+    ev.RulingRecordedEvent
+    | ev.RulingReversedEvent
+    | ev.RulingRemovedEvent
+    | ev.SecretRulingRecordedEvent
+    | ev.SecretRulingReversedEvent
+    | ev.SecretRulingRemovedEvent
+    | ev.TableNamedEvent
+)
 
 
-class RulingsProjection:
-    def __init__(self) -> None:
-        self._casebook = Casebook()
-        self._table: str | UnsetType = UNSET
+class _Ruled(Frozen, array_like=True):
+    seq: int
+    event: _RulingEvent
 
-    def apply(self, entry: Entry | Told) -> None:
-        for event in entry.events:
-            amend(self._casebook, event)
+
+class RulingsProjection(Projection[_Ruled, Manifest]):
+    handles = get_args(_RulingEvent)
+    note_type = _Ruled
+
+    def after(self, cursor: Cursor, event: _RulingEvent) -> None:
+        self.notes.append(_Ruled(cursor.entry.seq, event))
+
+    def result(self, notes: Sequence[_Ruled], state: State, for_players: bool) -> Manifest:
+        """The state's casebook won't do for players: a secret ruling there may have replaced one that they know."""
+        casebook = Casebook()
+        table: str | UnsetType = UNSET
+        for event in (each.event for each in notes if not for_players or isinstance(each.event, ev.PublicEvent)):
+            amend(casebook, event)
             if isinstance(event, ev.TableNamedEvent):
-                self._table = event.table
-
-    def result(self) -> Manifest:
-        return Manifest(SCHEMA, tuple(self._casebook.policies.values()), self._table)
+                table = event.table
+        return Manifest(SCHEMA, tuple(casebook.policies.values()), table)

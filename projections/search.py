@@ -11,6 +11,7 @@ from msgspec.structs import astuple
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import FactRecordedEvent, SecretFactRecordedEvent
+from delvelog.projections.cursor import credit
 from delvelog.projections.seats.filter import Told
 
 E = TypeVar("E", bound=Entry | Told)
@@ -25,7 +26,7 @@ class Filters(TypedDict, total=False):
     until: int | None
     # A follow-up counts as the work of whoever sent its command.
     actor: str | None
-    # Whole, or up to a colon: `trigger:lever` or `trigger`.
+    # A follow-up's, whole or up to a colon: `trigger:lever` or `trigger`.
     source: str | None
     # Whole, or up to a dot: `combat.damage.dealt` or `combat`.
     code: str | None
@@ -47,7 +48,7 @@ def sift(entries: Iterable[E], filters: Filters) -> Iterator[E]:
     if (actor := filters.get("actor")) is not None:
         tests.append(_sent_by(actor))  # first, since it must see every entry
     if (source := filters.get("source")) is not None:
-        tests.append(lambda entry: entry.command and _under(entry.command.source or "", source, ":"))
+        tests.append(lambda entry: isinstance(entry, Entry) and _under(credit(entry) or "", source, ":"))
     if (code := filters.get("code")) is not None:
         tests.append(lambda entry: any(_under(event.code, code, ".") for event in entry.events))
     if (character := filters.get("character")) is not None:

@@ -1,15 +1,15 @@
 """A double-entry ledger of coins and valuables. Each posting moves value between two accounts."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.content.goods import GP, Goods
-from delvelog.domain.entry import Entry
-from delvelog.projections.seats.filter import Told
-from delvelog.projections.story import adventure_after
+from delvelog.domain.content.goods import GP, Goods, Valuable
+from delvelog.domain.state import State
+from delvelog.projections.cursor import Cursor, Projection
 
 COINS = "coins"
 MARKET, JOINED, LEFT, LOST = "town:market", "outside:joined", "outside:left", "outside:lost"
@@ -47,62 +47,103 @@ class Treasure(Frozen):
     valuables: tuple[Provenance, ...]
 
 
-class TreasureProjection:
-    def __init__(self) -> None:
-        self._seq, self._adventure_id = 0, ""
-        self._postings: list[Posting] = []
-        self._balances = Counter[str]()
-        self._valuables: dict[str, Provenance] = {}
+class Transfer(Frozen):
+    """Goods, or a payment in copper pieces, from one account to another."""
 
-    def apply(self, entry: Entry | Told) -> None:
-        self._seq = entry.seq
-        for event in entry.events:
-            match event:
-                case ev.SessionStartedEvent() | ev.AdventureEvent():
-                    self._adventure_id = adventure_after(event, self._adventure_id)
-                case ev.MemberAddedEvent(member, sheet):
-                    self._balances[member] += 0
-                    self._move(JOINED, member, sheet.inventory.everything(), "joined")
-                    self._move(JOINED, f"bank:{member}", sheet.banked.everything(), "joined")
-                case ev.MemberRemovedEvent(member, why, goods):
-                    self._move(member, LEFT, goods, why)
-                case ev.ItemAcquiredEvent(member, goods, origin, place):
-                    self._move(place, member, goods, origin)
-                case ev.ItemsGivenEvent(giver, recipient, goods):
-                    self._move(giver, recipient, goods, "gift")
-                case ev.ItemsTakenEvent(owner, taker, goods, why):
-                    self._move(owner, taker, goods, why)
-                case ev.DepositedEvent(member, goods):
-                    self._move(member, f"bank:{member}", goods, "deposit")
-                case ev.WithdrawnEvent(member, goods):
-                    self._move(f"bank:{member}", member, goods, "withdrawal")
-                case ev.ItemsDroppedEvent(member, goods, place):
-                    self._move(member, place, goods, "dropped")
-                case ev.ItemsLostEvent(member, goods, why):
-                    self._move(member, LOST, goods, why)
-                case ev.ItemsLeftBehindEvent(goods, source, place) if source != place:
-                    self._move(source, place, goods, "left_behind")
-                case ev.CoinsPaidEvent(payer, amount_cp, payee, why):
-                    self._post(payer, payee, COINS, amount_cp, why)
-                case ev.TreasureSoldEvent(seller, valuables, gp_value):
-                    self._move(seller, MARKET, Goods(valuables=valuables), "sale")
-                    self._post(MARKET, seller, COINS, gp_value * GP, "sale")
+    source: str
+    to: str
+    what: Goods | int
+    why: str
 
-    def _move(self, source: str, to: str, goods: Goods, why: str) -> None:
-        if goods.coins.count:
-            self._post(source, to, COINS, goods.coins.value_cp, why)
-        for each in goods.valuables:
-            self._post(source, to, each.instance_id, each.value_gp * GP, why)
-            found = Provenance(
-                each.instance_id, each.kind, each.name, each.value_gp, source, self._seq, to, None, self._adventure_id
-            )
-            known = self._valuables.get(each.instance_id, found)
-            self._valuables[each.instance_id] = replace(known, holder=to, sold_seq=self._seq if to == MARKET else None)
 
-    def _post(self, source: str, to: str, what: str, value_cp: int, why: str) -> None:
-        self._postings.append(Posting(self._seq, source, to, what, value_cp, why, self._adventure_id))
-        self._balances[source] -= value_cp
-        self._balances[to] += value_cp
+class _Booked(Frozen, array_like=True):
+    """With no posting, a member's account is opened."""
 
-    def result(self) -> Treasure:
-        return Treasure(tuple(self._postings), dict(self._balances), tuple(self._valuables.values()))
+    seq: int
+    sent_seq: int
+    to: str
+    posting: Posting | None = None
+    valuable: Valuable | None = None
+
+
+def transfers(event: ev.Event) -> Iterator[Transfer]:
+    match event:
+        case ev.ItemAcquiredEvent(member, goods, origin, place):
+            yield Transfer(place, member, goods, origin)
+        case ev.DepositedEvent(member, goods):
+            yield Transfer(member, f"bank:{member}", goods, "deposit")
+        case ev.WithdrawnEvent(member, goods):
+            yield Transfer(f"bank:{member}", member, goods, "withdrawal")
+        case ev.CoinsPaidEvent(payer, amount_cp, payee, why):
+            yield Transfer(payer, payee, amount_cp, why)
+        case ev.ItemsGivenEvent(giver, recipient, goods):
+            yield Transfer(giver, recipient, goods, "gift")
+        case ev.ItemsTakenEvent(owner, taker, goods, why):
+            yield Transfer(owner, taker, goods, why)
+        case ev.ItemsDroppedEvent(member, goods, place):
+            yield Transfer(member, place, goods, "dropped")
+        case ev.ItemsLostEvent(member, goods, why):
+            yield Transfer(member, LOST, goods, why)
+        case ev.ItemsLeftBehindEvent(goods, source, place) if source != place:
+            yield Transfer(source, place, goods, "left_behind")
+        case ev.TreasureSoldEvent(seller, valuables, gp_value):
+            yield Transfer(seller, MARKET, Goods(valuables=valuables), "sale")
+            yield Transfer(MARKET, seller, gp_value * GP, "sale")
+        case ev.MemberAddedEvent(member, sheet):
+            yield Transfer(JOINED, member, sheet.inventory.everything(), "joined")
+            yield Transfer(JOINED, f"bank:{member}", sheet.banked.everything(), "joined")
+        case ev.MemberRemovedEvent(member, why, goods):
+            yield Transfer(member, LEFT, goods, why)
+
+
+class TreasureProjection(Projection[_Booked, Treasure]):
+    handles = (
+        *(ev.ItemAcquiredEvent, ev.DepositedEvent, ev.WithdrawnEvent, ev.CoinsPaidEvent, ev.ItemsGivenEvent),
+        *(ev.ItemsTakenEvent, ev.ItemsDroppedEvent, ev.ItemsLostEvent, ev.ItemsLeftBehindEvent),
+        *(ev.TreasureSoldEvent, ev.MemberAddedEvent, ev.MemberRemovedEvent),
+    )
+    note_type = _Booked
+
+    def after(self, cursor: Cursor, event: ev.Event) -> None:
+        if type(event) is ev.MemberAddedEvent:
+            self.notes.append(_Booked(cursor.entry.seq, cursor.sent.seq, event.character_id))
+        for transfer in transfers(event):
+            if isinstance(what := transfer.what, int):
+                self._book(cursor, transfer, what)
+                continue
+            if coins_cp := what.coins.value_cp:
+                self._book(cursor, transfer, coins_cp)
+            for each in what.valuables:
+                self._book(cursor, transfer, each.value_gp * GP, each)
+
+    def _book(self, cursor: Cursor, transfer: Transfer, value_cp: int, valuable: Valuable | None = None) -> None:
+        seq, what = cursor.entry.seq, valuable.instance_id if valuable else COINS
+        posting = Posting(seq, transfer.source, transfer.to, what, value_cp, transfer.why, cursor.state.adventure_id)
+        self.notes.append(_Booked(seq, cursor.sent.seq, transfer.to, posting, valuable))
+
+    def result(self, notes: Sequence[_Booked], state: State, for_players: bool) -> Treasure:
+        postings: list[Posting] = []
+        balances = defaultdict[str, int](int)
+        first: dict[str, tuple[Valuable, Posting]] = {}
+        last: dict[str, Posting] = {}
+        for note in notes:
+            if not (posting := note.posting):
+                balances[note.to] += 0
+                continue
+            if for_players and note.sent_seq != note.seq:
+                posting = replace(posting, seq=note.sent_seq)
+            postings.append(posting)
+            balances[posting.from_] -= posting.value_cp
+            balances[posting.to] += posting.value_cp
+            if note.valuable:
+                first.setdefault(posting.what, (note.valuable, posting))
+                last[posting.what] = posting
+        valuables = [_provenance(*first[each], last[each]) for each in first]
+        return Treasure(tuple(postings), dict(balances), tuple(valuables))
+
+
+def _provenance(it: Valuable, found: Posting, last: Posting) -> Provenance:
+    sold_seq = last.seq if last.to == MARKET else None
+    return Provenance(
+        it.instance_id, it.kind, it.name, it.value_gp, found.from_, found.seq, last.to, sold_seq, found.adventure_id
+    )

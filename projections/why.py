@@ -1,21 +1,27 @@
 """Why a figure is what it is: the entries that changed it, each traced to the command that someone sent."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, get_args
+
+from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.homebrew import Origin
-from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.entry import Entry
 from delvelog.domain.rules.arithmetic import xp_percent
-from delvelog.domain.rules.creatures.figures import class_of
+from delvelog.domain.rules.creatures.figures import class_of, hit_points
 from delvelog.domain.rules.names import item_name
 from delvelog.domain.rules.places.gates import catalog_id
-from delvelog.domain.state import Member, State, evolve, opening, take_document
+from delvelog.domain.state import FOLDS, Member, State, combat, dungeon, story
 from delvelog.domain.state.references import homebrew_here, origin_of
 from delvelog.domain.state.scopes import CAMPAIGN_FLAG
+from delvelog.projections.awards import Award
+from delvelog.projections.cursor import Cursor, Projection, credit
+from delvelog.projections.glossary import Glossary
+from delvelog.projections.party import XP_EVENTS
 from delvelog.projections.search import mentions
 from delvelog.projections.text.narration import Narrator
 
@@ -24,7 +30,16 @@ Subject = Literal["xp", "coins", "hp", "item", "flag", "entry"]
 _FIGURES: dict[str, Callable[[Member], int]] = {
     "xp": lambda member: member.xp,
     "coins": lambda member: member.inventory.purse.value_cp,
-    "hp": lambda member: member.current_hp,
+    "hp": hit_points,
+}
+# Whatever might change who is in the party, or what they carry. After an `AdventureEvent`, what they carry gets its ids
+# in that adventure only from the next event.
+_ELSEWHERE = {*combat.folds, *dungeon.folds, *story.folds}
+_CHANGES_THE_PARTY = tuple(kind for kind in FOLDS if kind not in _ELSEWHERE and not issubclass(kind, ev.AdventureEvent))
+_HANDLED: dict[str, tuple[type[ev.Event], ...]] = {
+    "xp": (*XP_EVENTS, ev.MemberAddedEvent, ev.UndoneEvent),
+    "hp": (*_CHANGES_THE_PARTY, *combat.folds),
+    "flag": (ev.FlagSetEvent,),
 }
 
 
@@ -58,12 +73,172 @@ class Explanation(Frozen):
     total: int | None
 
 
-# Whose figure it is and, for a homebrew item, which adventure's item: two may have one id.
+class _Change(Frozen, array_like=True):
+    """With no reason, it only says that a member joined."""
+
+    seq: int
+    member_id: str | None
+    # The member's, or the flag's key.
+    name: str
+    # For homebrew or a flag, whose it is: two adventures may use one id.
+    origin: Origin | None
+    reason: Reason | None
+    # Whether the figure only left the party with its member.
+    left: bool = False
+    shared: bool = False
+
+
 _Holding = tuple[str, Origin | None]
 
 
-def _link(entry: Entry) -> Link:
-    return Link(entry.seq, entry.command.command_type, entry.command.source, entry.actor, entry.at)
+def check_subject(subject: Subject, of: str | int | None) -> None:
+    if subject not in get_args(Subject):
+        raise InputError(f"there is no subject {subject!r}; there are {', '.join(get_args(Subject))}")
+    if subject not in _FIGURES and not isinstance(of, int if subject == "entry" else str):
+        raise InputError(f"say which {subject} to explain")
+
+
+def explain_entry(batch: Sequence[Entry], glossary: Glossary, is_undone: bool) -> Explanation:
+    """For the last of these entries of one batch."""
+    entry, adventure_id = batch[-1], glossary.edition.adventure_id if glossary.edition else ""
+    text = " ".join(map(Narrator(glossary).say, entry.events)) + (" This has been undone." if is_undone else "")
+    return Explanation(
+        "entry", entry.seq, (Reason(entry.seq, None, None, text, _chain(batch), (), adventure_id),), None
+    )
+
+
+class WhyProjection(Projection[_Change, None]):
+    """Every change to one subject. It watches the figure itself as events are folded, so that none can be missed."""
+
+    note_type = _Change
+
+    def __init__(self, subject: Subject, item: str | None = None) -> None:
+        super().__init__()
+        self._subject, self._item = subject, item
+        self.handles = _HANDLED.get(subject, _CHANGES_THE_PARTY)
+        self._figures: dict[_Holding, int] | None = None
+
+    def before(self, cursor: Cursor, event: ev.Event) -> None:
+        if self._figures is None and self._subject != "flag":
+            self._figures = self._measure(cursor.state)
+
+    def after(self, cursor: Cursor, event: ev.Event) -> None:
+        state, seq = cursor.state, cursor.entry.seq
+        if isinstance(event, ev.FlagSetEvent):
+            reason = _reason(cursor, Narrator(cursor.glossary).say(event))
+            self.notes.append(_Change(seq, None, event.key, _flag_meant(state, event.key), reason))
+            return
+        before, self._figures = self._figures or {}, self._measure(state)
+        if before == self._figures or isinstance(event, ev.UndoneEvent):
+            return
+        if isinstance(event, ev.MemberAddedEvent):
+            self.notes.append(_Change(seq, event.character_id, event.sheet.name, None, None))
+        ranks = cursor.glossary.names.ranks
+        for holding in sorted(before | self._figures, key=lambda holding: ranks.get(holding[0], 0)):
+            member_id, origin = holding
+            left = member_id not in state.party
+            if (change := self._figures.get(holding, 0) - before.get(holding, 0)) and not (
+                left and self._subject == "xp"
+            ):
+                told = _telling(cursor.entry.events, cursor.index(event), member_id)
+                reason = _reason(cursor, " ".join(_sentences(cursor, told, change)), member_id, change)
+                name, shared = cursor.glossary.creature(member_id) or "", isinstance(told[0], ev.AdventureAwardEvent)
+                self.notes.append(_Change(seq, member_id, name, origin, reason, left, shared))
+
+    def explain(
+        self, notes: Sequence[_Change], state: State, of: str | int | None, awards: Sequence[Award] = ()
+    ) -> Explanation:
+        """A purse leaves the party's total with its member, whose own figure stays as its last sheet has it."""
+        if self._subject == "flag":
+            origin = _flag_meant(state, str(of))
+            notes = [each for each in notes if each.name == of and each.origin == origin]
+        elif self._subject == "item" and ("item", of) in homebrew_here(state):
+            origin = origin_of(state, "item", str(of))
+            notes = [each for each in notes if each.origin == origin]
+        elif self._subject != "item" and of is not None:
+            member_id = _member_meant(notes, state, of)
+            notes = [each for each in notes if each.member_id == member_id and not each.left]
+        earned = {each.seq: tuple({part.seq: None for part in each.earnings if part.kind != "loss"}) for each in awards}
+        reasons = [
+            replace(each.reason, earned_in=earned.get(each.seq, ())) if each.shared else each.reason
+            for each in notes
+            if each.reason
+        ]
+        total = None if self._subject == "flag" else sum([each.change or 0 for each in reasons])
+        return Explanation(self._subject, of, tuple(reasons), total)
+
+    def _measure(self, state: State) -> dict[_Holding, int]:
+        if self._subject == "item":
+            return {key: count for member in state.party.values() for key, count in self._count(state, member).items()}
+        figure = _FIGURES[self._subject]
+        return {(each.id, None): figure(each) for each in state.party.values()}
+
+    def _count(self, state: State, member: Member) -> Counter[_Holding]:
+        wanted, goods, counts = self._item, member.inventory.everything(), Counter[_Holding]()
+        for lot in goods.items:
+            origin = origin_of(state, "item", catalog_id(state, lot.item_id))
+            is_named = wanted != lot.item_id and wanted == item_name(state, lot.item_id)
+            if is_named or (wanted == lot.item_id and lot.item_id in state.enchantments):
+                counts[member.id, None] += lot.quantity
+            elif wanted in (origin.id, f"{origin.adventure_id}/{origin.id}"):
+                built_in = state.world.base_catalog
+                is_built_in = origin.id in built_in.equipment or origin.id in built_in.magic_items
+                counts[member.id, None if is_built_in else origin] += lot.quantity
+        counts[member.id, None] += sum(each.instance_id == wanted for each in goods.valuables)
+        return counts
+
+
+def _member_meant(notes: Sequence[_Change], state: State, of: str | int) -> str | None:
+    """Of members who have shared a name, it is the one who is still in the party."""
+    named = list({each.member_id: None for each in notes if each.member_id and of in (each.member_id, each.name)})
+    if not named:
+        raise InputError(f"no member has the id or name {of!r}")
+    present = named if len(named) == 1 else [each for each in named if each in state.party]
+    if len(present) != 1:
+        raise InputError(f"{' and '.join(present or named)} answer to {of!r}: give an id")
+    return present[0]
+
+
+def _flag_meant(state: State, key: str) -> Origin | None:
+    return None if key.startswith(CAMPAIGN_FLAG) else Origin(state.adventure_id, key)
+
+
+def _reason(cursor: Cursor, text: str, member_id: str | None = None, change: int | None = None) -> Reason:
+    return Reason(cursor.entry.seq, member_id, change, text, _chain(cursor.batch), (), cursor.state.adventure_id)
+
+
+def _chain(batch: Sequence[Entry]) -> tuple[Link, ...]:
+    links, wanted = [], batch[-1].seq
+    for entry in reversed(batch):
+        if entry.seq == wanted:
+            links.append(Link(entry.seq, entry.command.command_type, credit(entry), entry.actor, entry.at))
+            wanted = -1 if entry.cause is None else entry.cause
+    return tuple(links)
+
+
+def _telling(events: Sequence[ev.Event], index: int, member_id: str) -> list[ev.Event]:
+    """The event that made the change, after those that led to it."""
+    change, earlier = events[index], (events[each] for each in range(index - 1, -1, -1))
+    if isinstance(change, ev.XpAwardedEvent):
+        shared = next((each for each in earlier if isinstance(each, ev.AdventureAwardEvent)), None)
+        return [shared, change] if shared else [change]
+    told = [change]
+    for event in earlier if isinstance(change, ev.HitPointsEvent) else ():
+        if len(told) == 3 or not mentions(event, member_id):
+            break
+        told.insert(0, event)
+    return told
+
+
+def _sentences(cursor: Cursor, told: list[ev.Event], change: int) -> Iterator[str]:
+    (*before, last), say = told, Narrator(cursor.glossary).say
+    yield from map(say, before)
+    if isinstance(last, ev.XpAwardedEvent):
+        shared = next((each for each in before if isinstance(each, ev.AdventureAwardEvent)), None)
+        yield from _xp_workings(cursor.state, shared, last)
+    yield say(last)
+    if isinstance(last, ev.XpAwardedEvent) and change < last.modified_award:
+        yield f"The other {last.modified_award - change:,} is lost, since one award gives one level at most."
 
 
 def _xp_workings(state: State, shared: ev.AdventureAwardEvent | None, award: ev.XpAwardedEvent) -> Iterator[str]:
@@ -80,161 +255,3 @@ def _xp_workings(state: State, shared: ev.AdventureAwardEvent | None, award: ev.
         # The log holds no percentage. Today's is given only if it yields what was recorded.
         size = f"{percent:+}%" if award.award * percent // 100 == difference else f"{difference:+,}"
         yield f"The prime requisite ({scores}) gives {size} on {award.award:,}."
-
-
-class WhyProjection:
-    """It watches the figure itself as each event is folded, so no way of changing it can be missed."""
-
-    _state: State
-
-    def __init__(self, subject: Subject, of: str | int | None) -> None:
-        if subject not in get_args(Subject):
-            raise InputError(f"there is no subject {subject!r}; there are {', '.join(get_args(Subject))}")
-        if subject not in _FIGURES and not isinstance(of, int if subject == "entry" else str):
-            raise InputError(f"say which {subject} to explain")
-        self._subject, self._of = subject, of
-        self._narrator = Narrator()
-        self._batch: dict[int, tuple[Link, int | None]] = {}
-        self._figures: dict[_Holding, int] = {}
-        self._earned_in: dict[int, None] = {}
-        self._reasons: list[tuple[Origin | None, Reason]] = []
-
-    def apply(self, entry: Entry) -> None:
-        if isinstance(entry.command, StartSession):
-            self._state = opening(entry.command)
-        take_document(self._state, entry.command, entry.seq)
-        self._narrator.glossary.documents.read(entry)
-        if entry.cause is None:
-            self._batch = {}
-        self._batch[entry.seq] = _link(entry), entry.cause
-        for index, event in enumerate(entry.events):
-            evolve(self._state, event)
-            self._narrator.learn(event)
-            self._note_earnings(entry, event)
-            if self._subject == "flag" and isinstance(event, ev.FlagSetEvent) and event.key == self._of:
-                self._reasons.append((self._meant(), self._reason(entry, self._narrator(event))))
-            elif self._subject == "item" or self._subject in _FIGURES:
-                self._note_changes(entry, index)
-        if any(isinstance(event, ev.AdventureAwardEvent | ev.GameOverEvent) for event in entry.events):
-            self._earned_in = {}
-
-    def explain_entry(self, entry: Entry, is_undone: bool = False) -> Explanation:
-        """For the last entry that was applied, or an undo that follows it."""
-        text = " ".join(map(self._narrator, entry.events)) + (" This has been undone." if is_undone else "")
-        return Explanation("entry", entry.seq, (self._reason(entry, text),), None)
-
-    def result(self) -> Explanation:
-        if self._subject in _FIGURES and self._of is not None and not self._figures:
-            raise InputError(f"no member has the id or name {self._of!r}")
-        meant = self._meant()
-        bearer = self._bearer_of_the_name()
-        reasons = tuple(
-            each for origin, each in self._reasons if meant in (None, origin) and bearer in (None, each.character_id)
-        )
-        figures = self._figures.items()
-        total = sum(figure for (who, origin), figure in figures if meant in (None, origin) and bearer in (None, who))
-        return Explanation(self._subject, self._of, reasons, None if self._subject in ("flag", "entry") else total)
-
-    def _bearer_of_the_name(self) -> str | None:
-        """Of members who have shared a name, the one who is still in the party."""
-        named = [member_id for member_id, _ in self._figures]
-        if self._subject not in _FIGURES or self._of is None or len(named) == 1:
-            return None
-        present = [each for each in named if each in self._state.party]
-        if len(present) != 1:
-            raise InputError(f"{' and '.join(present or named)} answer to {self._of!r}: give an id")
-        return present[0]
-
-    def _meant(self) -> Origin | None:
-        """Which adventure's flag or item the id stands for now; None for any."""
-        state, name = self._state, str(self._of)
-        if self._subject == "flag" and not name.startswith(CAMPAIGN_FLAG):
-            return Origin(state.adventure_id, name)
-        if self._subject == "item" and ("item", name) in homebrew_here(state):
-            return origin_of(state, "item", name)
-        return None
-
-    def _reason(
-        self,
-        entry: Entry,
-        text: str,
-        member_id: str | None = None,
-        change: int | None = None,
-        earned: tuple[int, ...] = (),
-    ) -> Reason:
-        chain = self._chain(entry.seq) or (_link(entry),)
-        return Reason(entry.seq, member_id, change, text, chain, earned, self._state.adventure_id)
-
-    def _note_earnings(self, entry: Entry, event: ev.Event) -> None:
-        won = isinstance(event, ev.ItemAcquiredEvent) and event.goods.value_cp and self._state.carried_in_cp is not None
-        if won or isinstance(event, ev.MonsterDefeatedEvent):
-            self._earned_in[entry.seq] = None
-
-    def _measure(self) -> dict[_Holding, int]:
-        party = self._state.party.values()
-        if self._subject == "item":
-            # Unlike XP, an item leaves the party with its bearer.
-            return dict.fromkeys(self._figures, 0) | {
-                key: count for member in party for key, count in self._count(member).items()
-            }
-        # So does a purse, from the party's total. A member's own figure stays as its last sheet has it.
-        gone = dict.fromkeys(self._figures, 0) if self._of is None and self._subject != "xp" else {}
-        figure = _FIGURES[self._subject]
-        return gone | {(each.id, None): figure(each) for each in party if self._of in (None, each.id, each.name)}
-
-    def _count(self, member: Member) -> Counter[_Holding]:
-        state, goods, counts = self._state, member.inventory.everything(), Counter[_Holding]()
-        for lot in goods.items:
-            origin = origin_of(state, "item", catalog_id(state, lot.item_id))
-            is_named = self._of != lot.item_id and self._of == item_name(state, lot.item_id)
-            if is_named or (self._of == lot.item_id and lot.item_id in state.enchantments):
-                counts[member.id, None] += lot.quantity
-            elif self._of in (origin.id, f"{origin.adventure_id}/{origin.id}"):
-                is_built_in = (
-                    origin.id in state.world.base_catalog.equipment or origin.id in state.world.base_catalog.magic_items
-                )
-                counts[member.id, None if is_built_in else origin] += lot.quantity
-        counts[member.id, None] += sum(each.instance_id == self._of for each in goods.valuables)
-        return counts
-
-    def _note_changes(self, entry: Entry, index: int) -> None:
-        if isinstance(entry.events[index], ev.PartyMovedEvent | ev.ClockMovedEvent):
-            return  # most of a log, and neither touches a member
-        if isinstance(entry.events[index], ev.AdventureEvent):
-            return  # what the party carries gets its ids in this adventure from the next event
-        for holding, figure in self._measure().items():
-            member_id, origin = holding
-            change, self._figures[holding] = figure - self._figures.get(holding, 0), figure
-            if change:
-                told = self._telling(entry.events[: index + 1], member_id)
-                earned = tuple(self._earned_in) if isinstance(told[0], ev.AdventureAwardEvent) else ()
-                text = " ".join(self._sentences(told, change))
-                self._reasons.append((origin, self._reason(entry, text, member_id, change, earned)))
-
-    def _sentences(self, told: list[ev.Event], change: int) -> Iterator[str]:
-        *before, last = told
-        yield from map(self._narrator, before)
-        if isinstance(last, ev.XpAwardedEvent):
-            shared = next((each for each in before if isinstance(each, ev.AdventureAwardEvent)), None)
-            yield from _xp_workings(self._state, shared, last)
-        yield self._narrator(last)
-        if isinstance(last, ev.XpAwardedEvent) and change < last.modified_award:
-            yield f"The other {last.modified_award - change:,} is lost, since one award gives one level at most."
-
-    @staticmethod
-    def _telling(events: tuple[ev.Event, ...], member_id: str) -> list[ev.Event]:
-        """The event that made the change, after those that led to it."""
-        *before, change = events
-        if isinstance(change, ev.XpAwardedEvent):
-            return [*[each for each in before if isinstance(each, ev.AdventureAwardEvent)][-1:], change]
-        told = [change]
-        while isinstance(change, ev.HitPointsEvent) and before and len(told) < 3 and mentions(before[-1], member_id):
-            told.insert(0, before.pop())
-        return told
-
-    def _chain(self, seq: int | None) -> tuple[Link, ...]:
-        links: list[Link] = []
-        while seq in self._batch and len(links) < len(self._batch):
-            link, seq = self._batch[seq]
-            links.append(link)
-        return tuple(links)

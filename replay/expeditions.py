@@ -1,17 +1,18 @@
 """One game played by the bot with no store, and what came of it. Nobody replaces the dead."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP
-from delvelog.domain.entry import StartSession
-from delvelog.domain.game import Game
+from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.game import Game, Step
 from delvelog.domain.rules.play import Rejection
-from delvelog.domain.state import TOWN, State, opening
-from delvelog.projections.killers import Killers
+from delvelog.domain.state import State, clone, opening
+from delvelog.projections.cursor import Cursor, Reader
+from delvelog.projections.encounters import Killers
 from delvelog.projections.seats.filter import visible
 from delvelog.projections.views.game import player_view
 from delvelog.replay.bot import Bot
@@ -75,27 +76,29 @@ class _Receipt(Frozen):
     rejections: tuple[Rejection, ...]
 
 
-class _Chronicle:
+class _Chronicle(Reader):
     """Executes commands, and keeps count from their events."""
+
+    handles = (
+        *(ev.PartyMovedEvent, ev.DeathEvent, ev.XpAwardedEvent, ev.ItemAcquiredEvent, ev.ItemsDroppedEvent),
+        *(ev.MemberAddedEvent, ev.GroupAppearedEvent),
+    )
 
     def __init__(self, start: StartSession, keeps_log: bool) -> None:
         self.game = Game(opening(start))
-        step = self.game.play(start)
-        self.pages = [page_for([step], 0, b"", timestamp(fixed_clock), Sender(), stamped=True)] if keeps_log else []
         self.commands = 0
         self.forced_flags: dict[str, None] = {}
-        self.level: LevelKey = TOWN
-        self.room = Room(None, None, None)
-        self.rooms: dict[Room, None] = {self.room: None}
+        self.rooms: dict[Room, None] = {Room(None, None, None): None}
         self.deaths: list[Death] = []
-        self.members = {each.id: (each.name, each.class_id) for each in self.game.state.party.values()}
-        self.foe_names: dict[str, str] = {}
-        self.killers = Killers()
         self.xp = self.treasure_cp = 0
+        self._killers = Killers()
+        self._cursor = Cursor(clone(self.game.state), [self, self._killers])
+        step = self.game.play(start)
+        self.pages = [page_for([step], 0, b"", timestamp(fixed_clock), Sender(), stamped=True)] if keeps_log else []
+        self._read([step], 0)
 
     def execute(self, command: cmd.Command) -> _Receipt:
         first = self.game.state.seq + 1
-        self.foe_names.update((each.id, each.name) for each in self.game.state.foes.values())
         result = self.game.execute(command)
         if result.rejections:
             return _Receipt(False, (), result.rejections)
@@ -104,39 +107,38 @@ class _Chronicle:
             sender = Sender(BOT, seat=True) if isinstance(command, cmd.PlayerCommand) else Sender(REFEREE)
             head = self.pages[-1].lines[-1][HASH]
             self.pages.append(page_for(result.steps, first, head, timestamp(fixed_clock), sender, stamped=False))
-        for seq, step in enumerate(result.steps, first):
-            self.killers.begin_entry()
-            for event in step.events:
-                self._count(event, seq)
-                self.killers.learn(event)
+        self._read(result.steps, first)
         return _Receipt(True, visible([event for step in result.steps for event in step.events]), ())
 
-    def _count(self, event: ev.Event, seq: int) -> None:
+    def _read(self, steps: Sequence[Step], first: int) -> None:
+        self._cursor.read(
+            Entry(hash="", seq=seq, at="", cause=step.cause, command=step.command, events=step.events)
+            for seq, step in enumerate(steps, first)
+        )
+
+    def before(self, cursor: Cursor, event: ev.Event) -> None:
         match event:
-            case ev.MonstersSpawnedEvent():
-                self.foe_names.update(dict.fromkeys(event.hit_points, event.name))
-            case ev.PartyMovedEvent(x, y):
-                area = self.game.state.world.floors[self.level].areas.get((x, y))
-                self.room = Room(*self.level, area.id if area else None)
-                self.rooms[self.room] = None
-            case ev.LocationEnteredEvent("town"):
-                self.room = Room(None, None, None)
-            case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
-                self.level = dungeon_id, number
-            case ev.DeathEvent(target_id, cause) if target_id in self.members:
-                self.deaths.append(Death(*self.members[target_id], self.room, cause, self._killer(event), seq))
+            case ev.DeathEvent(target_id, cause) if member := cursor.state.party.get(target_id):
+                killer = self._killers.of(cursor, event)
+                name = killer and (killer.kind if killer.id and killer.side != "party" else killer.name)
+                self.deaths.append(Death(member.name, member.class_id, _room(cursor), cause, name, cursor.entry.seq))
             case ev.XpAwardedEvent(modified_award=award):
                 self.xp += award
             case ev.ItemAcquiredEvent(_, goods, "treasure"):
                 self.treasure_cp += goods.value_cp
             case ev.ItemsDroppedEvent(_, goods):
                 self.treasure_cp -= goods.value_cp
+            case ev.MemberAddedEvent() | ev.GroupAppearedEvent():
+                cursor.glossary.learn(event)
 
-    def _killer(self, death: ev.DeathEvent) -> str | None:
-        killer = self.killers.of(death)
-        if killer in self.members:
-            return self.members[killer][0]
-        return killer and self.foe_names.get(killer, killer)
+    def after(self, cursor: Cursor, event: ev.Event) -> None:
+        if isinstance(event, ev.PartyMovedEvent):
+            self.rooms[_room(cursor)] = None
+
+
+def _room(cursor: Cursor) -> Room:
+    place = cursor.place
+    return Room(place.dungeon_id, place.level, place.area_id)
 
 
 def play_out(start: StartSession, commands: int, log: str | None = None, replace: bool = False) -> Expedition:

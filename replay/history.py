@@ -1,20 +1,15 @@
 """The one way in which a session, a seat and a rebuilt log are read."""
 
-import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, takewhile
-from threading import RLock
 from typing import Any, Literal, Protocol, TypeVar, Unpack, overload
-from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
+from delvelog.domain.base.errors import MISFITS, InputError
 from delvelog.domain.base.rejection import Rejection
-from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Undo
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import Character
@@ -23,24 +18,32 @@ from delvelog.domain.events import Event, SecretEvent
 from delvelog.domain.rules.party.characters import characters
 from delvelog.domain.rulings import Manifest
 from delvelog.domain.state import State
-from delvelog.domain.state.undos import in_force, rewinds_through, spans_in_force
-from delvelog.projections.party import Party, PartyProjection
-from delvelog.projections.rulings import RulingsProjection
+from delvelog.domain.state.model import JournalLine
+from delvelog.projections.journal import Journal, JournalEntry
+from delvelog.projections.names import Names, area_key
+from delvelog.projections.party import Party
 from delvelog.projections.search import Filters, sift
 from delvelog.projections.seats.filter import Told, retell
-from delvelog.projections.story import Journal, JournalProjection, Triggers, TriggersProjection
 from delvelog.projections.text.narration import Narrator
-from delvelog.projections.treasure import Treasure, TreasureProjection
+from delvelog.projections.treasure import Treasure
+from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView, player_view, referee_view
-from delvelog.projections.why import Explanation, Subject, WhyProjection
+from delvelog.projections.why import Explanation, Subject, check_subject, explain_entry
+from delvelog.replay.moments import Moment, first_moment, moments
+from delvelog.replay.notebooks import PROJECTIONS as PROJECTIONS
+from delvelog.replay.notebooks import Notebooks
+from delvelog.replay.reading import Reading
+from delvelog.replay.reading import believing as believing
+from delvelog.replay.reading import no_entry as no_entry
 from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import Page
 
 T = TypeVar("T")
 V = TypeVar("V", bound=PlayerView)
+L = TypeVar("L", JournalLine, JournalEntry)
 
 
-class Projection(Protocol):
+class HostProjection(Protocol):
     def apply(self, entry: Any, /) -> object: ...
 
     def result(self) -> Any: ...
@@ -53,49 +56,16 @@ class _HasEvents(Protocol):
     def events(self) -> Sequence[Event]: ...
 
 
-P = TypeVar("P", bound=Projection)
 Describable = Event | Rejection | _HasEvents
 
-PROJECTIONS: dict[str, Callable[[], Projection]] = {
-    "party": PartyProjection,
-    "journal": JournalProjection,
-    "treasure": TreasureProjection,
-    "triggers": TriggersProjection,
-    "rulings": RulingsProjection,
-}
 PLAYERS_PROJECTIONS = ("party", "journal", "treasure", "rulings")
-
-
-# How many projections and explanations a handle keeps, so that the next reading only catches up.
-MOST_BOOKMARKS = 16
-
-
-class _Bookmark(Frozen):
-    """A projection that has read a log through one entry."""
-
-    projection: Any
-    seq: int
-    hash: str
-    # How many undos and erasures the log had by then. Either changes what earlier entries come to.
-    revisions: tuple[int, int]
-
-
-_turns: WeakValueDictionary[Hashable, AbstractContextManager[object]] = WeakValueDictionary()
-
-
-def _turn(history: "History", key: Hashable) -> AbstractContextManager[object]:
-    """Threads take turns at a bookmark, since one that found it in use would read the whole log again.
-
-    The child of a fork gets locks of its own: it has none of the threads that held its parent's.
-    """
-    return _turns.setdefault((os.getpid(), id(history), key), RLock())
 
 
 class History(ABC):
     """A game's past, as the referee reads it."""
 
     def __init__(self) -> None:
-        self._bookmarks: dict[Hashable, _Bookmark] = {}
+        self._notebooks = Notebooks()
 
     @abstractmethod
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
@@ -104,6 +74,10 @@ class History(ABC):
     @abstractmethod
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
         """Let `read` look at the state after an entry, or now. It must keep no part that can change."""
+
+    @property
+    def _reading(self) -> Reading:
+        return Reading(self._pages, self._read, self._notebooks)
 
     @property
     def seq(self) -> int:
@@ -124,6 +98,16 @@ class History(ABC):
         """`journal` is how many of the journal's latest lines to give, where all of them would be too many."""
         return self._view(at, referee_view if journal is None else partial(referee_view, journal=_count(journal)))
 
+    def moments(self, after: int | None = None, until: int | None = None) -> Iterator[Moment[RefereeView]]:
+        """The game after each entry in force with `after < seq <= until`."""
+        return moments(self._reading, after, until, self._viewer(referee_view))
+
+    def first(
+        self, holds: Callable[[RefereeView], object], *, after: int | None = None, until: int | None = None
+    ) -> int | None:
+        """The `seq` of the first entry in force after which a function of the view is true."""
+        return first_moment(self.moments(after, until), holds)
+
     @overload
     def project(self, projection: Literal["party"], at: int | None = None) -> Party: ...
     @overload
@@ -135,32 +119,36 @@ class History(ABC):
     @overload
     def project(self, projection: Literal["rulings"], at: int | None = None) -> Manifest: ...
     @overload
-    def project(self, projection: str | Projection, at: int | None = None) -> Any: ...
-    def project(self, projection: str | Projection, at: int | None = None) -> Any:
+    def project(self, projection: str | HostProjection, at: int | None = None) -> Any: ...
+    def project(self, projection: str | HostProjection, at: int | None = None) -> Any:
         """Fold the entries in force into a named projection, or any object with `apply(entry)` and `result()`."""
         if isinstance(projection, str):
-            return self._read_on(projection, _named(projection, tuple(PROJECTIONS)), at, read=_result)
-        return _fold(projection, self._in_force(0, at))
+            return self._project(_named(projection, tuple(PROJECTIONS)), at, for_players=False)
+        return _fold(projection, self._reading.in_force(0, at))
 
     def log(self, after: int | None = None, *, in_force: bool = False, **filters: Unpack[Filters]) -> Iterator[Entry]:
         """With `in_force`, undos and the entries that they undid are left out."""
-        start = first = _start(after)
+        start, reading = _start(after), self._reading
         # A follow-up's sender is told by the first entry of its batch.
-        while first and filters.get("actor") and (entry := next(self._entries(first, first + 1), None)) and entry.cause:
-            first = max(0, min(entry.cause, first - 1))
-        found = sift(self._in_force(first, None) if in_force else self._entries(first, None), filters)
+        batch = reading.batch_through(start) if start and filters.get("actor") else ()
+        first = batch[0].seq if batch else start
+        found = sift(reading.in_force(first, None) if in_force else reading.entries(first, None), filters)
         return found if first == start else (entry for entry in found if entry.seq >= start)
 
     def why(self, subject: Subject, of: str | int | None = None, *, at: int | None = None) -> Explanation:
         """Explain a member's (or the party's) `xp`, `coins` or `hp`; or an `item`, a `flag` or an `entry`."""
         if subject == "entry" and isinstance(of, str) and of.isdecimal() and len(of) < 20:
             of = int(of)
-        why = WhyProjection(subject, of)
-        if subject == "entry" and isinstance(of, int):
-            entry = self._entry(of)
-            is_undone = not isinstance(entry.command, Undo) and not self._is_in_force(entry, at)
-            return self._read_on(("why", subject), why, of, read=lambda why: why.explain_entry(entry, is_undone))
-        return self._read_on(("why", subject, of), why, at, read=WhyProjection.result)
+        check_subject(subject, of)
+        reading = self._reading
+        if subject != "entry" or not isinstance(of, int):
+            return reading.why(subject, of, at)
+        self._stop(of)
+        batch, spans = reading.batch_through(of), reading.spans(None if at is None else max(at, of))
+        command = batch[-1].command
+        is_undone = not (isinstance(command, Undo) or command.never_undone or any(of in span for span in spans))
+        with believing():
+            return explain_entry(batch, reading.glossary(reading.names(), of), is_undone)
 
     def characters(self, at: int | None = None) -> tuple[Character, ...]:
         """The living members, with their goods, bank and homebrew, as a party that another session can start with."""
@@ -181,36 +169,21 @@ class History(ABC):
             parts = [*told.events, *getattr(told, "rejections", ())]
         else:
             raise InputError(f"expected an event, a rejection, a receipt or an entry, and got {type(told).__name__}")
-        with self._narrator(for_players, getattr(told, "seq", None)) as narrator:
-            return "\n".join(
-                narrator.say(each) for each in parts if not (for_players and isinstance(each, SecretEvent))
-            )
+        seq = getattr(told, "last_seq", None) or getattr(told, "seq", None)
+        say = narrator_of(self, for_players, seq).say
+        return "\n".join(say(each) for each in parts if not (for_players and isinstance(each, SecretEvent)))
 
-    @contextmanager
-    def _narrator(self, for_players: bool, seq: int | None = None) -> Iterator[Narrator]:
-        """One that has read the whole log. Undone entries count, since they are told too, and no id is used twice.
-
-        It names places and homebrew as the adventure did that was in play at entry `seq`, or now.
-        """
-        key, last = ("narrator", for_players), self.seq
-        with _turn(self, key):
-            mark = self._bookmarks.pop(key, None) or _Bookmark(Narrator(for_players), -1, "", (0, 0))
-            with believing():
-                for entry in self._entries(mark.seq + 1, last + 1) if mark.seq < last else ():
-                    mark.projection.read(entry)
-            mark.projection.glossary.seq = seq
-            try:
-                yield mark.projection
-            finally:
-                mark.projection.glossary.seq = None
-                self._bookmarks[key] = replace(mark, seq=max(mark.seq, last))
+    def _project(self, name: str, at: int | None, *, for_players: bool) -> Any:
+        result = self._reading.project(name, at, for_players)
+        if isinstance(result, Journal) and self._read(None, lambda state: state.erasable):
+            return Journal(self._read(None, lambda _: self._with_texts(result.entries, {})))
+        return result
 
     def _entries(self, start: int, stop: int | None) -> Iterator[Entry]:
-        """As people read them: an erasable session's have their values. No state may be folded from these."""
-        return chain.from_iterable(map(personal.revealed_entries, self._pages(start, stop)))
+        return self._reading.entries(start, stop)
 
     def _hashed_entries(self, start: int, stop: int | None) -> Iterator[Entry]:
-        return chain.from_iterable(page.entries for page in self._pages(start, stop))
+        return self._reading.hashed_entries(start, stop)
 
     def _first_entry(self) -> Entry:
         return next(self._hashed_entries(0, 1))
@@ -218,18 +191,37 @@ class History(ABC):
     def _view(self, at: int | None, view_of: Callable[[State], V]) -> V:
         def with_texts(state: State) -> V:
             view = view_of(state)
-            if not state.erasable:
-                return view
-            seqs = {line.text: seq for line in view.journal if (seq := personal.committing_seq(line.text))}
-            texts = self._journal_texts(seqs) if seqs else {}
-            lines = (replace(line, text=texts[line.text]) if line.text in seqs else line for line in view.journal)
-            return replace(view, journal=tuple(lines))
+            return replace(view, journal=self._with_texts(view.journal, {})) if state.erasable else view
 
         try:  # `believing` would cost a tenth of a view
             return self._read(at, with_texts)
         except MISFITS:
             with believing():
                 raise
+
+    def _viewer(self, view_of: Callable[[State], V]) -> Callable[[State], V]:
+        """For the many states of one pass, in which each text of an erasable journal is looked up once."""
+        known: dict[str, str] = {}
+
+        def look(state: State) -> V:
+            try:
+                view = view_of(state)
+            except MISFITS:
+                with believing():
+                    raise
+            if state.erasable and view.journal:
+                return replace(view, journal=self._read(None, lambda _: self._with_texts(view.journal, known)))
+            return view
+
+        return look
+
+    def _with_texts(self, lines: tuple[L, ...], known: dict[str, str]) -> tuple[L, ...]:
+        """An erasable session's state and notes hold commitments in place of the journal's texts."""
+        new = (line.text for line in lines if line.text not in known)
+        if seqs := {text: seq for text in new if (seq := personal.committing_seq(text))}:
+            texts = self._journal_texts(seqs)
+            known |= {each: texts[each] for each in seqs}
+        return tuple([replace(line, text=known[line.text]) if line.text in known else line for line in lines])
 
     def _journal_texts(self, commitments: Mapping[str, int]) -> Mapping[str, str]:
         """The text behind each commitment, which comes with its entry's `seq`."""
@@ -241,47 +233,8 @@ class History(ABC):
         lines = ((seq, values) for seq, values in carried if values and seq in seqs)
         return dict.fromkeys(commitments, personal.ERASED) | personal.texts_in(lines, commitments)
 
-    def _is_in_force(self, entry: Entry, at: int | None) -> bool:
-        last, rewinds = self._read(None, lambda state: (state.seq if at is None else max(at, entry.seq), state.rewinds))
-        return not rewinds or any(in_force([entry], spans_in_force(rewinds, last)))
-
-    def _in_force(self, start: int, at: int | None) -> Iterator[Entry]:
-        """The entries from `start` on by which the game came to stand as it did after `at`, or as it does now."""
-        self._stop(at)
-        last, rewinds = self._read(None, lambda state: (state.seq if at is None else at, state.rewinds))
-        entries = self._entries(start, last + 1)
-        spans = takewhile(lambda span: span.stop > start, spans_in_force(rewinds, last))
-        return in_force(entries, spans) if rewinds else entries
-
-    def _read_on(self, key: Hashable, fresh: P, at: int | None, *, read: Callable[[P], T], told: bool = False) -> T:
-        """Read the projection kept under a key, once it has had the entries that it lacks. `told` ones get a seat's."""
-        self._stop(at)
-        with _turn(self, key):
-            seq, rewinds, erasures = self._read(None, lambda state: (state.seq, state.rewinds, state.erasures))
-            last = seq if at is None else at
-            revisions = rewinds_through(rewinds, last), erasures
-            # It is taken out while in use, so that one which fails halfway is not used again.
-            mark, projection, start = self._bookmarks.pop(key, None), fresh, 0
-            if mark and mark.seq <= last and mark.revisions == revisions and self._hash_of(mark.seq) == mark.hash:
-                projection, start = mark.projection, mark.seq + 1
-            with believing():
-                entries = self._in_force(start, last) if start <= last else iter(())
-                for each in retell(entries) if told else entries:
-                    projection.apply(each)
-                result = read(projection)
-            if mark and last < mark.seq <= seq:  # the one that has read furthest is kept
-                self._bookmarks[key] = mark
-            elif last == seq or not told:  # a seat is told whole batches, and `at` may lie within one
-                self._bookmarks[key] = _Bookmark(projection, last, self._hash_of(last), revisions)
-        for stale in list(self._bookmarks)[:-MOST_BOOKMARKS]:
-            self._bookmarks.pop(stale, None)
-        return result
-
     def _hash_of(self, seq: int) -> str:
         return next(self._hashed_entries(seq, self._stop(seq))).hash
-
-    def _entry(self, seq: int) -> Entry:
-        return next(self._entries(seq, self._stop(seq)))
 
     def _stop(self, at: int | None) -> int | None:
         if at is not None and (type(at) is not int or not 0 <= at <= self.seq):
@@ -301,9 +254,20 @@ class PlayerHistory:
         return self._history.fingerprint
 
     def view(self, at: int | None = None, *, journal: int | None = None) -> PlayerView:
-        return self._history._view(
-            at, player_view if journal is None else partial(player_view, journal=_count(journal))
-        )
+        view_of = player_view if journal is None else partial(player_view, journal=_count(journal))
+        view = self._history._view(at, view_of)
+        return view if at is None else with_later_names(view, self._amended_names())
+
+    def moments(self, after: int | None = None, until: int | None = None) -> Iterator[Moment[PlayerView]]:
+        """The game after each entry in force with `after < seq <= until`."""
+        look, names = self._history._viewer(player_view), self._amended_names()
+        return moments(self._history._reading, after, until, lambda state: with_later_names(look(state), names))
+
+    def first(
+        self, holds: Callable[[PlayerView], object], *, after: int | None = None, until: int | None = None
+    ) -> int | None:
+        """The `seq` of the first entry in force after which a function of the view is true."""
+        return first_moment(self.moments(after, until), holds)
 
     @overload
     def project(self, projection: Literal["party"], at: int | None = None) -> Party: ...
@@ -314,16 +278,13 @@ class PlayerHistory:
     @overload
     def project(self, projection: Literal["rulings"], at: int | None = None) -> Manifest: ...
     @overload
-    def project(self, projection: str | Projection, at: int | None = None) -> Any: ...
-    def project(self, projection: str | Projection, at: int | None = None) -> Any:
+    def project(self, projection: str | HostProjection, at: int | None = None) -> Any: ...
+    def project(self, projection: str | HostProjection, at: int | None = None) -> Any:
         """Your own projection is given what `log(in_force=True)` yields."""
         history = self._history
-        if not isinstance(projection, str):
-            return _fold(projection, retell(history._in_force(0, at), self._confidants))
-        key = "player", projection
-        if projection == "party":
-            return history._read_on(key, PartyProjection(by_batch=True), at, read=_result)
-        return history._read_on(key, _named(projection, PLAYERS_PROJECTIONS), at, read=_result, told=True)
+        if isinstance(projection, str):
+            return history._project(_named(projection, PLAYERS_PROJECTIONS), at, for_players=True)
+        return _fold(projection, retell(history._reading.in_force(0, at), self._confidants))
 
     def describe(self, told: Describable) -> str:
         """As the referee's, with only the names that players know."""
@@ -332,27 +293,49 @@ class PlayerHistory:
     def log(self, after: int | None = None, *, in_force: bool = False, **filters: Unpack[Filters]) -> Iterator[Told]:
         return sift(retell(self._history.log(after, in_force=in_force), self._confidants), filters)
 
+    def _amended_names(self) -> Names | None:
+        """None if no amendment is in force, which spares reading them."""
+
+        def is_amended(state: State) -> bool:
+            return len(state.sources) > 1 or any(len(each.sources) > 1 for each in state.shelf.values())
+
+        return self._history._reading.names() if self._history._read(None, is_amended) else None
+
+
+def reading_of(game: History | PlayerHistory) -> Reading:
+    """For the engine's own readers. It holds the referee's secrets, whichever it is given."""
+    return (game if isinstance(game, History) else game._history)._reading
+
 
 def catalog_of(game: History | PlayerHistory, at: int | None = None) -> Catalog:
     """For naming the ids that a view or an option gives. It holds secret homebrew too, so no seat may list it."""
-    history = game if isinstance(game, History) else game._history
-    return history._read(at, lambda state: state.catalog)
+    catalog: Catalog = reading_of(game).read(at, lambda state: state.catalog)
+    return catalog
 
 
-@contextmanager
-def believing(seq: int = 0) -> Iterator[None]:
-    """Around code that trusts a log. Anyone can write a sound chain, and folding checks no rule."""
-    try:
-        yield
-    except DelvelogError:
-        raise
-    except MISFITS as error:
-        raise DamagedLogError("the log tells of something that no game can hold", seq) from error
+def narrator_of(game: History | PlayerHistory, for_players: bool, seq: int | None = None) -> Narrator:
+    """One that knows the whole log, and names things as the adventure did that was in play at an entry, or now."""
+    reading = reading_of(game)
+    glossary = reading.glossary(reading.names(), seq, for_players)
+    glossary.hindsight = True
+    return Narrator(glossary)
 
 
-def no_entry(at: object, last: int) -> InputError:
-    named = at if type(at) is int and abs(at) < 10**20 else "like that"
-    return InputError(f"there is no entry {named}: the log runs from 0 to {last}")
+def latest(log: Callable[[int | None], Iterator[T]], last: int, count: int) -> list[T]:
+    """The last items of a log that ends at entry `last`, read from ever further back until there are enough."""
+    reach = count
+    while len(found := deque(log(last - reach if reach <= last else None), count)) < count and reach <= last:
+        reach *= 8
+    return list(found)
+
+
+def with_later_names(view: PlayerView, names: Names | None) -> PlayerView:
+    at, around = view.location, view.surroundings
+    if not (names and around and around.area_id and at.dungeon_id and at.level_number):
+        return view
+    key = area_key(view.adventure.id, at.dungeon_id, at.level_number, around.area_id)
+    name = names.later_player_name(key, view.seq)
+    return replace(view, surroundings=replace(around, area_name=name)) if name else view
 
 
 def _count(lines: int) -> int:
@@ -367,17 +350,13 @@ def _start(after: int | None) -> int:
     return 0 if after is None else max(0, after + 1)
 
 
-def _named(projection: str, names: tuple[str, ...]) -> Projection:
+def _named(projection: str, names: tuple[str, ...]) -> str:
     if projection not in names:
         raise InputError(f"there is no projection {projection!r} to read here; there are {', '.join(names)}")
-    return PROJECTIONS[projection]()
+    return projection
 
 
-def _result(projection: Projection) -> Any:
-    return projection.result()
-
-
-def _fold(projection: Projection, entries: Iterator[Entry] | Iterator[Told]) -> Any:
+def _fold(projection: HostProjection, entries: Iterator[Entry] | Iterator[Told]) -> Any:
     """For a host's own projection. What that raises is the host's to see."""
     if not hasattr(projection, "apply"):
         raise InputError("a projection is a name, or an object with `apply` and `result`")

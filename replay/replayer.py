@@ -6,8 +6,12 @@ from typing import TypeVar, cast
 
 from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.state import State, opening
+from delvelog.domain.state import State, clone, fold, opening
+from delvelog.domain.state.past import Archive
+from delvelog.projections.cursor import Cursor
+from delvelog.replay.checkpoints import StateCheckpoints
 from delvelog.replay.history import History, no_entry
+from delvelog.replay.notebooks import MAIN, Notebook, main_projections
 from delvelog.replay.timeline import Timeline
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath
@@ -88,12 +92,24 @@ def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:
 
 
 class Replay(History):
-    """A rebuilt log. It holds the final state, and reads its source again for anything earlier."""
+    """A rebuilt log. It holds states from along the way and the projections' notes. The rest is in its source."""
 
-    def __init__(self, source: Source, state: State, head: str, left: str | None) -> None:
+    def __init__(self, source: Source, pages: Iterable[Page]) -> None:
         super().__init__()
-        self._source, self._state, self._head = source, state, head
-        self.left = left
+        self.left: str | None = None
+        self._source, self._checkpoints = source, StateCheckpoints()
+        book, timeline = Notebook(main_projections()), None
+        for page in pages:
+            if not timeline:
+                timeline = timeline_of(page, source)
+                self._opening = clone(timeline.state)
+                book.cursor = Cursor(timeline.state, list(book.projections.values()))
+            if (kept := timeline.turn_to(page)) and self._checkpoints.wants(kept.seq):
+                self._checkpoints.keep(kept)
+            book.read(page.entries)
+        assert timeline
+        self._notebooks.put(MAIN, book)
+        self._state, self._head = timeline.state, book.head
 
     def _hash_of(self, seq: int) -> str:
         return self._head if seq == self._state.seq else super()._hash_of(seq)
@@ -107,7 +123,16 @@ class Replay(History):
                 yield Page(lines[skipped:], entries[skipped:])
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
-        return read(self._state if at is None else fold_pages(self._pages(0, self._stop(at)), self)[0])
+        if at is None or self._stop(at) == self._state.seq + 1:
+            return read(self._state)
+        state = self._saved(at)
+        fold(state, self._hashed_entries(state.seq + 1, at + 1) if state.seq < at else ())
+        return read(state)
+
+    def _saved(self, seq: int) -> State:
+        state = clone(self._checkpoints.latest(seq) or self._opening)
+        state.past = Archive(self._saved, self._hashed_entries)
+        return state
 
 
 def check_at(at: int | None) -> None:
@@ -122,10 +147,11 @@ def rebuild(
     check_at(at)
     pages = pages_of(source, None if at is None else at + 1, progress)
     salvaged = Salvage(pages)
-    state, head = fold_pages(salvaged if salvage else pages, source)
-    if at is not None and state.seq != at and not salvaged.left:
-        raise no_entry(at, state.seq)
-    return Replay(source, state, head, salvaged.left)
+    game = Replay(source, salvaged if salvage else pages)
+    if at is not None and game.seq != at and not salvaged.left:
+        raise no_entry(at, game.seq)
+    game.left = salvaged.left
+    return game
 
 
 def through_batch(source: Source, at: int | None) -> Iterator[Page]:

@@ -9,6 +9,7 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.rules.table.undo import FURTHEST_UNDO
 from delvelog.domain.state import State, clone, fold
 from delvelog.domain.state.past import Archive
+from delvelog.replay.checkpoints import SPACING
 from delvelog.stores.log.chain import Page, read_entry
 
 # Gives the entries with `start <= seq < stop`, from the source.
@@ -25,36 +26,32 @@ class Timeline(Archive):
         self._opening, self._reread = opening, reread
         self.state = clone(opening)
         self.state.past = self
-        # A state from every thousand entries and from after every undo, and the lines since the first of them.
+        # A state from every few hundred entries, and the lines since the first of them.
         self._states = [opening]
         self._pages: deque[tuple[int, list[bytes]]] = deque()
 
     def fold(self, page: Page) -> None:
-        if self.state.seq - self._states[-1].seq >= FURTHEST_UNDO:
-            self._keep(clone(self.state))
-        self._pages.append((self.state.seq + 1, page.lines))
+        self.turn_to(page)
         fold(self.state, page.entries)
 
-    def recall(self, now: State, seq: int) -> State:
-        then = super().recall(now, seq)
-        if now is self.state:  # any other is a game that only tries the undo out
-            then.seq = now.seq + 1
-            self._keep(clone(then))
-        return then
-
-    def _keep(self, state: State) -> None:
-        self._states.append(state)
-        out_of_reach = bisect_right(self._states, state.seq - FURTHEST_UNDO, key=_SEQ)
+    def turn_to(self, page: Page) -> State | None:
+        """Before a page is folded into the state. Returns the copy of the state that it kept, if it kept one."""
+        self._pages.append((self.state.seq + 1, page.lines))
+        if self.state.seq // SPACING == self._states[-1].seq // SPACING:
+            return None
+        self._states.append(clone(self.state))
+        out_of_reach = bisect_right(self._states, self.state.seq - FURTHEST_UNDO, key=_SEQ)
         del self._states[: max(0, out_of_reach - 1)]
-        while len(self._pages) > 1 and self._pages[1][0] <= self._states[0].seq + 1:
+        while len(self._pages) > 1 and self._pages[1][0] <= self._states[0].seq:
             self._pages.popleft()
+        return self._states[-1]
 
     def _latest_saved(self, seq: int) -> State:
         count = bisect_right(self._states, seq, key=_SEQ)
         return clone(self._states[count - 1] if count else self._opening)
 
     def _between(self, start: int, stop: int) -> Iterable[Entry]:
-        if start <= self._states[0].seq:
+        if start < self._pages[0][0]:
             return self._reread(start, stop)
         pages = []
         for first, lines in reversed(self._pages):

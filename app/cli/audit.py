@@ -1,29 +1,30 @@
 """Verbs for the audit trail."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Annotated, get_args
 
 import typer
 
 import delvelog
-from delvelog.cli import screens, spreadsheets
+from delvelog.cli import screens
 from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, SourceName, Store, creature_id, history, reader
-from delvelog.cli.output import print_json, say
+from delvelog.cli.output import plain, print_json
+from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.entry import Entry
-from delvelog.projections.search import Filters, sift
-from delvelog.projections.seats.filter import Told, retell
+from delvelog.projections.cursor import credit
+from delvelog.projections.search import Filters
+from delvelog.projections.seats.filter import Told
 from delvelog.projections.text.narration import Narrator, money
 from delvelog.projections.why import Reason, Subject
-from delvelog.replay.history import History
+from delvelog.replay.history import History, reading_of
 
 COLUMNS = ("seq", "at", "actor", "request_id", "source", "cause", "command", "code", "text")
 
 Topic = StrEnum("Topic", list(get_args(Subject)))  # type: ignore[misc]
-Printer = Callable[[Entry | Told, Narrator], None]
 
 
 @app.command()
@@ -49,56 +50,62 @@ def log(
     if json and as_csv:
         raise InputError("give --json or --csv, not both")
     filters = Filters(until=until, actor=actor, source=source_is, code=code, kind=kind, since=since, before=before)
-    narrator = Narrator(for_players=role == Role.player)
     with history(source, store) as game:
         filters["character"] = character and creature_id(reader(game, role), character)
-        # Names are learnt from the start of the log, which JSON has no need of.
-        entries = sift(_tail(game, role, after if json and not actor else None, follow, in_force, narrator), filters)
-        printer: Printer = (lambda entry, _: print_json(entry)) if json else _print_rows if as_csv else _print_entry
-        if as_csv:
-            spreadsheets.print_header(COLUMNS)
-        for entry in entries:
-            if after is None or entry.seq > after:
-                printer(entry, narrator)
+        sheet = Spreadsheet(sys.stdout.buffer, COLUMNS) if as_csv else None
+        for news in _news(game, role, after, follow, in_force, filters):
+            try:
+                _print_log(game, role, news, json, sheet)
+            finally:
+                if sheet:
+                    sheet.flush()
+                sys.stdout.flush()
 
 
-def _tail(
-    game: History, role: Role, seen: int | None, follow: bool, in_force: bool, narrator: Narrator
-) -> Iterator[Entry | Told]:
-    def read_on() -> Iterator[Entry]:
-        nonlocal seen
-        for entry in game.log(seen, in_force=in_force):
-            seen = entry.seq
-            narrator.read(entry)
-            yield entry
-
-    def news() -> Iterator[Entry | Told]:
-        yield from retell(read_on()) if role == Role.player else read_on()
-        sys.stdout.flush()
-
-    yield from news()
-    if follow and isinstance(game, delvelog.Session):
-        for entry in game.follow(seen):
-            if seen is None or entry.seq > seen:
-                yield from news()  # from the log, which knows what is in force
+def _news(
+    game: History, role: Role, after: int | None, follow: bool, in_force: bool, filters: Filters
+) -> Iterator[Iterator[Entry | Told]]:
+    """The log so far and, if it is followed, what each wait brings. The log knows what is in force."""
+    waits = game.follow(game.seq) if follow and isinstance(game, delvelog.Session) else iter(())
+    until = filters["until"]
+    while True:
+        last = game.seq
+        filters["until"] = last if until is None else min(last, until)
+        yield reader(game, role).log(after, in_force=in_force, **filters)
+        after = last if after is None else max(after, last)
+        if (until is not None and last >= until) or not any(entry.seq > last for entry in waits):
+            return
 
 
-def _print_entry(entry: Entry | Told, narrator: Narrator) -> None:
+def _print_log(game: History, role: Role, log: Iterable[Entry | Told], json: bool, sheet: Spreadsheet | None) -> None:
+    reading, names = reading_of(game), None
+    for entry in log:
+        if json:
+            print_json(entry)
+            continue
+        names = names or reading.names()
+        lines = map(Narrator(reading.glossary(names, entry.seq, role == Role.player)).say, entry.events)
+        if not sheet:
+            print("\n        ".join(map(plain, (_heading(entry), *lines))))
+        elif isinstance(entry, Entry) and entry.cause is not None:
+            _add_rows(sheet, entry, reading.batch_through(entry.seq)[0].actor, lines)
+        else:
+            _add_rows(sheet, entry, entry.actor, lines)
+
+
+def _heading(entry: Entry | Told) -> str:
     command = entry.command
     parts = [f"{entry.seq:>6}", entry.at, command and command.command_type, entry.actor and f"by {entry.actor}"]
-    parts.append(command and command.source and f"from {command.source}")
     if isinstance(entry, Entry) and entry.cause is not None:
-        parts.append(f"because of {entry.cause}")
-    say("  ".join(str(part) for part in parts if part))
-    for event in entry.events:
-        say(f"        {narrator(event)}")
+        parts += [credit(entry) and f"from {credit(entry)}", f"because of {entry.cause}"]
+    return "  ".join([str(part) for part in parts if part])
 
 
-def _print_rows(entry: Entry | Told, narrator: Narrator) -> None:
-    request_id, cause = (entry.request_id, entry.cause) if isinstance(entry, Entry) else (None, None)
-    source, command = (entry.command.source, entry.command.command_type) if entry.command else (None, None)
-    lead = (entry.seq, entry.at, entry.actor, request_id, source, cause, command)
-    spreadsheets.print_rows([(*lead, event.code, narrator(event)) for event in entry.events] or [(*lead, None, None)])
+def _add_rows(sheet: Spreadsheet, entry: Entry | Told, actor: str | None, lines: Iterable[str]) -> None:
+    audit = (entry.request_id, credit(entry), entry.cause) if isinstance(entry, Entry) else (None, None, None)
+    lead = (entry.seq, entry.at, actor, *audit, entry.command and entry.command.command_type)
+    for told in [(event.code, line) for event, line in zip(entry.events, lines, strict=True)] or [(None, None)]:
+        sheet.add((*lead, *told))
 
 
 @app.command()

@@ -14,7 +14,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 
 
 def plain(text: object) -> str:
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    line = str(text)
+    return line if line.isprintable() else _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
 
 
 def say(line: str) -> None:
@@ -32,13 +33,17 @@ def complain(message: str) -> None:
 
 
 def print_json(result: object) -> None:
+    sys.stdout.buffer.write(json_line(result))
+    sys.stdout.flush()
+
+
+def json_line(result: object) -> bytes:
     try:
         text = msgspec.json.encode(result).decode()
     except UnicodeEncodeError:  # msgspec writes no surrogate
         text = json.dumps(msgspec.to_builtins(result), separators=(",", ":"))
     text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-    sys.stdout.buffer.write(text.encode() + b"\n")
-    sys.stdout.flush()
+    return text.encode() + b"\n"
 
 
 @contextmanager

@@ -1,21 +1,28 @@
 """Verbs that retell a game: as a story for people, and as rows for a spreadsheet."""
 
 import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
 from enum import StrEnum
-from typing import Annotated
+from functools import partial
+from pathlib import Path
+from typing import Annotated, BinaryIO
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, Role, SourceName, Store, history
-from delvelog.cli.output import plain, print_json
-from delvelog.cli.spreadsheets import print_header, print_rows
+from delvelog.cli.common import DEFAULT_STORE, As, Force, Role, SourceName, Store, history
+from delvelog.cli.output import json_line, plain, say
+from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError, LogError
-from delvelog.projections import rows as tables
+from delvelog.projections.rows import ROW_KINDS, columns
+from delvelog.projections.sittings import GAP_HOURS
 from delvelog.projections.text import recap as story
-from delvelog.replay.history import believing, no_entry
+from delvelog.replay import tables
+from delvelog.replay.history import believing, no_entry, reading_of
+from delvelog.stores.files import writing
 
-Kind = StrEnum("Kind", list(tables.TABLES))  # type: ignore[misc]
+Kind = StrEnum("Kind", [*ROW_KINDS, "all"])  # type: ignore[misc]
 
 LONGEST_GAP_HOURS = 100_000
 
@@ -24,7 +31,7 @@ LONGEST_GAP_HOURS = 100_000
 def recap(
     source: SourceName,
     after: Annotated[int | None, typer.Option(min=0, help="Only what happened after this entry.")] = None,
-    gap: Annotated[float, typer.Option(metavar="HOURS", help="A longer pause ends a sitting.")] = story.GAP_HOURS,
+    gap: Annotated[float, typer.Option(metavar="HOURS", help="A longer pause ends a sitting.")] = GAP_HOURS,
     role: As = Role.referee,
     store: Store = DEFAULT_STORE,
 ) -> None:
@@ -34,29 +41,48 @@ def recap(
     with history(source, store) as game, believing():
         if after is not None and after > game.seq:
             raise no_entry(after, game.seq)
-        starts = story.sitting_starts(game.log(), gap)
-        for line in story.recap(game.log(in_force=True), starts, for_players=role == Role.player, after=after):
+        for line in story.recap(partial(reading_of(game).walk, for_players=role == Role.player), gap, after):
             sys.stdout.buffer.write(f"{plain(line)}\n".encode())
 
 
 @app.command()
 def rows(
-    kind: Annotated[Kind, typer.Argument(help="What each row is.")],
+    kind: Annotated[Kind, typer.Argument(help="What each row is, or `all` for a file of each kind.")],
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write KIND.csv there, and print no row.")] = None,
+    force: Force = False,
     store: Store = DEFAULT_STORE,
-    json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each row.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="A line of JSON for each row, in KIND.ndjson.")] = False,
 ) -> None:
     """Print CSV with a row for each fact, from any number of logs. It holds the referee's secrets."""
-    columns = ("log", *tables.columns(kind.value))
-    for number, source in enumerate(sources):
-        try:
-            with history(source, store) as game, believing():
-                if not json and not number:
-                    print_header(columns)
-                for row in tables.rows(kind.value, game.log(in_force=True)):
-                    if json:
-                        print_json(dict(zip(columns, (source, *row), strict=True)))
-                    else:
-                        print_rows([(source, *row)])
-        except LogError as error:
-            raise InputError(f"{source}: {error}") from None
+    if kind == "all" and not out:
+        raise InputError("`rows all` writes a file of each kind: give --out DIR")
+    kinds, sheets = list(ROW_KINDS) if kind == "all" else [kind.value], dict[str, Spreadsheet | _JsonLines]()
+    paths = {each: out / f"{each}.{'ndjson' if json else 'csv'}" for each in kinds} if out else {}
+    with ExitStack() as stack:
+        for source in sources:
+            try:
+                with history(source, store) as game, believing():
+                    for each in () if sheets else kinds:
+                        if out:
+                            out.mkdir(parents=True, exist_ok=True)
+                        file = stack.enter_context(writing(paths[each], replace=force)) if out else sys.stdout.buffer
+                        sheets[each] = (_JsonLines if json else Spreadsheet)(file, ("log", *columns(each)))
+                        stack.callback(sheets[each].flush)
+                    for each, row in tables.rows(game, kinds):
+                        sheets[each].add((source, *row))
+            except LogError as error:
+                raise InputError(f"{source}: {error}") from None
+    if out and not json:
+        say(f"Wrote {', '.join(path.name for path in paths.values())} in {out}.")
+
+
+class _JsonLines:
+    def __init__(self, file: BinaryIO, names: tuple[str, ...]) -> None:
+        self._file, self._names = file, names
+
+    def add(self, row: Iterable[object]) -> None:
+        self._file.write(json_line(dict(zip(self._names, row, strict=True))))
+
+    def flush(self) -> None:
+        self._file.flush()

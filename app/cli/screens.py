@@ -18,10 +18,11 @@ from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rulings import Manifest
+from delvelog.projections.journal import Journal
 from delvelog.projections.party import Party
-from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.text.narration import game_time, money
 from delvelog.projections.treasure import Treasure
+from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import MemberView

@@ -1,6 +1,5 @@
 """What a model can do. Each tool is a method: its signature gives the schema, and its docstring the description."""
 
-from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 from itertools import islice
@@ -25,12 +24,13 @@ from delvelog.lookup import KINDS, look_up, rows_of
 from delvelog.mcp_server.brief import brief_events, brief_options, brief_view
 from delvelog.mcp_server.legal import Survey, commands_for
 from delvelog.projections.menu import overview
+from delvelog.projections.search import Filters
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.text.narration import Narrator, describe
 from delvelog.projections.why import Subject
 from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
+from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, latest, narrator_of
 
 Json = dict[str, Any]
 At = Annotated[int | None, Meta(description="As it stood after the entry with this seq.")]
@@ -186,8 +186,7 @@ class Tools:
         else:
             receipt = reader.execute(sent, actor=self._actor, request_id=request_id, expected_seq=expected_seq)
         if brief:
-            with self._engine.session(session)._narrator(for_players=self.seat) as narrator:
-                return _brief_receipt(receipt, reader.view(journal=0).mode, narrator)
+            return _brief_receipt(receipt, reader.view(journal=0).mode, narrator_of(reader, self.seat))
         reason = " ".join(map(describe, receipt.rejections)) or None
         return asdict(receipt) | {"events": list(map(_worded, receipt.events)), "reason": reason}
 
@@ -235,16 +234,18 @@ class Tools:
         brief: Brief = False,
     ) -> Json:
         """What has happened, oldest first. `more` says whether the limit left any out."""
-        log: Iterator[Entry | Told]
         reader = self._reader(session)
-        log = reader.log(
-            after, in_force=in_force, actor=actor, character=character, code=code, source=source, kind=kind
-        )
-        found: list[Entry | Told] = list(deque(log, limit + 1) if after is None else islice(log, limit + 1))
+        filters = Filters(actor=actor, character=character, code=code, source=source, kind=kind)
+
+        def log(after: int | None) -> Iterator[Entry | Told]:
+            return reader.log(after, in_force=in_force, **filters)
+
+        last = self._engine.session(session).seq
+        found = latest(log, last, limit + 1) if after is None else list(islice(log(after), limit + 1))
         kept = found[-limit:] if after is None else found[:limit]
         if brief:
-            with self._engine.session(session)._narrator(for_players=self.seat) as narrator:
-                entries = [{"seq": each.seq, "says": brief_events(each.events, narrator)} for each in kept]
+            narrator = narrator_of(reader, self.seat)
+            entries = [{"seq": each.seq, "says": brief_events(each.events, narrator)} for each in kept]
         else:
             entries = list(map(_logged, kept))
         return {"entries": entries, "more": len(found) > limit}

@@ -10,7 +10,6 @@ from delvelog.domain.base.values import Frozen, Terse
 from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.story import adventure_after
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.views.game import PlayerView
 from delvelog.report.tracks import Pool
@@ -76,8 +75,8 @@ class Mark(Frozen):
 
 
 class Chronicle:
-    def __init__(self, pool: Pool, narrator: Narrator) -> None:
-        self._pool, self._narrator = pool, narrator
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
         # Followed through the events, since a chute leaves the party far from where it was sprung.
         self._level: LevelKey | None = None
         self._cell, self._adventure_id = (0, 0), ""
@@ -85,10 +84,10 @@ class Chronicle:
         self.moments: list[Moment] = []
         self.marks: list[Mark] = []
 
-    def add(self, record: Entry | Told, view: PlayerView) -> None:
-        number, lines = self._pool.number, []
+    def add(self, record: Entry | Told, view: PlayerView, narrator: Narrator) -> None:
+        number, lines, self._adventure_id = self._pool.number, [], view.adventure.id
         for event in record.events:
-            text = self._narrator(event)
+            text = narrator.say(event)
             lines.append(number((_tone(event), text)))
             self._follow(event)
             if kind := _kind(event, view):
@@ -102,13 +101,12 @@ class Chronicle:
             moment, self._undone = replace(moment, undone=tuple(self._undone)), []
         self.moments.append(moment)
 
-    def set_aside(self, record: Entry | Told) -> None:
+    def set_aside(self, record: Entry | Told, narrator: Narrator) -> None:
         number = self._pool.number
-        lines = [number((_tone(event), self._narrator(event))) for event in record.events]
+        lines = [number((_tone(event), narrator.say(event))) for event in record.events]
         self._undone.append(Undone(record.seq, number(_title(record)), lines))
 
     def _follow(self, event: ev.Event) -> None:
-        self._adventure_id = adventure_after(event, self._adventure_id)
         if isinstance(event, ev.PartyMovedEvent):
             self._cell = event.x, event.y
         elif isinstance(event, ev.LocationEnteredEvent) and event.location_kind != "area":

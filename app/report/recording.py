@@ -10,13 +10,10 @@ from delvelog.domain.content.goods import Goods
 from delvelog.domain.entry import Entry
 from delvelog.domain.state.scopes import CAMPAIGN_FLAG
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.story import JournalProjection
 from delvelog.projections.text.narration import Narrator
-from delvelog.projections.treasure import TreasureProjection
 from delvelog.projections.views.game import AdventureView, PlayerView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
-from delvelog.report.awards import AwardsProjection
 from delvelog.report.chronicle import Chronicle
 from delvelog.report.tracks import Pool, Tracks
 
@@ -48,26 +45,21 @@ class _Level:
 
 
 class Recording:
-    def __init__(self, narrator: Narrator) -> None:
+    def __init__(self) -> None:
         self._pool = Pool()
-        self._chronicle = Chronicle(self._pool, narrator)
+        self._chronicle = Chronicle(self._pool)
         self._view = Tracks(self._pool)
         # By adventure. The campaign's own are under "".
         self._flags: dict[str, Tracks] = {}
         self._adventures: dict[str, AdventureView] = {}
         self._members: dict[str, Tracks] = {}
         self._sheets: dict[str, MemberView] = {}
-        self._journal, self._treasure = JournalProjection(), TreasureProjection()
-        self._awards = AwardsProjection()
         self.levels: dict[tuple[str, LevelKey], _Level] = {}
 
-    def add(self, record: Entry | Told, view: PlayerView) -> None:
+    def add(self, record: Entry | Told, view: PlayerView, narrator: Narrator) -> None:
         moment = len(self._chronicle.moments)
         adventure_id = view.adventure.id
         self._adventures[adventure_id] = view.adventure
-        self._journal.apply(record)
-        self._treasure.apply(record)
-        self._awards.apply(record)
         for event in record.events:
             if isinstance(event, ev.FlagSetEvent):
                 scope = "" if event.key.startswith(CAMPAIGN_FLAG) else adventure_id
@@ -83,11 +75,11 @@ class Recording:
             if key not in self.levels:
                 self.levels[key] = _Level(self._pool, adventure_id)
             self.levels[key].note(moment, level)
-        self._chronicle.add(record, view)
+        self._chronicle.add(record, view, narrator)
 
-    def set_aside(self, record: Entry | Told) -> None:
+    def set_aside(self, record: Entry | Told, narrator: Narrator) -> None:
         """An undone one, which the next undo lists."""
-        self._chronicle.set_aside(record)
+        self._chronicle.set_aside(record, narrator)
 
     def _note_sheet(self, moment: int, sheet: MemberView) -> None:
         self._sheets[sheet.id], inventory = sheet, sheet.inventory
@@ -100,7 +92,6 @@ class Recording:
         self._members.setdefault(sheet.id, Tracks(self._pool)).note(moment, fields)
 
     def result(self) -> dict[str, Any]:
-        treasure = self._treasure.result()
         return {
             "adventures": list(self._adventures.values()),
             "moments": self._chronicle.moments,
@@ -109,10 +100,6 @@ class Recording:
             "flags": [(scope, tracks.changes) for scope, tracks in self._flags.items()],
             "members": [(member_id, tracks.changes) for member_id, tracks in self._members.items()],
             "levels": [level.result() for level in self.levels.values()],
-            "journal": self._journal.result().entries,
-            "awards": self._awards.result(),
-            "postings": treasure.postings,
-            "valuables": [(each.instance_id, each.name or each.kind) for each in treasure.valuables],
             "pool": self._pool.values(),
         }
 

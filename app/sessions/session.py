@@ -359,7 +359,7 @@ class Session(History):
         with self._lock:
             self._game = self._opening = None
             self._worlds = {}
-            self._bookmarks.clear()
+            self._notebooks.clear()
             self._texts = vault.JournalTexts(self._stream)
 
     def _after_fork(self) -> None:

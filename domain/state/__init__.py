@@ -5,7 +5,7 @@ more than they carry. Their folds are marked "Frozen", and share no constant wit
 outcome emits another event.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -20,6 +20,7 @@ from delvelog.domain.state import campaign, combat, dungeon, magic, party, story
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
 from delvelog.domain.state.copies import clone
 from delvelog.domain.state.model import AdventureSummary, Creature, Foe, Group, Member, State
+from delvelog.domain.state.registry import Fold
 
 __all__ = [
     "FOLDS",
@@ -79,9 +80,8 @@ def note_stamps(state: State, entry: Entry) -> None:
     state.stamps = entry.format or state.stamps[0], entry.rules or state.stamps[1]
 
 
-def fold(state: State, entries: Iterable[Entry]) -> None:
-    """`evolve` and `count_entry` over many entries, with no call that can be spared."""
-    fold_of = FOLDS.get
+def fold(state: State, entries: Iterable[Entry], fold_of: Callable[[type[Event]], Fold | None] = FOLDS.get) -> None:
+    """`evolve` and `count_entry` over many entries, with no call that can be spared. A cursor wraps the folds."""
     try:
         for entry in entries:
             if type(entry.command) in BRINGS_A_DOCUMENT:

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP, WORTH_CP, Coins, Goods, Lot
+from delvelog.domain.content.terms import DAY
+from delvelog.projections.cursor import Cursor, Place
 from delvelog.projections.text.lines import money
 from delvelog.projections.text.phrases import counted, escaped, in_sentence, listed
-from delvelog.projections.witness import Creature, Place
 
 # How many sentences back a haul may be, and still be added to.
 _NEAR = 3
@@ -189,13 +190,12 @@ class Chapter:
             self._legs.append(_Leg(title, in_town))
         return self._legs[-1]
 
-    def close(self, day: int, party: Mapping[str, Creature]) -> None:
-        self._last_day = day
-        for member_id, each in party.items():
-            if not each.dead:
-                change = each.xp - self.xp_before.get(member_id, 0)
-                cells = escaped(each.name), escaped(each.kind), str(each.level), f"{each.xp:,}", f"{change:,}"
-                self._standing.append(f"| {' | '.join(cells)} |")
+    def close(self, cursor: Cursor) -> None:
+        self._last_day = day_of(cursor)
+        for each in cursor.state.living:
+            kind, change = cursor.glossary.row("class", each.class_id), each.xp - self.xp_before.get(each.id, 0)
+            cells = escaped(each.name), escaped(kind), str(each.level), f"{each.xp:,}", f"{change:,}"
+            self._standing.append(f"| {' | '.join(cells)} |")
 
     def lines(self) -> Iterator[str]:
         yield f"## Sitting {self.sitting}{', continued' * self.continued}: {self.began.day} {self.began:%B %Y}"
@@ -212,6 +212,10 @@ class Chapter:
         parts = [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
         parts += [f"{money(self.found_cp)} of treasure"] if self.found_cp else []
         return f": {listed(parts)}" if parts else ""
+
+
+def day_of(cursor: Cursor) -> int:
+    return cursor.state.clock // DAY + 1
 
 
 def _level(place: Place) -> str:

@@ -1,6 +1,8 @@
 """Filling in the English line of an event or a rejection. `narration` adds the names of things."""
 
-from collections import defaultdict
+import re
+from functools import lru_cache
+from string import Formatter
 from typing import Any
 
 import msgspec
@@ -17,6 +19,7 @@ from delvelog.domain.content.sheets import Effect, Enchantment
 from delvelog.domain.content.terms import DAY, TURN
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import Policy
+from delvelog.projections.glossary import Glossary
 
 # Fields that hold the game's own words in snake case. Any other text is a user's, and is left as it is.
 _VOCABULARY = frozenset(
@@ -58,31 +61,23 @@ class Verbatim(Frozen):
     text: str
 
 
+_UNKNOWN = Verbatim("that")
+
+
+@lru_cache(1024)
+def _blanks(line: str) -> tuple[str, ...]:
+    return tuple({re.split(r"[.\[]", name)[0]: None for _, name, _, _ in Formatter().parse(line) if name})
+
+
 class Lines:
-    """Learns who is who from the events that it is given, so it can name no more than they tell."""
+    """With no glossary it learns who is who from the events that it is called with, and can name no more."""
 
-    def __init__(self) -> None:
-        self.names: dict[str, str] = {}
-        # They keep the names under which they were first met.
-        self._followers: set[str] = set()
-
-    def learn(self, event: ev.Event) -> None:
-        match event:
-            case ev.MemberAddedEvent(character_id, sheet):
-                self.names[character_id] = sheet.name
-            case ev.GroupAppearedEvent(group_id, label, monster_ids):
-                self.names[group_id] = f"{label} ({len(monster_ids)})"
-                for number, monster_id in enumerate(monster_ids, 1):
-                    if monster_id not in self._followers or monster_id not in self.names:
-                        self.names[monster_id] = f"{label} {number}" if len(monster_ids) > 1 else label
-            case ev.FollowerGainedEvent(monster_id):
-                self._followers.add(monster_id)
-            case ev.MonstersLeftBehindEvent(group_id, _, monster_ids) | ev.GroupSplitEvent(group_id, _, monster_ids):
-                self.names[group_id] = self._words("monster_ids", monster_ids)
+    def __init__(self, glossary: Glossary | None = None) -> None:
+        self.glossary = glossary or Glossary()
 
     def __call__(self, told: ev.Event | Rejection) -> str:
         if isinstance(told, ev.Event):
-            self.learn(told)
+            self.glossary.learn(told)
         return self.say(told)
 
     def say(self, told: ev.Event | Rejection) -> str:
@@ -122,11 +117,11 @@ class Lines:
         return fields
 
     def _fill(self, line: str, fields: dict[str, object]) -> str:
-        words = {
-            name: each if type(each) is int and name != "amount_cp" else self._words(name, each)
-            for name, each in fields.items()
-        }
-        return line.format_map(defaultdict(lambda: "that", words)).strip()
+        words: dict[str, object] = {}
+        for name in _blanks(line):
+            value = fields.get(name, _UNKNOWN)
+            words[name] = value if type(value) is int and name != "amount_cp" else self._words(name, value)
+        return line.format_map(words).strip()
 
     def _words(self, field: str, value: object) -> str:
         match value:
@@ -141,7 +136,7 @@ class Lines:
             case str() if field in _VOCABULARY:
                 return value.replace("_", " ")
             case str() if field in _NAMING or field.endswith(("_id", "_ids")):
-                return self.names.get(value, value)
+                return self.glossary.creature(value) or value
             case tuple() | list():
                 return ", ".join(self._words(field, each) for each in value)
             case dict():
@@ -153,7 +148,7 @@ class Lines:
             case Lot(item_id, quantity):
                 return (f"{quantity} " if quantity > 1 else "") + self._words("item_id", item_id)
             case Rejection():
-                return self(value)
+                return self.say(value)
             case BattleDeclaration():
                 return value.action.replace("_", " ")
             case Policy():

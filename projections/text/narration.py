@@ -10,10 +10,8 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Lot
 from delvelog.domain.content.sheets import Enchantment
-from delvelog.domain.entry import Entry
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Rejection
-from delvelog.projections.text.glossary import Glossary
 from delvelog.projections.text.lines import Lines, Verbatim
 from delvelog.projections.text.lines import describe as describe
 from delvelog.projections.text.lines import game_time as game_time
@@ -47,21 +45,7 @@ _MOVES = {"close": "close", "fighting_withdrawal": "withdraw, fighting"}
 
 
 class Narrator(Lines):
-    """It names what the entries that it has read tell of. One `for_players` gives no name that they don't know."""
-
-    def __init__(self, for_players: bool = False) -> None:
-        super().__init__()
-        self.glossary = Glossary(for_players)
-
-    def read(self, entry: Entry) -> None:
-        """Give it every entry whole, whoever it speaks to: only a secret event says how a magic item looks."""
-        self.glossary.documents.read(entry)
-        for event in entry.events:
-            self.learn(event)
-
-    def learn(self, event: ev.Event) -> None:
-        super().learn(event)
-        self.glossary.learn(event)
+    """It names places and things too. With a players' glossary it gives no name that they don't know."""
 
     def _line(self, event: ev.Event) -> str:
         return _REWORDED.get(type(event)) or super()._line(event)
@@ -74,7 +58,7 @@ class Narrator(Lines):
         }
 
     def _is_shown(self, value: object) -> bool:
-        return not isinstance(value, str) or value in self.names or self.glossary.has_shown(value)
+        return not isinstance(value, str) or self.glossary.has_shown(value)
 
     def _fields(self, event: ev.Event) -> dict[str, Any]:
         fields, glossary = super()._fields(event), self.glossary
@@ -106,7 +90,7 @@ class Narrator(Lines):
 
     def _in_detail(self, kind: str, word: str) -> str:
         """A trap's detail is its author's text. The rules write the others, with ids."""
-        return word if kind == "trap" else self.names.get(word) or in_words(word)
+        return word if kind == "trap" else self.glossary.creature(word) or in_words(word)
 
     def _words(self, field: str, value: object) -> str:
         glossary = self.glossary
@@ -120,7 +104,7 @@ class Narrator(Lines):
             case str() if field in ("dungeon", "dungeon_id"):
                 return glossary.dungeon(value)
             case str() if field in _TARGET_FIELDS:
-                return self.names.get(value) or _PLACES.get(value.partition(":")[0]) or glossary.item(value)
+                return self.glossary.creature(value) or _PLACES.get(value.partition(":")[0]) or glossary.item(value)
             case str() if field in _PLAIN_FIELDS:
                 return in_words(value)
             case Lot(item_id, quantity):
@@ -143,7 +127,7 @@ class Narrator(Lines):
 
     def _declared(self, declared: BattleDeclaration) -> str:
         """In words that follow "means to"."""
-        group = self.names.get(declared.target_group_id or "", "")
+        group = self.glossary.creature(declared.target_group_id or "") or ""
         aim = self._aim(declared.targets) or (f" at {group}" if group else "")
         match declared.action:
             case "attack":
@@ -166,7 +150,7 @@ class Narrator(Lines):
         return in_words(declared.action)
 
     def _declared_attack(self, declared: BattleDeclaration, group: str) -> str:
-        named = [self.names[each] for each in dict.fromkeys(declared.targets) if each in self.names]
+        named = list(filter(None, map(self.glossary.creature, dict.fromkeys(declared.targets))))
         verb = "back-stab" if declared.back_stab else "brace against" if declared.brace else "attack"
         weapon = _with(self.glossary.item(declared.weapon_id) if declared.weapon_id else "Unarmed")
         if declared.weapon_id and declared.item_id and self._is_shown(declared.item_id):  # no rule checks a stray one

@@ -1,22 +1,16 @@
 """The story of a game in Markdown, by adventure and by sitting."""
 
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import partial
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.terms import DAY
-from delvelog.domain.entry import Entry
-from delvelog.projections.seats.filter import Told, retell
-from delvelog.projections.text.chapters import Chapter, Finds, Scene
-from delvelog.projections.text.narration import Narrator
+from delvelog.projections.cursor import Cursor, Place, Reader
+from delvelog.projections.encounters import Encounters, Killers, Meeting, who
+from delvelog.projections.sittings import GAP_HOURS, Sittings
+from delvelog.projections.text.chapters import Chapter, Finds, Scene, day_of
 from delvelog.projections.text.phrases import counted, escaped, listed, plural, quoted, sentence
-from delvelog.projections.witness import Meeting, Place, Witness
-
-# A longer pause between two entries ends a sitting.
-GAP_HOURS = 4
 
 # By outcome: without a battle, and after one.
 _ENDINGS = {
@@ -31,27 +25,12 @@ _PARTINGS = {"dismissed": "was dismissed", "unpaid": "left, unpaid", "quit": "qu
 _CAUSES = {"wounds": "", "trap": "", "ruling": "", "lost": "swallowed whole"}
 
 
-def sitting_starts(log: Iterable[Entry], gap_hours: float = GAP_HOURS) -> list[int]:
-    """The first entry of each sitting after the first. Undone and secret entries also show that the table sat."""
-    times = ((entry.seq, datetime.fromisoformat(entry.at)) for entry in log)
-    return [seq for (_, before), (seq, now) in pairwise(times) if now - before > timedelta(hours=gap_hours)]
-
-
 def recap(
-    entries: Iterable[Entry], starts: Sequence[int], *, for_players: bool = False, after: int | None = None
+    walk: Callable[[Sequence[Reader]], Iterable[Cursor]], gap_hours: float = GAP_HOURS, after: int | None = None
 ) -> Iterator[str]:
-    """The page's lines. `entries` are those in force, from entry 0, whatever `after` is."""
-    narrator = Narrator(for_players)
-
-    def read() -> Iterator[Entry]:
-        for entry in entries:
-            narrator.read(entry)
-            yield entry
-
-    teller = _Teller(Witness(narrator), after, starts)
-    records: Iterable[Entry | Told] = retell(read()) if for_players else read()
-    heading = None
-    for chapter in teller.chapters(records):
+    """The page's lines. `walk` takes its readers through the whole log, whatever `after` is."""
+    teller, heading = _Teller(Sittings(gap_hours), after), None
+    for chapter in teller.chapters(walk([teller, teller.encounters, teller.killers])):
         if heading is not None:
             yield ""
         if chapter.adventure_id != heading:
@@ -62,133 +41,150 @@ def recap(
         yield f"Nothing has happened since entry {after}."
 
 
-class _Teller:
-    def __init__(self, witness: Witness, after: int | None, starts: Sequence[int]) -> None:
-        self._witness, self._after, self._starts = witness, after, starts
+class _Teller(Reader):
+    handles = (
+        *(ev.SessionStartedEvent, ev.AdventureEvent, ev.LocationEnteredEvent, ev.EncounterEndedEvent, ev.GameOverEvent),
+        *(ev.ItemAcquiredEvent, ev.ItemsDroppedEvent, ev.DeathEvent, ev.RevivedEvent, ev.ConditionGainedEvent),
+        *(ev.MemberAddedEvent, ev.MemberRemovedEvent, ev.FollowerGainedEvent, ev.FollowerLostEvent),
+        *(ev.AdventureAwardEvent, ev.XpAwardedEvent, ev.XpAdjustedEvent, ev.LevelGainedEvent, ev.LevelLostEvent),
+        *(ev.LevelDrainedEvent, ev.QuestBeat, ev.AdventureCompletedEvent, ev.JournalEntryAddedEvent),
+        *(ev.TrapSprungEvent, ev.DoorFoundEvent),
+    )
+
+    def __init__(self, sittings: Sittings, after: int | None) -> None:
+        self.encounters, self.killers = Encounters(), Killers()
+        self._sittings, self._after = sittings, after
         self._finds = Finds()
         self._rooms: set[Place] = set()
-        # Whether the events now coming pay out a share that has been told already.
+        self._followers: set[str] = set()
+        # Whether the entry pays out a share that has been told already.
         self._sharing = False
         # Whether the command being told brought the party to a level.
         self._arriving = False
         self._chapter: Chapter | None = None
+        self._closed: list[Chapter] = []
         self._last_sitting_told = 0
         # The scene of the encounter that is going on, and the place of its sentence there.
         self._meeting: tuple[Scene, int] | None = None
 
-    def chapters(self, records: Iterable[Entry | Told]) -> Iterator[Chapter]:
-        witness, sitting = self._witness, 1
-        for record in records:
-            now = datetime.fromisoformat(record.at)
-            before, sitting = sitting, 1 + bisect_right(self._starts, record.seq)
-            if sitting != before:
-                yield from self._close()
-            witness.killers.begin_entry()
-            self._arriving = self._arriving and isinstance(record, Entry) and record.cause is not None
-            for event in record.events:
-                if isinstance(event, ev.AdventureBegunEvent | ev.AdventureResumedEvent):
-                    yield from self._close()
-                if isinstance(event, ev.SessionStartedEvent | ev.AdventureEvent):
-                    witness.learn(event)  # first, since the chapter takes the adventure's name
-                    self._open(record, sitting, now)
-                else:
-                    self._open(record, sitting, now)
-                    self._tell(event, record)
-                    witness.learn(event)
-        yield from self._close()
+    def chapters(self, walk: Iterable[Cursor]) -> Iterator[Chapter]:
+        for cursor in walk:  # noqa: B007 (the last chapter closes where it ends)
+            while self._closed:
+                yield self._closed.pop(0)
+        self._close(cursor)
+        yield from self._closed
 
-    def _open(self, record: Entry | Told, sitting: int, now: datetime) -> None:
-        witness = self._witness
-        if not self._chapter and (self._after is None or record.seq > self._after):
-            place, xp = witness.place, {member_id: each.xp for member_id, each in witness.party.items()}
+    def begin(self, cursor: Cursor) -> None:
+        entry = cursor.entry
+        if self._sittings.begins_at(entry):
+            self._close(cursor)
+        self._sharing, self._arriving = False, self._arriving and entry.cause is not None
+        for event in entry.events if cursor.in_force else ():
+            if not cursor.for_players or isinstance(event, ev.PublicEvent):
+                # A chapter takes the name of the adventure that begins it.
+                if not isinstance(event, ev.SessionStartedEvent | ev.AdventureEvent):
+                    self._open(cursor)
+                break
+
+    def before(self, cursor: Cursor, event: ev.Event) -> None:
+        if isinstance(event, ev.AdventureBegunEvent | ev.AdventureResumedEvent):
+            self._close(cursor)
+        else:
+            self._tell(cursor, event)
+
+    def after(self, cursor: Cursor, event: ev.Event) -> None:
+        match event:
+            case ev.SessionStartedEvent() | ev.AdventureEvent():
+                self._open(cursor)
+            case ev.FollowerGainedEvent(monster_id):
+                self._followers.add(monster_id)
+            case ev.FollowerLostEvent(monster_id):
+                self._followers.discard(monster_id)
+
+    def _open(self, cursor: Cursor) -> None:
+        entry, sitting = cursor.sent if cursor.for_players else cursor.entry, self._sittings.count
+        if not self._chapter and (self._after is None or entry.seq > self._after):
+            place, xp = cursor.place, {each.id: each.xp for each in cursor.state.party.values()}
             continued, self._last_sitting_told = sitting == self._last_sitting_told, sitting
+            began = datetime.fromisoformat(entry.at)
             self._chapter = Chapter(
-                place.adventure_id, place.adventure, sitting, now, record.seq, self._day, xp, continued
+                place.adventure_id, place.adventure, sitting, began, entry.seq, day_of(cursor), xp, continued
             )
         if self._chapter:
-            self._chapter.last_seq = record.seq + (record.follow_ups if isinstance(record, Entry) else 0)
+            self._chapter.last_seq = entry.seq + (0 if cursor.for_players else entry.follow_ups)
 
-    @property
-    def _day(self) -> int:
-        return self._witness.clock // DAY + 1
+    def _close(self, cursor: Cursor) -> None:
+        if chapter := self._chapter:
+            if meeting := self.encounters.meeting:
+                self._tell_meeting(cursor, chapter, meeting, "unfinished")
+            chapter.close(cursor)
+            self._chapter = None
+            self._closed.append(chapter)
 
-    def _close(self) -> Iterator[Chapter]:
-        if not (chapter := self._chapter):
-            return
-        if self._witness.meeting:
-            self._tell_meeting(chapter, self._witness.meeting, "unfinished")
-        chapter.close(self._day, self._witness.party)
-        self._chapter = None
-        yield chapter
-
-    def _scene(self, chapter: Chapter) -> Scene:
+    def _scene(self, cursor: Cursor, chapter: Chapter) -> Scene:
         """All of an encounter is told where it began."""
-        witness = self._witness
-        if not witness.meeting:
-            return chapter.scene(witness.place, self._town, arriving=self._arriving)
+        meeting, town = self.encounters.meeting, cursor.state.world.adventure.town.name
+        if not meeting:
+            return chapter.scene(cursor.place, town, arriving=self._arriving)
         if not self._meeting:
-            scene = chapter.scene(witness.meeting.place, self._town)
+            scene = chapter.scene(meeting.place, town)
             self._meeting = scene, len(scene.beats)
         return self._meeting[0]
 
-    @property
-    def _town(self) -> str:
-        world = self._witness.glossary.world
-        return world.adventure.town.name if world else "Town"
-
-    def _tell(self, event: ev.Event, record: Entry | Told) -> None:
-        witness, chapter = self._witness, self._chapter
+    def _tell(self, cursor: Cursor, event: ev.Event) -> None:
+        state, meeting, chapter = cursor.state, self.encounters.meeting, self._chapter
         found = self._finds.new_in(event)
-        is_new_room = self._enters_new_room(event)
+        is_new_room = self._enters_new_room(cursor, event)
         if not chapter:
             return
+        scene = partial(self._scene, cursor, chapter)
         match event:
             case ev.LocationEnteredEvent("area"):
                 if is_new_room:
-                    chapter.explore(witness.place)
+                    chapter.explore(cursor.place)
             case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
                 self._arriving = True
-                chapter.go_to(f"{witness.glossary.dungeon(dungeon_id)}, level {number}")
-            case ev.EncounterEndedEvent(outcome) if witness.meeting:
-                self._tell_meeting(chapter, witness.meeting, outcome)
+                chapter.go_to(f"{cursor.glossary.dungeon(dungeon_id)}, level {number}")
+            case ev.EncounterEndedEvent(outcome) if meeting:
+                self._tell_meeting(cursor, chapter, meeting, outcome)
             case ev.GameOverEvent():
-                if witness.meeting:
-                    self._tell_meeting(chapter, witness.meeting, "defeat")
-                chapter.scene(witness.place, self._town).say("The whole party had fallen.")
+                if meeting:
+                    self._tell_meeting(cursor, chapter, meeting, "defeat")
+                chapter.scene(cursor.place, state.world.adventure.town.name).say("The whole party had fallen.")
             case ev.ItemAcquiredEvent(origin=origin) if found:
                 chapter.found_cp += found.value_cp if origin == "treasure" else 0
-                self._scene(chapter).gain("Found" if origin == "treasure" else "Received", found, witness.item)
-            case ev.DeathEvent(target_id) if target_id in witness.party:
+                scene().gain("Found" if origin == "treasure" else "Received", found, cursor.item)
+            case ev.DeathEvent(target_id) if target_id in state.party:
                 chapter.deaths += 1
-                name, (alone, together) = witness.party[target_id].name, self._death(event)
-                self._scene(chapter).say_of(target_id, name, alone, together=together, in_bold=True)
+                alone, together = self._death(cursor, event)
+                scene().say_of(target_id, state.party[target_id].name, alone, together=together, in_bold=True)
             case ev.MemberAddedEvent(member_id, sheet):
                 chapter.xp_before[member_id] = sheet.xp
-                self._scene(chapter).say_of(member_id, sheet.name, "joined the party" if record.seq else "set out")
+                scene().say_of(member_id, sheet.name, "joined the party" if cursor.sent.seq else "set out")
             case _:
                 if news := _news(event):
-                    self._scene(chapter).say(news)
-                elif deed := self._deed(event):
-                    self._scene(chapter).say_of(deed[0], witness.creature(deed[0]).name, deed[1])
-        self._sharing = isinstance(event, ev.AdventureAwardEvent) or (self._sharing and isinstance(event, _SHARES))
+                    scene().say(news)
+                elif deed := self._deed(cursor, event):
+                    scene().say_of(deed[0], who(cursor, deed[0]).name, deed[1])
+        self._sharing |= isinstance(event, ev.AdventureAwardEvent)
 
-    def _enters_new_room(self, event: ev.Event) -> bool:
+    def _enters_new_room(self, cursor: Cursor, event: ev.Event) -> bool:
         if not (isinstance(event, ev.LocationEnteredEvent) and event.location_kind == "area"):
             return False
-        if (place := self._witness.place) in self._rooms:
+        if (place := cursor.place) in self._rooms:
             return False
         self._rooms.add(place)
         return True
 
-    def _deed(self, event: ev.Event) -> tuple[str, str] | None:
+    def _deed(self, cursor: Cursor, event: ev.Event) -> tuple[str, str] | None:
         """Whom the event is about, and what to say of them."""
-        witness = self._witness
+        party = cursor.state.party
         match event:
-            case ev.RevivedEvent(target_id) if target_id in witness.party:
+            case ev.RevivedEvent(target_id) if target_id in party:
                 return target_id, "was brought back to life"
-            case ev.ConditionGainedEvent(target_id, "petrified") if target_id in witness.party:
+            case ev.ConditionGainedEvent(target_id, "petrified") if target_id in party:
                 return target_id, "was turned to stone"
-            case ev.MemberRemovedEvent(member_id, why) if not witness.creature(member_id).dead:
+            case ev.MemberRemovedEvent(member_id, why) if party[member_id].current_hp:
                 return member_id, _PARTINGS.get(why, "left the party")
             case ev.TrapSprungEvent(_, member_id):
                 return member_id, "sprang a trap"
@@ -200,37 +196,30 @@ class _Teller:
                 return member_id, f"reached level {level}"
             case ev.LevelLostEvent(member_id, level):
                 return member_id, f"went back to level {level}"
-            case ev.LevelDrainedEvent(member_id, level_after=int(level)) if member_id in witness.party:
+            case ev.LevelDrainedEvent(member_id, level_after=int(level)) if member_id in party:
                 return member_id, f"was drained to level {level}"
-            case ev.FollowerGainedEvent(monster_id) if witness.creature(monster_id).side != "allies":
+            case ev.FollowerGainedEvent(monster_id) if monster_id not in self._followers:
                 return monster_id, "began to follow the party"
         return None
 
-    def _death(self, death: ev.DeathEvent) -> tuple[str, str]:
+    def _death(self, cursor: Cursor, death: ev.DeathEvent) -> tuple[str, str]:
         """What to say of one who died so, and of several."""
-        witness = self._witness
-        _, killer = witness.killer(death)
+        killer, meeting = self.killers.of(cursor, death), self.encounters.meeting
         cause = _CAUSES.get(death.cause, death.cause.replace("_", " "))
         how = f" ({cause})" if cause else ""
         if not killer:
             return f"died{how}", f"died{how}"
         one = killer.name if killer.side == "party" else counted(1, killer.kind)
-        foes = witness.meeting.monster_ids if witness.meeting else ()
-        is_band = sum(witness.creature(each).kind == killer.kind for each in foes) > 1
+        is_band = meeting and list(meeting.monsters.values()).count(killer.kind) > 1
         return f"was killed by {one}{how}", f"were killed by {plural(killer.kind) if is_band else one}{how}"
 
-    def _tell_meeting(self, chapter: Chapter, meeting: Meeting, outcome: str) -> None:
-        scene = self._scene(chapter)
+    def _tell_meeting(self, cursor: Cursor, chapter: Chapter, meeting: Meeting, outcome: str) -> None:
+        scene = self._scene(cursor, chapter)
         position, self._meeting = self._meeting[1] if self._meeting else 0, None
-        kinds = Counter(self._witness.creature(each).kind for each in dict.fromkeys(meeting.monster_ids))
-        if kinds:
+        if kinds := Counter(meeting.monsters.values()):
             chapter.fights += meeting.fought
             foes = listed(counted(count, kind) for kind, count in kinds.items())
             scene.beats.insert(position, _ENDINGS[outcome][meeting.fought].format(foes) + ".")
-
-
-# The events with which a share of XP is paid out.
-_SHARES = (ev.XpAwardedEvent, ev.LevelNotedEvent, ev.LevelGainedEvent, ev.HitPointsEvent, ev.ClassDueEvent)
 
 
 def _news(event: ev.Event) -> str | None:

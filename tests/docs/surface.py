@@ -15,10 +15,11 @@ from delvelog.cli import app
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.queries import QUESTIONS
+from delvelog.projections.journal import Journal
 from delvelog.projections.party import Party
 from delvelog.projections.search import Filters
-from delvelog.projections.story import Journal, Triggers
 from delvelog.projections.treasure import Treasure
+from delvelog.projections.triggers import Triggers
 from delvelog.replay.history import PlayerHistory
 from delvelog.testing.scenes import Outcome
 from tests.mcp_server.clients import in_process

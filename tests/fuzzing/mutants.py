@@ -98,10 +98,9 @@ MUTANTS = {
     "why counts what was undone": (
         "an undo restores every reading",
         Edit(
-            "replay/history.py",
-            "entries = self._in_force(start, last) if",
-            "entries = self._entries(start, last + 1) if isinstance(projection, WhyProjection) "
-            "else self._in_force(start, last) if",
+            "replay/reading.py",
+            'book.notes("why", spans_in_force(state.rewinds, state.seq))',
+            'book.notes("why", [range(state.seq + 1)])',
         ),
     ),
     "treasure earns XP twice": (

@@ -28,6 +28,10 @@ DERIVED = (
     ".reasons.text",
 )
 
+# Releases 1 and 2 read these wrongly, so their pins don't decide them. They credited a `source` that a sender had
+# written, and listed entries under an award that had earned none of it.
+MISREAD_BEFORE_RULES_3 = ("journal.entries.source", ".reasons.chain.source", "why_xp.reasons.earned_in")
+
 
 class Reader:
     """`fields` gives the names to read at each place. Without it, the reader lists every field that it meets."""

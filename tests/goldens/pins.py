@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from delvelog.replay import rebuild
-from tests.goldens.canonical import Reader
+from tests.goldens.canonical import MISREAD_BEFORE_RULES_3, Reader
 
 PINS = "pins.json"
 # The state is read after every entry, and the rest at this many points, the last entry among them.
@@ -72,10 +72,12 @@ def write_pins(folder, rules):
 def differences(log, game=None):
     """A line for each reading that is not as pinned. `game` is the same log in a store; by default it is rebuilt."""
     game, reader = game or rebuild(log), _reader_for(log)
+    misread = MISREAD_BEFORE_RULES_3 if _pins(log.parent)["rules"] < 3 else ()
     for reading, (columns, points) in _pins(log.parent)["logs"][log.name].items():
         by_column, by_point = _digests(game, reading, reader)
         pinned = zip(_columns_of(reading, reader.fields), columns.split(), strict=True)
-        if changed := [column for column, digest in pinned if by_column.get(column, "-") != digest]:
+        changed = [column for column, digest in pinned if by_column.get(column, "-") != digest]
+        if changed := [column for column in changed if not column.endswith(misread)]:
             moments = zip(by_point.items(), points.split(), strict=False)
             seq = next((seq for (seq, now), was in moments if now != was), game.seq)
             yield (

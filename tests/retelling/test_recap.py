@@ -1,6 +1,7 @@
 # ruff: noqa: F811 (`run` is a fixture)
 import re
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import count
 
 import pytest
@@ -9,9 +10,11 @@ from markdown_it import MarkdownIt
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.projections.sittings import GAP_HOURS
 from delvelog.projections.text.phrases import counted, listed
-from delvelog.projections.text.recap import GAP_HOURS, recap, sitting_starts
+from delvelog.projections.text.recap import recap
 from delvelog.replay import rebuild
+from delvelog.replay.history import reading_of
 from tests.campaigns.games import HOME, module, play
 from tests.report.games import crypt
 from tests.retelling.games import RECORDED, slay_orcs
@@ -19,8 +22,8 @@ from tests.scenes import EAST, ENTER, A, B, fight, hall, hero, hold
 from tests.test_command_line import run  # noqa: F401
 
 
-def page(game, gap_hours=GAP_HOURS, **options):
-    return "\n".join(recap(game.log(in_force=True), sitting_starts(game.log(), gap_hours), **options))
+def page(game, gap_hours=GAP_HOURS, for_players=False, after=None):
+    return "\n".join(recap(partial(reading_of(game).walk, for_players=for_players), gap_hours, after))
 
 
 def test_a_sitting_is_told_room_by_room(engine):

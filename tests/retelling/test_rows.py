@@ -8,9 +8,10 @@ import pytest
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.projections.rows import TABLES, columns, rows
+from delvelog.projections.rows import ROW_KINDS, columns
 from delvelog.replay import rebuild
 from delvelog.replay.bot import autoplay, demo_adventure, roll_party
+from delvelog.replay.tables import rows
 from tests.campaigns.games import play
 from tests.docs.markdown import ROOT
 from tests.retelling.games import RECORDED, slay_orcs
@@ -19,7 +20,7 @@ from tests.test_command_line import run  # noqa: F401
 
 
 def table(kind, game):
-    return [dict(zip(columns(kind), row, strict=True)) for row in rows(kind, game.log(in_force=True))]
+    return [dict(zip(columns(kind), row, strict=True)) for _, row in rows(game, [kind])]
 
 
 def check_sums(game):
@@ -114,4 +115,4 @@ def test_no_cell_is_a_formula_whatever_a_spreadsheet_splits_on(run, engine, name
 
 def test_the_manual_names_every_column():
     manual = (ROOT / "docs/recap-and-rows.md").read_text("utf-8")
-    assert [name for kind in TABLES for name in columns(kind) if f"`{name}`" not in manual] == []
+    assert [name for kind in ROW_KINDS for name in columns(kind) if f"`{name}`" not in manual] == []

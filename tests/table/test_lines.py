@@ -7,8 +7,8 @@ from delvelog import InputError
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.projections.seats.filter import visible
-from delvelog.projections.text.narration import Narrator
 from delvelog.replay import rebuild
+from delvelog.replay.history import narrator_of
 from tests.campaigns.games import module
 from tests.scenes import A, B, C, hero
 from tests.table.test_declaring import battle
@@ -30,9 +30,9 @@ AS_WRITTEN = (
 def test_no_line_of_a_golden_holds_an_id(for_players):
     codes = set()
     for path in GOLDENS:
-        narrator = Narrator(for_players)
-        for entry in rebuild(path).log():
-            narrator.read(entry)
+        game = rebuild(path)
+        for entry in game.log():
+            narrator = narrator_of(game, for_players, entry.seq).say
             for event in visible(entry.events) if for_players else entry.events:
                 codes.add(event.code)
                 assert event.code.startswith(AS_WRITTEN) or not AN_ID.search(narrator(event)), narrator(event)

@@ -16,8 +16,9 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.errors import DelvelogError
 from delvelog.domain.entry import Entry
 from delvelog.domain.rules.play import Option
+from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.text.lines import Lines, game_time
+from delvelog.projections.text.lines import game_time
 from delvelog.projections.views.game import PlayerView
 from delvelog.sessions.receipts import Receipt
 from delvelog.sessions.session import Seat, Session
@@ -31,7 +32,7 @@ QUIT = (("quit",), ("exit",), ("q",))
 class Sitting:
     def __init__(self, game: Session | Seat, member_ids: Collection[str] = (), actor: str | None = None) -> None:
         self._game, self._member_ids, self._actor = game, member_ids, actor
-        self._creatures = Lines()
+        self._glossary = Glossary()
         self._heard = -1
         for item in game.log():
             self._hear(item)
@@ -204,10 +205,10 @@ class Sitting:
     def _hear(self, item: Entry | Told) -> None:
         self._heard = item.seq
         for event in item.events:
-            self._creatures.learn(event)
+            self._glossary.learn(event)
 
     def _situation(self) -> Situation:
-        return Situation(self._game, self._creatures.names, self._member_ids)
+        return Situation(self._game, self._glossary.names.latest["creature"], self._member_ids)
 
     def _look_now(self) -> PlayerView:
         return self._game.view(journal=0)

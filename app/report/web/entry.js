@@ -9,7 +9,7 @@ const effects = groupBy(game.moments, (moment) => moment.cause);
 const line = ([tone, text]) => html(`li.${tone}`, tone === "secret" ? { title: "Hidden from the players" } : {}, text);
 
 function provenance(moment) {
-  const source = game.pool[moment.command]?.source;
+  const source = moment.cause !== undefined && game.pool[moment.command]?.source;
   const caused = effects.get(moment.seq) ?? [];
   const parts = [
     moment.actor && ["by ", html("b.actor", moment.actor)],
@@ -32,12 +32,12 @@ const awards = new Map(game.awards.map((award) => [award.seq, award]));
 /** The fights and hauls behind an award of XP. */
 function earnedBy(moment) {
   const { xp, earnings = [] } = awards.get(moment.seq) ?? {};
-  const row = ({ seq, kind, what, value }) =>
+  const row = ({ seq, kind, what, xp, value_cp }) =>
     html(
       "a.posting",
       { href: `#${seq}` },
       html("span", icon(kind === "fight" ? "fight" : "treasure"), " ", what, html("small", placeOf(seq))),
-      kind === "fight" ? html("b.amount.in", `${figure(value)} XP`) : amount(value, kind === "haul" ? 1 : -1),
+      kind === "fight" ? html("b.amount.in", `${figure(xp)} XP`) : amount(Math.abs(value_cp), Math.sign(value_cp)),
     );
   return (
     earnings.length > 0 &&

@@ -7,7 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
 from delvelog.domain.state import State
-from delvelog.projections.treasure import TreasureProjection
+from delvelog.projections.treasure import transfers
 from delvelog.replay.fuzz.promises.broken import Broken
 
 # Their `character_id` is the one acted upon, who may well be dead.
@@ -18,13 +18,16 @@ class Books:
     """They count only the entries in force, so they must begin again after an undo."""
 
     def __init__(self) -> None:
-        self._ledger, self._earnings = TreasureProjection(), Earnings()
+        self._balances, self._earnings = Counter[str](), Earnings()
         self._dead: set[str] = set()
         # The slain that their room keeps, such as trolls, who have risen by the time that the party returns.
         self._rising: set[str] = set()
 
     def read(self, entry: Entry) -> None:
-        self._ledger.apply(entry)
+        for moved in (transfer for event in entry.events for transfer in transfers(event)):
+            value_cp = moved.what if isinstance(moved.what, int) else moved.what.value_cp
+            self._balances.update({moved.source: -value_cp})
+            self._balances.update({moved.to: value_cp})
         self._earnings.apply(entry)
         if excess := self._earnings.excess_xp:
             raise Broken("treasure earns XP once", f"by entry {entry.seq}, {excess} XP more than was ever found")
@@ -56,7 +59,7 @@ class Books:
             raise Broken("the dead don't act", f"{creature_id} is dead, and the subject of {deed}")
 
     def check(self, state: State) -> None:
-        balances = self._ledger.result().balances_cp
+        balances = self._balances
         members = (state.party | state.waiting).values()
         held = dict.fromkeys(state.departed, 0) | {each.id: each.inventory.value_cp for each in members}
         for account, value_cp in held.items():
