@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
@@ -73,7 +73,7 @@ class PartyProjection(Projection[_Step, Party]):
         def career(sheet: MemberView, departed_seq: int | None) -> Career:
             seq, rounds = joined[sheet.id]
             return Career(
-                **asdict(sheet) | {"scores": sheet.scores.copy()},
+                **asdict(replace(sheet, scores=sheet.scores.copy(), stats=sheet.stats.copy())),
                 joined_seq=seq,
                 joined_rounds=rounds,
                 departed_seq=departed_seq,

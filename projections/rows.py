@@ -131,7 +131,11 @@ def _deaths(tables: Tabulator, cursor: Cursor, death: ev.DeathEvent) -> Iterator
     yield (_encounter_id(cursor), *_who(cursor, death.target_id), death.cause, *named)
 
 
-_WHY_XP = {ev.XpAdjustedEvent: "adjustment", ev.LevelDrainedEvent: "drain", ev.ClassChosenEvent: "class"}
+_WHY_XP: dict[type, str] = {
+    ev.XpAdjustedEvent: "adjustment",
+    ev.LevelDrainedEvent: "drain",
+    ev.ClassChosenEvent: "class",
+}
 
 
 def _xp(_: Tabulator, cursor: Cursor, event: Any) -> Iterator[Row]:

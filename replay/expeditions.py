@@ -120,7 +120,7 @@ class _Chronicle(Reader):
         match event:
             case ev.DeathEvent(target_id, cause) if member := cursor.state.party.get(target_id):
                 killer = self._killers.of(cursor, event)
-                name = killer and (killer.kind if killer.id and killer.side != "party" else killer.name)
+                name = (killer.kind if killer.id and killer.side != "party" else killer.name) if killer else None
                 self.deaths.append(Death(member.name, member.class_id, _room(cursor), cause, name, cursor.entry.seq))
             case ev.XpAwardedEvent(modified_award=award):
                 self.xp += award

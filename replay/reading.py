@@ -150,8 +150,8 @@ class Reading:
             if not (book := notebooks.take(key)):
                 book = Notebook(projections(), shelf)
                 book.load(self.read(None, lambda state: state.seq))
-                if not self._fits(book):
-                    book = Notebook(projections(), shelf)
+            if (book.seq < through or not book.cursor) and not self._fits(book):
+                book = Notebook(projections(), shelf)
             if book.seq < through:
                 if not book.cursor:
                     state, batch = self.state_after(book.seq), self.batch_through(book.seq) if book.seq >= 0 else ()

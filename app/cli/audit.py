@@ -104,8 +104,10 @@ def _heading(entry: Entry | Told) -> str:
 def _add_rows(sheet: Spreadsheet, entry: Entry | Told, actor: str | None, lines: Iterable[str]) -> None:
     audit = (entry.request_id, credit(entry), entry.cause) if isinstance(entry, Entry) else (None, None, None)
     lead = (entry.seq, entry.at, actor, *audit, entry.command and entry.command.command_type)
-    for told in [(event.code, line) for event, line in zip(entry.events, lines, strict=True)] or [(None, None)]:
-        sheet.add((*lead, *told))
+    for event, line in zip(entry.events, lines, strict=True):
+        sheet.add((*lead, event.code, line))
+    if not entry.events:
+        sheet.add((*lead, None, None))
 
 
 @app.command()
