@@ -9,9 +9,10 @@ import msgspec
 
 from delvelog.domain.base.errors import ConflictError, SessionNotFoundError
 from delvelog.domain.base.values import Frozen
-from delvelog.stores.backends.records import PAGE_SIZE, Place, Records, Row, Span, Write
+from delvelog.stores.backends.records import PAGE_SIZE, DamagedFileError, Place, Records, Row, Span, Write
 from delvelog.stores.layout import (
     CARD,
+    DELETED,
     ENTRY,
     LABEL,
     LAST_VERSION,
@@ -72,7 +73,19 @@ class Directory:
         self._records = records
 
     def names(self) -> list[str]:
-        return [decode_name(name) for _, name in self._records.rows(NAMES)]
+        """A name that is damaged in the list is taken from the index. Raises if it is lost in both."""
+        count = self._records.count(NAMES)
+        listed, indexed = dict(self._records.rows(NAMES)), dict(self._records.rows(_EVERY_SESSION))
+        names, gone = [], 0
+        for number in range(count):
+            copies = [decode_name(each[number]) for each in (listed, indexed) if number in each]
+            if len(copies) < 2 or copies[0] != copies[1]:
+                copies = [name for name in copies if any(self._records.select(stream_id(ENTRY, name), 0, 1))]
+            names += copies[:1]
+            gone += not copies
+        if gone and gone > self._records.count(stream_id(DELETED, "")):
+            raise DamagedFileError(f"{self._records.label} is damaged: its list of sessions has lost a name")
+        return names
 
     def listing(self, name: str, card: Card) -> Mapping[str, list[Record]]:
         """The numbered records of a new session."""

@@ -157,7 +157,8 @@ class Stream:
 
     def check_exists(self) -> None:
         claim = self._records.select(self.claim_id, 0, 1)
-        self.is_missing = missing = not claim or not claim[0]
+        # A deletion empties entry 0 too, so a claim that is empty without it is only damaged.
+        self.is_missing = missing = not (claim and claim[0]) and not any(self._records.select(self.id, 0, 1))
         if missing:
             was_deleted = ": it was deleted" if claim else ""
             raise SessionNotFoundError(f"{self._records.label} has no session named {self.name!r}{was_deleted}")

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from delvelog.stores.backends.records import DamagedFileError
 from delvelog.stores.erasure import personal
 from delvelog.stores.layout import VALUES
 from delvelog.stores.log.chain import Page
@@ -36,18 +37,31 @@ def pages_with_values(
     """What `read` gives, each line carrying its values."""
     while True:
         any_gone = False
-        for page in read(start, stop):
-            if not personal.may_hold_values(page):
-                yield page
+        for hashed in read(start, stop):
+            if not personal.may_hold_values(hashed):
+                yield hashed
                 continue
-            seqs = [entry.seq for entry in page.entries if entry.committed]
-            found = read_values(stream, seqs)
-            any_gone, start = any_gone or len(found) < len(seqs), page.entries[-1].seq + 1
-            lines = [personal.with_values(line, found.get(entry.seq)) for line, entry in zip(*page, strict=True)]
-            yield Page(lines, page.entries)
+            for page, is_whole in _with_values(stream, hashed):
+                any_gone, start = any_gone or not is_whole, page.entries[-1].seq + 1
+                yield page
         # Values may have been erased after the last entries were read. A copy must hold the entry that says so.
         if not any_gone or stop is not None:
             return
+
+
+def _with_values(stream: Stream, page: Page) -> Iterator[tuple[Page, bool]]:
+    """With whether it has them all. In a damaged file, the entries before the damage come first, one by one."""
+    seqs = [entry.seq for entry in page.entries if entry.committed]
+    try:
+        found = read_values(stream, seqs)
+    except DamagedFileError as damage:
+        if len(page.lines) == 1:
+            raise DamagedFileError(f"the values of entry {seqs[0]} can't be read: {damage}", seqs[0]) from None
+        for line, entry in zip(*page, strict=True):
+            yield from _with_values(stream, Page([line], [entry]))
+        return
+    lines = [personal.with_values(line, found.get(entry.seq)) for line, entry in zip(*page, strict=True)]
+    yield Page(lines, page.entries), len(found) == len(seqs)
 
 
 class JournalTexts:

@@ -14,8 +14,8 @@ BATCH = 3  # the flag, the trigger's mark, and the award
 ROLL = cmd.RollDice("3d6")
 
 
-def start(engine, name="friday"):
-    return engine.start(name, ADVENTURE, [hero()], seed=7)
+def start(engine, name="friday", **options):
+    return engine.start(name, ADVENTURE, [hero()], seed=7, **options)
 
 
 def ring(value=True):

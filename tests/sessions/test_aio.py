@@ -90,13 +90,14 @@ async def test_a_long_log_is_given_up_to_its_damage(tmp_path):
 @in_a_loop
 async def test_the_store_is_never_called_in_the_loops_thread(durable_store, monkeypatch):
     threads = set()
-    for kind in (Records, SQLiteRecords):
+    for kind, name in [(Records, "call"), (SQLiteRecords, "_attempt")]:
+        original = getattr(kind, name)
 
-        def call(self, *arguments, call=kind.call, **options):
+        def call(self, *arguments, call=original, **options):
             threads.add(threading.current_thread())
             return call(self, *arguments, **options)
 
-        monkeypatch.setattr(kind, "call", call)
+        monkeypatch.setattr(kind, name, call)
     async with aio.open(durable_store) as engine:
         session = await start(engine)
         seat = session.player("ann")

@@ -14,17 +14,18 @@ import pytest
 
 import delvelog
 from delvelog.domain.base.errors import StoreError
-from delvelog.stores.backends.sqlite import LONGEST_WAL, SQLiteRecords
-from delvelog.stores.backends.sqlite_queue import queued
+from delvelog.stores.backends.sqlite import connections
+from delvelog.stores.backends.sqlite.connections import LONGEST_WAL
+from delvelog.stores.backends.sqlite.queue import queued
 from delvelog.stores.urls import open_store
 from tests.sessions.games import ROLL, start
 
 FIRST = [([b"0"], {})]
 PREAMBLE = """
 import os, resource, sys, tempfile
-import delvelog.stores.sqlite
+import delvelog.stores.backends.sqlite
 from delvelog.domain.base.errors import StoreError
-from delvelog.stores.opening import open_store
+from delvelog.stores.urls import open_store
 
 def attempt(call):
     try:
@@ -148,7 +149,7 @@ def test_commits_reach_the_disk_itself_and_no_checkpoint_is_left_to_chance(path)
 
 def test_no_writer_can_commit_during_a_checkpoint(path, monkeypatch):
     """That race is SQLite's WAL-reset bug."""
-    connect, outcomes = SQLiteRecords._connect, []
+    connect, outcomes = connections.connect, []
 
     def try_to_write(statement):
         if "wal_checkpoint" in statement:
@@ -163,7 +164,7 @@ def test_no_writer_can_commit_during_a_checkpoint(path, monkeypatch):
         connection.set_trace_callback(try_to_write)
         return connection
 
-    monkeypatch.setattr(SQLiteRecords, "_connect", traced)
+    monkeypatch.setattr(connections, "connect", traced)
     with closing(open_store(path)) as store:
         store.stream("friday").append(1, [b"x" * LONGEST_WAL], None)
     assert outcomes == ["database is locked"]

@@ -1,0 +1,193 @@
+"""A connection to a store's file, which notices when that file is no longer the one at its path."""
+
+import os
+import sqlite3
+from contextlib import closing, suppress
+from threading import RLock
+
+from delvelog.domain.base.errors import StoreError
+from delvelog.stores.backends.records import UNKNOWN
+from delvelog.stores.backends.sqlite import locks
+from delvelog.stores.backends.sqlite.statements import HAS_OWN_RECORDS
+
+APPLICATION_ID = int.from_bytes(b"delv")
+LAYOUT = 1
+
+# A write-ahead log longer than this is copied into the file. It is about SQLite's own default.
+LONGEST_WAL = 4 << 20
+
+_SETTINGS = f"""
+    PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
+    PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};
+"""
+_OWNER = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+
+
+class Connection(sqlite3.Connection):
+    """While it is lent, a host can't end its transaction, which would store half of what belongs together."""
+
+    is_lent = False
+
+    def lend(self) -> None:
+        self.is_lent = True
+        self.set_authorizer(_keep_transaction)
+
+    def take_back(self) -> None:
+        self.is_lent, self.row_factory, self.text_factory = False, None, str
+        self.set_authorizer(None)
+
+    def commit(self) -> None:
+        if self.is_lent:
+            raise StoreError("the transaction is the store's: don't commit it, and raise to roll it back")
+        super().commit()
+
+
+class Link:
+    """It connects when it is first used. Whoever uses it holds its `lock`."""
+
+    def __init__(self, file: str, label: str, *, may_create: bool = False) -> None:
+        self.lock = RLock()
+        # Whether the file is shorter than its header says. What is left of it can be read, and nothing written.
+        self.is_cut_short = False
+        self._file, self._wal, self._label, self._may_create = file, f"{file}-wal", label, may_create
+        self._connection: Connection | None = None
+        self._hold: locks.Hold | None = None
+        self._inode = self._wal_inode = 0
+
+    def open(self) -> Connection:
+        """A backup that has taken the file's place is opened in its turn, once the old write-ahead log is gone."""
+        if self._connection and not self._connection.in_transaction and _inode(self._file) != self._inode:
+            if self._hand_back_wal():
+                raise StoreError(f"{self._label} was moved or replaced while in use: close every engine, then open it")
+            self.close()
+        return self._connection or self._connect()
+
+    def confirm_commit(self) -> int:
+        """Raises if the last commit went to files that no later connection will find. Returns the log's size."""
+        with suppress(OSError):
+            if (wal := os.stat(self._wal)).st_ino == self._wal_inode and _inode(self._file) == self._inode:
+                return wal.st_size
+        raise StoreError(f"{self._label}, or its -wal file, was replaced or removed while in use; {UNKNOWN}")
+
+    def checkpoint(self) -> bool:
+        """Copies the write-ahead log into the file, and says whether readers let all of it be copied.
+
+        Before SQLite 3.51.3, a checkpoint that races a commit can lose writes (its "WAL-reset bug"). So there are no
+        automatic checkpoints, and this one runs on a second connection while the first keeps all writers out.
+        """
+        with self.open() as connection, closing(connect(self._file)) as other:
+            connection.execute("BEGIN IMMEDIATE")
+            other.executescript(_SETTINGS)
+            is_busy, frames, copied = other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        return not is_busy and bool(frames == copied)
+
+    def empty_wal(self) -> bool:
+        """Leaves only the file's first page in the write-ahead log, unless it is in use. It waits for nobody."""
+        if not self.checkpoint():
+            return False
+        connection = self.open()
+        connection.execute("PRAGMA journal_size_limit=0")
+        try:
+            connection.execute(f"PRAGMA user_version={LAYOUT}")  # a commit begins the log afresh, and cuts it there
+        finally:
+            connection.execute(f"PRAGMA journal_size_limit={LONGEST_WAL}")
+        return bool(self.confirm_commit() < 2 * connection.execute("PRAGMA page_size").fetchone()[0])
+
+    def roll_back(self) -> None:
+        try:
+            if self._connection:
+                self._connection.rollback()
+        except sqlite3.ProgrammingError:  # a host closed it
+            self.close()
+
+    def close(self) -> None:
+        with self.lock:
+            if self._connection and _inode(self._file) != self._inode:
+                self._hand_back_wal()
+            connection, self._connection = self._connection, None
+            if self._hold:
+                self._hold.release()
+            if connection:
+                connection.close()
+                locks.close_unused()
+
+    def _hand_back_wal(self) -> bool:
+        """Empties a moved file's log into that file, or it would be applied to whichever has the name now."""
+        if not self._connection or _inode(self._wal) != self._wal_inode:
+            return False
+        with suppress(sqlite3.Error):
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return True
+
+    def _connect(self) -> Connection:
+        if not self._may_create and not os.path.exists(self._file):
+            raise StoreError(f"{self._label} was moved or removed while in use")
+        connection = connect(self._file)
+        try:
+            self._inode = _inode(self._file)
+            self._prepare(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection, self._may_create = connection, False
+        self._wal_inode, self._hold = _inode(self._wal), locks.Hold(self._file)
+        return connection
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        try:
+            connection.executescript(_SETTINGS)
+            self.is_cut_short = False
+        except sqlite3.DatabaseError as error:
+            if code_of(error) != sqlite3.SQLITE_CORRUPT:
+                raise
+            connection.executescript("PRAGMA writable_schema=ON; PRAGMA query_only=ON")  # the first waives that check
+            self.is_cut_short = True
+        owner, layout, tables = connection.execute(_OWNER).fetchone()
+        if owner != APPLICATION_ID and (owner or (tables and not _is_restored_dump(connection))):
+            raise StoreError(f"{self._label} is another program's database, and was left as it is")
+        if owner and layout > LAYOUT:
+            raise StoreError(f"{self._label} has layout {layout}, from a later release of delvelog; upgrade to open it")
+        connection.execute("PRAGMA journal_mode=WAL")
+        if not owner:
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                for statement in _table_statements(self._file):
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA application_id={APPLICATION_ID}")
+                connection.execute(f"PRAGMA user_version={LAYOUT}")
+        connection.execute(_OWNER).fetchone()  # the first read opens the write-ahead log
+
+
+def connect(file: str) -> Connection:
+    return Connection(file, timeout=0, isolation_level=None, check_same_thread=False)
+
+
+def code_of(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _keep_transaction(action: int, operation: str | None, *details: str | None) -> int:
+    if action != sqlite3.SQLITE_TRANSACTION:
+        return sqlite3.SQLITE_OK
+    return sqlite3.SQLITE_IGNORE if operation == "COMMIT" else sqlite3.SQLITE_DENY  # `executescript` begins with one
+
+
+def _inode(path: str) -> int:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return 0
+
+
+def _table_statements(file: str) -> list[str]:
+    from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore  # slow to import
+
+    with closing(SQLiteDatastore(file)) as unopened:
+        return SQLiteApplicationRecorder(unopened).create_table_statements
+
+
+def _is_restored_dump(connection: sqlite3.Connection) -> bool:
+    """`sqlite3 .dump` leaves out the application id, so such a store is known by what it holds."""
+    columns = [name for (name,) in connection.execute("SELECT name FROM pragma_table_info('stored_events')")]
+    is_recorders = columns == ["originator_id", "originator_version", "topic", "state"]
+    return is_recorders and bool(connection.execute(HAS_OWN_RECORDS).fetchone()[0])
