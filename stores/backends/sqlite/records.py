@@ -182,8 +182,8 @@ class SQLiteRecords(Records):
 
     def _search(self, stream: str) -> dict[int, int]:
         def read() -> None:
-            self._searched[stream] = found = {}
-            found.update(self._reader.open().execute(statements.ROWS_OF_STREAM, [stream]))
+            self._searched[stream] = {}
+            self._searched[stream].update(self._reader.open().execute(statements.ROWS_OF_STREAM, [stream]))
 
         if stream not in self._searched:
             with suppress(DamagedFileError):  # the rows before the damage are kept
@@ -258,7 +258,7 @@ class SQLiteRecords(Records):
         while not self.closed:
             with suppress(_BusyError, StoreError):
                 if self._attempt(self._writer, self._try_to_empty_wal):
-                    return None
+                    return
             if time.monotonic() >= give_up:
                 if self._wal_timer:
                     self._wal_timer.cancel()
