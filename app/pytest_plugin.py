@@ -21,6 +21,7 @@ _ENTRY = re.compile(
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("delvelog_goldens", "Names of the folders that hold delvelog's golden logs.", "args", ["goldens"])
+    parser.addini("delvelog_extensions", "The extensions that they were played under, each as module:name.", "args")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -63,10 +64,12 @@ class GoldenFile(pytest.File):
 class Golden(pytest.Item):
     def runtest(self) -> None:
         from delvelog.domain.base.errors import DelvelogError
+        from delvelog.extend.extension import load_extension
         from delvelog.replay.goldens import check_golden
 
         try:
-            drift = check_golden(self.path)
+            extensions = list(map(load_extension, self.config.getini("delvelog_extensions")))
+            drift = check_golden(self.path, extensions=extensions)
         except DelvelogError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         if drift:

@@ -92,6 +92,10 @@ class Extending(Protocol):
     rules: Rules
     events: dict[str, type[Event]]
 
+    @property
+    def path(self) -> str | None:
+        """Where another process can import it from, if it can."""
+
 
 class InForce(Frozen):
     """What a ruleset turns on."""
@@ -127,6 +131,16 @@ class Rulebook:
             if not isinstance(getattr(each, "rules", None), Rules):
                 raise InputError(f"`extensions` holds a {type(each).__name__}, not a `delvelog.extend.Extension`")
         return Rulebook(self._subjects, (*self.extensions.values(), *added)) if added else self
+
+    def turned_on(self, ruleset: Ruleset) -> Ruleset:
+        """With all of this rulebook's extensions, unless it lists some already."""
+        return replace(ruleset, extensions=ruleset.extensions or tuple(self.extensions))
+
+    def handed_to(self, state: State) -> State:
+        """The same state, whose world now plays by this rulebook."""
+        if self.extensions and state.world.rulebook is not self:
+            state.world = state.world.under(self)
+        return state
 
     @cached_property
     def parse(self) -> Callable[[object], Command]:

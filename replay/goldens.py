@@ -9,12 +9,14 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import RULES_VERSION, Entry, ForkSession, StartSession
 from delvelog.domain.game import Result
+from delvelog.domain.rulebook import STANDARD, Extending
 from delvelog.replay.replayer import Source, pages_of
 from delvelog.replay.verifier.drift import Drift, first_drift, replayed
 from delvelog.replay.verifier.edits import check_is_an_edit, load_edited
 from delvelog.replay.verifier.verification import verify
 from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, link
+from delvelog.stores.log.entries import with_forms
 from delvelog.stores.log.files import is_log_name, write_log
 from delvelog.stores.log.upgrades import format_to_write
 
@@ -33,27 +35,30 @@ def goldens_in(folder: FilePath) -> list[Path]:
     raise InputError(f"there is no .jsonl log in {path}")
 
 
-def record_golden(source: Source, path: FilePath, *, replace: bool = False) -> None:
+def record_golden(
+    source: Source, path: FilePath, *, replace: bool = False, extensions: Iterable[Extending] = ()
+) -> None:
     """Only a log that verifies can be a golden, or it would fail at once."""
-    if differences := verify(source).differences:
+    if differences := verify(source, extensions=extensions).differences:
         raise InputError(f"the log does not verify: entry {differences[0].seq}: {differences[0].detail}")
     write_log(path, pages_of(source), replace=replace)
 
 
-def check_golden(path: FilePath, *, adventure: object = None) -> Drift | None:
+def check_golden(path: FilePath, *, adventure: object = None, extensions: Iterable[Extending] = ()) -> Drift | None:
     """`adventure` is an edited document, or its path, to play in place of the golden's own."""
-    return first_drift(path, None if adventure is None else load_edited(adventure))
+    return first_drift(path, None if adventure is None else load_edited(adventure), STANDARD.extended(extensions))
 
 
-def update_golden(path: FilePath, *, adventure: object = None) -> Update:
+def update_golden(path: FilePath, *, adventure: object = None, extensions: Iterable[Extending] = ()) -> Update:
     """Play a golden's commands under today's rules, and keep what comes of them. One that still holds is untouched."""
     edited = None if adventure is None else load_edited(adventure)
-    if not first_drift(path, edited):
+    rulebook = STANDARD.extended(extensions)
+    if not first_drift(path, edited, rulebook):
         return Update(False)
     if edited:
         check_is_an_edit(path, edited)  # or another adventure's golden, in the same folder, would lose its commands
     dropped: list[int] = []
-    write_log(path, list(_relinked(replayed(path, edited), dropped)), replace=True)
+    write_log(path, list(_relinked(replayed(path, edited, rulebook), dropped)), replace=True)
     return Update(True, tuple(dropped))
 
 
@@ -74,6 +79,9 @@ def _relinked(batches: Iterable[tuple[list[Entry], Result]], dropped: list[int])
             audit = heading if step.cause is None else Entry(hash="", seq=seq, at=first.at, command=command)
             entry = replace(
                 audit, hash="", seq=seq, cause=step.cause, command=command, events=step.events, draws=step.draws
+            )
+            entry = (
+                with_forms(entry, step.extensions) if step.extensions else replace(entry, extensions=None, forms=None)
             )
             seq, head = seq + 1, link(page := Page([], []), head, entry)
             yield page

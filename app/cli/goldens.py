@@ -8,6 +8,7 @@ from urllib.parse import quote
 import typer
 
 from delvelog.cli.common import DEFAULT_STORE, Force, Json, Store, adventure_at, existing, opened
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
@@ -46,7 +47,7 @@ def record(
             path = folder / (f"{name.removesuffix('.zst')}.zst" if compress else name)
             if path.exists() and not force:
                 raise InputError(f"{path} exists: give --force to record it again")
-            record_golden(log, path, replace=force)
+            record_golden(log, path, replace=force, extensions=GIVEN)
         print_json({"path": str(path)}) if json else say(f"Recorded {path}")
         return 0
 
@@ -59,7 +60,7 @@ def check(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
     edited = adventure_at(adventure) if adventure else None
 
     def compare(path: str) -> int:
-        drift = check_golden(path, adventure=edited)
+        drift = check_golden(path, adventure=edited, extensions=GIVEN)
         if json:
             print_json({"path": path, "ok": not drift, "drift": drift})
         else:
@@ -77,7 +78,7 @@ def update(folder: Folder, adventure: Edited = None, json: Json = False) -> None
     edited = adventure_at(adventure) if adventure else None
 
     def renew(path: str) -> int:
-        done = update_golden(path, adventure=edited)
+        done = update_golden(path, adventure=edited, extensions=GIVEN)
         if json:
             print_json({"path": path, "changed": done.changed, "dropped": done.dropped})
         else:

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from delvelog.cli.extensions import extension_option
 from delvelog.cli.output import complain
 from delvelog.domain.entry import FORMAT, RULES_VERSION
 
@@ -65,6 +66,9 @@ JOBS = {
 }
 MODULES = {verb: module for verbs in JOBS.values() for verb, module in verbs.items()}
 
+# These take `--extension`, as every verb does that takes `--store`.
+_PLAY_WITHOUT_A_STORE = ("fuzz", "golden", "simulate", "schema")
+
 # As shells report SIGPIPE. A check or a script that was cut short must not pass for done.
 CUT_SHORT = 141
 
@@ -83,6 +87,11 @@ class _Verbs(TyperGroup):
         for module in modules:
             import_module(f"delvelog.cli.{module}")
         self.commands = typer.main.get_group(app).commands
+        extension = extension_option()
+        for name, verb in self.commands.items():
+            if name in _PLAY_WITHOUT_A_STORE or any(each.name == "store" for each in verb.params):
+                for each in getattr(verb, "commands", {name: verb}).values():
+                    each.params.append(extension)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.list_commands(ctx)))

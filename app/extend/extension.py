@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
+from importlib.machinery import PathFinder
 from pickle import PicklingError
 from typing import Any, TypeVar
 
@@ -56,12 +57,17 @@ class Extension:
     def __repr__(self) -> str:
         return f"Extension({self.name!r}, version={self.version})"
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process imports it, as it would a function."""
+    @property
+    def path(self) -> str | None:
+        """`module:name`, if another process can import it so."""
         names = [name for name, each in vars(sys.modules.get(self._module, sys)).items() if each is self]
-        if not names:
-            raise PicklingError(f"{self!r} is not at the top level of a module, so another process can't import it")
-        return load_extension, (f"{self._module}:{names[0]}",)
+        is_found = self._module != "__main__" and PathFinder.find_spec(self._module.partition(".")[0])
+        return f"{self._module}:{names[0]}" if names and is_found else None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        if not self.path:
+            raise PicklingError(f"{self!r} is not at the top level of a module that another process can import")
+        return load_extension, (self.path,)
 
     def rule(
         self, kind: type[C], *, modes: Iterable[str] = core.IN_PLAY, events: Iterable[type[Event]] = ()

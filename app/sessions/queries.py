@@ -17,7 +17,7 @@ from delvelog.domain.game import Game
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.queries.registry import Table
 from delvelog.domain.rights import FULL_RIGHTS, Rights
-from delvelog.domain.rulebook import STANDARD
+from delvelog.domain.rulebook import STANDARD, rulebook_of
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.table.rulings import context_of
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource, matcher_of, read_context
@@ -74,8 +74,8 @@ class Query(Frozen):
         if self.type in QUESTIONS:
             answer = QUESTIONS[self.type].ask(params, self._table(state))
             return answer, self._decision(state, [params])
-        if state and self.type in cmd.COMMANDS:
-            command = convert(params, cmd.COMMANDS[self.type], "params")
+        if state and (kind := rulebook_of(state).commands.get(self.type)):
+            command = convert(params, kind, "params")
             if self.seat and (barred := self.rights.check(state, command)):
                 return _dry_run(command, barred), None
             if self.seat and tries_the_unknown(state, command):
@@ -150,7 +150,8 @@ def ruling_on(command: cmd.Command, sender: Sender, rights: Rights, state: State
 
 
 def _dry_run(command: cmd.Command, rejections: tuple[Rejection, ...]) -> Answer:
-    page = STANDARD.rules[type(command)].page if isinstance(command, cmd.PlayerCommand) else "The Referee's Role"
+    rule = STANDARD.rules.get(type(command))
+    page = rule.page if rule and isinstance(command, cmd.PlayerCommand) else "The Referee's Role"
     why = " ".join(map(describe, rejections)) or "The game would accept this command."
     data = {"rejections": rejections}
     return Answer("illegal" if rejections else "legal", why, _rule_ids(command, rejections), (page,), data)

@@ -4,13 +4,15 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Any, Self, TypeVar
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.dice import seeded
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import parse_command
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import Event
 from delvelog.domain.game import Step
 from delvelog.domain.loader import start_command
+from delvelog.domain.rulebook import STANDARD, Extending
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import dump, opening
 from delvelog.projections.views.game import PlayerView, RefereeView, player_view, referee_view
@@ -54,12 +56,21 @@ class Scene:
     """Dice are scripted by stream, as in `when(command, attack=[20], damage=[3])`. The rest come from the seed."""
 
     def __init__(
-        self, adventure: object, party: object, ruleset: Ruleset | Mapping[str, Any] | None = None, seed: int = 0
+        self,
+        adventure: object,
+        party: object,
+        ruleset: Ruleset | Mapping[str, Any] | None = None,
+        seed: int = 0,
+        *,
+        extensions: Iterable[Extending] = (),
     ) -> None:
+        """All the `extensions` are in force, unless the ruleset lists some."""
+        rulebook = STANDARD.extended(extensions)
         start = start_command("scene", adventure, party, seed, ruleset)
+        start = replace(start, ruleset=rulebook.turned_on(start.ruleset))
         self._script: dict[str, deque[int]] = {}
         self._seeded = seeded(start.seed)
-        self._game = TranscribedGame(opening(start), self._die)
+        self._game = TranscribedGame(rulebook.handed_to(opening(start)), self._die)
         self._game.play(start)
 
     def given(self, *commands: object, **dice: Iterable[int]) -> Self:
@@ -80,7 +91,7 @@ class Scene:
 
     def _execute(self, command: object) -> Outcome:
         before = dump(self._game.state)
-        result = self._game.execute(parse_command(command))
+        result = self._game.execute(self._game.rulebook.parse(command))
         if result.rejections and dump(self._game.state) != before:
             raise AssertionError("a refusal changed the state")
         return Outcome(tuple(result.steps), result.rejections)

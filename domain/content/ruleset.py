@@ -10,8 +10,9 @@ from delvelog.domain.base.values import Frozen, about
 Encumbrance = Literal["none", "basic", "detailed"]
 
 
+MOST_EXTENSIONS = 100
 EXTENSION_NAME = r"^[a-z][a-z0-9_]{0,39}$"
-ExtensionNames = Annotated[tuple[Annotated[str, Meta(pattern=EXTENSION_NAME)], ...], Meta(max_length=100)]
+ExtensionNames = Annotated[tuple[Annotated[str, Meta(pattern=EXTENSION_NAME)], ...], Meta(max_length=MOST_EXTENSIONS)]
 
 
 class Ruleset(Frozen, kw_only=True):

@@ -83,7 +83,7 @@ class Lines:
     def say(self, told: ev.Event | Rejection) -> str:
         """The line, with nothing learnt from it."""
         if isinstance(told, Rejection):
-            return self._fill(REJECTION_LINES.get(told.code, told.code), self._params(told))
+            return self._fill(_line_of(told), self._params(told))
         if not isinstance(told, ev.Event):
             raise InputError(f"expected an event or a rejection, and got {type(told).__name__}")
         return self._fill(self._line(told), self._fields(told))
@@ -162,6 +162,12 @@ class Lines:
             case Effect(kind) | Enchantment(kind):
                 return kind.replace("_", " ")
         return str(value)
+
+
+def _line_of(rejection: Rejection) -> str:
+    """An extension's refusal brings its own message."""
+    plain = rejection.code.replace("{", "{{").replace("}", "}}")
+    return "{message}" if "message" in rejection.params else REJECTION_LINES.get(rejection.code, plain)
 
 
 def describe(told: ev.Event | Rejection) -> str:

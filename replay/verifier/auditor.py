@@ -6,7 +6,7 @@ from hashlib import sha256
 import msgspec
 from msgspec.structs import replace
 
-from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError
+from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, ExtensionError
 from delvelog.domain.commands import AmendAdventure, Command, StirDice, Undo
 from delvelog.domain.entry import (
     RULES_VERSION,
@@ -18,16 +18,19 @@ from delvelog.domain.entry import (
     StartSession,
 )
 from delvelog.domain.events import Event
-from delvelog.domain.game import Game
+from delvelog.domain.foreign import forms_of
+from delvelog.domain.game import Game, Step
+from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.rules.play import Refusal
 from delvelog.domain.rules.story.triggers import FollowUps
 from delvelog.domain.state import clone, dump, load
 from delvelog.replay.timeline import Timeline
-from delvelog.replay.verifier.verdicts import Difference, Findings
+from delvelog.replay.verifier.verdicts import RELEASES, Difference, Findings, Stretch
 from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import Page
 
 UNPLAYABLE = (DelvelogError, *MISFITS)
+_NOTED = frozenset({StirDice, AmendAdventure, Undo})
 
 # Encodings are compared, since Python holds `True` equal to `1`.
 _encode = msgspec.json.Encoder().encode
@@ -36,10 +39,10 @@ _encode = msgspec.json.Encoder().encode
 class Audit:
     """Plays each entry on `game`, which is put back to the recorded state whenever the two part."""
 
-    def __init__(self, timeline: Timeline, found: Findings) -> None:
-        self._timeline, self._found = timeline, found
+    def __init__(self, timeline: Timeline, found: Findings, rulebook: Rulebook) -> None:
+        self._timeline, self._found, self._rulebook = timeline, found, rulebook
         self.recorded = timeline.state
-        self.game = Game(clone(self.recorded))
+        self.game = Game(rulebook.handed_to(clone(self.recorded)))
         self.rules = RULES_VERSION
         self.losses = personal.Losses()
         self.head = ""
@@ -52,7 +55,7 @@ class Audit:
             self.losses.page(page)
 
     def take_over(self) -> None:
-        self.game.state = clone(self.recorded)
+        self.game.state = self._rulebook.handed_to(clone(self.recorded))
         self.rules = self.recorded.stamps[1] or RULES_VERSION
 
     def digest(self) -> bytes | None:
@@ -72,6 +75,14 @@ class Audit:
             if entry.rules:
                 self.rules = entry.rules
                 self._found.stamped.append((entry.seq, entry.rules))
+            if entry.extensions and self._lacks_an_extension(entry):
+                self._note(entry)
+                cascade = due = None
+                continue
+            if self.game.state.seq < entry.seq - 1:
+                self._reset(entry.seq - 1)
+            if entry.forms:
+                entry = self._rulebook.typed(entry)
             if entry.cause is not None and (not due or _encode(due) != _encode((entry.command, entry.cause))):
                 self._found.differs(
                     Difference(
@@ -84,10 +95,8 @@ class Audit:
             if type(entry.command) is Undo:
                 self._catch_up(entry.seq - 1)  # the game's past is the recorded one
             self._play_entry(entry)
-            if type(entry.command) is StirDice:
-                self._found.stirs.append(entry.seq)
-            elif type(entry.command) is AmendAdventure:
-                self._found.amendments.append(entry.seq)
+            if type(entry.command) in _NOTED:
+                self._note(entry)
             self.head = entry.hash
             if entry.cause is None:
                 cascade = None if isinstance(entry.command, EngineCommand) else self.game.follow_ups(entry.events)
@@ -97,8 +106,27 @@ class Audit:
         if due:
             self._missing(due)
         self._catch_up(entries[-1].seq)
+        if self.game.state.seq < self.recorded.seq:
+            self._reset(self.recorded.seq)
         if self.recorded.erasable:
             self._check_values(page)
+
+    def _note(self, entry: Entry) -> None:
+        """What a reader of the verdict should know of, though it is no fault."""
+        self.head = entry.hash
+        if type(entry.command) is StirDice:
+            self._found.stirs.append(entry.seq)
+        elif type(entry.command) is AmendAdventure:
+            self._found.amendments.append(entry.seq)
+        elif type(entry.command) is Undo:
+            self._rulebook.handed_to(self.game.state)  # it has taken its world from the recorded past
+
+    def _lacks_an_extension(self, entry: Entry) -> bool:
+        given = {name: each.version for name, each in self._rulebook.extensions.items()}
+        lacking = [(name, version) for name, version in (entry.extensions or {}).items() if given.get(name) != version]
+        for name, version in lacking:
+            self._found.lacks(Stretch(entry.seq, entry.seq, self.rules, RELEASES.get(self.rules), name, version))
+        return bool(lacking)
 
     def _check_values(self, page: Page) -> None:
         self.losses.page(page)
@@ -116,7 +144,7 @@ class Audit:
 
     def _play_entry(self, entry: Entry) -> None:
         if isinstance(entry.command, EngineCommand) and not self._is_playable(entry):
-            self._reset(entry)
+            self._reset(entry.seq)
             return
         try:
             step = self.game.play(entry.command)
@@ -124,6 +152,8 @@ class Audit:
             difference = Difference(
                 entry.seq, "refused", f"it would be refused: {refused.rejections[0].code}", self.rules
             )
+        except ExtensionError as error:
+            difference = Difference(entry.seq, "refused", f"it can't be executed: {error}", self.rules)
         except UNPLAYABLE:
             difference = Difference(entry.seq, "refused", "it can't be executed", self.rules)
         else:
@@ -131,10 +161,12 @@ class Audit:
                 difference = Difference(entry.seq, "events", _first_difference(entry.events, step.events), self.rules)
             elif step.draws != entry.draws:
                 difference = Difference(entry.seq, "draws", "it would draw other dice", self.rules)
+            elif (entry.extensions or entry.forms or step.extensions) and not _is_marked_right(entry, step):
+                difference = Difference(entry.seq, "events", "it would have other extensions or lines", self.rules)
             else:
                 return
         self._found.differs(difference)
-        self._reset(entry)
+        self._reset(entry.seq)
 
     def _is_playable(self, entry: Entry) -> bool:
         match entry.command:
@@ -161,13 +193,19 @@ class Audit:
         if entries[wanted]:
             self._timeline.fold(Page(lines[wanted], entries[wanted]))
 
-    def _reset(self, entry: Entry) -> None:
-        self._catch_up(entry.seq)
+    def _reset(self, seq: int) -> None:
+        self._catch_up(seq)
         try:
-            self.game.state = load(dump(self.recorded), self.recorded.world)  # which checks every type
+            checked = load(dump(self.recorded), self.recorded.world)  # which checks every type
+            self.game.state = self._rulebook.handed_to(checked)
             self.game.state.past = self._timeline
         except (msgspec.ValidationError, OverflowError):
-            raise DamagedLogError(f"entry {entry.seq} leads to a state that no game can have", entry.seq) from None
+            raise DamagedLogError(f"entry {seq} leads to a state that no game can have", seq) from None
+
+
+def _is_marked_right(entry: Entry, step: Step) -> bool:
+    forms = forms_of(step.command, step.events, step.extensions or ())
+    return (entry.extensions, entry.forms) == (step.extensions, forms or None)
 
 
 def _next(cascade: FollowUps, events: Sequence[Event]) -> tuple[Command, int] | None:

@@ -1,6 +1,6 @@
 """Playing a log's commands in one game from the start, to find the first that now comes out otherwise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, cast
 
@@ -8,11 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.errors import ExtensionError, InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, Undo
 from delvelog.domain.entry import Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.game import Result, Step
+from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.replay.differences import Change, changes
@@ -51,9 +52,15 @@ class Drift(Frozen):
         return Difference(self.seq, "draws" if first.path.startswith("draws") else "events", detail)
 
 
-def first_drift(source: Source, edited: Adventure | None = None) -> Drift | None:
+def rulebook_for(source: Source, extensions: Iterable[Extending]) -> Rulebook:
+    """Unless it is given extensions, a session brings its engine's."""
+    own: Iterable[Extending] = getattr(source, "extensions", ())
+    return STANDARD.extended(extensions or own)
+
+
+def first_drift(source: Source, edited: Adventure | None = None, rulebook: Rulebook = STANDARD) -> Drift | None:
     """Times, actors, request ids, rulings, hashes and version stamps are left out of the comparison."""
-    for batch, played in replayed(source, edited):
+    for batch, played in replayed(source, edited, rulebook):
         first = batch[0]
         if played.rejections:
             return Drift(
@@ -64,7 +71,9 @@ def first_drift(source: Source, edited: Adventure | None = None) -> Drift | None
                 commands = [each and msgspec.to_builtins(each.command) for each in (entry, step)]
                 return Drift(seq, (entry or step).command, (Change("follow_up", *commands),))
             is_edited = edited and type(entry.command) in _WITH_A_DOCUMENT
-            was = Step(step.command if is_edited else entry.command, entry.events, entry.draws, entry.cause)
+            was = Step(
+                step.command if is_edited else entry.command, entry.events, entry.draws, entry.cause, step.extensions
+            )
             if (one := msgspec.json.encode(was)) != (other := msgspec.json.encode(step)):
                 fields = tuple(changes(msgspec.json.decode(one), msgspec.json.decode(other)))
                 return Drift(seq, entry.command, fields or (Change("order of keys", "as it was", "another"),))
@@ -78,7 +87,9 @@ def _batches(source: Source) -> Iterator[list[Entry]]:
                 yield entries[index : index + 1 + entry.follow_ups]
 
 
-def replayed(source: Source, edited: Adventure | None) -> Iterator[tuple[list[Entry], Result]]:
+def replayed(
+    source: Source, edited: Adventure | None, rulebook: Rulebook = STANDARD
+) -> Iterator[tuple[list[Entry], Result]]:
     """Each batch, with what its command comes to in one game that is played from the start."""
     game = None
     stand_ins = edited_commands(source, edited) if edited else {}
@@ -86,8 +97,8 @@ def replayed(source: Source, edited: Adventure | None) -> Iterator[tuple[list[En
     ends: dict[int, int] = {}
     for batch in _batches(source):
         first = batch[0]
-        command = stand_ins.get(first.seq, first.command)
-        game = game or TranscribedGame(opening(cast(StartSession, command)))
+        command = stand_ins.get(first.seq, rulebook.typed(first).command)
+        game = game or TranscribedGame(rulebook.handed_to(opening(cast(StartSession, command))))
         try:
             if isinstance(command, ImportState):
                 played = Result([Step(command, first.events, first.draws)])
@@ -98,6 +109,8 @@ def replayed(source: Source, edited: Adventure | None) -> Iterator[tuple[list[En
                 played = game.execute(replace(command, to_seq=ends[command.to_seq]))
             else:
                 played = game.execute(command)
+        except ExtensionError:
+            raise
         except UNPLAYABLE as error:
             raise InputError(f"entry {first.seq} can't be executed: {type(error).__name__}") from error
         ends[batch[-1].seq] = game.state.seq

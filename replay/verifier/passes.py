@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from math import inf
 
 from delvelog.domain.base.errors import DamagedLogError
+from delvelog.domain.rulebook import STANDARD, Rulebook
 from delvelog.replay.history import believing
 from delvelog.replay.replayer import Source, timeline_of
 from delvelog.replay.verifier.auditor import Audit
@@ -16,7 +17,15 @@ from delvelog.stores.proofs.signed_logs import CheckpointCheck
 class Pass:
     """A place in the log is a count of its lines' bytes. A pass pauses at the end of the page that reaches it."""
 
-    def __init__(self, source: Source, pages: Iterator[Page], expected: str | None, signed: CheckpointCheck) -> None:
+    def __init__(
+        self,
+        source: Source,
+        pages: Iterator[Page],
+        expected: str | None,
+        signed: CheckpointCheck,
+        rulebook: Rulebook = STANDARD,
+    ) -> None:
+        self._rulebook = rulebook
         self._source, self._pages, self._expected, self._signed = source, whole_batches(pages), expected, signed
         self._place = 0
         self._audit: Audit | None = None
@@ -60,7 +69,7 @@ class Pass:
 
     def _take(self, page: Page, deal_with: Callable[[Audit, Page], None]) -> None:
         self._signed.page(page)
-        self._audit = self._audit or Audit(timeline_of(page, self._source), self.found)
+        self._audit = self._audit or Audit(timeline_of(page, self._source), self.found, self._rulebook)
         self._place += sum(map(len, page.lines))
         if self._audit.recorded.erasable:
             self._place += sum(len(values_beside(line) or b"") for line in page.lines)

@@ -5,8 +5,10 @@ from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.ruleset import MOST_EXTENSIONS
 from delvelog.domain.entry import RULES_VERSION
 
 MOST_LISTED = 1_000
@@ -16,7 +18,7 @@ RELEASES = {1: "1.0.0", 2: "2.0.0"}
 
 class Difference(Frozen):
     seq: int
-    kind: Literal["chain", "head", "refused", "events", "draws", "follow_ups", "checkpoint", "values"]
+    kind: Literal["chain", "head", "refused", "events", "draws", "follow_ups", "checkpoint", "values", "extension"]
     detail: str
     # The version of the rules that the entry is stamped with; None where no rule is in question.
     rules: int | None = None
@@ -30,6 +32,9 @@ class Stretch(Frozen):
     rules: int
     # The release that can execute them; None for rules that this one does not know.
     release: str | None
+    # An extension that they were played under, and that `verify` was not given in this version.
+    extension: str | None = None
+    version: int | None = None
 
 
 class Verdict(Frozen):
@@ -54,6 +59,8 @@ class Verdict(Frozen):
     erasures: tuple[int, ...] = ()
     # Entry 0, if it says that the log is a scrubbed copy of another.
     scrubbed: tuple[int, ...] = ()
+    # Entries with dice that their sender rolled, and which are taken as given.
+    given_dice: tuple[int, ...] = ()
 
 
 class Findings(Struct):
@@ -70,10 +77,22 @@ class Findings(Struct):
     amendments: list[int] = []
     erasures: list[int] = []
     scrubbed: list[int] = []
+    given_dice: list[int] = []
+    # The stretches that could not be played, for want of an extension.
+    unplayed: list[Stretch] = []
+
+    def lacks(self, stretch: Stretch) -> None:
+        """It lengthens the last stretch of that extension, if it follows that."""
+        for index in reversed(range(max(0, len(self.unplayed) - MOST_EXTENSIONS), len(self.unplayed))):
+            last = self.unplayed[index]
+            if replace(stretch, first_seq=last.first_seq, last_seq=stretch.first_seq - 1) == last:
+                self.unplayed[index] = replace(last, last_seq=stretch.last_seq)
+                return
+        self.unplayed.append(stretch)
 
     def differs(self, difference: Difference) -> None:
         self.count += 1
-        self.altered |= difference.rules in (None, RULES_VERSION)
+        self.altered |= difference.rules in (None, RULES_VERSION) and difference.kind != "extension"
         if len(self.differences) < MOST_LISTED:
             self.differences.append(difference)
 
@@ -82,8 +101,10 @@ class Findings(Struct):
         self.count += later.count
         self.altered |= later.altered
         for name in self.__struct_fields__:
-            if isinstance(listed := getattr(self, name), list):
+            if isinstance(listed := getattr(self, name), list) and name != "unplayed":
                 listed += getattr(later, name)
+        for stretch in later.unplayed:
+            self.lacks(stretch)
         del self.differences[MOST_LISTED:]
 
 
@@ -106,6 +127,10 @@ def verdict_of(found: Findings, ending: Ending, expected: str | None) -> Verdict
     if ending.head is not None:
         for fault in (*_head_faults(found, ending, expected), *ending.faults):
             found.differs(fault)
+    for each in found.unplayed:
+        needed = f"the extension {each.extension!r}, version {each.version}"
+        detail = f"from here to entry {each.last_seq} it was played under {needed}, which was not given"
+        found.differs(Difference(each.first_seq, "extension", detail, each.rules))
     return Verdict(
         status="altered" if found.altered else "other_rules" if found.count else "verified",
         ok=not found.count,
@@ -118,7 +143,8 @@ def verdict_of(found: Findings, ending: Ending, expected: str | None) -> Verdict
         stirs=tuple(found.stirs),
         amendments=tuple(found.amendments),
         undos=ending.undos,
-        other_rules=tuple(_other_rules(found, ending)),
+        other_rules=(*_other_rules(found, ending), *found.unplayed),
+        given_dice=tuple(found.given_dice),
         erasures=tuple(found.erasures),
         scrubbed=tuple(found.scrubbed),
     )

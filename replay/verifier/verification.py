@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.rulebook import Extending
 from delvelog.replay.cores import can_start_python, check_jobs, cores, is_a_worker
 from delvelog.replay.replayer import Progress, Source, pages_of
-from delvelog.replay.verifier.drift import first_drift
+from delvelog.replay.verifier.drift import first_drift, rulebook_for
 from delvelog.replay.verifier.edits import load_edited
 from delvelog.replay.verifier.passes import Pass
 from delvelog.replay.verifier.verdicts import Difference as Difference
@@ -29,6 +30,7 @@ def verify(
     key: str | None = None,
     jobs: int | None = None,
     adventure: object = None,
+    extensions: Iterable[Extending] = (),
 ) -> Verdict:
     """Check a log's chain, and that today's rules give each entry as recorded.
 
@@ -36,11 +38,21 @@ def verify(
     `checkpoints` are notes signed with the public `key`: the log must begin with the entries that each covers.
     A long file is shared among at most `jobs` processes, one for each core by default.
     `adventure` is an edited document, or its path: a log that verifies must also play the same on that.
+    `extensions` are those that the log was played under. A session brings its engine's.
     """
+    rulebook = rulebook_for(source, extensions)
     if adventure is not None:
         edited = load_edited(adventure)
-        verdict = verify(source, head, progress=progress, checkpoints=checkpoints, key=key, jobs=jobs)
-        if verdict.ok and (drift := first_drift(source, edited)):
+        verdict = verify(
+            source,
+            head,
+            progress=progress,
+            checkpoints=checkpoints,
+            key=key,
+            jobs=jobs,
+            extensions=rulebook.extensions.values(),
+        )
+        if verdict.ok and (drift := first_drift(source, edited, rulebook)):
             return replace(
                 verdict, status="altered", ok=False, differences=(drift.as_difference(),), difference_count=1
             )
@@ -50,8 +62,12 @@ def verify(
     check_jobs(jobs)
     expected = None if head is None else head.strip().lower()
     signed = CheckpointCheck(checkpoints, key)
-    own = Pass(source, pages_of(source, progress=progress), expected, signed)
-    if isinstance(source, str | os.PathLike) and (processes := _processes_for(source, jobs)) > 1:
+    own = Pass(source, pages_of(source, progress=progress), expected, signed, rulebook)
+    if (
+        isinstance(source, str | os.PathLike)
+        and not rulebook.extensions
+        and (processes := _processes_for(source, jobs)) > 1
+    ):
         from delvelog.replay.verifier.shares import play_shared  # slow to import
 
         if ending := play_shared(own, os.path.realpath(source), expected, signed, processes):

@@ -123,7 +123,7 @@ def page_for(
         committed=sender.committed,
     )
     page = Page([], [])
-    head = link(page, head, _with_forms(entry, first.extensions) if first.extensions else entry)
+    head = link(page, head, with_forms(entry, first.extensions) if first.extensions else entry)
     for step in steps[1:]:
         entry = Entry(
             hash="",
@@ -135,10 +135,10 @@ def page_for(
             events=step.events,
             draws=step.draws,
         )
-        head = link(page, head, _with_forms(entry, step.extensions) if step.extensions else entry)
+        head = link(page, head, with_forms(entry, step.extensions) if step.extensions else entry)
     return page
 
 
-def _with_forms(entry: Entry, extensions: dict[str, int]) -> Entry:
+def with_forms(entry: Entry, extensions: dict[str, int]) -> Entry:
     forms = forms_of(entry.command, entry.events, extensions)
     return replace(entry, format=FORMAT, extensions=extensions, forms=forms or None)

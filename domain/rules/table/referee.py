@@ -14,6 +14,7 @@ from delvelog.domain.rules.creatures.figures import conditions, defences, named_
 from delvelog.domain.rules.names import belongings, creature_name, in_words
 from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.party.members import depart
+from delvelog.domain.rules.party.tally import count_in
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import Foe, Member, State
 
@@ -137,10 +138,18 @@ def take_coins_options(state: State, member: Member) -> Options:
 
 @rules.on(cmd.RemoveMember, ANY_MODE)
 def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
-    member = named_member(state, command.character_id)
+    member = state.waiting.get(command.character_id) or named_member(state, command.character_id)
     heir = named_member(state, command.give_to) if command.give_to else None
     require(heir is not member, "exploration.give.same_member")
+    require(
+        not heir or member.id in state.party or state.mode == "town",
+        "session.command.unknown_member",
+        character=member.id,
+    )
     play = yield
+    if member.id in state.waiting:
+        play.emit(ev.MemberRejoinedEvent(member.id))
+        count_in(play, member)
     if heir and (goods := member.inventory.everything()):
         play.emit(ev.ItemsGivenEvent(member.id, heir.id, goods))
     depart(play, member, "removed")
