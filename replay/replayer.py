@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 
 from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
 from delvelog.domain.entry import Entry, StartSession
+from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.state.past import Archive
 from delvelog.projections.cursor import Cursor
@@ -56,14 +57,27 @@ class Salvage:
             self.left = f"kept entries 0 to {kept - 1}, and left all from {kept} on: {damage}"
 
 
-def timeline_of(first: Page, source: Source | None) -> Timeline:
+def rulebook_for(source: Source, extensions: Iterable[Extending]) -> Rulebook:
+    """Unless it is given extensions, a session or a rebuilt log brings its own."""
+    own: Iterable[Extending] = getattr(source, "extensions", ())
+    return STANDARD.extended(extensions or own)
+
+
+def typed_pages(pages: Iterator[Page], rulebook: Rulebook) -> Iterator[Page]:
+    """With an extension's commands and events as instances of its classes."""
+    if not rulebook.extensions:
+        return pages
+    return (Page(lines, list(map(rulebook.typed, entries))) for lines, entries in pages)
+
+
+def timeline_of(first: Page, source: Source | None, rulebook: Rulebook = STANDARD) -> Timeline:
     """For folding a log from its first page on. The source is read again only to follow a very deep undo."""
 
     def reread(start: int, stop: int) -> Iterator[Entry]:
         assert source is not None
         return (entry for page in pages_of(source, stop) for entry in page.entries if entry.seq >= start)
 
-    return Timeline(opening(cast(StartSession, first.entries[0].command)), reread)
+    return Timeline(rulebook.handed_to(opening(cast(StartSession, first.entries[0].command))), reread)
 
 
 def folding(pages: Iterable[Page], source: Source | None) -> Iterator[tuple[Page, State]]:
@@ -94,14 +108,15 @@ def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:
 class Replay(History):
     """A rebuilt log. It holds states from along the way and the projections' notes. The rest is in its source."""
 
-    def __init__(self, source: Source, pages: Iterable[Page]) -> None:
+    def __init__(self, source: Source, pages: Iterable[Page], rulebook: Rulebook = STANDARD) -> None:
         super().__init__()
+        self._rulebook, self.extensions = rulebook, tuple(rulebook.extensions.values())
         self.left: str | None = None
         self._source, self._checkpoints = source, StateCheckpoints()
         book, timeline = Notebook(main_projections()), None
         for page in pages:
             if not timeline:
-                timeline = timeline_of(page, source)
+                timeline = timeline_of(page, source, rulebook)
                 self._opening = clone(timeline.state)
                 book.cursor = Cursor(timeline.state, list(book.projections.values()))
             if (kept := timeline.turn_to(page)) and self._checkpoints.wants(kept.seq):
@@ -116,7 +131,8 @@ class Replay(History):
 
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
         last = self._state.seq
-        for lines, entries in pages_of(self._source, last + 1 if stop is None else min(stop, last + 1)):
+        pages = pages_of(self._source, last + 1 if stop is None else min(stop, last + 1))
+        for lines, entries in typed_pages(pages, self._rulebook):
             if entries[-1].seq == last and entries[-1].hash != self._head:
                 raise LogError("the log has been replaced since it was rebuilt", last)
             if (skipped := max(0, start - entries[0].seq)) < len(entries):
@@ -141,13 +157,18 @@ def check_at(at: int | None) -> None:
 
 
 def rebuild(
-    source: Source, at: int | None = None, *, salvage: bool = False, progress: Progress | None = None
+    source: Source,
+    at: int | None = None,
+    *,
+    salvage: bool = False,
+    progress: Progress | None = None,
+    extensions: Iterable[Extending] = (),
 ) -> Replay:
-    """Check a log's chain and fold its events, to its end or through entry `at`."""
+    """Check a log's chain and fold its events, to its end or through entry `at`. It needs none of its extensions."""
     check_at(at)
     pages = pages_of(source, None if at is None else at + 1, progress)
     salvaged = Salvage(pages)
-    game = Replay(source, salvaged if salvage else pages)
+    game = Replay(source, salvaged if salvage else pages, rulebook_for(source, extensions))
     if at is not None and game.seq != at and not salvaged.left:
         raise no_entry(at, game.seq)
     game.left = salvaged.left

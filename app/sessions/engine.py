@@ -14,6 +14,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry, ImportState, StartSession
 from delvelog.domain.loader import start_command
+from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
 from delvelog.importers.documents import document_at
 from delvelog.replay.replayer import Progress, Salvage, Source, folding, pages_of
@@ -52,11 +53,14 @@ class Imported(Frozen):
 class Engine:
     """Made by `delvelog.open`. Safe across threads."""
 
-    def __init__(self, store: Store, clock: Clock, record_refusals: bool, cached_sessions: int) -> None:
+    def __init__(
+        self, store: Store, clock: Clock, record_refusals: bool, cached_sessions: int, rulebook: Rulebook = STANDARD
+    ) -> None:
+        self._rulebook = rulebook
         self._store, self._clock = store, clock
         self._record_refusals, self._cached_sessions = record_refusals, cached_sessions
         self._sessions: OrderedDict[str, Session] = OrderedDict()
-        self._feed = Feed(store)
+        self._feed = Feed(store, rulebook)
         self._poller = Poller(self._feed)
         self._lock = Lock()
         processes.reset_in_child(self, Engine._after_fork)
@@ -84,7 +88,7 @@ class Engine:
         _check_new_name(name)
         start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
         start = replace(start, erasable=erasable)
-        page = founding_page(opening(start), start, b"", Sender(actor), self._clock)
+        page = founding_page(self._rulebook.handed_to(opening(start)), start, b"", Sender(actor), self._clock)
         self._store.create(name, [_to_store(page)], card)
         return self.session(name)
 
@@ -160,7 +164,7 @@ class Engine:
             if name in self._sessions:
                 self._sessions.move_to_end(name)
                 return self._sessions[name]
-        opened = Session(self._store.stream(name), self._clock, self._record_refusals, self._poller)
+        opened = Session(self._store.stream(name), self._clock, self._record_refusals, self._poller, self._rulebook)
         with self._lock:
             session = self._sessions.setdefault(name, opened)
             evicted = self._sessions.popitem(last=False)[1] if len(self._sessions) > self._cached_sessions else None
@@ -272,10 +276,12 @@ def open(
     clock: Clock | None = None,
     record_refusals: bool = False,
     cached_sessions: int = 128,
+    extensions: Iterable[Extending] = (),
 ) -> Engine:
     """Open a SQLite path, `memory://`, `postgresql://...`, or `eventsourcing://MODULE` with its `settings`."""
     if type(cached_sessions) is not int or cached_sessions < 0:
         raise InputError("`cached_sessions` is a number of sessions")
     if not (clock is None or callable(clock)):
         raise InputError("`clock` is a function that returns a datetime")
-    return Engine(open_store(store, settings), clock or wall_clock, record_refusals, cached_sessions)
+    rulebook = STANDARD.extended(extensions)
+    return Engine(open_store(store, settings), clock or wall_clock, record_refusals, cached_sessions, rulebook)

@@ -1,13 +1,17 @@
 """What a sender is told of its command."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent
+from delvelog.domain.foreign import Form, as_kind, command_as_data
+from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import TableDecision
 from delvelog.sessions.queries import Ruled
@@ -34,6 +38,15 @@ class RecordedRefusal(Frozen):
     after_seq: int
     command: AnyCommand
     rejections: tuple[Rejection, ...]
+
+
+def read_refusal(data: bytes, rulebook: Rulebook) -> RecordedRefusal:
+    """An extension's command comes as data, unless the rulebook has it."""
+    fields = msgspec.json.decode(data, type=dict[str, Any])
+    if "." not in str(fields["command"]["command_type"]):
+        return msgspec.json.decode(data, type=RecordedRefusal)
+    command = as_kind(command_as_data(fields["command"], Form(fields["seat"])), rulebook.commands)
+    return replace(msgspec.convert(fields | {"command": {"command_type": "wait"}}, RecordedRefusal), command=command)
 
 
 def accepted(batch: Sequence[Entry], ruled: Ruled | None) -> Receipt:

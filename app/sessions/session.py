@@ -15,10 +15,11 @@ from delvelog.domain.adventure.editions import as_document
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputError, NewerLogError, StoreError
-from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, RecordManifest, parse_command
+from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, RecordManifest
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rights import Rights
+from delvelog.domain.rulebook import STANDARD, Rulebook
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rules.story.amendments import amend_as_logged
 from delvelog.domain.rules.story.campaign import begin_as_logged
@@ -31,7 +32,7 @@ from delvelog.importers.documents import load_adventure
 from delvelog.projections.menu import MenuItem, referees_menu
 from delvelog.projections.seats.filter import Told, retell, seat_menu, seat_options, visible
 from delvelog.replay.history import History, PlayerHistory
-from delvelog.replay.replayer import through_batch
+from delvelog.replay.replayer import through_batch, typed_pages
 from delvelog.sessions import erasure, snapshots, telemetry
 from delvelog.sessions.decisions import Request, decide
 from delvelog.sessions.followers import SessionFollower, follow
@@ -39,7 +40,7 @@ from delvelog.sessions.locks import FairLock
 from delvelog.sessions.poller import Poller
 from delvelog.sessions.proofs import Prover
 from delvelog.sessions.queries import DecisionSource, Params, Query, ruling_on
-from delvelog.sessions.receipts import Receipt, RecordedRefusal, accepted
+from delvelog.sessions.receipts import Receipt, RecordedRefusal, accepted, read_refusal
 from delvelog.sessions.worlds import shared_world
 from delvelog.stores.backends import processes
 from delvelog.stores.erasure import vault
@@ -59,8 +60,13 @@ Sendable = Command | Mapping[str, Any]
 class Session(History):
     """Safe across threads and processes: the store is the truth, and the state held here only a cache of it."""
 
-    def __init__(self, stream: Stream, clock: Clock, record_refusals: bool, poller: Poller) -> None:
+    def __init__(
+        self, stream: Stream, clock: Clock, record_refusals: bool, poller: Poller, rulebook: Rulebook = STANDARD
+    ) -> None:
         super().__init__()
+        self._rulebook = rulebook
+        # Those that its engine was given.
+        self.extensions = tuple(rulebook.extensions.values())
         self.name = stream.name
         self._stream, self._clock, self._record_refusals = stream, clock, record_refusals
         self._poller = poller
@@ -86,7 +92,7 @@ class Session(History):
     ) -> Receipt:
         """Decide a command and, if it is accepted, store it with its follow-ups."""
         sender = Sender(actor, request_id, metadata=read_metadata(metadata))
-        return self._execute(Request(parse_command(command), sender, expected_seq))
+        return self._execute(Request(self._rulebook.parse(command), sender, expected_seq))
 
     def record_manifest(
         self, manifest: ManifestSource, *, actor: str | None = None, request_id: str | None = None
@@ -191,7 +197,7 @@ class Session(History):
         """Those kept by engines opened with `record_refusals`."""
         for number, data in enumerate(self._stream.refusals()):
             try:
-                yield msgspec.json.decode(data, type=RecordedRefusal)
+                yield read_refusal(data, self._rulebook)
             except msgspec.MsgspecError:
                 raise NewerLogError(f"refusal {number} has a field or value that this release does not know") from None
 
@@ -310,14 +316,15 @@ class Session(History):
         if not self._opening:
             state = opening(cast(StartSession, self._first_entry().command))
             state.world = shared_world(state.world.adventure)
-            self._opening = state
+            self._opening = self._rulebook.handed_to(state)
         return self._opening
 
     def _world_of(self, sources: tuple[int, ...]) -> World:
         if sources == (0,):
             return self._opening_state().world
         if sources not in self._worlds:
-            self._worlds = {sources: shared_world(read_adventure(sources, self._hashed_entries))}
+            world = shared_world(read_adventure(sources, self._hashed_entries))
+            self._worlds = {sources: world.under(self._rulebook) if self.extensions else world}
         return self._worlds[sources]
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
@@ -345,7 +352,8 @@ class Session(History):
         return chain.from_iterable(page.entries for page in self._hashed_pages(start, stop))
 
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
-        return vault.pages_with_values(self._stream, self._hashed_pages, start, stop)
+        pages = vault.pages_with_values(self._stream, self._hashed_pages, start, stop)
+        return typed_pages(pages, self._rulebook)
 
     def _hashed_pages(self, start: int, stop: int | None) -> Iterator[Page]:
         if not start:
@@ -403,7 +411,9 @@ class Seat(PlayerHistory):
         metadata: Mapping[str, Any] | None = None,
     ) -> Receipt:
         sender = Sender(self.actor, request_id, seat=True, metadata=read_metadata(metadata))
-        receipt = self._session._execute(Request(parse_command(command), sender, expected_seq, self._rights))
+        receipt = self._session._execute(
+            Request(self._session._rulebook.parse(command), sender, expected_seq, self._rights)
+        )
         return replace(receipt, events=visible(receipt.events))
 
     def options(self, *, character_id: str | None = None, command_type: str | None = None) -> tuple[Option, ...]:

@@ -20,7 +20,7 @@ from delvelog.domain.entry import (
 from delvelog.domain.events import Event
 from delvelog.domain.foreign import forms_of
 from delvelog.domain.game import Game, Step
-from delvelog.domain.rulebook import Rulebook
+from delvelog.domain.rulebook import rulebook_of
 from delvelog.domain.rules.play import Refusal
 from delvelog.domain.rules.story.triggers import FollowUps
 from delvelog.domain.state import clone, dump, load
@@ -30,7 +30,7 @@ from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import Page
 
 UNPLAYABLE = (DelvelogError, *MISFITS)
-_NOTED = frozenset({StirDice, AmendAdventure, Undo})
+_NOTED = frozenset({StirDice, AmendAdventure})
 
 # Encodings are compared, since Python holds `True` equal to `1`.
 _encode = msgspec.json.Encoder().encode
@@ -39,10 +39,10 @@ _encode = msgspec.json.Encoder().encode
 class Audit:
     """Plays each entry on `game`, which is put back to the recorded state whenever the two part."""
 
-    def __init__(self, timeline: Timeline, found: Findings, rulebook: Rulebook) -> None:
-        self._timeline, self._found, self._rulebook = timeline, found, rulebook
+    def __init__(self, timeline: Timeline, found: Findings) -> None:
+        self._timeline, self._found, self._rulebook = timeline, found, rulebook_of(timeline.state)
         self.recorded = timeline.state
-        self.game = Game(rulebook.handed_to(clone(self.recorded)))
+        self.game = Game(clone(self.recorded))
         self.rules = RULES_VERSION
         self.losses = personal.Losses()
         self.head = ""
@@ -55,7 +55,7 @@ class Audit:
             self.losses.page(page)
 
     def take_over(self) -> None:
-        self.game.state = self._rulebook.handed_to(clone(self.recorded))
+        self.game.state = clone(self.recorded)
         self.rules = self.recorded.stamps[1] or RULES_VERSION
 
     def digest(self) -> bytes | None:
@@ -118,8 +118,6 @@ class Audit:
             self._found.stirs.append(entry.seq)
         elif type(entry.command) is AmendAdventure:
             self._found.amendments.append(entry.seq)
-        elif type(entry.command) is Undo:
-            self._rulebook.handed_to(self.game.state)  # it has taken its world from the recorded past
 
     def _lacks_an_extension(self, entry: Entry) -> bool:
         given = {name: each.version for name, each in self._rulebook.extensions.items()}
@@ -196,8 +194,7 @@ class Audit:
     def _reset(self, seq: int) -> None:
         self._catch_up(seq)
         try:
-            checked = load(dump(self.recorded), self.recorded.world)  # which checks every type
-            self.game.state = self._rulebook.handed_to(checked)
+            self.game.state = load(dump(self.recorded), self.recorded.world)  # which checks every type
             self.game.state.past = self._timeline
         except (msgspec.ValidationError, OverflowError):
             raise DamagedLogError(f"entry {seq} leads to a state that no game can have", seq) from None

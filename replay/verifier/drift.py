@@ -1,6 +1,6 @@
 """Playing a log's commands in one game from the start, to find the first that now comes out otherwise."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, cast
 
@@ -13,7 +13,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, Undo
 from delvelog.domain.entry import Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.game import Result, Step
-from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
+from delvelog.domain.rulebook import STANDARD, Rulebook
 from delvelog.domain.state import opening
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.replay.differences import Change, changes
@@ -50,12 +50,6 @@ class Drift(Frozen):
         if first.path.startswith(("follow_up", "command", "cause")):
             return Difference(self.seq, "follow_ups", detail)
         return Difference(self.seq, "draws" if first.path.startswith("draws") else "events", detail)
-
-
-def rulebook_for(source: Source, extensions: Iterable[Extending]) -> Rulebook:
-    """Unless it is given extensions, a session brings its engine's."""
-    own: Iterable[Extending] = getattr(source, "extensions", ())
-    return STANDARD.extended(extensions or own)
 
 
 def first_drift(source: Source, edited: Adventure | None = None, rulebook: Rulebook = STANDARD) -> Drift | None:

@@ -69,7 +69,7 @@ class Pass:
 
     def _take(self, page: Page, deal_with: Callable[[Audit, Page], None]) -> None:
         self._signed.page(page)
-        self._audit = self._audit or Audit(timeline_of(page, self._source), self.found, self._rulebook)
+        self._audit = self._audit or Audit(timeline_of(page, self._source, self._rulebook), self.found)
         self._place += sum(map(len, page.lines))
         if self._audit.recorded.erasable:
             self._place += sum(len(values_beside(line) or b"") for line in page.lines)

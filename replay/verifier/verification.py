@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.rulebook import Extending
 from delvelog.replay.cores import can_start_python, check_jobs, cores, is_a_worker
-from delvelog.replay.replayer import Progress, Source, pages_of
-from delvelog.replay.verifier.drift import first_drift, rulebook_for
+from delvelog.replay.replayer import Progress, Source, pages_of, rulebook_for
+from delvelog.replay.verifier.drift import first_drift
 from delvelog.replay.verifier.edits import load_edited
 from delvelog.replay.verifier.passes import Pass
 from delvelog.replay.verifier.verdicts import Difference as Difference
