@@ -20,6 +20,7 @@ from delvelog.domain.rules.dungeon.movement import back_out, run_back
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.play import Budget, Labelled, LateRefusal, Option, Play, Refusal, Rejection, Rule, refusal
+from delvelog.domain.rules.story.companions import release_held
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import Member, State, count_entry
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
@@ -212,6 +213,8 @@ def _settle(play: Play) -> None:
         update_partys_worn_effects(play)
     if state.encounter or play.losses:
         check_for_endings(play)
+    if state.held and not state.encounter:
+        release_held(play)
     if state.followers:
         lose_followers(play)
 

@@ -3,6 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.combat.declare import silent
+from delvelog.domain.rules.dungeon.features import who_pays
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
@@ -46,6 +47,8 @@ FULL_RIGHTS = Rights()
 
 def _speaks_for_all(command: cmd.Command) -> bool:
     """These name no member, though they may need some to be commanded."""
+    if isinstance(command, cmd.Interact):
+        return not command.character_id
     if isinstance(command, cmd.TakeFromBody):
         return not command.recipient_id
     return isinstance(command, cmd.Evade) or (isinstance(command, cmd.ResolveBattleRound) and not command.declarations)
@@ -69,6 +72,8 @@ def _commanded(state: State, command: cmd.Command) -> list[str]:
             return [each.id for each in party if any(gem.instance_id in item_ids for gem in each.inventory.valuables)]
         case cmd.PurchaseHealing(character_id, service) if character_id in state.party:
             return [character_id, *temple_bill(state, state.party[character_id], service)]
+        case cmd.Interact(character_id):
+            return [*([character_id] if character_id else []), *who_pays(state, command)]
         case cmd.Evade(drop) if drop != "none":
             return [member.id for member in state.living]
         case cmd.DismissRetainer(character_id):

@@ -18,10 +18,12 @@ from delvelog.domain.events import Event
 from delvelog.domain.foreign import as_kind
 from delvelog.domain.rules.combat import declare, encounter, pursuit, rounds, turning
 from delvelog.domain.rules.dungeon import (
+    alterations,
     bodies,
     doors,
     drops,
     features,
+    hazards,
     light,
     movement,
     searches,
@@ -30,9 +32,9 @@ from delvelog.domain.rules.dungeon import (
     turns,
 )
 from delvelog.domain.rules.magic import items, spells
-from delvelog.domain.rules.party import checks, classes, experience, gear, members, retainers, roster
+from delvelog.domain.rules.party import checks, classes, experience, gear, grants, members, retainers, roster
 from delvelog.domain.rules.play import Hooks, Listing, Rules
-from delvelog.domain.rules.story import amendments, campaign, flags, quests
+from delvelog.domain.rules.story import amendments, campaign, companions, flags, quests
 from delvelog.domain.rules.table import corrections, dice, facts, house, monsters, referee, rulings, session, undo
 from delvelog.domain.rules.town import bank, shop, temple
 from delvelog.domain.state import State
@@ -42,6 +44,7 @@ SUBJECTS = (
     checks.rules,
     classes.rules,
     gear.rules,
+    grants.rules,
     members.rules,
     roster.rules,
     monsters.rules,
@@ -55,6 +58,8 @@ SUBJECTS = (
     doors.rules,
     drops.rules,
     features.rules,
+    hazards.rules,
+    alterations.rules,
     light.rules,
     movement.rules,
     searches.rules,
@@ -69,6 +74,7 @@ SUBJECTS = (
     spells.rules,
     amendments.rules,
     campaign.rules,
+    companions.rules,
     flags.rules,
     quests.rules,
     corrections.rules,

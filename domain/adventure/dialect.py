@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Adventure, Described, Dungeon, Trap, Wandering
+from delvelog.domain.adventure.document import Adventure, Described, Dungeon, Wandering
 from delvelog.domain.adventure.drawn_levels import with_maps_read
 from delvelog.domain.base.dialects import Dialect, Fields, Reader
 from delvelog.domain.commands.osrlib import NEEDS_A_SETTING, OSRLIB, without_setting
@@ -58,11 +58,9 @@ def as_meant_in(schema_version: int, adventure: Adventure, payload: Fields) -> A
 
 
 def _since_5(part: Any) -> Any:
-    """A `description` is read aloud, and a save keeps the party from a trap's chute."""
+    """A `description` is read aloud."""
     if isinstance(part, tuple) and part and isinstance(part[0], Struct):
         return tuple(map(_since_5, part))
-    if isinstance(part, Trap) and part.effect.transition and part.effect.save:
-        return replace(part, effect=replace(part.effect, saves_stop_transition=True))
     if not isinstance(part, Described):
         return part
     fields = {name: _since_5(each) for name, each in asdict(part).items()}

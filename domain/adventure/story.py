@@ -3,10 +3,11 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import MAX_LIST, FlagValue, Id, Name, Positive, Prose, Terse
-from delvelog.domain.content.terms import Alignment, Stance, StanceCause
+from delvelog.domain.content.terms import Alignment, Ending, Stance, StanceCause
 
 Consequence = (
     cmd.GrantItem
@@ -21,14 +22,34 @@ Consequence = (
     | cmd.TakeItem
     | cmd.TakeCoins
     | cmd.EndEncounter
+    | cmd.GrantValuable
+    | cmd.IncrementFlag
+    | cmd.RollFlag
+    | cmd.DealDamage
+    | cmd.Heal
+    | cmd.ApplyHazard
+    | cmd.LiftModifier
+    | cmd.JoinParty
+    | cmd.LeaveParty
+    | cmd.CheckLoyalty
+    | cmd.ResolveArea
+    | cmd.SetHiddenState
+    | cmd.SetTrapState
 )
-# Those that name a member, which a document does by one of these words.
-Personal = cmd.GrantItem | cmd.GrantCoins | cmd.AwardXP | cmd.TakeItem | cmd.TakeCoins
-EVERYONE, LEADER, CARRIER = "@party", "@first", "@carrier"
+# A document names members by these words, or by the id of one of its `characters`.
+SELECTORS = EVERYONE, LEADER, ACTOR, CARRIER, RETAINERS = "@party", "@first", "@actor", "@carrier", "@retainers"
 
 MemberKind = Literal["player_character", "retainer", "companion"]
 LeaveReason = Literal["removed", "deserted", "quit", "dismissed", "left", "left_behind", "retired"]
-Ending = Literal["victory", "evaded", "escaped", "turned", "parley", "departed"]
+
+
+def selectors_in(command: Consequence) -> tuple[str, ...]:
+    if isinstance(command, cmd.ApplyHazard | cmd.LiftModifier):
+        return command.character_ids
+    named = (
+        command.target_id if isinstance(command, cmd.DealDamage | cmd.Heal) else getattr(command, "character_id", None)
+    )
+    return (named,) if named else ()
 
 
 def same_value(one: object, other: object) -> bool:
@@ -142,13 +163,15 @@ class _Pattern(Terse, tag_field="pattern_type"):
     @property
     def subject(self) -> "_Pattern":
         """Without the fields that may be left out. A pattern has the subject of all that it fits."""
-        required = self.__struct_fields__[: len(self.__struct_fields__) - len(self.__struct_defaults__)]
-        return type(self)(*[getattr(self, name) for name in required]) if self.__struct_defaults__ else self
+        optional = len(self.__struct_defaults__)
+        return type(self)(*astuple(self)[:-optional]) if optional else self
 
     def fits(self, happening: "_Pattern") -> bool:
+        if not self.__struct_defaults__:
+            return self == happening
         return self.subject == happening.subject and all(
-            getattr(self, name) is None or same_value(getattr(self, name), getattr(happening, name))
-            for name in self.__struct_fields__
+            wanted is None or same_value(wanted, actual)
+            for wanted, actual in zip(astuple(self), astuple(happening), strict=True)
         )
 
 

@@ -30,7 +30,6 @@ class AdventureFaults(WiringFaults):
     def __init__(self, world: World, root: str) -> None:
         super().__init__(world)
         adventure = world.adventure
-        self._named_valuables: list[tuple[str, str]] = []
         rows = Homebrew(*(getattr(adventure, name) for name in Homebrew.__struct_fields__))
         self.extend(row_faults(rows, root, world.base_catalog))
         self.unless_unique((f"{path}.id", each.id) for path, each in placed(f"{root}.dungeons", adventure.dungeons))
@@ -41,7 +40,6 @@ class AdventureFaults(WiringFaults):
             self.unless(dungeon.id in world.entrances, path, "no level of this dungeon has an entrance")
             for place, level in levels:
                 self._level(level, place)
-        self.unless_unique(self._named_valuables, self.goods)
         self._town(adventure.town, f"{root}.town")
         self._people(adventure.characters, f"{root}.characters")
         for path, companion in placed(f"{root}.characters", adventure.characters):
@@ -50,6 +48,7 @@ class AdventureFaults(WiringFaults):
                 self.unless_known(companion.appears_as, self.classes, f"{path}.appears_as", "class")
         self.unless(adventure.dawn_hour < adventure.dusk_hour, f"{root}.dusk_hour", "dusk comes after dawn")
         self.triggers_and_quests(root)
+        self.unless_unique(self.named_valuables, self.goods)
 
     def _texts(self, part: Described, path: str) -> None:
         for place, variant in placed(f"{path}.description_when", part.description_when):
@@ -170,7 +169,7 @@ class AdventureFaults(WiringFaults):
         for place, valuable in placed(f"{path}.valuables", feature.valuables):
             if valuable.id:
                 self.unless_free_id(valuable.id, f"{place}.id")
-                self._named_valuables.append((f"{place}.id", valuable.id))
+                self.named_valuables.append((f"{place}.id", valuable.id))
         if feature.hidden or feature.description_emptied or not feature.guarded:
             fault = "only a cache has `hidden`, `guarded` or `description_emptied`"
             self.unless(feature.kind == "treasure_cache", path, fault)

@@ -11,8 +11,9 @@ from delvelog.domain.adventure.world import World
 from delvelog.domain.base.faults import Fault
 from delvelog.domain.base.grid import Cell, LevelKey, edge_at
 from delvelog.domain.base.spelling import did_you_mean
+from delvelog.domain.base.values import parts_of
 from delvelog.domain.content.faults import Faults
-from delvelog.domain.content.hazards import Slide, TrapEffect
+from delvelog.domain.content.hazards import LastingModifier, Slide, TrapEffect
 
 T = TypeVar("T")
 
@@ -37,10 +38,20 @@ class WiringFaults(Faults):
         self.features = {key: {each.id: each for each in level.all_features} for key, level in world.levels.items()}
         placed_features = (each for features in self.features.values() for each in features.values())
         self.valuables = {valuable.id for each in placed_features for valuable in each.valuables if valuable.id}
+        granted = (each for watcher in adventure.triggers for each in watcher.consequences)
+        rewards = (each for quest in adventure.quests for each in quest.rewards)
+        self.valuables.update(
+            each.id for each in (*granted, *rewards) if isinstance(each, cmd.GrantValuable) and each.id
+        )
+        self.named_valuables: list[tuple[str, str]] = []
         self.goods = self.equipment | self.magic_items.keys()
         self.items = self.goods | self.valuables
         # The levels whose floor plans can't be built, by `id()`.
         self.unmapped: set[int] = set()
+
+    @cached_property
+    def _modifiers(self) -> set[str]:
+        return {each.id for each in parts_of(self.world.adventure) if isinstance(each, LastingModifier)}
 
     @cached_property
     def _foes(self) -> set[str]:
@@ -198,19 +209,45 @@ class WiringFaults(Faults):
             use_ids = [use.id for each in features for use in each.all_uses]
             self.unless_known(pattern.use_id, use_ids, f"{path}.use_id", "use of that feature")
 
+    def _selectors(self, command: story.Consequence, path: str) -> None:
+        allowed = [story.EVERYONE, story.LEADER, story.ACTOR, story.RETAINERS, *self.companions]
+        field = next((each for each in ("character_ids", "target_id") if hasattr(command, each)), "character_id")
+        for selector in story.selectors_in(command):
+            if selector not in allowed and not (selector == story.CARRIER and isinstance(command, cmd.TakeItem)):
+                fault = "a document names characters as '@party' or '@first' or '@actor', or by an id of `characters`"
+                self.unless(False, f"{path}.{field}", fault + did_you_mean(selector, allowed))
+
+    def _hidden_named(self, command: cmd.SetHiddenState, path: str) -> None:
+        key = command.dungeon_id, command.level_number
+        if command.feature_id:
+            if feature := self._feature_named(key, command.feature_id, path):
+                self.unless(feature.hidden, f"{path}.feature_id", "that feature is not `hidden`")
+        elif level := self.place(key, None, path):
+            ways = (each for each in level.transitions if each.position == (command.x, command.y))
+            self.unless(any(each.hidden and each.side == command.side for each in ways), path, "no hidden way is there")
+
     def _consequences(self, consequences: Sequence[story.Consequence], path: str) -> None:
         for place, command in placed(path, consequences):
-            if isinstance(command, story.Personal):
-                carrier = isinstance(command, cmd.TakeItem) and command.character_id == story.CARRIER
-                selects = carrier or command.character_id in (story.EVERYONE, story.LEADER)
-                if not selects:
-                    hint = did_you_mean(command.character_id, (story.EVERYONE, story.LEADER))
-                    self.unless(
-                        False, f"{place}.character_id", f"a document names characters as '@party' or '@first'{hint}"
-                    )
+            self._selectors(command, place)
             match command:
                 case cmd.GrantItem(item_id=item_id):
                     self.unless_known(item_id, self.goods, f"{place}.item_id", "item")
+                    self.inscription(item_id, command.spell_ids, f"{place}.spell_ids")
+                case cmd.GrantValuable(id=valuable_id) if valuable_id:
+                    self.unless_free_id(valuable_id, f"{place}.id")
+                    self.named_valuables.append((f"{place}.id", valuable_id))
+                case cmd.ApplyHazard(effect=effect) if effect.transition:
+                    self.slide(effect.transition, f"{place}.effect.transition")
+                case cmd.LiftModifier(modifier_id=modifier_id):
+                    self.unless_known(modifier_id, self._modifiers, f"{place}.modifier_id", "modifier")
+                case cmd.JoinParty(character_ref) | cmd.LeaveParty(character_ref):
+                    self._companion_named(character_ref, place)
+                case cmd.ResolveArea(dungeon_id, number, area_id):
+                    self._lair_named((dungeon_id, number), area_id, place)
+                case cmd.SetTrapState(dungeon_id, number):
+                    self._trap_named((dungeon_id, number), command.area_id, command.feature_id, place)
+                case cmd.SetHiddenState():
+                    self._hidden_named(command, place)
                 case cmd.TakeItem(item_id=item_id):
                     self.unless_known(item_id, self.items, f"{place}.item_id", "item")
                 case cmd.SpawnMonsters(template_id=template_id):

@@ -5,9 +5,21 @@ from copy import copy
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from delvelog.domain.adventure.document import Adventure, Area, Door, Feature, Level, Transition
+from delvelog.domain.adventure import story
+from delvelog.domain.adventure.document import (
+    Adventure,
+    Area,
+    Door,
+    Feature,
+    Level,
+    PlacedValuable,
+    PriceItem,
+    Transition,
+)
 from delvelog.domain.adventure.story import Pattern, Quest, Trigger
 from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey, edge_at, sides_of
+from delvelog.domain.base.values import parts_of
+from delvelog.domain.commands import GrantValuable
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.homebrew import Homebrew, homebrew_of, laid_over, rows_in
 
@@ -164,6 +176,32 @@ class World:
             for pattern in watcher.patterns:
                 waiting.setdefault(pattern.subject, []).append((place, watcher))
         return waiting
+
+    @cached_property
+    def timers(self) -> tuple[story.DawnDusk | story.TimeElapsed, ...]:
+        """The moments that anything waits for. Under the open sky, those include dawn and dusk."""
+        timers = [each for each in self._waiting if isinstance(each, story.DawnDusk | story.TimeElapsed)]
+        has_night = self.adventure.dusk_hour - self.adventure.dawn_hour < 24
+        if has_night and any(level.light == "open_sky" for level in self.levels.values()):
+            timers += [story.DawnDusk("dawn"), story.DawnDusk("dusk")]
+        return tuple(dict.fromkeys(timers))
+
+    @cached_property
+    def watches_meetings(self) -> bool:
+        return any(isinstance(each, story.EncounterPattern) for each in self._waiting)
+
+    @cached_property
+    def items_asked_for(self) -> set[str]:
+        """By a condition, a price or a lock."""
+        parts = list(parts_of(self.adventure))
+        keys = {each.key_item_id for each in parts if isinstance(each, Door) and each.key_item_id}
+        return keys | {each.item_id for each in parts if isinstance(each, story.HasItem | PriceItem)}
+
+    @cached_property
+    def valuable_names(self) -> dict[str, str]:
+        """What players call each valuable that has an id."""
+        named = (each for each in parts_of(self.adventure) if isinstance(each, PlacedValuable | GrantValuable))
+        return {each.id: each.name or each.kind for each in named if each.id}
 
     @cached_property
     def entrances(self) -> dict[str, tuple[LevelKey, Cell]]:

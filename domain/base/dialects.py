@@ -14,11 +14,12 @@ from delvelog.domain.base.values import Frozen
 T = TypeVar("T")
 
 Fields = dict[str, Any]
+Respelling = Callable[[Fields, "Reader"], Fields]
 
 
 class Dialect(Frozen):
     # By struct: what turns an object's fields into ours. It gets a copy, and passes on what it can't read.
-    respellings: Mapping[type, Callable[[Fields, "Reader"], Fields]]
+    respellings: Mapping[type, Respelling]
     # The tags that go by other names here.
     tags: Mapping[str, str] = {}
 

@@ -65,6 +65,11 @@ def _read_command(command: object, kinds: Mapping[str, type[Command]]) -> Comman
     name = parsed.get("command_type") if isinstance(parsed, dict) else None
     if not isinstance(name, str):
         raise InputError("a command is an object with a `command_type`")
+    if name == "hold_until_encounter_ends":  # osrlib's. The commands that it may hold wait by themselves here.
+        held = parsed.get("command")
+        if not (isinstance(held, dict) and held.get("command_type") in ("join_party", "leave_party", "place_party")):
+            raise InputError(f"{name}: its `command` is a `join_party`, a `leave_party` or a `place_party`")
+        return _read_command(held, kinds)
     kind = kinds.get(OSRLIB.tags.get(name, name))
     if not kind:
         raise InputError(f"{name[:256]!r} is no `command_type` that can be executed")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
+from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Terse, Text, tag_of
 from delvelog.domain.content.goods import Coins
@@ -45,3 +46,14 @@ def once_typed(check: Callable[[C], None]) -> Callable[[C], None]:
 def check_coins(coins: Coins) -> None:
     if coins.count > 10**9:
         raise InputError("more than the limit of 1,000,000,000 coins")
+
+
+def check_dice(expression: str, most: int) -> None:
+    check_spacing(expression)
+    if parse_dice(expression).most > most:
+        raise InputError(f"the dice could come to more than the limit of {most:,}")
+
+
+def check_either(command: Command, one: str, other: str) -> None:
+    if (getattr(command, one) is None) == (getattr(command, other) is None):
+        raise InputError(f"give either `{one}` or `{other}`")

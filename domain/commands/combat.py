@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, about
+from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Positive, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
 from delvelog.domain.content.declaration import BattleAction, BattleMove, GazeDefense
 from delvelog.domain.content.declaration import BattleDeclaration as BattleDeclaration
@@ -92,12 +92,20 @@ class SpawnMonsters(RefereeCommand, tag="spawn_monsters", kw_only=True):
     distance_feet: Amount
     name: Annotated[Id | None, about("What the players know them as, in place of their kind's name.")] = None
     stance: Annotated[Stance | None, about("In place of the reaction roll.")] = None
+    stance_fixed: Annotated[bool, about("No talk changes their `stance`.")] = False
+    aware: Annotated[bool, about("They can't be surprised.")] = False
+    party_aware: Annotated[bool, about("The party can't be surprised.")] = False
+    hit_points: Annotated[tuple[Positive, ...] | None, about("Those of each monster, in place of rolls.")] = None
 
     @once_typed
     def __post_init__(self) -> None:
         if (self.count_dice is None) == (self.count_fixed is None):
             raise InputError("give either `count_dice` or `count_fixed`")
         _check_count(self.count_dice)
+        if self.hit_points is not None and len(self.hit_points) != self.count_fixed:
+            raise InputError("`hit_points` has one figure for each of `count_fixed` monsters")
+        if self.stance_fixed and not self.stance:
+            raise InputError("`stance_fixed` needs a `stance`")
 
 
 class SpawnNpcParty(RefereeCommand, tag="spawn_npc_party", kw_only=True):
@@ -117,6 +125,13 @@ class SetStance(RefereeCommand, tag="set_stance", kw_only=True):
 
     group_id: Id | None = None
     stance: Stance
+
+
+class SetGroupMorale(RefereeCommand, tag="set_group_morale"):
+    """Give a group a morale score for the rest of the encounter, or with null its own again. At 2 it won't fight."""
+
+    group_id: Id
+    score: Annotated[int, Meta(ge=2, le=12)] | None
 
 
 class CheckMorale(RefereeCommand, tag="check_morale"):

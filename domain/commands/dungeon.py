@@ -2,15 +2,27 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Direction
-from delvelog.domain.base.values import Amount, Frozen, Id, Ids, Integer, Positive, about
-from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
+from delvelog.domain.base.values import Amount, Frozen, Id, Ids, Integer, Positive, Prose, SomeIds, about
+from delvelog.domain.commands.base import (
+    PlayerCommand,
+    RefereeCommand,
+    check_coins,
+    check_dice,
+    check_either,
+    once_typed,
+)
+from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.hazards import TrapEffect
 from delvelog.domain.content.terms import DAY, ROUNDS, TimeUnit
 
 SearchKind = Literal["secret_doors", "room_traps", "construction"]
 Skill = Literal["hide", "move_silently", "climb", "pick_pockets"]
+TrapSetting = Literal["armed", "disarmed", "sprung"]
 LONGEST_ADVANCE = 3653 * DAY
 
 
@@ -108,10 +120,11 @@ class TakeTreasure(PlayerCommand, tag="take_treasure"):
 
 
 class Interact(PlayerCommand, tag="interact"):
-    """Use a feature on this cell, such as a lever. The adventure's triggers say what it does."""
+    """Use a feature on this cell or in town, such as a lever or a person. The adventure's triggers say what it does."""
 
-    character_id: Id
+    character_id: Annotated[Id | None, about("With null, it is the first member who can act.")]
     feature_id: Id
+    use_id: Annotated[Id | None, about("Which of its uses, if it offers several.")] = None
 
 
 class UseSkill(PlayerCommand, tag="use_skill"):
@@ -183,12 +196,79 @@ class SetDoorState(RefereeCommand, tag="set_door_state"):
     wedged: bool | None = None
     discovered: bool | None = None
     unlocked: bool | None = None
+    unstuck: bool | None = None
+    held_turns: Annotated[int, Meta(ge=0, le=100_000)] | None = None
+    hold_caster_level: Annotated[int, Meta(ge=1, le=36)] | None = None
+    wizard_lock_level: Annotated[int, Meta(ge=0, le=36)] | None = None
+
+
+class SetTrapState(RefereeCommand, tag="set_trap_state"):
+    """Arm or disarm the trap of an area or a feature, or mark it as sprung. Nobody is hurt."""
+
+    dungeon_id: Id
+    level_number: Positive
+    state: TrapSetting
+    area_id: Id | None = None
+    feature_id: Id | None = None
+    witnessed: bool = True
+
+    def __post_init__(self) -> None:
+        check_either(self, "area_id", "feature_id")
+
+
+class SetHiddenState(RefereeCommand, tag="set_hidden_state"):
+    """Mark a hidden cache, or the hidden transition on a cell, as found; or hide it again."""
+
+    dungeon_id: Id
+    level_number: Positive
+    found: bool
+    feature_id: Id | None = None
+    x: Integer | None = None
+    y: Integer | None = None
+    side: Direction | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.x is None) == (self.y is None) == (self.feature_id is not None):
+            raise InputError("give either `feature_id`, or `x` and `y`")
+
+
+class ResolveArea(RefereeCommand, tag="resolve_area"):
+    """Send a keyed room's monsters away for good. They earn no XP, and leave their hoard only if they were met."""
+
+    dungeon_id: Id
+    level_number: Positive
+    area_id: Id
+
+
+class ApplyHazard(RefereeCommand, tag="apply_hazard"):
+    """Strike members with a trap's effect, where there is no trap. Players are told the `text` first."""
+
+    character_ids: SomeIds
+    effect: TrapEffect
+    text: Prose = ""
+
+    @once_typed
+    def __post_init__(self) -> None:
+        faults = Faults()
+        faults.unless_effect(self.effect, "effect")
+        if faults:
+            raise InputError(f"`{faults[0].path}`: {faults[0].problem}")
+
+
+class LiftModifier(RefereeCommand, tag="lift_modifier"):
+    """End the curse or boon that a trap or a hazard left."""
+
+    character_ids: SomeIds
+    modifier_id: Id
 
 
 class PlaceParty(RefereeCommand, tag="place_party"):
     """Put the party somewhere, setting off no trap or encounter. Leaving town opens a trip, and coming back ends it."""
 
     location: Location
+    ends_expedition: Annotated[
+        bool | None, about("For town: true ends the trip with its XP, after any encounter. False leaves it open.")
+    ] = None
 
     @once_typed
     def __post_init__(self) -> None:
@@ -196,17 +276,23 @@ class PlaceParty(RefereeCommand, tag="place_party"):
         given = {each is not None for each in (place.dungeon_id, place.level_number, place.position, place.facing)}
         if given != {place.kind == "dungeon"}:
             raise InputError("a dungeon location has dungeon_id, level_number, position and facing; a town has none")
+        if self.ends_expedition and place.kind != "town":
+            raise InputError("only a move to town ends a trip")
 
 
 class AdvanceTime(RefereeCommand, tag="advance_time"):
     """Move the clock on, without wandering monsters. Turns and days end where a turn does."""
 
-    n: Amount
+    n: Amount | None
     unit: TimeUnit
+    n_dice: Id | None = None
 
     @once_typed
     def __post_init__(self) -> None:
-        if self.n * ROUNDS[self.unit] > LONGEST_ADVANCE:
+        check_either(self, "n", "n_dice")
+        if self.n_dice:
+            check_dice(self.n_dice, LONGEST_ADVANCE // ROUNDS[self.unit])
+        elif self.n and self.n * ROUNDS[self.unit] > LONGEST_ADVANCE:
             raise InputError("longer than the limit of 10 years")
 
 
@@ -222,6 +308,12 @@ REJECTIONS = {
     "exploration.door.not_stuck": "The door to the {direction} is not stuck.",
     "exploration.door.stuck": "The door to the {direction} is stuck, and must be forced.",
     "exploration.door.wedged": "The door to the {direction} is wedged.",
+    "exploration.feature.cannot_pay": "The party can't pay for that. {refusal}",
+    "exploration.feature.gate_refused": "That can't be done. {refusal}",
+    "exploration.feature.not_calm": "The monsters won't stand for that.",
+    "exploration.feature.not_usable": "There is nothing to do with {feature} just now.",
+    "exploration.feature.use_required": "There are several things to do with {feature}: name one.",
+    "exploration.feature.use_unknown": "{feature} offers no {use}.",
     "exploration.feature.emptied": "{feature} is already empty.",
     "exploration.feature.unknown": "There is no {feature} here.",
     "exploration.light.no_flame": "That needs a flame or a tinder box.",
@@ -246,6 +338,14 @@ REJECTIONS = {
     "party.body.no_room": "There is no room to carry any of it.",
     "party.body.not_dead": "{character} is not dead.",
     "party.body.nothing_left": "{character} has nothing left to take.",
+    "party.modifier.not_carried": "{character} bears no such curse or boon.",
+    "session.area.encounter_open": "The party is meeting the monsters of {area}: end the encounter first.",
+    "session.area.no_encounter": "{area} has no monsters of its own.",
+    "session.command.no_transition": "There are no stairs there, and no passage.",
+    "session.command.no_trap": "There is no trap there.",
+    "session.command.not_hidden": "That is not a hidden thing.",
+    "session.command.unknown_area": "That level has no area {area}.",
+    "session.command.unknown_feature": "That level has no feature {feature}.",
     "session.command.no_door": "There is no door there.",
     "session.command.out_of_bounds": "That is off the level's grid.",
     "session.command.unknown_location": "There is no such place in {dungeon}.",

@@ -1,16 +1,17 @@
 """The commands that osrlib spells another way. They are logged as the engine's own."""
 
-from collections.abc import Callable
-
-from delvelog.domain.base.dialects import Dialect, Fields, Reader
+from delvelog.domain.base.dialects import Dialect, Fields, Reader, Respelling
 from delvelog.domain.commands.combat import SpawnNpcParty
-from delvelog.domain.commands.dungeon import Location, PlaceParty
+from delvelog.domain.commands.dungeon import AdvanceTime, Interact, Location, PlaceParty
+from delvelog.domain.commands.party import CheckLoyalty, GrantCoins, GrantItem, GrantValuable
+from delvelog.domain.commands.table import ClearCondition, DealDamage, Heal, SetCondition
+from delvelog.domain.content.goods import UnfoundValuable
 from delvelog.domain.content.osrlib.dialect import CONTENT
 
 NEEDS_A_SETTING = "this needs a setting, which is a map of the wilderness, and delvelog does not play those"
 
 
-def without_setting(*names: str) -> Callable[[Fields, Reader], Fields]:
+def without_setting(*names: str) -> Respelling:
     """These fields must be empty."""
 
     def respell(fields: Fields, reader: Reader) -> Fields:
@@ -30,12 +31,53 @@ def _npc_party(fields: Fields, reader: Reader) -> Fields:
     return fields | {"count_dice": str(count)}
 
 
+def _renaming(theirs: str, ours: str) -> Respelling:
+    return lambda fields, reader: {
+        ours if name == theirs and ours not in fields else name: each for name, each in fields.items()
+    }
+
+
+def _optional(name: str) -> Respelling:
+    """osrlib leaves out what is null here."""
+    return lambda fields, reader: {name: None} | fields
+
+
+def _healing(fields: Fields, reader: Reader) -> Fields:
+    if "character_id" in fields:
+        fields.setdefault("healing_source", "magical")
+    return _TARGET(fields, reader)
+
+
+def _valuable(fields: Fields, reader: Reader) -> Fields:
+    """Its `phrase` is as that of a valuable in a cache, and a null weight is the usual one for its kind."""
+    fields = {"character_id": None, "value_gp": None} | CONTENT.respellings[UnfoundValuable](fields, reader)
+    if fields.get("weight_coins", 0) is None:
+        fields["weight_coins"] = 1 if fields.get("kind") == "gem" else 10
+    return fields
+
+
+_TARGET = _renaming("character_id", "target_id")
+
 OSRLIB = Dialect(
     {
         **CONTENT.respellings,
         Location: without_setting("town_id"),
         PlaceParty: without_setting("hex"),
         SpawnNpcParty: _npc_party,
+        **dict.fromkeys((DealDamage, SetCondition, ClearCondition), _TARGET),
+        **dict.fromkeys((Interact, GrantItem, GrantCoins), _optional("character_id")),
+        AdvanceTime: _optional("n"),
+        CheckLoyalty: _renaming("member_id", "character_id"),
+        GrantValuable: _valuable,
+        Heal: _healing,
     },
-    {"remove_item": "take_item", "remove_coins": "take_coins"},
+    {
+        "remove_item": "take_item",
+        "remove_coins": "take_coins",
+        "use_feature": "interact",
+        "damage_member": "deal_damage",
+        "heal_member": "heal",
+        "set_member_condition": "set_condition",
+        "clear_member_condition": "clear_condition",
+    },
 )

@@ -4,13 +4,23 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from delvelog.domain.base.values import Amount, Id, Ids, Name, Quantity, SomeIds, Text
-from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
+from delvelog.domain.base.values import Amount, Id, Ids, Name, Quantity, SomeIds, Text, about
+from delvelog.domain.commands.base import (
+    PlayerCommand,
+    RefereeCommand,
+    check_coins,
+    check_dice,
+    check_either,
+    once_typed,
+)
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Ability, SaveCategory
 
 Adjustment = Annotated[int, Meta(ge=-2, le=2)]
+Recipient = Annotated[
+    Id | None, about("A member's id, or in an adventure a selector. With null, it is left on the floor.")
+]
 
 
 class ReorderParty(PlayerCommand, tag="reorder_party"):
@@ -60,7 +70,7 @@ class CheckLoyalty(RefereeCommand, tag="check_loyalty"):
     """Test a retainer in peril. One who fails leaves."""
 
     character_id: Id
-    modifier: Adjustment = 0
+    modifier: Annotated[int, Meta(ge=-12, le=12)] = 0
 
 
 class DismissRetainer(PlayerCommand, tag="dismiss_retainer"):
@@ -103,30 +113,44 @@ class Rejoin(PlayerCommand, tag="rejoin"):
 class GrantValuable(RefereeCommand, tag="grant_valuable", kw_only=True):
     """Give a member a gem or a piece of jewellery."""
 
-    character_id: Id
+    character_id: Recipient
     name: Name = ""
-    value_gp: Amount
+    value_gp: Annotated[Amount | None, about("Its worth in gold pieces. With null, that is rolled.")]
     kind: Literal["gem", "jewellery"] = "gem"
     weight_coins: Amount = 0
+    id: Annotated[Name, about("What the adventure's wiring calls it, as an `item_id`.")] = ""
+
+
+class SetCarryingTreasure(RefereeCommand, tag="set_carrying_treasure"):
+    """Rule that a member carries enough treasure to be slowed under basic encumbrance, or take that back."""
+
+    character_id: Id
+    carrying: bool
 
 
 class GrantItem(RefereeCommand, tag="grant_item"):
     """Put an item in a member's pack."""
 
-    character_id: Id
+    character_id: Recipient
     item_id: Id
     quantity: Quantity = 1
+    spell_ids: Annotated[tuple[Id, ...], Meta(max_length=20), about("The spells on a scroll, if not rolled.")] = ()
 
 
 class GrantCoins(RefereeCommand, tag="grant_coins"):
     """Put coins in a member's purse."""
 
-    character_id: Id
-    coins: Coins
+    character_id: Recipient
+    coins: Coins | None = None
+    coins_dice: Annotated[Id | None, about("Dice for how many there are, in place of `coins`.")] = None
+    denomination: Annotated[Literal["pp", "gp", "ep", "sp", "cp"], about("The coins that the dice count.")] = "gp"
 
     @once_typed
     def __post_init__(self) -> None:
-        check_coins(self.coins)
+        check_either(self, "coins", "coins_dice")
+        check_coins(self.coins or Coins())
+        if self.coins_dice:
+            check_dice(self.coins_dice, 10**9)
 
 
 class AwardXP(RefereeCommand, tag="award_xp"):
@@ -198,6 +222,9 @@ REJECTIONS = {
     "retainer.not_a_retainer": "{character} is no retainer.",
     "session.command.member_incapacitated": "{character} can't act.",
     "session.command.no_living_members": "Nobody is able to.",
+    "session.command.scroll_spells": "{item} can't hold those spells.",
+    "session.command.valuable_id": "{item} is the id of an item, or one that the engine gives.",
+    "session.grant.no_floor": "In town, a grant needs a member to take it.",
     "session.command.unknown_item": "There is no item {item}.",
     "session.command.unknown_member": "There is no member {character}.",
 }

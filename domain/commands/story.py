@@ -6,10 +6,11 @@ from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.patches import Edit
-from delvelog.domain.base.values import FlagValue, Id, Text
-from delvelog.domain.commands.base import RefereeCommand
+from delvelog.domain.base.values import FlagValue, Id, Name, Prose, Text, about
+from delvelog.domain.commands.base import RefereeCommand, check_dice, once_typed
 
 MAX_CHANGES = 100_000
+MAX_COUNT = 1_000_000
 
 
 class SetFlag(RefereeCommand, tag="set_flag"):
@@ -19,17 +20,38 @@ class SetFlag(RefereeCommand, tag="set_flag"):
     value: FlagValue
 
 
+class IncrementFlag(RefereeCommand, tag="increment_flag"):
+    """Add to a flag that holds a count. One that was never set counts as 0."""
+
+    key: Id
+    by: Annotated[int, Meta(ge=-MAX_COUNT, le=MAX_COUNT)] = 1
+
+
+class RollFlag(RefereeCommand, tag="roll_flag"):
+    """Roll dice in secret, such as `1d3`, and set a flag to the total."""
+
+    key: Id
+    expression: Id
+
+    @once_typed
+    def __post_init__(self) -> None:
+        check_dice(self.expression, MAX_COUNT)
+
+
 class MarkTriggerFired(RefereeCommand, tag="mark_trigger_fired"):
     """Record a firing of a trigger, the adventure's or the host's own."""
 
     trigger_id: Id
     narrative: Text | None = None
+    name: Annotated[Name | None, about("The referee's label for it, for the record.")] = None
+    speaker: Annotated[Prose | None, about("Who says the narrative, for the record.")] = None
 
 
 class AddJournalEntry(RefereeCommand, tag="add_journal_entry"):
     """Write in the party's journal."""
 
     text: Text
+    speaker: Annotated[Prose | None, about("Who says it.")] = None
 
 
 class RecordNote(RefereeCommand, tag="record_note"):
@@ -59,9 +81,28 @@ class CompleteObjective(RefereeCommand, tag="complete_objective"):
 
 
 class CompleteQuest(RefereeCommand, tag="complete_quest"):
-    """Finish a quest. Sent by hand, it pays no reward."""
+    """Finish a quest. Sent by hand, it pays its rewards only with `grant_rewards`."""
 
     quest_id: Id
+    grant_rewards: bool = False
+
+
+class FailQuest(RefereeCommand, tag="fail_quest"):
+    """Fail an active quest, for good."""
+
+    quest_id: Id
+
+
+class JoinParty(RefereeCommand, tag="join_party"):
+    """Bring one of the adventure's `characters` into the party, once. In an encounter, it waits for the end."""
+
+    character_ref: Id
+
+
+class LeaveParty(RefereeCommand, tag="leave_party"):
+    """Take such a companion out again. It leaves its treasure with the party. In an encounter, it waits for the end."""
+
+    character_ref: Id
 
 
 class BeginAdventure(RefereeCommand, tag="begin_adventure"):
@@ -89,6 +130,12 @@ class AmendAdventure(RefereeCommand, tag="amend_adventure"):
 
 
 REJECTIONS = {
+    "party.join.already_joined": "{character_ref} has joined the party once already.",
+    "party.join.unknown_character": "The adventure has no character {character_ref}.",
+    "party.leave.last_standing": "{character} is the last one standing.",
+    "party.leave.not_companion": "{character} is no longer a companion.",
+    "party.leave.not_in_party": "{character_ref} is not in the party.",
+    "party.leave.unknown_character": "The adventure has no character {character_ref}.",
     "session.adventure.already_in_play": "{adventure} is in play already.",
     "session.adventure.duplicate_id": "There is already an adventure {adventure}: resume it, or give another id.",
     "session.adventure.too_many": "A campaign holds at most {limit:,} adventures.",
@@ -97,6 +144,8 @@ REJECTIONS = {
     "session.amend.no_footing": "That amendment would take away the place where the party stands.",
     "session.amend.no_way_out": "That amendment would leave the party with no way out.",
     "session.amend.too_large": "An amendment makes at most {limit:,} changes: begin it as a new adventure.",
+    "session.command.flag_count_limit": "The flag {key} would pass the limit of {limit:,}.",
+    "session.command.flag_not_a_count": "The flag {key} does not hold a number.",
     "session.command.quest_state": "That is already {state}, in the quest {quest}.",
     "session.command.unknown_objective": "The quest {quest} has no objective {objective}.",
     "session.command.unknown_quest": "There is no quest {quest}.",

@@ -7,7 +7,14 @@ from msgspec import Meta
 from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.formulas import check_stored
 from delvelog.domain.base.values import HostData, Id, Ids, Positive, Quantity, about
-from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_coins, once_typed
+from delvelog.domain.commands.base import (
+    PlayerCommand,
+    RefereeCommand,
+    check_coins,
+    check_dice,
+    check_either,
+    once_typed,
+)
 from delvelog.domain.content.character import Stat
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Condition
@@ -44,16 +51,36 @@ class DealDamage(RefereeCommand, tag="deal_damage"):
     """Take hit points from a member or a monster, whatever its defences."""
 
     target_id: Id
-    amount: Positive
-    # Fire burns off green slime, and a troll regenerates neither.
-    element: Literal["fire", "acid"] | None = None
+    amount: Positive | None = None
+    # Fire burns off green slime, and a troll regenerates neither fire nor acid.
+    element: Literal["fire", "acid", "cold", "lightning", "gas", "poison", "steam"] | None = None
+    amount_dice: Id | None = None
+    destructive: Annotated[bool, about("A member whom it kills loses its gear, as to a dragon's breath.")] = False
+
+    @once_typed
+    def __post_init__(self) -> None:
+        _check_amount(self)
 
 
 class Heal(RefereeCommand, tag="heal"):
     """Give hit points back to a living member or monster."""
 
     target_id: Id
-    amount: Positive
+    amount: Positive | None = None
+    amount_dice: Id | None = None
+    healing_source: Annotated[
+        Literal["magical", "natural"] | None, about("With this, whatever hinders such healing hinders it.")
+    ] = None
+
+    @once_typed
+    def __post_init__(self) -> None:
+        _check_amount(self)
+
+
+def _check_amount(command: DealDamage | Heal) -> None:
+    check_either(command, "amount", "amount_dice")
+    if command.amount_dice:
+        check_dice(command.amount_dice, 10**9)
 
 
 class SetCondition(RefereeCommand, tag="set_condition"):
@@ -80,14 +107,16 @@ class TakeItem(RefereeCommand, tag="take_item"):
 
 
 class TakeCoins(RefereeCommand, tag="take_coins"):
-    """Take coins out of play."""
+    """Take those very `coins` out of play, or coins worth `value_cp`, with change."""
 
     character_id: Id
-    coins: Coins
+    coins: Coins | None = None
+    value_cp: Positive | None = None
 
     @once_typed
     def __post_init__(self) -> None:
-        check_coins(self.coins)
+        check_either(self, "coins", "value_cp")
+        check_coins(self.coins or Coins())
 
 
 class RemoveMember(RefereeCommand, tag="remove_member"):
@@ -160,6 +189,7 @@ REJECTIONS = {
     "session.command.extension_off": "This session's ruleset does not list the extension {extension}.",
     "effects.condition.absent": "{target} is not {condition}.",
     "effects.condition.immune": "{target} can't be {condition}.",
+    "party.heal.blocked": "That kind of healing does nothing for {target}.",
     "session.command.not_permitted": "This seat may not send the command to {command}.",
     "session.command.over_budget": "That would take more than the {limit:,} {what} that one command may.",
     "session.command.target_dead": "{target} is dead.",

@@ -13,7 +13,7 @@ from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.templates import ItemTemplate
 
-_ISSUED = re.compile(r"(magic-item|valuable)-\d+")
+ISSUED = re.compile(r"(magic-item|valuable)-\d+")
 
 
 class Faults(list[Fault]):
@@ -76,7 +76,7 @@ class Faults(list[Fault]):
             self.unless(is_a_score, f"{path}.modifiers[{index}].value", "Strength is from 3 to 18")
 
     def unless_free_id(self, item_id: str, path: str) -> None:
-        self.unless(not _ISSUED.fullmatch(item_id), path, f"ids like {item_id!r} are the engine's to give")
+        self.unless(not ISSUED.fullmatch(item_id), path, f"ids like {item_id!r} are the engine's to give")
 
     def unless_spelt(self, names: Iterable[str], known: Collection[str], path: str) -> None:
         """For names that an author may make up. One that is very like a known one is taken for a slip."""

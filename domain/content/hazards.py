@@ -9,6 +9,9 @@ from delvelog.domain.base.values import Amount, Id, Positive, Prose, Terse
 from delvelog.domain.content.templates import Modifier
 from delvelog.domain.content.terms import Condition, SaveCategory, TimeUnit
 
+# Frozen: the effect of a `LastingModifier` has this and its id as its `maker`.
+MODIFIER = "modifier:"
+
 
 class Slide(Terse):
     """A way from one cell to another, on any level, that nothing bars or hides."""
@@ -63,5 +66,3 @@ class TrapEffect(Terse):
     # Whether one whom it `kills` has died of poison.
     poison: bool = False
     modifier: LastingModifier | None = None
-    # Whether the party is spared the `transition` when every victim saves.
-    saves_stop_transition: bool = False

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from delvelog.domain.base.dialects import Fields, Reader
+from delvelog.domain.base.dialects import Fields, Reader, Respelling
 from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.classes import CharacterClass
@@ -14,8 +14,6 @@ from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
-
-Respelling = Callable[[Fields, Reader], Fields]
 
 
 def merged(whole: Any, changes: Any) -> Any:

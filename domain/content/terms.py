@@ -12,6 +12,7 @@ TimeUnit = Literal["round", "turn", "day"]
 Mode = Literal["town", "exploring", "encounter", "battle", "game_over", "victory"]
 Stance = Literal["attacks", "hostile", "uncertain", "indifferent", "friendly"]
 StanceCause = Literal["opened", "parley", "reroll", "turn_failed", "attacked"]
+Ending = Literal["victory", "evaded", "escaped", "turned", "parley", "departed"]
 Condition = Literal[
     "afraid", "asleep", "averted_eyes", "blind", "charmed", "confused", "dead", "diseased", "entangled", "exhausted",
     "feebleminded", "invisible", "lycanthropy_incubation", "paralysed", "petrified", "poisoned", "silenced", "turned",

@@ -84,6 +84,16 @@ class StanceChangedEvent(PublicEvent, tag="encounter.stance.changed"):
     line = "The monsters' stance: {stance}."
 
 
+class StanceFixedEvent(SecretEvent, tag="encounter.stance.fixed"):
+    line = "No talk will change the monsters' stance."
+
+
+class MoraleSetEvent(SecretEvent, tag="encounter.morale.set"):
+    group_id: str
+    score: int | None
+    line = "The morale of {group_id} is set to {score}."
+
+
 class TruceEvent(PublicEvent, tag="encounter.truce"):
     """A battle or a pursuit stops, and the encounter goes on."""
 

@@ -111,6 +111,8 @@ class DoorSetEvent(SecretEvent, tag="session.door.set"):
     wedged: bool | None
     discovered: bool | None
     unlocked: bool | None
+    unstuck: bool | None = None
+    wizard_lock_level: int | None = None
     line = "The referee changes the door {direction} of ({x}, {y}) in {dungeon_id}, level {level_number}."
 
 
@@ -120,6 +122,41 @@ class AreaNotedEvent(SecretEvent, tag="exploration.area.noted"):
     area_id: str
     note: Literal["heard", "alerted", "cleared", "stocked", "hoarded"]
     line = "Area {area_id} is marked as {note}."
+
+
+class LevelAlteredEvent(SecretEvent):
+    """A change to any level, and not only to the party's."""
+
+    dungeon_id: str
+    level_number: int
+
+
+class AreaResolvedEvent(LevelAlteredEvent, tag="session.area.resolved"):
+    area_id: str
+    line = "The monsters of {area_id} are gone for good."
+
+
+class TrapSetEvent(LevelAlteredEvent, tag="session.trap.set"):
+    trap_ref: str
+    # None for a trap that is armed, and that the party would walk into.
+    truth: Literal["found", "gone"] | None
+    belief: Literal["found", "sprung", "removed"] | None
+    # The tries that may be made again.
+    attempts: tuple[str, ...] = ()
+    line = "The state of a trap ({trap_ref}) is set."
+
+
+class HiddenSetEvent(LevelAlteredEvent, tag="session.hidden.set"):
+    hidden_ref: str
+    found: bool
+    attempts: tuple[str, ...] = ()
+    line = "Whether {hidden_ref} is found is set to {found}."
+
+
+class ModifierLaidEvent(PublicEvent, tag="party.modifier.laid"):
+    character_id: str
+    label: str
+    line = "{character_id} comes under this: {label}."
 
 
 class DetectionRolledEvent(SecretEvent, tag="exploration.detection.rolled"):
@@ -188,6 +225,19 @@ class FeatureUsedEvent(PublicEvent, tag="exploration.feature.used"):
     character_id: str
     feature_id: str
     line = "{character_id} uses {feature_id}."
+
+
+class UseMadeEvent(PublicEvent, tag="exploration.feature.use_made"):
+    """One of the uses that a feature lists. In town it has no dungeon."""
+
+    character_id: str
+    feature_id: str
+    use_id: str
+    label: str
+    narrative: str | None
+    dungeon_id: str | None
+    level_number: int | None
+    line = "{character_id}: {label}. {narrative}"
 
 
 class StealthTriedEvent(PublicEvent, tag="exploration.skill.tried"):

@@ -11,11 +11,11 @@ from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import Ability
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
-Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled"]
+Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled", "left"]
 Answer = Literal["ill_will", "refused", "accepted", "eager"]
 
 Origin = Literal["grant", "purchase", "treasure"]
-Loss = Literal["taken", "bait", "destroyed"]
+Loss = Literal["taken", "bait", "destroyed", "paid"]
 
 
 class MemberAddedEvent(PublicEvent, tag="session.member.added"):
@@ -236,6 +236,12 @@ class ItemUnequippedEvent(PublicEvent, tag="items.item.unequipped"):
     character_id: str
     item_id: str
     line = "{character_id} puts away the {item_id}."
+
+
+class BurdenSetEvent(PublicEvent, tag="items.burden.set"):
+    character_id: str
+    carrying: bool
+    line = "Whether {character_id} counts as carrying treasure is now {carrying}."
 
 
 class ItemDefinedEvent(SecretEvent, tag="items.item.defined"):

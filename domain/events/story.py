@@ -1,8 +1,16 @@
 """Flags, marks, the journal, quests, the adventures of a campaign, and the game's end."""
 
+from typing import Literal
+
 from delvelog.domain.base.values import FlagValue
 from delvelog.domain.content.homebrew import Guest, Homebrew, Rename, RowKind
+from delvelog.domain.content.sheets import Company, Sheet
+from delvelog.domain.content.terms import Ending, Stance, StanceCause
 from delvelog.domain.events.base import PublicEvent, SecretEvent
+
+MeetingMoment = Literal["started", "stance", "parley", "ended"]
+# A companion joins or leaves, or the party is put in town.
+Change = Literal["join", "leave", "home"]
 
 
 class FlagSetEvent(SecretEvent, tag="session.flag.set"):
@@ -25,6 +33,7 @@ class NoteRecordedEvent(SecretEvent, tag="session.note.recorded"):
 class JournalEntryAddedEvent(PublicEvent, tag="session.journal.entry_added"):
     text: str
     rounds: int
+    speaker: str | None = None
     line = "Journal: {text}"
 
 
@@ -53,6 +62,80 @@ class ObjectiveCompletedEvent(QuestBeat, tag="session.quest.objective_completed"
 
 class QuestCompletedEvent(QuestBeat, tag="session.quest.completed"):
     line = "The quest is complete: {name}. {narrative}"
+
+
+class QuestFailedEvent(QuestBeat, tag="session.quest.failed"):
+    line = "The quest has failed: {name}. {narrative}"
+
+
+class RewardsDueEvent(SecretEvent, tag="session.quest.rewards_due"):
+    quest_id: str
+    line = "The referee grants the rewards of {quest_id}."
+
+
+class NarratedEvent(PublicEvent, tag="session.narrated"):
+    """An author's words for something that has just happened."""
+
+    narrative: str
+    line = "{narrative}"
+
+
+class DawnDuskEvent(SecretEvent, tag="session.time.dawn_dusk"):
+    moment: Literal["dawn", "dusk"]
+    rounds: int
+    line = "It was {moment} at round {rounds}."
+
+
+class SkyChangedEvent(PublicEvent, tag="exploration.light.sky"):
+    moment: Literal["dawn", "dusk"]
+    line = "The light changes: it is {moment}."
+
+
+class TimeElapsedEvent(SecretEvent, tag="session.time.elapsed"):
+    turns: int
+    since_flag: str | None
+    repeats: bool
+    rounds: int
+    line = "A count of {turns} turn(s) ran out at round {rounds}."
+
+
+class MeetingNotedEvent(SecretEvent, tag="encounter.noted"):
+    """A moment of an encounter, with what the monsters really are."""
+
+    moment: MeetingMoment
+    template_ids: tuple[str, ...]
+    stance: Stance | None
+    cause: StanceCause | None
+    ending: Ending | None
+    # Who spoke for the party.
+    character_id: str | None
+    line = "For the adventure's triggers: {moment}, with {template_ids}."
+
+
+class ValuableNamedEvent(SecretEvent, tag="treasure.valuable.named"):
+    instance_id: str
+    authored_id: str
+    line = "The adventure calls {instance_id} {authored_id}."
+
+
+class CompanionJoinedEvent(SecretEvent, tag="session.companion.joined"):
+    """After the member is added. `sheet` is the true one, where players were shown a disguise."""
+
+    character_id: str
+    character_ref: str
+    company: Company
+    sheet: Sheet
+    line = "{character_id} is the adventure's {character_ref}."
+
+
+class ChangeHeldEvent(SecretEvent, tag="session.change.held"):
+    change: Change
+    character_ref: str
+    line = "A change waits for the end of the encounter: {change} {character_ref}"
+
+
+class HeldChangesDueEvent(SecretEvent, tag="session.change.due"):
+    line = "The changes that waited for the end of the encounter are made."
 
 
 class AdventureCompletedEvent(PublicEvent, tag="session.adventure.completed"):

@@ -11,6 +11,7 @@ from delvelog.domain.rules.creatures.effects import end
 from delvelog.domain.rules.creatures.figures import has, trait
 from delvelog.domain.rules.creatures.harm import heal, hurt, kill, regrowable, revive, saves
 from delvelog.domain.rules.creatures.provisions import feed, next_privation
+from delvelog.domain.rules.places.timers import mark_time
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 
@@ -26,6 +27,7 @@ def pass_round(play: Play) -> None:
 
 def pass_until(play: Play, until: int) -> None:
     state = play.state
+    since = state.clock
     while (then := state.clock) < until:
         due = _next_due(state)
         now = min(until, due or until, next_privation(state) or until)
@@ -35,6 +37,8 @@ def pass_until(play: Play, until: int) -> None:
         if now == due:
             _run_out(play, now)
             _tick(play, now)
+    if state.world.timers:
+        mark_time(play, since)
 
 
 def _borne(state: State) -> list[tuple[Member | Foe, Effect]]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from delvelog.domain.adventure.document import Price
+from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.rules.creatures.figures import gear
 from delvelog.domain.rules.creatures.sides import group_of
@@ -72,3 +74,18 @@ def creature_name(state: State, creature: Member | Foe) -> str:
 
 def _among(ally: Member | Foe, ids: Sequence[str]) -> str:
     return f"{ally.name} (ally {ids.index(ally.id) + 1})" if len(ids) > 1 else ally.name
+
+
+def price_in_words(state: State, price: Price) -> str:
+    """Such as `12 gp, 5 sp, 2 Torch`. A magic item or a valuable in a price has its true name."""
+    gp, cp = divmod(price.value_cp, GP)
+    coins = [f"{count:,} {coin}" for count, coin in ((gp, "gp"), (cp // 10, "sp"), (cp % 10, "cp")) if count]
+    items = [f"{each.quantity} " * (each.quantity > 1) + _wanted(state, each.item_id) for each in price.items]
+    return ", ".join(coins + items)
+
+
+def _wanted(state: State, item_id: str) -> str:
+    if item := state.catalog.equipment.get(item_id):
+        return piece_name(item)
+    magic = state.catalog.magic_items.get(item_id)
+    return magic.name if magic else state.world.valuable_names.get(item_id, "a valuable")

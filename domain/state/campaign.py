@@ -75,12 +75,15 @@ def read_adventure(sources: Sequence[int], entries: Callable[[int, int], Iterabl
 def begun(state: State, event: ev.AdventureBegunEvent) -> None:
     state.adventures += (AdventureSummary(event.adventure_id, event.name, event.town),)
     taken_up(state, event)
+    state.begun_at = state.clock
 
 
 @folds.on(ev.AdventureResumedEvent)
 def taken_up(state: State, event: ev.AdventureEvent) -> None:
     shared = {key: value for key, value in state.flags.items() if key.startswith(CAMPAIGN_FLAG)}
     state.flags = {key: value for key, value in state.flags.items() if key not in shared}
+    shared_rounds = {key: state.flag_rounds.pop(key) for key in shared}
+    state.left_at = state.clock
     _dismiss_guests(state)
     taken = state.shelf.pop(event.adventure_id)
     left = _Progress(**{name: getattr(state, name) for name in OF_AN_ADVENTURE})
@@ -90,6 +93,7 @@ def taken_up(state: State, event: ev.AdventureEvent) -> None:
     for name in OF_AN_ADVENTURE:
         setattr(state, name, getattr(progress, name))
     state.flags.update(shared)
+    state.flag_rounds.update(shared_rounds)
 
     adventure = state.world.shelved.get(event.adventure_id)
     if not adventure:  # the state came from a snapshot

@@ -61,6 +61,16 @@ def truce(state: State, event: ev.TruceEvent) -> None:
     state.fight.declared.clear()
 
 
+@folds.on(ev.StanceFixedEvent)
+def stance_fixed(state: State, event: ev.StanceFixedEvent) -> None:
+    state.fight.stance_fixed = True
+
+
+@folds.on(ev.MoraleSetEvent)
+def morale_set(state: State, event: ev.MoraleSetEvent) -> None:
+    state.fight.groups[event.group_id].morale = event.score
+
+
 @folds.on(ev.EncounterRoundEvent)
 def round_passed(state: State, event: ev.EncounterRoundEvent) -> None:
     """Frozen: surprise lasts until a round passes, a battle's round starts or a pursuit does."""

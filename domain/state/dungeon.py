@@ -1,5 +1,7 @@
 """Folding where the party is, the time, and what has been done to the dungeon."""
 
+from typing import TypeVar
+
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
@@ -8,6 +10,10 @@ from delvelog.domain.state.model import DoorState, LevelState, State
 from delvelog.domain.state.registry import Folds, note_id
 
 folds = Folds()
+
+T = TypeVar("T")
+
+_DOOR_SETTINGS = ("open", "wedged", "discovered", "unlocked", "unstuck", "wizard_lock_level")
 
 
 @folds.on(ev.LocationEnteredEvent)
@@ -95,9 +101,45 @@ def door_found(state: State, event: ev.DoorEvent) -> None:
 
 @folds.on(ev.DoorSetEvent)
 def door_set(state: State, event: ev.DoorSetEvent) -> None:
-    level = state.levels.setdefault((event.dungeon_id, event.level_number), LevelState())
-    changes = {"open": event.open, "wedged": event.wedged, "discovered": event.discovered, "unlocked": event.unlocked}
-    _change_door(level, event, **{name: value for name, value in changes.items() if value is not None})
+    changes = {name: getattr(event, name) for name in _DOOR_SETTINGS}
+    _change_door(_level(state, event), event, **{name: value for name, value in changes.items() if value is not None})
+
+
+def _level(state: State, event: ev.DoorSetEvent | ev.LevelAlteredEvent) -> LevelState:
+    return state.levels.setdefault((event.dungeon_id, event.level_number), LevelState())
+
+
+def _put(table: dict[str, T], key: str, value: T | None) -> None:
+    if value is None:
+        table.pop(key, None)
+    else:
+        table[key] = value
+
+
+@folds.on(ev.TrapSetEvent)
+def trap_set(state: State, event: ev.TrapSetEvent) -> None:
+    level = _level(state, event)
+    _put(level.traps, event.trap_ref, event.truth)
+    _put(level.trap_beliefs, event.trap_ref, event.belief)
+    for attempt in event.attempts:
+        del level.attempts[attempt]
+
+
+@folds.on(ev.HiddenSetEvent)
+def hidden_set(state: State, event: ev.HiddenSetEvent) -> None:
+    level = _level(state, event)
+    if event.found:
+        level.uncovered[event.hidden_ref] = None
+    else:
+        del level.uncovered[event.hidden_ref]
+    for attempt in event.attempts:
+        del level.attempts[attempt]
+
+
+@folds.on(ev.AreaResolvedEvent)
+def area_resolved(state: State, event: ev.AreaResolvedEvent) -> None:
+    notes = _level(state, event).area_notes
+    notes[event.area_id] = (*notes.get(event.area_id, ()), "cleared", "resolved")
 
 
 @folds.on(ev.AreaNotedEvent)

@@ -81,6 +81,8 @@ class Group(Struct):
     routed: bool = False
     # Called up by the party, so that it earns no XP for them.
     summoned: bool = False
+    # In place of its own.
+    morale: int | None = None
 
 
 class Encounter(Struct):
@@ -91,6 +93,8 @@ class Encounter(Struct):
     surprised: Literal["party", "monsters"] | None
     groups: dict[str, Group] = {}
     stance: Stance | None = None
+    # Whether talk leaves the stance as it is.
+    stance_fixed: bool = False
     round: int = 0
     # The rounds of a pursuit so far, while one runs.
     chase: int | None = None
@@ -114,6 +118,9 @@ class DoorState(Frozen):
     unlocked: bool = False
     # Once the party has opened it, it swings shut behind them, whoever opens it next.
     swings: bool = False
+    unstuck: bool = False
+    # None until it is first set: then it is as the author left it. 0 is no lock.
+    wizard_lock_level: int | None = None
 
 
 class LevelState(Struct):
@@ -142,12 +149,14 @@ class JournalLine(Frozen):
     text: str
     rounds: int
     adventure_id: str = ""
+    speaker: str | None = None
 
 
 class QuestState(Struct):
     completed: bool = False
     revealed: tuple[str, ...] = ()
     done: tuple[str, ...] = ()
+    failed: bool = False
 
 
 class AdventureSummary(Frozen):
@@ -254,11 +263,12 @@ class State(Struct, kw_only=True):
     begun_at: int = 0
     left_at: int = 0
     fired: dict[str, None] = {}
-    # What adventures call these: a valuable by its instance id, and a curse or a boon by its effect's id.
+    # What adventures call valuables, by instance id.
     valuable_names: dict[str, str] = {}
-    modifier_ids: dict[str, str] = {}
     # By the adventure's id for each of its characters who has joined: the member that it became.
     companions: dict[str, str] = {}
+    # What waits for the end of the encounter, each with the character that it is about.
+    held: tuple[tuple[str, str], ...] = ()
     journal: list[JournalLine] = []
     # Those that have been activated.
     quests: dict[str, QuestState] = {}

@@ -191,3 +191,8 @@ def unequipped(state: State, event: ev.ItemUnequippedEvent) -> None:
 @folds.on(ev.ItemDefinedEvent)
 def defined(state: State, event: ev.ItemDefinedEvent) -> None:
     state.templates[event.template.id] = event.template
+
+
+@folds.on(ev.BurdenSetEvent)
+def burden_set(state: State, event: ev.BurdenSetEvent) -> None:
+    state.party[event.character_id].carrying_treasure = event.carrying

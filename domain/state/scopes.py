@@ -22,6 +22,6 @@ OF_THE_CAMPAIGN = (
     "mode", "clock", "pace", "turns_unchecked", "turns_unrested", "noisy", "level", "cell", "facing", "encounter",
     "foes", "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp",
     "old_valuables", "monster_xp", "journal", "introduced", "waiting", "left_as",
-    "start_hour", "valuable_names", "modifier_ids",
+    "start_hour", "valuable_names", "held",
 )
 # fmt: on

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec.structs import asdict, replace
 
+from delvelog.domain.adventure.document import Feature
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
@@ -22,11 +23,15 @@ from delvelog.domain.rules.creatures.sides import (
     standing,
 )
 from delvelog.domain.rules.creatures.sight import is_lit
+from delvelog.domain.rules.dungeon.features import uses_on_offer
 from delvelog.domain.rules.items.magic_items import magic_carried
 from delvelog.domain.rules.monsters.leaders import is_leader
+from delvelog.domain.rules.names import price_in_words
+from delvelog.domain.rules.places.daylight import hour_of, is_daytime
+from delvelog.domain.rules.places.discoveries import features_in_sight, known_passage, known_stairs
 from delvelog.domain.rules.places.layout import is_breached
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
-from delvelog.domain.state import TOWN, State
+from delvelog.domain.state import TOWN, Member, State
 from delvelog.domain.state.model import AdventureSummary, JournalLine
 from delvelog.projections.views.maps import LevelMap, door_view, explored_maps
 from delvelog.projections.views.sheets import ItemView, MemberView, item_view, member_view
@@ -58,13 +63,23 @@ class CacheView(Frozen):
     trap_found: bool
 
 
+class UseView(Frozen):
+    # None for a feature's one use, if it has no id.
+    use_id: str | None
+    label: str
+    # In words, or empty.
+    price: str
+    turns: int
+
+
 class FeatureView(Frozen):
     """Something to `interact` with."""
 
     feature_id: str
-    # Where to stand to use it.
+    # Where to stand to use it. In town that is anywhere.
     position: Cell
     trap_found: bool
+    uses: tuple[UseView, ...] = ()
 
 
 class PileView(Frozen):
@@ -148,6 +163,11 @@ class _ViewKeywords(Frozen, kw_only=True):
     followers: tuple[FollowerView, ...] = ()
     # The members who were left behind in town.
     waiting: tuple[MemberView, ...] = ()
+    # From 0 to 23.
+    hour: int = 0
+    daytime: bool = True
+    # What there is to `interact` with, while the party is in town.
+    town_features: tuple[FeatureView, ...] = ()
 
 
 class PlayerView(_ViewKeywords):
@@ -192,19 +212,32 @@ def player_view(state: State, journal: int | None = None) -> PlayerView:
         _adventure(state),
         Location("town") if in_town else Location("dungeon", *state.level, state.cell, state.facing),
         None if in_town else _surroundings(state),
-        tuple([member_view(state, member) for member in state.party.values()]),
+        tuple(
+            [member_view(state, _as_seen(member) if member.companion else member) for member in state.party.values()]
+        ),
         _encounter(state) if state.encounter else None,
         tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
         adventures=state.adventures,
+        hour=hour_of(state),
+        daytime=is_daytime(state),
+        town_features=tuple([_feature(state, each, False) for each in features_in_sight(state)]) if in_town else (),
         waiting=tuple([member_view(state, member) for member in state.waiting.values()]) if state.waiting else (),
         followers=tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
     )
 
 
+def _as_seen(member: Member) -> Member:
+    """A companion in disguise has the class that it claims."""
+    guise = member.companion and member.companion.appears_as
+    return replace(member, class_id=guise, spell_book=(), memorized_spells=()) if guise else member
+
+
 def referee_view(state: State, journal: int | None = None) -> RefereeView:
     shared = asdict(player_view(state, journal))
+    if state.companions:
+        shared["party"] = tuple([member_view(state, member) for member in state.party.values()])
     shared["quests"] = _quests(state, secrets=True)
     if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.player_name and area.name:
         shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
@@ -243,20 +276,24 @@ _OPENINGS = {side: Exit(side, "opening", True, False) for side in STEPS}
 
 def _surroundings(state: State) -> Surroundings:
     floor, here, cell = state.floor, state.here, state.cell
-    area, stairs, pile = floor.areas.get(cell), floor.stairs.get(cell), here.piles.get(cell)
+    area, stairs, pile = floor.areas.get(cell), known_stairs(floor, here, cell), here.piles.get(cell)
     exits = []
     for side, edge in edges_of(cell):
-        if edge in floor.open or (cell, side) in floor.passages or is_breached(state, cell, side):
+        if (
+            edge in floor.open
+            or (floor.passages and known_passage(floor, here, cell, side))
+            or is_breached(state, cell, side)
+        ):
             exits.append(_OPENINGS[side])
         elif edge in floor.doors and (door := door_view(floor, here, cell, side)):
             exits.append(Exit(side, "door", door.open, door.wedged))
     caches, features = [], []
-    for each in floor.features_near(cell):
-        trap_found = here.traps.get(f"cache:{each.id}") == "found"
+    for each in features_in_sight(state):
+        trap_found = here.trap_beliefs.get(f"cache:{each.id}") == "found"
         if each.kind == "treasure_cache" and each.id not in here.emptied:
             caches.append(CacheView(each.id, each.cell or cell, trap_found))
         elif each.kind == "custom":
-            features.append(FeatureView(each.id, each.cell or cell, trap_found))
+            features.append(_feature(state, each, trap_found))
     if area and here.hoards:
         caches += [CacheView(name, at, False) for name, (at, _) in here.hoards.items() if floor.areas.get(at) is area]
     return Surroundings(
@@ -270,6 +307,15 @@ def _surroundings(state: State) -> Surroundings:
         PileView(tuple(item_view(state, lot) for lot in pile.items), pile.coins, pile.valuables) if pile else None,
         tuple(features),
     )
+
+
+def _feature(state: State, feature: Feature, trap_found: bool) -> FeatureView:
+    uses = (
+        UseView(each.id or None, each.label, price_in_words(state, each.price) if each.price else "", each.turns)
+        for each in uses_on_offer(state, feature)
+    )
+    position = (0, 0) if state.level == TOWN else feature.cell or state.cell
+    return FeatureView(feature.id, position, trap_found, tuple(uses))
 
 
 def _encounter(state: State) -> EncounterView:

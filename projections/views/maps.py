@@ -6,6 +6,7 @@ from operator import attrgetter
 from delvelog.domain.adventure.world import Floor
 from delvelog.domain.base.grid import Cell, Direction, LevelKey, edge_at, edges_of
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.rules.places.discoveries import known_passage, known_stairs
 from delvelog.domain.rules.places.layout import UNTOUCHED, known_door, stands_open
 from delvelog.domain.state import State
 from delvelog.domain.state.model import LevelState
@@ -39,9 +40,17 @@ class LevelMap(Frozen):
     doors: tuple[DoorView, ...]
 
 
-def cell_view(floor: Floor, cell: Cell) -> CellView:
-    area, stairs = floor.areas.get(cell), floor.stairs.get(cell)
-    sides = tuple([side for side, edge in edges_of(cell) if edge in floor.open or (cell, side) in floor.passages])
+def cell_view(floor: Floor, cell: Cell, here: LevelState | None = None) -> CellView:
+    """With `here`, it leaves out the hidden ways that the party has not found."""
+    area, stairs = floor.areas.get(cell), known_stairs(floor, here, cell) if here else floor.stairs.get(cell)
+    sides = tuple(
+        [
+            side
+            for side, edge in edges_of(cell)
+            if edge in floor.open
+            or ((cell, side) in floor.passages and (not here or known_passage(floor, here, cell, side)))
+        ]
+    )
     return CellView(
         *cell, sides, area.id if area else None, stairs.kind if stairs else None, cell == floor.level.entrance
     )
@@ -59,7 +68,7 @@ class _Drawing:
     def __init__(self, key: LevelKey, floor: Floor, here: LevelState) -> None:
         self.floor, self.here = floor, here
         self.doorways: list[tuple[Cell, Direction]] = []
-        self.doors = dict(here.doors)
+        self.doors, self.uncovered = dict(here.doors), dict(here.uncovered)
         self.map = LevelMap(*key, (), ())
 
     def update(self) -> LevelMap:
@@ -73,7 +82,7 @@ class _Drawing:
             self.doorways += doorways
             self.doors = dict(here.doors)
             doors = tuple(dict.fromkeys(filter(None, (door_view(floor, here, *each) for each in self.doorways))))
-        cells = drawn.cells + tuple([cell_view(floor, cell) for cell in new])
+        cells = drawn.cells + tuple([cell_view(floor, cell, here) for cell in new])
         self.map = LevelMap(drawn.dungeon_id, drawn.level_number, cells, doors)
         return self.map
 
@@ -91,7 +100,7 @@ def explored_maps(state: State) -> tuple[LevelMap, ...]:
     for key, here in state.levels.items():
         if here.explored:
             drawing = drawings.get(key)
-            if not drawing or drawing.here is not here:
+            if not drawing or drawing.here is not here or drawing.uncovered != here.uncovered:
                 drawing = drawings[key] = _Drawing(key, state.world.floors[key], here)
             maps.append(drawing.update())
     # The referee may touch a level's doors before the party comes, and the order must not tell.

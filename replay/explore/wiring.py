@@ -32,7 +32,7 @@ def gifts(watch: Watch) -> Iterator[story.Consequence]:
         match command:
             case cmd.SpawnMonsters() | cmd.SpawnNpcParty():
                 has_spawned = True
-            case cmd.GrantCoins(coins=coins) if coins.count:
+            case cmd.GrantCoins(coins=coins) if not coins or coins.count:
                 yield command
             case cmd.AwardXP(amount=amount) if amount:
                 yield command

@@ -182,8 +182,8 @@ def test_an_event_is_weighed_only_against_the_triggers_that_wait_for_it(monkeypa
     when, weighed = {"pattern_type": "flag_set", "key": "k"}, []
     triggers = [{"id": f"t{n}", "when": when, "consequences": [cmd.SetFlag(f"own-{n}", True)]} for n in range(100)]
     triggers += [{"id": f"idle{n}", "when": when | {"key": "never"}} for n in range(100)]
-    scene, matches = exploring(triggers=triggers), triggers_module._matches
-    monkeypatch.setattr(triggers_module, "_matches", lambda *arguments: weighed.append(1) or matches(*arguments))
+    scene, matches = exploring(triggers=triggers), triggers_module.fits
+    monkeypatch.setattr(triggers_module, "fits", lambda *arguments: weighed.append(1) or matches(*arguments))
     assert len(scene.when(cmd.SetFlag("k", True)).steps) == 201
     assert len(weighed) == 100
 

@@ -1,10 +1,8 @@
 """The fields of parties, items and rulesets that osrlib has and the engine spells another way."""
 
-from collections.abc import Callable
-
 import msgspec
 
-from delvelog.domain.base.dialects import Dialect, Fields, Reader
+from delvelog.domain.base.dialects import Dialect, Fields, Reader, Respelling
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import UnfoundValuable
 from delvelog.domain.content.hazards import RollModifier, Slide
@@ -55,7 +53,7 @@ def _ruleset(fields: Fields, reader: Reader) -> Fields:
     return fields if method == _METHODS[0] else fields | {"roll_4d6_drop_lowest": True}
 
 
-def _without_unused(*names: str) -> Callable[[Fields, Reader], Fields]:
+def _without_unused(*names: str) -> Respelling:
     """osrlib writes these fields, empty, where they have no meaning."""
     return lambda fields, reader: {name: each for name, each in fields.items() if each or name not in names}
 

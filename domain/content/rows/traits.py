@@ -100,6 +100,7 @@ Trait = Literal[
     "below",  # how far below 1 hit point an unconscious creature is
     "burns",  # hit points lost to fire or acid, which don't regenerate
     "clings",  # the hit points of a maker that clings on; fire is shared between the two, and burns it off
+    "commands",  # sets the morale of the kind of monster that the effect names, while its bearer stands
     "dies_on_hit",  # it dies once it has hit
     "heads",  # it loses an attack for each loss of this many hit points
     "hidden_rounds",  # the first rounds of a battle, in which it stays invisible even if it attacks

@@ -2,10 +2,11 @@
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
-from delvelog.domain.content.terms import TURN
+from delvelog.domain.content.terms import TURN, Ending
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.clock import pass_until
 from delvelog.domain.rules.combat.lairs import leave_lair
+from delvelog.domain.rules.combat.meetings import note_meeting
 from delvelog.domain.rules.creatures.effects import unbind, wake_sleepers
 from delvelog.domain.rules.creatures.figures import best, has, is_flesh, kind_of, powers_of, trait
 from delvelog.domain.rules.creatures.followers import keep_followers
@@ -22,15 +23,17 @@ from delvelog.domain.state import TOWN, Foe, Group, Member
 FALLEN = "outside:monsters"
 
 
-def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False) -> None:
+def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False, ending: Ending = "departed") -> None:
     """On a victory all the monsters count as beaten, and the field is the party's to loot. In a keyed room, what
     the fallen carried lies there until it comes back.
 
-    A `vacated` room loses its monsters without one.
+    A `vacated` room loses its monsters without one. `ending` is what triggers are told, where it has only "ended".
     """
     state = play.state
     encounter, won = state.fight, outcome == "victory"
     xp = _count_the_beaten(play, won=won)
+    is_turning = won and state.mode == "encounter" and any(has(foe, "turned") for foe in state.foes.values())
+    note_meeting(play, "ended", ending=ending if outcome == "ended" else "turned" if is_turning else outcome)
     for group in encounter.groups.values() if won or encounter.area_id else ():
         if not (loot := _loot(play, group, won=won)):
             continue

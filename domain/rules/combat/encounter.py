@@ -1,14 +1,18 @@
 """Meeting monsters: surprise, distance, reaction and talk, up to the first blow."""
 
+from msgspec.structs import replace
+
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import KeyedEncounter
 from delvelog.domain.content.rows.encounters import encounter_table
-from delvelog.domain.content.terms import Stance
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import Stance, StanceCause
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.clock import pass_round
+from delvelog.domain.rules.combat.meetings import change_stance, note_meeting
 from delvelog.domain.rules.combat.monster_magic import show_nature, show_powers
-from delvelog.domain.rules.combat.morale import monsters_act, morale, take_flight
+from delvelog.domain.rules.combat.morale import monsters_act, morale, morale_when_led, take_flight
 from delvelog.domain.rules.creatures.figures import able_member, able_members, is_able
 from delvelog.domain.rules.creatures.followers import muster_followers
 from delvelog.domain.rules.creatures.sides import group_swiftness, groups_left, is_in_silence, standing
@@ -17,6 +21,8 @@ from delvelog.domain.rules.creatures.stealth import party_is_unnoticed
 from delvelog.domain.rules.items.magic_items import arm_for_battle
 from delvelog.domain.rules.monsters.nature import attacks_on_sight, chance_of_surprising
 from delvelog.domain.rules.monsters.spawns import Band, spawn
+from delvelog.domain.rules.places.daylight import is_sunlit
+from delvelog.domain.rules.places.gates import read_aloud
 from delvelog.domain.rules.places.layout import sight_feet
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
@@ -39,6 +45,8 @@ def meet(
     aware: bool = False,
     expected: bool = False,
     stance: Stance | None = None,
+    is_fixed: bool = False,
+    narrative: str = "",
 ) -> None:
     """`aware` monsters are not surprised, and a party that `expected` them is not."""
     state = play.state
@@ -47,7 +55,7 @@ def meet(
     stealth = max((state.catalog.monsters[each].surprises for each in template_ids), default=2)
     unwary = 6 if party_is_unnoticed(state) else chance_of_surprising(state, template_ids)
     groping = not lit and not all(has_infravision(state, member) for member in state.living)
-    monsters_surprised = not (aware or lit) and _surprised(play, "monsters", unwary)
+    monsters_surprised = not (aware or (lit and not is_sunlit(state))) and _surprised(play, "monsters", unwary)
     party_surprised = not expected and _surprised(play, "party", max(stealth, 3 * groping))
     if distance_feet is None:
         rolled = play.roll("distance", "2d6x10")
@@ -57,10 +65,15 @@ def meet(
         spawn(play, band, distance_feet)
     muster_followers(play)
     show_nature(play)
+    if narrative:
+        play.emit(ev.NarratedEvent(narrative))
+    note_meeting(play, "started")
     if stance:
-        play.emit(ev.StanceChangedEvent(stance))
+        change_stance(play, stance, "opened")
     else:
-        _react(play)
+        _react(play, "opened")
+    if is_fixed:
+        play.emit(ev.StanceFixedEvent())
     if state.fight.stance == "attacks" or (state.fight.stance == "hostile" and state.fight.surprised == "party"):
         begin_battle(play)
     elif state.fight.surprised == "party":
@@ -70,20 +83,44 @@ def meet(
 def meet_occupants(play: Play, area_id: str, keyed: KeyedEncounter) -> None:
     """A keyed room's monsters, as its author placed them or as the party last left them."""
     state = play.state
-    if left := state.here.occupants.get(area_id):
+    left, notes = state.here.occupants.get(area_id), state.here.area_notes.get(area_id, ())
+    if left:
         away = state.clock - left.left_at
         bands = [
             Band(tuple(each.template_id for each in group), occupants=group, rounds_away=away) for group in left.groups
         ]
-        meet(play, bands, area_id=area_id, aware=True, expected=True, stance=left.stance)
-        return
-    notes = state.here.area_notes.get(area_id, ())
-    bands = []
-    for line in keyed.monsters:
-        count = line.count_fixed or max(1, play.roll("spawn", line.count_dice or "1"))
-        bands.append(Band((line.template_id,) * count, keyed.alignment, in_lair=keyed.hoard))
-    aware = keyed.aware or "alerted" in notes
-    meet(play, bands, area_id=area_id, aware=aware, expected="heard" in notes, stance=keyed.stance)
+    else:
+        bands = [_keyed_band(play, keyed, line) for line in range(len(keyed.monsters))]
+    if keyed.in_lair:
+        bands = [replace(each, morale=state.catalog.monsters[each.template_ids[0]].morale_in_lair) for each in bands]
+    stance, feet = left.stance if left else keyed.stance, keyed.distance_feet
+    meet(
+        play,
+        bands,
+        area_id=area_id,
+        distance_feet=feet and min(feet, sight_feet(state, feet)),
+        aware=bool(left) or keyed.aware or "alerted" in notes,
+        expected=bool(left) or keyed.party_aware or "heard" in notes,
+        stance=stance,
+        is_fixed=keyed.stance_fixed and stance == keyed.stance,
+        narrative=read_aloud(state, keyed),
+    )
+
+
+def _keyed_band(play: Play, keyed: KeyedEncounter, index: int) -> Band:
+    """Where the author names the leaders, no others are added."""
+    line, kinds = keyed.monsters[index], play.state.catalog.monsters
+    count = line.count_fixed or max(1, play.roll("spawn", line.count_dice or "1"))
+    led = [kinds[each.template_id] for each in keyed.monsters if each.leader_line == index]
+    return Band(
+        (line.template_id,) * count,
+        keyed.alignment,
+        carries_treasure=keyed.carried_treasure,
+        in_lair=keyed.hoard,
+        hit_points=line.hit_points or (),
+        finds_leaders=not led and line.leader_line is None,
+        effects=tuple(Effect(kind.id, traits={"commands": score}) for kind in led if (score := morale_when_led(kind))),
+    )
 
 
 def _surprised(play: Play, side: ev.Side, threshold: int) -> bool:
@@ -92,16 +129,18 @@ def _surprised(play: Play, side: ev.Side, threshold: int) -> bool:
     return roll <= threshold
 
 
-def _react(play: Play, modifier: int = 0) -> None:
+def _react(play: Play, cause: StanceCause, modifier: int = 0) -> None:
     """Monsters that see someone whom they hate need no roll. Those at peace with the party can only warm to it."""
+    if play.state.fight.stance_fixed:
+        return
     was = play.state.fight.stance
     stance: Stance = "attacks"
     if was in PEACEFUL or not attacks_on_sight(play.state):
         roll = play.roll("reaction", "2d6")
         stance = arithmetic.reaction(roll + modifier)
         play.emit(ev.ReactionRolledEvent(roll, modifier, stance))
-    if stance != was and (was not in PEACEFUL or stance == "friendly"):
-        play.emit(ev.StanceChangedEvent(stance))
+    if was not in PEACEFUL or stance == "friendly":
+        change_stance(play, stance, cause)
 
 
 def close_round(play: Play, *, patient: bool = False) -> None:
@@ -114,18 +153,17 @@ def close_round(play: Play, *, patient: bool = False) -> None:
     play.emit(ev.EncounterRoundEvent())
     pass_round(play)
     if was == "uncertain" and not patient:
-        _react(play)
+        _react(play, "reroll")
     if encounter.stance == "attacks" or (was == "hostile" and not patient):
         begin_battle(play)
 
 
-def provoke(play: Play) -> None:
+def provoke(play: Play, cause: StanceCause = "attacked") -> None:
     """The party has struck with magic before any battle, and whoever is left attacks."""
     state = play.state
     if groups_left(state) and state.living:
         play.emit(ev.EncounterRoundEvent())
-        if state.fight.stance != "attacks":
-            play.emit(ev.StanceChangedEvent("attacks"))
+        change_stance(play, "attacks", cause)
         begin_battle(play)
 
 
@@ -154,7 +192,8 @@ def parley(state: State, command: cmd.Parley) -> Rule:
     require(not unheard, "encounter.parley.silenced")
     play = yield
     was = state.fight.stance
-    _react(play, arithmetic.slight_modifier(speaker.scores["cha"]))
+    _react(play, "parley", arithmetic.slight_modifier(speaker.scores["cha"]))
+    note_meeting(play, "parley", speaker_id=speaker.id)
     if state.fight.stance == "attacks":
         begin_battle(play)
     else:
@@ -191,8 +230,18 @@ def spawn_monsters(state: State, command: cmd.SpawnMonsters) -> Rule:
     _require_room(state)
     play = yield
     count = command.count_fixed or max(1, play.roll("spawn", command.count_dice or "1"))
-    band = Band((command.template_id,) * count, carries_treasure=False, name=command.name)
-    meet(play, [band], distance_feet=command.distance_feet, stance=command.stance)
+    band = Band(
+        (command.template_id,) * count, carries_treasure=False, name=command.name, hit_points=command.hit_points or ()
+    )
+    meet(
+        play,
+        [band],
+        distance_feet=command.distance_feet,
+        aware=command.aware,
+        expected=command.party_aware,
+        stance=command.stance,
+        is_fixed=command.stance_fixed,
+    )
 
 
 @rules.options(cmd.SpawnMonsters)

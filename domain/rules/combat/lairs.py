@@ -13,6 +13,7 @@ from delvelog.domain.content.occupants import Occupant, Occupants
 from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.rules.creatures.figures import is_flesh, trait
 from delvelog.domain.rules.items.hoards import IN_LAIR, place_hoard, roll_hoard
+from delvelog.domain.rules.places.gates import holds
 from delvelog.domain.rules.places.ways_out import way_back, way_out
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import TOWN, Foe, Group, Member, State
@@ -26,7 +27,15 @@ _PASSING = ("afraid", "turned", "charmed")
 def is_guarded(state: State) -> bool:
     """Whether the party stands in a room whose monsters it has met, and not beaten."""
     area = state.floor.areas.get(state.cell)
-    return bool(area and area.id in state.here.occupants and "cleared" not in state.here.area_notes.get(area.id, ()))
+    return bool(area and area.id in state.here.occupants and is_tenanted(state, area))
+
+
+def is_tenanted(state: State, area: Area) -> bool:
+    """Whether a room's monsters are at home."""
+    keyed = area.encounter
+    if not keyed or "cleared" in state.here.area_notes.get(area.id, ()):
+        return False
+    return not keyed.requires or holds(state, keyed.requires)
 
 
 def is_cornered(state: State) -> bool:
@@ -83,8 +92,20 @@ def _survivors(state: State, group: Group) -> tuple[Occupant, ...]:
 
 
 def _clear(play: Play, area: Area, first_counts: dict[str, int]) -> None:
-    state = play.state
     play.emit(ev.AreaNotedEvent(area.id, "cleared"))
+    _roll_lair_hoard(play, area, first_counts)
+
+
+def leave_hoard(play: Play, area: Area) -> None:
+    """Of monsters that the party had met, and that were then sent away."""
+    here = play.state.here
+    if (left := here.occupants.get(area.id)) and "hoarded" not in here.area_notes[area.id]:
+        _roll_lair_hoard(play, area, left.first_counts)
+        play.emit(ev.AreaNotedEvent(area.id, "hoarded"))
+
+
+def _roll_lair_hoard(play: Play, area: Area, first_counts: dict[str, int]) -> None:
+    state = play.state
     if not area.encounter or not area.encounter.hoard or "hoarded" in state.here.area_notes[area.id]:
         return
     hoard = Hoard()

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from delvelog.domain import events as ev
+from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.combat.monster_attacks import abandon_the_helpless, fight
 from delvelog.domain.rules.creatures.figures import best, has, is_able, is_mobile, kind_of, trait
-from delvelog.domain.rules.creatures.sides import any_effects, first_standing, group_rate, standing
+from delvelog.domain.rules.creatures.sides import any_effects, first_standing, group_rate, groups_left, standing
 from delvelog.domain.rules.monsters.nature import emboldened_morale
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Group, Member, State
@@ -42,13 +43,34 @@ def monsters_act(
 
 
 def morale(state: State, group: Group) -> int:
+    if group.morale:
+        return group.morale
     first = state.foes[group.foe_ids[0]]
     if isinstance(first, Member):
         return ADVENTURERS_MORALE
     kind = kind_of(state, first)
     if state.fight.fire_seen and kind.morale_facing_fire:
         return kind.morale_facing_fire
-    return max(emboldened_morale(state, group, first) or kind.morale, _led_morale(state, group))
+    return max(
+        emboldened_morale(state, group, first) or kind.morale, _led_morale(state, group), _commanded(state, kind)
+    )
+
+
+def morale_when_led(kind: Monster) -> int:
+    """0 for a kind that no leader heartens."""
+    return kind.morale_led or max((each.traits.get("leads", 0) for each in kind.leaders), default=0)
+
+
+def _commanded(state: State, kind: Monster) -> int:
+    """What a leader in another group gives, for as long as it can fight and does not run."""
+    if len(state.fight.groups) < 2:
+        return 0
+    leaders = (
+        foe for group in groups_left(state) if not group.fleeing for foe in standing(state, group) if is_able(foe)
+    )
+    return max(
+        (each.traits.get("commands", 0) for foe in leaders for each in foe.effects if each.kind == kind.id), default=0
+    )
 
 
 def _led_morale(state: State, group: Group) -> int:

@@ -26,7 +26,7 @@ def turn_undead(state: State, command: cmd.TurnUndead) -> Rule:
     play = yield
     turn(cleric, play)
     pass_round(play)
-    provoke(play)
+    provoke(play, "turn_failed")
 
 
 @rules.member_options(cmd.TurnUndead)

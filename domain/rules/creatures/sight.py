@@ -2,6 +2,7 @@
 
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.rules.creatures.figures import class_of, defences, powers_of, trait
+from delvelog.domain.rules.places.daylight import is_sunlit
 from delvelog.domain.rules.play import require
 from delvelog.domain.state import TOWN, Foe, Member, State
 
@@ -23,7 +24,7 @@ def shines(state: State, name: Trait) -> bool:
 
 
 def is_lit(state: State) -> bool:
-    return (state.level == TOWN or shines(state, "light")) and not shines(state, "darkness")
+    return (state.level == TOWN or shines(state, "light") or is_sunlit(state)) and not shines(state, "darkness")
 
 
 def has_infravision(state: State, member: Member) -> bool:

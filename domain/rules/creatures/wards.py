@@ -3,10 +3,12 @@
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.creatures.effects import attach, end, show_oneself
 from delvelog.domain.rules.creatures.figures import kinds, powers_of, trait
 from delvelog.domain.rules.creatures.sight import shines
+from delvelog.domain.rules.places.daylight import is_sunlit
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 
@@ -62,7 +64,7 @@ def attack_bonus(play: Play, monster: Foe, victim: Member | Foe, attack_name: st
     """What the monster's page adds to this attack roll."""
     state, total = play.state, 0
     for each in powers_of(state, monster).attack_bonuses:
-        if each.on not in (None, attack_name) or (each.under and not shines(state, each.under)):
+        if each.on not in (None, attack_name) or (each.under and not _is_under(state, each.under)):
             continue
         if each.spares_leaders and trait(monster, "worth"):
             continue
@@ -95,3 +97,7 @@ def modified_damage(
         blessing = sum(max(0, effect.traits.get("damage", 0)) for effect in attacker.effects if effect.level)
         damage, keys = damage + play.die("damage", 6) - blessing, (*keys, "magic")
     return damage + trait(attacker, "damage"), keys
+
+
+def _is_under(state: State, light: Trait) -> bool:
+    return shines(state, light) or (light == "daylight" and is_sunlit(state))

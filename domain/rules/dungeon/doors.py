@@ -7,7 +7,11 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Door
 from delvelog.domain.base.grid import STEPS, Cell, Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules import arithmetic
+from delvelog.domain.rules.combat.lairs import is_tenanted
+from delvelog.domain.rules.creatures.effects import attach_to_place
 from delvelog.domain.rules.creatures.figures import (
     able_member,
     able_members,
@@ -22,8 +26,8 @@ from delvelog.domain.rules.dungeon.movement import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.names import dungeon_name
-from delvelog.domain.rules.places.gates import check_gate, pass_gate
-from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, known_door, stands_open
+from delvelog.domain.rules.places.gates import check_gate, holder_of, pass_gate
+from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, is_stuck, known_door, stands_open, wizard_lock
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 
@@ -31,6 +35,8 @@ rules = Rules()
 
 
 SPIKES = "iron_spikes"
+# How many levels above its caster one must be to pass a door that magic holds.
+MASTERY = 3
 
 
 class Doorway(Frozen):
@@ -52,10 +58,22 @@ def known_doors(state: State) -> list[Direction]:
     return [side for side in STEPS if known_door(floor, here, edge_at(state.cell, side))]
 
 
+def _has_key(state: State, door: Door) -> bool:
+    return bool(door.key_item_id and holder_of(state, door.key_item_id) and any(map(is_able, state.living)))
+
+
+def _turn_key(play: Play, direction: Direction) -> None:
+    if doorway(play.state, direction).locked:
+        play.emit(ev.DoorUnlockedEvent(*play.state.cell, direction))
+
+
 def _shut_and_unlocked(state: State, direction: Direction) -> Door:
     way = doorway(state, direction)
     require(not way.open, "exploration.door.already_open", direction=direction)
-    require(not way.locked, "exploration.door.locked", direction=direction)
+    require(not way.locked or _has_key(state, way.door), "exploration.door.locked", direction=direction)
+    if level := wizard_lock(state, way.door, edge_at(state.cell, direction)):
+        wizards = [each for each in state.living if is_able(each) and class_of(state, each).magic == "arcane"]
+        require(any(each.level >= level + MASTERY for each in wizards), "exploration.door.held", direction=direction)
     for hold in edge_effects(state, state.cell, direction, "held"):
         maker = state.party.get(hold.maker or "")
         require(
@@ -66,7 +84,7 @@ def _shut_and_unlocked(state: State, direction: Direction) -> Door:
 
 def _occupied_beyond(state: State, direction: Direction) -> Area | None:
     area = state.floor.areas.get(step(state.cell, direction))
-    return area if area and area.encounter and "cleared" not in state.here.area_notes.get(area.id, ()) else None
+    return area if area and is_tenanted(state, area) else None
 
 
 def _risk_door_traps(play: Play, direction: Direction, opener: Member | None) -> None:
@@ -79,10 +97,16 @@ def _risk_door_traps(play: Play, direction: Direction, opener: Member | None) ->
 @rules.on(cmd.OpenDoor, ["exploring"])
 def open_door(state: State, command: cmd.OpenDoor) -> Rule:
     door = _shut_and_unlocked(state, command.direction)
-    require(not door.stuck, "exploration.door.stuck", direction=command.direction)
+    require(
+        not is_stuck(state, door, edge_at(state.cell, command.direction)),
+        "exploration.door.stuck",
+        direction=command.direction,
+    )
     check_gate(state, door.requires, "exploration.door.gate_refused")
     able_members(state)
     play = yield
+    if door.key_item_id:
+        _turn_key(play, command.direction)
     play.emit(ev.DoorOpenedEvent(*state.cell, command.direction, pass_gate(play, door.requires)))
     _risk_door_traps(play, command.direction, None)
 
@@ -97,9 +121,11 @@ def open_door_options(state: State) -> Options:
 def force_door(state: State, command: cmd.ForceDoor) -> Rule:
     member, direction = able_member(state, command.character_id), command.direction
     door = _shut_and_unlocked(state, direction)
-    require(door.stuck, "exploration.door.not_stuck", direction=direction)
+    require(is_stuck(state, door, edge_at(state.cell, direction)), "exploration.door.not_stuck", direction=direction)
     check_gate(state, door.requires, "exploration.door.gate_refused")
     play = yield
+    if door.key_item_id:
+        _turn_key(play, direction)
     if play.die("doors", 6) <= arithmetic.open_doors_chance(score(member, "str")):
         play.emit(ev.DoorForcedEvent(*state.cell, direction, member.id, pass_gate(play, door.requires)))
         _risk_door_traps(play, direction, member)
@@ -202,7 +228,20 @@ def set_door_state(state: State, command: cmd.SetDoorState) -> Rule:
     require(level in state.world.levels, "session.command.unknown_location", dungeon=command.dungeon_id)
     require(edge_at((x, y), side) in state.world.floors[level].doors, "session.command.no_door")
     play = yield
-    play.emit(ev.DoorSetEvent(*level, x, y, side, command.open, command.wedged, command.discovered, command.unlocked))
+    settings = command.open, command.wedged, command.discovered, command.unlocked, command.unstuck
+    play.emit(ev.DoorSetEvent(*level, x, y, side, *settings, command.wizard_lock_level))
+    if command.held_turns is not None:
+        _hold(play, "edge:{}:{}:{},{}:{}".format(*level, *edge_at((x, y), side)), command)
+
+
+def _hold(play: Play, place: str, command: cmd.SetDoorState) -> None:
+    """As hold portal does, in place of any earlier hold that would run out."""
+    for effect in play.state.cell_effects.get(place, ()):
+        if "held" in effect.traits and effect.ends_at:
+            play.emit(ev.EffectReleasedEvent(place, effect.effect_id, effect.kind))
+    if command.held_turns:
+        hold = Effect("hold_portal", traits={"held": 1}, level=command.hold_caster_level or 1)
+        attach_to_place(play, place, hold, command.held_turns * TURN)
 
 
 @rules.options(cmd.SetDoorState)

@@ -14,7 +14,7 @@ FULL_SHARE = 100
 class _Pack:
     def __init__(self, state: State, member: Member) -> None:
         self.member = member
-        self.share = member.terms.share_percent if member.terms else FULL_SHARE
+        self.share = member.terms.share_percent if member.terms else 0 if member.companion else FULL_SHARE
         most = 10**18 if state.ruleset.encumbrance == "none" else arithmetic.MAXIMUM_LOAD
         self.room = most + trait(member, "carry") - load(state, member)
         self.has_sundries = any(_is_sundry(state, lot) for lot in member.inventory.everything().items)
@@ -62,7 +62,7 @@ def _pack_item(state: State, packs: list[_Pack], lot: Lot) -> bool:
 
     def unfitness(pack: _Pack) -> tuple[bool, bool, int]:
         return (
-            bool(pack.member.terms),
+            bool(pack.member.terms or pack.member.companion),
             bool(item and arithmetic.class_bar(class_of(state, pack.member), item)),
             -pack.room,
         )

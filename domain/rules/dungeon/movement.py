@@ -3,11 +3,14 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Trap
+from delvelog.domain.adventure.routes import landing
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, LevelKey, sides_of, step
 from delvelog.domain.content.hazards import Slide
 from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.clock import boundary, pass_until
+from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.encounter import meet_occupants
+from delvelog.domain.rules.combat.lairs import is_tenanted, leave_hoard
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.figures import able_members, is_flesh
@@ -19,6 +22,7 @@ from delvelog.domain.rules.names import dungeon_name, in_words
 from delvelog.domain.rules.party.experience import come_home
 from delvelog.domain.rules.party.retainers import settle_up
 from delvelog.domain.rules.party.tally import set_out
+from delvelog.domain.rules.places.discoveries import known_passage, known_stairs, way_ref
 from delvelog.domain.rules.places.gates import check_gate, pass_gate
 from delvelog.domain.rules.places.layout import is_clear
 from delvelog.domain.rules.places.ways_out import way_back, way_out
@@ -40,12 +44,15 @@ def move_party(state: State, command: cmd.MoveParty) -> Rule:
     rate = party_rate(state)
     if not rate:
         raise refusal("exploration.move.cannot_move")
-    passage = floor.passages.get((state.cell, direction)) if floor.passages else None
+    passage = known_passage(floor, state.here, state.cell, direction) if floor.passages else None
     if passage:
         check_gate(state, passage.requires, "exploration.transition.gate_refused")
     elif not is_clear(state, state.cell, direction):
         raise refusal("exploration.move.blocked", direction=direction)
     play = yield
+    left = floor.areas.get(state.cell)
+    if left and left.trap and not _gets_out(play, left, passage or step(state.cell, direction)):
+        return
     if passage:
         there = state.levels.get((passage.to_dungeon_id, passage.to_level_number))
         _cross(play, passage, passage.kind, FAMILIAR if there and passage.to_position in there.explored else UNKNOWN)
@@ -53,7 +60,7 @@ def move_party(state: State, command: cmd.MoveParty) -> Rule:
         cell, here = step(state.cell, direction), state.here
         if here.ajar:
             _swing_shut(play, cell)
-        _arrive(play, cell, direction, FAMILIAR if cell in here.explored else UNKNOWN, floor.areas.get(state.cell))
+        _arrive(play, cell, direction, FAMILIAR if cell in here.explored else UNKNOWN, left)
     if state.pace >= 3 * rate:
         pass_turns(play, 1)
 
@@ -80,10 +87,12 @@ def turn_party_options(state: State) -> Options:
 
 @rules.on(cmd.UseStairs, ["exploring"])
 def use_stairs(state: State, command: cmd.UseStairs) -> Rule:
-    stairs = require(state.floor.stairs.get(state.cell), "exploration.stairs.none")
+    stairs = require(known_stairs(state.floor, state.here, state.cell), "exploration.stairs.none")
     check_gate(state, stairs.requires, "exploration.transition.gate_refused")
     rate = require(party_rate(state), "exploration.move.cannot_move")
     play = yield
+    if not _gets_out(play, state.floor.areas.get(state.cell), stairs):
+        return
     _cross(play, stairs, stairs.kind, UNKNOWN)
     if state.pace >= 3 * rate:
         pass_turns(play, 1)
@@ -91,7 +100,7 @@ def use_stairs(state: State, command: cmd.UseStairs) -> Rule:
 
 @rules.options(cmd.UseStairs)
 def use_stairs_options(state: State) -> Options:
-    if stairs := state.floor.stairs.get(state.cell):
+    if stairs := known_stairs(state.floor, state.here, state.cell):
         yield Option(f"Take the {in_words(stairs.kind)}", cmd.UseStairs())
 
 
@@ -140,17 +149,40 @@ def go_home(play: Play, via: str | None = None) -> None:
     play.emit(ev.LocationEnteredEvent("town", "town", via=via))
     come_home(play)
     settle_up(play)
+    win_if_home(play)
+
+
+def win_if_home(play: Play) -> None:
+    """For a concluding quest that `wins_on` the return: once it is done, and the party is home with no trip open."""
+    state = play.state
+    if state.mode != "town" or state.carried_in_cp is not None or not state.living:
+        return
+    done = (state.world.quests[quest_id] for quest_id, progress in state.quests.items() if progress.completed)
+    winning = [each for each in done if each.concludes_adventure and each.wins_on == "return"]
+    if winning and not any(each.won for each in state.adventures if each.id == state.adventure_id):
+        play.emit(ev.AdventureCompletedEvent(winning[0].id))
+
+
+def put_in_town(play: Play, *, ends_trip: bool) -> None:
+    was_away = play.state.level != TOWN or play.state.carried_in_cp is not None
+    play.emit(ev.LocationEnteredEvent("town", "town"))
+    if ends_trip and was_away:
+        come_home(play)
+        settle_up(play)
+    win_if_home(play)
+
+
+def require_footing(state: State, key: LevelKey, cell: Cell) -> None:
+    level = require(state.world.levels.get(key), "session.command.unknown_location", dungeon=key[0])
+    require(level.holds(cell), "session.command.out_of_bounds")
 
 
 @rules.on(cmd.PlaceParty, (*IN_PLAY, "game_over"))
 def place_party(state: State, command: cmd.PlaceParty) -> Rule:
-    require(not state.encounter, "session.command.encounter_in_progress")
+    require(not state.encounter or command.ends_expedition, "session.command.encounter_in_progress")
     match command.location:
         case cmd.Location(_, str(dungeon_id), int(number), (x, y), facing) if facing:
-            level = require(
-                state.world.levels.get((dungeon_id, number)), "session.command.unknown_location", dungeon=dungeon_id
-            )
-            require(level.holds((x, y)), "session.command.out_of_bounds")
+            require_footing(state, (dungeon_id, number), (x, y))
             play = yield
             if state.carried_in_cp is None:
                 set_out(play)
@@ -158,11 +190,10 @@ def place_party(state: State, command: cmd.PlaceParty) -> Rule:
             play.emit(ev.PartyMovedEvent(x, y, facing, state.pace))
         case _:
             play = yield
-            was_away = state.level != TOWN
-            play.emit(ev.LocationEnteredEvent("town", "town"))
-            if was_away:
-                come_home(play)
-                settle_up(play)
+            if not state.encounter:
+                put_in_town(play, ends_trip=command.ends_expedition is not False)
+            elif ("home", "") not in state.held:
+                play.emit(ev.ChangeHeldEvent("home", ""))
 
 
 @rules.options(cmd.PlaceParty)
@@ -197,6 +228,7 @@ def _change_level(play: Play, level: LevelKey, via: str, narrative: str | None =
 def _cross(play: Play, transition: Slide, via: str, cost: int) -> None:
     state = play.state
     narrative = pass_gate(play, transition.requires)
+    start = state.level, state.cell
     level, left = (transition.to_dungeon_id, transition.to_level_number), state.floor.areas.get(state.cell)
     if level != state.level:
         _change_level(play, level, via, narrative)
@@ -205,7 +237,27 @@ def _cross(play: Play, transition: Slide, via: str, cost: int) -> None:
             play.emit(ev.GatePassedEvent(narrative))
         if transition.side:
             _swing_shut(play, transition.to_position)
+    if via != "trap":
+        _find_the_way_back(play, transition.to_position, start)
     _arrive(play, transition.to_position, transition.to_facing, cost, left)
+
+
+def _find_the_way_back(play: Play, cell: Cell, start: tuple[LevelKey, Cell]) -> None:
+    """A hidden way is no secret to a party that has just come by it."""
+    state = play.state
+    for way in (state.floor.stairs.get(cell), *[state.floor.passages.get((cell, side)) for side in STEPS]):
+        if way and way.hidden and landing(way) == start and way_ref(way) not in state.here.uncovered:
+            play.emit(ev.HiddenSetEvent(*state.level, way_ref(way), True))
+
+
+def _gets_out(play: Play, area: Area | None, to: Cell | Slide) -> bool:
+    """Says whether the party can still take its step, after a trap that springs as it leaves a room."""
+    state = play.state
+    if not (area and area.trap and area.trap.trigger == "leave"):
+        return True
+    level, cell = landing(to) if isinstance(to, Slide) else (state.level, to)
+    is_staying = level == state.level and state.floor.areas.get(cell) is area
+    return is_staying or (risk_room_trap(play, area, "leave") and party_rate(state) > 0)
 
 
 def _arrive(play: Play, cell: Cell, facing: Direction, cost: int, left: Area | None) -> None:
@@ -238,8 +290,10 @@ def _enter(play: Play, area: Area, newly: bool) -> None:
         play.emit(ev.AreaNotedEvent(area.id, "stocked"))
         place_hoard(play, area, roll_hoard(play, area.treasure.letters or [unguarded_type(state.level[1])]))
     is_there = risk_room_trap(play, area, "enter") or _has_slid_within(state, area)
-    if is_there and newly and area.encounter and "cleared" not in notes:
+    if is_there and newly and area.encounter and is_tenanted(state, area):
         meet_occupants(play, area.id, area.encounter)
+    elif is_there and "resolved" in notes:
+        leave_hoard(play, area)
 
 
 def _has_slid_within(state: State, area: Area) -> bool:
@@ -255,6 +309,9 @@ def back_out(play: Play) -> None:
         return
     if way.cell != state.cell:
         play.emit(ev.PartyMovedEvent(*way.cell, state.facing, state.pace))
+    beyond = way.transition or (way.direction and step(way.cell, way.direction))
+    if beyond and not _gets_out(play, state.floor.areas.get(state.cell), beyond):
+        return
     if way.transition:
         _cross(play, way.transition, way.transition.kind, 0)
     elif way.direction:
@@ -287,18 +344,37 @@ def risk_room_trap(play: Play, area: Area | None, trigger: str, first: Member | 
     stood = state.level, state.cell
     if area and area.trap and area.trap.trigger == trigger and f"area:{area.id}" not in state.here.traps:
         victim = next((each for each in (first, *state.party.values()) if each and is_flesh(each)), None)
-        if victim and sets_off(play, victim):
+        is_spent = area.trap.resets and f"area:{area.id}" in _sprung(play)
+        if victim and not is_spent and sets_off(play, area.trap, victim):
             spring(play, area.trap, f"area:{area.id}", victim)
     return stood == (state.level, state.cell) and not state.encounter and any(map(is_flesh, state.party.values()))
 
 
+def _sprung(play: Play) -> list[str]:
+    """The traps that this command has set off."""
+    return [event.trap_ref for event in play.events if isinstance(event, ev.TrapSprungEvent)]
+
+
 def spring(play: Play, trap: Trap, ref: str, victim: Member) -> None:
+    state, effect = play.state, trap.effect
     play.emit(ev.TrapSprungEvent(ref, victim.id))
-    victims = filter(is_flesh, play.state.living if trap.affects == "party" else [victim])
-    if not sum(suffer(play, trap.effect, member) for member in victims):
-        return  # the party keeps together, so it stays out of a chute only if every victim does
-    if trap.effect.manual:
-        play.emit(ev.RulingNeededEvent("trap", ref, victim.id, trap.effect.manual))
-    falls = sum(isinstance(event, ev.TrapSprungEvent) for event in play.events)
-    if trap.effect.transition and play.state.living and falls <= LONGEST_FALL:
-        _cross(play, trap.effect.transition, "trap", 0)
+    if trap.resets:
+        play.emit(ev.TrapSetEvent(*state.level, ref, None, "sprung"))
+    if trap.sprung_text:
+        play.emit(ev.NarratedEvent(trap.sprung_text))
+    victims = filter(is_flesh, state.living if trap.affects == "party" else [victim])
+    saved = [suffer(play, effect, member) for member in victims]
+    if effect.save and all(saved) and effect.save.on_save == "negates":
+        return
+    if effect.manual:
+        play.emit(ev.RulingNeededEvent("trap", ref, victim.id, effect.manual))
+    if effect.transition and not (effect.save and all(saved)):  # the party keeps together
+        slide(play, effect.transition)
+
+
+def slide(play: Play, way: Slide) -> None:
+    """It takes the party away from any monsters that it was at peace with."""
+    if play.state.living and len(_sprung(play)) <= LONGEST_FALL:
+        if play.state.encounter:
+            conclude(play, "ended")
+        _cross(play, way, "trap", 0)

@@ -9,8 +9,9 @@ from delvelog.domain.base.grid import STEPS, edge_at, step
 from delvelog.domain.rules.creatures.figures import able_member, class_of
 from delvelog.domain.rules.creatures.sight import require_light
 from delvelog.domain.rules.dungeon.doors import known_doors
-from delvelog.domain.rules.dungeon.traps import detect, untried
+from delvelog.domain.rules.dungeon.traps import detect, find_trap, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.places.discoveries import way_ref
 from delvelog.domain.rules.places.layout import is_clear
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State
@@ -48,21 +49,31 @@ def reveal(play: Play, finder: Member, kind: cmd.SearchKind) -> Iterator[str]:
             if edge_at(cell, side) in floor.doors and side not in known_doors(state):
                 play.emit(ev.DoorFoundEvent(*cell, side))
                 yield f"secret_door:{side}"
+        ways = (floor.stairs.get(cell), *(floor.passages.get((cell, side)) for side in STEPS))
+        hidden = {way_ref(way): f"hidden_way:{way.side or way.kind}" for way in ways if way and way.hidden}
+        hidden |= {f"cache:{each.id}": f"hidden_cache:{each.id}" for each in floor.features_at(cell) if each.hidden}
+        for ref, name in hidden.items():
+            if ref not in state.here.uncovered:
+                play.emit(ev.HiddenSetEvent(*state.level, ref, True))
+                yield name
     elif kind == "room_traps":
         for area in _trapped_areas_in_reach(state):
-            if f"area:{area.id}" not in state.here.traps:
-                play.emit(ev.TrapFoundEvent(f"area:{area.id}", finder.id))
+            if area.trap and f"area:{area.id}" not in state.here.traps:
+                find_trap(play, area.trap, f"area:{area.id}", finder)
                 yield f"room_trap:{area.id}"
     else:
         yield from (f"construction:{each.id}" for each in floor.features_at(cell) if each.kind == "construction_trick")
 
 
 def _trapped_areas_in_reach(state: State) -> Iterator[Area]:
-    """The party's own, and those on whose threshold it stands. A trap on a door is found only at a door."""
+    """The party's own, and those on whose threshold it stands. A trap on a door is found only at a door, and one
+    that springs on leaving only from within.
+    """
     areas, cell, doors = state.floor.areas, state.cell, known_doors(state)
     if (own := areas.get(cell)) and own.trap:
         yield own
     for side in STEPS:
         area = areas.get(step(cell, side))
-        if area and area.trap and (side in doors or (area.trap.trigger == "enter" and is_clear(state, cell, side))):
+        trigger = area.trap.trigger if area and area.trap else "leave"
+        if area and trigger != "leave" and (side in doors or (trigger == "enter" and is_clear(state, cell, side))):
             yield area

@@ -1,14 +1,26 @@
 """The referee's hidden rolls, and what a sprung trap does to its victims."""
 
+from collections import Counter
+
 from delvelog.domain import events as ev
-from delvelog.domain.content.hazards import TrapEffect
+from delvelog.domain.adventure.document import Trap
+from delvelog.domain.content.hazards import MODIFIER, LastingModifier, TrapEffect
+from delvelog.domain.content.rows.traits import SAVE_TRAITS, Trait
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.content.terms import ROUNDS
-from delvelog.domain.rules.creatures.effects import attach
+from delvelog.domain.content.terms import ROUNDS, TimeUnit
+from delvelog.domain.rules.creatures.effects import attach, release
 from delvelog.domain.rules.creatures.figures import trait
 from delvelog.domain.rules.creatures.harm import hurt, kill, saves
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Member, State
+
+_TRAITS: dict[str, Trait] = {
+    "attack_bonus": "attack",
+    "damage_bonus": "damage",
+    "save_bonus": "save",
+    "ac_bonus": "ac",
+    "strength_set": "strength",
+}
 
 
 def attempt_name(character_id: str, *what: object) -> str:
@@ -30,32 +42,61 @@ def detect(play: Play, member: Member, kind: str, chance: int, sides: int, attem
     return passed
 
 
-def sets_off(play: Play, member: Member) -> bool:
-    roll = play.die("trap", 6)
-    play.emit(ev.DetectionRolledEvent(member.id, "trap_spring", 2, roll, roll <= 2, None))
-    return roll <= 2
+def sets_off(play: Play, trap: Trap, member: Member) -> bool:
+    roll, chance = play.die("trap", 6), trap.chance_in_six
+    play.emit(ev.DetectionRolledEvent(member.id, "trap_spring", chance, roll, roll <= chance, None))
+    return roll <= chance
+
+
+def find_trap(play: Play, trap: Trap, ref: str, finder: Member) -> None:
+    play.emit(ev.TrapFoundEvent(ref, finder.id))
+    if trap.found_text:
+        play.emit(ev.NarratedEvent(trap.found_text))
 
 
 def suffer(play: Play, effect: TrapEffect, victim: Member) -> bool:
-    """Says whether it had any effect, which it has unless a save negates it."""
+    """Says whether the victim made its save."""
     saved = False
     if save := effect.save:
         magical, petrifying = save.category in ("wands", "spells"), effect.condition == "petrified"
         saved = saves(play, victim, save.category, save.modifier, magical=magical, petrifying=petrifying)
         if saved and save.on_save == "negates":
-            return False
+            return True
     shots = play.roll("damage", effect.volley_dice or "1")
     damage = sum(play.roll("damage", effect.damage_dice or "0") for _ in range(shots))
     damage += sum(play.die("damage", 6) for _ in range(0 if trait(victim, "aloft") else (effect.fall_feet or 0) // 10))
     if damage > 0:
         hurt(play, victim, damage // 2 if saved else damage)
     if saved or not victim.current_hp:
-        return True
+        return saved
     if effect.kills or effect.condition == "dead":
         kill(play, victim, "poison" if effect.poison else "trap")
     elif effect.condition:
-        dice = effect.condition_duration_dice
-        units = play.roll("effects", dice) if dice else effect.condition_duration_amount
-        rounds = None if units is None else units * ROUNDS[effect.condition_duration_unit or "round"]
+        dice, amount = effect.condition_duration_dice, effect.condition_duration_amount
+        rounds = _duration(play, dice, amount, effect.condition_duration_unit)
         attach(play, victim, Effect(effect.condition, effect.condition), rounds)
-    return True
+    if effect.modifier and victim.current_hp:
+        _lay(play, victim, effect.modifier)
+    return False
+
+
+def _duration(play: Play, dice: str | None, amount: int | None, unit: TimeUnit | None) -> int | None:
+    units = play.roll("effects", dice) if dice else amount
+    return None if units is None else units * ROUNDS[unit or "round"]
+
+
+def _lay(play: Play, victim: Member, modifier: LastingModifier) -> None:
+    """It takes the place of an earlier one that has its id."""
+    traits, maker = Counter[Trait]({"curse": 1} if modifier.curse else {}), MODIFIER + modifier.id
+    for each in modifier.modifiers:
+        if each.element:
+            detail = f"{modifier.label}: the engine leaves out its {each.value:+} to saves against {each.element}"
+            play.emit(ev.RulingNeededEvent("trap", modifier.id, victim.id, detail))
+        else:
+            traits.update(
+                dict.fromkeys([SAVE_TRAITS[kind] for kind in each.save_categories] or [_TRAITS[each.kind]], each.value)
+            )
+    release(play, victim, lambda effect: effect.maker == maker)
+    rounds = _duration(play, modifier.duration_dice, modifier.duration_amount, modifier.duration_unit)
+    attach(play, victim, Effect(modifier.label, traits=dict(traits), maker=maker), rounds)
+    play.emit(ev.ModifierLaidEvent(victim.id, modifier.label))

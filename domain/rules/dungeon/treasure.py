@@ -9,12 +9,13 @@ from delvelog.domain.rules.creatures.figures import able_member, able_members, f
 from delvelog.domain.rules.creatures.sight import require_light
 from delvelog.domain.rules.dungeon.haul import share_out
 from delvelog.domain.rules.dungeon.movement import spring
-from delvelog.domain.rules.dungeon.traps import detect, sets_off, untried
+from delvelog.domain.rules.dungeon.traps import detect, find_trap, sets_off, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
-from delvelog.domain.rules.items.hoards import bring_into_play
+from delvelog.domain.rules.items.hoards import bring_into_play, unpack_cache
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.party.experience import credit_treasure
 from delvelog.domain.rules.party.tally import pick_up
+from delvelog.domain.rules.places.discoveries import features_in_reach
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
@@ -26,7 +27,7 @@ PILE = "pile"
 
 def _cache(state: State, feature_id: str) -> Feature | Hoard:
     """An authored cache in reach, or a rolled one."""
-    for feature in state.floor.features_at(state.cell):
+    for feature in features_in_reach(state):
         if feature.id == feature_id and feature.kind == "treasure_cache":
             return feature
     cell, hoard = state.here.hoards.get(feature_id, (None, None))
@@ -35,30 +36,30 @@ def _cache(state: State, feature_id: str) -> Feature | Hoard:
 
 def _caches_in_reach(state: State) -> dict[str, str]:
     """What to call each, by its id. An author's description of one is the referee's to read."""
-    cache_ids = [each.id for each in state.floor.features_at(state.cell) if each.kind == "treasure_cache"]
+    cache_ids = [each.id for each in features_in_reach(state) if each.kind == "treasure_cache"]
     cache_ids += [cache_id for cache_id, (cell, _) in state.here.hoards.items() if cell == state.cell]
     return {each: "the emptied cache" if each in state.here.emptied else "the treasure" for each in cache_ids}
 
 
 def _trappable(state: State, feature_id: str) -> Feature | Hoard:
     """A cache, or something like a lever."""
-    for feature in state.floor.features_at(state.cell):
+    for feature in features_in_reach(state):
         if feature.id == feature_id and feature.kind == "custom":
             return feature
     return _cache(state, feature_id)
 
 
 def _trappables_in_reach(state: State) -> dict[str, str]:
-    features = state.floor.features_at(state.cell)
+    features = features_in_reach(state)
     return _caches_in_reach(state) | {each.id: in_words(each.id) for each in features if each.kind == "custom"}
 
 
 def risk_treasure_trap(play: Play, feature: Feature, member: Member) -> None:
-    traps, ref = play.state.here.traps, f"cache:{feature.id}"
-    if feature.trap and traps.get(ref) != "gone":
-        if sets_off(play, member):
+    ref = f"cache:{feature.id}"
+    if feature.trap and play.state.here.traps.get(ref) != "gone":
+        if sets_off(play, feature.trap, member):
             spring(play, feature.trap, ref, member)
-        elif ref in traps:
+        elif play.state.here.trap_beliefs.get(ref) == "found":
             play.emit(ev.TrapSafeEvent(ref, member.id))
 
 
@@ -77,7 +78,7 @@ def inspect_treasure(state: State, command: cmd.InspectTreasure) -> Rule:
     play = yield
     passed = detect(play, thief, "treasure_traps", rank_of(state, thief).skills["find_traps"], 100, attempt)
     if passed and isinstance(cache, Feature) and cache.trap and ref not in state.here.traps:
-        play.emit(ev.TrapFoundEvent(ref, thief.id))
+        find_trap(play, cache.trap, ref, thief)
     else:
         play.emit(ev.SearchFailedEvent(thief.id, "treasure_traps"))
     pass_turns(play, 1)
@@ -94,13 +95,14 @@ def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
     thief = _thief(state, command.character_id)
     cache, ref = _trappable(state, command.feature_id), f"cache:{command.feature_id}"
     # A cache with no trap answers as one whose trap is unfound, or the answer would find it.
-    known = cache.trap if isinstance(cache, Feature) and ref in state.here.traps else None
+    known = cache.trap if isinstance(cache, Feature) and ref in state.here.trap_beliefs else None
     trap = require(known, "exploration.trap.not_found", feature=command.feature_id)
-    require(state.here.traps[ref] == "found", "exploration.trap.already_resolved", feature=command.feature_id)
+    require(state.here.trap_beliefs[ref] == "found", "exploration.trap.already_resolved", feature=command.feature_id)
     require_light(state)
     attempt = untried(state, "exploration.search.already_tried", thief, "remove", ref)
     play = yield
-    if detect(play, thief, "remove_traps", rank_of(state, thief).skills["find_traps"], 100, attempt):
+    passed = detect(play, thief, "remove_traps", rank_of(state, thief).skills["find_traps"], 100, attempt)
+    if passed or state.here.traps.get(ref) == "gone":  # it may have been disarmed behind the party's back
         play.emit(ev.TrapRemovedEvent(ref, thief.id))
     elif state.ruleset.failed_trap_removal_springs:
         spring(play, trap, ref, thief)
@@ -124,7 +126,8 @@ def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
         require(state.cell in state.here.piles, "exploration.feature.unknown", feature=PILE)
     cache = None if feature_id == PILE else _cache(state, feature_id)
     require(feature_id not in state.here.emptied, "exploration.feature.emptied", feature=feature_id)
-    require(not cache or not is_guarded(state), "exploration.feature.guarded", feature=feature_id)
+    is_open_to_all = not cache or (isinstance(cache, Feature) and not cache.guarded)
+    require(is_open_to_all or not is_guarded(state), "exploration.feature.guarded", feature=feature_id)
     play = yield
     stood = state.level, state.cell
     if isinstance(cache, Feature):
@@ -149,7 +152,7 @@ def take_treasure_options(state: State) -> Options:
 def _empty(play: Play, feature_id: str, cache: Feature | Hoard | None, carriers: list[Member]) -> None:
     state = play.state
     if cache:
-        haul = bring_into_play(play, Hoard(cache.coins, cache.valuables, cache.item_ids, cache.magic_item_ids))
+        haul = bring_into_play(play, cache) if isinstance(cache, Hoard) else unpack_cache(play, cache)
         place = state.place("cache", feature_id)
         play.emit(ev.CacheEmptiedEvent(feature_id))
     else:

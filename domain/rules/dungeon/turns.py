@@ -19,6 +19,7 @@ from delvelog.domain.rules.creatures.figures import best, is_flesh, trait
 from delvelog.domain.rules.creatures.harm import heal
 from delvelog.domain.rules.creatures.sight import party_trait
 from delvelog.domain.rules.monsters.spawns import Band
+from delvelog.domain.rules.places.daylight import is_sunlit
 from delvelog.domain.rules.places.gates import holds
 from delvelog.domain.rules.places.layout import is_sealed_in
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Play, Rule, Rules
@@ -34,11 +35,12 @@ FATIGUE = Effect("fatigue", traits={"attack": -1, "damage": -1})
 @rules.on(cmd.AdvanceTime, ANY_MODE)
 def advance_time(state: State, command: cmd.AdvanceTime) -> Rule:
     play = yield
-    rounds = command.n * ROUNDS[command.unit]
+    n = max(1, play.roll("adjudication", command.n_dice)) if command.n_dice else command.n or 0
+    rounds = n * ROUNDS[command.unit]
     pass_until(play, state.clock + rounds if command.unit == "round" else boundary(state.clock, TURN, rounds // TURN))
     if state.level == TOWN:
         _pay_rest(play, "bed_rest_owed", rounds // TURN)
-    play.emit(ev.TimeAdvancedEvent(command.n, command.unit, state.clock))
+    play.emit(ev.TimeAdvancedEvent(n, command.unit, state.clock))
 
 
 @rules.options(cmd.AdvanceTime)
@@ -142,7 +144,7 @@ def _wanders(play: Play, chance: int) -> bool:
     if not any(map(is_flesh, state.party.values())) or (state.cell_effects and is_sealed_in(state)):
         return False
     noisy = state.noisy
-    chance += noisy + party_trait(state, "daylight")
+    chance += noisy + (party_trait(state, "daylight") and not is_sunlit(state))
     roll = play.die("wandering", 6)
     play.emit(ev.WanderingCheckedEvent(chance, roll, roll <= chance))
     row = _rolled_row(play, state.floor.level.wandering.table) if roll <= chance else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import Area
+from delvelog.domain.adventure.document import Area, Feature
 from delvelog.domain.content.goods import Coins, Goods, Hoard, Lot, UnfoundValuable, Valuable
 from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.rows.treasure import Share, treasure_tables, treasure_types
@@ -26,10 +26,10 @@ def roll_hoard(play: Play, types: Iterable[str], extra_gp: int = 0) -> Hoard:
             continue
         count = play.roll("treasure", share.count)
         if share.what == "gems":
-            worths = [int(on_table(play, "gem")[0]) for _ in range(count)]
+            worths = [roll_worth(play, "gem") for _ in range(count)]
             valuables += [UnfoundValuable(kind="gem", value_gp=worth, weight_coins=1) for worth in worths]
         elif share.what == "jewellery":
-            worths = [play.roll("treasure", "3d6x100") for _ in range(count)]
+            worths = [roll_worth(play, "jewellery") for _ in range(count)]
             valuables += [UnfoundValuable(kind="jewellery", value_gp=worth, weight_coins=10) for worth in worths]
         elif share.what == "magic":
             for category in [_category(play, share) for _ in range(count)] + list(share.plus):
@@ -37,6 +37,10 @@ def roll_hoard(play: Play, types: Iterable[str], extra_gp: int = 0) -> Hoard:
         else:
             coins += Coins(**{share.what: count})
     return Hoard(coins, tuple(valuables), magic_item_ids=tuple(magic))
+
+
+def roll_worth(play: Play, kind: str) -> int:
+    return int(on_table(play, "gem")[0]) if kind == "gem" else play.roll("treasure", "3d6x100")
 
 
 def _category(play: Play, share: Share) -> str:
@@ -75,19 +79,30 @@ def bring_into_play(play: Play, hoard: Hoard) -> Goods:
     return Goods(tuple(items), hoard.coins, tuple([mint(play, each) for each in hoard.valuables]))
 
 
-def mint(play: Play, unfound: UnfoundValuable) -> Valuable:
+def unpack_cache(play: Play, cache: Feature) -> Goods:
+    goods = bring_into_play(play, Hoard(cache.coins, (), cache.item_ids, cache.magic_item_ids))
+    stated = [enchant(play, each.template_id, each.spell_ids) for each in cache.magic_items]
+    return Goods((*goods.items, *stated), goods.coins, tuple([mint(play, each, each.id) for each in cache.valuables]))
+
+
+def mint(play: Play, unfound: UnfoundValuable, authored_id: str = "") -> Valuable:
     figures = {name: getattr(unfound, name) for name in UnfoundValuable.__struct_fields__}
-    return Valuable(instance_id=play.new_id("valuable"), **figures)
+    valuable = Valuable(instance_id=play.new_id("valuable"), **figures)
+    if authored_id:
+        play.emit(ev.ValuableNamedEvent(valuable.instance_id, authored_id))
+    return valuable
 
 
-def enchant(play: Play, template_id: str) -> Lot:
-    """Make one magic item."""
+def enchant(play: Play, template_id: str, spell_ids: tuple[str, ...] = (), *, known: bool = False) -> Lot:
+    """Make one magic item. With `spell_ids`, its spells are not rolled."""
     template = play.state.catalog.magic_items[template_id]
     base = template.base or (on_table(play, "armour_type")[0] if template.category == "armour" else None)
     charges = play.roll("treasure", template.charges) if template.charges else None
     instance_id = play.new_id("magic-item")
     play.emit(
-        ev.ItemEnchantedEvent(instance_id, Enchantment(template_id, base, charges, spells=_inscribe(play, template)))
+        ev.ItemEnchantedEvent(
+            instance_id, Enchantment(template_id, base, charges, known, spell_ids or _inscribe(play, template))
+        )
     )
     return Lot(instance_id, play.roll("treasure", template.quantity or "1"))
 

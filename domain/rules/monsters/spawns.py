@@ -10,8 +10,9 @@ from delvelog.domain.content.goods import Equipped, Inventory, slot_for
 from delvelog.domain.content.occupants import Occupant
 from delvelog.domain.content.rows.adventurers import adventurer_rows, kits
 from delvelog.domain.content.rows.monsters import Monster
-from delvelog.domain.content.sheets import Sheet
+from delvelog.domain.content.sheets import Effect, Sheet
 from delvelog.domain.content.terms import DAY, Ability, Alignment
+from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.figures import has, trait
 from delvelog.domain.rules.monsters.leaders import choose_leaders, promote
 from delvelog.domain.rules.monsters.magic import give_adventurer_magic, give_monster_magic, with_magic_items
@@ -38,6 +39,13 @@ class Band(Frozen):
     rounds_away: int = 0
     # What they are known as, in place of their kind's name.
     name: str | None = None
+    # In place of rolls, in order.
+    hit_points: tuple[int, ...] = ()
+    # Whether it has the leaders that its kind usually has.
+    finds_leaders: bool = True
+    # Laid on each of them.
+    effects: tuple[Effect, ...] = ()
+    morale: int | None = None
 
 
 def spawn(play: Play, band: Band, distance_feet: int) -> None:
@@ -48,6 +56,8 @@ def spawn(play: Play, band: Band, distance_feet: int) -> None:
         _bring_back(play, group_id, band, distance_feet)
     else:
         _spawn_monsters(play, group_id, band, distance_feet)
+    if band.morale:
+        play.emit(ev.MoraleSetEvent(group_id, band.morale))
 
 
 def _spawn_adventurers(play: Play, group_id: str, party_kind: PartyKind, count: int, distance_feet: int) -> None:
@@ -69,20 +79,30 @@ def _spawn_monsters(play: Play, group_id: str, band: Band, distance_feet: int) -
     kinds = {play.new_id("monster"): monsters[template_id] for template_id in band.template_ids}
     label = band.name or monsters[band.template_ids[0]].name
     play.emit(ev.GroupAppearedEvent(group_id, label, tuple(kinds), distance_feet))
+    stated = dict(zip(kinds, band.hit_points, strict=False))
     for kind in (monsters[template_id] for template_id in dict.fromkeys(band.template_ids)):
-        hit_points = {monster_id: _hit_points(play, kind) for monster_id, each in kinds.items() if each is kind}
+        hit_points = {
+            monster_id: stated.get(monster_id) or _hit_points(play, kind)
+            for monster_id, each in kinds.items()
+            if each is kind
+        }
         alignment = band.alignment or play.pick("spawn", kind.alignments)
-        chosen = choose_leaders(play, kind, len(hit_points), in_lair=band.in_lair) if kind.leaders else []
+        is_led = kind.leaders and band.finds_leaders and not stated
+        chosen = choose_leaders(play, kind, len(hit_points), in_lair=band.in_lair) if is_led else []
         leaders = dict(zip(reversed(hit_points), chosen, strict=False))
         hit_points |= {monster_id: leader.hit_points for monster_id, leader in leaders.items()}
         name = band.name or kind.name
         play.emit(ev.MonstersSpawnedEvent(group_id, kind.id, name, alignment, hit_points, band.carries_treasure))
+        if kind.looks and not band.name:
+            play.emit(ev.NarratedEvent(kind.looks))
         for monster_id in hit_points:
             if isinstance(monster := state.foes[monster_id], Foe):
                 if kind.id in state.catalog.monster_powers:
                     give_monster_magic(play, monster)
                 if monster_id in leaders:
                     promote(play, monster, leaders[monster_id])
+                for effect in band.effects:
+                    attach(play, monster, effect)
 
 
 def _bring_back(play: Play, group_id: str, band: Band, distance_feet: int) -> None:

@@ -29,6 +29,8 @@ def award_xp_options(state: State, member: Member) -> Options:
 
 def award(play: Play, member: Member, amount: int) -> None:
     """One award raises a character by one level at most, and the excess is lost."""
+    if member.companion:
+        amount = amount * member.companion.xp_share_pct // 100
     kind, amount = class_of(play.state, member), max(0, hooked(play, "xp", AboutXp(member.id), amount))
     modified = amount * (100 + arithmetic.xp_percent(kind, member.scores)) // 100
     ahead = kind.ranks[member.level : member.level + 2]

@@ -1,18 +1,15 @@
-"""Equipping, giving and granting things."""
+"""Equipping and giving things."""
 
 from collections.abc import Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, Valuable, lots, slot_for
+from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, lots, slot_for
 from delvelog.domain.rules.creatures.effects import attach, end
-from delvelog.domain.rules.creatures.figures import able_member, gear, is_able, named_member
-from delvelog.domain.rules.items.hoards import enchant
+from delvelog.domain.rules.creatures.figures import able_member, gear, is_able
 from delvelog.domain.rules.items.magic_items import arm_for_battle, may_use, require_unstuck, template, use_bar
 from delvelog.domain.rules.names import belongings, item_name
-from delvelog.domain.rules.party.tally import count_as_carried_in
 from delvelog.domain.rules.play import (
-    ANY_MODE,
     AT_LEISURE,
     IN_PLAY,
     Option,
@@ -27,8 +24,6 @@ from delvelog.domain.rules.play import (
 from delvelog.domain.state import Member, State
 
 rules = Rules("Weapons and Armour")
-
-REFEREE = "outside:referee"
 
 
 @rules.on(cmd.EquipItem, IN_PLAY)
@@ -143,56 +138,3 @@ def carried(state: State, member: Member, item_ids: Iterable[str], coins: Coins)
     for coin in WORTH_CP:
         require(getattr(inventory.purse, coin) >= getattr(coins, coin), "exploration.item.not_carried", item=coin)
     return Goods(tuple(items), coins, tuple(gems))
-
-
-@rules.on(cmd.GrantItem, ANY_MODE)
-def grant_item(state: State, command: cmd.GrantItem) -> Rule:
-    member = named_member(state, command.character_id)
-    item_id, magical = command.item_id, command.item_id in state.catalog.magic_items
-    require(magical or item_id in state.catalog.equipment, "session.command.unknown_item", item=item_id)
-    play = yield
-    given = [enchant(play, item_id) for _ in range(command.quantity)] if magical else [Lot(item_id, command.quantity)]
-    play.emit(ev.ItemAcquiredEvent(member.id, Goods(tuple(given)), "grant", REFEREE))
-
-
-@rules.member_options(cmd.GrantItem)
-def grant_item_options(state: State, member: Member) -> Options:
-    for item in state.catalog.equipment.values():
-        yield Option(f"grant {item.name}", cmd.GrantItem(member.id, item.id))
-
-
-@rules.on(cmd.GrantCoins, ANY_MODE)
-def grant_coins(state: State, command: cmd.GrantCoins) -> Rule:
-    member = named_member(state, command.character_id)
-    play = yield
-    play.emit(ev.ItemAcquiredEvent(member.id, Goods(coins=command.coins), "grant", REFEREE))
-    if state.mode == "victory":
-        count_as_carried_in(play, command.coins.value_cp)
-
-
-@rules.on(cmd.GrantValuable, ANY_MODE)
-def grant_valuable(state: State, command: cmd.GrantValuable) -> Rule:
-    member = named_member(state, command.character_id)
-    play = yield
-    valuable = Valuable(
-        instance_id=play.new_id("valuable"),
-        kind=command.kind,
-        name=command.name,
-        value_gp=command.value_gp,
-        weight_coins=command.weight_coins,
-    )
-    goods = Goods(valuables=(valuable,))
-    play.emit(ev.ItemAcquiredEvent(member.id, goods, "grant", REFEREE))
-    if state.mode == "victory":
-        count_as_carried_in(play, goods.value_cp)
-
-
-@rules.member_options(cmd.GrantValuable)
-def grant_valuable_options(state: State, member: Member) -> Options:
-    yield Option("grant a gem worth 100 gp", cmd.GrantValuable(character_id=member.id, value_gp=100))
-
-
-@rules.member_options(cmd.GrantCoins)
-def grant_coins_options(state: State, member: Member) -> Options:
-    for gp in (1, 10, 100):
-        yield Option(f"grant {gp} gp", cmd.GrantCoins(member.id, Coins(gp=gp)))

@@ -158,6 +158,9 @@ def _unpack(play: Play, belongings: Belongings) -> Inventory:
     carried = [(item, slot) for item, slot in belongings.by_slot() if item.quantity]
     for item, _ in carried:
         introduce(play, item)
+    for each in belongings.valuables:
+        if each.authored_id:
+            play.emit(ev.ValuableNamedEvent(each.instance_id, each.authored_id))
     valuables = tuple(map(valuable_from, belongings.valuables))
     packed = tuple(Lot(item.item_id, item.quantity) for item, slot in carried if not slot)
     equipped = tuple(Equipped(item.item_id, item.quantity, slot) for item, slot in carried if slot)

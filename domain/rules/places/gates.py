@@ -8,6 +8,7 @@ from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Described
 from delvelog.domain.adventure.story import Gate, HasItem, Requirement, same_value
 from delvelog.domain.content.goods import Goods
+from delvelog.domain.content.hazards import MODIFIER
 from delvelog.domain.rules.places.daylight import is_daytime
 from delvelog.domain.rules.play import Play, require
 from delvelog.domain.state import Member, State
@@ -61,7 +62,7 @@ def _is_so(state: State, condition: Requirement) -> bool:
             return type(count) is int and count >= least
         case story.EffectActive(kind):
             effects = (effect for member in state.party.values() for effect in member.effects)
-            return any(kind in (effect.kind, state.modifier_ids.get(effect.effect_id)) for effect in effects)
+            return any(effect.kind == kind or effect.maker == MODIFIER + kind for effect in effects)
         case story.TimeOfDay(period):
             return is_daytime(state) == (period == "day")
         case story.KeyedGroup():
@@ -103,14 +104,14 @@ def read_aloud(state: State, part: Described) -> str:
     return next((each.text for each in part.description_when if holds(state, each.condition)), part.read_aloud)
 
 
-def _tolls(gate: Gate) -> list[str]:
-    return [each.item_id for each in gate.needs if isinstance(each, HasItem) and each.consumes]
+def tolls_of(gate: Gate | None) -> list[str]:
+    return [each.item_id for each in (gate.needs if gate else ()) if isinstance(each, HasItem) and each.consumes]
 
 
 def gives_way(state: State, gate: Gate | None) -> bool:
     if not gate:
         return True
-    owed = Counter(_tolls(gate))
+    owed = Counter(tolls_of(gate))
     return all_hold(state, gate.needs) and all(_carried(state, each) >= owed[each] for each in owed if owed[each] > 1)
 
 
@@ -128,7 +129,7 @@ def pass_gate(play: Play, gate: Gate | None) -> str | None:
     """Pay its tolls, and return what its author says on success."""
     if not gate:
         return None
-    for toll in _tolls(gate):
+    for toll in tolls_of(gate):
         if found := holder_of(play.state, toll):
             payer, item_id = found
             if gems := tuple(each for each in payer.inventory.valuables if each.instance_id == item_id):

@@ -21,6 +21,16 @@ def stands_open(door: Door, here: LevelState, edge: Edge) -> bool:
     return door.starts_open if moved is None else moved
 
 
+def wizard_lock(state: State, door: Door, edge: Edge) -> int:
+    """The level of the lock that its author or the referee put on a door, or 0."""
+    level = state.here.doors.get(edge, UNTOUCHED).wizard_lock_level
+    return (door.wizard_lock_level or 0) if level is None else level
+
+
+def is_stuck(state: State, door: Door, edge: Edge) -> bool:
+    return door.stuck and not state.here.doors.get(edge, UNTOUCHED).unstuck
+
+
 def is_clear(state: State, cell: Cell, direction: Direction) -> bool:
     floor, edge = state.floor, edge_at(cell, direction)
     if edge in floor.open:

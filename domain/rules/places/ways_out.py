@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from delvelog.domain.adventure.document import Transition
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, edge_at, step
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, is_clear, known_door
+from delvelog.domain.rules.places.discoveries import known_passage, known_stairs
+from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, is_clear, is_stuck, known_door, wizard_lock
 from delvelog.domain.state import State
 
 
@@ -69,7 +70,7 @@ def _ways_out(state: State) -> Iterator[WayOut]:
     for cell in cells:
         for side in sides:
             beyond = step(cell, side)
-            if passage := floor.passages.get((cell, side)):
+            if passage := known_passage(floor, state.here, cell, side):
                 if not passage.requires:
                     yield WayOut(cell, transition=passage)
             elif floor.areas.get(beyond) is not area:
@@ -78,7 +79,7 @@ def _ways_out(state: State) -> Iterator[WayOut]:
             elif beyond not in seen and is_clear(state, cell, side):
                 seen.add(beyond)
                 cells.append(beyond)
-        if (stairs := floor.stairs.get(cell)) and not stairs.requires:
+        if (stairs := known_stairs(floor, state.here, cell)) and not stairs.requires:
             yield WayOut(cell, transition=stairs)
         if cell == floor.level.entrance:
             yield WayOut(cell)
@@ -87,7 +88,13 @@ def _ways_out(state: State) -> Iterator[WayOut]:
 def _opens_freely(state: State, cell: Cell, side: Direction) -> bool:
     edge = edge_at(cell, side)
     door = known_door(state.floor, state.here, edge)
-    if not door or door.stuck or door.requires or edge_effects(state, cell, side, "held"):
+    if (
+        not door
+        or is_stuck(state, door, edge)
+        or door.requires
+        or edge_effects(state, cell, side, "held")
+        or wizard_lock(state, door, edge)
+    ):
         return False
     return not door.locked or state.here.doors.get(edge, UNTOUCHED).unlocked
 

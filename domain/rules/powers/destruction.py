@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods, Lot
+from delvelog.domain.content.terms import SaveCategory
 from delvelog.domain.rules.creatures.figures import gear, plus, save_needed
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.use import Use
@@ -33,14 +34,14 @@ def corrode(play: Play, use: Use, victim: Member | Foe) -> None:
         return
 
 
-def destroy_gear(play: Play, use: Use, victim: Member) -> None:
+def destroy_gear(play: Play, save: SaveCategory, victim: Member) -> None:
     """Of one killed by a blast. Coins and gems survive, and each magic item may save."""
     state = play.state
 
     def survives(item_id: str) -> bool:
         if item_id not in state.enchantments or not state.ruleset.magic_item_death_save:
             return False
-        return play.die("save", 20) + plus(state, item_id) >= save_needed(state, victim, use.power.save or "death")
+        return play.die("save", 20) + plus(state, item_id) >= save_needed(state, victim, save)
 
     if lost := tuple(lot for lot in victim.inventory.everything().items if not survives(lot.item_id)):
         play.emit(ev.ItemsLostEvent(victim.id, Goods(lost), "destroyed"))

@@ -104,13 +104,13 @@ def _harm(play: Play, use: Use, target: Member | Foe, *, halved: bool = False) -
     keys = ("magic" if use.magical else "uncanny", *([power.element] if power.element else []))
     hurt(play, target, amount // 2 if halved else amount, keys, use.user.id)
     if power.destroys and not target.current_hp and isinstance(target, Member):
-        destroy_gear(play, use, target)
+        destroy_gear(play, use.power.save or "death", target)
 
 
 def _kill(play: Play, use: Use, target: Member | Foe) -> None:
     kill(play, target, use.power.element or "magic")
     if use.power.destroys and isinstance(target, Member):
-        destroy_gear(play, use, target)
+        destroy_gear(play, use.power.save or "death", target)
 
 
 def _heal(play: Play, use: Use, target: Member | Foe) -> None:

@@ -62,7 +62,7 @@ def _quests_fulfilled(state: State, world: World) -> Iterator[str]:
     """Those that the amendment leaves with no objective to wait for, so that nothing else would complete them."""
     for quest_id, progress in state.quests.items():
         old, new, done = state.world.quests[quest_id], world.quests[quest_id], len(progress.done)
-        if not progress.completed and new.is_fulfilled_by(done) and not old.is_fulfilled_by(done):
+        if not (progress.completed or progress.failed) and new.is_fulfilled_by(done) and not old.is_fulfilled_by(done):
             yield quest_id
 
 

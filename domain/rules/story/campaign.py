@@ -7,6 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.editions import as_document, default_id
 from delvelog.domain.loader import parse_adventure
 from delvelog.domain.rules.dungeon.movement import go_home
+from delvelog.domain.rules.places.timers import mark_time
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.rules.story.homebrew import change_adventure
 from delvelog.domain.rules.story.quests import activate_opening_quests
@@ -49,6 +50,7 @@ def resume_adventure(state: State, command: cmd.ResumeAdventure) -> Rule:
     _come_back_to_town(play)
     change_adventure(play, ev.AdventureResumedEvent(summary.id, summary.name, summary.town))
     # The clock is the campaign's, so it has run on meanwhile.
+    mark_time(play, state.left_at, latest_only=True)
     for place, effects in list(state.cell_effects.items()):
         for effect in effects:
             if effect.ends_at and effect.ends_at <= state.clock:

@@ -3,7 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.rules.names import in_words
-from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import State
 
 rules = Rules()
@@ -13,6 +13,22 @@ rules = Rules()
 def set_flag(state: State, command: cmd.SetFlag) -> Rule:
     play = yield
     play.emit(ev.FlagSetEvent(command.key, command.value))
+
+
+@rules.on(cmd.IncrementFlag, ANY_MODE)
+def increment_flag(state: State, command: cmd.IncrementFlag) -> Rule:
+    count = state.flags.get(command.key, 0)
+    require(type(count) is int, "session.command.flag_not_a_count", key=command.key)
+    total = int(count) + command.by
+    require(abs(total) <= cmd.MAX_COUNT, "session.command.flag_count_limit", key=command.key, limit=cmd.MAX_COUNT)
+    play = yield
+    play.emit(ev.FlagSetEvent(command.key, total))
+
+
+@rules.on(cmd.RollFlag, ANY_MODE)
+def roll_flag(state: State, command: cmd.RollFlag) -> Rule:
+    play = yield
+    play.emit(ev.FlagSetEvent(command.key, play.roll("adjudication", command.expression)))
 
 
 @rules.on(cmd.MarkTriggerFired, ANY_MODE)
@@ -30,7 +46,7 @@ def mark_trigger_fired_options(state: State) -> Options:
 @rules.on(cmd.AddJournalEntry, ANY_MODE)
 def add_journal_entry(state: State, command: cmd.AddJournalEntry) -> Rule:
     play = yield
-    play.emit(ev.JournalEntryAddedEvent(command.text, state.clock))
+    play.emit(ev.JournalEntryAddedEvent(command.text, state.clock, command.speaker))
 
 
 @rules.on(cmd.RecordNote, ANY_MODE)

@@ -4,6 +4,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.story import Objective, Quest
 from delvelog.domain.rules.combat.aftermath import conclude
+from delvelog.domain.rules.dungeon.movement import win_if_home
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import State
@@ -13,7 +14,9 @@ rules = Rules()
 
 def quest_status(state: State, quest_id: str) -> str:
     progress = state.quests.get(quest_id)
-    return "inactive" if not progress else "completed" if progress.completed else "active"
+    if not progress:
+        return "inactive"
+    return "completed" if progress.completed else "failed" if progress.failed else "active"
 
 
 def is_revealed(state: State, quest: Quest, objective: Objective) -> bool:
@@ -105,7 +108,11 @@ def complete_quest(state: State, command: cmd.CompleteQuest) -> Rule:
     _require_status(state, quest, "active")
     play = yield
     play.emit(ev.QuestCompletedEvent(quest.id, quest.name, quest.says.completion or None, state.clock))
-    if quest.concludes_adventure and state.mode in IN_PLAY:
+    if command.grant_rewards:
+        play.emit(ev.RewardsDueEvent(quest.id))
+    if quest.wins_on == "return":
+        win_if_home(play)
+    elif quest.concludes_adventure and state.mode in IN_PLAY:
         if state.encounter:
             conclude(play, "ended")
         play.emit(ev.AdventureCompletedEvent(quest.id))
@@ -115,3 +122,17 @@ def complete_quest(state: State, command: cmd.CompleteQuest) -> Rule:
 def complete_quest_options(state: State) -> Options:
     for quest in state.world.adventure.quests:
         yield Option(f"Complete the quest {quest.name}", cmd.CompleteQuest(quest.id))
+
+
+@rules.on(cmd.FailQuest, ANY_MODE)
+def fail_quest(state: State, command: cmd.FailQuest) -> Rule:
+    quest = _quest(state, command.quest_id)
+    _require_status(state, quest, "active")
+    play = yield
+    play.emit(ev.QuestFailedEvent(quest.id, quest.name, quest.says.failure or None, state.clock))
+
+
+@rules.options(cmd.FailQuest)
+def fail_quest_options(state: State) -> Options:
+    for quest in state.world.adventure.quests:
+        yield Option(f"Fail the quest {quest.name}", cmd.FailQuest(quest.id))

@@ -7,6 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.combat.encounter import begin_battle
+from delvelog.domain.rules.combat.meetings import note_meeting
 from delvelog.domain.rules.combat.morale import morale, take_flight
 from delvelog.domain.rules.creatures.figures import is_mobile
 from delvelog.domain.rules.creatures.sides import groups_left, standing
@@ -27,6 +28,7 @@ def set_stance(state: State, command: cmd.SetStance) -> Rule:
     _group(state, command.group_id)
     play = yield
     play.emit(ev.StanceChangedEvent(command.stance))
+    note_meeting(play, "stance")
     if command.stance == "attacks":
         if state.mode != "battle" and state.fight.chase is None:
             begin_battle(play)
@@ -40,6 +42,25 @@ def set_stance_options(state: State) -> Options:
         for stance in get_args(Stance):
             if stance != state.fight.stance:
                 yield Option(f"Set the monsters' stance to {stance}", cmd.SetStance(group_id=group.id, stance=stance))
+
+
+@rules.on(cmd.SetGroupMorale, ["encounter", "battle"])
+def set_group_morale(state: State, command: cmd.SetGroupMorale) -> Rule:
+    group = _group(state, command.group_id)
+    play = yield
+    play.emit(ev.MoraleSetEvent(group.id, command.score))
+    if command.score == 2 and state.mode == "battle" and not group.fleeing:
+        take_flight(play, group)
+        play.emit(ev.GroupRoutedEvent(group.id))
+
+
+@rules.options(cmd.SetGroupMorale)
+def set_group_morale_options(state: State) -> Options:
+    for group in groups_left(state):
+        yield Option(f"Have {group.label} never check morale", cmd.SetGroupMorale(group.id, 12))
+        yield Option(f"Have {group.label} refuse to fight", cmd.SetGroupMorale(group.id, 2))
+        if group.morale:
+            yield Option(f"Give {group.label} its own morale", cmd.SetGroupMorale(group.id, None))
 
 
 @rules.on(cmd.CheckMorale, ["encounter", "battle"])

@@ -13,9 +13,13 @@ from delvelog.domain.rules.creatures.effects import attach, release
 from delvelog.domain.rules.creatures.figures import conditions, defences, named_member, trait
 from delvelog.domain.rules.names import belongings, creature_name, in_words
 from delvelog.domain.rules.party.gear import carried
+from delvelog.domain.rules.party.grants import REFEREE
 from delvelog.domain.rules.party.members import depart
+from delvelog.domain.rules.party.payment import pay
 from delvelog.domain.rules.party.tally import count_in
-from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
+from delvelog.domain.rules.places.gates import catalog_id
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules, require
+from delvelog.domain.rules.powers.destruction import destroy_gear
 from delvelog.domain.state import Foe, Member, State
 
 rules = Rules()
@@ -40,7 +44,13 @@ def _named_targets(state: State) -> list[tuple[str, Member | Foe]]:
 def deal_damage(state: State, command: cmd.DealDamage) -> Rule:
     target = _living_target(state, command.target_id)
     play = yield
-    harm.wound(play, target, command.amount, (command.element,) if command.element else ())
+    harm.wound(play, target, _amount(play, command), (command.element,) if command.element else ())
+    if command.destructive and not target.current_hp and isinstance(target, Member):
+        destroy_gear(play, "death", target)
+
+
+def _amount(play: Play, command: cmd.DealDamage | cmd.Heal) -> int:
+    return command.amount or max(1, play.roll("adjudication", command.amount_dice or "1"))
 
 
 @rules.options(cmd.DealDamage)
@@ -54,8 +64,11 @@ def deal_damage_options(state: State) -> Options:
 @rules.on(cmd.Heal, ANY_MODE)
 def heal(state: State, command: cmd.Heal) -> Rule:
     target = _living_target(state, command.target_id)
+    hindrance = {"magical": trait(target, "no_cures"), "natural": trait(target, "no_healing"), None: 0}
+    require(not hindrance[command.healing_source], "party.heal.blocked", target=target.id)
     play = yield
-    harm.heal(play, target, command.amount)
+    is_halved = command.healing_source == "magical" and trait(target, "half_cures")
+    harm.heal(play, target, _amount(play, command) // (2 if is_halved else 1))
 
 
 @rules.options(cmd.Heal)
@@ -112,7 +125,12 @@ def clear_condition_options(state: State) -> Options:
 @rules.on(cmd.TakeItem, ANY_MODE)
 def take_item(state: State, command: cmd.TakeItem) -> Rule:
     member = named_member(state, command.character_id)
-    goods = carried(state, member, [command.item_id] * command.quantity, Coins())
+    named = (
+        each.instance_id
+        for each in member.inventory.valuables
+        if catalog_id(state, each.instance_id) == command.item_id
+    )
+    goods = carried(state, member, [next(named, command.item_id)] * command.quantity, Coins())
     play = yield
     play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
 
@@ -126,7 +144,12 @@ def take_item_options(state: State, member: Member) -> Options:
 @rules.on(cmd.TakeCoins, ANY_MODE)
 def take_coins(state: State, command: cmd.TakeCoins) -> Rule:
     member = named_member(state, command.character_id)
-    goods = carried(state, member, [], command.coins)
+    if command.value_cp:
+        require(member.inventory.purse.value_cp >= command.value_cp, "exploration.item.not_carried", item="coin")
+        play = yield
+        pay(play, member, command.value_cp, REFEREE, "taken")
+        return
+    goods = carried(state, member, [], command.coins or Coins())
     play = yield
     play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
 
@@ -163,7 +186,12 @@ def remove_member_options(state: State, member: Member) -> Options:
 @rules.on(cmd.EndEncounter, ["encounter", "battle"])
 def end_encounter(state: State, command: cmd.EndEncounter) -> Rule:
     play = yield
-    conclude(play, "victory" if command.defeated else "ended", vacated=command.resolve_area)
+    conclude(
+        play,
+        "victory" if command.defeated else "ended",
+        vacated=command.resolve_area,
+        ending=command.outcome or "departed",
+    )
 
 
 @rules.options(cmd.EndEncounter)

@@ -6,7 +6,8 @@ from msgspec.structs import asdict
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.base.values import FlagValue
+from delvelog.domain.base.values import FlagValue, parts_of
+from delvelog.domain.content.hazards import LastingModifier, RollModifier, TrapEffect, TrapSave
 from delvelog.domain.content.rows.classes import NORMAL_HUMAN
 from delvelog.domain.content.terms import ROUNDS, Condition, Stance
 from delvelog.domain.rules.creatures.sight import is_lit
@@ -140,10 +141,32 @@ def _afflict(draw: Draw) -> cmd.SetCondition:
     return cmd.SetCondition(draw.creature_id(), draw.one(get_args(Condition)), rounds)
 
 
+def _flag_key(draw: Draw) -> str:
+    awaited = [each.when for each in draw.state.world.adventure.triggers if isinstance(each.when, story.FlagSet)]
+    return draw.one([*FLAGS, *draw.state.flags, *(each.key for each in awaited)])
+
+
 @generates(cmd.SetFlag)
 def _flag(draw: Draw) -> cmd.SetFlag:
-    awaited = [each.when for each in draw.state.world.adventure.triggers if isinstance(each.when, story.FlagSet)]
-    return cmd.SetFlag(draw.one([*FLAGS, *draw.state.flags, *(each.key for each in awaited)]), draw.one(FLAG_VALUES))
+    return cmd.SetFlag(_flag_key(draw), draw.one(FLAG_VALUES))
+
+
+@generates(cmd.IncrementFlag)
+def _increment(draw: Draw) -> cmd.IncrementFlag:
+    return cmd.IncrementFlag(_flag_key(draw), draw.one((1, 1, 2, -1)))
+
+
+@generates(cmd.RollFlag)
+def _roll_flag(draw: Draw) -> cmd.RollFlag:
+    return cmd.RollFlag(_flag_key(draw), draw.one(("1d3", "2d6-4")))
+
+
+@generates(cmd.ApplyHazard)
+def _hazard(draw: Draw) -> cmd.ApplyHazard:
+    authored = [each for each in parts_of(draw.state.world.adventure) if isinstance(each, TrapEffect)]
+    curse = LastingModifier(SECRET, "Aching", (RollModifier("attack_bonus", -1),), curse=draw.one((True, False)))
+    plain = TrapEffect("1d4", save=draw.one((None, TrapSave("breath"))), modifier=curse)
+    return cmd.ApplyHazard((draw.member().id,), draw.one([plain, *authored]))
 
 
 @generates(cmd.MarkTriggerFired)

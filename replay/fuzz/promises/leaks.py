@@ -5,9 +5,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from delvelog.domain.adventure.document import Adventure, Area, Feature, Level
+from delvelog.domain.adventure.document import Adventure, Area, Feature, Level, Use
 from delvelog.domain.adventure.story import Quest
 from delvelog.domain.adventure.world import Floor, World, parse_edge
+from delvelog.domain.content.goods import Coins
+from delvelog.domain.rules.dungeon.features import uses_on_offer
+from delvelog.domain.rules.places.discoveries import way_ref
+from delvelog.domain.rules.places.gates import all_hold
 from delvelog.domain.rules.story.quests import is_revealed
 from delvelog.domain.state import State, clone, dump, load
 from delvelog.domain.state.model import LevelState
@@ -68,9 +72,17 @@ class Blindfold:
                 doors = tuple([edge for edge, door in here.doors.items() if door.discovered])
                 areas = world.levels[key].areas
                 entered = tuple([each.id for each in areas if any(cell in here.explored for cell in each.cells)])
-                known = state.sources, key, entered, tuple(here.traps), doors
+                shown = tuple([_shown(state, each) for each in world.levels[key].all_features if _may_vary(each)])
+                known = (
+                    state.sources,
+                    key,
+                    entered,
+                    doors,
+                    shown,
+                    (*here.traps, *here.uncovered, *here.occupants),
+                )
                 if known not in self._floors:
-                    self._floors[known] = Floor(_level(world.levels[key], here))
+                    self._floors[known] = Floor(_level(state, world.levels[key], here))
                 world.floors[key] = self._floors[known]
         twin = clone(state)
         twin.world, twin.past = world, None
@@ -91,9 +103,26 @@ def _quest(state: State, quest: Quest) -> Quest:
     return replace(quest, objectives=tuple(objectives))
 
 
-def _level(level: Level, here: LevelState) -> Level:
+def _may_vary(feature: Feature) -> bool:
+    return bool(feature.shown_when or feature.all_uses)
+
+
+def _shown(state: State, feature: Feature) -> tuple[Use, ...] | None:
+    """The uses that players are shown, or None if they are not shown the feature."""
+    return tuple(uses_on_offer(state, feature)) if all_hold(state, feature.shown_when) else None
+
+
+def _level(state: State, level: Level, here: LevelState) -> Level:
     def feature(each: Feature) -> Feature:
-        return Feature(each.id, each.kind, cell=each.cell, trap=each.trap if f"cache:{each.id}" in here.traps else None)
+        ref, shown = f"cache:{each.id}", _shown(state, each)
+        unshown = [replace(use, id=SECRET, label=SECRET) for use in each.all_uses if use not in (shown or ())]
+        trap = each.trap if ref in here.traps or ref in here.trap_beliefs else None
+        bare = replace(each, item_ids=(), magic_item_ids=(), magic_items=(), coins=Coins(), valuables=())
+        return replace(bare, trap=trap, use=None, uses=(*(shown or ()), *unshown))
+
+    def features(parts: tuple[Feature, ...]) -> tuple[Feature, ...]:
+        found = (each for each in parts if not each.hidden or f"cache:{each.id}" in here.uncovered)
+        return tuple(feature(each) for each in found if _shown(state, each) is not None)
 
     def area(each: Area) -> Area:
         if not any(cell in here.explored for cell in each.cells):
@@ -101,7 +130,8 @@ def _level(level: Level, here: LevelState) -> Level:
         if each.player_name:
             each = replace(each, name=SECRET)
         trap = each.trap if f"area:{each.id}" in here.traps else None
-        return replace(each, features=tuple(map(feature, each.features)), trap=trap, encounter=None, treasure=None)
+        encounter = each.encounter if each.id in here.occupants else None
+        return replace(each, features=features(each.features), trap=trap, encounter=encounter, treasure=None)
 
     found = {edge for edge, door in here.doors.items() if door.discovered}
     edges = {
@@ -109,6 +139,6 @@ def _level(level: Level, here: LevelState) -> Level:
         for key, boundary in level.edges.items()
         if not (boundary.door and boundary.door.kind == "secret") or parse_edge(key) in found
     }
-    return replace(
-        level, edges=edges, areas=tuple(map(area, level.areas)), features=tuple(map(feature, level.features))
-    )
+    ways = tuple(each for each in level.transitions if not each.hidden or way_ref(each) in here.uncovered)
+    areas = tuple(map(area, level.areas))
+    return replace(level, edges=edges, areas=areas, features=features(level.features), transitions=ways)

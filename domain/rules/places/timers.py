@@ -1,0 +1,47 @@
+"""The moments that an adventure waits for: dawn, dusk, and the end of a count of turns."""
+
+from collections.abc import Iterator
+from heapq import merge
+from operator import attrgetter
+
+from delvelog.domain import events as ev
+from delvelog.domain.adventure import story
+from delvelog.domain.base.grid import TOWN
+from delvelog.domain.content.terms import DAY, HOUR, TURN
+from delvelog.domain.rules.play import Play
+from delvelog.domain.state import State
+
+Timer = story.DawnDusk | story.TimeElapsed
+
+
+def mark_time(play: Play, since: int, *, latest_only: bool = False) -> None:
+    """Tell of each such moment after the round `since`, up to now, in order."""
+    state = play.state
+    series = [_marks(timer, _rounds(state, timer, since)[-latest_only:]) for timer in state.world.timers]
+    for mark in merge(*series, key=attrgetter("rounds")):
+        play.emit(mark)
+        if isinstance(mark, ev.DawnDuskEvent) and state.level != TOWN and state.floor.level.light == "open_sky":
+            play.emit(ev.SkyChangedEvent(mark.moment))
+
+
+def _marks(timer: Timer, rounds: range) -> Iterator[ev.DawnDuskEvent | ev.TimeElapsedEvent]:
+    if isinstance(timer, story.DawnDusk):
+        return (ev.DawnDuskEvent(timer.moment, each) for each in rounds)
+    return (ev.TimeElapsedEvent(timer.turns, timer.since_flag, timer.repeats, each) for each in rounds)
+
+
+def _rounds(state: State, timer: Timer, since: int) -> range:
+    if isinstance(timer, story.DawnDusk):
+        adventure = state.world.adventure
+        hour = adventure.dawn_hour if timer.moment == "dawn" else adventure.dusk_hour
+        return _series((hour - state.start_hour) % 24 * HOUR, DAY, since, state.clock)
+    anchor = state.flag_rounds.get(timer.since_flag) if timer.since_flag else state.begun_at
+    if anchor is None:
+        return range(0)
+    first = anchor + timer.turns * TURN
+    return _series(first, timer.turns * TURN, since, state.clock if timer.repeats else min(first, state.clock))
+
+
+def _series(first: int, every: int, after: int, until: int) -> range:
+    passed = max(0, (after - first) // every + 1)
+    return range(first + passed * every, until + 1, every)
