@@ -1,8 +1,6 @@
-"""Hypothesis strategies, over the same generators as the fuzzer."""
+"""Hypothesis strategies. They are the fuzzer's generators with each choice drawn from Hypothesis, so they shrink."""
 
-from collections.abc import Callable
-from random import Random
-from typing import TypeVar
+from functools import partial
 
 from hypothesis import strategies as st
 
@@ -11,35 +9,33 @@ from delvelog.domain.commands import Command
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.replay.fuzz.generators import Temper, random_adventure, random_party, random_ruleset
+from delvelog.replay.fuzz.generators.choices import Luck
+from delvelog.replay.fuzz.strategies import drawn
 from delvelog.replay.history import History
 from delvelog.testing.scenes import Scene
 
-T = TypeVar("T")
 
+def commands(game: History | Scene, *, player: bool = False) -> st.SearchStrategy[Command]:
+    """Commands that are mostly legal in a session or scene, as it stands when each is drawn.
 
-def _seeded(generate: Callable[[Random], T]) -> st.SearchStrategy[T]:
-    # Bytes, since Hypothesis favours a few integers, and those would be the same few commands.
-    return st.binary(min_size=8, max_size=8).map(lambda seed: generate(Random(seed)))
+    With `player`, they are only those that a player's seat may send.
+    """
 
-
-def commands(game: History | Scene) -> st.SearchStrategy[Command]:
-    """Commands that are mostly legal in a session or scene, as it stands when each is drawn."""
-
-    def generate(random: Random) -> Command:
-        command = Temper(random, even=True).command
+    def generate(luck: Luck) -> Command:
+        command = Temper(luck, even=True, player=player).command
         return command(game._game.state) if isinstance(game, Scene) else game._read(None, command)
 
-    return _seeded(generate)
+    return drawn(generate)
 
 
 def adventures(max_size: int = 4) -> st.SearchStrategy[Adventure]:
     """Valid adventures, whose levels have at most `max_size` cells on a side."""
-    return st.integers(1, max_size).flatmap(lambda size: _seeded(lambda random: random_adventure(random, size)))
+    return drawn(partial(random_adventure, size=max_size))
 
 
 def parties() -> st.SearchStrategy[tuple[Character, ...]]:
-    return _seeded(random_party)
+    return drawn(random_party)
 
 
 def rulesets() -> st.SearchStrategy[Ruleset]:
-    return st.just(Ruleset()) | _seeded(random_ruleset)
+    return drawn(random_ruleset)

@@ -39,7 +39,7 @@ class Errand(NamedTuple):
 
 class Guide:
     def __init__(self, random: Random, state: State) -> None:
-        self._draw = Draw(random.getrandbits(64))
+        self._draw = Draw(Random(random.getrandbits(64)))
         self._keys = _keys(state.world)
         self.tries = Counter[Errand]()
         self._ever: set[Errand] = set()
@@ -111,7 +111,8 @@ class Guide:
                 if errand not in scores and errand not in self._within:
                     if not self.tries[errand] and draw.chance(NEAREST_AGAIN if errand in self._ever else NEAREST):
                         return errand
-                    scores[errand] = self.tries[errand] and self.tries[errand] + draw.uniform(0, 2 + distance / 10)
+                    whim = draw.luck.fraction() * (2 + distance / 10)
+                    scores[errand] = self.tries[errand] and self.tries[errand] + whim
         if not scores:
             raise NoChance
         return min(scores, key=scores.__getitem__)

@@ -5,6 +5,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from random import Random
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, EnterDungeon, Undo
@@ -76,7 +77,7 @@ class _Shrinker:
 
     def _like(self, command: Command, start: Sequence[Command]) -> list[Command]:
         """The command, and others of its type that are drawn for the state after `start`."""
-        draw, found = Draw(0), [command]
+        draw, found = Draw(Random(0)), [command]
         with closing(Trial(self._new_rig())) as trial, suppress(Broken), trial.promising("nothing raises"):
             for each in start:
                 trial.send_lightly(each)

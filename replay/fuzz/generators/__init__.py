@@ -1,4 +1,4 @@
-"""Random commands, parties, rulesets and adventures. Each draws from a `random.Random`, so a seed repeats it."""
+"""Random commands, parties, rulesets and adventures. Each is made of the choices in `choices.py`."""
 
 from delvelog.replay.fuzz.generators import campaigns, combat, players, referee, rulings  # noqa: F401 (fill GENERATORS)
 from delvelog.replay.fuzz.generators.adventures import random_adventure

@@ -27,7 +27,7 @@ def _begin(draw: Draw) -> cmd.BeginAdventure:
         document = {"name": "A bare cellar", "town": {"name": "Town"}, "dungeons": [cellar]}
     else:
         document = as_document(draw.state.world.adventure if draw.chance(0.2) else _another(draw, 0.7))
-    return cmd.BeginAdventure(document, f"module-{draw.randrange(8)}" if draw.chance(0.9) else None)
+    return cmd.BeginAdventure(document, f"module-{draw.randint(0, 7)}" if draw.chance(0.9) else None)
 
 
 @generates(cmd.AmendAdventure)
@@ -48,7 +48,7 @@ def _amend(draw: Draw) -> cmd.AmendAdventure:
 
 def _another(draw: Draw, odds_of_a_new_one: float) -> Adventure:
     if not draw.spare or draw.chance(odds_of_a_new_one):
-        draw.spare = random_adventure(draw, 3)
+        draw.spare = random_adventure(draw.luck, 3)
     return draw.spare
 
 

@@ -35,7 +35,7 @@ def _choose(draw: Draw, member: Member) -> cmd.Declare:
         return _errand(draw, member.id)
     choices: Iterable[cmd.Declare] = _choices(draw.state, member)
     if draw.chance(0.6):
-        choices = sorted(choices, key=lambda each: draw.random())
+        choices = draw.shuffled(choices)
     command = _first_accepted(draw.state, member, choices)
     if command.action in ("cast", "use_item") and draw.chance(0.2):
         return replace(command, targets=odd_targets(draw), reversed=command.reversed or draw.chance(0.2))

@@ -3,9 +3,9 @@
 Most stand a good chance. A few are spoiled, and a few are stale: drawn for a state that has since passed.
 """
 
-from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
+from math import sqrt
 from random import Random
 from typing import TypeVar, cast
 
@@ -14,18 +14,20 @@ from msgspec.structs import asdict, replace
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import STEPS, Direction
-from delvelog.domain.commands import COMMANDS, AddMember, Command, PlayerCommand, parse_command
+from delvelog.domain.commands import AddMember, Command, MoveParty, PlayerCommand
 from delvelog.domain.content.character_faults import character_faults
 from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.terms import Mode
 from delvelog.domain.game import Game
-from delvelog.domain.rulebook import STANDARD
+from delvelog.domain.rulebook import rulebook_of
 from delvelog.domain.rules.creatures.figures import is_able
-from delvelog.domain.rules.play import ANY_MODE, Option
+from delvelog.domain.rules.play import Option
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
-from delvelog.replay.fuzz.generators.weights import USUAL_WEIGHT, WEIGHTS
+from delvelog.replay.fuzz.generators.choices import Chooser, Luck
+from delvelog.replay.fuzz.generators.choices import NoChance as NoChance
+from delvelog.replay.fuzz.generators.weights import weight_of
 
-T = TypeVar("T")
 C = TypeVar("C", bound=Command)
 
 # Marks text that no seat may be told.
@@ -36,30 +38,16 @@ TEXTS = ("The door was ajar.", "{0} {name} %s", '<b>"it\'s"</b>\n\\', "\x1b[31m\
 OUT_OF_TURN, SPOILED, STALE, UNCHECKED = 0.03, 0.12, 0.02, 0.05
 # Of a rule's candidates, in search of one that is accepted.
 MOST_TRIED = 12
+# Types of command that are drawn by their weights, before each is tried in turn.
+MOST_DRAWN = 40
 
 
-class NoChance(Exception):
-    """The state holds nothing for this command to act on."""
-
-
-class Draw(Random):
+class Draw(Chooser):
     """Random choices about one state."""
 
     state: State
     # The adventure last generated, whose parts amendments borrow, since a new one is slow to make.
     spare: Adventure | None = None
-
-    def one(self, options: Iterable[T]) -> T:
-        if not (listed := list(options)):
-            raise NoChance
-        return self.choice(listed)
-
-    def some(self, options: Iterable[T], most: int = 3) -> tuple[T, ...]:
-        listed = list(options)
-        return tuple(self.sample(listed, self.randint(0, min(most, len(listed)))))
-
-    def chance(self, odds: float) -> bool:
-        return self.random() < odds
 
     def command(self, kind: type[Command]) -> Command:
         return GENERATORS[kind](self) if kind in GENERATORS else self.option(kind)
@@ -74,16 +62,15 @@ class Draw(Random):
 
     def _candidates(self, game: Game, kind: type[Command]) -> Iterator[Command]:
         """In a random order. A member's are listed only once they are needed."""
-        state, rule = self.state, STANDARD.rules[kind]
+        state, rule = self.state, game.rulebook.rules[kind]
         lists: list[Iterable[Option]] = []
         if not rule.member_options:
             lists = [game.candidates(kind)]
         elif state.mode in rule.modes:
             lists = [rule.member_options(state, member) for member in state.party.values()]
         while lists:
-            options = list(lists.pop(self.randrange(len(lists))))
-            for _ in range(min(len(options), MOST_TRIED // 2 if lists else MOST_TRIED)):
-                yield options.pop(self.randrange(len(options))).command
+            options = self.shuffled(self.take(lists))
+            yield from (each.command for each in islice(options, MOST_TRIED // 2 if lists else MOST_TRIED))
 
     def amount(self, usual: int, most: int = 10**9) -> int:
         return most if self.chance(0.01) else self.randint(1, usual)
@@ -120,49 +107,67 @@ def generates(kind: type[Command]) -> Callable[[Generator], Generator]:
 class Temper:
     """One game's taste in commands. Games that shun some and dwell on others go deeper than even-handed ones."""
 
-    def __init__(self, random: Random, *, even: bool = False, campaigns: bool = False, player: bool = False) -> None:
-        """Only with `campaigns` does it leave the adventure in play, or change it. A `player` is no referee."""
-        self._player = player
-        self._draw = Draw(random.getrandbits(64))
-        self._kinds = [kind for kind in COMMANDS.values() if kind in GENERATORS or STANDARD.rules[kind].options]
-        self._kinds = [kind for kind in self._kinds if campaigns or kind not in BRINGS_A_DOCUMENT]
-        self._kinds = [kind for kind in self._kinds if not player or issubclass(kind, PlayerCommand)]
+    def __init__(
+        self, luck: Random | Luck, *, even: bool = False, campaigns: bool = False, player: bool = False
+    ) -> None:
+        """Only with `campaigns` does it leave the adventure in play, or change it. A `player` is no referee.
+
+        An `even` one has no taste, and draws the rare commands more often, since it is for short games.
+        """
+        self._even, self._campaigns, self._player = even, campaigns, player
+        self._draw = Draw(luck)
         self._last: dict[type[Command], Command] = {}
-        weights = [
-            WEIGHTS.get(kind, USUAL_WEIGHT) * (1 if even else random.choice((0.1, 1, 1, 3))) for kind in self._kinds
-        ]
-        self._odds = {
-            mode: list(
-                accumulate(
-                    weight * (1 if mode in STANDARD.rules[kind].modes else OUT_OF_TURN)
-                    for kind, weight in zip(self._kinds, weights, strict=True)
-                )
-            )
-            for mode in ANY_MODE
-        }
+        self._tastes: dict[type[Command], float] = {}
+        self._odds: dict[Mode, tuple[list[type[Command]], list[float]]] = {}
 
     def command(self, state: State) -> Command:
         draw = self._draw
         draw.state = state
-        odds, no_chance = self._odds[state.mode], set[type[Command]]()
-        while True:
-            kind = self._kinds[bisect(odds, draw.random() * odds[-1], hi=len(odds) - 1)]
-            if kind in no_chance and draw.chance(0.9):
-                continue
+        if state.mode not in self._odds:
+            self._odds[state.mode] = self._odds_in(state)
+        kinds, odds = self._odds[state.mode]
+        no_chance = set[type[Command]]()
+        for kind in chain((draw.weighted(kinds, odds) for _ in range(MOST_DRAWN)), kinds):
             try:
-                command = self._likely(kind)
-                spoiled = _spoil(draw, command) if draw.chance(SPOILED) else command
-                return command if self._player and spoiled.source else spoiled
+                if kind not in no_chance:
+                    command = self._likely(kind)
+                    spoiled = _spoil(draw, command) if draw.chance(SPOILED) else command
+                    return command if self._player and spoiled.source else spoiled
             except NoChance:
                 no_chance.add(kind)
+        return MoveParty(SIDES[0])
+
+    def _odds_in(self, state: State) -> tuple[list[type[Command]], list[float]]:
+        """The likeliest come first, so that Hypothesis shrinks a command towards them."""
+        rules, weights = rulebook_of(state).rules, {}
+        for kind in sendable(state, player=self._player):
+            if (kind in GENERATORS or rules[kind].options) and (self._campaigns or kind not in BRINGS_A_DOCUMENT):
+                if kind not in self._tastes:
+                    weight = weight_of(kind)
+                    self._tastes[kind] = sqrt(weight) if self._even else weight * self._draw.one((0.1, 1, 1, 3))
+                fit = 1 if state.mode in rules[kind].modes else OUT_OF_TURN
+                weights[kind] = self._tastes[kind] * fit
+        kinds = sorted(weights, key=lambda kind: -weights[kind])
+        return kinds, list(accumulate(weights[kind] for kind in kinds))
 
     def _likely(self, kind: type[Command]) -> Command:
         draw = self._draw
-        again = kind in self._last and (draw.state.mode not in STANDARD.rules[kind].modes or draw.chance(STALE))
+        is_out_of_turn = draw.state.mode not in rulebook_of(draw.state).rules[kind].modes
+        again = kind in self._last and (is_out_of_turn or draw.chance(STALE))
         if again and not _is_malformed(draw.state, self._last[kind]):
             return self._last[kind]
         command = self._last[kind] = draw.command(kind)
         return command
+
+
+def sendable(state: State, *, player: bool) -> list[type[Command]]:
+    """The built-in types of command, and those of the ruleset's extensions."""
+    return [
+        kind
+        for name, kind in rulebook_of(state).commands.items()
+        if "." not in name or name.partition(".")[0] in state.ruleset.extensions
+        if not player or issubclass(kind, PlayerCommand)
+    ]
 
 
 def _is_malformed(state: State, command: Command) -> bool:
@@ -182,6 +187,6 @@ def _spoil(draw: Draw, command: Command) -> Command:
             stray = draw.one(kin)
     spoiled = draw.one([value[1:], value + value[:1], (*value, stray)]) if isinstance(value, tuple) else stray
     try:
-        return parse_command(replace(command, **{field: spoiled}))
+        return rulebook_of(state).parse(replace(command, **{field: spoiled}))
     except InputError:
         return command

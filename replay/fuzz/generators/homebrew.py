@@ -16,6 +16,7 @@ from delvelog.domain.content.rows.powers import Lasting, Power, Reach
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.terms import Condition
 from delvelog.domain.content.vocabulary import authors_traits
+from delvelog.replay.fuzz.generators.choices import Chooser, Luck
 from delvelog.replay.fuzz.generators.draws import SECRET
 
 S = TypeVar("S", bound=Struct)
@@ -24,17 +25,17 @@ S = TypeVar("S", bound=Struct)
 CLASS_ID, SPELL_IDS, ITEM_IDS = "delver", ("hex", "boon"), ("relic", "trinket")
 
 
-def random_homebrew(random: Random) -> dict[str, list[CharacterClass] | list[Spell] | list[MagicItem]]:
-    brewer = _Brewer(random.getrandbits(64))
+def random_homebrew(luck: Random | Luck) -> dict[str, list[CharacterClass] | list[Spell] | list[MagicItem]]:
+    brewer = _Brewer(luck)
     spells = [brewer.sound(partial(brewer.spell, each)) for each in SPELL_IDS]
     brewer.spells = spells
     items = [brewer.sound(partial(brewer.item, each)) for each in ITEM_IDS]
     return {"classes": [brewer.sound(brewer.character_class)], "spells": spells, "magic_items": items}
 
 
-class _Brewer(Random):
-    def __init__(self, seed: int) -> None:
-        super().__init__(seed)
+class _Brewer(Chooser):
+    def __init__(self, luck: Random | Luck) -> None:
+        super().__init__(luck)
         self.spells: list[Spell] = []
         self.powers = [power for spell in srd().spells.values() for power in spell.modes.values()]
         self.powers += [power for item in srd().magic_items.values() for power in item.uses.values()]
@@ -51,31 +52,32 @@ class _Brewer(Random):
 
     def crossed(self, rows: list[S], odds: float) -> S:
         """One row, with some of another's fields."""
-        one, other = self.choice(rows), self.choice(rows)
-        return replace(one, **{name: getattr(other, name) for name in one.__struct_fields__ if self.random() < odds})
+        one, other = self.one(rows), self.one(rows)
+        fields = one.__struct_fields__
+        return replace(one, **{name: getattr(other, name) for name in self.some(fields, round(2 * odds * len(fields)))})
 
     def lasting(self) -> Lasting:
-        traits = self.sample(sorted(authors_traits()), self.randint(0, 3))
+        traits = self.some(sorted(authors_traits()))
         return Lasting(
             "brewed",
-            self.choice((None, None, self.choice(get_args(Condition)))),
-            {name: self.choice((1, 1, 2, 30)) for name in traits},
-            hurts=self.choice((None, None, None, "1d2")),
-            heals=self.choice((0, 0, 0, 1)),
-            every=self.choice((1, 60)),
-            stacks=self.random() < 0.2,
+            self.one((None, None, self.one(get_args(Condition)))),
+            {name: self.one((1, 1, 2, 30)) for name in traits},
+            hurts=self.one((None, None, None, "1d2")),
+            heals=self.one((0, 0, 0, 1)),
+            every=self.one((1, 60)),
+            stacks=self.chance(0.2),
         )
 
     def power(self) -> Power:
         power = self.crossed(self.powers, 0.15)
-        if power.lasting and self.random() < 0.5:
-            power = replace(power, lasting=replace(self.lasting(), lasts=self.choice((None, "1", "1d6"))))
-        if self.random() < 0.15:
-            power = replace(power, reach=self.choice(get_args(Reach)))
-        return replace(power, then=(self.choice(self.powers),)) if self.random() < 0.15 else power
+        if power.lasting and self.chance(0.5):
+            power = replace(power, lasting=replace(self.lasting(), lasts=self.one((None, "1", "1d6"))))
+        if self.chance(0.15):
+            power = replace(power, reach=self.one(get_args(Reach)))
+        return replace(power, then=(self.one(self.powers),)) if self.chance(0.15) else power
 
     def spell(self, spell_id: str) -> Spell:
-        tradition, known = self.choice(get_args(Tradition)), self.random() < 0.5
+        tradition, known = self.one(get_args(Tradition)), self.chance(0.5)
         return Spell(spell_id, spell_id.title(), tradition, 1, {"cast": self.power()}, well_known=known)
 
     def item(self, item_id: str) -> MagicItem:
@@ -84,15 +86,15 @@ class _Brewer(Random):
             replace(item, uses={"use": self.power()}),
             replace(item, worn=self.lasting(), ruling=SECRET),
             replace(item, on_hit=self.power()),
-            replace(item, uses={}, spells=None, spell_ids=(self.choice(SPELL_IDS),)),
+            replace(item, uses={}, spells=None, spell_ids=(self.one(SPELL_IDS),)),
         )
-        return self.choice(changes)
+        return self.one(changes)
 
     def character_class(self) -> CharacterClass:
         kind = self.crossed([each for each in srd().classes.values() if each.first_level], 0.3)
-        lacks = self.choice(("climb", "find_traps", "open_locks", "hide"))
+        lacks = self.one(("climb", "find_traps", "open_locks", "hide"))
         ranks = tuple(
             replace(rank, skills={name: chance for name, chance in rank.skills.items() if name != lacks})
-            for rank in kind.ranks[: self.choice((1, 3, 14))]
+            for rank in kind.ranks[: self.one((1, 3, 14))]
         )
-        return replace(kind, id=CLASS_ID, name="Delver", ranks=ranks, ruling=self.choice((None, SECRET)))
+        return replace(kind, id=CLASS_ID, name="Delver", ranks=ranks, ruling=self.one((None, SECRET)))

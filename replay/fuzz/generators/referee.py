@@ -23,14 +23,14 @@ FLAG_VALUES: tuple[FlagValue, ...] = (True, False, 0, 1, SECRET)
 def _add(draw: Draw) -> cmd.AddMember:
     if len(draw.state.living) > 2 and draw.chance(0.97):
         raise NoChance
-    return cmd.AddMember(random_character(draw, catalog=draw.state.catalog))
+    return cmd.AddMember(random_character(draw.luck, catalog=draw.state.catalog))
 
 
 @generates(cmd.HireRetainer)
 def _hire(draw: Draw) -> cmd.HireRetainer:
     employer = draw.member()
     level = draw.randint(1, max(1, employer.level) + draw.chance(0.1))
-    applicant = random_character(draw, level, NORMAL_HUMAN if draw.chance(0.3) else None)
+    applicant = random_character(draw.luck, level, NORMAL_HUMAN if draw.chance(0.3) else None)
     return cmd.HireRetainer(employer.id, applicant, draw.randint(0, 5), draw.one((0, 50, 100)), draw.randint(-2, 2))
 
 
@@ -210,7 +210,7 @@ def _stat(draw: Draw) -> cmd.SetStat:
 
 @generates(cmd.SetRuleset)
 def _ruleset(draw: Draw) -> cmd.SetRuleset:
-    other = asdict(random_ruleset(draw))
+    other = asdict(random_ruleset(draw.luck))
     return cmd.SetRuleset(
         {name: other[name] for name in draw.some(other, 8) if name != "extensions"} or {"weapon_reload": True}
     )

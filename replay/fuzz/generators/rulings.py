@@ -21,7 +21,7 @@ def _policy(draw: Draw) -> Policy:
         PolicyQuery(draw.one(cmd.COMMANDS), {}),
     )
     return Policy(
-        id=f"{SECRET if secret else 'ruling'}-{draw.randrange(30)}",
+        id=f"{SECRET if secret else 'ruling'}-{draw.randint(0, 29)}",
         author=Author("dm"),
         reason=SECRET if secret else "Agreed at the table.",
         query=draw.one(queries),

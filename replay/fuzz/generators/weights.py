@@ -1,8 +1,10 @@
 """How often each command is tried, beside the others of its mode. Those that are seldom possible are tried often."""
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.base.values import tag_of
 
-USUAL_WEIGHT = 1.0
+# A host who fuzzes an extension wants to see its commands.
+USUAL_WEIGHT, HOSTS_WEIGHT = 1.0, 10.0
 
 WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.Declare: 60,
@@ -89,3 +91,7 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.AmendAdventure: 0.3,
     cmd.Undo: 0.15,
 }
+
+
+def weight_of(kind: type[cmd.Command]) -> float:
+    return WEIGHTS.get(kind, USUAL_WEIGHT if tag_of(kind) in cmd.COMMANDS else HOSTS_WEIGHT)
