@@ -1,0 +1,81 @@
+"""Readers of a simulated store. Each must have exactly what the store holds, or be told that it went back."""
+
+import time
+
+import delvelog
+from tests.following.listeners import Listener
+
+
+def is_told(error):
+    return isinstance(error, delvelog.StoreError) and "went back" in str(error)
+
+
+def marks(items, names):
+    """By session, the hashes in the order in which they came."""
+    found = {}
+    for item in items:
+        if item.session in names:
+            found.setdefault(item.session, []).append(item.entry.hash)
+    return found
+
+
+class Reader:
+    def __init__(self):
+        # Whether the store has gone back since this reader began.
+        self.may_be_told = False
+        # Deleted sessions that a restore brought back. A reader that passed their blank rows has no way to know.
+        self.revived = set()
+
+    def went_back(self, revived):
+        self.may_be_told = True
+        self.revived |= revived
+
+    def is_exact(self, items, logs):
+        """What it has of a deleted session doesn't count, but all that it has of a lost one does."""
+        names = (logs.live.keys() | {item.session for item in items}) - logs.deleted - self.revived
+        return marks(items, names) == {name: logs.live[name] for name in names & logs.live.keys()}
+
+
+class Resumer(Reader):
+    """It saves its position, and reads on from there through any engine."""
+
+    def __init__(self):
+        super().__init__()
+        self.items = []
+
+    def poll(self, engine):
+        try:
+            self.items += engine.feed(self.items[-1].position if self.items else None)
+        except delvelog.StoreError as error:
+            assert is_told(error) and self.may_be_told, f"a saved position was refused: {error}"
+            self.__init__()
+            self.poll(engine)
+
+    def check(self, engine, logs):
+        self.poll(engine)
+        assert self.is_exact(self.items, logs), "a reader that resumed from a saved position is wrong, and was not told"
+
+
+class Follower(Reader):
+    """Of the feed, or of one session."""
+
+    def __init__(self, engine, name=None):
+        super().__init__()
+        self.engine, self.name = engine, name
+        self.listener = Listener(engine.session(name).follow() if name else engine.follow())
+
+    def check(self, logs, patience):
+        """Whether it is still following."""
+        deadline = time.monotonic() + patience
+        while self.listener.thread.is_alive():
+            heard = list(self.listener.heard)
+            if [each.hash for each in heard] == logs.live.get(self.name) if self.name else self.is_exact(heard, logs):
+                return True
+            assert time.monotonic() < deadline, (
+                f"a follower of {'a session' if self.name else 'the feed'} is wrong or stalled"
+            )
+            time.sleep(0.005)
+        error = self.listener.error
+        is_gone = isinstance(error, delvelog.SessionNotFoundError) and (self.may_be_told or self.name in logs.deleted)
+        assert is_gone or (is_told(error) and self.may_be_told), f"a follower failed: {error!r}"
+        return False
