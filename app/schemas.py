@@ -1,6 +1,7 @@
 """JSON Schemas of what the engine reads and returns."""
 
 import tomllib
+from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -9,12 +10,13 @@ import msgspec
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.drawn_levels import DrawnArea, DrawnLevel
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.commands import COMMANDS, AnyCommand
+from delvelog.domain.commands import AnyCommand
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.likenesses import LIKENESSES
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent
+from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.rules.play import Option
 from delvelog.domain.rulings import QueryReceipt
 from delvelog.projections.journal import Journal
@@ -78,10 +80,14 @@ SHAPES: dict[str, list[Any]] = {
 }
 
 
-def schema(name: str) -> dict[str, Any]:
-    if name not in SHAPES and name not in COMMANDS:
+def schema(name: str, extensions: Iterable[Extending] = ()) -> dict[str, Any]:
+    """With `extensions`, wherever a command or an event may stand, theirs may too."""
+    rulebook = STANDARD.extended(extensions)
+    if name not in SHAPES and name not in rulebook.commands:
         raise InputError(f"there is no schema {name!r}; there are {', '.join(SHAPES)}, and one for each command type")
-    roots, definitions = msgspec.json.schema_components(SHAPES.get(name) or [COMMANDS[name]])
+    roots, definitions = msgspec.json.schema_components(SHAPES.get(name) or [rulebook.commands[name]])
+    if rulebook.extensions:
+        _extend([*roots, definitions], definitions, rulebook)
     root = roots[0] if len(roots) == 1 else {"anyOf": list(roots)}
     if name == "adventure":
         _describe(definitions)
@@ -89,6 +95,22 @@ def schema(name: str) -> dict[str, Any]:
         _allow_drawings(definitions)
         definitions["Adventure"]["properties"]["$schema"] = {"type": "string", "description": "For an editor."}
     return {"$schema": DIALECT, **root, "$defs": _with_plain_tuples(definitions)}
+
+
+def _extend(part: Any, definitions: dict[str, Any], rulebook: Rulebook) -> None:
+    """Add the extensions' types to each union of commands or of events within `part`."""
+    for each in list(part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()):
+        _extend(each, definitions, rulebook)
+    union = part.get("discriminator") if isinstance(part, dict) else None
+    if not union or union["mapping"].keys().isdisjoint({"wait", "session.started"}):
+        return
+    kinds = rulebook.commands if union["propertyName"] == "command_type" else rulebook.events
+    for tag in (tag for tag in kinds if "." in tag):
+        template = f"#/$defs/{tag}.{{name}}"  # so that no name collides with one of the engine's
+        [reference], own = msgspec.json.schema_components([kinds[tag]], ref_template=template)
+        definitions.update({f"{tag}.{name}": shape for name, shape in own.items()})
+        part["anyOf"].append(reference)
+        union["mapping"][tag] = reference["$ref"]
 
 
 def _describe(definitions: dict[str, Any]) -> None:

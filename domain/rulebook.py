@@ -138,6 +138,12 @@ class Rulebook:
                 raise InputError(f"`extensions` holds a {type(each).__name__}, not a `delvelog.extend.Extension`")
         return Rulebook(self._subjects, (*self.extensions.values(), *added)) if added else self
 
+    def sendable(self, ruleset: Ruleset | None = None, *, by_a_seat: bool = False) -> dict[str, type[Command]]:
+        """The commands of the extensions that a ruleset does not list are left out."""
+        off = tuple(f"{name}." for name in self.extensions if ruleset and name not in ruleset.extensions)
+        kinds = {name: kind for name, kind in self.commands.items() if not name.startswith(off)}
+        return {name: kind for name, kind in kinds.items() if kind.open_to_seats or not by_a_seat}
+
     def turned_on(self, ruleset: Ruleset) -> Ruleset:
         """With all of this rulebook's extensions, unless it lists some already."""
         return replace(ruleset, extensions=ruleset.extensions or tuple(self.extensions))

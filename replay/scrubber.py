@@ -25,7 +25,7 @@ from delvelog.stores.log.files import read_log, write_log
 
 MAX_TEXT = 20_000
 # Text that the engine wrote for itself.
-_ENGINES_OWN = {"hash", "at", "draws", "committed", "seed", "parent_head"}
+_ENGINES_OWN = {"hash", "at", "draws", "committed", "seed", "parent_head", "extensions", "forms"}
 _ADVICE = "Give longer text to replace, such as a whole name, and a replacement that fits wherever it stands"
 
 

@@ -8,6 +8,7 @@ import typer
 
 from delvelog import schemas
 from delvelog.cli.common import Force, Json, adventure_file
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.adventure.drawing import LEGEND, draw
@@ -115,4 +116,4 @@ def schema(
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Print a JSON Schema."""
-    print_json(schemas.schema(name))
+    print_json(schemas.schema(name, GIVEN))

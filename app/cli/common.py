@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 import delvelog
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import progress
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError, SessionNotFoundError
@@ -54,7 +55,7 @@ def existing(store: str, *, record_refusals: bool = False) -> "delvelog.Engine":
     """Open a store to work on what it holds, so that a mistyped path makes no new file."""
     if is_absent(store):
         raise InputError(f"there is no store at {store}; give --store, or start a session with `new`")
-    return delvelog.open(store, record_refusals=record_refusals)
+    return delvelog.open(store, record_refusals=record_refusals, extensions=GIVEN)
 
 
 def adventure_file(path: str | os.PathLike[str]) -> Path:
@@ -92,7 +93,7 @@ def history(source: str, store: str) -> Iterator[History]:
             yield log
         else:
             with progress("Reading") as report:
-                replay = rebuild(log, progress=report)
+                replay = rebuild(log, progress=report, extensions=GIVEN)
             yield replay
 
 

@@ -25,6 +25,7 @@ from delvelog.cli.common import (
     labels_of,
     opened,
 )
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.proofs import checkpoints_in, public_key
 from delvelog.cli.verbs import app
@@ -123,6 +124,7 @@ def verify(
     notes = [note for file in checkpoint or () for note in checkpoints_in(file)]
     signer = None if key is None else public_key(key)
     status = 0
+    jobs = 1 if GIVEN else jobs  # a worker would not have them
     alone = len(sources) == 1 or jobs == 1
     job = partial(_verify, store=store, head=head, notes=notes, key=signer, alone=alone, jobs=jobs if alone else 1)
     for source, verdict in zip(sources, run_all(job, sources, jobs=jobs), strict=True):
@@ -142,7 +144,7 @@ def _verify(
     source: str, store: str, head: str | None, notes: list[str], key: str | None, alone: bool, jobs: int | None
 ) -> replaying.Verdict:
     with opened(source, store) as log, progress("Verifying") if alone else nullcontext() as report:
-        return replaying.verify(log, head, progress=report, checkpoints=notes, key=key, jobs=jobs)
+        return replaying.verify(log, head, progress=report, checkpoints=notes, key=key, jobs=jobs, extensions=GIVEN)
 
 
 def print_verdict(source: str, verdict: replaying.Verdict) -> None:
@@ -161,7 +163,9 @@ def print_verdict(source: str, verdict: replaying.Verdict) -> None:
         say(f"  entry {seq}: the dice were stirred")
     for seq in verdict.erasures[:20]:
         say(f"  entry {seq}: personal values were erased")
-    for each in verdict.other_rules:
+    for seq in verdict.given_dice[:20]:
+        say(f"  entry {seq}: its sender brought the dice")
+    for each in (each for each in verdict.other_rules if not each.extension):
         who = f"delvelog {each.release}" if each.release else "only another release"
         say(f"  entries {each.first_seq} to {each.last_seq}: played under rules {each.rules}, which {who} can verify")
     for difference in verdict.differences[:20]:

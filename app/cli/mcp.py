@@ -8,6 +8,7 @@ import typer
 
 import delvelog
 from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, creature_id, existing
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.stores.log.entries import check_name
@@ -44,7 +45,7 @@ def mcp(
     from delvelog.mcp_server.protocol import serve
     from delvelog.mcp_server.tools import Tools
 
-    with existing(store) if seat or session is not None else delvelog.open(store) as engine:
+    with existing(store) if seat or session is not None else delvelog.open(store, extensions=GIVEN) as engine:
         if seat and session is None:
             session = _only_session(engine)
         if session is not None:

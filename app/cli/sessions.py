@@ -25,6 +25,7 @@ from delvelog.cli.common import (
     existing,
     labels_of,
 )
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import parse_json
@@ -51,13 +52,16 @@ def new(
     loaded = adventure_at(adventure)
     level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
     members = delvelog.load_party(party, adventure=loaded) if party else roll_party(seed, level)
-    with delvelog.open(store) as engine:
+    rules = parse_json(ruleset, "--ruleset")
+    if GIVEN and isinstance(rules, dict):
+        rules.setdefault("extensions", [each.name for each in GIVEN])
+    with delvelog.open(store, extensions=GIVEN) as engine:
         session = engine.start(
             name,
             loaded,
             members,
             seed=seed,
-            ruleset=parse_json(ruleset, "--ruleset"),
+            ruleset=rules,
             campaign_id=campaign,
             labels=labels_of(label),
             erasable=erasable,

@@ -11,7 +11,6 @@ from msgspec.structs import fields
 from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
 from delvelog.domain.rights import Rights
-from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.rules.combat.declare import declaration_of
 from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.rules.play import Option, Rejection
@@ -25,25 +24,21 @@ FEW, MANY = 4, 250
 _LISTABLE = frozenset({"ability", "character_id", "item_id", "objective_id", "quest_id"})
 
 
-def commands_for(seat: bool) -> dict[str, type[cmd.Command]]:
-    return {name: kind for name, kind in cmd.COMMANDS.items() if not seat or issubclass(kind, cmd.PlayerCommand)}
-
-
 class Survey:
     def __init__(self, state: State, rights: Rights | None) -> None:
         """The referee has no `rights`, since nothing limits them."""
         self._state, self._game, self._rights = state, Game(state), rights
 
     def result(self, only: str | None, character_id: str | None) -> dict[str, Any]:
-        state = self._state
+        state, rulebook = self._state, self._game.rulebook
         accepted: dict[str, Any] = {}
         refused: dict[str, str] = {}
         fill_in: dict[str, list[str]] = {}
         found = {"seq": state.seq, "mode": state.mode, "accepted": accepted, "refused": refused, "fill_in": fill_in}
-        for name, kind in commands_for(self._rights is not None).items():
-            if only not in (None, name) or state.mode not in STANDARD.rules[kind].modes:
+        for name, kind in rulebook.sendable(state.ruleset, by_a_seat=self._rights is not None).items():
+            if only not in (None, name) or state.mode not in rulebook.rules[kind].modes:
                 continue
-            if _needs_filling_in(kind):
+            if not rulebook.rules[kind].options or _needs_filling_in(kind):
                 fill_in[name] = list(_required(kind))
                 continue
             good: list[cmd.Command] = [option.command for option in self._options(name, character_id)]
@@ -91,7 +86,7 @@ def _required(kind: type[cmd.Command]) -> tuple[str, ...]:
 
 
 def _needs_filling_in(kind: type[cmd.Command]) -> bool:
-    if not STANDARD.rules[kind].options or kind is cmd.GrantItem:
+    if kind is cmd.GrantItem:
         return True
     return not issubclass(kind, cmd.PlayerCommand) and not _LISTABLE.issuperset(_required(kind))
 

@@ -14,7 +14,14 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from delvelog.domain.base.documents import convert
-from delvelog.domain.base.errors import ConflictError, InputError, SessionExistsError, SessionNotFoundError, StoreError
+from delvelog.domain.base.errors import (
+    ConflictError,
+    ExtensionError,
+    InputError,
+    SessionExistsError,
+    SessionNotFoundError,
+    StoreError,
+)
 from delvelog.mcp_server.tools import Json, Tools
 
 _WRITING = ("start_session", "execute", "begin_adventure", "amend_adventure")
@@ -58,6 +65,8 @@ def explain(error: Exception) -> str:
     """Only what is about the model's own input reaches it. The rest may name the store, and goes to standard error."""
     match error:
         case InputError() | ConflictError():
+            return str(error)
+        case ExtensionError() if not error.__cause__:  # it is absent; the words of one that failed may hold secrets
             return str(error)
         case SessionNotFoundError():
             return "no session has that name"

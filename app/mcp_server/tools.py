@@ -22,7 +22,7 @@ from delvelog.domain.rulings import QueryReceipt, table_evaluation
 from delvelog.importers.documents import read_document
 from delvelog.lookup import KINDS, look_up, rows_of
 from delvelog.mcp_server.brief import brief_events, brief_options, brief_view
-from delvelog.mcp_server.legal import Survey, commands_for
+from delvelog.mcp_server.legal import Survey
 from delvelog.projections.menu import overview
 from delvelog.projections.search import Filters
 from delvelog.projections.seats.filter import Told
@@ -77,6 +77,7 @@ class Tools:
         brief: bool = False,
     ) -> None:
         self.session, self.seat = session, seat
+        self._commands = engine._rulebook.sendable(by_a_seat=seat)
         self._leads, self._retainers, self._brief = leads, retainers, brief
         self._engine, self._actor, self._members, self._folder = engine, actor, members, documents
 
@@ -147,7 +148,7 @@ class Tools:
         fields of those that can't be enumerated. In battle, `declarations` has each character's choices: send one
         for each declarer in resolve_battle_round. The brief form has labels to send to `execute`: one from `party` as
         it is, and one from `members` after a name, as in "Hild: hold". `more` names the types that it left out."""
-        if command_type is not None and command_type not in commands_for(self.seat):
+        if command_type is not None and command_type not in self._commands:
             raise InputError(f"{command_type!r} is no command type that you can send")
         game, reader = self._engine.session(session), self._reader(session)
         if brief:
@@ -164,7 +165,7 @@ class Tools:
 
     def command_schema(self, type: Id) -> Json:
         """The JSON Schema of a command type, or of a query type's params."""
-        kinds = {name: question.params for name, question in QUESTIONS.items()} | commands_for(self.seat)
+        kinds = {name: question.params for name, question in QUESTIONS.items()} | self._commands
         if type not in kinds:
             raise InputError(f"there is no {type!r}; there are {', '.join(kinds)}")
         return msgspec.json.schema(kinds[type])

@@ -14,14 +14,23 @@ class Command(Terse, tag_field="command_type", kw_only=True):
     source: Text | None = None
     # Whether it is no part of play, and so stays in force through an undo.
     never_undone: ClassVar[bool] = False
+    # Whether a seat may send it, in some form.
+    open_to_seats: ClassVar[bool] = False
 
     @property
     def command_type(self) -> str:
         return tag_of(type(self))
 
+    @property
+    def is_public(self) -> bool:
+        """Whether players are shown it, and who sent it."""
+        return self.open_to_seats
+
 
 class PlayerCommand(Command):
     """One that a seat may send."""
+
+    open_to_seats = True
 
 
 class RefereeCommand(Command):
