@@ -9,7 +9,7 @@ from delvelog.domain.base.grid import Cell, step
 from delvelog.domain.content.goods import Coins, Valuable
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.names import in_words
-from delvelog.projections.views.game import Exit, PlayerView, RefereeView, Surroundings
+from delvelog.projections.views.game import Exit, FeatureView, PlayerView, RefereeView, Surroundings
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 
@@ -55,14 +55,27 @@ def _exit(way: Exit, walked: bool) -> str:
 
 def sights(view: PlayerView) -> Iterator[str]:
     around, cell = view.surroundings, view.location.position
+    for feature in view.town_features:
+        yield f"In town: {in_words(feature.feature_id)}.{uses(feature)}"
     if not around or not cell:
         return
     for what, things in (("Treasure", around.caches), ("Something to use", around.features)):
         for each in things:
             trap = ", with a trap" if each.trap_found else ""
-            yield f"{what}: {in_words(each.feature_id)} ({_bearing(cell, each.position)}){trap}."
+            choices = uses(each) if isinstance(each, FeatureView) else ""
+            yield f"{what}: {in_words(each.feature_id)} ({_bearing(cell, each.position)}){trap}.{choices}"
     if around.pile:
         yield f"On the floor: {goods(around.pile.items, around.pile.coins, around.pile.valuables)}."
+
+
+def features(view: PlayerView) -> tuple[FeatureView, ...]:
+    return view.surroundings.features if view.surroundings else view.town_features
+
+
+def uses(feature: FeatureView) -> str:
+    """To follow its name. Each label is also what a player types."""
+    offers = [f"`{each.label}`" + (f" for {each.price}" if each.price else "") for each in feature.uses]
+    return f" You may: {'; '.join(offers)}." if offers else ""
 
 
 def positions(around: Surroundings) -> dict[str, Cell]:
@@ -93,7 +106,8 @@ def health(member: MemberView) -> str:
 def sheet(member: MemberView, spells: Mapping[str, Spell]) -> Iterator[str]:
     pack, bank = member.inventory, member.banked
     rank = f"{member.alignment} {in_words(member.class_id)}, level {member.level}"
-    yield f"{member.name}: {rank}{', a retainer' if member.retainer else ''}, {member.xp:,} XP"
+    role = ", a retainer" if member.retainer else ", a companion" * member.companion
+    yield f"{member.name}: {rank}{role}, {member.xp:,} XP"
     figures = f"hp {member.current_hp}/{member.max_hp}, AC {member.armour_class}, THAC0 {member.thac0}"
     slots = (f"{count} of level {level}" for level, count in enumerate(member.spell_slots, 1) if count)
     memorized = (spell_name(spells, each.spell_id, each.reversed) for each in member.memorized_spells)
@@ -101,6 +115,7 @@ def sheet(member: MemberView, spells: Mapping[str, Spell]) -> Iterator[str]:
         "Figures": f"{figures}, moves {member.movement_rate} feet, load {member.load:,}",
         "Scores": ", ".join(f"{ability.upper()} {score}" for ability, score in member.scores.items()),
         "State": ", ".join(map(in_words, (*member.conditions, *member.spell_effects, *["tired"] * member.fatigued))),
+        "Under": ", ".join(member.modifiers),
         "In use": goods(in_use(member)),
         "Pack": goods(pack.items) or "empty",
         "Wealth": goods((), pack.purse, pack.valuables),
@@ -110,6 +125,7 @@ def sheet(member: MemberView, spells: Mapping[str, Spell]) -> Iterator[str]:
         "Memorized": ", ".join(memorized) or ("nothing" if any(member.spell_slots) else ""),
     }
     yield from (f"  {title + ':':13}{words}" for title, words in rows.items() if words)
+    yield from (f"  {each.name}: {each.description}" for each in (*in_use(member), *pack.items) if each.description)
 
 
 def in_use(member: MemberView) -> list[ItemView]:

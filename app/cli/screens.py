@@ -127,6 +127,8 @@ def _view(view: PlayerView) -> None:
         say(scenery.exits(view))
         say_all(scenery.sights(view))
         small_map(view)
+    else:
+        say_all(scenery.sights(view))
     print()
     members(view.party)
     if view.followers:

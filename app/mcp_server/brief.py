@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from delvelog.cli.scenery import uses
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS
@@ -40,7 +41,9 @@ def brief_view(view: PlayerView) -> Json:
         "mode": view.mode,
         "time": game_time(view.clock_rounds),
         "place": _place(view),
-        "here": view.surroundings and _here(view, view.surroundings),
+        "here": _here(view, view.surroundings)
+        if view.surroundings
+        else [each.feature_id + uses(each) for each in view.town_features],
         "party": [_member(each) for each in view.party],
         "encounter": view.encounter and _encounter(view, view.encounter),
         "quests": [_quest(each) for each in view.quests],
@@ -98,6 +101,7 @@ def _here(view: PlayerView, around: Surroundings) -> list[str]:
     fixtures: list[CacheView | FeatureView] = [*around.caches, *around.features]
     for each in fixtures:
         things.append(f"{each.feature_id} at {each.position}" + (", trapped" if each.trap_found else ""))
+        things[-1] += uses(each) if isinstance(each, FeatureView) else ""
     if pile := around.pile:
         things.append(f"on the floor: {_goods(pile.items, pile.coins, pile.valuables)}")
     return things
@@ -118,6 +122,7 @@ def _member(member: MemberView) -> str:
     figures = [f"{member.name} ({member.id})", f"{in_words(member.class_id)} {member.level}"]
     figures += [f"hp {member.current_hp}/{member.max_hp}", f"AC {member.armour_class}", *member.conditions]
     figures += ["fatigued"] * member.fatigued + ["retainer"] * bool(member.retainer)
+    figures += ["companion"] * member.companion + list(member.modifiers)
     in_use = [each for each in (*pack.wielded, pack.worn_armour, pack.shield, *pack.rings) if each]
     lists = {
         "uses": _goods(in_use),

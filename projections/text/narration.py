@@ -40,7 +40,13 @@ _TARGET_FIELDS = frozenset({"target", "target_id", "targets"})
 _PLAIN_FIELDS = frozenset({"command", "feature", "feature_id", "modes", "area_id"})
 _GUESSED = frozenset({"item", "spell", "target", "template"})
 _PLACES = {"cell": "the spot", "edge": "the way"}
-_FINDS = {"secret_door": "a secret door to the {}", "room_trap": "a trap", "construction": "a trick of construction"}
+_FINDS = {
+    "secret_door": "a secret door to the {}",
+    "room_trap": "a trap",
+    "construction": "a trick of construction",
+    "hidden_way": "a hidden way ({})",
+    "hidden_cache": "a hidden cache",
+}
 _MOVES = {"close": "close", "fighting_withdrawal": "withdraw, fighting"}
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.adventure.document import Feature
+from delvelog.domain.adventure.document import Feature, TownService
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
@@ -47,6 +47,8 @@ class AdventureView(Frozen):
     town: str
     dungeons: tuple[DungeonView, ...]
     id: str = ""
+    # The town's. With none, it has every kind.
+    services: tuple[TownService, ...] = ()
 
 
 class Exit(Frozen):
@@ -267,7 +269,9 @@ def _adventure(state: State) -> AdventureView:
     heading, adventure = state.world.cache(_Heading), state.world.adventure
     if not heading.view:
         dungeons = tuple(DungeonView(dungeon.id, dungeon.name) for dungeon in adventure.dungeons)
-        heading.view = AdventureView(adventure.name, adventure.town.name, dungeons, state.adventure_id)
+        heading.view = AdventureView(
+            adventure.name, adventure.town.name, dungeons, state.adventure_id, adventure.town.offered_services
+        )
     return heading.view
 
 

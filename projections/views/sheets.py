@@ -10,6 +10,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Coins, Lot, Slot, Valuable
+from delvelog.domain.content.hazards import MODIFIER
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Enchantment, Terms
 from delvelog.domain.content.terms import Ability, Alignment, Condition
@@ -31,6 +32,8 @@ class ItemView(Frozen):
     template_id: str | None = None
     modes: tuple[str, ...] = ()
     spells: tuple[str, ...] = ()
+    # What its author says can be read in it.
+    description: str = ""
 
 
 class InventoryView(Frozen):
@@ -56,6 +59,10 @@ class _SheetKeywords(Frozen, kw_only=True):
     ascending_ac: int | None = None
     attack_bonus: int = 0
     banked: BankView = BankView()
+    # Whether the adventure put it in the party.
+    companion: bool = False
+    # The labels of the curses and boons that traps and hazards have left on it.
+    modifiers: tuple[str, ...] = ()
     # A table's own figures, from `set_stat`.
     stats: dict[str, bool | int | str] = {}
 
@@ -99,6 +106,7 @@ def item_view(state: State, lot: Lot) -> ItemView:
         lot.quantity,
         ordinary.id if ordinary else None,
         bool(enchantment),
+        description=ordinary.description if ordinary else "",
     )
     if not enchantment or not enchantment.identified:
         return view
@@ -183,6 +191,8 @@ def _member_view(state: State, member: Member) -> MemberView:
             dict.fromkeys(each.kind for each in member.effects if each.level or "potion" in each.traits)
         ),
         retainer=member.terms,
+        companion=bool(member.companion),
+        modifiers=tuple([each.kind for each in member.effects if each.maker and each.maker.startswith(MODIFIER)]),
         ascending_ac=None if descending_ac is None else 19 - descending_ac,
         attack_bonus=19 - to_hit,
         banked=BankView(tuple(item_view(state, lot) for lot in savings.items), savings.coins, savings.valuables),

@@ -39,13 +39,15 @@ class Chart:
             if old is level:
                 continue
             self._copied[key] = level
-            for cell in level.cells[len(old.cells) if old else 0 :]:
+            # A map is drawn again when a hidden way is found.
+            copied = len(old.cells) if old and old.cells[0] is level.cells[0] else 0
+            for cell in level.cells[copied:]:
                 place = *key, cell.x, cell.y
                 self.cells[place] = cell
                 ways = self.ways.setdefault(place, {})
-                ways.update({side: beside(place, side) for side in cell.open_sides})
+                ways.update({side: beside(place, side) for side in cell.open_sides if side not in ways})
                 if cell.stairs:
-                    ways["stairs"] = None
+                    ways.setdefault("stairs", None)
             for door in level.doors if not old or len(old.doors) != len(level.doors) else ():
                 edge = door.x, door.y, door.side
                 for near in sides_of(edge):

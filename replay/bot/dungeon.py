@@ -8,6 +8,7 @@ from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import magic, roster, upkeep
 from delvelog.replay.bot.chart import Leg, Place
 from delvelog.replay.bot.doors import go
+from delvelog.replay.bot.features import try_features
 from delvelog.replay.bot.memory import Ideas, Memory, Trip
 
 MOST_SWEEPS_LOST = 6
@@ -32,13 +33,7 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
         trip.settled = view.party
     yield from upkeep.keep_a_light(view, around)
     yield from _loot(mind, around, here, able)
-    features = list(around.features if able else ())
-    if mind.sweep:
-        mind.whim.shuffle(features)  # levers may have to be pulled in some order
-    for feature in features:
-        if feature.position == here[2:] and (here[:2], feature.feature_id) not in mind.handled:
-            mind.handled.add((here[:2], feature.feature_id))
-            yield cmd.Interact(able[0].id, feature.feature_id)
+    yield from try_features(mind, here[:2], (each for each in around.features if each.position == here[2:]), able)
     if around.lit and (trip.sweeps_lost or not trip.homeward):
         yield from _search(mind, here, able)
     mind.swept.add(here)

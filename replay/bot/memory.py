@@ -1,5 +1,6 @@
 """What the bot keeps between commands."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
@@ -11,6 +12,8 @@ from delvelog.replay.bot.chart import Chart, Leg, Place, Room
 
 # Commands, best first. The code after a `yield` runs only if that command was refused, or has been used up here.
 Ideas = Iterator[Command]
+# A level, a feature's id and a use's.
+Deed = tuple[LevelKey, str, str | None]
 
 
 @dataclass
@@ -40,8 +43,9 @@ class Memory:
     refused: dict[Command, str] = field(default_factory=dict)
     # Tries that a character gets only once in a place.
     used_up: set[tuple[Place | None, Command]] = field(default_factory=set)
-    # The levers and other features that it has tried in this sweep.
-    handled: set[tuple[LevelKey, str]] = field(default_factory=set)
+    # How often it has done each thing with a feature in this sweep, and the count of `news` when one was refused.
+    handled: Counter[Deed] = field(default_factory=Counter)
+    put_off: dict[Deed, int] = field(default_factory=dict)
     stuck: set[Leg] = field(default_factory=set)
     # Whether the last door that it opened took an item, and so had better not swing shut.
     paid_toll: bool = False
@@ -79,5 +83,6 @@ class Memory:
             self.guarded,
             self.barred,
             self.handled,
+            self.put_off,
         ):
             known.clear()

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.grid import TOWN
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.views.game import PlayerView
@@ -58,6 +59,10 @@ class Bot:
         mind, here = self._mind, self._here
         if isinstance(command, _ONCE_ONLY) or (isinstance(command, cmd.UseItem) and command.mode == SIP):
             mind.used_up.add((here, command))
+        if isinstance(command, cmd.Interact):
+            deed = here[:2] if here else TOWN, command.feature_id, command.use_id
+            mind.handled[deed] += receipt.accepted
+            mind.put_off[deed] = mind.news
         if not receipt.accepted:
             mind.refused[command] = receipt.rejections[0].code
             return

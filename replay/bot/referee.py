@@ -92,7 +92,7 @@ def _is_an_invalid(member: MemberView) -> bool:
 def host_flags(adventure: Adventure) -> dict[str, list[FlagValue]]:
     """The flags that an adventure waits on and never sets, which its author has left to the referee."""
     parts = list(parts_of(adventure))
-    authored = {part.key for part in parts if isinstance(part, cmd.SetFlag)}
+    authored = {part.key for part in parts if isinstance(part, cmd.SetFlag | cmd.IncrementFlag | cmd.RollFlag)}
     wanted: dict[str, list[FlagValue]] = {}
     for part in parts:
         if isinstance(part, FlagEquals | FlagSet) and part.key not in authored:

@@ -1,10 +1,12 @@
 """The bot in town: sell, bank, recover, shop, and choose a dungeon."""
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.base.grid import TOWN
 from delvelog.domain.base.values import MAX_LIST
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import kit, magic, roster
+from delvelog.replay.bot.features import try_features
 from delvelog.replay.bot.memory import Ideas, Memory
 from delvelog.replay.bot.upkeep import all_but, form_up
 
@@ -15,6 +17,7 @@ def in_town(mind: Memory, view: PlayerView) -> Ideas:
     living, able = roster.living(view), roster.able(view)
     if not living:
         return
+    yield from try_features(mind, TOWN, view.town_features, able)
     for member in able:
         if valuables := member.inventory.valuables:
             yield cmd.SellTreasure(tuple(each.instance_id for each in valuables[:MAX_LIST]))

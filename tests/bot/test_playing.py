@@ -134,3 +134,9 @@ def test_ten_thousand_commands_of_a_module_replay_in_another_process(corpus, tmp
 
     assert msgspec.json.decode(elsewhere("replay")) == msgspec.json.decode(msgspec.json.encode(session.view()))
     assert msgspec.json.decode(elsewhere("verify"))["status"] == "verified"
+
+
+@pytest.mark.parametrize("name", ["authored-belfry", "authored-hostel"])
+def test_the_bot_wins_an_adventure_of_uses_and_companions(corpus, name):
+    autoplay(session := start(corpus / "osrlib-4" / "adventures" / f"{name}.json"), 3_000, referee=False)
+    assert session.view().mode == "victory" and verify(session).ok

@@ -291,7 +291,9 @@ def test_a_cleric_with_no_slots_does_not_answer_for_casters_who_must_wait(sessio
 
 def test_use_passes_over_an_ordinary_item_for_a_thing_in_the_room(play):
     assert "Only a magic item" in play("Edric use waterskin")
-    assert "uses service bell" in play("grant Edric bell", "begin sequel", "enter", "light torch", "e", "use bell")
+    assert "uses service bell" in play(
+        "grant Edric bell", "end", "begin sequel", "enter", "light torch", "e", "use bell"
+    )
 
 
 def test_a_seat_loots_for_its_own_member(session, play, prompt):

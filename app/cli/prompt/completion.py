@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from delvelog.cli.prompt.fields import Fields, fields_of
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake
-from delvelog.cli.scenery import in_use
+from delvelog.cli.scenery import features, in_use, uses
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import tag_of
 from delvelog.domain.content.catalog import srd
@@ -47,6 +47,8 @@ _ASKS = {"character_id": "who", "recipient_id": "to whom", "target_id": "whom", 
 
 def candidates(kind: type[cmd.Command], readings: Sequence[Fields], now: Situation) -> list[Option]:
     """The commands that a line may mean. If no option agrees, it is one for the game to accept, or say why not."""
+    if kind is cmd.Interact and len(readings) == 1 and "use_id" not in readings[0]:
+        _offer_uses(readings[0].get("feature_id"), now)
     if len(readings) == 1 and _is_whole(kind, readings[0]):
         return [Option("", _built(kind, readings[0]))]
     if len(readings) == 1 and "feature_id" in _missing(kind, readings[0]) and (things := _in_sight(kind, now)):
@@ -59,20 +61,27 @@ def candidates(kind: type[cmd.Command], readings: Sequence[Fields], now: Situati
     if kind is cmd.PrepareSpells and "selections" not in readings[0] and all(_is_variant(each, {}) for each in found):
         raise Mistake(_NOTHING_TO_DO[kind])
     if len(found) > 1 and kind in _ANYONE:
-        return _one_member(list(found.values()), now)
+        return one_member(list(found.values()), now)
     return list(found.values()) or [Option("", _built(kind, _guessed(kind, readings[0], now)))]
+
+
+def _offer_uses(feature_id: object, now: Situation) -> None:
+    """Naming a person neither swears an oath nor pays a price."""
+    for feature in features(now.view):
+        if feature.feature_id == feature_id and (len(feature.uses) > 1 or any(each.price for each in feature.uses)):
+            raise Mistake(uses(feature).strip())
 
 
 def _in_sight(kind: type[cmd.Command], now: Situation) -> dict[str, str]:
     """The options know only this cell, but the party can cross the room to any of these."""
     around = now.view.surroundings
     if not around:
-        return {}
+        return {each.feature_id: in_words(each.feature_id) for each in now.view.town_features}
     caches = {each.feature_id: in_words(each.feature_id) for each in around.caches}
-    features = {each.feature_id: in_words(each.feature_id) for each in around.features}
+    usable = {each.feature_id: in_words(each.feature_id) for each in around.features}
     if kind is cmd.TakeTreasure:
         return ({"pile": "what lies on the floor"} if around.pile else {}) | caches
-    return features if kind is cmd.Interact else caches | features
+    return usable if kind is cmd.Interact else caches | usable
 
 
 def _is_whole(kind: type[cmd.Command], fields: Fields) -> bool:
@@ -204,7 +213,7 @@ def _awake(group: GroupView) -> tuple[str, ...]:
     return tuple(each.id for each in group.monsters if not {"asleep", "paralysed"} & set(each.conditions))
 
 
-def _one_member(options: list[Option], now: Situation) -> list[Option]:
+def one_member(options: list[Option], now: Situation) -> list[Option]:
     """The strongest forces a door and the most charming talks. Otherwise it is the first in the marching order."""
     ability = {cmd.ForceDoor: "str", cmd.Parley: "cha"}.get(type(options[0].command))
     doers = [now.members[asdict(each.command)["character_id"]] for each in options]

@@ -17,7 +17,7 @@ from delvelog.domain.rules.play import Option
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.sheets import MemberView, name_of_one
 
-MEMBER_FIELDS = ("character_id", "recipient_id", "employer_id", "replacement_id", "give_to", "order")
+MEMBER_FIELDS = ("character_id", "character_ids", "recipient_id", "employer_id", "replacement_id", "give_to", "order")
 LONGEST_NAME = 10
 
 
@@ -89,6 +89,8 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
     elif field == "feature_id" and view.surroundings:
         named = [(each, each) for each in positions(view.surroundings)]
         named += [("pile", "floor")] if view.surroundings.pile else []
+    elif field == "feature_id":
+        named = [(each.feature_id, each.feature_id) for each in view.town_features]
     elif field == "quest_id":
         named = [(each.id, each.name) for each in view.quests]
     elif field == "objective_id":

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 
 from delvelog.cli.prompt import names, referee
-from delvelog.cli.prompt.completion import attack_rank, candidates
+from delvelog.cli.prompt.completion import attack_rank, candidates, one_member
 from delvelog.cli.prompt.fields import FieldReader, doer_field
 from delvelog.cli.prompt.hints import WHEN, suggestion
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import Verb, beginning
-from delvelog.cli.prompt.words import FILLERS, Mistake, fits, words
-from delvelog.cli.scenery import in_use
+from delvelog.cli.prompt.words import FILLERS, Mistake, Words, fits, words
+from delvelog.cli.scenery import features, in_use
 from delvelog.domain import commands as cmd
 from delvelog.domain.rulebook import STANDARD
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Option
 from delvelog.projections.views.sheets import MemberView
 
@@ -58,6 +59,8 @@ def meanings(line: str, now: Situation) -> list[Option]:
     if exact := [each for each in now.options if words(each.label) == typed]:
         return exact
     doer, tokens = split_doer(tokens_of(line), now)
+    if uses := _by_use(words(" ".join(tokens)), doer, now):
+        return uses
     mistakes = []
     for verb, length in beginning(tokens, now):
         try:
@@ -65,9 +68,19 @@ def meanings(line: str, now: Situation) -> list[Option]:
         except Mistake as mistake:
             mistakes.append(mistake)
     if found := _by_label(tokens, doer, now):
-        return found
+        return one_member(found, now) if all(isinstance(each.command, cmd.Interact) for each in found) else found
     mistakes.sort(key=lambda each: isinstance(each, WrongMode))
     raise mistakes[0] if mistakes else UnknownVerb(tokens[0] if tokens else line)
+
+
+def _by_use(typed: Words, doer: MemberView | None, now: Situation) -> list[Option]:
+    """An author's label wins over a verb, as `Open the chest` does. It is sent even if the game will refuse it."""
+    named = [
+        (feature.feature_id, use) for feature in features(now.view) for use in feature.uses if words(use.label) == typed
+    ]
+    able = [doer] if doer else [each for each in now.commanded if each.current_hp and not each.conditions]
+    member_id = able[0].id if able else None
+    return [Option(f"{use.label}: {in_words(each)}", cmd.Interact(member_id, each, use.use_id)) for each, use in named]
 
 
 def without_all(line: str) -> tuple[str, bool]:

@@ -17,6 +17,7 @@ from delvelog.domain.base.grid import STEPS
 from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import Character
+from delvelog.domain.content.terms import SaveCategory
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import import_manifest
 from delvelog.domain.rulings.policy import ScopeKind
@@ -28,6 +29,9 @@ USAGE: dict[type[cmd.Command], str] = {
     cmd.RecordRuling: "rule TOPIC [FIELD=VALUE ...] [secret] [encounter|session|campaign]: OUTCOME [because REASON]",
     cmd.RecordManifest: "manifest FILE",
     cmd.SetFlag: "flag KEY [VALUE]",
+    cmd.IncrementFlag: "increment flag KEY [by=N]",
+    cmd.RollFlag: "roll flag KEY DICE",
+    cmd.ApplyHazard: "apply hazard MEMBER ... DICE [SAVE]",
     cmd.RecordFact: "fact KIND [table|MEMBER ...] [KEY=VALUE ...] [: TEXT]",
     cmd.PlaceParty: "place town, or place DUNGEON LEVEL X Y [FACING]",
     cmd.AddMember: "join NAME CLASS [LEVEL], or join FILE",
@@ -114,6 +118,28 @@ def _fact(tokens: Sequence[str], now: Situation) -> Fields:
     return fields | {"visible_to": [each.values[0] for each in found if each]}
 
 
+def _counter(tokens: Sequence[str], now: Situation) -> Fields:
+    if len(tokens) > 1:
+        raise _Misread
+    return {"key": tokens[0]}
+
+
+def _rolled_flag(tokens: Sequence[str], now: Situation) -> Fields:
+    if len(tokens) != 2:
+        raise _Misread
+    return {"key": tokens[0], "expression": tokens[1]}
+
+
+def _hazard(tokens: Sequence[str], now: Situation) -> Fields:
+    """Damage, which a save negates."""
+    save = {"category": tokens[-1]} if tokens[-1] in get_args(SaveCategory) else None
+    *victims, dice = (tokens[:-1] if save else tokens) or [""]
+    found = [names.find([each], names.members(now.view)) for each in victims]
+    if not found or not all(each and len(each.values) == 1 for each in found):
+        raise _Misread
+    return {"character_ids": [each.values[0] for each in found if each], "effect": {"damage_dice": dice, "save": save}}
+
+
 def _flag(tokens: Sequence[str], now: Situation) -> Fields:
     return {"key": tokens[0], "value": _value(" ".join(tokens[1:]) or "true")}
 
@@ -176,6 +202,9 @@ _READERS: dict[type[cmd.Command], Callable[[Sequence[str], Situation], Fields]] 
     cmd.RecordRuling: _ruling,
     cmd.RecordManifest: _manifest,
     cmd.SetFlag: _flag,
+    cmd.IncrementFlag: _counter,
+    cmd.RollFlag: _rolled_flag,
+    cmd.ApplyHazard: _hazard,
     cmd.RecordFact: _fact,
     cmd.PlaceParty: _place,
     cmd.AddMember: _newcomer,

@@ -136,7 +136,7 @@ def _is_deep_in_a_room(view: PlayerView) -> bool:
 
 
 def _outlook(view: PlayerView) -> object:
-    return view.mode, view.location.position, view.surroundings
+    return view.mode, view.location.position, view.surroundings, view.town_features
 
 
 def _encounter(now: Situation, before: PlayerView | None) -> Iterator[str]:

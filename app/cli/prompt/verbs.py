@@ -74,6 +74,7 @@ _AT_ANY_TIME: list[tuple[str, Verb]] = [
     ("cast", Verb(cmd.CastSpell)),
     ("fight|attack|kill", Verb(cmd.EngageBattle)),
     ("talk", Verb(cmd.Parley)),
+    ("talk|talk to|ask", Verb(cmd.Interact)),
     ("flee|run|run away", Verb(cmd.Evade)),
     ("stay", Verb(cmd.Evade, {"stay": True})),
     ("turn|turn the undead", Verb(cmd.TurnUndead)),
