@@ -12,7 +12,7 @@ from benchmarks.growth import laps
 from benchmarks.turns import in_turns
 from delvelog.replay import verify
 from delvelog.replay.bot import autoplay
-from delvelog.replay.cores import cores
+from delvelog.replay.pool import cores
 
 ROUNDS = 3
 WALK, CAVES = 400_000, 50_000

@@ -1,17 +1,16 @@
 """Many jobs at once, on any `concurrent.futures.Executor`."""
 
-import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
-from delvelog.replay.cores import can_have_workers, check_jobs, cores
 from delvelog.replay.history import History
+from delvelog.replay.pool import pool_of, processes_for
 from delvelog.replay.replayer import Source
 from delvelog.replay.verifier.verification import Verdict, verify
 
@@ -20,8 +19,6 @@ R = TypeVar("R")
 
 # Enough work in hand to keep a cluster busy, while memory stays flat.
 _AHEAD = 1_024
-# The pool's own default stops here, since Python refuses more.
-_MOST_ON_WINDOWS = 61
 
 
 class Failure(Frozen):
@@ -42,13 +39,10 @@ def run_all(
     Without an executor, `jobs` processes do the work, one for each core by default. A single job runs in this
     process, and so does all the work where no other can be started.
     """
-    check_jobs(jobs)
     waiting = deque(items)
+    workers = min(processes_for(jobs), len(waiting))
     if executor:
         return _on(executor, job, waiting)
-    workers = min(jobs or cores(), len(waiting)) if can_have_workers() else 1
-    if sys.platform == "win32":
-        workers = min(workers, _MOST_ON_WINDOWS)
     return _on_own_pool(workers, job, waiting) if workers > 1 else (_attempt(job, item) for item in waiting)
 
 
@@ -74,7 +68,9 @@ def _attempt(job: Callable[[T], R], item: T) -> R | Failure:
 
 def _failure(error: BaseException) -> Failure:
     trace = "" if isinstance(error, DelvelogError) else "".join(traceback.format_exception(error))
-    return Failure(type(error).__name__, str(error), trace)
+    return Failure(
+        "BrokenProcessPool" if isinstance(error, BrokenExecutor) else type(error).__name__, str(error), trace
+    )
 
 
 def _on(
@@ -109,17 +105,13 @@ def _submit(executor: Executor, job: Callable[[T], R], item: T) -> Future[R | Fa
 
 
 def _on_own_pool(workers: int, job: Callable[[T], R], waiting: deque[T]) -> Iterator[R | Failure]:
-    from concurrent.futures import ProcessPoolExecutor  # slow to import
-
     while waiting:
-        try:
-            pool = ProcessPoolExecutor(workers)
-        except (OSError, NotImplementedError):  # a platform without semaphores, such as AWS Lambda
-            yield from (_attempt(job, item) for item in waiting)
-            return
-        with pool:
+        with pool_of(workers) as pool:
+            if not pool:
+                yield from (_attempt(job, item) for item in waiting)
+                return
             yield from _on(pool, job, waiting, stops_on=(BrokenExecutor,))
         if waiting:
             # A worker died and took the pool with it. Run alone, the next item can fail no other.
-            with ProcessPoolExecutor(1) as pool:
-                yield from _on(pool, job, deque([waiting.popleft()]))
+            with pool_of(1) as pool:
+                yield from _on(cast(Executor, pool), job, deque([waiting.popleft()]))

@@ -28,6 +28,7 @@ from delvelog.projections.text.narration import Narrator
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView, player_view, referee_view
+from delvelog.projections.views.patches import Operation, view_patch
 from delvelog.projections.why import Explanation, Subject, check_subject, explain_entry
 from delvelog.replay.moments import Moment, first_moment, moments
 from delvelog.replay.notebooks import PROJECTIONS as PROJECTIONS
@@ -97,6 +98,10 @@ class History(ABC):
     def view(self, at: int | None = None, *, journal: int | None = None) -> RefereeView:
         """`journal` is how many of the journal's latest lines to give, where all of them would be too many."""
         return self._view(at, referee_view if journal is None else partial(referee_view, journal=_count(journal)))
+
+    def patch(self, after: int) -> list[Operation]:
+        """The operations of a JSON Patch (RFC 6902) that turn the view at entry `after` into the view now."""
+        return self._patch(self.view, after, renamed=False)
 
     def moments(self, after: int | None = None, until: int | None = None) -> Iterator[Moment[RefereeView]]:
         """The game after each entry in force with `after < seq <= until`."""
@@ -199,6 +204,17 @@ class History(ABC):
             with believing():
                 raise
 
+    def _patch(self, view: Callable[[int | None], PlayerView], after: int, *, renamed: bool) -> list[Operation]:
+        if type(after) is not int:
+            raise InputError("`after` is the `seq` of the view that the patch is for")
+        now = view(None)  # first, so that the other view and the count are no older than this
+        then = view(after)
+        if after > now.seq:
+            raise no_entry(after, now.seq)
+        erasures = self._read(None, lambda state: state.erasures)
+        erased = erasures and erasures != self._read(after, lambda state: state.erasures)
+        return view_patch(then, now, erased=personal.ERASED if erased else None, renamed=renamed)
+
     def _viewer(self, view_of: Callable[[State], V]) -> Callable[[State], V]:
         """For the many states of one pass, in which each text of an erasable journal is looked up once."""
         known: dict[str, str] = {}
@@ -257,6 +273,10 @@ class PlayerHistory:
         view_of = player_view if journal is None else partial(player_view, journal=_count(journal))
         view = self._history._view(at, view_of)
         return view if at is None else with_later_names(view, self._amended_names())
+
+    def patch(self, after: int) -> list[Operation]:
+        """The operations of a JSON Patch (RFC 6902) that turn the view at entry `after` into the view now."""
+        return self._history._patch(self.view, after, renamed=self._amended_names() is not None)
 
     def moments(self, after: int | None = None, until: int | None = None) -> Iterator[Moment[PlayerView]]:
         """The game after each entry in force with `after < seq <= until`."""

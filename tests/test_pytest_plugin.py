@@ -50,5 +50,5 @@ def test_pytest_6_runs(tmp_path):
     "first", ["delvelog", "delvelog.sessions.session", "delvelog.sessions.snapshots", "delvelog.aio"]
 )
 def test_the_packages_names_are_there_whatever_is_imported_first(first):
-    code = f"import {first}; delvelog.domain.commands.RollDice, delvelog.replay.verify; from delvelog import *; Engine"
+    code = f"import {first}; delvelog.replay.verify; from delvelog import *; Engine"
     subprocess.run([sys.executable, "-c", code], check=True)

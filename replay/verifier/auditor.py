@@ -1,10 +1,8 @@
 """Executing a log's commands again, a page at a time, and comparing what comes of them with the record."""
 
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 
 import msgspec
-from msgspec.structs import replace
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, ExtensionError
 from delvelog.domain.commands import AmendAdventure, Command, StirDice, Undo
@@ -39,32 +37,20 @@ _encode = msgspec.json.Encoder().encode
 class Audit:
     """Plays each entry on `game`, which is put back to the recorded state whenever the two part."""
 
-    def __init__(self, timeline: Timeline, found: Findings) -> None:
-        self._timeline, self._found, self._rulebook = timeline, found, rulebook_of(timeline.state)
-        self.recorded = timeline.state
+    def __init__(self, timeline: Timeline, head: str = "") -> None:
+        """`head` is the hash of the last entry that the timeline has folded."""
+        self._timeline, self._rulebook = timeline, rulebook_of(timeline.state)
+        self.recorded, self.head = timeline.state, head
         self.game = Game(clone(self.recorded))
-        self.rules = RULES_VERSION
-        self.losses = personal.Losses()
-        self.head = ""
+        self.rules = self.recorded.stamps[1] or RULES_VERSION
+        self.found, self.losses = Findings(), personal.Losses()
 
     def skip(self, page: Page) -> None:
-        """Fold a page that another process plays. After the last such page, `take_over`."""
+        """Fold a page that another process plays."""
         self._timeline.fold(page)
-        self.head = page.entries[-1].hash
+        self.head, self.rules = page.entries[-1].hash, self.recorded.stamps[1] or RULES_VERSION
         if self.recorded.erasable:
             self.losses.page(page)
-
-    def take_over(self) -> None:
-        self.game.state = clone(self.recorded)
-        self.rules = self.recorded.stamps[1] or RULES_VERSION
-
-    def digest(self) -> bytes | None:
-        """Two audits that have the same one find the same in the pages that follow."""
-        state = replace(self.game.state, stamps=(self.rules, 0))  # the game itself keeps no stamps
-        try:
-            return sha256(self.head.encode() + dump(state) + _encode(state.world.adventure)).digest()
-        except MISFITS:
-            return None
 
     def play(self, page: Page) -> None:
         """The recorded state lags until it is needed, so that it is folded a page at a time."""
@@ -74,7 +60,7 @@ class Audit:
         for entry in entries:
             if entry.rules:
                 self.rules = entry.rules
-                self._found.stamped.append((entry.seq, entry.rules))
+                self.found.stamped.append((entry.seq, entry.rules))
             if entry.extensions and self._lacks_an_extension(entry):
                 self._note(entry)
                 cascade = due = None
@@ -84,7 +70,7 @@ class Audit:
             if entry.forms:
                 entry = self._rulebook.typed(entry)
             if entry.cause is not None and (not due or _encode(due) != _encode((entry.command, entry.cause))):
-                self._found.differs(
+                self.found.differs(
                     Difference(
                         entry.seq, "follow_ups", "no trigger, quest or declaration would issue this here", self.rules
                     )
@@ -115,15 +101,15 @@ class Audit:
         """What a reader of the verdict should know of, though it is no fault."""
         self.head = entry.hash
         if type(entry.command) is StirDice:
-            self._found.stirs.append(entry.seq)
+            self.found.stirs.append(entry.seq)
         elif type(entry.command) is AmendAdventure:
-            self._found.amendments.append(entry.seq)
+            self.found.amendments.append(entry.seq)
 
     def _lacks_an_extension(self, entry: Entry) -> bool:
         given = {name: each.version for name, each in self._rulebook.extensions.items()}
         lacking = [(name, version) for name, version in (entry.extensions or {}).items() if given.get(name) != version]
         for name, version in lacking:
-            self._found.lacks(Stretch(entry.seq, entry.seq, self.rules, RELEASES.get(self.rules), name, version))
+            self.found.lacks(Stretch(entry.seq, entry.seq, self.rules, RELEASES.get(self.rules), name, version))
         return bool(lacking)
 
     def _check_values(self, page: Page) -> None:
@@ -132,11 +118,11 @@ class Audit:
             try:
                 personal.checked_values(line, entry)
             except DamagedLogError as damage:
-                self._found.differs(Difference(entry.seq, "values", str(damage)))
+                self.found.differs(Difference(entry.seq, "values", str(damage)))
 
     def _missing(self, due: tuple[Command, int]) -> None:
         command, cause = due
-        self._found.differs(
+        self.found.differs(
             Difference(cause, "follow_ups", f"its {command.command_type} from {command.source} is missing", self.rules)
         )
 
@@ -163,24 +149,24 @@ class Audit:
                 difference = Difference(entry.seq, "events", "it would have other extensions or lines", self.rules)
             else:
                 return
-        self._found.differs(difference)
+        self.found.differs(difference)
         self._reset(entry.seq)
 
     def _is_playable(self, entry: Entry) -> bool:
         match entry.command:
             case StartSession(scrubbed=scrubbed) if entry.seq == 0:
-                self._found.scrubbed += [entry.seq] if scrubbed else []
+                self.found.scrubbed += [entry.seq] if scrubbed else []
                 return True
             case EraseValues(seqs) if self.recorded.erasable and all(0 <= seq < entry.seq for seq in seqs):
-                self._found.erasures.append(entry.seq)
+                self.found.erasures.append(entry.seq)
                 return True
             case ForkSession(parent_head, seed) if parent_head == self.head:
-                self._found.reseeds += [entry.seq] if seed else []
+                self.found.reseeds += [entry.seq] if seed else []
                 return True
             case ImportState() if entry.seq == 1:
-                self._found.imports.append(entry.seq)
+                self.found.imports.append(entry.seq)
             case _:
-                self._found.differs(
+                self.found.differs(
                     Difference(entry.seq, "chain", f"this {entry.command.command_type} can't stand here")
                 )
         return False

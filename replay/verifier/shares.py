@@ -1,112 +1,140 @@
-"""Sharing the `verify` of one long file among cores.
+"""Sharing the `verify` of one long log among cores.
 
-Folding is several times as fast as playing. So while the caller plays the first share of the log, each helper folds
-its way to a later share, and plays that. A helper's findings count only if it began from the very game that the share
-before it ended with. If one did not, or failed, the caller plays on by itself, so the verdict never depends on them.
-
-Helpers are fresh interpreters. Those of `multiprocessing` would run the caller's script again, or fork its threads.
+Folding is several times as fast as playing. So whenever a worker is short of work, the caller only folds the next pages
+and sends them to it, with the state from before them. Otherwise it plays them itself. A worker never opens the source.
 """
 
-import os
-import pickle
-import sys
+from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from itertools import pairwise
-from math import inf
-from subprocess import DEVNULL, PIPE, Popen
+from concurrent.futures import Executor, Future
+from functools import lru_cache
+from typing import Any
 
+import msgspec
+
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.values import Frozen
-from delvelog.replay.verifier.passes import Pass
-from delvelog.replay.verifier.verdicts import Ending, Findings
-from delvelog.stores.log.files import read_log
-from delvelog.stores.proofs.signed_logs import CheckpointCheck
+from delvelog.domain.commands import ResumeAdventure, Undo
+from delvelog.domain.entry import Entry
+from delvelog.domain.events import UndoneEvent
+from delvelog.domain.rulebook import STANDARD, rulebook_of
+from delvelog.domain.rules.table.undo import FURTHEST_UNDO
+from delvelog.domain.state import dump, load
+from delvelog.replay.timeline import Timeline
+from delvelog.replay.verifier.auditor import Audit
+from delvelog.replay.verifier.verdicts import Findings
+from delvelog.stores.log.chain import Page, read_entry
 
-# What folding a part of a log costs, against playing it.
-_FOLDING = 0.22
+# The caller may have to wait for the last ones, so they are small.
+SHARE_BYTES = 2**20
 
 
 class Share(Frozen):
-    path: str
-    start: float
-    stop: float
-    expected: str | None
-    signed: CheckpointCheck
+    state: bytes
+    adventure: bytes
+    extensions: tuple[Any, ...]
+    head: str
+    # The lines just before it, if it has an undo, whose rule looks back for a batch.
+    earlier: list[bytes]
+    pages: list[list[bytes]]
 
 
-class Report(Frozen):
-    # Digests of the game before the share and after it.
-    began: bytes | None
-    ended: bytes | None
-    found: Findings
-    # Only if the log ends in this share, or is damaged there.
-    ending: Ending | None
+class Dealer:
+    """Stands in for an audit's own `play`, and gives some of the pages to workers."""
 
+    def __init__(self, pool: Executor, workers: int) -> None:
+        self._pool, self._most_sent = pool, 2 * workers
+        self._parts: list[Findings | Future[Findings | None]] = []
+        self._sent: list[Future[Findings | None]] = []
+        self._recent: deque[bytes] = deque(maxlen=FURTHEST_UNDO)
+        # The share that is being gathered, the state before it, its size, and whether it has an undo.
+        self._share: Share | None = None
+        self._start = self._size = 0
+        self._has_an_undo = False
+        self._adventure: tuple[Adventure | None, bytes] = None, b""
 
-def play_shared(own: Pass, path: str, expected: str | None, signed: CheckpointCheck, processes: int) -> Ending | None:
-    """Play the first share, and add the helpers' findings. None leaves the rest of the log to the caller."""
-    cuts = cuts_of(os.path.getsize(path), processes)
-    with ExitStack() as stack:
+    def play(self, audit: Audit, page: Page) -> None:
+        self._sent = [each for each in self._sent if not each.done()]
+        if not self._share and audit.head and len(self._sent) < self._most_sent:
+            self._begin(audit)
+        if self._share and self._can_travel(page):
+            audit.skip(page)
+            self._share.pages.append(page.lines)
+            self._size += sum(map(len, page.lines))
+            if self._size >= SHARE_BYTES:
+                self._send()
+        else:
+            self._send()
+            if not self._parts or self._parts[-1] is not audit.found:
+                audit.found = Findings()
+                self._parts.append(audit.found)
+            audit.play(page)
+        self._recent.extend(page.lines)
+
+    def findings(self) -> Findings | None:
+        """Of all the pages, in order. None if a worker failed."""
+        self._send()
+        found = Findings()
+        for part in self._parts:
+            played = part if isinstance(part, Findings) else None if part.exception() else part.result()
+            if played is None:
+                return None
+            found.extend(played)
+        return found
+
+    def _begin(self, audit: Audit) -> None:
+        state = audit.recorded
+        if self._adventure[0] is not state.world.adventure:
+            self._adventure = state.world.adventure, msgspec.json.encode(state.world.adventure)
+        extensions = tuple(rulebook_of(state).extensions.values())
+        self._share = Share(dump(state), self._adventure[1], extensions, audit.head, list(self._recent), [])
+        self._start, self._size, self._has_an_undo = state.seq, 0, False
+
+    def _can_travel(self, page: Page) -> bool:
+        """Not if it needs a state or a document from before the share."""
+        for entry in page.entries:
+            if type(entry.command) is ResumeAdventure:
+                return False
+            if type(entry.command) is Undo:
+                self._has_an_undo = True
+                if any(isinstance(each, UndoneEvent) and each.to_seq < self._start for each in entry.events):
+                    return False
+        return True
+
+    def _send(self) -> None:
+        share, self._share = self._share, None
+        if not share or not share.pages:
+            return
+        if not self._has_an_undo:
+            share.earlier.clear()
+        future: Future[Findings | None] = Future()
         try:
-            helpers = [
-                stack.enter_context(_helper(Share(path, start, stop, expected, signed)))
-                for start, stop in pairwise([*cuts, inf])
-            ]
-        except OSError:
-            return None
-        own.play(cuts[0])
-        digest, later = own.digest(), Findings()
-        for helper in helpers:
-            report = _report_of(helper) if digest else None
-            if not report or report.began != digest:
-                break
-            digest = report.ended
-            later.extend(report.found)
-            if report.ending:
-                own.found.extend(later)
-                return report.ending
-    return None
+            future = self._pool.submit(play_share, share)
+        except Exception as error:  # the pool is broken
+            future.set_exception(error)
+            self._most_sent = 0
+        self._parts.append(future)
+        self._sent.append(future)
 
 
-def cuts_of(size: int, processes: int) -> list[float]:
-    """Where each helper's share begins. A later share is smaller, since there is more to fold before it."""
-    kept = 1 - _FOLDING
-    return [size * (1 - kept**number) / (1 - kept**processes) for number in range(1, processes)]
+def play_share(share: Share) -> Findings | None:
+    """None if an undo in it is at fault, since only the whole log can say how."""
+    state = load(share.state, _world(share.adventure, share.extensions))
+    first = state.seq + 1 - len(share.earlier)
+
+    def reread(start: int, stop: int) -> Iterator[Entry]:
+        lines = [*share.earlier, *(line for page in share.pages for line in page)]
+        return map(read_entry, lines[max(0, start - first) : max(0, stop - first)])
+
+    audit, undos = Audit(Timeline(state, reread), share.head), set()
+    for lines in share.pages:
+        audit.play(page := Page(lines, list(map(read_entry, lines))))
+        undos |= {entry.seq for entry in page.entries if type(entry.command) is Undo}
+    return audit.found if undos.isdisjoint(each.seq for each in audit.found.differences) else None
 
 
-@contextmanager
-def _helper(share: Share) -> Iterator[Popen[bytes]]:
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    no_window = 0x08000000 if sys.platform == "win32" else 0
-    with Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, creationflags=no_window) as helper:
-        try:
-            assert helper.stdin
-            with helper.stdin:
-                pickle.dump(share, helper.stdin)
-            yield helper
-        finally:
-            helper.kill()
-
-
-def _report_of(helper: Popen[bytes]) -> Report | None:
-    assert helper.stdout
-    with suppress(Exception):  # it died, or met an error that the caller will now meet for itself
-        report: Report = pickle.load(helper.stdout)
-        return report
-    return None
-
-
-def serve() -> None:
-    """A helper's whole life."""
-    pickle.dump(report_on(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-    sys.stdout.flush()
-
-
-def report_on(share: Share) -> Report:
-    # An offset in the file counts line ends too, so all that is trusted lies in earlier shares.
-    own = Pass(share.path, read_log(share.path), share.expected, share.signed)
-    own.skip(share.start)
-    began = own.digest()
-    own.play(share.stop)
-    return Report(began, own.digest(), own.found, own.ending() if own.is_over else None)
+@lru_cache(1)
+def _world(adventure: bytes, extensions: tuple[Any, ...]) -> World:
+    world = World(msgspec.json.decode(adventure, type=Adventure))
+    return world.under(STANDARD.extended(extensions)) if extensions else world

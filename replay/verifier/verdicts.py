@@ -38,7 +38,7 @@ class Stretch(Frozen):
 
 
 class Verdict(Frozen):
-    status: Literal["verified", "altered", "other_rules"]
+    status: Literal["verified", "altered", "other_rules", "edit_differs"]
     # Only `verified` is ok, since anyone can write a rules stamp.
     ok: bool
     entries: int

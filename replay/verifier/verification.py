@@ -1,24 +1,29 @@
 """The strict replay: executing every command again, and comparing what comes of it with the record."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from copy import deepcopy
 
 from msgspec.structs import replace
 
-from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.errors import InputError, LogError
 from delvelog.domain.rulebook import Extending
-from delvelog.replay.cores import can_start_python, check_jobs, cores, is_a_worker
+from delvelog.replay.history import History
+from delvelog.replay.pool import pool_of, processes_for
 from delvelog.replay.replayer import Progress, Source, pages_of, rulebook_for
+from delvelog.replay.verifier.auditor import Audit
 from delvelog.replay.verifier.drift import first_drift
 from delvelog.replay.verifier.edits import load_edited
-from delvelog.replay.verifier.passes import Pass
+from delvelog.replay.verifier.passes import read_through
 from delvelog.replay.verifier.verdicts import Difference as Difference
+from delvelog.replay.verifier.verdicts import Ending, Findings, verdict_of
 from delvelog.replay.verifier.verdicts import Verdict as Verdict
-from delvelog.replay.verifier.verdicts import verdict_of
+from delvelog.stores.log.chain import Page
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
 
-# A file gets a process for each so many bytes, since starting one costs as much as playing half of them.
-BYTES_A_PROCESS = 12 * 2**20
+# A log gets a process for each so many bytes, since starting one costs as much as playing most of them.
+BYTES_A_PROCESS = 8 * 2**20
 
 
 def verify(
@@ -36,49 +41,48 @@ def verify(
 
     `head` is a hash kept elsewhere, of any entry: the log must hold it, and have no reseed after it.
     `checkpoints` are notes signed with the public `key`: the log must begin with the entries that each covers.
-    A long file is shared among at most `jobs` processes, one for each core by default.
+    A long log is shared among at most `jobs` processes, one for each core by default.
     `adventure` is an edited document, or its path: a log that verifies must also play the same on that.
     `extensions` are those that the log was played under. A session brings its engine's.
     """
-    rulebook = rulebook_for(source, extensions)
-    if adventure is not None:
-        edited = load_edited(adventure)
-        verdict = verify(
-            source,
-            head,
-            progress=progress,
-            checkpoints=checkpoints,
-            key=key,
-            jobs=jobs,
-            extensions=rulebook.extensions.values(),
-        )
-        if verdict.ok and (drift := first_drift(source, edited, rulebook)):
-            return replace(
-                verdict, status="altered", ok=False, differences=(drift.as_difference(),), difference_count=1
-            )
-        return verdict
     if not isinstance(head, str | None):
         raise InputError("`head` is an entry's hash, as text")
-    check_jobs(jobs)
-    expected = None if head is None else head.strip().lower()
-    signed = CheckpointCheck(checkpoints, key)
-    own = Pass(source, pages_of(source, progress=progress), expected, signed, rulebook)
-    if (
-        isinstance(source, str | os.PathLike)
-        and not rulebook.extensions
-        and (processes := _processes_for(source, jobs)) > 1
-    ):
-        from delvelog.replay.verifier.shares import play_shared  # slow to import
+    rulebook, edited = rulebook_for(source, extensions), None if adventure is None else load_edited(adventure)
+    expected, signed = None if head is None else head.strip().lower(), CheckpointCheck(checkpoints, key)
 
-        if ending := play_shared(own, os.path.realpath(source), expected, signed, processes):
-            if progress:
-                progress(ending.entries)
-            return verdict_of(own.found, ending, expected)
-    own.play()
-    return verdict_of(own.found, own.ending(), expected)
+    def read(play: Callable[[Audit, Page], None]) -> tuple[Findings, Ending]:
+        return read_through(source, pages_of(source, progress=progress), expected, deepcopy(signed), rulebook, play)
+
+    workers = min(processes_for(jobs), _size_of(source) // BYTES_A_PROCESS) - 1
+    found, ending = (workers > 0 and _shared(read, workers)) or read(Audit.play)
+    verdict = verdict_of(found, ending, expected)
+    if edited and verdict.ok and (drift := first_drift(source, edited, rulebook)):
+        return replace(
+            verdict, status="edit_differs", ok=False, differences=(drift.as_difference(),), difference_count=1
+        )
+    return verdict
 
 
-def _processes_for(path: str | os.PathLike[str], jobs: int | None) -> int:
-    if not os.path.isfile(path) or not can_start_python():
-        return 1
-    return min(jobs or (1 if is_a_worker() else cores()), os.path.getsize(path) // BYTES_A_PROCESS)
+def _shared(
+    read: Callable[[Callable[[Audit, Page], None]], tuple[Findings, Ending]], workers: int
+) -> tuple[Findings, Ending] | None:
+    """None leaves the log to the caller alone, so that a verdict never depends on a worker that failed."""
+    from delvelog.replay.verifier.shares import Dealer  # slow to import
+
+    with pool_of(workers) as pool:
+        if not pool:
+            return None
+        dealer = Dealer(pool, workers)
+        _, ending = read(dealer.play)
+        found = None if ending.damage else dealer.findings()
+        return (found, ending) if found else None
+
+
+def _size_of(source: Source) -> int:
+    """Roughly, in bytes of plain lines."""
+    if isinstance(source, History):
+        with suppress(LogError):
+            return source.seq * 700
+    elif isinstance(source, str | os.PathLike) and os.path.isfile(source):
+        return os.path.getsize(source) * (10 if str(source).lower().endswith(".zst") else 1)
+    return 0

@@ -1,10 +1,11 @@
-"""A long file is verified by several processes, which must say just what one would."""
+"""A long log is verified by several processes, which must say just what one would."""
 
+import multiprocessing
 import os
 import pickle
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from itertools import cycle
 from pathlib import Path
@@ -14,7 +15,7 @@ import pytest
 import delvelog
 from delvelog import audit
 from delvelog.domain import commands as cmd
-from delvelog.replay import verify, verify_all
+from delvelog.replay import pool, verify, verify_all
 from delvelog.replay.verifier import shares, verification
 from tests.campaigns.games import HOME, module, play
 from tests.logs.games import entries_in, forge
@@ -55,27 +56,40 @@ def long_log(engine, tmp_path):
 @pytest.fixture(autouse=True)
 def every_log_is_long(monkeypatch):
     monkeypatch.setattr(verification, "BYTES_A_PROCESS", 1)
+    monkeypatch.setattr(shares, "SHARE_BYTES", 100_000)
 
 
 @pytest.fixture
 def shared(monkeypatch):
-    """For each log that was shared, whether the helpers' findings were used."""
-    used, play_shared = [], shares.play_shared
+    """For each log that was shared, whether the workers' findings were used."""
+    used, findings = [], shares.Dealer.findings
 
-    def watched(*arguments):
-        ending = play_shared(*arguments)
-        used.append(ending is not None)
-        return ending
+    def watched(dealer):
+        found = findings(dealer)
+        used.append(found is not None)
+        return found
 
-    monkeypatch.setattr(shares, "play_shared", watched)
+    monkeypatch.setattr(shares.Dealer, "findings", watched)
     return used
+
+
+class Instant(Executor):
+    """Workers that take no time, and so are given every page that can travel."""
+
+    def __init__(self):
+        self.shares = []
+
+    def submit(self, play, share):
+        self.shares.append(share)
+        (future := Future()).set_result(play(pickle.loads(pickle.dumps(share))))
+        return future
 
 
 @pytest.fixture
 def in_this_process(monkeypatch):
-    """Helpers that take no time to start."""
-    monkeypatch.setattr(shares, "_helper", lambda share: nullcontext(pickle.dumps(share)))
-    monkeypatch.setattr(shares, "_report_of", lambda share: shares.report_on(pickle.loads(share)))
+    workers = Instant()
+    monkeypatch.setattr(verification, "pool_of", lambda count: nullcontext(workers))
+    return workers
 
 
 def same_verdict(path, counts, **options):
@@ -86,7 +100,7 @@ def same_verdict(path, counts, **options):
 
 
 @pytest.mark.parametrize("erasable", [False, True])
-def test_real_helpers_give_the_same_verdict(long_log, shared, erasable):
+def test_real_workers_give_the_same_verdict(long_log, shared, erasable):
     session, path = long_log(erasable)
     private, public = audit.generate_key("example.org/table")
     notes = [session.checkpoint(private, 2), session.checkpoint(private)]
@@ -97,9 +111,12 @@ def test_real_helpers_give_the_same_verdict(long_log, shared, erasable):
 
 
 @pytest.mark.parametrize("erasable", [False, True])
-def test_a_log_can_be_cut_at_any_page(long_log, shared, in_this_process, erasable):
+def test_a_log_can_be_cut_at_any_page(long_log, shared, in_this_process, erasable, monkeypatch):
     session, path = long_log(erasable)
-    verdict = same_verdict(path, [2, 5, 20], head=session.fingerprint)
+    for size in (1, 100_000, 10**9):
+        monkeypatch.setattr(shares, "SHARE_BYTES", size)
+        verdict = same_verdict(path, [2], head=session.fingerprint)
+    assert any(share.earlier for share in in_this_process.shares)
     assert [each.detail for each in verdict.differences] == ["the dice were reseeded after the expected head"]
     assert shared == [True] * 3
 
@@ -141,15 +158,11 @@ def test_a_log_of_other_rules(path, in_this_process, shared, monkeypatch):
     assert verdict.status == "other_rules" and shared == [True]
 
 
-def test_a_helper_that_began_from_another_game_is_not_believed(long_log, in_this_process, shared, monkeypatch):
-    take_over = delvelog.replay.verifier.auditor.Audit.take_over
-
-    def astray(audit):
-        take_over(audit)
-        audit.game.state.seed = "1"
-
-    monkeypatch.setattr("delvelog.replay.verifier.auditor.Audit.take_over", astray)
-    assert same_verdict(long_log()[1], [2]).ok and shared == [False]
+def test_a_session_and_a_compressed_file_are_shared_too(long_log, shared, tmp_path):
+    session, _ = long_log(erasable=True)
+    play(session, cmd.ResumeAdventure(session.view().adventures[0].id), PADDING, PADDING, ENTER)
+    session.export(packed := tmp_path / "long.jsonl.zst")
+    assert same_verdict(session, [2]).ok and same_verdict(packed, [2]).ok and shared == [True, True]
 
 
 def test_an_entry_of_a_later_release_is_the_same_error(long_log):
@@ -160,57 +173,47 @@ def test_an_entry_of_a_later_release_is_the_same_error(long_log):
         verify(forge(path, entries), jobs=2)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
-@pytest.mark.parametrize("script", [None, "exit 1", "echo hello"])
-def test_the_caller_plays_on_if_a_helper_fails(long_log, shared, monkeypatch, tmp_path, script):
-    python = tmp_path / "python"
-    if script:
-        python.write_text(f"#!/bin/sh\n{script}\n")
-        python.chmod(0o700)
-    monkeypatch.setattr(sys, "executable", str(python))
+def test_the_caller_plays_on_if_a_worker_dies(long_log, shared, monkeypatch):
+    monkeypatch.setattr(shares, "play_share", lambda share: os._exit(1))
     assert same_verdict(long_log()[1], [2]).ok and shared == [False]
 
 
-def test_no_helper_outlives_an_interruption(long_log, monkeypatch):
+def test_no_worker_outlives_an_interruption(long_log):
     started = []
 
-    def start(*arguments, **options):
-        started.append(subprocess.Popen(*arguments, **options))
-        return started[-1]
-
     def interrupt(seq):
-        raise KeyboardInterrupt
+        started[:] = multiprocessing.active_children()
+        if started:
+            raise KeyboardInterrupt
 
-    monkeypatch.setattr(shares, "Popen", start)
     with pytest.raises(KeyboardInterrupt):
         verify(long_log()[1], jobs=3, progress=interrupt)
-    assert len(started) == 2 and all(each.returncode is not None for each in started)
+    assert len(started) == 2 and not any(each.is_alive() for each in started)
 
 
 def test_a_script_with_no_main_guard_runs_once(long_log, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from delvelog.replay import verify, verifying\n"
+        "from delvelog.replay import verify\nfrom delvelog.replay.verifier import verification\n"
         "verification.BYTES_A_PROCESS, told = 1, []\n"
         "open('runs', 'a').write('ran')\n"
         f"verdict = verify({long_log()[1].name!r}, jobs=2, progress=told.append)\n"
-        "print(verdict.status, told[-1] == verdict.entries)\n"
+        "print(verdict.status, told == sorted(set(told)))\n"
     )
     run = subprocess.run([sys.executable, "-W", "error::DeprecationWarning", script], cwd=tmp_path, capture_output=True)
     assert (run.stdout.split(), run.stderr, (tmp_path / "runs").read_text()) == ([b"verified", b"True"], b"", "ran")
 
 
 def test_a_thread_may_share_a_log(long_log, shared):
-    with ThreadPoolExecutor() as pool:
-        assert pool.submit(verify, long_log()[1], jobs=2).result().ok and shared == [True]
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(verify, long_log()[1], jobs=2).result().ok and shared == [True]
 
 
-def test_only_a_long_file_that_has_the_cores_to_itself_is_shared(long_log, in_this_process, shared, monkeypatch):
-    session, path = long_log()
-    monkeypatch.setattr(verification, "cores", lambda: 2)
-    with ThreadPoolExecutor() as pool:
-        assert all(each.ok for each in verify_all([path, path], executor=pool) + verify_all([path], jobs=1))
-    assert verify(session).ok
+def test_only_a_long_log_that_has_the_cores_to_itself_is_shared(long_log, in_this_process, shared, monkeypatch):
+    _, path = long_log()
+    monkeypatch.setattr(pool, "cores", lambda: 2)
+    with ThreadPoolExecutor() as threads:
+        assert all(each.ok for each in verify_all([path, path], executor=threads) + verify_all([path], jobs=1))
     with monkeypatch.context() as patch:
         patch.setattr(sys, "executable", "/usr/bin/uwsgi")
         assert verify(path).ok
@@ -221,9 +224,9 @@ def test_only_a_long_file_that_has_the_cores_to_itself_is_shared(long_log, in_th
     assert verify(path).ok and verify_all([path])[0].ok and shared == [True, True]
 
 
-def test_a_pools_worker_knows_that_it_is_one():
-    with ProcessPoolExecutor(1) as pool:
-        assert pool.submit(verification.is_a_worker).result()
+def test_a_pools_worker_leaves_the_other_cores_to_its_fellows():
+    with pool.pool_of(1) as workers:
+        assert workers.submit(pool.processes_for, None).result() == 1
 
 
 @pytest.mark.parametrize("jobs", [0, -1, True, "2"])

@@ -53,7 +53,7 @@ def test_so_does_a_platform_that_has_no_pools(monkeypatch):
     def no_semaphores(workers):
         raise OSError(38, "Function not implemented")
 
-    monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor", no_semaphores)
+    monkeypatch.setattr("loky.ProcessPoolExecutor", no_semaphores)
     assert list(run_all(abs, [-1, -2], jobs=2)) == [1, 2]
 
 
@@ -71,8 +71,8 @@ def test_the_default_is_other_processes():
 
 @pytest.mark.parametrize("jobs", [None, 100])
 def test_windows_is_asked_for_no_more_workers_than_it_allows(monkeypatch, jobs):
-    monkeypatch.setattr("delvelog.replay.bulk.sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr("delvelog.replay.bulk.cores", lambda: 128)
+    monkeypatch.setattr("delvelog.replay.pool.sys", SimpleNamespace(platform="win32", modules={}, executable="python"))
+    monkeypatch.setattr("delvelog.replay.pool.cores", lambda: 128)
     monkeypatch.setattr("delvelog.replay.bulk._on_own_pool", lambda workers, *_: workers)
     assert run_all(abs, range(200), jobs=jobs) == 61
 
@@ -85,7 +85,7 @@ def test_a_worker_that_dies_fails_its_own_item_alone():
 
 def test_an_item_that_cannot_travel_fails_alone():
     results = list(run_all(bool, [1, (each for each in ()), 0], jobs=2))
-    assert (results[0], results[1].error, results[2]) == (True, "TypeError", False)
+    assert (results[0], results[1].error, results[2]) == (True, "PicklingError", False)
 
 
 @pytest.mark.parametrize("jobs", [0, -1, 1.5, True])
