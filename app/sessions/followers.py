@@ -36,6 +36,8 @@ class Follower(ABC, Generic[T]):
         # What comes after all that is ready to be given out.
         self._error: LogError | None = None
         self._reading = Reading(0, 0)
+        # Where its last reading of the store ended.
+        self._read_to: object = None
 
     @property
     def must_wait(self) -> bool:
@@ -49,7 +51,11 @@ class Follower(ABC, Generic[T]):
             with self.poller.reading():
                 self.inbox.behind = False  # first, so that what the read misses is in the inbox
                 self.inbox.parcels.clear()
-                self._read_page()
+                place = self._read_page()
+            # A restore may take what it has just read before the poller has seen it, so it must hear once more.
+            if place != self._read_to and not self.inbox.behind:
+                self._read_to = place
+                self.poller.try_again_later(self.inbox)
         except LogError as error:
             self._error = error
         except UnavailableError:
@@ -80,8 +86,8 @@ class Follower(ABC, Generic[T]):
             self._open(parcel)
 
     @abstractmethod
-    def _read_page(self) -> None:
-        """It leaves the follower behind if there may be more."""
+    def _read_page(self) -> object:
+        """Where it got to. It leaves the follower behind if there may be more."""
 
     @abstractmethod
     def _open(self, parcel: Parcel) -> None:
@@ -108,7 +114,7 @@ class FeedFollower(Follower[FeedItem]):
         self._reader = poller.feed.store.feed_reader(self._read)
         self._ready: deque[FeedItem] = deque()
 
-    def _read_page(self) -> None:
+    def _read_page(self) -> object:
         reader = self._reader
         if reader.position != self._read:
             reader.seek(self._read)
@@ -120,6 +126,7 @@ class FeedFollower(Follower[FeedItem]):
             self.inbox.behind = True
         elif reader.row < stop:
             self.poller.try_again_later(self.inbox)
+        return self._read
 
     def _open(self, parcel: Parcel) -> None:
         if self._read not in parcel.page.positions:
@@ -169,7 +176,7 @@ class SessionFollower(Follower[T]):
         self._batch: list[Entry] = []
         self._ready: deque[list[Entry]] = deque()
 
-    def _read_page(self) -> None:
+    def _read_page(self) -> object:
         if self._head is None:
             self._head = self._checked_head(self._seq, None)
             self._given = self._seq, self._head
@@ -184,6 +191,7 @@ class SessionFollower(Follower[T]):
         self._checked_head(seq, head)  # last, so that a restore before the page was read is seen
         if self._seq == seq + PAGE_SIZE:
             self.inbox.behind = True
+        return self._head
 
     def _checked_head(self, seq: int, expected: bytes | None) -> bytes:
         found = b"" if seq < 0 else self._stream.hash_at(seq)

@@ -33,11 +33,13 @@ class Inbox:
         self.stream = stream
         self.parcels: deque[Parcel] = deque()
         self.behind, self.has_left = True, False
+        self.deliveries = 0
         # It is called in the poller's thread, and never blocks.
         self.wake: Callable[[], object] = lambda: None
 
     def put(self, parcel: Parcel) -> None:
         waiting = len(self.parcels)
+        self.deliveries += 1
         if waiting >= _MOST_PARCELS or waiting * len(parcel.items) > _MOST_ITEMS:
             self.parcels.clear()
             self.behind = True
@@ -75,7 +77,7 @@ class Poller:
         self._leaving.append(inbox)
 
     def try_again_later(self, inbox: Inbox) -> None:
-        """Its follower is woken once the store has answered the poller."""
+        """Its follower hears from the poller's next poll: by a parcel, or else by being told to read again."""
         self._stalled.append(inbox)
 
     @contextmanager
@@ -108,15 +110,19 @@ class Poller:
         self._checked, self._held_at = 0.0, 0
 
     def _run(self) -> None:
-        reader, has_warned = None, False
+        reader, has_warned, owed = None, False, dict[Inbox, int]()
         while self._is_needed():
+            for _ in range(len(self._stalled)):
+                inbox = self._stalled.popleft()
+                owed[inbox] = inbox.deliveries
             try:
                 reader = reader or self._begin()
                 if reader:
                     self._poll(reader)
-                has_warned = False
-                for _ in range(len(self._stalled)):
-                    self._stalled.popleft().fall_behind()
+                for inbox, deliveries in owed.items():
+                    if inbox.deliveries == deliveries:
+                        inbox.fall_behind()
+                has_warned, owed = False, {}
             except StoreWentBackError:
                 reader = None
                 self._rouse_all()
@@ -126,7 +132,7 @@ class Poller:
                         _log.warning("followers can't share a reading of the feed: %s", type(error).__name__)
                     has_warned = True
                     self._rouse_all()  # each reads for itself, and meets the fault if it lasts
-                reader = None  # it may have passed a page that was not delivered
+                reader, owed = None, {}  # it may have passed a page that was not delivered; all are roused anew
                 time.sleep(_PAUSE_AFTER_A_FAULT)
             time.sleep(POLL_SECONDS)
 

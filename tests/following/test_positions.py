@@ -4,15 +4,18 @@ import sqlite3
 import time
 from contextlib import closing
 from datetime import UTC, datetime
+from threading import Semaphore
+from types import SimpleNamespace
 
 import pytest
 
 import delvelog
+from delvelog.sessions import poller
 from delvelog.stores.positions import row_of
 from tests.following.listeners import Listener
 from tests.postgres import table_at
 from tests.sessions.games import ADVENTURE, ROLL, award, hero, start
-from tests.sessions.test_going_back import backup  # noqa: F401
+from tests.sessions.test_going_back import SQLiteBackup, backup  # noqa: F401
 
 
 def last_position(engine):
@@ -109,6 +112,25 @@ def test_quiet_followers_are_told_of_a_restore_that_leaves_as_many_rows(backup):
         backup.restore()
         session.execute(award(2))
         assert {type(Listener(each).ending()) for each in followers} == {delvelog.StoreWentBackError}
+
+
+def test_a_follower_that_read_ahead_of_the_poller_is_told_too(tmp_path, monkeypatch):
+    backup, polls = SQLiteBackup(tmp_path / "campaign.db", None), Semaphore(0)  # noqa: F811
+    monkeypatch.setattr(poller, "time", SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: polls.acquire()))
+    with delvelog.open(backup.path) as engine:
+        session = start(engine)
+        backup.take()
+        first = Listener(session.follow())
+        first.first(1)
+        time.sleep(0.1)  # the poller has begun, and now sleeps
+        session.execute(ROLL)
+        listeners = [Listener(each.follow()) for each in (engine, session)]
+        for listener in listeners:
+            listener.first(2)
+        time.sleep(0.1)
+        backup.restore()
+        polls.release(1000)
+        assert {type(each.ending()) for each in listeners} == {delvelog.StoreWentBackError}
 
 
 def test_a_sessions_follower_that_resumes_past_the_end_is_told():

@@ -71,11 +71,14 @@ class Follower(Reader):
             heard = list(self.listener.heard)
             if [each.hash for each in heard] == logs.live.get(self.name) if self.name else self.is_exact(heard, logs):
                 return True
-            assert time.monotonic() < deadline, (
-                f"a follower of {'a session' if self.name else 'the feed'} is wrong or stalled"
-            )
+            assert time.monotonic() < deadline, f"a follower is wrong or stalled: {self._account(heard, logs)}"
             time.sleep(0.005)
         error = self.listener.error
         is_gone = isinstance(error, delvelog.SessionNotFoundError) and (self.may_be_told or self.name in logs.deleted)
         assert is_gone or (is_told(error) and self.may_be_told), f"a follower failed: {error!r}"
         return False
+
+    def _account(self, heard, logs):
+        """The seqs that it has, and the length of each log."""
+        seqs = [each.seq if self.name else f"{each.session}:{each.entry.seq}" for each in heard]
+        return self.name, seqs, {name: len(hashes) for name, hashes in logs.live.items()}, logs.deleted

@@ -166,6 +166,14 @@ class Run:
         self.site.restore_entries()
         self._go_back(self.backup)
 
+    def replace_file(self, step):
+        """Under open engines. An updater might commit between the file's move and its log's removal, so they rest."""
+        for process in self.updaters:
+            workers.end(process)
+        self.site.replace_file()
+        self._go_back(self.backup)
+        self.updaters = [workers.updater(self.site.url) for _ in self.updaters]
+
     def fail_over(self, step):
         standby, then = self.site.lagging_standby(), deepcopy(self.truth)
         for name in (step.session, step.other):

@@ -1,8 +1,10 @@
 """Where a simulated store lives, and what an operator or bad luck can do to it."""
 
+import shutil
 import sqlite3
 import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from tests.postgres import Postgres
 from tests.simulation.steps import FAULTS
@@ -38,6 +40,12 @@ class SQLiteSite:
         with closing(self._connect(self.url)) as live, closing(self._connect(self.folder / "backup")) as copy:
             copy.backup(live)
 
+    def replace_file(self):
+        shutil.copy(self.folder / "backup", self.folder / "incoming")
+        (self.folder / "incoming").replace(self.url)
+        for suffix in ("-wal", "-shm"):
+            Path(self.url + suffix).unlink(missing_ok=True)
+
     def restore_entries(self):
         columns = "rowid, originator_id, originator_version, topic, state"
         with closing(self._connect(self.url)) as live:
@@ -53,7 +61,7 @@ class SQLiteSite:
 
 
 class PostgresSite:
-    faults = tuple(FAULTS)
+    faults = tuple(kind for kind in FAULTS if kind != "replace_file")
     writes_in_parallel = True
 
     def __init__(self, binaries):

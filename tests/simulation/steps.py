@@ -14,6 +14,8 @@ FAULTS = {
     "kill_writers": 2,
     "freeze_writer": 1,
     "kill_updater": 3,
+    # Only a file has this.
+    "replace_file": 1,
     # Only a server has these.
     "cut": 6,
     "lose_commit": 3,
