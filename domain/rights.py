@@ -8,6 +8,8 @@ from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
 
+_TABLE_MANNERS = (cmd.Say, cmd.RollDice, cmd.StirDice)
+
 
 class Rights(Frozen):
     # None for the whole party.
@@ -24,16 +26,26 @@ class Rights(Frozen):
         return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
 
     def allow(self, state: State, command: cmd.Command) -> bool:
-        if not isinstance(command, cmd.PlayerCommand) or command.source is not None:
+        if command.source is not None:
             return False
-        if isinstance(command, cmd.StirDice):
-            return self.leads or any(self.command(state, each) for each in state.party)
+        if type(command) in _TABLE_MANNERS:
+            return self._may_take_part(state, command)
+        if not isinstance(command, cmd.PlayerCommand):
+            return False
         if self.members is None and self.leads:
             return True
         commanded = _commanded(state, command)
         if not self.leads and (not commanded or _speaks_for_all(command)):
             return False
         return all(self.command(state, each) for each in commanded)
+
+    def _may_take_part(self, state: State, command: cmd.Command) -> bool:
+        """Any seat but a watcher's may talk, stir the dice and roll them in the open."""
+        if (type(command) is cmd.RollDice and not command.is_public) or getattr(command, "speaker", None):
+            return False
+        if member_id := getattr(command, "character_id", None):
+            return self.command(state, member_id) and member_id not in state.foes and member_id not in state.followers
+        return self.leads or any(self.command(state, each) for each in (*state.party, *state.waiting))
 
     def command(self, state: State, member_id: str) -> bool:
         if self.members is None or member_id in self.members:
@@ -58,7 +70,7 @@ def _commanded(state: State, command: cmd.Command) -> list[str]:
     match command:
         case cmd.ResolveBattleRound(declarations, hold_rest):
             named = [name for each in declarations for name in (each.character_id, each.replacement_id) if name]
-            return [*named, *(silent(state, command) if hold_rest else ())]
+            return [*named, *(silent(state, command) if hold_rest or command.absent else ())]
         case cmd.Declare(character_id, replacement_id=str(replacement_id)):
             return [character_id, replacement_id]
         case cmd.TakeTreasure(recipient_id=recipient_id):

@@ -35,7 +35,8 @@ from delvelog.domain.rules.magic import items, spells
 from delvelog.domain.rules.party import checks, classes, experience, gear, grants, members, retainers, roster
 from delvelog.domain.rules.play import Hooks, Listing, Rules
 from delvelog.domain.rules.story import amendments, campaign, companions, flags, quests
-from delvelog.domain.rules.table import corrections, dice, facts, house, monsters, referee, rulings, session, undo
+from delvelog.domain.rules.table import corrections, dice, facts, house, monsters, referee, rulings, session, talk, undo
+from delvelog.domain.rules.table.house_rules import HOUSE_RULES
 from delvelog.domain.rules.town import bank, shop, temple
 from delvelog.domain.state import State
 
@@ -49,6 +50,8 @@ SUBJECTS = (
     roster.rules,
     monsters.rules,
     house.rules,
+    talk.rules,
+    *HOUSE_RULES,
     retainers.rules,
     shop.rules,
     bank.rules,

@@ -8,10 +8,11 @@ from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Positive, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
-from delvelog.domain.content.declaration import BattleAction, BattleMove, GazeDefense
+from delvelog.domain.content.declaration import BattleAction, BattleMove, GazeDefense, OwnRolls
 from delvelog.domain.content.declaration import BattleDeclaration as BattleDeclaration
 from delvelog.domain.content.terms import MAX_MONSTERS, Stance
 
+RoundNumber = Annotated[Amount, about("It is refused unless this round is the next: `encounter.round` + 1.")]
 MonsterCount = Annotated[int, Meta(ge=1, le=MAX_MONSTERS)]
 
 
@@ -61,6 +62,9 @@ class Declare(PlayerCommand, tag="declare"):
     replacement_id: Annotated[
         Id | None, about("With a move back: the member trades places with this one, and the party stays.")
     ] = None
+    splinter: Annotated[bool, about("Under `shield_splinter`: give up the shield to stop the first blow.")] = False
+    rolls: Annotated[OwnRolls | None, about("Under `own_dice`, for an attack.")] = None
+    round: RoundNumber | None = None
 
 
 class RetractDeclaration(PlayerCommand, tag="retract_declaration"):
@@ -75,6 +79,11 @@ class ResolveBattleRound(PlayerCommand, tag="resolve_battle_round"):
     declarations: Annotated[tuple[BattleDeclaration, ...], Meta(max_length=MAX_LIST)] = ()
     # Whoever has no declaration holds.
     hold_rest: bool = False
+    round: RoundNumber | None = None
+    absent: Annotated[
+        Literal["hold", "attack", "follow"] | None,
+        about("What those do who have not declared. `follow` goes back with the rest, and else holds."),
+    ] = None
 
 
 class TurnUndead(PlayerCommand, tag="turn_undead"):
@@ -151,6 +160,10 @@ REJECTIONS = {
     "battle.declaration.formation_split": "The party can only make a {move} together.",
     "battle.declaration.hide_in_front_rank": "{character} can't hide in the front rank.",
     "battle.declaration.hide_not_a_thief": "{character} has no skill at hiding.",
+    "battle.declaration.impossible_roll": "{character}'s damage dice, {dice}, can't come to {roll}.",
+    "battle.declaration.no_shield": "{character} bears no shield to give up.",
+    "battle.declaration.rolls_unused": "{character} makes no attack, and so has no use for those rolls.",
+    "battle.round.wrong_round": "That was meant for round {given}, and the next is round {next}.",
     "battle.declaration.invisible_target": "{target} can't be seen.",
     "battle.declaration.item_unusable": "{character} can't use {item} in battle.",
     "battle.declaration.missing_move": "{character}'s move needs a `move`.",

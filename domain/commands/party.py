@@ -14,6 +14,7 @@ from delvelog.domain.commands.base import (
     once_typed,
 )
 from delvelog.domain.content.character import Character
+from delvelog.domain.content.declaration import D20
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Ability, SaveCategory
 
@@ -21,6 +22,9 @@ Adjustment = Annotated[int, Meta(ge=-2, le=2)]
 Recipient = Annotated[
     Id | None, about("A member's id, or in an adventure a selector. With null, it is left on the floor.")
 ]
+
+
+OwnRoll = Annotated[D20, about("Under `own_dice`: what the player's own d20 showed.")]
 
 
 class ReorderParty(PlayerCommand, tag="reorder_party"):
@@ -174,6 +178,7 @@ class CheckAbility(RefereeCommand, tag="check_ability"):
     character_id: Id
     ability: Ability
     modifier: Annotated[int, Meta(ge=-20, le=20)] = 0
+    roll: OwnRoll | None = None
 
 
 class SavingThrow(RefereeCommand, tag="saving_throw"):
@@ -182,6 +187,7 @@ class SavingThrow(RefereeCommand, tag="saving_throw"):
     character_id: Id
     category: SaveCategory
     modifier: Annotated[int, Meta(ge=-20, le=20)] = 0
+    roll: OwnRoll | None = None
 
 
 Shortfall = Literal["equipped", "no_valuable", "not_magic", "not_poured"]

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.formulas import check_stored
-from delvelog.domain.base.values import HostData, Id, Ids, Positive, Quantity, about
+from delvelog.domain.base.values import HostData, Id, Ids, Positive, Quantity, SomeIds, Text, about
 from delvelog.domain.commands.base import (
     PlayerCommand,
     RefereeCommand,
@@ -135,13 +135,36 @@ class EndEncounter(RefereeCommand, tag="end_encounter"):
 
 
 class RollDice(RefereeCommand, tag="roll_dice"):
-    """Roll dice on the record, such as `2d6+1`, `4d6kh3` or `(1d4+1)*10`."""
+    """Roll dice on the record, such as `2d6+1`, `4d6kh3` or `(1d4+1)*10`. A seat may roll for the `table` to see."""
 
     expression: Id
+    visible_to: Literal["referee", "table"] = "referee"
+    character_id: Annotated[Id | None, about("The member for whom it is rolled.")] = None
+    open_to_seats = True
+
+    @property
+    def is_public(self) -> bool:
+        return self.visible_to == "table"
 
     @once_typed
     def __post_init__(self) -> None:
         check_stored(self.expression)
+
+
+class Say(PlayerCommand, tag="say"):
+    """Speak at the table, or as a character. With `to`, only those members' seats and the referee hear it."""
+
+    text: Text
+    character_id: Id | None = None
+    to: Literal["referee"] | SomeIds | None = None
+    speaker: Annotated[Id | None, about("The referee's alone: the name of someone who is not in the game's state.")] = (
+        None
+    )
+    never_undone = True
+
+    @property
+    def is_public(self) -> bool:
+        return self.to is None
 
 
 class StirDice(PlayerCommand, tag="stir_dice"):
@@ -195,6 +218,7 @@ REJECTIONS = {
     "session.command.target_dead": "{target} is dead.",
     "session.command.unknown_target": "There is no member or monster {target}.",
     "session.command.wrong_mode": "{command} can't be done in the mode {mode}.",
+    "session.ruleset.not_in_force": "That needs the house rule {rule}, which this session's ruleset lacks.",
     "session.ruling.already_reversed": "Ruling {policy_id} is already reversed.",
     "session.ruling.duplicate_id": "There is already a ruling {policy_id}.",
     "session.ruling.irreversible": "Ruling {policy_id} is irreversible, and its scope can still match.",

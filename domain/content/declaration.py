@@ -2,11 +2,23 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from delvelog.domain.base.values import Id, Ids, Terse, about
 
 BattleAction = Literal["attack", "cast", "turn_undead", "move", "use_item", "hold", "hide", "give_item"]
 GazeDefense = Literal["avert_eyes", "mirror"]
 BattleMove = Literal["close", "fighting_withdrawal", "retreat"]
+
+
+D20 = Annotated[int, Meta(ge=1, le=20)]
+
+
+class OwnRolls(Terse):
+    """What a player's own dice showed, before any bonus. The engine rolls what is left out."""
+
+    attack: D20 | None = None
+    damage: Annotated[int, Meta(ge=-1_000, le=1_000_000)] | None = None
 
 
 class BattleDeclaration(Terse):
@@ -36,6 +48,8 @@ class BattleDeclaration(Terse):
         Id | None, about("With a move back: the member trades places with this one, and the party stays.")
     ] = None
     unarmed: bool = False
+    splinter: Annotated[bool, about("Under `shield_splinter`: give up the shield to stop the first blow.")] = False
+    rolls: Annotated[OwnRolls | None, about("Under `own_dice`, for an attack.")] = None
 
     @property
     def trades_places(self) -> bool:

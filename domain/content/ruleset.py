@@ -7,7 +7,7 @@ from msgspec import Meta
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen, about
 
-Encumbrance = Literal["none", "basic", "detailed"]
+Encumbrance = Literal["none", "basic", "detailed", "slots"]
 
 
 MOST_EXTENSIONS = 100
@@ -33,6 +33,17 @@ class Ruleset(Frozen, kw_only=True):
     roll_4d6_drop_lowest: bool = False
     back_stab_needs_both_skills: bool = False
     max_hp_at_first_level: Annotated[bool, about("A rolled character starts with the most that its die gives.")] = False
+    death_at: Annotated[
+        int,
+        Meta(ge=-100, le=0),
+        about("A member dies at this many hit points. From 0 down to there, it is unconscious."),
+    ] = 0
+    death_save: Annotated[
+        bool, about("A member who would die saves against death, and is unconscious if it passes.")
+    ] = False
+    critical_hits: Annotated[Literal["none", "max", "double"], about("The damage that a natural 20 deals.")] = "none"
+    shield_splinter: Annotated[bool, about("A declaration may give up the shield to stop one blow.")] = False
+    own_dice: Annotated[bool, about("A declaration may bring its `rolls`, and a check or a save its `roll`.")] = False
     extensions: Annotated[ExtensionNames, about("A host's own rules, by name. Their hooks run in this order.")] = ()
 
     def __post_init__(self) -> None:

@@ -297,6 +297,16 @@ class AutoHitEvent(AttackEvent, tag="combat.attack.auto_hit"):
     line = "{attacker_id} can't miss {defender_id} ({attack_name})."
 
 
+class CriticalHitEvent(PublicEvent, tag="combat.attack.critical"):
+    attacker_id: str
+    line = "{attacker_id}'s hit is critical."
+
+
+class ShieldSplinteredEvent(PublicEvent, tag="combat.shield.splintered"):
+    character_id: str
+    line = "{character_id}'s shield takes the blow, and splinters."
+
+
 class SaveEvent(PublicEvent):
     target_id: str
     category: SaveCategory

@@ -24,6 +24,46 @@ class DiceRolledEvent(SecretEvent, tag="adjudication.dice_rolled"):
     line = "The referee rolls {expression}: {total}."
 
 
+class DiceShownEvent(PublicEvent, tag="session.dice.rolled"):
+    """A roll for all the table to see."""
+
+    expression: str
+    rolls: tuple[int, ...]
+    total: int
+    dropped: tuple[int, ...]
+    character_id: str | None
+    line = "{character_id} rolls {expression}: {total}."
+
+
+class DiceGivenEvent(PublicEvent, tag="session.dice.given"):
+    """The sender's own die stands for the engine's."""
+
+    character_id: str
+    purpose: str
+    roll: int
+    line = "{character_id}'s own dice show {roll} ({purpose})."
+
+
+class SaidEvent(PublicEvent, tag="session.talk.said"):
+    """With `to`, it is a whisper as its hearers are told it."""
+
+    text: str
+    character_id: str | None
+    speaker: str | None
+    to: str | tuple[str, ...] | None
+    line = "{character_id} says: {text}"
+
+
+class WhisperedEvent(SecretEvent, tag="session.talk.whispered"):
+    """A seat that commands the speaker, or a member in `to`, is told the public form of it."""
+
+    text: str
+    character_id: str | None
+    speaker: str | None
+    to: str | tuple[str, ...] | None
+    line = "{character_id} whispers to {to}: {text}"
+
+
 class RulesetChangedEvent(PublicEvent, tag="session.ruleset.changed"):
     # The fields that have new values.
     changes: dict[str, bool | int | str | tuple[str, ...]]

@@ -16,7 +16,7 @@ questions = Questions()
 
 
 class Load(Frozen):
-    # In coins. Under basic encumbrance only treasure counts.
+    # In coins, or in slots. Under basic encumbrance only treasure counts.
     load: Amount
     armour_id: Id | None = None
     carrying_treasure: bool = False
@@ -32,6 +32,7 @@ def movement_rate(laden: Load, table: Table) -> Answer:
         "none": arithmetic.basic_movement(0, None, False),
         "basic": arithmetic.basic_movement(laden.load, suit, laden.carrying_treasure),
         "detailed": arithmetic.detailed_movement(laden.load),
+        "slots": arithmetic.slot_movement(laden.load),
     }[laden.encumbrance or table.ruleset.encumbrance]
     why = f"The rate is {rate} feet a turn." if rate else f"Nobody can move under {laden.load:,} coins."
     return yes_or_no(rate > 0, why, feet_per_turn=rate, feet_per_round=rate // 3)

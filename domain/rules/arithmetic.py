@@ -73,6 +73,14 @@ def basic_movement(load: int, armour: Equipment | None, carrying_treasure: bool)
     return 120 - 30 * ((0 if armour is None else 2 if armour.heavy else 1) + laden)
 
 
+# The most slots with which one moves at 120, 90, 60 and 30 feet.
+SLOT_LIMITS = (10, 14, 18, 22)
+
+
+def slot_movement(slots: int) -> int:
+    return 30 * sum(slots <= limit for limit in SLOT_LIMITS)
+
+
 def detailed_movement(load: int) -> int:
     return 120 - 30 * bisect_left((LIGHT_LOAD, 600, 800, MAXIMUM_LOAD), load)
 

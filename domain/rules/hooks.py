@@ -83,6 +83,8 @@ def hooked(play: Play, point: str, about: Frozen, figure: T) -> T:
     """Most games have no hooks, so a caller on a hot path first asks whether `play.hooks` has any."""
     for hook in play.hooks.get(point, ()):
         figure = hook(play, about, figure)
+        if point == "damage" and figure <= 0:  # the blow is stopped, and no later hook adds to it
+            break
     return figure
 
 

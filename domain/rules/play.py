@@ -7,8 +7,9 @@ Beside a rule stands a function that yields its options. They are only candidate
 check accepts.
 """
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from types import MappingProxyType
 from typing import Any, TypeVar, get_args
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ from delvelog.domain.base.dice import Dice, parse_dice
 from delvelog.domain.base.rejection import Rejection as Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
+from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.terms import Mode
 from delvelog.domain.events import Event
@@ -74,6 +76,9 @@ def require(needed: T | None, code: str, /, **params: Any) -> T:
     return needed
 
 
+_NONE_DECLARED: Mapping[str, BattleDeclaration] = MappingProxyType({})
+
+
 class Play(Struct, eq=False, gc=False):
     """One command's resolution."""
 
@@ -92,6 +97,8 @@ class Play(Struct, eq=False, gc=False):
     fled_feet: int = 0
     # What the log holds in place of the command that was sent.
     logged: Command | None = None
+    # A round's declarations by member, where a house rule reads them.
+    declared: Mapping[str, BattleDeclaration] = _NONE_DECLARED
     _issued: dict[str, int] = {}
 
     def emit(self, event: Event) -> None:

@@ -3,12 +3,20 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
-from delvelog.domain.events import AnyEvent, Event, FactRecordedEvent, PublicEvent, SecretFactRecordedEvent
+from delvelog.domain.events import (
+    AnyEvent,
+    Event,
+    FactRecordedEvent,
+    PublicEvent,
+    SaidEvent,
+    SecretFactRecordedEvent,
+    WhisperedEvent,
+)
 from delvelog.domain.game import Game
 from delvelog.domain.rights import FULL_RIGHTS, Rights
 from delvelog.domain.rules.play import Option, Rejection
@@ -34,7 +42,7 @@ def visible(events: Iterable[Event]) -> tuple[Event, ...]:
 def retell(entries: Iterable[Entry], members: Collection[str] | None = None) -> Iterator[Told]:
     """Follow-ups whose command came before `entries` are passed over: they were told with it.
 
-    `members` are those that the seat was given by name, whose private facts it is told.
+    `members` are those that the seat was given by name, whose private facts and whispers it is told.
     """
     first, events = None, list[Event]()
     for entry in entries:
@@ -49,16 +57,32 @@ def retell(entries: Iterable[Entry], members: Collection[str] | None = None) -> 
 
 
 def _told(first: Entry | None, events: list[Event], members: Collection[str] | None) -> Iterator[Told]:
-    if first and isinstance(first.command, cmd.PlayerCommand):
-        yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), visible(events))
-    elif first and (seen := visible(_confided(events, members))):
+    if not first:
+        return
+    seen = visible(_confided(events, members) if members else events)
+    if first.command.is_public or (seen and type(first.command) is cmd.Say and _is_heard(events[0], members)):
+        yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), seen)
+    elif seen:
         yield Told(first.seq, first.at, None, None, seen)
+
+
+def _is_heard(event: Event, members: Collection[str] | None) -> bool:
+    if not members or not isinstance(event, WhisperedEvent):
+        return False
+    return any(each in members for each in (event.character_id, *(event.to if isinstance(event.to, tuple) else ())))
+
+
+def told_to_sender(events: Iterable[Event]) -> tuple[Event, ...]:
+    """Those of a seat's receipt. A whisper among them is its own."""
+    return visible(SaidEvent(*astuple(each)) if type(each) is WhisperedEvent else each for each in events)
 
 
 def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[Event]:
     for event in events:
         if members and isinstance(event, SecretFactRecordedEvent) and any(each in members for each in event.member_ids):
             yield FactRecordedEvent(event.kind, event.data)
+        elif _is_heard(event, members):
+            yield SaidEvent(*astuple(event))
         else:
             yield event
 

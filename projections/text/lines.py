@@ -40,7 +40,7 @@ _VOCABULARY = frozenset(
         "why",
     }
 )
-_NAMING = frozenset({"character", "expected", "order", "target", "targets"})
+_NAMING = frozenset({"character", "expected", "order", "target", "targets", "to"})
 
 
 def game_time(rounds: int) -> str:
@@ -91,6 +91,11 @@ class Lines:
     def _line(self, event: ev.Event) -> str:
         if isinstance(event, ev.DiceRolledEvent) and event.dropped:
             return "The referee rolls {expression}: {total}, from {rolls}, dropping {dropped}."
+        if isinstance(event, ev.DiceShownEvent):
+            roller = "{character_id} rolls" if event.character_id else "Rolled for all to see,"
+            return roller + " {expression}: {total}" + (", from {rolls}." if len(event.rolls) > 1 else ".")
+        if isinstance(event, ev.SaidEvent | ev.WhisperedEvent):
+            return _line_of_talk(event)
         return event.line
 
     def _params(self, rejection: Rejection) -> dict[str, Any]:
@@ -102,7 +107,10 @@ class Lines:
             case ev.FactRecordedEvent(_, data) | ev.SecretFactRecordedEvent(_, data):
                 fields["data"] = msgspec.json.encode(data).decode()
                 fields["kind"] = Verbatim(event.kind)
-            case ev.DiceRolledEvent(expression):
+            case ev.RulesetChangedEvent(changes):
+                shown = (f"{name} is {msgspec.json.encode(each).decode()}" for name, each in changes.items())
+                fields["changes"] = ", ".join(shown).replace('"', "") or "nothing"
+            case ev.DiceRolledEvent(expression) | ev.DiceShownEvent(expression):
                 fields["expression"] = with_brackets(expression)
             case ev.AbilityCheckedEvent(ability=ability, success=success):
                 fields["ability"], fields["success"] = ability.upper(), "passes" if success else "fails"
@@ -162,6 +170,14 @@ class Lines:
             case Effect(kind) | Enchantment(kind):
                 return kind.replace("_", " ")
         return str(value)
+
+
+def _line_of_talk(talk: ev.SaidEvent | ev.WhisperedEvent) -> str:
+    who = "{speaker}" if talk.speaker else "{character_id}" if talk.character_id else None
+    if not talk.to:
+        return f"{who} says: {{text}}" if who else "Said at the table: {text}"
+    whom = "the referee" if talk.to == "referee" else "{to}"
+    return f"{who} whispers to {whom}: {{text}}" if who else f"Whispered to {whom}: {{text}}"
 
 
 def _line_of(rejection: Rejection) -> str:

@@ -9,10 +9,11 @@ from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
 from delvelog.domain.content.goods import Coins, Valuable
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.content.terms import Condition, Mode, Stance
 from delvelog.domain.rules.combat.declare import pending
-from delvelog.domain.rules.creatures.figures import conditions, is_mobile
+from delvelog.domain.rules.creatures.figures import conditions, hit_points, is_mobile
 from delvelog.domain.rules.creatures.sides import (
     allies,
     declarers,
@@ -29,6 +30,7 @@ from delvelog.domain.rules.monsters.leaders import is_leader
 from delvelog.domain.rules.names import price_in_words
 from delvelog.domain.rules.places.daylight import hour_of, is_daytime
 from delvelog.domain.rules.places.discoveries import features_in_sight, known_passage, known_stairs
+from delvelog.domain.rules.places.gates import read_aloud
 from delvelog.domain.rules.places.layout import is_breached
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import TOWN, Member, State
@@ -63,6 +65,7 @@ class CacheView(Frozen):
     # Where to stand to take it.
     position: Cell
     trap_found: bool
+    read_aloud: str = ""
 
 
 class UseView(Frozen):
@@ -82,6 +85,7 @@ class FeatureView(Frozen):
     position: Cell
     trap_found: bool
     uses: tuple[UseView, ...] = ()
+    read_aloud: str = ""
 
 
 class PileView(Frozen):
@@ -100,6 +104,8 @@ class Surroundings(Frozen):
     caches: tuple[CacheView, ...]
     pile: PileView | None
     features: tuple[FeatureView, ...] = ()
+    # What the author wrote for the players, of this area.
+    read_aloud: str = ""
 
 
 class FoeView(Frozen):
@@ -165,6 +171,10 @@ class _ViewKeywords(Frozen, kw_only=True):
     followers: tuple[FollowerView, ...] = ()
     # The members who were left behind in town.
     waiting: tuple[MemberView, ...] = ()
+    # What the author wrote for the players, of the town that they are in.
+    town_read_aloud: str = ""
+    # Its house rules and options are no secret.
+    ruleset: Ruleset = Ruleset()
     # From 0 to 23.
     hour: int = 0
     daytime: bool = True
@@ -222,6 +232,8 @@ def player_view(state: State, journal: int | None = None) -> PlayerView:
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
         adventures=state.adventures,
+        town_read_aloud=read_aloud(state, state.world.adventure.town) if in_town else "",
+        ruleset=state.ruleset,
         hour=hour_of(state),
         daytime=is_daytime(state),
         town_features=tuple([_feature(state, each, False) for each in features_in_sight(state)]) if in_town else (),
@@ -248,7 +260,7 @@ def referee_view(state: State, journal: int | None = None) -> RefereeView:
         flags=dict(state.flags),
         fired_triggers=tuple(state.fired),
         monsters=tuple(
-            FoeStatus(foe.id, foe.name, foe.current_hp, foe.max_hp) for foe in (state.foes | state.followers).values()
+            FoeStatus(foe.id, foe.name, hit_points(foe), foe.max_hp) for foe in (state.foes | state.followers).values()
         ),
         magic_items={
             item_id: state.enchantments[item_id]
@@ -295,7 +307,7 @@ def _surroundings(state: State) -> Surroundings:
     for each in features_in_sight(state):
         trap_found = here.trap_beliefs.get(f"cache:{each.id}") == "found"
         if each.kind == "treasure_cache" and each.id not in here.emptied:
-            caches.append(CacheView(each.id, each.cell or cell, trap_found))
+            caches.append(CacheView(each.id, each.cell or cell, trap_found, read_aloud(state, each)))
         elif each.kind == "custom":
             features.append(_feature(state, each, trap_found))
     if area and here.hoards:
@@ -310,6 +322,7 @@ def _surroundings(state: State) -> Surroundings:
         tuple(caches),
         PileView(tuple(item_view(state, lot) for lot in pile.items), pile.coins, pile.valuables) if pile else None,
         tuple(features),
+        read_aloud(state, area) if area else "",
     )
 
 
@@ -319,7 +332,7 @@ def _feature(state: State, feature: Feature, trap_found: bool) -> FeatureView:
         for each in uses_on_offer(state, feature)
     )
     position = (0, 0) if state.level == TOWN else feature.cell or state.cell
-    return FeatureView(feature.id, position, trap_found, tuple(uses))
+    return FeatureView(feature.id, position, trap_found, tuple(uses), read_aloud(state, feature))
 
 
 def _encounter(state: State) -> EncounterView:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, ExtensionError
-from delvelog.domain.commands import AmendAdventure, Command, StirDice, Undo
+from delvelog.domain.commands import AmendAdventure, Command, Declare, StirDice, Undo
 from delvelog.domain.entry import (
     RULES_VERSION,
     EngineCommand,
@@ -15,7 +15,7 @@ from delvelog.domain.entry import (
     ImportState,
     StartSession,
 )
-from delvelog.domain.events import Event
+from delvelog.domain.events import DiceGivenEvent, Event
 from delvelog.domain.foreign import forms_of
 from delvelog.domain.game import Game, Step
 from delvelog.domain.rulebook import rulebook_of
@@ -81,7 +81,7 @@ class Audit:
             if type(entry.command) is Undo:
                 self._catch_up(entry.seq - 1)  # the game's past is the recorded one
             self._play_entry(entry)
-            if type(entry.command) in _NOTED:
+            if type(entry.command) in _NOTED or self.game.state.ruleset.own_dice:
                 self._note(entry)
             self.head = entry.hash
             if entry.cause is None:
@@ -104,6 +104,8 @@ class Audit:
             self.found.stirs.append(entry.seq)
         elif type(entry.command) is AmendAdventure:
             self.found.amendments.append(entry.seq)
+        if DiceGivenEvent in map(type, entry.events) or (type(entry.command) is Declare and entry.command.rolls):
+            self.found.given_dice.append(entry.seq)
 
     def _lacks_an_extension(self, entry: Entry) -> bool:
         given = {name: each.version for name, each in self._rulebook.extensions.items()}

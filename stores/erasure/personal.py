@@ -30,6 +30,7 @@ _OF_COMMAND: dict[type[cmd.Command], str] = {
     cmd.RecordNote: "text",
     cmd.AddJournalEntry: "text",
     cmd.RecordFact: "data",
+    cmd.Say: "text",
 }
 _OBJECTS = ("metadata", "data")
 _SALT_BYTES = 32
@@ -100,7 +101,10 @@ def entry_with(entry: Entry, fields: Mapping[str, Any]) -> Entry:
     name = _OF_COMMAND.get(type(entry.command), "")
     if name not in fields:
         return entry
-    events = tuple(replace(event, **{name: fields[name]}) if hasattr(event, name) else event for event in entry.events)
+    old = getattr(entry.command, name)  # an extension's event may have a field of that name for something else
+    events = tuple(
+        replace(event, **{name: fields[name]}) if getattr(event, name, ...) == old else event for event in entry.events
+    )
     return replace(entry, command=command_with(entry.command, fields), events=events)
 
 

@@ -32,6 +32,7 @@ FREE_TEXT = {
     "record_note",
     "record_ruling",
     "roll_flag",
+    "say",
     "set_flag",
     "set_ruleset",
     "set_stat",

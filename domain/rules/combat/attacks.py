@@ -1,6 +1,7 @@
 """One blow or shot, by a character or a monster."""
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.equipment import Equipment
 from delvelog.domain.content.rows.monsters import Attack
 from delvelog.domain.content.sheets import Effect
@@ -10,13 +11,14 @@ from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.figures import bonus, class_of, defences, has, kind_of, tags, trait
 from delvelog.domain.rules.creatures.harm import hurt
 from delvelog.domain.rules.creatures.hit_rolls import lands
+from delvelog.domain.rules.creatures.own_dice import declared_roll
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
 from delvelog.domain.rules.creatures.wards import attack_bonus, modified_damage
 from delvelog.domain.rules.hooks import AboutDamage, hooked
 from delvelog.domain.rules.items.magic_items import identify, template, weapon_bonus
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_hit import apply_hit_powers, discharge, is_edged, strike_back
-from delvelog.domain.state import Foe, Member
+from delvelog.domain.state import Foe, Member, State
 
 BACK_STAB_BONUS = 4
 
@@ -59,12 +61,12 @@ def use_weapon(
         feet=distance_feet,
     ):
         return
-    dice = (weapon.damage or "1d6") if state.ruleset.variable_weapon_damage or weapon is FISTS else "1d6"
+    dice = damage_dice(state, weapon)
     hit = play.events[-1]
     if "splash" in weapon.qualities:
         _splash(play, attacker, defender, weapon, dice, hit)
         return
-    rolled = play.roll("damage", dice)
+    rolled = _own_damage(play, attacker, dice) if play.declared else play.roll("damage", dice)
     damage = rolled + might
     if attacker.effects:
         weapon_id = None if weapon is FISTS else arms.item_id or weapon.id
@@ -85,6 +87,19 @@ def use_weapon(
         strike_back(play, defender, attacker, weapon, magic_ids[0] if magic_ids else weapon.id)
 
 
+def damage_dice(state: State, weapon: Equipment) -> str:
+    return (weapon.damage or "1d6") if state.ruleset.variable_weapon_damage or weapon is FISTS else "1d6"
+
+
+def _own_damage(play: Play, attacker: Member, dice: str) -> int:
+    """The player's own roll, unless a curse has put a weapon in the hand whose dice can't show it."""
+    given = declared_roll(play, attacker.id, "damage")
+    if given is None or not parse_dice(dice).least <= given <= parse_dice(dice).most:
+        return play.roll("damage", dice)
+    play.emit(ev.DiceGivenEvent(attacker.id, "damage", given))
+    return given
+
+
 def _hooked_damage(play: Play, hit: ev.Event, dice: str, rolled: int, damage: int, *, melee: bool) -> int:
     """What the hooks make of a hit's damage. It is 0 if they stop the blow, or leave the defender dead already."""
     assert isinstance(hit, ev.AttackHitEvent | ev.AutoHitEvent)
@@ -100,7 +115,7 @@ def _splash(play: Play, attacker: Member, defender: Member | Foe, flask: Equipme
     if "fire" in flask.harms_as and "uses_fire" in tags(play.state, defender):
         play.emit(ev.DamageAbsorbedEvent(defender.id, attacker.id))
         return
-    damage = play.roll("damage", dice)
+    damage = _own_damage(play, attacker, dice)
     if play.hooks and not (damage := _hooked_damage(play, hit, dice, damage, damage, melee=False)):
         return
     if hurt(play, defender, damage, flask.harms_as, attacker.id) and defender.current_hp:

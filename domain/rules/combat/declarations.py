@@ -3,16 +3,20 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.combat.actions import Action, Phase
-from delvelog.domain.rules.combat.arms import Arms, check_arms
+from delvelog.domain.rules.combat.arms import FISTS, Arms, check_arms
+from delvelog.domain.rules.combat.attacks import damage_dice
 from delvelog.domain.rules.combat.errands import check_handing_over, check_hiding, check_trading_places
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import splits
 from delvelog.domain.rules.combat.strikes import aim
 from delvelog.domain.rules.combat.turning import check_turner, turn
 from delvelog.domain.rules.creatures.figures import gear, is_mobile
+from delvelog.domain.rules.creatures.own_dice import require_own_dice
 from delvelog.domain.rules.creatures.sides import declarers, front_rank, named_group
+from delvelog.domain.rules.items.magic_items import require_unstuck
 from delvelog.domain.rules.play import Refusal, Rejection, require
 from delvelog.domain.rules.powers.casts import cast_in_battle, check_cast
 from delvelog.domain.rules.powers.item_use import check_use
@@ -47,10 +51,28 @@ def check_declaration(state: State, declaration: BattleDeclaration) -> Action | 
     try:
         if declaration.gaze_defense == "mirror":
             require(member.inventory.count("mirror"), "battle.declaration.no_mirror")
+        if declaration.splinter or declaration.rolls:
+            _check_house_rules(state, member, declaration)
         return ACTIONS[declaration.action](state, member, declaration)
     except Refusal as refused:
         named = [Rejection(each.code, {"character": member.id} | each.params) for each in refused.rejections]
         raise Refusal(*named) from None
+
+
+def _check_house_rules(state: State, member: Member, declaration: BattleDeclaration) -> None:
+    if declaration.splinter:
+        require(state.ruleset.shield_splinter, "session.ruleset.not_in_force", rule="shield_splinter")
+        require_unstuck(state, member, require(member.inventory.in_slot("shield"), "battle.declaration.no_shield"))
+    if rolls := declaration.rolls:
+        require_own_dice(state, rolls)
+        is_thrown = declaration.action == "use_item" and declaration.item_id not in state.enchantments
+        require(declaration.action == "attack" or is_thrown, "battle.declaration.rolls_unused")
+        item_id = declaration.item_id if is_thrown else declaration.weapon_id
+        weapon = gear(state, item_id) if item_id else FISTS
+        if weapon and rolls.damage is not None:
+            dice = parse_dice(text := damage_dice(state, weapon))
+            is_possible = dice.least <= rolls.damage <= dice.most
+            require(is_possible, "battle.declaration.impossible_roll", dice=text, roll=rolls.damage)
 
 
 def target_group(state: State, declaration: BattleDeclaration) -> Group:

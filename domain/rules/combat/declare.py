@@ -43,12 +43,13 @@ def whole_round(
     given = tuple(
         each if each == made.get(each.character_id) else _with_defaults(state, each) for each in command.declarations
     )
-    if not made and not command.hold_rest:
+    absent = command.absent or ("hold" if command.hold_rest else None)
+    if not made and not absent:
         return given, []
     named = {each.character_id for each in command.declarations}
     rest = [each for each in pending(state) if each.character_id not in named]
-    if command.hold_rest:
-        rest += [BattleDeclaration(each, "hold") for each in silent(state, command)]
+    if absent:
+        rest += [_in_absence(state, each, absent, [*given, *rest]) for each in silent(state, command)]
     declarations = [*given, *rest]
     if rest:
         place = {member_id: number for number, member_id in enumerate(state.party)}
@@ -63,6 +64,24 @@ def whole_round(
     return tuple(declarations), lost
 
 
+def _in_absence(state: State, member_id: str, absent: str, others: list[BattleDeclaration]) -> BattleDeclaration:
+    """The first that the member can do of what `absent` asks. Failing that, it holds."""
+    wishes = []
+    if absent == "follow":
+        ways_back = (each.move for each in others if each.move != "close" and not each.trades_places)
+        wishes = [BattleDeclaration(member_id, "move", move=move) for move in ways_back if move]
+    elif absent == "attack":
+        group_ids = [group.id for group in groups_left(state)]
+        attacks = (BattleDeclaration(member_id, "attack", each) for each in group_ids)
+        wishes = [_with_defaults(state, each) for each in attacks]
+        wishes += [replace(each, move="close") for each in wishes if not any(other.move for other in others)]
+    return next((each for each in wishes if _passes(state, each)), BattleDeclaration(member_id, "hold"))
+
+
+def require_round(state: State, given: int | None) -> None:
+    require(given in (None, state.fight.round + 1), "battle.round.wrong_round", given=given, next=state.fight.round + 1)
+
+
 def declared_round(state: State) -> cmd.ResolveBattleRound:
     """The follow-up of the last `declare`."""
     return cmd.ResolveBattleRound(tuple(pending(state)), source="declare")
@@ -70,6 +89,7 @@ def declared_round(state: State) -> cmd.ResolveBattleRound:
 
 @rules.on(cmd.Declare, ["battle"])
 def declare(state: State, command: cmd.Declare) -> Rule:
+    require_round(state, command.round)
     member = named_member(state, command.character_id)
     require(can_act(member), "session.command.member_incapacitated", character=member.id)
     declaration = declaration_of(state, command)
@@ -164,6 +184,11 @@ def declare_options(state: State, member: Member) -> Options:
         if group.distance_feet > MELEE_FEET:
             yield Option(f"close with {group.label}", says("move", group.id, move="close"))
     yield Option("hold", says("hold"))
+    if state.ruleset.shield_splinter:
+        yield Option("hold, and give up the shield to stop a blow", says("hold", splinter=True))
+        for group in groups:
+            words = f"attack {group.label}, and give up the shield to stop a blow"
+            yield Option(words, says("attack", group.id, splinter=True))
     for way in (*spell_choices(state, member), *item_choices(state, member)):
         using = says("use_item", item_id=way.item_id) if way.item_id else says("cast", reversed=way.reversed)
         yield Option(way.words, replace(using, spell_id=way.spell_id, spell_mode=way.mode, targets=way.targets))
@@ -231,6 +256,9 @@ def round_options(state: State) -> Options:
     """Those of `resolve_battle_round`, which speak for the whole party."""
     if silent(state, cmd.ResolveBattleRound()):
         yield Option("Fight the round; whoever has not declared holds", cmd.ResolveBattleRound(hold_rest=True))
+        yield Option("Fight the round; whoever has not declared attacks", cmd.ResolveBattleRound(absent="attack"))
+        if any(each.move in ("retreat", "fighting_withdrawal") for each in pending(state)):
+            yield Option("Fight the round; whoever has not declared follows", cmd.ResolveBattleRound(absent="follow"))
     else:
         yield Option("Fight the round as declared", cmd.ResolveBattleRound())
     for words, declaration in (

@@ -9,7 +9,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.declarations import check_round
-from delvelog.domain.rules.combat.declare import round_options, whole_round
+from delvelog.domain.rules.combat.declare import require_round, round_options, whole_round
 from delvelog.domain.rules.combat.initiative import Order, roll_order
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import Manoeuvre, march, plan_manoeuvre
@@ -33,9 +33,12 @@ BY_MIRROR = Effect("mirror", "averted_eyes", {"attack": -1})
 
 @rules.on(cmd.ResolveBattleRound, ["battle"])
 def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
+    require_round(state, command.round)
     declarations, lost = whole_round(state, command)
     actions = check_round(state, declarations)
     play = yield
+    if state.ruleset.own_dice or state.ruleset.shield_splinter:
+        play.declared = {each.character_id: each for each in declarations}
     manoeuvre = plan_manoeuvre(state, declarations)
     retreating = manoeuvre is not None and manoeuvre.move == "retreat"
     unopposed = state.fight.surprised == "monsters"
@@ -57,6 +60,7 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     _perform(play, [action for action in actions if action.phase == Phase.SLOW])
     friends_act(play, slow=True)
     monsters_act(play, order.last, party_fleeing=retreating)
+    play.declared = {}
     pass_round(play)
     if (retreating or _is_panicked(state)) and party_rate(state) and groups_left(state):
         play.emit(ev.BattleFledEvent())

@@ -1,18 +1,22 @@
 """Loads, and how they slow the party."""
 
-from delvelog.domain.content.goods import Goods, Inventory
+from delvelog.domain.content.goods import Goods, Inventory, Lot
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules import arithmetic
-from delvelog.domain.rules.creatures.figures import best, gear, has, is_flesh, is_mobile, kind_of, trait
+from delvelog.domain.rules.creatures.figures import best, bonus, gear, has, is_flesh, is_mobile, kind_of, trait
 from delvelog.domain.rules.hooks import AboutLoad, reckoned
 from delvelog.domain.state import Foe, Member, State
 
 SUNDRIES = 80
+COINS_A_SLOT = 100
 
 
 def weight(state: State, goods: Goods) -> int:
     """What counts towards a load under the session's rules, less the flat weight of sundry gear."""
+    if state.ruleset.encumbrance == "slots":
+        pieces = sum(1 if each.kind == "gem" else 10 for each in goods.valuables)
+        return goods.coins.count + pieces + COINS_A_SLOT * sum(_slots(state, lot) for lot in goods.items)
     total = goods.coins.count + sum([valuable.weight_coins for valuable in goods.valuables])
     detailed = state.ruleset.encumbrance == "detailed"
     for lot in goods.items:
@@ -24,15 +28,41 @@ def weight(state: State, goods: Goods) -> int:
     return total
 
 
+def _slots(state: State, lot: Lot) -> int:
+    """What the shop sells together fills one slot. Heavy armour or a two-handed weapon fills two."""
+    item = gear(state, lot.item_id)
+    if not item:
+        return lot.quantity
+    is_big = item.heavy or "two_handed" in item.qualities
+    return -(-lot.quantity // item.lot) * (2 if is_big else 1)
+
+
+def room(state: State, member: Member) -> int:
+    """How much more `weight` the member can take, and still move."""
+    if state.ruleset.encumbrance == "none":
+        return 10**18
+    if state.ruleset.encumbrance != "slots":
+        return arithmetic.MAXIMUM_LOAD + trait(member, "carry") - load(state, member)
+    free = arithmetic.SLOT_LIMITS[-1] + _extra_slots(member) - load(state, member)
+    return free * COINS_A_SLOT + -_load(state, member.inventory) % COINS_A_SLOT
+
+
+def _extra_slots(member: Member) -> int:
+    return bonus(member, "str") + trait(member, "carry") // COINS_A_SLOT
+
+
 def load(state: State, member: Member) -> int:
+    """In coins' weight, or in slots."""
     carried = _load(state, member.inventory)
+    if state.ruleset.encumbrance == "slots":
+        carried = -(-carried // COINS_A_SLOT)
     if state.ruleset.extensions and member.id in state.party:
         return max(0, reckoned(state, "load", AboutLoad(member.id), carried))
     return carried
 
 
 def _load(state: State, inventory: Inventory) -> int:
-    if state.ruleset.encumbrance != "detailed" and not state.enchantments:
+    if state.ruleset.encumbrance not in ("detailed", "slots") and not state.enchantments:
         return weight(state, Goods((), inventory.purse, inventory.valuables))
     goods = inventory.everything()
     items = (gear(state, lot.item_id) for lot in goods.items)
@@ -54,6 +84,8 @@ def movement_rate(state: State, creature: Member | Foe) -> int:
 def _laden_rate(state: State, member: Member) -> int:
     if state.ruleset.encumbrance == "none":
         return 120
+    if state.ruleset.encumbrance == "slots":
+        return arithmetic.slot_movement(load(state, member) - _extra_slots(member))
     carried = load(state, member) - trait(member, "carry")
     if state.ruleset.encumbrance == "detailed":
         return arithmetic.detailed_movement(carried)

@@ -9,6 +9,7 @@ from delvelog.domain.content.terms import SaveCategory
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.effects import attach, end, release, unbind
 from delvelog.domain.rules.creatures.figures import bonus, defences, hit_points, save_needed, tags, trait
+from delvelog.domain.rules.creatures.own_dice import given_or_rolled
 from delvelog.domain.rules.hooks import AboutDying, AboutSave, hooked
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
@@ -25,6 +26,7 @@ def saves(
     modifier: int = 0,
     *,
     magical: bool = False,
+    given: int | None = None,
     petrifying: bool = False,
 ) -> bool:
     if petrifying and category == "paralysis":
@@ -34,7 +36,7 @@ def saves(
     modifier += trait(target, "save") + trait(target, SAVE_TRAITS[category])
     if play.hooks:
         modifier = hooked(play, "save_bonus", AboutSave(target.id, category, magical), modifier)
-    roll, needed = play.die("save", 20), save_needed(play.state, target, category)
+    roll, needed = given_or_rolled(play, target.id, "save", given), save_needed(play.state, target, category)
     passed = arithmetic.save_passes(roll, modifier, needed)
     play.emit((ev.SavePassedEvent if passed else ev.SaveFailedEvent)(target.id, category, roll, modifier, needed))
     return passed
@@ -129,7 +131,7 @@ def kill(play: Play, target: Member | Foe, cause: str, left: int = 0) -> None:
         if not target.current_hp:  # the hook itself has seen to it
             return
         if not dies:
-            _lay_low(play, target, left)
+            _lay_low(play, target, max(left, play.state.ruleset.death_at))
             return
     play.emit(ev.HitPointsEvent(target.id, 0, target.max_hp))
     play.emit(ev.DeathEvent(target.id, cause))
@@ -169,7 +171,7 @@ def heal(play: Play, target: Member | Foe, amount: int) -> None:
 
 def regrowable(creature: Member | Foe) -> int:
     """The hit points that regeneration can give back: not those lost to fire or acid."""
-    return creature.max_hp - creature.current_hp - trait(creature, "burns")
+    return creature.max_hp - hit_points(creature) - trait(creature, "burns")
 
 
 def revive(play: Play, target: Member | Foe) -> None:

@@ -10,6 +10,7 @@ from delvelog.domain.rules.creatures.figures import (
     thac0,
     trait,
 )
+from delvelog.domain.rules.creatures.own_dice import declared_roll, given_or_rolled
 from delvelog.domain.rules.creatures.sight import is_in_the_dark
 from delvelog.domain.rules.creatures.wards import guard, reveal_attacker, strikes_an_image
 from delvelog.domain.rules.hooks import AboutAttack, hooked
@@ -54,7 +55,9 @@ def lands(
         modifier -= DARKNESS_PENALTY
     if play.hooks:
         modifier = hooked(play, "attack_bonus", AboutAttack(attacker.id, defender.id, name, melee), modifier)
-    roll = play.die("attack", 20)
+    roll = given_or_rolled(
+        play, attacker.id, "attack", declared_roll(play, attacker.id, "attack") if play.declared else None
+    )
     needed = arithmetic.roll_needed(thac0(state, attacker), armour, state.ruleset.thac0_arithmetic)
     hit = arithmetic.attack_hits(roll, modifier, needed)
     play.emit(

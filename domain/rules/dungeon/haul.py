@@ -4,8 +4,8 @@ from msgspec.structs import asdict
 
 from delvelog.domain.content.goods import Coins, Goods, Lot, Valuable
 from delvelog.domain.rules import arithmetic
-from delvelog.domain.rules.creatures.encumbrance import SUNDRIES, load, weight
-from delvelog.domain.rules.creatures.figures import class_of, gear, trait
+from delvelog.domain.rules.creatures.encumbrance import SUNDRIES, room, weight
+from delvelog.domain.rules.creatures.figures import class_of, gear
 from delvelog.domain.state import Member, State
 
 FULL_SHARE = 100
@@ -15,8 +15,7 @@ class _Pack:
     def __init__(self, state: State, member: Member) -> None:
         self.member = member
         self.share = member.terms.share_percent if member.terms else 0 if member.companion else FULL_SHARE
-        most = 10**18 if state.ruleset.encumbrance == "none" else arithmetic.MAXIMUM_LOAD
-        self.room = most + trait(member, "carry") - load(state, member)
+        self.room = room(state, member)
         self.has_sundries = any(_is_sundry(state, lot) for lot in member.inventory.everything().items)
         self.items: list[Lot] = []
         self.valuables: list[Valuable] = []
@@ -37,7 +36,7 @@ def share_out(state: State, haul: Goods, carriers: list[Member]) -> tuple[dict[s
     packs = [_Pack(state, member) for member in carriers]
     items = [left for lot in haul.items for left in _pack_lot(state, packs, lot)]
     richest_first = sorted(haul.valuables, key=lambda valuable: -valuable.value_gp)
-    valuables = [valuable for valuable in richest_first if not _pack_valuable(packs, valuable)]
+    valuables = [valuable for valuable in richest_first if not _pack_valuable(state, packs, valuable)]
     coins = {coin: _pack_coins(packs, coin, count) for coin, count in asdict(haul.coins).items()}
     taken = {pack.member.id: goods for pack in packs if (goods := pack.goods())}
     return taken, Goods(tuple(items), Coins(**coins), tuple(valuables))
@@ -75,16 +74,17 @@ def _pack_item(state: State, packs: list[_Pack], lot: Lot) -> bool:
     return bool(pack)
 
 
-def _pack_valuable(packs: list[_Pack], valuable: Valuable) -> bool:
+def _pack_valuable(state: State, packs: list[_Pack], valuable: Valuable) -> bool:
     """It goes to whoever has least in valuables, for their share."""
-    fitting = (pack for pack in packs if valuable.weight_coins <= max(0, pack.room))
+    burden = weight(state, Goods(valuables=(valuable,)))
+    fitting = (pack for pack in packs if burden <= max(0, pack.room))
     pack = min(
         fitting, key=lambda each: (not each.share, each.worth_gp * FULL_SHARE // (each.share or 1)), default=None
     )
     if pack:
         pack.valuables.append(valuable)
         pack.worth_gp += valuable.value_gp
-        pack.room -= valuable.weight_coins
+        pack.room -= burden
     return bool(pack)
 
 

@@ -22,6 +22,7 @@ from delvelog.domain.rules.names import dungeon_name, in_words
 from delvelog.domain.rules.party.experience import come_home
 from delvelog.domain.rules.party.retainers import settle_up
 from delvelog.domain.rules.party.tally import set_out
+from delvelog.domain.rules.places.descriptions import describe_area, describe_level, is_new
 from delvelog.domain.rules.places.discoveries import known_passage, known_stairs, way_ref
 from delvelog.domain.rules.places.gates import check_gate, pass_gate
 from delvelog.domain.rules.places.layout import is_clear
@@ -223,6 +224,8 @@ def _change_level(play: Play, level: LevelKey, via: str, narrative: str | None =
         _swing_shut(play, None)
     same_dungeon = level[0] == state.level[0]
     play.emit(ev.LocationEnteredEvent("level" if same_dungeon else "dungeon", level[0], *level, via, narrative))
+    if not state.here.explored:
+        describe_level(play, level)
 
 
 def _cross(play: Play, transition: Slide, via: str, cost: int) -> None:
@@ -262,10 +265,13 @@ def _gets_out(play: Play, area: Area | None, to: Cell | Slide) -> bool:
 
 def _arrive(play: Play, cell: Cell, facing: Direction, cost: int, left: Area | None) -> None:
     state = play.state
-    play.emit(ev.PartyMovedEvent(cell[0], cell[1], facing, state.pace + cost))
     area = state.floor.areas.get(cell)
+    is_first = area is not left and area is not None and cell not in state.here.explored and is_new(state, area)
+    play.emit(ev.PartyMovedEvent(cell[0], cell[1], facing, state.pace + cost))
     if area and area is not left:
         play.emit(ev.LocationEnteredEvent("area", area.id, *state.level))
+        if is_first:
+            describe_area(play, area)
     if state.cell_effects:
         _pass_through_effects(play)
     if area and (area.treasure or area.trap or area.encounter):

@@ -76,6 +76,8 @@ def break_cover(play: Play, command: cmd.Command) -> None:
 def _stirs(state: State, member: Member, command: cmd.Command) -> bool:
     if isinstance(command, _PARTY_MOVES):
         return True
+    if type(command) is cmd.Say:  # a whisper would else be given away
+        return False
     named = getattr(command, "character_id", None), getattr(command, "recipient_id", None)
     # In a battle, naming a member only declares for it.
     return isinstance(command, cmd.PlayerCommand) and state.mode != "battle" and member.id in named

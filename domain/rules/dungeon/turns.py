@@ -15,7 +15,7 @@ from delvelog.domain.content.terms import ROUNDS, TURN, TimeUnit
 from delvelog.domain.rules.clock import boundary, pass_round, pass_until
 from delvelog.domain.rules.combat.encounter import meet
 from delvelog.domain.rules.creatures.effects import attach, end, release
-from delvelog.domain.rules.creatures.figures import best, is_flesh, trait
+from delvelog.domain.rules.creatures.figures import best, hit_points, is_flesh, trait
 from delvelog.domain.rules.creatures.harm import heal
 from delvelog.domain.rules.creatures.sight import party_trait
 from delvelog.domain.rules.monsters.spawns import Band
@@ -60,7 +60,7 @@ def rest(state: State, command: cmd.Rest) -> Rule:
         mends = (
             not trait(member, "no_healing") and state.clock // ROUNDS["day"] % (best(member, "slow_healing") or 1) == 0
         )
-        if mends and is_flesh(member) and member.current_hp < member.max_hp:
+        if mends and is_flesh(member) and hit_points(member) < member.max_hp:
             heal(play, member, play.die("healing", 3))
 
 

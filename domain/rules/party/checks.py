@@ -7,6 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.terms import Ability, SaveCategory
 from delvelog.domain.rules.creatures.figures import named_member, score
 from delvelog.domain.rules.creatures.harm import saves
+from delvelog.domain.rules.creatures.own_dice import given_or_rolled, require_own_dice
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
@@ -17,8 +18,9 @@ rules = Rules("Ability Checks")
 def check_ability(state: State, command: cmd.CheckAbility) -> Rule:
     member = named_member(state, command.character_id)
     require(member.current_hp, "session.command.member_incapacitated", character=member.id)
+    require_own_dice(state, command.roll)
     play = yield
-    roll, needed = play.die("ability", 20), score(member, command.ability)
+    roll, needed = given_or_rolled(play, member.id, "ability", command.roll), score(member, command.ability)
     success = roll == 1 or (roll != 20 and roll + command.modifier <= needed)
     play.emit(ev.AbilityCheckedEvent(member.id, command.ability, needed, command.modifier, roll, success))
 
@@ -34,8 +36,10 @@ def saving_throw(state: State, command: cmd.SavingThrow) -> Rule:
     target_id = command.character_id
     target = require(state.find_creature(target_id), "session.command.unknown_member", character=target_id)
     require(target.current_hp, "session.command.target_dead", target=target_id)
+    require_own_dice(state, command.roll)
     play = yield
-    saves(play, target, command.category, command.modifier, magical=command.category in ("wands", "spells"))
+    magical = command.category in ("wands", "spells")
+    saves(play, target, command.category, command.modifier, magical=magical, given=command.roll)
 
 
 @rules.member_options(cmd.SavingThrow)

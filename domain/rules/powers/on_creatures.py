@@ -14,6 +14,7 @@ from delvelog.domain.rules.creatures.figures import (
     class_of,
     defences,
     half_dice,
+    hit_points,
     powers_of,
     rank_of,
     score,
@@ -225,7 +226,7 @@ def would_help(state: State, use: Use, target: Member | Foe) -> bool:
         return power.otherwise is not None and would_help(state, use.of(power.otherwise), target)
     match power.does:
         case "heal":
-            return target.current_hp < target.max_hp and not trait(target, "no_cures")
+            return hit_points(target) < target.max_hp and not trait(target, "no_cures")
         case "cure":
             return any(_cures(use, effect) for effect in target.effects)
         case "uncurse":

@@ -3,6 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.formulas import Throw, parse_formula
+from delvelog.domain.rules.creatures.figures import named_member
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules
 from delvelog.domain.state import State
 
@@ -11,9 +12,12 @@ rules = Rules()
 
 @rules.on(cmd.RollDice, ANY_MODE)
 def roll_dice(state: State, command: cmd.RollDice) -> Rule:
+    if (roller_id := command.character_id) and roller_id not in state.waiting:
+        named_member(state, roller_id)
     play = yield
     throw = Throw(parse_formula(command.expression), lambda sides: play.die("adjudication", sides))
-    play.emit(ev.DiceRolledEvent(command.expression, tuple(throw.rolls), throw.total, tuple(throw.dropped)))
+    rolled = command.expression, tuple(throw.rolls), throw.total, tuple(throw.dropped)
+    play.emit(ev.DiceShownEvent(*rolled, roller_id) if command.is_public else ev.DiceRolledEvent(*rolled))
 
 
 @rules.options(cmd.RollDice)

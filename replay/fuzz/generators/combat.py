@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.content.declaration import OwnRolls
 from delvelog.domain.game import Game
 from delvelog.domain.rules.combat.declare import declare_options, silent, with_defaults
 from delvelog.domain.rules.creatures.sides import declarers
@@ -41,7 +42,13 @@ def _choose(draw: Draw, member: Member) -> cmd.Declare:
         return replace(command, targets=odd_targets(draw), reversed=command.reversed or draw.chance(0.2))
     if command.action == "attack" and draw.chance(0.2):
         return replace(command, targets=odd_targets(draw), back_stab=draw.chance(0.3), brace=draw.chance(0.3))
+    if command.action == "attack" and draw.chance(0.4 if draw.state.ruleset.own_dice else 0.01):
+        return replace(command, rolls=OwnRolls(draw.randint(1, 20), draw.one((None, 1, 4, 9))))
     return replace(command, avert_eyes=draw.chance(0.05), gaze_defense="mirror" if draw.chance(0.01) else None)
+
+
+def _ways_to_lead(draw: Draw, member: Member) -> list[cmd.Declare]:
+    return [_choose(draw, member), cmd.Declare(member.id, "move", move="retreat")]
 
 
 def _errand(draw: Draw, character_id: str) -> cmd.Declare:
@@ -71,5 +78,9 @@ def _round(draw: Draw) -> cmd.Command:
     state = draw.state
     if state.mode != "battle" or draw.chance(0.12):
         return draw.option(cmd.ResolveBattleRound)
+    if draw.chance(0.08):
+        first = [with_defaults(state, each, draw.one(_ways_to_lead(draw, each))) for each in declarers(state)[:1]]
+        number = state.fight.round + draw.one((1, 1, 1, 0))
+        return cmd.ResolveBattleRound(tuple(first), round=number, absent=draw.one(("hold", "attack", "follow")))
     members = [each for each in declarers(state) if each.id not in state.fight.declared or draw.chance(0.3)]
     return cmd.ResolveBattleRound(tuple(with_defaults(state, each, _choose(draw, each)) for each in members))

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
@@ -122,7 +122,22 @@ def _stir(draw: Draw) -> cmd.StirDice:
 
 @generates(cmd.RollDice)
 def _roll(draw: Draw) -> cmd.RollDice:
-    return cmd.RollDice(draw.one(("2d6", "d%", "1d4-9", "3d6x10", "7")))
+    expression = draw.one(("2d6", "d%", "1d4-9", "3d6x10", "7"))
+    return cmd.RollDice(expression, "table", draw.member().id) if draw.chance(0.4) else cmd.RollDice(expression)
+
+
+@generates(cmd.Say)
+def _say(draw: Draw) -> cmd.Say:
+    """A whisper has a `source`, so that it goes past the seat, which must then never hear it."""
+    speaker_id = draw.member().id if draw.chance(0.7) else None
+    if draw.chance(0.4):
+        return cmd.Say(SECRET, speaker_id, (draw.member().id,) if draw.chance(0.5) else "referee", source="referee")
+    return cmd.Say(draw.one(TEXTS), speaker_id)
+
+
+@generates(cmd.SavingThrow)
+def _save(draw: Draw) -> cmd.SavingThrow:
+    return replace(draw.option(cmd.SavingThrow), roll=draw.randint(1, 20) if draw.chance(0.3) else None)
 
 
 @generates(cmd.DealDamage)

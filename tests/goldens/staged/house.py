@@ -19,3 +19,19 @@ def games(engine):
     ):
         session.execute(command)
     yield "open-table", session
+    rules = {"death_at": -10, "critical_hits": "max", "shield_splinter": True, "own_dice": True}
+    session = engine.start("house-rules", hall(), [hero(hp=60, wields=["sword"], packs=["shield"]), hero()], seed=1)
+    for command in (
+        cmd.SetRuleset(rules),
+        cmd.SetStat(A, "luck", 3),
+        cmd.Say("Hail.", A),
+        cmd.Say("Run.", A, (B,)),
+        cmd.RollDice("1d20", "table", A),
+        cmd.EquipItem(A, "shield"),
+        cmd.DealDamage(B, 10),
+        cmd.SpawnMonsters(template_id="ogre", count_fixed=3, distance_feet=5, stance="attacks"),
+    ):
+        session.execute(command)
+    while session.view().party[0].inventory.shield:
+        assert session.execute(cmd.Declare(A, "attack", splinter=True, rolls={"attack": 20, "damage": 1})).accepted
+    yield "house-rules", session
