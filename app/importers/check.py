@@ -3,11 +3,12 @@
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.drawn_levels import WrittenPlaces
 from delvelog.domain.adventure.lint import lint
+from delvelog.domain.adventure.outline import Outline
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.faults import Fault
-from delvelog.domain.base.paths import path_of, positions, steps_of
+from delvelog.domain.base.paths import path_of, positions, steps_at, steps_of
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.loader import every_fault, parse_adventure
 
@@ -34,7 +35,7 @@ class Checked(Frozen):
     unknown: list[str]
 
 
-def check_adventure(data: bytes, what: str) -> Checked:
+def check_adventure(data: bytes, what: str, *, has_referee: bool = True) -> Checked:
     """Raises only if it is not JSON."""
     document, text = parse_json(data, what), data.decode("utf-8-sig")
     unknown: list[str] = []
@@ -44,7 +45,9 @@ def check_adventure(data: bytes, what: str) -> Checked:
         faults = every_fault(document) or [Fault(str(error).removeprefix(f"{what}: "), "$")]
         return Checked(None, _placed(faults, document, text), [], [])
     root = ("payload",) if "payload" in document else ()
-    return Checked(adventure, [], _placed(lint(World(adventure), root), document, text), unknown)
+    flaws = lint(Outline(World(adventure)), has_referee=has_referee)
+    warnings = [Fault(each.message, path_of(root + steps_at(each.where)), each.nearest) for each in flaws]
+    return Checked(adventure, [], _placed(warnings, document, text), unknown)
 
 
 def _placed(faults: list[Fault], document: object, text: str) -> list[Remark]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Transition, Trap
@@ -39,16 +41,20 @@ class Way(Frozen):
     command: cmd.Command
     where: str
     kind: str = "step"
-    gate: story.Requirement | None = None
+    # The conditions of its gate. A door that this party can't open is gated, with or without any.
+    needs: tuple[story.Requirement, ...] = ()
+    is_gated: bool = False
     door: DoorKey | None = None
     watches: tuple[Watch, ...] = ()
     # The room that it enters, if the fight there matters.
     lair: Area | None = None
     chutes: tuple[Chute, ...] = ()
+    # Its transition, if that has to be found.
+    hidden: Transition | None = None
 
     @property
-    def has_toll(self) -> bool:
-        return isinstance(self.gate, story.HasItem) and self.gate.consumes
+    def tolls(self) -> list[str]:
+        return [each.item_id for each in self.needs if isinstance(each, story.HasItem) and each.consumes]
 
 
 class Zone:
@@ -81,7 +87,8 @@ class Atlas:
         self.zones.append(zone)
         zone.spots.append(first)
         for spot in zone.spots:
-            for feature in self.world.floors[spot[0]].features_at(spot[1]) if spot != IN_TOWN else ():
+            town = self.world.adventure.town
+            for feature in town.features if spot == IN_TOWN else self.world.floors[spot[0]].features_at(spot[1]):
                 zone.features.setdefault(feature.id, (spot, feature))
             for way in self.ways(spot):
                 if not self.is_inside(way):
@@ -96,7 +103,7 @@ class Atlas:
 
     def is_inside(self, way: Way) -> bool:
         """Whether it is a free step within one area or corridor, which can be taken back."""
-        if way.kind not in ("step", "door") or way.gate or self.area_at(way.start) is not self.area_at(way.end):
+        if way.kind not in ("step", "door") or way.is_gated or self.area_at(way.start) is not self.area_at(way.end):
             return False
         return any(back.end == way.start and back.kind == way.kind for back in self.ways(way.end))
 
@@ -115,7 +122,7 @@ class Atlas:
             yield self._way(start, end, cmd.TravelToTown(), f"{self.outline.levels[start[0]]}/entrance", "way to town")
         elif transition:
             yield self._transition(start, transition, cmd.MoveParty(side) if side else cmd.UseStairs())
-            if side and (by_door := self._door(start, side)) and by_door.gate:
+            if side and (by_door := self._door(start, side)) and by_door.is_gated:
                 yield self._false_door(by_door)
         elif side:
             area = self.area_at(end)
@@ -131,12 +138,16 @@ class Atlas:
 
     def _false_door(self, way: Way) -> Way:
         """A passage on the same side takes the party elsewhere, yet the door can still be opened, and take its toll."""
-        chutes = tuple(each for each in way.chutes if each != self.room_chute(way.end, "enter"))
-        return Way(way.start, way.start, way.command, way.where, FALSE_DOOR, way.gate, way.door, chutes=chutes)
+        chutes = tuple(each for each in way.chutes if each in self.door_chutes(way.start, way.end))
+        return replace(way, end=way.start, kind=FALSE_DOOR, watches=(), lair=None, chutes=chutes)
+
+    def door_chutes(self, start: Spot, end: Spot) -> set[Chute | None]:
+        return {self.room_chute(end, "open"), self.room_chute(start, "open")}
 
     def _transition(self, start: Spot, way: Transition, command: cmd.Command) -> Way:
         where = f"{self.outline.levels[start[0]]}/transitions/{self.world.levels[start[0]].transitions.index(way)}"
-        return self._way(start, landing(way), command, where, way.kind.replace("_", " "), way.requires)
+        found = self._way(start, landing(way), command, where, way.kind.replace("_", " "), way.requires)
+        return replace(found, hidden=way) if way.hidden else found
 
     def _way(
         self,
@@ -160,13 +171,13 @@ class Atlas:
         if area and area is not left:
             patterns.append(story.AreaEntered(*end[0], area.id))
             lair = area if (end[0], area.id) in self.wiring.lairs else None
-        chutes = [self.room_chute(end, "enter")]
+        chutes = [self.room_chute(end, "enter"), self.room_chute(start, "leave") if area is not left else None]
         if door:
             chutes += [self.room_chute(end, "open"), self.room_chute(start, "open")]
         watches = tuple(watch for each in patterns for watch in self.wiring.waiting.get(each, ()))
-        condition = gate.needs[0] if gate else None
+        needs, is_gated = gate.needs if gate else (), bool(gate) or door in self.wiring.sealed
         set_chutes = tuple(dict.fromkeys(filter(None, chutes)))
-        return Way(start, end, command, where, kind, condition, door, watches, lair, set_chutes)
+        return Way(start, end, command, where, kind, needs, is_gated, door, watches, lair, set_chutes)
 
     def room_chute(self, spot: Spot, trigger: str) -> Chute | None:
         area = self.area_at(spot)
@@ -175,15 +186,18 @@ class Atlas:
         return None
 
     def feature_chute(self, level: LevelKey, feature: Feature) -> Chute | None:
-        return _chute(level, f"cache:{feature.id}", feature.trap, self.outline.features[level, feature.id])
+        return _chute(level, f"cache:{feature.id}", feature.trap, self.outline.fixtures[level, feature.id].where)
 
     def is_harmless(self, way: Way) -> bool:
         """Whether nothing harmful waits at its end, and it takes no toll that an open door would not excuse."""
-        if way.has_toll and not way.door:
+        if way.tolls and not way.door:
             return False
         if way.lair and way.lair.encounter:
             foes = [story.MonsterDefeated(line.template_id) for line in way.lair.encounter.monsters]
-            if not all(map(self.wiring.is_welcome, foes)):
+            group = story.KeyedGroup(*way.end[0], way.lair.id, "gone")
+            if way.lair.encounter.requires or not (
+                self.wiring.is_welcome(group) and all(map(self.wiring.is_welcome, foes))
+            ):
                 return False
         return self.wiring.are_harmless(list(way.watches))
 
@@ -192,7 +206,7 @@ class Atlas:
         if id(way) not in self._returns:
             start, end = self.zone(way.start), self.zone(way.end)
             straight_back = any(
-                back.gate == way.gate
+                back.needs == way.needs
                 and back.door == way.door
                 and self.zone(back.end) is start
                 and self.is_harmless(back)
@@ -207,7 +221,7 @@ class Atlas:
         return self._freely_reached[first]
 
     def _free_exits(self, zone: Zone) -> Iterator[tuple[Way, Zone, int]]:
-        return ((way, self.zone(way.end), 1) for way in zone.exits if not way.gate and self.is_harmless(way))
+        return ((way, self.zone(way.end), 1) for way in zone.exits if not way.is_gated and self.is_harmless(way))
 
 
 def _chute(level: LevelKey, ref: str, trap: Trap | None, holder: str) -> Chute | None:

@@ -1,19 +1,19 @@
 """Why an adventure can't be won: working back from its goal to the gates and objectives that are never passed."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
-from delvelog.domain.adventure.outline import Watch, features_of
-from delvelog.domain.adventure.routes import IN_TOWN, Spot, landing
+from delvelog.domain.adventure.outline import Offer, Watch, given_by, leaves, subject_of
+from delvelog.domain.adventure.routes import IN_TOWN, Routes, Spot, landing
 from delvelog.domain.adventure.story import same_value
 from delvelog.domain.base.values import Frozen
 from delvelog.replay.explore import deeds
 from delvelog.replay.explore.atlas import Way, Zone
 from delvelog.replay.explore.search import Search
 
-Need = story.Requirement | story.Pattern
+Need = story.Alternative | story.Pattern
 MOST_SOURCES = 3
 
 
@@ -25,45 +25,71 @@ class Block(Frozen):
 
 
 class Source(Frozen):
-    """Somewhere that a need can be met: at any of some zones, or by a trigger or a quest."""
+    """Somewhere that a need can be met: at any of some zones, perhaps by a use; or by a trigger or a quest."""
 
     words: str
     zones: list[Zone] = []
     watch: Watch | None = None
+    offer: Offer | None = None
 
 
 class Blocks:
     """For a search that has been everywhere."""
 
     def __init__(self, search: Search) -> None:
-        self._search, self._atlas, self._wiring = search, search.atlas, search.atlas.wiring
+        self._seen, self._atlas, self._wiring = search.seen, search.atlas, search.wiring
         self._world = self._wiring.world
-        self._barriers = self._first_barriers()
+        self._routes = Routes(list(filter(self._seen.has_reached, self._atlas.zones)), self._ways_on)
+        self._zones = list(self._routes)
 
-    def on_the_way_to(self, goals: list[Watch]) -> Iterator[Block]:
-        """`goals` are the objectives of one quest."""
-        quest = goals[0].owner
-        unmet = [each for each in goals if each.objective and (quest.id, each.objective.id) not in self._search.done]
-        if not unmet:
-            message = f"Each objective of the quest {words.named(getattr(quest, 'name', ''), quest.id)} can be done"
-            yield Block(goals[0].where.partition("/objectives")[0], f"{message}, but never all in one game.")
+    def _ways_on(self, zone: Zone) -> Iterator[tuple[Way | None, Zone, int]]:
+        """Only a gate that never opens costs anything."""
+        for way in zone.exits:
+            is_barrier = way.is_gated and way.where not in self._seen.opened
+            yield way if is_barrier else None, self._atlas.zone(way.end), is_barrier
+        refs = [f"cache:{name}" for name in zone.features] + ([f"area:{zone.area.id}"] if zone.area else [])
+        for fall in filter(None, (self._wiring.chutes.get((zone.level, ref)) for ref in refs)):
+            yield None, self._atlas.zone(landing(fall)), 0
+
+    def on_the_way_to(self, quest: story.Quest) -> Iterator[Block]:
+        watches = [each for each in self._wiring.watches if each.owner is quest]
+        where = f"/quests/{self._world.adventure.quests.index(quest)}"
+        unmet = [each for each in watches if each.objective and not self._seen.has_acted(each)]
+        if quest.id in self._seen.failed:
+            yield Block(f"{where}/failure", f"{words.quest(quest)} can fail, and no play completes it first.")
+        if not unmet and quest.wins_on == "return" and quest.id in self._seen.completed:
+            yield Block(where, f"{words.quest(quest)} can be completed, but the party can never get home after it.")
+        elif not unmet:
+            yield Block(where, f"Each objective of {words.quest(quest)} can be done, but never all in one game.")
         for goal in unmet:
             gates = self._gates_before(goal)
-            for way in gates:
-                assert way.gate
-                message = f"{deeds.way(way)} can never be passed. It needs {self._account(way.gate, way)}."
-                pointer = f"{way.where}/requires"
-                yield Block(pointer, words.sentence(message), way.start)
+            yield from map(self._gate_block, gates)
             if not gates:
-                lacking = [each for each in self._needs(goal) if not self._is_at_hand(each)] or self._needs(goal)
-                needs = "; and ".join(map(self._account, lacking))
-                yield Block(goal.where, words.sentence(f"{words.watch(goal)} can never be done. It needs {needs}."))
+                yield Block(
+                    goal.where, f"{words.watch(goal)} can never be done. It needs {self._lacking(self._needs(goal))}."
+                )
+
+    def _gate_block(self, way: Way) -> Block:
+        door = self._wiring.sealed.get(way.door) if way.door else None
+        needs = list(leaves(way.needs))
+        if door and all(map(self._is_at_hand, needs)):
+            key = f" Its key is {self._account(story.HasItem(door.key_item_id), way)}." if door.key_item_id else ""
+            why = "It is locked, and nobody in this party can pick it or open it by magic."
+            return Block(way.where, f"{deeds.way(way)} can never be passed. {why}{key}", way.start)
+        message = f"{deeds.way(way)} can never be passed. It needs {self._lacking(needs, way)}."
+        return Block(f"{way.where}/requires", message, way.start)
+
+    def _lacking(self, needs: list[Need] | list[story.Alternative], gate: Way | None = None) -> str:
+        lacking = [each for each in needs if not self._is_at_hand(each)] or needs
+        return "; and ".join(self._account(each, gate) for each in lacking)
 
     def _needs(self, watch: Watch) -> list[Need]:
-        needs: list[Need] = [watch.pattern, *watch.conditions]
-        if watch.objective and isinstance(watch.owner, story.Quest) and (clause := watch.owner.activation):
-            needs += [clause.pattern, *clause.conditions]
-        return needs
+        start = watch.activation
+        return [
+            watch.pattern,
+            *leaves(watch.conditions),
+            *([start.pattern, *leaves(start.conditions)] if start else []),
+        ]
 
     def _gates_before(self, goal: Watch) -> list[Way]:
         """The gates that the party can get to and never pass, with something that the goal needs behind them."""
@@ -73,121 +99,115 @@ class Blocks:
             need = needs.popleft()
             is_toll = isinstance(need, story.HasItem) and need.consumes
             for source in self._sources(need) if is_toll or not self._is_at_hand(need) else ():
-                if source.watch and source.watch.where not in followed:
-                    followed.add(source.watch.where)
-                    needs += self._needs(source.watch)
-                elif (way := self._barrier(source)) and way.gate and way.where not in gates:
+                if (way := self._barrier(source)) and way.where not in gates:
                     gates[way.where] = way
-                    needs.append(way.gate)
+                    needs += leaves(way.needs)
+                elif (part := source.watch or source.offer) and part.where not in followed:
+                    followed.add(part.where)
+                    needs += self._needs(part) if isinstance(part, Watch) else leaves(part.needs)
         return list(gates.values())
 
     def _is_at_hand(self, need: Need) -> bool:
-        return any(
-            self._has_acted(each.watch) if each.watch else any(map(self._is_reached, each.zones))
-            for each in self._sources(need)
-        )
+        if isinstance(need, story.Alternative) and (need.negate or self._wiring.is_free(need)):
+            return True
+        return any(map(self._has_served, self._sources(need)))
 
-    def _has_acted(self, watch: Watch) -> bool:
-        if watch.objective:
-            return (watch.owner.id, watch.objective.id) in self._search.done
-        return watch.owner.id in self._search.fired
-
-    def _is_reached(self, zone: Zone) -> bool:
-        return bool(self._search.reached >> zone.number & 1)
+    def _has_served(self, source: Source) -> bool:
+        if source.offer:
+            return source.offer.where in self._seen.used
+        return self._seen.has_acted(source.watch) if source.watch else any(map(self._seen.has_reached, source.zones))
 
     def _barrier(self, source: Source) -> Way | None:
-        if any(map(self._is_reached, source.zones)):
+        """The first gate that never opens, on the way to it that has fewest such gates."""
+        if any(map(self._seen.has_reached, source.zones)):
             return None
-        return next(filter(None, map(self._barriers.get, source.zones)), None)
-
-    def _first_barriers(self) -> dict[Zone, Way | None]:
-        """For each zone, the first gate that never opens on the way to it that has fewest such gates."""
-        barriers: dict[Zone, Way | None] = {}
-        pending: deque[tuple[Zone, Way | None]] = deque(
-            (each, None) for each in self._atlas.zones if self._is_reached(each)
-        )
-        while pending:
-            zone, barrier = pending.popleft()
-            if zone in barriers:
-                continue
-            barriers[zone] = barrier
-            for way in zone.exits:
-                if way.gate and way.where not in self._search.opened:
-                    pending.append((self._atlas.zone(way.end), barrier or way))
-                else:
-                    pending.appendleft((self._atlas.zone(way.end), barrier))
-            refs = [f"cache:{name}" for name in zone.features] + ([f"area:{zone.area.id}"] if zone.area else [])
-            for fall in filter(None, (self._wiring.chutes.get((zone.level, ref)) for ref in refs)):
-                pending.appendleft((self._atlas.zone(landing(fall)), barrier))
-        return barriers
+        return next((way for zone in source.zones for way in self._routes.to(zone) if way), None)
 
     def _account(self, need: Need, gate: Way | None = None, depth: int = 0) -> str:
         """The need, and where it can be met."""
-        sources = list(self._sources(need))
-        places = [self._place(each, gate, depth) for each in sources[:MOST_SOURCES]]
+        name = words.need(self._world, need)
+        if isinstance(need, story.Alternative) and need.negate:
+            return name
+        places = [self._place(each, gate, depth) for each in list(self._sources(need))[:MOST_SOURCES]]
         if isinstance(need, story.HasItem | story.ItemAcquired):
             supply = f"lies in {', or in '.join(places)}" if places else "nothing in the adventure supplies"
-        elif isinstance(need, story.FlagEquals | story.FlagSet):
+        elif isinstance(need, story.FlagEquals | story.FlagAtLeast | story.FlagSet):
             supply = f"is set by {', or by '.join(places)}" if places else "only the referee can do, as no trigger does"
         elif isinstance(need, story.EffectActive):
             supply = "nothing in the game gives"
         else:
-            return " or ".join(places) or f'the defeat of a "{getattr(need, "template_id", "")}", and none is placed'
+            return " or ".join(places) or name + (
+                ", and none is placed" if isinstance(need, story.MonsterDefeated) else ""
+            )
         spent = isinstance(need, story.HasItem) and self._wiring.tolls[need.item_id] > need.consumes
         taken = isinstance(need, story.HasItem) and self._wiring.taken[need.item_id] > 0
         losses = ", and other gates use up" if spent else ", and a trigger or a quest takes away" if taken else ""
-        return f"{words.requirement(self._world, need)}, which {supply}{losses}"
+        return f"{name}, which {supply}{losses}"
 
     def _place(self, source: Source, gate: Way | None, depth: int) -> str:
         if source.watch:
-            if depth > 1:
-                return source.words
-            needs = " and ".join(self._account(each, gate, depth + 1) for each in self._needs(source.watch))
-            return f"{source.words}, which needs {needs}"
-        if any(map(self._is_reached, source.zones)):
-            return source.words
+            return self._which_needs(source.words, self._needs(source.watch), gate, depth)
+        if source.offer and source.offer.where in self._seen.unpaid and not self._has_served(source):
+            return f"{source.words}, whose price of {words.gold(source.offer.price.value_cp)} the party can't raise"
+        if any(map(self._seen.has_reached, source.zones)):
+            needs = leaves(source.offer.needs) if source.offer and not self._has_served(source) else ()
+            return self._which_needs(source.words, needs, gate, depth)
         if not (barrier := self._barrier(source)):
             return f"{source.words}, where no way leads"
         behind = f"that same {barrier.kind}" if gate and barrier.where == gate.where else deeds.way(barrier)
         return f"{source.words}, behind {behind}"
 
+    def _which_needs(self, name: str, needs: Iterable[Need], gate: Way | None, depth: int) -> str:
+        accounts = " and ".join(self._account(each, gate, depth + 1) for each in needs) if depth < 2 else ""
+        return f"{name}, which needs {accounts}" if accounts else name
+
     def _sources(self, need: Need) -> Iterator[Source]:
-        zone = self._atlas.zone
+        zone, subject = self._atlas.zone, subject_of(need)
+        is_item = isinstance(subject, story.ItemAcquired)
         for watch in self._wiring.watches:
-            if any(_meets(each, need) for each in watch.consequences) and not watch.where.endswith("/activation"):
-                gift = isinstance(need, story.HasItem | story.ItemAcquired)
-                yield Source(("the gift of " if gift else "") + words.watch(watch), watch=watch)
-        item_id = need.item_id if isinstance(need, story.HasItem | story.ItemAcquired) else None
+            if any(_meets(each, need) for each in watch.consequences):
+                yield Source(("the gift of " if is_item else "") + words.watch(watch), watch=watch)
         if isinstance(need, story.TownEntered):
             yield Source("a return to town", [zone(IN_TOWN)])
-        if item_id in self._world.base_catalog.equipment:
-            yield Source("the town's shop", [zone(IN_TOWN)])
+        if isinstance(subject, story.ItemAcquired) and subject.item_id in self._wiring.in_the_shop:
+            is_unpaid = subject.item_id in self._seen.unpaid and subject.item_id not in self._seen.used
+            yield Source("the town's shop" + ", at a price that the party can't raise" * is_unpaid, [zone(IN_TOWN)])
+        yield from self._features_for(need)
         for key, level in self._world.levels.items():
             if need in (story.LevelEntered(*key), story.DungeonEntered(key[0])):
-                yield Source(f"a visit to {words.level(key)}", [each for each in self._barriers if each.level == key])
-            rooms = {each.id: room for room in level.areas for each in room.features}
-            for feature in features_of(level):
-                holds = feature.kind == "treasure_cache" and item_id in feature.item_ids + feature.magic_item_ids
-                if holds or need == story.FeatureUsed(feature.id):
-                    room = rooms.get(feature.id)
-                    cells = [feature.cell] if feature.cell else room.cells if room else []
-                    place = f"in {words.area(key, room)}" if room else f"at {words.spot((key, cells[0]))}"
-                    name = f'the cache "{feature.id}"' if holds else f'the use of "{feature.id}"'
-                    yield Source(f"{name} {place}", [zone((key, cell)) for cell in cells])
+                yield Source(f"a visit to {words.level(key)}", [each for each in self._zones if each.level == key])
             for room in level.areas:
-                foes = (
-                    [story.MonsterDefeated(line.template_id) for line in room.encounter.monsters]
-                    if room.encounter
-                    else []
+                kinds = [line.template_id for line in room.encounter.monsters] if room.encounter else []
+                is_fight = getattr(need, "template_id", None) in kinds or subject == story.KeyedGroup(
+                    *key, room.id, "gone"
                 )
-                if need == story.AreaEntered(*key, room.id) or need in foes:
-                    name = "a victory in" if need in foes else "a visit to"
+                if is_fight or need == story.AreaEntered(*key, room.id):
+                    name = (
+                        "a visit to"
+                        if not is_fight
+                        else "a victory in"
+                        if isinstance(need, story.MonsterDefeated)
+                        else "a meeting in"
+                    )
                     yield Source(f"{name} {words.area(key, room)}", [zone((key, cell)) for cell in room.cells])
+
+    def _features_for(self, need: Need) -> Iterator[Source]:
+        outline, item_id = self._wiring.outline, getattr(need, "item_id", None)
+        for (key, name), fixture in outline.fixtures.items():
+            offers = [
+                each
+                for each in outline.offers[key, name]
+                if isinstance(need, story.FeatureUsed) and need.fits(each.happening(key))
+            ]
+            holds = fixture.feature.kind == "treasure_cache" and item_id in fixture.feature.holds_ids
+            if (holds or offers) and fixture.spots:
+                zones, room = list(map(self._atlas.zone, fixture.spots)), self._atlas.area_at(fixture.spots[0])
+                place = f"in {words.area(key, room)}" if room else f"at {words.spot(fixture.spots[0])}"
+                yield from [Source(f'the cache "{name}" {place}', zones)] * holds
+                yield from (Source(f"{words.offer(each)} {place}", zones, offer=each) for each in offers)
 
 
 def _meets(command: story.Consequence, need: Need) -> bool:
     if isinstance(command, cmd.SetFlag) and isinstance(need, story.FlagEquals | story.FlagSet):
         return command.key == need.key and (need.value is None or same_value(command.value, need.value))
-    if isinstance(command, cmd.GrantItem) and isinstance(need, story.HasItem | story.ItemAcquired):
-        return command.item_id == need.item_id
-    return isinstance(command, cmd.SpawnMonsters) and need == story.MonsterDefeated(command.template_id)
+    return given_by(command) is not None and given_by(command) == subject_of(need)

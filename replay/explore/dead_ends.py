@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Iterator
 
+from delvelog.domain.rules.places.gates import CALM
+from delvelog.domain.rules.story.quests import quest_status
 from delvelog.replay.explore.moves import Move
-from delvelog.replay.explore.search import MOST_POSITIONS, OutOfTime, Position, Search
+from delvelog.replay.explore.search import MOST_POSITIONS, Position, Search
 
 # Once there is one to report, the search for others is cut short after this many moves.
 MOVES_FOR_MORE = 600
@@ -16,21 +18,31 @@ def dead_ends(search: Search) -> Iterator[tuple[Position, Position]]:
     last_move = None
     while pending and (last_move is None or search.moves_made < last_move):
         if len(pending) > MOST_POSITIONS:
-            raise OutOfTime
+            search.clock.stop()
         before = pending.popleft()
         for after in _successors(search, before):
             if after.outlook.key in met or after.outlook.won:
                 continue
             met.add(after.outlook.key)
             assert after.line
-            if _is_safe(after.line.move) and not after.line.cut_short:
+            if _is_safe(after.line.move) and not after.line.upshot.cut_short:
                 pending.append(after)
             elif search.can_win(after):
                 # Going on from a risk that was run finds trouble sooner than putting it off.
                 pending.appendleft(after)
-            else:
+            elif not _is_deserved(after):
                 yield before, after
                 last_move = last_move or search.moves_made + MOVES_FOR_MORE
+
+
+def _is_deserved(after: Position) -> bool:
+    """Whether the party has lost as the author meant it might, or by killing those who met it in peace."""
+    state, line = after.outlook.state, after.line
+    quests = (each for each in state.world.adventure.quests if each.concludes_adventure)
+    if any(quest_status(state, each.id) == "failed" for each in quests):
+        return True
+    lair = line.move.way.lair if line and line.move.way and line.upshot.beaten and not line.upshot.missed else None
+    return bool(lair and lair.encounter and lair.encounter.stance in CALM)
 
 
 def _is_safe(move: Move) -> bool:
@@ -40,7 +52,7 @@ def _is_safe(move: Move) -> bool:
 
 def _is_a_choice(after: Position) -> bool:
     """Whether the party could have got there and left the monsters alive."""
-    return bool(after.line and after.line.beaten)
+    return bool(after.line and after.line.upshot.beaten)
 
 
 def _moves(search: Search, position: Position) -> list[Move]:

@@ -1,155 +1,226 @@
 """Making moves in the real game, with luck on the party's side.
 
-The referee wins the party's fights, mends its hurts, and finds and unlocks doors. Where the dice themselves must fall a
-certain way, as when a chute is to spring or not, the move is tried again after a player's `stir_dice`.
+The referee wins the party's fights, mends its hurts, and finds and unlocks what the party could. Where the dice must
+fall a certain way, as when a chute is to spring or not, the move is tried again after a player's `stir_dice`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
+from delvelog.domain.adventure.outline import Timer
+from delvelog.domain.base.dice import Dice
 from delvelog.domain.base.grid import Direction, edge_at
-from delvelog.domain.content.goods import Lot
+from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.game import Game, Step
-from delvelog.domain.rules.combat.encounter import PEACEFUL
 from delvelog.domain.rules.creatures.figures import conditions, is_able
 from delvelog.domain.rules.dungeon.treasure import PILE
-from delvelog.domain.rules.places.gates import catalog_id
-from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
+from delvelog.domain.rules.places.discoveries import way_ref
+from delvelog.domain.rules.places.gates import CALM, catalog_id, held_as
+from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, stands_open, wizard_lock
 from delvelog.domain.state import Foe, Member, State, clone
 from delvelog.replay.explore.atlas import Atlas, Chute, Way, spot_of
-from delvelog.replay.explore.moves import Move
+from delvelog.replay.explore.means import Means
+from delvelog.replay.explore.moves import Move, Tactic
 
 SOURCE = "explore"
-TRIES = 30
 # Monsters whose defeat brings more of them would never let the party go.
 MOST_FIGHTS = 20
-HEAVIEST_PURSE = 600
+MOST_PARLEYS, MOST_RETREATS = 4, 5
+
+# Whether each is to hold.
+Circumstances = Mapping[story.Alternative, bool]
 
 
 class Impossible(Exception):
-    """The game refuses the move, or no luck that was tried brings it off."""
+    """The game refuses the move."""
 
 
-class Unlucky(Exception):
-    pass
+class Unlucky(Impossible):
+    """The move did not fall out as it should, though with other dice it might."""
 
 
 class Players(ABC):
-    """A subclass says how they get about, and how they come by spikes, effects and wandering monsters."""
+    """A subclass says how they come by spikes, circumstances, wandering monsters and the passing of time."""
 
-    def __init__(self, atlas: Atlas, state: State) -> None:
-        self.atlas = atlas
+    def __init__(self, atlas: Atlas, state: State, means: Means, dice: Dice | None = None) -> None:
+        self.atlas, self.wiring, self.means, self._dice = atlas, atlas.wiring, means, dice
         self.game = Game(state)
         # Each command that was sent, with the entries that it made.
-        self.batches: list[Collection[Step]] = []
+        self.batches: list[Sequence[Step]] = []
         self.commands: list[cmd.Command] = []
-        self._move: Move | None = None
-        self._chutes: list[Chute] = []
+        # The monsters of each fight that the last move was meant to bring.
+        self.met: list[Counter[str]] = []
+        self.move: Move | None = None
+        self.chutes_due: list[Chute] = []
+        self.is_talking = False
 
     @property
     def state(self) -> State:
         return self.game.state
 
-    @property
-    def steps(self) -> Iterator[Step]:
-        return (step for batch in self.batches for step in batch)
+    def events_since(self, sent: int) -> Iterator[ev.Event]:
+        return (event for batch in self.batches[sent:] for step in batch for event in step.events)
 
     @abstractmethod
     def wedge(self, direction: Direction) -> None: ...
 
     @abstractmethod
-    def have_effects(self, kinds: Collection[str]) -> None:
-        """Raise these, and end the others that the wiring asks about."""
+    def arrange(self, circumstances: Circumstances) -> None:
+        """As far as it can."""
+
+    @abstractmethod
+    def satisfy(self, needs: Iterable[story.Requirement]) -> None:
+        """Arrange the circumstances that these ask for."""
 
     @abstractmethod
     def meet(self, monster_id: str) -> None: ...
 
-    def attempt(self, move: Move, check: Callable[[], bool] = lambda: True) -> None:
-        """Make a move on a copy of the state, again and again until it falls out as it should."""
-        before, sent = self.state, len(self.commands)
-        self._move = move
-        for tried in range(TRIES * 3 ** len(move.chutes) * (20 if move.deed == "hunt" else 1)):
-            self.game, self._chutes = Game(clone(before)), list(move.chutes)
-            del self.commands[sent:], self.batches[sent:]
-            try:
-                if tried:
-                    self.send(cmd.StirDice(f"luck {tried}"))
-                self._do(move)
-            except Unlucky:
-                continue
-            if not self._chutes and check():
-                return
-        raise Impossible
+    @abstractmethod
+    def wait_for(self, timer: Timer) -> None: ...
 
-    def _do(self, move: Move) -> None:
+    def begin_try(self) -> None:
+        self.met, self.is_talking = [], False
+
+    def attempt(self, move: Move, circumstances: Circumstances, check: Callable[[], bool], tries: int) -> None:
+        """Make a move on a copy of the state, again and again until it falls out as it should; or change nothing."""
+        before, sent = self.game, len(self.commands)
+        self.move = move
+        try:
+            for tried in range(tries * 3 ** len(move.chutes)):
+                self.game, self.chutes_due = Game(clone(before.state), self._dice), list(move.chutes)
+                del self.commands[sent:], self.batches[sent:]
+                self.begin_try()
+                if self._comes_off(move, circumstances, tried) and check():
+                    return
+            raise Unlucky
+        except Impossible:
+            self.game = before
+            del self.commands[sent:], self.batches[sent:]
+            raise
+
+    def _comes_off(self, move: Move, circumstances: Circumstances, tried: int) -> bool:
+        try:
+            if tried:
+                self.send(cmd.StirDice(f"luck {tried}"))
+            self._do(move, circumstances)
+        except Unlucky:
+            return False
+        return not self.chutes_due
+
+    def _do(self, move: Move, circumstances: Circumstances) -> None:
         way = move.way
         if way and move.deed == "wedge":
-            self._find(way)
+            self._find_door(way)
             self.wedge(_direction(way))
             return
         if way and way.door:
             self._open(way, again=bool(move.chutes))
             if move.deed == "open" or spot_of(self.state) != way.start:
                 return
-        self.have_effects([*move.effects, *(_effects_for(way) if way and not way.door else ())])
-        if way:
-            self.send(way.command)
-        elif move.deed == "use":
-            self.send(cmd.Interact(self._anyone().id, move.thing))
-        elif move.deed == "buy":
-            self.buy(move.thing)
-        elif move.deed == "hunt":
-            self.meet(move.thing)
-        elif move.deed == "hand over":
-            self._hand_over(move.thing)
-        elif move.deed in ("drop", "take up again"):
-            self._drop(move.thing, every=move.deed == "drop")
-        if move.deed in ("take", "take up again", "pick up"):
-            self.send(cmd.TakeTreasure(move.thing if move.deed == "take" else PILE))
+        self.arrange(circumstances)
+        match move.deed:
+            case _ if way:
+                self._go(way)
+            case "use" | "take":
+                self._handle(move)
+            case "buy":
+                self.buy(move.thing)
+            case "sell":
+                self._sell(move.thing)
+            case "hunt":
+                self.meet(move.thing)
+            case "wait" if move.timer:
+                self.wait_for(move.timer)
+            case "hand over":
+                self._hand_over(move.thing)
+            case "drop" | "take up again":
+                self._drop(move.thing, every=move.deed == "drop")
+        if move.deed in ("take up again", "pick up"):
+            self.send(cmd.TakeTreasure(PILE))
 
-    def _find(self, way: Way) -> None:
+    def _go(self, way: Way) -> None:
+        if not way.door:
+            self.satisfy(way.needs)
+        if way.hidden and way_ref(way.hidden) not in self.state.here.uncovered:
+            self._find(cmd.SetHiddenState(*way.start[0], True, None, *way.start[1], way.hidden.side, source=SOURCE))
+        self.send(way.command)
+
+    def _handle(self, move: Move) -> None:
+        state = self.state
+        feature = self.wiring.outline.fixtures[state.level, move.thing].feature
+        self.satisfy(move.offer.needs if move.offer else feature.shown_when)
+        if feature.hidden and f"cache:{feature.id}" not in state.here.uncovered:
+            self._find(cmd.SetHiddenState(*state.level, True, feature.id, source=SOURCE))
+        if not move.offer:
+            self.send(cmd.TakeTreasure(feature.id))
+        else:
+            self.send(cmd.Interact(self._able()[0].id, feature.id, (move.offer.use and move.offer.use.id) or None))
+
+    def _find(self, command: cmd.Command) -> None:
+        if not self.means.searches:
+            raise Impossible
+        self.send(command)
+
+    def _find_door(self, way: Way) -> None:
         state, edge = self.state, edge_at(way.start[1], _direction(way))
         if state.floor.doors[edge].kind == "secret" and not state.here.doors.get(edge, UNTOUCHED).discovered:
-            self.send(cmd.SetDoorState(*state.level, *state.cell, _direction(way), discovered=True, source=SOURCE))
+            self._find(cmd.SetDoorState(*state.level, *state.cell, _direction(way), discovered=True, source=SOURCE))
 
     def _open(self, way: Way, *, again: bool) -> None:
         """With `again`, a door that stands open is shut first, if opening it is what springs a chute."""
-        self._find(way)
+        self._find_door(way)
         state, side = self.state, _direction(way)
         edge = edge_at(state.cell, side)
-        door = state.floor.doors[edge]
+        door, place = state.floor.doors[edge], (*state.level, *state.cell, side)
         if stands_open(door, state.here, edge):
-            springs_on_entry = self.atlas.room_chute(way.end, "enter") in self._chutes[:1]
-            if not again or springs_on_entry or way.has_toll:
+            springs_later = self.atlas.door_chutes(way.start, way.end).isdisjoint(self.chutes_due[:1])
+            if not again or springs_later or way.tolls:
                 return
             self.send(cmd.CloseDoor(side))
-        if door.locked and not state.here.doors.get(edge, UNTOUCHED).unlocked:
-            self.send(cmd.SetDoorState(*state.level, *state.cell, side, unlocked=True, source=SOURCE))
+        if self.means.picks_locks and door.locked and not state.here.doors.get(edge, UNTOUCHED).unlocked:
+            self.send(cmd.SetDoorState(*place, unlocked=True, source=SOURCE))
+        if self.means.knocks and wizard_lock(state, door, edge):
+            self.send(cmd.SetDoorState(*place, wizard_lock_level=0, source=SOURCE))
+        while any(each.ends_at for each in edge_effects(state, state.cell, side, "held")):
+            self.send(cmd.Rest("turn"))
         while spot_of(state) == way.start and not stands_open(door, state.here, edge):
-            self.have_effects(_effects_for(way))
-            self.send(self.offered(cmd.ForceDoor if door.stuck else cmd.OpenDoor, direction=side))
+            self.satisfy(way.needs)
+            self.send(
+                cmd.OpenDoor(side)
+                if self.game.accepts(cmd.OpenDoor(side))
+                else self.offered(cmd.ForceDoor, direction=side)
+            )
+
+    def _held(self, member: Member, item_id: str) -> tuple[str, ...]:
+        """One id for each that it has."""
+        counts = {each: member.inventory.count(each) or 1 for each in held_as(self.state, member, item_id)}
+        return tuple(each for each, count in counts.items() for _ in range(count))[:1_000]
 
     def _drop(self, item_id: str, *, every: bool) -> None:
         for member in list(self.state.party.values()):
-            for lot in self._lots(member, item_id):
-                self.send(cmd.DropItems(member.id, (lot.item_id,) * (min(lot.quantity, 1_000) if every else 1)))
+            if held := self._held(member, item_id):
+                self.send(cmd.DropItems(member.id, held if every else held[:1]))
                 if not every:
                     return
-
-    def _lots(self, member: Member, item_id: str) -> Iterator[Lot]:
-        return (lot for lot in member.inventory.everything().items if catalog_id(self.state, lot.item_id) == item_id)
 
     def _hand_over(self, item_id: str) -> None:
         """From the first member to the second or, if the first has none, to the first."""
         first, second, *_ = living = self.state.living
         for member in living:
-            lots = self._lots(member, item_id)
-            if held := tuple(lot.item_id for lot in lots for _ in range(min(lot.quantity, 1_000))):
+            if held := self._held(member, item_id):
                 self.send(cmd.GiveItems(member.id, (second if member is first else first).id, held))
                 return
+
+    def _sell(self, name: str) -> None:
+        """With no name, all the valuables that the wiring doesn't know."""
+        gems = (gem.instance_id for each in self.state.party.values() for gem in each.inventory.valuables)
+        names = {each: catalog_id(self.state, each) for each in gems}
+        if sold := [each for each in names if (names[each] == name if name else names[each] not in self.wiring.items)]:
+            self.send(cmd.SellTreasure(tuple(sold[: 1 if name else 1_000])))
 
     def buy(self, item_id: str) -> None:
         self.send(self.offered(cmd.PurchaseEquipment, item_ids=(item_id,)))
@@ -162,79 +233,114 @@ class Players(ABC):
                 return option.command
         raise Impossible
 
-    def _anyone(self) -> Member:
-        return next(filter(is_able, self.state.party.values()))
+    def _able(self) -> list[Member]:
+        if able := list(filter(is_able, self.state.party.values())):
+            return able
+        raise Unlucky
 
     def send(self, command: cmd.Command) -> None:
         """Then see the party through whatever it brings."""
-        standing = [member.id for member in self.state.living]
-        steps = self._execute(command)
+        standing, sent = [member.id for member in self.state.living], len(self.batches)
+        self.execute(command)
         for fights in range(MOST_FIGHTS + 1):
             if not self.state.encounter:
                 break
+            steps, sent = [step for batch in self.batches[sent:] for step in batch], len(self.batches)
             spawned = any(isinstance(step.command, cmd.SpawnMonsters | cmd.SpawnNpcParty) for step in steps)
-            steps = self._fight(wanders=not (spawned or self.state.fight.area_id), last=fights == MOST_FIGHTS)
+            self._fight(wanders=not (spawned or self.state.fight.area_id), last=fights == MOST_FIGHTS)
         for member_id in standing:
             if member := self.state.party.get(member_id):
                 self._mend(member)
 
-    def _execute(self, command: cmd.Command) -> Collection[Step]:
+    def execute(self, command: cmd.Command) -> None:
         level = self.state.level
         result = self.game.execute(command)
         if result.rejections:
             raise Impossible
         self.commands.append(command)
         self.batches.append(result.steps)
-        for event in (event for step in result.steps for event in step.events):
+        falling: Chute | None = None
+        for event in self.events_since(-1):
             if isinstance(event, ev.LocationEnteredEvent) and event.dungeon_id and event.level_number:
                 level = event.dungeon_id, event.level_number
-            elif isinstance(event, ev.TrapSprungEvent) and (level, event.trap_ref) in self.atlas.wiring.chutes:
-                if not self._chutes or (self._chutes[0].level, self._chutes[0].ref) != (level, event.trap_ref):
+            elif isinstance(event, ev.PartyMovedEvent) and falling and (level, (event.x, event.y)) == falling.end:
+                falling = None
+            elif isinstance(event, ev.TrapSprungEvent) and (level, event.trap_ref) in self.wiring.chutes:
+                if not self.chutes_due or (self.chutes_due[0].level, self.chutes_due[0].ref) != (level, event.trap_ref):
                     raise Unlucky
-                del self._chutes[0]
-        if self.state.mode == "game_over":
+                falling = self.chutes_due.pop(0)
+            elif isinstance(event, ev.DeathEvent) and event.target_id in self.state.party and self.wiring.minds_deaths:
+                raise Unlucky
+        if falling or self.state.mode == "game_over":  # a save has kept it from the chute
             raise Unlucky
-        return result.steps
 
-    def _fight(self, *, wanders: bool, last: bool) -> Collection[Step]:
-        move, state = self._move, self.state
-        kinds = {foe.template_id for foe in state.foes.values() if isinstance(foe, Foe)}
-        if wanders or last:
-            hunted = {move.thing} if move and move.deed == "hunt" and not last else set()
-            beaten = kinds & self.atlas.wiring.monsters <= hunted
-            return self._execute(cmd.EndEncounter(defeated=beaten, source=SOURCE))
-        if not move or not move.spare:
-            return self._execute(cmd.EndEncounter(defeated=True, source=SOURCE))
-        if move.spare == "stay" and state.mode == "encounter" and state.fight.stance not in PEACEFUL:
-            self._execute(cmd.Parley(self._anyone().id))
-        leave = cmd.Evade(stay=move.spare == "stay")
-        if not self.game.accepts(leave):
+    def _fight(self, *, wanders: bool, last: bool) -> None:
+        move, state = self.move, self.state
+        foes = [foe for foe in state.foes.values() if isinstance(foe, Foe) and foe.current_hp]
+        kinds = Counter(foe.template_id for foe in foes)
+        if not move or last or (wanders and not (move.deed == "hunt" and move.thing in kinds)):
+            self.execute(cmd.EndEncounter(defeated=self.wiring.monsters.isdisjoint(kinds), source=SOURCE))
+            return
+        self.met.append(kinds)
+        fight, tactic = state.fight, move.tactic
+        if tactic.talks:
+            self._talk([tactic.stance] if tactic.stance else None)
+        for kind, count in sorted(tactic.kills):
+            for foe in [each for each in foes if each.template_id == kind][:count]:
+                if state.encounter is fight:
+                    self.execute(cmd.DealDamage(foe.id, foe.current_hp, "fire", source=SOURCE))
+        if state.encounter is fight:
+            self._end(tactic)
+
+    def _talk(self, wanted: Sequence[str] | None) -> None:
+        """At least once, and until the monsters take one of those stances."""
+        fight, self.is_talking = self.state.fight, True
+        speaker = max(self._able(), key=lambda each: each.scores["cha"])
+        for _ in range(MOST_PARLEYS):
+            if self.state.encounter is not fight or self.state.mode != "encounter":
+                break
+            self.execute(cmd.Parley(speaker.id))
+            if not wanted or fight.stance in wanted:
+                break
+        self.is_talking = False
+
+    def _end(self, tactic: Tactic) -> None:
+        state, fight = self.state, self.state.fight
+        if tactic.ending == "win":
+            self.execute(cmd.EndEncounter(defeated=True, source=SOURCE))
+            return
+        if tactic.ending == "stay" and fight.stance not in CALM:
+            self._talk(CALM)
+        for _ in range(MOST_RETREATS):
+            if state.encounter is not fight:
+                return
+            leave = (
+                cmd.Evade(stay=tactic.ending == "stay")
+                if state.mode == "encounter" or tactic.ending == "stay"
+                else self._retreat()
+            )
+            if not self.game.accepts(leave):
+                break
+            self.execute(leave)
+            while state.encounter is fight and state.mode == "encounter" and fight.chase is not None:
+                self.execute(cmd.Wait())
+        if state.encounter is fight:
             raise Unlucky
-        steps = self._execute(leave)
-        while state.mode == "encounter" and state.fight.chase is not None:
-            steps = self._execute(cmd.Wait())
-        return steps
+
+    def _retreat(self) -> cmd.Command:
+        orders = (BattleDeclaration(each.id, "move", move="retreat") for each in self._able())
+        return cmd.ResolveBattleRound(tuple(orders))
 
     def _mend(self, member: Member) -> None:
-        if not member.current_hp:
-            self._execute(cmd.ClearCondition(member.id, "dead", source=SOURCE))
+        if "dead" in conditions(member):
+            self.execute(cmd.ClearCondition(member.id, "dead", source=SOURCE))
+        if member.current_hp < member.max_hp:
+            self.execute(cmd.Heal(member.id, member.max_hp - member.current_hp, source=SOURCE))
         for condition in conditions(member) if member.effects else ():
             if any(each.condition == condition and not each.item_id and not each.maker for each in member.effects):
-                self._execute(cmd.ClearCondition(member.id, condition, source=SOURCE))
-        if member.current_hp < member.max_hp:
-            self._execute(cmd.Heal(member.id, member.max_hp - member.current_hp, source=SOURCE))
-
-    def lighten(self) -> None:
-        """A party that is weighed down could not take up a key, or walk."""
-        for member in self.state.living if self.state.mode == "exploring" else ():
-            if member.inventory.purse.count > HEAVIEST_PURSE:
-                self._execute(cmd.DropItems(member.id, coins=member.inventory.purse))
+                self.execute(cmd.ClearCondition(member.id, condition, source=SOURCE))
 
 
 def _direction(way: Way) -> Direction:
     assert isinstance(way.command, cmd.MoveParty)
     return way.command.direction
-
-
-def _effects_for(way: Way) -> list[str]:
-    return [way.gate.kind] if isinstance(way.gate, story.EffectActive) else []

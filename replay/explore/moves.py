@@ -1,7 +1,6 @@
 """What the party can do next that the wiring would notice."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
 from typing import Literal
 
 from msgspec.structs import replace
@@ -9,18 +8,30 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Feature
-from delvelog.domain.adventure.outline import Watch
+from delvelog.domain.adventure.outline import Offer, Timer, Watch, wanderers_of
 from delvelog.domain.adventure.routes import IN_TOWN, Spot
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.content.rows.encounters import encounter_table
+from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.replay.explore.atlas import Chute, Way, Zone
 from delvelog.replay.explore.outlook import Outlook
-from delvelog.replay.explore.wiring import EVERY_ONE
+from delvelog.replay.explore.readings import EVERY_ONE
 
-Deed = Literal["go", "open", "wedge", "take", "use", "buy", "hunt", "take up again", "drop", "pick up", "hand over"]
+Deed = Literal[
+    "go", "open", "wedge", "take", "use", "buy", "sell", "hunt", "wait", "take up again", "drop", "pick up", "hand over"
+]
 LONGEST_FALL = 3
-MOST_EFFECTS = 3
+
+
+class Tactic(Frozen):
+    """What the party does about the monsters that a move brings. It talks, kills some, and then ends it."""
+
+    ending: Literal["win", "stay", "flee"] = "win"
+    talks: bool = False
+    # What their reactions come to, once the party has talked if it does.
+    stance: Stance | None = None
+    # How many of each kind it kills.
+    kills: frozenset[tuple[str, int]] = frozenset()
 
 
 class Move(Frozen):
@@ -32,14 +43,18 @@ class Move(Frozen):
     way: Way | None = None
     # A feature's, item's or monster's id.
     thing: str = ""
+    offer: Offer | None = None
+    timer: Timer | None = None
     harmless: bool = False
     # It changes nothing that holds, and is made only to see these triggers fire.
     idle: bool = False
     sets_off: tuple[str, ...] = ()
     chutes: tuple[Chute, ...] = ()
-    effects: tuple[str, ...] = ()
-    # What to do about the monsters that it brings, in place of beating them.
-    spare: Literal["stay", "flee"] | None = None
+    # Those that are not as they were at the start.
+    circumstances: frozenset[story.Alternative] = frozenset()
+    # Of the dice that the wiring can tell apart, those that don't fall the usual way: each one's place, and its face.
+    dice: frozenset[tuple[int, int]] = frozenset()
+    tactic: Tactic = Tactic()
 
     @property
     def is_mishap(self) -> bool:
@@ -48,47 +63,35 @@ class Move(Frozen):
 
 
 def moves(outlook: Outlook) -> Iterator[Move]:
-    """The nearest first."""
+    """The nearest first, and waiting last."""
+    atlas = outlook.atlas
     if outlook.state.mode == "victory":
         yield Move("go", outlook.spot, "/town", Way(outlook.spot, IN_TOWN, cmd.TravelToTown(), "/town"), harmless=True)
-        return
-    for move in _all_moves(outlook):
-        yield move
-        if not (move.harmless or move.idle):
-            yield from _other_choices(outlook, move)
-
-
-def _other_choices(outlook: Outlook, move: Move) -> Iterator[Move]:
-    kinds = [kind for kind in outlook.wiring.effects if kind in outlook.effects][:MOST_EFFECTS]
-    for count in range(1, len(kinds) + 1):
-        for effects in combinations(kinds, count):
-            yield replace(move, effects=effects)
-
-
-def _all_moves(outlook: Outlook) -> Iterator[Move]:
-    atlas = outlook.atlas
-    if outlook.roams:
+    elif outlook.roams:
         for zone in outlook.zones:
             yield from _in_place(outlook, zone, zone.features.values())
             for way in zone.exits:
                 yield from _along(outlook, way)
             for chute, way in zone.risks.items():
                 yield from _falls(outlook, Move("go", way.start, way.where, way), [chute])
-        below = next((zone.spots[0] for zone in outlook.zones if zone.spots[0] != IN_TOWN), None)
-        yield from _with_the_packs(outlook, below if outlook.spot == IN_TOWN else outlook.spot)
+        spots = [outlook.spot, *(zone.spots[0] for zone in outlook.zones[1:])]
+        yield from _with_the_packs(outlook, [each for each in spots if each != IN_TOWN])
+        yield from _waiting(outlook, spots)
     else:
-        features = outlook.state.floor.features_at(outlook.spot[1]) if outlook.spot != IN_TOWN else []
+        features = outlook.state.floor.features_at(outlook.spot[1])
         yield from _in_place(outlook, outlook.zones[0], [(outlook.spot, each) for each in features])
         for way in atlas.ways(outlook.spot):
             yield from _along(outlook, way)
-        yield from _with_the_packs(outlook, None if outlook.spot == IN_TOWN else outlook.spot)
+        yield from _with_the_packs(outlook, [outlook.spot])
+        yield from _waiting(outlook, [outlook.spot])
 
 
-def _watched(outlook: Outlook, move: Move, watches: Iterable[Watch]) -> Iterator[Move]:
+def _watched(outlook: Outlook, move: Move, watches: Iterable[Watch], *, is_free: bool = True) -> Iterator[Move]:
     """The move, if anything waits for it."""
     if armed := [watch for watch in watches if outlook.is_armed(watch)]:
         idle, names = not any(map(outlook.is_live, armed)), tuple(watch.owner.id for watch in armed)
-        yield replace(move, harmless=outlook.wiring.are_harmless(armed), idle=idle, sets_off=names)
+        harmless = is_free and outlook.wiring.are_harmless(armed)
+        yield replace(move, harmless=harmless, idle=idle and is_free, sets_off=names)
 
 
 def _falls(outlook: Outlook, move: Move, chutes: Iterable[Chute | None]) -> Iterator[Move]:
@@ -103,7 +106,7 @@ def _falls(outlook: Outlook, move: Move, chutes: Iterable[Chute | None]) -> Iter
 
 
 def _along(outlook: Outlook, way: Way) -> Iterator[Move]:
-    if way.door and way.gate and outlook.is_tracked(way.door):
+    if way.door and way.is_gated and outlook.is_tracked(way.door):
         yield from _at_a_door(outlook, way)
     if not outlook.is_passable(way):
         return
@@ -118,16 +121,16 @@ def _along(outlook: Outlook, way: Way) -> Iterator[Move]:
 
 
 def _at_a_door(outlook: Outlook, way: Way) -> Iterator[Move]:
-    assert way.door and way.gate
+    assert way.door
     wiring, door = outlook.wiring, way.door
-    can_open = outlook.holds(way.gate) and not outlook.is_open(door)
+    can_open = outlook.all_hold(way.needs) and outlook.is_unsealed(door) and not outlook.is_open(door)
     is_set, is_trapped = door in wiring.door_settings, door in wiring.trapped_doors
-    if not outlook.is_wedged(door) and (can_open or is_set or door in outlook.swinging):
+    may_wedge = wiring.means.wedges and outlook.is_found(door) and not outlook.is_wedged(door)
+    if may_wedge and (can_open or is_set or door in outlook.swinging):
         yield Move("wedge", way.start, way.where, way, harmless=not is_trapped)
     if can_open:
         harmless = outlook.is_wedged(door) and not is_set and not is_trapped
-        if isinstance(way.gate, story.HasItem) and way.gate.consumes:
-            key = story.ItemAcquired(way.gate.item_id)
+        for key in map(story.ItemAcquired, way.tolls):
             harmless &= wiring.gate_counts[key] == 1 and not wiring.testing.get(key) and wiring.is_welcome(key)
         move = Move("open", way.start, way.where, way, harmless=harmless)
         yield move
@@ -137,60 +140,83 @@ def _at_a_door(outlook: Outlook, way: Way) -> Iterator[Move]:
 def _in_place(outlook: Outlook, zone: Zone, features: Iterable[tuple[Spot, Feature]]) -> Iterator[Move]:
     wiring, state = outlook.wiring, outlook.state
     if zone.spots[0] == IN_TOWN:
-        for item_id, enough in wiring.items.items():
-            if item_id in state.world.base_catalog.equipment:
-                yield from _shopping(outlook, item_id, enough)
-        return
+        yield from _trading(outlook)
     emptied = state.levels[zone.level].emptied if zone.level in state.levels else {}
     for spot, feature in features:
-        where, chute = (
-            outlook.atlas.outline.features[zone.level, feature.id],
-            outlook.atlas.feature_chute(zone.level, feature),
-        )
-        use = Move("use", spot, where, thing=feature.id)
-        yield from _watched(outlook, use, wiring.waiting.get(story.FeatureUsed(feature.id), ()))
-        yield from _falls(outlook, use, [chute])
-        if (zone.level, feature.id) in wiring.caches and feature.id not in emptied:
-            items = (*feature.item_ids, *feature.magic_item_ids)
-            harmless = all(wiring.is_welcome(story.ItemAcquired(each)) for each in items)
-            yield Move("take", spot, where, thing=feature.id, harmless=harmless)
+        key, chute = (zone.level, feature.id), outlook.atlas.feature_chute(zone.level, feature)
+        for offer in wiring.outline.offers[key]:
+            if outlook.all_hold(offer.needs):
+                use = Move("use", spot, offer.where, thing=feature.id, offer=offer)
+                watches = wiring.offers[offer.where][1] if offer.where in wiring.offers else []
+                is_free = wiring.costs_nothing(offer) or not wiring.live(watches)
+                yield from _watched(outlook, use, watches, is_free=is_free)
+                yield from _falls(outlook, use, [chute])
+        if key in wiring.caches and feature.id not in emptied and outlook.all_hold(feature.shown_when):
+            harmless = wiring.welcomes_coins and all(
+                wiring.is_welcome(story.ItemAcquired(each)) for each in feature.holds_ids
+            )
+            yield Move("take", spot, wiring.outline.fixtures[key].where, thing=feature.id, harmless=harmless)
 
 
-def _shopping(outlook: Outlook, item_id: str, enough: int) -> Iterator[Move]:
-    buy, subject = Move("buy", IN_TOWN, "/town", thing=item_id), story.ItemAcquired(item_id)
-    if outlook.carried[item_id] < enough:
-        yield replace(buy, harmless=outlook.wiring.is_welcome(subject))
-    else:
-        yield from _watched(outlook, buy, outlook.wiring.waiting.get(subject, ()))
+def _trading(outlook: Outlook) -> Iterator[Move]:
+    wiring, state = outlook.wiring, outlook.state
+    for item_id, enough in wiring.items.items():
+        if item_id in wiring.in_the_shop:
+            buy, subject = Move("buy", IN_TOWN, "/town", thing=item_id), story.ItemAcquired(item_id)
+            if outlook.carried[item_id] < enough:
+                yield replace(buy, harmless=wiring.is_welcome(subject) and not wiring.counts_coins)
+            else:
+                yield from _watched(outlook, buy, wiring.waiting.get(subject, ()), is_free=not wiring.counts_coins)
+    gems = (
+        [gem for each in state.party.values() for gem in each.inventory.valuables]
+        if wiring.counts_coins or wiring.for_sale
+        else []
+    )
+    for name in dict.fromkeys(catalog_id(state, each.instance_id) for each in gems):
+        if name in wiring.for_sale or wiring.counts_coins:
+            # One that the wiring doesn't know goes by no name, since its id depends on when it was found.
+            thing = name if name in wiring.items else ""
+            yield Move("sell", IN_TOWN, "/town", thing=thing, harmless=not thing and wiring.welcomes_coins)
 
 
-def _with_the_packs(outlook: Outlook, spot: Spot | None) -> Iterator[Move]:
-    """What can be done on any cell of a dungeon. `spot` is the nearest one, if there is any."""
-    if not spot:
+def _waiting(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
+    """The search lets time pass only when the party waits. Where it waits matters only if harm may come."""
+    for timer in outlook.wiring.timers:
+        since = timer.since_flag if isinstance(timer, story.TimeElapsed) else None
+        watches = [each for each in outlook.wiring.waiting[timer] if outlook.is_live(each)]
+        if watches and (not since or since in outlook.state.flags):
+            for spot in spots[: 1 if outlook.wiring.are_harmless(watches) else None]:
+                yield Move("wait", spot, watches[0].where, timer=timer)
+
+
+def _with_the_packs(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
+    """What can be done on any cell of a dungeon. `spots` has one of each zone in reach, the nearest first."""
+    if not spots:
         return
-    wiring, state, atlas = outlook.wiring, outlook.state, outlook.atlas
-    spots = [zone.spots[0] for zone in outlook.zones if zone.spots[0] != IN_TOWN] if outlook.roams else [spot]
+    wiring, state, atlas, levels = outlook.wiring, outlook.state, outlook.atlas, outlook.wiring.outline.levels
     for item_id in outlook.carried:
         if watches := wiring.waiting.get(story.ItemAcquired(item_id)):
-            yield from _watched(outlook, Move("take up again", spot, watches[0].where, thing=item_id), watches)
+            yield from _watched(outlook, Move("take up again", spots[0], watches[0].where, thing=item_id), watches)
     for level, first in {each[0]: each for each in reversed(spots)}.items() if wiring.monsters else ():
-        wandering = wiring.world.levels[level].wandering
-        own = [row.entry.monster_ids for row in wandering.table.rows] if wandering.table else None
-        rows = (own or [row.monster_ids for row in encounter_table(level[1])]) if wandering.chance_in_six else []
-        for monster in dict.fromkeys(each for row in rows for each in row if each in wiring.monsters):
-            hunt = Move("hunt", first, f"{atlas.outline.levels[level]}/wandering", thing=monster)
-            yield from _watched(outlook, hunt, wiring.waiting[story.MonsterDefeated(monster)])
+        wanderers = wanderers_of(wiring.world.levels[level])
+        for monster in [each for each in wanderers if each in wiring.monsters] or wanderers[: None in wiring.monsters]:
+            hunt = Move("hunt", first, f"{levels[level]}/wandering", thing=monster)
+            watches = [*wiring.waiting.get(story.MonsterDefeated(monster), ()), *wiring.meetings_with(monster)]
+            yield from _watched(
+                outlook, hunt, watches, is_free=not wiring.meetings_with(monster) and not wiring.minds_outcome(monster)
+            )
     for item_id in wiring.taken_from_the_first if len(state.living) > 1 else ():
         if item_id in outlook.carried:
-            yield Move("hand over", spot, atlas.outline.levels[spot[0]], thing=item_id)
+            yield Move("hand over", spots[0], levels[spots[0][0]], thing=item_id)
     for item_id in wiring.droppable:
         for each in spots if item_id in outlook.carried and _is_worth_dropping(outlook, item_id) else ():
-            yield Move("drop", each, atlas.outline.levels[each[0]], thing=item_id)
+            yield Move("drop", each, levels[each[0]], thing=item_id)
     for key, here in state.levels.items() if wiring.droppable else ():
         for cell, pile in here.piles.items():
-            near = atlas.zone((key, cell)) in outlook.zones if outlook.roams else (key, cell) == spot
-            if near and any(catalog_id(state, lot.item_id) in wiring.droppable for lot in pile.items):
-                yield Move("pick up", (key, cell), atlas.outline.levels[key])
+            near = atlas.zone((key, cell)) in outlook.zones if outlook.roams else (key, cell) == spots[0]
+            item_ids = (*(lot.item_id for lot in pile.items), *(gem.instance_id for gem in pile.valuables))
+            if near and any(catalog_id(state, each) in wiring.droppable for each in item_ids):
+                yield Move("pick up", (key, cell), levels[key])
 
 
 def _is_worth_dropping(outlook: Outlook, item_id: str) -> bool:

@@ -1,18 +1,23 @@
 """A game's state as the wiring sees it: what holds, and where the party can get to without changing that."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.outline import DoorKey, Watch, typed
+from delvelog.domain.adventure.outline import DoorKey, Watch, leaves, typed
+from delvelog.domain.adventure.routes import IN_TOWN
 from delvelog.domain.adventure.story import same_value
+from delvelog.domain.base.grid import LevelKey
+from delvelog.domain.base.values import FlagValue
 from delvelog.domain.rules.places.gates import catalog_id, holds
 from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
 from delvelog.domain.state import Member, State
+from delvelog.domain.state.model import DoorState, LevelState
 from delvelog.replay.explore.atlas import FALSE_DOOR, Atlas, Way, Zone, spot_of
-from delvelog.replay.explore.wiring import EVERY_ONE
+from delvelog.replay.explore.means import coin_of
+from delvelog.replay.explore.readings import EVERY_ONE
 
 
 def carried(state: State, members: Iterable[Member] | None = None) -> Counter[str]:
@@ -23,18 +28,21 @@ def carried(state: State, members: Iterable[Member] | None = None) -> Counter[st
             counts[catalog_id(state, item_id)] += sum(bundles)
         for each in member.inventory.equipped:
             counts[catalog_id(state, each.item_id)] += each.quantity
+        for gem in member.inventory.valuables:
+            counts[catalog_id(state, gem.instance_id)] += 1
     return counts
 
 
-class Outlook:
-    """`effects` are the kinds that the party is taken to be able to raise when it likes."""
+def is_won(state: State) -> bool:
+    return any(each.won for each in state.adventures)
 
-    def __init__(self, atlas: Atlas, state: State, effects: Collection[str]) -> None:
-        self.atlas, self.wiring, self.state, self.effects = atlas, atlas.wiring, state, effects
+
+class Outlook:
+    def __init__(self, atlas: Atlas, state: State) -> None:
+        self.atlas, self.wiring, self.state = atlas, atlas.wiring, state
         self.carried = carried(state)
         self.spot = spot_of(state)
-        quests = state.world.quests
-        self.won = any(each.completed and quests[name].concludes_adventure for name, each in state.quests.items())
+        self.won = is_won(state)
         # Gated doors that will swing shut at the next step away. While there are any, each step counts.
         self.swinging = [
             (key, edge)
@@ -46,22 +54,36 @@ class Outlook:
         self.roams = not self.swinging and state.mode != "victory"
         # The zones, as bits.
         self.region = self._spread() if self.roams else 1 << self.zones[0].number
-        self.facts = self._facts()
-        self.key = self.facts, self.region, None if self.roams else self.spot
+        self.facts = frozenset(self._facts())
+        # All but the money, which a real game spends on torches too.
+        self.story = self.facts, self.region, None if self.roams else self.spot
+        self.money = self._money()
+        self.key = self.story, self.money
 
-    def holds(self, condition: story.Requirement) -> bool:
+    def all_hold(self, conditions: Iterable[story.Requirement]) -> bool:
+        """In the best of circumstances."""
+        return all(map(self._holds, conditions))
+
+    def _holds(self, condition: story.Requirement) -> bool:
         if isinstance(condition, story.HasItem):
             return (condition.item_id in self.carried) is not condition.negate
-        if isinstance(condition, story.EffectActive):
-            return (condition.kind in self.effects) is not condition.negate
-        return holds(self.state, condition)
+        if isinstance(condition, story.AnyOf):
+            return (all if condition.negate else any)(map(self._holds, leaves([condition])))
+        return self.wiring.is_free(condition) or holds(self.state, condition)
 
     def is_tracked(self, door: DoorKey) -> bool:
         """Whether it matters if a door stands open. It doesn't once the party can always open it."""
-        gate = self.wiring.gated_doors.get(door)
-        if gate is None:
+        needs = self.wiring.gated_doors.get(door)
+        if needs is None:
             return False
-        return self.wiring.is_fickle(gate) or not self.holds(gate) or door in self.wiring.trapped_doors
+        if door in self.wiring.sealed and (not self.is_unsealed(door) or self.wiring.may_reseal(door)):
+            return True
+        if door in self.wiring.trapped_doors:
+            return True
+        return self.wiring.is_fickle(needs) or not self.all_hold(needs)
+
+    def _door(self, door: DoorKey) -> DoorState:
+        return self.state.levels[door[0]].doors.get(door[1], UNTOUCHED) if door[0] in self.state.levels else UNTOUCHED
 
     def is_open(self, door: DoorKey) -> bool:
         key, edge = door
@@ -69,25 +91,41 @@ class Outlook:
         return stands_open(drawn, self.state.levels[key], edge) if key in self.state.levels else drawn.starts_open
 
     def is_wedged(self, door: DoorKey) -> bool:
-        return door[0] in self.state.levels and self.state.levels[door[0]].doors.get(door[1], UNTOUCHED).wedged
+        return self._door(door).wedged
+
+    def is_found(self, door: DoorKey) -> bool:
+        drawn = self.wiring.sealed.get(door)
+        return not drawn or drawn.kind != "secret" or self.wiring.means.searches or self._door(door).discovered
+
+    def is_unsealed(self, door: DoorKey) -> bool:
+        if not (drawn := self.wiring.sealed.get(door)):
+            return True
+        means, now = self.wiring.means, self._door(door)
+        is_unlocked = not drawn.locked or means.picks_locks or now.unlocked or drawn.key_item_id in self.carried
+        is_spelled = drawn.wizard_lock_level if now.wizard_lock_level is None else now.wizard_lock_level
+        return is_unlocked and (means.knocks or not is_spelled) and self.is_found(door)
 
     def is_passable(self, way: Way) -> bool:
-        if way.kind == FALSE_DOOR:
-            return False
-        if not way.gate:
+        if not way.is_gated:
             return True
-        return self.is_open(way.door) if way.door and self.is_tracked(way.door) else self.holds(way.gate)
+        if way.door and self.is_tracked(way.door):
+            return way.kind != FALSE_DOOR and self.is_open(way.door) and self.is_found(way.door)
+        return way.kind != FALSE_DOOR and self.all_hold(way.needs)
 
-    def is_armed(self, watch: Watch) -> bool:
-        """Whether its event would set it off now."""
+    def is_pending(self, watch: Watch) -> bool:
+        """Whether it has yet to act, or can act again."""
         state, owner = self.state, watch.owner
         if isinstance(owner, story.Trigger):
-            waits = owner.repeatable or owner.id not in state.fired
-        elif watch.objective:
-            waits = quest_status(state, owner.id) == "active" and watch.objective.id not in state.quests[owner.id].done
-        else:
-            waits = quest_status(state, owner.id) == "inactive"
-        return waits and all(map(self.holds, watch.conditions))
+            return owner.repeatable or owner.id not in state.fired
+        status = quest_status(state, owner.id)
+        if status == "active" and watch.role != "activation":
+            return not watch.objective or watch.objective.id not in state.quests[owner.id].done
+        return status == "inactive"
+
+    def is_armed(self, watch: Watch) -> bool:
+        """Whether its event could set it off now."""
+        is_begun = not watch.activation or watch.owner.id in self.state.quests
+        return is_begun and self.is_pending(watch) and self.all_hold(watch.conditions)
 
     def is_live(self, watch: Watch) -> bool:
         """Whether its event could change what holds."""
@@ -106,7 +144,13 @@ class Outlook:
         return way.lair is not None and not (level and "cleared" in level.area_notes.get(way.lair.id, ()))
 
     def is_quiet(self, way: Way) -> bool:
+        if self.wiring.is_won_at_home and way.end == IN_TOWN and not self.won and self._is_fulfilled():
+            return False
         return not self.is_guarded(way) and not any(map(self.is_live, way.watches))
+
+    def _is_fulfilled(self) -> bool:
+        quests = self.state.world.quests
+        return any(each.completed and quests[name].concludes_adventure for name, each in self.state.quests.items())
 
     def is_plain(self, way: Way) -> bool:
         """Whether the party can go that way and come back, with nothing changed."""
@@ -122,34 +166,70 @@ class Outlook:
                     self.zones.append(beyond)
         return region
 
-    def _facts(self) -> Hashable:
+    def _money(self) -> tuple[int, int] | None:
+        """The coins, and those with the valuables, as far as the party could have a use for them."""
+        if not self.wiring.counts_coins:
+            return None
+        plenty = 2 * self.wiring.outlay if not self.wiring.fines else 10**12
+        wealth = sum(each.inventory.value_cp for each in self.state.party.values())
+        return min(coin_of(self.state), plenty), min(wealth, plenty)
+
+    def _facts(self) -> Iterator[Hashable]:
         state, wiring = self.state, self.wiring
-        facts: list[Hashable] = [state.mode == "victory"]
-        facts += [("flag", key, typed(value)) for key, value in state.flags.items() if key in wiring.flags]
-        facts += [
+        yield state.mode == "victory", self.won
+        yield from (("flag", key, self._flag(key, value)) for key, value in state.flags.items() if key in wiring.flags)
+        yield from (
             ("item", key, min(count, wiring.items[key])) for key, count in self.carried.items() if key in wiring.items
-        ]
-        facts += [
+        )
+        yield from (
             ("at the front", key) for key in wiring.taken_from_the_first if key in carried(state, state.living[:1])
-        ]
-        facts += [("fired", name) for name in state.fired if name in wiring.marks]
-        facts += [("quest", name, each.completed, frozenset(each.done)) for name, each in state.quests.items()]
+        )
+        yield from (("fired", name) for name in state.fired if name in wiring.marks)
+        yield from (
+            ("quest", name, quest_status(state, name), frozenset(each.done)) for name, each in state.quests.items()
+        )
+        yield from (("holds", each) for each in wiring.observed if holds(state, each))
+        yield from (
+            ("joined", ref, each in state.party) for ref, each in state.companions.items() if wiring.minds_company
+        )
+        for door in wiring.sealed:
+            yield "sealed", door, self.is_unsealed(door), self._door(door).unlocked and self.is_tracked(door)
         for key, level in state.levels.items():
-            facts += [("emptied", key, name) for name in level.emptied if (key, name) in wiring.caches]
-            facts += [("sprung", key, ref) for ref in level.traps if (key, ref) in wiring.chutes]
-            for name, notes in level.area_notes.items():
-                if "cleared" in notes and (key, name) in wiring.lairs:
-                    facts.append(("cleared", key, name))
-            for edge, door in level.doors.items():
-                if self.is_tracked((key, edge)):
-                    is_open = self.is_open((key, edge))
-                    swings = door.swings and (is_open or (key, edge) in wiring.door_settings)
-                    if door.wedged or swings or is_open != state.world.floors[key].doors[edge].starts_open:
-                        facts.append(("door", key, edge, is_open, door.wedged, swings))
-            for cell, pile in level.piles.items() if wiring.droppable else ():
-                for lot in pile.items:
-                    if (item_id := catalog_id(state, lot.item_id)) in wiring.droppable:
-                        # Counting each heap of an endless supply would multiply the positions by the zones.
-                        count = lot.quantity if wiring.items[item_id] == EVERY_ONE else 1
-                        facts.append(("dropped", self.atlas.zone((key, cell)).number, item_id, count))
-        return frozenset(facts)
+            yield from self._facts_of_level(key, level)
+
+    def _flag(self, key: str, value: FlagValue) -> Hashable:
+        span = self.wiring.spans.get(key)
+        return typed(min(max(value, span[0]), span[-1]) if span and type(value) is int else value)
+
+    def _facts_of_level(self, key: LevelKey, level: LevelState) -> Iterator[Hashable]:
+        state, wiring = self.state, self.wiring
+        yield from (("emptied", key, name) for name in level.emptied if (key, name) in wiring.caches)
+        yield from (("sprung", key, ref) for ref in level.traps if (key, ref) in wiring.chutes)
+        for name, notes in level.area_notes.items():
+            if "cleared" in notes and (key, name) in wiring.lairs:
+                yield "cleared", key, name
+        for name, occupants in level.occupants.items():
+            if "cleared" not in level.area_notes.get(name, ()):
+                left = Counter(each.template_id for group in occupants.groups for each in group)
+                for kind in wiring.monsters.intersection(occupants.first_counts):
+                    if kind and (not left[kind] or wiring.counts_heads(kind)):
+                        yield "left", key, name, kind, left[kind]
+        for edge, door in level.doors.items():
+            if self.is_tracked((key, edge)):
+                is_open = self.is_open((key, edge))
+                swings = door.swings and (is_open or (key, edge) in wiring.door_settings)
+                if door.wedged or swings or is_open != state.world.floors[key].doors[edge].starts_open:
+                    yield "door", key, edge, is_open, door.wedged, swings
+        for cell, pile in level.piles.items() if wiring.droppable else ():
+            for item_id, quantity in (
+                *((lot.item_id, lot.quantity) for lot in pile.items),
+                *((gem.instance_id, 1) for gem in pile.valuables),
+            ):
+                if (name := catalog_id(state, item_id)) in wiring.droppable:
+                    # Counting each heap of an endless supply would multiply the positions by the zones.
+                    yield (
+                        "dropped",
+                        self.atlas.zone((key, cell)).number,
+                        name,
+                        quantity if wiring.items[name] == EVERY_ONE else 1,
+                    )

@@ -1,110 +1,244 @@
-"""Playing a line that the search found in the real game, step by step, to get commands that anyone can repeat."""
+"""Playing a line that the search found in the real game, step by step, to get commands that anyone can repeat.
 
-from collections.abc import Collection, Iterator, Sequence
+A real game has a clock and its own dice, so it may leave the line. A party that plays to win then plans afresh.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure import story
+from delvelog.domain.adventure.outline import Timer
 from delvelog.domain.adventure.routes import Routes, Spot
-from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import Direction
-from delvelog.domain.content.vocabulary import lastings_of
+from delvelog.domain.content.goods import WORTH_CP, Coins
+from delvelog.domain.content.terms import DAY, TURN
 from delvelog.domain.game import Game
 from delvelog.domain.rules.creatures.figures import trait
 from delvelog.domain.rules.dungeon.doors import SPIKES
+from delvelog.domain.rules.places.gates import all_hold, holds
+from delvelog.domain.rules.places.timers import rounds_until
+from delvelog.domain.rules.story.happenings import happenings
 from delvelog.domain.state import State, clone
-from delvelog.replay.explore.atlas import Atlas, Way, spot_of
-from delvelog.replay.explore.luck import Impossible, Players, Unlucky
-from delvelog.replay.explore.moves import Move
-from delvelog.replay.explore.outlook import Outlook, carried
-from delvelog.replay.explore.search import Clock, Line
-from delvelog.replay.explore.wiring import trap_conditions
+from delvelog.replay.explore.atlas import Way, spot_of
+from delvelog.replay.explore.luck import Circumstances, Impossible, Players, Unlucky
+from delvelog.replay.explore.means import LIGHT, TINDER, TORCH, coin_of, sure_means
+from delvelog.replay.explore.moves import Move, Tactic
+from delvelog.replay.explore.outlook import Outlook, carried, is_won
+from delvelog.replay.explore.search import Line, Search
 
-TORCH, TINDER, LIGHT = "torch", "tinder_box", "light"
-HARDSHIPS = ("fatigue", "exhaustion", "deprivation")
+# For a move that needs no luck but the lack of bad luck, and for one that needs the dice to fall well.
+TRIES, MORE_TRIES = 30, 400
+MOST_PLANS, MOST_DETOURS = 300, 300
+HEAVIEST_PURSE = 600
+# What a way costs, in steps, if the party may be unable to take it.
+DOUBTFUL = 10_000
+
+
+class Diverted(Exception):
+    """The real game has come to another position than the line did."""
 
 
 class Performance(Players):
-    def __init__(self, atlas: Atlas, opening: State, effects: Collection[str], clock: Clock) -> None:
-        super().__init__(atlas, clone(opening))
-        self._effects, self._clock = effects, clock
+    def __init__(self, search: Search, opening: State) -> None:
+        super().__init__(search.atlas, clone(opening), sure_means(opening))
+        self._search = search
+        self._plays_to_win = self._is_off_the_line = False
+        # The last timer that changed the game when the party was not waiting for it.
+        self.overtaken_by: Timer | None = None
 
     def outlook(self) -> Outlook:
-        return Outlook(self.atlas, self.state, self._effects)
+        return Outlook(self.atlas, self.state)
 
-    def stock_up(self, line: Sequence[Line]) -> None:
+    def can_win(self) -> bool:
+        return self._search.can_win(self._search.position_of(self.state))
+
+    def win(self, line: Sequence[Line]) -> None:
+        """Raises `Impossible`."""
+        self._plays_to_win = True
+        self._stock_up(line)
+        for _ in range(MOST_PLANS):
+            with suppress(Diverted):
+                self._follow(line)
+            if is_won(self.state):
+                return
+            if not (line := self._search.line_to_win(self._search.position_of(self.state)) or []):
+                break
+        raise Impossible
+
+    def play(self, line: Sequence[Line]) -> None:
+        """Make these moves, come what may. Raises `Impossible`."""
+        self._stock_up(line)
+        self._follow(line)
+
+    def _stock_up(self, line: Sequence[Line]) -> None:
         wanted = {SPIKES: sum(each.move.deed == "wedge" for each in line)}
-        if LIGHT in self.atlas.wiring.all_effects:
+        if story.EffectActive(LIGHT) in self.wiring.circumstances:
             wanted |= {TINDER: 1, TORCH: 2 * len(line)}
         for item_id, count in wanted.items():
-            while carried(self.state)[item_id] < count:
-                self.buy(item_id)
+            with suppress(Impossible):
+                while carried(self.state)[item_id] < count:
+                    self.buy(item_id)
 
-    def follow(self, line: Sequence[Line]) -> None:
-        """Raises `Impossible` if the real game ever fails to come out as the search said."""
-        outlook = self.outlook()
+    def _follow(self, line: Sequence[Line]) -> None:
         for each in line:
-            self.walk(outlook, each.move.spot)
-            self.attempt(each.move, lambda: self.outlook().key == each.key)  # noqa: B023 (it is called at once)
-            self.lighten()
+            self.walk(each.move.spot)
+            self._make(each)
+            self._lighten()
             outlook = self.outlook()
+            if outlook.story != each.story or (self._plays_to_win and outlook.money != each.money):
+                self._leave_the_line()
 
-    def walk(self, outlook: Outlook, goal: Spot) -> None:
-        for way in self._route(outlook, goal):
-            self._clock.check()
-            sent = len(self.commands)
+    def _leave_the_line(self) -> None:
+        if self._plays_to_win:
+            raise Diverted
+        self._is_off_the_line = True
 
-            def arrived(way: Way = way, sent: int = sent) -> bool:
-                set_off = any(len(batch) > 1 for batch in self.batches[sent:])
-                return spot_of(self.state) == way.end and (not set_off or self.outlook().facts == outlook.facts)
+    def _make(self, line: Line) -> None:
+        move, sent = line.move, len(self.batches)
+        circumstances = {
+            each: self.wiring.circumstances[each] != (each in move.circumstances) for each in line.upshot.asked
+        }
+        gifts = {each.owner.id for each in self.wiring.givers}.intersection(
+            () if self._plays_to_win else line.upshot.fired
+        )
 
-            self.attempt(Move("go", way.start, way.where, way), arrived)
-            self.lighten()
+        def went_to_plan() -> bool:
+            if self._is_off_the_line or self._was_overtaken(sent, move.timer):
+                return True
+            fired = (each.trigger_id for each in self.events_since(sent) if isinstance(each, ev.TriggerFiredEvent))
+            return self.outlook().story == line.story and gifts.issubset(fired)
 
-    def _route(self, outlook: Outlook, goal: Spot) -> list[Way]:
-        def plain_ways(spot: Spot) -> Iterator[tuple[Way, Spot, int]]:
-            return (
-                (way, way.end, 1) for way in self.atlas.ways(spot) if self.atlas.is_inside(way) or outlook.is_plain(way)
+        def went_well_enough() -> bool:
+            return went_to_plan() or self.can_win()
+
+        needs_luck = line.upshot.rolled or move.tactic != Tactic() or move.deed == "hunt"
+        try:
+            self.attempt(
+                move, circumstances, went_to_plan, MORE_TRIES if needs_luck and not self._plays_to_win else TRIES
             )
+        except Unlucky:
+            if not (needs_luck and self._plays_to_win):
+                raise
+            self.attempt(move, circumstances, went_well_enough, MORE_TRIES)
 
-        route = Routes([outlook.spot], plain_ways).to_nearest(goal.__eq__)
-        if route is None:
-            raise Impossible
-        return route
+    def begin_try(self) -> None:
+        self._search.clock.check()
+        super().begin_try()
+
+    def _timers_since(self, sent: int) -> Iterator[Timer]:
+        marks = (each for each in self.events_since(sent) if isinstance(each, ev.DawnDuskEvent | ev.TimeElapsedEvent))
+        return (each for mark in marks for each in happenings(self.state, mark) if isinstance(each, Timer))
+
+    def _was_overtaken(self, sent: int, awaited: Timer | None = None) -> bool:
+        for timer in self._timers_since(sent) if self.wiring.timers else ():
+            if timer != awaited and self.wiring.live(self.wiring.waiting.get(timer, ())):
+                self.overtaken_by = timer
+                return True
+        return False
+
+    def walk(self, goal: Spot) -> None:
+        """If the clock has shut the way, the party waits a while for it to open."""
+        for _ in range(MOST_DETOURS):
+            outlook = self.outlook()
+            route = self._route(outlook, goal)
+            if route is None and self._is_off_the_line and self.wiring.timers:
+                self.send(cmd.Rest("turn"))
+            elif route is None:
+                break
+            elif all(self._step(outlook, way) for way in route):
+                return
+            else:
+                self._leave_the_line()
+        raise Impossible
+
+    def _step(self, outlook: Outlook, way: Way) -> bool:
+        """Says whether all is still as it was."""
+        sent = len(self.commands)
+
+        def is_as_it_was() -> bool:
+            set_off = any(len(batch) > 1 for batch in self.batches[sent:])
+            return spot_of(self.state) == way.end and (not set_off or self.outlook().facts == outlook.facts)
+
+        self.attempt(
+            Move("go", way.start, way.where, way), {}, lambda: is_as_it_was() or self._was_overtaken(sent), TRIES
+        )
+        is_unchanged = is_as_it_was()
+        self._lighten()
+        return is_unchanged
+
+    def _route(self, outlook: Outlook, goal: Spot) -> list[Way] | None:
+        def plain_ways(spot: Spot) -> Iterator[tuple[Way, Spot, int]]:
+            ways = (way for way in self.atlas.ways(spot) if self.atlas.is_inside(way) or outlook.is_plain(way))
+            return ((way, way.end, DOUBTFUL if self._is_doubtful(way) else 1) for way in ways)
+
+        return Routes([outlook.spot], plain_ways).to_nearest(goal.__eq__)
+
+    def _is_doubtful(self, way: Way) -> bool:
+        door = self.state.world.floors[way.door[0]].doors[way.door[1]] if way.door else None
+        if door and (
+            (door.locked and not self.means.picks_locks) or (door.wizard_lock_level and not self.means.knocks)
+        ):
+            return True
+        return bool(way.chutes) or not all_hold(self.state, way.needs)
 
     def wedge(self, direction: Direction) -> None:
         self.send(cmd.WedgeDoor(direction))
 
-    def have_effects(self, kinds: Collection[str]) -> None:
-        if LIGHT in self.atlas.wiring.effects and LIGHT not in kinds:
-            for member in self.state.living:
-                if trait(member, "flame"):
-                    self.send(cmd.ExtinguishSource(member.id))
-        for kind in kinds:
-            while not _has_effect(self.state, kind):
-                self.send(self._raising(kind))
+    def satisfy(self, needs: Iterable[story.Requirement]) -> None:
+        self.arrange(self.wiring.circumstances_in(each for each in needs if not holds(self.state, each)))
 
-    def _raising(self, kind: str) -> cmd.Command:
-        if kind == LIGHT:
-            return self.offered(cmd.LightSource, item_id=TORCH)
-        for option in self.game.options(kinds=(cmd.EquipItem, cmd.CastSpell, cmd.UseItem)):
+    def arrange(self, circumstances: Circumstances) -> None:
+        """The hour comes first, since a torch burns down."""
+        for circumstance, is_wanted in sorted(
+            circumstances.items(), key=lambda each: each[0] != story.TimeOfDay("day")
+        ):
+            for _ in range(DAY // TURN):
+                if holds(self.state, circumstance) == is_wanted or not (
+                    command := self._towards(circumstance, is_wanted)
+                ):
+                    break
+                self.send(command)
+
+    def _towards(self, circumstance: story.Alternative, is_wanted: bool) -> cmd.Command | None:
+        if isinstance(circumstance, story.TimeOfDay):
+            return cmd.Rest("turn")
+        if not isinstance(circumstance, story.EffectActive):
+            return None
+        if circumstance.kind == LIGHT and not is_wanted:
+            return next((cmd.ExtinguishSource(each.id) for each in self.state.living if trait(each, "flame")), None)
+        if circumstance.kind == LIGHT:
+            with suppress(Impossible):
+                return self.offered(cmd.LightSource, item_id=TORCH)
+        for option in self.game.options(kinds=(cmd.EquipItem, cmd.CastSpell, cmd.UseItem)) if is_wanted else ():
             trial = Game(clone(self.state))
             trial.execute(option.command)
-            if _has_effect(trial.state, kind):
+            if holds(trial.state, circumstance):
                 return option.command
-        raise Impossible
+        return None
 
     def meet(self, monster_id: str) -> None:
-        sent = len(self.batches)
         self.send(cmd.Rest("day"))
-        events = [event for batch in self.batches[sent:] for step in batch for event in step.events]
-        if not any(isinstance(each, ev.MonsterDefeatedEvent) and each.template_id == monster_id for each in events):
+        if not any(monster_id in each for each in self.met):
             raise Unlucky
 
+    def wait_for(self, timer: Timer) -> None:
+        """Or until another timer changes the game."""
+        while True:
+            self._search.clock.check()
+            sent, left = len(self.batches), rounds_until(self.state, timer)
+            if left is None:
+                raise Impossible
+            self.send(cmd.Rest("day" if left > DAY and len(self.wiring.timers) == 1 else "turn"))
+            if timer in self._timers_since(sent) or (self._plays_to_win and self._was_overtaken(sent)):
+                return
 
-def _has_effect(state: State, kind: str) -> bool:
-    return any(effect.kind == kind for member in state.party.values() for effect in member.effects)
-
-
-def effects_on_offer(world: World) -> set[str]:
-    """The kinds of effect that a light, a spell, a magic item, a monster, a trap or hardship can lay on a member."""
-    return {LIGHT, *HARDSHIPS, *trap_conditions(world), *(each.kind for each in lastings_of(world.catalog))}
+    def _lighten(self) -> None:
+        """A party that is weighed down could not take up a key, or walk. It drops the coins that it can spare."""
+        for member in self.state.living if self.state.mode == "exploring" else ():
+            purse, dropped = member.inventory.purse, Coins()
+            for coin in reversed(WORTH_CP) if purse.count > HEAVIEST_PURSE else ():
+                dropped += Coins(**{coin: min(getattr(purse, coin), purse.count - dropped.count - HEAVIEST_PURSE)})
+            if dropped.count and coin_of(self.state) - dropped.value_cp >= 2 * self.wiring.outlay:
+                self.execute(cmd.DropItems(member.id, coins=dropped))

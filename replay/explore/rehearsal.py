@@ -1,39 +1,111 @@
 """The search's way of making a move: the real rules and triggers, without the walk there or the dangers on the way."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import Adventure, Area, Level, Wandering
+from delvelog.domain.adventure import story
+from delvelog.domain.adventure.document import Adventure, Area, Boundary, Level, Price, Trap, Wandering
+from delvelog.domain.adventure.outline import Timer
 from delvelog.domain.adventure.routes import IN_TOWN
+from delvelog.domain.base.dice import seeded
 from delvelog.domain.base.grid import Direction, LevelKey
-from delvelog.domain.content.sheets import Effect
+from delvelog.domain.content.terms import Stance
 from delvelog.domain.state import State, clone, evolve
 from delvelog.replay.explore.atlas import Atlas, spot_of
-from delvelog.replay.explore.luck import Players
+from delvelog.replay.explore.luck import Circumstances, Players
+from delvelog.replay.explore.means import circumstance_of
 from delvelog.replay.explore.moves import Move
 from delvelog.replay.explore.wiring import Wiring
 
+TRIES = 12
+# The streams of a trigger's chance and a rolled flag, of the number of monsters, and of saving throws.
+CHANCE, COUNT, SAVE = "adjudication", "spawn", "save"
+# The two dice of a reaction.
+_REACTIONS: dict[Stance, tuple[int, int]] = {
+    "attacks": (1, 1),
+    "hostile": (2, 2),
+    "uncertain": (3, 4),
+    "indifferent": (5, 5),
+    "friendly": (6, 6),
+}
 
-def without_dangers(wiring: Wiring) -> Adventure:
-    """The adventure less the monsters, traps and treasure that its wiring can't notice."""
 
-    def quiet_area(key: LevelKey, area: Area) -> Area:
-        encounter = area.encounter if (key, area.id) in wiring.lairs else None
-        trap = area.trap if (key, f"area:{area.id}") in wiring.chutes else None
-        return replace(area, encounter=encounter and replace(encounter, hoard=False), trap=trap, treasure=None)
+def _flag_for(part: story.Alternative | Timer) -> str:
+    """No author's flag is this long."""
+    return f"{part!r:~<260}"
 
-    def quiet_level(key: LevelKey, level: Level) -> Level:
-        return replace(level, wandering=Wandering(0), areas=tuple(quiet_area(key, each) for each in level.areas))
 
-    adventure = wiring.world.adventure
-    dungeons = tuple(
-        replace(dungeon, levels=tuple(quiet_level((dungeon.id, each.number), each) for each in dungeon.levels))
-        for dungeon in adventure.dungeons
-    )
-    return replace(adventure, dungeons=dungeons)
+class Stage:
+    """The adventure less the monsters, traps and treasure that its wiring can't notice.
+
+    Circumstances and timers are flags in it, which a rehearsal sets. A trigger that changes nothing needs neither luck
+    nor circumstances, and a party whose coins are not counted pays none.
+    """
+
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring, adventure = wiring, wiring.world.adventure
+        dungeons = tuple(
+            replace(dungeon, levels=tuple(self._level((dungeon.id, each.number), each) for each in dungeon.levels))
+            for dungeon in adventure.dungeons
+        )
+        triggers = tuple(
+            self._trigger(each, f"/triggers/{at}" in wiring.idle) for at, each in enumerate(adventure.triggers)
+        )
+        self.adventure: Adventure = replace(
+            adventure,
+            town=self._rewired(adventure.town),
+            dungeons=self._rewired(dungeons),
+            triggers=triggers,
+            quests=self._rewired(adventure.quests),
+        )
+
+    def _level(self, key: LevelKey, level: Level) -> Level:
+        return replace(level, wandering=Wandering(0), areas=tuple(self._area(key, each) for each in level.areas))
+
+    def _area(self, key: LevelKey, area: Area) -> Area:
+        encounter = area.encounter if (key, area.id) in self._wiring.lairs else None
+        trap = area.trap if (key, f"area:{area.id}") in self._wiring.chutes else None
+        poor = encounter and replace(encounter, hoard=False, carried_treasure=False)
+        return replace(area, encounter=poor, trap=trap, treasure=None)
+
+    def _trigger(self, trigger: story.Trigger, is_idle: bool) -> story.Trigger:
+        if is_idle:
+            kept = (each for each in trigger.conditions if not self._wiring.circumstances_in([each]))
+            trigger = replace(trigger, conditions=tuple(kept), chance_in_six=None)
+        staged: story.Trigger = self._rewired(trigger)
+        return staged
+
+    def _rewired(self, part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(self._rewired, part)) if part and isinstance(part[0], Struct) else part
+        if isinstance(part, dict):
+            return {
+                name: self._rewired(each) if isinstance(each, Boundary) and each.door else each
+                for name, each in part.items()
+            }
+        if isinstance(part, story.Alternative) and self._wiring.is_free(part):
+            circumstance, is_wanted = circumstance_of(part)
+            return story.FlagEquals(_flag_for(circumstance), is_wanted)
+        if isinstance(part, Timer):
+            return story.FlagSet(_flag_for(part))
+        if isinstance(part, Price):
+            return part if self._wiring.counts_coins else replace(part, value_cp=0)
+        if isinstance(part, Trap):
+            return replace(part, chance_in_six=min(part.chance_in_six, 5))
+        if isinstance(part, cmd.SetDoorState):
+            return replace(part, held_turns=None, hold_caster_level=None)  # the party can wait
+        if not isinstance(part, Struct) or isinstance(part, cmd.Command):
+            return part
+        fields = ((name, getattr(part, name)) for name in part.__struct_fields__)
+        return replace(
+            part,
+            **{name: self._rewired(each) for name, each in fields if each and isinstance(each, Struct | tuple | dict)},
+        )
 
 
 class Rehearsal(Players):
@@ -47,19 +119,56 @@ class Rehearsal(Players):
                 (dungeon_id, number), (x, y) = move.spot
                 evolve(state, ev.LocationEnteredEvent("dungeon", dungeon_id, dungeon_id, number, "placed"))
                 evolve(state, ev.PartyMovedEvent(x, y, state.facing, 0))
-        super().__init__(atlas, state)
-        self.attempt(move)
+        super().__init__(atlas, state, atlas.wiring.means, self._die)
+        # The dice that the wiring can tell apart: each one's stream and sides.
+        self.rolled: list[tuple[str, int]] = []
+        self._faces, self._tactic = dict(move.dice), move.tactic
+        circumstances = {
+            each: usual != (each in move.circumstances) for each, usual in self.wiring.circumstances.items()
+        }
+        self.attempt(move, circumstances, lambda: True, TRIES)
+
+    def begin_try(self) -> None:
+        super().begin_try()
+        self.rolled = []
+
+    def _die(self, stream: str, n: int, sides: int) -> int:
+        """The usual luck is the most monsters, the least roll for a flag, each chance met and each save made."""
+        if stream == CHANCE or (stream == COUNT and not self.state.encounter):
+            self.rolled.append((stream, sides))
+            return self._faces.get(len(self.rolled) - 1, usual_face(stream, sides))
+        if stream == SAVE and not (self.move and self.move.chutes):
+            if (SAVE, sides) not in self.rolled:  # one die stands for them all
+                self.rolled.append((SAVE, sides))
+            return self._faces.get(self.rolled.index((SAVE, sides)), sides)
+        if stream == "reaction" and sides == 6:
+            return _REACTIONS[self._stance()][n % 2]
+        if stream == "surprise" or (stream == "trap" and not self.chutes_due):
+            return sides
+        return seeded(self.state.seed)(stream, n, sides)
+
+    def _stance(self) -> Stance:
+        tactic = self._tactic
+        if tactic.talks and not self.is_talking:
+            return "uncertain"
+        return tactic.stance or ("uncertain" if tactic.ending == "win" else "friendly")
 
     def wedge(self, direction: Direction) -> None:
         evolve(self.state, ev.DoorWedgedEvent(*self.state.cell, direction))
 
-    def have_effects(self, kinds: Collection[str]) -> None:
-        bearer = self.state.living[0]
-        for effect in bearer.effects:
-            if effect.effect_id == effect.kind:
-                evolve(self.state, ev.EffectReleasedEvent(bearer.id, effect.effect_id, effect.kind))
-        for kind in dict.fromkeys(kinds):
-            evolve(self.state, ev.EffectAttachedEvent(bearer.id, Effect(kind, effect_id=kind)))
+    def arrange(self, circumstances: Circumstances) -> None:
+        for circumstance, is_so in circumstances.items():
+            evolve(self.state, ev.FlagSetEvent(_flag_for(circumstance), is_so))
+
+    def satisfy(self, needs: Iterable[story.Requirement]) -> None:
+        self.arrange(self.wiring.circumstances_in(needs))
 
     def meet(self, monster_id: str) -> None:
         self.send(cmd.SpawnMonsters(template_id=monster_id, count_fixed=1, distance_feet=30))
+
+    def wait_for(self, timer: Timer) -> None:
+        self.send(cmd.SetFlag(_flag_for(timer), True))
+
+
+def usual_face(stream: str, sides: int) -> int:
+    return 1 if stream == CHANCE else sides

@@ -1,23 +1,28 @@
 """The search over positions, in which the party plays its best: it does every harmless deed as soon as it can."""
 
 import heapq
+import math
 import time
-from collections.abc import Collection, Hashable, Iterator
+from collections import Counter, deque
+from collections.abc import Hashable, Iterator
 from itertools import count
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
-from delvelog.domain.base.grid import LevelKey
-from delvelog.domain.state import State
+from delvelog.domain.adventure.routes import Routes
+from delvelog.domain.rules.story.happenings import WATCHED, happenings
+from delvelog.domain.state import State, clone
 from delvelog.replay.explore.atlas import Atlas
-from delvelog.replay.explore.luck import Impossible
+from delvelog.replay.explore.luck import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, moves
 from delvelog.replay.explore.outlook import Outlook
-from delvelog.replay.explore.rehearsal import Rehearsal
+from delvelog.replay.explore.rehearsal import COUNT, Rehearsal
+from delvelog.replay.explore.sightings import Sightings
+from delvelog.replay.explore.variations import Upshot, variations
 
+MOST_VARIATIONS = 300
 # Each holds a game's state, so this bounds the memory that a long search takes.
 MOST_POSITIONS = 50_000
 
@@ -28,15 +33,15 @@ class OutOfTime(Exception):
 
 class Clock:
     def __init__(self, seconds: float) -> None:
-        self.deadline = time.monotonic() + seconds
-
-    @property
-    def left(self) -> float:
-        return self.deadline - time.monotonic()
+        self._deadline = time.monotonic() + seconds
 
     def check(self) -> None:
-        if self.left < 0:
+        if time.monotonic() > self._deadline:
             raise OutOfTime
+
+    def stop(self) -> None:
+        self._deadline = -math.inf
+        raise OutOfTime
 
 
 class Line(Struct, frozen=True):
@@ -44,13 +49,10 @@ class Line(Struct, frozen=True):
 
     before: "Line | None"
     move: Move
-    key: Hashable
-    # The ids of the triggers that fired.
-    fired: tuple[str, ...]
-    # Whether the game dropped a consequence or cut a cascade short.
-    cut_short: bool
-    # The kinds of monster that it beat, of those that the wiring waits for.
-    beaten: tuple[str, ...]
+    # The position that it led to, but for the money; and that.
+    story: Hashable
+    money: Hashable
+    upshot: Upshot
 
 
 def unrolled(line: Line | None, since: Line | None = None) -> list[Line]:
@@ -72,7 +74,7 @@ class Node:
     def __init__(self, position: Position) -> None:
         self.position = position
         self.edges: list[Edge] = []
-        self.untried: list[Move] | None = None
+        self.untried: Iterator[Position] | None = None
         # None until it is known.
         self.can_win: bool | None = position.outlook.won or None
 
@@ -85,82 +87,113 @@ class Edge(Struct, frozen=True):
 
 
 class Search:
-    def __init__(self, atlas: Atlas, opening: State, effects: Collection[str], can_wedge: bool, clock: Clock) -> None:
-        self.atlas, self.clock, self._effects, self._can_wedge = atlas, clock, effects, can_wedge
+    def __init__(self, atlas: Atlas, opening: State, clock: Clock) -> None:
+        """`opening` is a fresh game of the staged adventure."""
+        self.atlas, self.wiring, self.clock = atlas, atlas.wiring, clock
         self._nodes: dict[Hashable, Node] = {}
         self._can_win: dict[Hashable, bool] = {}
         self.moves_made = 0
-        # What any play has shown: zones as bits, areas passed through, open gates, triggers and objectives.
-        self.reached = 0
-        self.entered: set[tuple[LevelKey, str]] = set()
-        self.opened: set[str] = set()
-        self.fired: set[str] = set()
-        self.done: set[tuple[str, str]] = set()
+        self.seen = Sightings(self.wiring)
         # Whether any move might be regretted. If none can, there is no dead end to look for.
         self.has_risk = False
-        # The items that the party has had several of, where another way of sharing them out might lose more or fewer.
-        self.shared: dict[str, None] = {}
+        # By its source, the first line on which the game cut off each trigger or quest.
+        self.cut_off: dict[str, Line] = {}
         self.start = Position(self._look(opening))
 
     def _look(self, state: State) -> Outlook:
-        outlook = Outlook(self.atlas, state, self._effects)
-        self.reached |= outlook.region
-        for item_id in self.atlas.wiring.taken_by_shares if len(state.party) > 1 else ():
-            if outlook.carried[item_id] > 1:
-                self.shared[item_id] = None
+        outlook = Outlook(self.atlas, state)
+        self.seen.note_position(outlook)
         return outlook
+
+    def position_of(self, real: State) -> Position:
+        """A real game's state, as the search sees it."""
+        state, staged = clone(real), self.start.outlook.state
+        state.world, state.ruleset = staged.world, staged.ruleset
+        return Position(self._look(state))
 
     def moves(self, position: Position) -> Iterator[Move]:
         for move in moves(position.outlook):
-            if move.deed != "wedge" or self._can_wedge:
-                self.has_risk |= move.deed == "wedge" or not (move.harmless or move.idle)
-                yield move
+            self.has_risk |= move.deed == "wedge" or not (move.harmless or move.idle)
+            yield move
 
     def make(self, position: Position, move: Move) -> Position | None:
         self.clock.check()
         self.moves_made += 1
         try:
             played = Rehearsal(self.atlas, position.outlook.state, move)
-        except Impossible:
+        except Impossible as error:
+            self.seen.note_failure(position.outlook, move, was_unlucky=isinstance(error, Unlucky))
             return None
-        fired, beaten, cut_short = [], [], False
-        for event in (event for step in played.steps for event in step.events):
-            match event:
-                case ev.TriggerFiredEvent():
-                    fired.append(event.trigger_id)
-                case ev.NoteRecordedEvent():
-                    cut_short = True
-                case ev.ObjectiveCompletedEvent():
-                    self.done.add((event.quest_id, event.objective_id))
-                case ev.MonsterDefeatedEvent() if event.template_id in self.atlas.wiring.monsters:
-                    beaten.append(event.template_id)
-                case ev.LocationEnteredEvent("area", area_id, str(dungeon_id), int(number)):
-                    self.entered.add(((dungeon_id, number), area_id))
-        self.fired.update(fired)
         outlook = self._look(played.state)
-        return Position(outlook, Line(position.line, move, outlook.key, tuple(fired), cut_short, tuple(beaten)))
+        upshot = self._upshot(played, move, outlook)
+        self.has_risk |= any(each == COUNT for each, _ in upshot.rolled) and any(
+            map(self.wiring.counts_heads, upshot.met)
+        )
+        line = Line(position.line, move, outlook.story, outlook.money, upshot)
+        for source in upshot.cut_off:
+            self.cut_off.setdefault(source, line)
+        return Position(outlook, line)
+
+    def _upshot(self, played: Rehearsal, move: Move, after: Outlook) -> Upshot:
+        wiring, events = self.wiring, list(played.events_since(0))
+        happened = [each for event in events if type(event) in WATCHED for each in happenings(played.state, event)]
+        happened += [move.timer] if move.timer else []
+        watches = {each.where: each for pattern in happened for each in wiring.set_off_by(pattern)}
+        self.seen.note_move(move, events, watches, played.met)
+        live = wiring.live(watches.values())
+        fired = tuple(each.trigger_id for each in events if isinstance(each, ev.TriggerFiredEvent))
+        notes = [each.text for each in events if isinstance(each, ev.NoteRecordedEvent)]
+        presence = move.way.lair.encounter.requires if move.way and move.way.lair and move.way.lair.encounter else None
+        asked = wiring.circumstances_in(
+            [*(need for each in live for need in each.conditions), *filter(None, [presence])]
+        )
+        defeats = (each.template_id for each in happened if isinstance(each, story.MonsterDefeated))
+        return Upshot(
+            fired=fired,
+            cut_off=tuple(each.partition(" was cut off")[0] for each in notes if " was cut off" in each),
+            cut_short=bool(notes),
+            met=sum(played.met, Counter[str]()),
+            beaten=tuple(filter(wiring.monsters.__contains__, defeats)),
+            rolled=played.rolled,
+            asked=tuple(asked),
+            missed=tuple(
+                each
+                for each in live
+                if each.owner.id not in fired and each.role != "failure" and after.is_pending(each)
+            ),
+        )
 
     def outcomes(self, position: Position, move: Move, *, at_its_best: bool = True) -> Iterator[Position]:
-        """The party may also leave monsters alive. At its best it does so only if beating them might do harm."""
-        if (after := self.make(position, move)) and after.line:
-            yield after
-            is_welcome = self.atlas.wiring.is_welcome
-            sparable = [
-                each for each in after.line.beaten if not (at_its_best and is_welcome(story.MonsterDefeated(each)))
-            ]
-            if sparable and move.deed != "hunt":
-                spared = (self.make(position, replace(move, spare=how)) for how in ("stay", "flee"))
-                yield from filter(None, spared)
+        """Each position that the move may lead to, by the dice, the circumstances and the party's tactic."""
+        pending, tried, found = deque([move]), {(move.circumstances, move.dice, move.tactic)}, set[Hashable]()
+        while pending:
+            if not (after := self.make(position, pending.popleft())) or not after.line:
+                continue
+            if after.outlook.key not in found:
+                found.add(after.outlook.key)
+                yield after
+            for each in variations(self.wiring, after.line.move, after.line.upshot, at_its_best=at_its_best):
+                if (way := (each.circumstances, each.dice, each.tactic)) in tried:
+                    continue
+                if len(tried) >= MOST_VARIATIONS:
+                    self.seen.cut_short.setdefault(move.where, move)
+                    break
+                tried.add(way)
+                pending.append(each)
 
     def gains(self, position: Position, move: Move) -> Position | None:
         """The position after a harmless move, if the move changes something and play goes on as before."""
         after = self.make(position, move) if move.harmless and not move.idle else None
-        if not after or not after.line or after.outlook.facts == position.outlook.facts:
+        if (
+            not after
+            or not after.line
+            or (after.outlook.facts, after.outlook.money) == (position.outlook.facts, position.outlook.money)
+        ):
             return None
-        if after.line.cut_short:
+        if after.line.upshot.cut_short:
             self.has_risk = True
         ends = "victory" in (after.outlook.state.mode, position.outlook.state.mode)
-        return None if ends or after.line.cut_short else after
+        return None if ends or after.line.upshot.cut_short else after
 
     def settled(self, position: Position) -> Position:
         """After all the harmless deeds."""
@@ -190,25 +223,23 @@ class Search:
         outlook = position.outlook
         if outlook.key not in self._nodes:
             if len(self._nodes) >= MOST_POSITIONS:
-                raise OutOfTime
+                self.clock.stop()
             self._nodes[outlook.key] = Node(position)
-            gated = (way for zone in outlook.zones for way in zone.exits if way.gate)
-            self.opened.update(way.where for way in gated if outlook.is_passable(way))
+            self.seen.note_gates(outlook)
         return self._nodes[outlook.key]
 
     def _has_edge(self, node: Node, index: int) -> bool:
         """Moves are made only as they are needed, so that a search which is getting on need not try them all."""
         if node.untried is None:
-            node.untried = [move for move in self.moves(node.position) if not move.idle or self._is_worth_seeing(move)]
-            node.untried.reverse()
-        while index >= len(node.edges) and node.untried:
-            ends = [self.settled(each) for each in self.outcomes(node.position, node.untried[-1])]
-            node.edges += [Edge(self.node(each), unrolled(each.line, node.position.line)) for each in ends]
-            node.untried.pop()
+            worthwhile = [move for move in self.moves(node.position) if not move.idle or self._is_worth_seeing(move)]
+            node.untried = (each for move in worthwhile for each in self.outcomes(node.position, move))
+        while index >= len(node.edges) and (after := next(node.untried, None)):
+            end = self.settled(after)
+            node.edges.append(Edge(self.node(end), unrolled(end.line, node.position.line)))
         return index < len(node.edges)
 
     def _is_worth_seeing(self, move: Move) -> bool:
-        return bool(self.atlas.wiring.givers) or not self.fired.issuperset(move.sets_off)
+        return bool(self.wiring.givers) or not self.seen.fired.issuperset(move.sets_off)
 
     def walk(self, first: Node, *, to_win: bool = False) -> Iterator[tuple[Node, Edge]]:
         """Every edge that play can come to, going on first from wherever the party has seen and done most."""
@@ -245,3 +276,11 @@ class Search:
         for node in came_from:
             node.can_win = False
         return None
+
+    def line_to_win(self, position: Position) -> list[Line] | None:
+        settled = self.settled(position)
+        if not self.way_to_win(first := self.node(settled)):
+            return None
+        routes = Routes([first], lambda node: ((each, each.end, len(each.line)) for each in node.edges))
+        edges = routes.to_nearest(lambda node: node.position.outlook.won) or []
+        return [*unrolled(settled.line, position.line), *(line for each in edges for line in each.line)]

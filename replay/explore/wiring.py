@@ -1,158 +1,139 @@
-"""What an adventure's gates, triggers and quests can tell apart, and which of it can do no harm.
+"""Which of an adventure's wiring can do no harm, and which of its rooms, caches and traps the wiring can notice.
 
 A deed is *harmless* if doing it sooner never closes a way to victory: taking a key, or pulling a lever whose flag
 nothing takes back. The search does all such deeds at once and in one order, which is why a hundred keys cost it a
 hundred steps and not 2 ** 100.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area
-from delvelog.domain.adventure.outline import DoorKey, Outline, Watch, door_set_by, features_of, traps_of, typed
-from delvelog.domain.adventure.world import World
+from delvelog.domain.adventure.outline import (
+    DoorKey,
+    FlagWrite,
+    Offer,
+    Outline,
+    Spawn,
+    Subject,
+    Timer,
+    Watch,
+    destination,
+    door_set_by,
+    given_by,
+    leaves,
+    subject_of,
+    traps_of,
+)
+from delvelog.domain.adventure.treasure import placed_cp, worth_cp
 from delvelog.domain.base.grid import Cell, Edge, LevelKey, sides_of
-from delvelog.domain.base.values import tag_of
-
-# How many make a difference, of an item that can be lost and has a limited supply.
-EVERY_ONE = 10**9
-
-
-def trap_conditions(world: World) -> set[str]:
-    traps = (trap for level in world.levels.values() for trap in traps_of(level).values())
-    return {trap.effect.condition for trap in traps if trap.effect.condition}
+from delvelog.domain.rules.places.gates import CALM
+from delvelog.domain.state import State
+from delvelog.replay.explore.means import Means
+from delvelog.replay.explore.readings import Readings
 
 
 def gifts(watch: Watch) -> Iterator[story.Consequence]:
-    """Monsters that come and are at once counted as beaten are a gift of their XP."""
-    has_spawned = False
+    """Monsters are a gift of their XP, unless they come in peace, or by the clock as wanderers do."""
     for command in watch.consequences:
         match command:
             case cmd.SpawnMonsters() | cmd.SpawnNpcParty():
-                has_spawned = True
-            case cmd.GrantCoins(coins=coins) if not coins or coins.count:
-                yield command
+                if getattr(command, "stance", None) not in CALM and not isinstance(watch.pattern, Timer):
+                    yield command
             case cmd.AwardXP(amount=amount) if amount:
-                yield command
-            case cmd.EndEncounter(defeated=True) if has_spawned:
                 yield command
             case cmd.GrantItem():
                 yield command
+            case _ if worth_cp(command, 1):
+                yield command
 
 
-class Wiring:
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.outline = Outline(world)
-        self.watches, self.consequences = self.outline.watches, self.outline.consequences
-        self.gated_doors: dict[DoorKey, story.Requirement] = {
-            (key, edge): door.requires.needs[0]
-            for key in world.levels
-            for edge, door in world.floors[key].doors.items()
-            if door.requires
-        }
-        stairs = [each.requires for level in world.levels.values() for each in level.transitions]
-        self.gates = [*self.gated_doors.values(), *(gate.needs[0] for gate in stairs if gate)]
-        self.tolls = Counter(each.item_id for each in self.gates if isinstance(each, story.HasItem) and each.consumes)
-        takings = [each for each in self.consequences if isinstance(each, cmd.TakeItem)]
-        # How many of each item the consequences take away, if each acts once.
-        self.taken = Counter[str]()
-        for taking in takings:
-            self.taken[taking.item_id] += taking.quantity
-
-        # A flag or an item goes by the pattern that tells of its coming.
-        self.waiting: defaultdict[story.Pattern, list[Watch]] = defaultdict(list)
-        self.testing: defaultdict[story.Pattern, list[Watch]] = defaultdict(list)
-        for watch in self.watches:
-            self.waiting[subject_of(watch.pattern)].append(watch)
-            for condition in watch.conditions:
-                if not isinstance(condition, story.EffectActive):
-                    self.testing[subject_of(condition)].append(watch)
-        self.gate_counts = Counter(subject_of(each) for each in self.gates if not isinstance(each, story.EffectActive))
-        read = list(dict.fromkeys((*self.waiting, *self.testing, *self.gate_counts)))
-        self.flags = dict.fromkeys(each.key for each in read if isinstance(each, story.FlagSet))
-        self.monsters = {each.template_id for each in read if isinstance(each, story.MonsterDefeated)}
-        # How many of each item make a difference.
-        self.items = {each.item_id: self._enough(each.item_id) for each in read if isinstance(each, story.ItemAcquired)}
-        # Those that are taken only from the front of the party, so that it matters who carries them.
-        self.taken_from_the_first = [
-            item_id
-            for item_id in self.items
-            if any((each.item_id, each.character_id) == (item_id, story.LEADER) for each in takings)
-        ]
-        # Those of which it matters how several are shared out. The search does not try every way.
-        self.taken_by_shares = [
-            each.item_id
-            for each in takings
-            if each.item_id in self.items and (each.character_id == story.EVERYONE or each.quantity > 1)
-        ]
-        tested = [each for watch in self.watches for each in watch.conditions]
-        self.effects = list(dict.fromkeys(each.kind for each in tested if isinstance(each, story.EffectActive)))
-        self.all_effects = {*self.effects, *(each.kind for each in self.gates if isinstance(each, story.EffectActive))}
-
-        self.values: defaultdict[str, set[object]] = defaultdict(set)
-        self.door_settings: defaultdict[DoorKey, list[cmd.SetDoorState]] = defaultdict(list)
-        for command in self.consequences:
-            if isinstance(command, cmd.SetFlag):
-                self.values[command.key].add(typed(command.value))
-            elif isinstance(command, cmd.SetDoorState):
-                self.door_settings[door_set_by(command)].append(command)
-        self.placings = [each.location for each in self.consequences if isinstance(each, cmd.PlaceParty)]
-
-        self.harmful: set[str] = set()
-        self.droppable: list[str] = []
-        self._find_the_harmful()
-        # Triggers that the wiring can't tell to have fired, such as one that only writes in the journal.
-        self.idle = {
-            watch.where
-            for watch in self.watches
-            if isinstance(watch.owner, story.Trigger) and all(map(self.is_idle, watch.consequences))
-        }
-        self.marks = {
-            watch.owner.id
-            for watch in self.watches
-            if isinstance(watch.owner, story.Trigger) and not watch.repeats and watch.where not in self.idle
-        }
-        self.caches = {
-            (key, each.id)
-            for key, level in world.levels.items()
-            for each in features_of(level)
-            if each.kind == "treasure_cache" and not self.items.keys().isdisjoint(each.item_ids + each.magic_item_ids)
-        }
+class Wiring(Readings):
+    def __init__(self, outline: Outline, means: Means, opening: State) -> None:
+        super().__init__(outline, means, opening)
+        self.placings = list(filter(None, map(destination, self.consequences)))
         # The traps that move the party, with where each puts it.
         self.chutes = {
             (key, ref): trap.effect.transition
-            for key, level in world.levels.items()
+            for key, level in self.world.levels.items()
             for ref, trap in traps_of(level).items()
             if trap.effect.transition
         }
-        # Gated doors whose opening can spring one of those. Once such a door is wedged open, it never will.
+        patterns = [each.pattern for each in self.watches]
+        self.minds_deaths = any(isinstance(each, story.MemberDied) for each in patterns)
+        kit = (item_id for each in self.world.adventure.characters for item_id in each.item_ids or ())
+        is_awaited = any(isinstance(each, story.MemberPattern) for each in patterns)
+        self.minds_company = is_awaited or self._observes(story.HasMember) or not self.items.keys().isdisjoint(kit)
+        hazards = (each for each in self.consequences if isinstance(each, cmd.ApplyHazard))
+        self.minds_saves = any(each.effect.save and not self.is_idle(each) for each in hazards)
+        self.rolls_flags = any(isinstance(each, cmd.RollFlag) and not self.is_idle(each) for each in self.consequences)
+        # Triggers that the wiring can't tell to have fired, such as one that only writes in the journal.
+        self.idle = {
+            each.where for each in self.watches if each.role == "trigger" and all(map(self.is_idle, each.consequences))
+        }
+        self.marks = {
+            each.owner.id
+            for each in self.watches
+            if each.role == "trigger" and not each.repeats and each.where not in self.idle
+        }
+        # What some condition that matters needs the party to be without.
+        self.unwanted = set(self._unwanted())
+        self.has_negations = any(
+            each.negate for offers in outline.offers.values() for offer in offers for each in leaves(offer.needs)
+        ) or any(each.negate for each in self.leaves)
+        self.harmful: set[str] = set()
+        self.droppable: list[str] = []
+        self._find_the_harmful()
+        self.caches = {
+            key
+            for key, each in outline.fixtures.items()
+            if each.feature.kind == "treasure_cache"
+            and (
+                not self.items.keys().isdisjoint(each.feature.holds_ids)
+                or (self.counts_coins and placed_cp(each.feature))
+            )
+        }
+        # Gated doors whose opening can spring a chute. Once such a door is wedged open, it never will.
         self.trapped_doors = {door for door in self.gated_doors if self._springs_a_chute(*door)}
         self.givers = [watch for watch in self.watches if watch.repeats and any(gifts(watch))]
-        # The rooms whose monsters the wiring can tell to be beaten.
+        # The rooms whose monsters the wiring can tell to be met or beaten.
         self.lairs = {
             (key, area.id)
-            for key, level in world.levels.items()
+            for key, level in self.world.levels.items()
             for area in level.areas
             if area.encounter and self._fight_matters(key, area)
         }
+        self.is_won_at_home = any(
+            each.concludes_adventure and each.wins_on == "return" for each in self.world.quests.values()
+        )
 
     def _springs_a_chute(self, key: LevelKey, edge: Edge) -> bool:
         areas = map(self.world.floors[key].areas.get, sides_of(edge))
         return any(each and each.trap and each.trap.trigger == "open" and each.trap.effect.transition for each in areas)
 
-    def _enough(self, item_id: str) -> int:
-        losses = self.tolls[item_id] + self.taken[item_id]
-        if not losses:
-            return 1
-        repeated = [each for watch in self.watches if watch.repeats for each in watch.consequences]
-        granted = any(isinstance(each, cmd.GrantItem) and each.item_id == item_id for each in repeated)
-        if granted or item_id in self.world.base_catalog.equipment:
-            # The supply has no end. This pays each toll there and back, with some to spare.
-            return 2 * losses + 2
-        return EVERY_ONE
+    def live(self, watches: Iterable[Watch]) -> list[Watch]:
+        return [each for each in watches if each.where not in self.idle]
+
+    def _unwanted(self) -> Iterator[Subject | None]:
+        yield from map(subject_of, self.presences)
+        guarded: list[tuple[Iterable[story.Requirement], list[Watch]]] = [
+            (each.needs, []) for each in self.outline.gates.values()
+        ]
+        guarded += [(each.feature.shown_when, []) for each in self.outline.fixtures.values() if each.feature.holds_ids]
+        guarded += [(each.conditions, [each]) for each in self.live(self.watches)]
+        guarded += [(offer.needs, watches) for offer, watches in self.offers.values() if self.live(watches)]
+        for conditions, watches in guarded:
+            for leaf in leaves(conditions):
+                is_lost = leaf.state != "gone" if isinstance(leaf, story.KeyedGroup) else False
+                if (leaf.negate or is_lost) and not self._makes_it_once_only(leaf, watches):
+                    yield subject_of(leaf)
+
+    def _makes_it_once_only(self, leaf: story.Alternative, watches: list[Watch]) -> bool:
+        """Whether it asks that a flag be unset, which nothing sets but the one trigger that it guards."""
+        if not isinstance(leaf, story.FlagEquals) or len(live := self.live(watches)) != 1 or live[0].role != "trigger":
+            return False
+        return all(any(each is own for own in live[0].consequences) for each in self.writes[leaf.key])
 
     def _find_the_harmful(self) -> None:
         """Harm spreads backwards, from what a consequence does to whatever can lead to it."""
@@ -161,62 +142,132 @@ class Wiring:
             known = len(self.harmful)
             # What it may pay to leave behind, since carrying it sets off something harmful or gets it taken.
             self.droppable = [each for each in self.items if self.taken[each] or self.is_a_burden(each)]
-            for watch in self.watches:
-                by_choice = any(isinstance(each, story.EffectActive) for each in watch.conditions)
-                if by_choice or not (watch.concludes or all(map(self._is_harmless, watch.consequences))):
-                    self.harmful.add(watch.where)
+            self.harmful.update([each.where for each in self.live(self.watches) if self._is_harmful(each)])
+
+    def _is_harmful(self, watch: Watch) -> bool:
+        """What hangs on a die or a circumstance counts too, so that the search tries it each way."""
+        owner = watch.owner
+        if watch.role == "failure" or self.circumstances_in(watch.conditions):
+            return True
+        if isinstance(owner, story.Trigger):
+            return bool(owner.chance_in_six) or not all(map(self._is_harmless, owner.consequences))
+        if watch.role == "activation" and owner.failure:
+            return True
+        is_the_end = owner.concludes_adventure and owner.wins_on == "completion"
+        return not is_the_end and not all(map(self._is_harmless, owner.rewards))
 
     def is_a_burden(self, item_id: str) -> bool:
-        return not self.are_harmless(self.testing.get(story.ItemAcquired(item_id), []))
+        subject = story.ItemAcquired(item_id)
+        return subject in self.unwanted or not self.are_harmless(self.testing.get(subject, []))
 
-    def are_harmless(self, watches: list[Watch]) -> bool:
+    def are_harmless(self, watches: Iterable[Watch]) -> bool:
         return not any(watch.where in self.harmful for watch in watches)
 
-    def is_welcome(self, subject: story.Pattern) -> bool:
-        """Whether a flag, an item or a victory over a monster can't come too soon."""
+    def is_welcome(self, subject: Subject) -> bool:
+        """Whether a flag, an item, a companion or a victory over a monster can't come too soon."""
         if isinstance(subject, story.ItemAcquired) and subject.item_id in self.items and self.taken[subject.item_id]:
             return False
         waiting = self.waiting.get(subject, [])
+        if isinstance(subject, story.MonsterDefeated) and (
+            self.meetings_with(subject.template_id) or self.minds_outcome(subject.template_id)
+        ):
+            return False
         harmless = self.are_harmless(waiting) and self.are_harmless(self.testing.get(subject, []))
-        return harmless and not any(watch.can_be_missed for watch in waiting)
+        return harmless and subject not in self.unwanted and not any(map(_can_be_missed, waiting))
+
+    def meetings_with(self, template_id: str | None) -> list[Watch]:
+        """What waits for an encounter with that kind of monster to begin, change or end. None is for any kind."""
+        subjects = dict.fromkeys([story.EncounterStarted(template_id), story.EncounterStarted()])
+        return self.live(each for subject in subjects for each in self.waiting.get(subject, ()))
+
+    def minds_outcome(self, template_id: str) -> bool:
+        watches = self.waiting.get(story.MonsterDefeated(template_id), ())
+        return any(isinstance(each.pattern, story.MonsterDefeated) and each.pattern.outcome for each in watches)
+
+    def counts_heads(self, template_id: str) -> bool:
+        """Whether it matters how many of them are beaten."""
+        watches = self.live(self.waiting.get(story.MonsterDefeated(template_id), ()))
+        return any(each.repeats for each in watches) or (len(watches) > 1 and any(map(_can_be_missed, watches)))
+
+    @property
+    def welcomes_coins(self) -> bool:
+        tests = self.testing.get(None, ())
+        is_tested = any(isinstance(leaf, story.PartyCoin) for each in tests for leaf in leaves(each.conditions))
+        return not self.counts_coins or not (self.fines or is_tested)
+
+    def costs_nothing(self, offer: Offer) -> bool:
+        is_paid_in_kind = any(isinstance(each, story.HasItem) and each.consumes for each in offer.needs)
+        return not is_paid_in_kind and not (self.counts_coins and offer.price.value_cp)
 
     def _is_harmless(self, command: story.Consequence) -> bool:
+        if self.is_idle(command):
+            return True
         match command:
-            case cmd.SetFlag(key=key) if key in self.flags:
-                return len(self.values[key]) == 1 and self.is_welcome(story.FlagSet(key))
-            case cmd.GrantItem(item_id=item_id):
-                return self.is_welcome(story.ItemAcquired(item_id))
-            case cmd.TakeItem(item_id=item_id):
-                return item_id not in self.items
-            case cmd.SetDoorState() if gate := self.gated_doors.get(door_set_by(command)):
-                settings = self.door_settings[door_set_by(command)]
-                return not self.is_fickle(gate) and not any(each.open is False for each in settings)
-            case cmd.SpawnMonsters() | cmd.SpawnNpcParty() | cmd.EndEncounter():
-                # A fight makes the game drop a later `place_party` or spawn, and its end may beat or lose a monster.
-                return not self.placings and not self.monsters
-        return not isinstance(command, cmd.PlaceParty)
+            case cmd.SetFlag() | cmd.IncrementFlag():
+                return self.only_grows(command.key) and self.is_welcome(story.FlagSet(command.key))
+            case cmd.SetDoorState():
+                door = door_set_by(command)
+                return not self.is_fickle(self.gated_doors[door]) and not self._is_ever_shut(door)
+            case cmd.GrantCoins():
+                return self.welcomes_coins
+            case cmd.GrantItem() | cmd.GrantValuable() | cmd.JoinParty():
+                subject = given_by(command)
+                return (not subject or self.is_welcome(subject)) and (self.welcomes_coins or not worth_cp(command, 1))
+        return False
 
     def is_idle(self, command: story.Consequence) -> bool:
+        """Whether no condition or pattern can tell that it was carried out."""
+        if destination(command) or (self.counts_coins and (worth_cp(command, 1) or isinstance(command, cmd.TakeCoins))):
+            return False
+        if isinstance(command, FlagWrite):
+            return command.key not in self.flags
+        if isinstance(command, Spawn | cmd.EndEncounter | cmd.ResolveArea):
+            # A fight makes the game drop a later `place_party` or spawn, and its end may beat or lose a monster.
+            return not self.placings and not self.monsters and not self.groups
         match command:
-            case cmd.SetFlag(key=key):
-                return key not in self.flags
-            case cmd.GrantItem(item_id=item_id):
-                return item_id not in self.items
+            case cmd.GrantItem() | cmd.TakeItem():
+                return command.item_id not in self.items
+            case cmd.GrantValuable():
+                return command.id not in self.items
             case cmd.SetDoorState():
                 return door_set_by(command) not in self.gated_doors
-        return self._is_harmless(command)
+            case cmd.JoinParty() | cmd.LeaveParty():
+                return not self.minds_company
+            case cmd.ApplyHazard() | cmd.LiftModifier():
+                return not self._observes(story.EffectActive)
+            case cmd.SetTrapState():
+                return not self.chutes and not self._observes(story.TrapState)
+        return True
 
-    def is_fickle(self, condition: story.Requirement) -> bool:
-        """Whether it can fail after it has held."""
-        if isinstance(condition, story.HasItem):
-            return bool(self.tolls[condition.item_id]) or condition.item_id in self.droppable
-        return isinstance(condition, story.FlagEquals) and len(self.values[condition.key]) > 1
+    def _observes(self, kind: type) -> bool:
+        return any(isinstance(each, kind) for each in self.observed)
+
+    def may_reseal(self, door: DoorKey) -> bool:
+        key_id = self.sealed[door].key_item_id
+        return self._is_ever_shut(door) or bool(key_id and self.is_fickle([story.HasItem(key_id)]))
+
+    def _is_ever_shut(self, door: DoorKey) -> bool:
+        settings = self.door_settings.get(door, ())
+        return any(False in (each.open, each.unlocked, each.discovered) or each.wizard_lock_level for each in settings)
+
+    def is_fickle(self, conditions: Iterable[story.Requirement]) -> bool:
+        """Whether they can fail after they have held. A circumstance can always be had again."""
+        return any(not self.is_free(each) and self._is_fickle(each) for each in leaves(conditions))
+
+    def _is_fickle(self, leaf: story.Alternative) -> bool:
+        if isinstance(leaf, story.HasItem) and not leaf.negate:
+            return bool(self.tolls[leaf.item_id]) or leaf.item_id in self.droppable or leaf.item_id in self.for_sale
+        if isinstance(leaf, story.FlagEquals | story.FlagAtLeast) and not leaf.negate:
+            return not self.only_grows(leaf.key)
+        return True
 
     def _fight_matters(self, key: LevelKey, area: Area) -> bool:
         assert area.encounter
         if any(line.template_id in self.monsters for line in area.encounter.monsters):
             return True
-        if any((each.dungeon_id, each.level_number) == key and each.position in area.cells for each in self.placings):
+        if (key, area.id) in self.groups or self.meetings_with(None):
+            return True
+        if any(level == key and cell in area.cells for level, cell in self.placings):
             return True
         patterns: list[story.Pattern] = [story.AreaEntered(*key, area.id)]
         if not set(area.cells).isdisjoint(self._landings(key)):
@@ -231,10 +282,10 @@ class Wiring:
                 yield way.to_position
 
 
-def subject_of(part: story.Pattern | story.Requirement) -> story.Pattern:
-    """The pattern that stands for a flag or an item, whatever is asked of it."""
-    if isinstance(part, story.FlagSet | story.FlagEquals | story.FlagAtLeast):
-        return story.FlagSet(part.key)
-    if isinstance(part, story.HasItem):
-        return story.ItemAcquired(part.item_id)
-    return part if isinstance(part, story.Pattern) else story.FlagSet(tag_of(type(part)))
+def _can_be_missed(watch: Watch) -> bool:
+    """Whether its event may come too soon to count. A count that waits to reach a number can't."""
+    is_its_own_count = (
+        isinstance(each, story.FlagAtLeast) and not each.negate and story.FlagSet(each.key) == watch.pattern
+        for each in watch.conditions
+    )
+    return bool(watch.activation) or not all(is_its_own_count)

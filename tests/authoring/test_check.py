@@ -136,15 +136,29 @@ def test_the_bundled_adventures_get_no_warning(path):
     assert checked.adventure and not checked.warnings
 
 
-def test_the_corpus_is_warned_only_of_what_it_leaves_to_a_referee(corpus):
-    checked = {path.stem: check_adventure(path.read_bytes(), "it") for path in (corpus / "adventures").glob("*.json")}
+def test_the_corpus_is_warned_only_of_what_is_so(corpus):
+    checked = {path.stem: check_adventure(path.read_bytes(), "it") for path in corpus.glob("**/adventures/*.json")}
     assert all(each.adventure for each in checked.values())
-    assert {(name, warning.message.split("'")[1]) for name, each in checked.items() for warning in each.warnings} == {
-        ("barrow-quest", "barrow.rite"),
-        ("gated", "sanctum_sigil"),
-        ("portcullis", "portcullis_crank"),
-        ("portcullis", "keep.lever"),
+    said = {name: [warning.message for warning in each.warnings] for name, each in checked.items() if each.warnings}
+    blind_door = "door at 4,2:north leads to (4, 2), where there is nothing"
+    expected = {
+        "barrow": ["6 in 6"],
+        "barrow-quest": ["'barrow.rite' is read and never set", "always dropped"],
+        "bundled-items": [blind_door],
+        "chute": ["kills the whole party", "no way home"],
+        "double-trap": ["no way leads to level 2"],
+        "gas-trap": ["kills the whole party"],
+        "gated": ["where there is nothing", "'sanctum_sigil', and nothing supplies it"],
+        "generated-1-small": ["trap has no effect"],
+        "generated-2-medium": ["trap has no effect"] * 2,
+        "generated-4-large": ["trap has no effect"],
+        "hidden-objectives": [blind_door],
+        "portcullis": ["'portcullis_crank', and nothing supplies it", "'keep.lever' is read", "always dropped"],
+        "two-level-delve": [blind_door],
     }
+    assert said.keys() == expected.keys()
+    for name, parts in expected.items():
+        assert all(part in message for part, message in zip(parts, said[name], strict=True)), said[name]
 
 
 def test_the_verb_exits_with_1_for_faults_and_0_for_warnings(run, tmp_path):  # noqa: F811

@@ -19,15 +19,16 @@ PLENTY = 8
 FRIENDLY, NO_SURPRISE, QUIET = {"reaction": 6}, {"surprise": 6}, {"wandering": 6}
 
 
-def party():
-    hero = msgspec.to_builtins(delvelog.create_character("Hild", "fighter", seed=1))
-    goods = [("iron_spikes", 1_000), ("torch", 1_000), ("tinder_box", 1)]
+def party(picks_locks=True):
+    hero = msgspec.to_builtins(delvelog.create_character("Hild", "thief" if picks_locks else "fighter", seed=1))
+    goods = [("iron_spikes", 1_000), ("torch", 1_000), ("tinder_box", 1), ("thieves_tools", 1)]
     items = [{"template": item_id, "quantity": count} for item_id, count in goods]
     return [hero | {"max_hp": 500, "current_hp": 500, "inventory": {"items": items}}]
 
 
 class Exhaustive:
-    def __init__(self, document):
+    def __init__(self, document, picks_locks):
+        self.picks_locks = picks_locks
         text = json.dumps(document)
         self.has_chutes, self.has_light = '"chute"' in text, '"effect_active"' in text
         self.minds_monsters = '"monster_defeated"' in text
@@ -35,16 +36,19 @@ class Exhaustive:
         conditions = json.dumps([document["triggers"], document["quests"]])
         taken = re.findall(r'"take_item", "character_id": "@\w+", "item_id": "(\w+)"', conditions)
         self.tested = [each for each in self.items if f'"has_item", "item_id": "{each}"' in conditions or each in taken]
-        start = start_command("tiny", document, party(), 0)
+        start = start_command("tiny", document, party(picks_locks), 0)
         game = Game(opening(start))
         game.play(start)
         self.first = game.state
+
+    def bars(self, door):
+        return door.requires or (door.locked and not self.picks_locks)
 
     def key(self, state):
         pack = state.party[HERO].inventory
         levels = []
         for name, level in sorted(state.levels.items()):
-            gated = {edge: door for edge, door in state.world.floors[name].doors.items() if door.requires}
+            gated = {edge: door for edge, door in state.world.floors[name].doors.items() if self.bars(door)}
             doors = [(edge, each.open, each.wedged, each.swings) for edge, each in level.doors.items() if edge in gated]
             piles = [
                 (cell, lot.item_id, min(PLENTY, lot.quantity))
@@ -73,10 +77,10 @@ class Exhaustive:
             if not door:
                 yield [move], False
                 continue
-            luck = cmd.SetDoorState(*state.level, *state.cell, side, discovered=True, unlocked=True)
+            luck = cmd.SetDoorState(*state.level, *state.cell, side, discovered=True, unlocked=self.picks_locks or None)
             opens = cmd.ForceDoor(side, HERO) if door.stuck else cmd.OpenDoor(side)
             yield [luck, move], False
-            if door.requires:
+            if self.bars(door):
                 yield [luck, opens], False
                 yield [luck, cmd.WedgeDoor(side)], False
             else:

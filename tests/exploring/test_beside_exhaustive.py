@@ -13,9 +13,10 @@ from tests.exploring.exhaustive import Exhaustive, party
 def compare(seed, most_states=1_000):
     """What both searches say, or None for an adventure that is too big to exhaust."""
     document = Tangle(seed).document()
-    truth = Exhaustive(document).verdict(most_states)
+    picks_locks = seed % 3 > 0
+    truth = Exhaustive(document, picks_locks).verdict(most_states)
     if truth:
-        found = explore(document, party())
+        found = explore(document, party(picks_locks))
         assert not found.unsettled, seed
         assert (found.verdict == "winnable", "dead_end" in [each.kind for each in found.findings]) == truth, seed
     return truth

@@ -9,6 +9,10 @@ from delvelog.domain.content.rows.files import read_rows
 Tier = Literal["basic", "expert"]
 Category = Literal["armour", "misc", "potion", "ring", "rod_staff_wand", "scroll", "sword", "weapon"]
 
+# The treasure types of a lair, of each monster, and of a group.
+IN_LAIR, ON_EACH, ON_GROUP = "ABCDEFGHIJKLMNO", "PQRST", "UV"
+JEWEL_GP = "3d6x100"
+
 
 class Share(Terse, frozen=True):
     """One line of a treasure type."""
@@ -51,3 +55,9 @@ def treasure_types() -> dict[str, tuple[Share, ...]]:
 def treasure_tables() -> dict[str, tuple[Odds, ...]]:
     """`gem` gives values in gp, `category` categories, `armour_type` suits, and each category magic item ids."""
     return {row.id: row.rows for row in read_rows("treasure_tables", _Table)}
+
+
+def unguarded_type(level_number: int) -> str:
+    return next(
+        name for depth in range(min(level_number, 8), 0, -1) if (name := f"unguarded-{depth}") in treasure_types()
+    )

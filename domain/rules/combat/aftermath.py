@@ -2,6 +2,7 @@
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Goods
+from delvelog.domain.content.rows.treasure import ON_EACH, ON_GROUP
 from delvelog.domain.content.terms import TURN, Ending
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.clock import pass_until
@@ -12,7 +13,7 @@ from delvelog.domain.rules.creatures.figures import best, has, is_flesh, kind_of
 from delvelog.domain.rules.creatures.followers import keep_followers
 from delvelog.domain.rules.creatures.harm import kill
 from delvelog.domain.rules.creatures.sides import groups_left
-from delvelog.domain.rules.items.hoards import ON_EACH, ON_GROUP, bring_into_play, roll_hoard
+from delvelog.domain.rules.items.hoards import bring_into_play, roll_hoard
 from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.party.experience import credit_monsters
 from delvelog.domain.rules.party.retainers import face_peril

@@ -11,8 +11,9 @@ from delvelog.domain.base.grid import CELL_FEET
 from delvelog.domain.content.goods import Coins, Hoard
 from delvelog.domain.content.occupants import Occupant, Occupants
 from delvelog.domain.content.rows.monsters import Monster
+from delvelog.domain.content.rows.treasure import IN_LAIR
 from delvelog.domain.rules.creatures.figures import is_flesh, trait
-from delvelog.domain.rules.items.hoards import IN_LAIR, place_hoard, roll_hoard
+from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard
 from delvelog.domain.rules.places.gates import holds
 from delvelog.domain.rules.places.ways_out import way_back, way_out
 from delvelog.domain.rules.play import Play

@@ -6,6 +6,7 @@ from delvelog.domain.adventure.document import Area, Trap
 from delvelog.domain.adventure.routes import landing
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, LevelKey, sides_of, step
 from delvelog.domain.content.hazards import Slide
+from delvelog.domain.content.rows.treasure import unguarded_type
 from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.clock import boundary, pass_until
 from delvelog.domain.rules.combat.aftermath import conclude
@@ -17,7 +18,7 @@ from delvelog.domain.rules.creatures.figures import able_members, is_flesh
 from delvelog.domain.rules.creatures.harm import hurt
 from delvelog.domain.rules.dungeon.traps import sets_off, suffer
 from delvelog.domain.rules.dungeon.turns import pass_turns
-from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard, unguarded_type
+from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard
 from delvelog.domain.rules.names import dungeon_name, in_words
 from delvelog.domain.rules.party.experience import come_home
 from delvelog.domain.rules.party.retainers import settle_up

@@ -8,11 +8,10 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Feature
 from delvelog.domain.content.goods import Coins, Goods, Hoard, Lot, UnfoundValuable, Valuable
 from delvelog.domain.content.rows.magic_items import MagicItem
-from delvelog.domain.content.rows.treasure import Share, treasure_tables, treasure_types
+from delvelog.domain.content.rows.treasure import JEWEL_GP, Share, treasure_tables, treasure_types
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.rules.play import Play
 
-IN_LAIR, ON_EACH, ON_GROUP = "ABCDEFGHIJKLMNO", "PQRST", "UV"
 # The highest roll for each level of spell on a scroll: Basic, then Expert.
 SPELL_LEVELS = ((3, 5, 6), (25, 50, 70, 85, 95, 100))
 
@@ -40,7 +39,7 @@ def roll_hoard(play: Play, types: Iterable[str], extra_gp: int = 0) -> Hoard:
 
 
 def roll_worth(play: Play, kind: str) -> int:
-    return int(on_table(play, "gem")[0]) if kind == "gem" else play.roll("treasure", "3d6x100")
+    return int(on_table(play, "gem")[0]) if kind == "gem" else play.roll("treasure", JEWEL_GP)
 
 
 def _category(play: Play, share: Share) -> str:
@@ -57,12 +56,6 @@ def on_table(play: Play, name: str) -> tuple[str, ...]:
     rows = treasure_tables()[name]
     tops = list(accumulate(row.expert if expert else row.basic for row in rows))
     return rows[bisect_left(tops, play.die("treasure", tops[-1]))].results
-
-
-def unguarded_type(level_number: int) -> str:
-    return next(
-        name for depth in range(min(level_number, 8), 0, -1) if (name := f"unguarded-{depth}") in treasure_types()
-    )
 
 
 def place_hoard(play: Play, area: Area, hoard: Hoard) -> None:

@@ -6,22 +6,27 @@ from operator import attrgetter
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
+from delvelog.domain.adventure.outline import Timer
 from delvelog.domain.base.grid import TOWN
 from delvelog.domain.content.terms import DAY, HOUR, TURN
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import State
 
-Timer = story.DawnDusk | story.TimeElapsed
-
 
 def mark_time(play: Play, since: int, *, latest_only: bool = False) -> None:
     """Tell of each such moment after the round `since`, up to now, in order."""
     state = play.state
-    series = [_marks(timer, _rounds(state, timer, since)[-latest_only:]) for timer in state.world.timers]
+    series = [_marks(timer, _rounds(state, timer, since, state.clock)[-latest_only:]) for timer in state.world.timers]
     for mark in merge(*series, key=attrgetter("rounds")):
         play.emit(mark)
         if isinstance(mark, ev.DawnDuskEvent) and state.level != TOWN and state.floor.level.light == "open_sky":
             play.emit(ev.SkyChangedEvent(mark.moment))
+
+
+def rounds_until(state: State, timer: Timer) -> int | None:
+    """None if it will not come, unless a flag is written first."""
+    longest = timer.turns * TURN if isinstance(timer, story.TimeElapsed) else DAY
+    return next((each - state.clock for each in _rounds(state, timer, state.clock, state.clock + longest)), None)
 
 
 def _marks(timer: Timer, rounds: range) -> Iterator[ev.DawnDuskEvent | ev.TimeElapsedEvent]:
@@ -30,16 +35,16 @@ def _marks(timer: Timer, rounds: range) -> Iterator[ev.DawnDuskEvent | ev.TimeEl
     return (ev.TimeElapsedEvent(timer.turns, timer.since_flag, timer.repeats, each) for each in rounds)
 
 
-def _rounds(state: State, timer: Timer, since: int) -> range:
+def _rounds(state: State, timer: Timer, since: int, until: int) -> range:
     if isinstance(timer, story.DawnDusk):
         adventure = state.world.adventure
         hour = adventure.dawn_hour if timer.moment == "dawn" else adventure.dusk_hour
-        return _series((hour - state.start_hour) % 24 * HOUR, DAY, since, state.clock)
+        return _series((hour - state.start_hour) % 24 * HOUR, DAY, since, until)
     anchor = state.flag_rounds.get(timer.since_flag) if timer.since_flag else state.begun_at
     if anchor is None:
         return range(0)
     first = anchor + timer.turns * TURN
-    return _series(first, timer.turns * TURN, since, state.clock if timer.repeats else min(first, state.clock))
+    return _series(first, timer.turns * TURN, since, until if timer.repeats else min(first, until))
 
 
 def _series(first: int, every: int, after: int, until: int) -> range:

@@ -1,0 +1,160 @@
+"""What a party can bring to bear, besides what the adventure's wiring hands it.
+
+The search is first given all that the party *might* manage, so that "unwinnable" is sure. If the win that it then finds
+can't be played, it is given only what the party can *surely* manage.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from delvelog.domain import commands as cmd
+from delvelog.domain.adventure import story
+from delvelog.domain.adventure.outline import Outline, traps_of, wanderers_of
+from delvelog.domain.adventure.treasure import placed_cp, rolled_types, worth_cp
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.catalog import Catalog
+from delvelog.domain.content.goods import GP
+from delvelog.domain.content.hazards import TrapEffect
+from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.powers import Power
+from delvelog.domain.content.vocabulary import lastings_of
+from delvelog.domain.rules.creatures.figures import class_of, rank_of
+from delvelog.domain.rules.creatures.sight import has_infravision
+from delvelog.domain.rules.dungeon.doors import SPIKES
+from delvelog.domain.rules.places.gates import catalog_id, holder_of
+from delvelog.domain.state import State
+
+TORCH, TINDER, TOOLS, LIGHT = "torch", "tinder_box", "thieves_tools", "light"
+_HARDSHIPS = ("fatigue", "exhaustion", "deprivation")
+
+
+class Means(Frozen):
+    is_sure: bool
+    picks_locks: bool
+    # Whether it has magic that opens a lock, or a wizard's.
+    knocks: bool
+    # Whether it can see to search for a secret door.
+    searches: bool
+    wedges: bool
+    # The kinds of effect that it can raise when it likes.
+    effects: frozenset[str]
+
+
+def sure_means(state: State) -> Means:
+    """Those of the party as it stands, with what it can buy."""
+    has_light = _can_have(state, TORCH, TINDER) or _can_have(state, "lantern", "oil_flask", TINDER)
+    has_thief = any(rank_of(state, each).skills.get("open_locks") for each in state.living)
+    knocks = any(power.does == "unlock" for power in _powers_at_hand(state))
+    return Means(
+        is_sure=True,
+        picks_locks=knocks or (has_thief and has_light and _can_have(state, TOOLS)),
+        knocks=knocks,
+        searches=has_light or any(has_infravision(state, each) for each in state.living),
+        wedges=_can_have(state, SPIKES),
+        effects=frozenset([LIGHT] if has_light else []),
+    )
+
+
+def hoped_means(state: State, outline: Outline) -> Means:
+    """Those that it may come by, with treasure, higher levels, and the adventure's own people and magic."""
+    sure, world, catalog = sure_means(state), state.world, state.catalog
+    classes = [class_of(state, each) for each in state.party.values()]
+    classes += [catalog.classes[each.class_id] for each in world.adventure.characters]
+    knocks = sure.knocks or any(power.does == "unlock" for power in powers_placed(outline))
+    knocks = knocks or any(_may_learn_to_unlock(state, each) for each in classes)
+    has_thief = any(rank.skills.get("open_locks") for each in classes for rank in each.ranks)
+    has_treasure = has_rolled_treasure(outline) or has_placed_treasure(outline) or coin_of(state) >= GP
+    return Means(
+        is_sure=False,
+        picks_locks=knocks or has_thief,
+        knocks=knocks,
+        searches=True,
+        wedges=sure.wedges
+        or has_treasure
+        or any(SPIKES in each.feature.item_ids for each in outline.fixtures.values()),
+        effects=frozenset({LIGHT, *_HARDSHIPS, *_afflictions(outline), *(each.kind for each in lastings_of(catalog))}),
+    )
+
+
+def coin_of(state: State) -> int:
+    return sum(each.inventory.purse.value_cp for each in state.party.values())
+
+
+def has_rolled_treasure(outline: Outline) -> bool:
+    """Or treasure that comes in some other way that the search doesn't count."""
+    world, consequences = outline.world, outline.consequences.values()
+    is_rolled = (
+        isinstance(each, cmd.SpawnNpcParty | cmd.JoinParty) or getattr(each, "coins_dice", None)
+        for each in consequences
+    )
+    return any(rolled_types(world)) or any(map(wanderers_of, world.levels.values())) or any(is_rolled)
+
+
+def has_placed_treasure(outline: Outline) -> bool:
+    caches = (placed_cp(each.feature) for each in outline.fixtures.values())
+    return any(caches) or any(worth_cp(each, 1) for each in outline.consequences.values())
+
+
+def passes_walls(state: State, outline: Outline) -> bool:
+    powers = (*_powers_at_hand(state), *powers_placed(outline))
+    return any(each.lasting and "passage" in each.lasting.traits for each in powers)
+
+
+def _can_have(state: State, *item_ids: str) -> bool:
+    cost = sum(state.catalog.equipment[each].cost_gp * GP for each in item_ids if not holder_of(state, each))
+    has_shop = state.world.adventure.town.offers("outfitter")
+    return not cost or (has_shop and any(each.inventory.purse.value_cp >= cost for each in state.living))
+
+
+def _may_learn_to_unlock(state: State, kind: CharacterClass) -> bool:
+    spells = (each for each in state.catalog.spells.values() if each.suits(kind))
+    return any(power.does == "unlock" for each in spells for power in each.modes.values())
+
+
+def _powers_at_hand(state: State) -> Iterator[Power]:
+    """Those of the spells that a member can cast, and of the magic items that it carries."""
+    for member in state.living:
+        slots, spells = rank_of(state, member).spells, state.catalog.spells
+        known = [each for each in map(spells.__getitem__, member.spell_book) if any(slots[each.level - 1 : each.level])]
+        yield from (power for each in known for power in each.modes.values())
+        for lot in member.inventory.everything().items:
+            if enchantment := state.enchantments.get(lot.item_id):
+                yield from _powers_of(state.world.catalog, catalog_id(state, lot.item_id), enchantment.spells)
+
+
+def powers_placed(outline: Outline) -> Iterator[Power]:
+    catalog = outline.world.catalog
+    for feature in (each.feature for each in outline.fixtures.values()):
+        for item_id in feature.magic_item_ids:
+            yield from _powers_of(catalog, item_id, ())
+        for item in feature.magic_items:
+            yield from _powers_of(catalog, item.template_id, item.spell_ids)
+    for command in outline.consequences.values():
+        if isinstance(command, cmd.GrantItem):
+            yield from _powers_of(catalog, command.item_id, command.spell_ids)
+
+
+def _powers_of(catalog: Catalog, item_id: str, spell_ids: Iterable[str]) -> Iterator[Power]:
+    if item := catalog.magic_items.get(item_id):
+        yield from item.uses.values()
+        yield from (power for each in (*spell_ids, *item.spell_ids) for power in catalog.spells[each].modes.values())
+
+
+def _afflictions(outline: Outline) -> Iterator[str]:
+    """The kinds of effect that a trap or a hazard lays."""
+    effects: list[TrapEffect] = [
+        trap.effect for level in outline.world.levels.values() for trap in traps_of(level).values()
+    ]
+    effects += [each.effect for each in outline.consequences.values() if isinstance(each, cmd.ApplyHazard)]
+    for effect in effects:
+        yield from filter(
+            None, [effect.condition, *((effect.modifier.id, effect.modifier.label) if effect.modifier else ())]
+        )
+
+
+def circumstance_of(leaf: story.Alternative) -> tuple[story.Alternative, bool]:
+    """The plain condition that a leaf tests, and whether the leaf wants it to hold."""
+    if isinstance(leaf, story.TimeOfDay):
+        return story.TimeOfDay("day"), (leaf.period == "day") != leaf.negate
+    return replace(leaf, negate=False), not leaf.negate

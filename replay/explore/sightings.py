@@ -1,0 +1,175 @@
+"""What any play of a search has shown, and what the search may have left out."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from delvelog.domain import events as ev
+from delvelog.domain.adventure import story, words
+from delvelog.domain.adventure.outline import Spawn, Timer, Watch, destination, traps_of
+from delvelog.domain.adventure.prospects import Prospects
+from delvelog.domain.adventure.routes import landing
+from delvelog.domain.base.grid import LevelKey
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.goods import GP
+from delvelog.domain.content.hazards import Slide
+from delvelog.replay.explore import deeds
+from delvelog.replay.explore.atlas import Zone
+from delvelog.replay.explore.means import coin_of, has_rolled_treasure
+from delvelog.replay.explore.moves import LONGEST_FALL, Move
+from delvelog.replay.explore.outlook import Outlook
+from delvelog.replay.explore.wiring import Wiring
+
+
+class Doubt(Frozen):
+    """Something that a real game might do and the search did not. Any doubt keeps a verdict from being `unwinnable`."""
+
+    reason: str
+    # A slight one takes rare luck, so the findings still stand. Any other withholds those that it might make false.
+    is_slight: bool = False
+
+
+def is_followed(watch: Watch, wiring: Wiring) -> bool:
+    """Whether the search brings about its event in every way that a game can."""
+    pattern = watch.pattern
+    if watch.where in wiring.idle and (wiring.has_negations or isinstance(pattern, Timer)):
+        return False
+    if isinstance(pattern, story.MonsterDefeated):
+        return not pattern.outcome and not pattern.template_id.startswith("npc:")
+    if isinstance(pattern, story.MemberJoined):
+        return pattern.character_ref is not None
+    return not isinstance(pattern, story.EncounterPattern | story.MemberPattern)
+
+
+class Sightings:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring = wiring
+        # Zones, as bits.
+        self._reached = 0
+        self.entered: set[tuple[LevelKey, str]] = set()
+        # Pointers: of the gates that were passed, of what had its event happen, and of the uses that were made.
+        self.opened: set[str] = set()
+        self.happened: set[str] = set()
+        self.used: set[str] = set()
+        # Ids: of triggers, of quests, and of quests with their objectives.
+        self.fired: set[str] = set()
+        self.begun: set[str] = set()
+        self.failed: set[str] = set()
+        self.completed: set[str] = set()
+        self.done: set[tuple[str, str]] = set()
+        # Ids: of items that were carried or bought, and of monsters.
+        self.held: set[str] = set()
+        self._met: set[str] = set()
+        # By pointer or item: the moves that the party could not pay for, and those that had too many variations.
+        self.unpaid: dict[str, Move] = {}
+        self.cut_short: dict[str, Move] = {}
+        self._doubts: dict[Doubt, None] = {}
+
+    def has_reached(self, zone: Zone) -> bool:
+        return bool(self._reached >> zone.number & 1)
+
+    def has_acted(self, watch: Watch) -> bool:
+        if watch.objective:
+            return (watch.owner.id, watch.objective.id) in self.done
+        return watch.owner.id in {"trigger": self.fired, "activation": self.begun, "failure": self.failed}[watch.role]
+
+    def note_position(self, outlook: Outlook) -> None:
+        wiring, state = self._wiring, outlook.state
+        self._reached |= outlook.region
+        self.held.update(outlook.carried)
+        self.begun.update(state.quests)
+        for item_id in wiring.taken_by_shares if len(state.party) > 1 else ():
+            if outlook.carried[item_id] > 1:
+                name = words.item(wiring.world, item_id)
+                self._doubts[
+                    Doubt(f"The search did not try every way of sharing out {name}, which `take_item` takes.")
+                ] = None
+        for key, span in wiring.spans.items():
+            if type(value := state.flags.get(key)) is int and value not in span and wiring.goes_both_ways(key):
+                reason = f'The search followed the flag "{key}" only from {span[0]} to {span[-1]}.'
+                self._doubts[Doubt(reason, is_slight=True)] = None
+
+    def note_gates(self, outlook: Outlook) -> None:
+        gated = (way for zone in outlook.zones for way in zone.exits if way.is_gated)
+        self.opened.update(way.where for way in gated if outlook.is_passable(way))
+
+    def note_move(
+        self, move: Move, events: Iterable[ev.Event], watches: Iterable[str], met: list[Counter[str]]
+    ) -> None:
+        self.happened.update(watches)
+        self.used.add(move.thing if move.deed == "buy" else move.where)
+        self._met.update(*met)
+        for event in events:
+            match event:
+                case ev.TriggerFiredEvent():
+                    self.fired.add(event.trigger_id)
+                case ev.ObjectiveCompletedEvent():
+                    self.done.add((event.quest_id, event.objective_id))
+                case ev.QuestCompletedEvent():
+                    self.completed.add(event.quest_id)
+                case ev.QuestFailedEvent():
+                    self.failed.add(event.quest_id)
+                case ev.LocationEnteredEvent("area", area_id, str(dungeon_id), int(number)):
+                    self.entered.add(((dungeon_id, number), area_id))
+
+    def note_failure(self, outlook: Outlook, move: Move, *, was_unlucky: bool) -> None:
+        world, coin = self._wiring.world, coin_of(outlook.state)
+        if move.deed == "buy" or (move.offer and move.offer.price.value_cp > coin):
+            self.unpaid.setdefault(move.thing if move.deed == "buy" else move.where, move)
+            if move.deed == "buy" and coin >= GP * world.catalog.equipment[move.thing].cost_gp:
+                self._doubts[Doubt(f"The search did not pool the party's coins when it {deeds.deed(world, move)}.")] = (
+                    None
+                )
+        elif was_unlucky and move.tactic.ending != "stay":
+            reason = f"The search found no luck by which the party {deeds.deed(world, move)}, though there may be some."
+            self._doubts[Doubt(reason, is_slight=True)] = None
+
+    def doubts(self, prospects: Prospects) -> list[Doubt]:
+        wiring, world = self._wiring, self._wiring.world
+        found = [*self._doubts, *self._unfollowed(prospects), *self._by_rare_luck()]
+        for move in self.cut_short.values():
+            found.append(
+                Doubt(f"The search did not try every way that it may go when the party {deeds.deed(world, move)}.")
+            )
+        for name, move in self.unpaid.items() if has_rolled_treasure(wiring.outline) else ():
+            reason = f"Rolled treasure, which is not counted, might pay when the party {deeds.deed(world, move)}."
+            found.append(Doubt(reason, is_slight=name in self.used))
+        return found
+
+    def _unfollowed(self, prospects: Prospects) -> Iterator[Doubt]:
+        for watch in self._wiring.live(self._wiring.watches):
+            kind = getattr(watch.pattern, "template_id", None)
+            is_in_reach = watch.where in prospects.acted and (not kind or kind in self._met or kind.startswith("npc:"))
+            is_unseen = watch.where not in self.happened and watch.role != "failure"
+            if is_in_reach and is_unseen and not is_followed(watch, self._wiring):
+                yield Doubt(f"The search can't bring about the event that {words.watch(watch)} waits for.")
+
+    def _by_rare_luck(self) -> Iterator[Doubt]:
+        wiring, world = self._wiring, self._wiring.world
+        levels, base = world.levels.values(), world.base_catalog
+        has_wanderers = any(each.wandering.chance_in_six for each in levels)
+        for item_id, enough in wiring.items.items() if has_rolled_treasure(wiring.outline) else ():
+            is_rolled = item_id in base.magic_items or (item_id in base.equipment and item_id not in wiring.in_the_shop)
+            if is_rolled and (item_id not in self.held or enough > 1):
+                yield Doubt(f"Rolled treasure might hold {words.item(world, item_id)}.", is_slight=True)
+        has_monsters = has_wanderers or any(area.encounter for each in levels for area in each.areas)
+        for watch in filter(self.has_acted, wiring.live(wiring.watches)):
+            may_meet = has_monsters if isinstance(watch.pattern, story.FeatureUsed) else has_wanderers
+            if may_meet and any(isinstance(each, Spawn) or destination(each) for each in watch.consequences):
+                reason = f"Monsters might be there just as {words.watch(watch)} acts, and so change what it does."
+                yield Doubt(reason, is_slight=True)
+        has_dangers = has_monsters or any(map(traps_of, levels))
+        for item_id in filter(self.held.__contains__, wiring.items) if has_dangers else ():
+            if wiring.taken[item_id]:
+                reason = f"`take_item` would miss {words.item(world, item_id)} in the pack of a member who had died."
+                yield Doubt(reason, is_slight=True)
+        if len(wiring.chutes) > LONGEST_FALL and any(map(self._falls_far, wiring.chutes.values())):
+            yield Doubt(f"The search followed no fall through more than {LONGEST_FALL} chutes.", is_slight=True)
+
+    def _falls_far(self, chute: Slide) -> bool:
+        for _ in range(LONGEST_FALL):
+            key, cell = landing(chute)
+            area = self._wiring.world.floors[key].areas.get(cell)
+            if not area or (key, f"area:{area.id}") not in self._wiring.chutes:
+                return False
+            chute = self._wiring.chutes[key, f"area:{area.id}"]
+        return True
