@@ -39,7 +39,8 @@ from delvelog.sessions.feed import FeedItem
 from delvelog.sessions.queries import query
 from delvelog.sessions.read_models import ReadModel
 from delvelog.sessions.receipts import Receipt, RecordedRefusal
-from delvelog.sessions.session import Seat, Session
+from delvelog.sessions.seat import Seat
+from delvelog.sessions.session import Session
 from delvelog.stores.directory import FoundSession
 from delvelog.stores.store import Tombstone
 

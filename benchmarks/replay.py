@@ -56,7 +56,7 @@ def viewing(execute, view, commands, cold=None):
 
 def forget_caches(session):
     """So that the next view is built from nothing, as each of osrlib's is."""
-    state = session._current().state
+    state = session._read(None, lambda state: state)
     state.world = state.world.without_caches()
 
 

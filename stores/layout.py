@@ -7,12 +7,13 @@
     card       one record a session, at its number: its labels and campaign. One stream counts the cards
     label      one stream a label or campaign, and one for all: the name of each such session, at its number
     deleted    one stream for the store: what is kept of each deleted session
-    request    one record a request key: the `seq` of its entry
+    request    one record a request key: the `seq` of its entry and, if it is known, of the request's last
     snapshot   one stream a session and build, numbered by `seq`
     build      one stream a session: the build of each snapshot, so that a deletion finds them all
     refusal    one stream a session
     values     one stream a session, numbered by `seq`: what an erasable session keeps out of its lines
     tree       one stream a session: hashes of its Merkle tree
+    erasure    one stream for the store: which entries each erasure emptied, for the copies that were under way
     wipe       one empty record for a write that only blanks others
     probe      two records, with which a third party's module is tried out
 
@@ -36,6 +37,7 @@ BUILD = "delvelog.build"
 REFUSAL = "delvelog.refusal"
 VALUES = "delvelog.values"
 TREE = "delvelog.tree"
+ERASURE = "delvelog.erasure"
 WIPE = "delvelog.wipe"
 PROBE = "delvelog.probe"
 

@@ -9,6 +9,7 @@ from delvelog.domain.base.errors import ConflictError, SessionExistsError, Store
 from delvelog.domain.base.values import Frozen
 from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Records, Write
 from delvelog.stores.directory import Card, Directory
+from delvelog.stores.erasure.copies import Notices
 from delvelog.stores.feed import FeedReader
 from delvelog.stores.layout import DELETED, HASH, SESSION, TOMBSTONE, Record, encode_name, stream_id
 from delvelog.stores.ledger import Ledger, open_ledger
@@ -41,7 +42,7 @@ class Store:
 
     def __init__(self, records: Records) -> None:
         self._records = records
-        self.directory = Directory(records)
+        self.directory, self.notices = Directory(records), Notices(records)
         self._old_origins = OldOrigins(records)
 
     def create(self, name: str, pages: Iterable[RawPage], card: Card | None = None) -> Stream:
@@ -106,6 +107,9 @@ class Store:
                     return tombstone
             if self._records.last(stream.id) == (seq, line):
                 raise StoreError(f"the store refuses to delete {name!r}, yet shows no rival")
+
+    def count_deleted(self) -> int:
+        return self._records.count(_DELETED)
 
     def deleted(self) -> list[Tombstone]:
         """In order of deletion."""

@@ -2,9 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from delvelog.domain.base.errors import ConflictError, SessionNotFoundError, StoreError
 from delvelog.stores.backends.records import (
@@ -21,6 +23,7 @@ from delvelog.stores.backends.records import (
 from delvelog.stores.layout import (
     BUILD,
     ENTRY,
+    ERASURE,
     HASH,
     LAST_VERSION,
     REFUSAL,
@@ -29,6 +32,7 @@ from delvelog.stores.layout import (
     SESSION,
     SIDE_KINDS,
     SNAPSHOT,
+    VALUES,
     WIPE,
     Record,
     stream_id,
@@ -37,6 +41,10 @@ from delvelog.stores.layout import (
 # Seconds for which a writer goes on taking turns after it last met a rival.
 _CONTENDED_FOR = 1.0
 _NO_TURN = nullcontext()
+
+_new_tuple = tuple.__new__  # a third of the cost of a named tuple's own constructor
+
+ERASURES = stream_id(ERASURE, "")
 
 
 class Side(NamedTuple):
@@ -52,6 +60,19 @@ class Wipe(NamedTuple):
 
     sides: Sequence[tuple[str, int]] = ()
     requests: Sequence[str] = ()
+
+    @property
+    def seqs(self) -> tuple[int, ...]:
+        """The entries that lose their personal values."""
+        return tuple(version for kind, version in self.sides if kind == VALUES)
+
+
+class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Of an erasure from one session; or from all, when so many sessions had been deleted. It never names the actor."""
+
+    stream: str = ""
+    seqs: tuple[int, ...] = ()
+    deleted: int = 0
 
 
 class News(NamedTuple):
@@ -90,27 +111,46 @@ class Stream:
         after: bytes | None = None,
         beside: Sequence[Side] = (),
         wipe: Wipe | None = None,
+        before_commit: Callable[[Any], object] | None = None,
     ) -> None:
         """Stores all or nothing, from `seq` on. `after` is the hash of the entry before, as the writer knows it.
 
         Raises `ConflictError` if a place or the key is taken, or if the entry before is missing or another.
         """
-        batch = []
-        for version, line in enumerate(lines, seq):
-            batch.append(Record(self.id, version, ENTRY, line))
-        if request_key is not None:
-            batch.append(self._request(request_key, seq))
-        if beside:
-            batch += map(self._side, beside)
-        anchor = Anchor(self.id, seq - 1, after)
+        write = self.addition(seq, lines, request_key, after, beside, before_commit)
         try:
-            self._records.write(self._wiping(batch, anchor, wipe) if wipe else Write(batch, anchor))
+            self._records.write(self._wiping(write, wipe) if wipe else write)
         except ConflictError:
-            self._losses += 1
-            if self._losses > 1:
-                self._contended_until = time.monotonic() + _CONTENDED_FOR
+            self._note_loss()
             raise
         self._losses = 0
+
+    def append_with(self, own: Write, other: "Stream", others: Write) -> None:
+        """Stores an `addition` to each of two sessions, or neither."""
+        try:
+            self._records.write(Write([*own.records, *others.records], own.anchor, other_anchor=others.anchor))
+        except ConflictError:
+            for stream in (self, other):
+                Stream._note_loss(stream)
+            raise
+
+    def addition(
+        self,
+        seq: int,
+        lines: list[bytes],
+        request_key: str | None,
+        after: bytes | None,
+        beside: Sequence[Side],
+        before_commit: Callable[[Any], object] | None = None,
+    ) -> Write:
+        stream, records = self.id, []
+        for version, line in enumerate(lines, seq):
+            records.append(_new_tuple(Record, (stream, version, ENTRY, line)))
+        if request_key is not None:
+            records.append(Record(self._request_id(request_key), 0, REQUEST, b"%d %d" % (seq, seq + len(lines) - 1)))
+        if beside:
+            records += map(self._side, beside)
+        return Write(records, Anchor(stream, seq - 1, after), before_commit=before_commit)
 
     def since(self, seq: int, head: bytes, request_key: str | None = None) -> News | None:
         """What follows an entry, in one round trip. None if the store no longer holds that entry with that hash."""
@@ -125,7 +165,7 @@ class Stream:
             return _NO_NEWS
         if lines and self._contended_until and (now := time.monotonic()) < self._contended_until:
             self._contended_until = now + _CONTENDED_FOR
-        return News(lines, int(first) if first else None)
+        return News(lines, int(first.split()[0]) if first else None)
 
     def read(self, start: int, stop: int | None = None) -> Iterator[list[bytes]]:
         """Pages of the lines with `start <= seq < stop`. No page is empty, and one may end within a batch."""
@@ -165,7 +205,12 @@ class Stream:
 
     def find_request(self, key: str) -> int | None:
         found = self._records.select(self._request_id(key), 0, 1)
-        return int(found[0]) if found else None
+        return int(found[0].split()[0]) if found else None
+
+    def request_end(self, key: str) -> int | None:
+        """The `seq` of a request's last entry. A copy of a log, or an earlier release, knows only its first."""
+        found = b"".join(self._records.select(self._request_id(key), 0, 1)).split()
+        return int(found[1]) if len(found) > 1 else None
 
     def read_beside(self, kind: str, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         """The version and data of each side record with `start <= version < stop` that is not wiped."""
@@ -178,7 +223,7 @@ class Stream:
         """Stores and wipes side records with no entry. Raises `ConflictError` if a place is taken."""
         # A write is known by its first record, so one that only wipes brings an empty one.
         records = list(map(self._side, sides)) or [Record(os.urandom(16).hex(), 0, WIPE, b"")]
-        self._write_beside(self._wiping(records, Anchor(self.id, 0), wipe or Wipe()))
+        self._write_beside(self._wiping(Write(records, Anchor(self.id, 0)), wipe or Wipe()))
 
     def save_snapshot(self, build: str, seq: int, data: bytes) -> None:
         builds = stream_id(BUILD, self.id)
@@ -230,12 +275,24 @@ class Stream:
         if not self._records.can_overwrite:
             raise StoreError(f"{self._records.label} can't overwrite records, so it can neither delete nor erase")
 
-    def _wiping(self, records: list[Record], anchor: Anchor, wipe: Wipe) -> Write:
+    def check_can_share(self) -> None:
+        if not self._records.has_connection:
+            raise StoreError(f"{self._records.label} can't run `before_commit`: use a SQLite file or PostgreSQL")
+
+    def _note_loss(self) -> None:
+        self._losses += 1
+        if self._losses > 1:
+            self._contended_until = time.monotonic() + _CONTENDED_FOR
+
+    def _wiping(self, write: Write, wipe: Wipe) -> Write:
         if wipe.sides or wipe.requests:
             self.check_can_overwrite()
         blank = [Span(stream_id(kind, self.id), version, version) for kind, version in wipe.sides]
+        notice = Record(ERASURES, 0, ERASURE, msgspec.json.encode(Notice(self.id, wipe.seqs)))
+        numbered = {ERASURES: [notice]} if wipe.seqs else {}
         # A request key's id is a hash of its actor, which can be guessed, so the id goes too.
-        return Write(records, anchor, blank=blank, discard=self.request_places(wipe.requests))
+        discard = self.request_places(wipe.requests)
+        return Write(write.records, write.anchor, numbered=numbered, blank=blank, discard=discard)
 
     def _write_beside(self, write: Write) -> None:
         """It is anchored to entry 0, so that nothing is stored beside a session that has just been deleted."""

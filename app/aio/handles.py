@@ -11,7 +11,9 @@ from delvelog.aio.twins import Handle, at_once, awaited, awaited_as, streamed
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.projections.seats.filter import Told
+from delvelog.sessions.engine import feed_follower_of, updater_of
 from delvelog.sessions.feed import FeedItem
+from delvelog.sessions.session import follower_of, writer_of
 
 P = ParamSpec("P")
 # A type checker would give a twin only the first of its overloads.
@@ -23,6 +25,7 @@ class Seat(Handle[delvelog.Seat]):
 
     describe = awaited(delvelog.Seat.describe)
     execute = awaited(delvelog.Seat.execute)
+    execute_all = awaited(delvelog.Seat.execute_all)
     menu = awaited(delvelog.Seat.menu)
     options = awaited(delvelog.Seat.options)
     patch = awaited(delvelog.Seat.patch)
@@ -40,11 +43,11 @@ class Seat(Handle[delvelog.Seat]):
         return self._run(lambda: self.sync.fingerprint)
 
     def follow(self, after: int | None = None) -> AsyncGenerator[Told, None]:
-        return self._threads.follow(self.sync._follower(after))
+        return self._threads.follow(follower_of(self.sync, after))
 
 
 def _seat(seat: delvelog.Seat, threads: Threads) -> Seat:
-    return Seat(seat, threads, seat._session.name)
+    return Seat(seat, threads, writer_of(seat).stream.name)
 
 
 class Session(Handle[delvelog.Session]):
@@ -58,6 +61,7 @@ class Session(Handle[delvelog.Session]):
     erase = awaited(delvelog.Session.erase)
     describe = awaited(delvelog.Session.describe)
     execute = awaited(delvelog.Session.execute)
+    execute_all = awaited(delvelog.Session.execute_all)
     export = awaited(delvelog.Session.export)
     menu = awaited(delvelog.Session.menu)
     options = awaited(delvelog.Session.options)
@@ -89,7 +93,7 @@ class Session(Handle[delvelog.Session]):
         return self._run(lambda: self.sync.fingerprint)
 
     def follow(self, after: int | None = None) -> AsyncGenerator[Entry, None]:
-        return self._threads.follow(self.sync._follower(after))
+        return self._threads.follow(follower_of(self.sync, after))
 
 
 def _session(session: delvelog.Session, threads: Threads) -> Session:
@@ -125,11 +129,11 @@ class Engine(Handle[delvelog.Engine]):
     feed = streamed(delvelog.Engine.feed)
 
     def follow(self, after: int | None = None) -> AsyncGenerator[FeedItem, None]:
-        return self._threads.follow(self.sync._follower(after))
+        return self._threads.follow(feed_follower_of(self.sync, after))
 
     async def update(self, model: delvelog.ReadModel, *, follow: bool = False) -> None:
         """The model's methods are blocking ones, and run in a thread. Cancelled, it ends after the page at hand."""
-        updater = self.sync._updater(model, follow)
+        updater = updater_of(self.sync, model, follow)
         while (pause := await self._run(updater.step)) is not None:
             await asyncio.sleep(pause)
 

@@ -1,7 +1,9 @@
 """Making an async method from a blocking one, with its signature, its docstring and none of its code."""
 
-from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable, Iterator
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Iterable, Iterator
 from functools import partial, wraps
+from inspect import isawaitable
 from itertools import islice
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
@@ -28,7 +30,19 @@ class Handle(Generic[S]):
         return await self._threads.run(call, self._session)
 
     def _bind(self, method: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Callable[[], T]:
+        if callable(kwargs.get("before_commit")):
+            kwargs["before_commit"] = partial(_call_back, kwargs["before_commit"], asyncio.get_running_loop())
         return partial(method, self._sync, *map(_blocking, args), **{key: _blocking(kwargs[key]) for key in kwargs})
+
+
+def _call_back(function: Callable[..., object], loop: asyncio.AbstractEventLoop, *args: object) -> None:
+    """A host's function runs in the call's thread. If it is async, that thread waits while it runs on the loop."""
+
+    async def finish(result: Awaitable[object]) -> None:
+        await result
+
+    if isawaitable(result := function(*args)):
+        asyncio.run_coroutine_threadsafe(finish(result), loop).result()
 
 
 def _blocking(argument: object) -> object:

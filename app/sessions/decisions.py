@@ -1,14 +1,19 @@
-"""Deciding one command, with no I/O: from a game and a request, to a receipt and the lines to store."""
+"""Deciding commands, with no I/O: from a game and a request, to a receipt and the lines to store."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
 
 from msgspec.structs import replace
 
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
-from delvelog.domain.entry import RULES_VERSION
-from delvelog.domain.game import Game
+from delvelog.domain.entry import RULES_VERSION, Entry
+from delvelog.domain.game import Game, Step
 from delvelog.domain.rights import FULL_RIGHTS, Rights
+from delvelog.domain.rulebook import Rulebook
+from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import State, note_stamps
 from delvelog.projections.seats.filter import guarded
 from delvelog.projections.seats.guesses import refusal_of_guesses
@@ -16,16 +21,23 @@ from delvelog.sessions.queries import ruling_on
 from delvelog.sessions.receipts import Receipt, accepted, refused
 from delvelog.stores.erasure import personal
 from delvelog.stores.layout import VALUES
-from delvelog.stores.log.chain import Page
-from delvelog.stores.log.entries import Clock, Sender, page_for, timestamp
+from delvelog.stores.log.chain import Page, linked
+from delvelog.stores.log.entries import Clock, Sender, add_entries, page_for, timestamp, wall_clock
 from delvelog.stores.log.upgrades import format_to_write
 from delvelog.stores.stream import Side, Wipe
 
+MOST_COMMANDS = 1_000
+
+Sendable = Command | Mapping[str, Any]
+# Given the store's own `sqlite3` or `psycopg` connection.
+BeforeCommit = Callable[[Any, Receipt], object]
+
 
 class Request(Frozen):
-    command: Command
+    commands: Sequence[Command]
     sender: Sender
     expected_seq: int | None = None
+    before_commit: BeforeCommit | None = None
     # Those of the sender's seat, if it has one.
     rights: Rights = FULL_RIGHTS
     # What an erasure destroys as its entry is stored.
@@ -34,51 +46,87 @@ class Request(Frozen):
 
 class Decision(Frozen):
     receipt: Receipt
-    # The batch. A refusal has no lines.
+    game: Game
+    # A refusal has no lines.
     lines: list[bytes]
-    # In an erasable session, the first entry's personal values.
+    # In an erasable session, the entries' personal values.
     beside: Sequence[Side] = ()
 
 
-def decide(game: Game, head: bytes, request: Request, clock: Clock) -> Decision:
-    """`head` is the last entry's hash. An accepted command leaves the game ahead of the store, until it is stored."""
-    state, command, sender = game.state, request.command, request.sender
-    seq = state.seq + 1
-    ruled = ruling_on(command, sender, request.rights, state) if state.rulings else None
-    if sender.seat and (rejections := request.rights.check(state, command)):
-        return Decision(refused(command, rejections, ruled), [])
-    if sender.seat and (rejections := refusal_of_guesses(state, command)):
-        return Decision(refused(command, guarded(state, rejections), ruled), [])
-    values = None
-    if state.erasable:
-        command, sender, values = _concealed(seq, command, sender)
-    result = game.execute(command)
-    if result.rejections:
-        rejections = guarded(state, result.rejections) if sender.seat else result.rejections
-        return Decision(refused(request.command, rejections, ruled), [])
-    stamped = _needs_stamps(state)
-    ruling = ruled.policy_id if ruled else None
-    lines, entries = page_for(
-        result.steps, seq, head, timestamp(clock), sender, stamped=stamped, erasable=state.erasable, ruling=ruling
-    )
-    if entries[0].extensions:
+def parse_all(commands: Iterable[Sendable], rulebook: Rulebook) -> list[Command]:
+    is_list = isinstance(commands, Iterable) and not isinstance(commands, str | bytes | Mapping)
+    given = list(islice(commands, MOST_COMMANDS + 1)) if is_list else []
+    if not 1 <= len(given) <= MOST_COMMANDS:
+        raise InputError(f"`commands` is a list of 1 to {MOST_COMMANDS:,} commands")
+    parsed: list[Command] = []
+    try:
+        parsed += map(rulebook.parse, given)
+    except InputError as error:
+        raise InputError(f"command {len(parsed)}: {error}") from None
+    return parsed
+
+
+def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[Entry]) -> Decision:
+    """`head` is the last entry's hash. Each accepted command takes the game ahead of the store, and adds to `draft`.
+
+    All are played before any is encoded, which keeps each stage's code in the processor's cache.
+    """
+    state, sender, rights = game.state, request.sender, request.rights
+    first_ruled, at, stamped = None, "", _needs_stamps(state)
+    beside: list[Side] = []
+    personal_fields: dict[int, dict[str, Any]] = {}
+    for index, sent in enumerate(request.commands):
+        seq, command, signer = state.seq + 1, sent, sender
+        ruled = ruling_on(sent, request.sender, rights, state) if state.rulings else None
+        if sender.seat and (rejections := _refusal_of_seat(state, sent, rights)):
+            return Decision(refused(sent, rejections, ruled, index), game, [])
+        if state.erasable:
+            command, signer, values = _concealed(seq, sent, sender)
+            if values:
+                beside.append(Side(VALUES, seq, values))
+                personal_fields[len(draft)] = personal.personal_fields(sender, sent)
+        result = game.execute(command)
+        if result.rejections:
+            rejections = guarded(state, result.rejections) if sender.seat else result.rejections
+            return Decision(refused(sent, rejections, ruled, index), game, [])
+        if not at or clock is not wall_clock:
+            at = timestamp(clock)
+        add_entries(draft, result.steps, seq, at, signer, stamped, state.erasable, ruled.policy_id if ruled else None)
+        if stamped:
+            note_stamps(state, draft[0])
+            stamped = False
+        if ruled and not first_ruled:
+            first_ruled = ruled, sent
+        if sender.request_id is not None:  # one entry stands for the request
+            sender = replace(sender, request_id=None)
+    lines, entries = linked(draft, head)
+    if game.rulebook.extensions:
         entries = list(map(game.rulebook.typed, entries))
-    if stamped:
-        note_stamps(state, entries[0])
-    if values is None:
-        return Decision(accepted(entries, ruled), lines)
-    entries[0] = personal.entry_with(entries[0], personal.personal_fields(request.sender, request.command))
-    return Decision(accepted(entries, ruled), lines, [Side(VALUES, seq, values)])
+    for index, fields in personal_fields.items():
+        entries[index] = personal.entry_with(entries[index], fields)
+    return Decision(accepted(entries, first_ruled, sender.seat), game, lines, beside)
 
 
 def founding_page(state: State, command: Command, head: bytes, sender: Sender, clock: Clock) -> Page:
-    """The entry that starts or forks a session which is not yet stored. Its line carries any personal values."""
-    seq, stamped, values = state.seq + 1, _needs_stamps(state), None
-    if state.erasable:
-        command, sender, values = _concealed(seq, command, sender)
-    step = Game(state).play(command)
-    [line], entries = page_for([step], seq, head, timestamp(clock), sender, stamped=stamped, erasable=state.erasable)
+    """The entry that starts or forks a session which is not yet stored."""
+    seq, stamped = state.seq + 1, _needs_stamps(state)
+    return given_page(Game(state).play(command), seq, head, timestamp(clock), sender, stamped, state.erasable)
+
+
+def given_page(step: Step, seq: int, head: bytes, at: str, sender: Sender, stamped: bool, erasable: bool) -> Page:
+    """The entry of one of the engine's own commands. Its line carries any personal values."""
+    values = None
+    if erasable:
+        _, sender, values = _concealed(seq, step.command, sender)
+    [line], entries = page_for([step], seq, head, at, sender, stamped=stamped, erasable=erasable)
     return Page([personal.with_values(line, values)], entries)
+
+
+def _refusal_of_seat(state: State, command: Command, rights: Rights) -> tuple[Rejection, ...]:
+    if rejections := rights.check(state, command):
+        return rejections
+    rejections = refusal_of_guesses(state, command)
+    return guarded(state, rejections) if rejections else ()
 
 
 def _needs_stamps(state: State) -> bool:

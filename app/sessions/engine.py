@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -12,29 +13,31 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import InputError, StoreError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.entry import Entry, ImportState, StartSession
+from delvelog.domain.entry import Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.loader import start_command
 from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
 from delvelog.importers.documents import document_at
-from delvelog.replay.replayer import Progress, Salvage, Source, folding, pages_of
+from delvelog.replay.replayer import Progress, Salvage, Source, fold_pages, folding, pages_of
 from delvelog.sessions import deletion, erasure
-from delvelog.sessions.decisions import founding_page
-from delvelog.sessions.erasure import Erased, with_erasures_logged
+from delvelog.sessions.decisions import founding_page, given_page
+from delvelog.sessions.erasure import Erased
 from delvelog.sessions.feed import Feed, FeedItem, first_position
 from delvelog.sessions.followers import FeedFollower, follow
 from delvelog.sessions.forks import forked_pages
 from delvelog.sessions.labels import Labels, card_of, check_limit
 from delvelog.sessions.poller import Poller
 from delvelog.sessions.read_models import ReadModel, Updater, update
-from delvelog.sessions.session import Session
+from delvelog.sessions.session import Session, writer_of
+from delvelog.sessions.writer import EngineOptions, Writer
 from delvelog.stores.backends import processes
 from delvelog.stores.directory import FoundSession
 from delvelog.stores.erasure import personal, vault
+from delvelog.stores.erasure.copies import with_erasures_logged
 from delvelog.stores.files import FilePath
-from delvelog.stores.log.chain import Page, whole_batches
+from delvelog.stores.log.chain import HASH, Page, whole_batches
 from delvelog.stores.log.entries import Clock, Sender, check_name, request_key, timestamp, wall_clock
-from delvelog.stores.log.files import is_log_name
+from delvelog.stores.log.files import is_log_name, read_log
 from delvelog.stores.store import RawPage, Store, Tombstone
 from delvelog.stores.urls import open_store
 
@@ -58,7 +61,7 @@ class Engine:
     ) -> None:
         self._rulebook = rulebook
         self._store, self._clock = store, clock
-        self._record_refusals, self._cached_sessions = record_refusals, cached_sessions
+        self._options, self._cached_sessions = EngineOptions(clock, record_refusals, rulebook), cached_sessions
         self._sessions: OrderedDict[str, Session] = OrderedDict()
         self._feed = Feed(store, rulebook)
         self._poller = Poller(self._feed)
@@ -82,12 +85,10 @@ class Engine:
 
         An `erasable` session keeps personal values beside its entries, where `erase` can destroy them.
         """
-        if not isinstance(erasable, bool):
-            raise InputError("`erasable` is true or false")
         card = card_of(labels, campaign_id)
         _check_new_name(name)
         start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
-        start = replace(start, erasable=erasable)
+        start = replace(start, erasable=_check_erasable(erasable))
         page = founding_page(self._rulebook.handed_to(opening(start)), start, b"", Sender(actor), self._clock)
         self._store.create(name, [_to_store(page)], card)
         return self.session(name)
@@ -104,7 +105,9 @@ class Engine:
         """Copy a log in under a new name, with its chain whole. It never overwrites, and leaves nothing half-made."""
         pages = pages_of(source, progress=progress)
         salvaged = Salvage(pages)
-        copied = with_erasures_logged(salvaged, source, self._clock) if salvage else whole_batches(pages)
+        copied = (
+            with_erasures_logged(salvaged, partial(pages_of, source), self._clock) if salvage else whole_batches(pages)
+        )
         session = self._create(name, copied, labels, source)
         return Imported(session, (salvaged.left,) if salvaged.left else ())
 
@@ -117,14 +120,18 @@ class Engine:
         campaign_id: str | None = None,
         actor: str | None = None,
         labels: Labels = None,
+        erasable: bool = False,
     ) -> Imported:
         """Make a session that plays on from an osrlib save: a path, or the parsed document."""
-        from delvelog.importers.saves import imported_page  # slow to import, and needed once in a campaign
+        from delvelog.importers.saves import imported_steps  # slow to import, and needed once in a campaign
 
         if campaign_id is not None:
             check_name(campaign_id, "a campaign's id")
-        page = imported_page(source, _check_new_name(name), seed, campaign_id, self._clock, Sender(actor))
-        return Imported(self._create(name, [page], labels), cast(ImportState, page.entries[1].command).left_out)
+        start, state = imported_steps(source, _check_new_name(name), seed, campaign_id, _check_erasable(erasable))
+        at, sender = timestamp(self._clock), Sender(actor)
+        first = given_page(start, 0, b"", at, sender, True, erasable)
+        second = given_page(state, 1, first.lines[0][HASH], at, sender, False, erasable)
+        return Imported(self._create(name, [first, second], labels), cast(ImportState, state.command).left_out)
 
     def fork(
         self,
@@ -140,18 +147,31 @@ class Engine:
         if isinstance(source, str) and not is_log_name(source):
             source = self.session(source)
         pages = forked_pages(source, at, seed, self._clock, Sender(actor))
-        return self._create(name, with_erasures_logged(pages, source, self._clock), labels, source)
+        copied = with_erasures_logged(pages, partial(pages_of, source), self._clock)
+        return self._create(name, copied, labels, source, is_fork=True)
 
-    def _create(self, name: str, pages: Iterable[Page], labels: Labels, source: Source | None = None) -> Session:
+    def _create(
+        self, name: str, pages: Iterable[Page], labels: Labels, source: Source | None = None, *, is_fork: bool = False
+    ) -> Session:
         _check_new_name(name)
-        source_ended_at = source._stream.length() - 1 if isinstance(source, Session) else 0
-        rest = (page for page, _ in folding(pages, source))
-        first = next(rest)
-        card = card_of(labels, cast(StartSession, first.entries[0].command).campaign_id)
-        self._store.create(name, map(_to_store, chain([first], rest)), card)
+        watch = erasure.Watch(writer_of(source)) if isinstance(source, Session) else None
+        copied = 0
+
+        def folded() -> Iterator[Page]:
+            nonlocal copied
+            for page, state in folding(pages, source):
+                if not is_fork:
+                    copied = state.seq + 1
+                elif isinstance(page.entries[-1].command, ForkSession):
+                    copied = state.seq
+                yield page
+
+        first = next(rest := folded())
+        start = cast(StartSession, first.entries[0].command)
+        self._store.create(name, map(_to_store, chain([first], rest)), card_of(labels, start.campaign_id))
         session = self.session(name)
-        if isinstance(source, Session):
-            erasure.erase_as_the_source_has(session, source, source_ended_at)
+        if watch and start.erasable:
+            watch.catch_up(writer_of(session), copied)
         with suppress(StoreError):  # it is stored whole either way
             session.view()  # leaves snapshots behind, so that it opens quickly from the first
         return session
@@ -159,17 +179,17 @@ class Engine:
     def session(self, name: str) -> Session:
         check_name(name, "a session's name")
         with self._lock:
-            if name in self._sessions and self._sessions[name]._stream.is_missing:  # another worker deleted it
+            if name in self._sessions and writer_of(self._sessions[name]).stream.is_missing:  # it was deleted
                 del self._sessions[name]
             if name in self._sessions:
                 self._sessions.move_to_end(name)
                 return self._sessions[name]
-        opened = Session(self._store.stream(name), self._clock, self._record_refusals, self._poller, self._rulebook)
+        opened = Session(Writer(self._store, name, self._options), self._poller)
         with self._lock:
             session = self._sessions.setdefault(name, opened)
             evicted = self._sessions.popitem(last=False)[1] if len(self._sessions) > self._cached_sessions else None
-        if evicted and not evicted._lock.is_held():  # one that is stuck must hold up no other
-            evicted._forget()
+        if evicted and not writer_of(evicted).lock.is_held():  # one that is stuck must hold up no other
+            writer_of(evicted).forget()
         return session
 
     def sessions(self) -> list[str]:
@@ -205,7 +225,9 @@ class Engine:
     def archive(self, name: str, path: FilePath, *, replace: bool = False) -> Tombstone:
         """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on."""
         session = self.session(name)
-        return self._delete(session, deletion.checked_export(session, path, replace))
+        writer_of(session).stream.check_can_overwrite()
+        session.export(path, replace=replace)
+        return self._delete(session, fold_pages(read_log(path), path)[1])
 
     def delete(self, name: str) -> Tombstone:
         """Destroy all that is stored of a session but a tombstone. Its name is never used again."""
@@ -213,7 +235,7 @@ class Engine:
 
     def erase(self, *, actor: str) -> Erased:
         """Erase an actor from every erasable session, one session at a time, and name the sessions that are not."""
-        return erasure.erase_everywhere(self, actor)
+        return erasure.erase_everywhere(self._store, lambda name: writer_of(self.session(name)), actor)
 
     def deleted(self) -> list[Tombstone]:
         """In order of deletion."""
@@ -228,10 +250,10 @@ class Engine:
         self._store.close()
 
     def _delete(self, session: Session, head: str | None) -> Tombstone:
-        tombstone = deletion.delete(self._store, session, timestamp(self._clock), head)
+        tombstone = deletion.delete(self._store, writer_of(session).stream, timestamp(self._clock), head)
         with self._lock:
             self._sessions.pop(session.name, None)
-        session._forget()
+        writer_of(session).forget()
         return tombstone
 
     def _follower(self, after: int | None) -> FeedFollower:
@@ -250,6 +272,15 @@ class Engine:
         self.close()
 
 
+def feed_follower_of(engine: Engine, after: int | None) -> FeedFollower:
+    """For `aio`, which waits in its own way. So is the next."""
+    return engine._follower(after)
+
+
+def updater_of(engine: Engine, model: ReadModel, follow: bool) -> Updater:
+    return engine._updater(model, follow)
+
+
 def _to_store(page: Page) -> RawPage:
     """Its lines, the `seq` of each request key's entry, and any personal values."""
     if not personal.may_hold_values(page):
@@ -261,6 +292,12 @@ def _to_store(page: Page) -> RawPage:
 
 def _requests(entries: list[Entry]) -> dict[str, int]:
     return {key: entry.seq for entry in entries if entry.request_id and (key := request_key(entry))}
+
+
+def _check_erasable(erasable: bool) -> bool:
+    if not isinstance(erasable, bool):
+        raise InputError("`erasable` is true or false")
+    return erasable
 
 
 def _check_new_name(name: str) -> str:

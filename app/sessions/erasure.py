@@ -1,64 +1,57 @@
-"""Destroying an erasable session's personal values, and logging that they are gone."""
+"""Erasing through a session's writer, so that the values go in one transaction with the entry that logs it."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
 
-import msgspec
-
-from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, SessionNotFoundError
+from delvelog.domain.base.errors import InputError, LogError, SessionNotFoundError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.entry import EraseValues, StartSession
-from delvelog.domain.events import ValuesErasedEvent
-from delvelog.domain.game import Step
+from delvelog.domain.entry import EraseValues
 from delvelog.replay.history import no_entry
-from delvelog.replay.replayer import Source, pages_of
 from delvelog.sessions.decisions import Request
-from delvelog.stores.erasure import personal
-from delvelog.stores.layout import REFUSAL, VALUES
-from delvelog.stores.log.chain import HASH, Page
-from delvelog.stores.log.entries import Clock, Sender, check_name, page_for, request_key, timestamp
-from delvelog.stores.stream import Stream, Wipe
-
-if TYPE_CHECKING:
-    from delvelog.sessions.engine import Engine
-    from delvelog.sessions.session import Session
+from delvelog.sessions.writer import Writer
+from delvelog.stores.backends.records import DamagedFileError
+from delvelog.stores.erasure import targets
+from delvelog.stores.layout import VALUES
+from delvelog.stores.log.entries import Sender, check_name
+from delvelog.stores.store import Store
+from delvelog.stores.stream import Wipe
 
 
 class Erased(Frozen):
     # By session, the entries whose values were destroyed. A session that had none is left out.
     erased: dict[str, tuple[int, ...]]
-    # These were not searched.
+    # Their logs were not searched.
     not_erasable: tuple[str, ...]
 
 
-class _Refused(msgspec.Struct):
-    """As much of a recorded refusal as tells whose it is, whichever release wrote it."""
-
-    actor: str | None
-    seat: bool
-    request_id: str | None
-
-
-def erase(session: "Session", actor: str | None, seq: int | None) -> tuple[int, ...]:
+def erase(writer: Writer, actor: str | None, seq: int | None) -> tuple[int, ...]:
+    stream = writer.stream
     if (actor is None) == (seq is None):
         raise InputError("give either the `actor` or the `seq` to erase")
-    if not _is_erasable(session):
-        raise InputError(f"session {session.name!r} is not erasable: `scrub` can write a copy without the text")
-    session._stream.check_can_overwrite()
-    return _erase_entry(session, cast(int, seq)) if actor is None else _erase_actor(session, actor)
+    if not targets.is_erasable(stream):
+        if actor is not None:
+            _destroy(writer, targets.of_actor(stream, check_name(actor, "an actor")))
+        lost = "it lost only recorded refusals, and " if actor is not None else ""
+        raise InputError(f"session {stream.name!r} is not erasable: {lost}`scrub` can write a copy without the text")
+    stream.check_can_overwrite()
+    if actor is not None:
+        return _destroy(writer, targets.of_actor(stream, check_name(actor, "an actor")))
+    last = writer.read(None, lambda state: state.seq)
+    if type(seq) is not int or not 0 <= seq <= last:
+        raise no_entry(seq, last)
+    return _destroy(writer, targets.of_entries(stream, [seq]))
 
 
-def erase_everywhere(engine: "Engine", actor: str) -> Erased:
+def erase_everywhere(store: Store, writer_of: Callable[[str], Writer], actor: str) -> Erased:
     check_name(actor, "an actor")
     erased, not_erasable, unread = {}, [], []
-    for name in _names_to_the_last(engine):
+    for name in _names_to_the_last(store):
         try:
-            session = engine.session(name)
-            if not _is_erasable(session):
-                not_erasable.append(name)
-            elif seqs := _erase_actor(session, actor):
+            writer = writer_of(name)
+            if seqs := _destroy(writer, targets.of_actor(writer.stream, actor)):
                 erased[name] = seqs
+            elif not targets.is_erasable(writer.stream):
+                not_erasable.append(name)
         except SessionNotFoundError:
             continue  # it was deleted meanwhile
         except LogError as error:
@@ -68,101 +61,41 @@ def erase_everywhere(engine: "Engine", actor: str) -> Erased:
     return Erased(erased, tuple(not_erasable))
 
 
-def _names_to_the_last(engine: "Engine") -> Iterator[str]:
-    """With any that are stored meanwhile, such as a fork that read its parent before the erasure."""
+def _names_to_the_last(store: Store) -> Iterator[str]:
+    """With any that are stored meanwhile. A copy that is stored later still finds the notice."""
     given = set[str]()
-    while new := [name for name in engine.sessions() if name not in given]:
+    new = store.names()
+    while True:
         yield from new
         given.update(new)
+        if deleted := store.count_deleted():
+            store.notices.note_sweep(deleted)
+        if not (new := [name for name in store.names() if name not in given]):
+            return
 
 
-def erase_as_the_source_has(copy: "Session", source: "Session", after: int) -> None:
-    """For a copy that was made while its source, which then ended at entry `after`, could still be erased from."""
-    if not _is_erasable(copy):
-        return
-    with suppress(SessionNotFoundError):
-        erasures = [entry.command for entry in source.log(after) if isinstance(entry.command, EraseValues)]
-        for seq in (seq for each in erasures for seq in each.seqs):
-            if seq <= copy.seq and copy._hash_of(seq) == source._hash_of(seq):
-                _erase_entry(copy, seq)
+class Watch:
+    """Made before a session is read for a copy, to erase from that copy what the session loses in the meantime."""
+
+    def __init__(self, source: Writer) -> None:
+        self._store, self._stream = source.store, source.stream
+        self._seen = None
+        with suppress(DamagedFileError):  # what is salvaged from such a file can't be erased there
+            self._seen = self._store.notices.count()
+
+    def catch_up(self, copy: Writer, copied: int) -> None:
+        """An erasure everywhere can't search a deleted source. Its copy then loses every value that it brought."""
+        notices = [] if self._seen is None else self._store.notices.since(self._seen)
+        seqs = {seq for each in notices if each.stream == self._stream.id for seq in each.seqs}
+        deleted = max((each.deleted for each in notices), default=0)
+        if deleted and self._stream.name in [each.name for each in self._store.deleted()[:deleted]]:
+            seqs = {seq for seq, _ in copy.stream.read_beside(VALUES)}
+        _destroy(copy, targets.of_entries(copy.stream, sorted(seq for seq in seqs if seq < copied)))
 
 
-def with_erasures_logged(pages: Iterable[Page], source: Source, clock: Clock) -> Iterator[Page]:
-    """For a copy that ends early. If that leaves out the erasure of any of its values, one more entry logs it."""
-    losses = personal.Losses()
-    for page in pages:
-        if personal.may_hold_values(page):
-            losses.page(page)
-        yield page
-    unlogged = _lost_unlogged(source) if losses.unexplained else ()
-    if seqs := tuple(seq for seq in losses.unexplained if seq not in unlogged):
-        step = Step(EraseValues(seqs), (ValuesErasedEvent(seqs),), None)
-        seq, head = page.entries[-1].seq + 1, page.lines[-1][HASH]
-        yield page_for([step], seq, head, timestamp(clock), Sender(), stamped=False, erasable=True)
-
-
-def _lost_unlogged(source: Source) -> Container[int]:
-    """The entries whose values are gone with no erasure in the whole log. Damage may have taken the erasure."""
-    losses = personal.Losses()
-    try:
-        for page in pages_of(source):
-            losses.page(page)
-    except DamagedLogError:
-        return ()
-    return losses.unexplained
-
-
-def _is_erasable(session: "Session") -> bool:
-    return cast(StartSession, session._first_entry().command).erasable
-
-
-def _erase_actor(session: "Session", actor: str) -> tuple[int, ...]:
-    stream, encoded = session._stream, msgspec.json.encode(check_name(actor, "an actor"))
-    seqs, keys = [], []
-    for seq, beside in stream.read_beside(VALUES):
-        values = personal.open_values(seq, beside)[1] if encoded in beside else {}
-        if values.get("actor") == actor:
-            seqs.append(seq)
-            keys += [request_key(Sender(actor, values.get("request_id"), seat)) for seat in (False, True)]
-    return _destroy(session, seqs, keys, _refusals(stream, lambda refused: refused.actor == actor))
-
-
-def _erase_entry(session: "Session", seq: int) -> tuple[int, ...]:
-    last = session.seq
-    if type(seq) is not int or not 0 <= seq <= last:
-        raise no_entry(seq, last)
-    [line], [entry] = next(session._pages(seq, seq + 1))
-    if personal.values_beside(line) is None:
-        return ()
-    with suppress(DamagedLogError):  # damaged values can be destroyed too
-        entry = personal.revealed(line, entry)
-
-    def is_a_try(refused: _Refused) -> bool:
-        return (refused.actor, refused.seat, refused.request_id) == (entry.actor, entry.seat, entry.request_id)
-
-    return _destroy(
-        session, [seq], [request_key(entry)], _refusals(session._stream, is_a_try) if entry.request_id else []
-    )
-
-
-def _refusals(stream: Stream, matches: Callable[[_Refused], bool]) -> list[int]:
-    numbers = []
-    for number, data in stream.read_beside(REFUSAL):
-        try:
-            refused = msgspec.json.decode(data, type=_Refused)
-        except (ValueError, msgspec.MsgspecError):
-            raise DamagedLogError(f"refusal {number} of session {stream.name!r} can't be read") from None
-        if matches(refused):
-            numbers.append(number)
-    return numbers
-
-
-def _destroy(session: "Session", seqs: list[int], keys: list[str | None], refusals: list[int]) -> tuple[int, ...]:
-    """In one transaction with the entry that logs it."""
-    sides = [(VALUES, seq) for seq in seqs] + [(REFUSAL, number) for number in refusals]
-    wipe = Wipe(sides, list(dict.fromkeys(filter(None, keys))))
-    if seqs:
-        session._execute(Request(EraseValues(tuple(seqs)), Sender(), wipe=wipe))
-    elif refusals:
-        session._stream.add_beside([], wipe)
-    return tuple(seqs)
+def _destroy(writer: Writer, wipe: Wipe) -> tuple[int, ...]:
+    if seqs := wipe.seqs:
+        writer.write(Request([EraseValues(seqs)], Sender(), wipe=wipe))
+    elif wipe.sides:
+        writer.stream.add_beside([], wipe)
+    return seqs

@@ -14,12 +14,13 @@ from delvelog.domain.foreign import Form, as_kind, command_as_data
 from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import TableDecision
+from delvelog.projections.seats.filter import visible
 from delvelog.sessions.queries import Ruled
 
 
 class Receipt(Frozen):
     accepted: bool
-    # The command's own entry, and the last of its batch. A refusal has neither.
+    # The first command's own entry, and the last that was written. A refusal has neither.
     seq: int | None
     last_seq: int | None
     events: tuple[AnyEvent, ...]
@@ -27,6 +28,10 @@ class Receipt(Frozen):
     # The ruling that matches the command, or the ids of those that tie. Neither changes what the command does.
     table_decision: TableDecision | None = None
     conflicting_policies: tuple[str, ...] = ()
+    # The index of the command that was refused, among those that were sent together.
+    refused_at: int | None = None
+    # For a request that was sent again: whether an undo has since taken it back.
+    undone: bool = False
 
 
 class RecordedRefusal(Frozen):
@@ -49,15 +54,16 @@ def read_refusal(data: bytes, rulebook: Rulebook) -> RecordedRefusal:
     return replace(msgspec.convert(fields | {"command": {"command_type": "wait"}}, RecordedRefusal), command=command)
 
 
-def accepted(batch: Sequence[Entry], ruled: Ruled | None) -> Receipt:
-    first = batch[0]
-    events = first.events if len(batch) == 1 else tuple(event for entry in batch for event in entry.events)
-    receipt = Receipt(True, first.seq, batch[-1].seq, events, ())
-    return _with_ruling(receipt, first.command, ruled) if ruled else receipt
+def accepted(entries: Sequence[Entry], ruled: tuple[Ruled, Command] | None, for_seat: bool) -> Receipt:
+    """`ruled` is the first ruling that a command met, with that command."""
+    first = entries[0]
+    events = first.events if len(entries) == 1 else tuple([event for entry in entries for event in entry.events])
+    receipt = Receipt(True, first.seq, entries[-1].seq, visible(events) if for_seat else events, ())
+    return _with_ruling(receipt, ruled[1], ruled[0]) if ruled else receipt
 
 
-def refused(command: Command, rejections: tuple[Rejection, ...], ruled: Ruled | None) -> Receipt:
-    receipt = Receipt(False, None, None, (), rejections)
+def refused(command: Command, rejections: tuple[Rejection, ...], ruled: Ruled | None, index: int = 0) -> Receipt:
+    receipt = Receipt(False, None, None, (), rejections, None, (), index)
     return _with_ruling(receipt, command, ruled) if ruled else receipt
 
 

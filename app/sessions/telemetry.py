@@ -5,13 +5,14 @@ Neither holds a secret or a user's text. So a session goes by its stream's id, a
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from time import perf_counter
 from typing import Any
 
 import msgspec
 
+from delvelog.domain.commands import Command
 from delvelog.sessions.receipts import Receipt
 
 _log = logging.getLogger("delvelog.commands")
@@ -31,9 +32,11 @@ def is_watched() -> bool:
     return _log.isEnabledFor(logging.DEBUG) or (_API in sys.modules and _tracer_provider() is not None)
 
 
-def observe(stream: str, command_type: str, execute: Callable[[Effort], Receipt]) -> Receipt:
+def observe(stream: str, commands: Sequence[Command], execute: Callable[[Effort], Receipt]) -> Receipt:
     effort, began = Effort(), perf_counter()
-    facts: dict[str, str | int | float] = {"delvelog.stream": stream, "delvelog.command": command_type}
+    facts: dict[str, str | int | float] = {"delvelog.stream": stream, "delvelog.command": commands[0].command_type}
+    if len(commands) > 1:
+        facts["delvelog.commands"] = len(commands)
     with _span() as span:
         try:
             receipt = execute(effort)

@@ -20,6 +20,7 @@ from delvelog.replay.fuzz.rig import Setup
 from delvelog.replay.fuzz.trial import Invariant
 from delvelog.sessions import engine
 from delvelog.sessions.receipts import Receipt
+from delvelog.sessions.session import writer_of
 
 
 def fuzz(
@@ -64,7 +65,8 @@ class MemoryRig:
     @property
     def state(self) -> State:
         """Nobody else writes to its store, so a game that the session holds is up to date."""
-        return (self.session._game or self.session._current()).state
+        writer = writer_of(self.session)
+        return writer.memory.game.state if writer.memory.game else writer.read(None, lambda state: state)
 
     def execute(self, command: Command, *, as_player: bool) -> Receipt:
         return (self.seat if as_player else self.session).execute(command)
@@ -78,7 +80,7 @@ class MemoryRig:
             return path.read_text("utf-8")
 
     def reload(self) -> None:
-        self.session._forget()
+        writer_of(self.session).forget()
 
     def cut(self, seq: int) -> None:
         with self._engine:

@@ -11,7 +11,8 @@ from delvelog.importers.documents import load_adventure, load_party
 from delvelog.replay.fuzz.promises.leaks import marked
 from delvelog.replay.fuzz.rig import Answer, Setup
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.sessions.session import Seat, Session
+from delvelog.sessions.seat import Seat
+from delvelog.sessions.session import Session
 from delvelog.testing import strategies
 from delvelog.testing.fuzzer import MemoryRig
 

@@ -94,6 +94,8 @@ class Records(ABC):
     dialect = Dialect()
     # Whether stored records can be blanked.
     can_overwrite = True
+    # Whether it has a `transaction` to share with a host.
+    has_connection = False
     # Whether a record is committed before any that has a higher position.
     commits_in_order = True
     # Seconds for which a call waits for other writers.

@@ -1,12 +1,14 @@
 """The personal values that lie beside an erasable session's entries in a store."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
+from delvelog.domain.entry import Entry
 from delvelog.stores.backends.records import DamagedFileError
 from delvelog.stores.erasure import personal
 from delvelog.stores.layout import VALUES
 from delvelog.stores.log.chain import Page
+from delvelog.stores.pages import hashed_pages
 from delvelog.stores.stream import Side, Stream
 
 # Values that lie this close together are read in one query.
@@ -31,13 +33,11 @@ def read_values(stream: Stream, seqs: Iterable[int]) -> dict[int, bytes]:
     return found
 
 
-def pages_with_values(
-    stream: Stream, read: Callable[[int, int | None], Iterable[Page]], start: int, stop: int | None
-) -> Iterator[Page]:
-    """What `read` gives, each line carrying its values."""
+def pages_with_values(stream: Stream, start: int, stop: int | None) -> Iterator[Page]:
+    """The entries as they were hashed, each line carrying its values."""
     while True:
         any_gone = False
-        for hashed in read(start, stop):
+        for hashed in hashed_pages(stream, start, stop):
             if not personal.may_hold_values(hashed):
                 yield hashed
                 continue
@@ -47,6 +47,11 @@ def pages_with_values(
         # Values may have been erased after the last entries were read. A copy must hold the entry that says so.
         if not any_gone or stop is not None:
             return
+
+
+def revealed_entries(stream: Stream, start: int, stop: int | None) -> Iterator[Entry]:
+    for page in pages_with_values(stream, start, stop):
+        yield from personal.revealed_entries(page)
 
 
 def _with_values(stream: Stream, page: Page) -> Iterator[tuple[Page, bool]]:

@@ -37,19 +37,30 @@ class _Stamp(msgspec.Struct):
     format: int = 1
 
 
-def link(page: Page, previous: bytes, entry: Entry) -> bytes:
-    """Add an entry whose `hash` is still empty to a page, and return its hash."""
-    if entry.format not in CURRENT:
-        entry = msgspec.structs.replace(entry, format=FORMAT)
-    rest = _encode(entry)[_UNHASHED:]
-    head = hexlify(sha256(previous + rest).digest())
-    line = b'{"hash":"%b",%b' % (head, rest)
-    if len(line) > MAX_DOCUMENT_BYTES:
-        raise InputError("the entry would be larger than the limit of 64 MiB")
+def linked(entries: list[Entry], head: bytes) -> Page:
+    """Entries whose `hash` is still empty, as the lines that follow the hash `head`."""
+    lines = []
+    for data in map(_encode, entries):
+        rest = data[_UNHASHED:]
+        head = hexlify(sha256(head + rest).digest())
+        lines.append(line := b'{"hash":"%b",%b' % (head, rest))
+        if len(line) > MAX_DOCUMENT_BYTES:
+            raise InputError("the entry would be larger than the limit of 64 MiB")
     # Read back, since a line that can't be would end the log, and so that the copy shares no dict with the state.
-    page.entries.append(decode_with_data(line) if entry.forms else decode_entry(line))
-    page.lines.append(line)
-    return head
+    copies = []
+    for line, entry in zip(lines, entries):  # noqa: B905 (a keyword doubles the cost of the call)
+        copies.append(decode_with_data(line) if entry.forms else decode_entry(line))
+    return tuple.__new__(Page, (lines, copies))
+
+
+def link(page: Page, previous: bytes, entry: Entry) -> bytes:
+    """Add an entry of any format, whose `hash` is still empty, to a page, and return its hash."""
+    lines, entries = linked(
+        [entry if entry.format in CURRENT else msgspec.structs.replace(entry, format=FORMAT)], previous
+    )
+    page.lines.extend(lines)
+    page.entries.extend(entries)
+    return lines[0][HASH]
 
 
 def checked(

@@ -14,7 +14,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import FORMAT, RULES_VERSION, Entry
 from delvelog.domain.foreign import forms_of
 from delvelog.domain.game import Step
-from delvelog.stores.log.chain import Page, link
+from delvelog.stores.log.chain import Page, linked
 from delvelog.stores.log.upgrades import format_to_write
 
 Clock = Callable[[], datetime]
@@ -37,6 +37,15 @@ class Sender(Frozen):
             check_name(self.actor, "an actor")
         if self.request_id is not None:
             check_name(self.request_id, "a request id")
+
+
+_NOBODY = Sender()
+
+
+def sender_of(actor: str | None, request_id: str | None, metadata: object, *, seat: bool = False) -> Sender:
+    if actor is None and request_id is None and metadata is None and not seat:
+        return _NOBODY
+    return Sender(actor, request_id, seat, read_metadata(metadata))
 
 
 def check_name(name: object, what: str) -> str:
@@ -103,6 +112,22 @@ def page_for(
     ruling: str | None = None,
 ) -> Page:
     """`seq` is the first step's, and `head` the hash before it."""
+    entries: list[Entry] = []
+    add_entries(entries, steps, seq, at, sender, stamped, erasable, ruling)
+    return linked(entries, head)
+
+
+def add_entries(
+    entries: list[Entry],
+    steps: Sequence[Step],
+    seq: int,
+    at: str,
+    sender: Sender,
+    stamped: bool,
+    erasable: bool,
+    ruling: str | None,
+) -> None:
+    """Those of one batch, with no hashes yet."""
     first, written_in = steps[0], format_to_write(erasable)
     on_every_line = None if written_in == 1 else written_in
     entry = Entry(
@@ -122,8 +147,7 @@ def page_for(
         draws=first.draws,
         committed=sender.committed,
     )
-    page = Page([], [])
-    head = link(page, head, with_forms(entry, first.extensions) if first.extensions else entry)
+    entries.append(with_forms(entry, first.extensions) if first.extensions else entry)
     for step in steps[1:]:
         entry = Entry(
             hash="",
@@ -135,8 +159,7 @@ def page_for(
             events=step.events,
             draws=step.draws,
         )
-        head = link(page, head, with_forms(entry, step.extensions) if step.extensions else entry)
-    return page
+        entries.append(with_forms(entry, step.extensions) if step.extensions else entry)
 
 
 def with_forms(entry: Entry, extensions: dict[str, int]) -> Entry:

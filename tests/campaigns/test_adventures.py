@@ -135,7 +135,7 @@ def test_a_snapshot_opens_in_the_right_adventure_and_finds_the_others(tmp_path, 
         live = session.view()
     with delvelog.open(tmp_path / "db") as engine:
         session = engine.session("friday")
-        assert session._restore(None)[0].seq == live.seq and session.view() == live
+        assert session._writer.memory._restore(None)[0].seq == live.seq and session.view() == live
         assert session.view(at=2).adventure.id == "A"
         play(session, cmd.ResumeAdventure("A"), ENTER, EAST, OPEN, WEST)
         assert session._read(None, lambda state: state.catalog.equipment["key"].cost_gp) == 5

@@ -8,7 +8,7 @@ from tests.scenes import EAST, ENTER, hall, hero
 
 
 def world(session):
-    return session._current().state.world
+    return session._read(None, lambda state: state.world)
 
 
 def test_sessions_share_an_adventure_and_nothing_of_their_play(durable_store):

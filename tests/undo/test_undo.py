@@ -112,7 +112,7 @@ def test_a_stir_and_a_fact_are_passed_over_and_stay_in_force(engine, session):
 def test_a_retried_request_that_was_undone_does_not_run_again(session):
     first = session.execute(ENTER, request_id="m-1")
     send(session, cmd.Undo())
-    assert session.execute(ENTER, request_id="m-1") == first
+    assert session.execute(ENTER, request_id="m-1") == replace(first, undone=True)
     assert session.view().mode == "town"
 
 
@@ -209,8 +209,8 @@ def test_a_projection_reads_only_what_it_lacks(session, monkeypatch):
     send(session, ENTER, *[cmd.TurnParty("north")] * 50)
     readings(session), session.why("entry", session.seq)
     last = send(session, EAST, EAST).last_seq
-    starts, pages = [], session._hashed_pages
-    monkeypatch.setattr(session, "_hashed_pages", lambda start, stop: starts.append(start) or pages(start, stop))
+    starts, pages = [], session._pages
+    monkeypatch.setattr(session, "_pages", lambda start, stop: starts.append(start) or pages(start, stop))
     caught_up = [*readings(session), session.why("entry", last)]
     assert min(starts) == 51
     assert caught_up == [*readings(fresh := rebuild(session)), fresh.why("entry", last)]

@@ -21,7 +21,8 @@ from delvelog.projections.seats.filter import Told
 from delvelog.projections.text.lines import game_time
 from delvelog.projections.views.game import PlayerView
 from delvelog.sessions.receipts import Receipt
-from delvelog.sessions.session import Seat, Session
+from delvelog.sessions.seat import Seat
+from delvelog.sessions.session import Session
 
 LONGEST_LINE = 4_000
 MOST_CHOICES = 20

@@ -10,7 +10,8 @@ from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.history import catalog_of
-from delvelog.sessions.session import Seat, Session
+from delvelog.sessions.seat import Seat
+from delvelog.sessions.session import Session
 
 
 class Situation:

@@ -1,17 +1,18 @@
 """Bringing a game over from an osrlib save."""
 
+from typing import cast
+
+from msgspec.structs import replace
+
+from delvelog.domain.entry import StartSession
+from delvelog.domain.game import Step
 from delvelog.importers.documents import document_at, label_of
 from delvelog.importers.saves.steps import import_steps
-from delvelog.stores.log.chain import HASH, Page
-from delvelog.stores.log.entries import Clock, Sender, page_for, timestamp
 
 
-def imported_page(
-    source: object, name: str, seed: int | None, campaign_id: str | None, clock: Clock, sender: Sender
-) -> Page:
-    """Entries 0 and 1."""
+def imported_steps(
+    source: object, name: str, seed: int | None, campaign_id: str | None, erasable: bool
+) -> tuple[Step, Step]:
+    """Those of entries 0 and 1."""
     start, state = import_steps(document_at(source), name, seed, campaign_id, label_of(source, "the save"))
-    now = timestamp(clock)
-    first = page_for([start], 0, b"", now, sender, stamped=True)
-    second = page_for([state], 1, first.lines[0][HASH], now, sender, stamped=False)
-    return Page(first.lines + second.lines, first.entries + second.entries)
+    return replace(start, command=replace(cast(StartSession, start.command), erasable=erasable)), state

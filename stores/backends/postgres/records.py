@@ -50,7 +50,7 @@ _log = logging.getLogger("delvelog.stores")
 
 
 class PostgresRecords(Records):
-    commits_in_order = False
+    commits_in_order, has_connection = False, True
 
     def __init__(self, url: str, schema: str | None, settings: Settings) -> None:
         options = read_url(url)

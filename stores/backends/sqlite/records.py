@@ -50,6 +50,8 @@ _jitter = random.SystemRandom().uniform  # the host may have seeded `random`
 class SQLiteRecords(Records):
     """One connection reads and another writes, so no reader waits for a commit or for a host's transaction."""
 
+    has_connection = True
+
     def __init__(self, path: Path, lock_timeout: float) -> None:
         super().__init__(f"the store {path}")
         self._path, self.lock_timeout = path, lock_timeout

@@ -5,9 +5,9 @@ asks. For each whole block of 32 entries, a record holds the subtrees that the b
 far. So a root takes one record and the entries after it, and a proof at most one more record for each level.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import partial
 from hashlib import sha256
 from typing import cast
 
@@ -16,9 +16,9 @@ import msgspec
 from delvelog.domain.base.errors import ConflictError, DamagedLogError, InputError, StoreError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry, ForkSession, StartSession
-from delvelog.replay.history import no_entry
 from delvelog.stores.layout import TREE
-from delvelog.stores.log.chain import HASH, REST, Page
+from delvelog.stores.log.chain import HASH, REST
+from delvelog.stores.pages import hashed_pages
 from delvelog.stores.proofs import merkle
 from delvelog.stores.proofs.checkpoints import Disclosure, leaf_data, sign_checkpoint
 from delvelog.stores.proofs.merkle import Span
@@ -41,16 +41,12 @@ class _Start(Frozen):
 
 
 class Prover:
-    def __init__(self, stream: Stream, pages: Callable[[int, int], Iterator[Page]]) -> None:
-        self._stream, self._pages = stream, pages
+    def __init__(self, stream: Stream) -> None:
+        self._stream, self._pages = stream, partial(hashed_pages, stream)
+        self._start = _Start("", "")
         # Blocks stay here once the store has refused any, or has shown some that are not this log's. The dict is
         # replaced and never changed, so threads need no lock.
         self._unsaved: dict[int, _Block] = {}
-
-    @cached_property
-    def _start(self) -> _Start:
-        _, first = self._entry(0)
-        return _Start(first.hash, cast(StartSession, first.command).seed)
 
     def checkpoint(self, private_key: str, size: int | None) -> str:
         signer, size = Signer(private_key), self._size(size)
@@ -66,7 +62,7 @@ class Prover:
     def disclosure(self, seq: int, size: int | None) -> Disclosure:
         size = self._size(size)
         if type(seq) is not int or not 0 <= seq < size:
-            raise no_entry(seq, size - 1)
+            raise InputError(f"there is no entry like that: a checkpoint of that size runs from 0 to {size - 1}")
         line, entry = self._entry(seq)
         if isinstance(entry.command, StartSession | ForkSession) and entry.command.seed is not None:
             raise InputError(f"entry {seq} holds a seed, which would give away every roll: it can't be disclosed")
@@ -74,7 +70,11 @@ class Prover:
         return Disclosure(seq, line[REST], leaf_data(self._start.seed, line), proof)
 
     def _size(self, size: int | None) -> int:
+        """Every call begins here. The store may have gone back, and have another session of this name."""
         self._stream.check_exists()
+        if self._stream.hash_at(0) != self._start.fingerprint.encode():
+            _, first = self._entry(0)
+            self._start, self._unsaved = _Start(first.hash, cast(StartSession, first.command).seed), {}
         length = self._stream.length()
         if size is not None and (type(size) is not int or not 1 <= size <= length):
             raise InputError(f"a size is a number of entries, and session {self._stream.name!r} has from 1 to {length}")

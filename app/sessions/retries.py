@@ -1,0 +1,86 @@
+"""The receipt for a request that was sent before."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, Undo
+from delvelog.domain.entry import Entry
+from delvelog.domain.rulebook import rulebook_of
+from delvelog.domain.rules.story.amendments import amend_as_logged
+from delvelog.domain.rules.story.campaign import begin_as_logged
+from delvelog.domain.state import State
+from delvelog.domain.state.undos import spans_in_force
+from delvelog.sessions.decisions import Request
+from delvelog.sessions.queries import Ruled, ruling_on
+from delvelog.sessions.receipts import Receipt, accepted
+from delvelog.stores.erasure.vault import revealed_entries
+from delvelog.stores.log.entries import request_key
+from delvelog.stores.stream import Stream
+
+# Lets a function look at the state after an entry, or now.
+Read = Callable[[int | None, Callable[[State], Any]], Any]
+
+
+def first_receipt(stream: Stream, read: Read, seq: int, request: Request) -> Receipt:
+    """`seq` is that of the entry with the request's id. Raises if other commands were sent with it."""
+    stream.wait_for_replicas()
+    rulebook, has_rulings, rewinds, now = read(
+        None, lambda state: (rulebook_of(state), bool(state.rulings), state.rewinds, state.seq)
+    )
+    sender, entries, ruled = request.sender, list[Entry](), None
+    last = stream.request_end(request_key(sender) or "")
+    for command in request.commands:
+        batch = [*map(rulebook.typed, _batch_at(stream, seq + len(entries)))]
+        is_same_request = batch and (not entries or _continues(batch[0], entries[0]))
+        if not is_same_request or _encoded(batch[0].command) != _encoded(_as_logged(command, batch[0].seq, read)):
+            raise _misused(request)
+        if has_rulings and not ruled:
+            found: Ruled | None = read(batch[0].seq - 1, partial(ruling_on, command, sender, request.rights))
+            ruled = (found, command) if found else None
+        entries += batch
+    if last not in (None, entries[-1].seq):
+        raise _misused(request)
+    receipt = accepted(entries, ruled, sender.seat)
+    if not rewinds:
+        return receipt
+    then, since = (list(spans_in_force(rewinds, each)) for each in (entries[-1].seq, now))
+    undone = any(_stands(entry, then) and not _stands(entry, since) for entry in entries if entry.cause is None)
+    return replace(receipt, undone=undone)
+
+
+def _batch_at(stream: Stream, seq: int) -> Iterator[Entry]:
+    for first in revealed_entries(stream, seq, seq + 1):
+        yield first
+        if first.follow_ups:
+            yield from revealed_entries(stream, seq + 1, seq + 1 + first.follow_ups)
+
+
+def _continues(entry: Entry, first: Entry) -> bool:
+    return (entry.actor, entry.seat, entry.request_id) == (first.actor, first.seat, None)
+
+
+def _stands(entry: Entry, spans: list[range]) -> bool:
+    """An undo stands for as long as the game goes on from it."""
+    if isinstance(entry.command, Undo):
+        return any(span.start == entry.seq + 1 for span in spans)
+    return entry.command.never_undone or any(entry.seq in span for span in spans)
+
+
+def _as_logged(command: Command, seq: int, read: Read) -> Command:
+    if isinstance(command, AmendAdventure):
+        logged: Command = read(seq - 1, lambda state: amend_as_logged(state, command)[0])
+        return logged
+    return begin_as_logged(command) if isinstance(command, BeginAdventure) else command
+
+
+def _encoded(command: Command) -> bytes:
+    return msgspec.json.encode(command, order="sorted")
+
+
+def _misused(request: Request) -> InputError:
+    return InputError(f"the request id {request.sender.request_id!r} was already used for another command")

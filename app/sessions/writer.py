@@ -1,0 +1,199 @@
+"""The one write path, and the lock under which a session's handles read its state."""
+
+import logging
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import partial
+from inspect import isawaitable, iscoroutine
+from time import perf_counter
+from typing import Any, TypeVar
+
+import msgspec
+
+from delvelog.domain.base.errors import ConflictError, DelvelogError, InputError, StoreError
+from delvelog.domain.base.values import Frozen
+from delvelog.domain.rulebook import Rulebook
+from delvelog.domain.state import State
+from delvelog.replay.history import no_entry
+from delvelog.replay.notebooks import Notebooks
+from delvelog.sessions import telemetry
+from delvelog.sessions.decisions import BeforeCommit, Decision, Request, decide
+from delvelog.sessions.locks import FairLock
+from delvelog.sessions.memory import Memory, OtherHistoryError
+from delvelog.sessions.receipts import Receipt, RecordedRefusal
+from delvelog.sessions.retries import first_receipt
+from delvelog.stores.backends import processes
+from delvelog.stores.log.chain import HASH
+from delvelog.stores.log.entries import Clock, request_key, timestamp
+from delvelog.stores.store import Store
+
+T = TypeVar("T")
+
+_log = logging.getLogger("delvelog.stores")
+# The writers whose `before_commit` this code runs within.
+_WITHIN: ContextVar[tuple["Writer", ...]] = ContextVar("delvelog.before_commit", default=())
+
+
+class EngineOptions(Frozen):
+    clock: Clock
+    record_refusals: bool
+    rulebook: Rulebook
+
+
+class _Veto(BaseException):
+    """Carries a host's error past all that would take it for one of the store's."""
+
+
+class Writer:
+    """Safe across threads and processes: the store is the truth, and its memory only a cache of that."""
+
+    def __init__(self, store: Store, name: str, options: EngineOptions) -> None:
+        self.store, self.stream, self.options = store, store.stream(name), options
+        self.lock = FairLock()
+        self.notebooks = Notebooks()
+        self.memory = Memory(self.stream, options.rulebook, self.notebooks)
+        processes.reset_in_child(self, Writer._after_fork)
+
+    def read(self, at: int | None, read: Callable[[State], T]) -> T:
+        """Lets `read` look at the state after an entry, or now."""
+        if _WITHIN.get():
+            self.refuse_reentry()
+        with self.lock:
+            self.catch_up()
+            memory = self.memory
+            if at is None:
+                assert memory.game
+                return read(memory.game.state)
+            if type(at) is not int or not 0 <= at <= memory.seq:
+                raise no_entry(at, memory.seq)
+            return read(memory.state_at(at))
+
+    def write(self, request: Request) -> Receipt:
+        if _WITHIN.get():
+            self.refuse_reentry()
+        if request.before_commit is not None:
+            if not callable(request.before_commit):
+                raise InputError("`before_commit` is a function of a connection and a receipt")
+            self.stream.check_can_share()
+        if telemetry.is_watched():
+            return telemetry.observe(self.stream.id, request.commands, partial(self._write, request))
+        return self._write(request, telemetry.Effort())
+
+    def _write(self, request: Request, effort: telemetry.Effort) -> Receipt:
+        """Load, decide, append, and try again if another writer got there first."""
+        stream, key, lost_at = self.stream, request.sender.request_id and request_key(request.sender), None
+        with self.lock:
+            # The append checks the head in any case. Any other outcome of a guess must be checked.
+            is_guess = not key and request.expected_seq is None and self.memory.seems_current()
+            while True:
+                with stream.turn(self.catch_up):
+                    if not is_guess and (first := self._prepare(request, key, lost_at)) is not None:
+                        effort.repeated = True
+                        return first_receipt(stream, self.read, first, request)
+                    memory, began = self.memory, perf_counter()
+                    seq, head = memory.seq, memory.head
+                    try:
+                        decision = self.decide(request)
+                    except DelvelogError:
+                        if is_guess and self._has_moved(head):
+                            is_guess = False
+                            continue
+                        raise
+                    effort.seconds_deciding += perf_counter() - began
+                    if not decision.lines:
+                        if is_guess and self._has_moved(head):
+                            is_guess = False
+                            continue
+                        return self.refuse(request, seq, decision.receipt)
+                    call = request.before_commit and partial(self._call_host, request.before_commit, decision.receipt)
+                    try:
+                        stream.append(seq + 1, decision.lines, key, head, decision.beside, request.wipe, call)
+                    except ConflictError:
+                        is_guess, lost_at = False, head
+                        effort.retries += 1
+                        continue
+                    except _Veto as veto:
+                        hosts_error: Exception = veto.args[0]
+                        break
+                    self.accept(decision)
+                    return decision.receipt
+        raise hosts_error
+
+    def catch_up(self, key: str | None = None) -> int | None:
+        """Under the lock, as are the next three. Returns the `seq` of the entry that has a request key."""
+        while True:
+            try:
+                return self.memory.catch_up(key)
+            except OtherHistoryError:
+                _log.warning("stream %s no longer holds entry %d, and was read again", self.stream.id, self.memory.seq)
+                self.forget()
+
+    def decide(self, request: Request) -> Decision:
+        """The memory lacks its game until the decision is accepted, unless it changed nothing."""
+        memory = self.memory
+        game, memory.game = memory.game, None
+        assert game
+        try:
+            decision = decide(game, memory.head, request, self.options.clock, memory.draft)
+        finally:
+            memory.draft = []
+        if game.state.seq == memory.seq:
+            memory.game = game
+        return decision
+
+    def accept(self, decision: Decision) -> None:
+        """Once the store has it."""
+        memory = self.memory
+        memory.game, memory.seq, memory.head = decision.game, decision.game.state.seq, decision.lines[-1][HASH]
+
+    def refuse(self, request: Request, after: int, receipt: Receipt) -> Receipt:
+        if self.options.record_refusals:
+            sender, command = request.sender, request.commands[receipt.refused_at or 0]
+            at = timestamp(self.options.clock)
+            refusal = RecordedRefusal(
+                at, sender.actor, sender.seat, sender.request_id, after, command, receipt.rejections
+            )
+            self.stream.record_refusal(msgspec.json.encode(refusal))
+        return receipt
+
+    def forget(self) -> None:
+        with self.lock:
+            self.memory = Memory(self.stream, self.options.rulebook, self.notebooks)
+
+    def refuse_reentry(self) -> None:
+        if self in _WITHIN.get():
+            raise InputError("`before_commit` can't use its own session: read it before, or use the receipt")
+
+    def _prepare(self, request: Request, key: str | None, lost_at: bytes | None) -> int | None:
+        first, expected = self.catch_up(key), request.expected_seq
+        name, last = self.stream.name, self.memory.seq
+        if first is None and expected is not None:
+            if type(expected) is not int:
+                raise InputError("`expected_seq` is the `seq` of an entry")
+            if expected != last:
+                raise ConflictError(f"session {name!r} is at entry {last}, not {expected}")
+        if first is None and lost_at == self.memory.head:
+            raise StoreError(f"the store refuses entry {last + 1} of {name!r}, yet shows no rival")
+        return first
+
+    def _has_moved(self, head: bytes) -> bool:
+        self.catch_up()
+        return self.memory.head != head
+
+    def _call_host(self, before_commit: BeforeCommit, receipt: Receipt, connection: Any) -> None:
+        token = _WITHIN.set((*_WITHIN.get(), self))
+        try:
+            if isawaitable(result := before_commit(connection, receipt)):
+                if iscoroutine(result):
+                    result.close()
+                raise InputError("`before_commit` is async, so it needs a session of `delvelog.aio`")
+        except Exception as error:
+            raise _Veto(error) from None
+        finally:
+            _WITHIN.reset(token)
+
+    def _after_fork(self) -> None:
+        was_held = self.lock.is_held()
+        self.lock = FairLock()
+        if was_held:
+            self.forget()
