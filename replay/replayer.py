@@ -11,13 +11,13 @@ from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.state.past import Archive
 from delvelog.projections.cursor import Cursor
 from delvelog.replay.checkpoints import StateCheckpoints
-from delvelog.replay.history import History, no_entry
+from delvelog.replay.history import History, no_entry, reading_of
 from delvelog.replay.notebooks import MAIN, Notebook, main_projections
 from delvelog.replay.timeline import Timeline
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, whole_batches
-from delvelog.stores.log.files import read_log
+from delvelog.stores.log.files import LogFile
 
 T = TypeVar("T")
 
@@ -27,9 +27,15 @@ Source = FilePath | History
 Progress = Callable[[int], object]
 
 
-def pages_of(source: Source, stop: int | None = None, progress: Progress | None = None) -> Iterator[Page]:
-    """A source's entries before `stop`. A file is read no further, so damage beyond it goes unseen."""
-    for lines, entries in source._pages(0, stop) if isinstance(source, History) else read_log(source):
+def pages_of(
+    source: Source | LogFile, stop: int | None = None, progress: Progress | None = None, *, start: int = 0
+) -> Iterator[Page]:
+    """A source's entries with `start <= seq < stop`. A file is read no further, so damage beyond them goes unseen."""
+    if isinstance(source, History):
+        pages = reading_of(source).pages(start, stop)
+    else:
+        pages = (source if isinstance(source, LogFile) else LogFile(source)).pages(start)
+    for lines, entries in pages:
         if progress:
             progress(entries[0].seq)
         if stop is not None and entries[-1].seq + 1 >= stop:
@@ -70,12 +76,12 @@ def typed_pages(pages: Iterator[Page], rulebook: Rulebook) -> Iterator[Page]:
     return (Page(lines, list(map(rulebook.typed, entries))) for lines, entries in pages)
 
 
-def timeline_of(first: Page, source: Source | None, rulebook: Rulebook = STANDARD) -> Timeline:
+def timeline_of(first: Page, source: Source | LogFile | None, rulebook: Rulebook = STANDARD) -> Timeline:
     """For folding a log from its first page on. The source is read again only to follow a very deep undo."""
 
     def reread(start: int, stop: int) -> Iterator[Entry]:
         assert source is not None
-        return (entry for page in pages_of(source, stop) for entry in page.entries if entry.seq >= start)
+        return (entry for page in pages_of(source, stop, start=start) for entry in page.entries)
 
     return Timeline(rulebook.handed_to(opening(cast(StartSession, first.entries[0].command))), reread)
 
@@ -108,7 +114,7 @@ def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:
 class Replay(History):
     """A rebuilt log. It holds states from along the way and the projections' notes. The rest is in its source."""
 
-    def __init__(self, source: Source, pages: Iterable[Page], rulebook: Rulebook = STANDARD) -> None:
+    def __init__(self, source: History | LogFile, pages: Iterable[Page], rulebook: Rulebook = STANDARD) -> None:
         super().__init__()
         self._rulebook, self.extensions = rulebook, tuple(rulebook.extensions.values())
         self.left: str | None = None
@@ -125,24 +131,26 @@ class Replay(History):
         assert timeline
         self._notebooks.put(MAIN, book)
         self._state, self._head = timeline.state, book.head
+        self._is_trusted = True
 
     def _hash_of(self, seq: int) -> str:
         return self._head if seq == self._state.seq else super()._hash_of(seq)
 
     def _pages(self, start: int = 0, stop: int | None = None) -> Iterator[Page]:
-        last = self._state.seq
-        pages = pages_of(self._source, last + 1 if stop is None else min(stop, last + 1))
-        for lines, entries in typed_pages(pages, self._rulebook):
-            if entries[-1].seq == last and entries[-1].hash != self._head:
+        source, last = self._source, self._state.seq
+        if not (self._is_trusted and isinstance(source, LogFile) and source.is_as_read()):
+            self._is_trusted = False
+            if [page.entries[0].hash for page in pages_of(source, last + 1, start=last)] != [self._head]:
                 raise LogError("the log has been replaced since it was rebuilt", last)
-            if (skipped := max(0, start - entries[0].seq)) < len(entries):
-                yield Page(lines[skipped:], entries[skipped:])
+            self._is_trusted = True
+        if start < (stop := last + 1 if stop is None else min(stop, last + 1)):
+            yield from pages_of(source, stop, start=start)
 
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
         if at is None or self._stop(at) == self._state.seq + 1:
             return read(self._state)
         state = self._saved(at)
-        fold(state, self._hashed_entries(state.seq + 1, at + 1) if state.seq < at else ())
+        fold(state, self._hashed_entries(state.seq + 1, at + 1))
         return read(state)
 
     def _saved(self, seq: int) -> State:
@@ -166,9 +174,10 @@ def rebuild(
 ) -> Replay:
     """Check a log's chain and fold its events, to its end or through entry `at`. It needs none of its extensions."""
     check_at(at)
-    pages = pages_of(source, None if at is None else at + 1, progress)
+    log = source if isinstance(source, History) else LogFile(source)
+    pages = pages_of(log, None if at is None else at + 1, progress)
     salvaged = Salvage(pages)
-    game = Replay(source, salvaged if salvage else pages, rulebook_for(source, extensions))
+    game = Replay(log, salvaged if salvage else pages, rulebook_for(source, extensions))
     if at is not None and game.seq != at and not salvaged.left:
         raise no_entry(at, game.seq)
     game.left = salvaged.left

@@ -93,8 +93,7 @@ class LogFile:
     def pages(self, start: int = 0) -> Iterator[Page]:
         """The entries from `start` on, their chain checked. A file that has changed is checked from its beginning."""
         with reading(self._path) as file:
-            stat = os.fstat(file.fileno())
-            if self._version != (version := (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)):
+            if self._version != (version := _version(os.fstat(file.fileno()))):
                 self._marks, self._version, self._sound = [_Mark(0, 0)], version, 0
             known = min(start, self._sound)
             nearest = bisect_left(self._marks, known, key=attrgetter("seq"))
@@ -109,12 +108,23 @@ class LogFile:
             except compression.BrokenFrameError as error:
                 raise DamagedLogError(f"entry {next_seq} can't be read: {error}", next_seq) from None
 
+    def is_as_read(self) -> bool:
+        """Whether the file has not changed since it was last opened."""
+        try:
+            return self._version == _version(os.stat(self._path))
+        except OSError:
+            return False
+
     def _noting(self, chunks: Chunks) -> Iterator[list[bytes]]:
         marks = self._marks
         for position, lines in chunks:
             if position and (found := _SEQ.match(lines[0])) and (seq := int(found[1])) > marks[-1].seq:
                 marks.append(_Mark(seq, position))
             yield lines
+
+
+def _version(stat: os.stat_result) -> tuple[int, ...]:
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def _checked_from(pages: Iterator[list[bytes]], seq: int, start: int) -> Iterator[Page]:
