@@ -14,20 +14,23 @@ from typing import NamedTuple
 import msgspec
 
 from delvelog.domain.base.errors import StoreWentBackError
-from delvelog.stores.backends.records import PAGE_SIZE, DamagedFileError, Place, Records, Row
-from delvelog.stores.layout import DELETED, ENTRY, HASH, LAST_VERSION, SESSION, VALUES, Record, decode_name, stream_id
+from delvelog.stores.backends.records import PAGE_SIZE, DamagedFileError, Numbered, Place, Records, Row
+from delvelog.stores.layout import DELETED, ENTRY, HASH, LAST_VERSION, SESSION, VALUES, decode_name, stream_id
 from delvelog.stores.origins import ORIGIN, OldOrigins
-from delvelog.stores.positions import WINDOW, Window, is_checked, row_of, stamp_of
+from delvelog.stores.positions import WINDOW, is_checked, placed, row_of
 from delvelog.stores.stream import Stream
 
 _MOST_REMEMBERED = 10_000  # sessions
-# Stands for a row on a damaged page of a file.
-_UNREADABLE = Record("", 0, "", b"")
+# The topic that stands for a row on a damaged page of a file.
+_UNREADABLE = "unreadable"
+# A session with this many personal values in a page has them read as a range.
+_MANY_VALUES = 200
 
-Rows = list[tuple[int, Record]]
+# Rows, each with its position and whether it has a stamp.
+Placed = list[tuple[Numbered, tuple[int, bool]]]
 
 
-class FeedLine(NamedTuple):
+class FeedLine(msgspec.Struct, frozen=True, gc=False):
     position: int
     # None if damage has taken the row, or the session's name.
     session: str | None
@@ -119,11 +122,11 @@ class FeedReader:
     ) -> FeedPage | None:
         """None at `stop`, a committed row, or at a write that outlasts the patience, by default `lock_timeout`."""
         while True:
-            window, rows = self._following(stop, limit)
+            rows = self._following(stop, limit)
             if not rows:
                 return None
             if settled := self._without_gaps(rows):
-                return self._page(window, settled, streams)
+                return self._page(settled, streams)
             if not self._settle(stop, self._records.lock_timeout if patience is None else patience):
                 return None
 
@@ -137,49 +140,63 @@ class FeedReader:
         return Stream(self._records, session)
 
     def values_beside(self, lines: Sequence[FeedLine]) -> list[bytes | None]:
-        """The personal values that are still beside each, in one query."""
-        streams = {name: stream_id(VALUES, stream_id(ENTRY, name)) for name in {each.session or "" for each in lines}}
-        rows = self._latest([(streams[each.session or ""], each.seq) for each in lines])
-        return [row[1] if row and row[0] == each.seq else None for each, row in zip(lines, rows, strict=True)]
+        """The personal values that are still beside each, in a few queries however many the sessions are."""
+        seqs: dict[str, list[int]] = {}
+        for each in lines:
+            seqs.setdefault(each.session or "", []).append(each.seq)
+        streams = {name: stream_id(VALUES, stream_id(ENTRY, name)) for name in seqs}
+        found: dict[Place, bytes] = {}
+        singles: list[Place] = []
+        for name, own in seqs.items():
+            stream = streams[name]
+            with suppress(DamagedFileError):
+                if len(own) >= _MANY_VALUES:
+                    found |= {(stream, seq): data for seq, data in self._records.rows(stream, own[0], own[-1] + 1)}
+                    continue
+            singles += [(stream, seq) for seq in own]
+        found |= {(place[0], row[0]): row[1] for place, row in zip(singles, self._latest(singles), strict=True) if row}
+        return [found.get((streams[each.session or ""], each.seq)) for each in lines]
 
     def _seek_row(self, row: int) -> None:
         """To the last row at or before this one."""
         rows = self._rows(row - 2 * WINDOW, row, 2 * WINDOW, row) if row > 0 else []
-        self.seek(_window_of(rows)[1] if rows and rows[-1][0] > row - WINDOW else 0)
+        self.seek(placed(rows, len(rows) - 1)[0][0] if rows and rows[-1][0] > row - WINDOW else 0)
 
-    def _following(self, stop: int, limit: int) -> tuple[Window, Rows]:
-        """The window at the reader's place, and the rows after it."""
+    def _following(self, stop: int, limit: int) -> Placed:
+        """The rows after the reader's place."""
         at = self.row
         rows = self._rows(at - WINDOW, max(at, stop), WINDOW + limit, max(at - 1, 0))
         count = bisect_right(rows, at, key=itemgetter(0))
-        window, found = _window_of(rows[:count])
+        start = max(count - 1, 0)
+        ahead = list(zip(rows[start:], placed(rows, start), strict=True))
+        found = ahead[0][1][0] if count else 0
         if not self._read or self._fits(rows[:count], found):
             if self.position == self._read:
                 self.position = found
             self._read = found
-            return window, rows[count : count + limit]
+            return ahead[count - start :][:limit]
         if found - 1 == self._read == self.position:
-            return _window_of(rows[: count - 1])[0], rows[count - 1 :][:limit]
+            return ahead[:limit]
         if self._read == self.position:
             lost = f"{self._records.label} does not hold what led to position {self.position} of the feed"
             raise StoreWentBackError(f"{lost}: the store went back, or it is another")
         self.seek(self.position)  # perhaps only snapshots have gone
         return self._following(stop, limit)
 
-    def _fits(self, before: Rows, found: int) -> bool:
-        if any(record is _UNREADABLE for _, record in before):
+    def _fits(self, before: list[Numbered], found: int) -> bool:
+        if _UNREADABLE in map(itemgetter(3), before):
             return True
         if not before or before[-1][0] != self.row:
             return False
         if is_checked(self._read):
             return found == self._read
-        return before[-1][1].topic.startswith((ENTRY, "-"))
+        return before[-1][3].startswith((ENTRY, "-"))
 
-    def _without_gaps(self, rows: Rows) -> Rows:
-        if self._records.commits_in_order:
+    def _without_gaps(self, rows: Placed) -> Placed:
+        if self._records.commits_in_order or rows[-1][0][0] - self.row == len(rows):
             return rows
         last = self.row
-        for count, (row, _) in enumerate(rows):
+        for count, ((row, *_), _) in enumerate(rows):
             if row - 1 > last and row - 1 > self._settled:
                 return rows[:count]
             last = row
@@ -200,33 +217,32 @@ class FeedReader:
         self._settled, self._awaited = awaited.row, None
         return True
 
-    def _page(self, window: Window, rows: Rows, streams: Container[str | None] | None) -> FeedPage:
-        positions, entries, deletions = [self.position], list[tuple[int, Record]](), list[Place]()
-        for row, record in rows:
-            stamp = stamp_of(record)
-            position = window.add(row, stamp)
-            if stamp is None and record is not _UNREADABLE:
+    def _page(self, rows: Placed, streams: Container[str | None] | None) -> FeedPage:
+        positions, entries, deletions = [self.position], list[tuple[int, Numbered]](), list[Place]()
+        for row, (position, has_stamp) in rows:
+            topic = row[3]
+            if not has_stamp and topic != _UNREADABLE:
                 continue
             positions.append(position)
-            if record.topic.startswith(ENTRY):
-                if streams is None or record.stream in streams:
-                    entries.append((position, record))
-            elif record is _UNREADABLE:
-                if entries and entries[-1][1] is _UNREADABLE:  # one report is enough for a run of them
+            if topic.startswith(ENTRY):
+                if streams is None or row[1] in streams:
+                    entries.append((position, row))
+            elif topic == _UNREADABLE:
+                if entries and entries[-1][1][3] == _UNREADABLE:  # one report is enough for a run of them
                     entries.pop()
-                entries.append((position, record))
-            elif record.topic.startswith(DELETED):
-                deletions.append((record.stream, record.version))
+                entries.append((position, row))
+            elif topic.startswith(DELETED):
+                deletions.append(row[1:3])
         page = FeedPage(positions, self._lines(entries), self._names_of(deletions))
         self.position, self._read = positions[-1], position
         return page
 
-    def _lines(self, entries: Rows) -> list[FeedLine]:
+    def _lines(self, entries: list[tuple[int, Numbered]]) -> list[FeedLine]:
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        self._look_up({record.stream: record.version for _, record in reversed(entries) if record.stream})
+        self._look_up({row[1]: row[2] for _, row in reversed(entries) if row[1]})
         lines = []
-        for position, (stream, seq, _, line) in entries:
+        for position, (_, stream, seq, _, line) in entries:
             if known := self._known.get(stream):
                 lines.append(FeedLine(position, known.session, seq, line, known.head, seq < known.copied))
                 known.seq, known.head = seq, line[HASH]
@@ -267,17 +283,17 @@ class FeedReader:
                 names.append(msgspec.json.decode(row[1], type=_Ended).name)
         return names
 
-    def _rows(self, after: int, stop: int, limit: int, known: int) -> Rows:
+    def _rows(self, after: int, stop: int, limit: int, known: int) -> list[Numbered]:
         after = max(after, 0)
         try:
             return self._records.between(after, stop, limit, known)
         except DamagedFileError:
-            rows: Rows = []
+            rows: list[Numbered] = []
         while len(rows) < limit and after < stop:
             try:
                 rows += self._records.between(after, after + 1, 1, known)
             except DamagedFileError:
-                rows.append((after + 1, _UNREADABLE))
+                rows.append((after + 1, "", 0, _UNREADABLE, b""))
             after += 1
         return rows
 
@@ -286,11 +302,3 @@ class FeedReader:
             return self._records.latest(places, size) if places else []
         except DamagedFileError:
             return [None] if len(places) == 1 else [self._latest([place], size)[0] for place in places]
-
-
-def _window_of(rows: Rows) -> tuple[Window, int]:
-    """With the position of the last of them."""
-    window, position = Window(), 0
-    for row, record in rows:
-        position = window.add(row, stamp_of(record))
-    return window, position

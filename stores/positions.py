@@ -8,9 +8,12 @@ lose a row and keep the next.
 Releases 1 and 2 gave the bare number. Such a position lies below `_CHECKED`, and has no check.
 """
 
-from collections import deque
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 
-from delvelog.stores.layout import DELETED, ENTRY, STAMP, Record
+from delvelog.stores.backends.records import Numbered
+from delvelog.stores.layout import DELETED, ENTRY, STAMP
 
 WINDOW = 128
 
@@ -31,9 +34,24 @@ def is_checked(position: int) -> bool:
     return position >= _CHECKED
 
 
-def stamp_of(record: Record) -> int | None:
+def placed(rows: Sequence[Numbered], start: int) -> list[tuple[int, bool]]:
+    """For each row from that index on: its position, and whether it has a stamp. Those before it are its window."""
+    numbers, stamps = (
+        [row[0] for row in rows],
+        [_stamp_of(version, topic, state) for _, _, version, topic, state in rows],
+    )
+    sums = [0, *accumulate([each or 0 for each in stamps])]
+    return [
+        (
+            _CHECKED + (number << _BITS) + 1 + (sums[at + 1] - sums[bisect_right(numbers, number - WINDOW)]) % _CHECKS,
+            stamps[at] is not None,
+        )
+        for at, number in enumerate(numbers[start:], start)
+    ]
+
+
+def _stamp_of(version: int, topic: str, state: bytes) -> int | None:
     """None for a row that is nothing to a reader of the feed, such as a snapshot."""
-    _, version, topic, state = record
     if topic.startswith(ENTRY):
         digits: bytes | str = state[STAMP]
     elif topic.startswith("-") and topic[1:2] not in ("", "-"):
@@ -44,20 +62,3 @@ def stamp_of(record: Record) -> int | None:
         return int(digits, 16)
     except ValueError:
         return 0
-
-
-class Window:
-    """Give it rows in order, to learn the position of each."""
-
-    def __init__(self) -> None:
-        self._stamps: deque[tuple[int, int]] = deque()
-        self._sum = 0
-
-    def add(self, row: int, stamp: int | None) -> int:
-        stamps = self._stamps
-        if stamp:
-            stamps.append((row, stamp))
-            self._sum += stamp
-        while stamps and stamps[0][0] <= row - WINDOW:
-            self._sum -= stamps.popleft()[1]
-        return _CHECKED + (row << _BITS) + 1 + self._sum % _CHECKS

@@ -108,21 +108,21 @@ class Feed:
         """With the indexes of those that a later release wrote."""
         items: list[FeedItem | LogError] = []
         later, personal = set[int](), dict[int, FeedItem]()
-        for at, (position, session, seq, line, previous, copied) in enumerate(lines):
+        for at, each in enumerate(lines):
             try:
-                if session is None:
+                if each.session is None:
                     raise DamagedLogError("a row can't be read, or its session has lost its name")
                 try:
-                    entry = checked_entry(line, seq, previous)
+                    entry = checked_entry(each.line, each.seq, each.previous)
                 except NewerLogError as error:
-                    entry = later_entry(line, error)
+                    entry = later_entry(each.line, error)
                     later.add(at)
             except LogError as error:
-                items.append(_placed(error, lines[at]))
+                items.append(_placed(error, each))
                 continue
-            items.append(
-                item := FeedItem(position, session, self._rulebook.typed(entry) if entry.forms else entry, copied)
-            )
+            if entry.forms:
+                entry = self._rulebook.typed(entry)
+            items.append(item := FeedItem(each.position, each.session, entry, each.copied))
             if entry.committed:
                 personal[at] = item
         besides = reader.values_beside([lines[at] for at in personal])

@@ -10,8 +10,8 @@ import msgspec
 
 from delvelog.domain.base.errors import ConflictError
 from delvelog.stores.backends import processes
-from delvelog.stores.backends.records import TAKEN, Anchor, Place, Records, Row, Write
-from delvelog.stores.layout import ENTRY, HASH, STAMP, Record
+from delvelog.stores.backends.records import TAKEN, Anchor, Numbered, Place, Records, Row, Write
+from delvelog.stores.layout import ENTRY, HASH, STAMP
 
 
 class _Kept(msgspec.Struct, gc=False):
@@ -84,11 +84,11 @@ class MemoryRecords(Records):
         with self._lock:  # never a position within a write that may yet be undone
             return len(self._all)
 
-    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
         self.check_open()
         with self._lock:
             page = enumerate(self._all[after : min(stop, after + limit)], after + 1)
-            return [(position, Record(each.stream, each.version, each.topic, each.state)) for position, each in page]
+            return [(position, each.stream, each.version, each.topic, each.state) for position, each in page]
 
     def before_fork(self) -> None:
         self._lock.acquire()

@@ -18,7 +18,18 @@ from eventsourcing.persistence import (
 from eventsourcing.utils import Environment
 
 from delvelog.domain.base.errors import ConflictError, StoreError
-from delvelog.stores.backends.records import TAKEN, UNKNOWN, Place, Records, Row, UnavailableError, Write, fault, marked
+from delvelog.stores.backends.records import (
+    TAKEN,
+    UNKNOWN,
+    Numbered,
+    Place,
+    Records,
+    Row,
+    UnavailableError,
+    Write,
+    fault,
+    marked,
+)
 from delvelog.stores.layout import PROBE, Record, stream_id
 
 # Settings that would be ignored in silence, or do harm.
@@ -66,9 +77,9 @@ class ModuleRecords(Records):
     def last_position(self) -> int:
         return self.call(self.recorder.max_notification_id) or 0
 
-    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
         found = self.call(self.recorder.select_notifications, after + 1, limit, stop)
-        return [(notification.id, _record(notification)) for notification in found if notification.id <= stop]
+        return [(notification.id, *_record(notification)) for notification in found if notification.id <= stop]
 
     def explain(self, error: Exception) -> StoreError:
         if isinstance(error, IntegrityError):

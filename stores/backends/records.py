@@ -24,6 +24,8 @@ UNKNOWN = "whether the write was stored is unknown"
 Place = tuple[str, int]
 # A record's version and state.
 Row = tuple[int, bytes]
+# A record's number in the whole store, and then its stream, version, topic and state.
+Numbered = tuple[int, str, int, str, bytes]
 # What a writer that waits can do just before its turn, so that the turn itself is short.
 Meanwhile = Callable[[], object] | None
 
@@ -124,7 +126,7 @@ class Records(ABC):
     def last_position(self) -> int: ...
 
     @abstractmethod
-    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
         """The records of every stream with `after < position <= stop`.
 
         Only entries need their states, and those at or before `known` only as far as their stamps.

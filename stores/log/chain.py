@@ -121,8 +121,14 @@ def _decode_any(line: bytes) -> Entry:
 
 def checked_entry(line: bytes, seq: int, previous: bytes) -> Entry:
     """One line, that follows the hash `previous`."""
-    entries = _sound_page([line], seq, previous)
-    return entries[0] if entries else _sound_entry(line, seq, previous)
+    if seq and hexlify(sha256(previous + line[75:]).digest()) == line[9:73]:
+        try:
+            entry = decode_entry(line)
+            if entry.seq == seq and entry.format in CURRENT:
+                return entry
+        except _UNREADABLE:
+            pass  # the slower way reads it, or names the fault
+    return _sound_entry(line, seq, previous)
 
 
 def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:

@@ -48,6 +48,8 @@ def test_deleting_every_session_blanks_all_that_the_release_stored(engine, relea
     last = records.last_position()
     for name in release.sessions:
         engine.delete(name)
-    left = {record.topic.strip("-").partition("#")[0] for _, record in records.between(0, last, 10_000)}
+    left = {
+        "" if topic.startswith("-") else topic.partition("#")[0] for *_, topic, _ in records.between(0, last, 10_000)
+    }
     of_the_one_deleted_before = {"delvelog.card", "delvelog.deleted", "delvelog.tombstone"}
     assert left == {""} | (of_the_one_deleted_before if release.number > 1 else set())

@@ -23,6 +23,7 @@ from delvelog.stores.backends.records import (
     Anchor,
     Dialect,
     Meanwhile,
+    Numbered,
     Place,
     Records,
     Row,
@@ -125,8 +126,8 @@ class PostgresRecords(Records):
     def last_position(self) -> int:
         return int(self._read(self._sql.last_position())[0][0])
 
-    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
-        return [(row[0], Record(*row[1:])) for row in self._read(self._sql.between(after, stop, limit, known))]
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
+        return self._read(self._sql.between(after, stop, limit, known))
 
     def writers(self) -> set[str]:
         """It takes no lock, so no writer ever waits for a reader of the feed."""

@@ -22,6 +22,7 @@ from delvelog.stores.backends.records import (
     Anchor,
     DamagedFileError,
     Meanwhile,
+    Numbered,
     Place,
     Records,
     Row,
@@ -32,7 +33,6 @@ from delvelog.stores.backends.records import (
 from delvelog.stores.backends.sqlite import space, statements
 from delvelog.stores.backends.sqlite.connections import LONGEST_WAL, Link, code_of
 from delvelog.stores.backends.sqlite.queue import queued
-from delvelog.stores.layout import Record
 
 T = TypeVar("T")
 
@@ -132,8 +132,8 @@ class SQLiteRecords(Records):
     def last_position(self) -> int:
         return int(self._fetch(statements.LAST_ROW)[0][0])
 
-    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[tuple[int, Record]]:
-        return [(row[0], Record(*row[1:])) for row in self._fetch(statements.BETWEEN, after, stop, limit, known)]
+    def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
+        return self._fetch(statements.BETWEEN, after, stop, limit, known)
 
     def explain(self, error: Exception) -> StoreError:
         """SQLite's own words, such as "unable to open database file", seldom name the cause."""
