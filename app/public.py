@@ -39,6 +39,7 @@ from delvelog.sessions.feed import FeedItem
 from delvelog.sessions.queries import query
 from delvelog.sessions.read_models import ReadModel
 from delvelog.sessions.receipts import Receipt, RecordedRefusal
+from delvelog.sessions.referee import Referee
 from delvelog.sessions.seat import Seat
 from delvelog.sessions.session import Session
 from delvelog.stores.directory import FoundSession
@@ -73,6 +74,7 @@ __all__ = [
     "ReadModel",
     "Receipt",
     "RecordedRefusal",
+    "Referee",
     "RefereeView",
     "Rejection",
     "Ruleset",

@@ -1,7 +1,12 @@
 """Whom a seat commands, and so which commands it may send."""
 
+from collections.abc import Collection, Iterable
+
 from delvelog.domain import commands as cmd
-from delvelog.domain.base.values import Frozen
+from delvelog.domain.base.documents import convert
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.spelling import did_you_mean
+from delvelog.domain.base.values import Frozen, tag_of
 from delvelog.domain.rules.combat.declare import silent
 from delvelog.domain.rules.dungeon.features import who_pays
 from delvelog.domain.rules.play import Rejection
@@ -55,6 +60,32 @@ class Rights(Frozen):
 
 
 FULL_RIGHTS = Rights()
+
+
+class Warrant(Frozen):
+    """What a limited referee may send: players' commands, and the referee's of these types."""
+
+    command_types: frozenset[str]
+
+    def check(self, command: cmd.Command) -> tuple[Rejection, ...]:
+        is_covered = self.kinds([type(command)]) and command.source is None and not is_the_hosts(command)
+        return () if is_covered else (Rejection("session.command.not_permitted", {"command": command.command_type}),)
+
+    def kinds(self, among: Iterable[type[cmd.Command]]) -> list[type[cmd.Command]]:
+        return [kind for kind in among if issubclass(kind, cmd.PlayerCommand) or tag_of(kind) in self.command_types]
+
+
+def warrant_for(allow: Iterable[str], known: Collection[str]) -> Warrant:
+    listed = list(allow) if isinstance(allow, Iterable) and not isinstance(allow, str) else allow
+    command_types = convert(listed, frozenset[str], "`allow`")
+    if unknown := min(command_types.difference(known), default=None):
+        raise InputError(f"there is no command {unknown[:60]!r} to allow{did_you_mean(unknown, known)}")
+    return Warrant(command_types)
+
+
+def is_the_hosts(command: cmd.Command) -> bool:
+    """Whether it is a fact that no limited referee may read or write."""
+    return type(command) is cmd.RecordFact and command.visible_to == "host"
 
 
 def _speaks_for_all(command: cmd.Command) -> bool:

@@ -105,9 +105,9 @@ class Menu:
         return (option for option in candidates if self._keep(option.command))
 
 
-def referees_menu(state: State) -> Menu:
+def referees_menu(state: State, kinds: Kinds | None = None) -> Menu:
     game = Game(state)
-    return Menu(game, game.rulebook.rules, state.party.values(), game.accepts)
+    return Menu(game, game.rulebook.rules if kinds is None else kinds, state.party.values(), game.accepts)
 
 
 def overview(

@@ -129,7 +129,7 @@ class History(ABC):
         """Fold the entries in force into a named projection, or any object with `apply(entry)` and `result()`."""
         if isinstance(projection, str):
             return self._project(_named(projection, tuple(PROJECTIONS)), at, for_players=False)
-        return _fold(projection, self._reading.in_force(0, at))
+        return fold_into(projection, self._reading.in_force(0, at))
 
     def log(self, after: int | None = None, *, in_force: bool = False, **filters: Unpack[Filters]) -> Iterator[Entry]:
         """With `in_force`, undos and the entries that they undid are left out."""
@@ -304,7 +304,7 @@ class PlayerHistory:
         history = self._history
         if isinstance(projection, str):
             return history._project(_named(projection, PLAYERS_PROJECTIONS), at, for_players=True)
-        return _fold(projection, retell(history._reading.in_force(0, at), self._confidants))
+        return fold_into(projection, retell(history._reading.in_force(0, at), self._confidants))
 
     def describe(self, told: Describable) -> str:
         """As the referee's, with only the names that players know."""
@@ -376,7 +376,7 @@ def _named(projection: str, names: tuple[str, ...]) -> str:
     return projection
 
 
-def _fold(projection: HostProjection, entries: Iterator[Entry] | Iterator[Told]) -> Any:
+def fold_into(projection: HostProjection, entries: Iterator[Entry] | Iterator[Told]) -> Any:
     """For a host's own projection. What that raises is the host's to see."""
     if not hasattr(projection, "apply"):
         raise InputError("a projection is a name, or an object with `apply` and `result`")

@@ -1,5 +1,5 @@
 """delvelog for asyncio: the same handles and names, awaited. Logs and feeds are async iterators."""
 
-from delvelog.aio.handles import Engine, Imported, Seat, Session, open
+from delvelog.aio.handles import Engine, Imported, Referee, Seat, Session, open
 
-__all__ = ["Engine", "Imported", "Seat", "Session", "open"]
+__all__ = ["Engine", "Imported", "Referee", "Seat", "Session", "open"]

@@ -50,6 +50,36 @@ def _seat(seat: delvelog.Seat, threads: Threads) -> Seat:
     return Seat(seat, threads, writer_of(seat).stream.name)
 
 
+class Referee(Handle[delvelog.Referee]):
+    """A referee with limited powers."""
+
+    characters = awaited(delvelog.Referee.characters)
+    describe = awaited(delvelog.Referee.describe)
+    execute = awaited(delvelog.Referee.execute)
+    execute_all = awaited(delvelog.Referee.execute_all)
+    first = awaited(delvelog.Referee.first)
+    menu = awaited(delvelog.Referee.menu)
+    options = awaited(delvelog.Referee.options)
+    patch = awaited(delvelog.Referee.patch)
+    project = awaited(delvelog.Referee.project)
+    query = awaited(delvelog.Referee.query)
+    view = awaited(delvelog.Referee.view)
+    why = awaited(delvelog.Referee.why)
+    log = streamed(delvelog.Referee.log)
+    moments = streamed(delvelog.Referee.moments)
+
+    @property
+    def actor(self) -> str | None:
+        return self.sync.actor
+
+    def follow(self, after: int | None = None) -> AsyncGenerator[Entry, None]:
+        return self._threads.follow(follower_of(self.sync, after))
+
+
+def _referee(referee: delvelog.Referee, threads: Threads) -> Referee:
+    return Referee(referee, threads, writer_of(referee).stream.name)
+
+
 class Session(Handle[delvelog.Session]):
     """A game in a store, as the referee has it."""
 
@@ -75,6 +105,7 @@ class Session(Handle[delvelog.Session]):
     log = streamed(delvelog.Session.log)
     refusals = streamed(delvelog.Session.refusals)
     player = at_once(delvelog.Session.player, _seat)
+    referee = at_once(delvelog.Session.referee, _referee)
 
     @property
     def name(self) -> str:

@@ -22,6 +22,10 @@ def mcp(
     member: Annotated[list[str] | None, typer.Option(help="A character that the player commands; repeatable.")] = None,
     leads: Annotated[bool, typer.Option(help="Whether the player may send what names nobody, such as a move.")] = True,
     retainers: Annotated[bool, typer.Option("--retainers", help="The player commands its members' retainers.")] = False,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TYPES", help="The only referee's commands that it may send, with commas; or `none`."),
+    ] = None,
     brief: Annotated[bool, typer.Option("--brief", help="Give every reply in its brief form.")] = False,
     documents: Annotated[
         Path | None, typer.Option(exists=True, file_okay=False, help="A folder of adventures and parties to offer.")
@@ -36,6 +40,8 @@ def mcp(
         raise InputError("--member limits a player: give --as player too")
     if (retainers or not leads) and not seat:
         raise InputError("--no-leads and --retainers are for a player: give --as player too")
+    if allow and seat:
+        raise InputError("--allow limits a referee: leave out --as player")
     if documents and (seat or session):
         raise InputError("--documents is for starting sessions, which neither --as player nor --session allows")
     check_name(actor, "an actor")
@@ -61,6 +67,9 @@ def mcp(
             leads=leads,
             retainers=retainers,
             brief=brief,
+            allow=None
+            if allow is None
+            else {each.strip() for given in allow for each in given.split(",")} - {"none", ""},
         )
         asyncio.run(serve(tools))
 

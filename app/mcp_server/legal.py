@@ -1,7 +1,7 @@
 """What can be sent now, from the game's one list of options."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from typing import Any
 
@@ -25,9 +25,9 @@ _LISTABLE = frozenset({"ability", "character_id", "item_id", "objective_id", "qu
 
 
 class Survey:
-    def __init__(self, state: State, rights: Rights | None) -> None:
-        """The referee has no `rights`, since nothing limits them."""
-        self._state, self._game, self._rights = state, Game(state), rights
+    def __init__(self, state: State, rights: Rights | None, allowed: Container[str]) -> None:
+        """`allowed` has the types that the sender may send. Only a seat has `rights`."""
+        self._state, self._game, self._rights, self._allowed = state, Game(state), rights, allowed
 
     def result(self, only: str | None, character_id: str | None) -> dict[str, Any]:
         state, rulebook = self._state, self._game.rulebook
@@ -36,7 +36,7 @@ class Survey:
         fill_in: dict[str, list[str]] = {}
         found = {"seq": state.seq, "mode": state.mode, "accepted": accepted, "refused": refused, "fill_in": fill_in}
         for name, kind in rulebook.sendable(state.ruleset, by_a_seat=self._rights is not None).items():
-            if only not in (None, name) or state.mode not in rulebook.rules[kind].modes:
+            if only not in (None, name) or name not in self._allowed or state.mode not in rulebook.rules[kind].modes:
                 continue
             if not rulebook.rules[kind].options or _needs_filling_in(kind):
                 fill_in[name] = list(_required(kind))

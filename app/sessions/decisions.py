@@ -11,7 +11,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import RULES_VERSION, Entry
 from delvelog.domain.game import Game, Step
-from delvelog.domain.rights import FULL_RIGHTS, Rights
+from delvelog.domain.rights import FULL_RIGHTS, Rights, Warrant
 from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import State, note_stamps
@@ -42,6 +42,8 @@ class Request(Frozen):
     rights: Rights = FULL_RIGHTS
     # What an erasure destroys as its entry is stored.
     wipe: Wipe | None = None
+    # That of a limited referee.
+    warrant: Warrant | None = None
 
 
 class Decision(Frozen):
@@ -79,6 +81,8 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
         seq, command, signer = state.seq + 1, sent, sender
         ruled = ruling_on(sent, request.sender, rights, state) if state.rulings else None
         if sender.seat and (rejections := _refusal_of_seat(state, sent, rights)):
+            return Decision(refused(sent, rejections, ruled, index), game, [])
+        if request.warrant and (rejections := request.warrant.check(sent)):
             return Decision(refused(sent, rejections, ruled, index), game, [])
         if state.erasable:
             command, signer, values = _concealed(seq, sent, sender)

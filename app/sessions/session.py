@@ -24,6 +24,7 @@ from delvelog.sessions.followers import SessionFollower, follow
 from delvelog.sessions.poller import Poller
 from delvelog.sessions.queries import DecisionSource, Params, Query
 from delvelog.sessions.receipts import Receipt, RecordedRefusal, read_refusal
+from delvelog.sessions.referee import Referee
 from delvelog.sessions.seat import Seat
 from delvelog.sessions.writer import Writer
 from delvelog.stores.erasure import vault
@@ -148,6 +149,10 @@ class Session(History):
         """
         return Seat(self, self._writer, self._poller, actor, members, leads=leads, retainers=retainers)
 
+    def referee(self, actor: str | None = None, *, allow: Iterable[str] = ()) -> Referee:
+        """A handle for a referee that may send players' commands and the types in `allow`, and sees no host's fact."""
+        return Referee(self, self._writer, self._poller, actor, allow)
+
     def follow(self, after: int | None = None) -> Generator[Entry, None, None]:
         """The log, and then each entry as it is stored. It ends only when the engine is closed."""
         return follow(self._follower(after))
@@ -209,10 +214,10 @@ class Session(History):
         return SessionFollower(self._poller, self._stream, self._entries, after, list)
 
 
-def writer_of(handle: Session | Seat) -> Writer:
+def writer_of(handle: Session | Seat | Referee) -> Writer:
     """For the engine's own parts. A handle's public names are its users' alone."""
     return handle._writer
 
 
-def follower_of(handle: Session | Seat, after: int | None) -> SessionFollower[Any]:
+def follower_of(handle: Session | Seat | Referee, after: int | None) -> SessionFollower[Any]:
     return handle._follower(after)

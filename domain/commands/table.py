@@ -181,11 +181,11 @@ class Undo(RefereeCommand, tag="undo"):
 
 
 class RecordFact(RefereeCommand, tag="record_fact"):
-    """Log something of the host's own. `visible_to` is `referee`, `table`, or a list of members' ids."""
+    """Log something of the host's own. `visible_to` is `host`, `referee`, `table`, or a list of members' ids."""
 
     kind: Id
     data: HostData = {}
-    visible_to: Literal["referee", "table"] | Ids = "referee"
+    visible_to: Literal["host", "referee", "table"] | Ids = "referee"
     never_undone = True
 
     @once_typed
@@ -213,7 +213,7 @@ REJECTIONS = {
     "effects.condition.absent": "{target} is not {condition}.",
     "effects.condition.immune": "{target} can't be {condition}.",
     "party.heal.blocked": "That kind of healing does nothing for {target}.",
-    "session.command.not_permitted": "This seat may not send the command to {command}.",
+    "session.command.not_permitted": "This sender may not send the command to {command}.",
     "session.command.over_budget": "That would take more than the {limit:,} {what} that one command may.",
     "session.command.target_dead": "{target} is dead.",
     "session.command.unknown_target": "There is no member or monster {target}.",
