@@ -37,7 +37,7 @@ _FIGURES: dict[str, Callable[[Member], int]] = {
 _ELSEWHERE = {*combat.folds, *dungeon.folds, *story.folds}
 _CHANGES_THE_PARTY = tuple(kind for kind in FOLDS if kind not in _ELSEWHERE and not issubclass(kind, ev.AdventureEvent))
 _HANDLED: dict[str, tuple[type[ev.Event], ...]] = {
-    "xp": (*XP_EVENTS, ev.MemberAddedEvent, ev.UndoneEvent),
+    "xp": (*XP_EVENTS, ev.MemberAddedEvent, ev.MemberRemovedEvent, ev.UndoneEvent),
     "hp": (*_CHANGES_THE_PARTY, *combat.folds),
     "flag": (ev.FlagSetEvent,),
 }
@@ -137,9 +137,7 @@ class WhyProjection(Projection[_Change, None]):
         for holding in sorted(before | self._figures, key=lambda holding: ranks.get(holding[0], 0)):
             member_id, origin = holding
             left = member_id not in state.party
-            if (change := self._figures.get(holding, 0) - before.get(holding, 0)) and not (
-                left and self._subject == "xp"
-            ):
+            if change := self._figures.get(holding, 0) - before.get(holding, 0):
                 told = _telling(cursor.entry.events, cursor.index(event), member_id)
                 reason = _reason(cursor, " ".join(_sentences(cursor, told, change)), member_id, change)
                 name, shared = cursor.glossary.creature(member_id) or "", isinstance(told[0], ev.AdventureAwardEvent)
@@ -148,7 +146,13 @@ class WhyProjection(Projection[_Change, None]):
     def explain(
         self, notes: Sequence[_Change], state: State, of: str | int | None, awards: Sequence[Award] = ()
     ) -> Explanation:
-        """A purse leaves the party's total with its member, whose own figure stays as its last sheet has it."""
+        """A purse leaves the party's total with its member, whose own figure stays as its last sheet has it.
+
+        For one who came back, what it took away and what it brought are both told.
+        """
+        if self._subject == "xp" or (self._subject in _FIGURES and of is not None):
+            last = {each.member_id: each for each in notes}
+            notes = [each for each in notes if not (each.left and each is last[each.member_id])]
         if self._subject == "flag":
             origin = _flag_meant(state, str(of))
             notes = [each for each in notes if each.name == of and each.origin == origin]
@@ -157,7 +161,7 @@ class WhyProjection(Projection[_Change, None]):
             notes = [each for each in notes if each.origin == origin]
         elif self._subject != "item" and of is not None:
             member_id = _member_meant(notes, state, of)
-            notes = [each for each in notes if each.member_id == member_id and not each.left]
+            notes = [each for each in notes if each.member_id == member_id]
         earned = {each.seq: tuple({part.seq: None for part in each.earnings if part.kind != "loss"}) for each in awards}
         reasons = [
             replace(each.reason, earned_in=earned.get(each.seq, ())) if each.shared else each.reason

@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 import delvelog
-from delvelog.cli.common import DEFAULT_STORE, At, Json, Name, SourceName, Store, adventure_at, existing, history
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    At,
+    Json,
+    Name,
+    SourceName,
+    Store,
+    adventure_at,
+    creature_id,
+    existing,
+    history,
+)
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -64,6 +75,22 @@ def amend(
     with existing(store) as engine:
         session = engine.session(name)
         _tell(session, session.amend(adventure_at(file), actor=actor, request_id=request_id), json)
+
+
+@app.command()
+def transfer(
+    member: Annotated[str, typer.Argument(help="A member's name or id.")],
+    source: Annotated[str, typer.Argument(help="The session that it leaves.")],
+    target: Annotated[str, typer.Argument(help="The session that it joins.")],
+    actor: Actor = None,
+    request_id: RequestId = None,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Move a character, with all that it owns, to another session. Exits with 1 if either refuses."""
+    with existing(store) as engine:
+        member_id = creature_id(engine.session(source), member)
+        _tell(engine.session(target), engine.transfer(member_id, source, target, request_id, actor=actor), json)
 
 
 @app.command()

@@ -60,6 +60,7 @@ def import_(
     name: Name,
     salvage: Salvaging = False,
     seed: Annotated[int | None, typer.Option(help="For a save: the dice's seed; random if left out.")] = None,
+    erasable: Annotated[bool, typer.Option("--erasable", help="For a save: let `erase` forget a person.")] = False,
     label: Labelled = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
@@ -67,14 +68,14 @@ def import_(
     """Make a new session from a log file, or from an osrlib save."""
     with reading(file) as opened_file:
         is_log = is_log_name(file.name) or b'{"hash":"' in opened_file.read(64)
-    if seed is not None if is_log else salvage:
-        raise InputError("--seed is for an osrlib save, and --salvage for a log")
+    if (seed is not None or erasable) if is_log else salvage:
+        raise InputError("--erasable or --seed is for an osrlib save, and --salvage for a log")
     with delvelog.open(store) as engine:
         with progress("Importing") as report:
             if is_log:
                 imported = engine.import_log(file, name, salvage=salvage, progress=report, labels=labels_of(label))
             else:
-                imported = engine.import_save(file, name, seed=seed, labels=labels_of(label))
+                imported = engine.import_save(file, name, seed=seed, labels=labels_of(label), erasable=erasable)
         _report_copy(name, imported.session, f"Imported {name}", json, imported.left)
 
 

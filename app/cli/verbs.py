@@ -28,6 +28,7 @@ JOBS = {
         "resume": "campaigns",
         "amend": "campaigns",
         "characters": "campaigns",
+        "transfer": "campaigns",
         "policy": "policies",
         "query": "policies",
         "mcp": "mcp",

@@ -56,7 +56,7 @@ def players_reading(game: History, progress: Progress | None) -> dict[str, Any]:
     return recording.result() | _books(game.player(), cursor)
 
 
-_UNTOLD = Told(0, "", None, None, ())
+_UNTOLD = Told(0, "", None, None, (), 0)
 
 
 def _walk(game: History, for_players: bool, progress: Progress | None) -> Iterator[tuple[Cursor, Narrator, bool]]:

@@ -19,7 +19,7 @@ from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
 from delvelog.importers.documents import document_at
 from delvelog.replay.replayer import Progress, Salvage, Source, fold_pages, folding, pages_of
-from delvelog.sessions import deletion, erasure
+from delvelog.sessions import deletion, erasure, transfers
 from delvelog.sessions.decisions import founding_page, given_page
 from delvelog.sessions.erasure import Erased
 from delvelog.sessions.feed import Feed, FeedItem, first_position
@@ -28,6 +28,7 @@ from delvelog.sessions.forks import forked_pages
 from delvelog.sessions.labels import Labels, card_of, check_limit
 from delvelog.sessions.poller import Poller
 from delvelog.sessions.read_models import ReadModel, Updater, update
+from delvelog.sessions.receipts import Receipt
 from delvelog.sessions.session import Session, writer_of
 from delvelog.sessions.writer import EngineOptions, Writer
 from delvelog.stores.backends import processes
@@ -191,6 +192,23 @@ class Engine:
         if evicted and not writer_of(evicted).lock.is_held():  # one that is stuck must hold up no other
             writer_of(evicted).forget()
         return session
+
+    def transfer(
+        self,
+        member_id: str,
+        source: Session | str,
+        target: Session | str,
+        request_id: str | None = None,
+        *,
+        actor: str | None = None,
+    ) -> Receipt:
+        """Move a character, with all that it owns, from one of this store's sessions to another, in one write."""
+        ends = []
+        for each in (source, target):
+            if isinstance(each, Session) and writer_of(each).store is not self._store:
+                raise InputError(f"session {each.name!r} is another engine's, and a transfer stays within one")
+            ends.append(writer_of(each if isinstance(each, Session) else self.session(each)))
+        return transfers.transfer(member_id, ends[0], ends[1], Sender(actor, request_id))
 
     def sessions(self) -> list[str]:
         """Their names, oldest first."""

@@ -14,7 +14,7 @@ from delvelog.domain.foreign import Form, as_kind, command_as_data
 from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import TableDecision
-from delvelog.projections.seats.filter import visible
+from delvelog.projections.seats.filter import told_to_sender
 from delvelog.sessions.queries import Ruled
 
 
@@ -58,7 +58,7 @@ def accepted(entries: Sequence[Entry], ruled: tuple[Ruled, Command] | None, for_
     """`ruled` is the first ruling that a command met, with that command."""
     first = entries[0]
     events = first.events if len(entries) == 1 else tuple([event for entry in entries for event in entry.events])
-    receipt = Receipt(True, first.seq, entries[-1].seq, visible(events) if for_seat else events, ())
+    receipt = Receipt(True, first.seq, entries[-1].seq, told_to_sender(events) if for_seat else events, ())
     return _with_ruling(receipt, ruled[1], ruled[0]) if ruled else receipt
 
 

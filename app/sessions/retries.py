@@ -38,13 +38,13 @@ def first_receipt(stream: Stream, read: Read, seq: int, request: Request) -> Rec
         batch = [*map(rulebook.typed, _batch_at(stream, seq + len(entries)))]
         is_same_request = batch and (not entries or _continues(batch[0], entries[0]))
         if not is_same_request or _encoded(batch[0].command) != _encoded(_as_logged(command, batch[0].seq, read)):
-            raise _misused(request)
+            raise misused_id(request)
         if has_rulings and not ruled:
             found: Ruled | None = read(batch[0].seq - 1, partial(ruling_on, command, sender, request.rights))
             ruled = (found, command) if found else None
         entries += batch
     if last not in (None, entries[-1].seq):
-        raise _misused(request)
+        raise misused_id(request)
     receipt = accepted(entries, ruled, sender.seat)
     if not rewinds:
         return receipt
@@ -82,5 +82,5 @@ def _encoded(command: Command) -> bytes:
     return msgspec.json.encode(command, order="sorted")
 
 
-def _misused(request: Request) -> InputError:
+def misused_id(request: Request) -> InputError:
     return InputError(f"the request id {request.sender.request_id!r} was already used for another command")

@@ -33,6 +33,8 @@ class Told(Frozen):
     actor: str | None
     command: cmd.AnyCommand | None
     events: tuple[AnyEvent, ...]
+    # The batch's last entry, after which a view shows all that is told here.
+    last_seq: int
 
 
 def visible(events: Iterable[Event]) -> tuple[Event, ...]:
@@ -60,10 +62,11 @@ def _told(first: Entry | None, events: list[Event], members: Collection[str] | N
     if not first:
         return
     seen = visible(_confided(events, members) if members else events)
+    last_seq = first.seq + first.follow_ups
     if first.command.is_public or (seen and type(first.command) is cmd.Say and _is_heard(events[0], members)):
-        yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), seen)
+        yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), seen, last_seq)
     elif seen:
-        yield Told(first.seq, first.at, None, None, seen)
+        yield Told(first.seq, first.at, None, None, seen, last_seq)
 
 
 def _is_heard(event: Event, members: Collection[str] | None) -> bool:

@@ -39,6 +39,8 @@ class MemoryRecords(Records):
         with self._lock:
             if write.anchor and not self._is_last(write.anchor) and not self._holds(write.anchor):
                 raise ConflictError(TAKEN)
+            if write.other_anchor and not self._holds(write.other_anchor):
+                raise ConflictError(TAKEN)
             before = len(self._all)
             try:
                 for record in chain(write.records, write.bulk()) if write.bulk else write.records:

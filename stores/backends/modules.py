@@ -53,7 +53,7 @@ class ModuleRecords(Records):
 
     def write(self, write: Write) -> None:
         # A recorder has no conditional write. Its records never change, so only a restore can come between these two.
-        if (anchor := write.anchor) and not anchor.fits(self.last(anchor.stream, anchor.version)):
+        if not all(anchor.fits(self.last(anchor.stream, anchor.version)) for anchor in write.anchors):
             raise ConflictError(TAKEN)
         records = [*write.records, *(write.bulk() if write.bulk else ())]
         numbers = {counter: self.count(counter) for counter in write.numbered}

@@ -30,6 +30,7 @@ _OF_COMMAND: dict[type[cmd.Command], str] = {
     cmd.RecordNote: "text",
     cmd.AddJournalEntry: "text",
     cmd.RecordFact: "data",
+    cmd.AdjustXP: "reason",
     cmd.Say: "text",
 }
 _OBJECTS = ("metadata", "data")

@@ -2,8 +2,10 @@
 
 import re
 import subprocess
+from datetime import datetime
 from pathlib import Path
 
+import delvelog
 from tests.scenes import hero
 from tests.sessions.games import ADVENTURE, award, ring
 
@@ -33,6 +35,20 @@ def play(engine, name="friday", erasable=True):
     assert not session.player(ANN).execute(commands[1], request_id="ann-request-9").accepted
     assert not session.player(BO).execute(ring()).accepted
     return session
+
+
+def copied_during(engine, store, interruption):
+    """A fork of `friday` by another worker, with an interruption after it has read its parent."""
+    pending = [interruption]
+
+    def clock():
+        while pending:
+            pending.pop()()
+        return datetime(2000, 1, 1)
+
+    with delvelog.open(store, clock=clock) as worker:
+        worker.fork("friday", "copy", actor="cy")
+    return engine.session("copy")
 
 
 def dumped(store, request):

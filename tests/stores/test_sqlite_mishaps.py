@@ -207,3 +207,15 @@ def test_a_flipped_bit_gives_one_of_our_errors_or_true_entries(tmp_path, whole, 
                 except delvelog.DelvelogError:
                     continue
                 assert hashes == [entry.hash for entry in whole[1][: len(hashes)]]
+
+
+@pytest.mark.parametrize("lost", [100, 4096, 4096 * 3 + 7, 4096 * 9])
+def test_a_file_cut_short_is_salvaged(path, whole, lost):
+    path.write_bytes(whole[0][:-lost])
+    with delvelog.open(path) as engine:
+        saved = delvelog.open("memory://").import_log(engine.session("friday"), "saved", salvage=True)
+        if lost >= 4096:  # SQLite fills a part of a page with zeros
+            with pytest.raises(delvelog.DamagedLogError):
+                start(engine, "monday")
+    entries = list(saved.session.log())
+    assert len(entries) > 120 and entries == whole[1][: len(entries)] and (saved.left or entries == whole[1])
