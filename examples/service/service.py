@@ -8,15 +8,19 @@ import asyncio
 import logging
 import os
 import re
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import tokens
-import uvicorn
+import wallets
+from board import Board
+from database import Database
 from fastapi import Depends, FastAPI, Header, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
@@ -31,12 +35,13 @@ MAX_BODY_BYTES = 2**20
 PRIVATE_KEY = os.environ.get("DELVELOG_PRIVATE_KEY")
 # How often a quiet event stream looks to see whether its token was revoked.
 TOKEN_CHECK_SECONDS = 1
+DATABASE = Database()
 
 
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, aio.Engine]]:
     """One engine for each worker, opened after the worker has started."""
-    async with aio.open(os.environ.get("DELVELOG_STORE", "delvelog.db")) as engine:
+    async with aio.open(DATABASE.store) as engine:
         yield {"engine": engine}
 
 
@@ -69,7 +74,7 @@ class Caller:
     """Whoever bears the token."""
 
     token: str
-    actor: str
+    grant: tokens.Grant
     session: aio.Session
     # None for the referee.
     seat: aio.Seat | None
@@ -90,14 +95,14 @@ async def identify(
     if grant.session != name:
         raise HTTPException(403, "That token is for another session.")
     session = await request.state.engine.session(name)
-    return Caller(bearer.credentials, grant.actor, session, seat_for(grant, session))
+    return Caller(bearer.credentials, grant, session, seat_for(grant, session))
 
 
 def seat_for(grant: tokens.Grant, session: aio.Session) -> aio.Seat | None:
     if grant.role == "referee":
         return None
     if grant.role == "guest":
-        return session.player(grant.actor, members=[], leads=False)
+        return session.player(grant.actor, members=[])
     return session.player(grant.actor, grant.members, leads=grant.leads)
 
 
@@ -150,11 +155,48 @@ async def execute(
         receipt = await caller.seat.execute(command, request_id=idempotency_key, expected_seq=expected_seq)
     else:
         receipt = await caller.session.execute(
-            command, actor=caller.actor, request_id=idempotency_key, expected_seq=expected_seq
+            command, actor=caller.grant.actor, request_id=idempotency_key, expected_seq=expected_seq
         )
     if any(each.code == "session.command.not_permitted" for each in receipt.rejections):
         return reply(receipt, 403)
     return reply(receipt, 200 if receipt.accepted else 409, receipt.last_seq)
+
+
+@app.post("/sessions/{name}/purchases")
+async def purchase(
+    caller: Anyone, item_id: str, character_id: str, idempotency_key: Annotated[str | None, Header()] = None
+) -> Response:
+    """Buy an item for a character, with the credits in the caller's wallet."""
+    grant = caller.grant
+    if grant.role == "guest" or character_id not in (grant.members or [character_id]):
+        raise HTTPException(403, "That character is not yours.")
+    if item_id not in wallets.PRICES:
+        raise HTTPException(400, f"The shop has {', '.join(wallets.PRICES)}.")
+    try:
+        receipt = await caller.session.execute(
+            {"command_type": "grant_item", "character_id": character_id, "item_id": item_id},
+            actor=grant.actor,
+            request_id=idempotency_key,
+            before_commit=partial(wallets.debit, DATABASE, grant.actor, wallets.PRICES[item_id]),
+        )
+    except wallets.TooPoor as error:
+        raise HTTPException(402, str(error)) from None
+    # The receipt is a referee's, so its events are not for a player.
+    return reply({"seq": receipt.seq, "rejections": receipt.rejections}, 200 if receipt.accepted else 409)
+
+
+@app.get("/sessions/{name}/wallet")
+async def wallet(caller: Anyone) -> Response:
+    """The caller's credits, and the shop's prices."""
+    credits = await asyncio.to_thread(wallets.balance, DATABASE, caller.grant.actor)
+    return reply({"credits": credits, "prices": wallets.PRICES})
+
+
+@app.get("/sessions/{name}/board")
+async def board(caller: Anyone, request: Request) -> Response:
+    """The ten characters who have earned most XP, in any session."""
+    leaders = await asyncio.to_thread(Board(DATABASE).leaders, request.state.engine.sync)
+    return reply([{"name": name, "xp": xp} for name, xp in leaders])
 
 
 @app.get("/sessions/{name}/view")
@@ -168,6 +210,12 @@ async def view(caller: Anyone, at: int | None = None) -> Response:
 async def options(caller: Anyone, character_id: str | None = None, command_type: str | None = None) -> Response:
     """What the caller may send now, each with a label for a button."""
     return reply(await caller.reader.options(character_id=character_id, command_type=command_type))
+
+
+@app.get("/sessions/{name}/menu")
+async def menu(caller: Anyone, key: str | None = None) -> Response:
+    """The same options as at most 25 buttons, each with a command or the key of a further menu."""
+    return reply(await caller.reader.menu(key))
 
 
 @app.get("/sessions/{name}/projections/{projection}")
@@ -192,7 +240,29 @@ async def events(
     if PRIVATE_KEY:
         checkpoint_size, signed = await checkpoint_after(checkpoint_size, caller.session, PRIVATE_KEY)
         yield signed
-    items = caller.reader.follow(last_event_id)
+    async for item in while_granted(caller, last_event_id):
+        if PRIVATE_KEY and item.seq >= checkpoint_size:
+            checkpoint_size, signed = await checkpoint_after(checkpoint_size, caller.session, PRIVATE_KEY)
+            yield signed
+        yield ServerSentEvent(id=str(item.seq), raw_data=msgspec.json.encode(item).decode())
+
+
+@app.get("/sessions/{name}/patches", response_class=EventSourceResponse)
+async def patches(caller: Anyone) -> AsyncIterator[ServerSentEvent]:
+    """The view, and then a JSON Patch whenever the game moves on."""
+    view = await caller.reader.view()
+    held = view.seq
+    yield ServerSentEvent(event="view", raw_data=msgspec.json.encode(view).decode())
+    async for item in while_granted(caller, held):
+        if item.seq > held:
+            patch = await caller.reader.patch(after=held)
+            held = next(each["value"] for each in patch if each["path"] == "/seq")
+            yield ServerSentEvent(event="patch", raw_data=msgspec.json.encode(patch).decode())
+
+
+async def while_granted(caller: Caller, after: int) -> AsyncIterator[delvelog.Entry | delvelog.Told]:
+    """Follows the log, until the token is revoked or the session deleted."""
+    items = caller.reader.follow(after)
     coming = asyncio.ensure_future(anext(items))
     try:
         with suppress(StopAsyncIteration, delvelog.SessionNotFoundError):
@@ -204,10 +274,7 @@ async def events(
                 if has_come:
                     item = coming.result()
                     coming = asyncio.ensure_future(anext(items))
-                    if PRIVATE_KEY and item.seq >= checkpoint_size:
-                        checkpoint_size, signed = await checkpoint_after(checkpoint_size, caller.session, PRIVATE_KEY)
-                        yield signed
-                    yield ServerSentEvent(id=str(item.seq), raw_data=msgspec.json.encode(item).decode())
+                    yield item
     finally:
         coming.cancel()
 
@@ -223,11 +290,10 @@ if __name__ == "__main__":
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("--port", type=int, default=8000)
     parser.add_argument("--workers", type=int, default=1)
+    options = [f"--{name}={value}" for name, value in vars(parser.parse_args()).items()]
     # Event streams never end, so a shutdown can't wait for them.
-    uvicorn.run(
-        "service:app",
-        app_dir=str(Path(__file__).parent),
-        timeout_graceful_shutdown=3,
-        timeout_worker_healthcheck=60,  # or a worker that starts slowly on a busy machine is killed, again and again
-        **vars(parser.parse_args()),
-    )
+    options += [f"--app-dir={Path(__file__).parent}", "--timeout-graceful-shutdown=3"]
+    delvelog.open(DATABASE.store).close()  # which makes the store, if it is new
+    wallets.create_table(DATABASE)
+    # A worker imports the main script before it can answer uvicorn's health check, and this one is slow to import.
+    os.execv(sys.executable, [sys.executable, "-m", "uvicorn", "service:app", *options])

@@ -20,8 +20,8 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "service"
 
 
 class Service:
-    def __init__(self, engine, folder, port):
-        self.engine, self.folder, self.port = engine, folder, port
+    def __init__(self, store, engine, folder, port):
+        self.store, self.engine, self.folder, self.port = store, engine, folder, port
         self.log = folder / "log"
 
     def start(self, adventure=None):
@@ -55,7 +55,7 @@ def serving(store, folder, private_key=""):
         patch.syspath_prepend(EXAMPLE)
         patch.setenv("DELVELOG_GRANTS", str(folder / "grants"))
         patch.setenv("DELVELOG_PRIVATE_KEY", private_key)
-        service = Service(engine, folder, free_port())
+        service = Service(store, engine, folder, free_port())
         command = [sys.executable, EXAMPLE / "service.py", "--workers", "2", "--port", str(service.port)]
         with service.log.open("w") as log:
             process = subprocess.Popen(command, env=os.environ | {"DELVELOG_STORE": store}, stdout=log, stderr=log)

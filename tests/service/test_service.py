@@ -20,7 +20,8 @@ from tests.service.conftest import EXAMPLE
 ENTER = {"command_type": "enter_dungeon", "dungeon_id": "hall"}
 EAST = {"command_type": "move_party", "direction": "east"}
 NOTE = {"command_type": "record_note", "text": "SECRET"}
-ROUTES = [("POST", "/commands"), *(("GET", each) for each in ("/view", "/projections/party", "/events", "/audit"))]
+READINGS = ["/view", "/projections/party", "/events", "/audit", "/menu", "/patches", "/wallet", "/board"]
+ROUTES = [("POST", "/commands"), ("POST", "/purchases"), *(("GET", each) for each in READINGS)]
 
 
 def write(text):
