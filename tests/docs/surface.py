@@ -1,6 +1,7 @@
-"""tests/surface.txt: all that programs may rely on, a line for each."""
+"""tests/surface.txt: the names that the manual makes public and the fields of their results, a line for each."""
 
 import inspect
+from contextlib import suppress
 from enum import Enum
 from importlib import import_module
 from pathlib import Path
@@ -24,8 +25,9 @@ from delvelog.replay.history import PlayerHistory
 from delvelog.testing.scenes import Outcome
 from tests.mcp_server.clients import in_process
 
-LISTING = ["", ".aio", ".audit", ".domain.rulings", ".replay", ".replay.bot", ".report", ".testing"]
+LISTING = ["", ".aio", ".audit", ".domain.rulings", ".extend", ".replay", ".replay.bot", ".report", ".testing"]
 UNLISTED = {
+    ".application": ["EntryLogged", "originator_id"],
     ".domain.commands": [kind.__name__ for kind in (cmd.Command, *cmd.COMMANDS.values())]
     + ["BattleDeclaration", "Coins", "Location", "MemorizedSpell", "PlayerCommand", "RefereeCommand", "parse_command"],
     ".domain.events": [kind.__name__ for kind in (ev.Event, ev.PublicEvent, ev.SecretEvent, *ev.EVENTS.values())],
@@ -49,8 +51,8 @@ def signature(function):
 class Surface:
     """Follows annotations, so that the fields of every result are pinned too."""
 
-    def __init__(self):
-        self.lines, self._seen = set(), set()
+    def __init__(self, exported):
+        self.lines, self._seen, self._exported = set(), set(), exported
 
     def name(self, path, value):
         if inspect.isclass(value):
@@ -71,7 +73,10 @@ class Surface:
         title = f"aio.{kind.__name__}" if kind.__module__.startswith("delvelog.aio") else kind.__name__
         if issubclass(kind, msgspec.Struct):
             tag = not kind.__subclasses__() and kind.__struct_config__.tag
-            self.lines.add(f"{title}{signature(kind)}" + f" {tag}" * bool(tag))
+            if kind in self._exported:
+                self.lines.add(f"{title}{signature(kind)}" + f" {tag}" * bool(tag))
+            else:  # a part of a result, whose fields are promised and whose class is not
+                self.lines.add(f"part {title}({', '.join(field.name for field in fields(kind))})")
             for field in fields(kind):
                 self.follow(field.type)
             return
@@ -83,18 +88,22 @@ class Surface:
 
     def _function(self, path, function):
         self.lines.add(path + signature(function))
-        self.follow(get_type_hints(function).get("return"))
+        with suppress(NameError):  # another library's type, which is imported only for the type checker
+            self.follow(get_type_hints(function).get("return"))
 
 
 def python_lines():
-    surface = Surface()
     listed = [(module, import_module(f"delvelog{module}").__all__) for module in LISTING]
-    for module, names in [*listed, *UNLISTED.items()]:
-        for name in names:
-            value = getattr(import_module(f"delvelog{module}"), name)
-            surface.name(f"delvelog{module}.{name}", value)
-            if inspect.isclass(value) and name != "StoreContract":
-                surface.members(value)
+    exported = {
+        f"delvelog{module}.{name}": getattr(import_module(f"delvelog{module}"), name)
+        for module, names in [*listed, *UNLISTED.items()]
+        for name in names
+    }
+    surface = Surface(set(exported.values()))
+    for path, value in exported.items():
+        surface.name(path, value)
+        if inspect.isclass(value) and value.__name__ != "StoreContract":
+            surface.members(value)
     for kind in RESULTS:
         surface.members(kind)
     return sorted(surface.lines)

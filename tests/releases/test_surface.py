@@ -1,6 +1,7 @@
 """A release's surface.txt is what it offered. Every call that it allowed is still allowed, and means the same."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -41,11 +42,16 @@ def keeps(line, released):
 
 
 def test_all_that_a_release_offered_is_still_offered(release):
+    offered = (release.folder / "surface.txt").read_text("utf-8").splitlines()
+    exported = {line.partition(" ")[0].rpartition(".")[2] for line in offered if line.startswith("delvelog.")}
+    shapes = [parts(line)[2].keys() for line in TODAY if re.match(r"(part )?\w+\(", line)]
+
     def is_kept(released):
+        if (struct := re.match(r"(\w+)\(", released)) and struct[1] not in exported:
+            return any(parts(released)[2].keys() <= shape for shape in shapes)
         start = released.split("(")[0] + "("
         return any(keeps(line, released) for line in TODAY if line.startswith(start))
 
-    offered = (release.folder / "surface.txt").read_text("utf-8").splitlines()
     assert [line for line in offered if line not in TODAY and not is_kept(line)] == []
 
 
