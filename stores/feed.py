@@ -14,7 +14,15 @@ from typing import NamedTuple
 import msgspec
 
 from delvelog.domain.base.errors import StoreWentBackError
-from delvelog.stores.backends.records import PAGE_SIZE, DamagedFileError, Numbered, Place, Records, Row
+from delvelog.stores.backends.records import (
+    PAGE_SIZE,
+    DamagedFileError,
+    Numbered,
+    Place,
+    Records,
+    Row,
+    UnavailableError,
+)
 from delvelog.stores.layout import DELETED, ENTRY, HASH, LAST_VERSION, SESSION, VALUES, decode_name, stream_id
 from delvelog.stores.origins import ORIGIN, OldOrigins
 from delvelog.stores.positions import WINDOW, is_checked, placed, row_of
@@ -88,6 +96,11 @@ class FeedReader:
     def row(self) -> int:
         return row_of(self._read)
 
+    def check_not_held_up(self) -> None:
+        """Raises if it has waited at a gap for longer than a writer waits for a lock."""
+        if self._awaited and time.monotonic() - self._awaited.began > self._records.lock_timeout:
+            raise UnavailableError(f"the feed of {self._records.label} is held up by a write that is still open")
+
     def last_row(self) -> int:
         return self._records.last_position()
 
@@ -123,10 +136,10 @@ class FeedReader:
         """None at `stop`, a committed row, or at a write that outlasts the patience, by default `lock_timeout`."""
         while True:
             rows = self._following(stop, limit)
-            if not rows:
-                return None
-            if settled := self._without_gaps(rows):
-                return self._page(settled, streams)
+            settled = self._without_gaps(rows) if rows else []
+            if settled or not rows:
+                self._awaited = None
+                return self._page(settled, streams) if rows else None
             if not self._settle(stop, self._records.lock_timeout if patience is None else patience):
                 return None
 

@@ -11,7 +11,7 @@ from delvelog.aio.twins import Handle, at_once, awaited, awaited_as, streamed
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.projections.seats.filter import Told
-from delvelog.sessions.engine import feed_follower_of, updater_of
+from delvelog.sessions.engine import feed_follower_of, feed_pages_of, updater_of
 from delvelog.sessions.feed import FeedItem
 from delvelog.sessions.session import follower_of, writer_of
 
@@ -157,7 +157,13 @@ class Engine(Handle[delvelog.Engine]):
     start = awaited_as(delvelog.Engine.start, _session)
     import_log = awaited_as(delvelog.Engine.import_log, _imported)
     import_save = awaited_as(delvelog.Engine.import_save, _imported)
-    feed = streamed(delvelog.Engine.feed)
+
+    async def feed(self, after: int | None = None) -> AsyncGenerator[FeedItem, None]:
+        """Every session's entries in the order of their positions, up to now."""
+        pages = feed_pages_of(self.sync, after)
+        while page := await self._run(partial(next, pages, None)):
+            for item in page:
+                yield item
 
     def follow(self, after: int | None = None) -> AsyncGenerator[FeedItem, None]:
         return self._threads.follow(feed_follower_of(self.sync, after))

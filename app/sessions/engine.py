@@ -291,8 +291,12 @@ class Engine:
 
 
 def feed_follower_of(engine: Engine, after: int | None) -> FeedFollower:
-    """For `aio`, which waits in its own way. So is the next."""
+    """For `aio`, which waits in its own way. So are the next two."""
     return engine._follower(after)
+
+
+def feed_pages_of(engine: Engine, after: int | None) -> Iterator[Iterator[FeedItem]]:
+    return engine._feed.pages(first_position(after))
 
 
 def updater_of(engine: Engine, model: ReadModel, follow: bool) -> Updater:

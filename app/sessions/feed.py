@@ -54,10 +54,15 @@ class Feed:
         self.store, self._rulebook = store, rulebook
 
     def read(self, after: int) -> Iterator[FeedItem]:
-        """What may have been erased or deleted since its page was read is read again, in a shorter page."""
+        for page in self.pages(after):
+            yield from page
+
+    def pages(self, after: int) -> Iterator[Iterator[FeedItem]]:
+        """Only the outer iterator does I/O. What may have been erased since it was read goes to a new, shorter page."""
         reader, limit = self.store.feed_reader(after), PAGE_SIZE
-        stop = reader.last_row()
-        while parcel := self.parcel(reader, stop, limit=limit):
+
+        def fresh(parcel: Parcel) -> Iterator[FeedItem]:
+            nonlocal after, limit
             limit = min(2 * limit, PAGE_SIZE)
             for given, item in enumerate(parcel.items):
                 if isinstance(item, LogError):
@@ -65,12 +70,15 @@ class Feed:
                 if given and parcel.reading.is_stale(item.session, bool(item.entry.committed), _LIFETIME):
                     reader.seek(after)
                     limit = min(4 * given + 4, PAGE_SIZE)
-                    break
+                    return
                 after = item.position
                 yield item
-            else:
-                if reader.row >= stop:
-                    return
+
+        stop = reader.last_row()
+        while parcel := self.parcel(reader, stop, limit=limit):
+            yield fresh(parcel)
+            if reader.row >= stop:
+                return
 
     def parcel(
         self,

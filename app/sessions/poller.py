@@ -108,6 +108,7 @@ class Poller:
         self._running = False
         # When the store was last checked, and its last row when a long write last held the feed up.
         self._checked, self._held_at = 0.0, 0
+        self._is_held_up = False
 
     def _run(self) -> None:
         reader, has_warned, owed = None, False, dict[Inbox, int]()
@@ -119,6 +120,7 @@ class Poller:
                 reader = reader or self._begin()
                 if reader:
                     self._poll(reader)
+                    self._warn_if_held_up(reader)
                 for inbox, deliveries in owed.items():
                     if inbox.deliveries == deliveries:
                         inbox.fall_behind()
@@ -153,6 +155,7 @@ class Poller:
             with self._reading:
                 is_ready = reader.seek_present(_PATIENCE)
             self._rouse_all()
+            self._warn_if_held_up(reader)
             if is_ready:
                 return reader
             time.sleep(POLL_SECONDS)
@@ -180,6 +183,15 @@ class Poller:
         if reader.row < stop != self._held_at:  # a session's own log has no gaps to wait at
             self._held_at = stop
             self._rouse_all()
+
+    def _warn_if_held_up(self, reader: FeedReader) -> None:
+        was_held_up, self._is_held_up = self._is_held_up, False
+        try:
+            reader.check_not_held_up()
+        except UnavailableError as error:
+            self._is_held_up = True
+            if not was_held_up:
+                _log.warning("%s", error)
 
     def _deliver_by_session(self, parcel: Parcel) -> None:
         by_session: dict[str | None, Parcel] = {}

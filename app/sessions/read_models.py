@@ -112,6 +112,7 @@ class Updater:
             return 0
         if self._follow:
             return POLL_SECONDS
+        self._reader.check_not_held_up()
         self._stop = min(self._stop, self._reader.last_row())  # a restore may have taken it
         return POLL_SECONDS if self._reader.row < self._stop else None
 

@@ -110,7 +110,7 @@ def test_followers_outlast_an_outage_that_is_too_long_for_a_command(postgres, po
         early = Listener(session.follow())
         early.first(1)
         with monkeypatch.context() as patch:
-            patch.setattr("delvelog.stores.backends.postgres.records.PATIENCE", 0.02)
+            patch.setattr("delvelog.stores.backends.postgres.server.PATIENCE", 0.02)
             postgres.stop()
             try:
                 late = Listener(engine.follow())

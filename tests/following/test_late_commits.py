@@ -40,7 +40,7 @@ WAITING = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND 
 @pytest.fixture(autouse=True)
 def patient_calls(monkeypatch):
     """On a busy machine, a restart with a run of rollbacks after it outlasts the time for which a call tries."""
-    monkeypatch.setattr("delvelog.stores.backends.postgres.records.PATIENCE", 120)
+    monkeypatch.setattr("delvelog.stores.backends.postgres.server.PATIENCE", 120)
 
 
 def in_asyncio(url, stop):

@@ -1,5 +1,6 @@
 """A reader that resumes from a saved position is exact, or is told that the store went back."""
 
+import asyncio
 import sqlite3
 import time
 from contextlib import closing
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 import delvelog
+from delvelog import aio
 from delvelog.sessions import poller
 from delvelog.stores.positions import row_of
 from tests.following.listeners import Listener
@@ -152,6 +154,19 @@ def test_a_page_that_was_read_before_an_erasure_gives_none_of_its_text(durable_s
         other.erase(actor="ann")
         time.sleep(0 if eraser == "this process" else 0.1 if read == "feed" else 1.05)
         assert [(entry.seq, entry.actor) for entry in (next(items), next(items))] == [(2, "[erased]"), (3, "[erased]")]
+
+
+def test_nor_does_a_page_of_the_async_feed():
+    async def main():
+        async with aio.open("memory://") as engine:
+            session = await engine.start("friday", ADVENTURE, [hero()], erasable=True)
+            await session.execute(ROLL, actor="ann")
+            items = engine.feed()
+            await anext(items)
+            await session.erase(actor="ann")
+            return [item.entry.actor async for item in items]
+
+    assert asyncio.run(main()) == ["[erased]"]
 
 
 def test_a_page_that_was_read_before_a_deletion_gives_no_more_of_that_session():

@@ -13,10 +13,11 @@ import pytest
 
 import delvelog
 from delvelog import aio
-from delvelog.stores.backends.postgres import records
+from delvelog.stores.backends.postgres import server
 from delvelog.stores.urls import open_store
 from tests.following.listeners import Listener
 from tests.postgres import Postgres, table_at, url_of_both
+from tests.read_models.models import Copy
 from tests.sessions.games import ADVENTURE, ROLL, hero, start
 from tests.stores.relay import Relay
 
@@ -120,9 +121,9 @@ def test_a_sequence_that_gives_twenty_positions_at_a_time_loses_a_reader_nothing
 
 def attempts_while_down(monkeypatch):
     """Counts the times that a call runs out its patience."""
-    gave_up, of = [], records.Setback.of
-    monkeypatch.setattr(records, "PATIENCE", 1.0)
-    monkeypatch.setattr(records, "Setback", type("Counted", (), {"of": lambda error: gave_up.append(1) or of(error)}))
+    gave_up, of = [], server.Setback.of
+    monkeypatch.setattr(server, "PATIENCE", 1.0)
+    monkeypatch.setattr(server, "Setback", type("Counted", (), {"of": lambda error: gave_up.append(1) or of(error)}))
     return gave_up
 
 
@@ -145,7 +146,7 @@ def test_callers_that_queue_behind_an_outage_do_not_each_wait_it_out(postgres, p
 
 
 def test_a_server_that_stops_answering_is_given_up(postgres, postgres_url, monkeypatch):
-    monkeypatch.setattr(records, "PATIENCE", 0.1)
+    monkeypatch.setattr(server, "PATIENCE", 0.1)
     with delvelog.open(f"{postgres_url}&lock_timeout=0.1&application_name=unheard") as engine:
         session = start(engine)
         [(pid,)] = postgres.execute("SELECT pid FROM pg_stat_activity WHERE application_name = 'unheard'")
@@ -227,8 +228,20 @@ def test_a_long_write_holds_up_the_feed_but_no_sessions_follower(postgres, postg
             early.first(count)
 
 
+def test_a_write_that_never_ends_is_logged_once_and_fails_an_update_by_name(postgres, postgres_url, caplog):
+    with delvelog.open(f"{postgres_url}&lock_timeout=0.1") as engine, postgres.connect() as slow:
+        session = start(engine)
+        Listener(engine.follow()).first(1)
+        slow.execute(f"BEGIN; INSERT INTO {table_at(postgres_url)} VALUES (gen_random_uuid(), 0, 'another', '')")
+        session.execute(ROLL)
+        with pytest.raises(delvelog.StoreError, match="held up by a write"):
+            engine.update(Copy(postgres_url))
+        until(lambda: caplog.records)
+        assert ["held up by a write" in each.message for each in caplog.records] == [True]
+
+
 def test_a_writer_that_stalls_in_the_middle_of_its_packet_is_ended(postgres, relay, monkeypatch):
-    monkeypatch.setattr(records.Settings, "idle_timeout", 0.5)
+    monkeypatch.setattr(server.Settings, "idle_timeout", 0.5)
     schema = f"stalled_{relay.port}"
     with delvelog.open(relay.url(postgres, schema)) as far, delvelog.open(postgres.url(schema)) as near:
         stalling, monday = start(far), start(near, "monday")

@@ -86,17 +86,6 @@ class Statements:
                 AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))"""
         return Statement(text, [self._table])
 
-    def end_frozen_writers(self, seconds: float) -> Statement:
-        """Those of this program that hold a lock, and stopped in the middle of a message, where no time-out runs."""
-        text = """
-            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-            WHERE (datname, usename, application_name)
-                = (current_database(), current_user, current_setting('application_name'))
-            AND state = 'active' AND wait_event = 'ClientRead' AND query NOT ILIKE 'COPY%'
-            AND state_change < clock_timestamp() - make_interval(secs => $1)
-            AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted)"""
-        return Statement(text, [seconds], usual=False)
-
     def sequence_cache(self) -> Statement:
         text = (
             "SELECT seqcache FROM pg_sequence WHERE seqrelid = pg_get_serial_sequence($1, 'notification_id')::regclass"
@@ -179,6 +168,18 @@ class Statements:
             FROM unnest($1::uuid[], $2::bigint[]) AS place(id, at)
             WHERE originator_id = id AND originator_version = at"""
         return Statement(text, _arrays(places), usual=False)
+
+
+def end_frozen_writers(seconds: float) -> Statement:
+    """Those of this program that hold a lock, and stopped in the middle of a message, where no time-out runs."""
+    text = """
+        SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE (datname, usename, application_name)
+            = (current_database(), current_user, current_setting('application_name'))
+        AND state = 'active' AND wait_event = 'ClientRead' AND query NOT ILIKE 'COPY%'
+        AND state_change < clock_timestamp() - make_interval(secs => $1)
+        AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted)"""
+    return Statement(text, [seconds], usual=False)
 
 
 def _arrays(rows: Sequence[Place] | Sequence[Span]) -> list[str]:
