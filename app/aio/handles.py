@@ -151,6 +151,7 @@ class Engine(Handle[delvelog.Engine]):
     erase = awaited(delvelog.Engine.erase)
     find = awaited(delvelog.Engine.find)
     sessions = awaited(delvelog.Engine.sessions)
+    transfer = awaited(delvelog.Engine.transfer)
     upgrade = awaited(delvelog.Engine.upgrade)
     fork = awaited_as(delvelog.Engine.fork, _session)
     session = awaited_as(delvelog.Engine.session, _session)

@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.errors import ConflictError, InputError, StoreError
 from delvelog.domain.commands import BringMember
 from delvelog.domain.rules.party.characters import character_of
@@ -43,8 +45,8 @@ def transfer(member_id: str, source: Writer, target: Writer, sender: Sender) -> 
 
 
 def _attempt(member_id: str, source: Writer, target: Writer, leaving: Request) -> Receipt:
-    assert source.memory.game
-    bringing = _bringing(source.memory.game.state, member_id, source.stream.name)
+    assert source.memory.game and target.memory.game
+    bringing = _bringing(source.memory.game.state, target.memory.game.state, member_id, source.stream.name)
     left = source.decide(leaving)
     if not left.lines:
         return source.refuse(leaving, source.memory.seq, left.receipt)
@@ -63,12 +65,18 @@ def _attempt(member_id: str, source: Writer, target: Writer, leaving: Request) -
     return came.receipt
 
 
-def _bringing(state: State, member_id: str, source: str) -> BringMember | None:
+def _bringing(state: State, target: State, member_id: str, source: str) -> BringMember | None:
     """None if there is no such member, which the source then refuses."""
     member = state.party.get(member_id) or state.waiting.get(member_id)
-    if member and not member.current_hp:
+    if not member:
+        return None
+    if not member.current_hp:
         raise InputError(f"{member_id} is dead or unconscious, and can't be transferred")
-    return BringMember(character_of(state, member), source=f"transfer:{source}") if member else None
+    # Other sessions may have given her other ids. Under the one that she had here, her story goes on.
+    gone = (each for each in target.left_as if each not in target.party and each not in target.waiting)
+    earlier = [each for each in gone if target.left_as[each] == member.name]
+    character = replace(character_of(state, member), id=earlier[-1] if earlier else member_id)
+    return BringMember(character, source=f"transfer:{source}")
 
 
 def _first_receipt(source: Writer, target: Writer, leaving: Request) -> Receipt:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 import delvelog
@@ -49,8 +50,11 @@ def test_a_character_goes_round_three_sessions_and_back_and_loses_nothing(any_st
             [(where, mira)] = miras(*sessions)
             assert (where, goods(mira)) == (target.name, goods(before))
             target.execute(cmd.AwardXP(mira.id, 100))
-            assert f"transfer:{source.name}" in [each.chain[0].source for each in target.why("xp", "Mira").reasons]
-        assert (mira.id, mira.xp) == (A, 600) and all(verify(each).ok for each in sessions)
+            before = replace(before, xp=before.xp + 100)
+            *_, arrival, _ = (why := target.why("xp", "Mira")).reasons
+            assert next(target.log(arrival.seq - 1)).command.source == f"transfer:{source.name}"
+            assert why.total == mira.xp + 100
+        assert (mira.id, mira.xp) == (A, 500) and all(verify(each).ok for each in sessions)
         assert [home.why(each, "Mira").total for each in ("xp", "coins", "hp")] == [600, 6000, 8]
         assert (home.why("item", "pick").total, east.why("xp", "Mira").total, home.why("xp").total) == (1, 400, 600)
 
