@@ -47,7 +47,7 @@ class Result(Frozen):
     rejections: tuple[Rejection, ...] = ()
 
 
-# These are no part of play, so they need none of a session's extensions. The last can drop one that is lost.
+# These are no part of play, so they run no extension and need none. The last can drop one that is lost.
 _UNHOOKED = (ForkSession, EraseValues, SetRuleset)
 _NOTHING_IN_FORCE = InForce({}, {}, {}, ())
 
@@ -146,7 +146,9 @@ class Game:
     def play(self, command: Command, cause: int | None = None) -> Step:
         """One command, without its follow-ups. Raises `Refusal`."""
         state = self.state
-        in_force = self._in_force if state.ruleset is self._ruleset else self._in_force_for(command)
+        in_force = self._in_force
+        if state.ruleset is not self._ruleset or in_force.versions:
+            in_force = self._in_force_for(command)
         resolution = self._checked(command)
         if cause is None:
             self._budget = Budget()
@@ -157,6 +159,8 @@ class Game:
         else:
             _settle(play)
         count_entry(state, play.draws)
+        if type(command) is SetRuleset:  # it can't be played again without the extensions that it turns on
+            in_force = self.rulebook.in_force(state.ruleset)
         return Step(play.logged or command, tuple(play.events), play.draws or None, cause, in_force.versions or None)
 
     def play_within(self, play: Play, command: Command) -> None:
@@ -168,12 +172,12 @@ class Game:
         _resolve(resolution, play, command)
 
     def _in_force_for(self, command: Command) -> InForce:
+        if isinstance(command, _UNHOOKED):
+            return _NOTHING_IN_FORCE
         in_force = self.rulebook.in_force(self.state.ruleset)
         if not in_force.absent:
             self._ruleset, self._in_force = self.state.ruleset, in_force
             return in_force
-        if isinstance(command, _UNHOOKED):
-            return _NOTHING_IN_FORCE
         raise ExtensionError(
             f"the session's ruleset needs the extension {in_force.absent[0]!r}: "
             "give it in `extensions=`, or with `--extension module:name`"

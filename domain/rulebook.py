@@ -36,6 +36,7 @@ from delvelog.domain.rules.party import checks, classes, experience, gear, grant
 from delvelog.domain.rules.play import Hooks, Listing, Rules
 from delvelog.domain.rules.story import amendments, campaign, companions, flags, quests
 from delvelog.domain.rules.table import corrections, dice, facts, house, monsters, referee, rulings, session, talk, undo
+from delvelog.domain.rules.table import treasure as rolled_treasure
 from delvelog.domain.rules.table.house_rules import HOUSE_RULES
 from delvelog.domain.rules.town import bank, shop, temple
 from delvelog.domain.state import State
@@ -51,6 +52,7 @@ SUBJECTS = (
     monsters.rules,
     house.rules,
     talk.rules,
+    rolled_treasure.rules,
     *HOUSE_RULES,
     retainers.rules,
     shop.rules,

@@ -31,9 +31,21 @@ def dungeon_name(view: PlayerView, dungeon_id: str | None) -> str:
     return next((each.name for each in view.adventure.dungeons if each.id == dungeon_id), "") or str(dungeon_id)
 
 
+def read_aloud(view: PlayerView) -> list[str]:
+    """What the author wrote for the players, of this place and what is in it."""
+    around = view.surroundings
+    texts = [around.read_aloud if around else view.town_read_aloud]
+    texts += [each.read_aloud for each in (around.caches if around else ())]
+    texts += [each.read_aloud for each in features(view)]
+    return [text for text in texts if text]
+
+
 def description(view: PlayerView) -> list[str]:
-    """What the author wrote may give secrets away, so only the referee's view has it."""
-    return [line for text in view.guidance for line in text.splitlines()] if isinstance(view, RefereeView) else []
+    """The referee's view also has what may give secrets away."""
+    texts = read_aloud(view)
+    if isinstance(view, RefereeView):
+        texts = [*(f"Read aloud: {text}" for text in texts), *view.guidance]
+    return [line for text in texts for line in text.splitlines()]
 
 
 def exits(view: PlayerView) -> str:
@@ -57,6 +69,8 @@ def sights(view: PlayerView) -> Iterator[str]:
     around, cell = view.surroundings, view.location.position
     for feature in view.town_features:
         yield f"In town: {in_words(feature.feature_id)}.{uses(feature)}"
+    if not around and view.waiting:
+        yield f"Waiting in town: {', '.join(each.name for each in view.waiting)}."
     if not around or not cell:
         return
     for what, things in (("Treasure", around.caches), ("Something to use", around.features)):
@@ -116,6 +130,7 @@ def sheet(member: MemberView, spells: Mapping[str, Spell]) -> Iterator[str]:
         "Scores": ", ".join(f"{ability.upper()} {score}" for ability, score in member.scores.items()),
         "State": ", ".join(map(in_words, (*member.conditions, *member.spell_effects, *["tired"] * member.fatigued))),
         "Under": ", ".join(member.modifiers),
+        "Stats": ", ".join(f"{name} {value}" for name, value in member.stats.items()),
         "In use": goods(in_use(member)),
         "Pack": goods(pack.items) or "empty",
         "Wealth": goods((), pack.purse, pack.valuables),

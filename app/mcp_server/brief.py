@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from delvelog.cli.scenery import uses
+from delvelog.cli.scenery import read_aloud, uses
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS
@@ -44,7 +44,9 @@ def brief_view(view: PlayerView) -> Json:
         "here": _here(view, view.surroundings)
         if view.surroundings
         else [each.feature_id + uses(each) for each in view.town_features],
+        "read_aloud": read_aloud(view),
         "party": [_member(each) for each in view.party],
+        "waiting": [f"{each.name} ({each.id})" for each in view.waiting],
         "encounter": view.encounter and _encounter(view, view.encounter),
         "quests": [_quest(each) for each in view.quests],
         "journal": [line.text for line in view.journal[-JOURNAL_LINES:]],
@@ -123,6 +125,7 @@ def _member(member: MemberView) -> str:
     figures += [f"hp {member.current_hp}/{member.max_hp}", f"AC {member.armour_class}", *member.conditions]
     figures += ["fatigued"] * member.fatigued + ["retainer"] * bool(member.retainer)
     figures += ["companion"] * member.companion + list(member.modifiers)
+    figures += [f"{name} {value}" for name, value in member.stats.items()]
     in_use = [each for each in (*pack.wielded, pack.worn_armour, pack.shield, *pack.rings) if each]
     lists = {
         "uses": _goods(in_use),

@@ -24,7 +24,7 @@ from delvelog.domain.base.errors import (
 )
 from delvelog.mcp_server.tools import Json, Tools
 
-_WRITING = ("start_session", "execute", "begin_adventure", "amend_adventure")
+_WRITING = ("start_session", "execute", "begin_adventure", "amend_adventure", "improvise")
 
 
 class Tool:

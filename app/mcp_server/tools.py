@@ -12,13 +12,15 @@ from msgspec.structs import asdict
 
 import delvelog
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import Id, tag_of
+from delvelog.domain.base.grid import Direction
+from delvelog.domain.base.values import Id, Text, tag_of
 from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.domain.events import Event
 from delvelog.domain.loader import party_document
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rights import warrant_for
+from delvelog.domain.rules.story.improvisations import Improvisation, Novelty, amendment_for
 from delvelog.domain.rulings import QueryReceipt, table_evaluation
 from delvelog.importers.documents import read_document
 from delvelog.lookup import KINDS, look_up, rows_of
@@ -31,7 +33,7 @@ from delvelog.projections.text.narration import Narrator, describe
 from delvelog.projections.why import Subject
 from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, latest, narrator_of
+from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, latest, narrator_of, reading_of
 
 Json = dict[str, Any]
 At = Annotated[int | None, Meta(description="As it stood after the entry with this seq.")]
@@ -93,6 +95,7 @@ class Tools:
         tools += [self.view, self.legal_commands, self.command_schema, self.execute, self.log, self.catalog]
         tools += [self.query, self.table_evaluation]
         campaigns = [each for each in (self.begin_adventure, self.amend_adventure) if each.__name__ in self._commands]
+        tools += [self.improvise] if "amend_adventure" in self._commands else []
         return tools if self.seat else [*tools, self.why, *campaigns, self.characters]
 
     def fixed_arguments(self) -> Json:
@@ -223,6 +226,23 @@ class Tools:
         amend_adventure with a JSON Patch as its `changes`."""
         command = {"command_type": "amend_adventure", "adventure": self._document(adventure)}
         return self.execute(session, command, request_id, expected_seq, brief)
+
+    def improvise(
+        self,
+        session: Id,
+        kind: Novelty,
+        name: Id,
+        like: Annotated[Id | None, Meta(description="The id of an item or a monster whose figures it has.")] = None,
+        text: Annotated[Text | None, Meta(description="What players are told of it.")] = None,
+        direction: Annotated[Direction | None, Meta(description="The wall that gets a room's door.")] = None,
+        figures: Annotated[Json | None, Meta(description="Other fields of its row, such as cost_gp or ac.")] = None,
+        brief: Brief = False,
+    ) -> Json:
+        """Add something to the adventure, and get its `id`. Then grant_item gives an item, and spawn_monsters brings
+        on a monster or an npc. An npc or a thing is put where the party is, and a room beside it."""
+        made = Improvisation(kind, name, like, text, direction, figures or {})
+        new_id, amendment = reading_of(self._engine.session(session)).read(None, lambda now: amendment_for(now, made))
+        return self.execute(session, to_builtins(amendment), brief=brief) | {"id": new_id}
 
     def characters(self, session: Id, at: At = None) -> Json:
         """The living members, as a party document that another session can start with."""

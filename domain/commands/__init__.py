@@ -72,7 +72,10 @@ def _read_command(command: object, kinds: Mapping[str, type[Command]]) -> Comman
         return _read_command(held, kinds)
     kind = kinds.get(OSRLIB.tags.get(name, name))
     if not kind:
-        raise InputError(f"{name[:256]!r} is no `command_type` that can be executed")
+        owner, dot, _ = name[:256].partition(".")
+        is_absent = dot and not any(tag.startswith(f"{owner}.") for tag in kinds)
+        why = f" without the extension {owner!r}" if is_absent else ""
+        raise InputError(f"{name[:256]!r} is no `command_type` that can be executed{why}")
     return _check_dice(read(parsed, kind, name, OSRLIB))
 
 

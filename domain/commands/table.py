@@ -199,6 +199,18 @@ class SetRuleset(RefereeCommand, tag="set_ruleset"):
     changes: Annotated[dict[str, Any], Meta(min_length=1, max_length=100)]
 
 
+TreasureType = Literal[
+    "A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M", "N", "O", "P", "Q", "R", "S", "T", "U", "V"
+]  # fmt: skip
+
+
+class RollTreasure(RefereeCommand, tag="roll_treasure"):
+    """Roll a treasure of a type, or else an unguarded one for this level. A member gets it, or it lies on the floor."""
+
+    treasure_type: TreasureType | None = None
+    character_id: Id | None = None
+
+
 class SetStat(RefereeCommand, tag="set_stat"):
     """Put a figure of the table's own, such as luck or honour, in a member's public `stats`. Null removes it."""
 

@@ -1,6 +1,7 @@
 """The session itself, dice on the record, and rulings, each of which has a public form and a secret one."""
 
 from delvelog.domain.base.values import HostData
+from delvelog.domain.content.goods import Goods
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 from delvelog.domain.rulings import Policy
 
@@ -68,6 +69,12 @@ class RulesetChangedEvent(PublicEvent, tag="session.ruleset.changed"):
     # The fields that have new values.
     changes: dict[str, bool | int | str | tuple[str, ...]]
     line = "The rules change: {changes}."
+
+
+class TreasureRolledEvent(SecretEvent, tag="adjudication.treasure_rolled"):
+    treasure_type: str
+    goods: Goods
+    line = "Treasure of type {treasure_type} is rolled: {goods}."
 
 
 class StatSetEvent(PublicEvent, tag="session.stat.set"):

@@ -135,6 +135,27 @@ CASES = [
     ([], "remove member Ivo give_to=Dagny", "remove_member", {"character_id": IVO, "give_to": DAGNY}),
     (MET, "end defeated", "end_encounter", {"defeated": True}),
     ([], "roll (1d4+1)*10", "roll_dice", {"expression": "(1d4+1)*10"}),
+    ([], "Ivo roll d20 + 1", "roll_dice", {"expression": "d20 + 1", "visible_to": "table", "character_id": IVO}),
+    ([], "Ivo says Open up, n = 2!", "say", {"character_id": IVO, "text": "Open up, n = 2!"}),
+    ([], "whisper Ivo and Dagny: It lies.", "say", {"to": [IVO, DAGNY], "text": "It lies."}),
+    ([], "whisper Ivo Dagny lies", "say", {"to": [IVO], "text": "Dagny lies"}),
+    ([], "as Old Tom: Be off: now!", "say", {"speaker": "Old Tom", "text": "Be off: now!"}),
+    ([], "save Ivo vs poison +2", "saving_throw", {"character_id": IVO, "category": "death", "modifier": 2}),
+    ([], "check Ivo str rolled 7", "check_ability", {"ability": "str", "roll": 7}),
+    ([], "damage Ivo 1d6", "deal_damage", {"target_id": IVO, "amount_dice": "1d6"}),
+    ([], "give Ivo a ruby worth 1,500 gp", "grant_valuable", {"character_id": IVO, "name": "ruby", "value_gp": 1500}),
+    ([], "grant gold ring 80 gp to Ivo", "grant_valuable", {"name": "gold ring", "kind": "jewellery"}),
+    ([], "treasure b for Ivo", "roll_treasure", {"treasure_type": "B", "character_id": IVO}),
+    ([], "spawn orc named Old Grub friendly", "spawn_monsters", {"name": "Old Grub", "stance": "friendly"}),
+    (MET, "stance friendly", "set_stance", {"stance": "friendly"}),
+    (MET, "morale hobgoblins -1", "check_morale", {"group_id": "group-0001", "modifier": -1}),
+    (FIGHTING, "round attack", "resolve_battle_round", {"absent": "attack"}),
+    (["house rule own_dice", *FIGHTING], "Edric attack rolled 17 1", "declare", {"rolls": {"attack": 17, "damage": 1}}),
+    ([], "house rule death_at=-10 own_dice", "set_ruleset", {"changes": {"death_at": -10, "own_dice": True}}),
+    ([], "stat Ivo luck 3", "set_stat", {"character_id": IVO, "name": "luck", "value": 3}),
+    ([], "leave Ivo behind", "leave_behind", {"character_id": IVO}),
+    (["leave Ivo behind"], "rejoin Ivo", "rejoin", {"character_id": IVO}),
+    ([], "bring party.json: Ivo", "bring_member", {"character": {"name": "Ivo"}}),
     ([], "stir the pot", "stir_dice", {"nonce": "the pot"}),
     ([], "undo 0", "undo", {"to_seq": 0}),
     ([], "fact chat Ivo n=2: Psst.", "record_fact", {"data": {"n": 2, "text": "Psst."}, "visible_to": [IVO]}),
@@ -161,6 +182,7 @@ def test_a_line_means_one_command(session, play, tmp_path, monkeypatch, before, 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "the caves.json").write_text(json.dumps(demo_adventure()))
     (tmp_path / "table.json").write_text(json.dumps(manifest(policy())))
+    (tmp_path / "party.json").write_bytes(msgspec.json.encode(session.characters()))
     play(*before)
     (meant,) = parser.meanings(line, situation(session))
     assert holds(json.loads(msgspec.json.encode(meant.command)), fields | {"command_type": command_type}), meant

@@ -21,7 +21,7 @@ from delvelog.projections.views.sheets import MemberView
 # The options offer only a sample of the values that these may take.
 _SAMPLED = frozenset(
     {"amount", "coins", "quantity", "modifier", "reason", "rounds", "element", "caster_level", "selections", "n"}
-    | {"avert_eyes", "gaze_defense", "source"}
+    | {"avert_eyes", "gaze_defense", "source", "roll", "rolls", "round", "splinter"}
 )
 # These mean little until the options have given them a mode, a target or something to act on.
 _LEFT_TO_THE_OPTIONS = (cmd.CastSpell, cmd.UseItem, cmd.Declare)
@@ -50,7 +50,7 @@ def candidates(kind: type[cmd.Command], readings: Sequence[Fields], now: Situati
     if kind is cmd.Interact and len(readings) == 1 and "use_id" not in readings[0]:
         _offer_uses(readings[0].get("feature_id"), now)
     if len(readings) == 1 and _is_whole(kind, readings[0]):
-        return [Option("", _built(kind, readings[0]))]
+        return [Option("", _built(kind, readings[0], now))]
     if len(readings) == 1 and "feature_id" in _missing(kind, readings[0]) and (things := _in_sight(kind, now)):
         return [
             Option(f"{in_words(tag_of(kind)).capitalize()}: {name}", each.command)
@@ -62,7 +62,7 @@ def candidates(kind: type[cmd.Command], readings: Sequence[Fields], now: Situati
         raise Mistake(_NOTHING_TO_DO[kind])
     if len(found) > 1 and kind in _ANYONE:
         return one_member(list(found.values()), now)
-    return list(found.values()) or [Option("", _built(kind, _guessed(kind, readings[0], now)))]
+    return list(found.values()) or [Option("", _built(kind, _guessed(kind, readings[0], now), now))]
 
 
 def _offer_uses(feature_id: object, now: Situation) -> None:
@@ -93,11 +93,11 @@ def _missing(kind: type[cmd.Command], fields: Fields) -> list[str]:
     return [each.name for each in fields_of(kind).values() if each.required and each.name not in fields]
 
 
-def _built(kind: type[cmd.Command], fields: Fields) -> cmd.Command:
+def _built(kind: type[cmd.Command], fields: Fields, now: Situation) -> cmd.Command:
     if missing := _missing(kind, fields):
         asks = (_ASKS.get(each) or f"which {in_words(each.removesuffix('_id'))}" for each in missing)
         raise Mistake(f"Say {' and '.join(asks)}. See `help {in_words(tag_of(kind))}`.")
-    return cmd.parse_command({"command_type": tag_of(kind), **fields})
+    return now.rulebook.parse({"command_type": tag_of(kind), **fields})
 
 
 def _agreeing(kind: type[cmd.Command], fields: Fields, now: Situation) -> list[Option]:
@@ -106,7 +106,7 @@ def _agreeing(kind: type[cmd.Command], fields: Fields, now: Situation) -> list[O
         offered = asdict(option.command)
         if all(_agrees(name, value, offered, now) for name, value in fields.items()):
             kept = _without_others_goods(offered, fields)
-            command = _built(kind, kept | _aimed(fields, offered))
+            command = _built(kind, kept | _aimed(fields, offered), now)
             found.append(Option(option.label + ("" if command == option.command else ", but as you typed it"), command))
     return found
 
@@ -161,6 +161,8 @@ def _mode(command: cmd.Command) -> str | None:
 def _is_variant(command: cmd.Command, fields: Fields) -> bool:
     if isinstance(command, cmd.TakeTreasure | cmd.TakeFromBody):
         return command.recipient_id != fields.get("recipient_id")
+    if isinstance(command, cmd.Declare) and command.splinter:
+        return "splinter" not in fields
     if isinstance(command, cmd.PrepareSpells):
         return not command.selections
     if isinstance(command, cmd.UseItem) and command.mode == "sip":
@@ -194,7 +196,13 @@ def attack_rank(command: cmd.Command, now: Situation) -> int:
     assert isinstance(command, cmd.Declare)
     if command.unarmed:
         return 3
-    if command.back_stab or command.brace or command.item_id or command.move == "fighting_withdrawal":
+    if (
+        (command.splinter and not command.weapon_id)
+        or command.back_stab
+        or command.brace
+        or command.item_id
+        or command.move == "fighting_withdrawal"
+    ):
         return 2
     held = next((each for each in in_use(now.members[command.character_id]) if each.item_id == command.weapon_id), None)
     weapon = srd().equipment.get(held.base_id or "") if held else None

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import asdict
+
 from delvelog.cli import scenery, screens
 from delvelog.cli.output import say, say_all
 from delvelog.cli.prompt import help_pages, replies
@@ -10,9 +12,14 @@ from delvelog.cli.prompt.parser import split_doer
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import MonsterIntroducedEvent, RulingNeededEvent
+from delvelog.domain.rules.town.shop import cost_to
+from delvelog.domain.state import State
 from delvelog.projections.seats.filter import Told
+from delvelog.replay.history import reading_of
 
 USUAL_LOG_ENTRIES = 10
 
@@ -44,11 +51,26 @@ def _quests(rest: Sequence[str], now: Situation) -> None:
 
 def _shop(rest: Sequence[str], now: Situation) -> None:
     shelves: dict[str, list[str]] = {}
-    for item in srd().equipment.values():
-        shelves.setdefault(item.kind, []).append(f"{item.name} {item.cost_gp:,}")
+    for item, cost_gp in reading_of(now.game).read(None, lambda state: _prices(state, now)):
+        shelves.setdefault(item.kind, []).append(f"{item.name} {cost_gp:,}")
     say("Prices in town, in gp:")
     say_all(f"  {kind.capitalize()}: {'; '.join(items)}" for kind, items in shelves.items())
     say("Purses: " + ", ".join(f"{each.name} {each.inventory.purse.value_cp // 100:,} gp" for each in now.commanded))
+
+
+def _prices(state: State, now: Situation) -> list[tuple[Equipment, int]]:
+    """Those that the prompt's first member would pay."""
+    buyer = state.party.get(now.commanded[0].id) if now.commanded else None
+    return [(item, cost_to(state, buyer, item) if buyer else item.cost_gp) for item in srd().equipment.values()]
+
+
+def _rules(rest: Sequence[str], now: Situation) -> None:
+    usual = asdict(Ruleset())
+    changed = {name: each for name, each in asdict(now.view.ruleset).items() if each != usual[name]}
+    listed = ", ".join(
+        f"{name}={','.join(each) if isinstance(each, tuple) else each}" for name, each in changed.items()
+    )
+    say(f"The table plays with: {listed.lower()}." if changed else "The table plays with no house rule.")
 
 
 def _log(rest: Sequence[str], now: Situation) -> None:
@@ -89,6 +111,7 @@ LOOKS: dict[str, Callable[[Sequence[str], Situation], None]] = {
     "journal": _projection("journal"),
     "ledger": _projection("treasure"),
     "rulings": _projection("rulings"),
+    "rules": _rules,
     "shop": _shop,
     "log": _log,
     "notes": _notes,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from typing import Any, NamedTuple
 
 import msgspec.inspect as shape
@@ -15,6 +15,7 @@ from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.spelling import nearest
 from delvelog.domain.base.values import MAX_LIST, tag_of
+from delvelog.domain.content.declaration import OwnRolls
 from delvelog.projections.views.sheets import MemberView
 
 Fields = dict[str, Any]
@@ -23,7 +24,17 @@ MOST_READINGS = 64
 # These take the rest of the line as it was typed.
 FREE_TEXT = ("text", "reason", "narrative", "nonce", "expression")
 # Only `field=value` gives these, since a bare number or name would more likely mean another field.
-_BY_NAME_ONLY = ("source", "replacement_id", "gaze_defense", "declarations", "give_to")
+_BY_NAME_ONLY = (
+    "roll",
+    "rolls",
+    "round",
+    "hit_points",
+    "source",
+    "replacement_id",
+    "gaze_defense",
+    "declarations",
+    "give_to",
+)
 # In these, a member named after the verb is the one who is acted on.
 _ACTS_ON_OTHERS = (cmd.GiveItems, cmd.CastSpell, cmd.UseItem, cmd.Declare, cmd.UseSkill)
 # An author's ids that no view lists, so that any word may be one.
@@ -84,6 +95,10 @@ class FieldReader:
     def _take(self, tokens: Sequence[str]) -> int:
         """Read one value, and say how many tokens it took."""
         name, equals, value = tokens[0].partition("=")
+        if tokens[0] == "rolled" and (own := next((each for each in ("roll", "rolls") if each in self._fields), None)):
+            numbers = list(takewhile(str.isdecimal, (each.rstrip(",") for each in tokens[1:3])))
+            self._take_named(own, ",".join(numbers))
+            return 1 + len(numbers)
         free = self._open_fields()
         text = next((each.name for each in free if each.name in FREE_TEXT), None)
         if equals and (name in self._fields or not text):
@@ -97,7 +112,9 @@ class FieldReader:
                 field, best = max(found, key=lambda pair: pair[1][:3])
                 self._read.append((field.name, best.values))
                 return best.length
-            if set(words(tokens[0])) <= FILLERS | set(words(" ".join([tag_of(self._kind), *self._fields]))):
+            if set(words(tokens[0])) <= FILLERS | {"vs", "versus"} | set(
+                words(" ".join([tag_of(self._kind), *self._fields]))
+            ):
                 return 1
         if text:
             self._read.append((text, (" ".join(tokens),)))
@@ -123,6 +140,11 @@ class FieldReader:
         field = self._fields.get(name)
         if not field:
             raise Mistake(f"There is no field {name!r} here. The fields are: {some(self._fields, 20)}.")
+        if name == "rolls" and self._kind is cmd.Declare:
+            if not re.fullmatch(r"\d{1,2}(,\d{1,4})?", value):
+                raise Mistake("Give the d20 and then the damage, as in `attack rolled 17 5`.")
+            self._read.append((name, (OwnRolls(*map(int, value.split(","))),)))
+            return
         for part in value.split(",") if field.many or name == "coins" else [value]:
             tokens = part.split()
             if isinstance(field.type, shape.BoolType) and part.lower() in ("true", "yes", "false", "no"):
@@ -153,7 +175,7 @@ class FieldReader:
             return None
         if field.name == "coins":
             return _coins(tokens)
-        if field.name == "count_dice":
+        if field.name.endswith("_dice"):
             return Found(1, True, True, (tokens[0],)) if _DICE.fullmatch(tokens[0]) else None
         if isinstance(field.type, shape.IntType):
             number = tokens[0].replace(",", "")

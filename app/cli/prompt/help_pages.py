@@ -6,7 +6,7 @@ from textwrap import wrap
 
 import msgspec.inspect as shape
 
-from delvelog.cli.prompt import referee
+from delvelog.cli.prompt import novelties, referee
 from delvelog.cli.prompt.explanations import EXPLANATIONS
 from delvelog.cli.prompt.fields import Field, fields_of
 from delvelog.cli.prompt.parser import split_doer, split_label
@@ -29,13 +29,19 @@ Type what the party does. Begin with a member's name to say who does it. Tab com
   Things    NAME equip sword, NAME give 10 gp to NAME, NAME drop rope, NAME drink potion
   Town      shop, NAME buy 2 torches, sell, temple, NAME deposit 50 gp
   Spells    sleep, then NAME prepare sleep, or all prepare; cast cure light wounds on NAME
+  Table     say TEXT, whisper NAME: TEXT, whisper referee: TEXT, roll 1d20, rules, leave NAME behind, rejoin NAME
   Other     quit (the game is always saved), help WORD"""
 _REFEREE = """\
-  Mend      undo, undo 41, heal NAME 3, damage NAME 2, mark NAME asleep, clear NAME asleep
+  Mend      undo, undo 41, heal NAME 3, damage NAME 1d6, mark NAME asleep, clear NAME asleep
   Give      award NAME 100, adjust NAME -50 REASON, grant NAME 10 gp, grant NAME rope, take away NAME rope
-  Dice      roll 2d6+1, check NAME str
-  Monsters  spawn 3 goblins at 30 feet, end, end defeated
-  People    join Wat fighter, NAME hire Wat fighter, remove member NAME
+  Treasure  grant NAME ruby worth 500 gp, treasure B, treasure B for NAME
+  Dice      roll 2d6+1, roll openly 1d6, check NAME str, save NAME poison +2, all save breath
+  Talk      say TEXT, as Old Tom: TEXT, whisper NAME: TEXT
+  Monsters  spawn 3 goblins at 30 feet, spawn orc named Grub friendly, stance hostile, morale, end, end defeated
+  Absent    round (who has not declared holds), round attack, round follow
+  Invent    new item Brass key for NAME, new npc Old Tom: TEXT, new room north Shrine: TEXT; see `help new`
+  House     house rule death_at=-10 own_dice, NAME attack rolled 17 5, NAME hold splinter, stat NAME luck 3
+  People    bring FILE, join Wat fighter, NAME hire Wat fighter, remove member NAME
   World     advance 2 turns, place town, flag KEY VALUE, reveal door, unlock door
   Records   note TEXT, write TEXT (in the journal), fact KIND: TEXT, log [N]
   Rulings   rule open door: OUTCOME because REASON, rulings, notes, reverse ID, manifest FILE
@@ -46,16 +52,21 @@ MOST_LINES = 40
 
 def help_on(tokens: Sequence[str], now: Situation) -> list[str]:
     topic = words(" ".join(tokens))
-    allowed = [kind for kind in cmd.COMMANDS.values() if now.is_referee or issubclass(kind, cmd.PlayerCommand)]
+    allowed = [kind for kind in now.commands.values() if now.is_referee or kind.open_to_seats]
+    own = [tag.partition(".")[2].replace("_", " ") for tag in map(tag_of, allowed) if "." in tag]
     if not topic:
-        return (_BASICS + (", undo, help referee" if now.is_referee else "")).split("\n")
+        return (_BASICS + (", undo, help referee" if now.is_referee else "")).split("\n") + [
+            f"  House     {', '.join(own)}"
+        ] * bool(own)
+    if topic == ("new",):
+        return novelties.USAGE.split("\n")
     if topic == ("referee",):
         return _REFEREE.split("\n")
     if topic == ("commands",):
         return [", ".join(tag_of(kind).replace("_", " ") for kind in allowed)]
     if explanation := EXPLANATIONS.get(" ".join(topic)):
         return wrap(explanation, 100)
-    known = verbs(in_battle=True)
+    known = verbs(True, now.commands)
     lines = [line for line in f"{_BASICS}\n{_REFEREE}".split("\n")[1:-1] if set(topic) <= set(words(line))]
     kinds = dict.fromkeys(verb.kind for spelling, verb in known if spelling == topic)
     if lines or kinds:
@@ -65,7 +76,7 @@ def help_on(tokens: Sequence[str], now: Situation) -> list[str]:
 
 
 def _about(kind: type[cmd.Command], now: Situation) -> Iterator[str]:
-    yield f"{tag_of(kind).replace('_', ' ')}: {kind.__doc__}"
+    yield f"{tag_of(kind).replace('_', ' ')}: {kind.__doc__ or 'A command of this table.'}"
     fields = [_field(each) for each in fields_of(kind).values() if each.name != "source"]
     if usage := referee.USAGE.get(kind):
         yield f"  Write it as: {usage}"

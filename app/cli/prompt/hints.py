@@ -21,6 +21,8 @@ WHEN = {
     "game_over": "now that the party is lost",
 }
 _ADVICE = {
+    "session.ruleset.not_in_force": "The referee can type `house rule {rule}`.",
+    "battle.declaration.formation_split": "The referee's `round follow` takes along those who have not declared.",
     "exploration.door.stuck": "Try `force {direction}`.",
     "exploration.door.locked": "A thief can try `pick {direction}`.",
     "exploration.action.requires_light": "Try `light torch`.",
@@ -45,8 +47,8 @@ def for_unknown(word: str, own_words: Iterable[str], now: Situation) -> str:
     ):
         return f"It is an order for a battle. {suggestion(now)}"
     known = {*own_words, *STEPS, "home", "quit", "down", *(each.name.lower() for each in now.view.party)}
-    for spelling, verb in verbs(now.view.mode == "battle"):
-        if now.is_referee or issubclass(verb.kind, cmd.PlayerCommand):
+    for spelling, verb in verbs(now.view.mode == "battle", now.commands):
+        if now.is_referee or verb.kind.open_to_seats:
             known.add(spelling[0])
     guess = nearest(word, known - {word}, 0.7)
     return f"Did you mean {guess!r}?" if guess else suggestion(now)

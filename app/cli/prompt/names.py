@@ -19,6 +19,13 @@ from delvelog.projections.views.sheets import MemberView, name_of_one
 
 MEMBER_FIELDS = ("character_id", "character_ids", "recipient_id", "employer_id", "replacement_id", "give_to", "order")
 LONGEST_NAME = 10
+_SAVES = {
+    "poison": "death",
+    "petrify": "paralysis",
+    "petrification": "paralysis",
+    "stone": "paralysis",
+    "magic": "spells",
+}
 
 
 class Name(NamedTuple):
@@ -62,13 +69,18 @@ def members(view: PlayerView) -> list[Name]:
 def choices(values: Iterable[object]) -> list[Name]:
     """The names of a field that takes one of a few words."""
     named = [Name(str(each), each) for each in values]
-    return named + [Name(short, side) for short, side in DIRECTIONS.items() if Name(side, side) in named]
+    other_words = DIRECTIONS | _SAVES if Name("wands", "wands") in named else DIRECTIONS
+    return named + [Name(word, value) for word, value in other_words.items() if Name(value, value) in named]
 
 
 def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: MemberView | None) -> list[Name]:
     """`owner` is the member who acts, if one was named."""
     view, options = now.view, now.options_of(kind)
     owners = [owner] if owner else view.party
+    if field == "character_id" and kind is cmd.Rejoin:
+        return _rows(((each.id, each.name) for each in view.waiting), at_hand=True)
+    if field == "character_id" and kind is cmd.SavingThrow:
+        return _targets(now, wide=False)
     if field in MEMBER_FIELDS:
         return members(view)
     if field in ("item_id", "item_ids", "weapon_id"):
@@ -78,7 +90,7 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
         return _spells(owners, options, now.spells)
     if field in ("target_id", "targets"):
         return _targets(now, field == "targets")
-    if field == "target_group_id":
+    if field in ("group_id", "target_group_id"):
         return _groups(view)
     if field == "template_id":
         # A wolf is a Normal Wolf.

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
+from typing import get_args
 
 from delvelog.cli.prompt import names, referee
 from delvelog.cli.prompt.completion import attack_rank, candidates, one_member
@@ -12,12 +14,14 @@ from delvelog.cli.prompt.verbs import Verb, beginning
 from delvelog.cli.prompt.words import FILLERS, Mistake, Words, fits, words
 from delvelog.cli.scenery import features, in_use
 from delvelog.domain import commands as cmd
-from delvelog.domain.rulebook import STANDARD
+from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Option
 from delvelog.projections.views.sheets import MemberView
 
 EVERYONE = ("all", "everyone", "everybody", "party")
+# A name before one of these asks for what the game can't give.
+_AS_ONE = (cmd.MoveParty, cmd.TurnParty, cmd.UseStairs, cmd.EnterDungeon, cmd.TravelToTown, cmd.Evade, cmd.Rest)
 
 
 class UnknownVerb(Mistake):
@@ -29,6 +33,11 @@ class UnknownVerb(Mistake):
 class WrongMode(Mistake):
     def __init__(self, now: Situation) -> None:
         super().__init__(f"That can't be done {WHEN[now.view.mode]}. {suggestion(now)}")
+
+
+class Alone(Mistake):
+    def __init__(self, doer: MemberView) -> None:
+        super().__init__(f"{doer.name} can't do that alone: the party does it as one. Type the line without a name.")
 
 
 def tokens_of(line: str) -> list[str]:
@@ -67,9 +76,9 @@ def meanings(line: str, now: Situation) -> list[Option]:
             return _by_verb(verb, tokens[length:], doer, now)
         except Mistake as mistake:
             mistakes.append(mistake)
-    if found := _by_label(tokens, doer, now):
+    if not any(isinstance(each, Alone) for each in mistakes) and (found := _by_label(tokens, doer, now)):
         return one_member(found, now) if all(isinstance(each.command, cmd.Interact) for each in found) else found
-    mistakes.sort(key=lambda each: isinstance(each, WrongMode))
+    mistakes.sort(key=lambda each: (isinstance(each, WrongMode), "worth" in typed and "worth" not in str(each)))
     raise mistakes[0] if mistakes else UnknownVerb(tokens[0] if tokens else line)
 
 
@@ -101,20 +110,23 @@ def can_all_be_done(found: Sequence[Option]) -> bool:
 
 def _by_verb(verb: Verb, tokens: Sequence[str], doer: MemberView | None, now: Situation) -> list[Option]:
     kind = verb.kind
-    if issubclass(kind, cmd.RefereeCommand) and not now.is_referee:
+    if not kind.open_to_seats and not now.is_referee:
         raise Mistake("That is for the referee.")
-    if now.view.mode not in STANDARD.rules[kind].modes:
+    if now.view.mode not in now.rulebook.rules[kind].modes:
         raise WrongMode(now)
+    if doer and kind in _AS_ONE:
+        raise Alone(doer)
     if kind in referee.USAGE:
         field = doer_field(kind)
-        readings = [referee.read(kind, tokens, {field: doer.id} if doer and field else {}, now)]
+        readings = [referee.read(kind, tokens, verb.settled | ({field: doer.id} if doer and field else {}), now)]
         return candidates(kind, readings, now)
     if kind is cmd.SellTreasure and words(" ".join(tokens)) in ((), ("all",)):
         gems = [gem for each in ([doer] if doer else now.commanded) for gem in each.inventory.valuables]
         if not gems:
             raise Mistake("There are no gems or jewels to sell.")
         return candidates(kind, [{"item_ids": tuple(each.instance_id for each in gems)}], now)
-    readings = [verb.usual | each for each in FieldReader(kind, verb.settled, doer, now).read(tokens)]
+    tokens, named = _given_name(tokens) if kind is cmd.SpawnMonsters else (tokens, {})
+    readings = [verb.usual | named | each for each in FieldReader(kind, verb.settled, doer, now).read(tokens)]
     if kind is cmd.ReorderParty and (front := readings[0].get("order")):
         readings = [{"order": (*front, *(each for each in now.members if each not in front))}]
     if kind is cmd.UseItem and all(_is_ordinary(each.get("item_id"), now) for each in readings):
@@ -128,6 +140,14 @@ def _by_verb(verb: Verb, tokens: Sequence[str], doer: MemberView | None, now: Si
     if kind is cmd.SpawnMonsters and "count_dice" not in readings[0]:
         readings = [{"count_fixed": 1} | each for each in readings]
     return candidates(kind, readings, now)
+
+
+def _given_name(tokens: Sequence[str]) -> tuple[Sequence[str], dict[str, str]]:
+    """The rest of a line such as `spawn orc named Grub friendly`, and the name."""
+    start = next((index for index, each in enumerate(tokens) if each in ("named", "called")), len(tokens))
+    name = list(takewhile(lambda each: each not in ("at", *get_args(Stance)) and "=" not in each, tokens[start + 1 :]))
+    rest = [*tokens[:start], *tokens[start + 1 + len(name) :]]
+    return rest, {"name": " ".join(name).rstrip(",").strip('"')} if name else {}
 
 
 def _is_ordinary(item_id: object, now: Situation) -> bool:

@@ -6,10 +6,10 @@ from random import Random
 from typing import Any, get_args
 
 from delvelog.cli.common import adventure_at
-from delvelog.cli.prompt import names
+from delvelog.cli.prompt import names, table_talk
 from delvelog.cli.prompt.fields import FieldReader, Fields, fields_of
 from delvelog.cli.prompt.situation import Situation
-from delvelog.cli.prompt.words import Mistake, words
+from delvelog.cli.prompt.words import Misread, Mistake, value_of, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.editions import as_document
 from delvelog.domain.adventure.world import World
@@ -26,6 +26,7 @@ from delvelog.replay.bot.recruits import HIGHEST_LEVEL, recruit
 from delvelog.sessions.session import Session
 
 USAGE: dict[type[cmd.Command], str] = {
+    **table_talk.USAGE,
     cmd.RecordRuling: "rule TOPIC [FIELD=VALUE ...] [secret] [encounter|session|campaign]: OUTCOME [because REASON]",
     cmd.RecordManifest: "manifest FILE",
     cmd.SetFlag: "flag KEY [VALUE]",
@@ -41,34 +42,26 @@ USAGE: dict[type[cmd.Command], str] = {
 }
 
 
-class _Misread(Exception):
-    """The line is not in its command's form."""
-
-
 def read(kind: type[cmd.Command], tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     """The fields of one of the commands in `USAGE`."""
     named = [each for each in tokens if each.partition("=")[0] in fields_of(kind) and "=" in each]
     if kind in (cmd.RecordRuling, cmd.RecordFact):
         named = []
     try:
+        if kind in table_talk.READERS:
+            return table_talk.READERS[kind](tokens, settled, now)
         if not (rest := [each for each in tokens if each not in named]):
-            raise _Misread
+            raise Misread
         return FieldReader(kind, settled, None, now).read(named)[0] | _READERS[kind](rest, now)
-    except _Misread:
+    except Misread:
         raise Mistake(f"Write it as: {USAGE[kind]}") from None
-
-
-def _value(text: str) -> bool | int | str:
-    if re.fullmatch(r"-?\d{1,15}", text):
-        return int(text)
-    return {"true": True, "false": False}.get(text, text.strip('"'))
 
 
 def _head_and_text(tokens: Sequence[str]) -> tuple[list[str], dict[str, Any], str]:
     """The words and the `key=value` pairs before the first word that ends in a colon, and the text after it."""
     end = next((index + 1 for index, each in enumerate(tokens) if each.endswith(":")), len(tokens))
     head = [each.removesuffix(":") for each in tokens[:end]]
-    pairs = {key: _value(value) for key, equals, value in (each.partition("=") for each in head) if equals}
+    pairs = {key: value_of(value) for key, equals, value in (each.partition("=") for each in head) if equals}
     return [each for each in head if each and "=" not in each], pairs, " ".join(tokens[end:])
 
 
@@ -78,8 +71,8 @@ def _ruling(tokens: Sequence[str], now: Situation) -> Fields:
     topic = "_".join(each for each in head if each not in (scope, "secret")).lower()
     outcome, _, reason = text.partition(" because ")
     if not topic or not outcome or scope == "once":
-        raise _Misread
-    topics = [*cmd.COMMANDS, *QUESTIONS]
+        raise Misread
+    topics = [*now.commands, *QUESTIONS]
     if topic not in topics:
         raise Mistake(
             f"A ruling is on a command's type or a query, and {topic!r} is neither{did_you_mean(topic, topics)}"
@@ -108,25 +101,25 @@ def _ruling(tokens: Sequence[str], now: Situation) -> Fields:
 def _fact(tokens: Sequence[str], now: Situation) -> Fields:
     head, pairs, text = _head_and_text(tokens)
     if not head:
-        raise _Misread
+        raise Misread
     fields: Fields = {"kind": head[0], "data": pairs | ({"text": text} if text else {})}
     if head[1:] in ([], ["table"]):
         return fields | {"visible_to": "table" if head[1:] else "referee"}
     found = [names.find([each], names.members(now.view)) for each in head[1:]]
     if not all(each and len(each.values) == 1 for each in found):
-        raise _Misread
+        raise Misread
     return fields | {"visible_to": [each.values[0] for each in found if each]}
 
 
 def _counter(tokens: Sequence[str], now: Situation) -> Fields:
     if len(tokens) > 1:
-        raise _Misread
+        raise Misread
     return {"key": tokens[0]}
 
 
 def _rolled_flag(tokens: Sequence[str], now: Situation) -> Fields:
     if len(tokens) != 2:
-        raise _Misread
+        raise Misread
     return {"key": tokens[0], "expression": tokens[1]}
 
 
@@ -136,12 +129,12 @@ def _hazard(tokens: Sequence[str], now: Situation) -> Fields:
     *victims, dice = (tokens[:-1] if save else tokens) or [""]
     found = [names.find([each], names.members(now.view)) for each in victims]
     if not found or not all(each and len(each.values) == 1 for each in found):
-        raise _Misread
+        raise Misread
     return {"character_ids": [each.values[0] for each in found if each], "effect": {"damage_dice": dice, "save": save}}
 
 
 def _flag(tokens: Sequence[str], now: Situation) -> Fields:
-    return {"key": tokens[0], "value": _value(" ".join(tokens[1:]) or "true")}
+    return {"key": tokens[0], "value": value_of(" ".join(tokens[1:]) or "true")}
 
 
 def _place(tokens: Sequence[str], now: Situation) -> Fields:
@@ -153,7 +146,7 @@ def _place(tokens: Sequence[str], now: Situation) -> Fields:
         rf"(?:level )?(\d{{1,9}})[ ,]+(?:at )?(\d{{1,9}})[ ,]+(\d{{1,9}})(?: ({'|'.join(STEPS)}))?", rest
     )
     if not dungeon or not found:
-        raise _Misread
+        raise Misread
     level, x, y = map(int, found.groups()[:3])
     where = {"dungeon_id": dungeon.values[0], "level_number": level, "position": (x, y), "facing": found[4] or "north"}
     return {"location": {"kind": "dungeon", **where}}

@@ -16,7 +16,7 @@ from delvelog.projections.views.game import PlayerView
 # The scene, or the line beside them, says as much.
 _UNSAID = (ev.PartyMovedEvent, ev.ClockMovedEvent, ev.RoundReadyEvent, ev.CacheEmptiedEvent, ev.StudyBeganEvent)
 # Of the secret events, those that a referee must act on or asked for. `log` has the rest.
-_FOR_THE_REFEREE = (ev.RulingNeededEvent, ev.DiceRolledEvent)
+_FOR_THE_REFEREE = (ev.RulingNeededEvent, ev.DiceRolledEvent, ev.WhisperedEvent)
 
 # These go on the line of the blow or the spell that caused them.
 _RESULTS = (ev.DamageDealtEvent, ev.DeathEvent, ev.ConditionGainedEvent, ev.GroupMovedEvent)
@@ -44,15 +44,22 @@ def story(events: Sequence[ev.Event], now: Situation, before: PlayerView) -> lis
     """The heading of a new place stands for the event of entering it, so that what happened there comes below."""
     if not now.view.encounter or not now.view.encounter.declared:
         events = [each for each in events if not isinstance(each, ev.DeclaredEvent)]  # the round itself tells
-    events = _journal_before_monsters(events)
+    heading = list(_heading(now.view, before))
+    events = [each for each in _journal_before_monsters(events) if not _is_read_in(each, heading)]
     arrivals = [index for index, each in enumerate(events) if isinstance(each, ev.LocationEnteredEvent)]
     arrival = arrivals[-1] if arrivals else len(events)
     on_the_way = [each for each in events[:arrival] if not isinstance(each, ev.LocationEnteredEvent)]
-    told = [*_lines(on_the_way, now), *_heading(now.view, before), *_lines(events[arrival + 1 :], now)]
+    told = [*_lines(on_the_way, now), *heading, *_lines(events[arrival + 1 :], now)]
     told += [line for line in _prospect(now, before) if line not in told]
     sets_out = (before.mode, now.view.mode) == ("town", "exploring")
     has_slept = any(isinstance(each, ev.RestedEvent) for each in events) and any(m.can_prepare for m in now.commanded)
     return told + (unprepared(now) if sets_out or has_slept else [])
+
+
+def _is_read_in(event: ev.Event, heading: Sequence[str]) -> bool:
+    return isinstance(event, ev.NarratedEvent) and " ".join(event.narrative.split()) in " ".join(
+        " ".join(heading).split()
+    )
 
 
 def _journal_before_monsters(events: Sequence[ev.Event]) -> list[ev.Event]:
@@ -70,7 +77,7 @@ def _lines(events: Sequence[ev.Event], now: Situation) -> list[str]:
             lines += _gains(gains, now)
             continue
         sentences = [now.game.describe(each) + _REMARKS.get(kind, "") for each in alike]
-        if issubclass(kind, ev.AttackEvent | ev.RulingNeededEvent):
+        if issubclass(kind, ev.AttackEvent | ev.RulingNeededEvent | ev.SaidEvent | ev.WhisperedEvent):
             lines += sentences
         elif kind is ev.LightFailedEvent:
             lines.append(sentences[0])

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from delvelog.cli import scenery
 from delvelog.cli.output import say, say_all
-from delvelog.cli.prompt import hints, journeys, parser, replies
+from delvelog.cli.prompt import hints, journeys, novelties, parser, replies
 from delvelog.cli.prompt.displays import LOOKS, OTHER_WORDS
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake, words
@@ -101,7 +101,11 @@ class Sitting:
         tokens, now = parser.tokens_of(line), self.now
         first = OTHER_WORDS.get(tokens[0].lower(), tokens[0].lower())
         choices, self._choices = self._choices, ()
-        if first in LOOKS and not (first == "party" and tokens[1:]) and not parser.addresses_a_member(tokens, now):
+        if (
+            first in LOOKS
+            and not (first in ("party", "save") and tokens[1:])
+            and not parser.addresses_a_member(tokens, now)
+        ):
             self._choices = choices
             LOOKS[first](tokens[1:], now)
         elif line.isdecimal():
@@ -112,6 +116,8 @@ class Sitting:
             self._play(journeys.approach(choices[int(line) - 1].command, self._look_now))
         elif words(line) in (("undo",), words("Undo the last command")) and now.is_referee:
             self._undo(had_news)
+        elif first == "new" and not parser.addresses_a_member(tokens, now):
+            self._play(novelties.commands_for(tokens[1:], now))
         elif journey := journeys.journey(tokens, now, self._look_now):
             self._play(journey, line)
         elif orders := parser.orders_for_all(line, now):
@@ -124,9 +130,8 @@ class Sitting:
         if doer and not rest:
             say_all(scenery.sheet(doer, self.now.spells))
             return
-        if doer and (journey := journeys.journey(rest, self.now, self._look_now)):
-            self._play(journey, line)
-            return
+        if doer and journeys.journey(rest, self.now, self._look_now):
+            raise parser.Alone(doer)
         request, wants_all = parser.without_all(line)
         found = parser.meanings(request, self.now)
         if not doer:

@@ -7,9 +7,10 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
+from delvelog.domain.rulebook import Rulebook, rulebook_of
 from delvelog.domain.rules.play import Option
 from delvelog.projections.views.sheets import MemberView
-from delvelog.replay.history import catalog_of
+from delvelog.replay.history import catalog_of, reading_of
 from delvelog.sessions.seat import Seat
 from delvelog.sessions.session import Session
 
@@ -27,6 +28,15 @@ class Situation:
     @cached_property
     def options(self) -> tuple[Option, ...]:
         return self.game.options()
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        rulebook: Rulebook = reading_of(self.game).read(None, rulebook_of)
+        return rulebook
+
+    @cached_property
+    def commands(self) -> Mapping[str, type[cmd.Command]]:
+        return self.rulebook.sendable(self.view.ruleset)
 
     @cached_property
     def spells(self) -> Mapping[str, Spell]:
@@ -53,8 +63,13 @@ class Situation:
     def commanded(self) -> list[MemberView]:
         """The living members for whom this prompt speaks, with their retainers."""
         mine = self._member_ids or self.members
-        living = (each for each in self.view.party if each.current_hp)
+        living = (each for each in self.view.party if "dead" not in each.conditions)
         return [each for each in living if each.id in mine or (each.retainer and each.retainer.employer_id in mine)]
+
+    @property
+    def own_members(self) -> list[MemberView]:
+        """Those that a seat was given by name."""
+        return [each for each in self.view.party if each.id in self._member_ids]
 
     @property
     def undeclared(self) -> list[str]:

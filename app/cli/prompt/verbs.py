@@ -1,6 +1,6 @@
 """The words that begin a command. Each command's own type, as in `set door state`, is such a word too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from delvelog.cli.prompt.situation import Situation
@@ -81,12 +81,24 @@ _AT_ANY_TIME: list[tuple[str, Verb]] = [
     ("dismiss", Verb(cmd.DismissRetainer)),
     ("become", Verb(cmd.ChooseClass)),
     ("stir", Verb(cmd.StirDice)),
-    ("roll", Verb(cmd.RollDice)),
+    ("say|says|narrate|shout", Verb(cmd.Say)),
+    ("whisper|whispers|tell", Verb(cmd.Say, {"to": ()})),
+    ("as", Verb(cmd.Say, {"speaker": ""})),
+    ("leave|stay behind|bench", Verb(cmd.LeaveBehind)),
+    ("bring", Verb(cmd.BringMember)),
+    ("save|saves", Verb(cmd.SavingThrow)),
+    ("morale", Verb(cmd.CheckMorale)),
+    ("stance|mood", Verb(cmd.SetStance)),
+    ("treasure|hoard", Verb(cmd.RollTreasure)),
+    ("house rule|house rules|ruleset", Verb(cmd.SetRuleset)),
+    ("stat", Verb(cmd.SetStat)),
+    ("roll|rolls", Verb(cmd.RollDice)),
     ("check", Verb(cmd.CheckAbility)),
     ("award", Verb(cmd.AwardXP)),
     ("adjust", Verb(cmd.AdjustXP)),
     ("grant", Verb(cmd.GrantCoins)),
     ("grant", Verb(cmd.GrantItem)),
+    ("grant|give", Verb(cmd.GrantValuable)),
     ("take away", Verb(cmd.TakeCoins)),
     ("take away", Verb(cmd.TakeItem)),
     ("identify", Verb(cmd.IdentifyItem)),
@@ -112,17 +124,18 @@ _AT_ANY_TIME: list[tuple[str, Verb]] = [
 ]
 
 
-def verbs(in_battle: bool) -> list[tuple[Words, Verb]]:
-    """In the order in which they are tried."""
+def verbs(in_battle: bool, commands: Mapping[str, type[cmd.Command]] = cmd.COMMANDS) -> list[tuple[Words, Verb]]:
+    """In the order in which they are tried. An extension's command may be typed with or without its first word."""
     rows = [*(_IN_BATTLE.items() if in_battle else ()), *_AT_ANY_TIME]
-    rows += [(tag, Verb(kind)) for tag, kind in cmd.COMMANDS.items()]
+    rows += [(tag, Verb(kind)) for tag, kind in commands.items()]
+    rows += [(tag.partition(".")[2], Verb(kind)) for tag, kind in commands.items() if "." in tag]
     return [(words(spelling), verb) for spellings, verb in rows for spelling in spellings.split("|")]
 
 
 def beginning(tokens: Sequence[str], now: Situation) -> Iterator[tuple[Verb, int]]:
     """The verbs with which a line begins, longest first, and how many tokens each takes."""
-    known = verbs(now.view.mode == "battle")
-    for length in range(min(len(tokens), 3), 0, -1):
+    known = verbs(now.view.mode == "battle", now.commands)
+    for length in range(min(len(tokens), 5), 0, -1):
         typed = words(" ".join(tokens[:length]))
         if words(tokens[length - 1]):
             yield from ((verb, length) for spelling, verb in known if spelling == typed)

@@ -27,6 +27,16 @@ class Mistake(InputError):
     """A line that could not be made into a command. Its message is the hint."""
 
 
+class Misread(Exception):
+    """A line is not in its command's form."""
+
+
+def value_of(text: str) -> bool | int | str:
+    if re.fullmatch(r"-?\d{1,15}", text):
+        return int(text)
+    return {"true": True, "false": False}.get(text, text.strip('"'))
+
+
 @lru_cache(4096)
 def words(text: str) -> Words:
     """In lower case, without accents or punctuation."""

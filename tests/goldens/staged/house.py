@@ -8,6 +8,7 @@ def games(engine):
     session = engine.start("open-table", hall(), [hero(hp=60), hero()], seed=1)
     for command in (
         cmd.GrantValuable(character_id=A, name="ruby", value_gp=500),
+        cmd.RollTreasure("P", A),
         cmd.LeaveBehind(B),
         cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=60, name="Grub", stance="attacks"),
         cmd.SavingThrow(A, "death"),
