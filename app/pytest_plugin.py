@@ -1,4 +1,4 @@
-"""The pytest plugin: each log in a folder named `goldens` is a test.
+"""The pytest plugin: each log in a folder named `goldens` is a test, and the fixture `delvelog_fuzz` fuzzes a game.
 
 pytest loads it in every project of an environment, so it imports nothing of the engine until it has a log to play.
 """
@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -22,6 +23,29 @@ _ENTRY = re.compile(
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("delvelog_goldens", "Names of the folders that hold delvelog's golden logs.", "args", ["goldens"])
     parser.addini("delvelog_extensions", "The extensions that they were played under, each as module:name.", "args")
+    parser.addoption("--delvelog-seconds", type=float, help="Let each `delvelog_fuzz` play for this long.")
+
+
+@pytest.fixture
+def delvelog_fuzz(request: pytest.FixtureRequest) -> Callable[..., Any]:
+    """`delvelog.testing.fuzz`, but a fault fails the test. Each test has a corpus in pytest's cache."""
+    from hashlib import sha256
+
+    from delvelog.replay.fuzz.report import report_lines
+    from delvelog.testing import fuzz
+
+    def run(*adventures: object, **options: Any) -> Any:
+        if cache := getattr(request.config, "cache", None):
+            name = sha256(request.node.nodeid.encode()).hexdigest()[:16]
+            options.setdefault("corpus", cache.mkdir("delvelog") / name)
+        if seconds := request.config.getoption("delvelog_seconds"):
+            options |= {"seconds": seconds, "games": None}
+        report = fuzz(*adventures, **options)
+        if not report.ok:
+            pytest.fail("\n".join(report_lines(report)), pytrace=False)
+        return report
+
+    return run
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

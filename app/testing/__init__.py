@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from delvelog.replay.explore import Exploration, Finding
-from delvelog.replay.fuzz.fuzzer import FuzzReport
+from delvelog.replay.fuzz.properties import FuzzStep, always, sometimes
+from delvelog.replay.fuzz.report import FuzzReport
 from delvelog.replay.goldens import check_golden, record_golden, update_golden
 from delvelog.testing.explorer import explore
 from delvelog.testing.fuzzer import fuzz
@@ -31,10 +32,13 @@ __all__ = [
     "Exploration",
     "Finding",
     "FuzzReport",
+    "FuzzStep",
     "Scene",
+    "always",
     "check_golden",
     "explore",
     "fuzz",
     "record_golden",
+    "sometimes",
     "update_golden",
 ]

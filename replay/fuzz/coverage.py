@@ -11,6 +11,8 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 
 PARTS = ("areas", "triggers", "objectives")
+# Something that a game reached: `events`, `sometimes` or one of `PARTS`, and its name.
+Sight = tuple[str, str]
 
 
 class Coverage(Frozen):
@@ -26,8 +28,10 @@ class Reach(msgspec.Struct):
     commands: Counter[str] = msgspec.field(default_factory=Counter)
     events: Counter[str] = msgspec.field(default_factory=Counter)
     rejections: Counter[str] = msgspec.field(default_factory=Counter)
-    # By one of `PARTS`, and the part's name.
-    parts: Counter[tuple[str, str]] = msgspec.field(default_factory=Counter)
+    # The parts of an adventure, and the properties that must sometimes be true.
+    parts: Counter[Sight] = msgspec.field(default_factory=Counter)
+    # What was reached for the first time since they were last taken, each with its entry.
+    sights: dict[Sight, int] = {}
 
     def add(self, more: "Reach", prefix: str = "") -> None:
         """`prefix` goes before the names of its parts."""
@@ -36,18 +40,30 @@ class Reach(msgspec.Struct):
         self.commands.update(more.commands)
         self.events.update(more.events)
         self.rejections.update(more.rejections)
-        self.parts.update({(kind, prefix + name): times for (kind, name), times in more.parts.items()})
+        for (kind, name), times in more.parts.items():
+            self.parts[kind, prefix + name if kind in PARTS else name] += times
 
     def read(self, entry: Entry) -> None:
         """A trigger or an objective counts only as a follow-up, since the referee can mark any by hand."""
         for event in entry.events:
+            if event.code not in self.events:
+                self.sights["events", event.code] = entry.seq
             self.events[event.code] += 1
             if type(event) is ev.LocationEnteredEvent and event.location_kind == "area":
-                self.parts["areas", f"{event.dungeon_id}/{event.level_number}/{event.location_id}"] += 1
+                self.meet("areas", f"{event.dungeon_id}/{event.level_number}/{event.location_id}", entry.seq)
             elif type(event) is ev.TriggerFiredEvent and entry.cause is not None:
-                self.parts["triggers", event.trigger_id] += 1
+                self.meet("triggers", event.trigger_id, entry.seq)
             elif type(event) is ev.ObjectiveCompletedEvent and entry.cause is not None:
-                self.parts["objectives", f"{event.quest_id}/{event.objective_id}"] += 1
+                self.meet("objectives", f"{event.quest_id}/{event.objective_id}", entry.seq)
+
+    def meet(self, kind: str, name: str, seq: int) -> None:
+        if (kind, name) not in self.parts:
+            self.sights[kind, name] = seq
+        self.parts[kind, name] += 1
+
+    def take_sights(self) -> dict[Sight, int]:
+        taken, self.sights = self.sights, {}
+        return taken
 
 
 def parts_of(adventure: Adventure) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from delvelog.domain import commands as cmd
 from delvelog.domain.state import State
 from delvelog.replay.fuzz.guide import Guide
-from delvelog.replay.fuzz.trial import Moment, Trial
+from delvelog.replay.fuzz.trial import Trial, Waypoint
 
 # The guide's share of the commands. Once the game has been won, there is time to linger.
 GUIDED, LINGERING = 0.6, 0.15
@@ -17,7 +17,7 @@ WAITING = {"game_over": 25, "victory": 2}
 
 
 class _Kept(NamedTuple):
-    moment: Moment
+    waypoint: Waypoint
     guide: Guide
     reached: frozenset[Hashable]
 
@@ -31,9 +31,11 @@ class Descent:
         # On the way to the present state, and in the whole game.
         self._reached: frozenset[Hashable] = frozenset()
         self._ever: set[Hashable] = set()
-        self._kept = [_Kept(trial.moment, self._guide.copy(), self._reached)]
+        self._kept = [_Kept(trial.waypoint, self._guide.copy(), self._reached)]
         self._headway, self._waited, self._setbacks = 0, 0.0, 0
         self._share = GUIDED
+        # How things stood at the last notice. Most commands change none of it.
+        self._last: object = None
 
     def command(self, state: State) -> cmd.Command | None:
         """None where a random command should be sent."""
@@ -47,18 +49,22 @@ class Descent:
 
     def notice(self, state: State) -> bool:
         """Says whether the last command reached something that this game never had."""
+        self._waited += WAITING.get(state.mode, 1)
         self._guide.notice(state)
+        tally = len(self._guide.tries), len(state.fired), [len(each.done) for each in state.quests.values()]
+        if (tally, self._guide.headway, state.mode) == self._last:
+            return False
+        self._last = tally, self._guide.headway, state.mode
         reached = self._reached.union(
             [errand for errand in self._guide.tries if errand.kind != "pile"],
             state.fired,
             [(quest_id, done) for quest_id, quest in state.quests.items() for done in quest.done],
         )
-        self._waited += WAITING.get(state.mode, 1)
         if len(reached) > len(self._reached) or self._guide.headway > self._headway:
             self._waited = 0
         self._reached, self._headway = reached, self._guide.headway
         if state.mode == "exploring" and len(reached) > len(self._kept[-1].reached):
-            self._kept.append(_Kept(self._trial.moment, self._guide.copy(), reached))
+            self._kept.append(_Kept(self._trial.waypoint, self._guide.copy(), reached))
         if reached <= self._ever:
             return False
         self._ever |= reached
@@ -69,7 +75,7 @@ class Descent:
         """Further with each setback in a row, since the latest states may already be dead ends."""
         dropped = self._random.randrange(2 ** min(self._setbacks + 1, 8))
         del self._kept[max(1, len(self._kept) - dropped) :]
-        moment, guide, self._reached = self._kept[-1]
-        self._trial.go_back(moment)
+        waypoint, guide, self._reached = self._kept[-1]
+        self._trial.go_back(waypoint)
         self._guide, self._headway = guide.copy(), guide.headway
-        self._waited, self._setbacks = 0, self._setbacks + 1
+        self._waited, self._setbacks, self._last = 0, self._setbacks + 1, None

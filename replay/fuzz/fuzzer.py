@@ -1,96 +1,54 @@
-"""The fuzzer: many seeded games of random commands, each held to the engine's promises."""
+"""A run of the fuzzer: the corpus's faults, then its games, then new games on all cores, until a promise breaks."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
-from functools import partial
-from itertools import count, islice
-from random import Random
+from itertools import chain, count, islice, repeat
 
-from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.adventure.world import World
+from msgspec import Struct
+from msgspec.structs import replace
+
 from delvelog.domain.base.errors import DelvelogError
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import COMMANDS, REJECTION_LINES, Command, PlayerCommand
-from delvelog.domain.content.character import Character
-from delvelog.domain.events import EVENTS
 from delvelog.replay.bulk import Failure, run_all
-from delvelog.replay.fuzz.coverage import PARTS, Coverage, Reach, coverage, parts_of
-from delvelog.replay.fuzz.depth import Descent
-from delvelog.replay.fuzz.generators import Temper, random_adventure, random_party, random_ruleset
+from delvelog.replay.fuzz.corpus import Corpus
+from delvelog.replay.fuzz.coverage import Reach, Sight
+from delvelog.replay.fuzz.plan import GAME_LENGTH, KeptGame, Plan
 from delvelog.replay.fuzz.promises.broken import Broken
-from delvelog.replay.fuzz.promises.hash_seeds import first_differences
+from delvelog.replay.fuzz.promises.hash_seeds import SecondInterpreter
+from delvelog.replay.fuzz.report import FuzzReport, report_of
 from delvelog.replay.fuzz.rig import Rigger, Setup
-from delvelog.replay.fuzz.shrinker import Fault, fault_of, shrink, unverified
-from delvelog.replay.fuzz.trial import Ending, Invariant, Trial
+from delvelog.replay.fuzz.shrinker import Fault, fault_of, replay_closely, shrink, unverified
+from delvelog.replay.fuzz.trial import Branch, Trial
+from delvelog.replay.pool import check_jobs, processes_for
+from delvelog.stores.files import FilePath
 
-GAME_LENGTH = 1_000
-# A game that keeps reaching new things goes on, as far as this.
-LONGEST_GAME = 10_000
-AFTER_VICTORY = 50
 STRIDE = 25
-# A job ends by starting a second interpreter, which is worth it for this many games.
-GAMES_A_JOB = 10
+# A job ends by starting a second interpreter, which is worth it for this many games. The first is shorter, so that a
+# fault that only the second interpreter sees is found early.
+FIRST_JOB, GAMES_A_JOB = 4, 10
 
 
-class FuzzReport(Frozen):
-    ok: bool
-    seed: int
-    games: int
-    sent: int
-    accepted: int
-    # A type of command is reached once it is accepted.
-    commands: Coverage
-    events: Coverage
-    rejections: Coverage
-    # That of the first game to fail, shrunk.
-    fault: Fault | None
-    # The parts of the adventures that were given. An area is `dungeon/level/area`, and an objective `quest/objective`.
-    areas: Coverage = Coverage({}, ())
-    triggers: Coverage = Coverage({}, ())
-    objectives: Coverage = Coverage({}, ())
+class Limits(Frozen):
+    seconds: float | None
+    games: int | None
+    first_game: int
 
 
-class Plan(Frozen):
-    """With a game's number, all that decides that game."""
+class _Find(Frozen):
+    """A game as far as its last new sight."""
 
-    seed: int
-    adventures: tuple[Adventure, ...] = ()
-    party: tuple[Character, ...] | None = None
-    invariants: tuple[Invariant, ...] = ()
-    player: bool = False
+    game: KeptGame
+    sights: frozenset[Sight]
 
-    def setup(self, game: int) -> Setup:
-        random = Random(f"table:{self.seed}:{game}")
-        ruleset, seed = random_ruleset(random), random.getrandbits(64)
-        adventure = self.adventures[game % len(self.adventures)] if self.adventures else random_adventure(random)
-        return Setup(adventure, self.party or random_party(random, World(adventure).catalog), ruleset, seed)
 
-    def commands(self, game: int, trial: Trial) -> Iterator[Command]:
-        """Each is drawn for the state that the last one left."""
-        random, left = Random(f"commands:{self.seed}:{game}"), GAME_LENGTH
-        temper = Temper(random, campaigns=not self.adventures, player=self.player)
-        descent = Descent(random, trial) if self._is_guided(game) else None
-        while left:
-            state = trial.state
-            with trial.promising("nothing raises"):  # a generator may try a command's check
-                command = (descent and descent.command(state)) or temper.command(state)
-            yield command
-            if descent and descent.notice(trial.state):
-                left = max(left, min(GAME_LENGTH // 2, LONGEST_GAME - trial.reach.sent + 1))
-            elif not descent and state.mode == "victory":
-                left = min(left, AFTER_VICTORY)
-            left -= 1
+class _Haul(Struct):
+    """What came of some games."""
 
-    def prefix(self, game: int) -> str:
-        """What tells the parts of a game's adventure from those of the others."""
-        return f"{self.adventures[game % len(self.adventures)].name}: " if len(self.adventures) > 1 else ""
-
-    def _is_guided(self, game: int) -> bool:
-        """A referee gets about a small generated map unaided, and unguided games pile up more history."""
-        return self.player or (bool(self.adventures) and game // len(self.adventures) % 2 == 0)
+    reach: Reach
+    finds: list[_Find] = []
+    fault: tuple[Fault, Setup] | None = None
 
 
 class _Job(Frozen):
@@ -98,78 +56,134 @@ class _Job(Frozen):
     rigger: Rigger
     games: tuple[int, ...]
     deadline: float | None
+    # What the corpus reaches, if there is one.
+    known: frozenset[Sight] | None
 
-    def is_overdue(self) -> bool:
-        return self.deadline is not None and time.time() > self.deadline
 
+class FuzzRun:
+    def __init__(
+        self, plan: Plan, rigger: Rigger, corpus: FilePath | None, progress: Callable[[int], object] | None
+    ) -> None:
+        self._plan, self._rigger, self._progress = plan, rigger, progress
+        self._corpus = None if corpus is None else Corpus(corpus, plan)
+        self._reach, self._known, self._replayed = Reach(), set[Sight](), 0
 
-def hunt(
-    plan: Plan,
-    rigger: Rigger,
-    seconds: float | None,
-    games: int | None,
-    first_game: int,
-    executor: Executor | None,
-    jobs: int | None,
-    progress: Callable[[int], object] | None,
-) -> FuzzReport:
-    deadline = None if games and not seconds else time.time() + (seconds or 10)
-    numbers = islice(count(first_game), games)
-    batches = iter(lambda: tuple(islice(numbers, GAMES_A_JOB)), ())
-    at_once = (jobs or os.cpu_count() or 1) if deadline else None
-    reach, fault = Reach(), None
-    while not fault and (work := [_Job(plan, rigger, batch, deadline) for batch in islice(batches, at_once)]):
-        for result in run_all(_run, work, executor, jobs):
-            if isinstance(result, Failure):
-                raise DelvelogError(f"a worker of the fuzzer failed: {result.traceback or result.message}")
-            reach.add(result[0])
-            if progress:
-                progress(reach.sent)
-            if fault := result[1]:
+    def hunt(self, limits: Limits, executor: Executor | None, jobs: int | None) -> FuzzReport:
+        check_jobs(jobs)
+        deadline = None if limits.games and not limits.seconds else time.time() + (limits.seconds or 10)
+        fault = self._kept_fault()
+        if not fault and (found := self._play_kept_games(deadline) or self._play(limits, deadline, executor, jobs)):
+            fault = shrink(*found, self._rigger, self._plan.invariants)
+            if self._corpus:
+                self._corpus.keep("faults", KeptGame(found[1], fault.commands))
+        return report_of(self._plan, self._reach, fault, self._replayed)
+
+    def _kept_fault(self) -> Fault | None:
+        for game in self._corpus.read("faults") if self._corpus else ():
+            self._replayed += 1
+            if fault := replay_closely(game, self._rigger, self._plan.invariants):
+                return fault
+        return None
+
+    def _play_kept_games(self, deadline: float | None) -> tuple[Fault, Setup] | None:
+        """They met the engine's promises when they were first played, so now they are put only to the invariants."""
+        kept = self._corpus.read("games") if self._corpus else []
+        self._plan = replace(self._plan, kept=tuple(kept))
+        for game in kept:
+            if _is_past(deadline):
                 break
-        if deadline and time.time() > deadline:
-            break
-    sendable = [name for name, kind in COMMANDS.items() if not plan.player or issubclass(kind, PlayerCommand)]
-    return FuzzReport(
-        ok=not fault,
-        seed=plan.seed,
-        games=reach.games,
-        sent=reach.sent,
-        accepted=sum(reach.commands.values()),
-        commands=coverage(reach.commands, sendable),
-        events=coverage(reach.events, EVENTS),
-        rejections=coverage(reach.rejections, REJECTION_LINES),
-        fault=fault and shrink(fault, partial(rigger, plan.setup(fault.game)), plan.invariants),
-        **{kind: _coverage_of_parts(kind, reach, plan) for kind in PARTS},
-    )
+            self._replayed += 1
+            with closing(Trial(self._rigger(game.setup), self._plan.invariants, thorough=False)) as trial:
+                try:
+                    for command in game.replayed(trial):
+                        trial.send(command)
+                    trial.end()
+                except Broken as broken:
+                    return fault_of(None, trial, broken), game.setup
+                finally:
+                    self._count(replace(trial.reach, games=0), self._plan.prefix(game.setup.adventure))
+                self._known |= _sights_of(self._plan, game.setup, trial.branches[-1]).keys()
+        return None
+
+    def _play(
+        self, limits: Limits, deadline: float | None, executor: Executor | None, jobs: int | None
+    ) -> tuple[Fault, Setup] | None:
+        numbers = islice(count(limits.first_game), limits.games)
+        sizes = chain([min(FIRST_JOB, GAMES_A_JOB)], repeat(GAMES_A_JOB))
+        batches = iter(lambda: tuple(islice(numbers, next(sizes))), ())
+        known = frozenset(self._known) if self._corpus else None
+        if not all(getattr(each, "path", None) for each in self._plan.extensions):
+            jobs = 1  # no other process can import them
+        at_once = processes_for(jobs) if deadline else None
+        while work := [_Job(self._plan, self._rigger, batch, deadline, known) for batch in islice(batches, at_once)]:
+            for haul in run_all(_run, work, executor, jobs):
+                if isinstance(haul, Failure):
+                    raise DelvelogError(f"a worker of the fuzzer failed: {haul.traceback or haul.message}")
+                self._count(haul.reach)
+                for find in haul.finds:
+                    if self._corpus and not find.sights <= self._known:
+                        self._known |= find.sights
+                        self._corpus.keep("games", find.game)
+                if haul.fault:
+                    return haul.fault
+            if _is_past(deadline):
+                break
+        return None
+
+    def _count(self, reach: Reach, prefix: str = "") -> None:
+        self._reach.add(reach, prefix)
+        if self._progress:
+            self._progress(self._reach.sent)
 
 
-def _coverage_of_parts(kind: str, reach: Reach, plan: Plan) -> Coverage:
-    known = {plan.prefix(game) + name for game, each in enumerate(plan.adventures) for name in parts_of(each)[kind]}
-    return coverage({name: reach.parts[kind, name] for name in known if reach.parts[kind, name]}, known)
+def _is_past(deadline: float | None) -> bool:
+    return deadline is not None and time.time() > deadline
 
 
-def _run(job: _Job) -> tuple[Reach, Fault | None]:
-    reach, endings = Reach(), list[tuple[int, Ending]]()
+def _run(job: _Job) -> _Haul:
+    plan, haul, logged = job.plan, _Haul(Reach()), list[tuple[int, Setup, Branch]]()
     for game in job.games:
-        with closing(Trial(job.rigger(job.plan.setup(game)), job.plan.invariants, STRIDE)) as trial:
+        setup = plan.setup(game)
+        with closing(Trial(job.rigger(setup), plan.invariants, STRIDE, plan.is_thorough(game))) as trial:
             try:
-                for command in job.plan.commands(game, trial):
+                for command in plan.commands(game, trial):
                     trial.send(command)
-                    if trial.reach.sent > GAME_LENGTH and job.is_overdue():
+                    if trial.reach.sent > GAME_LENGTH and _is_past(job.deadline):
                         break
                 trial.end()
             except Broken as broken:
-                trial.count_the_rest()
-                return reach, fault_of(game, trial, broken)
+                haul.fault = fault_of(game, trial, broken), setup
+                return haul
             finally:
-                reach.add(trial.reach, job.plan.prefix(game))
-        endings += [(game, ending) for ending in trial.endings]
-        if job.is_overdue():
+                haul.reach.add(trial.reach, plan.prefix(setup.adventure))
+        logged += [(game, setup, branch) for branch in trial.branches if branch.log]
+        haul.finds += _finds(job, setup, trial.branches)
+        if _is_past(job.deadline):
             break
-    other_seed = 2 if os.environ.get("PYTHONHASHSEED") == "1" else 1
-    differences = first_differences([ending.log for _, ending in endings], other_seed)
-    for (game, ending), detail in zip(endings, differences, strict=True):
-        if detail:
-            return reach, unverified(game, ending, detail)
-    return reach, None
+    with closing(SecondInterpreter(plan.extensions)) as second:
+        for game, setup, branch in logged:
+            if detail := second.first_difference(branch.log):
+                haul.fault = unverified(game, branch, detail, plan.extensions), setup
+                break
+    return haul
+
+
+def _finds(job: _Job, setup: Setup, branches: list[Branch]) -> Iterator[_Find]:
+    """The refused commands are left out, since they change nothing."""
+    for branch in branches if job.known is not None else ():
+        sights = _sights_of(job.plan, setup, branch)
+        if new := {sight: seq for sight, seq in sights.items() if sight not in (job.known or ())}:
+            last = max(new.values())
+            steps = zip(branch.commands, (0, *branch.seqs), branch.seqs, strict=False)
+            commands = tuple(command for command, before, after in steps if before < after and before < last)
+            yield _Find(KeptGame(setup, commands), frozenset(new))
+
+
+def _sights_of(plan: Plan, setup: Setup, branch: Branch) -> dict[Sight, int]:
+    """The parts of a generated adventure are no news, since no other game plays it."""
+    prefix = plan.prefix(setup.adventure)
+    return {
+        (kind, prefix + name): seq
+        for (kind, name), seq in branch.sights.items()
+        if plan.adventures or kind in ("events", "sometimes")
+    }

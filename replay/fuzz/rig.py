@@ -1,14 +1,16 @@
 """What the fuzzer needs of an engine. Engines lie above this package, so `delvelog.testing` supplies one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import Command, PlayerCommand
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
+from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event
+from delvelog.domain.rulebook import Extending
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.state import State
 from delvelog.replay.history import History, PlayerHistory
@@ -21,6 +23,7 @@ class Setup(Frozen):
     party: tuple[Character, ...]
     ruleset: Ruleset
     seed: int
+    extensions: tuple[Extending, ...] = ()
 
 
 class Answer(Protocol):
@@ -53,6 +56,9 @@ class Rig(Protocol):
 
     def options(self, command_type: str | None, *, as_player: bool) -> tuple[Option, ...]: ...
 
+    def entries(self, start: int) -> Iterator[Entry]:
+        """From that one on, as they were hashed."""
+
     def log(self) -> str:
         """The text of its log file."""
 
@@ -66,3 +72,8 @@ class Rig(Protocol):
 
 
 Rigger = Callable[[Setup], Rig]
+
+
+def is_players(command: Command) -> bool:
+    """Such a command goes through the seat."""
+    return isinstance(command, PlayerCommand) and not command.source

@@ -4,25 +4,34 @@ import os
 import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from hashlib import sha256
 from random import Random
 
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, EnterDungeon, Undo
-from delvelog.domain.rulebook import STANDARD
+from delvelog.domain.rulebook import Extending, rulebook_of
 from delvelog.replay.fuzz.generators.draws import Draw, NoChance
-from delvelog.replay.fuzz.promises.broken import Broken
-from delvelog.replay.fuzz.promises.hash_seeds import first_difference, first_differences
-from delvelog.replay.fuzz.rig import Rig
-from delvelog.replay.fuzz.trial import VERIFIES, Ending, Invariant, Trial, promise_of
+from delvelog.replay.fuzz.plan import KeptGame
+from delvelog.replay.fuzz.promises.broken import Broken, encode, promising
+from delvelog.replay.fuzz.promises.hash_seeds import SecondInterpreter, first_difference
+from delvelog.replay.fuzz.properties import Invariant, promise_of
+from delvelog.replay.fuzz.rig import Rigger, Setup
+from delvelog.replay.fuzz.trial import NOTHING_RAISES, VERIFIES, Branch, Trial
 
 HASHING = "no order depends on hashing"
 PATIENCE_SECONDS = 20
 DRAWN_AFRESH = 4
+# A lasting fault may have waited this many commands for an inspection.
+UNINSPECTED = 25
+
+# Checks that are made once, after a game's last command.
+Finish = Callable[[Trial], object]
 
 
 class Fault(Frozen):
-    game: int
+    # None for a game of the corpus, and for a `sometimes` that no game made true.
+    game: int | None
     # The promise that was broken, and how.
     promise: str
     detail: str
@@ -33,37 +42,78 @@ class Fault(Frozen):
     traceback: str
 
 
-def fault_of(game: int, trial: Trial, broken: Broken) -> Fault:
+def fault_of(game: int | None, trial: Trial, broken: Broken) -> Fault:
     trace = "".join(traceback.format_exception(broken.__cause__)) if broken.__cause__ else ""
-    return Fault(game, broken.promise, broken.detail, tuple(trial.commands), trial.log, trace)
+    with suppress(Exception):  # the fault may be that its log can't be read
+        trial.count()
+    return Fault(game, broken.promise, broken.detail, tuple(trial.commands), trial.rig.log(), trace)
 
 
-def unverified(game: int, ending: Ending, detail: str) -> Fault:
+def unverified(game: int, branch: Branch, detail: str, extensions: Sequence[Extending]) -> Fault:
     """For a log that the second interpreter could not verify. If this one can, then hashing is to blame."""
-    here = first_difference(ending.log)
-    return Fault(game, VERIFIES if here else HASHING, here or detail, ending.commands, ending.log, "")
+    here = first_difference(branch.log, extensions)
+    return Fault(game, VERIFIES if here else HASHING, here or detail, branch.commands, branch.log, "")
 
 
-def shrink(fault: Fault, new_rig: Callable[[], Rig], invariants: Sequence[Invariant]) -> Fault:
+def replay_closely(game: KeptGame, rigger: Rigger, invariants: Sequence[Invariant]) -> Fault | None:
+    """Play a fault that was once shrunk, with every check at its end."""
+    other = SecondInterpreter(game.setup.extensions)
+    with closing(Trial(rigger(game.setup), invariants, 10**9)) as trial, closing(other):
+        try:
+            for command in game.replayed(trial):
+                trial.send(command, closely=command is game.commands[-1])
+            trial.conclude()
+            if detail := other.first_difference(trial.branches[-1].log):
+                raise Broken(HASHING, detail)
+        except Broken as broken:
+            return fault_of(None, trial, broken)
+    return None
+
+
+def shrink(fault: Fault, setup: Setup, rigger: Rigger, invariants: Sequence[Invariant]) -> Fault:
     """Drop commands for as long as the same promise is still broken."""
-    shrinker = _Shrinker(fault, new_rig, invariants)
-    shrinker.start_afresh()
-    shrinker.simplify_undos()
-    shrinker.drop_the_refused()
-    shrinker.drop_types()
-    shrinker.drop_runs()
-    return shrinker.fault
+    with ExitStack() as stack:
+        others = [stack.enter_context(closing(SecondInterpreter(setup.extensions, seed))) for seed in (1, 2)]
+        shrinker = _Shrinker(fault, setup, rigger, invariants, others)
+        if shrinker.find_the_checks():
+            shrinker.start_afresh()
+            shrinker.simplify_undos()
+            shrinker.drop_the_refused()
+            shrinker.drop_types()
+            shrinker.drop_runs()
+        return shrinker.fault
 
 
 class _Shrinker:
-    def __init__(self, fault: Fault, new_rig: Callable[[], Rig], invariants: Sequence[Invariant]) -> None:
+    """A replay makes only the checks that this fault needs, and makes them only at its end."""
+
+    def __init__(
+        self,
+        fault: Fault,
+        setup: Setup,
+        rigger: Rigger,
+        invariants: Sequence[Invariant],
+        others: Sequence[SecondInterpreter],
+    ) -> None:
         self._deadline = _seconds_worked() + PATIENCE_SECONDS
-        self.fault, self._new_rig, self._invariants = fault, new_rig, invariants
-        # The engine's promises need not be checked again to find out whether a host's still breaks.
-        self._is_hosts = fault.promise in map(promise_of, invariants)
-        # The positions of the commands that were refused in the last replay.
+        self.fault, self._setup, self._rigger, self._others = fault, setup, rigger, others
+        self._invariants = [each for each in invariants if promise_of(each) == fault.promise]
+        self._finish: Finish | None = None
+        # The positions of the commands that were refused in the last replay that failed.
         self._refused: set[int] = set()
-        self.fault = self._replayed(fault.commands, stride=1) or fault
+        self._tried: set[bytes] = set()
+
+    def find_the_checks(self) -> bool:
+        """Find the cheapest that show the fault, and the first command after which they do."""
+        if self.fault.promise != HASHING and self._try(self.fault.commands, closely=UNINSPECTED):
+            return True
+        finishes: list[Finish] = [Trial.check_options, Trial.end, Trial.conclude]
+        for finish in [self._verify_elsewhere] if self.fault.promise == HASHING else finishes:
+            self._finish = finish
+            self._tried.clear()
+            if self._try(self.fault.commands):
+                return True
+        return False
 
     def start_afresh(self) -> None:
         """Often the last command does it alone, in town or in the dungeon. If it needs a past, one like it may not."""
@@ -74,15 +124,23 @@ class _Shrinker:
         for start in ([], entering):
             if any(self._try([*start, each]) for each in self._like(last, start)):
                 return
+        for kept in (2, 4, 8, 16, 32):
+            if kept < len(earlier) and self._try([*entering, *earlier[-kept:], last]):
+                return
 
     def _like(self, command: Command, start: Sequence[Command]) -> list[Command]:
         """The command, and others of its type that are drawn for the state after `start`."""
         draw, found = Draw(Random(0)), [command]
-        with closing(Trial(self._new_rig())) as trial, suppress(Broken), trial.promising("nothing raises"):
+        with (
+            closing(Trial(self._rigger(self._setup), thorough=False)) as trial,
+            suppress(Broken),
+            promising(NOTHING_RAISES),
+        ):
             for each in start:
                 trial.send_lightly(each)
             draw.state = trial.state
-            for _ in range(DRAWN_AFRESH if trial.state.mode in STANDARD.rules[type(command)].modes else 0):
+            modes = rulebook_of(trial.state).rules[type(command)].modes
+            for _ in range(DRAWN_AFRESH if trial.state.mode in modes else 0):
                 with suppress(NoChance):
                     found.append(draw.command(type(command)))
         return found
@@ -120,34 +178,33 @@ class _Shrinker:
     def _has_time(self) -> bool:
         return _seconds_worked() < self._deadline
 
-    def _try(self, commands: Sequence[Command]) -> bool:
-        if not self._has_time() or tuple(commands) == self.fault.commands:
+    def _try(self, commands: Sequence[Command], closely: int = 1) -> bool:
+        """Keep these commands if they break the same promise. The last `closely` of them are checked."""
+        key = sha256(encode(commands)).digest()
+        if not self._has_time() or key in self._tried:
             return False
-        refused = self._refused
-        shorter = self._replayed(commands, stride=max(1, len(commands) // 20))
-        if shorter and shorter.promise == self.fault.promise:
-            self.fault = shorter
-            return True
-        self._refused = refused
+        self._tried.add(key)
+        refused, thorough = set(), not self._invariants
+        with closing(Trial(self._rigger(self._setup), self._invariants, 10**9, thorough)) as trial:
+            try:
+                for index, command in enumerate(KeptGame(self._setup, tuple(commands)).replayed(trial)):
+                    is_checked = index >= len(commands) - closely
+                    receipt = trial.send(command, closely=True) if is_checked else trial.send_lightly(command)
+                    if not receipt.accepted:
+                        refused.add(index)
+                if self._finish:
+                    self._finish(trial)
+            except Broken as broken:
+                if broken.promise == self.fault.promise:
+                    self.fault, self._refused = fault_of(self.fault.game, trial, broken), refused
+                    return True
         return False
 
-    def _replayed(self, commands: Sequence[Command], stride: int) -> Fault | None:
-        self._refused = set()
-        with closing(Trial(self._new_rig(), self._invariants, stride)) as trial:
-            try:
-                for index, command in enumerate(commands):
-                    is_last = index == len(commands) - 1
-                    receipt = trial.send_lightly(command) if self._is_hosts else trial.send(command, closely=is_last)
-                    if not receipt.accepted:
-                        self._refused.add(index)
-                if not self._is_hosts:
-                    trial.conclude()
-                for hash_seed in (1, 2) if self.fault.promise == HASHING else ():
-                    if detail := first_differences([trial.log], hash_seed)[0]:
-                        raise Broken(HASHING, detail)
-            except Broken as broken:
-                return fault_of(self.fault.game, trial, broken)
-        return None
+    def _verify_elsewhere(self, trial: Trial) -> None:
+        log = trial.rig.log()
+        for other in self._others:
+            if detail := other.first_difference(log):
+                raise Broken(HASHING, detail)
 
 
 def _seconds_worked() -> float:

@@ -1,65 +1,58 @@
-"""A session on trial: every command sent to it is held to the engine's promises."""
+"""A session on trial: each command sent to it is put to a host's invariants, and held to the engine's promises."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from random import Random
-from typing import Any, NamedTuple
-
-import msgspec
-from msgspec.structs import replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.game import Game
-from delvelog.domain.state import State, clone, dump
-from delvelog.projections.seats.filter import guarded, retell, seat_options, tries_the_unknown
-from delvelog.projections.seats.guesses import refusal_of_guesses
-from delvelog.projections.text.narration import Narrator
-from delvelog.projections.views.game import player_view
-from delvelog.replay import verify
-from delvelog.replay.fuzz.coverage import Reach
-from delvelog.replay.fuzz.promises.books import Books
-from delvelog.replay.fuzz.promises.broken import Broken, agree, encode, keeps_secrets, where
-from delvelog.replay.fuzz.promises.leaks import Blindfold, reloaded, swap_the_unidentified
-from delvelog.replay.fuzz.promises.undos import Memory, Rebuilt, readings
-from delvelog.replay.fuzz.rig import Answer, Rig
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, History, PlayerHistory
+from delvelog.domain.entry import Entry
+from delvelog.domain.state import State
+from delvelog.replay.fuzz.coverage import Reach, Sight
+from delvelog.replay.fuzz.promises.broken import Broken, promising
+from delvelog.replay.fuzz.promises.inspector import Inspector
+from delvelog.replay.fuzz.properties import Invariant, PropertyWatch
+from delvelog.replay.fuzz.rig import Answer, Rig, is_players
+from delvelog.replay.history import History, PlayerHistory
+from delvelog.replay.verifier.verification import verify
 
-# A host's own check, which fails by raising.
-Invariant = Callable[[Any], object]
-
-# Listing all the options twice costs as much as fifty commands, so within a game only some types are listed at a time.
-OPTIONS_STRIDE, TYPES_LISTED = 50, 8
-_PLAYERS_TYPES: list[str | None] = [name for name, kind in cmd.COMMANDS.items() if issubclass(kind, cmd.PlayerCommand)]
-
-UNDO = "an undo restores every reading"
+NOTHING_RAISES = "nothing raises"
 VERIFIES = "the log verifies"
+OPTIONS_STRIDE = 50
 
 
-class Moment(NamedTuple):
+class Waypoint(NamedTuple):
     seq: int
     # How many commands had been sent, refused ones too.
     commands: int
 
 
-class Ending(NamedTuple):
+class Branch(NamedTuple):
     """A game as it stood at its end, or before it went back."""
 
     commands: tuple[cmd.Command, ...]
+    # The last entry after each command.
+    seqs: tuple[int, ...]
+    # What the game first reached on this branch, and at which entry.
+    sights: dict[Sight, int]
+    # Empty unless it is to be verified.
     log: str
 
 
 class Trial:
-    """Raises `Broken`. The dearer checks are made at every `stride` commands, and lasting faults wait for them."""
+    """Raises `Broken`. The dearer checks are made at every `stride` commands, and lasting faults wait for them.
 
-    def __init__(self, rig: Rig, invariants: Sequence[Invariant] = (), stride: int = 1) -> None:
-        self.rig, self._invariants, self._stride = rig, invariants, stride
-        # Those that lead from the start to the present state.
+    One that is not `thorough` holds the engine only to raising nothing, and so has more time for the invariants.
+    """
+
+    def __init__(self, rig: Rig, invariants: Sequence[Invariant] = (), stride: int = 1, thorough: bool = True) -> None:
+        self.rig, self._stride = rig, stride
+        self._watch = PropertyWatch(invariants) if invariants else None
+        self._inspector = Inspector(rig) if thorough else None
+        # Those that lead from the start to the present state, and the last entry after each.
         self.commands: list[cmd.Command] = []
-        self.endings: list[Ending] = []
+        self.seqs: list[int] = []
+        self.branches: list[Branch] = []
         self.reach = Reach(games=1)
-        self.broken = False
-        self._rebuilt = Rebuilt(next(self.session.log()))
-        self._narrator, self._blindfold, self._memory, self._books = Narrator(), Blindfold(), Memory(), Books()
+        self._counted = -1
 
     @property
     def session(self) -> History:
@@ -74,197 +67,107 @@ class Trial:
         return self.rig.state
 
     @property
-    def moment(self) -> Moment:
-        return Moment(self.state.seq, len(self.commands))
-
-    @property
-    def log(self) -> str:
-        return self.rig.log()
+    def waypoint(self) -> Waypoint:
+        return Waypoint(self.state.seq, len(self.commands))
 
     def send(self, command: cmd.Command, *, closely: bool = False) -> Answer:
-        self.reach.sent += 1
-        self.commands.append(command)
-        thoroughly, is_undo = closely, isinstance(command, cmd.Undo)
-        with_options = closely or self.reach.sent % OPTIONS_STRIDE == 0
-        closely |= self.reach.sent % self._stride == 0
-        with self.promising("nothing raises"):
+        """`closely` makes the dearer checks now, whatever the stride."""
+        if not (inspector := self._inspector):
+            return self.send_lightly(command)
+        number, is_undo, seq = self.reach.sent + 1, isinstance(command, cmd.Undo), self.state.seq
+        with promising(NOTHING_RAISES):
             if is_undo:
                 self.inspect()  # what it takes back is on trial too
-            state = self.state
-            before = self._memory.keep(state)
-            twin = replace(reloaded(state), past=state.past) if closely else None
+            state, before = self.state, inspector.remember()
+            twin = inspector.twin() if closely or number % self._stride == 0 else None
             receipt = self._execute(command)
-            if receipt.accepted:
-                self.reach.commands[command.command_type] += 1
-            else:
-                self._check_refusal(receipt, before)
+            inspector.check_receipt(command, receipt, before)
             if is_undo and receipt.accepted:
-                with self.promising(UNDO):
-                    self._check_undo(thoroughly)
-            if _is_players(command):
-                keeps_secrets("a receipt", receipt)
-                if twin or (receipt.rejections and receipt.rejections[0].code != "session.command.wrong_mode"):
-                    self._check_answer(twin or state, command, receipt)
+                inspector.check_undo(thoroughly=closely)
+            is_telling = receipt.rejections and receipt.rejections[0].code != "session.command.wrong_mode"
+            if is_players(command) and (twin or is_telling):
+                inspector.check_answer(twin or state, command, receipt)
             if twin:
-                self._check_twin(twin, command)
+                inspector.check_twin(twin, command)
                 self.inspect()
-            if with_options:
-                self._check_options(self.state, of_every_type=thoroughly)
-        self._check_invariants()
+            if number % OPTIONS_STRIDE == 0:
+                inspector.check_options(of_every_type=False)
+        self._check_invariants(command, receipt, seq)
         return receipt
 
     def send_lightly(self, command: cmd.Command) -> Answer:
         """With no check but the host's invariants."""
-        self.commands.append(command)
-        with self.promising("nothing raises"):
+        seq = self.state.seq
+        with promising(NOTHING_RAISES):
+            if self._inspector:
+                self._inspector.remember()
             receipt = self._execute(command)
-        self._check_invariants()
+        self._check_invariants(command, receipt, seq)
         return receipt
 
     def inspect(self) -> None:
-        """Read the entries since the last inspection, and hold the state against them."""
-        state, entries = self.state, list(self.session.log(self._rebuilt.state.seq))
-        self._rebuilt.fold(entries)
+        with promising(NOTHING_RAISES):
+            entries = self.count()
+            if self._inspector:
+                self._inspector.check_log(entries)
+                self._inspector.check_view()
+
+    def check_options(self) -> None:
+        with promising(NOTHING_RAISES):
+            if self._inspector:
+                self._inspector.check_options(of_every_type=True)
+
+    def count(self) -> list[Entry]:
+        """Add to `reach` the entries since the last count, and return them."""
+        entries = list(self.rig.entries(self._counted + 1))
+        self._counted += len(entries)
         for entry in entries:
             self.reach.read(entry)
-            for event in entry.events:
-                self._narrator(event)
-        agree("live and rebuilt states agree", state, self._rebuilt.state)
-        if any(isinstance(entry.command, cmd.Undo) for entry in entries):
-            self._open_books()
-        else:
-            for entry in entries:
-                self._books.read(entry)
-        self._books.check(state)
-        keeps_secrets("the log", list(retell(entries)))
-        keeps_secrets("the view", view := self.seat.view())
-        blind = self._blindfold(state)
-        blind.flags = {}
-        if (expected := player_view(blind)) != view:
-            raise Broken("a seat learns no secret", f"without the secrets its view differs {where(view, expected)}")
+        return entries
 
     def end(self) -> None:
-        """The checks that read the whole log. Whoever takes it from `endings` must verify it."""
-        with self.promising("nothing raises"):
-            self.inspect()
-            live = self.state
-            self._check_options(live)
-            self.rig.reload()
-            agree("live and snapshotted states agree", live, self.state)
-            self.session.view()
-            for name in PROJECTIONS:
-                if name in PLAYERS_PROJECTIONS:
-                    keeps_secrets(f"the {name} projection", self.seat.project(name))
-                else:
-                    self.session.project(name)
-            self.endings.append(Ending(tuple(self.commands), self.log))
+        """The checks that read the whole log. Whoever takes the log from `branches` must verify it."""
+        self.inspect()
+        self.check_options()
+        log = ""
+        with promising(NOTHING_RAISES):
+            if self._inspector:
+                self._inspector.check_readings()
+                log = self.rig.log()
+        self.branches.append(Branch(tuple(self.commands), tuple(self.seqs), self.reach.take_sights(), log))
 
     def conclude(self) -> None:
         """End the game, and verify its log in this process."""
         self.end()
-        with self.promising("nothing raises"):
+        with promising(NOTHING_RAISES):
             if differences := verify(self.session).differences:
                 raise Broken(VERIFIES, f"entry {differences[0].seq}: {differences[0].detail}")
 
-    def go_back(self, moment: Moment) -> None:
-        """Play on in a copy of the log up to that moment."""
+    def go_back(self, waypoint: Waypoint) -> None:
+        """Play on in a copy of the log up to there."""
         self.end()
-        with self.promising("nothing raises"):
-            self.rig.cut(moment.seq)
-            del self.commands[moment.commands :]
-            self._rebuilt.go_back(moment.seq)
-            self._memory = Memory()
-            self._open_books()
-
-    def count_the_rest(self) -> None:
-        """After a fault, count what was reached since the last inspection."""
-        for entry in self.session.log(len(self._rebuilt.entries) - 1):
-            self.reach.read(entry)
+        with promising(NOTHING_RAISES):
+            self.rig.cut(waypoint.seq)
+            del self.commands[waypoint.commands :], self.seqs[waypoint.commands :]
+            self._counted = waypoint.seq
+            if self._inspector:
+                self._inspector.go_back(waypoint.seq)
 
     def close(self) -> None:
         self.rig.close()
 
-    @contextmanager
-    def promising(self, promise: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            self.broken = True
-            if isinstance(error, Broken):
-                raise
-            raise Broken(promise, f"{type(error).__name__}: {error}") from error
-
     def _execute(self, command: cmd.Command) -> Answer:
-        return self.rig.execute(command, as_player=_is_players(command))
-
-    def _check_invariants(self) -> None:
-        for invariant in self._invariants:
-            with self.promising(promise_of(invariant)):
-                invariant(self.session)
-
-    def _check_refusal(self, receipt: Answer, before: bytes) -> None:
-        code = receipt.rejections[0].code
-        if dump(self.state) != before:
-            raise Broken("a refusal changes nothing", f"{code} changed the state")
+        self.reach.sent += 1
+        self.commands.append(command)
+        receipt = self.rig.execute(command, as_player=is_players(command))
+        self.seqs.append(self.state.seq)
+        if receipt.accepted:
+            self.reach.commands[command.command_type] += 1
         for rejection in receipt.rejections:
             self.reach.rejections[rejection.code] += 1
-            if self._narrator(rejection) == rejection.code:
-                raise Broken("everything is told in English", f"{rejection.code} has no line")
+        return receipt
 
-    def _check_answer(self, before: State, command: cmd.Command, receipt: Answer) -> None:
-        if receipt.rejections and receipt.rejections[0].code == "session.command.over_budget":
-            return  # no check foresees it
-        twin = self._blindfold(before)
-        blind = guarded(before, refusal_of_guesses(twin, command) or Game(twin).check(command))
-        if blind != receipt.rejections:
-            answers = " and ".join(encode(each).decode() for each in (receipt.rejections, blind))
-            raise Broken("a seat learns no secret", f"with and without the secrets it is answered {answers}")
-
-    def _check_options(self, state: State, *, of_every_type: bool = True) -> None:
-        """A sample is sent as a client would send it, each to a copy of the game."""
-        random, blind = Random(state.seq), self._blindfold(state)
-        swap_the_unidentified(blind)
-        types = [None] if of_every_type else random.sample(_PLAYERS_TYPES, TYPES_LISTED)
-        options = [option for each in types for option in self.rig.options(each, as_player=True)]
-        expected = [option for each in types for option in seat_options(blind, command_type=each)]
-        keeps_secrets("an option", options)
-        if expected != options:
-            differing = min((option.label for option in set(expected) ^ set(options)), default="their order")
-            raise Broken("twin games give a seat the same options", differing)
-        referees = self.rig.options(random.choice(list(cmd.COMMANDS)), as_player=False)
-        for option in random.sample(options, min(len(options), 2)) + random.sample(referees, min(len(referees), 1)):
-            command = cmd.parse_command(msgspec.json.decode(encode(option.command)))
-            rejections = Game(clone(state)).execute(command).rejections
-            if rejections and not tries_the_unknown(state, command):
-                raise Broken("every option is accepted", f"{option.label!r} is refused: {rejections[0].code}")
-
-    def _check_twin(self, twin: State, command: cmd.Command) -> None:
-        if not _is_players(command) or not refusal_of_guesses(twin, command):
-            Game(twin).execute(command)
-        twin.stamps = self.state.stamps
-        agree("live and snapshotted states agree", self.state, twin)
-
-    def _check_undo(self, thoroughly: bool) -> None:
-        """The state is always compared. A reading goes through the whole log, so one of them is picked."""
-        state = self.state
-        to_seq = state.rewinds[-1].to_seq
-        if expected := self._memory.expected(state, to_seq):
-            agree(UNDO, state, expected)
-        every = list(readings(self.session, self.seat).items())
-        for name, read in every if thoroughly else [Random(state.seq).choice(every)]:
-            if (then := read(to_seq)) != (now := read(None)):
-                raise Broken(UNDO, f"{name} differs {where(now, then)}")
-
-    def _open_books(self) -> None:
-        self._books = Books()
-        for entry in self._rebuilt.in_force():
-            self._books.read(entry)
-
-
-def promise_of(invariant: Invariant) -> str:
-    return getattr(invariant, "__name__", "the host's invariant")
-
-
-def _is_players(command: cmd.Command) -> bool:
-    """Such a command goes through a seat."""
-    return isinstance(command, cmd.PlayerCommand) and not command.source
+    def _check_invariants(self, command: cmd.Command, receipt: Answer, seq_before: int) -> None:
+        if self._watch:
+            for name in self._watch.check(self.session, command, receipt, (seq_before, self.seqs[-1])):
+                self.reach.meet("sometimes", name, self.seqs[-1])

@@ -8,9 +8,9 @@ import pytest
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import demo_sequel
-from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.campaigns.games import HOME, carried, module, play, row
 from tests.scenes import EAST, ENTER, A, hall, hero
 

@@ -6,9 +6,9 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay import rebuild, verify
 from delvelog.replay.bot import Bot, autoplay, demo_adventure, demo_sequel, roll_party
-from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.campaigns.games import HOME, module, play
 from tests.campaigns.test_homebrew import warden
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -36,9 +37,9 @@ MUTANTS = {
         "a refusal changes nothing",
         Edit(
             "domain/rules/dungeon/doors.py",
-            '    require(not way.locked, "exploration.door.locked"',
+            "    require(not way.locked or",
             '    if way.locked:\n        state.draws["doors"] = state.draws.get("doors", 0) + 1\n'
-            '    require(not way.locked, "exploration.door.locked"',
+            "    require(not way.locked or",
         ),
     ),
     "a coin is lost in a trade": (
@@ -47,11 +48,11 @@ MUTANTS = {
     ),
     "a gift is not booked": (
         "the ledger balances",
-        Edit("projections/treasure.py", 'self._move(giver, recipient, goods, "gift")', "pass"),
+        Edit("projections/treasure.py", 'yield Transfer(giver, recipient, goods, "gift")', "pass"),
     ),
     "a view leaks a trap": (
         "a seat learns no secret",
-        Edit("projections/views/game.py", 'here.traps.get(f"cache:{each.id}") == "found"', "bool(each.trap)"),
+        Edit("projections/views/game.py", 'here.trap_beliefs.get(f"cache:{each.id}") == "found"', "bool(each.trap)"),
     ),
     "a refusal leaks a secret door": (
         "a seat learns no secret",
@@ -137,19 +138,26 @@ def run(environment, *arguments, **options):
     return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", **options)
 
 
-def hunt(name):
+def hunt(name, seed):
+    """The seconds that it took, or None if it was missed."""
     *promises, edit = MUTANTS[name]
     with TemporaryDirectory() as folder:
         environment, began = planted(folder, edit), sum(os.times()[2:4])
-        done = run(environment, "fuzz", "--games", GAMES, "--seed", 1, "--jobs", 1, "--json", cwd=folder)
+        done = run(environment, "fuzz", "--games", GAMES, "--seed", seed, "--jobs", 1, "--json", cwd=folder)
         seconds = sum(os.times()[2:4]) - began
     fault = json.loads(done.stdout or "{}").get("fault")
-    found = f"{fault['promise']}; shrunk to {len(fault['commands'])}" if fault else done.stderr.strip()
+    found = (
+        f"{fault['promise']}; game {fault['game']}, shrunk to {len(fault['commands'])}"
+        if fault
+        else done.stderr.strip()
+    )
     caught = bool(fault) and seconds < SECONDS
     fitting = caught and fault["promise"] in promises
     print(f"{'caught' if fitting else 'MISSED'} in {seconds:4.1f} s: {name} ({found})", flush=True)
-    return fitting
+    return seconds if fitting else None
 
 
 if __name__ == "__main__":
-    sys.exit(not all([hunt(name) for name in sys.argv[1:] or MUTANTS]))  # noqa: C419 (every one is hunted)
+    times = [hunt(name, os.environ.get("SEED", "1")) for name in sys.argv[1:] or MUTANTS]
+    print(f"The median is {median(each or SECONDS for each in times):.1f} s.")
+    sys.exit(None in times)

@@ -13,13 +13,13 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.rulings import export_manifest
 from delvelog.projections.text.narration import Narrator
 from delvelog.replay import rebuild, verify
-from delvelog.replay.fuzz.fuzzer import Plan
 from delvelog.replay.fuzz.generators import Temper, random_adventure, random_party
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 from delvelog.report import report
 from delvelog.testing import check_golden
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.fuzzing.damage import FieldDamage, damage_bytes
 from tests.logs.games import entries_in, forge
 from tests.rulings.policies import manifest, policy

@@ -8,11 +8,11 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
-from delvelog.replay.fuzz import fuzzer, shrinker
-from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz import shrinker
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
 from delvelog.testing import fuzz
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.exploring.dungeons import adventure, cache, corridor, entered, gated, goal, has, key, level, way
 from tests.fuzzing.mutants import run
 from tests.scenes import hero
@@ -22,7 +22,7 @@ fuzz_a_game = partial(fuzz, player=True, seed=1, games=1, jobs=1)
 
 @pytest.fixture(autouse=True)
 def short_games(monkeypatch):
-    monkeypatch.setattr(fuzzer, "GAME_LENGTH", 400)
+    monkeypatch.setattr("delvelog.replay.fuzz.plan.GAME_LENGTH", 400)
 
 
 @pytest.mark.parametrize("shape", [{}, {"hub": True}, {"consumes": True}], ids=str)
@@ -69,7 +69,7 @@ def test_after_going_back_the_commands_still_give_the_log():
     ):
         for command in plan.commands(0, trial):
             trial.send(command)
-        assert trial.endings and len(trial.commands) < trial.reach.sent
+        assert trial.branches and len(trial.commands) < trial.reach.sent
         for command in trial.commands:
             again.send_lightly(command)
         assert again.session.head == trial.session.head

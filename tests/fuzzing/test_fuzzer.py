@@ -14,6 +14,7 @@ from delvelog.replay import rebuild
 from delvelog.replay.fuzz import fuzzer
 from delvelog.replay.fuzz.generators import GENERATORS, random_adventure
 from delvelog.testing import fuzz
+from tests.exploring.dungeons import corridor
 from tests.fuzzing.mutants import MUTANTS, PACKAGE, planted, run
 from tests.scenes import hall, hero
 
@@ -38,7 +39,7 @@ def test_generated_games_hold_and_most_of_their_commands_are_accepted():
 
 
 def test_a_report_does_not_depend_on_who_plays_the_games(monkeypatch):
-    monkeypatch.setattr(fuzzer, "GAME_LENGTH", 40)
+    monkeypatch.setattr("delvelog.replay.fuzz.plan.GAME_LENGTH", 40)
     alone = fuzz(hall(), seed=2, games=3, jobs=1)
     monkeypatch.setattr(fuzzer, "GAMES_A_JOB", 2)
     with ThreadPoolExecutor(2) as executor:
@@ -68,6 +69,15 @@ def test_the_verb_reports_what_it_reached_when_its_time_is_up(tmp_path):
     assert done.returncode == 0, done
     assert "Games: 1." in done.stdout
     assert "use_stairs" in done.stdout.partition("Missed:")[2]
+
+
+def test_the_verb_begins_and_ends_with_what_an_author_needs(tmp_path):
+    (tmp_path / "locks.json").write_bytes(msgspec.json.encode(corridor(2, misplaced=0)))
+    done = run(os.environ, "fuzz", "locks.json", "--as", "player", "--games", 1, "--seed", 1, cwd=tmp_path)
+    lines = done.stdout.splitlines()
+    assert lines[0] == "Objectives never completed: goal/o0"
+    assert lines[-1].endswith("of the adventure's parts went unreached.")
+    assert "Missed:" not in done.stdout
 
 
 def test_a_planted_fault_leaves_a_short_log_and_the_command_that_repeats_it(tmp_path):

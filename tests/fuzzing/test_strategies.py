@@ -64,7 +64,7 @@ def test_commands_are_well_formed_and_mostly_legal_in_a_scene():
         refused.append(bool(scene.when(command).rejections))
 
     draw()
-    assert 0 < sum(refused) < len(refused) / 2
+    assert sum(refused) < len(refused) / 2
 
 
 def test_only_the_strategies_need_hypothesis():

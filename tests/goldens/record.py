@@ -18,9 +18,9 @@ from delvelog.domain.base.values import by_tag
 from delvelog.domain.entry import RULES_VERSION, EngineCommand
 from delvelog.domain.events import EVENTS
 from delvelog.replay import rebuild
-from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.goldens.pins import write_pins
 from tests.goldens.released import RELEASED
 from tests.goldens.staged import staged

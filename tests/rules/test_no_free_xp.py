@@ -8,10 +8,11 @@ from delvelog.domain import events as ev
 from delvelog.domain.commands import Coins
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rules.dungeon import drops
+from delvelog.replay.fuzz.promises.broken import Broken
 from delvelog.replay.fuzz.rig import Setup
-from delvelog.replay.fuzz.trial import Broken, Trial
+from delvelog.replay.fuzz.trial import Trial
 from delvelog.testing import Scene
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.scenes import ENTER, A, B, corridor, exploring, hall, hero
 
 HOME, TAKE, FETCH = cmd.TravelToTown(), cmd.TakeTreasure("chest"), cmd.TakeTreasure("pile")

@@ -11,10 +11,10 @@ from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.state import fold, opening
 from delvelog.projections.seats.filter import seat_options
 from delvelog.replay import rebuild
-from delvelog.replay.fuzz.fuzzer import Plan
 from delvelog.replay.fuzz.generators import Temper
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 
 # Release 1's fuzzer wrote these, with generators that knew nothing of options.
 GOLDENS = sorted((Path(__file__).parents[1] / "goldens" / "rules-1").glob("*.jsonl"))

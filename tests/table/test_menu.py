@@ -8,9 +8,9 @@ import delvelog
 from delvelog import InputError, MenuItem
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import demo_adventure, roll_party
-from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.scenes import ENTER, A, B, corridor, hall, hero
 
 

@@ -9,11 +9,11 @@ from delvelog import InputError, Option
 from delvelog.domain import commands as cmd
 from delvelog.domain.rights import Rights
 from delvelog.projections.seats.filter import seat_options
-from delvelog.replay.fuzz.fuzzer import Plan
 from delvelog.replay.fuzz.generators import Temper
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.promises.leaks import reloaded
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.scenes import ENTER, A, B, corridor, hall, hero
 
 

@@ -10,9 +10,9 @@ import pytest
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import autoplay, demo_adventure, roll_party
-from delvelog.replay.fuzz.fuzzer import Plan
+from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 from tests.scenes import EAST, ENTER, corridor, hall, hero
 
 encode = msgspec.json.encode

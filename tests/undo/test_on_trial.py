@@ -3,10 +3,12 @@ from contextlib import closing
 import pytest
 
 from delvelog.domain import commands as cmd
-from delvelog.replay.fuzz.fuzzer import Plan
-from delvelog.replay.fuzz.trial import UNDO, Broken, Trial
+from delvelog.replay.fuzz.plan import Plan
+from delvelog.replay.fuzz.promises.broken import Broken
+from delvelog.replay.fuzz.promises.inspector import UNDO
+from delvelog.replay.fuzz.trial import Trial
 from delvelog.replay.notebooks import Notebook
-from delvelog.testing.fuzzer import MemoryRig
+from delvelog.testing.rig import MemoryRig
 
 
 def test_the_fuzzer_catches_a_projection_that_counts_what_was_undone(monkeypatch):

@@ -132,7 +132,8 @@ class Temper:
                 if kind not in no_chance:
                     command = self._likely(kind)
                     spoiled = _spoil(draw, command) if draw.chance(SPOILED) else command
-                    return command if self._player and spoiled.source else spoiled
+                    if not (self._player and spoiled.source):
+                        return spoiled
             except NoChance:
                 no_chance.add(kind)
         return MoveParty(SIDES[0])
@@ -140,7 +141,7 @@ class Temper:
     def _odds_in(self, state: State) -> tuple[list[type[Command]], list[float]]:
         """The likeliest come first, so that Hypothesis shrinks a command towards them."""
         rules, weights = rulebook_of(state).rules, {}
-        for kind in sendable(state, player=self._player):
+        for kind in sendable(state, player=self._player).values():
             if (kind in GENERATORS or rules[kind].options) and (self._campaigns or kind not in BRINGS_A_DOCUMENT):
                 if kind not in self._tastes:
                     weight = weight_of(kind)
@@ -154,23 +155,23 @@ class Temper:
         draw = self._draw
         is_out_of_turn = draw.state.mode not in rulebook_of(draw.state).rules[kind].modes
         again = kind in self._last and (is_out_of_turn or draw.chance(STALE))
-        if again and not _is_malformed(draw.state, self._last[kind]):
+        if again and not is_malformed(draw.state, self._last[kind]):
             return self._last[kind]
         command = self._last[kind] = draw.command(kind)
         return command
 
 
-def sendable(state: State, *, player: bool) -> list[type[Command]]:
+def sendable(state: State, *, player: bool) -> dict[str, type[Command]]:
     """The built-in types of command, and those of the ruleset's extensions."""
-    return [
-        kind
+    return {
+        name: kind
         for name, kind in rulebook_of(state).commands.items()
         if "." not in name or name.partition(".")[0] in state.ruleset.extensions
         if not player or issubclass(kind, PlayerCommand)
-    ]
+    }
 
 
-def _is_malformed(state: State, command: Command) -> bool:
+def is_malformed(state: State, command: Command) -> bool:
     """A sheet that was sound may no longer be, once its class has been amended or left behind."""
     return isinstance(command, AddMember) and bool(character_faults(command.character, "$", state.catalog))
 

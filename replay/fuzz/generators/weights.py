@@ -97,7 +97,7 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.BeginAdventure: 1,
     cmd.ResumeAdventure: 2,
     cmd.AmendAdventure: 0.3,
-    cmd.Undo: 0.15,
+    cmd.Undo: 0.3,
 }
 
 

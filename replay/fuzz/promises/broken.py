@@ -18,6 +18,20 @@ class Broken(AssertionError):
         self.promise, self.detail = promise, detail
 
 
+class promising:
+    """Within it, any exception breaks this promise. It is entered for every command, so it is no generator."""
+
+    def __init__(self, promise: str) -> None:
+        self._promise = promise
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, Broken):
+            raise Broken(self._promise, f"{type(error).__name__}: {error}") from error
+
+
 def keeps_secrets(what: str, told: object) -> None:
     if SECRET.encode() in encode(told):
         raise Broken("a seat learns no secret", f"{what} holds a text that is for the referee alone")

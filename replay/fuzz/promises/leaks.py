@@ -66,7 +66,7 @@ class Blindfold:
     def __call__(self, state: State) -> State:
         adventure = state.world.adventure
         world = World(replace(adventure, triggers=(), quests=tuple(_quest(state, each) for each in adventure.quests)))
-        world.catalog = state.catalog
+        world.catalog, world.rulebook = state.catalog, state.world.rulebook
         for key, here in state.levels.items():
             if key in world.levels:
                 doors = tuple([edge for edge, door in here.doors.items() if door.discovered])
