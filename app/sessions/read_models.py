@@ -3,6 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from inspect import iscoroutinefunction
 from itertools import chain
 from typing import Any, ClassVar
 
@@ -64,6 +65,8 @@ class Updater:
             raise InputError("a read model's `name` is printable text")
         if type(model.version) is not int or not 0 <= model.version < 2**31:
             raise InputError("a read model's `version` is a whole number")
+        if any(map(iscoroutinefunction, (model.create, model.apply, model.retract))):
+            raise InputError("a read model's methods are blocking ones, in asyncio too, where they run in a thread")
         self._feed, self._store, self._model, self._follow = feed, feed.store, model, follow
         self._reader = feed.store.feed_reader()
         # The position that the ledger last had, or None before the model is set up.

@@ -163,7 +163,13 @@ def test_a_store_with_no_sql_and_a_bad_model_are_refused():
     with delvelog.open("memory://") as engine:
         with pytest.raises(delvelog.StoreError, match="the memory store has no SQL"):
             engine.update(Copy(""))
-        for bad in (Copy, type("Nameless", (Copy,), {"name": ""})(""), type("Odd", (Copy,), {"version": "2"})("")):
+        awaited = type("Awaited", (Copy,), {"apply": asyncio.sleep})("")
+        for bad in (
+            awaited,
+            Copy,
+            type("Nameless", (Copy,), {"name": ""})(""),
+            type("Odd", (Copy,), {"version": "2"})(""),
+        ):
             with pytest.raises(delvelog.InputError):
                 engine.update(bad)
 

@@ -5,6 +5,7 @@ from itertools import islice
 import pytest
 
 import delvelog
+from tests.read_models.models import Copy, in_force
 from tests.releases.known import FIRST_SESSIONS
 from tests.releases.test_stored import WEST
 from tests.scenes import hall, hero
@@ -53,3 +54,9 @@ def test_deleting_every_session_blanks_all_that_the_release_stored(engine, relea
     }
     of_the_one_deleted_before = {"delvelog.card", "delvelog.deleted", "delvelog.tombstone"}
     assert left == {""} | (of_the_one_deleted_before if release.number > 1 else set())
+
+
+def test_a_read_model_skips_what_the_releases_fork_copied(engine, store):
+    assert {item.session for item in engine.feed() if item.copied} == {"what-if"}
+    engine.update(model := Copy(store))
+    assert model.rows() == in_force(engine)

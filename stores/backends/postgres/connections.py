@@ -10,6 +10,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.pq.abc import PGresult
+from psycopg.rows import tuple_row
 from psycopg.sql import SQL
 
 from delvelog.domain.base.errors import StoreError
@@ -128,6 +129,7 @@ class Connection:
     def lent(self) -> Iterator[psycopg.Connection[Any]]:
         """The driver, for a host's own SQL, in a transaction that lasts until a `send` commits it."""
         self.send(_HOSTS_SETTINGS, commit=False)
+        self.driver.row_factory = tuple_row  # an earlier host may have chosen another
         with self.driver.transaction():  # within it, psycopg refuses to commit
             yield self.driver
 
