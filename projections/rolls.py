@@ -29,7 +29,7 @@ class Check(Frozen):
 CHECK_EVENTS = (
     *(ev.AttackHitEvent, ev.AttackMissedEvent, ev.SaveEvent, ev.AbilityCheckedEvent, ev.InitiativeRolledEvent),
     *(ev.SurpriseRolledEvent, ev.ReactionRolledEvent, ev.MoraleCheckedEvent, ev.LoyaltyCheckedEvent, ev.TurningEvent),
-    *(ev.WanderingCheckedEvent, ev.DetectionRolledEvent, ev.DiceRolledEvent),
+    *(ev.WanderingCheckedEvent, ev.DetectionRolledEvent, ev.DiceRolledEvent, ev.DiceShownEvent),
 )
 _SINGLE = {"1d20": 20, "1d6": 6}
 
@@ -63,6 +63,8 @@ def checks_in(event: ev.Event) -> Iterator[Check]:
             yield Check("turning", None, who, "2d6", roll, 0, None, not isinstance(event, ev.TurningFailedEvent))
         case ev.DiceRolledEvent(expression, _, total):
             yield Check("referee", None, None, expression, total)
+        case ev.DiceShownEvent(expression, _, total, _, who):
+            yield Check("referee", "shown", who, expression, total)
 
 
 class UnclaimedDice:

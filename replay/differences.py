@@ -1,5 +1,6 @@
 """Where two games part, and how they stand apart at their ends."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 from typing import Any
@@ -9,7 +10,7 @@ import msgspec
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Undo
 from delvelog.domain.entry import Entry, ForkSession, StartSession
-from delvelog.replay.history import History
+from delvelog.replay.history import History, reading_of
 from delvelog.replay.replayer import Source, pages_of, rebuild
 from delvelog.stores.erasure.personal import revealed
 
@@ -41,7 +42,9 @@ class Diff(Frozen):
 
 def diff(a: Source, b: Source) -> Diff:
     """Compare two logs. Times, actors, request ids, metadata, rulings, hashes and sessions' names are left out."""
-    for (line_a, entry_a), (line_b, entry_b) in zip_longest(_lines(a), _lines(b), fillvalue=(b"", None)):
+    a, b = (each if isinstance(each, History) else rebuild(each) for each in (a, b))
+    start = _shared(a, b)
+    for (line_a, entry_a), (line_b, entry_b) in zip_longest(_lines(a, start), _lines(b, start), fillvalue=(b"", None)):
         if line_a == line_b:
             continue
         fields = tuple(changes(_played(entry_a), _played(entry_b))) if entry_a and entry_b else None
@@ -51,9 +54,18 @@ def diff(a: Source, b: Source) -> Diff:
     return Diff(True, None, None, None, (), ())
 
 
-def _lines(source: Source) -> Iterator[tuple[bytes, Entry]]:
+def _shared(a: History, b: History) -> int:
+    """How many entries both begin with. A hash covers all that comes before it, so this needs only a few."""
+
+    def differ(seq: int) -> bool:
+        return len({next(reading_of(each).hashed_entries(seq, seq + 1)).hash for each in (a, b)}) > 1
+
+    return bisect_left(range(min(a.seq, b.seq) + 1), True, key=differ)
+
+
+def _lines(source: History, start: int) -> Iterator[tuple[bytes, Entry]]:
     """A fork with no new seed changes nothing, so it is passed over."""
-    for line, entry in chain.from_iterable(zip(*page, strict=True) for page in pages_of(source)):
+    for line, entry in chain.from_iterable(zip(*page, strict=True) for page in pages_of(source, start=start)):
         if not isinstance(entry.command, ForkSession) or entry.command.seed is not None:
             yield line, revealed(line, entry)
 
@@ -76,8 +88,8 @@ def _played(entry: Entry) -> dict[str, Any]:
     return played
 
 
-def _standing(source: Source) -> dict[str, Any]:
-    return _json((source if isinstance(source, History) else rebuild(source)).view(), {"seq"})
+def _standing(source: History) -> dict[str, Any]:
+    return _json(source.view(), {"seq"})
 
 
 def changes(a: Any, b: Any, path: str = "") -> Iterator[Change]:

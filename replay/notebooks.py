@@ -149,6 +149,8 @@ class Notebooks:
         self.editions: dict[int, Edition] = {}
         self._books: dict[Hashable, Notebook] = {}
         self._erasures = 0
+        # How often it has been cleared. What was read before that may be of another history.
+        self.generation = 0
 
     @contextmanager
     def turn(self, key: Hashable) -> Iterator[None]:
@@ -175,3 +177,4 @@ class Notebooks:
 
     def clear(self) -> None:
         self._books, self.editions = {}, {}
+        self.generation += 1

@@ -146,6 +146,7 @@ class Reading:
         """One that has read at least through an entry. If it is not `stored`, it reads personal values."""
         notebooks = self.notebooks
         with notebooks.turn(key), believing():
+            generation = notebooks.generation
             shelf = notebooks.shelf(key) if notebooks.shelf and stored else None
             if not (book := notebooks.take(key)):
                 book = Notebook(projections(), shelf)
@@ -158,7 +159,8 @@ class Reading:
                     book.cursor = Cursor(state, list(book.projections.values()), names, batch=batch)
                 for page in self.pages(book.seq + 1, through + 1):
                     book.read(page.entries if stored else personal.revealed_entries(page))
-            notebooks.put(key, book)
+            if generation == notebooks.generation:
+                notebooks.put(key, book)
             yield book
 
     def _fits(self, book: Notebook) -> bool:

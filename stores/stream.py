@@ -237,6 +237,14 @@ class Stream:
         at = LAST_VERSION if at is None else min(at, LAST_VERSION)
         return self._records.last(stream_id(SNAPSHOT, self.id + build), at)
 
+    def snapshots(self, build: str, stop: int | None = None) -> Iterator[Row]:
+        """Those with `seq < stop`, in order."""
+        return self._records.rows(stream_id(SNAPSHOT, self.id + build), 0, stop)
+
+    @property
+    def is_durable(self) -> bool:
+        return self._records.is_durable
+
     def record_refusal(self, data: bytes) -> None:
         tried = None
         while (number := self._records.count(stream_id(REFUSAL, self.id))) != tried:

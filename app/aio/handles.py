@@ -1,7 +1,7 @@
 """The async twin of each public method. A method that is added to a blocking handle needs one line here."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Generator, Iterator
 from functools import partial, wraps
 from typing import Any, ParamSpec, Self
 
@@ -11,6 +11,7 @@ from delvelog.aio.twins import Handle, at_once, awaited, awaited_as, streamed
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.projections.seats.filter import Told
+from delvelog.replay.moments import Moment, V
 from delvelog.sessions.engine import feed_follower_of, feed_pages_of, updater_of
 from delvelog.sessions.feed import FeedItem
 from delvelog.sessions.session import follower_of, writer_of
@@ -18,6 +19,16 @@ from delvelog.sessions.session import follower_of, writer_of
 P = ParamSpec("P")
 # A type checker would give a twin only the first of its overloads.
 _Overloaded = Callable[..., Coroutine[Any, Any, Any]]
+
+
+def _with_views(moments: Callable[P, Iterator[Moment[V]]]) -> Callable[P, Iterator[Moment[V]]]:
+    """Each view is built beforehand, since asking for one must not block the event loop."""
+
+    @wraps(moments)
+    def built(*args: P.args, **kwargs: P.kwargs) -> Iterator[Moment[V]]:
+        return (each for each in moments(*args, **kwargs) if each.view)
+
+    return built
 
 
 class Seat(Handle[delvelog.Seat]):
@@ -32,6 +43,8 @@ class Seat(Handle[delvelog.Seat]):
     project: _Overloaded = awaited(delvelog.Seat.project)
     query = awaited(delvelog.Seat.query)
     view = awaited(delvelog.Seat.view)
+    first = awaited(delvelog.Seat.first)
+    moments = streamed(_with_views(delvelog.Seat.moments))
     log = streamed(delvelog.Seat.log)
 
     @property
@@ -102,6 +115,8 @@ class Session(Handle[delvelog.Session]):
     record_manifest = awaited(delvelog.Session.record_manifest)
     view = awaited(delvelog.Session.view)
     why = awaited(delvelog.Session.why)
+    first = awaited(delvelog.Session.first)
+    moments = streamed(_with_views(delvelog.Session.moments))
     log = streamed(delvelog.Session.log)
     refusals = streamed(delvelog.Session.refusals)
     player = at_once(delvelog.Session.player, _seat)

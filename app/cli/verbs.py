@@ -36,6 +36,7 @@ JOBS = {
     "Read a log": {
         "log": "audit",
         "why": "audit",
+        "when": "moments",
         "recap": "recaps",
         "rows": "recaps",
         "replay": "logs",

@@ -19,7 +19,7 @@ from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
 from delvelog.importers.documents import document_at
 from delvelog.replay.replayer import Progress, Salvage, Source, fold_pages, folding, pages_of
-from delvelog.sessions import deletion, erasure, transfers
+from delvelog.sessions import deletion, erasure, snapshots, transfers
 from delvelog.sessions.decisions import founding_page, given_page
 from delvelog.sessions.erasure import Erased
 from delvelog.sessions.feed import Feed, FeedItem, first_position
@@ -160,11 +160,11 @@ class Engine:
 
         def folded() -> Iterator[Page]:
             nonlocal copied
-            for page, state in folding(pages, source):
+            for page in pages if is_fork else (page for page, _ in folding(pages, source)):  # a fork's parent folded
                 if not is_fork:
-                    copied = state.seq + 1
+                    copied = page.entries[-1].seq + 1
                 elif isinstance(page.entries[-1].command, ForkSession):
-                    copied = state.seq
+                    copied = page.entries[-1].seq
                 yield page
 
         first = next(rest := folded())
@@ -174,7 +174,9 @@ class Engine:
         if watch and start.erasable:
             watch.catch_up(writer_of(session), copied)
         with suppress(StoreError):  # it is stored whole either way
-            session.view()  # leaves snapshots behind, so that it opens quickly from the first
+            if isinstance(source, Session):
+                snapshots.inherit(writer_of(session).stream, writer_of(source).stream, copied)
+            writer_of(session).take_notes(session.seq)  # and leaves snapshots, so that it opens quickly from the first
         return session
 
     def session(self, name: str) -> Session:

@@ -1,7 +1,7 @@
-"""Snapshots: a disposable cache of state, good for one entry's hash and one build of the code."""
+"""Disposable caches in a store, of states and of projections' notes. Each is good for one hash and one build."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -9,9 +9,11 @@ from pathlib import Path
 
 import msgspec
 
-from delvelog import domain
+from delvelog import domain, projections
 from delvelog.domain.adventure.world import World
+from delvelog.domain.base.errors import StoreError
 from delvelog.domain.state import State, dump, load
+from delvelog.replay.notebooks import MAIN
 from delvelog.stores.log.chain import HASH
 from delvelog.stores.store import Stream
 
@@ -26,8 +28,9 @@ class _Sources(msgspec.Struct):
 
 @cache
 def build() -> str:
-    """Changes with any line of the domain. Where its source can't be read, no other process's snapshot is trusted."""
-    sources = [source.read_bytes() for source in sorted(Path(domain.__file__).parent.rglob("*.py"))]
+    """Changes with any line that folds or notes. If that can't be read, no other process's snapshot is trusted."""
+    folders = [Path(str(package.__file__)).parent for package in (domain, projections)]
+    sources = [source.read_bytes() for folder in folders for source in sorted(folder.rglob("*.py"))]
     return sha256(b"".join(sources) or os.urandom(16)).hexdigest()[:16]
 
 
@@ -53,6 +56,31 @@ def restore(stream: Stream, world_of: Callable[[tuple[int, ...]], World], at: in
                     return load(data, world_of(msgspec.msgpack.decode(data, type=_Sources).sources)), line[HASH]
         at = seq - 1
     return None
+
+
+class NotesShelf:
+    """One notebook's place beside a session's snapshots."""
+
+    def __init__(self, stream: Stream, notebook: str) -> None:
+        self._stream, self._notebook = stream, notebook
+
+    def load(self) -> Iterator[tuple[int, bytes]]:
+        return self._stream.snapshots(_shelf(self._notebook))
+
+    def save(self, seq: int, data: bytes) -> None:
+        with suppress(StoreError):  # the store may be read-only
+            self._stream.save_snapshot(_shelf(self._notebook), seq, data)
+
+
+def inherit(copy: Stream, original: Stream, entries: int) -> None:
+    """A session that begins with so many entries of another can use what was saved of them."""
+    for shelf in (build(), _shelf(MAIN)):
+        for seq, data in original.snapshots(shelf, entries):
+            copy.save_snapshot(shelf, seq, data)
+
+
+def _shelf(notebook: str) -> str:
+    return f"{build()} {notebook}"
 
 
 def _checksum(head: bytes, data: bytes) -> bytes:

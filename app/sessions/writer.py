@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from inspect import isawaitable, iscoroutine
@@ -15,16 +16,19 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.state import State
 from delvelog.replay.history import no_entry
-from delvelog.replay.notebooks import Notebooks
+from delvelog.replay.notebooks import STRETCH, Notebooks
+from delvelog.replay.reading import Reading
 from delvelog.sessions import telemetry
 from delvelog.sessions.decisions import BeforeCommit, Decision, Request, decide
 from delvelog.sessions.locks import FairLock
 from delvelog.sessions.memory import Memory, OtherHistoryError
 from delvelog.sessions.receipts import Receipt, RecordedRefusal
 from delvelog.sessions.retries import first_receipt
+from delvelog.sessions.snapshots import NotesShelf
 from delvelog.stores.backends import processes
 from delvelog.stores.log.chain import HASH
 from delvelog.stores.log.entries import Clock, request_key, timestamp
+from delvelog.stores.pages import hashed_pages
 from delvelog.stores.store import Store
 
 T = TypeVar("T")
@@ -50,7 +54,7 @@ class Writer:
     def __init__(self, store: Store, name: str, options: EngineOptions) -> None:
         self.store, self.stream, self.options = store, store.stream(name), options
         self.lock = FairLock()
-        self.notebooks = Notebooks()
+        self.notebooks = Notebooks(partial(NotesShelf, self.stream) if self.stream.is_durable else None)
         self.memory = Memory(self.stream, options.rulebook, self.notebooks)
         processes.reset_in_child(self, Writer._after_fork)
 
@@ -76,8 +80,18 @@ class Writer:
                 raise InputError("`before_commit` is a function of a connection and a receipt")
             self.stream.check_can_share()
         if telemetry.is_watched():
-            return telemetry.observe(self.stream.id, request.commands, partial(self._write, request))
-        return self._write(request, telemetry.Effort())
+            receipt = telemetry.observe(self.stream.id, request.commands, partial(self._write, request))
+        else:
+            receipt = self._write(request, telemetry.Effort())
+        if receipt.seq and receipt.last_seq and receipt.seq // STRETCH != (receipt.last_seq + 1) // STRETCH:
+            self.take_notes(receipt.last_seq)
+        return receipt
+
+    def take_notes(self, seq: int) -> None:
+        """So that the first reader in another process need not go through the log. They are only a cache."""
+        if self.notebooks.shelf:
+            with suppress(DelvelogError):
+                Reading(partial(hashed_pages, self.stream), self.read, self.notebooks).catch_up(seq)
 
     def _write(self, request: Request, effort: telemetry.Effort) -> Receipt:
         """Load, decide, append, and try again if another writer got there first."""

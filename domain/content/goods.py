@@ -152,8 +152,8 @@ class Inventory(Frozen):
                 pack[lot.item_id] = (sizes[0] - owed, *sizes[1:])
             else:
                 pack.pop(lot.item_id, None)
-                equipped = _without(equipped, lot.item_id, owed)
-        gone = {valuable.instance_id for valuable in goods.valuables}
+                equipped = _without(equipped, lot.item_id, owed) if owed else equipped
+        gone = goods.valuables and {valuable.instance_id for valuable in goods.valuables}
         kept = tuple(each for each in self.valuables if each.instance_id not in gone) if gone else self.valuables
         return Inventory(pack, equipped, self.purse - goods.coins, kept)
 

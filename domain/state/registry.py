@@ -27,5 +27,5 @@ class Folds(dict[type[Event], Fold]):
 def note_id(state: State, issued: str) -> None:
     """Remember an id such as `monster-0007`, so that it is not given again."""
     kind, _, number = issued.rpartition("-")
-    if number.isdecimal() and 0 < int(number) - state.issued.get(kind, 0) < _OUT_OF_REACH:
-        state.issued[kind] = int(number)
+    if number.isdecimal() and 0 < (count := int(number)) - state.issued.get(kind, 0) < _OUT_OF_REACH:
+        state.issued[kind] = count

@@ -27,6 +27,8 @@ _version = attrgetter("version")
 class MemoryRecords(Records):
     """The library's own recorder in memory scans a whole stream to find its end, and can't overwrite."""
 
+    is_durable = False
+
     def __init__(self) -> None:
         super().__init__("the memory store")
         self._all: list[_Kept] = []  # in order of position

@@ -96,6 +96,8 @@ class Records(ABC):
     dialect = Dialect()
     # Whether stored records can be blanked.
     can_overwrite = True
+    # Whether another process may come to read them.
+    is_durable = True
     # Whether it has a `transaction` to share with a host.
     has_connection = False
     # Whether a record is committed before any that has a higher position.

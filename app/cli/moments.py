@@ -1,0 +1,86 @@
+"""The verb that finds the first moment at which something is true of the game."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import jmespath
+import msgspec
+import typer
+from jmespath.exceptions import JMESPathError, JMESPathTypeError
+
+from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, history, reader
+from delvelog.cli.output import complain, print_json, say
+from delvelog.cli.verbs import app
+from delvelog.domain.base.errors import InputError
+from delvelog.projections.views.game import PlayerView, RefereeView
+
+LONGEST_EXPRESSION = 1_000
+
+
+@app.command()
+def when(
+    source: SourceName,
+    expression: Annotated[str, typer.Argument(metavar="EXPR", help="JMESPath on the view: 'party[0].level > `1`'.")],
+    after: Annotated[int | None, typer.Option(help="Look only after this entry.")] = None,
+    until: Annotated[int | None, typer.Option(help="Look only up to and with this entry.")] = None,
+    role: As = Role.referee,
+    store: Store = DEFAULT_STORE,
+    json: Json = False,
+) -> None:
+    """Print the first entry after which something is true. Exits with 1 if it never is."""
+    question = _Question(expression, PlayerView if role == Role.player else RefereeView)
+    with history(source, store) as game:
+        seq = reader(game, role).first(question.holds, after=after, until=until)
+    if question.misfit and not question.was_answered:
+        raise InputError(f"the expression fits no view: {question.misfit}")
+    if json:
+        print_json({"seq": seq})
+    elif seq is None:
+        complain("it is never true")
+    else:
+        say(str(seq))
+    if seq is None:
+        raise typer.Exit(1)
+
+
+class _Question:
+    """Only the fields that it names are turned into JSON, and it is asked again only when one of them has changed."""
+
+    def __init__(self, expression: str, view: type[PlayerView]) -> None:
+        if len(expression) > LONGEST_EXPRESSION:
+            raise InputError(f"the expression is longer than the limit of {LONGEST_EXPRESSION:,} characters")
+        try:
+            self._compiled = jmespath.compile(expression)
+            nodes = list(_nodes(self._compiled.parsed))
+        except (JMESPathError, RecursionError) as error:
+            raise InputError(f"that is no JMESPath, in which a number is written as `2`: {error}") from None
+        named = {node["value"] for node in nodes if node["type"] == "field"}
+        takes_all = any(node["type"] in ("current", "value_projection") for node in nodes)
+        self._fields = [name for name in view.__struct_fields__ if takes_all or name in named]
+        if not self._fields:
+            raise InputError(f"the expression names none of the view's fields: {', '.join(view.__struct_fields__)}")
+        self._encoded = b""
+        self.was_answered = False
+        self.misfit: JMESPathTypeError | None = None
+
+    def holds(self, view: PlayerView) -> bool:
+        """It does not hold where a function meets the wrong type, as `length(encounter.groups)` does at peace."""
+        before, self._encoded = self._encoded, msgspec.json.encode({name: getattr(view, name) for name in self._fields})
+        if before == self._encoded:
+            return False
+        try:
+            answer = self._compiled.search(msgspec.json.decode(self._encoded))
+        except JMESPathTypeError as error:
+            self.misfit = error
+            return False
+        except (JMESPathError, TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"the expression can't be worked out: {error}") from None
+        self.was_answered = True
+        return bool(answer) or (answer == 0 and answer is not False)  # JMESPath holds 0 to be true
+
+
+def _nodes(node: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(node, dict):
+        yield node
+        for child in node["children"]:
+            yield from _nodes(child)
