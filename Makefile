@@ -9,7 +9,7 @@ endif
 # osrlib needs Python 3.14, and both engines are timed on the same interpreter.
 PEER_PYTHON ?= $(if $(wildcard ../shared/tools/peer-env),$(shell ../shared/tools/peer-env),python3.14)
 RELEASE_1 := c767879
-BENCHMARKS ?= replay release moments policies campaign undo fuzzer explorer growth options audit durability cores viewer finding followers writers
+BENCHMARKS ?= replay release moments policies campaign undo fuzzer explorer growth options audit durability cores viewer finding followers read_models writers
 
 .PHONY: bench setup demo test docs mutants goldens package soak lint format
 

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from delvelog.stores.backends.records import Dialect, Records
+from delvelog.stores.backends.records import Dialect, Records, fault
 
 _PLACES, _SESSIONS = "delvelog_read_models", "delvelog_read_model_sessions"
+_NOT_GRANTED = "42501"
 _DEFINITIONS = (
     "CREATE TABLE {places} (model TEXT PRIMARY KEY, version BIGINT NOT NULL, position BIGINT NOT NULL)",
     "CREATE TABLE {sessions} (model TEXT, session TEXT, PRIMARY KEY (model, session))",
@@ -59,7 +60,15 @@ class Ledger:
         return [json.loads(name) for (name,) in met]
 
     def _execute(self, text: str, *parameters: object) -> Any:
-        return self.db.execute(self._sql(text), parameters)
+        try:
+            return self.db.execute(self._sql(text), parameters)
+        except Exception as error:
+            if getattr(error, "sqlstate", None) != _NOT_GRANTED:
+                raise
+            needs = (
+                f"a read model needs CREATE on the store's schema once, and then grants on {_PLACES} and {_SESSIONS}"
+            )
+            raise fault(needs, error) from None
 
     def _sql(self, text: str) -> str:
         prefix = self._dialect.prefix

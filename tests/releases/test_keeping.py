@@ -56,7 +56,11 @@ def test_deleting_every_session_blanks_all_that_the_release_stored(engine, relea
     assert left == {""} | (of_the_one_deleted_before if release.number > 1 else set())
 
 
-def test_a_read_model_skips_what_the_releases_fork_copied(engine, store):
+def test_a_read_model_skips_what_the_releases_fork_copied(engine, store, kind, request):
     assert {item.session for item in engine.feed() if item.copied} == {"what-if"}
+    if kind == "postgres":
+        with pytest.raises(delvelog.StoreError, match="needs CREATE"):
+            engine.update(Copy(store))
+        request.getfixturevalue("postgres").execute(f"GRANT CREATE ON SCHEMA {store.rpartition('=')[2]} TO PUBLIC")
     engine.update(model := Copy(store))
     assert model.rows() == in_force(engine)
