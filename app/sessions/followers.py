@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
-from threading import Event
+from threading import Event, current_thread, main_thread
 from time import perf_counter
 from typing import Generic, TypeVar
 
@@ -26,7 +26,7 @@ Reader = Callable[[int, int], Iterator[Entry]]
 _PATIENCE = 0.05
 # Seconds for which it gives out the personal values that it has read. The poller tells of most erasures sooner.
 _LIFETIME = 1.0
-# On Windows, Ctrl-C does not end a wait that has no time-out.
+# On Windows, Ctrl-C does not end a wait of the main thread that has no time-out.
 _LONGEST_WAIT = 0.5
 
 
@@ -245,6 +245,6 @@ def follow(follower: Follower[T]) -> Generator[T, None, None]:
             yield from follower.take()
             woken.clear()
             if follower.must_wait:
-                woken.wait(_LONGEST_WAIT)
+                woken.wait(_LONGEST_WAIT if current_thread() is main_thread() else None)
     finally:
         follower.poller.remove(follower.inbox)
