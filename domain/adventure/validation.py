@@ -1,6 +1,7 @@
 """Checking that an adventure's parts fit together. Each fault comes with its place in the document."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 from delvelog.domain.adventure.document import (
@@ -107,7 +108,10 @@ class AdventureFaults(WiringFaults):
         for place, feature in features:
             self.cell(level, feature.cell, f"{place}.cell")
             self._feature(feature, place)
+        starts = Counter((each.position, each.side) for each in level.transitions)
         for place, transition in placed(f"{path}.transitions", level.transitions):
+            is_alone = starts[transition.position, transition.side] == 1
+            self.unless(is_alone or not transition.hidden, place, "a hidden way can't start where another does")
             self.cell(level, transition.position, f"{place}.position")
             self.unless((transition.kind == "passage") == bool(transition.side), place, "only a passage has a `side`")
             self.slide(transition, place)

@@ -3,24 +3,23 @@
 from functools import partial
 from itertools import product
 from random import Random
-from typing import Any, get_args
+from typing import get_args
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.grid import Cell
 from delvelog.domain.content.catalog import srd
-from delvelog.domain.content.terms import ROUNDS, Alignment, Condition, SaveCategory, Stance
+from delvelog.domain.content.terms import Alignment, SaveCategory
 from delvelog.domain.loader import parse_adventure
-from delvelog.replay.fuzz.generators.choices import Chooser, Luck
+from delvelog.replay.fuzz.generators.choices import Luck
 from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS
 from delvelog.replay.fuzz.generators.homebrew import random_homebrew
-from delvelog.replay.fuzz.generators.referee import FLAG_VALUES, FLAGS
+from delvelog.replay.fuzz.generators.wiring import KEY, Part, Wirer, numbered
 
-Part = dict[str, Any]
 # The door of each edge that is no wall, if it has one.
 Edges = dict[tuple[int, int, str], Part | None]
 
-KEY: Part = {"item_type": "gear", "id": "bone_key", "name": "Bone key", "cost_gp": 0}
 BLADE: Part = {"item_type": "weapon", "id": "flint_knife", "name": "Flint knife", "cost_gp": 1, "damage": "1d4-1"}
+SCROLL: Part = {"template_id": "spell_scroll_1", "spell_ids": ["sleep"]}
 BEAST = "cellar_beast"
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUV"
 LEVELS = (("crypt", 1), ("crypt", 3), ("mine", 1))
@@ -32,37 +31,43 @@ def random_adventure(luck: Random | Luck, size: int = 4) -> Adventure:
     return parse_adventure(_Author(luck).adventure(size))
 
 
-def _numbered(prefix: str, parts: list[Part]) -> list[Part]:
-    return [{"id": f"{prefix}{number}", **part} for number, part in enumerate(parts)]
-
-
 def _boundary(door: Part | None) -> Part:
     return {"kind": "door" if door else "open", "door": door}
 
 
-class _Author(Chooser):
+class _Author(Wirer):
     """The maps come first, so that the wiring has cells, doors and areas to name."""
 
     def adventure(self, size: int) -> Part:
+        self.begin()
+        self.vermin = list(VERMIN)
         floors = dict(zip(LEVELS, self.several(len(LEVELS), lambda: self.floor(size), least=1), strict=False))
         self.cells = {key: cells for key, (cells, _) in floors.items()}
         homebrew = self.maybe(1, lambda: random_homebrew(self.luck)) or {}
         self.relic_ids = [each.id for each in homebrew.get("magic_items", ())]
         beasts = self.several(1, self.beast, usual=1)
         self.vermin = [*VERMIN, *(each["id"] for each in beasts)]
-        self.doors: list[Part] = []
-        self.areas: list[Part] = []
+        companions = numbered(f"{SECRET}-", self.several(2, self.companion))
+        self.companion_ids = [each["id"] for each in companions]
+        townsfolk = numbered("townsman-", self.several(1, self.fixture))
+        self.note({}, townsfolk)
         levels = {key: self.luck.part(partial(self.level, key, *floor)) for key, floor in floors.items()}
         names = list(dict.fromkeys(name for name, _ in levels))
         return {
             "name": "A random delve",
-            "town": {"name": "Town", "travel_turns": {name: self.one((0, 1, 6, 200)) for name in names}},
+            "town": {
+                "name": "Town",
+                "travel_turns": {name: self.one((0, 1, 6, 200)) for name in names},
+                "features": townsfolk,
+            },
+            "start_hour": self.one((8, 17, 5)),
+            "characters": companions,
             "dungeons": [{"id": name, "levels": [levels[key] for key in levels if key[0] == name]} for name in names],
             "items": [KEY, BLADE | {"qualities": ["melee"]}],
             "monsters": beasts,
             **homebrew,
-            "triggers": _numbered(f"{SECRET}-", self.several(size + 2, self.trigger)),
-            "quests": _numbered("quest-", self.several(2, self.quest)),
+            "triggers": numbered(f"{SECRET}-", self.several(2 * size + 2, self.trigger)),
+            "quests": numbered("quest-", self.several(2, self.quest)),
         }
 
     def floor(self, size: int) -> tuple[list[Cell], Edges]:
@@ -80,6 +85,15 @@ class _Author(Chooser):
         rooms = self.several((len(cells) + 1) // 2, lambda: self.area(free), usual=len(cells) // 4)
         areas = [self.named(f"room-{number}", each) for number, each in enumerate(rooms)]
         self.areas += [where | {"area_id": area["id"]} for area in areas]
+        self.lairs += [where | {"area_id": area["id"]} for area in areas if area["encounter"]]
+        self.traps += [where | {"area_id": area["id"]} for area in areas if area["trap"]]
+        loose = self.several(1, lambda: self.feature() | {"id": "niche", "cell": self.one(cells)}, usual=1)
+        self.note(where, [*loose, *(each for area in areas for each in area["features"])])
+        drawn = self.several(3, lambda: self.stairs(self.one(cells)))
+        ways = list({(each["position"], each["side"]): each for each in drawn}.values())
+        hidden = (each for each in ways if each["hidden"])
+        self.hidden += [where | dict(zip("xy", each["position"], strict=True), side=each["side"]) for each in hidden]
+        wandering = {"chance_in_six": self.one((0, 1, 1, 3)), "interval_turns": self.randint(1, 3)}
         return {
             "number": key[1],
             "width": cells[-1][0] + 1,
@@ -87,25 +101,32 @@ class _Author(Chooser):
             "entrance": self.one(cells) if key[1] == 1 else None,
             "edges": {f"{x},{y}:{side}": _boundary(door) for (x, y, side), door in edges.items()},
             "areas": areas,
-            "features": self.several(1, lambda: self.feature() | {"id": "niche", "cell": self.one(cells)}, usual=1),
-            "transitions": self.several(3, lambda: self.stairs(self.one(cells))),
-            "wandering": {"chance_in_six": self.one((0, 1, 1, 3)), "interval_turns": self.randint(1, 3)},
+            "features": loose,
+            "transitions": ways,
+            "wandering": wandering | {"table": self.maybe(0.2, self.table)},
+            "light": self.one(("dark", "dark", "open_sky", "daylight")),
             "guidance": SECRET,
         }
 
     def door(self) -> Part:
         quirks = {quirk: self.chance(0.25) for quirk in ("stuck", "locked", "starts_open")}
-        return quirks | {"kind": "secret" if self.chance(0.2) else "normal", "requires": self.maybe(0.2, self.gate)}
-
-    def way(self, kind: str, position: object) -> Part:
-        name, number = key = self.one(list(self.cells))
-        landing = {"to_position": self.one(self.cells[key]), "to_facing": self.one(SIDES)}
-        return {"kind": kind, "position": position, "to_dungeon_id": name, "to_level_number": number} | landing
+        locks = {"wizard_lock_level": self.maybe(0.05, lambda: 1)}
+        key = {"key_item_id": KEY["id"]} if quirks["locked"] and self.chance(0.5) else {}
+        return (
+            quirks
+            | locks
+            | key
+            | {"kind": "secret" if self.chance(0.2) else "normal", "requires": self.maybe(0.2, self.gate)}
+        )
 
     def stairs(self, position: object) -> Part:
         kind = self.one(("stairs_up", "stairs_down", "trapdoor", "chute", "passage"))
         side = self.one(SIDES) if kind == "passage" else None
-        return self.way(kind, position) | {"side": side, "requires": self.maybe(0.2, self.gate)}
+        return self.way(kind, position) | {
+            "side": side,
+            "requires": self.maybe(0.2, self.gate),
+            "hidden": self.chance(0.15),
+        }
 
     def named(self, name: str, area: Part) -> Part:
         features = [each | {"id": f"{name}-chest"} for each in area["features"]]
@@ -115,80 +136,115 @@ class _Author(Chooser):
         cells = [self.take(free)]
         cells += [self.take(free)] if self.chance(0.8) and free else []
         stock = [{"unguarded": True}, {"letters": [self.one(LETTERS)]}]
-        return {
+        return self.texts() | {
             "cells": sorted(cells),
-            "description": SECRET,
             "encounter": self.maybe(0.4, self.encounter),
             "features": [self.feature()] if self.chance(0.6) else [],
-            "trap": self.maybe(0.3, lambda: self.trap("room", self.one(("enter", "open")))),
+            "trap": self.maybe(0.3, lambda: self.trap("room", self.one(("enter", "open", "leave")))),
             "treasure": self.maybe(0.2, lambda: self.one(stock)),
         }
 
-    def monster_id(self) -> str:
-        return self.one(srd().monsters if self.chance(0.5) else self.vermin)
-
-    def magic_item_id(self) -> str:
-        return self.one(self.relic_ids if self.chance(0.4) and self.relic_ids else list(srd().magic_items))
-
-    def band(self) -> Part:
-        number: Part = {"count_dice": "1d6"} if self.chance(0.5) else {"count_fixed": self.randint(1, 3)}
-        return {"template_id": self.monster_id()} | number
-
     def encounter(self) -> Part:
-        return {
-            "monsters": self.several(2, self.band, least=1),
-            "aware": self.chance(0.2),
-            "hoard": self.chance(0.7),
-            "stance": self.maybe(0.3, lambda: self.one(get_args(Stance))),
-        }
+        lines = self.several(2, self.band, least=1)
+        if len(lines) > 1 and self.chance(0.5):
+            lines[0]["leader_line"] = 1
+        if "count_fixed" in lines[-1] and self.chance(0.3):
+            lines[-1]["hit_points"] = [self.randint(1, 9)] * lines[-1]["count_fixed"]
+        quirks = {"hoard": self.chance(0.7), "carried_treasure": self.chance(0.8), "in_lair": self.chance(0.2)}
+        return (
+            self.temper()
+            | self.texts()
+            | quirks
+            | {
+                "monsters": lines,
+                "requires": self.maybe(0.2, self.requirement),
+                "distance_feet": self.one((None, None, 0, 40)),
+            }
+        )
+
+    def texts(self) -> Part:
+        variants = self.several(1, lambda: {"condition": self.requirement(), "text": self.one(TEXTS)})
+        told = {"read_aloud": self.one(TEXTS), "description_when": variants} if self.chance(0.3) else {}
+        return told | {"description": SECRET, "referee_notes": SECRET}
+
+    def fixture(self) -> Part:
+        uses = numbered("use-", self.several(3, self.use))
+        return self.texts() | {"kind": "custom", "uses": uses, "shown_when": self.several(1, self.requirement)}
 
     def feature(self) -> Part:
-        if self.chance(0.15):
-            return {
-                "kind": self.one(("construction_trick", "custom")),
-                "referee_notes": SECRET,
-                "description": SECRET,
-            }
-        return {
+        if self.chance(0.07):
+            return self.texts() | {"kind": "construction_trick"}
+        trap = self.maybe(0.6, lambda: self.trap("treasure", "open"))
+        if self.chance(0.3):
+            return self.fixture() | {"trap": trap}
+        return self.texts() | {
             "kind": "treasure_cache",
             "coins": {"gp": self.randint(0, 400), "cp": self.one((0, 7, 3_000))},
             "valuables": self.several(2, lambda: {"kind": "gem", "value_gp": self.randint(0, 500), "weight_coins": 1}),
             "item_ids": self.several(2, lambda: self.one([*srd().equipment, *[KEY["id"], BLADE["id"]] * 10])),
             "magic_item_ids": self.several(2, self.magic_item_id),
-            "trap": self.maybe(0.6, lambda: self.trap("treasure", "open")),
+            "magic_items": self.several(1, lambda: SCROLL) if self.chance(0.2) else [],
+            "hidden": self.chance(0.15),
+            "guarded": not self.chance(0.2),
+            "trap": trap,
         }
 
     def trap(self, kind: str, trigger: str) -> Part:
-        effects: list[Part] = [
-            {"damage_dice": "1d6"},
-            {"damage_dice": "1d4-2", "volley_dice": "1d6"},
-            {"kills": True},
-            {"fall_feet": 20},
-            {"manual": SECRET},
-            {"transition": self.way("chute", (0, 0))},
-            {
-                "condition": self.one(get_args(Condition)),
-                "condition_duration_dice": self.one((None, "1d4", "1d4-2")),
-                "condition_duration_unit": self.one(list(ROUNDS)),
-            },
-        ]
-        save = {"category": self.one(get_args(SaveCategory)), "on_save": self.one(("negates", "half"))}
-        effect = self.one(effects) | self.one(effects) | {"save": self.one((None, save))}
-        return {"kind": kind, "trigger": trigger, "effect": effect, "affects": self.one(("triggerer", "party"))}
+        return {
+            "kind": kind,
+            "trigger": trigger,
+            "effect": self.effect(),
+            "affects": self.one(("triggerer", "party")),
+            "chance_in_six": self.one((2, 2, 6)),
+            "resets": kind == "room" and self.chance(0.2),
+            "sprung_text": self.one(("", *TEXTS)),
+            "found_text": self.one(("", *TEXTS)),
+        }
+
+    def companion(self) -> Part:
+        kind = srd().classes[self.one(list(srd().classes))]
+        gear = self.maybe(0.5, lambda: [*self.some(srd().equipment, 4), KEY["id"], self.magic_item_id()])
+        level = self.randint(1, 3) * kind.first_level
+        return {
+            "name": "Ysolt",
+            "class_id": kind.id,
+            "level": level,
+            "item_ids": gear,
+            "xp_share_pct": self.one((50, 0)),
+        }
+
+    def table(self) -> Part:
+        def row() -> Part:
+            entry = {"monster_ids": [self.monster_id()]}
+            return {"entry": entry, "count_dice": "1d3", "requires": self.maybe(0.3, self.requirement)}
+
+        return {"rows": self.several(3, row, least=1)}
+
+    def note(self, where: Part, features: list[Part]) -> None:
+        """Make these features known to the wiring."""
+        for feature in features:
+            named = where | {"feature_id": feature["id"]}
+            self.traps += [named] if feature.get("trap") else []
+            self.hidden += [named] if feature.get("hidden") else []
+            self.uses += [named] * (feature["kind"] == "custom")
+            self.uses += [named | {"use_id": each["id"]} for each in feature.get("uses", ())]
+            for valuable in feature.get("valuables", ())[:1]:
+                valuable["id"] = f"{SECRET}-gem-{len(self.valuable_ids)}"
+                self.valuable_ids.append(valuable["id"])
 
     def beast(self) -> Part:
         model = srd().monsters[self.one(list(srd().monsters))]
+        if self.chance(0.3):
+            return {"id": BEAST, "name": "Cellar beast", "like": model.id, "always_attacks": self.chance(0.3)}
         effects = [effect for routine in model.routines for attack in routine for effect in attack.effects]
         bite = {"name": "bite", "damage": self.one(("1d6", "1d2-2", None)), "effects": effects[:2]}
         return {
             "id": BEAST,
             "name": "Cellar beast",
-            "page": "",
             "ac": self.one((7, 2, None)),
             "hit_dice": {"count": self.randint(0, 4), "modifier": self.randint(-2, 2)},
             "attacks": self.several(2, lambda: {"attacks": [bite]}),
             "thac0": 19,
-            "attack_bonus": 0,
             "movement": [{"rate_feet": self.one((0, 30, 120, 240)), "encounter_rate_feet": 40}],
             "saves": {"values": dict.fromkeys(get_args(SaveCategory), 14), "save_as": "1"},
             "morale": self.one((2, 7, None)),
@@ -197,86 +253,4 @@ class _Author(Chooser):
             "number_appearing": {"dungeon": {"dice": "1d4"}, "lair": {"dice": "1d4"}},
             "treasure": {"letters": self.several(1, lambda: self.one(LETTERS))},
             "abilities": [{"tag": tag, "name": tag, "prose": ""} for tag in model.tags],
-        }
-
-    def narrative(self) -> Part:
-        told = ("refusal", "success", "offer", "progress", "completion", "journal")
-        return {beat: self.one(TEXTS) for beat in told if self.chance(0.3)} | {"fired": SECRET, "guidance": SECRET}
-
-    def flag(self) -> Part:
-        return {"key": self.one(FLAGS), "value": self.one(FLAG_VALUES)}
-
-    def requirement(self, *, may_consume: bool = False) -> Part:
-        item = {"item_id": self.one((KEY["id"], "torch")), "consumes": may_consume and self.chance(0.5)}
-        kinds: Part = {"has_item": item, "flag_equals": self.flag(), "effect_active": {"kind": "light"}}
-        kind = self.one(list(kinds))
-        return {"condition_type": kind, **kinds[kind]}
-
-    def gate(self) -> Part:
-        return {"condition": self.requirement(may_consume=True), "narrative": self.maybe(0.5, self.narrative)}
-
-    def pattern(self) -> Part:
-        name, number = self.one(list(self.cells))
-        kinds: Part = {"area_entered": self.one(self.areas)} if self.areas else {}
-        kinds |= {
-            "level_entered": {"dungeon_id": name, "level_number": number},
-            "dungeon_entered": {"dungeon_id": name},
-            "town_entered": {},
-            "item_acquired": {"item_id": self.one((KEY["id"], "torch", self.magic_item_id()))},
-            "monster_defeated": {"template_id": self.one(self.vermin)},
-            "flag_set": {"key": self.one(FLAGS)} if self.chance(0.6) else self.flag(),
-        }
-        kind = self.one(list(kinds))
-        return {"pattern_type": kind, **kinds[kind]}
-
-    def consequence(self) -> Part:
-        who = {"character_id": self.one(("@party", "@first"))}
-        name, number = key = self.one(list(self.cells))
-        spot = {"dungeon_id": name, "level_number": number, "position": self.one(self.cells[key]), "facing": "east"}
-        kinds: Part = {"set_door_state": self.one(self.doors) | {"open": self.chance(0.7)}} if self.doors else {}
-        kinds |= {
-            "grant_item": who | {"item_id": self.one((KEY["id"], "torch", self.magic_item_id()))},
-            "take_item": {
-                "character_id": self.one(("@carrier", "@party")),
-                "item_id": self.one(("torch", *self.relic_ids)),
-            },
-            "take_coins": who | {"coins": {"gp": 5}},
-            "end_encounter": {"resolve_area": self.chance(0.5)},
-            "grant_coins": who | {"coins": {"gp": 25}},
-            "award_xp": who | {"amount": 300},
-            "set_flag": self.flag(),
-            "spawn_monsters": self.band() | {"distance_feet": 20},
-            "spawn_npc_party": {"party_kind": "basic", "distance_feet": 30},
-            "place_party": {"location": {"kind": "town"} if self.chance(0.3) else {"kind": "dungeon", **spot}},
-            "advance_time": {"n": self.randint(0, 3), "unit": self.one(list(ROUNDS))},
-        }
-        kind = self.one(list(kinds))
-        return {"command_type": kind, **kinds[kind]}
-
-    def trigger(self) -> Part:
-        return {
-            "when": self.pattern(),
-            "conditions": self.several(1, self.requirement),
-            "repeatable": self.chance(0.3),
-            "consequences": self.several(3, self.consequence),
-            "narrative": self.maybe(0.7, self.narrative),
-        }
-
-    def clause(self) -> Part:
-        return {"pattern": self.pattern(), "conditions": [self.requirement()] if self.chance(0.3) else []}
-
-    def objective(self) -> Part:
-        hiding = {"hidden": True, "reveal_when": self.maybe(0.7, self.clause)} if self.chance(0.4) else {}
-        return {"when": self.clause(), "narrative": self.maybe(0.5, self.narrative), **hiding}
-
-    def quest(self) -> Part:
-        objectives = self.several(3, self.objective, least=1)
-        return {
-            "name": self.one(("The errand", "The oath")),
-            "objectives": _numbered("goal-", objectives),
-            "activation": self.maybe(0.5, self.clause),
-            "rewards": self.several(2, self.consequence),
-            "completion": self.one(("all", "all", "any")),
-            "concludes_adventure": self.chance(0.2),
-            "narrative": self.maybe(0.5, self.narrative),
         }
