@@ -24,7 +24,8 @@ def place(view: PlayerView) -> str:
     if not around:
         return view.adventure.town
     area = around.area_name or in_words(around.area_id or "a passage")
-    return f"{dungeon_name(view, at.dungeon_id)}, level {at.level_number}: {area}"
+    level = around.level_name or f"level {at.level_number}"
+    return f"{dungeon_name(view, at.dungeon_id)}, {level}: {area}"
 
 
 def dungeon_name(view: PlayerView, dungeon_id: str | None) -> str:

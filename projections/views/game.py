@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.adventure.document import Feature, TownService
+from delvelog.domain.adventure.document import Area, Dungeon, Feature, KeyedEncounter, Level, Town, TownService
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
@@ -106,6 +106,7 @@ class Surroundings(Frozen):
     features: tuple[FeatureView, ...] = ()
     # What the author wrote for the players, of this area.
     read_aloud: str = ""
+    level_name: str = ""
 
 
 class FoeView(Frozen):
@@ -323,6 +324,7 @@ def _surroundings(state: State) -> Surroundings:
         PileView(tuple(item_view(state, lot) for lot in pile.items), pile.coins, pile.valuables) if pile else None,
         tuple(features),
         read_aloud(state, area) if area else "",
+        floor.level.name,
     )
 
 
@@ -376,12 +378,14 @@ def _guidance(state: State) -> list[str]:
     lines = [quest.says.guidance for quest in quests] + [
         each.says.guidance for quest in quests for each in quest.objectives
     ]
+    adventure = state.world.adventure
     if state.level == TOWN:
-        return [state.world.adventure.town.description, *lines]
-    area, features = state.floor.areas.get(state.cell), state.floor.features_near(state.cell)
-    return [
-        state.floor.level.guidance,
-        area.description if area else "",
-        *(line for each in features for line in (each.description, each.referee_notes)),
-        *lines,
-    ]
+        return [*_notes(adventure.town, *adventure.town.features), *lines]
+    dungeon = next(each for each in adventure.dungeons if each.id == state.level[0])
+    level, area = state.floor.level, state.floor.areas.get(state.cell)
+    room = (area, area.encounter) if area else ()
+    return [level.guidance, *_notes(dungeon, level, *room, *state.floor.features_near(state.cell)), *lines]
+
+
+def _notes(*parts: Town | Dungeon | Level | Area | KeyedEncounter | Feature | None) -> list[str]:
+    return [line for part in parts if part for line in (part.description, part.referee_notes)]

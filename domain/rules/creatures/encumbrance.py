@@ -93,7 +93,7 @@ def _laden_rate(state: State, member: Member) -> int:
     return arithmetic.basic_movement(carried, suit, member.carrying_treasure)
 
 
-class _Rates(dict[str, tuple[Inventory, tuple[Effect, ...], int | None, Ruleset]]):
+class _Rates(dict[str, tuple[Inventory, tuple[Effect, ...], int | None, Ruleset, bool]]):
     """Each member's rate, beside what it was worked out from. Every step asks, and little changes between steps."""
 
 
@@ -105,9 +105,15 @@ def party_rate(state: State) -> int:
         if not member.current_hp:
             continue
         known = rates.get(member.id)
-        if not known or known[0] is not member.inventory or known[1] is not member.effects or known[3] is not ruleset:
+        if (
+            not known
+            or known[0] is not member.inventory
+            or known[1] is not member.effects
+            or known[3] is not ruleset
+            or known[4] is not member.carrying_treasure
+        ):
             rate = movement_rate(state, member) if is_flesh(member) and not has(member, "unconscious") else None
-            known = rates[member.id] = member.inventory, member.effects, rate, ruleset
+            known = rates[member.id] = member.inventory, member.effects, rate, ruleset, member.carrying_treasure
         if known[2] is not None and (slowest is None or known[2] < slowest):
             slowest = known[2]
     return slowest or 0

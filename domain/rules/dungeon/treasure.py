@@ -163,5 +163,7 @@ def _empty(play: Play, feature_id: str, cache: Feature | Hoard | None, carriers:
         play.emit(ev.ItemAcquiredEvent(member_id, goods, "treasure", place))
     if left:
         play.emit(ev.ItemsLeftBehindEvent(left, place, state.place(PILE)))
+    if isinstance(cache, Feature) and cache.description_emptied:
+        play.emit(ev.NarratedEvent(cache.description_emptied))
     taken_cp = haul.value_cp - left.value_cp
     credit_treasure(play, taken_cp if cache else pick_up(play, taken_cp, left.value_cp))

@@ -1,21 +1,24 @@
 """Two ways to catch a leak: mark each secret text, and build a twin of the game that has no secrets to leak."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from delvelog.domain.adventure.document import Adventure, Area, Feature, Level, Use
-from delvelog.domain.adventure.story import Quest
+from delvelog.domain.adventure.document import Adventure, Area, Described, Feature, Level
+from delvelog.domain.adventure.story import Quest, Requirement
 from delvelog.domain.adventure.world import Floor, World, parse_edge
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.rules.dungeon.features import uses_on_offer
 from delvelog.domain.rules.places.discoveries import way_ref
-from delvelog.domain.rules.places.gates import all_hold
+from delvelog.domain.rules.places.gates import all_hold, holds, read_aloud
 from delvelog.domain.rules.story.quests import is_revealed
 from delvelog.domain.state import State, clone, dump, load
 from delvelog.domain.state.model import LevelState
 from delvelog.replay.fuzz.generators.draws import SECRET
+
+D = TypeVar("D", bound=Described)
 
 _FOR_THE_REFEREE = frozenset({"guidance", "manual", "fired", "referee_notes"})
 
@@ -65,14 +68,18 @@ class Blindfold:
 
     def __call__(self, state: State) -> State:
         adventure = state.world.adventure
-        world = World(replace(adventure, triggers=(), quests=tuple(_quest(state, each) for each in adventure.quests)))
-        world.catalog, world.rulebook = state.catalog, state.world.rulebook
+        town = replace(_settled(state, adventure.town), features=_shown(state, adventure.town.features))
+        quests = tuple(_quest(state, each) for each in adventure.quests)
+        dungeons = tuple(_settled(state, each) for each in adventure.dungeons)
+        world = World(replace(adventure, town=town, dungeons=dungeons, triggers=(), quests=quests, characters=()))
+        world.catalog, world.valuable_names = state.catalog, state.world.valuable_names
+        world.rulebook = state.world.rulebook
         for key, here in state.levels.items():
             if key in world.levels:
                 doors = tuple([edge for edge, door in here.doors.items() if door.discovered])
                 areas = world.levels[key].areas
                 entered = tuple([each.id for each in areas if any(cell in here.explored for cell in each.cells)])
-                shown = tuple([_shown(state, each) for each in world.levels[key].all_features if _may_vary(each)])
+                shown = tuple([holds(state, each) for each in _weighed(world.levels[key])])
                 known = (
                     state.sources,
                     key,
@@ -103,26 +110,43 @@ def _quest(state: State, quest: Quest) -> Quest:
     return replace(quest, objectives=tuple(objectives))
 
 
-def _may_vary(feature: Feature) -> bool:
-    return bool(feature.shown_when or feature.all_uses)
+def _weighed(level: Level) -> Iterator[Requirement]:
+    """The conditions that decide what players are shown."""
+    for part in (level, *level.areas, *level.all_features):
+        yield from (each.condition for each in part.description_when)
+    for feature in level.all_features:
+        yield from feature.shown_when
+        yield from (each for use in feature.all_uses for each in use.shown_when)
 
 
-def _shown(state: State, feature: Feature) -> tuple[Use, ...] | None:
-    """The uses that players are shown, or None if they are not shown the feature."""
-    return tuple(uses_on_offer(state, feature)) if all_hold(state, feature.shown_when) else None
+def _settled(state: State, part: D) -> D:
+    """With the text that players are told now, and no condition."""
+    return replace(part, read_aloud=read_aloud(state, part), description_when=())
+
+
+def _shown(state: State, features: Iterable[Feature]) -> tuple[Feature, ...]:
+    """Only the features and the uses that players are shown now, with no condition."""
+    return tuple(
+        replace(
+            _settled(state, each),
+            shown_when=(),
+            use=None,
+            uses=tuple(replace(use, shown_when=()) for use in uses_on_offer(state, each)),
+        )
+        for each in features
+        if all_hold(state, each.shown_when)
+    )
 
 
 def _level(state: State, level: Level, here: LevelState) -> Level:
     def feature(each: Feature) -> Feature:
-        ref, shown = f"cache:{each.id}", _shown(state, each)
-        unshown = [replace(use, id=SECRET, label=SECRET) for use in each.all_uses if use not in (shown or ())]
+        ref = f"cache:{each.id}"
         trap = each.trap if ref in here.traps or ref in here.trap_beliefs else None
-        bare = replace(each, item_ids=(), magic_item_ids=(), magic_items=(), coins=Coins(), valuables=())
-        return replace(bare, trap=trap, use=None, uses=(*(shown or ()), *unshown))
+        return replace(each, item_ids=(), magic_item_ids=(), magic_items=(), coins=Coins(), valuables=(), trap=trap)
 
     def features(parts: tuple[Feature, ...]) -> tuple[Feature, ...]:
         found = (each for each in parts if not each.hidden or f"cache:{each.id}" in here.uncovered)
-        return tuple(feature(each) for each in found if _shown(state, each) is not None)
+        return tuple(map(feature, _shown(state, found)))
 
     def area(each: Area) -> Area:
         if not any(cell in here.explored for cell in each.cells):
@@ -131,7 +155,9 @@ def _level(state: State, level: Level, here: LevelState) -> Level:
             each = replace(each, name=SECRET)
         trap = each.trap if f"area:{each.id}" in here.traps else None
         encounter = each.encounter if each.id in here.occupants else None
-        return replace(each, features=features(each.features), trap=trap, encounter=encounter, treasure=None)
+        return replace(
+            _settled(state, each), features=features(each.features), trap=trap, encounter=encounter, treasure=None
+        )
 
     found = {edge for edge, door in here.doors.items() if door.discovered}
     edges = {
@@ -141,4 +167,6 @@ def _level(state: State, level: Level, here: LevelState) -> Level:
     }
     ways = tuple(each for each in level.transitions if not each.hidden or way_ref(each) in here.uncovered)
     areas = tuple(map(area, level.areas))
-    return replace(level, edges=edges, areas=areas, features=features(level.features), transitions=ways)
+    return replace(
+        _settled(state, level), edges=edges, areas=areas, features=features(level.features), transitions=ways
+    )
