@@ -14,6 +14,13 @@ Part = dict[str, Any]
 
 KEY: Part = {"item_type": "gear", "id": "bone_key", "name": "Bone key"}
 CURSE = f"{SECRET}-curse"
+DOOR_CHANGES: list[Part] = [
+    {"open": True},
+    {"open": False},
+    {"held_turns": 2},
+    {"wizard_lock_level": 1},
+    {"unstuck": True},
+]
 
 
 def numbered(prefix: str, parts: list[Part]) -> list[Part]:
@@ -169,9 +176,8 @@ class Wirer(Chooser):
         name, number = key = self.one(list(self.cells))
         spot = {"dungeon_id": name, "level_number": number, "position": self.one(self.cells[key]), "facing": "east"}
         home = {"location": {"kind": "town"}, "ends_expedition": self.one((None, True, False))}
-        door = self.one(
-            ({"open": True}, {"open": False}, {"held_turns": 2}, {"wizard_lock_level": 1}, {"unstuck": True})
-        )
+        span: Part = {"n_dice": "1d4"} if self.chance(0.3) else {"n": self.randint(0, 3)}
+        door = self.one(DOOR_CHANGES)
         kinds: Part = {
             "grant_item": given | {"item_id": self.one((KEY["id"], "torch", self.magic_item_id()))},
             "take_item": {
@@ -189,7 +195,7 @@ class Wirer(Chooser):
             "spawn_monsters": self.band() | {"distance_feet": 20} | self.temper(),
             "spawn_npc_party": {"party_kind": "basic", "distance_feet": 30},
             "place_party": home if self.chance(0.3) else {"location": {"kind": "dungeon", **spot}},
-            "advance_time": self.one(({"n": self.randint(0, 3)}, {"n_dice": "1d4"})) | {"unit": self.one(list(ROUNDS))},
+            "advance_time": span | {"unit": self.one(list(ROUNDS))},
             "damage_member": who | {"amount_dice": "1d6", "destructive": self.chance(0.3)},
             "heal_member": who | {"amount": 2},
             "apply_hazard": {"character_ids": [selector]},
