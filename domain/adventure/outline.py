@@ -1,6 +1,7 @@
 """Where each part of an adventure stands in its document, as a JSON Pointer; what waits for what; and what gives it."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Literal
 
 from jsonpointer import escape
@@ -142,6 +143,13 @@ class Outline:
             [] if feature.kind == "construction_trick" else offers or [Offer(where, fixture, None)]
         )
 
+    def keeping(self, watches: list[Watch]) -> "Outline":
+        """As if the adventure had no triggers and quests but those of these."""
+        twin, owners = copy(self), {_owner_at(each.where) for each in watches}
+        twin.watches = watches
+        twin.consequences = {where: each for where, each in self.consequences.items() if _owner_at(where) in owners}
+        return twin
+
     def where_is(self, link: Link) -> str:
         """A door's or a transition's pointer."""
         key, cell = link.start
@@ -149,6 +157,10 @@ class Outline:
             return f"{self.levels[key]}/transitions/{self.world.levels[key].transitions.index(link.transition)}"
         assert link.side
         return self.doors[key, edge_at(cell, link.side)]
+
+
+def _owner_at(where: str) -> tuple[str, ...]:
+    return tuple(where.split("/")[1:3])
 
 
 def _watches(world: World) -> Iterator[Watch]:

@@ -1,11 +1,10 @@
 """What an adventure's treasure is worth: that which is placed, and on average that which is rolled."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Feature
+from delvelog.domain.adventure.document import Feature, KeyedEncounter
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.goods import GP, WORTH_CP
@@ -13,10 +12,14 @@ from delvelog.domain.content.rows.treasure import (
     IN_LAIR,
     JEWEL_GP,
     ON_EACH,
+    Share,
     treasure_tables,
     treasure_types,
     unguarded_type,
 )
+
+# What to take dice as coming to.
+Count = Callable[[str], float]
 
 
 def average_of(dice: str) -> float:
@@ -45,23 +48,36 @@ def fine_cp(command: cmd.TakeCoins) -> int:
     return command.coins.value_cp if command.coins else command.value_cp or 0
 
 
-def rolled_types(world: World) -> Iterator[tuple[str, float]]:
+def rolled_types(world: World, count: Count) -> Iterator[tuple[str, float]]:
     """Each treasure type that a room or its monsters may have, with how often it is rolled."""
     for (_, depth), level in world.levels.items():
         for area in level.areas:
             if area.treasure:
                 yield from ((each, 1) for each in area.treasure.letters or [unguarded_type(depth)])
-            for line in area.encounter.monsters if area.encounter else ():
-                assert area.encounter
-                for letter in world.catalog.monsters[line.template_id].treasure:
-                    if area.encounter.hoard if letter in IN_LAIR else area.encounter.carried_treasure:
-                        yield letter, line.count_fixed or average_of(line.count_dice or "1") if letter in ON_EACH else 1
+            if area.encounter:
+                yield from _monsters_types(world, area.encounter, count)
 
 
-@cache
-def average_cp(treasure_type: str) -> float:
+def _monsters_types(world: World, encounter: KeyedEncounter, count: Count) -> Iterator[tuple[str, float]]:
+    for line in encounter.monsters:
+        number = line.count_fixed or count(line.count_dice or "1")
+        for letter in world.catalog.monsters[line.template_id].treasure:
+            if encounter.hoard if letter in IN_LAIR else encounter.carried_treasure:
+                yield letter, number if letter in ON_EACH else 1
+
+
+def average_rolled_cp(world: World) -> float:
     gems = treasure_tables()["gem"]
     gem_gp = sum(int(row.results[0]) * row.basic for row in gems) / sum(row.basic for row in gems)
-    each_cp = {**WORTH_CP, "gems": GP * gem_gp, "jewellery": GP * average_of(JEWEL_GP), "magic": 0}
-    shares = treasure_types()[treasure_type]
-    return sum(share.percent / 100 * average_of(share.count) * each_cp[share.what] for share in shares)
+    return sum(share.percent / 100 * worth for share, worth in _shares(world, average_of, gem_gp))
+
+
+def most_rolled_cp(world: World) -> float:
+    gem_gp = max(int(row.results[0]) for row in treasure_tables()["gem"])
+    return sum(worth for _, worth in _shares(world, lambda dice: parse_dice(dice).most, gem_gp))
+
+
+def _shares(world: World, count: Count, gem_gp: float) -> Iterator[tuple[Share, float]]:
+    each_cp = {**WORTH_CP, "gems": GP * gem_gp, "jewellery": GP * count(JEWEL_GP), "magic": 0}
+    for name, times in rolled_types(world, count):
+        yield from ((share, times * count(share.count) * each_cp[share.what]) for share in treasure_types()[name])

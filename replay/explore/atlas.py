@@ -1,6 +1,6 @@
 """The ways through an adventure. Cells that the wiring can't tell apart are one *zone*."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -79,6 +79,11 @@ class Atlas:
     def area_at(self, spot: Spot) -> Area | None:
         return None if spot == IN_TOWN else self.world.floors[spot[0]].areas.get(spot[1])
 
+    def features_at(self, spot: Spot) -> Sequence[Feature]:
+        return (
+            self.world.adventure.town.features if spot == IN_TOWN else self.world.floors[spot[0]].features_at(spot[1])
+        )
+
     def zone(self, spot: Spot) -> Zone:
         return self._zones.get(spot) or self._new_zone(spot)
 
@@ -87,8 +92,7 @@ class Atlas:
         self.zones.append(zone)
         zone.spots.append(first)
         for spot in zone.spots:
-            town = self.world.adventure.town
-            for feature in town.features if spot == IN_TOWN else self.world.floors[spot[0]].features_at(spot[1]):
+            for feature in self.features_at(spot):
                 zone.features.setdefault(feature.id, (spot, feature))
             for way in self.ways(spot):
                 if not self.is_inside(way):

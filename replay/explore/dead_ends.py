@@ -14,6 +14,12 @@ MOVES_FOR_MORE = 600
 
 def dead_ends(search: Search) -> Iterator[tuple[Position, Position]]:
     """Each with the position before it, from which the party could still win. The nearest come first."""
+    first = search.node(search.settled(search.start))
+    for _ in () if search.has_risk else search.walk(first):
+        if search.has_risk:
+            break
+    if not search.has_risk:
+        return
     pending, met = deque([search.start]), {search.start.outlook.key}
     last_move = None
     while pending and (last_move is None or search.moves_made < last_move):

@@ -1,6 +1,6 @@
 """One exploration from start to end: the verdict, its witness, and the findings."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -10,53 +10,38 @@ from delvelog.domain.adventure import lint, story, words
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.outline import Outline
 from delvelog.domain.adventure.prospects import Prospects
-from delvelog.domain.adventure.routes import Spot
-from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import AnyCommand, Command
+from delvelog.domain.commands import AnyCommand
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.rules.places.gates import holds
-from delvelog.domain.state import State, clone, opening
+from delvelog.domain.state import clone
 from delvelog.replay.explore import deeds
-from delvelog.replay.explore.atlas import Atlas
 from delvelog.replay.explore.blame import blame
 from delvelog.replay.explore.blocks import Blocks
 from delvelog.replay.explore.dead_ends import dead_ends
-from delvelog.replay.explore.farms import loop_through, pays, profits
+from delvelog.replay.explore.inquiry import SEED, Finding, FindingKind, Inquiry, fresh_game
 from delvelog.replay.explore.luck import Impossible
-from delvelog.replay.explore.means import Means, has_rolled_treasure, hoped_means, passes_walls, sure_means
+from delvelog.replay.explore.means import hoped_means, passes_walls, sure_means
 from delvelog.replay.explore.outlook import carried
 from delvelog.replay.explore.performance import Performance
-from delvelog.replay.explore.rehearsal import Stage
-from delvelog.replay.explore.search import Clock, Edge, Line, Node, OutOfTime, Search, unrolled
+from delvelog.replay.explore.search import Clock, OutOfTime, unrolled
 from delvelog.replay.explore.sightings import Doubt
-from delvelog.replay.explore.unreached import unreached
-from delvelog.replay.explore.wiring import Wiring
+from delvelog.replay.explore.survey import Survey
+from delvelog.replay.explore.wiring import Wiring, bearing_on_victory
 
-SEED = 0
-Outcome = Literal["winnable", "unwinnable", "no_goal", "unknown"]
-Kind = Literal["blocked", "dead_end", "missable", "farm", "unreachable", "bypass", "dropped", "price"]
-_FROM_THE_LINT: dict[Kind, Callable[[lint.Draft], Iterator[lint.Flaw]]] = {
+Winnability = Literal["winnable", "unwinnable", "no_goal", "unknown"]
+_FROM_THE_LINT: dict[FindingKind, Callable[[lint.Draft], Iterator[lint.Flaw]]] = {
     "bypass": lint.bypasses,
     "dropped": lint.dropped_consequences,
     "price": lint.high_prices,
 }
-
-
-class Finding(Frozen):
-    kind: Kind
-    # A JSON Pointer into the document.
-    where: str
-    message: str
-    # Those that lead there from a fresh session.
-    commands: tuple[AnyCommand, ...] = ()
+_THROUGH_WALLS = Doubt("The party has magic that passes walls, or can find some, and the search doesn't follow it.")
 
 
 class Exploration(Frozen):
-    verdict: Outcome
+    verdict: Winnability
     witness: tuple[AnyCommand, ...] | None
     findings: tuple[Finding, ...]
     party: tuple[Character, ...]
@@ -72,72 +57,87 @@ def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float) 
     return Exploration(explorer.verdict, explorer.witness, findings, party, SEED, tuple(explorer.unsettled))
 
 
-def _fresh(adventure: Adventure, party: tuple[Character, ...], ruleset: Ruleset) -> State:
-    start = StartSession("explore", seed_text(SEED), ruleset, party, adventure)
-    game = Game(opening(start))
-    game.play(start)
-    return game.state
-
-
 class _Explorer:
+    """Victory and dead ends are sought in the wiring that bears on victory, so that side quests don't multiply them."""
+
     def __init__(self, adventure: Adventure, party: tuple[Character, ...], clock: Clock) -> None:
-        self._party, self._clock, self._opening = party, clock, _fresh(adventure, party, Ruleset())
-        world = self._world = self._opening.world
-        self._outline = Outline(world)
-        self._search = self._search_with(hoped_means(self._opening, self._outline))
-        self._wiring, base = self._search.wiring, world.base_catalog
-        self._prospects = Prospects(self._outline, {*base.equipment, *base.magic_items, *carried(self._opening)})
+        self._party, self._clock, self._real = party, clock, fresh_game(adventure, party, Ruleset())
+        self._world, base = self._real.world, self._real.world.base_catalog
+        self._outline = Outline(self._world)
+        self._wiring = Wiring(self._outline, hoped_means(self._real, self._outline), self._real)
+        self._core = self._inquiry(bearing_on_victory(self._wiring, self._real))
+        self._prospects = Prospects(self._outline, {*base.equipment, *base.magic_items, *carried(self._real)})
+        self._passes_walls = passes_walls(self._real, self._outline)
         self._goals = [each for each in adventure.quests if each.concludes_adventure]
-        self._nodes: dict[Node, None] = {}
-        self._paying: list[tuple[Node, Edge]] = []
-        # The triggers that were found to pay nothing, each with the move that sets it off.
-        self._barren: set[tuple[str, str]] = set()
-        self.verdict: Outcome = "unknown" if self._goals else "no_goal"
+        self.verdict: Winnability = "unknown" if self._goals else "no_goal"
         self.witness: tuple[AnyCommand, ...] | None = None
         self.findings: dict[tuple[str, str], Finding] = {}
-        self.unsettled: list[str] = []
+        self.unsettled: dict[str, None] = {}
 
-    def _search_with(self, means: Means) -> Search:
-        """The load that a party can carry is left to the real game."""
-        wiring = Wiring(self._outline, means, self._opening)
-        return Search(
-            Atlas(wiring), _fresh(Stage(wiring).adventure, self._party, Ruleset(encumbrance="none")), self._clock
-        )
+    def _inquiry(self, wiring: Wiring) -> Inquiry:
+        return Inquiry(wiring, self._real, self._party, self._clock)
+
+    def _report(self, findings: Iterable[Finding]) -> None:
+        for each in findings:
+            self.findings.setdefault((each.kind, each.where), each)
+
+    def _doubts(self, inquiry: Inquiry) -> list[Doubt]:
+        return [*inquiry.search.seen.doubts(self._prospects), *[_THROUGH_WALLS] * self._passes_walls]
+
+    def _is_trusted(self, inquiry: Inquiry) -> bool:
+        """Whether its findings stand. If they don't, the reasons are left unsettled."""
+        reasons = dict.fromkeys(each.reason for each in self._doubts(inquiry) if not each.is_slight)
+        self.unsettled |= reasons
+        return not reasons
 
     def run(self) -> None:
-        task = "it found a win or had tried everything"
+        # The prospects leave out nothing but magic that passes walls, so what they rule out needs no search.
+        is_hopeless = self._goals and not self._passes_walls and not any(map(self._prospects.may_complete, self._goals))
+        task = "found a win or tried everything"
         try:
-            self._seek_a_win()
-            task = "it had found every dead end, farm and unreachable part"
-            self._look_everywhere()
+            if self._goals:
+                self._seek_a_win(is_hopeless=bool(is_hopeless))
+            task = "found every dead end"
+            if self.verdict == "winnable":
+                self._report(self.dead_ends())
+            task = "found every farm and every part that is unreachable"
+            self._survey()
         except OutOfTime:
-            self.unsettled.append(f"The search ran out of time before {task}.")
-        self._admit_doubts()
+            self.unsettled[f"The search ran out of time before it had {task}."] = None
+        if is_hopeless and self.verdict != "unwinnable":
+            self.verdict = "unwinnable"
+            for link in self._prospects.barred:
+                where = f"{self._outline.where_is(link)}/requires"
+                self._report([self._core.finding("blocked", where, f"{words.link(link)} can never be passed.")])
         draft = lint.Draft(self._outline)
         for kind, check in _FROM_THE_LINT.items():
-            for flaw in check(draft):
-                self._report(kind, flaw.where, f"{flaw.message}.")
+            self._report(self._core.finding(kind, each.where, f"{each.message}.") for each in check(draft))
 
-    def _seek_a_win(self) -> None:
-        if not self._goals:
+    def _seek_a_win(self, *, is_hopeless: bool) -> None:
+        search = self._core.search
+        if (line := search.line_to_win(search.start)) is None:
+            doubts = [] if is_hopeless else self._doubts(self._core)
+            self.verdict = "unknown" if doubts else "unwinnable"
+            self.unsettled |= dict.fromkeys(each.reason for each in doubts)
+            if all(each.is_slight for each in doubts):
+                self._report(self._blocks())
             return
-        if (line := self._search.line_to_win(self._search.start)) is None:
-            self.verdict = "unwinnable"
-            return
-        played = Performance(self._search, self._opening)
-        if not self._wins(played, line):
-            # That win needs something that the party might have had, and lacks. There may be one that doesn't.
-            sure = self._search_with(sure_means(self._opening))
-            if not (line := sure.line_to_win(sure.start)) or not self._wins(Performance(sure, self._opening), line):
-                self.unsettled.append(
-                    f"The wiring allows a win, but this party could not be led through it{self._hitch(played)}."
-                )
-
-    def _wins(self, played: Performance, line: list[Line]) -> bool:
+        played = self._core.performance()
         with suppress(Impossible):
             played.win(line)
-            self.verdict, self.witness = "winnable", self._replayed(played)
-        return self.witness is not None
+            self.verdict, self.witness = "winnable", self._core.commands_of(played)
+            return
+        # That win needs something that the party might have had, and lacks. There may be one that doesn't.
+        sure = self._inquiry(bearing_on_victory(Wiring(self._outline, sure_means(self._real), self._real), self._real))
+        again = sure.performance()
+        with suppress(Impossible):
+            if line := sure.search.line_to_win(sure.search.start):
+                again.win(line)
+                self.verdict, self.witness = "winnable", sure.commands_of(again)
+                return
+        self.unsettled[f"The wiring allows a win, but this party could not be led through it{self._hitch(played)}."] = (
+            None
+        )
 
     def _hitch(self, played: Performance) -> str:
         if played.overtaken_by and not played.can_win():
@@ -145,179 +145,62 @@ class _Explorer:
         if not (move := played.move):
             return ""
         needs = move.way.needs if move.way else move.offer.needs if move.offer else ()
-        lacking = " and ".join(words.need(self._world, each) for each in needs if not holds(played.state, each))
-        return f": it fails where it {deeds.deed(self._world, move)}" + (f", which needs {lacking}" if lacking else "")
-
-    def _perform(self, line: Sequence[Line], then: Spot | None = None) -> Performance | None:
-        played = Performance(self._search, self._opening)
-        try:
-            played.play(line)
-            if then:
-                played.walk(then)
-        except Impossible:
-            return None
-        return played
-
-    def _replayed(self, played: Performance) -> tuple[AnyCommand, ...]:
-        """A performance goes back on bad luck, so its commands are played once more from the start, as a user would."""
-        game = Game(clone(self._opening))
-        refused: list[Command] = [each for each in played.commands if game.execute(each).rejections]
-        assert not refused and game.state.mode == played.state.mode, refused
-        return tuple(played.commands)
-
-    def _report(self, kind: Kind, where: str, message: str, played: Performance | None = None) -> None:
-        self.findings[kind, where] = Finding(
-            kind, where, words.sentence(message), self._replayed(played) if played else ()
+        lacking = [words.need(self._world, each) for each in needs if not holds(played.state, each)]
+        lacking += [words.gold(move.offer.price.value_cp)] if move.offer and move.offer.price.value_cp else []
+        return f": it fails where it {deeds.deed(self._world, move)}" + f", which needs {' and '.join(lacking)}" * bool(
+            lacking
         )
 
-    def _look_everywhere(self) -> None:
-        search, survey = self._search, self._survey()
-        if self.verdict == "winnable" and (search.has_risk or any(search.has_risk for _ in survey)):
-            self.seek_dead_ends()
-        for _ in survey:
-            if search.has_risk and self.verdict != "unwinnable" and self._has_seen_it_all():
-                break
-        else:
-            self._conclude()
-        for source, line in search.cut_off.items():
-            watch = next(
-                each
-                for each in self._outline.watches
-                if f"{'trigger' if each.role == 'trigger' else 'quest'}:{each.owner.id}" == source
-            )
-            message = f"{words.watch(watch)} is cut off, since too many triggers set each other off before it."
-            self._report("dropped", watch.where, message, self._perform(unrolled(line)))
-        for quest in self._world.adventure.quests:
-            if quest.activation and not quest.concludes_adventure and quest.id in search.seen.completed:
-                self._seek_misses(quest)
+    def _blocks(self) -> Iterator[Finding]:
+        search, blocks = self._core.search, Blocks(self._core.search)
+        for block in (each for quest in self._goals for each in blocks.on_the_way_to(quest)):
+            there = block.spot and search.position_in(search.atlas.zone(block.spot))
+            played = self._core.perform(unrolled(there.line), block.spot) if there else None
+            yield self._core.finding("blocked", block.where, block.message, played)
 
-    def seek_dead_ends(self, of: story.Quest | None = None) -> None:
+    def dead_ends(self, of: story.Quest | None = None) -> Iterator[Finding]:
         """With `of`, only those in which something came about before that quest had begun."""
-        unplayed = False
-        for before, after in dead_ends(self._search):
+        search, shown, unplayed = self._core.search, set[str](), False
+        for before, after in dead_ends(search):
             assert after.line
-            missed = after.line.upshot.missed
-            is_spent = self._wiring.counts_coins and after.outlook.money != before.outlook.money
-            if (is_spent and has_rolled_treasure(self._outline)) or (
-                of and (of.id in after.outlook.state.quests or not missed)
-            ):
+            if of and (of.id in after.outlook.state.quests or not after.line.upshot.missed):
                 continue
-            where, cause = blame(self._search, before, after)
-            if ("dead_end", where) in self.findings:
+            if not self._is_trusted(self._core):
+                return
+            where, cause = blame(search, before, after)
+            if where in shown:
                 continue
-            if (played := self._perform(unrolled(after.line))) and not played.can_win():
+            if (played := self._core.perform(unrolled(after.line))) and not played.can_win():
+                shown.add(where)
                 lost = f"{words.quest(of)} can no longer be completed" if of else "The adventure can no longer be won"
-                self._report("dead_end", where, f"{lost} once {cause}.", played)
+                yield self._core.finding("missable" if of else "dead_end", where, f"{lost} once {cause}.", played)
             else:
                 unplayed = True
-        if unplayed and not any(kind == "dead_end" for kind, _ in self.findings):
-            self.unsettled.append("The wiring has a dead end, but this party could not be led into it in a real game.")
+        if unplayed and not shown:
+            self.unsettled["The wiring has a dead end, but this party could not be led into it in a real game."] = None
 
-    def _seek_misses(self, errand: story.Quest) -> None:
-        """They are dead ends of the same adventure with that quest as its goal."""
+    def _survey(self) -> None:
+        whole = self._core if self._core.wiring is self._wiring else self._inquiry(self._wiring)
+        survey = Survey(whole, self._prospects)
+        try:
+            self._report(survey.farms())
+        except OutOfTime:
+            self._report(() if self._passes_walls else survey.unreached(is_whole=False))
+            raise
+        proved, found = list(() if self._passes_walls else survey.unreached(is_whole=False)), list(survey.unreached())
+        self._report(found if found == proved or self._is_trusted(whole) else proved)
+        self._report(survey.cut_off())
+        for quest in self._world.adventure.quests:
+            if quest.activation and not quest.concludes_adventure and quest.id in whole.search.seen.completed:
+                self._report(self._misses(quest))
+
+    def _misses(self, errand: story.Quest) -> Iterator[Finding]:
+        """The dead ends of the same adventure with that quest as its goal, that the real one leads to as well."""
         adventure = self._world.adventure
         quests = tuple(
             replace(each, concludes_adventure=each is errand, wins_on="completion") for each in adventure.quests
         )
-        inner = _Explorer(replace(adventure, quests=quests), self._party, self._clock)
-        inner.seek_dead_ends(of=errand)
-        for found in inner.findings.values() if inner.is_without_doubt() else ():
-            game = Game(clone(self._opening))
+        for found in _Explorer(replace(adventure, quests=quests), self._party, self._clock).dead_ends(of=errand):
+            game = Game(clone(self._real))
             if not any(game.execute(each).rejections or game.state.mode == "victory" for each in found.commands):
-                self.findings["missable", found.where] = replace(found, kind="missable")
-
-    def _survey(self) -> Iterator[None]:
-        """Go everywhere, an edge at a time. A loop of one edge is a farm at once; others wait until all are known."""
-        first = self._search.node(self._search.settled(self._search.start))
-        self._nodes[first] = None
-        for node, edge in self._search.walk(first):
-            self._nodes[edge.end] = None
-            if any(pays(edge, giver.owner.id) for giver in self._wiring.givers):
-                if edge.end is node:
-                    self._try_farm(node, edge)
-                else:
-                    self._paying.append((node, edge))
-            yield None
-
-    def _try_farm(self, node: Node, edge: Edge) -> None:
-        givers = [each for each in self._wiring.givers if pays(edge, each.owner.id)]
-        givers = [
-            each
-            for each in givers
-            if ("farm", each.where) not in self.findings and (each.where, edge.line[0].move.where) not in self._barren
-        ]
-        if not givers or not (loop := loop_through(node, edge)):
-            return
-        lead = unrolled(node.position.line)
-        once, twice = self._perform(lead + loop), self._perform(lead + loop + loop)
-        for giver in givers if once and twice else ():
-            assert once and twice
-            if profits(giver, loop, once, twice):
-                deed = deeds.deed(self._world, loop[0].move)
-                self._report(
-                    "farm",
-                    giver.where,
-                    f"{words.watch(giver)} pays without end, each time that the party {deed}.",
-                    twice,
-                )
-            elif len(loop) == 1:
-                self._barren.add((giver.where, loop[0].move.where))
-
-    def _has_seen_it_all(self) -> bool:
-        barren = {where for where, _ in self._barren}
-        all_farms = all(("farm", each.where) in self.findings or each.where in barren for each in self._wiring.givers)
-        return all_farms and next(unreached(self._search, self._prospects), None) is None
-
-    def _conclude(self) -> None:
-        if self.verdict == "unwinnable":
-            self._explain()
-        for node, edge in self._paying:
-            self._clock.check()
-            self._try_farm(node, edge)
-        for where, message in unreached(self._search, self._prospects):
-            self._report("unreachable", where, message)
-
-    def _explain(self) -> None:
-        blocks = Blocks(self._search)
-        for block in (each for quest in self._goals for each in blocks.on_the_way_to(quest)):
-            played = None
-            if block.spot:
-                zone = self._search.atlas.zone(block.spot)
-                near = (each.position for each in self._nodes if each.position.outlook.roams)
-                if there := next((each for each in near if zone in each.outlook.zones), None):
-                    played = self._perform(unrolled(there.line), block.spot)
-            self._report("blocked", block.where, block.message, played)
-
-    def _doubts(self) -> list[Doubt]:
-        doubts = self._search.seen.doubts(self._prospects)
-        return [*doubts, _THROUGH_WALLS] if passes_walls(self._opening, self._outline) else doubts
-
-    def is_without_doubt(self) -> bool:
-        return all(each.is_slight for each in self._doubts())
-
-    def _admit_doubts(self) -> None:
-        """The prospects leave nothing out but magic that passes walls, so what they rule out is beyond doubt."""
-        doubts = self._doubts()
-        has_proofs = _THROUGH_WALLS not in doubts
-        is_hopeless = has_proofs and self._goals and not any(map(self._prospects.may_complete, self._goals))
-        is_unsure = self.verdict == "unwinnable" and bool(doubts) and not is_hopeless
-        self.verdict = "unwinnable" if is_hopeless else "unknown" if is_unsure else self.verdict
-        if not self.is_without_doubt():
-            kept = ("farm", "dropped", "blocked") if is_hopeless else ("farm", "dropped")
-            found, self.findings = (
-                self.findings,
-                {key: each for key, each in self.findings.items() if each.kind in kept},
-            )
-            for where, message in unreached(self._search, self._prospects, is_whole=False) if has_proofs else ():
-                self._report("unreachable", where, message)
-            is_unsure |= found.keys() != self.findings.keys()
-        self.unsettled += dict.fromkeys(each.reason for each in doubts if is_unsure)
-        for link in (
-            self._prospects.barred if is_hopeless and not any(kind == "blocked" for kind, _ in self.findings) else ()
-        ):
-            self._report(
-                "blocked", f"{self._outline.where_is(link)}/requires", f"{words.link(link)} can never be passed."
-            )
-
-
-_THROUGH_WALLS = Doubt("The party has magic that passes walls, or can find some, and the search doesn't follow it.")
+                yield found

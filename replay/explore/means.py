@@ -10,14 +10,15 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.outline import Outline, traps_of, wanderers_of
-from delvelog.domain.adventure.treasure import placed_cp, rolled_types, worth_cp
+from delvelog.domain.adventure.outline import Outline, traps_of
+from delvelog.domain.adventure.treasure import average_of, most_rolled_cp, placed_cp, rolled_types, worth_cp
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.hazards import TrapEffect
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.powers import Power
+from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.vocabulary import lastings_of
 from delvelog.domain.rules.creatures.figures import class_of, rank_of
 from delvelog.domain.rules.creatures.sight import has_infravision
@@ -26,6 +27,7 @@ from delvelog.domain.rules.places.gates import catalog_id, holder_of
 from delvelog.domain.state import State
 
 TORCH, TINDER, TOOLS, LIGHT = "torch", "tinder_box", "thieves_tools", "light"
+RICHES = 10**15
 _HARDSHIPS = ("fatigue", "exhaustion", "deprivation")
 
 
@@ -39,6 +41,8 @@ class Means(Frozen):
     wedges: bool
     # The kinds of effect that it can raise when it likes.
     effects: frozenset[str]
+    # The most that it could find in rolled treasure, which the search lets it have from the start.
+    windfall_cp: int = 0
 
 
 def sure_means(state: State) -> Means:
@@ -64,7 +68,8 @@ def hoped_means(state: State, outline: Outline) -> Means:
     knocks = sure.knocks or any(power.does == "unlock" for power in powers_placed(outline))
     knocks = knocks or any(_may_learn_to_unlock(state, each) for each in classes)
     has_thief = any(rank.skills.get("open_locks") for each in classes for rank in each.ranks)
-    has_treasure = has_rolled_treasure(outline) or has_placed_treasure(outline) or coin_of(state) >= GP
+    windfall_cp = _windfall_cp(outline)
+    has_treasure = _has_placed_treasure(outline) or coin_of(state) + windfall_cp >= GP
     return Means(
         is_sure=False,
         picks_locks=knocks or has_thief,
@@ -74,6 +79,7 @@ def hoped_means(state: State, outline: Outline) -> Means:
         or has_treasure
         or any(SPIKES in each.feature.item_ids for each in outline.fixtures.values()),
         effects=frozenset({LIGHT, *_HARDSHIPS, *_afflictions(outline), *(each.kind for each in lastings_of(catalog))}),
+        windfall_cp=windfall_cp,
     )
 
 
@@ -81,17 +87,34 @@ def coin_of(state: State) -> int:
     return sum(each.inventory.purse.value_cp for each in state.party.values())
 
 
-def has_rolled_treasure(outline: Outline) -> bool:
-    """Or treasure that comes in some other way that the search doesn't count."""
+def may_find_items(outline: Outline) -> bool:
+    """Whether rolled treasure, or the kit of other adventurers, may hold an item."""
+    shares = (share for name, _ in rolled_types(outline.world, average_of) for share in treasure_types()[name])
+    return _has_endless_finds(outline) or any(each.what == "magic" for each in shares)
+
+
+def _has_endless_finds(outline: Outline) -> bool:
+    has_people = any(isinstance(each, cmd.SpawnNpcParty | cmd.JoinParty) for each in outline.consequences.values())
+    return has_people or any(each.wandering.chance_in_six for each in outline.world.levels.values())
+
+
+def _windfall_cp(outline: Outline) -> int:
+    """Where no table gives the most, it is taken to have no bound."""
     world, consequences = outline.world, outline.consequences.values()
-    is_rolled = (
-        isinstance(each, cmd.SpawnNpcParty | cmd.JoinParty) or getattr(each, "coins_dice", None)
+    keyed = (area.encounter for level in world.levels.values() for area in level.areas)
+    kinds = {line.template_id for each in keyed if each for line in each.monsters}
+    has_gold = any(
+        world.catalog.monsters[each].lair_gp or getattr(world.catalog.monster_powers.get(each), "carries_gp", None)
+        for each in kinds
+    )
+    is_rolled = any(
+        getattr(each, "coins_dice", None) or (isinstance(each, cmd.GrantValuable) and each.value_gp is None)
         for each in consequences
     )
-    return any(rolled_types(world)) or any(map(wanderers_of, world.levels.values())) or any(is_rolled)
+    return RICHES if has_gold or is_rolled or _has_endless_finds(outline) else int(most_rolled_cp(world))
 
 
-def has_placed_treasure(outline: Outline) -> bool:
+def _has_placed_treasure(outline: Outline) -> bool:
     caches = (placed_cp(each.feature) for each in outline.fixtures.values())
     return any(caches) or any(worth_cp(each, 1) for each in outline.consequences.values())
 

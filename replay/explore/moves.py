@@ -78,11 +78,11 @@ def moves(outlook: Outlook) -> Iterator[Move]:
         yield from _with_the_packs(outlook, [each for each in spots if each != IN_TOWN])
         yield from _waiting(outlook, spots)
     else:
-        features = outlook.state.floor.features_at(outlook.spot[1])
+        features = atlas.features_at(outlook.spot)
         yield from _in_place(outlook, outlook.zones[0], [(outlook.spot, each) for each in features])
         for way in atlas.ways(outlook.spot):
             yield from _along(outlook, way)
-        yield from _with_the_packs(outlook, [outlook.spot])
+        yield from _with_the_packs(outlook, [] if outlook.spot == IN_TOWN else [outlook.spot])
         yield from _waiting(outlook, [outlook.spot])
 
 

@@ -60,6 +60,10 @@ class Outlook:
         self.money = self._money()
         self.key = self.story, self.money
 
+    @property
+    def objectives_done(self) -> int:
+        return sum(len(each.done) for name, each in self.state.quests.items() if name in self.wiring.quests)
+
     def all_hold(self, conditions: Iterable[story.Requirement]) -> bool:
         """In the best of circumstances."""
         return all(map(self._holds, conditions))
@@ -185,9 +189,8 @@ class Outlook:
             ("at the front", key) for key in wiring.taken_from_the_first if key in carried(state, state.living[:1])
         )
         yield from (("fired", name) for name in state.fired if name in wiring.marks)
-        yield from (
-            ("quest", name, quest_status(state, name), frozenset(each.done)) for name, each in state.quests.items()
-        )
+        for name in filter(wiring.quests.__contains__, state.quests):
+            yield "quest", name, quest_status(state, name), frozenset(state.quests[name].done)
         yield from (("holds", each) for each in wiring.observed if holds(state, each))
         yield from (
             ("joined", ref, each in state.party) for ref, each in state.companions.items() if wiring.minds_company

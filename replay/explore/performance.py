@@ -86,7 +86,7 @@ class Performance(Players):
             self.walk(each.move.spot)
             self._make(each)
             self._lighten()
-            outlook = self.outlook()
+            outlook = self._search.position_of(self.state).outlook
             if outlook.story != each.story or (self._plays_to_win and outlook.money != each.money):
                 self._leave_the_line()
 

@@ -38,6 +38,7 @@ class Readings:
     def __init__(self, outline: Outline, means: Means, opening: State) -> None:
         self.outline, self.world, self.means, self.watches = outline, outline.world, means, outline.watches
         self.consequences = list(outline.consequences.values())
+        self.quests = {each.owner.id for each in self.watches if each.role != "trigger"}
         self.door_settings: defaultdict[DoorKey, list[cmd.SetDoorState]] = defaultdict(list)
         self.writes: defaultdict[str, list[FlagWrite]] = defaultdict(list)
         for command in self.consequences:
@@ -211,7 +212,7 @@ class Readings:
         self.outlay = sum(prices)
         self.fines = [each for each in self.consequences if isinstance(each, cmd.TakeCoins)]
         fined = len(opening.party) * sum(map(fine_cp, self.fines))
-        self.counts_coins = self.outlay > 0 and coin_of(opening) < self.outlay + fined
+        self.counts_coins = self.outlay > 0 and coin_of(opening) + self.means.windfall_cp < self.outlay + fined
         self._wants_poverty = any(isinstance(each, story.PartyCoin) and each.negate for each in self.leaves)
 
     def _is_a_circumstance(self, leaf: story.Alternative) -> bool:

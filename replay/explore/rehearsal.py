@@ -14,6 +14,7 @@ from delvelog.domain.adventure.outline import Timer
 from delvelog.domain.adventure.routes import IN_TOWN
 from delvelog.domain.base.dice import seeded
 from delvelog.domain.base.grid import Direction, LevelKey
+from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.state import State, clone, evolve
 from delvelog.replay.explore.atlas import Atlas, spot_of
@@ -49,12 +50,13 @@ class Stage:
 
     def __init__(self, wiring: Wiring) -> None:
         self._wiring, adventure = wiring, wiring.world.adventure
+        live = {each.where for each in wiring.live(wiring.watches)}
         dungeons = tuple(
             replace(dungeon, levels=tuple(self._level((dungeon.id, each.number), each) for each in dungeon.levels))
             for dungeon in adventure.dungeons
         )
         triggers = tuple(
-            self._trigger(each, f"/triggers/{at}" in wiring.idle) for at, each in enumerate(adventure.triggers)
+            self._trigger(each, f"/triggers/{at}" not in live) for at, each in enumerate(adventure.triggers)
         )
         self.adventure: Adventure = replace(
             adventure,
@@ -162,6 +164,13 @@ class Rehearsal(Players):
 
     def satisfy(self, needs: Iterable[story.Requirement]) -> None:
         self.arrange(self.wiring.circumstances_in(needs))
+
+    def buy(self, item_id: str) -> None:
+        if not self.wiring.counts_coins:
+            self.execute(
+                cmd.GrantCoins(self.state.living[0].id, Coins(gp=self.state.catalog.equipment[item_id].cost_gp))
+            )
+        super().buy(item_id)
 
     def meet(self, monster_id: str) -> None:
         self.send(cmd.SpawnMonsters(template_id=monster_id, count_fixed=1, distance_feet=30))

@@ -12,9 +12,10 @@ from msgspec import Struct
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.routes import Routes
+from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.rules.story.happenings import WATCHED, happenings
 from delvelog.domain.state import State, clone
-from delvelog.replay.explore.atlas import Atlas
+from delvelog.replay.explore.atlas import Atlas, Zone
 from delvelog.replay.explore.luck import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, moves
 from delvelog.replay.explore.outlook import Outlook
@@ -98,7 +99,8 @@ class Search:
         self.has_risk = False
         # By its source, the first line on which the game cut off each trigger or quest.
         self.cut_off: dict[str, Line] = {}
-        self.start = Position(self._look(opening))
+        self._staged = opening
+        self.start = self.position_of(opening)
 
     def _look(self, state: State) -> Outlook:
         outlook = Outlook(self.atlas, state)
@@ -107,8 +109,11 @@ class Search:
 
     def position_of(self, real: State) -> Position:
         """A real game's state, as the search sees it."""
-        state, staged = clone(real), self.start.outlook.state
+        state, staged = clone(real), self._staged
         state.world, state.ruleset = staged.world, staged.ruleset
+        if self.wiring.counts_coins and state.living:
+            first, windfall = state.living[0], Coins(cp=self.wiring.means.windfall_cp)
+            first.inventory = first.inventory.plus(Goods(coins=windfall))
         return Position(self._look(state))
 
     def moves(self, position: Position) -> Iterator[Move]:
@@ -228,6 +233,11 @@ class Search:
             self.seen.note_gates(outlook)
         return self._nodes[outlook.key]
 
+    def position_in(self, zone: Zone) -> Position | None:
+        """The first that was found from which the party can walk to a zone."""
+        positions = (each.position for each in self._nodes.values())
+        return next((each for each in positions if each.outlook.roams and zone in each.outlook.zones), None)
+
     def _has_edge(self, node: Node, index: int) -> bool:
         """Moves are made only as they are needed, so that a search which is getting on need not try them all."""
         if node.untried is None:
@@ -258,7 +268,7 @@ class Search:
                 met.add(edge.end)
                 outlook = edge.end.position.outlook
                 seen |= outlook.region
-                progress = seen.bit_count() + sum(len(quest.done) for quest in outlook.state.quests.values())
+                progress = seen.bit_count() + outlook.objectives_done
                 heapq.heappush(heap, (-progress, next(order), edge.end, 0, seen))
 
     def way_to_win(self, first: Node) -> Node | None:

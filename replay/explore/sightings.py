@@ -14,7 +14,7 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.hazards import Slide
 from delvelog.replay.explore import deeds
 from delvelog.replay.explore.atlas import Zone
-from delvelog.replay.explore.means import coin_of, has_rolled_treasure
+from delvelog.replay.explore.means import coin_of, may_find_items
 from delvelog.replay.explore.moves import LONGEST_FALL, Move
 from delvelog.replay.explore.outlook import Outlook
 from delvelog.replay.explore.wiring import Wiring
@@ -124,15 +124,12 @@ class Sightings:
             self._doubts[Doubt(reason, is_slight=True)] = None
 
     def doubts(self, prospects: Prospects) -> list[Doubt]:
-        wiring, world = self._wiring, self._wiring.world
+        world = self._wiring.world
         found = [*self._doubts, *self._unfollowed(prospects), *self._by_rare_luck()]
         for move in self.cut_short.values():
             found.append(
                 Doubt(f"The search did not try every way that it may go when the party {deeds.deed(world, move)}.")
             )
-        for name, move in self.unpaid.items() if has_rolled_treasure(wiring.outline) else ():
-            reason = f"Rolled treasure, which is not counted, might pay when the party {deeds.deed(world, move)}."
-            found.append(Doubt(reason, is_slight=name in self.used))
         return found
 
     def _unfollowed(self, prospects: Prospects) -> Iterator[Doubt]:
@@ -147,7 +144,7 @@ class Sightings:
         wiring, world = self._wiring, self._wiring.world
         levels, base = world.levels.values(), world.base_catalog
         has_wanderers = any(each.wandering.chance_in_six for each in levels)
-        for item_id, enough in wiring.items.items() if has_rolled_treasure(wiring.outline) else ():
+        for item_id, enough in wiring.items.items() if may_find_items(wiring.outline) else ():
             is_rolled = item_id in base.magic_items or (item_id in base.equipment and item_id not in wiring.in_the_shop)
             if is_rolled and (item_id not in self.held or enough > 1):
                 yield Doubt(f"Rolled treasure might hold {words.item(world, item_id)}.", is_slight=True)

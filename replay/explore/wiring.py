@@ -61,6 +61,12 @@ class Wiring(Readings):
             if trap.effect.transition
         }
         patterns = [each.pattern for each in self.watches]
+        spawned = {getattr(each, "template_id", None) for each in self.consequences if isinstance(each, Spawn)}
+        ends_fights = any(isinstance(each, cmd.EndEncounter) for each in self.consequences)
+        self._minds_spawns = bool(self.monsters & {*spawned, None}) or (
+            ends_fights and bool(self.monsters or self.groups)
+        )
+        self._minds_spawns |= None in spawned and bool(self.monsters)  # other adventurers
         self.minds_deaths = any(isinstance(each, story.MemberDied) for each in patterns)
         kit = (item_id for each in self.world.adventure.characters for item_id in each.item_ids or ())
         is_awaited = any(isinstance(each, story.MemberPattern) for each in patterns)
@@ -130,10 +136,16 @@ class Wiring(Readings):
                     yield subject_of(leaf)
 
     def _makes_it_once_only(self, leaf: story.Alternative, watches: list[Watch]) -> bool:
-        """Whether it asks that a flag be unset, which nothing sets but the one trigger that it guards."""
-        if not isinstance(leaf, story.FlagEquals) or len(live := self.live(watches)) != 1 or live[0].role != "trigger":
+        """Whether it asks the party to be without the very flag or item that the one trigger which it guards gives."""
+        if len(live := self.live(watches)) != 1 or live[0].role != "trigger":
             return False
-        return all(any(each is own for own in live[0].consequences) for each in self.writes[leaf.key])
+        own = live[0].consequences
+        if isinstance(leaf, story.HasItem):
+            gives_only_that = all(self.is_idle(each) or given_by(each) == subject_of(leaf) for each in own)
+            return gives_only_that and self.tolls[leaf.item_id] + self.taken[leaf.item_id] < 2
+        return isinstance(leaf, story.FlagEquals) and all(
+            any(each is mine for mine in own) for each in self.writes[leaf.key]
+        )
 
     def _find_the_harmful(self) -> None:
         """Harm spreads backwards, from what a consequence does to whatever can lead to it."""
@@ -223,7 +235,8 @@ class Wiring(Readings):
             return command.key not in self.flags
         if isinstance(command, Spawn | cmd.EndEncounter | cmd.ResolveArea):
             # A fight makes the game drop a later `place_party` or spawn, and its end may beat or lose a monster.
-            return not self.placings and not self.monsters and not self.groups
+            is_awaited = bool(self.monsters or self.groups) if not isinstance(command, Spawn) else self._minds_spawns
+            return not self.placings and not is_awaited
         match command:
             case cmd.GrantItem() | cmd.TakeItem():
                 return command.item_id not in self.items
@@ -289,3 +302,17 @@ def _can_be_missed(watch: Watch) -> bool:
         for each in watch.conditions
     )
     return bool(watch.activation) or not all(is_its_own_count)
+
+
+def bearing_on_victory(whole: Wiring, opening: State) -> Wiring:
+    """Without the triggers and quests that no gate and no concluding quest can tell from their absence."""
+    wiring = whole
+    while True:
+        kept = [each for each in wiring.watches if each.concludes or not all(map(wiring.is_idle, _stakes(each)))]
+        if len(kept) == len(wiring.watches):
+            return wiring
+        wiring = Wiring(whole.outline.keeping(kept), whole.means, opening)
+
+
+def _stakes(watch: Watch) -> tuple[story.Consequence, ...]:
+    return watch.owner.rewards if isinstance(watch.owner, story.Quest) else watch.consequences

@@ -2,6 +2,10 @@
 
 from random import Random
 
+import msgspec
+
+import delvelog
+
 SIDES = ("north", "east", "south", "west")
 CELLS = [(1, (0, 0)), (1, (1, 0)), (1, (2, 0)), (1, (1, 1)), (2, (0, 0)), (2, (1, 0))]
 
@@ -223,3 +227,145 @@ class Tangle:
             "rewards": [] if concludes else [self.consequence()],
             "concludes_adventure": concludes,
         }
+
+
+def defeated(template_id):
+    return {"pattern_type": "monster_defeated", "template_id": template_id}
+
+
+def grant(item_id):
+    return {"command_type": "grant_item", "character_id": "@first", "item_id": item_id}
+
+
+def count_up(name, by=1):
+    return {"command_type": "increment_flag", "key": name, "by": by}
+
+
+def at_least(name, value):
+    return {"condition_type": "flag_at_least", "key": name, "value": value}
+
+
+def after(turns, **more):
+    return {"pattern_type": "time_elapsed", "turns": turns, **more}
+
+
+def fighters(count, gp=0, class_id="fighter"):
+    """Hardy, so that games of chance last long enough to be won, and with nothing but their fists and purses."""
+    hardy = {"max_hp": 60, "current_hp": 60, "spell_book": [], "inventory": {"purse": {"gp": gp}}}
+    return [msgspec.to_builtins(delvelog.create_character(f"F{n}", class_id, seed=n)) | hardy for n in range(count)]
+
+
+class Melee(Tangle):
+    """A tangle with rolled counts, mixed rooms, things to buy and wandering monsters, for a weak party."""
+
+    def party(self):
+        return fighters(
+            self.dice.choice([1, 2]), self.dice.choice([0, 0, 6, 100]), self.dice.choice(["fighter"] * 3 + ["thief"])
+        )
+
+    def document(self):
+        document = super().document()
+        self.levels[1]["wandering"] = {"chance_in_six": int(self.dice.random() < 0.1)}
+        for kind, item in zip(("kobold", "giant_rat"), self.items, strict=False):
+            if defeated(kind) in self.patterns and self.dice.random() < 0.5:
+                drop = {"id": f"drop-{kind}", "when": defeated(kind), "repeatable": True, "consequences": [grant(item)]}
+                document["triggers"].append(drop)
+        return document
+
+    def room(self, name, number, cell):
+        super().room(name, number, cell)
+        dice, area = self.dice, self.areas[-1]
+        if dice.random() < 0.35:
+            kinds = dice.sample(["kobold", "giant_rat"], dice.choice([1, 2]))
+            counts = [{"count_fixed": 1}, {"count_fixed": 2}, {"count_dice": "1d3"}]
+            monsters = [{"template_id": kind, **dice.choice(counts)} for kind in kinds]
+            area["encounter"] = {
+                "monsters": monsters,
+                "hoard": False,
+                "stance": dice.choice([None, None, "attacks", "friendly"]),
+            }
+            self.patterns += map(defeated, kinds * 2)
+        if dice.random() < 0.15:
+            area["features"].append(
+                {"id": f"purse-{name}", "kind": "treasure_cache", "coins": {"gp": dice.choice([3, 20])}}
+            )
+
+    def condition(self, may_consume=False):
+        return has("mirror", may_consume) if self.dice.random() < 0.08 else super().condition(may_consume)
+
+
+class Clockwork(Melee):
+    """With time, counters, negation, prices, parley, chances, hidden things, companions and quests that fail."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.patterns += self.dice.sample(
+            [
+                after(3),
+                after(2, repeats=True),
+                after(2, since_flag="a"),
+                {"pattern_type": "dawn_dusk", "moment": "dusk"},
+            ],
+            1,
+        )
+
+    def document(self):
+        document, dice = super().document(), self.dice
+        if dice.random() < 0.15:
+            document["quests"][0]["failure"] = self.clause()
+        if dice.random() < 0.3:
+            document["quests"][0]["wins_on"] = "return"
+        return document | {"characters": [{"id": "nib", "name": "Nib", "class_id": "fighter", "hit_points": 30}]}
+
+    def room(self, name, number, cell):
+        super().room(name, number, cell)
+        dice, area = self.dice, self.areas[-1]
+        if dice.random() < 0.3:
+            price = dice.choice([{"value_cp": 500}, {"value_cp": 2_000}, {"items": [{"item_id": self.items[0]}]}])
+            use = {
+                "id": "pay",
+                "label": "Pay",
+                "price": price,
+                "shown_when": [self.condition()] if dice.random() < 0.3 else [],
+            }
+            area["features"].append({"id": f"stall-{name}", "kind": "custom", "uses": [use]})
+            self.patterns += [used(f"stall-{name}")] * 4
+        for feature in area["features"]:
+            feature["hidden"] = feature["kind"] == "treasure_cache" and dice.random() < 0.2
+        for line in area.get("encounter", {}).get("monsters", [])[:1]:
+            talk = {"pattern_type": "parley_answered", "stance": "friendly"}
+            meetings = [
+                talk,
+                {"pattern_type": "encounter_started"},
+                {"pattern_type": "encounter_ended", "outcome": "evaded"},
+            ]
+            self.patterns.append(dice.choice(meetings) | {"template_id": line["template_id"]})
+
+    def condition(self, may_consume=False):
+        dice, roll = self.dice, self.dice.random()
+        if roll < 0.12:
+            return super().condition() | {"negate": True}
+        if roll < 0.2:
+            return {"condition_type": "any_of", "conditions": [super().condition(), super().condition()]}
+        if roll < 0.4:
+            night, nib = (
+                {"condition_type": "time_of_day", "period": "night"},
+                {"condition_type": "member", "character_ref": "nib"},
+            )
+            return dice.choice(
+                [at_least("n", 2), at_least("n", 1), night, nib, {"condition_type": "party_coin", "value_cp": 1_000}]
+            )
+        return super().condition(may_consume)
+
+    def consequence(self):
+        dice = self.dice
+        if dice.random() < 0.7:
+            return super().consequence()
+        roll, join = (
+            {"command_type": "roll_flag", "key": "n", "expression": "1d3"},
+            {"command_type": "join_party", "character_ref": "nib"},
+        )
+        return dice.choice([count_up("n"), count_up("n"), count_up("n", -1), roll, join])
+
+    def trigger(self, index):
+        return super().trigger(index) | {"chance_in_six": 3 if self.dice.random() < 0.12 else None}

@@ -32,7 +32,7 @@ from tests.exploring.dungeons import (
     way,
 )
 
-LUCK = {"end_encounter", "heal", "clear_condition", "set_door_state"}
+LUCK = {"end_encounter", "deal_damage", "set_hidden_state", "heal", "clear_condition", "set_door_state"}
 OPEN = {"kind": "open"}
 XP = {"command_type": "award_xp", "character_id": "@party", "amount": 10}
 

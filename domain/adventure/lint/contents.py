@@ -6,7 +6,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Area, Feature, KeyedMonster, Price, Trap
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
-from delvelog.domain.adventure.treasure import average_cp, average_of, fine_cp, placed_cp, rolled_types, worth_cp
+from delvelog.domain.adventure.treasure import average_of, average_rolled_cp, fine_cp, placed_cp, worth_cp
 from delvelog.domain.base.grid import LevelKey, edges_of
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.hazards import TrapEffect
@@ -134,7 +134,7 @@ def high_prices(draft: Draft) -> Iterator[Flaw]:
         return
     treasure = sum(placed_cp(each.feature) for each in draft.outline.fixtures.values())
     treasure += sum(worth_cp(each, _size(draft)) for each in draft.outline.consequences.values())
-    treasure += sum(number * average_cp(name) for name, number in rolled_types(draft.world))
+    treasure += average_rolled_cp(draft.world)
     for where, price in prices:
         if price > treasure + STARTING_CP:
             worth = f"which is worth about {words.gold(round(treasure, -2))}"

@@ -1,0 +1,128 @@
+"""Going everywhere in an adventure, for the loops that pay without end and the parts that no play comes to."""
+
+from collections.abc import Iterator
+
+from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
+from delvelog.domain.adventure import words
+from delvelog.domain.adventure.outline import Spawn, Watch
+from delvelog.domain.adventure.prospects import Prospects
+from delvelog.domain.adventure.routes import Routes
+from delvelog.replay.explore import deeds
+from delvelog.replay.explore.inquiry import Finding, Inquiry
+from delvelog.replay.explore.outlook import carried
+from delvelog.replay.explore.performance import Performance
+from delvelog.replay.explore.search import Edge, Line, Node, unrolled
+from delvelog.replay.explore.sightings import is_followed
+from delvelog.replay.explore.wiring import gifts
+
+_VERBS = {"trigger": "fires", "activation": "brings about", "objective": "completes"}
+
+
+class Survey:
+    def __init__(self, inquiry: Inquiry, prospects: Prospects) -> None:
+        self._inquiry, self._search, self._wiring, self._prospects = inquiry, inquiry.search, inquiry.wiring, prospects
+        # The repeatable triggers that may yet turn out to be farms.
+        self._givers = {each.where: each for each in self._wiring.givers if each.where in prospects.acted}
+        self._barren: set[tuple[str, str]] = set()
+
+    def farms(self) -> Iterator[Finding]:
+        """It goes on until all is seen. A loop of one edge is tried at once, and others when all are known."""
+        search, paying = self._search, list[tuple[Node, Edge]]()
+        beyond_hope = len(list(self.unreached(is_whole=False)))
+        for node, edge in search.walk(search.node(search.settled(search.start))):
+            if edge.end is node:
+                yield from self._farms_on(node, edge)
+            elif self._paid_on(edge):
+                paying.append((node, edge))
+            is_open = self._givers.keys() - {where for where, _ in self._barren}
+            if search.has_risk and not is_open and len(list(self.unreached())) <= beyond_hope:
+                return
+        for node, edge in paying:
+            search.clock.check()
+            yield from self._farms_on(node, edge)
+
+    def _paid_on(self, edge: Edge) -> list[Watch]:
+        fired, first = {name for each in edge.line for name in each.upshot.fired}, edge.line[0].move.where
+        return [
+            each for each in self._givers.values() if each.owner.id in fired and (each.where, first) not in self._barren
+        ]
+
+    def _farms_on(self, node: Node, edge: Edge) -> Iterator[Finding]:
+        if not (givers := self._paid_on(edge)) or not (loop := _loop_through(node, edge)):
+            return
+        lead, first = unrolled(node.position.line), loop[0].move
+        once, twice = self._inquiry.perform(lead + loop), self._inquiry.perform(lead + loop + loop)
+        for giver in givers:
+            if once and twice and _profits(giver, loop, once, twice):
+                del self._givers[giver.where]
+                deed = deeds.deed(self._wiring.world, first)
+                message = f"{words.watch(giver)} pays without end, each time that the party {deed}."
+                yield self._inquiry.finding("farm", giver.where, message, twice)
+            elif twice and (len(loop) == 1 or _is_paid_for(loop)):
+                self._barren.add((giver.where, first.where))
+
+    def cut_off(self) -> Iterator[Finding]:
+        sources = {
+            f"{'trigger' if each.role == 'trigger' else 'quest'}:{each.owner.id}": each for each in self._wiring.watches
+        }
+        for source, line in self._search.cut_off.items():
+            message = (
+                f"{words.watch(sources[source])} is cut off, since too many triggers set each other off before it."
+            )
+            yield self._inquiry.finding(
+                "dropped", sources[source].where, message, self._inquiry.perform(unrolled(line))
+            )
+
+    def unreached(self, *, is_whole: bool = True) -> Iterator[Finding]:
+        """Unless the search `is_whole`, only what the prospects rule out."""
+        for where, message in (*self._unreached_watches(is_whole), *self._unreached_places(is_whole)):
+            yield Finding("unreachable", where, message)
+
+    def _unreached_watches(self, is_whole: bool) -> Iterator[tuple[str, str]]:
+        wiring, seen = self._wiring, self._search.seen
+        for watch in wiring.watches:
+            if watch.role in _VERBS and not seen.has_acted(watch):
+                was_tried = watch.where in seen.happened and watch.where not in wiring.idle
+                if watch.where not in self._prospects.acted or (is_whole and (was_tried or is_followed(watch, wiring))):
+                    yield watch.where, f"No play {_VERBS[watch.role]} {words.watch(watch)}."
+
+    def _unreached_places(self, is_whole: bool) -> Iterator[tuple[str, str]]:
+        outline, seen, spots = self._wiring.outline, self._search.seen, self._prospects.spots
+        zones = list(filter(seen.has_reached, self._search.atlas.zones))
+        areas = seen.entered | {(zone.level, zone.area.id) for zone in zones if zone.area}
+        features = {(zone.level, name) for zone in zones for name in zone.features}
+        for key, level in outline.world.levels.items():
+            for area in level.areas:
+                if (key, area.id) not in areas and (is_whole or all((key, each) not in spots for each in area.cells)):
+                    yield outline.areas[key, area.id], f"No play reaches {words.area(key, area)}."
+        for (key, name), fixture in outline.fixtures.items():
+            is_unseen = fixture.feature.kind == "treasure_cache" and (key, name) not in features
+            if is_unseen and (is_whole or spots.isdisjoint(fixture.spots)):
+                yield fixture.where, f'No play reaches the cache "{name}" on {words.level(key)}.'
+
+
+def _loop_through(start: Node, edge: Edge) -> list[Line] | None:
+    """The moves of the shortest loop that begins with this edge, among the edges that are known."""
+    routes = Routes([edge.end], lambda node: ((each, each.end, 1) for each in node.edges))
+    back = routes.to_nearest(lambda node: node is start)
+    return None if back is None else [line for each in (edge, *back) for line in each.line]
+
+
+def _is_paid_for(loop: list[Line]) -> bool:
+    return any(each.move.offer and each.move.offer.price.value_cp for each in loop)
+
+
+def _profits(giver: Watch, loop: list[Line], once: Performance, twice: Performance) -> bool:
+    """A trigger that only gives back the toll which its loop took is no farm, and nor is one that sells."""
+    before, after = (sum(each.inventory.value_cp for each in played.state.party.values()) for played in (once, twice))
+    if _is_paid_for(loop) and after <= before:
+        return False
+    source, gained, sent = f"trigger:{giver.owner.id}", carried(twice.state) - carried(once.state), len(once.batches)
+    done = {type(step.command) for batch in twice.batches[sent:] for step in batch if step.command.source == source}
+    is_beaten = any(isinstance(each, ev.MonsterDefeatedEvent) for each in twice.events_since(sent))
+    return any(
+        gift.item_id in gained if isinstance(gift, cmd.GrantItem) else is_beaten or not isinstance(gift, Spawn)
+        for gift in gifts(giver)
+        if type(gift) in done
+    )
