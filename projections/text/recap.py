@@ -10,6 +10,7 @@ from delvelog.projections.cursor import Cursor, Place, Reader
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
 from delvelog.projections.sittings import GAP_HOURS, Sittings
 from delvelog.projections.text.chapters import Chapter, Finds, Scene, day_of
+from delvelog.projections.text.lines import Lines
 from delvelog.projections.text.phrases import counted, escaped, listed, plural, quoted, sentence
 
 # By outcome: without a battle, and after one.
@@ -41,6 +42,9 @@ def recap(
         yield f"Nothing has happened since entry {after}."
 
 
+_IN_THEIR_OWN_WORDS = (ev.SaidEvent, ev.WhisperedEvent, ev.NarratedEvent, ev.RulesetChangedEvent)
+
+
 class _Teller(Reader):
     handles = (
         *(ev.SessionStartedEvent, ev.AdventureEvent, ev.LocationEnteredEvent, ev.EncounterEndedEvent, ev.GameOverEvent),
@@ -48,7 +52,8 @@ class _Teller(Reader):
         *(ev.MemberAddedEvent, ev.MemberRemovedEvent, ev.FollowerGainedEvent, ev.FollowerLostEvent),
         *(ev.AdventureAwardEvent, ev.XpAwardedEvent, ev.XpAdjustedEvent, ev.LevelGainedEvent, ev.LevelLostEvent),
         *(ev.LevelDrainedEvent, ev.QuestBeat, ev.AdventureCompletedEvent, ev.JournalEntryAddedEvent),
-        *(ev.TrapSprungEvent, ev.DoorFoundEvent),
+        *(ev.TrapSprungEvent, ev.DoorFoundEvent, ev.MemberLeftInTownEvent, ev.MemberRejoinedEvent),
+        *_IN_THEIR_OWN_WORDS,
     )
 
     def __init__(self, sittings: Sittings, after: int | None) -> None:
@@ -85,6 +90,15 @@ class _Teller(Reader):
                 if not isinstance(event, ev.SessionStartedEvent | ev.AdventureEvent):
                     self._open(cursor)
                 break
+        for event in entry.events if entry.forms and cursor.in_force and self._chapter else ():
+            if event.code in (entry.forms or ()) and (not cursor.for_players or isinstance(event, ev.PublicEvent)):
+                self._tell_line(cursor, event)
+
+    def _tell_line(self, cursor: Cursor, event: ev.Event) -> None:
+        """For what a person wrote, and for an extension's events."""
+        assert self._chapter
+        line = Lines(cursor.glossary).say(event)
+        self._scene(cursor, self._chapter).say(quoted(line) if isinstance(event, ev.NarratedEvent) else sentence(line))
 
     def before(self, cursor: Cursor, event: ev.Event) -> None:
         if isinstance(event, ev.AdventureBegunEvent | ev.AdventureResumedEvent):
@@ -158,6 +172,8 @@ class _Teller(Reader):
                 chapter.deaths += 1
                 alone, together = self._death(cursor, event)
                 scene().say_of(target_id, state.party[target_id].name, alone, together=together, in_bold=True)
+            case _ if isinstance(event, _IN_THEIR_OWN_WORDS):
+                self._tell_line(cursor, event)
             case ev.MemberAddedEvent(member_id, sheet):
                 chapter.xp_before[member_id] = sheet.xp
                 scene().say_of(member_id, sheet.name, "joined the party" if cursor.sent.seq else "set out")
@@ -186,6 +202,12 @@ class _Teller(Reader):
                 return target_id, "was turned to stone"
             case ev.MemberRemovedEvent(member_id, why) if party[member_id].current_hp:
                 return member_id, _PARTINGS.get(why, "left the party")
+            case ev.ConditionGainedEvent(target_id, "unconscious") if target_id in party:
+                return target_id, "was struck senseless"
+            case ev.MemberLeftInTownEvent(member_id):
+                return member_id, "stayed behind"
+            case ev.MemberRejoinedEvent(member_id):
+                return member_id, "rejoined the party"
             case ev.TrapSprungEvent(_, member_id):
                 return member_id, "sprang a trap"
             case ev.XpAwardedEvent(member_id, award) if award and not self._sharing:
