@@ -7,6 +7,14 @@ from pathlib import Path
 import pytest
 
 TODAY = (Path(__file__).parents[1] / "surface.txt").read_text("utf-8").splitlines()
+# How each line begins that a later release changed on purpose.
+CHANGED = (
+    "Finding(what, ",  # a part of an event, which shared its name with `testing.Finding`
+    "GameMachine.start(",  # Hypothesis's own first step, which no program calls
+    "Session.player(",  # a seat with no members doesn't lead by default, as the changelog says
+    "aio.Session.player(",
+    "Told(",  # it has gained `last_seq`, and no program builds one
+)
 
 
 def parts(line):
@@ -52,7 +60,7 @@ def test_all_that_a_release_offered_is_still_offered(release):
         start = released.split("(")[0] + "("
         return any(keeps(line, released) for line in TODAY if line.startswith(start))
 
-    assert [line for line in offered if line not in TODAY and not is_kept(line)] == []
+    assert [line for line in offered if not (line in TODAY or line.startswith(CHANGED) or is_kept(line))] == []
 
 
 @pytest.mark.parametrize("line", ["f(a)", "f(b=1, a=1)", "f(a, b=2)", "f(a, b=1, *, c)", "f(a, *, b=1)", "f(a, b)"])
