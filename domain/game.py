@@ -106,7 +106,9 @@ class Game:
         if not self._savepoint or not self._savepoint.serves(self.state):
             self._savepoint = Savepoint(self.state)
         try:
-            steps = self._batch(command)
+            steps = [step := self.play(command)]
+            if cascade := self.follow_ups(step.events):
+                self._follow(steps, cascade)
         except Refusal as refused:
             if isinstance(refused, LateRefusal):
                 self._savepoint.restore()
@@ -119,22 +121,19 @@ class Game:
                 self._savepoint.add(step.events, step.draws)
         return Result(steps)
 
-    def _batch(self, command: Command) -> list[Step]:
-        steps = [step := self.play(command)]
-        if cascade := self.follow_ups(step.events):
-            due = next(cascade, None)
-            while due:
-                steps.append(self.play(*due))
-                try:
-                    due = cascade.send(steps[-1].events)
-                except StopIteration:
-                    break
-        return steps
+    def _follow(self, steps: list[Step], cascade: FollowUps) -> None:
+        due = next(cascade, None)
+        while due:
+            steps.append(self.play(*due))
+            try:
+                due = cascade.send(steps[-1].events)
+            except StopIteration:
+                break
 
     def follow_ups(self, events: Sequence[Event]) -> FollowUps | None:
         """The commands that the events of the entry just played set off, if they might set off any."""
         # An extension may have added events after it.
-        if RoundReadyEvent in map(type, events if self._in_force.versions else events[-1:]):
+        if self.state.encounter and RoundReadyEvent in map(type, events if self._in_force.versions else events[-1:]):
             return self._declared_round()
         return follow_ups(self, events) if is_watching(self.state, events) else None
 
@@ -197,11 +196,8 @@ class Game:
 
 def _resolve(resolution: Rule, play: Play, command: Command) -> None:
     break_cover(play, command)
-    try:
-        resolution.send(play)
-    except StopIteration:
-        return
-    raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
+    for _ in map(resolution.send, (play,)):  # a loop takes the `StopIteration` more cheaply than `except` does
+        raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
 
 
 def _settle(play: Play) -> None:

@@ -62,6 +62,11 @@ class Record(NamedTuple):
     state: bytes
 
 
+def entry_records(stream: str, seq: int, lines: list[bytes]) -> list[Record]:
+    new = tuple.__new__  # a third of the cost of a named tuple's own constructor
+    return [new(Record, (stream, version, ENTRY, line)) for version, line in enumerate(lines, seq)]
+
+
 def stream_id(kind: str, key: str) -> str:
     """32 hex digits, since most modules want a UUID."""
     return blake2b(f"{kind}:{key}".encode(errors="surrogatepass"), digest_size=16).hexdigest()

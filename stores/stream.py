@@ -35,14 +35,13 @@ from delvelog.stores.layout import (
     VALUES,
     WIPE,
     Record,
+    entry_records,
     stream_id,
 )
 
 # Seconds for which a writer goes on taking turns after it last met a rival.
 _CONTENDED_FOR = 1.0
 _NO_TURN = nullcontext()
-
-_new_tuple = tuple.__new__  # a third of the cost of a named tuple's own constructor
 
 ERASURES = stream_id(ERASURE, "")
 
@@ -117,9 +116,12 @@ class Stream:
 
         Raises `ConflictError` if a place or the key is taken, or if the entry before is missing or another.
         """
-        write = self.addition(seq, lines, request_key, after, beside, before_commit)
         try:
-            self._records.write(self._wiping(write, wipe) if wipe else write)
+            if request_key is None and not (beside or wipe or before_commit):
+                self._records.append(self.id, seq, lines, after)
+            else:
+                write = self.addition(seq, lines, request_key, after, beside, before_commit)
+                self._records.write(self._wiping(write, wipe) if wipe else write)
         except ConflictError:
             self._note_loss()
             raise
@@ -143,14 +145,12 @@ class Stream:
         beside: Sequence[Side],
         before_commit: Callable[[Any], object] | None = None,
     ) -> Write:
-        stream, records = self.id, []
-        for version, line in enumerate(lines, seq):
-            records.append(_new_tuple(Record, (stream, version, ENTRY, line)))
+        records = entry_records(self.id, seq, lines)
         if request_key is not None:
             records.append(Record(self._request_id(request_key), 0, REQUEST, b"%d %d" % (seq, seq + len(lines) - 1)))
         if beside:
             records += map(self._side, beside)
-        return Write(records, Anchor(stream, seq - 1, after), before_commit=before_commit)
+        return Write(records, Anchor(self.id, seq - 1, after), before_commit=before_commit)
 
     def since(self, seq: int, head: bytes, request_key: str | None = None) -> News | None:
         """What follows an entry, in one round trip. None if the store no longer holds that entry with that hash."""

@@ -27,6 +27,8 @@ from delvelog.stores.log.upgrades import format_to_write
 from delvelog.stores.stream import Side, Wipe
 
 MOST_COMMANDS = 1_000
+# The usual stamps of a log that needs no new ones, by whether it is erasable.
+_STAMPS = {erasable: (format_to_write(erasable), RULES_VERSION) for erasable in (False, True)}
 
 Sendable = Command | Mapping[str, Any]
 # Given the store's own `sqlite3` or `psycopg` connection.
@@ -74,11 +76,12 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
     All are played before any is encoded, which keeps each stage's code in the processor's cache.
     """
     state, sender, rights = game.state, request.sender, request.rights
-    first_ruled, at, stamped = None, "", _needs_stamps(state)
-    beside: list[Side] = []
-    personal_fields: dict[int, dict[str, Any]] = {}
-    for index, sent in enumerate(request.commands):
-        seq, command, signer = state.seq + 1, sent, sender
+    first_ruled, at, index = None, "", -1
+    stamped = state.stamps != _STAMPS[state.erasable] and _needs_stamps(state)
+    # In an erasable session, the personal values of entries: as they are stored, and as they are told.
+    secrets: list[tuple[Side, dict[str, Any]]] = []
+    for sent in request.commands:
+        seq, command, signer, index = state.seq + 1, sent, sender, index + 1
         ruled = ruling_on(sent, request.sender, rights, state) if state.rulings else None
         if sender.seat and (rejections := _refusal_of_seat(state, sent, rights)):
             return Decision(refused(sent, rejections, ruled, index), game, [])
@@ -87,8 +90,7 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
         if state.erasable:
             command, signer, values = _concealed(seq, sent, sender)
             if values:
-                beside.append(Side(VALUES, seq, values))
-                personal_fields[len(draft)] = personal.personal_fields(sender, sent)
+                secrets.append((Side(VALUES, seq, values), personal.personal_fields(sender, sent)))
         result = game.execute(command)
         if result.rejections:
             rejections = guarded(state, result.rejections) if sender.seat else result.rejections
@@ -106,9 +108,12 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
     lines, entries = linked(draft, head)
     if game.rulebook.extensions:
         entries = list(map(game.rulebook.typed, entries))
-    for index, fields in personal_fields.items():
+    if not secrets:
+        return Decision(accepted(entries, first_ruled, sender.seat), game, lines)
+    for side, fields in secrets:
+        index = side.version - draft[0].seq
         entries[index] = personal.entry_with(entries[index], fields)
-    return Decision(accepted(entries, first_ruled, sender.seat), game, lines, beside)
+    return Decision(accepted(entries, first_ruled, sender.seat), game, lines, [side for side, _ in secrets])
 
 
 def founding_page(state: State, command: Command, head: bytes, sender: Sender, clock: Clock) -> Page:

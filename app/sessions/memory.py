@@ -40,6 +40,8 @@ class Memory:
         self.seq, self.head = -1, b""
         # The entries of the write that is being decided.
         self.draft: list[Entry] = []
+        # Up to this entry it is taken to be the only writer. A wrong guess costs a reload.
+        self.alone_until = -1
         self._stream, self._rulebook = stream, rulebook
         # The latest entry that anything here came from, if the game has since been dropped.
         self._furthest = -1, b""
@@ -47,10 +49,6 @@ class Memory:
         # The adventure that a snapshot last needed, by the entries that brought and amended it.
         self._worlds: dict[tuple[int, ...], World] = {}
         self._snapshot_due = self._quiet_looks = 0
-
-    def seems_current(self) -> bool:
-        """A wrong guess costs a reload, so it is made only of a session that no other worker has lately written to."""
-        return self._quiet_looks >= _QUIET_LOOKS and self.seq < self._snapshot_due and self.game is not None
 
     def catch_up(self, key: str | None = None) -> int | None:
         """Brings `game` up to the store's last entry. Returns the `seq` of the entry that has a request key."""
@@ -70,7 +68,7 @@ class Memory:
             if self.seq >= self._snapshot_due:
                 self._snapshot(game.state)
             if len(news.lines) < PAGE_SIZE:
-                self.game = game
+                self.game, self.alone_until = game, self._snapshot_due if self._quiet_looks >= _QUIET_LOOKS else -1
                 return news.request
 
     def state_at(self, seq: int) -> State:

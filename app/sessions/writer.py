@@ -72,19 +72,22 @@ class Writer:
                 raise no_entry(at, memory.seq)
             return read(memory.state_at(at))
 
-    def write(self, request: Request) -> Receipt:
-        if _WITHIN.get():
-            self.refuse_reentry()
-        if request.before_commit is not None:
-            if not callable(request.before_commit):
-                raise InputError("`before_commit` is a function of a connection and a receipt")
-            self.stream.check_can_share()
-        if telemetry.is_watched():
-            receipt = telemetry.observe(self.stream.id, request.commands, partial(self._write, request))
-        else:
-            receipt = self._write(request, telemetry.Effort())
-        if receipt.seq and receipt.last_seq and receipt.seq // STRETCH != (receipt.last_seq + 1) // STRETCH:
-            self.take_notes(receipt.last_seq)
+    def write(self, request: Request, effort: telemetry.Effort | None = None) -> Receipt:
+        """Load, decide, append, and try again if another writer got there first."""
+        if effort is None and (request.before_commit is not None or _WITHIN.get() or telemetry.is_watched()):
+            return self._write_for_host(request)
+        with self.lock:
+            memory, receipt = self.memory, None
+            # The append checks the head in any case, so a writer that seems to be alone need not look first.
+            is_alone = memory.seq < memory.alone_until and memory.game
+            if is_alone and request.sender.request_id is None and request.expected_seq is None:
+                receipt = self._attempt(request, None, effort, True)
+            if receipt is None:
+                receipt = self._look_and_attempt(request, effort)
+        # A writer in bulk leaves the notes to the first reader.
+        seq, last = receipt.seq, receipt.last_seq
+        if seq and last and seq // STRETCH != (last + 1) // STRETCH and len(request.commands) == 1:
+            self.take_notes(last)
         return receipt
 
     def take_notes(self, seq: int) -> None:
@@ -93,45 +96,59 @@ class Writer:
             with suppress(DelvelogError):
                 Reading(partial(hashed_pages, self.stream), self.read, self.notebooks).catch_up(seq)
 
-    def _write(self, request: Request, effort: telemetry.Effort) -> Receipt:
-        """Load, decide, append, and try again if another writer got there first."""
-        stream, key, lost_at = self.stream, request.sender.request_id and request_key(request.sender), None
-        with self.lock:
-            # The append checks the head in any case. Any other outcome of a guess must be checked.
-            is_guess = not key and request.expected_seq is None and self.memory.seems_current()
-            while True:
-                with stream.turn(self.catch_up):
-                    if not is_guess and (first := self._prepare(request, key, lost_at)) is not None:
+    def _look_and_attempt(self, request: Request, effort: telemetry.Effort | None) -> Receipt:
+        key, lost_at = request_key(request.sender), None
+        while True:
+            with self.stream.turn(self.catch_up):
+                if (first := self._prepare(request, key, lost_at)) is not None:
+                    if effort:
                         effort.repeated = True
-                        return first_receipt(stream, self.read, first, request)
-                    memory, began = self.memory, perf_counter()
-                    seq, head = memory.seq, memory.head
-                    try:
-                        decision = self.decide(request)
-                    except DelvelogError:
-                        if is_guess and self._has_moved(head):
-                            is_guess = False
-                            continue
-                        raise
-                    effort.seconds_deciding += perf_counter() - began
-                    if not decision.lines:
-                        if is_guess and self._has_moved(head):
-                            is_guess = False
-                            continue
-                        return self.refuse(request, seq, decision.receipt)
-                    call = request.before_commit and partial(self._call_host, request.before_commit, decision.receipt)
-                    try:
-                        stream.append(seq + 1, decision.lines, key, head, decision.beside, request.wipe, call)
-                    except ConflictError:
-                        is_guess, lost_at = False, head
-                        effort.retries += 1
-                        continue
-                    except _Veto as veto:
-                        hosts_error: Exception = veto.args[0]
-                        break
-                    self.accept(decision)
-                    return decision.receipt
+                    return first_receipt(self.stream, self.read, first, request)
+                lost_at = self.memory.head
+                if receipt := self._attempt(request, key, effort, False):
+                    return receipt
+
+    def _attempt(
+        self, request: Request, key: str | None, effort: telemetry.Effort | None, is_guess: bool
+    ) -> Receipt | None:
+        """None if the store has moved on from what is remembered."""
+        memory, began = self.memory, effort and perf_counter()
+        seq, head = memory.seq, memory.head
+        try:
+            decision = self.decide(request)
+        except DelvelogError:
+            if is_guess and self._has_moved(head):
+                return None
+            raise
+        if effort and began:
+            effort.seconds_deciding += perf_counter() - began
+        receipt = decision.receipt
+        if not receipt.accepted:
+            return None if is_guess and self._has_moved(head) else self.refuse(request, seq, receipt)
+        call = request.before_commit and partial(self._call_host, request.before_commit, receipt)
+        try:
+            self.stream.append(seq + 1, decision.lines, key, head, decision.beside, request.wipe, call)
+        except ConflictError:
+            if effort:
+                effort.retries += 1
+            return None
+        except _Veto as veto:
+            hosts_error: Exception = veto.args[0]
+        else:
+            self.accept(decision)
+            return receipt
         raise hosts_error
+
+    def _write_for_host(self, request: Request) -> Receipt:
+        """For one that has a callback, or is within one, or is being traced."""
+        self.refuse_reentry()
+        if request.before_commit is not None:
+            if not callable(request.before_commit):
+                raise InputError("`before_commit` is a function of a connection and a receipt")
+            self.stream.check_can_share()
+        if telemetry.is_watched():
+            return telemetry.observe(self.stream.id, request.commands, partial(self.write, request))
+        return self.write(request, telemetry.Effort())
 
     def catch_up(self, key: str | None = None) -> int | None:
         """Under the lock, as are the next three. Returns the `seq` of the entry that has a request key."""
@@ -150,7 +167,7 @@ class Writer:
         try:
             decision = decide(game, memory.head, request, self.options.clock, memory.draft)
         finally:
-            memory.draft = []
+            memory.draft.clear()
         if game.state.seq == memory.seq:
             memory.game = game
         return decision

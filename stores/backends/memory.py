@@ -65,6 +65,17 @@ class MemoryRecords(Records):
             if write.blank:
                 write.note_blanking()
 
+    def append(self, stream: str, seq: int, lines: list[bytes], after: bytes | None) -> None:
+        with self._lock:
+            kept = self._streams.get(stream)
+            if kept and kept[-1].version == seq - 1 and kept[-1].state[HASH] == after and not self.closed:
+                for line in lines:
+                    kept.append(new := _Kept(stream, seq, ENTRY, line))
+                    self._all.append(new)
+                    seq += 1
+                return
+        super().append(stream, seq, lines, after)
+
     def scan(self, stream: str, start: int, limit: int) -> list[Row]:
         self.check_open()
         with self._lock:

@@ -11,7 +11,7 @@ import msgspec
 
 from delvelog.domain.base.errors import DamagedLogError, StoreError
 from delvelog.stores.blankings import note_blanking
-from delvelog.stores.layout import HASH, LAST_VERSION, Record
+from delvelog.stores.layout import HASH, LAST_VERSION, Record, entry_records
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -137,6 +137,10 @@ class Records(ABC):
     @abstractmethod
     def _release(self) -> None:
         """Lets go of files and connections."""
+
+    def append(self, stream: str, seq: int, lines: list[bytes], after: bytes | None) -> None:
+        """The usual write: entries alone, after one that has the hash `after`."""
+        self.write(Write(entry_records(stream, seq, lines), Anchor(stream, seq - 1, after)))
 
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
         return [state for _, state in self.scan(stream, start, limit)]

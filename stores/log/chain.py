@@ -39,16 +39,15 @@ class _Stamp(msgspec.Struct):
 
 def linked(entries: list[Entry], head: bytes) -> Page:
     """Entries whose `hash` is still empty, as the lines that follow the hash `head`."""
-    lines = []
-    for data in map(_encode, entries):
-        rest = data[_UNHASHED:]
+    lines, copies = [], []
+    for entry in entries:
+        rest = _encode(entry)[_UNHASHED:]
         head = hexlify(sha256(head + rest).digest())
-        lines.append(line := b'{"hash":"%b",%b' % (head, rest))
+        line = b"".join((b'{"hash":"', head, b'",', rest))
         if len(line) > MAX_DOCUMENT_BYTES:
             raise InputError("the entry would be larger than the limit of 64 MiB")
-    # Read back, since a line that can't be would end the log, and so that the copy shares no dict with the state.
-    copies = []
-    for line, entry in zip(lines, entries):  # noqa: B905 (a keyword doubles the cost of the call)
+        lines.append(line)
+        # Read back, since a line that can't be would end the log, and so that the copy shares no dict with the state.
         copies.append(decode_with_data(line) if entry.forms else decode_entry(line))
     return tuple.__new__(Page, (lines, copies))
 

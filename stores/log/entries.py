@@ -22,6 +22,8 @@ Clock = Callable[[], datetime]
 MAX_METADATA_BYTES = 4 * 1024
 
 _FRACTIONS = [f".{millisecond:03}Z" for millisecond in range(1_000)]
+# The last millisecond that was asked for, and its text.
+_latest = 0, ""
 
 
 class Sender(Frozen):
@@ -85,8 +87,10 @@ def fixed_clock() -> datetime:
 def timestamp(clock: Clock) -> str:
     """A time with no zone is taken as UTC."""
     if clock is wall_clock:  # formatting a datetime would be a tenth of a move's cost
-        second, millisecond = divmod(time.time_ns() // 1_000_000, 1_000)
-        return _to_the_second(second) + _FRACTIONS[millisecond]
+        global _latest
+        if (moment := time.time_ns() // 1_000_000) != (latest := _latest)[0]:
+            _latest = latest = moment, _to_the_second(moment // 1_000) + _FRACTIONS[moment % 1_000]
+        return latest[1]
     now = clock()
     if not isinstance(now, datetime):
         raise InputError(f"`clock` must return a datetime, not a {type(now).__name__}")
@@ -130,6 +134,9 @@ def add_entries(
     """Those of one batch, with no hashes yet."""
     first, written_in = steps[0], format_to_write(erasable)
     on_every_line = None if written_in == 1 else written_in
+    if sender is _NOBODY and len(steps) == 1 and not (stamped or ruling or on_every_line or first.extensions):
+        entries.append(Entry(hash="", seq=seq, at=at, command=first.command, events=first.events, draws=first.draws))
+        return
     entry = Entry(
         hash="",
         seq=seq,

@@ -13,8 +13,9 @@ from delvelog.stores.backends.sqlite.statements import HAS_OWN_RECORDS
 APPLICATION_ID = int.from_bytes(b"delv")
 LAYOUT = 1
 
-# A write-ahead log longer than this is copied into the file. It is about SQLite's own default.
-LONGEST_WAL = 4 << 20
+# A write-ahead log longer than this is copied into the file. A host's own connection would begin to do so at 4 MB, and
+# would not keep writers out meanwhile.
+LONGEST_WAL = 3 << 20
 
 _SETTINGS = f"""
     PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
