@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from delvelog.replay.differences import Diff, diff
     from delvelog.replay.replayer import Replay, rebuild
     from delvelog.replay.scrubber import Scrubbed, scrub
-    from delvelog.replay.simulation import Simulation, simulate
+    from delvelog.replay.simulation import Comparison, Simulation, compare, simulate
     from delvelog.replay.verifier.verification import Verdict, verify
 else:
     # Each is imported when it is first used, so that a program waits only for what it needs.
@@ -23,7 +23,9 @@ else:
         "verify_all": "bulk",
         "Scrubbed": "scrubber",
         "scrub": "scrubber",
+        "Comparison": "simulation",
         "Simulation": "simulation",
+        "compare": "simulation",
         "simulate": "simulation",
     }
 
@@ -34,12 +36,14 @@ else:
 
 
 __all__ = [
+    "Comparison",
     "Diff",
     "Failure",
     "Replay",
     "Scrubbed",
     "Simulation",
     "Verdict",
+    "compare",
     "diff",
     "rebuild",
     "scrub",

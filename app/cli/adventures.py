@@ -14,8 +14,8 @@ from delvelog.cli.verbs import app
 from delvelog.domain.adventure.drawing import LEGEND, draw
 from delvelog.domain.base.errors import InputError
 from delvelog.importers import maps
-from delvelog.importers.documents import read_bytes, read_document
 from delvelog.projections.text.phrases import counted
+from delvelog.stores.documents import read_bytes, read_document
 from delvelog.stores.files import writing
 
 

@@ -9,22 +9,32 @@ import delvelog
 from delvelog import replay
 from delvelog.cli import screens
 from delvelog.cli.common import Force, Jobs, Json, adventure_at
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import parse_json
+from delvelog.domain.base.errors import InputError
 from delvelog.replay.expeditions import Death, Room
-from delvelog.replay.simulation import Odds, Simulation
+from delvelog.replay.intervals import Gap, Odds, Spread
+from delvelog.replay.simulation import Comparison, Simulation
 
 
 @app.command()
 def simulate(
-    adventure: Path,
+    adventures: Annotated[
+        list[Path] | None, typer.Argument(metavar="[ADVENTURE [OTHER]]", help="With two, they are compared.")
+    ] = None,
     games: Annotated[int, typer.Option(help="How many to play.")] = 100,
     party: Annotated[Path | None, typer.Option(help="A party document; each game rolls one if left out.")] = None,
     level: Annotated[int | None, typer.Option(help="The rolled parties' level.")] = None,
     seed: Annotated[int, typer.Option(help="The first game's seed.")] = 0,
-    ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
+    ruleset: Annotated[str | None, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = None,
     commands: Annotated[int, typer.Option(help="The most that one game may take.")] = 3_000,
+    policy: Annotated[str | None, typer.Option(help="fight, talk or flee. Without one, the bot judges.")] = None,
+    room: Annotated[str | None, typer.Option(help="Play only this room, as dungeon/level/area.")] = None,
+    start: Annotated[Path | None, typer.Option(help="A log to play on from, in place of an adventure.")] = None,
+    at: Annotated[int | None, typer.Option(help="The entry of that log; its last, if left out.")] = None,
+    to_the_end: Annotated[bool, typer.Option("--to-the-end", help="Go on after the room or the encounter.")] = False,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for each game's log.")] = None,
     force: Force = False,
     rows: Annotated[bool, typer.Option("--rows", help="Also print a row for each game.")] = False,
@@ -32,51 +42,102 @@ def simulate(
     json: Json = False,
 ) -> None:
     """Let the bot play many games, and report the odds, the deaths, the rewards and what no game reached."""
-    loaded = adventure_at(adventure)
-    members = party and delvelog.load_party(party, adventure=loaded)
-    with progress("Playing", f"of {games:,} games") as report:
-        result = replay.simulate(
-            loaded,
-            members,
-            games=games,
-            seed=seed,
-            level=level,
-            ruleset=parse_json(ruleset, "--ruleset"),
-            commands=commands,
-            jobs=jobs,
-            progress=report,
-            logs=out,
-            replace=force,
-        )
-    print_json(result) if json else _show(loaded.name, result)
-    if rows and not json:
-        _show_games(result)
-    for failed, failure in result.failures.items():
-        complain(f"the game with --seed {failed} failed: {failure.error}: {failure.message}")
-    raise typer.Exit(int(bool(result.failures)))
+    if len(adventures or ()) > 2:
+        raise InputError("give one adventure, or two to compare")
+    results: list[tuple[str, Simulation]] = []
+    paths: list[Path | None] = [*adventures] if adventures else [None]
+    for side, path in zip("ab", paths, strict=False):
+        loaded = path and adventure_at(path)
+        with progress("Playing", f"of {games:,} games") as report:
+            result = replay.simulate(
+                loaded,
+                party and delvelog.load_party(party, adventure=loaded),
+                games=games,
+                seed=seed,
+                level=level,
+                ruleset=None if ruleset is None else parse_json(ruleset, "--ruleset"),
+                commands=commands,
+                jobs=jobs,
+                progress=report,
+                logs=out / side if out and len(adventures or ()) == 2 else out,
+                replace=force,
+                room=room,
+                policy=policy,
+                start=start,
+                at=at,
+                to_the_end=to_the_end,
+                extensions=GIVEN,
+            )
+        results.append((loaded.name if loaded else str(start), result))
+    if adventures and len(adventures) == 2:
+        (_, a), (_, b) = results
+        comparison = replay.compare(a, b)
+        print_json({"a": a, "b": b, "comparison": comparison}) if json else _show_gaps(adventures, games, comparison)
+    else:
+        print_json(result) if json else _show(f"{results[0][0]}, room {room}" if room else results[0][0], result)
+    for _, result in results:
+        if rows and not json:
+            _show_games(result)
+        for failed, failure in result.failures.items():
+            complain(f"the game with --seed {failed} failed: {failure.error}: {failure.message}")
+    raise typer.Exit(int(any(result.failures for _, result in results)))
+
+
+def _show_gaps(paths: list[Path], games: int, comparison: Comparison) -> None:
+    say(f"A is {paths[0]}, and B is {paths[1]}. Each was played {games:,} times.")
+    shares = {"Victory": comparison.victory, "Wipe": comparison.wipe, "Someone dies": comparison.death}
+    means = {"Deaths": comparison.deaths, "XP for each": comparison.xp, "Treasure, in gp": comparison.treasure_gp}
+    screens.table(
+        "B beside A",
+        ["", "A", "B", "Difference", "95% interval", "Beyond chance"],
+        [
+            *(_gap(what, gap, ".0%") for what, gap in shares.items()),
+            *(_gap(what, gap, ",.1f") for what, gap in means.items()),
+        ],
+    )
+
+
+def _gap(what: str, gap: Gap, form: str) -> tuple[str, ...]:
+    figures = format(gap.a, form), format(gap.b, form), format(gap.difference, "+" + form)
+    return what, *figures, _interval(gap, "+" + form), "yes" if gap.clear else "no"
+
+
+def _interval(figure: Gap | Spread | Odds, form: str) -> str:
+    return "" if figure.low is None else f"{figure.low:{form}} to {figure.high:{form}}"
 
 
 def _show(name: str, result: Simulation) -> None:
-    say(f"{name}: {result.games:,} games")
+    say(f"{name}: {result.games:,} games" + (", each to the end of the encounter" * (result.scope == "encounter")))
     say(f"Victory: {_odds(result.victory) if result.has_goal else 'no quest concludes this adventure'}")
     for key, games in result.forced_flags.items():
         say(f'Nothing in the adventure sets the flag "{key}", so the referee forced it in {games:,} games.')
     if result.forced_flags:
         say(f"Won only with a forced flag, which is no victory: {result.endings['forced_victory']:,} games")
     say(f"Wipe: {_odds(result.wipe)}")
+    say(f"Someone dies: {_odds(result.death)}")
+    if result.scope != "adventure":
+        say(f"Parted in peace: {_odds(result.odds['parted'])}")
+        say(f"Got away: {_odds(result.odds['fled'])}")
     say(f"Ran out of things to try: {result.endings['retired']:,} games")
     say(f"Cut off by --commands: {result.endings['cut_off']:,} games")
     say("")
     spreads = {"Deaths": result.deaths, "XP for each character": result.xp, "Treasure, in gp": result.treasure_gp}
     screens.table(
         "In a game",
-        ["", "Mean", "Median", "Least", "Most"],
-        ((what, f"{e.mean:,.1f}", f"{e.median:,.1f}", f"{e.least:,}", f"{e.most:,}") for what, e in spreads.items()),
+        ["", "Mean", "95% interval", "Median", "Least", "Most"],
+        (
+            (what, f"{e.mean:,.1f}", _interval(e, ",.1f"), f"{e.median:,.1f}", f"{e.least:,}", f"{e.most:,}")
+            for what, e in spreads.items()
+        ),
     )
     screens.table(
         "Deaths by room",
-        ["Room", "Name", "Deaths", "Games that reached it"],
-        ((_place(room), room.name, room.deaths, room.games) for room in result.rooms if room.deaths),
+        ["Room", "Name", "Deaths", "Games that reached it", "Lost someone"],
+        (
+            (_place(room), room.name, room.deaths, room.games, _odds(room.lethal, ""))
+            for room in result.rooms
+            if room.deaths
+        ),
     )
     missed = result.unreached
     screens.table(
@@ -106,8 +167,8 @@ def _death(death: Death) -> str:
     return f"{death.name}: {death.cause}{killer} in {_place(death.room)}"
 
 
-def _odds(odds: Odds) -> str:
-    return f"{odds.share:.0%} (95% interval {odds.low:.0%} to {odds.high:.0%})"
+def _odds(odds: Odds, label: str = "95% interval ") -> str:
+    return f"{odds.share:.0%} ({label}{_interval(odds, '.0%')})"
 
 
 def _place(room: Room) -> str:

@@ -22,7 +22,6 @@ from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rights import warrant_for
 from delvelog.domain.rules.story.improvisations import Improvisation, Novelty, amendment_for
 from delvelog.domain.rulings import QueryReceipt, table_evaluation
-from delvelog.importers.documents import read_document
 from delvelog.lookup import KINDS, look_up, rows_of
 from delvelog.mcp_server.brief import brief_events, brief_options, brief_view
 from delvelog.mcp_server.legal import Survey
@@ -34,6 +33,7 @@ from delvelog.projections.why import Subject
 from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, latest, narrator_of, reading_of
+from delvelog.stores.documents import read_document
 
 Json = dict[str, Any]
 At = Annotated[int | None, Meta(description="As it stood after the entry with this seq.")]

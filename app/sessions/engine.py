@@ -17,7 +17,6 @@ from delvelog.domain.entry import Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.loader import start_command
 from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
-from delvelog.importers.documents import document_at
 from delvelog.replay.replayer import Progress, Salvage, Source, fold_pages, folding, pages_of
 from delvelog.sessions import deletion, erasure, snapshots, transfers
 from delvelog.sessions.decisions import founding_page, given_page
@@ -33,6 +32,7 @@ from delvelog.sessions.session import Session, writer_of
 from delvelog.sessions.writer import EngineOptions, Writer
 from delvelog.stores.backends import processes
 from delvelog.stores.directory import FoundSession
+from delvelog.stores.documents import document_at
 from delvelog.stores.erasure import personal, vault
 from delvelog.stores.erasure.copies import with_erasures_logged
 from delvelog.stores.files import FilePath

@@ -9,9 +9,10 @@ from delvelog.domain.base.paths import pointer_of, steps_at
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.loader import parse_adventure
-from delvelog.importers.documents import document_at, label_of, load_party
+from delvelog.importers.documents import label_of, load_party
 from delvelog.replay.bot import roll_party
 from delvelog.replay.explore import explorer
+from delvelog.stores.documents import document_at
 
 MOST_SECONDS = 86_400
 

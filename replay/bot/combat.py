@@ -6,6 +6,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.rules.combat.encounter import PEACEFUL
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
 from delvelog.projections.views.game import EncounterView, GroupView, PlayerView
 from delvelog.projections.views.sheets import MemberView
@@ -16,6 +17,10 @@ from delvelog.replay.bot.memory import Ideas, Memory
 STALEMATE = 30
 # A party that has been caught this often stops running, since each new battle counts its rounds afresh.
 MOST_CHASES = 4
+# How often it talks in one encounter to monsters that are not at peace with it.
+MOST_TALKS = 3
+# A party that has mapped no more rooms than this, and can find no other, has been kept at the door.
+THRESHOLD = 2
 
 
 def _mean(dice: str | None) -> float:
@@ -39,28 +44,58 @@ def odds(view: PlayerView, encounter: EncounterView) -> float:
     return sum(member.current_hp for member in party) * our_blows / max(1, their_hp * their_blows)
 
 
+def is_shut_out(mind: Memory) -> bool:
+    """Running again would only repeat the last sweep, so it must get past what it meets."""
+    return bool(mind.stalls) and len(set(filter(None, map(mind.chart.room, mind.chart.cells)))) <= THRESHOLD
+
+
 def meet(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
-    able = roster.able(view)
     if encounter.pursued:
         yield cmd.Wait()
-    chances = odds(view, encounter)
-    pressing = encounter.stance in ("attacks", "hostile")
-    spoiling = view.surroundings and view.surroundings.area_id and not (mind.trip and mind.trip.homeward)
-    if pressing and not encounter.round:
+    if encounter.stance in ("attacks", "hostile") and not encounter.round and mind.policy in (None, "fight"):
         yield from (cmd.TurnUndead(each.id) for group in encounter.groups for each in magic.turners(view, group))
-    if chances > 1.5 and encounter.stance != "friendly" and (spoiling or pressing):
-        if encounter.stance == "indifferent" and mind.crept_up_on != encounter.id:
-            mind.crept_up_on = encounter.id
-            yield from (cmd.UseSkill(thief.id, "move_silently") for thief in roster.thieves(able))
+    if mind.policy == "fight" and encounter.stance != "friendly":
         yield cmd.EngageBattle()
-    if encounter.stance in ("indifferent", "friendly"):
-        yield cmd.Evade(stay=True)
-    if must_pass or (pressing and not _outruns(view, encounter)):
-        if able and encounter.round == 0:
-            yield cmd.Parley(max(able, key=lambda member: member.scores["cha"]).id)
-        yield cmd.EngageBattle() if must_pass or chances > 0.7 else cmd.Evade("food")
+    if encounter.stance in PEACEFUL:
+        yield from _meet_in_peace(mind, view, encounter)
+    elif mind.policy == "talk":
+        yield from _talk(mind, view, encounter, MOST_TALKS)
+    elif not mind.policy:
+        yield from _meet_with_care(mind, view, encounter, must_pass=must_pass)
     yield cmd.Evade()
     yield cmd.Wait()
+
+
+def _meet_in_peace(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
+    """It attacks the indifferent only once it has been everywhere: for their hoard, or for a quest that is stuck."""
+    around = view.surroundings
+    if not mind.policy and encounter.stance == "indifferent" and around and around.area_id:
+        is_stuck = mind.stalls and any(quest.status == "active" for quest in view.quests)
+        if (is_stuck or (mind.sweep and around.caches)) and odds(view, encounter) > 1.5:
+            if mind.crept_up_on != encounter.id:
+                mind.crept_up_on = encounter.id
+                yield from (cmd.UseSkill(thief.id, "move_silently") for thief in roster.thieves(roster.able(view)))
+            yield cmd.EngageBattle()
+    if mind.policy != "flee":
+        yield from _talk(mind, view, encounter, 1)
+    yield cmd.Evade(stay=True)
+
+
+def _meet_with_care(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
+    chances, pressing = odds(view, encounter), encounter.stance in ("attacks", "hostile")
+    spoiling = view.surroundings and view.surroundings.area_id and not (mind.trip and mind.trip.homeward)
+    if chances > 1.5 and (spoiling or pressing):
+        yield cmd.EngageBattle()
+    if must_pass or (pressing and not _outruns(view, encounter)):
+        yield from _talk(mind, view, encounter, 1 if pressing else MOST_TALKS)
+        yield cmd.EngageBattle() if must_pass or chances > 0.7 else cmd.Evade("food")
+
+
+def _talk(mind: Memory, view: PlayerView, encounter: EncounterView, most: int) -> Ideas:
+    talks = mind.talks[1] if mind.talks[0] == encounter.id else 0
+    if talks < most and (able := roster.able(view)):
+        mind.talks = encounter.id, talks + 1
+        yield cmd.Parley(max(able, key=lambda member: member.scores["cha"]).id)
 
 
 def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
@@ -71,7 +106,8 @@ def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
 def fight(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
     members = [member for member in view.party if member.id in encounter.declarers]
     outmatched = not must_pass and _outruns(view, encounter) and odds(view, encounter) < 0.5
-    if (outmatched or encounter.round >= STALEMATE) and mind.battles < MOST_CHASES:
+    runs = mind.policy == "flee" or (outmatched and mind.policy != "fight")
+    if (runs or encounter.round >= STALEMATE) and mind.battles < MOST_CHASES:
         yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move="retreat") for each in members))
     if encounter.groups:
         target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
+from typing import Literal
 
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.commands import Command
@@ -14,6 +15,8 @@ from delvelog.replay.bot.chart import Chart, Leg, Place, Room
 Ideas = Iterator[Command]
 # A level, a feature's id and a use's.
 Deed = tuple[LevelKey, str, str | None]
+
+Policy = Literal["fight", "talk", "flee"]
 
 
 @dataclass
@@ -37,6 +40,8 @@ class Trip:
 @dataclass
 class Memory:
     whim: Random
+    # Without one, it judges each encounter by the odds.
+    policy: Policy | None = None
     chart: Chart = field(default_factory=Chart)
     trip: Trip | None = None
     # The rejection code of each command refused since one was last accepted.
@@ -56,6 +61,9 @@ class Memory:
     treasure: set[Place] = field(default_factory=set)
     # A sweep visits all that can be reached of every dungeon. Each looks harder for secret doors than the last.
     sweep: int = 0
+    # How many sweeps in a row have mapped nothing new, and how many cells were mapped when this one began.
+    stalls: int = 0
+    mapped: int = 0
     swept: set[Place] = field(default_factory=set)
     dungeons_swept: set[str] = field(default_factory=set)
     dungeon_id: str = ""
@@ -66,6 +74,8 @@ class Memory:
     guarded: set[Room] = field(default_factory=set)
     # Whether it walked in on the monsters that it last met. Those that come upon it guard nothing.
     met_on_entering: bool = True
+    # The encounter in which it last talked, and how often.
+    talks: tuple[str | None, int] = None, 0
     # The last encounter in which a thief tried to move silently.
     crept_up_on: str | None = None
     # The battles with the monsters that it last met. Each time that they catch it, another starts.
@@ -75,6 +85,7 @@ class Memory:
 
     def begin_sweep(self) -> None:
         self.sweep += 1
+        self.stalls, self.mapped = self.stalls + 1 if len(self.chart.cells) == self.mapped else 0, len(self.chart.cells)
         for known in (
             self.swept,
             self.dungeons_swept,

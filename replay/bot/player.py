@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Protocol
+from typing import Protocol, cast, get_args
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import TOWN
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.powers.item_use import SIP
@@ -13,7 +14,7 @@ from delvelog.projections.views.game import PlayerView
 from delvelog.replay.bot import combat
 from delvelog.replay.bot.chart import Leg, Place, Room, place_of
 from delvelog.replay.bot.dungeon import delve
-from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.memory import Ideas, Memory, Policy
 from delvelog.replay.bot.town import in_town
 
 _ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap)
@@ -30,11 +31,22 @@ class Outcome(Protocol):
     def rejections(self) -> Sequence[Rejection]: ...
 
 
+class AnyBot(Protocol):
+    """What a simulation needs of a host's own bot. It may choose a command, or the JSON form of one."""
+
+    def choose(self, view: PlayerView) -> object: ...
+
+    def observe(self, command: cmd.Command, receipt: Outcome) -> None: ...
+
+
 class Bot:
     """Plays one session, from any point in it. The same seed, views and receipts give the same commands."""
 
-    def __init__(self, seed: int = 0) -> None:
-        self._mind = Memory(Random(seed))
+    def __init__(self, seed: int = 0, policy: str | None = None) -> None:
+        """A `policy` is what it does about all monsters: fight, talk or flee."""
+        if policy not in (None, *get_args(Policy)):
+            raise InputError(f"there is no policy {policy!r:.40}; there are {', '.join(get_args(Policy))}")
+        self._mind = Memory(Random(seed), cast(Policy | None, policy))
         # It remembers each adventure of a campaign by itself, since they may use the same ids.
         self._minds: dict[str, Memory] = {}
         self._here: Place | None = None
@@ -86,7 +98,7 @@ class Bot:
 
     def _mind_for(self, adventure_id: str) -> Memory:
         if adventure_id not in self._minds:
-            self._minds[adventure_id] = Memory(self._mind.whim)
+            self._minds[adventure_id] = Memory(self._mind.whim, self._mind.policy)
         if self._minds[adventure_id] is not self._mind:
             self._mind, self._here, self._taken = self._minds[adventure_id], None, None
         return self._mind
@@ -130,11 +142,12 @@ class Bot:
             yield from in_town(mind, view)
         elif view.mode == "exploring" and view.surroundings and here:
             yield from delve(mind, view, view.surroundings, here)
-        elif view.mode in ("encounter", "battle") and encounter and here:
-            room = mind.chart.room(here)
+        elif view.mode in ("encounter", "battle") and encounter:
+            room = mind.chart.room(here) if here else None
             if room and encounter.stance in ("attacks", "hostile") and combat.odds(view, encounter) < 1:
                 mind.shunned.add(room)
+            must_pass = room in mind.fled or combat.is_shut_out(mind)
             if view.mode == "battle":
-                yield from combat.fight(mind, view, encounter, must_pass=room in mind.fled)
+                yield from combat.fight(mind, view, encounter, must_pass=must_pass)
             else:
-                yield from combat.meet(mind, view, encounter, must_pass=room in mind.fled)
+                yield from combat.meet(mind, view, encounter, must_pass=must_pass)

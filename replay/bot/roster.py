@@ -15,7 +15,7 @@ from delvelog.projections.views.sheets import ItemView, MemberView
 
 
 def is_lost(member: MemberView) -> bool:
-    return not member.current_hp or "petrified" in member.conditions
+    return "dead" in member.conditions or "petrified" in member.conditions
 
 
 def living(view: PlayerView) -> list[MemberView]:
@@ -23,7 +23,9 @@ def living(view: PlayerView) -> list[MemberView]:
 
 
 def able(view: PlayerView) -> list[MemberView]:
-    return [each for each in view.party if each.current_hp and not any(name in HELPLESS for name in each.conditions)]
+    return [
+        each for each in view.party if each.current_hp > 0 and not any(name in HELPLESS for name in each.conditions)
+    ]
 
 
 def count(member: MemberView, *item_ids: str) -> int:

@@ -10,16 +10,16 @@ import msgspec
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import as_document
 from delvelog.domain.adventure.world import World
-from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.loader import parse_adventure, parse_party
 from delvelog.domain.rulebook import STANDARD
 from delvelog.replay.fuzz.plan import KeptGame, Plan
 from delvelog.replay.fuzz.rig import Setup, is_players
-from delvelog.stores.files import FilePath, reading, writing
+from delvelog.stores.documents import read_document
+from delvelog.stores.files import FilePath, writing
 
 _log = logging.getLogger("delvelog.fuzz")
 
@@ -51,9 +51,7 @@ class Corpus:
         found = []
         for path in sorted((self._folder / shelf).glob("*.json")):
             try:
-                with reading(path) as file:
-                    document = parse_json(file.read(MAX_DOCUMENT_BYTES + 1), str(path))
-                found.append(self._game_of(msgspec.convert(document, _Record)))
+                found.append(self._game_of(msgspec.convert(read_document(path), _Record)))
             except (InputError, msgspec.ValidationError) as error:
                 _log.warning("the corpus's %s can no longer be played, and is passed over: %s", path, error)
         return sorted(filter(None, found), key=lambda game: len(game.commands))

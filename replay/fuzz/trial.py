@@ -92,6 +92,7 @@ class Trial:
                 self.inspect()
             if number % OPTIONS_STRIDE == 0:
                 inspector.check_options(of_every_type=False)
+            inspector.remember()  # before the next command is drawn, which tries the checks of others
         self._check_invariants(command, receipt, seq)
         return receipt
 

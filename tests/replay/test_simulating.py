@@ -6,7 +6,7 @@ import delvelog
 from delvelog.replay import rebuild, simulate, verify
 from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.expeditions import Room
-from delvelog.replay.simulation import Odds, odds
+from delvelog.replay.intervals import Odds, odds
 from tests.exploring import dungeons
 from tests.scenes import corridor, hall, hero, room
 

@@ -21,9 +21,10 @@ from delvelog.domain.content.terms import SaveCategory
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import import_manifest
 from delvelog.domain.rulings.policy import ScopeKind
-from delvelog.importers.documents import load_party, read_document
+from delvelog.importers.documents import load_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL, recruit
 from delvelog.sessions.session import Session
+from delvelog.stores.documents import read_document
 
 USAGE: dict[type[cmd.Command], str] = {
     **table_talk.USAGE,

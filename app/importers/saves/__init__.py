@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Step
-from delvelog.importers.documents import document_at, label_of
+from delvelog.importers.documents import label_of
 from delvelog.importers.saves.steps import import_steps
+from delvelog.stores.documents import document_at
 
 
 def imported_steps(

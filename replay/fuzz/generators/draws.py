@@ -48,6 +48,8 @@ class Draw(Chooser):
     state: State
     # The adventure last generated, whose parts amendments borrow, since a new one is slow to make.
     spare: Adventure | None = None
+    # The refusals that have been drawn, by type of command and code, if each new one is to be sent.
+    refusals: set[tuple[type[Command], str]] | None = None
 
     def command(self, kind: type[Command]) -> Command:
         return GENERATORS[kind](self) if kind in GENERATORS else self.option(kind)
@@ -56,7 +58,10 @@ class Draw(Chooser):
         """Now and then a candidate that the rule's check refuses."""
         game, unchecked = Game(self.state), self.chance(UNCHECKED)
         for command in islice(self._candidates(game, kind), MOST_TRIED):
-            if unchecked or game.accepts(command):
+            if unchecked or not (rejections := game.check(command)):
+                return cast(C, command)
+            if self.refusals is not None and (kind, rejections[0].code) not in self.refusals:
+                self.refusals.add((kind, rejections[0].code))
                 return cast(C, command)
         raise NoChance
 
@@ -116,6 +121,7 @@ class Temper:
         """
         self._even, self._campaigns, self._player = even, campaigns, player
         self._draw = Draw(luck)
+        self._draw.refusals = set() if isinstance(luck, Random) else None
         self._last: dict[type[Command], Command] = {}
         self._tastes: dict[type[Command], float] = {}
         self._odds: dict[Mode, tuple[list[type[Command]], list[float]]] = {}

@@ -1,7 +1,7 @@
 """Generators for players' commands whose options would not take a game far, or move only one thing at a time."""
 
 from delvelog.domain import commands as cmd
-from delvelog.domain.base.grid import step
+from delvelog.domain.base.grid import edge_at, step
 from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rate
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.places.layout import is_clear
@@ -22,7 +22,9 @@ def _move(draw: Draw) -> cmd.MoveParty:
     _only_if(draw, party_rate(state))
     ways = [side for side in SIDES if is_clear(state, state.cell, side) or (state.cell, side) in state.floor.passages]
     new = [side for side in ways if step(state.cell, side) not in state.here.explored]
-    return cmd.MoveParty(draw.one(ways + 4 * new + 2 * [side for side in ways if side == state.facing]))
+    # A refusal at a door that the party has not found must be the same as at a wall.
+    doors = [side for side in SIDES if side not in ways and edge_at(state.cell, side) in state.floor.doors]
+    return cmd.MoveParty(draw.one(ways + 4 * new + 2 * [side for side in ways if side == state.facing] + doors))
 
 
 @generates(cmd.LightSource)
