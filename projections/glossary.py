@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.spoilers import public_id
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.catalog import Catalog, srd
@@ -88,11 +89,15 @@ class Glossary:
                 return later
         level = self.edition.world.levels.get((dungeon_id, level_number)) if self.edition else None
         for area in level.areas if level else ():
-            if area.id == area_id and (
+            if area_id in (area.id, public_id(area.id)) and (
                 name := area.name_for_players if self.for_players else area.name or area.player_name
             ):
                 return name
-        return f"area {in_words(area_id)}"
+        return f"area {self.part(area_id)}"
+
+    def part(self, part_id: str) -> str:
+        """The id of an area or a feature, in words."""
+        return in_words(public_id(part_id) if self.for_players else part_id)
 
     def _amended_name(self, item_id: str) -> str | None:
         if not self.edition or not (found := self.names.get("home", item_id)):

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Literal
 
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.spoilers import public_id
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.goods import Goods
@@ -146,7 +147,7 @@ def namings(event: ev.Event, seq: int, state: State | None) -> Iterator[Naming]:
 
 
 def area_key(adventure_id: str, dungeon_id: str, level_number: int, area_id: str) -> str:
-    return repr((adventure_id, dungeon_id, level_number, area_id))
+    return repr((adventure_id, dungeon_id, level_number, public_id(area_id)))
 
 
 def row_name(catalog: Catalog, catalog_id: str) -> str:

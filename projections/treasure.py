@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.spoilers import public_ref
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP, Goods, Valuable
 from delvelog.domain.state import State
@@ -130,8 +131,8 @@ class TreasureProjection(Projection[_Booked, Treasure]):
             if not (posting := note.posting):
                 balances[note.to] += 0
                 continue
-            if for_players and note.sent_seq != note.seq:
-                posting = replace(posting, seq=note.sent_seq)
+            if for_players:
+                posting = replace(posting, seq=note.sent_seq, from_=public_ref(posting.from_))
             postings.append(posting)
             balances[posting.from_] -= posting.value_cp
             balances[posting.to] += posting.value_cp

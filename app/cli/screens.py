@@ -11,7 +11,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from delvelog.cli import scenery
 from delvelog.cli.output import plain, say, say_all
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.base.grid import STEPS, edge_at
@@ -20,6 +19,7 @@ from delvelog.domain.rules.names import in_words
 from delvelog.domain.rulings import Manifest
 from delvelog.projections.journal import Journal
 from delvelog.projections.party import Party
+from delvelog.projections.text import scenery
 from delvelog.projections.text.narration import game_time, money
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.triggers import Triggers

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from delvelog.domain.adventure.spoilers import public_name
 from delvelog.domain.adventure.story import Gate, Narrated, Quest, Requirement, Requirements, Trigger
 from delvelog.domain.base.grid import Cell
 from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Name, Positive, Prose, Terse, Text, about
@@ -173,7 +174,7 @@ class Area(Described):
 
     @property
     def name_for_players(self) -> str:
-        return self.player_name or self.name
+        return self.player_name or public_name(self.name)
 
 
 class Wanderers(Terse):

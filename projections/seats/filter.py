@@ -2,16 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
+from typing import TypeVar
 
 from msgspec.structs import astuple, replace
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.adventure.spoilers import public_id, public_ref
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import (
+    EVENTS,
     AnyEvent,
     Event,
     FactRecordedEvent,
+    LocationEnteredEvent,
     PublicEvent,
     SaidEvent,
     SecretFactRecordedEvent,
@@ -19,10 +23,27 @@ from delvelog.domain.events import (
 )
 from delvelog.domain.game import Game
 from delvelog.domain.rights import FULL_RIGHTS, Rights
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Option, Rejection
-from delvelog.domain.state import State
+from delvelog.domain.state import Member, State
 from delvelog.projections.menu import Menu
 from delvelog.projections.seats.offers import offers_to, within_the_party
+
+S = TypeVar("S", bound=Event | cmd.Command)
+
+# The fields that hold an author's id for an area or a feature, and the events and commands that have any.
+_PUBLIC = dict.fromkeys(("location_id", "area_id", "feature_id", "use_id"), public_id) | dict.fromkeys(
+    ("trap_ref", "place", "source"), public_ref
+)
+_SPOILERS: dict[type, list[str]] = {
+    kind: names
+    for kind in (*EVENTS.values(), *cmd.COMMANDS.values())
+    if (
+        names := [
+            name for name in kind.__struct_fields__ if name in _PUBLIC and (name != "source" or issubclass(kind, Event))
+        ]
+    )
+}
 
 
 class Told(Frozen):
@@ -38,7 +59,19 @@ class Told(Frozen):
 
 
 def visible(events: Iterable[Event]) -> tuple[Event, ...]:
-    return tuple([event for event in events if isinstance(event, PublicEvent)])
+    return tuple(
+        [_unspoilt(each) if type(each) in _SPOILERS else each for each in events if isinstance(each, PublicEvent)]
+    )
+
+
+def _unspoilt(told: S) -> S:
+    """An event or a command, with the public ids of its area or feature."""
+    if type(told) is LocationEnteredEvent and told.location_kind != "area":
+        return told
+    for name in _SPOILERS.get(type(told), ()):
+        if (given := getattr(told, name)) and (public := _PUBLIC[name](given)) != given:
+            told = replace(told, **{name: public})
+    return told
 
 
 def retell(entries: Iterable[Entry], members: Collection[str] | None = None) -> Iterator[Told]:
@@ -64,7 +97,7 @@ def _told(first: Entry | None, events: list[Event], members: Collection[str] | N
     seen = visible(_confided(events, members) if members else events)
     last_seq = first.seq + first.follow_ups
     if first.command.is_public or (seen and type(first.command) is cmd.Say and _is_heard(events[0], members)):
-        yield Told(first.seq, first.at, first.actor, replace(first.command, source=None), seen, last_seq)
+        yield Told(first.seq, first.at, first.actor, _unspoilt(replace(first.command, source=None)), seen, last_seq)
     elif seen:
         yield Told(first.seq, first.at, None, None, seen, last_seq)
 
@@ -90,11 +123,26 @@ def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[
             yield event
 
 
+class _SeatsGame(Game):
+    """Its options name a feature by its public id."""
+
+    def candidates(self, kind: type[cmd.Command], member: Member | None = None) -> Iterable[Option]:
+        options = super().candidates(kind, member)
+        return map(_unspoilt_option, options) if "feature_id" in _SPOILERS.get(kind, ()) else options
+
+
+def _unspoilt_option(option: Option) -> Option:
+    if (command := _unspoilt(option.command)) is option.command:
+        return option
+    authored, public = (in_words(getattr(each, "feature_id", "")) for each in (option.command, command))
+    return Option(option.label.replace(authored, public), command)
+
+
 def seat_options(
     state: State, rights: Rights = FULL_RIGHTS, character_id: str | None = None, command_type: str | None = None
 ) -> tuple[Option, ...]:
     """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
-    game, remembered = Game(state), offers_to(rights, state)
+    game, remembered = _SeatsGame(state), offers_to(rights, state)
     may_send = partial(_may_send, game, rights)
 
     def keep(command: cmd.Command) -> bool:
@@ -117,7 +165,7 @@ def seat_options(
 
 def seat_menu(state: State, rights: Rights) -> Menu:
     """The same options as `seat_options`. Of the members whom it doesn't command, it may have some for retainers."""
-    game = Game(state)
+    game = _SeatsGame(state)
     members = [each for each in state.party.values() if each.terms or rights.command(state, each.id)]
     return Menu(game, game.rulebook.for_seats, members, partial(_may_send, game, rights))
 
@@ -139,7 +187,13 @@ def tries_the_unknown(state: State, command: cmd.Command) -> bool:
 
 def guarded(state: State, rejections: tuple[Rejection, ...]) -> tuple[Rejection, ...]:
     """A round that fails anyway ran no risk, so it says nothing of an unidentified item."""
-    return tuple(each for each in rejections if not _is_unknown(state, each.params.get("item"))) or rejections
+    told = [each for each in rejections if not _is_unknown(state, each.params.get("item"))] or rejections
+    return tuple(
+        Rejection(each.code, each.params | {"feature": public_id(each.params["feature"])})
+        if "feature" in each.params
+        else each
+        for each in told
+    )
 
 
 def _is_unknown(state: State, item_id: str | None) -> bool:

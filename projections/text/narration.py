@@ -37,7 +37,8 @@ _REWORDED: dict[type[ev.Event], str] = {
 }
 _ITEM_FIELDS = frozenset({"item", "item_id", "instance_id", "weapon_id"})
 _TARGET_FIELDS = frozenset({"target", "target_id", "targets"})
-_PLAIN_FIELDS = frozenset({"command", "feature", "feature_id", "modes", "area_id"})
+_PLAIN_FIELDS = frozenset({"command", "modes"})
+_PART_FIELDS = frozenset({"feature", "feature_id", "area_id"})
 _GUESSED = frozenset({"item", "spell", "target", "template"})
 _PLACES = {"cell": "the spot", "edge": "the way"}
 _FINDS = {
@@ -111,6 +112,8 @@ class Narrator(Lines):
                 return glossary.dungeon(value)
             case str() if field in _TARGET_FIELDS:
                 return self.glossary.creature(value) or _PLACES.get(value.partition(":")[0]) or glossary.item(value)
+            case str() if field in _PART_FIELDS:
+                return glossary.part(value)
             case str() if field in _PLAIN_FIELDS:
                 return in_words(value)
             case Lot(item_id, quantity):

@@ -1,10 +1,11 @@
 """The game at one moment. A player's view is built from what players may know, and the referee's adds to it."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec.structs import asdict, replace
 
 from delvelog.domain.adventure.document import Area, Dungeon, Feature, KeyedEncounter, Level, Town, TownService
+from delvelog.domain.adventure.spoilers import public_id, public_name
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
@@ -34,9 +35,10 @@ from delvelog.domain.rules.places.gates import read_aloud
 from delvelog.domain.rules.places.layout import is_breached
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import TOWN, Member, State
-from delvelog.domain.state.model import AdventureSummary, JournalLine
+from delvelog.domain.state.model import AdventureSummary, JournalLine, LevelState
 from delvelog.projections.views.maps import LevelMap, door_view, explored_maps
 from delvelog.projections.views.sheets import ItemView, MemberView, item_view, member_view
+from delvelog.projections.views.spoilers import PublicIds
 
 
 class DungeonView(Frozen):
@@ -86,6 +88,9 @@ class FeatureView(Frozen):
     trap_found: bool
     uses: tuple[UseView, ...] = ()
     read_aloud: str = ""
+
+
+F = TypeVar("F", CacheView, FeatureView)
 
 
 class PileView(Frozen):
@@ -217,6 +222,30 @@ class RefereeView(PlayerView):
 
 def player_view(state: State, journal: int | None = None) -> PlayerView:
     """`journal` is how many of the journal's latest lines to give; None for all."""
+    view, ids = _shared_view(state, journal), state.world.cache(PublicIds)
+    if not ids.differ(state.world):
+        return view
+    around = view.surroundings and replace(
+        view.surroundings,
+        area_id=view.surroundings.area_id and public_id(view.surroundings.area_id),
+        caches=_with_public_ids(view.surroundings.caches),
+        features=_with_public_ids(view.surroundings.features),
+    )
+    levels = tuple(map(ids.map, view.map))
+    return replace(view, surroundings=around, town_features=_with_public_ids(view.town_features), map=levels)
+
+
+def _with_public_ids(things: tuple[F, ...]) -> tuple[F, ...]:
+    def public(thing: F) -> F:
+        if isinstance(thing, FeatureView):
+            uses = [replace(use, use_id=use.use_id and public_id(use.use_id)) for use in thing.uses]
+            thing = replace(thing, uses=tuple(uses))
+        return replace(thing, feature_id=public_id(thing.feature_id))
+
+    return tuple(map(public, things))
+
+
+def _shared_view(state: State, journal: int | None) -> PlayerView:
     in_town = state.level == TOWN
     return PlayerView(
         state.seq,
@@ -250,11 +279,11 @@ def _as_seen(member: Member) -> Member:
 
 
 def referee_view(state: State, journal: int | None = None) -> RefereeView:
-    shared = asdict(player_view(state, journal))
+    shared = asdict(_shared_view(state, journal))
     if state.companions:
         shared["party"] = tuple([member_view(state, member) for member in state.party.values()])
     shared["quests"] = _quests(state, secrets=True)
-    if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.player_name and area.name:
+    if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.name:
         shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
     return RefereeView(
         **shared,
@@ -315,7 +344,7 @@ def _surroundings(state: State) -> Surroundings:
         caches += [CacheView(name, at, False) for name, (at, _) in here.hoards.items() if floor.areas.get(at) is area]
     return Surroundings(
         area.id if area else None,
-        area.name_for_players if area else None,
+        _name_known(area, here) if area else None,
         is_lit(state),
         tuple(exits),
         stairs.kind if stairs else None,
@@ -326,6 +355,10 @@ def _surroundings(state: State) -> Surroundings:
         read_aloud(state, area) if area else "",
         floor.level.name,
     )
+
+
+def _name_known(area: Area, here: LevelState) -> str:
+    return area.player_name or public_name(area.name, trap_known=f"area:{area.id}" in here.trap_beliefs)
 
 
 def _feature(state: State, feature: Feature, trap_found: bool) -> FeatureView:

@@ -8,13 +8,13 @@ from msgspec.structs import asdict, replace
 from delvelog.cli.prompt.fields import Fields, fields_of
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake
-from delvelog.cli.scenery import features, in_use, uses
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.values import tag_of
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Option
+from delvelog.projections.text.scenery import features, in_use, uses
 from delvelog.projections.views.game import GroupView
 from delvelog.projections.views.sheets import MemberView
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import asdict
 
-from delvelog.cli import scenery, screens
+from delvelog.cli import screens
 from delvelog.cli.output import say, say_all
 from delvelog.cli.prompt import help_pages, replies
 from delvelog.cli.prompt.parser import split_doer
@@ -19,6 +19,7 @@ from delvelog.domain.events import MonsterIntroducedEvent, RulingNeededEvent
 from delvelog.domain.rules.town.shop import cost_to
 from delvelog.domain.state import State
 from delvelog.projections.seats.filter import Told
+from delvelog.projections.text import scenery
 from delvelog.replay.history import reading_of
 
 USUAL_LOG_ENTRIES = 10

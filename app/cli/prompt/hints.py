@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import verbs
 from delvelog.cli.prompt.words import Mistake
-from delvelog.cli.scenery import exits
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.spelling import nearest
 from delvelog.domain.rules.dungeon.light import OIL
+from delvelog.projections.text.scenery import exits
 
 WHEN = {
     "town": "in town",

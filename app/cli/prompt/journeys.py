@@ -7,11 +7,11 @@ from delvelog.cli.prompt.names import Name
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.walking import step_to, towards
 from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
-from delvelog.cli.scenery import level_here, positions
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS, Cell, Direction
 from delvelog.domain.rules.dungeon.light import OIL
+from delvelog.projections.text.scenery import level_here, positions
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.maps import CellView, LevelMap
 

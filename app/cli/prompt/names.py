@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import DIRECTIONS, FILLERS, fits, is_whole, words
-from delvelog.cli.scenery import in_use, positions, spell_name
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.play import Option
+from delvelog.projections.text.scenery import in_use, positions, spell_name
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.sheets import MemberView, name_of_one
 

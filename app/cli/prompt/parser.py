@@ -12,11 +12,11 @@ from delvelog.cli.prompt.hints import WHEN, suggestion
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import Verb, beginning
 from delvelog.cli.prompt.words import FILLERS, Mistake, Words, fits, words
-from delvelog.cli.scenery import features, in_use
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Option
+from delvelog.projections.text.scenery import features, in_use
 from delvelog.projections.views.sheets import MemberView
 
 EVERYONE = ("all", "everyone", "everybody", "party")

@@ -5,12 +5,12 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from delvelog.cli import scenery
 from delvelog.cli.prompt.hints import suggestion, unprepared
 from delvelog.cli.prompt.situation import Situation
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import step
 from delvelog.domain.content.goods import Coins, Goods
+from delvelog.projections.text import scenery
 from delvelog.projections.views.game import PlayerView
 
 # The scene, or the line beside them, says as much.

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from io import TextIOWrapper
 from typing import BinaryIO
 
-from delvelog.cli import scenery
 from delvelog.cli.output import say, say_all
 from delvelog.cli.prompt import hints, journeys, novelties, parser, replies
 from delvelog.cli.prompt.displays import LOOKS, OTHER_WORDS
@@ -18,6 +17,7 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.rules.play import Option
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
+from delvelog.projections.text import scenery
 from delvelog.projections.text.lines import game_time
 from delvelog.projections.views.game import PlayerView
 from delvelog.sessions.receipts import Receipt

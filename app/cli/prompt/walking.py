@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from delvelog.cli.scenery import level_here
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.routes import Routes
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at, step
+from delvelog.projections.text.scenery import level_here
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.maps import LevelMap
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Feature, Price, Use
+from delvelog.domain.adventure.spoilers import authored_id
 from delvelog.domain.base.grid import TOWN
 from delvelog.domain.content.terms import TURN, Mode
 from delvelog.domain.rules.clock import boundary, pass_until
@@ -34,7 +35,9 @@ def uses_on_offer(state: State, feature: Feature) -> list[Use]:
 
 
 def _named(state: State, feature: Feature, use_id: str | None) -> list[Use]:
-    return [use for use in uses_on_offer(state, feature) if use_id in (None, use.id)]
+    uses = uses_on_offer(state, feature)
+    meant = use_id and authored_id(use_id, (use.id for use in uses))
+    return [use for use in uses if meant in (None, use.id)]
 
 
 def _chosen(state: State, feature: Feature, use_id: str | None) -> Use | None:
@@ -50,8 +53,13 @@ def _bill(state: State, use: Use) -> Bill | None:
     return bill_for(state, use.price or Price(), besides=tolls_of(use.requires))
 
 
+def _meant(state: State, command: cmd.Interact) -> Feature | None:
+    usable = _usable(state)
+    return usable.get(authored_id(command.feature_id, usable))
+
+
 def who_pays(state: State, command: cmd.Interact) -> Iterator[str]:
-    feature = _usable(state).get(command.feature_id) if state.mode in MODES else None
+    feature = _meant(state, command) if state.mode in MODES else None
     for use in _named(state, feature, command.use_id) if feature else ():
         yield from _bill(state, use) or ()
 
@@ -59,7 +67,7 @@ def who_pays(state: State, command: cmd.Interact) -> Iterator[str]:
 @rules.on(cmd.Interact, MODES)
 def interact(state: State, command: cmd.Interact) -> Rule:
     member = able_member(state, command.character_id) if command.character_id else able_members(state)[0]
-    feature = require(_usable(state).get(command.feature_id), "exploration.feature.unknown", feature=command.feature_id)
+    feature = require(_meant(state, command), "exploration.feature.unknown", feature=command.feature_id)
     use = _chosen(state, feature, command.use_id)
     if state.encounter:
         require(state.fight.stance in CALM and state.fight.chase is None, "exploration.feature.not_calm")

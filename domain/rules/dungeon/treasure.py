@@ -3,6 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Feature
+from delvelog.domain.adventure.spoilers import authored_id
 from delvelog.domain.content.goods import Hoard
 from delvelog.domain.rules.combat.lairs import is_guarded
 from delvelog.domain.rules.creatures.figures import able_member, able_members, fit_member, is_able, rank_of
@@ -23,6 +24,10 @@ rules = Rules()
 
 
 PILE = "pile"
+
+
+def _meant(state: State, feature_id: str) -> str:
+    return authored_id(feature_id, state.floor.feature_ids)
 
 
 def _cache(state: State, feature_id: str) -> Feature | Hoard:
@@ -72,7 +77,8 @@ def _thief(state: State, character_id: str) -> Member:
 @rules.on(cmd.InspectTreasure, ["exploring"])
 def inspect_treasure(state: State, command: cmd.InspectTreasure) -> Rule:
     thief = _thief(state, command.character_id)
-    cache, ref = _trappable(state, command.feature_id), f"cache:{command.feature_id}"
+    feature_id = _meant(state, command.feature_id)
+    cache, ref = _trappable(state, feature_id), f"cache:{feature_id}"
     require_light(state)
     attempt = untried(state, "exploration.search.already_tried", thief, "inspect", ref)
     play = yield
@@ -93,7 +99,8 @@ def inspect_treasure_options(state: State, member: Member) -> Options:
 @rules.on(cmd.RemoveTreasureTrap, ["exploring"])
 def remove_treasure_trap(state: State, command: cmd.RemoveTreasureTrap) -> Rule:
     thief = _thief(state, command.character_id)
-    cache, ref = _trappable(state, command.feature_id), f"cache:{command.feature_id}"
+    feature_id = _meant(state, command.feature_id)
+    cache, ref = _trappable(state, feature_id), f"cache:{feature_id}"
     # A cache with no trap answers as one whose trap is unfound, or the answer would find it.
     known = cache.trap if isinstance(cache, Feature) and ref in state.here.trap_beliefs else None
     trap = require(known, "exploration.trap.not_found", feature=command.feature_id)
@@ -119,7 +126,7 @@ def remove_treasure_trap_options(state: State, member: Member) -> Options:
 
 @rules.on(cmd.TakeTreasure, ["exploring"])
 def take_treasure(state: State, command: cmd.TakeTreasure) -> Rule:
-    feature_id = command.feature_id
+    feature_id = _meant(state, command.feature_id)
     able = able_members(state)
     carriers = [able_member(state, command.recipient_id)] if command.recipient_id else able
     if feature_id == PILE:

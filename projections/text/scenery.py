@@ -1,15 +1,16 @@
-"""A view in sentences: where the party is, whom it faces, and a member's sheet. `show` and `play` both print these."""
+"""A view in sentences: where the party is, whom it faces, and a member's sheet. For `show`, `play` and MCP alike."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
 from delvelog.domain.base.grid import Cell, step
-from delvelog.domain.content.goods import Coins, Valuable
+from delvelog.domain.content.goods import GP, Coins, Valuable
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.names import in_words
-from delvelog.projections.views.game import Exit, FeatureView, PlayerView, RefereeView, Surroundings
+from delvelog.projections.text.lines import money
+from delvelog.projections.views.game import FeatureView, PlayerView, RefereeView, Surroundings
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 
@@ -50,26 +51,32 @@ def description(view: PlayerView) -> list[str]:
 
 
 def exits(view: PlayerView) -> str:
+    if not (around := view.surroundings):
+        return "Dungeons: " + ", ".join(each.name or each.id for each in view.adventure.dungeons) + "."
+    listed = [f"{way} ({notes})" if notes else way for way, notes in ways(view)]
+    return f"Exits: {', '.join(listed) or 'none'}." + ("" if around.lit else " It is dark.")
+
+
+def ways(view: PlayerView) -> Iterator[tuple[str, str]]:
+    """Each way on, with whether it is a door, and whether it leads where the party has not been."""
     around, level, cell = view.surroundings, level_here(view), view.location.position
     if not around or not cell:
-        return "Dungeons: " + ", ".join(each.name or each.id for each in view.adventure.dungeons) + "."
+        return
     walked = {(each.x, each.y) for each in level.cells} if level else set()
-    ways = [_exit(each, step(cell, each.direction) in walked) for each in around.exits]
-    ways += [in_words(around.stairs)] if around.stairs else []
-    ways += ["the way home"] if around.at_entrance else []
-    return f"Exits: {', '.join(ways) or 'none'}." + ("" if around.lit else " It is dark.")
+    for way in around.exits:
+        notes = [f"{'open' if way.open else 'shut'} door"] if way.kind == "door" else []
+        yield way.direction, ", ".join(notes if step(cell, way.direction) in walked else [*notes, "unexplored"])
+    if around.stairs:
+        yield in_words(around.stairs), ""
+    if around.at_entrance:
+        yield "the way home", ""
 
 
-def _exit(way: Exit, walked: bool) -> str:
-    notes = [f"{'open' if way.open else 'shut'} door"] if way.kind == "door" else []
-    notes += [] if walked else ["unexplored"]
-    return way.direction + (f" ({', '.join(notes)})" if notes else "")
-
-
-def sights(view: PlayerView) -> Iterator[str]:
+def sights(view: PlayerView, name: Callable[[str], str] = in_words) -> Iterator[str]:
+    """`name` says what to call a thing, from its id."""
     around, cell = view.surroundings, view.location.position
     for feature in view.town_features:
-        yield f"In town: {in_words(feature.feature_id)}.{uses(feature)}"
+        yield f"In town: {name(feature.feature_id)}.{uses(feature)}"
     if not around and view.waiting:
         yield f"Waiting in town: {', '.join(each.name for each in view.waiting)}."
     if not around or not cell:
@@ -78,7 +85,7 @@ def sights(view: PlayerView) -> Iterator[str]:
         for each in things:
             trap = ", with a trap" if each.trap_found else ""
             choices = uses(each) if isinstance(each, FeatureView) else ""
-            yield f"{what}: {in_words(each.feature_id)} ({_bearing(cell, each.position)}){trap}.{choices}"
+            yield f"{what}: {name(each.feature_id)} ({_bearing(cell, each.position)}){trap}.{choices}"
     if around.pile:
         yield f"On the floor: {goods(around.pile.items, around.pile.coins, around.pile.valuables)}."
 
@@ -105,12 +112,14 @@ def _bearing(start: Cell, end: Cell) -> str:
 
 
 def foes(view: PlayerView) -> str:
-    groups = []
+    return "; ".join(groups(view))
+
+
+def groups(view: PlayerView) -> Iterator[str]:
     for group in view.encounter.groups if view.encounter else ():
         states = Counter(in_words(each) for foe in group.monsters for each in foe.conditions)
         notes = [f"{count} {state}" for state, count in states.items()] + ["fleeing"] * group.fleeing
-        groups.append(", ".join([f"{group.label} ({group.count}) at {group.distance_feet} feet", *notes]))
-    return "; ".join(groups)
+        yield ", ".join([f"{group.label} ({group.count}) at {group.distance_feet} feet", *notes])
 
 
 def health(member: MemberView) -> str:
@@ -155,8 +164,34 @@ def spell_name(spells: Mapping[str, Spell], spell_id: str, reverse: bool = False
     return ((spell and spell.reversed_name) or f"{name} (reversed)") if reverse else name
 
 
-def goods(items: Iterable[ItemView], coins: Coins | None = None, valuables: Sequence[Valuable] = ()) -> str:
-    listed = [name_of_one(each) + (f" x{each.quantity:,}" if each.quantity > 1 else "") for each in items]
+def summary(member: MemberView) -> str:
+    """A sheet in one line. What a command must name goes by its id."""
+    pack = member.inventory
+    figures = [f"{member.name} ({member.id})", f"{in_words(member.class_id)} {member.level}"]
+    figures += [f"hp {member.current_hp}/{member.max_hp}", f"AC {member.armour_class}", *member.conditions]
+    figures += ["fatigued"] * member.fatigued + ["retainer"] * bool(member.retainer) + ["companion"] * member.companion
+    figures += [*member.modifiers, *(f"{name} {value}" for name, value in member.stats.items())]
+    worth_cp = GP * sum(each.value_gp for each in pack.valuables)
+    carried = goods(pack.items, pack.purse, name=_id_or_name), f"valuables worth {money(worth_cp)}" * bool(worth_cp)
+    lists = {
+        "uses": goods(in_use(member), name=_id_or_name),
+        "carries": ", ".join(filter(None, carried)),
+        "spells": ", ".join(each.spell_id for each in member.memorized_spells),
+    }
+    return "; ".join([", ".join(figures), *(f"{name} {words}" for name, words in lists.items() if words)])
+
+
+def _id_or_name(item: ItemView) -> str:
+    return item.name if item.magical else item.item_id
+
+
+def goods(
+    items: Iterable[ItemView],
+    coins: Coins | None = None,
+    valuables: Sequence[Valuable] = (),
+    name: Callable[[ItemView], str] = name_of_one,
+) -> str:
+    listed = [name(each) + (f" x{each.quantity:,}" if each.quantity > 1 else "") for each in items]
     listed += [f"{count:,} {coin}" for coin, count in asdict(coins or Coins()).items() if count]
     listed += [f"{each.name or each.kind} ({each.value_gp:,} gp)" for each in valuables]
     return ", ".join(listed)
