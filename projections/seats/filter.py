@@ -15,7 +15,6 @@ from delvelog.domain.events import (
     AnyEvent,
     Event,
     FactRecordedEvent,
-    LocationEnteredEvent,
     PublicEvent,
     SaidEvent,
     SecretFactRecordedEvent,
@@ -66,7 +65,7 @@ def visible(events: Iterable[Event]) -> tuple[Event, ...]:
 
 def _unspoilt(told: S) -> S:
     """An event or a command, with the public ids of its area or feature."""
-    if type(told) is LocationEnteredEvent and told.location_kind != "area":
+    if getattr(told, "location_kind", "area") != "area":
         return told
     for name in _SPOILERS.get(type(told), ()):
         if (given := getattr(told, name)) and (public := _PUBLIC[name](given)) != given:
