@@ -136,10 +136,19 @@ def test_the_bundled_adventures_get_no_warning(path):
     assert checked.adventure and not checked.warnings
 
 
+def test_rooms_that_are_described_to_the_referee_alone_are_one_finding():
+    rooms = [{"id": f"room-{x}", "cells": [[x, 0]], "description": "Dusty."} for x in (1, 2)]
+    assert ["nothing to read" in str(each) for each in warnings(hall(corridor(areas=rooms)))] == [True]
+    assert warnings(hall(corridor(areas=[rooms[0] | {"read_aloud": "Dust."}, rooms[1]]))) == []
+
+
 def test_the_corpus_is_warned_only_of_what_is_so(corpus):
     checked = {path.stem: check_adventure(path.read_bytes(), "it") for path in corpus.glob("**/adventures/*.json")}
     assert all(each.adventure for each in checked.values())
-    said = {name: [warning.message for warning in each.warnings] for name, each in checked.items() if each.warnings}
+    said = {name: [warning.message for warning in each.warnings] for name, each in checked.items()}
+    unread = {name for name, messages in said.items() if any("nothing to read" in each for each in messages)}
+    assert "chaotic-caves" in unread and unread <= {path.stem for path in corpus.glob("adventures/*.json")}
+    said = {name: rest for name in said if (rest := [each for each in said[name] if "nothing to read" not in each])}
     blind_door = "door at 4,2:north leads to (4, 2), where there is nothing"
     expected = {
         "barrow": ["6 in 6"],

@@ -6,7 +6,9 @@ import os
 import pickle
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
+from random import SystemRandom
 
 import jsonschema
 import msgspec
@@ -17,10 +19,14 @@ from delvelog import aio
 from delvelog.cli.prompt.sitting import Sitting
 from delvelog.domain import commands as cmd
 from delvelog.extend import Extension
+from delvelog.projections.text.recap import recap
 from delvelog.replay import rebuild, verify
 from delvelog.replay.goldens import check_golden
+from delvelog.replay.history import reading_of
 from delvelog.replay.scrubber import scrub
+from delvelog.report import report
 from delvelog.schemas import schema
+from delvelog.testing import fuzz
 from tests.extending.house import Carouse, Caroused, Curse, house
 from tests.logs.games import entries_in, forge
 from tests.mcp_server.clients import DELVELOG, in_process
@@ -165,3 +171,19 @@ def test_the_command_line_imports_it_from_the_folder_that_it_runs_in(tmp_path):
     assert "Ivo drinks" in run("play", "friday", *given, typed="grant Ivo 60 gp\nIvo carouse\n")
     assert "friday: verified" in run("verify", "friday", *given)
     assert "the extension 'house', version 1" in run("verify", "friday")
+
+
+def test_the_recap_and_the_viewer_tell_its_events_without_it(log):
+    game = rebuild(log)
+    for player in (False, True):
+        story = "\n".join(recap(partial(reading_of(game).walk, for_players=player)))
+        for page in (story, report(game, player=player)):
+            assert "Hild drinks" in page and ("hubris" in page) != player
+
+
+def test_the_fuzzer_sends_its_commands_and_finds_its_faults():
+    found = fuzz(hall(), party=PARTY, extensions=[house], seed=1, games=1, jobs=1)
+    assert found.ok and "house.carouse" in found.commands.reached
+    unlucky = Extension("unlucky")
+    unlucky.hook("xp")(lambda play, about, amount: amount + SystemRandom().randrange(10**6))
+    assert not fuzz(hall(), party=PARTY, extensions=[unlucky], seed=1, games=1, jobs=1).ok

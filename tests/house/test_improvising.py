@@ -2,9 +2,11 @@
 
 import pytest
 
+import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.testing import Scene
+from tests.mcp_server.clients import in_process
 from tests.scenes import CALM, PARTY_FIRST, A, attack, exploring, fight, fighting, hall, hero
 
 
@@ -69,3 +71,23 @@ def test_a_granted_ruby_can_be_sold():
     [ruby] = scene.view().party[0].inventory.valuables
     assert ruby.name == "ruby"
     assert scene.given(cmd.SellTreasure((ruby.instance_id,))).view().party[0].inventory.purse.gp == 500
+
+
+def test_a_rolled_treasure_lies_on_the_floor_or_goes_to_a_member():
+    scene = exploring().given(cmd.RollTreasure("P"), treasure=[1, 2, 3])
+    assert scene.view().surroundings.pile.coins.cp == 6
+    assert scene.given(cmd.RollTreasure("P", A), treasure=[8, 8, 8]).view().party[0].inventory.purse.cp == 24
+    Scene(hall(), [hero()]).when(cmd.RollTreasure("P")).then_refused("session.command.not_in_dungeon")
+
+
+def test_a_model_invents_an_item_in_one_call_and_a_player_s_cannot():
+    with delvelog.open("memory://") as engine:
+        session = engine.start("friday", hall(), [hero()])
+        with in_process(engine, session="friday") as model:
+            made = model.improvise(kind="item", name="Moon blade", like="sword", figures={"damage": "1d10"})
+            assert session.execute(cmd.GrantItem(A, made["id"])).accepted
+            assert model.catalog(kind="item", id="moon_blade")["row"]["damage"] == "1d10"
+            assert "in a dungeon" in model.error("improvise", kind="room", name="Shrine")
+        with in_process(engine, session="friday", seat=True) as model:
+            assert "improvise" not in model.tools
+            assert model.execute(command={"command_type": "say", "text": "Hail"})["accepted"]

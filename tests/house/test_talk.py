@@ -1,12 +1,17 @@
 """Talk, whispers, dice in the open, and text that is read aloud."""
 
+from functools import partial
+
 import msgspec
 import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.projections.text.recap import recap
 from delvelog.replay import rebuild, verify
+from delvelog.replay.history import reading_of
+from delvelog.report import report
 from delvelog.testing import Scene
 from tests.scenes import EAST, ENTER, WEST, A, B, C, corridor, hall, hero, room
 
@@ -37,6 +42,15 @@ def test_all_hear_what_is_said_and_only_its_hearers_a_whisper(session):
         readings = [list(outsider.log()), outsider.view(), outsider.project("journal"), outsider.project("party")]
         assert b"psst" not in msgspec.json.encode(readings)
     assert verify(session).ok
+
+
+def test_a_whisper_is_in_the_referee_s_recap_and_viewer_and_in_no_player_s(session):
+    session.execute(cmd.Say("Hail", A)), session.execute(cmd.Say("psst", A, (B,)))
+    for player in (False, True):
+        story = "\n".join(recap(partial(reading_of(session).walk, for_players=player)))
+        assert "Ann says: Hail" in story and ("psst" in story) != player
+        page = report(session, player=player)
+        assert "Hail" in page and ("psst" in page) != player
 
 
 def test_a_seat_speaks_only_as_its_own(session):

@@ -174,7 +174,8 @@ class _Plan:
                     lines.append(f"Water covers {'' if wet == len(cells) else 'part of '}the floor.")
                 number = numbers[rect] if rect in numbers else next(spare)
                 text = " ".join([*lines, *self._sights(cells), *notes[rect]])
-                areas[rect] = Area(f"room-{number}", tuple(map(self._moved, cells)), f"{kind.title()} {number}", text)
+                name, moved = f"{kind.title()} {number}", tuple(map(self._moved, cells))
+                areas[rect] = Area(f"room-{number}", moved, name, text, read_aloud=" ".join(lines))
         return areas
 
     def _sights(self, cells: list[Cell]) -> Iterator[str]:

@@ -35,8 +35,18 @@ def content_flaws(draft: Draft) -> Iterator[Flaw]:
             yield Flaw(f"{where}/wandering", f"monsters wander by on {wandering.chance_in_six} in 6 of all checks")
         for area in level.areas:
             yield from _room_flaws(draft, key, area)
+    yield from _nothing_to_read(draft)
     yield from _foes_beyond_harm(draft)
     yield from _great_gifts(draft)
+
+
+def _nothing_to_read(draft: Draft) -> Iterator[Flaw]:
+    """Once for the adventure, whose author may well have meant its descriptions for the players."""
+    areas = list(draft.each(Area))
+    described = [where for where, area in areas if area.description]
+    if described and not any(area.read_aloud or area.description_when for _, area in areas):
+        advice = "a `description` is the referee's, and no area has a `read_aloud`"
+        yield Flaw(f"{described[0]}/description", f"players are given nothing to read: {advice}")
 
 
 def _feature_problem(feature: Feature, is_used: bool) -> str | None:
