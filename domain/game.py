@@ -11,13 +11,14 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, SetRuleset
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import EraseValues, ForkSession
-from delvelog.domain.events import Event, RoundReadyEvent
+from delvelog.domain.events import Event, LongRestEvent, RoundReadyEvent
 from delvelog.domain.rulebook import InForce, rulebook_of
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declare import declared_round
 from delvelog.domain.rules.creatures.followers import lose_followers
-from delvelog.domain.rules.dungeon.movement import back_out, run_back
+from delvelog.domain.rules.dungeon.movement import end_flight
 from delvelog.domain.rules.dungeon.skills import break_cover
+from delvelog.domain.rules.dungeon.turns import next_day_of_rest
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.play import Budget, Labelled, LateRefusal, Option, Play, Refusal, Rejection, Rule, refusal
 from delvelog.domain.rules.story.companions import release_held
@@ -135,12 +136,26 @@ class Game:
         # An extension may have added events after it.
         if self.state.encounter and RoundReadyEvent in map(type, events if self._in_force.versions else events[-1:]):
             return self._declared_round()
+        if events and type(events[0]) is LongRestEvent:
+            return self._long_rest(events)
         return follow_ups(self, events) if is_watching(self.state, events) else None
 
     def _declared_round(self) -> FollowUps:
         events = yield declared_round(self.state), self.state.seq
         if is_watching(self.state, events):
             yield from follow_ups(self, events)
+
+    def _long_rest(self, events: Sequence[Event]) -> FollowUps:
+        """A day at a time, so that the adventure's triggers have their say between the days."""
+        state, root = self.state, self.state.seq
+        while True:
+            camp = state.level, state.cell, len(state.living)
+            if is_watching(state, events):
+                yield from follow_ups(self, events)
+            rest = next_day_of_rest(state, events)
+            if not rest or camp != (state.level, state.cell, len(state.living)) or self.check(rest):
+                return
+            events = yield rest, root
 
     def play(self, command: Command, cause: int | None = None) -> Step:
         """One command, without its follow-ups. Raises `Refusal`."""
@@ -203,12 +218,9 @@ def _resolve(resolution: Rule, play: Play, command: Command) -> None:
 def _settle(play: Play) -> None:
     """What may follow from any command."""
     state = play.state
-    if play.fled_room:
-        play.fled_room = False
-        back_out(play)
-    elif feet := play.fled_feet:
-        play.fled_feet = 0
-        run_back(play, feet)
+    if flight := play.flight:
+        play.flight = None
+        end_flight(play, flight)
     if state.enchantments and not CHANGES_WHAT_IS_WORN.isdisjoint(map(type, play.events)):
         update_partys_worn_effects(play)
     if state.encounter or play.losses:

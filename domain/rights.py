@@ -9,7 +9,10 @@ from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.base.values import Frozen, tag_of
 from delvelog.domain.rules.combat.declare import silent
 from delvelog.domain.rules.dungeon.features import who_pays
+from delvelog.domain.rules.party.control import controller_of, is_player_character
+from delvelog.domain.rules.party.retainers import open_accounts
 from delvelog.domain.rules.play import Rejection
+from delvelog.domain.rules.town.applicants import search_bill
 from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
 
@@ -37,7 +40,7 @@ class Rights(Frozen):
             return self._may_take_part(state, command)
         if not isinstance(command, cmd.PlayerCommand):
             return False
-        if self.members is None and self.leads:
+        if self.members is None and self.leads and not any(each.revoked for each in state.party.values()):
             return True
         commanded = _commanded(state, command)
         if not self.leads and (not commanded or _speaks_for_all(command)):
@@ -53,10 +56,17 @@ class Rights(Frozen):
         return self.leads or any(self.command(state, each) for each in (*state.party, *state.waiting))
 
     def command(self, state: State, member_id: str) -> bool:
+        """A seat that is opened for a retainer or a companion by name runs it, unless the referee has taken it over."""
+        member = state.party.get(member_id) or state.waiting.get(member_id)
+        if member is None or is_player_character(member):
+            return self.members is None or member_id in self.members
+        controller_id = controller_of(state, member)
+        if member.revoked and controller_id is None:
+            return False
         if self.members is None or member_id in self.members:
             return True
-        member = (state.party.get(member_id) or state.waiting.get(member_id)) if self.retainers else None
-        return bool(member and member.terms and member.terms.employer_id in self.members)
+        follows = self.retainers or not member.terms or state.ruleset.referee == "absent"
+        return follows and controller_id in self.members
 
 
 FULL_RIGHTS = Rights()
@@ -94,7 +104,9 @@ def _speaks_for_all(command: cmd.Command) -> bool:
         return not command.character_id
     if isinstance(command, cmd.TakeFromBody):
         return not command.recipient_id
-    return isinstance(command, cmd.Evade) or (isinstance(command, cmd.ResolveBattleRound) and not command.declarations)
+    return isinstance(command, cmd.Evade | cmd.SeekRetainers | cmd.CarryOn) or (
+        isinstance(command, cmd.ResolveBattleRound) and not command.declarations
+    )
 
 
 def _commanded(state: State, command: cmd.Command) -> list[str]:
@@ -117,9 +129,15 @@ def _commanded(state: State, command: cmd.Command) -> list[str]:
             return [character_id, *temple_bill(state, state.party[character_id], service)]
         case cmd.Interact(character_id):
             return [*([character_id] if character_id else []), *who_pays(state, command)]
-        case cmd.Evade(drop) if drop != "none":
-            return [member.id for member in state.living]
-        case cmd.DismissRetainer(character_id):
+        case cmd.Evade(drop, caster_id=caster_id):
+            return [member.id for member in state.living if drop != "none" or member.id == caster_id]
+        case cmd.SeekRetainers():
+            return list(search_bill(state) or ())
+        case cmd.SettleRetainers(bonuses):
+            return [terms.employer_id for _, terms in open_accounts(state, [each.member_id for each in bonuses])]
+        case cmd.TakeItems(character_id, from_id) if from_id in state.party and state.party[from_id].current_hp:
+            return [character_id, from_id]
+        case cmd.DismissRetainer(character_id) | cmd.PromoteRetainer(character_id):
             retainer = state.party.get(character_id)
             return [retainer.terms.employer_id if retainer and retainer.terms else character_id]
     member_id = getattr(command, "character_id", None)

@@ -18,6 +18,7 @@ from delvelog.domain.events import Event
 from delvelog.domain.foreign import as_kind
 from delvelog.domain.rules.combat import declare, encounter, pursuit, rounds, turning
 from delvelog.domain.rules.dungeon import (
+    aid,
     alterations,
     bodies,
     doors,
@@ -32,13 +33,23 @@ from delvelog.domain.rules.dungeon import (
     turns,
 )
 from delvelog.domain.rules.magic import items, spells
-from delvelog.domain.rules.party import checks, classes, experience, gear, grants, members, retainers, roster
+from delvelog.domain.rules.party import (
+    checks,
+    classes,
+    control,
+    experience,
+    gear,
+    grants,
+    members,
+    retainers,
+    roster,
+)
 from delvelog.domain.rules.play import Hooks, Listing, Rules
 from delvelog.domain.rules.story import amendments, campaign, companions, flags, quests
 from delvelog.domain.rules.table import corrections, dice, facts, house, monsters, referee, rulings, session, talk, undo
 from delvelog.domain.rules.table import treasure as rolled_treasure
 from delvelog.domain.rules.table.house_rules import HOUSE_RULES
-from delvelog.domain.rules.town import bank, shop, temple
+from delvelog.domain.rules.town import applicants, bank, recruits, shop, temple
 from delvelog.domain.state import State
 
 SUBJECTS = (
@@ -55,6 +66,10 @@ SUBJECTS = (
     rolled_treasure.rules,
     *HOUSE_RULES,
     retainers.rules,
+    control.rules,
+    aid.rules,
+    applicants.rules,
+    recruits.rules,
     shop.rules,
     bank.rules,
     temple.rules,

@@ -11,14 +11,15 @@ from delvelog.domain.base.documents import as_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.formulas import parse_formula
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, by_tag
-from delvelog.domain.commands import combat, dungeon, magic, party, story, table, town
+from delvelog.domain.commands import combat, dungeon, hirelings, magic, party, story, table, town
 from delvelog.domain.commands.base import Command as Command
 from delvelog.domain.commands.base import PlayerCommand as PlayerCommand
 from delvelog.domain.commands.base import RefereeCommand as RefereeCommand
 from delvelog.domain.commands.combat import *
 from delvelog.domain.commands.dungeon import *
+from delvelog.domain.commands.hirelings import *
 from delvelog.domain.commands.magic import *
-from delvelog.domain.commands.osrlib import OSRLIB
+from delvelog.domain.commands.osrlib import NOT_PLAYED, OSRLIB
 from delvelog.domain.commands.party import *
 from delvelog.domain.commands.story import *
 from delvelog.domain.commands.table import *
@@ -26,7 +27,7 @@ from delvelog.domain.commands.town import *
 from delvelog.domain.content.character import MemorizedSpell as MemorizedSpell
 from delvelog.domain.content.goods import Coins as Coins
 
-SUBJECTS = (party, town, dungeon, combat, magic, story, table)
+SUBJECTS = (party, hirelings, town, dungeon, combat, magic, story, table)
 COMMANDS = by_tag(PlayerCommand, *SUBJECTS) | by_tag(RefereeCommand, *SUBJECTS)
 # An English line for each code of rejection. A name in braces is one of its params.
 REJECTION_LINES: dict[str, str] = {code: line for subject in SUBJECTS for code, line in subject.REJECTIONS.items()}
@@ -75,6 +76,7 @@ def _read_command(command: object, kinds: Mapping[str, type[Command]]) -> Comman
         owner, dot, _ = name[:256].partition(".")
         is_absent = dot and not any(tag.startswith(f"{owner}.") for tag in kinds)
         why = f" without the extension {owner!r}" if is_absent else ""
+        why = f": {NOT_PLAYED[name]}" if name in NOT_PLAYED else why
         raise InputError(f"{name[:256]!r} is no `command_type` that can be executed{why}")
     return _check_dice(read(parsed, kind, name, OSRLIB))
 

@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.grid import Direction
 from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Positive, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
 from delvelog.domain.content.declaration import BattleAction, BattleMove, GazeDefense, OwnRolls
@@ -28,10 +29,26 @@ class Evade(PlayerCommand, tag="evade"):
     drop: Literal["none", "treasure", "food"] = "none"
     # Part from peaceful monsters and stay in their room, so as to go on through it. Nothing is dropped.
     stay: bool = False
+    through: Annotated[Direction | None, about("An open door to run through and shut.")] = None
+    spike: Annotated[bool, about("Stop for a round to wedge that door shut.")] = False
+    door_spell: Annotated[Id | None, about("Stop for a round for `caster_id` to cast this on that door.")] = None
+    caster_id: Id | None = None
+
+    def __post_init__(self) -> None:
+        if (self.spike or self.door_spell) and not self.through:
+            raise InputError("`spike` and `door_spell` need the door to run `through`")
+        if (self.door_spell is None) != (self.caster_id is None):
+            raise InputError("`door_spell` and `caster_id` go together")
+
+
+class Approach(PlayerCommand, tag="approach"):
+    """Meet again the monsters of this room, whom the party left indifferent or friendly."""
 
 
 class Wait(PlayerCommand, tag="wait"):
     """Let a round pass, or keep running in a pursuit."""
+
+    until_pursuit_ends: Annotated[bool, about("Run on until the chase ends, or anyone's speed changes.")] = False
 
 
 class EngageBattle(PlayerCommand, tag="engage_battle"):
@@ -185,6 +202,12 @@ REJECTIONS = {
     "combat.attack.out_of_range": "{character}'s target, at {distance_feet} feet, is out of range.",
     "combat.attack.out_of_reach": "{character}'s target, at {distance_feet} feet, is out of reach.",
     "combat.attack.reload": "{character} is still reloading.",
+    "encounter.approach.no_calm_group": "There are no calm monsters here to go up to.",
+    "encounter.evade.door_shut": "The party can flee only through a door that stands open.",
+    "encounter.evade.not_a_door_spell": "{spell} holds no door.",
+    "encounter.wait.no_pursuit": "Nobody is chasing the party.",
+    "items.ready.not_weapon_or_shield": "{item} is neither a weapon nor a shield.",
+    "items.ready.takes_action": "At this table that takes a round: use `ready_item`, which in battle is declared.",
     "encounter.evade.already_evading": "The party is already running.",
     "encounter.evade.cornered": "The party has no way out of here.",
     "encounter.evade.not_at_peace": "Only indifferent or friendly monsters let the party stay.",

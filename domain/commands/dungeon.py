@@ -36,6 +36,10 @@ class TravelToTown(PlayerCommand, tag="travel_to_town"):
     """Go home from the entrance, or from anywhere after a victory, and earn the trip's XP."""
 
 
+class EndExpedition(PlayerCommand, tag="end_expedition"):
+    """Earn the XP of a trip that is still open in town, as `place_party` can leave one."""
+
+
 class MoveParty(PlayerCommand, tag="move_party"):
     """Step one cell."""
 
@@ -147,6 +151,7 @@ class LightSource(PlayerCommand, tag="light_source"):
 
     character_id: Id
     item_id: Id
+    until_lit: Annotated[bool, about("Go on striking the tinder box, for a turn at most.")] = False
 
 
 class ExtinguishSource(PlayerCommand, tag="extinguish_source"):
@@ -160,6 +165,11 @@ class Rest(PlayerCommand, tag="rest"):
 
     kind: Literal["turn", "night", "day"]
     hidden: Annotated[bool, about("The party lies low, so that wandering monsters are less likely.")] = False
+    days: Annotated[int, Meta(ge=1, le=28), about("Each further day is a follow-up, unless something stops it.")] = 1
+
+    def __post_init__(self) -> None:
+        if self.days != 1 and self.kind != "day":
+            raise InputError("only a rest of the kind `day` lasts several `days`")
 
 
 class DropItems(PlayerCommand, tag="drop_items"):
@@ -335,6 +345,7 @@ REJECTIONS = {
     "exploration.trap.not_a_thief": "{character} is no thief.",
     "exploration.trap.not_found": "No trap has been found on {feature}.",
     "exploration.travel.not_at_entrance": "The party must be at the entrance to leave.",
+    "town.expedition.none_open": "There is no trip to end.",
     "party.body.no_room": "There is no room to carry any of it.",
     "party.body.not_dead": "{character} is not dead.",
     "party.body.nothing_left": "{character} has nothing left to take.",

@@ -42,6 +42,7 @@ class UseItem(PlayerCommand, tag="use_item"):
     spell_id: Id | None = None
     mode: Id | None = None
     targets: Ids = ()
+    reversed: bool = False
 
 
 class IdentifyItem(RefereeCommand, tag="identify_item"):

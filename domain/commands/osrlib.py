@@ -1,14 +1,27 @@
 """The commands that osrlib spells another way. They are logged as the engine's own."""
 
 from delvelog.domain.base.dialects import Dialect, Fields, Reader, Respelling
-from delvelog.domain.commands.combat import SpawnNpcParty
+from delvelog.domain.commands.combat import Declare, Evade, SpawnNpcParty
 from delvelog.domain.commands.dungeon import AdvanceTime, Interact, Location, PlaceParty
-from delvelog.domain.commands.party import CheckLoyalty, GrantCoins, GrantItem, GrantValuable
+from delvelog.domain.commands.hirelings import EnrolRecruit
+from delvelog.domain.commands.party import CheckLoyalty, DismissRetainer, GrantCoins, GrantItem, GrantValuable
 from delvelog.domain.commands.table import ClearCondition, DealDamage, Heal, SetCondition
+from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import UnfoundValuable
 from delvelog.domain.content.osrlib.dialect import CONTENT
 
 NEEDS_A_SETTING = "this needs a setting, which is a map of the wilderness, and delvelog does not play those"
+_ON_A_GRID = (
+    "declare_tactical_round",
+    "move_combatant",
+    "take_tactical_action",
+    "end_tactical_turn",
+    "set_battlefield",
+)
+# Why each of these is refused.
+NOT_PLAYED = dict.fromkeys(("set_out", "travel", "enter_town", "leave_dungeon"), NEEDS_A_SETTING) | dict.fromkeys(
+    _ON_A_GRID, "delvelog has no tactical grid, and fights in ranks with `declare`"
+)
 
 
 def without_setting(*names: str) -> Respelling:
@@ -56,6 +69,25 @@ def _valuable(fields: Fields, reader: Reader) -> Fields:
     return fields
 
 
+def _parting(fields: Fields, reader: Reader) -> Fields:
+    return fields | {"stay": True} if fields.get("command_type") == "part_ways" else fields
+
+
+def _declaration(fields: Fields, reader: Reader) -> Fields:
+    ammunition_id = fields.pop("ammunition_id", None)
+    return fields | {"item_id": ammunition_id} if ammunition_id else fields
+
+
+def _enrolment(fields: Fields, reader: Reader) -> Fields:
+    """osrlib lists the scores that are `lowered` and `raised`, each by a positive amount."""
+    trade = fields.get("adjustment") or {}
+    if not isinstance(trade, dict) or not trade.keys() <= {"lowered", "raised"}:
+        return fields
+    sides = reader.at(".adjustment").read(trade, dict[str, dict[str, int]])
+    lowered = {ability: -amount for ability, amount in sides.get("lowered", {}).items()}
+    return fields | {"adjustment": lowered | sides.get("raised", {})}
+
+
 _TARGET = _renaming("character_id", "target_id")
 
 OSRLIB = Dialect(
@@ -67,11 +99,15 @@ OSRLIB = Dialect(
         **dict.fromkeys((DealDamage, SetCondition, ClearCondition), _TARGET),
         **dict.fromkeys((Interact, GrantItem, GrantCoins), _optional("character_id")),
         AdvanceTime: _optional("n"),
-        CheckLoyalty: _renaming("member_id", "character_id"),
+        **dict.fromkeys((CheckLoyalty, DismissRetainer), _renaming("member_id", "character_id")),
+        **dict.fromkeys((BattleDeclaration, Declare), _declaration),
+        EnrolRecruit: _enrolment,
+        Evade: _parting,
         GrantValuable: _valuable,
         Heal: _healing,
     },
     {
+        "part_ways": "evade",
         "remove_item": "take_item",
         "remove_coins": "take_coins",
         "use_feature": "interact",

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from delvelog.domain.base.values import Amount, Id, Ids, Name, Quantity, SomeIds, Text, about
+from delvelog.domain.base.values import Amount, Id, Ids, Integer, Name, Quantity, SomeIds, Text, about
 from delvelog.domain.commands.base import (
     PlayerCommand,
     RefereeCommand,
@@ -31,6 +31,39 @@ class ReorderParty(PlayerCommand, tag="reorder_party"):
     """Set the marching order."""
 
     order: SomeIds
+
+
+class SetPartyColumns(PlayerCommand, tag="set_party_columns"):
+    """Stand at most this many abreast, or with null as many as there is room for."""
+
+    columns: Integer | None = None
+
+
+class ReadyItem(PlayerCommand, tag="ready_item"):
+    """Take up a weapon or a shield among monsters, putting away whatever is in its way."""
+
+    character_id: Id
+    item_id: Id
+
+
+class TakeItems(PlayerCommand, tag="take_items"):
+    """Take coins, and one of each thing named, from a member who is dead or helpless."""
+
+    character_id: Id
+    from_id: Id
+    item_ids: Ids = ()
+    coins: Coins = Coins()
+
+    @once_typed
+    def __post_init__(self) -> None:
+        check_coins(self.coins)
+
+
+class WakeMember(PlayerCommand, tag="wake_member"):
+    """Slap a member out of a magical sleep."""
+
+    character_id: Id
+    target_id: Id
 
 
 class EquipItem(PlayerCommand, tag="equip_item"):
@@ -88,6 +121,8 @@ class ChooseClass(PlayerCommand, tag="choose_class"):
 
     character_id: Id
     class_id: Id
+    # An arcane caster's one starting spell.
+    spell_ids: Ids = ()
 
 
 class AddMember(RefereeCommand, tag="add_member"):
@@ -202,6 +237,11 @@ REJECTIONS = {
     "exploration.give.same_member": "The giver and the recipient are the same.",
     "exploration.item.not_carried": "There is not enough {item} for that.",
     "exploration.item.not_equipped": "{item} is not equipped.",
+    "exploration.party.bad_columns": "The party can stand from 1 to {max_columns} abreast.",
+    "exploration.take.source_able": "{character} can act, and must hand things over.",
+    "exploration.take.source_petrified": "All that {character} carries is stone.",
+    "exploration.wake.not_asleep": "{character} is in no magical sleep.",
+    "party.class.bad_book": "That is no starting spell book: {reason}.",
     "exploration.party.bad_order": "The order must name every member once.",
     "items.equip.armour_forbidden": "That class wears no armour.",
     "items.equip.armour_not_allowed": "That class can't wear {item}.",

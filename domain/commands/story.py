@@ -7,7 +7,7 @@ from msgspec import Meta
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.patches import Edit
 from delvelog.domain.base.values import FlagValue, Id, Name, Prose, Text, about
-from delvelog.domain.commands.base import RefereeCommand, check_dice, once_typed
+from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, check_dice, once_typed
 
 MAX_CHANGES = 100_000
 MAX_COUNT = 1_000_000
@@ -112,6 +112,10 @@ class BeginAdventure(RefereeCommand, tag="begin_adventure"):
     adventure_id: Id | None = None
 
 
+class LeaveAdventure(PlayerCommand, tag="leave_adventure"):
+    """Quit the adventure as it stands. Play goes on when the referee begins or resumes one."""
+
+
 class ResumeAdventure(RefereeCommand, tag="resume_adventure"):
     """Go back to an earlier adventure, which is as the party left it."""
 
@@ -146,6 +150,7 @@ REJECTIONS = {
     "session.amend.too_large": "An amendment makes at most {limit:,} changes: begin it as a new adventure.",
     "session.command.flag_count_limit": "The flag {key} would pass the limit of {limit:,}.",
     "session.command.flag_not_a_count": "The flag {key} does not hold a number.",
+    "town.expedition.open": "The last trip is still open: end it first.",
     "session.command.quest_state": "That is already {state}, in the quest {quest}.",
     "session.command.unknown_objective": "The quest {quest} has no objective {objective}.",
     "session.command.unknown_quest": "There is no quest {quest}.",

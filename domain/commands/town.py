@@ -53,7 +53,22 @@ class Withdraw(BankCommand, tag="withdraw"):
     """Take back what a member has banked."""
 
 
+class ExchangeCoins(PlayerCommand, tag="exchange_coins"):
+    """Change some of a member's coins into one kind, or into the fewest of the same worth."""
+
+    character_id: Id
+    coins: Coins
+    into: Literal["pp", "gp", "ep", "sp", "cp", "fewest"] = "fewest"
+
+    @once_typed
+    def __post_init__(self) -> None:
+        check_coins(self.coins)
+
+
 REJECTIONS = {
+    "town.exchange.inexact": "That would leave {remainder_cp} cp over.",
+    "town.exchange.too_many": "That would make more than the limit of 1,000,000,000 coins.",
+    "town.service.not_offered": "This town has no {service}.",
     "items.purchase.insufficient_funds": "That costs {cost_gp} gp, which is more than there is.",
     "items.purchase.not_stocked": "{item} is not for sale.",
     "town.bank.nothing_named": "Name some coins or items.",

@@ -6,7 +6,9 @@ from msgspec import Meta
 
 from delvelog.domain.base.values import Id, Ids, Terse, about
 
-BattleAction = Literal["attack", "cast", "turn_undead", "move", "use_item", "hold", "hide", "give_item"]
+BattleAction = Literal[
+    "attack", "cast", "turn_undead", "move", "use_item", "hold", "hide", "give_item", "wake", "ready_item"
+]
 GazeDefense = Literal["avert_eyes", "mirror"]
 BattleMove = Literal["close", "fighting_withdrawal", "retreat"]
 

@@ -44,7 +44,27 @@ class Ruleset(Frozen, kw_only=True):
     critical_hits: Annotated[Literal["none", "max", "double"], about("The damage that a natural 20 deals.")] = "none"
     shield_splinter: Annotated[bool, about("A declaration may give up the shield to stop one blow.")] = False
     own_dice: Annotated[bool, about("A declaration may bring its `rolls`, and a check or a save its `roll`.")] = False
+    referee: Annotated[
+        Literal["present", "absent"], about("With none, players run every retainer and companion, and see its sheet.")
+    ] = "present"
+    companion_control: Annotated[Literal["referee", "player"], about("Who gives a new companion's orders.")] = "referee"
+    retainer_xp_pct: Annotated[int, Meta(ge=0, le=100), about("How much of an award a new retainer keeps.")] = 50
+    retainer_peril_checks: Annotated[bool, about("Loyalty is checked after a deadly encounter.")] = True
+    retainer_adventure_checks: Annotated[bool, about("Loyalty is checked on the return to town.")] = True
+    readying_takes_action: Annotated[bool, about("Taking up a weapon or shield among monsters takes a round.")] = False
+    forced_doors_stay_unstuck: Annotated[bool, about("A stuck door that has been opened never sticks again.")] = False
+    winning_town: Annotated[Literal["home", "any"], about("An adventure has one town, so both mean the same.")] = "home"
+    combat_mode: Annotated[
+        Literal["abstract", "tactical"],
+        about("There is no grid: `tactical` is played in ranks, and the table is told."),
+    ] = "abstract"
+    tactical_side_turns: Annotated[Literal["phases", "combatants"], about("Only for a grid.")] = "phases"
+    back_stab_engaged_foe: Annotated[bool, about("Only for a grid.")] = True
     extensions: Annotated[ExtensionNames, about("A host's own rules, by name. Their hooks run in this order.")] = ()
+
+    @property
+    def players_run_companions(self) -> bool:
+        return self.companion_control == "player" or self.referee == "absent"
 
     def __post_init__(self) -> None:
         if len(set(self.extensions)) < len(self.extensions):

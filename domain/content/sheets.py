@@ -90,3 +90,29 @@ class Terms(Frozen):
     wage_gp: int
     # Of a full share of treasure.
     share_percent: int
+    # Copper pieces a day besides `wage_gp`, and how much of an award of XP it keeps if that is not half.
+    wage_cp: int | UnsetType = UNSET
+    xp_percent: int | UnsetType = UNSET
+
+    @property
+    def daily_cp(self) -> int:
+        return 100 * self.wage_gp + (self.wage_cp or 0)
+
+    @property
+    def xp_share_pct(self) -> int:
+        return 50 if self.xp_percent is UNSET else self.xp_percent
+
+
+class Applicant(Frozen):
+    """Someone for hire in town, and the terms that it asks. The rest of its sheet is rolled if it is hired."""
+
+    id: str
+    name: str
+    class_id: str
+    level: int
+    wage_cp_per_day: int
+    treasure_share_pct: int
+    # The adventure's id for it, if it has one.
+    candidate_id: str | None
+    # The members whose offers it has refused.
+    refused: tuple[str, ...] = ()

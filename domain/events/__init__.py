@@ -3,19 +3,20 @@
 from typing import TYPE_CHECKING, Union
 
 from delvelog.domain.base.values import by_tag
-from delvelog.domain.events import combat, dungeon, magic, party, story, table, town
+from delvelog.domain.events import combat, dungeon, hirelings, magic, party, story, table, town
 from delvelog.domain.events.base import Event as Event
 from delvelog.domain.events.base import PublicEvent as PublicEvent
 from delvelog.domain.events.base import SecretEvent as SecretEvent
 from delvelog.domain.events.combat import *
 from delvelog.domain.events.dungeon import *
+from delvelog.domain.events.hirelings import *
 from delvelog.domain.events.magic import *
 from delvelog.domain.events.party import *
 from delvelog.domain.events.story import *
 from delvelog.domain.events.table import *
 from delvelog.domain.events.town import *
 
-EVENTS = by_tag(Event, party, town, dungeon, combat, magic, story, table)
+EVENTS = by_tag(Event, party, hirelings, town, dungeon, combat, magic, story, table)
 
 if TYPE_CHECKING:
     AnyEvent = Event

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from delvelog.domain.base.grid import Direction
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.declaration import BattleDeclaration, BattleMove
@@ -106,6 +107,12 @@ class EncounterRoundEvent(PublicEvent, tag="encounter.round.passed"):
 
 class EvadedEvent(PublicEvent, tag="encounter.evasion.succeeded"):
     line = "The party gets away."
+
+
+class DoorwayTakenEvent(PublicEvent, tag="encounter.evasion.doorway"):
+    direction: Direction
+
+    line = "The party makes for the door to the {direction}."
 
 
 class PursuedEvent(PublicEvent, tag="encounter.evasion.pursuit"):

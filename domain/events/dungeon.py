@@ -289,6 +289,21 @@ class LightExpiredEvent(LightEvent, tag="exploration.light.expired"):
     line = "{character_id}'s light burns out."
 
 
+class LightTakenEvent(LightEvent, tag="exploration.light.taken"):
+    from_id: str
+
+    line = "{character_id} takes the light from {from_id}."
+
+
+class LongRestEvent(PublicEvent, tag="exploration.rest.long"):
+    """The first event of a day's rest that more are meant to follow."""
+
+    days: int
+    hidden: bool
+
+    line = "The party means to rest for {days} days more."
+
+
 class RestedEvent(PublicEvent, tag="exploration.rest.rested"):
     kind: Literal["turn", "night", "day"]
     line = "The party rests for a {kind}."

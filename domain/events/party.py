@@ -11,7 +11,7 @@ from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import Ability
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
-Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled", "left"]
+Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled", "left", "lost"]
 Answer = Literal["ill_will", "refused", "accepted", "eager"]
 
 Origin = Literal["grant", "purchase", "treasure"]
@@ -44,6 +44,13 @@ class MemberRejoinedEvent(PublicEvent, tag="session.member.rejoined"):
 class PartyReorderedEvent(PublicEvent, tag="exploration.party.reordered"):
     order: tuple[str, ...]
     line = "The marching order is {order}."
+
+
+class ColumnsSetEvent(PublicEvent, tag="exploration.party.columns_set"):
+    # None for as many as there is room for.
+    columns: int | None
+
+    line = "The party's limit on members abreast is now {columns}."
 
 
 class XpAwardedEvent(PublicEvent, tag="session.xp.awarded"):
@@ -191,7 +198,7 @@ class ItemsTakenEvent(PublicEvent, tag="exploration.item.taken"):
     character_id: str
     recipient_id: str
     goods: Goods
-    why: Literal["body", "pocket"]
+    why: Literal["body", "pocket", "pack"]
     line = "{recipient_id} takes {goods} from {character_id}'s {why}."
 
 

@@ -143,6 +143,10 @@ class AdventureCompletedEvent(PublicEvent, tag="session.adventure.completed"):
     line = "The adventure ends in victory."
 
 
+class AdventureLeftEvent(PublicEvent, tag="session.adventure.left"):
+    line = "The party leaves the adventure as it stands."
+
+
 class GameOverEvent(PublicEvent, tag="session.game_over"):
     line = "The party has fallen. The game is over."
 

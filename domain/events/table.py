@@ -65,6 +65,10 @@ class WhisperedEvent(SecretEvent, tag="session.talk.whispered"):
     line = "{character_id} whispers to {to}: {text}"
 
 
+class NoGridEvent(PublicEvent, tag="session.ruleset.no_grid"):
+    line = "The ruleset asks for a tactical grid, and there is none: battles are fought in ranks."
+
+
 class RulesetChangedEvent(PublicEvent, tag="session.ruleset.changed"):
     # The fields that have new values.
     changes: dict[str, bool | int | str | tuple[str, ...]]

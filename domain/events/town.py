@@ -13,6 +13,14 @@ class CoinsPaidEvent(PublicEvent, tag="town.coins.paid"):
     line = "{character_id} pays {amount_cp} ({why})."
 
 
+class CoinsExchangedEvent(PublicEvent, tag="town.coins.exchanged"):
+    character_id: str
+    given: Coins
+    received: Coins
+
+    line = "{character_id} changes {given} into {received}."
+
+
 class TreasureSoldEvent(PublicEvent, tag="town.treasure.sold"):
     character_id: str
     valuables: tuple[Valuable, ...]

@@ -16,6 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from delvelog.domain.base.dice import Dice, parse_dice
+from delvelog.domain.base.grid import Direction
 from delvelog.domain.base.rejection import Rejection as Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
@@ -34,6 +35,7 @@ Hooks = dict[str, tuple[Callable[..., Any], ...]]
 
 ANY_MODE: tuple[Mode, ...] = get_args(Mode)
 IN_PLAY: tuple[Mode, ...] = ("town", "exploring", "encounter", "battle")
+OUT_OF_BATTLE: tuple[Mode, ...] = ("town", "exploring", "encounter")
 AT_LEISURE: tuple[Mode, ...] = ("town", "exploring")
 
 # What one command may use, with its follow-ups.
@@ -79,6 +81,13 @@ def require(needed: T | None, code: str, /, **params: Any) -> T:
 _NONE_DECLARED: Mapping[str, BattleDeclaration] = MappingProxyType({})
 
 
+class Flight(Frozen):
+    """How the party got away: through a door, or else by running some feet, or else out of a keyed room."""
+
+    doorway: Direction | None = None
+    feet: int | None = None
+
+
 class Play(Struct, eq=False, gc=False):
     """One command's resolution."""
 
@@ -91,10 +100,8 @@ class Play(Struct, eq=False, gc=False):
     draws: dict[str, int] = {}
     # Whether the party has lost someone, and so may be wiped out.
     losses: bool = False
-    # Whether the party has fled from a keyed room's monsters, and so must leave the room.
-    fled_room: bool = False
-    # How far it has run from any other monsters.
-    fled_feet: int = 0
+    # Set when the party has fled, and has yet to be moved.
+    flight: Flight | None = None
     # What the log holds in place of the command that was sent.
     logged: Command | None = None
     # A round's declarations by member, where a house rule reads them.

@@ -16,7 +16,7 @@ from delvelog.domain.base.grid import TOWN
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.events import Event
-from delvelog.domain.state import campaign, combat, dungeon, magic, party, story, table, town
+from delvelog.domain.state import campaign, combat, dungeon, hirelings, magic, party, story, table, town
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
 from delvelog.domain.state.copies import clone
 from delvelog.domain.state.model import AdventureSummary, Creature, Foe, Group, Member, State
@@ -44,7 +44,7 @@ __all__ = [
 
 FOLDS = (
     party.folds | town.folds | dungeon.folds | combat.folds | magic.folds | story.folds | campaign.folds | table.folds
-)
+) | hirelings.folds
 
 
 def opening(start: StartSession, catalog: Catalog | None = None) -> State:

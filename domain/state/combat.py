@@ -103,7 +103,12 @@ def ended(state: State, event: ev.EncounterEndedEvent) -> None:
 @folds.on(ev.BattleStartedEvent)
 def battle_started(state: State, event: ev.BattleStartedEvent) -> None:
     state.mode = "battle"
-    state.fight.chase = None
+    state.fight.chase = state.fight.doorway = None
+
+
+@folds.on(ev.DoorwayTakenEvent)
+def doorway_taken(state: State, event: ev.DoorwayTakenEvent) -> None:
+    state.fight.doorway = event.direction
 
 
 @folds.on(ev.BattleFledEvent)

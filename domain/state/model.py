@@ -16,7 +16,7 @@ from delvelog.domain.content.goods import Goods, Hoard, Inventory
 from delvelog.domain.content.homebrew import NO_HOMEBREW, Homebrew, Origin, RowKind
 from delvelog.domain.content.occupants import Occupants
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.content.sheets import Company, Effect, Enchantment, Terms
+from delvelog.domain.content.sheets import Applicant, Company, Effect, Enchantment, Terms
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import Ability, Alignment, Mode, Stance
 from delvelog.domain.entry import Entry
@@ -64,6 +64,16 @@ class Member(Creature, kw_only=True, tag=True):
     # A table's own figures. It is replaced and never changed.
     stats: dict[str, bool | int | str] = {}
     companion: Company | None = None
+    # As a retainer: what it is owed besides wages, and whether it is back from a trip and not yet settled with.
+    owed_cp: int = 0
+    unsettled: bool = False
+    # What its name as an employer adds to hiring rolls.
+    reputation: int = 0
+    # The player character who was given a companion to run; and whether the referee has taken it, or a retainer, over.
+    controller_id: str | None = None
+    revoked: bool = False
+    # When it was last left in town.
+    waits_since: int = 0
 
 
 class Foe(Creature, kw_only=True, tag=True):
@@ -98,6 +108,8 @@ class Encounter(Struct):
     round: int = 0
     # The rounds of a pursuit so far, while one runs.
     chase: int | None = None
+    # The side of its cell by whose door the party is running.
+    doorway: Direction | None = None
     ready_rounds: dict[str, int] = {}
     fire_seen: bool = False
     # By "monster id:power".
@@ -247,6 +259,13 @@ class State(Struct, kw_only=True):
     old_valuables: dict[str, None] = {}
     monster_xp: int = 0
     ill_will: int = 0
+    applicants: dict[str, Applicant] = {}
+    # The adventure's ids of those of its candidates who have answered a search.
+    candidates_met: dict[str, None] = {}
+    # The scores of one who waits to be enrolled.
+    recruit: dict[Ability, int] | None = None
+    # The most members who stand abreast, if the party has chosen to be narrower than the room.
+    columns: int | None = None
     enchantments: dict[str, Enchantment] = {}
     templates: dict[str, ItemTemplate] = {}
 

@@ -34,7 +34,8 @@ def member_removed(state: State, event: ev.MemberRemovedEvent) -> None:
 
 @folds.on(ev.MemberLeftInTownEvent)
 def left_in_town(state: State, event: ev.MemberLeftInTownEvent) -> None:
-    state.waiting[event.character_id] = state.party.pop(event.character_id)
+    member = state.waiting[event.character_id] = state.party.pop(event.character_id)
+    member.waits_since = state.clock
 
 
 @folds.on(ev.MemberRejoinedEvent)
@@ -45,6 +46,11 @@ def rejoined(state: State, event: ev.MemberRejoinedEvent) -> None:
 @folds.on(ev.PartyReorderedEvent)
 def reordered(state: State, event: ev.PartyReorderedEvent) -> None:
     state.party = {member_id: state.party[member_id] for member_id in event.order}
+
+
+@folds.on(ev.ColumnsSetEvent)
+def columns_set(state: State, event: ev.ColumnsSetEvent) -> None:
+    state.columns = event.columns
 
 
 @folds.on(ev.XpAwardedEvent, ev.XpAdjustedEvent)

@@ -20,7 +20,7 @@ Naming = Callable[[RowKind, str], str]
 
 # The fields of the state that travel with the party.
 WITH_THE_PARTY = ("party", "waiting", "followers")
-EVERYWHERE = (*WITH_THE_PARTY, "foes", "levels", "guests")
+EVERYWHERE = (*WITH_THE_PARTY, "foes", "levels", "applicants", "guests")
 
 _FIELDS: dict[str, RowKind] = {
     "class_id": "class",

@@ -4,7 +4,7 @@
 # fmt: off
 OF_AN_ADVENTURE = (
     "levels", "cell_effects", "flags", "fired", "quests", "ill_will", "templates", "guests", "origins",
-    "flag_rounds", "begun_at", "left_at", "companions",
+    "flag_rounds", "begun_at", "left_at", "companions", "applicants", "candidates_met",
 )
 # fmt: on
 
@@ -22,6 +22,6 @@ OF_THE_CAMPAIGN = (
     "mode", "clock", "pace", "turns_unchecked", "turns_unrested", "noisy", "level", "cell", "facing", "encounter",
     "foes", "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp",
     "old_valuables", "monster_xp", "journal", "introduced", "waiting", "left_as",
-    "start_hour", "valuable_names", "held",
+    "recruit", "columns", "start_hour", "valuable_names", "held",
 )
 # fmt: on

@@ -9,6 +9,11 @@ from delvelog.domain.state.registry import Folds
 folds = Folds()
 
 
+@folds.on(ev.AdventureLeftEvent)
+def left(state: State, event: ev.AdventureLeftEvent) -> None:
+    state.mode = "left"
+
+
 @folds.on(ev.GameOverEvent, ev.AdventureCompletedEvent)
 def ended(state: State, event: ev.Event) -> None:
     state.mode = "game_over" if isinstance(event, ev.GameOverEvent) else "victory"

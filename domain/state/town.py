@@ -28,6 +28,12 @@ def sold(state: State, event: ev.TreasureSoldEvent) -> None:
     )
 
 
+@folds.on(ev.CoinsExchangedEvent)
+def exchanged(state: State, event: ev.CoinsExchangedEvent) -> None:
+    member = state.party[event.character_id]
+    member.inventory = member.inventory.minus(Goods(coins=event.given)).plus(Goods(coins=event.received))
+
+
 @folds.on(ev.DepositedEvent)
 def deposited(state: State, event: ev.DepositedEvent) -> None:
     member = state.party[event.character_id]

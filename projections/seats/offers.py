@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from delvelog.domain.commands import CastSpell, Command
 from delvelog.domain.rights import Rights
+from delvelog.domain.rules.creatures.sight import is_lit, shines
 from delvelog.domain.rules.play import Option
 from delvelog.domain.state import State
 
@@ -33,7 +34,8 @@ def offers_to(rights: Rights, state: State) -> Offers:
         return Offers()
     kept, members = state.world.cache(_Kept), list(state.party.values())
     # Equal packs may be in different orders, so they must be the very same.
-    settings = state.mode, state.ruleset, state.guests, [(id(each.inventory), id(each.banked)) for each in members]
+    packs = [(id(each.inventory), id(each.banked)) for each in members]
+    settings = state.mode, state.ruleset, state.guests, is_lit(state), shines(state, "blackness"), packs
     was, seats = kept.party
     if was != (settings, members, state.enchantments, state.templates) or len(seats) > MOST_SEATS:
         seats = {}

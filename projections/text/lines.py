@@ -1,6 +1,7 @@
 """Filling in the English line of an event or a rejection. `narration` adds the names of things."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from string import Formatter
 from typing import Any
@@ -12,11 +13,11 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.formulas import with_brackets
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import REJECTION_LINES, BattleDeclaration
+from delvelog.domain.commands import REJECTION_LINES, SHORTFALLS, BattleDeclaration
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
-from delvelog.domain.content.sheets import Effect, Enchantment
-from delvelog.domain.content.terms import DAY, TURN
+from delvelog.domain.content.sheets import Applicant, Effect, Enchantment
+from delvelog.domain.content.terms import DAY, TURN, Ability
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import Policy
 from delvelog.projections.glossary import Glossary
@@ -53,6 +54,15 @@ def money(value_cp: int) -> str:
     gp, cp = divmod(abs(value_cp), GP)
     sign = "-" if value_cp < 0 else ""
     return f"{sign}{gp:,}.{cp:02} gp" if cp else f"{sign}{gp:,} gp"
+
+
+def scores_in_words(scores: Mapping[Ability, int]) -> str:
+    return ", ".join(f"{ability.upper()} {score}" for ability, score in scores.items())
+
+
+def applicant_in_words(each: Applicant) -> str:
+    terms = f"{money(each.wage_cp_per_day)} a day and {each.treasure_share_pct}% of a share"
+    return f"{each.name}, a level {each.level} {each.class_id.replace('_', ' ')}, at {terms}"
 
 
 class Verbatim(Frozen):
@@ -147,6 +157,8 @@ class Lines:
                 return self.glossary.creature(value) or value
             case tuple() | list():
                 return ", ".join(self._words(field, each) for each in value)
+            case dict() if field == "scores":
+                return scores_in_words(value)
             case dict():
                 return self._words(field, list(value.values()))
             case Goods(items, coins, valuables):
@@ -161,6 +173,8 @@ class Lines:
                 return value.action.replace("_", " ")
             case Policy():
                 return f"{value.id}, on {value.query.type}: {value.decision.outcome}"
+            case Applicant():
+                return applicant_in_words(value)
             case Valuable():
                 return f"{value.name or value.kind} ({value.value_gp:,} gp)"
             case MemorizedSpell(spell_id, reverse):
@@ -183,7 +197,9 @@ def _line_of_talk(talk: ev.SaidEvent | ev.WhisperedEvent) -> str:
 def _line_of(rejection: Rejection) -> str:
     """An extension's refusal brings its own message."""
     plain = rejection.code.replace("{", "{{").replace("}", "}}")
-    return "{message}" if "message" in rejection.params else REJECTION_LINES.get(rejection.code, plain)
+    if "message" in rejection.params:
+        return "{message}"
+    return SHORTFALLS.get(rejection.params.get("cause", "")) or REJECTION_LINES.get(rejection.code, plain)
 
 
 def describe(told: ev.Event | Rejection) -> str:

@@ -9,7 +9,7 @@ from delvelog.domain.base.grid import Cell, step
 from delvelog.domain.content.goods import GP, Coins, Valuable
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.names import in_words
-from delvelog.projections.text.lines import money
+from delvelog.projections.text.lines import applicant_in_words, money, scores_in_words
 from delvelog.projections.views.game import FeatureView, PlayerView, RefereeView, Surroundings
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
@@ -79,8 +79,13 @@ def sights(view: PlayerView, name: Callable[[str], str] = in_words) -> Iterator[
         yield f"In town: {name(feature.feature_id)}.{uses(feature)}"
     if not around and view.waiting:
         yield f"Waiting in town: {', '.join(each.name for each in view.waiting)}."
+    yield from (f"For hire: {applicant_in_words(each)}." for each in view.applicants)
+    if view.recruit and view.mode == "town":
+        yield f"A recruit waits to be enrolled: {scores_in_words(view.recruit)}."
     if not around or not cell:
         return
+    if around.calm_monsters:
+        yield "The monsters here leave you in peace, unless you `approach` them."
     for what, things in (("Treasure", around.caches), ("Something to use", around.features)):
         for each in things:
             trap = ", with a trap" if each.trap_found else ""

@@ -11,9 +11,10 @@ from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
 from delvelog.domain.content.goods import Coins, Valuable
 from delvelog.domain.content.ruleset import Ruleset
-from delvelog.domain.content.sheets import Enchantment
-from delvelog.domain.content.terms import Condition, Mode, Stance
+from delvelog.domain.content.sheets import Applicant, Enchantment
+from delvelog.domain.content.terms import Ability, Condition, Mode, Stance
 from delvelog.domain.rules.combat.declare import pending
+from delvelog.domain.rules.combat.lairs import is_calm
 from delvelog.domain.rules.creatures.figures import conditions, hit_points, is_mobile
 from delvelog.domain.rules.creatures.sides import (
     allies,
@@ -29,6 +30,8 @@ from delvelog.domain.rules.dungeon.features import uses_on_offer
 from delvelog.domain.rules.items.magic_items import magic_carried
 from delvelog.domain.rules.monsters.leaders import is_leader
 from delvelog.domain.rules.names import price_in_words
+from delvelog.domain.rules.party.control import controller_of
+from delvelog.domain.rules.party.retainers import owed_cp
 from delvelog.domain.rules.places.daylight import hour_of, is_daytime
 from delvelog.domain.rules.places.discoveries import features_in_sight, known_passage, known_stairs
 from delvelog.domain.rules.places.gates import read_aloud
@@ -112,6 +115,8 @@ class Surroundings(Frozen):
     # What the author wrote for the players, of this area.
     read_aloud: str = ""
     level_name: str = ""
+    # Whether the room has monsters who were left at peace, and whom `approach` meets again.
+    calm_monsters: bool = False
 
 
 class FoeView(Frozen):
@@ -186,6 +191,15 @@ class _ViewKeywords(Frozen, kw_only=True):
     daytime: bool = True
     # What there is to `interact` with, while the party is in town.
     town_features: tuple[FeatureView, ...] = ()
+    # Those who are for hire in town, and the scores of a recruit who waits there to be enrolled.
+    applicants: tuple[Applicant, ...] = ()
+    recruit: dict[Ability, int] | None = None
+    # The most members who stand abreast, if the party has chosen a number.
+    columns: int | None = None
+    # By retainer or companion, the player character whose player gives its orders. None is the referee.
+    controllers: dict[str, str | None] = {}
+    # By retainer, what it would be paid now.
+    owed_cp: dict[str, int] = {}
 
 
 class PlayerView(_ViewKeywords):
@@ -247,6 +261,7 @@ def _with_public_ids(things: tuple[F, ...]) -> tuple[F, ...]:
 
 def _shared_view(state: State, journal: int | None) -> PlayerView:
     in_town = state.level == TOWN
+    hirelings = [each for each in state.party.values() if each.terms or each.companion]
     return PlayerView(
         state.seq,
         state.mode,
@@ -264,10 +279,17 @@ def _shared_view(state: State, journal: int | None) -> PlayerView:
         adventures=state.adventures,
         town_read_aloud=read_aloud(state, state.world.adventure.town) if in_town else "",
         ruleset=state.ruleset,
+        applicants=tuple(state.applicants.values()) if in_town else (),
+        recruit=state.recruit and dict(state.recruit),
+        columns=state.columns,
+        controllers={each.id: controller_of(state, each) for each in hirelings},
+        owed_cp={each.id: owed_cp(state, each) for each in hirelings if each.terms},
         hour=hour_of(state),
         daytime=is_daytime(state),
         town_features=tuple([_feature(state, each, False) for each in features_in_sight(state)]) if in_town else (),
-        waiting=tuple([member_view(state, member) for member in state.waiting.values()]) if state.waiting else (),
+        waiting=tuple([member_view(state, _as_seen(member)) for member in state.waiting.values()])
+        if state.waiting
+        else (),
         followers=tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
     )
 
@@ -354,6 +376,7 @@ def _surroundings(state: State) -> Surroundings:
         tuple(features),
         read_aloud(state, area) if area else "",
         floor.level.name,
+        bool(area and here.occupants and not state.encounter and is_calm(state, area)),
     )
 
 

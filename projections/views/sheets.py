@@ -63,6 +63,8 @@ class _SheetKeywords(Frozen, kw_only=True):
     companion: bool = False
     # The labels of the curses and boons that traps and hazards have left on it.
     modifiers: tuple[str, ...] = ()
+    # What its name as an employer adds to hiring rolls.
+    reputation: int = 0
     # A table's own figures, from `set_stat`.
     stats: dict[str, bool | int | str] = {}
 
@@ -191,6 +193,7 @@ def _member_view(state: State, member: Member) -> MemberView:
             dict.fromkeys(each.kind for each in member.effects if each.level or "potion" in each.traits)
         ),
         retainer=member.terms,
+        reputation=member.reputation,
         companion=bool(member.companion),
         modifiers=tuple([each.kind for each in member.effects if each.maker and each.maker.startswith(MODIFIER)]),
         ascending_ac=None if descending_ac is None else 19 - descending_ac,

@@ -48,6 +48,8 @@ class Memory:
     refused: dict[Command, str] = field(default_factory=dict)
     # Tries that a character gets only once in a place.
     used_up: set[tuple[Place | None, Command]] = field(default_factory=set)
+    # The searches for newcomers that it has made, each with how many members had been lost by then.
+    searches: set[tuple[Command, int]] = field(default_factory=set)
     # How often it has done each thing with a feature in this sweep, and the count of `news` when one was refused.
     handled: Counter[Deed] = field(default_factory=Counter)
     put_off: dict[Deed, int] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from delvelog.replay.bot import combat
 from delvelog.replay.bot.chart import Leg, Place, Room, place_of
 from delvelog.replay.bot.dungeon import delve
 from delvelog.replay.bot.memory import Ideas, Memory, Policy
+from delvelog.replay.bot.newcomers import carry_on
 from delvelog.replay.bot.town import in_town
 
 _ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap)
@@ -51,6 +52,7 @@ class Bot:
         self._minds: dict[str, Memory] = {}
         self._here: Place | None = None
         self._taken: Leg | None = None
+        self._has_just_come_in = False
 
     @property
     def sweeps(self) -> int:
@@ -80,10 +82,12 @@ class Bot:
             return
         mind.refused.clear()
         told = {event.code for event in receipt.events}
+        came_in = self._has_just_come_in and isinstance(command, cmd.Approach)
+        self._has_just_come_in = "exploration.location.entered" in told and not isinstance(command, cmd.Evade)
         if isinstance(command, cmd.OpenDoor | cmd.ForceDoor):
             mind.paid_toll = any(isinstance(event, ev.ItemConsumedEvent) for event in receipt.events)
         if "encounter.started" in told:
-            mind.met_on_entering, mind.battles = "exploration.location.entered" in told, 0
+            mind.met_on_entering, mind.battles = came_in or "exploration.location.entered" in told, 0
         mind.battles += "battle.started" in told
         if here and (room := mind.chart.room(here)):
             self._remember(room, command, receipt.events)
@@ -141,7 +145,11 @@ class Bot:
         if view.mode == "town":
             yield from in_town(mind, view)
         elif view.mode == "exploring" and view.surroundings and here:
+            if view.surroundings.calm_monsters and self._has_just_come_in:
+                yield cmd.Approach()  # it may be strong enough by now for what they guard
             yield from delve(mind, view, view.surroundings, here)
+        elif view.mode == "game_over":
+            yield from carry_on(view)
         elif view.mode in ("encounter", "battle") and encounter:
             room = mind.chart.room(here) if here else None
             if room and encounter.stance in ("attacks", "hostile") and combat.odds(view, encounter) < 1:

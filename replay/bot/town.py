@@ -8,6 +8,7 @@ from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import kit, magic, roster
 from delvelog.replay.bot.features import try_features
 from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.newcomers import make_up_numbers
 from delvelog.replay.bot.upkeep import all_but, form_up
 
 PURSE = 200
@@ -17,6 +18,7 @@ def in_town(mind: Memory, view: PlayerView) -> Ideas:
     living, able = roster.living(view), roster.able(view)
     if not living:
         return
+    yield from make_up_numbers(mind, view)
     yield from try_features(mind, TOWN, view.town_features, able)
     for member in able:
         if valuables := member.inventory.valuables:

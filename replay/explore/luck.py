@@ -147,7 +147,11 @@ class Players(ABC):
             self.satisfy(way.needs)
         if way.hidden and way_ref(way.hidden) not in self.state.here.uncovered:
             self._find(cmd.SetHiddenState(*way.start[0], True, None, *way.start[1], way.hidden.side, source=SOURCE))
+        sent = len(self.batches)
         self.send(way.command)
+        has_met = any(isinstance(each, ev.EncounterEndedEvent) for each in self.events_since(sent))
+        if way.lair and not has_met and self.game.accepts(cmd.Approach()):  # its monsters were left calm
+            self.send(cmd.Approach())
 
     def _handle(self, move: Move) -> None:
         state = self.state

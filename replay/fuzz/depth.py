@@ -13,7 +13,7 @@ from delvelog.replay.fuzz.trial import Trial, Waypoint
 GUIDED, LINGERING = 0.6, 0.15
 # How many commands may get nowhere before the game goes back, and how much one counts where it differs.
 PATIENCE = 100
-WAITING = {"game_over": 25, "victory": 2}
+WAITING = {"game_over": 25, "left": 25, "victory": 2}
 
 
 class _Kept(NamedTuple):

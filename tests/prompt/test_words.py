@@ -20,6 +20,7 @@ INSIDE = ["sleep", "all prepare sleep", "place abbey 1 2 1"]
 MET = [*INSIDE, "spawn 3 hobgoblins at 5 feet"]
 FIGHTING = [*MET, "fight"]
 POTION = ["grant Edric potion of healing"]
+ALONE_AND_DEAD = ["leave behind Ivo", *(f"damage {each} 99" for each in (EDRIC, SUNNIVA, CUTHBERT, DAGNY, PERRIN))]
 RULED = ["rule open door: It creaks."]
 
 # What comes before, a line, and the type and fields of the command that it means.
@@ -33,6 +34,28 @@ CASES = [
     ([], "Ivo give Dagny 5gp 3 sp", "give_items", {"recipient_id": DAGNY, "coins": {"gp": 5, "sp": 3}}),
     ([], "Edric hire Old Wat magic user wage_gp=3", "hire_retainer", {"wage_gp": 3, "character": {"name": "Old Wat"}}),
     ([], "check loyalty Ivo -1", "check_loyalty", {"character_id": IVO, "modifier": -1}),
+    ([], "seek", "seek_retainers", {}),
+    ([], "Ivo offer applicant_id=applicant-0001 wage_cp_per_day=50", "offer_retainer", {"wage_cp_per_day": 50}),
+    ([], "settle", "settle_retainers", {}),
+    ([], "promote Ivo", "promote_retainer", {"member_id": IVO}),
+    ([], "Ivo take control of Dagny", "take_control", {"character_id": IVO, "member_id": DAGNY}),
+    ([], "Ivo grant control of Dagny", "grant_control", {"character_id": IVO, "member_id": DAGNY}),
+    ([], "revoke control of Dagny", "revoke_control", {"member_id": DAGNY}),
+    ([], "set retainer Dagny Ivo loyalty=9", "set_retainer", {"member_id": DAGNY, "employer_id": IVO, "loyalty": 9}),
+    ([], "make player character Dagny", "make_player_character", {"member_id": DAGNY}),
+    ([], "set reputation Ivo -1", "set_reputation", {"character_id": IVO, "reputation": -1}),
+    ([], "set_hiring_ill_will ill_will=yes", "set_hiring_ill_will", {"ill_will": True}),
+    ([], "recruit", "roll_recruit", {}),
+    (["recruit"], "enrol Wat the magic user with sleep", "enrol_recruit", {"name": "Wat", "class_id": "magic_user"}),
+    (ALONE_AND_DEAD, "carry on Ivo", "carry_on", {"character_ids": [IVO]}),
+    ([], "Ivo exchange 10 gp into sp", "exchange_coins", {"coins": {"gp": 10}, "into": "sp"}),
+    ([], "columns 2", "set_party_columns", {"columns": 2}),
+    ([], "end expedition", "end_expedition", {}),
+    ([], "leave adventure", "leave_adventure", {}),
+    (INSIDE, "approach", "approach", {}),
+    (MET, "Perrin ready dagger", "ready_item", {"character_id": PERRIN, "item_id": "dagger"}),
+    ([], "Edric wake Ivo", "wake_member", {"character_id": EDRIC, "target_id": IVO}),
+    ([], "Edric take items 5 gp from Ivo", "take_items", {"character_id": EDRIC, "from_id": IVO, "coins": {"gp": 5}}),
     ([], "dismiss Ivo", "dismiss_retainer", {"character_id": IVO}),
     ([], "Ivo become class_id=thief", "choose_class", {"class_id": "thief"}),
     ([], "join Wat cleric 3", "add_member", {"character": {"name": "Wat", "class_id": "cleric", "level": 3}}),

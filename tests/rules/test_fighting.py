@@ -187,7 +187,7 @@ def test_a_lair_is_cleared_for_good_and_only_then_gives_up_its_hoard():
     lair = room(1, encounter={"monsters": [{"template_id": "ogre", "count_fixed": 1}], "stance": "indifferent"})
     scene = exploring(corridor(areas=[lair])).given(EAST, cmd.Evade(stay=True), surprise=[6, 6])
     assert not scene.view().surroundings.caches
-    scene.given(WEST, EAST, cmd.EndEncounter(defeated=True), surprise=[6, 6])
+    scene.given(WEST, EAST, cmd.Approach(), cmd.EndEncounter(defeated=True), surprise=[6, 6])
     assert scene.view().surroundings.caches
     assert scene.given(WEST, EAST).view().mode == "exploring"
 

@@ -44,7 +44,9 @@ def test_who_evades_a_dragon_leaves_its_room_and_its_cache():
     scene = outside(den("red_dragon", features=[CHEST])).given(EAST, cmd.Evade(), **CALM)
     assert where(scene) == ("exploring", (0, 0))
     scene.when(cmd.TakeTreasure("chest")).then_refused("exploration.feature.unknown")
-    scene.when(EAST).then("encounter.started")
+    assert scene.given(EAST).view().surroundings.calm_monsters
+    scene.when(cmd.TakeTreasure("chest")).then_refused("exploration.feature.guarded")
+    scene.when(cmd.Approach()).then("encounter.started")
 
 
 def test_who_retreats_leaves_the_room_and_the_monsters_keep_their_wounds():
@@ -61,7 +63,7 @@ def test_who_escapes_a_pursuit_leaves_the_room():
 
 def test_monsters_that_are_left_alone_heal_1d3_a_day():
     scene = outside(den("ogre")).given(EAST, cmd.DealDamage(M1, 10), cmd.Evade(), hit_points=[8] * 4, **CALM)
-    scene.given(cmd.AdvanceTime(2, "day")).given(EAST, healing=[1, 3])
+    scene.given(cmd.AdvanceTime(2, "day")).given(EAST, cmd.Approach(), healing=[1, 3])
     assert scene.view().monsters[0].current_hp == 33 - 10 + 4
 
 
@@ -70,7 +72,7 @@ def test_a_party_that_stays_among_monsters_can_pass_through_but_not_loot(parting
     scene = outside(den("ogre", features=[CHEST])).given(EAST, parting, **CALM)
     scene.when(cmd.TakeTreasure("chest")).then_refused("exploration.feature.guarded")
     assert where(scene.given(EAST)) == ("exploring", (2, 0))
-    scene.given(WEST, cmd.EndEncounter(defeated=True), cmd.TakeTreasure("chest"))
+    scene.given(WEST, cmd.Approach(), cmd.EndEncounter(defeated=True), cmd.TakeTreasure("chest"))
 
 
 def test_only_peaceful_monsters_let_the_party_stay():
@@ -93,8 +95,10 @@ def test_a_party_that_fell_into_a_closed_room_is_cornered():
 
 def test_a_room_has_only_its_own_monsters():
     scene, kills = outside(den("zombie", 4)), 0
-    for _ in range(5):
-        scene.given(EAST, **CALM).given(*[cmd.DealDamage(each.id, 99) for each in scene.view().monsters[1:]])
+    for visit in range(5):
+        scene.given(EAST, *[cmd.Approach()] * bool(visit), **CALM).given(
+            *[cmd.DealDamage(each.id, 99) for each in scene.view().monsters[1:]]
+        )
         kills += len(scene.when(cmd.Evade()).then().of(ev.MonsterDefeatedEvent))
     assert kills == 3
 
@@ -102,7 +106,7 @@ def test_a_room_has_only_its_own_monsters():
 def test_a_room_keeps_its_losses_after_it_wipes_out_the_party():
     scene = outside(den("zombie", 2)).given(EAST, cmd.DealDamage(M1, 99), cmd.DealDamage(A, 900), **CALM)
     scene.given(cmd.PlaceParty(cmd.Location("town")), {"command_type": "add_member", "character": hero()})
-    assert [each.id for each in scene.given(ENTER, EAST).view().monsters] == [M2]
+    assert [each.id for each in scene.given(ENTER, EAST, cmd.Approach()).view().monsters] == [M2]
 
 
 def hoard_cp(monster, count, seed):
@@ -198,4 +202,4 @@ def test_what_the_slain_carried_waits_for_a_party_that_left_the_fight():
 
 def test_a_monster_that_was_only_controlled_is_still_in_its_room():
     scene = outside(den("hobgoblin", 2)).given(EAST, cmd.SetCondition(M1, "charmed"), cmd.Evade(), **CALM)
-    assert scene.given(EAST).view().encounter.groups[0].count == 2
+    assert scene.given(EAST, cmd.Approach()).view().encounter.groups[0].count == 2

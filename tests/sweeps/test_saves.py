@@ -74,9 +74,9 @@ def test_a_save_that_negates_a_trap_negates_all_of_it(effect):
 
 
 @pytest.mark.parametrize(
-    ("on_save", "rolls", "x"), [("negates", [20, 20], 1), ("negates", [20, 1], 5), ("half", [20, 20], 5)]
+    ("on_save", "rolls", "x"), [("negates", [20, 20], 1), ("negates", [20, 1], 5), ("half", [20, 20], 1)]
 )
-def test_a_party_stays_out_of_a_chute_only_if_every_victim_negates_it(on_save, rolls, x):
+def test_a_party_stays_out_of_a_chute_only_if_every_victim_saves(on_save, rolls, x):
     effect = {"transition": CHUTE, "damage_dice": "1d4", "save": {"category": "breath", "on_save": on_save}}
     scene = trapped(effect, [hero(hp=50), hero(hp=50)], "party").given(EAST, trap=[1], save=rolls)
     assert scene.view().location.position == (x, 0)

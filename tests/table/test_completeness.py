@@ -50,7 +50,7 @@ def missing(state, commands):
         if name in ("drop_items", "give_items") and not command.item_ids and not command.coins.count:
             continue  # moving nothing is legal, and is no button
         if name in cmd.COMMANDS and name not in FREE_TEXT and game.accepts(command):
-            by_seat = isinstance(command, cmd.PlayerCommand)
+            by_seat = isinstance(command, cmd.PlayerCommand) and not any(m.revoked for m in state.party.values())
             if not (seat_options(state, command_type=name) if by_seat else game.options(command_type=name)):
                 found.add(name)
     return found

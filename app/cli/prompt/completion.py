@@ -29,7 +29,7 @@ _NEEDS_ONE_OF = {"selections", "item_ids", "coins"}
 # Any able member will do for these, so the prompt does not ask who.
 _ANYONE = (
     cmd.ForceDoor, cmd.ListenAtDoor, cmd.PickLock, cmd.Search, cmd.InspectTreasure, cmd.RemoveTreasureTrap,
-    cmd.LightSource, cmd.ExtinguishSource, cmd.Parley, cmd.Interact, cmd.TurnUndead,
+    cmd.LightSource, cmd.ExtinguishSource, cmd.Parley, cmd.Interact, cmd.TurnUndead, cmd.WakeMember,
 )  # fmt: skip
 # The modes that a player means who names none.
 _USUAL_MODES = ("heal", "hd_budget", "illuminate")

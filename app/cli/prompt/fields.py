@@ -34,9 +34,11 @@ _BY_NAME_ONLY = (
     "gaze_defense",
     "declarations",
     "give_to",
+    "bonuses",
+    "adjustment",
 )
 # In these, a member named after the verb is the one who is acted on.
-_ACTS_ON_OTHERS = (cmd.GiveItems, cmd.CastSpell, cmd.UseItem, cmd.Declare, cmd.UseSkill)
+_ACTS_ON_OTHERS = (cmd.GiveItems, cmd.CastSpell, cmd.UseItem, cmd.Declare, cmd.UseSkill, cmd.WakeMember, cmd.TakeItems)
 # An author's ids that no view lists, so that any word may be one.
 _ANY_WORD = ("template_id", "policy_id", "trigger_id", "adventure_id")
 _NUMBER = re.compile(r"[-+]?\d{1,18}")
@@ -103,6 +105,9 @@ class FieldReader:
         text = next((each.name for each in free if each.name in FREE_TEXT), None)
         if equals and (name in self._fields or not text):
             self._take_named(name, value.strip('"'))
+            return 1
+        if self._kind is cmd.EnrolRecruit and not self._read:  # a new name comes first, and may be any word
+            self._read.append(("name", (tokens[0],)))
             return 1
         if not text or any(each.required and each.name != text for each in free):
             if taken := self._take_counted(tokens, free):

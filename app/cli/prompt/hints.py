@@ -19,6 +19,7 @@ WHEN = {
     "battle": "in battle",
     "victory": "now that the adventure is won",
     "game_over": "now that the party is lost",
+    "left": "now that the party has left the adventure",
 }
 _ADVICE = {
     "session.ruleset.not_in_force": "The referee can type `house rule {rule}`.",
@@ -88,6 +89,10 @@ def suggestion(now: Situation) -> str:
             if view.encounter and view.encounter.pursued
             else "Try `fight`, `talk`, `flee` or `wait`."
         )
+    if view.mode == "left":
+        return "Type `quit`" + (", or `begin FILE`, or `resume` and an adventure's id." if now.is_referee else ".")
+    if view.mode == "game_over" and view.waiting:
+        return f"Type `carry on {view.waiting[0].name}` to go on with someone who waited in town."
     if view.mode == "victory":
         return "Type `quit`, or `home` to play on" + (", or `begin sequel` or `begin FILE`." if now.is_referee else ".")
     return "Type `undo` to take back the last line, or `quit`." if now.is_referee else "Only the referee can undo it."

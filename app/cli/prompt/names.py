@@ -17,7 +17,18 @@ from delvelog.projections.text.scenery import in_use, positions, spell_name
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.sheets import MemberView, name_of_one
 
-MEMBER_FIELDS = ("character_id", "character_ids", "recipient_id", "employer_id", "replacement_id", "give_to", "order")
+MEMBER_FIELDS = (
+    "character_id",
+    "character_ids",
+    "recipient_id",
+    "employer_id",
+    "replacement_id",
+    "give_to",
+    "order",
+    "member_id",
+    "from_id",
+    "caster_id",
+)
 LONGEST_NAME = 10
 _SAVES = {
     "poison": "death",
@@ -77,10 +88,18 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
     """`owner` is the member who acts, if one was named."""
     view, options = now.view, now.options_of(kind)
     owners = [owner] if owner else view.party
-    if field == "character_id" and kind is cmd.Rejoin:
-        return _rows(((each.id, each.name) for each in view.waiting), at_hand=True)
     if field == "character_id" and kind is cmd.SavingThrow:
         return _targets(now, wide=False)
+    if kind in (cmd.Rejoin, cmd.CarryOn) and field in MEMBER_FIELDS:
+        return _rows(((each.id, each.name) for each in view.waiting), at_hand=True)
+    if kind is cmd.TakeItems and field == "item_ids":
+        return _carried([each for each in view.party if each is not owner], kind)
+    if field == "applicant_id":
+        return _rows(((each.id, each.name) for each in view.applicants), at_hand=True)
+    if field in ("door_spell", "starting_spell_ids", "spell_ids"):
+        return _rows((each.id, each.name) for each in now.spells.values() if each.tradition == "arcane")
+    if field == "class_id" and kind is cmd.EnrolRecruit:
+        return _rows((each.id, each.name) for each in now.catalog.classes.values())
     if field in MEMBER_FIELDS:
         return members(view)
     if field in ("item_id", "item_ids", "weapon_id"):

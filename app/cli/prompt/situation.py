@@ -61,10 +61,10 @@ class Situation:
 
     @cached_property
     def commanded(self) -> list[MemberView]:
-        """The living members for whom this prompt speaks, with their retainers."""
+        """The living members for whom this prompt speaks, with the retainers and companions whom they run."""
         mine = self._member_ids or self.members
         living = (each for each in self.view.party if "dead" not in each.conditions)
-        return [each for each in living if each.id in mine or (each.retainer and each.retainer.employer_id in mine)]
+        return [each for each in living if each.id in mine or self.view.controllers.get(each.id) in mine]
 
     @property
     def own_members(self) -> list[MemberView]:

@@ -47,6 +47,8 @@ def _valuable(fields: Fields, reader: Reader) -> Fields:
 
 
 def _ruleset(fields: Fields, reader: Reader) -> Fields:
+    if fields.get("combat_mode") == "range_track":  # its name before schema 5
+        fields["combat_mode"] = "abstract"
     method = fields.pop("ability_score_method", _METHODS[0])
     if method not in _METHODS:
         raise reader.at(".ability_score_method").fault("it is '3d6' or '4d6_drop_lowest'")

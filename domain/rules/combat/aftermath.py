@@ -24,17 +24,19 @@ from delvelog.domain.state import TOWN, Foe, Group, Member
 FALLEN = "outside:monsters"
 
 
-def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False, ending: Ending = "departed") -> None:
+def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False, ending: Ending | None = None) -> None:
     """On a victory all the monsters count as beaten, and the field is the party's to loot. In a keyed room, what
     the fallen carried lies there until it comes back.
 
-    A `vacated` room loses its monsters without one. `ending` is what triggers are told, where it has only "ended".
+    A `vacated` room loses its monsters without one. `ending` is what triggers are told, if not the outcome.
     """
     state = play.state
     encounter, won = state.fight, outcome == "victory"
     xp = _count_the_beaten(play, won=won)
     is_turning = won and state.mode == "encounter" and any(has(foe, "turned") for foe in state.foes.values())
-    note_meeting(play, "ended", ending=ending if outcome == "ended" else "turned" if is_turning else outcome)
+    note_meeting(
+        play, "ended", ending=ending or ("departed" if outcome == "ended" else "turned" if is_turning else outcome)
+    )
     for group in encounter.groups.values() if won or encounter.area_id else ():
         if not (loot := _loot(play, group, won=won)):
             continue

@@ -8,7 +8,13 @@ from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.arms import FISTS, Arms, check_arms
 from delvelog.domain.rules.combat.attacks import damage_dice
-from delvelog.domain.rules.combat.errands import check_handing_over, check_hiding, check_trading_places
+from delvelog.domain.rules.combat.errands import (
+    check_changing_arms,
+    check_handing_over,
+    check_hiding,
+    check_trading_places,
+    check_waking,
+)
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.combat.manoeuvres import splits
 from delvelog.domain.rules.combat.strikes import aim
@@ -152,4 +158,6 @@ ACTIONS: dict[str, Callable[[State, Member, BattleDeclaration], Action | None]] 
     "turn_undead": _turn_undead,
     "hide": check_hiding,
     "give_item": check_handing_over,
+    "wake": check_waking,
+    "ready_item": check_changing_arms,
 }

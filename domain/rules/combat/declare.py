@@ -11,7 +11,7 @@ from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.combat.arms import TORCH, is_special_ammunition
 from delvelog.domain.rules.combat.declarations import check_declaration, check_round
 from delvelog.domain.rules.combat.manoeuvres import closing_feet
-from delvelog.domain.rules.creatures.figures import can_act, gear, named_member, rank_of, trait, wielded_weapons
+from delvelog.domain.rules.creatures.figures import can_act, gear, has, named_member, rank_of, trait, wielded_weapons
 from delvelog.domain.rules.creatures.sides import MELEE_FEET, declarers, groups_left, in_hand, standing
 from delvelog.domain.rules.items.magic_items import template
 from delvelog.domain.rules.monsters.leaders import is_leader
@@ -100,10 +100,6 @@ def declare(state: State, command: cmd.Declare) -> Rule:
     if len(pending(state)) == len(declarers(state)):
         objections = _objections(state)
         play.emit(ev.RoundStalledEvent(objections) if objections else ev.RoundReadyEvent())
-
-
-def with_defaults(state: State, member: Member, command: cmd.Declare) -> BattleDeclaration:
-    return declaration_of(state, command)
 
 
 def declaration_of(state: State, command: cmd.Declare) -> BattleDeclaration:
@@ -197,6 +193,11 @@ def declare_options(state: State, member: Member) -> Options:
             words = f"throw {item_name(state, item_id)} at {group.label}"
             yield Option(words, says("use_item", group.id, item_id=item_id))
     yield Option("turn the undead", says("turn_undead"))
+    for sleeper in state.party.values():
+        if sleeper.effects and has(sleeper, "asleep"):
+            yield Option(f"wake {sleeper.name}", says("wake", targets=(sleeper.id,)))
+    for item_id in member.inventory.pack if state.ruleset.readying_takes_action else ():
+        yield Option(f"ready {item_name(state, item_id)}", says("ready_item", item_id=item_id))
     yield Option("withdraw, fighting", says("move", move="fighting_withdrawal"))
     yield Option("retreat", says("move", move="retreat"))
 

@@ -10,6 +10,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import Stance, StanceCause
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.clock import pass_round
+from delvelog.domain.rules.combat.lairs import is_calm
 from delvelog.domain.rules.combat.meetings import change_stance, note_meeting
 from delvelog.domain.rules.combat.monster_magic import show_nature, show_powers
 from delvelog.domain.rules.combat.morale import monsters_act, morale, morale_when_led, take_flight
@@ -205,6 +206,22 @@ def parley_options(state: State, member: Member) -> Options:
     yield Option("talk", cmd.Parley(member.id))
 
 
+@rules.on(cmd.Approach, ["exploring"])
+def approach(state: State, command: cmd.Approach) -> Rule:
+    area = state.floor.areas.get(state.cell)
+    area = require(area if area and is_calm(state, area) else None, "encounter.approach.no_calm_group")
+    able_members(state)
+    play = yield
+    assert area.encounter
+    meet_occupants(play, area.id, area.encounter)
+
+
+@rules.options(cmd.Approach)
+def approach_options(state: State) -> Options:
+    if state.here.occupants:
+        yield Option("Go up to the monsters here", cmd.Approach())
+
+
 @rules.on(cmd.EngageBattle, ["encounter"])
 def engage_battle(state: State, command: cmd.EngageBattle) -> Rule:
     able_members(state)
@@ -246,8 +263,8 @@ def spawn_monsters(state: State, command: cmd.SpawnMonsters) -> Rule:
 
 @rules.options(cmd.SpawnMonsters)
 def spawn_monsters_options(state: State) -> Options:
-    """The monsters that the SRD has wander at this depth."""
-    rows = encounter_table(state.level[1]) if state.level != TOWN else ()
+    """The monsters that the SRD has wander at this depth, or for a town on the first level."""
+    rows = encounter_table(state.level[1] if state.level != TOWN else 1)
     for monster_id, count in {each: row.count for row in rows for each in row.monster_ids}.items():
         command = cmd.SpawnMonsters(template_id=monster_id, count_dice=count, distance_feet=USUAL_FEET)
         yield Option(f"Bring on {count} {state.catalog.monsters[monster_id].name}", command)

@@ -1,4 +1,4 @@
-"""What a member may spend a round on besides fighting: hiding, handing something over, or trading places."""
+"""What a member may spend a round on besides fighting: hiding, changing arms, waking a friend, and the like."""
 
 from functools import partial
 
@@ -6,12 +6,21 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.rules.combat.actions import Action, Phase
-from delvelog.domain.rules.creatures.figures import able_member, can_act, fit_member, is_able, is_mobile, named_member
+from delvelog.domain.rules.creatures.effects import is_magical_sleep, release
+from delvelog.domain.rules.creatures.figures import (
+    able_member,
+    can_act,
+    fit_member,
+    is_able,
+    is_flesh,
+    is_mobile,
+    named_member,
+)
 from delvelog.domain.rules.creatures.sides import front_rank, out_of_hand
 from delvelog.domain.rules.creatures.stealth import go_unnoticed, skill_odds
 from delvelog.domain.rules.items.magic_items import require_unstuck, stuck
-from delvelog.domain.rules.party.gear import carried, give
-from delvelog.domain.rules.play import Play, require
+from delvelog.domain.rules.party.gear import carried, check_readying, equip, give
+from delvelog.domain.rules.play import Play, Refusal, require
 from delvelog.domain.state import Member, State
 
 
@@ -38,6 +47,39 @@ def check_handing_over(state: State, giver: Member, declaration: BattleDeclarati
             play.emit(ev.ActionLostEvent(giver.id, item_id))
 
     return Action(giver, Phase.MAGIC, hand_over)
+
+
+def sleeper_named(state: State, member_id: str) -> Member:
+    sleeper = named_member(state, member_id)
+    sleeps = [each for each in sleeper.effects if each.condition == "asleep"]
+    is_spellbound = sleeps and is_flesh(sleeper) and all(map(is_magical_sleep, sleeps))
+    require(is_spellbound, "exploration.wake.not_asleep", character=member_id)
+    return sleeper
+
+
+def check_waking(state: State, member: Member, declaration: BattleDeclaration) -> Action:
+    require(len(declaration.targets) == 1, "battle.declaration.target_count")
+    sleeper = sleeper_named(state, declaration.targets[0])
+
+    def wake(play: Play) -> None:
+        release(play, sleeper, is_magical_sleep)
+
+    return Action(member, Phase.MAGIC, wake)
+
+
+def check_changing_arms(state: State, member: Member, declaration: BattleDeclaration) -> Action:
+    item_id = declaration.item_id or ""
+    check_readying(state, member, item_id)
+
+    def ready(play: Play) -> None:
+        try:  # its arms may have rusted or been destroyed earlier in the round
+            fitting = check_readying(play.state, member, item_id)
+        except Refusal:
+            play.emit(ev.ActionLostEvent(member.id, item_id))
+        else:
+            equip(play, member, fitting)
+
+    return Action(member, Phase.MAGIC, ready)
 
 
 def check_trading_places(state: State, member: Member, declaration: BattleDeclaration) -> Action:

@@ -14,7 +14,7 @@ from delvelog.domain.content.rows.monsters import Monster
 from delvelog.domain.content.rows.treasure import IN_LAIR
 from delvelog.domain.rules.creatures.figures import is_flesh, trait
 from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard
-from delvelog.domain.rules.places.gates import holds
+from delvelog.domain.rules.places.gates import CALM, holds
 from delvelog.domain.rules.places.ways_out import way_back, way_out
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import TOWN, Foe, Group, Member, State
@@ -37,6 +37,12 @@ def is_tenanted(state: State, area: Area) -> bool:
     if not keyed or "cleared" in state.here.area_notes.get(area.id, ()):
         return False
     return not keyed.requires or holds(state, keyed.requires)
+
+
+def is_calm(state: State, area: Area) -> bool:
+    """Whether a room's monsters are at home, and were indifferent or friendly when the party last left them."""
+    left = state.here.occupants.get(area.id)
+    return left is not None and left.stance in CALM and is_tenanted(state, area)
 
 
 def is_cornered(state: State) -> bool:

@@ -7,6 +7,7 @@ from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.aftermath import conclude
+from delvelog.domain.rules.combat.barricades import Barricade, bar_the_door, check_doorway
 from delvelog.domain.rules.combat.encounter import PEACEFUL, begin_battle, close_round
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.creatures.effects import attach
@@ -16,8 +17,9 @@ from delvelog.domain.rules.creatures.provisions import RATIONS
 from delvelog.domain.rules.creatures.sides import MELEE_FEET, group_rate, groups_left, standing
 from delvelog.domain.rules.monsters.nature import is_chased
 from delvelog.domain.rules.party.tally import lose
-from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
-from delvelog.domain.state import Group, Member, State
+from delvelog.domain.rules.places.layout import known_doors
+from delvelog.domain.rules.play import Flight, Option, Options, Play, Rule, Rules, require
+from delvelog.domain.state import TOWN, Group, Member, State
 
 rules = Rules("Evasion and Pursuit")
 
@@ -40,17 +42,21 @@ def evade(state: State, command: cmd.Evade) -> Rule:
         require(state.fight.stance in PEACEFUL, "encounter.evade.not_at_peace")
         play = yield
         play.emit(ev.EvadedEvent())
-        conclude(play, "evaded")
+        conclude(play, "evaded", ending="departed")
         return
-    require(state.fight.stance in PEACEFUL or not is_cornered(state), "encounter.evade.cornered")
+    barricade = check_doorway(state, command.through, command) if command.through else None
+    require(barricade or state.fight.stance in PEACEFUL or not is_cornered(state), "encounter.evade.cornered")
     can_run = party_rate(state) or (command.drop == "treasure" and all(map(is_mobile, filter(is_flesh, state.living))))
-    require(can_run or state.fight.stance in PEACEFUL, "exploration.move.cannot_move")
+    require(can_run or (state.fight.stance in PEACEFUL and not barricade), "exploration.move.cannot_move")
     baits = {each.id: bait for each in state.living if command.drop != "none" and (bait := _bait(each, command.drop))}
     require(baits or command.drop == "none", "encounter.evade.nothing_to_drop", drop=command.drop)
     play = yield
     for member_id, bait in baits.items():
         lose(play, state.party[member_id], bait, "bait")
-    flee(play, sum(baits.values(), Goods()), followed=is_chased(state))
+    if barricade:
+        play.emit(ev.DoorwayTakenEvent(barricade.side))
+        play.emit(ev.DoorClosedEvent(*state.cell, barricade.side))
+    flee(play, sum(baits.values(), Goods()), followed=is_chased(state), barricade=barricade)
 
 
 @rules.options(cmd.Evade)
@@ -60,12 +66,32 @@ def evade_options(state: State) -> Options:
         yield Option("Part in peace, and stay in the room", cmd.Evade(stay=True))
     yield Option("Get away, dropping all coins", cmd.Evade("treasure"))
     yield Option("Get away, dropping food", cmd.Evade("food"))
+    for side in known_doors(state) if state.level != TOWN else ():
+        yield Option(f"Get away by the door to the {side}", cmd.Evade(through=side))
+        yield Option(f"Get away by the door to the {side}, and spike it", cmd.Evade(through=side, spike=True))
 
 
 @rules.on(cmd.Wait, ["encounter"])
 def wait(state: State, command: cmd.Wait) -> Rule:
+    require(not command.until_pursuit_ends or state.fight.chase is not None, "encounter.wait.no_pursuit")
     play = yield
-    if state.fight.chase is None:
+    speeds = _speeds(state) if command.until_pursuit_ends else None
+    spend_action(play)
+    while speeds and state.mode == "encounter" and state.fight.chase is not None and _speeds(state) == speeds:
+        if state.fight.chase >= LONGEST_RUN or not state.living:
+            return
+        spend_action(play)
+
+
+def _speeds(state: State) -> list[int]:
+    return [len(state.living), party_rate(state), *(group_rate(state, each) for each in _pursuers(state))]
+
+
+def spend_action(play: Play) -> None:
+    """Among monsters, a deed takes the round."""
+    if not play.state.encounter:
+        return
+    if play.state.fight.chase is None:
         close_round(play)
     else:
         run_a_round(play, Goods())
@@ -80,7 +106,7 @@ def _pursuers(state: State) -> list[Group]:
     return [group for group in groups_left(state) if not group.fleeing and group_rate(state, group)]
 
 
-def flee(play: Play, bait: Goods, *, followed: bool) -> None:
+def flee(play: Play, bait: Goods, *, followed: bool, barricade: Barricade | None = None) -> None:
     state = play.state
     pursuers = _pursuers(state) if followed else []
     if not pursuers or party_rate(state) > max(group_rate(state, group) for group in pursuers):
@@ -89,11 +115,15 @@ def flee(play: Play, bait: Goods, *, followed: bool) -> None:
     else:
         head_start = state.fight.surprised == "monsters"
         play.emit(ev.PursuedEvent(min(group.distance_feet for group in pursuers)))
-        run_a_round(play, bait, head_start=head_start)
+        stops = barricade is not None and barricade.takes_a_round
+        run_a_round(play, bait, head_start=head_start, stands=stops)
+        if barricade and stops and state.mode == "encounter" and bar_the_door(play, barricade, _pursuers(state)):
+            play.emit(ev.EscapedEvent())
+            _get_away(play, "escaped")
 
 
-def run_a_round(play: Play, bait: Goods, *, head_start: bool = False) -> None:
-    """One round, in which each side runs its whole movement rate. With a head start, only the party runs."""
+def run_a_round(play: Play, bait: Goods, *, head_start: bool = False, stands: bool = False) -> None:
+    """One round, in which each side runs its whole movement rate, unless the party has a head start or `stands`."""
     state = play.state
     pass_round(play)
     pursuers, rounds = _pursuers(state), (state.fight.chase or 0) + 1
@@ -104,7 +134,7 @@ def run_a_round(play: Play, bait: Goods, *, head_start: bool = False) -> None:
         _get_away(play, "escaped")
         return
     if pursuers:
-        rate = party_rate(state)
+        rate = 0 if stands else party_rate(state)
         gaps = {
             each.id: max(MELEE_FEET, each.distance_feet + rate - (0 if head_start else group_rate(state, each)))
             for each in groups_left(state)
@@ -131,12 +161,12 @@ def run_a_round(play: Play, bait: Goods, *, head_start: bool = False) -> None:
 def _get_away(play: Play, outcome: ev.Outcome, *, followed: bool = True) -> None:
     """A party that is at peace keeps its place among wanderers, and in a keyed room if it can't move."""
     fight, rate = play.state.fight, party_rate(play.state)
-    if fight.area_id is not None:
-        play.fled_room = rate > 0 or fight.stance not in PEACEFUL
-    elif followed:
-        play.fled_feet = rate * (fight.chase or 1)
-    elif fight.stance not in PEACEFUL:
-        play.fled_feet = min(rate, CELL_FEET)
+    if fight.doorway:
+        play.flight = Flight(fight.doorway)
+    elif fight.area_id is not None:
+        play.flight = Flight() if rate or fight.stance not in PEACEFUL else None
+    elif rate and (followed or fight.stance not in PEACEFUL):
+        play.flight = Flight(feet=rate * (fight.chase or 1) if followed else CELL_FEET)
     conclude(play, outcome)
 
 

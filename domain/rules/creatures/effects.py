@@ -1,11 +1,12 @@
 """Attaching and ending the effects that last."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.powers import Lasting
+from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.creatures.figures import defences, has, is_able
 from delvelog.domain.rules.play import Play
@@ -83,7 +84,21 @@ def wake_sleepers(play: Play) -> None:
     living = play.state.living
     if any(map(is_able, living)):
         for member in living:
-            release(play, member, lambda effect: effect.condition == "asleep" and effect.maker)
+            release(play, member, is_magical_sleep)
+
+
+def is_magical_sleep(effect: Effect) -> bool:
+    return effect.condition == "asleep" and effect.maker is not None
+
+
+def pay_rest(play: Play, members: Iterable[Member], debt: Trait, turns: int) -> None:
+    """Take turns of rest off the effects that owe them."""
+    owing = [(each, effect) for each in members for effect in each.effects if debt in effect.traits]
+    for member, effect in owing if turns else ():
+        if (owed := effect.traits[debt] - turns) > 0:
+            rounds = effect.ends_at and effect.ends_at - play.state.clock
+            attach(play, member, replace(effect, traits=effect.traits | {debt: owed}), rounds)
+        end(play, member, effect)
 
 
 def effect_from(lasting: Lasting) -> Effect:

@@ -13,7 +13,7 @@ from delvelog.domain.state import TOWN, Member, State
 RATIONS = ("rations_standard", "rations_iron")
 
 
-def _days_provided(member: Member) -> int:
+def days_provided(member: Member) -> int:
     return (
         sum(map(member.inventory.count, RATIONS))
         if member.inventory.count("waterskin") or trait(member, "watered")
@@ -25,14 +25,14 @@ def next_privation(state: State) -> int | None:
     """When going short will next change anything, so that the days before can pass at once."""
     if not state.ruleset.deprivation_penalties or state.level == TOWN:
         return None
-    days = [0 if each.days_short else _days_provided(each) for each in state.party.values() if is_flesh(each)]
+    days = [0 if each.days_short else days_provided(each) for each in state.party.values() if is_flesh(each)]
     return (state.clock // DAY + min(days) + 1) * DAY if days else None
 
 
 def feed(play: Play, days: int) -> None:
     state = play.state
     for member in [each for each in state.party.values() if is_flesh(each)]:
-        fed = days if state.level == TOWN else min(days, _days_provided(member))
+        fed = days if state.level == TOWN else min(days, days_provided(member))
         uneaten = days
         for ration in RATIONS:
             if eaten := min(uneaten, member.inventory.count(ration)):

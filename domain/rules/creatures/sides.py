@@ -95,6 +95,8 @@ def front_rank(state: State, passing_over: Sequence[Member] = ()) -> list[Member
     One whom the monsters can't see or reach stays in the rank, but does not fill a place in it.
     """
     places = frontage(state) or len(state.party)
+    if state.columns:
+        places = min(places, state.columns)
     rank: list[Member] = []
     helpless: list[Member] = []
     for member in state.party.values():

@@ -26,17 +26,23 @@ from delvelog.domain.rules.dungeon.movement import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.names import dungeon_name
-from delvelog.domain.rules.places.gates import check_gate, holder_of, pass_gate
-from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, is_stuck, known_door, stands_open, wizard_lock
+from delvelog.domain.rules.places.gates import check_gate, holder_of, pass_gate, unstick
+from delvelog.domain.rules.places.layout import (
+    MASTERY,
+    UNTOUCHED,
+    edge_effects,
+    is_stuck,
+    known_door,
+    known_doors,
+    spike_carriers,
+    stands_open,
+    wizard_lock,
+)
+from delvelog.domain.rules.places.layout import SPIKES as SPIKES
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules()
-
-
-SPIKES = "iron_spikes"
-# How many levels above its caster one must be to pass a door that magic holds.
-MASTERY = 3
 
 
 class Doorway(Frozen):
@@ -51,11 +57,6 @@ def doorway(state: State, direction: Direction) -> Doorway:
     door = require(known_door(state.floor, state.here, edge), "exploration.door.no_door", direction=direction)
     now = state.here.doors.get(edge, UNTOUCHED)
     return Doorway(door, stands_open(door, state.here, edge), door.locked and not now.unlocked, now.wedged)
-
-
-def known_doors(state: State) -> list[Direction]:
-    floor, here = state.floor, state.here
-    return [side for side in STEPS if known_door(floor, here, edge_at(state.cell, side))]
 
 
 def _has_key(state: State, door: Door) -> bool:
@@ -128,6 +129,7 @@ def force_door(state: State, command: cmd.ForceDoor) -> Rule:
         _turn_key(play, direction)
     if play.die("doors", 6) <= arithmetic.open_doors_chance(score(member, "str")):
         play.emit(ev.DoorForcedEvent(*state.cell, direction, member.id, pass_gate(play, door.requires)))
+        unstick(play, door, direction)
         _risk_door_traps(play, direction, member)
     else:
         play.emit(ev.DoorStuckEvent(*state.cell, direction, member.id))
@@ -160,7 +162,7 @@ def close_door_options(state: State) -> Options:
 @rules.on(cmd.WedgeDoor, ["exploring"])
 def wedge_door(state: State, command: cmd.WedgeDoor) -> Rule:
     require(not doorway(state, command.direction).wedged, "exploration.door.wedged", direction=command.direction)
-    carriers = require([each for each in state.living if each.inventory.count(SPIKES)], "exploration.door.no_spike")
+    carriers = require(spike_carriers(state), "exploration.door.no_spike")
     able_members(state)
     play = yield
     play.emit(ev.ItemConsumedEvent(carriers[0].id, SPIKES))

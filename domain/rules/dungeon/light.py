@@ -8,7 +8,7 @@ from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.creatures.effects import attach, attach_to_place, release
-from delvelog.domain.rules.creatures.figures import able_member, trait
+from delvelog.domain.rules.creatures.figures import able_member, is_able, trait
 from delvelog.domain.rules.creatures.sight import can_kindle, party_trait
 from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.names import piece_name
@@ -41,15 +41,19 @@ def light_source(state: State, command: cmd.LightSource) -> Rule:
             require(member.inventory.count(needed), "exploration.item.not_carried", item=needed)
     require(can_kindle(state, member), "exploration.light.no_flame")
     play = yield
-    if not party_trait(state, "flame") and play.die("tinder", 6) > 2:
+    for strike in range(1, TURN + 1):
+        if party_trait(state, "flame") or play.die("tinder", 6) <= 2:
+            break
         play.emit(ev.LightFailedEvent(member.id))
+        spend_round(play)
+        if not command.until_lit or strike == TURN or state.encounter or not is_able(member):
+            return
+    if item_id == OIL:
+        _burn_pool(play)
     else:
-        if item_id == OIL:
-            _burn_pool(play)
-        else:
-            play.emit(ev.ItemConsumedEvent(member.id, lamp.fuel or item_id))
-            attach(play, member, FLAME if lamp.fuel else TORCH_FLAME, lamp.burn_turns * TURN)
-        play.emit(ev.LightLitEvent(member.id, item_id))
+        play.emit(ev.ItemConsumedEvent(member.id, lamp.fuel or item_id))
+        attach(play, member, FLAME if lamp.fuel else TORCH_FLAME, lamp.burn_turns * TURN)
+    play.emit(ev.LightLitEvent(member.id, item_id))
     spend_round(play)
 
 

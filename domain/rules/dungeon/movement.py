@@ -1,5 +1,7 @@
 """Moving the party, and what waits where it arrives."""
 
+from collections.abc import Iterable
+
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Trap
@@ -11,7 +13,7 @@ from delvelog.domain.content.terms import TURN
 from delvelog.domain.rules.clock import boundary, pass_until
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.encounter import meet_occupants
-from delvelog.domain.rules.combat.lairs import is_tenanted, leave_hoard
+from delvelog.domain.rules.combat.lairs import is_calm, is_tenanted, leave_hoard
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.figures import able_members, is_flesh
@@ -21,14 +23,14 @@ from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard
 from delvelog.domain.rules.names import dungeon_name, in_words
 from delvelog.domain.rules.party.experience import come_home
-from delvelog.domain.rules.party.retainers import settle_up
+from delvelog.domain.rules.party.retainers import lose_the_masterless, settle_up
 from delvelog.domain.rules.party.tally import set_out
 from delvelog.domain.rules.places.descriptions import describe_area, describe_level, is_new
 from delvelog.domain.rules.places.discoveries import known_passage, known_stairs, way_ref
 from delvelog.domain.rules.places.gates import check_gate, pass_gate
 from delvelog.domain.rules.places.layout import is_clear
 from delvelog.domain.rules.places.ways_out import way_back, way_out
-from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, refusal, require
+from delvelog.domain.rules.play import IN_PLAY, Flight, Option, Options, Play, Rule, Rules, refusal, require
 from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules()
@@ -112,10 +114,17 @@ def enter_dungeon(state: State, command: cmd.EnterDungeon) -> Rule:
     level, cell = require(state.world.entrances.get(dungeon_id), "session.command.unknown_location", dungeon=dungeon_id)
     able_members(state)
     play = yield
-    set_out(play)
+    _leave_town(play)
     _travel(play, dungeon_id)
     _change_level(play, level, "entrance")
     _arrive(play, cell, "north", 0, None)
+
+
+def _leave_town(play: Play) -> None:
+    """A trip that is still open goes on."""
+    if play.state.carried_in_cp is None:
+        lose_the_masterless(play)
+        set_out(play)
 
 
 @rules.options(cmd.EnterDungeon)
@@ -154,6 +163,20 @@ def go_home(play: Play, via: str | None = None) -> None:
     win_if_home(play)
 
 
+@rules.on(cmd.EndExpedition, ["town"])
+def end_expedition(state: State, command: cmd.EndExpedition) -> Rule:
+    require(state.carried_in_cp is not None, "town.expedition.none_open")
+    play = yield
+    come_home(play)
+    settle_up(play)
+    win_if_home(play)
+
+
+@rules.options(cmd.EndExpedition)
+def end_expedition_options(state: State) -> Options:
+    yield Option("End the trip, and earn its XP", cmd.EndExpedition())
+
+
 def win_if_home(play: Play) -> None:
     """For a concluding quest that `wins_on` the return: once it is done, and the party is home with no trip open."""
     state = play.state
@@ -179,15 +202,14 @@ def require_footing(state: State, key: LevelKey, cell: Cell) -> None:
     require(level.holds(cell), "session.command.out_of_bounds")
 
 
-@rules.on(cmd.PlaceParty, (*IN_PLAY, "game_over"))
+@rules.on(cmd.PlaceParty, (*IN_PLAY, "game_over", "left"))
 def place_party(state: State, command: cmd.PlaceParty) -> Rule:
     require(not state.encounter or command.ends_expedition, "session.command.encounter_in_progress")
     match command.location:
         case cmd.Location(_, str(dungeon_id), int(number), (x, y), facing) if facing:
             require_footing(state, (dungeon_id, number), (x, y))
             play = yield
-            if state.carried_in_cp is None:
-                set_out(play)
+            _leave_town(play)
             play.emit(ev.LocationEnteredEvent("dungeon", dungeon_id, dungeon_id, number, "placed"))
             play.emit(ev.PartyMovedEvent(x, y, facing, state.pace))
         case _:
@@ -297,7 +319,7 @@ def _enter(play: Play, area: Area, newly: bool) -> None:
         play.emit(ev.AreaNotedEvent(area.id, "stocked"))
         place_hoard(play, area, roll_hoard(play, area.treasure.letters or [unguarded_type(state.level[1])]))
     is_there = risk_room_trap(play, area, "enter") or _has_slid_within(state, area)
-    if is_there and newly and area.encounter and is_tenanted(state, area):
+    if is_there and newly and area.encounter and is_tenanted(state, area) and not is_calm(state, area):
         meet_occupants(play, area.id, area.encounter)
     elif is_there and "resolved" in notes:
         leave_hoard(play, area)
@@ -308,10 +330,20 @@ def _has_slid_within(state: State, area: Area) -> bool:
     return is_inside and any(map(is_flesh, state.party.values()))
 
 
-def back_out(play: Play) -> None:
-    """A party that has fled from a room's monsters ends up outside the room."""
+def end_flight(play: Play, flight: Flight) -> None:
+    if play.state.mode != "exploring":
+        return
+    if flight.doorway:
+        _run(play, [flight.doorway])
+    elif flight.feet and (route := way_back(play.state, flight.feet)):
+        _run(play, route)
+    else:
+        _back_out(play)
+
+
+def _back_out(play: Play) -> None:
     state = play.state
-    way = way_out(state) if state.mode == "exploring" else None
+    way = way_out(state)
     if not way:
         return
     if way.cell != state.cell:
@@ -329,16 +361,13 @@ def back_out(play: Play) -> None:
         go_home(play)
 
 
-def run_back(play: Play, feet: int) -> None:
-    """A party that has run from wandering monsters ends up as far off as it ran, unless something stops it."""
-    state = play.state
-    if state.mode != "exploring":
-        return
-    level, route = state.level, way_back(state, feet)
-    if not route:
-        back_out(play)
+def _run(play: Play, route: Iterable[Direction]) -> None:
+    """To the end of the route, unless something stops the party."""
+    state, level = play.state, play.state.level
     for side in route:
         cell = step(state.cell, side)
+        if not _gets_out(play, state.floor.areas.get(state.cell), cell):
+            return
         _swing_shut(play, cell)
         _arrive(play, cell, side, 0, state.floor.areas.get(state.cell))
         if state.encounter or (state.level, state.cell) != (level, cell) or not party_rate(state):

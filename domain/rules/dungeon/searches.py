@@ -8,11 +8,10 @@ from delvelog.domain.adventure.document import Area
 from delvelog.domain.base.grid import STEPS, edge_at, step
 from delvelog.domain.rules.creatures.figures import able_member, class_of
 from delvelog.domain.rules.creatures.sight import require_light
-from delvelog.domain.rules.dungeon.doors import known_doors
 from delvelog.domain.rules.dungeon.traps import detect, find_trap, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.places.discoveries import way_ref
-from delvelog.domain.rules.places.layout import is_clear
+from delvelog.domain.rules.places.layout import is_clear, known_doors
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules
 from delvelog.domain.state import Member, State
 

@@ -1,22 +1,21 @@
 """Turns in the dungeon: tiring, resting, and the monsters that wander by."""
 
+from collections.abc import Sequence
 from typing import get_args
-
-from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import WanderingTable
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
-from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, TURN, TimeUnit
 from delvelog.domain.rules.clock import boundary, pass_round, pass_until
 from delvelog.domain.rules.combat.encounter import meet
-from delvelog.domain.rules.creatures.effects import attach, end, release
+from delvelog.domain.rules.creatures.effects import attach, pay_rest, release
 from delvelog.domain.rules.creatures.figures import best, hit_points, is_flesh, trait
 from delvelog.domain.rules.creatures.harm import heal
+from delvelog.domain.rules.creatures.provisions import days_provided
 from delvelog.domain.rules.creatures.sight import party_trait
 from delvelog.domain.rules.monsters.spawns import Band
 from delvelog.domain.rules.places.daylight import is_sunlit
@@ -39,7 +38,7 @@ def advance_time(state: State, command: cmd.AdvanceTime) -> Rule:
     rounds = n * ROUNDS[command.unit]
     pass_until(play, state.clock + rounds if command.unit == "round" else boundary(state.clock, TURN, rounds // TURN))
     if state.level == TOWN:
-        _pay_rest(play, "bed_rest_owed", rounds // TURN)
+        pay_rest(play, state.living, "bed_rest_owed", rounds // TURN)
     play.emit(ev.TimeAdvancedEvent(n, command.unit, state.clock))
 
 
@@ -52,6 +51,8 @@ def advance_time_options(state: State) -> Options:
 @rules.on(cmd.Rest, AT_LEISURE)
 def rest(state: State, command: cmd.Rest) -> Rule:
     play = yield
+    if command.days > 1:
+        play.emit(ev.LongRestEvent(command.days, command.hidden))
     if not pass_turns(play, REST_TURNS[command.kind], resting=True, hidden=command.hidden):
         play.emit(ev.RestInterruptedEvent(command.kind))
         return
@@ -62,6 +63,20 @@ def rest(state: State, command: cmd.Rest) -> Rule:
         )
         if mends and is_flesh(member) and hit_points(member) < member.max_hp:
             heal(play, member, play.die("healing", 3))
+
+
+def next_day_of_rest(state: State, events: Sequence[ev.Event]) -> cmd.Rest | None:
+    """After the events of a day. A long rest stops for monsters, a death, or want of food and water."""
+    told = set(map(type, events))
+    is_fed = state.level == TOWN or all(days_provided(each) for each in state.living if is_flesh(each))
+    if (
+        isinstance(plan := events[0], ev.LongRestEvent)
+        and ev.RestedEvent in told
+        and ev.DeathEvent not in told
+        and is_fed
+    ):
+        return cmd.Rest("day", plan.hidden, plan.days - 1, source="rest")
+    return None
 
 
 @rules.options(cmd.Rest)
@@ -91,7 +106,7 @@ def pass_turns(play: Play, turns: int, *, resting: bool = False, hidden: bool = 
     if state.level == TOWN:
         pass_until(play, boundary(state.clock, TURN, turns))
         _end_turns(play, turns, resting, state.turns_unchecked, 0 if resting else state.turns_unrested)
-        _pay_rest(play, "bed_rest_owed", turns)
+        pay_rest(play, state.living, "bed_rest_owed", turns)
         return True
     wandering = state.floor.level.wandering
     while turns:
@@ -127,16 +142,7 @@ def _recover(play: Play, turns: int) -> None:
     living = play.state.living
     if sum(release(play, member, lambda effect: effect.kind == "fatigue") for member in living):
         play.emit(ev.FatigueRecoveredEvent())
-    _pay_rest(play, "rest_owed", turns)
-
-
-def _pay_rest(play: Play, debt: Trait, turns: int) -> None:
-    owing = [(each, effect) for each in play.state.living for effect in each.effects if debt in effect.traits]
-    for member, effect in owing if turns else ():
-        if (owed := effect.traits[debt] - turns) > 0:
-            rounds = effect.ends_at and effect.ends_at - play.state.clock
-            attach(play, member, replace(effect, traits=effect.traits | {debt: owed}), rounds)
-        end(play, member, effect)
+    pay_rest(play, living, "rest_owed", turns)
 
 
 def _wanders(play: Play, chance: int) -> bool:

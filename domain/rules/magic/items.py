@@ -12,7 +12,7 @@ from delvelog.domain.rules.dungeon.turns import spend_round
 from delvelog.domain.rules.items.magic_items import identify, magic_carried, template
 from delvelog.domain.rules.names import belongings, item_name
 from delvelog.domain.rules.party.gear import not_carried
-from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
+from delvelog.domain.rules.play import ANY_MODE, OUT_OF_BATTLE, Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.choices import item_choices
 from delvelog.domain.rules.powers.item_use import SIP, check_use
 from delvelog.domain.rules.powers.targets import read_targets
@@ -37,7 +37,7 @@ def identify_item_options(state: State, member: Member) -> Options:
         yield Option(f"identify {item_name(state, item_id)}", cmd.IdentifyItem(member.id, item_id))
 
 
-@rules.on(cmd.UseItem, ["town", "exploring", "encounter"])
+@rules.on(cmd.UseItem, OUT_OF_BATTLE)
 def use_item(state: State, command: cmd.UseItem) -> Rule:
     member, item_id = able_member(state, command.character_id), command.item_id
     if item_id not in magic_carried(state, member):
@@ -54,7 +54,7 @@ def use_item(state: State, command: cmd.UseItem) -> Rule:
     ):
         targets = (str(target), *targets)
     aim = read_targets(state, targets)
-    use, perform = check_use(state, member, item_id, aim, command.spell_id, command.mode)
+    use, perform = check_use(state, member, item_id, aim, command.spell_id, command.mode, command.reversed)
     play = yield
     perform(play)
     if not state.encounter:

@@ -2,11 +2,13 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.figures import able_member, gear
+from delvelog.domain.rules.party.creation import check_learning
 from delvelog.domain.rules.party.experience import level_hit_points
-from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, require
+from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, refusal, require
 from delvelog.domain.state import Member, State
 
 rules = Rules("Retainers")
@@ -30,12 +32,18 @@ def choose_class(state: State, command: cmd.ChooseClass) -> Rule:
     kind = require(
         _open_classes(state, member).get(class_id), "party.class.not_open", character=member.id, kind=class_id
     )
+    try:
+        check_learning(state.catalog, kind, member.scores["int"], command.spell_ids, ())
+    except InputError as error:
+        raise refusal("party.class.bad_book", reason=str(error)) from None
     play = yield
     xp = min(member.xp, kind.ranks[1].xp - 1) if len(kind.ranks) > 1 else member.xp
     play.emit(ev.ClassChosenEvent(member.id, class_id, 1, xp))
     gained = level_hit_points(play, "advancement", kind, 1, member.scores["con"]) - member.max_hp
     if gained > 0:
         play.emit(ev.HitPointsEvent(member.id, member.current_hp + gained, member.max_hp + gained))
+    for spell_id in command.spell_ids:
+        play.emit(ev.SpellLearnedEvent(member.id, spell_id))
     for worn in member.inventory.equipped:
         if (item := gear(state, worn.item_id)) and arithmetic.class_bar(kind, item):
             play.emit(ev.ItemUnequippedEvent(member.id, worn.item_id))

@@ -1,6 +1,6 @@
 """Rolling up characters, outside any session."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any, get_args
 
@@ -58,24 +58,17 @@ def create_character(
     kind, rules = catalog.classes[class_id], read(ruleset or {}, Ruleset, "the ruleset", CONTENT)
     dice, numbers = seeded(seed_text(seed)), count()
 
-    def roll(times: int, sides: int) -> int:
-        return sum(dice(f"creation:{name!a}", next(numbers), sides) for _ in range(times))
-
-    def roll_score() -> int:
-        if rules.roll_4d6_drop_lowest:
-            return sum(sorted(roll(1, 6) for _ in range(4))[1:])
-        return roll(3, 6)
+    def die(sides: int) -> int:
+        return dice(f"creation:{name!a}", next(numbers), sides)
 
     for _ in range(MOST_REROLLS):
-        rolled = {ability: roll_score() for ability in get_args(Ability)}
+        rolled = roll_scores(die, rules)
         scores = {ability: max(score, kind.minimums.get(ability, 0)) for ability, score in rolled.items()}
         if scores == rolled:
             break
-    scores = _adjusted(kind, scores, convert(adjustment or {}, dict[Ability, int], "the adjustment"))
-    while (pips := roll(1, kind.hit_die)) < 3 and rules.hp_reroll_at_first_level:
-        pass
-    hp = max(1, (kind.hit_die if rules.max_hp_at_first_level else pips) + arithmetic.modifier(scores["con"]))
-    _check_learning(catalog, kind, scores["int"], starting_spell_ids, extra_languages)
+    scores = adjusted(kind, scores, convert(adjustment or {}, dict[Ability, int], "the adjustment"))
+    hp = first_hit_points(die, rules, kind, scores["con"])
+    check_learning(catalog, kind, scores["int"], starting_spell_ids, extra_languages)
     character = Character(
         name=name,
         class_id=class_id,
@@ -87,13 +80,25 @@ def create_character(
         extra_languages=tuple(extra_languages),
         max_hp=hp,
         current_hp=hp,
-        inventory=outfit(kind, 10 * roll(3, 6), purchases, equip_ids, catalog),
+        inventory=outfit(kind, 10 * (die(6) + die(6) + die(6)), purchases, equip_ids, catalog),
         spell_book=tuple(starting_spell_ids),
     )
     return convert(character, Character, "the character")
 
 
-def _adjusted(kind: CharacterClass, scores: dict[Ability, int], changes: dict[Ability, int]) -> dict[Ability, int]:
+def roll_scores(die: Callable[[int], int], rules: Ruleset) -> dict[Ability, int]:
+    """`die` is given the number of sides."""
+    dice = 4 if rules.roll_4d6_drop_lowest else 3
+    return {ability: sum(sorted(die(6) for _ in range(dice))[-3:]) for ability in get_args(Ability)}
+
+
+def first_hit_points(die: Callable[[int], int], rules: Ruleset, kind: CharacterClass, constitution: int) -> int:
+    while (pips := die(kind.hit_die)) < 3 and rules.hp_reroll_at_first_level:
+        pass
+    return max(1, (kind.hit_die if rules.max_hp_at_first_level else pips) + arithmetic.modifier(constitution))
+
+
+def adjusted(kind: CharacterClass, scores: dict[Ability, int], changes: dict[Ability, int]) -> dict[Ability, int]:
     for ability, change in changes.items():
         if change > 0 and (ability not in kind.prime_requisites or scores[ability] + change > 18):
             raise InputError(f"{ability} can't be raised by {change}: only a prime requisite rises, to 18 at most")
@@ -105,7 +110,7 @@ def _adjusted(kind: CharacterClass, scores: dict[Ability, int], changes: dict[Ab
     return {ability: score + changes.get(ability, 0) for ability, score in scores.items()}
 
 
-def _check_learning(
+def check_learning(
     catalog: Catalog, kind: CharacterClass, intelligence: int, book: Sequence[str], languages: Sequence[str]
 ) -> None:
     if len(languages) > max(0, arithmetic.modifier(intelligence)):

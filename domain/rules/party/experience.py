@@ -18,7 +18,7 @@ rules = Rules()
 def award_xp(state: State, command: cmd.AwardXP) -> Rule:
     member = named_member(state, command.character_id)
     play = yield
-    award(play, member, arithmetic.xp_share(command.amount, 1, retainer=bool(member.terms)))
+    award(play, member, command.amount)
 
 
 @rules.member_options(cmd.AwardXP)
@@ -29,8 +29,8 @@ def award_xp_options(state: State, member: Member) -> Options:
 
 def award(play: Play, member: Member, amount: int) -> None:
     """One award raises a character by one level at most, and the excess is lost."""
-    if member.companion:
-        amount = amount * member.companion.xp_share_pct // 100
+    if service := member.terms or member.companion:
+        amount = amount * service.xp_share_pct // 100
     kind, amount = class_of(play.state, member), max(0, hooked(play, "xp", AboutXp(member.id), amount))
     modified = amount * (100 + arithmetic.xp_percent(kind, member.scores)) // 100
     ahead = kind.ranks[member.level : member.level + 2]
@@ -96,4 +96,4 @@ def _share_out(play: Play, monster_xp: int, treasure_xp: int) -> None:
     share = arithmetic.xp_share(total, len(survivors))
     play.emit(ev.AdventureAwardEvent(monster_xp, treasure_xp, share, tuple(member.id for member in survivors)))
     for member in survivors if share else ():
-        award(play, member, arithmetic.xp_share(total, len(survivors), retainer=bool(member.terms)))
+        award(play, member, share)

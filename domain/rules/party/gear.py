@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import WORTH_CP, Coins, Goods, Lot, Slot, lots, slot_for
 from delvelog.domain.rules.creatures.effects import attach, end
-from delvelog.domain.rules.creatures.figures import able_member, gear, is_able
+from delvelog.domain.rules.creatures.figures import able_member, gear, is_able, wielded_weapons
 from delvelog.domain.rules.items.magic_items import arm_for_battle, may_use, require_unstuck, template, use_bar
 from delvelog.domain.rules.names import belongings, item_name
 from delvelog.domain.rules.play import (
@@ -26,9 +27,16 @@ from delvelog.domain.state import Member, State
 rules = Rules("Weapons and Armour")
 
 
-@rules.on(cmd.EquipItem, IN_PLAY)
-def equip_item(state: State, command: cmd.EquipItem) -> Rule:
-    member, item_id = able_member(state, command.character_id), command.item_id
+class Fitting(Frozen):
+    """Where an item of a member's pack will go, and what must be put away first."""
+
+    item_id: str
+    slot: Slot
+    displaced: list[str]
+
+
+def check_equipping(state: State, member: Member, item_id: str, *, making_room: bool = False) -> Fitting:
+    """A shield and a two-handed weapon exclude each other. When `making_room`, the one in hand is put away."""
     if item_id not in member.inventory.pack:
         raise not_carried(item_id, "equipped" if member.inventory.count(item_id) else None)
     item, magic = gear(state, item_id), template(state, item_id) if item_id in state.enchantments else None
@@ -40,16 +48,37 @@ def equip_item(state: State, command: cmd.EquipItem) -> Rule:
         raise refusal(bar, item=item_id)
     displaced = member.inventory.in_slot(slot) if slot in ("armour", "shield") else []
     require_unstuck(state, member, displaced)
-    if item:
-        held = [item, *(other for each in member.inventory.equipped if (other := gear(state, each.item_id)))]
-        clash = any(each.kind == "shield" for each in held) and any("two_handed" in each.qualities for each in held)
-        require(
-            not clash or not (slot == "shield" or "two_handed" in item.qualities), "items.equip.two_handed_with_shield"
-        )
+    if slot == "shield":
+        clashing = [each for each, weapon in wielded_weapons(state, member).items() if "two_handed" in weapon.qualities]
+    else:
+        clashing = member.inventory.in_slot("shield") if item and "two_handed" in item.qualities else []
+    require(making_room or not clashing, "items.equip.two_handed_with_shield")
+    require_unstuck(state, member, clashing)
+    return Fitting(item_id, slot, [*displaced, *clashing])
+
+
+def check_readying(state: State, member: Member, item_id: str) -> Fitting:
+    item = gear(state, item_id) if member.inventory.count(item_id) else None
+    is_arms = item and slot_for(item) in ("wielded", "shield")
+    require(is_arms or item_id not in member.inventory.pack, "items.ready.not_weapon_or_shield", item=item_id)
+    return check_equipping(state, member, item_id, making_room=True)
+
+
+@rules.on(cmd.EquipItem, IN_PLAY)
+def equip_item(state: State, command: cmd.EquipItem) -> Rule:
+    member = able_member(state, command.character_id)
+    fitting = check_equipping(state, member, command.item_id)
+    require(not (state.encounter and state.ruleset.readying_takes_action), "items.ready.takes_action")
     play = yield
-    for other_id in displaced:
+    equip(play, member, fitting)
+
+
+def equip(play: Play, member: Member, fitting: Fitting) -> None:
+    state = play.state
+    magic = template(state, fitting.item_id) if fitting.item_id in state.enchantments else None
+    for other_id in fitting.displaced:
         play.emit(ev.ItemUnequippedEvent(member.id, other_id))
-    play.emit(ev.ItemEquippedEvent(member.id, item_id, slot))
+    play.emit(ev.ItemEquippedEvent(member.id, fitting.item_id, fitting.slot))
     if magic and state.mode == "battle":
         arm_for_battle(play)
     if magic and not magic.is_mechanised:

@@ -52,6 +52,23 @@ def reorder_party_options(state: State) -> Options:
             yield Option(f"Put {member.name} at the back", cmd.ReorderParty((*others, member.id)))
 
 
+@rules.on(cmd.SetPartyColumns, AT_LEISURE)
+def set_party_columns(state: State, command: cmd.SetPartyColumns) -> Rule:
+    columns, most = command.columns, len(state.party)
+    is_fit = columns is None or columns == state.columns or 1 <= columns <= most
+    require(is_fit, "exploration.party.bad_columns", max_columns=most)
+    able_members(state)
+    play = yield
+    play.emit(ev.ColumnsSetEvent(columns))
+
+
+@rules.options(cmd.SetPartyColumns)
+def set_party_columns_options(state: State) -> Options:
+    for columns, words in ((1, "in single file"), (2, "two abreast"), (None, "as many abreast as fit")):
+        if columns != state.columns:
+            yield Option(f"Stand {words}", cmd.SetPartyColumns(columns))
+
+
 def check_newcomer(state: State, character: Character) -> None:
     require(character.id is None, "party.add.id_assigned")
     require(not (character.conditions or character.stat_modifiers or character.effects), "party.add.under_effects")
@@ -64,6 +81,13 @@ def welcome(play: Play, character: Character) -> Member:
     member = join(play, character, next_member_id(play.state, set()))
     count_in(play, member)
     return member
+
+
+def admit(play: Play, sheet: Sheet) -> Member:
+    """As `welcome`, for one whose sheet was rolled in play."""
+    play.emit(ev.MemberAddedEvent(member_id := next_member_id(play.state, set()), sheet))
+    count_in(play, play.state.party[member_id])
+    return play.state.party[member_id]
 
 
 def depart(play: Play, member: Member, why: ev.Parting) -> None:

@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import WORTH_CP, Coins
 from delvelog.domain.rules.hooks import AboutPrice, reckoned
-from delvelog.domain.rules.party.tally import write_off_losses
+from delvelog.domain.rules.party.tally import new_valuables, write_off_losses
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Member, State
 
@@ -17,7 +17,8 @@ def price_gp(state: State, about: AboutPrice, usual_gp: int) -> int:
 def pay(play: Play, payer: Member, amount_cp: int, payee: str, why: str) -> None:
     if amount_cp:
         play.emit(ev.CoinsPaidEvent(payer.id, amount_cp, payee, why, after_paying(payer.inventory.purse, amount_cp)))
-        write_off_losses(play)
+        if new_valuables(play.state):  # otherwise it comes off the trip's treasure, as in osrlib, until the next find
+            write_off_losses(play)
 
 
 def after_paying(purse: Coins, owed: int) -> Coins:
@@ -27,8 +28,11 @@ def after_paying(purse: Coins, owed: int) -> Coins:
         spent = min(coins[coin], max(0, -(-owed // worth)))
         coins[coin] -= spent
         owed -= spent * worth
-    change = -owed
+    return Coins(**coins) + fewest_coins(-owed)
+
+
+def fewest_coins(value_cp: int) -> Coins:
+    coins = {}
     for coin, worth in WORTH_CP.items():
-        returned, change = divmod(change, worth)
-        coins[coin] += returned
+        coins[coin], value_cp = divmod(value_cp, worth)
     return Coins(**coins)

@@ -1,6 +1,6 @@
 """The open table: characters who wait in town, and those who come from another session."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -9,13 +9,16 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.character import Belongings, CarriedItem, Character
 from delvelog.domain.content.character_faults import character_faults, instance_ids
 from delvelog.domain.content.faults import Faults
-from delvelog.domain.content.terms import MAX_PARTY
-from delvelog.domain.rules.creatures.effects import end
-from delvelog.domain.rules.creatures.figures import named_member
-from delvelog.domain.rules.party.members import join, next_member_id
+from delvelog.domain.content.goods import Goods
+from delvelog.domain.content.terms import MAX_PARTY, TURN
+from delvelog.domain.rules.creatures.effects import end, pay_rest
+from delvelog.domain.rules.creatures.figures import is_flesh, named_member
+from delvelog.domain.rules.party.control import is_player_character
+from delvelog.domain.rules.party.members import depart, join, next_member_id
 from delvelog.domain.rules.party.tally import count_in, count_out
+from delvelog.domain.rules.places.gates import held_as
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
-from delvelog.domain.state import Member, State
+from delvelog.domain.state import TOWN, Member, State
 
 rules = Rules()
 
@@ -41,15 +44,26 @@ def leave_behind_options(state: State, member: Member) -> Options:
 
 @rules.on(cmd.Rejoin, ["town"])
 def rejoin(state: State, command: cmd.Rejoin) -> Rule:
-    member = require(
-        state.waiting.get(command.character_id), "party.roster.not_waiting", character=command.character_id
-    )
-    employer_id = member.terms.employer_id if member.terms else None
-    require(employer_id not in state.waiting, "party.roster.employer_waits", character=member.id)
-    coming = [member, *_retainers_of(member, state.waiting)]
-    living = len(state.living) + sum(each.current_hp > 0 for each in coming)
-    require(living <= MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
+    coming = _check_return(state, [command.character_id], len(state.living))
     play = yield
+    _come_back(play, coming)
+
+
+def _check_return(state: State, named: Sequence[str], already: int) -> list[Member]:
+    """Those named, and then their retainers."""
+    coming = {each: require(state.waiting.get(each), "party.roster.not_waiting", character=each) for each in named}
+    for member in list(coming.values()):
+        employer_id = member.terms.employer_id if member.terms else None
+        is_free = employer_id in coming or employer_id not in state.waiting
+        require(is_free, "party.roster.employer_waits", character=member.id)
+        coming |= {each.id: each for each in _retainers_of(member, state.waiting)}
+    living = already + sum(each.current_hp > 0 for each in coming.values())
+    require(living <= MAX_PARTY, "party.add.party_full", limit=MAX_PARTY)
+    return list(coming.values())
+
+
+def _come_back(play: Play, coming: list[Member]) -> None:
+    state = play.state
     for each in coming:
         play.emit(ev.MemberRejoinedEvent(each.id))
         count_in(play, each)
@@ -58,12 +72,47 @@ def rejoin(state: State, command: cmd.Rejoin) -> Rule:
         for effect in each.effects:
             if effect.ends_at and effect.ends_at <= state.clock and not effect.fatal:
                 end(play, each, effect, ev.EffectExpiredEvent)
+        pay_rest(play, [each], "bed_rest_owed", (state.clock - each.waits_since) // TURN)
 
 
 @rules.options(cmd.Rejoin)
 def rejoin_options(state: State) -> Options:
     for member in state.waiting.values():
         yield Option(f"{member.name}: rejoin the party", cmd.Rejoin(member.id))
+
+
+@rules.on(cmd.CarryOn, ["game_over"])
+def carry_on(state: State, command: cmd.CarryOn) -> Rule:
+    """What the adventure asks for is left where the party fell, so that it can still be won."""
+    require(not any(map(is_flesh, state.party.values())), "party.carry_on.not_fallen")
+    coming = _check_return(state, command.character_ids, 0)
+    heirs = [each for each in coming if is_player_character(each) and is_flesh(each)]
+    require(heirs, "party.carry_on.nobody_stands")
+    play = yield
+    fallen = list(state.party.values())
+    _come_back(play, coming)
+    for member in fallen:
+        goods = member.inventory.everything()
+        wanted = {item_id for each in state.world.items_asked_for for item_id in held_as(state, member, each)}
+        needed = Goods(
+            tuple(lot for lot in goods.items if lot.item_id in wanted),
+            valuables=tuple(each for each in goods.valuables if each.instance_id in wanted),
+        )
+        if needed and state.level == TOWN:
+            play.emit(ev.ItemsGivenEvent(member.id, heirs[0].id, needed))
+        elif needed:
+            play.emit(ev.ItemsDroppedEvent(member.id, needed, state.place("pile")))
+        depart(play, member, "lost")
+    play.emit(ev.LocationEnteredEvent("town", "town", via="carried_on"))
+
+
+@rules.options(cmd.CarryOn)
+def carry_on_options(state: State) -> Options:
+    living = [each.id for each in state.waiting.values() if each.current_hp and not each.terms]
+    if len(living) > 1:
+        yield Option("Carry on with all who wait in town", cmd.CarryOn(tuple(living[:MAX_PARTY])))
+    for member_id in living:
+        yield Option(f"Carry on with {state.waiting[member_id].name}", cmd.CarryOn((member_id,)))
 
 
 def _retainers_of(employer: Member, among: dict[str, Member]) -> list[Member]:

@@ -21,7 +21,7 @@ def new_treasure_cp(state: State) -> int:
     return max(0, wealth_cp(state) - state.carried_in_cp)
 
 
-def _new_valuables(state: State) -> list[Valuable]:
+def new_valuables(state: State) -> list[Valuable]:
     carried = (each for member in state.party.values() for each in member.inventory.valuables)
     return [each for each in carried if each.instance_id not in state.old_valuables]
 
@@ -30,7 +30,7 @@ def set_out(play: Play) -> None:
     state = play.state
     play.emit(ev.TallyKeptEvent(wealth_cp(state), state.monster_xp))
     wealth = {member.id: member.inventory.value_cp for member in state.party.values()}
-    play.emit(ev.WealthNotedEvent(wealth, tuple(each.instance_id for each in _new_valuables(state))))
+    play.emit(ev.WealthNotedEvent(wealth, tuple(each.instance_id for each in new_valuables(state))))
 
 
 def count_as_carried_in(play: Play, value_cp: int) -> None:
@@ -63,7 +63,7 @@ def set_down(play: Play, goods: Goods) -> None:
     """Before something is dropped on the party's cell. New coins go before old, and are still new when fetched."""
     state = play.state
     dropped = {each.instance_id: each.value_gp * GP for each in goods.valuables}
-    kept_cp = sum(each.value_gp * GP for each in _new_valuables(state) if each.instance_id not in dropped)
+    kept_cp = sum(each.value_gp * GP for each in new_valuables(state) if each.instance_id not in dropped)
     may_be_new_cp = goods.coins.value_cp + sum(cp for each, cp in dropped.items() if each not in state.old_valuables)
     new_cp = min(may_be_new_cp, max(0, new_treasure_cp(state) - kept_cp))
     if old_cp := goods.value_cp - new_cp:
@@ -92,6 +92,6 @@ def write_off_losses(play: Play, found_cp: int = 0) -> None:
     """After a loss or a find. Old wealth that is gone is made up out of neither that find nor any new valuable."""
     state = play.state
     if state.carried_in_cp is not None:
-        new_cp = max(found_cp, GP * sum(each.value_gp for each in _new_valuables(state)))
+        new_cp = max(found_cp, GP * sum(each.value_gp for each in new_valuables(state)))
         if (old_cp := wealth_cp(state) - new_cp) < state.carried_in_cp:
             play.emit(ev.TallyKeptEvent(old_cp, state.monster_xp))

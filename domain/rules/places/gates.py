@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Described
+from delvelog.domain.adventure.document import Described, Door
 from delvelog.domain.adventure.story import Gate, HasItem, Requirement, same_value
+from delvelog.domain.base.grid import Direction
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.hazards import MODIFIER
 from delvelog.domain.rules.places.daylight import is_daytime
@@ -36,6 +37,13 @@ def held_as(state: State, member: Member, wanted: str) -> Iterator[str]:
 def holder_of(state: State, wanted: str) -> tuple[Member, str] | None:
     """The first in marching order to carry the item, and the id that it goes by."""
     return next(((member, each) for member in state.party.values() for each in held_as(state, member, wanted)), None)
+
+
+def unstick(play: Play, door: Door, side: Direction) -> None:
+    """After a door of the party's cell has been forced, by hand or by magic."""
+    state = play.state
+    if door.stuck and state.ruleset.forced_doors_stay_unstuck:
+        play.emit(ev.DoorSetEvent(*state.level, *state.cell, side, None, None, None, None, unstuck=True))
 
 
 def payers(state: State) -> list[Member]:

@@ -5,15 +5,27 @@ from delvelog.domain.adventure.world import Floor
 from delvelog.domain.base.grid import CELL_FEET, STEPS, TOWN, Cell, Direction, Edge, edge_at, step
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.state.model import DoorState, LevelState, State
+from delvelog.domain.state.model import DoorState, LevelState, Member, State
 
 UNTOUCHED = DoorState()
+SPIKES = "iron_spikes"
+# How many levels above its caster one must be to pass a door that magic holds.
+MASTERY = 3
 
 
 def known_door(floor: Floor, here: LevelState, edge: Edge) -> Door | None:
     """An undiscovered secret door is wall."""
     door = floor.doors.get(edge)
     return door if door and (door.kind == "normal" or here.doors.get(edge, UNTOUCHED).discovered) else None
+
+
+def known_doors(state: State) -> list[Direction]:
+    floor, here = state.floor, state.here
+    return [side for side in STEPS if known_door(floor, here, edge_at(state.cell, side))]
+
+
+def spike_carriers(state: State) -> list[Member]:
+    return [each for each in state.living if each.inventory.count(SPIKES)]
 
 
 def stands_open(door: Door, here: LevelState, edge: Edge) -> bool:

@@ -135,7 +135,8 @@ def _check_stored_spell(
     require(not is_scroll or known or dabbles or tradition != "arcane", "items.scroll.undeciphered", item=item_id)
     require(spell_id is None or spell_id in held or not known, "items.scroll.no_such_spell", spell=spell_id)
     spell = state.catalog.spells[spell_id if spell_id and spell_id in held else held[0]]
-    reverse = reverse and spell.tradition == "divine" and bool(spell.reversed_modes)
+    require(not reverse or spell.reversed_modes or not known, "magic.cast.not_reversible", spell=spell.id)
+    reverse = reverse and bool(spell.reversed_modes)
     mode = _mode(list(spell.form(reverse)), mode, known)
     use = Use(reader, spell.form(reverse)[mode], state.catalog.least_caster_level(spell), "spell", spell.id)
     casting = Casting(use, _settle_aim(state, use, aim, known), mode, reverse, item_id)

@@ -14,7 +14,7 @@ from delvelog.domain.rules.creatures.figures import bonus, trait
 from delvelog.domain.rules.creatures.hit_rolls import lands
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
 from delvelog.domain.rules.monsters.spawns import Band, spawn
-from delvelog.domain.rules.places.gates import gives_way, pass_gate
+from delvelog.domain.rules.places.gates import gives_way, pass_gate, unstick
 from delvelog.domain.rules.places.layout import UNTOUCHED, edge_place, known_door, stands_open
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect, dispels
@@ -106,6 +106,7 @@ def _on_a_side(play: Play, use: Use, aim: Aim) -> None:
         if door.locked and not state.here.doors.get(edge, UNTOUCHED).unlocked:
             play.emit(ev.DoorUnlockedEvent(*state.cell, side))
         play.emit(ev.DoorOpenedEvent(*state.cell, side, pass_gate(play, door.requires)))
+        unstick(play, door, side)
 
 
 def _has_floor_beyond(state: State, side: Direction) -> bool:

@@ -25,7 +25,7 @@ def begin_as_logged(command: cmd.BeginAdventure) -> cmd.BeginAdventure:
     return replace(command, adventure=as_document(adventure), adventure_id=adventure_id)
 
 
-@rules.on(cmd.BeginAdventure, ["town", "victory"])
+@rules.on(cmd.BeginAdventure, ["town", "victory", "left"])
 def begin_adventure(state: State, command: cmd.BeginAdventure) -> Rule:
     logged = begin_as_logged(command)
     adventure_id = str(logged.adventure_id)
@@ -40,14 +40,28 @@ def begin_adventure(state: State, command: cmd.BeginAdventure) -> Rule:
     activate_opening_quests(play)
 
 
-@rules.on(cmd.ResumeAdventure, ["town", "victory"])
+@rules.on(cmd.LeaveAdventure, ["town"])
+def leave_adventure(state: State, command: cmd.LeaveAdventure) -> Rule:
+    require(state.carried_in_cp is None, "town.expedition.open")
+    play = yield
+    play.emit(ev.AdventureLeftEvent())
+
+
+@rules.options(cmd.LeaveAdventure)
+def leave_adventure_options(state: State) -> Options:
+    yield Option("Leave this adventure as it stands", cmd.LeaveAdventure())
+
+
+@rules.on(cmd.ResumeAdventure, ["town", "victory", "left"])
 def resume_adventure(state: State, command: cmd.ResumeAdventure) -> Rule:
     wanted = command.adventure_id
-    require(wanted != state.adventure_id, "session.adventure.already_in_play", adventure=wanted)
+    require(wanted != state.adventure_id or state.mode == "left", "session.adventure.already_in_play", adventure=wanted)
     named = next((each for each in state.adventures if each.id == wanted), None)
     summary = require(named, "session.adventure.unknown", adventure=wanted)
     play = yield
     _come_back_to_town(play)
+    if wanted == state.adventure_id:
+        return
     change_adventure(play, ev.AdventureResumedEvent(summary.id, summary.name, summary.town))
     # The clock is the campaign's, so it has run on meanwhile.
     mark_time(play, state.left_at, latest_only=True)
@@ -64,6 +78,6 @@ def resume_adventure_options(state: State) -> Options:
 
 
 def _come_back_to_town(play: Play) -> None:
-    if play.state.mode == "victory":
+    if play.state.mode != "town":
         # Triggers read an entry once it is over, and the next adventure's must not see this arrival.
         go_home(play, via="onward")

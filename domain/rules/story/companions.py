@@ -10,6 +10,7 @@ from delvelog.domain.content.sheets import Company
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.creatures.figures import is_able, is_flesh
 from delvelog.domain.rules.dungeon.movement import put_in_town
+from delvelog.domain.rules.party.control import assign_companion
 from delvelog.domain.rules.party.members import depart, next_member_id
 from delvelog.domain.rules.party.npcs import sheet_for
 from delvelog.domain.rules.party.tally import count_in
@@ -46,11 +47,13 @@ def _join(play: Play, person: Companion) -> None:
     state = play.state
     member_id, sheet = next_member_id(state, set()), sheet_for(play, person)
     shown = sheet
-    if person.appears_as:
-        guise = state.catalog.classes[person.appears_as]
+    appears_as = person.appears_as if state.ruleset.referee == "present" else None
+    if appears_as:
+        guise = state.catalog.classes[appears_as]
         shown = replace(sheet, class_id=guise.id, race=guise.race, spell_book=(), memorized_spells=())
     play.emit(ev.MemberAddedEvent(member_id, shown))
-    play.emit(ev.CompanionJoinedEvent(member_id, person.id, Company(person.xp_share_pct, person.appears_as), sheet))
+    play.emit(ev.CompanionJoinedEvent(member_id, person.id, Company(person.xp_share_pct, appears_as), sheet))
+    assign_companion(play, state.party[member_id])
     count_in(play, state.party[member_id])
 
 

@@ -28,7 +28,7 @@ WATCHED = frozenset(
         ev.RewardsDueEvent,
     }
 )
-_REASONS: dict[str, story.LeaveReason] = {"unpaid": "quit", "fled": "deserted"}
+_REASONS: dict[str, story.LeaveReason] = {"unpaid": "quit", "fled": "deserted", "lost": "left_behind"}
 
 
 def happenings(state: State, event: ev.Event) -> list[story.Pattern]:

@@ -38,6 +38,8 @@ def set_ruleset(state: State, command: cmd.SetRuleset) -> Rule:
         set_out(play)
     before = asdict(was)
     play.emit(ev.RulesetChangedEvent({name: each for name, each in asdict(now).items() if each != before[name]}))
+    if now.combat_mode == "tactical" != was.combat_mode:
+        play.emit(ev.NoGridEvent())
 
 
 @rules.on(cmd.SetStat, ANY_MODE)

@@ -16,7 +16,7 @@ from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.party.grants import REFEREE
 from delvelog.domain.rules.party.members import depart
 from delvelog.domain.rules.party.payment import pay
-from delvelog.domain.rules.party.tally import count_in
+from delvelog.domain.rules.party.tally import count_in, lose
 from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.rules.powers.destruction import destroy_gear
@@ -132,7 +132,7 @@ def take_item(state: State, command: cmd.TakeItem) -> Rule:
     )
     goods = carried(state, member, [next(named, command.item_id)] * command.quantity, Coins())
     play = yield
-    play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
+    lose(play, member, goods, "taken")
 
 
 @rules.member_options(cmd.TakeItem)
@@ -151,7 +151,7 @@ def take_coins(state: State, command: cmd.TakeCoins) -> Rule:
         return
     goods = carried(state, member, [], command.coins or Coins())
     play = yield
-    play.emit(ev.ItemsLostEvent(member.id, goods, "taken"))
+    lose(play, member, goods, "taken")
 
 
 @rules.member_options(cmd.TakeCoins)

@@ -14,6 +14,8 @@ rules = Rules()
 def start_session(state: State, command: StartSession) -> Rule:
     play = yield
     play.emit(ev.SessionStartedEvent(command.adventure.name))
+    if state.ruleset.combat_mode == "tactical":
+        play.emit(ev.NoGridEvent())
     preset = {character.id for character in command.party if character.id}
     for character in command.party:
         join(play, character, character.id or next_member_id(state, preset))

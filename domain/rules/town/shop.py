@@ -2,6 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import ServiceKind
 from delvelog.domain.base.values import MAX_LIST
 from delvelog.domain.content.goods import GP, Goods, Lot
 from delvelog.domain.content.rows.equipment import Equipment
@@ -19,6 +20,10 @@ rules = Rules("Weapons and Armour")
 SHOP = "town:shop"
 
 
+def require_service(state: State, kind: ServiceKind) -> None:
+    require(state.world.adventure.town.offers(kind), "town.service.not_offered", service=kind)
+
+
 def cost_to(state: State, buyer: Member, item: Equipment) -> int:
     """In gp."""
     if not state.ruleset.extensions:
@@ -28,6 +33,7 @@ def cost_to(state: State, buyer: Member, item: Equipment) -> int:
 
 @rules.on(cmd.PurchaseEquipment, ["town"])
 def purchase_equipment(state: State, command: cmd.PurchaseEquipment) -> Rule:
+    require_service(state, "outfitter")
     member = able_member(state, command.character_id)
     for item_id in command.item_ids:
         require(item_id in state.catalog.equipment, "session.command.unknown_item", item=item_id)
@@ -52,6 +58,7 @@ def purchase_equipment_options(state: State, member: Member) -> Options:
 
 @rules.on(cmd.SellTreasure, ["town"])
 def sell_treasure(state: State, command: cmd.SellTreasure) -> Rule:
+    require_service(state, "treasure_buyer")
     unsold = {each.instance_id for member in state.party.values() for each in member.inventory.valuables}
     for item_id in command.item_ids:
         magical = item_id in state.enchantments and any(each.inventory.count(item_id) for each in state.party.values())

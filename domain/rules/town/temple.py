@@ -11,6 +11,7 @@ from delvelog.domain.rules.party.payment import pay, price_gp
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.on_creatures import affect, would_help
 from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.town.shop import require_service
 from delvelog.domain.state import Member, State
 
 rules = Rules("Rules of Magic")
@@ -44,6 +45,7 @@ def temple_bill(state: State, patient: Member, service: cmd.Service) -> dict[str
 
 @rules.on(cmd.PurchaseHealing, ["town"])
 def purchase_healing(state: State, command: cmd.PurchaseHealing) -> Rule:
+    require_service(state, "temple")
     patient, service = named_member(state, command.character_id), command.service
     spell, cost_gp = state.catalog.spells[SERVICES[service][0]], fee_gp(state, patient, service)
     modes, level = _modes(spell, command.spell_mode), _caster_level(state, spell, command.caster_level)

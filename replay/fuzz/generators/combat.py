@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.declaration import OwnRolls
 from delvelog.domain.game import Game
-from delvelog.domain.rules.combat.declare import declare_options, silent, with_defaults
+from delvelog.domain.rules.combat.declare import declaration_of, declare_options, silent
 from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.state import Member, State
 from delvelog.replay.fuzz.generators.draws import Draw, NoChance, generates
@@ -27,8 +27,8 @@ def _first_accepted(state: State, member: Member, choices: Iterable[cmd.Declare]
 
 
 def warlike_round(state: State) -> cmd.ResolveBattleRound:
-    chosen = [(each, _first_accepted(state, each, _choices(state, each))) for each in declarers(state)]
-    return cmd.ResolveBattleRound(tuple(with_defaults(state, member, command) for member, command in chosen))
+    chosen = [_first_accepted(state, each, _choices(state, each)) for each in declarers(state)]
+    return cmd.ResolveBattleRound(tuple(declaration_of(state, command) for command in chosen))
 
 
 def _choose(draw: Draw, member: Member) -> cmd.Declare:
@@ -56,6 +56,8 @@ def _errand(draw: Draw, character_id: str) -> cmd.Declare:
     item_id = draw.one([lot.item_id for lot in carried] or ["torch"])
     errands = [
         cmd.Declare(character_id, "hide"),
+        cmd.Declare(character_id, "ready_item", item_id=item_id),
+        cmd.Declare(character_id, "wake", targets=(other_id,)),
         cmd.Declare(character_id, "give_item", item_id=item_id, targets=(other_id,)),
         cmd.Declare(character_id, "move", move="retreat", replacement_id=other_id),
     ]
@@ -79,8 +81,8 @@ def _round(draw: Draw) -> cmd.Command:
     if state.mode != "battle" or draw.chance(0.12):
         return draw.option(cmd.ResolveBattleRound)
     if draw.chance(0.08):
-        first = [with_defaults(state, each, draw.one(_ways_to_lead(draw, each))) for each in declarers(state)[:1]]
+        first = [declaration_of(state, draw.one(_ways_to_lead(draw, each))) for each in declarers(state)[:1]]
         number = state.fight.round + draw.one((1, 1, 1, 0))
         return cmd.ResolveBattleRound(tuple(first), round=number, absent=draw.one(("hold", "attack", "follow")))
     members = [each for each in declarers(state) if each.id not in state.fight.declared or draw.chance(0.3)]
-    return cmd.ResolveBattleRound(tuple(with_defaults(state, each, _choose(draw, each)) for each in members))
+    return cmd.ResolveBattleRound(tuple(declaration_of(state, _choose(draw, each)) for each in members))

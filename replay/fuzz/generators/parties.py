@@ -33,7 +33,7 @@ KIT = (
 FAVOURED = ("thief", "cleric", "magic_user")
 LEVELS = (1, 1, 2, 3, 5, 7, 9, 14)
 # The values of a ruleset's fields that are neither a switch nor a choice of words.
-RULESET_VALUES: dict[str, tuple[object, ...]] = {"death_at": (-1, -10)}
+RULESET_VALUES: dict[str, tuple[object, ...]] = {"death_at": (-1, -10), "retainer_xp_pct": (0, 100)}
 KEEPSAKE = ItemTemplate("weapon", "heirloom", "Heirloom", 0, damage="1d6", qualities=("melee",))
 
 

@@ -1,5 +1,7 @@
 """Generators for players' commands whose options would not take a game far, or move only one thing at a time."""
 
+from msgspec.structs import replace
+
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import edge_at, step
 from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rate
@@ -31,7 +33,34 @@ def _move(draw: Draw) -> cmd.MoveParty:
 def _light(draw: Draw) -> cmd.LightSource:
     """Or the party would burn all its torches at once."""
     _only_if(draw, not is_lit(draw.state) or draw.chance(0.05))
-    return draw.option(cmd.LightSource)
+    return replace(draw.option(cmd.LightSource), until_lit=draw.chance(0.3))
+
+
+@generates(cmd.Rest)
+def _rest(draw: Draw) -> cmd.Rest:
+    rest = draw.option(cmd.Rest)
+    return replace(rest, days=draw.randint(1, 3)) if rest.kind == "day" else rest
+
+
+@generates(cmd.Wait)
+def _wait(draw: Draw) -> cmd.Wait:
+    return cmd.Wait(until_pursuit_ends=draw.chance(0.15))
+
+
+@generates(cmd.Evade)
+def _evade(draw: Draw) -> cmd.Evade:
+    flight = draw.option(cmd.Evade)
+    if flight.through and draw.chance(0.3):
+        caster = draw.member(lambda each: each.memorized_spells)
+        return replace(flight, door_spell=draw.one(("hold_portal", "wizard_lock")), caster_id=caster.id)
+    return flight
+
+
+@generates(cmd.LeaveAdventure)
+def _leave_adventure(draw: Draw) -> cmd.LeaveAdventure:
+    """Only a referee can take play up again, so a game of players alone would be over."""
+    _only_if(draw, draw.state.seq > 100)
+    return cmd.LeaveAdventure()
 
 
 @generates(cmd.GiveItems)

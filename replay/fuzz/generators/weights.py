@@ -98,6 +98,18 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.ResumeAdventure: 2,
     cmd.AmendAdventure: 0.3,
     cmd.Undo: 0.3,
+    cmd.Approach: 10,
+    cmd.CarryOn: 10,
+    cmd.OfferRetainer: 4,
+    cmd.EnrolRecruit: 3,
+    cmd.WakeMember: 3,
+    cmd.SetPartyColumns: 0.3,
+    cmd.SetRetainer: 0.3,
+    cmd.MakePlayerCharacter: 0.2,
+    cmd.RevokeControl: 0.2,
+    cmd.SetReputation: 0.1,
+    cmd.SetHiringIllWill: 0.1,
+    cmd.LeaveAdventure: 0.1,
 }
 
 
