@@ -24,11 +24,14 @@ def check(
     adventure: Path,
     json: Json = False,
     map_: Annotated[bool, typer.Option("--map", help="Draw each level, with its secrets.")] = False,
+    referee: Annotated[
+        bool, typer.Option(help="With --no-referee, also warn of what only one could tell or settle.")
+    ] = True,
 ) -> None:
     """Validate an adventure document. Exits with 1 if it has faults, and lists each with its line and place."""
     from delvelog.importers.check import check_adventure  # slow to import
 
-    checked = check_adventure(read_bytes(adventure_file(adventure)), str(adventure))
+    checked = check_adventure(read_bytes(adventure_file(adventure)), str(adventure), has_referee=referee)
     faults = [f"{adventure}: {each}" for each in checked.faults]
     result = {"ok": not faults, "faults": faults, "details": checked.faults, "warnings": checked.warnings}
     if not (loaded := checked.adventure):

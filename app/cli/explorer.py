@@ -82,4 +82,4 @@ def _show(found: "Exploration", win: str | None, logs: list[str | None]) -> None
     for line in found.unsettled:
         say(line)
     if not found.findings and not found.unsettled:
-        say("Play reaches all of it, and it has no dead end or farm.")
+        say("Play reaches all of it, and the search has found nothing amiss.")

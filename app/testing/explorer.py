@@ -6,12 +6,10 @@ from delvelog.domain.adventure.drawn_levels import WrittenPlaces
 from delvelog.domain.base.documents import as_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.paths import pointer_of, steps_at
-from delvelog.domain.content.character import Character
-from delvelog.domain.content.goods import Coins
 from delvelog.domain.loader import parse_adventure
 from delvelog.importers.documents import label_of, load_party
-from delvelog.replay.bot import roll_party
 from delvelog.replay.explore import explorer
+from delvelog.replay.explore.usual_party import usual_party
 from delvelog.stores.documents import document_at
 
 MOST_SECONDS = 86_400
@@ -26,7 +24,7 @@ def explore(adventure: object, party: object = None, seconds: float = 30) -> exp
         raise InputError(f"`seconds` is a number from 0 to {MOST_SECONDS:,}")
     document = document_at(adventure)
     loaded = parse_adventure(document, label_of(adventure, "the adventure"))
-    members = _usual_party() if party is None else load_party(party, adventure=loaded)
+    members = usual_party(loaded) if party is None else load_party(party, adventure=loaded)
     if not any(member.current_hp for member in members):
         raise InputError("the party has no living member")
     found = explorer.explore(loaded, members, seconds)
@@ -34,10 +32,3 @@ def explore(adventure: object, party: object = None, seconds: float = 30) -> exp
     written = WrittenPlaces(as_json(document, "the adventure"))
     findings = (replace(each, where=pointer_of(written.of(root + steps_at(each.where)))) for each in found.findings)
     return replace(found, findings=tuple(findings))
-
-
-def _usual_party() -> tuple[Character, ...]:
-    """Hardy enough to live through a first blow, with the money for anything that a gate may ask for."""
-    return tuple(
-        replace(each, inventory=replace(each.inventory, purse=Coins(gp=300))) for each in roll_party(seed=1, level=4)
-    )

@@ -21,7 +21,7 @@ def blame(search: Search, before: Position, after: Position) -> tuple[str, str]:
         for each in search.outcomes(before, replace(move, circumstances=frozenset(), dice=frozenset(), tactic=Tactic()))
         if each.line and search.can_win(each)
     ]
-    if any(each.move.dice != move.dice and each.move.tactic == move.tactic for each in others):
+    if others and all(each.move.dice != move.dice for each in others):
         return _bad_luck(search, line, deed)
     spared = any(len(each.upshot.beaten) < len(upshot.beaten) for each in others)
     if spared or any(isinstance(each.pattern, story.MonsterDefeated) for each in upshot.missed):

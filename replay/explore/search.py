@@ -21,7 +21,7 @@ from delvelog.replay.explore.moves import Move, moves
 from delvelog.replay.explore.outlook import Outlook
 from delvelog.replay.explore.rehearsal import COUNT, Rehearsal
 from delvelog.replay.explore.sightings import Sightings
-from delvelog.replay.explore.variations import Upshot, variations
+from delvelog.replay.explore.variations import Upshot, is_group, variations
 
 MOST_VARIATIONS = 300
 # Each holds a game's state, so this bounds the memory that a long search takes.
@@ -158,7 +158,9 @@ class Search:
             cut_off=tuple(each.partition(" was cut off")[0] for each in notes if " was cut off" in each),
             cut_short=bool(notes),
             met=sum(played.met, Counter[str]()),
-            beaten=tuple(filter(wiring.monsters.__contains__, defeats)),
+            beaten=tuple(
+                each for each in defeats if each in wiring.monsters or None in wiring.monsters or is_group(wiring, move)
+            ),
             rolled=played.rolled,
             asked=tuple(asked),
             missed=tuple(

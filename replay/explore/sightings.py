@@ -119,9 +119,15 @@ class Sightings:
                 self._doubts[Doubt(f"The search did not pool the party's coins when it {deeds.deed(world, move)}.")] = (
                     None
                 )
-        elif was_unlucky and move.tactic.ending != "stay":
+        elif was_unlucky and (move.tactic.ending != "stay" or self._hate_on_sight(move)):
             reason = f"The search found no luck by which the party {deeds.deed(world, move)}, though there may be some."
             self._doubts[Doubt(reason, is_slight=True)] = None
+
+    def _hate_on_sight(self, move: Move) -> bool:
+        """Such monsters would be open to talk if they did not see whom they hate."""
+        lair, powers = move.way and move.way.lair, self._wiring.world.catalog.monster_powers
+        kinds = (line.template_id for line in lair.encounter.monsters) if lair and lair.encounter else ()
+        return any(each in powers and powers[each].hates for each in kinds)
 
     def doubts(self, prospects: Prospects) -> list[Doubt]:
         world = self._wiring.world

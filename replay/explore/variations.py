@@ -48,10 +48,14 @@ def variations(wiring: Wiring, move: Move, upshot: Upshot, *, at_its_best: bool)
     touchy = [each for each in kinds if not wiring.is_welcome(story.MonsterDefeated(each))]
     for dice in _other_dice(wiring, move, upshot, touchy, at_its_best=at_its_best):
         yield replace(move, dice=dice, harmless=False)
-    is_group = bool(move.way and move.way.lair and (move.way.end[0], move.way.lair.id) in wiring.groups)
-    if (touchy or is_group or not at_its_best) and (kinds or (is_group and upshot.met)):
-        for tactic in _other_tactics(wiring, move, upshot, is_touchy=bool(touchy), is_group=is_group):
+    if touchy or (kinds and not at_its_best) or (upshot.met and is_group(wiring, move)):
+        for tactic in _other_tactics(wiring, move, upshot, is_touchy=bool(touchy)):
             yield replace(move, tactic=tactic)
+
+
+def is_group(wiring: Wiring, move: Move) -> bool:
+    """Whether the move enters a room whose monsters a condition asks about."""
+    return bool(move.way and move.way.lair and (move.way.end[0], move.way.lair.id) in wiring.groups)
 
 
 def _other_dice(
@@ -71,15 +75,15 @@ def _other_dice(
         yield frozenset((faces | {index: 1 for index, each in enumerate(upshot.rolled) if each[0] == COUNT}).items())
 
 
-def _other_tactics(wiring: Wiring, move: Move, upshot: Upshot, *, is_touchy: bool, is_group: bool) -> Iterator[Tactic]:
+def _other_tactics(wiring: Wiring, move: Move, upshot: Upshot, *, is_touchy: bool) -> Iterator[Tactic]:
     tactic, met = move.tactic, upshot.met
     meetings = [watch.pattern for kind in met for watch in wiring.meetings_with(kind)]
     minds_outcome = any(map(wiring.minds_outcome, met))
     if move.deed != "hunt" or meetings:
         yield from (replace(tactic, ending=each) for each in ("stay", "flee"))
-    if meetings or is_group:
+    if meetings or is_group(wiring, move):
         stances: list[Stance | None] = [getattr(each, "stance", None) for each in meetings]
-        yield from (replace(tactic, stance=each) for each in dict.fromkeys((*stances, "hostile" if is_group else None)))
+        yield from (replace(tactic, stance=each) for each in dict.fromkeys((*stances, "hostile")))
     if any(isinstance(each, story.ParleyAnswered | story.StanceChanged) for each in meetings):
         yield replace(tactic, talks=True)
     if is_touchy and (tactic.ending != "win" or minds_outcome):
