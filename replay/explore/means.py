@@ -22,8 +22,8 @@ from delvelog.domain.content.rows.treasure import treasure_types
 from delvelog.domain.content.vocabulary import lastings_of
 from delvelog.domain.rules.creatures.figures import class_of, rank_of
 from delvelog.domain.rules.creatures.sight import has_infravision
-from delvelog.domain.rules.dungeon.doors import SPIKES
 from delvelog.domain.rules.places.gates import catalog_id, holder_of
+from delvelog.domain.rules.places.layout import SPIKES
 from delvelog.domain.state import State
 
 TORCH, TINDER, TOOLS, LIGHT = "torch", "tinder_box", "thieves_tools", "light"

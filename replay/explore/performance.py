@@ -16,8 +16,8 @@ from delvelog.domain.content.goods import WORTH_CP, Coins
 from delvelog.domain.content.terms import DAY, TURN
 from delvelog.domain.game import Game
 from delvelog.domain.rules.creatures.figures import trait
-from delvelog.domain.rules.dungeon.doors import SPIKES
 from delvelog.domain.rules.places.gates import all_hold, holds
+from delvelog.domain.rules.places.layout import SPIKES
 from delvelog.domain.rules.places.timers import rounds_until
 from delvelog.domain.rules.story.happenings import happenings
 from delvelog.domain.state import State, clone

@@ -29,6 +29,7 @@ from delvelog.domain.rules.names import dungeon_name
 from delvelog.domain.rules.places.gates import check_gate, holder_of, pass_gate, unstick
 from delvelog.domain.rules.places.layout import (
     MASTERY,
+    SPIKES,
     UNTOUCHED,
     edge_effects,
     is_stuck,
@@ -38,7 +39,6 @@ from delvelog.domain.rules.places.layout import (
     stands_open,
     wizard_lock,
 )
-from delvelog.domain.rules.places.layout import SPIKES as SPIKES
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
 
