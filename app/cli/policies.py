@@ -20,6 +20,7 @@ from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import QueryReceipt, export_manifest, import_manifest, table_evaluation
 from delvelog.projections.text.narration import describe
+from delvelog.replay.history import reading_of
 from delvelog.sessions.queries import Query
 from delvelog.stores.documents import read_document
 
@@ -126,12 +127,12 @@ def query(
     options = {name: _document(text, f"--{name.replace('_', '-')}") for name, text in given.items() if text is not None}
 
     with nullcontext() if session is None else history(session, store) as log:
-        session_id = log._read(at, lambda state: state.session_id) if log else None
+        session_id = reading_of(log).read(at, lambda state: state.session_id) if log else None
 
         def respond(request: Request) -> int:
             fields = options | {name: value for name, value in asdict(request).items() if value is not None}
             asked = Query(**fields, seat=role == Role.player)
-            receipt = log._read(at, asked.ask) if log else asked.ask(None)
+            receipt = reading_of(log).read(at, asked.ask) if log else asked.ask(None)
             if evaluation:
                 print_json(table_evaluation(receipt, session_id))
             else:

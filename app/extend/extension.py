@@ -52,7 +52,7 @@ class Extension:
         self.name, self.version = name, version
         self.rules = core.Rules("The Referee's Role")
         self.events: dict[str, type[Event]] = {}
-        self._module = sys._getframe(1).f_globals.get("__name__", "")
+        self._module = sys._getframe(1).f_globals.get("__name__", "")  # noqa: SLF001
 
     def __repr__(self) -> str:
         return f"Extension({self.name!r}, version={self.version})"

@@ -33,6 +33,8 @@ from delvelog.projections.why import Subject
 from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
 from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, latest, narrator_of, reading_of
+from delvelog.sessions.engine import rulebook_given_to
+from delvelog.sessions.seat import rights_of
 from delvelog.stores.documents import read_document
 
 Json = dict[str, Any]
@@ -82,7 +84,7 @@ class Tools:
         allow: Collection[str] | None = None,
     ) -> None:
         self.session, self.seat, self._is_limited = session, seat, allow is not None
-        self._commands = engine._rulebook.sendable(by_a_seat=seat)
+        self._commands = rulebook_given_to(engine).sendable(by_a_seat=seat)
         if allow is not None:
             kinds = warrant_for(allow, self._commands).kinds(self._commands.values())
             self._commands = {tag_of(kind): kind for kind in kinds}
@@ -172,8 +174,11 @@ class Tools:
             )
             names = [member.name for member in reader.view(journal=0).party]
             return brief_options(options, names, whole=command_type is not None)
-        rights = reader._rights if isinstance(reader, delvelog.Seat) else None
-        return game._read(None, lambda state: Survey(state, rights, self._commands).result(command_type, character_id))
+        rights = rights_of(reader) if isinstance(reader, delvelog.Seat) else None
+        found: dict[str, Any] = reading_of(game).read(
+            None, lambda state: Survey(state, rights, self._commands).result(command_type, character_id)
+        )
+        return found
 
     def command_schema(self, type: Id) -> Json:
         """The JSON Schema of a command type, or of a query type's params."""
@@ -287,7 +292,7 @@ class Tools:
         """A class, item, spell or monster, with its figures. Without an `id`, the names of all of a `kind`."""
         # An adventure's own rows may be secrets.
         own = (
-            self._engine.session(session)._read(None, lambda state: state.catalog)
+            reading_of(self._engine.session(session)).read(None, lambda state: state.catalog)
             if session and not self.seat
             else None
         )

@@ -294,15 +294,19 @@ class Engine:
 
 def feed_follower_of(engine: Engine, after: int | None) -> FeedFollower:
     """For `aio`, which waits in its own way. So are the next two."""
-    return engine._follower(after)
+    return engine._follower(after)  # noqa: SLF001
 
 
 def feed_pages_of(engine: Engine, after: int | None) -> Iterator[Iterator[FeedItem]]:
-    return engine._feed.pages(first_position(after))
+    return engine._feed.pages(first_position(after))  # noqa: SLF001
 
 
 def updater_of(engine: Engine, model: ReadModel, follow: bool) -> Updater:
-    return engine._updater(model, follow)
+    return engine._updater(model, follow)  # noqa: SLF001
+
+
+def rulebook_given_to(engine: Engine) -> Rulebook:
+    return engine._rulebook  # noqa: SLF001
 
 
 def _to_store(page: Page) -> RawPage:

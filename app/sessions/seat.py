@@ -109,4 +109,4 @@ class Seat(PlayerHistory):
 
 
 def rights_of(seat: Seat) -> Rights:
-    return seat._rights
+    return seat._rights  # noqa: SLF001

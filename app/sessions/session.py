@@ -216,8 +216,8 @@ class Session(History):
 
 def writer_of(handle: Session | Seat | Referee) -> Writer:
     """For the engine's own parts. A handle's public names are its users' alone."""
-    return handle._writer
+    return handle._writer  # noqa: SLF001
 
 
 def follower_of(handle: Session | Seat | Referee, after: int | None) -> SessionFollower[Any]:
-    return handle._follower(after)
+    return handle._follower(after)  # noqa: SLF001

@@ -11,7 +11,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.replay.fuzz.generators import Temper, random_adventure, random_party, random_ruleset
 from delvelog.replay.fuzz.generators.choices import Luck
 from delvelog.replay.fuzz.strategies import drawn
-from delvelog.replay.history import History
+from delvelog.replay.history import History, reading_of
 from delvelog.testing.scenes import Scene
 
 
@@ -23,7 +23,7 @@ def commands(game: History | Scene, *, player: bool = False) -> st.SearchStrateg
 
     def generate(luck: Luck) -> Command:
         command = Temper(luck, even=True, player=player).command
-        return command(game._game.state) if isinstance(game, Scene) else game._read(None, command)
+        return command(game._game.state) if isinstance(game, Scene) else reading_of(game).read(None, command)  # noqa: SLF001
 
     return drawn(generate)
 

@@ -134,7 +134,7 @@ class World:
 
     def without_caches(self) -> "World":
         twin = copy(self)
-        twin._caches = {}
+        twin._caches = {}  # noqa: SLF001
         return twin
 
     def under(self, rulebook: Any) -> "World":

@@ -68,9 +68,9 @@ class Reader(Frozen):
             case inspect.UnionType():
                 return next((self._walk(value, each) for each in shape.types if self._fits(value, each)), value)
             case inspect.CollectionType() if isinstance(value, list):
-                return [self.at(f"[{index}]")._walk(each, shape.item_type) for index, each in enumerate(value)]
+                return [self.at(f"[{index}]")._walk(each, shape.item_type) for index, each in enumerate(value)]  # noqa: SLF001
             case inspect.DictType() if isinstance(value, dict):
-                return {key: self.at(f"[{key!r}]")._walk(each, shape.value_type) for key, each in value.items()}
+                return {key: self.at(f"[{key!r}]")._walk(each, shape.value_type) for key, each in value.items()}  # noqa: SLF001
             case inspect.StructType() if isinstance(value, dict):
                 return self._struct(dict(value), shape)
         return value
@@ -101,7 +101,7 @@ class Reader(Frozen):
             if name == shape.tag_field:
                 kept[name] = self._tag(each)
             elif name in shapes:
-                kept[name] = self.at(f".{name}")._walk(each, shapes[name])
+                kept[name] = self.at(f".{name}")._walk(each, shapes[name])  # noqa: SLF001
             elif self.unknown is None:
                 kept[name] = each
             else:

@@ -11,7 +11,7 @@ from delvelog.domain.entry import Entry, StartSession
 from delvelog.projections.views.game import PlayerView
 from delvelog.replay.bot.player import Bot, Outcome
 from delvelog.replay.bot.referee import Referee
-from delvelog.replay.history import History
+from delvelog.replay.history import History, reading_of
 
 BOT, REFEREE = "bot", "bot:referee"
 
@@ -53,7 +53,7 @@ def _as_it_stands(session: Table) -> StartSession:
     """The session's start, with the adventure that is in play now."""
     start = cast(StartSession, next(session.log()).command)
     if isinstance(session, History):
-        return replace(start, adventure=session._read(None, lambda state: state.world.adventure))
+        return replace(start, adventure=reading_of(session).read(None, lambda state: state.world.adventure))
     return start
 
 

@@ -57,7 +57,7 @@ class Guide:
     def copy(self) -> "Guide":
         """It shares this one's dice and all that it has ever tried, so that it doesn't repeat its choices."""
         twin = copy(self)
-        twin.tries, twin._errand = self.tries.copy(), None
+        twin.tries, twin._errand = self.tries.copy(), None  # noqa: SLF001
         return twin
 
     def notice(self, state: State) -> None:

@@ -23,6 +23,7 @@ from delvelog.domain.rulings import import_manifest
 from delvelog.domain.rulings.policy import ScopeKind
 from delvelog.importers.documents import load_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL, recruit
+from delvelog.replay.history import reading_of
 from delvelog.sessions.session import Session
 from delvelog.stores.documents import read_document
 
@@ -79,7 +80,9 @@ def _ruling(tokens: Sequence[str], now: Situation) -> Fields:
             f"A ruling is on a command's type or a query, and {topic!r} is neither{did_you_mean(topic, topics)}"
         )
     assert isinstance(now.game, Session)
-    scope_id = now.game._read(None, lambda state: state.campaign_id if scope == "campaign" else state.session_id)
+    scope_id = reading_of(now.game).read(
+        None, lambda state: state.campaign_id if scope == "campaign" else state.session_id
+    )
     if scope == "encounter":
         scope_id = now.view.encounter.id if now.view.encounter else None
     if not scope_id:

@@ -50,7 +50,11 @@ class Situation:
     @cached_property
     def adventure(self) -> Adventure | None:
         """The one in play, for the referee alone."""
-        return self.game._read(None, lambda state: state.world.adventure) if isinstance(self.game, Session) else None
+        return (
+            reading_of(self.game).read(None, lambda state: state.world.adventure)
+            if isinstance(self.game, Session)
+            else None
+        )
 
     def options_of(self, kind: type[cmd.Command]) -> list[Option]:
         return [each for each in self.options if type(each.command) is kind]
