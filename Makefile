@@ -41,10 +41,16 @@ mutants: setup
 goldens: setup
 	$(BIN)/python -m tests.goldens.record
 
-soak: setup .venv-peers/ready
+soak: export DELVELOG_OSRLIB_4_PYTHON = $(abspath .venv-osrlib-4/bin/python)
+soak: setup .venv-peers/ready .venv-osrlib-4/ready
 	@command -v go >/dev/null && test -d "$${DELVELOG_GOPATH:-/usr/share/gocode}/src/golang.org/x/mod" || \
 		echo "The proofs won't be checked by Go. To get it: apt-get install golang-go golang-golang-x-mod-dev"
 	DELVELOG_PEER_PYTHON=$(abspath .venv-peers/bin/python) $(BIN)/pytest -rP -m soak
+
+.venv-osrlib-4/ready: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(PEER_PYTHON) .venv-osrlib-4
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-osrlib-4 osrlib==4.3.0
+	touch $@
 
 .venv-peers/ready: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(PEER_PYTHON) .venv-peers

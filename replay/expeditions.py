@@ -12,7 +12,7 @@ from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.game import Game, Step
 from delvelog.domain.rights import FULL_RIGHTS
 from delvelog.domain.rulebook import Rulebook
-from delvelog.domain.rules.combat.encounter import PEACEFUL
+from delvelog.domain.rules.places.gates import CALM
 from delvelog.domain.rules.play import IN_PLAY, Rejection
 from delvelog.domain.state import TOWN, State, clone, opening
 from delvelog.projections.cursor import Cursor, Reader
@@ -143,7 +143,7 @@ class Chronicle(Reader):
                 name, room = self._killer(cursor, event), _room(cursor.state)
                 self.deaths.append(Death(member.name, member.class_id, room, cause, name, cursor.entry.seq))
             case ev.EncounterEndedEvent(outcome):
-                is_peaceful = cursor.state.fight.stance in PEACEFUL and cursor.state.mode == "encounter"
+                is_peaceful = cursor.state.fight.stance in CALM and cursor.state.mode == "encounter"
                 self.outcome = "victory" if outcome == "victory" else "parted" if is_peaceful else "fled"
             case ev.XpAwardedEvent(modified_award=award):
                 self.xp += award

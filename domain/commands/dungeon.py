@@ -321,7 +321,6 @@ REJECTIONS = {
     "exploration.feature.cannot_pay": "The party can't pay for that. {refusal}",
     "exploration.feature.gate_refused": "That can't be done. {refusal}",
     "exploration.feature.not_calm": "The monsters won't stand for that.",
-    "exploration.feature.not_usable": "There is nothing to do with {feature} just now.",
     "exploration.feature.use_required": "There are several things to do with {feature}: name one.",
     "exploration.feature.use_unknown": "{feature} offers no {use}.",
     "exploration.feature.emptied": "{feature} is already empty.",

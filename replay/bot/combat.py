@@ -6,8 +6,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.equipment import Equipment
-from delvelog.domain.rules.combat.encounter import PEACEFUL
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
+from delvelog.domain.rules.places.gates import CALM
 from delvelog.projections.views.game import EncounterView, GroupView, PlayerView
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import magic, roster
@@ -56,7 +56,7 @@ def meet(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass:
         yield from (cmd.TurnUndead(each.id) for group in encounter.groups for each in magic.turners(view, group))
     if mind.policy == "fight" and encounter.stance != "friendly":
         yield cmd.EngageBattle()
-    if encounter.stance in PEACEFUL:
+    if encounter.stance in CALM:
         yield from _meet_in_peace(mind, view, encounter)
     elif mind.policy == "talk":
         yield from _talk(mind, view, encounter, MOST_TALKS)

@@ -1,11 +1,16 @@
 """Beside osrlib 4.3: the adventures that it wrote, and the games that it played."""
 
 import json
+import os
+import subprocess
+from itertools import product
+from pathlib import Path
 
 import pytest
 
 import delvelog
 from delvelog.replay import verify
+from delvelog.replay.bot import autoplay
 from tests.peers.dice_free import standing
 from tests.peers.test_beside_osrlib import as_text
 
@@ -40,3 +45,24 @@ def test_a_script_goes_as_it_did_in_osrlib(corpus, name):
         final = final_state(session.view())
         assert as_text({key: final[key] for key in expected["final"]}) == as_text(expected["final"])
         assert verify(session).ok
+
+
+@pytest.mark.parametrize("commands", [60, pytest.param(1_000, marks=pytest.mark.soak)])
+def test_the_bot_plays_each_adventure_with_each_party(corpus, commands):
+    folder = corpus / "osrlib-4"
+    pairs = list(product(sorted(folder.glob("adventures/*.json")), sorted(folder.glob("parties/*.json"))))
+    assert pairs
+    for adventure, party in pairs:
+        with delvelog.open("memory://") as engine:
+            session = engine.start("game", adventure, party, seed=1)
+            assert autoplay(session, commands, seed=1), (adventure.name, party.name)
+            assert verify(session).ok, (adventure.name, party.name)
+
+
+@pytest.mark.soak
+@pytest.mark.skipif("DELVELOG_OSRLIB_4_PYTHON" not in os.environ, reason="DELVELOG_OSRLIB_4_PYTHON is not set")
+def test_what_osrlibs_generator_makes_loads_with_no_warning():
+    seeds = [str(seed) for seed in range(9_100, 9_150)]
+    command = [os.environ["DELVELOG_OSRLIB_4_PYTHON"], Path(__file__).with_name("osrlib_4_generator.py"), *seeds]
+    documents = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+    assert [delvelog.load_adventure(json.loads(each)).name for each in documents] == [f"Dungeon {n}" for n in seeds]

@@ -56,6 +56,19 @@ def test_a_use_that_is_not_shown_is_as_one_that_does_not_exist():
     assert [(each.use_id, each.price) for each in uses] == [("ask", ""), ("buy", "50 gp, 2 Garlic"), ("blackmail", "")]
 
 
+def test_a_feature_whose_uses_are_all_hidden_looks_plain_and_sets_nothing_off():
+    secret = FERRYMAN | {"uses": FERRYMAN["uses"][2:]}
+    wired = [trigger(when("feature_used", feature_id="ferryman"), do("set_flag", key="used", value=True))]
+    plain, hidden = (
+        Scene(hall(town={"name": "Town", "features": [each]}, triggers=wired), [hero()])
+        for each in ({"id": "ferryman", "kind": "custom"}, secret)
+    )
+    for scene in (plain, hidden):
+        scene.when(cmd.Interact(A, "ferryman")).then("exploration.feature.used")
+    assert plain.player_view().town_features == hidden.player_view().town_features
+    assert (plain.view().flags, hidden.view().flags) == ({"used": True}, {})
+
+
 def test_a_seat_spends_only_its_own_members_goods():
     with delvelog.open("memory://") as engine:
         session = engine.start("s", FERRY, [hero(gp=1, name="Al"), hero(gp=60, packs=["garlic"] * 2, name="Bo")])

@@ -23,7 +23,7 @@ from delvelog.domain.rules.items.magic_items import arm_for_battle
 from delvelog.domain.rules.monsters.nature import attacks_on_sight, chance_of_surprising
 from delvelog.domain.rules.monsters.spawns import Band, spawn
 from delvelog.domain.rules.places.daylight import is_sunlit
-from delvelog.domain.rules.places.gates import read_aloud
+from delvelog.domain.rules.places.gates import CALM, read_aloud
 from delvelog.domain.rules.places.layout import sight_feet
 from delvelog.domain.rules.play import IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
@@ -33,7 +33,6 @@ rules = Rules("Encounters")
 
 # How far off the referee's options put the monsters.
 USUAL_FEET = 30
-PEACEFUL = ("indifferent", "friendly")
 PARTY_SIZES = {"basic": "1d4+4", "expert": "1d6+3"}
 
 
@@ -136,11 +135,11 @@ def _react(play: Play, cause: StanceCause, modifier: int = 0) -> None:
         return
     was = play.state.fight.stance
     stance: Stance = "attacks"
-    if was in PEACEFUL or not attacks_on_sight(play.state):
+    if was in CALM or not attacks_on_sight(play.state):
         roll = play.roll("reaction", "2d6")
         stance = arithmetic.reaction(roll + modifier)
         play.emit(ev.ReactionRolledEvent(roll, modifier, stance))
-    if was not in PEACEFUL or stance == "friendly":
+    if was not in CALM or stance == "friendly":
         change_stance(play, stance, cause)
 
 

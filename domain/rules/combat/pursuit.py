@@ -8,7 +8,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.clock import pass_round
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.barricades import Barricade, bar_the_door, check_doorway
-from delvelog.domain.rules.combat.encounter import PEACEFUL, begin_battle, close_round
+from delvelog.domain.rules.combat.encounter import begin_battle, close_round
 from delvelog.domain.rules.combat.lairs import is_cornered
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.encumbrance import party_rate
@@ -17,6 +17,7 @@ from delvelog.domain.rules.creatures.provisions import RATIONS
 from delvelog.domain.rules.creatures.sides import MELEE_FEET, group_rate, groups_left, standing
 from delvelog.domain.rules.monsters.nature import is_chased
 from delvelog.domain.rules.party.tally import lose
+from delvelog.domain.rules.places.gates import CALM
 from delvelog.domain.rules.places.layout import known_doors
 from delvelog.domain.rules.play import Flight, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Group, Member, State
@@ -39,15 +40,15 @@ def evade(state: State, command: cmd.Evade) -> Rule:
     require(state.fight.chase is None, "encounter.evade.already_evading")
     able_members(state)
     if command.stay:
-        require(state.fight.stance in PEACEFUL, "encounter.evade.not_at_peace")
+        require(state.fight.stance in CALM, "encounter.evade.not_at_peace")
         play = yield
         play.emit(ev.EvadedEvent())
         conclude(play, "evaded", ending="departed")
         return
     barricade = check_doorway(state, command.through, command) if command.through else None
-    require(barricade or state.fight.stance in PEACEFUL or not is_cornered(state), "encounter.evade.cornered")
+    require(barricade or state.fight.stance in CALM or not is_cornered(state), "encounter.evade.cornered")
     can_run = party_rate(state) or (command.drop == "treasure" and all(map(is_mobile, filter(is_flesh, state.living))))
-    require(can_run or (state.fight.stance in PEACEFUL and not barricade), "exploration.move.cannot_move")
+    require(can_run or (state.fight.stance in CALM and not barricade), "exploration.move.cannot_move")
     baits = {each.id: bait for each in state.living if command.drop != "none" and (bait := _bait(each, command.drop))}
     require(baits or command.drop == "none", "encounter.evade.nothing_to_drop", drop=command.drop)
     play = yield
@@ -164,8 +165,8 @@ def _get_away(play: Play, outcome: ev.Outcome, *, followed: bool = True) -> None
     if fight.doorway:
         play.flight = Flight(fight.doorway)
     elif fight.area_id is not None:
-        play.flight = Flight() if rate or fight.stance not in PEACEFUL else None
-    elif rate and (followed or fight.stance not in PEACEFUL):
+        play.flight = Flight() if rate or fight.stance not in CALM else None
+    elif rate and (followed or fight.stance not in CALM):
         play.flight = Flight(feet=rate * (fight.chase or 1) if followed else CELL_FEET)
     conclude(play, outcome)
 

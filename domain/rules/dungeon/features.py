@@ -41,11 +41,10 @@ def _named(state: State, feature: Feature, use_id: str | None) -> list[Use]:
 
 
 def _chosen(state: State, feature: Feature, use_id: str | None) -> Use | None:
-    """None for a feature that lists no uses. A use that is not shown is refused as one that does not exist."""
+    """None for a feature that shows no uses. A use that is not shown is refused as one that does not exist."""
     named = _named(state, feature, use_id)
     require(named or use_id is None, "exploration.feature.use_unknown", feature=feature.id, use=use_id)
     require(len(named) < 2, "exploration.feature.use_required", feature=feature.id)
-    require(named or not feature.all_uses, "exploration.feature.not_usable", feature=feature.id)
     return named[0] if named else None
 
 
@@ -115,8 +114,9 @@ def _do(play: Play, member: Member, feature: Feature, use: Use) -> None:
 @rules.member_options(cmd.Interact)
 def interact_options(state: State, member: Member) -> Options:
     for feature in _usable(state).values():
-        if not feature.all_uses:
+        uses = uses_on_offer(state, feature)
+        if not uses:
             yield Option(f"use {in_words(feature.id)}", cmd.Interact(member.id, feature.id))
-        for use in uses_on_offer(state, feature):
+        for use in uses:
             cost = f" ({price_in_words(state, use.price)})" if use.price and use.price != Price() else ""
             yield Option(use.label + cost, cmd.Interact(member.id, feature.id, use.id or None))

@@ -50,7 +50,7 @@ def happenings(state: State, event: ev.Event) -> list[story.Pattern]:
             return [story.TreasureSold(catalog_id(state, each.instance_id)) for each in valuables]
         case ev.MonsterDefeatedEvent(template_id=template_id, outcome=outcome):
             return [story.MonsterDefeated(template_id, outcome)]
-        case ev.FeatureUsedEvent(feature_id=feature_id):
+        case ev.FeatureUsedEvent(feature_id=feature_id) if _lists_no_uses(state, feature_id):
             return [story.FeatureUsed(feature_id, None, *(() if state.level == TOWN else state.level))]
         case ev.UseMadeEvent():
             return [story.FeatureUsed(event.feature_id, event.use_id, event.dungeon_id, event.level_number)]
@@ -61,6 +61,13 @@ def happenings(state: State, event: ev.Event) -> list[story.Pattern]:
         case ev.MeetingNotedEvent(template_ids=template_ids):
             return [_of_a_meeting(event, each) for each in template_ids or (None,)]
     return _of_a_member(state, event)
+
+
+def _lists_no_uses(state: State, feature_id: str) -> bool:
+    """A feature whose uses are all hidden can be touched like any other, and nothing comes of it."""
+    world = state.world
+    features = world.adventure.town.features if state.level == TOWN else world.levels[state.level].all_features
+    return any(each.id == feature_id and not each.all_uses for each in features)
 
 
 def _of_a_meeting(event: ev.MeetingNotedEvent, template_id: str | None) -> story.Pattern:
