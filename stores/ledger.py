@@ -13,14 +13,17 @@ from delvelog.stores.backends.records import Dialect, Records, fault
 _PLACES, _SESSIONS = "delvelog_read_models", "delvelog_read_model_sessions"
 _NOT_GRANTED = "42501"
 _DEFINITIONS = (
-    "CREATE TABLE {places} (model TEXT PRIMARY KEY, version BIGINT NOT NULL, position BIGINT NOT NULL)",
+    "CREATE TABLE {places} (model TEXT PRIMARY KEY, version BIGINT, position BIGINT, horizon BIGINT)",
     "CREATE TABLE {sessions} (model TEXT, session TEXT, PRIMARY KEY (model, session))",
 )
 
 
 class Progress(NamedTuple):
     version: int
-    position: int
+    position: int = 0
+    # An entry reads as erased, or is missing, because of a later one. Until the model gets that far, a restore could
+    # take the cause and leave the effect. So this later position must hold too, unless it is 0.
+    horizon: int = 0
 
 
 class Ledger:
@@ -36,13 +39,14 @@ class Ledger:
                 self._execute(definition)
 
     def progress(self) -> Progress | None:
-        found = self._execute("SELECT version, position FROM {places} WHERE model = ?", self._model).fetchall()
+        text = "SELECT version, position, horizon FROM {places} WHERE model = ?"
+        found = self._execute(text, self._model).fetchall()
         return Progress(*found[0]) if found else None
 
     def save(self, progress: Progress) -> None:
         text = """
-            INSERT INTO {places} VALUES (?, ?, ?)
-            ON CONFLICT (model) DO UPDATE SET version = excluded.version, position = excluded.position"""
+            INSERT INTO {places} VALUES (?, ?, ?, ?) ON CONFLICT (model)
+            DO UPDATE SET version = excluded.version, position = excluded.position, horizon = excluded.horizon"""
         self._execute(text, self._model, *progress)
 
     def meet(self, sessions: Iterable[str]) -> None:

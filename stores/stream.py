@@ -170,6 +170,7 @@ class Stream:
     def read(self, start: int, stop: int | None = None) -> Iterator[list[bytes]]:
         """Pages of the lines with `start <= seq < stop`. No page is empty, and one may end within a batch."""
         stop, size = LAST_VERSION if stop is None else min(stop, LAST_VERSION), PAGE_SIZE
+        blank_at = None
         while start < stop:
             try:
                 lines = self._records.select(self.id, start, min(size, stop - start))
@@ -178,9 +179,12 @@ class Stream:
                     raise DamagedFileError(f"entry {start} can't be read: {damage}", start) from None
                 size = 1  # to give every entry before the damage
                 continue
-            start = start + size if len(lines) == size else stop
             if not lines or not lines[0]:
                 self.check_exists()
+                if lines and start != blank_at:  # a restore may just have undone its deletion
+                    blank_at = start
+                    continue
+            start = start + size if len(lines) == size else stop
             if lines:
                 yield lines
 

@@ -22,6 +22,7 @@ from delvelog.sessions.poller import POLL_SECONDS
 from delvelog.stores.backends.records import UnavailableError
 from delvelog.stores.ledger import Ledger, Progress
 from delvelog.stores.log.entries import check_name
+from delvelog.stores.positions import row_of
 
 # Seconds for which a step waits at a gap in the feed.
 _PATIENCE = 0.25
@@ -68,9 +69,9 @@ class Updater:
         if any(map(iscoroutinefunction, (model.create, model.apply, model.retract))):
             raise InputError("a read model's methods are blocking ones, in asyncio too, where they run in a thread")
         self._feed, self._store, self._model, self._follow = feed, feed.store, model, follow
-        self._reader = feed.store.feed_reader()
-        # The position that the ledger last had, or None before the model is set up.
-        self._saved: int | None = None
+        self._reader, self._ahead = feed.store.feed_reader(), feed.store.feed_reader()
+        # What the ledger last had, or None before the model is set up.
+        self._saved: Progress | None = None
         self._stop: int | None = None
         self._checked, self._setbacks = 0.0, 0
 
@@ -84,14 +85,13 @@ class Updater:
             self._setbacks += 1
             if not isinstance(error, UnavailableError) or (self._setbacks > _MOST_SETBACKS and not self._follow):
                 raise
-        self._reader.seek(self._saved or 0)
+        self._reader.seek(self._saved.position if self._saved else 0)
         if not self._follow:
             self._reader.last_row()  # it waits for a restart, and raises if the store stays away
         return POLL_SECONDS * min(self._setbacks, 10)
 
     def _step(self) -> float | None:
-        if self._saved is None:
-            self._set_up()
+        saved = self._saved or self._set_up()
         if self._stop is None or self._follow:
             self._stop = self._reader.last_row()
         is_check_due = time.monotonic() > self._checked + _CHECK_SECONDS
@@ -99,8 +99,13 @@ class Updater:
             return POLL_SECONDS
         try:
             parcel = self._feed.parcel(self._reader, self._stop, _PATIENCE)
+            horizon = self._horizon(saved, parcel, self._stop)
+            if horizon is None:
+                self._stop = None
+                self._move_to(saved)
+                return POLL_SECONDS
             if parcel and len(parcel.page.positions) > 1:
-                self._take_in(parcel)
+                self._take_in(parcel, horizon)
                 return 0
         except StoreWentBackError:
             with self._store.ledger(self._model.name) as ledger:
@@ -119,7 +124,22 @@ class Updater:
         self._stop = min(self._stop, self._reader.last_row())  # a restore may have taken it
         return POLL_SECONDS if self._reader.row < self._stop else None
 
-    def _set_up(self) -> None:
+    def _horizon(self, saved: Progress, parcel: Parcel | None, stop: int) -> int | None:
+        """The one to save with this page. None if that can't be told yet. Raises if the saved one is lost."""
+        horizon = saved.horizon
+        if parcel and _may_show_later_losses(parcel) and max(stop, self._reader.last_row()) > self._reader.row:
+            if not self._ahead.seek_present(_PATIENCE):
+                if not self._follow:
+                    self._ahead.check_not_held_up()
+                return None
+            if self._ahead.row < stop:
+                return None
+            horizon = self._ahead.position
+        if saved.horizon:
+            self._store.feed_reader(saved.horizon).check()
+        return horizon if row_of(horizon) > self._reader.row else 0
+
+    def _set_up(self) -> Progress:
         with self._store.ledger("") as ledger:
             ledger.define()
         with self._store.ledger(self._model.name) as ledger:
@@ -127,12 +147,13 @@ class Updater:
             if progress is None or progress.version != self._model.version:
                 self._model.create(ledger.db)
                 progress = self._start_again(ledger)
-        self._move_to(progress.position)
+        self._move_to(progress)
+        return progress
 
     def _start_again(self, ledger: Ledger) -> Progress:
         for session in ledger.forget_all():
             self._model.retract(ledger.db, session, -1)
-        ledger.save(progress := Progress(self._model.version, 0))
+        ledger.save(progress := Progress(self._model.version))
         return progress
 
     def _is_current(self, ledger: Ledger) -> bool:
@@ -143,17 +164,17 @@ class Updater:
             self._saved = None
         elif progress.version != self._model.version:
             raise ConflictError(f"the read model {self._model.name!r} has been rebuilt at version {progress.version}")
-        elif progress.position != self._saved:
-            self._move_to(progress.position)
+        elif progress != self._saved:
+            self._move_to(progress)
         else:
             return True
         return False
 
-    def _move_to(self, position: int) -> None:
-        self._saved = position
-        self._reader.seek(position)
+    def _move_to(self, progress: Progress) -> None:
+        self._saved = progress
+        self._reader.seek(progress.position)
 
-    def _take_in(self, parcel: Parcel) -> None:
+    def _take_in(self, parcel: Parcel, horizon: int) -> None:
         """The entries before a damaged one are kept, and then its error is raised."""
         items: list[FeedItem] = []
         position, damage = parcel.page.positions[-1], None
@@ -170,8 +191,8 @@ class Updater:
             for session in chain(gone, parcel.page.ended):
                 if ledger.forget(session):
                     self._model.retract(ledger.db, session, -1)
-            ledger.save(Progress(self._model.version, position))
-        self._saved, self._setbacks = position, 0
+            ledger.save(progress := Progress(self._model.version, position, horizon))
+        self._saved, self._setbacks = progress, 0
         if damage:
             raise damage
 
@@ -243,6 +264,15 @@ class _Stretch:
         for span in spans_in_force(self._rewinds, seq):
             seqs.update(range(max(span.start, start), span.stop))
         return seqs
+
+
+def _may_show_later_losses(parcel: Parcel) -> bool:
+    """Whether it passed a deleted entry, or has one of an erasable session, whose lines all state their format."""
+    page = parcel.page
+    is_whole = len(page.positions) - 1 == len(page.lines) + len(page.ended)
+    return not is_whole or any(
+        isinstance(item, FeedItem) and item.entry.format not in (None, 1) for item in parcel.items
+    )
 
 
 def _undone_to(entry: Entry) -> int | None:

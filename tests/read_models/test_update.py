@@ -7,10 +7,12 @@ import pytest
 
 import delvelog
 from delvelog import aio
+from delvelog.sessions.engine import updater_of
 from delvelog.stores.positions import row_of
 from tests.postgres import table_at
 from tests.read_models.models import Copy, in_force
 from tests.sessions.games import ADVENTURE, ROLL, award, hero, ring, start
+from tests.simulation.sites import SQLiteSite
 from tests.stores.test_mishaps import until
 
 UNDO = {"command_type": "undo"}
@@ -121,6 +123,24 @@ def test_entries_that_went_back_without_the_models_tables_are_retracted(engine, 
         db.execute(f"DELETE FROM {table} WHERE {row} > {row_of(kept.position) + 4}")
     friday.execute(award(2))
     assert calls_of(engine, model) == [("retract", -1), ("retract", -1), ("apply", 0), ("apply", 1)]
+
+
+@pytest.mark.parametrize("loss", ["erasure", "deletion"])
+def test_a_restore_that_undoes_a_loss_which_was_seen_but_not_yet_reached_is_noticed(tmp_path, loss):
+    site = SQLiteSite(tmp_path)
+    site.begin(0)
+    with delvelog.open(site.url) as engine:
+        engine.start("friday", ADVENTURE, [hero()], erasable=True).execute(FACT, actor="ann")
+        monday = start(engine, "monday")
+        for _ in range(1000):
+            monday.execute(ROLL)
+        site.back_up()
+        engine.erase(actor="ann") if loss == "erasure" else engine.delete("friday")
+        updater_of(engine, model := Copy(site.url), False).step()  # one page
+        assert model.rows() and "SECRET" not in str(model.rows())
+        site.restore_entries()
+        calls_of(engine, model)
+        assert "SECRET" in str(model.rows())
 
 
 def test_several_updaters_follow_until_their_engines_are_closed(durable_store, engine, model):
