@@ -15,6 +15,16 @@ def test_a_line_that_moves_one_member_says_why_not_and_moves_nobody(session, pla
     assert session.seq == before
 
 
+def test_a_referee_s_line_may_be_for_all_and_a_gift_is_never_a_grant(session, play):
+    assert play("award all 50").count("earns") == play("damage all 1").count("takes 1 damage") == 6
+    assert "Snik says: Got cheese?" in play("Snik says Got cheese?")
+    assert "rolls 2d6: " in play("roll 2d6 for reaction")
+    before = session.seq
+    assert "`grant NAME ITEM`" in play("give Edric potion of healing")
+    play("grant Edric rope 5 gp", "Ivo give ruby worth 500 gp to Dagny")
+    assert session.seq == before
+
+
 def test_seats_talk_whisper_and_roll(session, prompt):
     referee, ivo, dagny = prompt(session), *(prompt(session.player(each, [each]), each) for each in (IVO, DAGNY))
     assert ivo("say Hail!") == "Ivo says: Hail!\n"

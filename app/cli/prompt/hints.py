@@ -23,7 +23,7 @@ WHEN = {
 }
 _ADVICE = {
     "session.ruleset.not_in_force": "The referee can type `house rule {rule}`.",
-    "battle.declaration.formation_split": "The referee's `round follow` takes along those who have not declared.",
+    "battle.declaration.formation_split": "`retreat` with no name is for all. See also `round follow`.",
     "exploration.door.stuck": "Try `force {direction}`.",
     "exploration.door.locked": "A thief can try `pick {direction}`.",
     "exploration.action.requires_light": "Try `light torch`.",

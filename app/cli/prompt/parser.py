@@ -20,6 +20,9 @@ from delvelog.projections.text.scenery import features, in_use
 from delvelog.projections.views.sheets import MemberView
 
 EVERYONE = ("all", "everyone", "everybody", "party")
+_HANDING_OUT = "To hand out something new: `grant NAME ITEM`, `grant NAME ruby worth 500 gp` or `new item`."
+# The referee's verbs that `all` may follow, as in `award all 50`.
+_FOR_EACH = ("award", "xp", "damage", "heal", "save", "check")
 # A name before one of these asks for what the game can't give.
 _AS_ONE = (cmd.MoveParty, cmd.TurnParty, cmd.UseStairs, cmd.EnterDungeon, cmd.TravelToTown, cmd.Evade, cmd.Rest)
 
@@ -79,6 +82,11 @@ def meanings(line: str, now: Situation) -> list[Option]:
     if not any(isinstance(each, Alone) for each in mistakes) and (found := _by_label(tokens, doer, now)):
         return one_member(found, now) if all(isinstance(each.command, cmd.Interact) for each in found) else found
     mistakes.sort(key=lambda each: (isinstance(each, WrongMode), "worth" in typed and "worth" not in str(each)))
+    if mistakes and now.is_referee and not doer and typed[0] in ("give", "grant") and "worth" not in typed:
+        raise Mistake(f"{mistakes[0]} {_HANDING_OUT}")
+    speech = next((index for index, each in enumerate(tokens[:5]) if each in ("say", "says")), 0)
+    if not mistakes and now.is_referee and not doer and speech and tokens[speech + 1 :]:
+        return [Option("", cmd.Say(" ".join(tokens[speech + 1 :]), speaker=" ".join(tokens[:speech])))]
     raise mistakes[0] if mistakes else UnknownVerb(tokens[0] if tokens else line)
 
 
@@ -97,9 +105,18 @@ def without_all(line: str) -> tuple[str, bool]:
     first, *rest = tokens_of(line)
     if rest and first.lower() in EVERYONE:
         return " ".join(rest), True
+    if first.lower() in _FOR_EACH and rest[1:] and rest[0].lower() in EVERYONE:
+        return " ".join([first, *rest[1:]]), True
     if words(line) in (("take", "all"), ("take", "everything"), ("get", "all")):
         return first, True
     return line, False
+
+
+def for_each_member(line: str, now: Situation) -> list[cmd.Command]:
+    """What a referee's line such as `damage 1d6` means for each living member. For any other line, nothing."""
+    if not now.is_referee or tokens_of(line)[0].lower() not in _FOR_EACH:
+        return []
+    return [meanings(f"{member.id}: {line}", now)[0].command for member in now.commanded]
 
 
 def can_all_be_done(found: Sequence[Option]) -> bool:

@@ -116,6 +116,8 @@ class Sitting:
             self._play(journeys.approach(choices[int(line) - 1].command, self._look_now))
         elif words(line) in (("undo",), words("Undo the last command")) and now.is_referee:
             self._undo(had_news)
+        elif words(line) in (("house", "rules"), ("ruleset",)):
+            LOOKS["rules"]((), now)
         elif first == "new" and not parser.addresses_a_member(tokens, now):
             self._play(novelties.commands_for(tokens[1:], now))
         elif journey := journeys.journey(tokens, now, self._look_now):
@@ -133,6 +135,9 @@ class Sitting:
         if doer and journeys.journey(rest, self.now, self._look_now):
             raise parser.Alone(doer)
         request, wants_all = parser.without_all(line)
+        if wants_all and (each_in_turn := parser.for_each_member(request, self.now)):
+            self._play(each_in_turn, in_full=True)
+            return
         found = parser.meanings(request, self.now)
         if not doer:
             hints.check_for_waste(found[0].command, self.now)
@@ -146,13 +151,13 @@ class Sitting:
         if len(found) > MOST_CHOICES:
             say(f"      and {len(found) - MOST_CHOICES} more")
 
-    def _play(self, commands: Iterable[cmd.Command], line: str = "") -> None:
-        """Send them until one is refused. Meeting monsters or coming to harm ends it too."""
+    def _play(self, commands: Iterable[cmd.Command], line: str = "", *, in_full: bool = False) -> None:
+        """Send them until one is refused. Unless they go `in_full`, meeting monsters or coming to harm ends it too."""
         start, last, commands = self.now.view, None, iter(commands)
         try:
             for command in commands:
                 last = self._send(command)
-                if not last.accepted or any(isinstance(each, _STOPS) for each in last.events):
+                if not last.accepted or (not in_full and any(isinstance(each, _STOPS) for each in last.events)):
                     break
         finally:
             self._tell()

@@ -26,6 +26,7 @@ USAGE: dict[type[cmd.Command], str] = {
     cmd.BringMember: "bring FILE [: NAME]",
 }
 _OPENLY = ("open", "openly", "public", "publicly", "table")
+_GEMS = ("diamond", "emerald", "garnet", "gem", "jewel", "opal", "pearl", "ruby", "sapphire", "topaz")
 _JEWELLERY = ("amulet", "bracelet", "brooch", "crown", "jewellery", "jewelry", "necklace", "ring", "tiara", "torc")
 
 
@@ -80,9 +81,11 @@ def _hearers(tokens: Sequence[str], colon: int, now: Situation) -> tuple[object,
 
 def _roll(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     dice = [each for each in tokens if each.lower() not in _OPENLY]
+    is_open = len(dice) < len(tokens) or not now.is_referee or "character_id" in settled
+    while dice[1:] and dice[-1].isalpha():  # what it is for
+        dice.pop()
     if not dice:
         raise Misread
-    is_open = len(dice) < len(tokens) or not now.is_referee or "character_id" in settled
     fields = settled | {"expression": " ".join(dice), "visible_to": "table" if is_open else "referee"}
     if not now.is_referee and len(now.own_members) == 1:
         fields.setdefault("character_id", now.own_members[0].id)
@@ -94,10 +97,14 @@ def _valuable(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     found = re.fullmatch(
         r"(?:an? )?(.+?),? (?:worth ([\d,]{1,13})(?: ?gp)?|([\d,]{1,13}) ?gp)( to .+)?", " ".join(rest)
     )
+    if "name" in settled and ("character_id" in settled or not (found and found[2])):
+        raise Misread  # after `give`, only its `worth` tells a new thing from one that a member hands over
     if found and found[4] and not member_id:
         member_id, _ = _member(found[4].split(), now)
     if not found or not (member_id := member_id or settled.get("character_id")):
         raise Misread
+    if not found[2] and set(words(found[1])).isdisjoint(_GEMS + _JEWELLERY):
+        raise Misread  # it may well be an item and some coins
     is_jewellery = any(each in _JEWELLERY for each in words(found[1]))
     figures = {"kind": "jewellery", "weight_coins": 10} if is_jewellery else {"weight_coins": 1}
     worth = int((found[2] or found[3]).replace(",", "") or 0)

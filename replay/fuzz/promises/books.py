@@ -32,7 +32,8 @@ class Books:
         if excess := self._earnings.excess_xp:
             raise Broken("treasure earns XP once", f"by entry {entry.seq}, {excess} XP more than was ever found")
         command = entry.command
-        if isinstance(command, cmd.PlayerCommand) and command.command_type not in _DONE_TO:
+        is_built_in = command.command_type in cmd.COMMANDS  # an extension decides for itself what the dead may do
+        if isinstance(command, cmd.PlayerCommand) and is_built_in and command.command_type not in _DONE_TO:
             for each in getattr(command, "declarations", [command]):
                 self._lives(getattr(each, "character_id", None), command.command_type)
         for event in entry.events:

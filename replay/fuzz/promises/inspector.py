@@ -124,7 +124,8 @@ class Inspector:
         for option in random.sample(options, min(len(options), 2)) + random.sample(referees, min(len(referees), 1)):
             command = rulebook.parse(msgspec.json.decode(encode(option.command)))
             rejections = Game(clone(state)).execute(command).rejections
-            if rejections and not tries_the_unknown(state, command):
+            is_late = state.ruleset.extensions and Game(state).accepts(command)  # one may refuse as it resolves
+            if rejections and not is_late and not tries_the_unknown(state, command):
                 raise Broken("every option is accepted", f"{option.label!r} is refused: {rejections[0].code}")
 
     def check_readings(self) -> None:
