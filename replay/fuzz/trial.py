@@ -90,7 +90,7 @@ class Trial:
             if twin:
                 inspector.check_twin(twin, command)
                 self.inspect()
-            if number % OPTIONS_STRIDE == 0:
+            if number % max(OPTIONS_STRIDE, self._stride) == 0:
                 inspector.check_options(of_every_type=False)
             inspector.remember()  # before the next command is drawn, which tries the checks of others
         self._check_invariants(command, receipt, seq)

@@ -35,7 +35,7 @@ SECRET = "[secret]"
 SIDES: tuple[Direction, ...] = tuple(STEPS)
 TEXTS = ("The door was ajar.", "{0} {name} %s", '<b>"it\'s"</b>\n\\', "\x1b[31m\x00", "Þórr \U0001f409", " ")
 
-OUT_OF_TURN, SPOILED, STALE, UNCHECKED = 0.03, 0.12, 0.02, 0.05
+OUT_OF_TURN, SPOILED, STALE, UNCHECKED, RECONSIDERED = 0.03, 0.12, 0.02, 0.05, 0.2
 # Of a rule's candidates, in search of one that is accepted.
 MOST_TRIED = 12
 # Types of command that are drawn by their weights, before each is tried in turn.
@@ -123,6 +123,9 @@ class Temper:
         self._draw = Draw(luck)
         self._draw.refusals = set() if isinstance(luck, Random) else None
         self._last: dict[type[Command], Command] = {}
+        # What could not be drawn where the party stands. It is seldom worth trying again until the party moves.
+        self._where: object = None
+        self._no_chance: set[type[Command]] = set()
         self._tastes: dict[type[Command], float] = {}
         self._odds: dict[Mode, tuple[list[type[Command]], list[float]]] = {}
 
@@ -132,7 +135,13 @@ class Temper:
         if state.mode not in self._odds:
             self._odds[state.mode] = self._odds_in(state)
         kinds, odds = self._odds[state.mode]
-        no_chance = set[type[Command]]()
+        if (
+            self._where != (where := (state.mode, state.level, state.cell))
+            or state.encounter
+            or draw.chance(RECONSIDERED)
+        ):
+            self._where, self._no_chance = where, set()
+        no_chance = self._no_chance
         for kind in chain((draw.weighted(kinds, odds) for _ in range(MOST_DRAWN)), kinds):
             try:
                 if kind not in no_chance:

@@ -178,7 +178,8 @@ def _roll_flag(draw: Draw) -> cmd.RollFlag:
 
 @generates(cmd.ApplyHazard)
 def _hazard(draw: Draw) -> cmd.ApplyHazard:
-    authored = [each for each in parts_of(draw.state.world.adventure) if isinstance(each, TrapEffect)]
+    areas = draw.some(draw.one(draw.state.world.levels.values()).areas)
+    authored = [each for each in parts_of(areas) if isinstance(each, TrapEffect)]
     curse = LastingModifier(SECRET, "Aching", (RollModifier("attack_bonus", -1),), curse=draw.one((True, False)))
     plain = TrapEffect("1d4", save=draw.one((None, TrapSave("breath"))), modifier=curse)
     return cmd.ApplyHazard((draw.member().id,), draw.one([plain, *authored]))
