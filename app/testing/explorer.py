@@ -28,6 +28,8 @@ def explore(adventure: object, party: object = None, seconds: float = 30) -> exp
     if not any(member.current_hp for member in members):
         raise InputError("the party has no living member")
     found = explorer.explore(loaded, members, seconds)
+    if not found.findings:
+        return found
     root = ("payload",) if isinstance(document, dict) and "payload" in document else ()
     written = WrittenPlaces(as_json(document, "the adventure"))
     findings = (replace(each, where=pointer_of(written.of(root + steps_at(each.where)))) for each in found.findings)

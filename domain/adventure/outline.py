@@ -143,6 +143,13 @@ class Outline:
             [] if feature.kind == "construction_trick" else offers or [Offer(where, fixture, None)]
         )
 
+    def leaves(self) -> Iterator[tuple[str, story.Alternative]]:
+        """Each plain condition of a gate, a use, a trigger or a quest, with the pointer of that."""
+        holders = [(f"{where}/requires", gate.needs) for where, gate in self.gates.items()]
+        holders += [(each.where, each.needs) for offers in self.offers.values() for each in offers]
+        holders += [(each.where, each.conditions) for each in self.watches]
+        return ((where, leaf) for where, conditions in holders for leaf in leaves(conditions))
+
     def keeping(self, watches: list[Watch]) -> "Outline":
         """As if the adventure had no triggers and quests but those of these."""
         twin, owners = copy(self), {_owner_at(each.where) for each in watches}

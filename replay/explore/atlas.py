@@ -73,6 +73,7 @@ class Atlas:
         self._zones: dict[Spot, Zone] = {}
         self._ways: dict[Spot, list[Way]] = {}
         self._returns: dict[int, bool] = {}
+        self._safe_exits: dict[Zone, list[tuple[Zone, Way | None]]] = {}
         self._freely_reached: dict[Zone, set[Zone]] = {}
         self.zones: list[Zone] = []
 
@@ -104,6 +105,20 @@ class Atlas:
                     self._zones[way.end] = zone
                     zone.spots.append(way.end)
         return zone
+
+    def safe_exits(self, zone: Zone) -> list[tuple[Zone, Way | None]]:
+        """Where its safe ways lead. Each has its way, unless no state can bar that or be changed by it."""
+        if zone not in self._safe_exits:
+            ways = filter(self.is_safe, zone.exits)
+            is_won_at_home = self.wiring.is_won_at_home
+            self._safe_exits[zone] = [
+                (
+                    self.zone(way.end),
+                    way if way.is_gated or way.lair or self.wiring.live(way.watches) or is_won_at_home else None,
+                )
+                for way in ways
+            ]
+        return self._safe_exits[zone]
 
     def is_inside(self, way: Way) -> bool:
         """Whether it is a free step within one area or corridor, which can be taken back."""

@@ -14,8 +14,7 @@ MOVES_FOR_MORE = 600
 
 def dead_ends(search: Search) -> Iterator[tuple[Position, Position]]:
     """Each with the position before it, from which the party could still win. The nearest come first."""
-    first = search.node(search.settled(search.start))
-    for _ in () if search.has_risk else search.walk(first):
+    for _ in () if search.has_risk else search.walk(search.first):
         if search.has_risk:
             break
     if not search.has_risk:

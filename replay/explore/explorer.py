@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Literal
 
 from msgspec.structs import replace
@@ -66,7 +67,9 @@ class _Explorer:
         self._outline = Outline(self._world)
         self._wiring = Wiring(self._outline, hoped_means(self._real, self._outline), self._real)
         self._core = self._inquiry(bearing_on_victory(self._wiring, self._real))
-        self._prospects = Prospects(self._outline, {*base.equipment, *base.magic_items, *carried(self._real)})
+        self._prospects = cache(
+            lambda: Prospects(self._outline, {*base.equipment, *base.magic_items, *carried(self._real)})
+        )
         self._passes_walls = passes_walls(self._real, self._outline)
         self._goals = [each for each in adventure.quests if each.concludes_adventure]
         self.verdict: Winnability = "unknown" if self._goals else "no_goal"
@@ -90,13 +93,15 @@ class _Explorer:
         self.unsettled |= reasons
         return not reasons
 
+    def _is_hopeless(self) -> bool:
+        """The prospects leave out nothing but magic that passes walls, so what they rule out needs no search."""
+        return not self._passes_walls and not any(map(self._prospects().may_complete, self._goals))
+
     def run(self) -> None:
-        # The prospects leave out nothing but magic that passes walls, so what they rule out needs no search.
-        is_hopeless = self._goals and not self._passes_walls and not any(map(self._prospects.may_complete, self._goals))
         task = "found a win or tried everything"
         try:
             if self._goals:
-                self._seek_a_win(is_hopeless=bool(is_hopeless))
+                self._seek_a_win()
             task = "found every dead end"
             if self.verdict == "winnable":
                 self._report(self.dead_ends())
@@ -104,19 +109,20 @@ class _Explorer:
             self._survey()
         except OutOfTime:
             self.unsettled[f"The search ran out of time before it had {task}."] = None
-        if is_hopeless and self.verdict != "unwinnable":
+        if self.verdict == "unknown" and self._is_hopeless():
             self.verdict = "unwinnable"
-            for link in self._prospects.barred:
+            for link in self._prospects().barred:
                 where = f"{self._outline.where_is(link)}/requires"
                 self._report([self._core.finding("blocked", where, f"{words.link(link)} can never be passed.")])
         draft = lint.Draft(self._outline)
         for kind, check in _FROM_THE_LINT.items():
             self._report(self._core.finding(kind, each.where, f"{each.message}.") for each in check(draft))
 
-    def _seek_a_win(self, *, is_hopeless: bool) -> None:
+    def _seek_a_win(self) -> None:
         search = self._core.search
         if (line := search.line_to_win(search.start)) is None:
-            doubts = [] if is_hopeless else self._doubts(self._core)
+            doubts = self._doubts(self._core)
+            doubts = [] if doubts and self._is_hopeless() else doubts
             self.verdict = "unknown" if doubts else "unwinnable"
             self.unsettled |= dict.fromkeys(each.reason for each in doubts)
             if all(each.is_slight for each in doubts):

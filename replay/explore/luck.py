@@ -253,7 +253,7 @@ class Players(ABC):
             spawned = any(isinstance(step.command, cmd.SpawnMonsters | cmd.SpawnNpcParty) for step in steps)
             self._fight(wanders=not (spawned or self.state.fight.area_id), last=fights == MOST_FIGHTS)
         for member_id in standing:
-            if member := self.state.party.get(member_id):
+            if (member := self.state.party.get(member_id)) and (member.effects or member.current_hp < member.max_hp):
                 self._mend(member)
 
     def execute(self, command: cmd.Command) -> None:

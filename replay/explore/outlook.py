@@ -71,6 +71,8 @@ class Outlook:
     def _holds(self, condition: story.Requirement) -> bool:
         if isinstance(condition, story.HasItem):
             return (condition.item_id in self.carried) is not condition.negate
+        if isinstance(condition, story.FlagEquals):
+            return same_value(self.state.flags.get(condition.key), condition.value) is not condition.negate
         if isinstance(condition, story.AnyOf):
             return (all if condition.negate else any)(map(self._holds, leaves([condition])))
         return self.wiring.is_free(condition) or holds(self.state, condition)
@@ -80,11 +82,8 @@ class Outlook:
         needs = self.wiring.gated_doors.get(door)
         if needs is None:
             return False
-        if door in self.wiring.sealed and (not self.is_unsealed(door) or self.wiring.may_reseal(door)):
-            return True
-        if door in self.wiring.trapped_doors:
-            return True
-        return self.wiring.is_fickle(needs) or not self.all_hold(needs)
+        is_sealed = door in self.wiring.sealed and not self.is_unsealed(door)
+        return is_sealed or door in self.wiring.fickle_doors or not all(map(self._holds, needs))
 
     def _door(self, door: DoorKey) -> DoorState:
         return self.state.levels[door[0]].doors.get(door[1], UNTOUCHED) if door[0] in self.state.levels else UNTOUCHED
@@ -112,9 +111,11 @@ class Outlook:
     def is_passable(self, way: Way) -> bool:
         if not way.is_gated:
             return True
-        if way.door and self.is_tracked(way.door):
-            return way.kind != FALSE_DOOR and self.is_open(way.door) and self.is_found(way.door)
-        return way.kind != FALSE_DOOR and self.all_hold(way.needs)
+        if way.kind == FALSE_DOOR:
+            return False
+        if way.door:
+            return not self.is_tracked(way.door) or (self.is_open(way.door) and self.is_found(way.door))
+        return self.all_hold(way.needs)
 
     def is_pending(self, watch: Watch) -> bool:
         """Whether it has yet to act, or can act again."""
@@ -150,7 +151,7 @@ class Outlook:
     def is_quiet(self, way: Way) -> bool:
         if self.wiring.is_won_at_home and way.end == IN_TOWN and not self.won and self._is_fulfilled():
             return False
-        return not self.is_guarded(way) and not any(map(self.is_live, way.watches))
+        return not (way.lair and self.is_guarded(way)) and not (way.watches and any(map(self.is_live, way.watches)))
 
     def _is_fulfilled(self) -> bool:
         quests = self.state.world.quests
@@ -163,9 +164,8 @@ class Outlook:
     def _spread(self) -> int:
         region = 1 << self.zones[0].number
         for zone in self.zones:
-            for way in zone.exits:
-                beyond = self.atlas.zone(way.end)
-                if not region >> beyond.number & 1 and self.is_plain(way):
+            for beyond, way in self.atlas.safe_exits(zone):
+                if not region >> beyond.number & 1 and (not way or (self.is_passable(way) and self.is_quiet(way))):
                     region |= 1 << beyond.number
                     self.zones.append(beyond)
         return region
@@ -181,7 +181,11 @@ class Outlook:
     def _facts(self) -> Iterator[Hashable]:
         state, wiring = self.state, self.wiring
         yield state.mode == "victory", self.won
-        yield from (("flag", key, self._flag(key, value)) for key, value in state.flags.items() if key in wiring.flags)
+        yield from (
+            ("flag", key, self._counted(key, value) if key in wiring.spans else typed(value))
+            for key, value in state.flags.items()
+            if key in wiring.flags
+        )
         yield from (
             ("item", key, min(count, wiring.items[key])) for key, count in self.carried.items() if key in wiring.items
         )
@@ -200,9 +204,9 @@ class Outlook:
         for key, level in state.levels.items():
             yield from self._facts_of_level(key, level)
 
-    def _flag(self, key: str, value: FlagValue) -> Hashable:
-        span = self.wiring.spans.get(key)
-        return typed(min(max(value, span[0]), span[-1]) if span and type(value) is int else value)
+    def _counted(self, key: str, value: FlagValue) -> Hashable:
+        span = self.wiring.spans[key]
+        return typed(min(max(value, span[0]), span[-1]) if type(value) is int else value)
 
     def _facts_of_level(self, key: LevelKey, level: LevelState) -> Iterator[Hashable]:
         state, wiring = self.state, self.wiring

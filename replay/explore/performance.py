@@ -44,12 +44,17 @@ class Performance(Players):
     def __init__(self, search: Search, opening: State) -> None:
         super().__init__(search.atlas, clone(opening), sure_means(opening))
         self._search = search
+        # The last that was worked out, and after how many commands.
+        self._outlook: Outlook | None = None
+        self._outlook_at = 0
         self._plays_to_win = self._is_off_the_line = False
         # The last timer that changed the game when the party was not waiting for it.
         self.overtaken_by: Timer | None = None
 
     def outlook(self) -> Outlook:
-        return Outlook(self.atlas, self.state)
+        if not self._outlook or self._outlook.state is not self.state or self._outlook_at != len(self.commands):
+            self._outlook, self._outlook_at = Outlook(self.atlas, self.state), len(self.commands)
+        return self._outlook
 
     def can_win(self) -> bool:
         return self._search.can_win(self._search.position_of(self.state))
@@ -86,7 +91,7 @@ class Performance(Players):
             self.walk(each.move.spot)
             self._make(each)
             self._lighten()
-            outlook = self._search.position_of(self.state).outlook
+            outlook = self._search.position_of(self.state).outlook if self.wiring.counts_coins else self.outlook()
             if outlook.story != each.story or (self._plays_to_win and outlook.money != each.money):
                 self._leave_the_line()
 
@@ -237,8 +242,10 @@ class Performance(Players):
     def _lighten(self) -> None:
         """A party that is weighed down could not take up a key, or walk. It drops the coins that it can spare."""
         for member in self.state.living if self.state.mode == "exploring" else ():
-            purse, dropped = member.inventory.purse, Coins()
-            for coin in reversed(WORTH_CP) if purse.count > HEAVIEST_PURSE else ():
+            if (purse := member.inventory.purse).count <= HEAVIEST_PURSE:
+                continue
+            dropped = Coins()
+            for coin in reversed(WORTH_CP):
                 dropped += Coins(**{coin: min(getattr(purse, coin), purse.count - dropped.count - HEAVIEST_PURSE)})
-            if dropped.count and coin_of(self.state) - dropped.value_cp >= 2 * self.wiring.outlay:
+            if coin_of(self.state) - dropped.value_cp >= 2 * self.wiring.outlay:
                 self.execute(cmd.DropItems(member.id, coins=dropped))

@@ -50,6 +50,7 @@ class Stage:
 
     def __init__(self, wiring: Wiring) -> None:
         self._wiring, adventure = wiring, wiring.world.adventure
+        has_prices = any(offer.price.value_cp for offers in wiring.outline.offers.values() for offer in offers)
         live = {each.where for each in wiring.live(wiring.watches)}
         dungeons = tuple(
             replace(dungeon, levels=tuple(self._level((dungeon.id, each.number), each) for each in dungeon.levels))
@@ -61,7 +62,7 @@ class Stage:
         self.adventure: Adventure = replace(
             adventure,
             town=self._rewired(adventure.town),
-            dungeons=self._rewired(dungeons),
+            dungeons=self._rewired(dungeons) if wiring.circumstances or wiring.chutes or has_prices else dungeons,
             triggers=triggers,
             quests=self._rewired(adventure.quests),
         )

@@ -5,6 +5,7 @@ import math
 import time
 from collections import Counter, deque
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 from itertools import count
 
 from msgspec import Struct
@@ -235,6 +236,10 @@ class Search:
             self.seen.note_gates(outlook)
         return self._nodes[outlook.key]
 
+    @cached_property
+    def first(self) -> Node:
+        return self.node(self.settled(self.start))
+
     def position_in(self, zone: Zone) -> Position | None:
         """The first that was found from which the party can walk to a zone."""
         positions = (each.position for each in self._nodes.values())
@@ -290,7 +295,7 @@ class Search:
         return None
 
     def line_to_win(self, position: Position) -> list[Line] | None:
-        settled = self.settled(position)
+        settled = self.first.position if position is self.start else self.settled(position)
         if not self.way_to_win(first := self.node(settled)):
             return None
         routes = Routes([first], lambda node: ((each, each.end, len(each.line)) for each in node.edges))

@@ -1,7 +1,7 @@
 """What any play of a search has shown, and what the search may have left out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story, words
@@ -129,7 +129,7 @@ class Sightings:
         kinds = (line.template_id for line in lair.encounter.monsters) if lair and lair.encounter else ()
         return any(each in powers and powers[each].hates for each in kinds)
 
-    def doubts(self, prospects: Prospects) -> list[Doubt]:
+    def doubts(self, prospects: Callable[[], Prospects]) -> list[Doubt]:
         world = self._wiring.world
         found = [*self._doubts, *self._unfollowed(prospects), *self._by_rare_luck()]
         for move in self.cut_short.values():
@@ -138,12 +138,12 @@ class Sightings:
             )
         return found
 
-    def _unfollowed(self, prospects: Prospects) -> Iterator[Doubt]:
+    def _unfollowed(self, prospects: Callable[[], Prospects]) -> Iterator[Doubt]:
         for watch in self._wiring.live(self._wiring.watches):
             kind = getattr(watch.pattern, "template_id", None)
-            is_in_reach = watch.where in prospects.acted and (not kind or kind in self._met or kind.startswith("npc:"))
+            is_met = not kind or kind in self._met or kind.startswith("npc:")
             is_unseen = watch.where not in self.happened and watch.role != "failure"
-            if is_in_reach and is_unseen and not is_followed(watch, self._wiring):
+            if is_met and is_unseen and not is_followed(watch, self._wiring) and watch.where in prospects().acted:
                 yield Doubt(f"The search can't bring about the event that {words.watch(watch)} waits for.")
 
     def _by_rare_luck(self) -> Iterator[Doubt]:

@@ -1,6 +1,6 @@
 """Going everywhere in an adventure, for the loops that pay without end and the parts that no play comes to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
@@ -20,27 +20,30 @@ _VERBS = {"trigger": "fires", "activation": "brings about", "objective": "comple
 
 
 class Survey:
-    def __init__(self, inquiry: Inquiry, prospects: Prospects) -> None:
+    def __init__(self, inquiry: Inquiry, prospects: Callable[[], Prospects]) -> None:
         self._inquiry, self._search, self._wiring, self._prospects = inquiry, inquiry.search, inquiry.wiring, prospects
         # The repeatable triggers that may yet turn out to be farms.
-        self._givers = {each.where: each for each in self._wiring.givers if each.where in prospects.acted}
+        self._givers = {each.where: each for each in self._wiring.givers if each.where in prospects().acted}
         self._barren: set[tuple[str, str]] = set()
 
     def farms(self) -> Iterator[Finding]:
         """It goes on until all is seen. A loop of one edge is tried at once, and others when all are known."""
         search, paying = self._search, list[tuple[Node, Edge]]()
-        beyond_hope = len(list(self.unreached(is_whole=False)))
-        for node, edge in search.walk(search.node(search.settled(search.start))):
+        for node, edge in search.walk(search.first):
             if edge.end is node:
                 yield from self._farms_on(node, edge)
             elif self._paid_on(edge):
                 paying.append((node, edge))
-            is_open = self._givers.keys() - {where for where, _ in self._barren}
-            if search.has_risk and not is_open and len(list(self.unreached())) <= beyond_hope:
+            if search.has_risk and self._has_seen_it_all():
                 return
         for node, edge in paying:
             search.clock.check()
             yield from self._farms_on(node, edge)
+
+    def _has_seen_it_all(self) -> bool:
+        if self._givers.keys() - {where for where, _ in self._barren}:
+            return False
+        return len(list(self.unreached())) == len(list(self.unreached(is_whole=False)))
 
     def _paid_on(self, edge: Edge) -> list[Watch]:
         fired, first = {name for each in edge.line for name in each.upshot.fired}, edge.line[0].move.where
@@ -84,21 +87,25 @@ class Survey:
         for watch in wiring.watches:
             if watch.role in _VERBS and not seen.has_acted(watch):
                 was_tried = watch.where in seen.happened and watch.where not in wiring.idle
-                if watch.where not in self._prospects.acted or (is_whole and (was_tried or is_followed(watch, wiring))):
+                if watch.where not in self._prospects().acted or (
+                    is_whole and (was_tried or is_followed(watch, wiring))
+                ):
                     yield watch.where, f"No play {_VERBS[watch.role]} {words.watch(watch)}."
 
     def _unreached_places(self, is_whole: bool) -> Iterator[tuple[str, str]]:
-        outline, seen, spots = self._wiring.outline, self._search.seen, self._prospects.spots
+        outline, seen = self._wiring.outline, self._search.seen
         zones = list(filter(seen.has_reached, self._search.atlas.zones))
         areas = seen.entered | {(zone.level, zone.area.id) for zone in zones if zone.area}
         features = {(zone.level, name) for zone in zones for name in zone.features}
         for key, level in outline.world.levels.items():
             for area in level.areas:
-                if (key, area.id) not in areas and (is_whole or all((key, each) not in spots for each in area.cells)):
+                if (key, area.id) not in areas and (
+                    is_whole or all((key, each) not in self._prospects().spots for each in area.cells)
+                ):
                     yield outline.areas[key, area.id], f"No play reaches {words.area(key, area)}."
         for (key, name), fixture in outline.fixtures.items():
             is_unseen = fixture.feature.kind == "treasure_cache" and (key, name) not in features
-            if is_unseen and (is_whole or spots.isdisjoint(fixture.spots)):
+            if is_unseen and (is_whole or self._prospects().spots.isdisjoint(fixture.spots)):
                 yield fixture.where, f'No play reaches the cache "{name}" on {words.level(key)}.'
 
 

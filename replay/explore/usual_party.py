@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.adventure.lint import Draft
 from delvelog.domain.adventure.outline import Outline
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.character import Character
@@ -23,7 +22,7 @@ def usual_party(adventure: Adventure) -> tuple[Character, ...]:
     dice = Random(1)
     party = [recruit(dice, name, class_id, LEVEL) for name, class_id in zip(NAMES, CLASSES, strict=False)]
     party[-1] = replace(party[-1], spell_book=(*party[-1].spell_book[:-1], "knock"))
-    for _, wanted in Draft(Outline(World(adventure))).each(story.HasMember):
+    for wanted in (each for _, each in Outline(World(adventure)).leaves() if isinstance(each, story.HasMember)):
         is_lacking = not (wanted.negate or wanted.character_ref or any(_is_such(each, wanted) for each in party))
         if is_lacking and len(party) < LARGEST:
             level = max(LEVEL, wanted.min_level or 0)

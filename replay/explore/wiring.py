@@ -85,9 +85,7 @@ class Wiring(Readings):
         }
         # What some condition that matters needs the party to be without.
         self.unwanted = set(self._unwanted())
-        self.has_negations = any(
-            each.negate for offers in outline.offers.values() for offer in offers for each in leaves(offer.needs)
-        ) or any(each.negate for each in self.leaves)
+        self.has_negations = any(each.negate for _, each in outline.leaves())
         self.harmful: set[str] = set()
         self.droppable: list[str] = []
         self._find_the_harmful()
@@ -102,6 +100,12 @@ class Wiring(Readings):
         }
         # Gated doors whose opening can spring a chute. Once such a door is wedged open, it never will.
         self.trapped_doors = {door for door in self.gated_doors if self._springs_a_chute(*door)}
+        # Gated doors that the party may be unable to open after it has been able.
+        self.fickle_doors = {
+            door
+            for door, needs in self.gated_doors.items()
+            if door in self.trapped_doors or self.is_fickle(needs) or (door in self.sealed and self._may_reseal(door))
+        }
         self.givers = [watch for watch in self.watches if watch.repeats and any(gifts(watch))]
         # The rooms whose monsters the wiring can tell to be met or beaten.
         self.lairs = {
@@ -255,7 +259,7 @@ class Wiring(Readings):
     def _observes(self, kind: type) -> bool:
         return any(isinstance(each, kind) for each in self.observed)
 
-    def may_reseal(self, door: DoorKey) -> bool:
+    def _may_reseal(self, door: DoorKey) -> bool:
         key_id = self.sealed[door].key_item_id
         return self._is_ever_shut(door) or bool(key_id and self.is_fickle([story.HasItem(key_id)]))
 

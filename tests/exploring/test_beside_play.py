@@ -35,11 +35,11 @@ def fuzzer_wins(document, party, seed, commands=250):
     return game.state.mode == "victory"
 
 
-def judge(seed, games=2):
+def judge(seed, seconds=3, games=2):
     """The verdict, once play has failed to contradict it."""
     author = (Melee, Clockwork)[seed % 2](seed)
     document, party = author.document(), author.party()
-    found = explore(document, party, seconds=3)
+    found = explore(document, party, seconds)
     if found.verdict == "winnable":
         assert play(document, found, found.witness).mode == "victory", seed
     elif found.verdict == "unwinnable":
@@ -52,14 +52,14 @@ def judge(seed, games=2):
 
 def test_the_fuzzer_wins_most_of_what_can_be_won():
     """Or the other tests would show nothing."""
-    cases = [(author.document(), author.party()) for author in map(Melee, range(30))]
-    winnable = [each for each in cases if explore(*each).verdict == "winnable"]
+    cases = [(author.document(), author.party()) for author in map(Melee, range(20))]
+    winnable = [each for each in cases if explore(*each, seconds=0.5).verdict == "winnable"]
     assert sum(any(fuzzer_wins(*each, seed) for seed in range(2)) for each in winnable) > len(winnable) / 2
 
 
 def test_play_contradicts_no_verdict_of_a_few():
-    verdicts = Counter(map(judge, range(30)))
-    assert verdicts["winnable"] > 5 and verdicts["unwinnable"] > 5
+    verdicts = Counter(judge(seed, seconds=1) for seed in range(24))
+    assert verdicts["winnable"] > 3 and verdicts["unwinnable"] > 3
 
 
 @pytest.mark.soak

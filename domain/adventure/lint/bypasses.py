@@ -11,17 +11,18 @@ from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Area
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.outline import Subject, Watch, given_by, leaves, subject_of
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot
 
 # Each gate takes a search of the map, so this bounds the time.
 MOST_STEPS = 1_000_000
 
 
 def bypasses(draft: Draft) -> Iterator[Flaw]:
-    if not draft.outline.gates:
+    if not (suspects := _on_loops(draft) if draft.outline.gates else None):
         return
     survey = _Survey(draft)
-    for where, link in list(survey.gates.items())[: MOST_STEPS // len(survey.links)]:
+    gates = [(where, link) for where, link in survey.gates.items() if frozenset(link[:2]) in suspects]
+    for where, link in gates[: MOST_STEPS // len(survey.links)]:
         if route := survey.way_round(link):
             last_known = {link.start, *(each.start for each in survey.routes.to(link.start))}
             fork = next(each for each in reversed(route) if each.start in last_known)
@@ -33,10 +34,36 @@ def bypasses(draft: Draft) -> Iterator[Flaw]:
             yield Flaw(f"{where}/requires", f"{words.link(link)} can be walked round, by {by}, so its gate bars nobody")
 
 
+def _on_loops(draft: Draft) -> set[frozenset[Spot]]:
+    """The ends of each gate that may lie on a loop. The map is taken as regions joined by gates, less its dead ends."""
+    beside: defaultdict[Spot, list[Spot]] = defaultdict(list)
+    gates = set[frozenset[Spot]]()
+    for link in (each for links in draft.links.values() for each in links if each.start != each.end):
+        if link.gate:
+            gates.add(frozenset(link[:2]))
+        else:
+            beside[link.start].append(link.end)
+            beside[link.end].append(link.start)
+    regions: dict[Spot, Spot] = {}
+    for spot in (each for ends in gates for each in ends if each not in regions):
+        regions |= dict.fromkeys(Routes([spot], lambda near: ((None, each, 1) for each in beside[near])), spot)
+    borders: defaultdict[Spot, list[frozenset[Spot]]] = defaultdict(list)
+    for ends in gates:
+        for spot in ends:
+            borders[regions[spot]].append(ends)
+    tips = [region for region, each in borders.items() if len(each) == 1]
+    for tip in tips:
+        for ends in borders[tip][:]:
+            gates.remove(ends)
+            for region in map(regions.__getitem__, ends):
+                borders[region].remove(ends)
+                tips += [region] * (len(borders[region]) == 1)
+    return gates
+
+
 class _Survey:
     def __init__(self, draft: Draft) -> None:
-        self._draft, world = draft, draft.world
-        self.links = {spot: list(links_from(world, spot)) for spot in draft.reachable}
+        self._draft, self.links = draft, draft.links
         self.routes = Routes([IN_TOWN], lambda spot: ((each, each.end, 1) for each in self.links[spot]))
         # Each from the side that is nearer to town. One that leads back towards town guards nothing beyond it.
         self.gates: dict[str, Link] = {}
@@ -48,7 +75,7 @@ class _Survey:
         self.gates = {
             where: each
             for where, each in self.gates.items()
-            if each.door or distances[each.end] > distances[each.start] - 1
+            if each.door or distances[each.end] >= distances[each.start]
         }
         self._givers: defaultdict[Subject | None, list[Watch]] = defaultdict(list)
         for watch in draft.outline.watches:

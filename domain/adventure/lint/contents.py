@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
-from delvelog.domain.adventure.document import Area, Feature, KeyedMonster, Price, Trap
+from delvelog.domain.adventure.document import Area, Feature, KeyedMonster, Trap
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.treasure import average_of, average_rolled_cp, fine_cp, placed_cp, worth_cp
 from delvelog.domain.base.grid import LevelKey, edges_of
@@ -135,9 +135,14 @@ def _great_gifts(draft: Draft) -> Iterator[Flaw]:
 
 
 def high_prices(draft: Draft) -> Iterator[Flaw]:
-    prices = [(where, fine_cp(each)) for where, each in draft.each(cmd.TakeCoins)]
-    prices += [(where, each.value_cp) for where, each in draft.each(Price)]
-    prices += [(where, each.value_cp) for where, each in draft.each(story.PartyCoin) if not each.negate]
+    outline = draft.outline
+    prices = [(where, fine_cp(each)) for where, each in outline.consequences.items() if isinstance(each, cmd.TakeCoins)]
+    prices += [(f"{each.where}/price", each.price.value_cp) for offers in outline.offers.values() for each in offers]
+    prices += [
+        (where, each.value_cp)
+        for where, each in outline.leaves()
+        if isinstance(each, story.PartyCoin) and not each.negate
+    ]
     if not (prices := [(where, price) for where, price in prices if price > STARTING_CP]):
         return
     if any(worth_cp(each, 1) for watch in draft.outline.watches if watch.repeats for each in watch.consequences):

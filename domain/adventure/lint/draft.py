@@ -1,19 +1,23 @@
 """An adventure under review, with what several checks need to know of it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TypeVar
+from types import UnionType
+from typing import Any, TypeVar, overload
 
 from jsonpointer import escape
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Adventure, Boundary
 from delvelog.domain.adventure.outline import Outline, destination, given_by, traps_of
-from delvelog.domain.adventure.routes import IN_TOWN, Routes, Spot, landing, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot, landing, links_from
 from delvelog.domain.base.values import Frozen
 
 T = TypeVar("T")
+_HOLDERS = (Struct, tuple, dict)
 
 
 class Flaw(Frozen):
@@ -28,23 +32,43 @@ class Draft:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.world, self.adventure = outline, outline.world, outline.world.adventure
 
-    def each(self, kind: type[T]) -> Iterator[tuple[str, T]]:
+    @overload
+    def each(self, kind: type[T]) -> list[tuple[str, T]]: ...
+    @overload
+    def each(self, kind: UnionType) -> list[tuple[str, Any]]: ...
+    def each(self, kind: Any) -> list[tuple[str, Any]]:
         """Every part of that kind, with its pointer."""
-        return ((where, part) for where, part in self.parts if isinstance(part, kind))
+        return [each for struct, parts in self._parts.items() if issubclass(struct, kind) for each in parts]
 
     @cached_property
-    def parts(self) -> list[tuple[str, Struct]]:
-        """Every struct of the document, but for the rows of its own monsters, items, classes and spells."""
-        names = ("town", "dungeons", "triggers", "quests")
-        return [each for name in names for each in _structs(f"/{name}", getattr(self.adventure, name))]
+    def _parts(self) -> dict[type, list[tuple[str, Struct]]]:
+        """Every struct of the town, the dungeons and the story, by its class."""
+        found: defaultdict[type, list[tuple[str, Struct]]] = defaultdict(list)
+        parts: list[tuple[str, Any]] = [
+            (f"/{name}", getattr(self.adventure, name)) for name in ("town", "dungeons", "triggers", "quests")
+        ]
+        for where, part in parts:
+            if isinstance(part, Struct):
+                found[type(part)].append((where, part))
+                fields = zip(part.__struct_fields__, astuple(part), strict=True)
+                parts += [(f"{where}/{name}", each) for name, each in fields if each and isinstance(each, _HOLDERS)]
+            elif isinstance(part, dict):
+                doors = ((name, each.door) for name, each in part.items() if isinstance(each, Boundary) and each.door)
+                parts += [(f"{where}/{escape(name)}/door", door) for name, door in doors]
+            elif part and isinstance(part[0], Struct):
+                parts += [(f"{where}/{index}", each) for index, each in enumerate(part)]
+        return found
 
     @cached_property
-    def reachable(self) -> set[Spot]:
-        """Every door and gate is taken to give way, and every trap and consequence that moves the party to do so."""
+    def links(self) -> dict[Spot, list[Link]]:
+        """From each spot in reach, if every gate gives way and all that can move the party does so."""
         traps = [trap for level in self.world.levels.values() for trap in traps_of(level).values()]
         starts = [IN_TOWN, *(landing(each.effect.transition) for each in traps if each.effect.transition)]
         starts += filter(None, map(destination, self.outline.consequences.values()))
-        return set(Routes(starts, lambda spot: ((link, link.end, 1) for link in links_from(self.world, spot))))
+        links: dict[Spot, list[Link]] = {}
+        for spot in Routes(starts, lambda spot: ((link, link.end, 1) for link in links[spot])):
+            links[spot] = list(links_from(self.world, spot))
+        return links
 
     @cached_property
     def supplied(self) -> set[str]:
@@ -61,18 +85,3 @@ def kits_of(adventure: Adventure) -> Iterator[tuple[str, ...]]:
     """What each companion and each candidate for hire carries."""
     candidates = adventure.town.retainers.candidates if adventure.town.retainers else ()
     return (each.item_ids or () for each in (*adventure.characters, *candidates))
-
-
-def _structs(where: str, part: object) -> Iterator[tuple[str, Struct]]:
-    if isinstance(part, Struct):
-        yield where, part
-        for name in part.__struct_fields__:
-            if (field := getattr(part, name)) and isinstance(field, Struct | tuple | dict):
-                yield from _structs(f"{where}/{name}", field)
-    elif isinstance(part, dict):
-        for name, each in part.items():
-            if isinstance(each, Boundary) and each.door:
-                yield from _structs(f"{where}/{escape(name)}", each)
-    elif isinstance(part, tuple) and part and isinstance(part[0], Struct):
-        for index, each in enumerate(part):
-            yield from _structs(f"{where}/{index}", each)

@@ -29,19 +29,23 @@ def _areas(draft: Draft, key: LevelKey, level: Level) -> Iterator[Flaw]:
     owners = draft.world.floors[key].areas
     for area in level.areas:
         where, name = draft.outline.areas[key, area.id], words.area(key, area)
-        cut_off = [cell for cell in area.cells if (key, cell) not in draft.reachable]
+        cut_off = [cell for cell in area.cells if (key, cell) not in draft.links]
         if len(cut_off) == len(area.cells):
             yield Flaw(where, f"{name} is walled off: no way leads to it")
         elif cut_off:
             yield Flaw(f"{where}/cells", f"the cell {cut_off[0]} of {name} is walled off from the rest")
         if shared := next((cell for cell in area.cells if owners[cell] is not area), None):
             yield Flaw(f"{where}/cells", f"the cell {shared} of {name} is in {owners[shared].id!r}, which comes first")
-    if not level.areas and not any(each == key for each, _ in draft.reachable):
+    if not level.areas and not any(each == key for each, _ in draft.links):
         yield Flaw(draft.outline.levels[key], f"no way leads to {words.level(key)}")
 
 
 def _edges(draft: Draft, key: LevelKey, level: Level) -> Iterator[Flaw]:
+    floor = draft.world.floors[key]
+    has_rim = len(floor.open) + len(floor.doors) < len(level.edges)
     for name, boundary in level.edges.items():
+        if not (has_rim or boundary.door):
+            continue
         where, cells = f"{draft.outline.levels[key]}/edges/{escape(name)}", sides_of(parse_edge(name))
         if boundary.kind != "wall" and not all(map(level.holds, cells)):
             yield Flaw(where, f"the edge {name} is on the rim of the grid or beyond it, where there is only wall")
@@ -94,7 +98,7 @@ def _features(draft: Draft) -> Iterator[Flaw]:
             continue
         if not fixture.spots:
             yield Flaw(f"{fixture.where}/cell", f"{name!r} can't be reached: the cell {cell} is outside its area")
-        elif (key, cell) not in draft.reachable and cell not in draft.world.floors[key].areas:
+        elif (key, cell) not in draft.links and cell not in draft.world.floors[key].areas:
             yield Flaw(f"{fixture.where}/cell", f"{name!r} is walled off: no way leads to the cell {cell}")
 
 

@@ -18,6 +18,7 @@ from delvelog.domain.base.spelling import Speller
 # A flag with this prefix may be set or read by another adventure.
 _SHARED = "campaign."
 NEARLY = 0.85
+ItemRead = story.HasItem | story.ItemAcquired | story.TreasureSold | PriceItem | cmd.TakeItem
 FlagRead = story.FlagEquals | story.FlagAtLeast | story.FlagSet | story.TimeElapsed
 
 
@@ -36,8 +37,8 @@ def supply_flaws(draft: Draft) -> Iterator[Flaw]:
 
 
 def _flag_reads(draft: Draft) -> Iterator[tuple[tuple[str, FlagRead], str]]:
-    for where, part in draft.parts:
-        if isinstance(part, FlagRead) and (key := part.since_flag if isinstance(part, story.TimeElapsed) else part.key):
+    for where, part in draft.each(FlagRead):
+        if key := part.since_flag if isinstance(part, story.TimeElapsed) else part.key:
             yield (where, part), key
 
 
@@ -98,11 +99,8 @@ def _misspelt_flags(draft: Draft) -> Iterator[Flaw]:
 
 
 def _item_reads(draft: Draft) -> Iterator[tuple[str, str]]:
-    for where, part in draft.parts:
-        if isinstance(part, story.HasItem | story.ItemAcquired | story.TreasureSold | PriceItem | cmd.TakeItem):
-            yield f"{where}/item_id", part.item_id
-        elif isinstance(part, Door) and part.key_item_id:
-            yield f"{where}/key_item_id", part.key_item_id
+    yield from ((f"{where}/item_id", part.item_id) for where, part in draft.each(ItemRead))
+    yield from ((f"{where}/key_item_id", door.key_item_id) for where, door in draft.each(Door) if door.key_item_id)
 
 
 def _missing_items(draft: Draft) -> Iterator[tuple[str, Flaw]]:
@@ -120,7 +118,7 @@ def _unused_rows(draft: Draft, missed: set[str]) -> Iterator[Flaw]:
             yield Flaw(f"/items/{index}", f"the item {item.id!r} is in no cache, and nothing grants it")
         elif item.id not in asked and re.search(r"(\b|_)key\b", item.id):
             yield Flaw(f"/items/{index}", f"the key {item.id!r} opens nothing")
-    placed = {part.template_id for _, part in draft.parts if isinstance(part, KeyedMonster | cmd.SpawnMonsters)}
+    placed = {part.template_id for _, part in draft.each(KeyedMonster | cmd.SpawnMonsters)}
     placed.update(each for _, part in draft.each(Wanderers) for each in part.monster_ids)
     for index, monster in enumerate(adventure.monsters):
         if monster.id not in placed:

@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
+from delvelog.domain.adventure.document import Feature, Use
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
-from delvelog.domain.adventure.outline import Spawn, Watch, door_set_by, subject_of, typed
+from delvelog.domain.adventure.outline import FlagWrite, Spawn, Watch, door_set_by, subject_of, typed
 
 # Whether the party is in an encounter. "keyed" is that of the room which it has just entered.
 Fight = Literal["none", "keyed", "spawned", "unknown"]
+_DELICATE = Spawn | cmd.PlaceParty | cmd.EndEncounter
 _WHY: dict[Fight, str] = {
     "keyed": "the room's own monsters are met first",
     "spawned": "the monsters that were spawned just before are still there",
@@ -24,7 +26,7 @@ def trigger_flaws(draft: Draft) -> Iterator[Flaw]:
     for watch in draft.outline.watches:
         if problem := _watch_problem(watch) or _pattern_problem(watch.pattern, levels):
             yield Flaw(watch.where, f"{words.watch(watch)} {problem}")
-    for where, part in draft.parts:
+    for where, part in draft.each(story.Gate | story.Trigger | story.Clause | Feature | Use):
         conditions = part.needs if isinstance(part, story.Gate) else getattr(part, "shown_when", ())
         if isinstance(part, story.Trigger | story.Clause):
             conditions = part.conditions
@@ -106,7 +108,9 @@ def _changes_nothing(draft: Draft, command: story.Consequence) -> bool:
 def dropped_consequences(draft: Draft) -> Iterator[Flaw]:
     """Those that the game refuses whenever they come up."""
     chains = _Chains(draft)
-    for pattern in dict.fromkeys(each.pattern for each in chains.triggers):
+    for pattern in (
+        chains.waiting if any(isinstance(each, _DELICATE) for each in draft.outline.consequences.values()) else ()
+    ):
         first = _fight_at(draft, pattern)
         for watch in chains.waiting[pattern]:
             # One that repeats, or waits for a condition, may get its chance once the room is cleared.
@@ -118,7 +122,7 @@ def dropped_consequences(draft: Draft) -> Iterator[Flaw]:
         for at, command in enumerate(
             quest.rewards if quest.concludes_adventure and quest.wins_on == "completion" else ()
         ):
-            if isinstance(command, Spawn | cmd.PlaceParty | cmd.EndEncounter):
+            if isinstance(command, _DELICATE):
                 message = f"the reward `{command.command_type}` is always dropped, since the adventure is over by then"
                 yield Flaw(f"/quests/{index}/rewards/{at}", message)
 
@@ -133,8 +137,9 @@ def _fight_at(draft: Draft, pattern: story.Pattern) -> Fight:
             area = world.floors[key].areas.get(cell) if getattr(pattern, "level_number", key[1]) == key[1] else None
         case _:
             return "none" if isinstance(pattern, story.FeatureUsed | story.TownEntered) else "unknown"
-    may_be_gone = any(each.area_id == getattr(area, "id", None) for _, each in draft.each(cmd.ResolveArea))
     if area and area.encounter:
+        consequences = draft.outline.consequences.values()
+        may_be_gone = any(isinstance(each, cmd.ResolveArea) and each.area_id == area.id for each in consequences)
         return "unknown" if area.encounter.requires or may_be_gone else "keyed"
     return "none" if isinstance(pattern, story.AreaEntered) else "unknown"
 
@@ -150,7 +155,8 @@ class _Chains:
         for watch in self.triggers:
             self.waiting[watch.pattern].append(watch)
             self._listening[subject_of(watch.pattern)].append(watch)
-        self._setters = Counter(each.key for _, each in draft.each(cmd.SetFlag))
+        consequences = draft.outline.consequences.values()
+        self._setters = Counter(each.key for each in consequences if isinstance(each, FlagWrite))
 
     def follow(self, watch: Watch, fight: Fight, above: set[str]) -> Fight:
         for index, command in enumerate(watch.consequences):
