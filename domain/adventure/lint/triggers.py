@@ -150,7 +150,7 @@ class _Chains:
     def __init__(self, draft: Draft) -> None:
         self.triggers = [each for each in draft.outline.watches if each.role == "trigger"]
         self.flaws: dict[str, Flaw] = {}
-        self.waiting: defaultdict[object, list[Watch]] = defaultdict(list)
+        self.waiting: defaultdict[story.Pattern, list[Watch]] = defaultdict(list)
         self._listening: defaultdict[object, list[Watch]] = defaultdict(list)
         for watch in self.triggers:
             self.waiting[watch.pattern].append(watch)
