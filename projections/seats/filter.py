@@ -177,7 +177,7 @@ def _may_send(game: Game, rights: Rights, command: cmd.Command) -> bool:
 def tries_the_unknown(state: State, command: cmd.Command) -> bool:
     """Whether its check could tell what an unidentified item is. A seat learns that only by running the risk."""
     match command:
-        case cmd.UseItem(item_id=item_id) | cmd.EquipItem(item_id=item_id):
+        case cmd.UseItem(item_id=item_id) | cmd.EquipItem(item_id=item_id) | cmd.ReadyItem(item_id=item_id):
             return _is_unknown(state, item_id)
         case cmd.ResolveBattleRound(declarations):
             return any(each.action == "use_item" and _is_unknown(state, each.item_id) for each in declarations)

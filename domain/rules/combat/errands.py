@@ -11,6 +11,7 @@ from delvelog.domain.rules.creatures.figures import (
     able_member,
     can_act,
     fit_member,
+    gear,
     is_able,
     is_flesh,
     is_mobile,
@@ -69,7 +70,9 @@ def check_waking(state: State, member: Member, declaration: BattleDeclaration) -
 
 def check_changing_arms(state: State, member: Member, declaration: BattleDeclaration) -> Action:
     item_id = declaration.item_id or ""
-    check_readying(state, member, item_id)
+    enchantment = state.enchantments.get(item_id) if item_id in member.inventory.pack else None
+    if not (enchantment and gear(state, item_id)) or enchantment.identified:  # or a check would tell what it is
+        check_readying(state, member, item_id)
 
     def ready(play: Play) -> None:
         try:  # its arms may have rusted or been destroyed earlier in the round

@@ -73,7 +73,11 @@ def ready_item_options(state: State, member: Member) -> Options:
     hands_matter = state.ruleset.readying_takes_action
     for item_id in member.inventory.pack:
         item = gear(state, item_id)
-        if item and (hands_matter or slot_for(item) == "shield" or "two_handed" in item.qualities):
+        if (
+            item
+            and slot_for(item) in ("wielded", "shield")
+            and (hands_matter or slot_for(item) == "shield" or "two_handed" in item.qualities)
+        ):
             yield Option(f"ready {item_name(state, item_id)}", cmd.ReadyItem(member.id, item_id))
 
 

@@ -10,8 +10,8 @@ from delvelog.domain.state import State
 from delvelog.projections.treasure import transfers
 from delvelog.replay.fuzz.promises.broken import Broken
 
-# Their `character_id` is the one acted upon, who may well be dead.
-_DONE_TO = ("dismiss_retainer", "leave_behind", "rejoin", "purchase_healing", "take_from_body")
+# Their `character_id` is the one acted upon, or stands for its player, and so may well be dead.
+_DONE_TO = ("dismiss_retainer", "leave_behind", "rejoin", "purchase_healing", "take_from_body", "take_control", "say")
 
 
 class Books:
