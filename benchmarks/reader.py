@@ -1,6 +1,6 @@
 """Times the reading of long logs on request. Release 2 runs this too, so it uses only that release's API.
 
-A line of input names a job, `file` or `store`, and a number of entries. The answer is in processor seconds.
+A line of input names a job, `file`, `store` or `own`, and a number of entries. The answer is in processor seconds.
 """
 
 import os
@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import delvelog
 from benchmarks import games
 from benchmarks.timing import seconds_for
+from delvelog.domain.entry import RULES_VERSION
 from delvelog.replay import diff, rebuild
 from delvelog.replay.bot import autoplay, roll_party
 
@@ -133,7 +134,7 @@ if __name__ == "__main__":
         reader = cache(lambda log, where: Reader(log, scratch, where == "store"))
         for line in sys.stdin:
             job, where, entries = line.split()
-            log = Path(sys.argv[1], f"{entries}.jsonl").resolve()
+            log = Path(sys.argv[1], f"{entries}-{RULES_VERSION if where == 'own' else 2}.jsonl").resolve()
             if job == "play":
                 print(play(log, int(entries)), flush=True)
             else:

@@ -59,6 +59,8 @@ class Names:
         # Each member's place in the order of joining.
         self.ranks: dict[str, int] = {}
         self.editions: list[Naming] = []
+        # The entries at which a name was replaced, or the edition changed.
+        self._changes: list[int] = []
         # The texts that were replaced, each with the entry that replaced it.
         self._earlier: dict[tuple[str, str], list[tuple[int, str | None]]] = {}
 
@@ -69,6 +71,10 @@ class Names:
                 if seq < until:
                     return text
         return self.latest[kind].get(some_id)
+
+    def era(self, seq: int | None) -> int:
+        """Any event has the same line at two entries of one era."""
+        return len(self._changes) if seq is None else bisect_right(self._changes, seq)
 
     def edition(self, seq: int | None) -> Naming:
         return self.editions[-1 if seq is None else max(0, bisect_right(self.editions, seq, key=attrgetter("seq")) - 1)]
@@ -93,6 +99,7 @@ class Names:
                     self.latest["looks"].setdefault(each.id, each.text)
                 case "edition":
                     self.editions.append(each)
+                    self._changes.append(each.seq)
                 case "identity" | "area":
                     self._set(each.kind, each.id, each.text, each.seq, was_unknown=True)
                 case kind:
@@ -112,6 +119,7 @@ class Names:
         before = self.latest[kind].get(some_id)
         if before != text and (before is not None or was_unknown):
             self._earlier.setdefault((kind, some_id), []).append((seq, before))
+            self._changes.append(seq)
         self.latest[kind][some_id] = text
 
 

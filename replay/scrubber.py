@@ -14,13 +14,13 @@ from msgspec.structs import fields, replace
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, Frozen
-from delvelog.domain.entry import Entry, ForkSession, StartSession
+from delvelog.domain.entry import EngineCommand, Entry, ForkSession, StartSession
 from delvelog.replay.history import History
 from delvelog.replay.replayer import Source, pages_of
 from delvelog.replay.verifier.verification import Verdict, verify
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath
-from delvelog.stores.log.chain import Page, link, whole_batches
+from delvelog.stores.log.chain import REST, Page, link, relink, whole_batches
 from delvelog.stores.log.files import read_log, write_log
 
 MAX_TEXT = 20_000
@@ -80,6 +80,7 @@ class _Copy:
         self._replacements = replacements
         # One pass, the longest first, so that no replacement is replaced again.
         self._pattern = re.compile("|".join(map(re.escape, sorted(replacements, key=len, reverse=True))) or "(?!)")
+        self._in_bytes = re.compile(self._pattern.pattern.encode(errors="surrogatepass"))
         self._requests: set[tuple[object, ...]] = set()
 
     def pages(self, source: Source) -> Iterator[Page]:
@@ -87,6 +88,9 @@ class _Copy:
         for lines, entries in whole_batches(pages_of(source)):
             page = Page([], [])
             for line, entry in zip(lines, entries, strict=True):
+                if self._is_untouched(line, entry):
+                    old_head, head = entry.hash, relink(page, head, line, entry)
+                    continue
                 try:
                     copied, values = self._entry(line, entry)
                     if isinstance(copied.command, StartSession):
@@ -98,6 +102,12 @@ class _Copy:
                     raise InputError(f"with that text replaced, entry {entry.seq} is malformed. {_ADVICE}") from None
                 page.lines[-1] = personal.with_values(page.lines[-1], values)
             yield page
+
+    def _is_untouched(self, line: bytes, entry: Entry) -> bool:
+        """Most lines are. An escape could hide an old text, so a line that has one is looked at field by field."""
+        if entry.committed or entry.format or entry.request_id or isinstance(entry.command, EngineCommand):
+            return False
+        return b"\\" not in line and not self._in_bytes.search(line, REST.start)
 
     def _entry(self, line: bytes, entry: Entry) -> tuple[Entry, bytes | None]:
         """With the line of its personal values, if it has one."""

@@ -18,7 +18,7 @@ from delvelog.domain.entry import Entry
 from delvelog.projections.cursor import credit
 from delvelog.projections.search import Filters
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.text.narration import Narrator, money
+from delvelog.projections.text.narration import Chronicler, money
 from delvelog.projections.why import Reason, Subject
 from delvelog.replay.history import History, reading_of
 
@@ -78,13 +78,14 @@ def _news(
 
 
 def _print_log(game: History, role: Role, log: Iterable[Entry | Told], json: bool, sheet: Spreadsheet | None) -> None:
-    reading, names = reading_of(game), None
+    reading, names, chronicler = reading_of(game), None, Chronicler()
     for entry in log:
         if json:
             print_json(entry)
             continue
         names = names or reading.names()
-        lines = map(Narrator(reading.glossary(names, entry.seq, role == Role.player)).say, entry.events)
+        seq = entry.seq if isinstance(entry, Entry) else entry.last_seq
+        lines = chronicler.lines(entry.events, reading.glossary(names, seq, role == Role.player))
         if not sheet:
             print("\n        ".join(map(plain, (_heading(entry), *lines))))
         elif isinstance(entry, Entry) and entry.cause is not None:

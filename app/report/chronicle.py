@@ -1,5 +1,6 @@
 """Each moment in words, and the marks that it leaves on the timeline and the map."""
 
+from functools import lru_cache
 from typing import Literal
 
 from msgspec.structs import replace
@@ -9,12 +10,13 @@ from delvelog.domain.base.grid import Cell, LevelKey
 from delvelog.domain.base.values import Frozen, Terse
 from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
+from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.text.narration import Narrator
+from delvelog.projections.text.narration import Chronicler
 from delvelog.projections.views.game import PlayerView
 from delvelog.report.tracks import Pool
 
-Kind = Literal["fight", "death", "trap", "treasure", "trigger", "story"]
+Kind = Literal["fight", "death", "trap", "treasure", "trigger", "story", "undo"]
 Tone = Literal["plain", "routine", "secret", "harm", "gain", "magic", "story"]
 
 # Where a command's own name would read badly.
@@ -42,6 +44,11 @@ _TONES: dict[Tone, tuple[type, ...]] = {
     "magic": (ev.SpellEvent, ev.ItemUsedEvent, ev.ItemIdentifiedEvent, ev.TurningEvent, ev.PowerUsedEvent),
     "story": (ev.QuestBeat, ev.JournalEntryAddedEvent, ev.AdventureCompletedEvent, ev.AdventureEvent),
 }
+# Those that move the party, or may leave a mark.
+_MARKED = (
+    *(ev.PartyMovedEvent, ev.LocationEnteredEvent, ev.BattleStartedEvent, ev.DeathEvent, ev.TrapSprungEvent),
+    *(ev.ItemAcquiredEvent, ev.TriggerFiredEvent, ev.LevelGainedEvent, ev.UndoneEvent, *_TONES["story"]),
+)
 
 
 class Undone(Frozen):
@@ -81,17 +88,18 @@ class Chronicle:
         self._level: LevelKey | None = None
         self._cell, self._adventure_id = (0, 0), ""
         self._undone: list[Undone] = []
+        self._chronicler = Chronicler()
         self.moments: list[Moment] = []
         self.marks: list[Mark] = []
 
-    def add(self, record: Entry | Told, view: PlayerView, narrator: Narrator) -> None:
+    def add(self, record: Entry | Told, view: PlayerView, glossary: Glossary) -> None:
         number, lines, self._adventure_id = self._pool.number, [], view.adventure.id
-        for event in record.events:
-            text = narrator.say(event)
-            lines.append(number((_tone(event), text)))
-            self._follow(event)
-            if kind := _kind(event, view):
-                self._mark(kind, _foes(view) or text if kind == "fight" else text)
+        for event, text in zip(record.events, self._chronicler.lines(record.events, glossary), strict=True):
+            lines.append(self._line(event, text))
+            if isinstance(event, _MARKED):
+                self._follow(event)
+                if kind := _kind(event, view):
+                    self._mark(kind, _foes(view) or text if kind == "fight" else text)
         command = record.command
         # These commands hold the seed, or a whole adventure.
         shown = None if command is None or isinstance(command, EngineCommand | BeginAdventure) else number(command)
@@ -101,10 +109,13 @@ class Chronicle:
             moment, self._undone = replace(moment, undone=tuple(self._undone)), []
         self.moments.append(moment)
 
-    def set_aside(self, record: Entry | Told, narrator: Narrator) -> None:
+    def set_aside(self, record: Entry | Told, glossary: Glossary) -> None:
         number = self._pool.number
-        lines = [number((_tone(event), narrator.say(event))) for event in record.events]
+        lines = list(map(self._line, record.events, self._chronicler.lines(record.events, glossary)))
         self._undone.append(Undone(record.seq, number(_title(record)), lines))
+
+    def _line(self, event: ev.Event, text: str) -> int:
+        return self._pool.number([_tone(type(event)), text])
 
     def _follow(self, event: ev.Event) -> None:
         if isinstance(event, ev.PartyMovedEvent):
@@ -118,7 +129,7 @@ class Chronicle:
 
 
 def _is_undo(record: Entry | Told) -> bool:
-    return any(isinstance(event, ev.UndoneEvent) for event in record.events)
+    return ev.UndoneEvent in map(type, record.events)
 
 
 def _title(record: Entry | Told) -> str:
@@ -127,13 +138,14 @@ def _title(record: Entry | Told) -> str:
     command: Command | None = record.command
     if command is None:
         return "The referee acts" if record.seq else _TITLES["start_session"]
-    title = _TITLES.get(command.command_type) or command.command_type.replace("_", " ").capitalize()
+    title = _TITLES.get(command.command_type) or command.command_type.rpartition(".")[2].replace("_", " ").capitalize()
     way = getattr(command, "direction", None) or getattr(command, "facing", None)
     return f"{title}{',' if ' ' in title else ''} {way}" if way else title
 
 
-def _tone(event: ev.Event) -> Tone:
-    return next((tone for tone, kinds in _TONES.items() if isinstance(event, kinds)), "plain")
+@lru_cache(512)
+def _tone(kind: type) -> Tone:
+    return next((tone for tone, kinds in _TONES.items() if issubclass(kind, kinds)), "plain")
 
 
 def _kind(event: ev.Event, view: PlayerView) -> Kind | None:
@@ -146,6 +158,8 @@ def _kind(event: ev.Event, view: PlayerView) -> Kind | None:
             return "trap"
         case ev.ItemAcquiredEvent(origin="treasure"):
             return "treasure"
+        case ev.UndoneEvent():
+            return "undo"
         case ev.TriggerFiredEvent():
             return "trigger"
         case ev.AdventureBegunEvent() | ev.AdventureResumedEvent():

@@ -9,8 +9,8 @@ from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.content.goods import Goods
 from delvelog.domain.entry import Entry
 from delvelog.domain.state.scopes import CAMPAIGN_FLAG
+from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.text.narration import Narrator
 from delvelog.projections.views.game import AdventureView, PlayerView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
@@ -18,7 +18,7 @@ from delvelog.report.chronicle import Chronicle
 from delvelog.report.tracks import Pool, Tracks
 
 # Fields of a view that grow with the game, and so are recorded piece by piece or come from a projection.
-_PIECEMEAL = ("seq", "party", "map", "journal", "flags", "fired_triggers")
+_PIECEMEAL = ("seq", "map", "journal", "flags", "fired_triggers")
 
 
 class _Level:
@@ -29,6 +29,8 @@ class _Level:
         self._doors = Tracks(pool)
 
     def note(self, moment: int, level: LevelMap) -> None:
+        if level is self._map:
+            return
         self._walked += [moment] * (len(level.cells) - len(self._walked))
         if level.doors is not self._map.doors:
             # The referee can make a secret door unknown again.
@@ -54,47 +56,75 @@ class Recording:
         self._adventures: dict[str, AdventureView] = {}
         self._members: dict[str, Tracks] = {}
         self._sheets: dict[str, MemberView] = {}
+        # By id, for the spells on the sheets. A reversed spell's id has a `-` before it.
+        self._names: dict[str, str] = {}
+        self._sittings: list[int] = []
+        self._sitting_begins = False
         self.levels: dict[tuple[str, LevelKey], _Level] = {}
 
-    def add(self, record: Entry | Told, view: PlayerView, narrator: Narrator) -> None:
+    def add(self, record: Entry | Told, view: PlayerView, glossary: Glossary) -> None:
         moment = len(self._chronicle.moments)
         adventure_id = view.adventure.id
+        if self._sitting_begins and record.at:
+            self._sittings.append(moment)
+            self._sitting_begins = False
         self._adventures[adventure_id] = view.adventure
         for event in record.events:
             if isinstance(event, ev.FlagSetEvent):
                 scope = "" if event.key.startswith(CAMPAIGN_FLAG) else adventure_id
                 self._flags.setdefault(scope, Tracks(self._pool)).note(moment, {event.key: event.value})
 
-        whole = {name: value for name, value in asdict(view).items() if name not in _PIECEMEAL}
-        self._view.note(moment, whole | {"party": [each.id for each in view.party]})
+        whole = asdict(view) | {"party": [each.id for each in view.party]}
+        for name in _PIECEMEAL:
+            whole.pop(name, None)
+        self._view.note(moment, whole)
         for sheet in view.party:
             if sheet != self._sheets.get(sheet.id):
-                self._note_sheet(moment, sheet)
+                self._note_sheet(moment, sheet, glossary)
         for level in view.map:
             key = adventure_id, (level.dungeon_id, level.level_number)
             if key not in self.levels:
                 self.levels[key] = _Level(self._pool, adventure_id)
             self.levels[key].note(moment, level)
-        self._chronicle.add(record, view, narrator)
+        self._chronicle.add(record, view, glossary)
 
-    def set_aside(self, record: Entry | Told, narrator: Narrator) -> None:
+    def begin_sitting(self) -> None:
+        self._sitting_begins = True
+
+    def set_aside(self, record: Entry | Told, glossary: Glossary) -> None:
         """An undone one, which the next undo lists."""
-        self._chronicle.set_aside(record, narrator)
+        self._chronicle.set_aside(record, glossary)
 
-    def _note_sheet(self, moment: int, sheet: MemberView) -> None:
-        self._sheets[sheet.id], inventory = sheet, sheet.inventory
-        carried_cp = Goods(coins=inventory.purse, valuables=inventory.valuables).value_cp
-        banked_cp = Goods(coins=sheet.banked.coins, valuables=sheet.banked.valuables).value_cp
-        fields = asdict(sheet) | asdict(inventory) | {"wealth_cp": carried_cp + banked_cp, "banked_cp": banked_cp}
-        del fields["inventory"]
-        fields |= {"items": _by_the_piece(inventory.items), "wielded": _by_the_piece(inventory.wielded)}
-        fields["banked"] = replace(sheet.banked, items=_by_the_piece(sheet.banked.items))
-        self._members.setdefault(sheet.id, Tracks(self._pool)).note(moment, fields)
+    def _note_sheet(self, moment: int, sheet: MemberView, glossary: Glossary) -> None:
+        before, fields, inventory = self._sheets.get(sheet.id), asdict(sheet), sheet.inventory
+        self._sheets[sheet.id] = sheet
+        del fields["inventory"], fields["banked"]
+        spells = [*sheet.spell_book, *sheet.spell_effects, *(each.spell_id for each in sheet.memorized_spells)]
+        if not before or (before.inventory, before.banked) != (inventory, sheet.banked):
+            carried_cp = Goods(coins=inventory.purse, valuables=inventory.valuables).value_cp
+            banked_cp = Goods(coins=sheet.banked.coins, valuables=sheet.banked.valuables).value_cp
+            fields |= asdict(inventory) | {"wealth_cp": carried_cp + banked_cp, "banked_cp": banked_cp}
+            fields |= {"items": _by_the_piece(inventory.items), "wielded": _by_the_piece(inventory.wielded)}
+            fields["banked"] = replace(sheet.banked, items=_by_the_piece(sheet.banked.items))
+            held = (*inventory.items, *inventory.wielded, *inventory.rings, *sheet.banked.items)
+            spells += [spell_id for each in held for spell_id in each.spells]
+        for spell_id in spells:
+            if spell_id not in self._names:
+                self._names |= {spell_id: glossary.spell(spell_id)}
+        for each in sheet.memorized_spells:
+            if each.reversed:
+                self._names[f"-{each.spell_id}"] = glossary.spell(each.spell_id, reverse=True)
+        fields["class_name"] = glossary.row("class", sheet.class_id)
+        if sheet.id not in self._members:
+            self._members[sheet.id] = Tracks(self._pool)
+        self._members[sheet.id].note(moment, fields)
 
     def result(self) -> dict[str, Any]:
         return {
             "adventures": list(self._adventures.values()),
             "moments": self._chronicle.moments,
+            "sittings": self._sittings,
+            "spells": list(self._names.items()),
             "marks": self._chronicle.marks,
             "view": self._view.changes,
             "flags": [(scope, tracks.changes) for scope, tracks in self._flags.items()],
@@ -105,4 +135,4 @@ class Recording:
 
 
 def _by_the_piece(items: tuple[ItemView, ...]) -> tuple[ItemView, ...]:
-    return tuple(replace(each, name=name_of_one(each)) for each in items)
+    return tuple([each if (name := name_of_one(each)) == each.name else replace(each, name=name) for each in items])

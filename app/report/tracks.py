@@ -2,6 +2,9 @@
 
 import msgspec
 
+_NEVER = object()
+_encode = msgspec.json.Encoder().encode
+
 
 class Pool:
     def __init__(self) -> None:
@@ -11,7 +14,7 @@ class Pool:
         if isinstance(value, tuple) and value and isinstance(value[0], msgspec.Struct):
             # A pack changes one item at a time.
             value = {"pooled": [self.number(each) for each in value]}
-        return self._numbers.setdefault(msgspec.json.encode(value), len(self._numbers))
+        return self._numbers.setdefault(_encode(value), len(self._numbers))
 
     def values(self) -> list[msgspec.Raw]:
         return [msgspec.Raw(each) for each in self._numbers]
@@ -26,15 +29,12 @@ class Tracks:
         self.changes: dict[str, tuple[list[int], list[int]]] = {}
 
     def note(self, moment: int, values: dict[str, object]) -> None:
+        latest = self._latest
         for name, value in values.items():
-            if name in self._latest and _same(self._latest[name], value):
+            # A flag that goes from 1 to true has changed.
+            if (was := latest.get(name, _NEVER)) is value or (type(was) is type(value) and was == value):
                 continue
-            self._latest[name] = value
+            latest[name] = value
             moments, numbers = self.changes.setdefault(name, ([], []))
             moments.append(moment)
             numbers.append(self._pool.number(value))
-
-
-def _same(one: object, other: object) -> bool:
-    # A flag that goes from 1 to true has changed.
-    return one is other or (type(one) is type(other) and one == other)

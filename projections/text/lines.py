@@ -99,6 +99,8 @@ class Lines:
         return self._fill(self._line(told), self._fields(told))
 
     def _line(self, event: ev.Event) -> str:
+        if isinstance(event, ev.InitiativeRolledEvent) and event.entries:
+            return "Initiative goes to the {first} ({dice})."
         if isinstance(event, ev.DiceRolledEvent) and event.dropped:
             return "The referee rolls {expression}: {total}, from {rolls}, dropping {dropped}."
         if isinstance(event, ev.DiceShownEvent):
@@ -114,6 +116,8 @@ class Lines:
     def _fields(self, event: ev.Event) -> dict[str, Any]:
         fields = asdict(event)
         match event:
+            case ev.ClockMovedEvent(rounds):
+                fields["time"] = Verbatim(game_time(rounds))
             case ev.FactRecordedEvent(_, data) | ev.SecretFactRecordedEvent(_, data):
                 fields["data"] = msgspec.json.encode(data).decode()
                 fields["kind"] = Verbatim(event.kind)
@@ -124,8 +128,11 @@ class Lines:
                 fields["expression"] = with_brackets(expression)
             case ev.AbilityCheckedEvent(ability=ability, success=success):
                 fields["ability"], fields["success"] = ability.upper(), "passes" if success else "fails"
-            case ev.ClockMovedEvent(rounds):
-                fields["time"] = game_time(rounds)
+            case ev.InitiativeRolledEvent(entries):
+                bonuses = (f"{each.modifier:+}" if each.modifier else "" for each in entries)
+                rollers = (self._words("character_id", each.key) for each in entries)
+                rolls = zip(rollers, entries, bonuses, strict=True)
+                fields["dice"] = Verbatim(", ".join(f"{who} {each.roll}{bonus}" for who, each, bonus in rolls))
             case ev.SpellsPreparedEvent(prepared=()):
                 fields["prepared"] = "nothing"
             case ev.SensedEvent(findings=()):

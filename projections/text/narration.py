@@ -1,7 +1,11 @@
 """Events and rejections in English, with names in place of ids."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
+
+import msgspec
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS
@@ -12,6 +16,7 @@ from delvelog.domain.content.goods import Lot
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Rejection
+from delvelog.projections.glossary import Glossary
 from delvelog.projections.text.lines import Lines, Verbatim
 from delvelog.projections.text.lines import describe as describe
 from delvelog.projections.text.lines import game_time as game_time
@@ -36,6 +41,7 @@ _REWORDED: dict[type[ev.Event], str] = {
     ev.TrapSprungEvent: "{character_id} springs a trap {where}.",
 }
 _ITEM_FIELDS = frozenset({"item", "item_id", "instance_id", "weapon_id"})
+_CREATURE_FIELDS = frozenset({"character_id", "target_id", "attacker_id", "defender_id", "caster_id", "monster_id"})
 _TARGET_FIELDS = frozenset({"target", "target_id", "targets"})
 _PLAIN_FIELDS = frozenset({"command", "modes"})
 _PART_FIELDS = frozenset({"feature", "feature_id", "area_id"})
@@ -49,6 +55,8 @@ _FINDS = {
     "hidden_cache": "a hidden cache",
 }
 _MOVES = {"close": "close", "fighting_withdrawal": "withdraw, fighting"}
+_MOST_LINES = 20_000
+_encode = msgspec.json.Encoder().encode
 
 
 class Narrator(Lines):
@@ -101,6 +109,8 @@ class Narrator(Lines):
 
     def _words(self, field: str, value: object) -> str:
         glossary = self.glossary
+        if field in _CREATURE_FIELDS and type(value) is str and (name := glossary.creature(value)):
+            return name  # most words are these
         match value:
             case str() if field in _ITEM_FIELDS:
                 return glossary.item(value)
@@ -170,6 +180,21 @@ class Narrator(Lines):
         return f"close and {words}" if declared.move == "close" else words
 
 
+class Chronicler:
+    """For telling much of a log whose names are all known. Events recur, so it remembers its latest lines."""
+
+    def __init__(self) -> None:
+        self._lines: dict[bytes, str] = {}
+        self._era: int | None = None
+
+    def lines(self, events: Iterable[ev.Event], glossary: Glossary) -> list[str]:
+        if self._era != (era := glossary.names.era(glossary.seq)) or len(self._lines) > _MOST_LINES:
+            self._lines, self._era = {}, era
+        known, say = self._lines, Narrator(glossary).say
+        return [known.get(key := _encode(event)) or known.setdefault(key, say(event)) for event in events]
+
+
+@lru_cache(256)
 def _with(attack_name: str) -> str:
     """A character has no gender, so a weapon is "a sword". One with a name of its own keeps it."""
     if attack_name == "Unarmed":

@@ -65,26 +65,33 @@ def door_view(floor: Floor, here: LevelState, cell: Cell, side: Direction) -> Do
 class _Drawing:
     """A level's map, kept from one view to the next so that only what is new is drawn."""
 
-    def __init__(self, key: LevelKey, floor: Floor, here: LevelState) -> None:
-        self.floor, self.here = floor, here
-        self.doorways: list[tuple[Cell, Direction]] = []
+    def __init__(self, key: LevelKey, floor: Floor, here: LevelState, before: "_Drawing | None") -> None:
+        """It takes over the cells that were drawn for another state, as of another moment."""
         self.doors, self.uncovered = dict(here.doors), dict(here.uncovered)
+        self.floor, self.here = floor, here
+        self.cells: dict[Cell, tuple[CellView, list[tuple[Cell, Direction]]]]
+        self.cells = before.cells if before and before.uncovered == here.uncovered else {}
+        self.doorways: list[tuple[Cell, Direction]] = []
         self.map = LevelMap(*key, (), ())
 
     def update(self) -> LevelMap:
         floor, here, drawn = self.floor, self.here, self.map
         if len(drawn.cells) == len(here.explored) and self.doors == here.doors:
             return drawn
-        new = list(islice(here.explored, len(drawn.cells), None))
-        doorways = [(cell, side) for cell in new for side, edge in edges_of(cell) if edge in floor.doors]
+        new = [self.cells.get(cell) or self._draw(cell) for cell in islice(here.explored, len(drawn.cells), None)]
+        doorways = [doorway for _, of_cell in new for doorway in of_cell]
         doors = drawn.doors
         if doorways or self.doors != here.doors:
             self.doorways += doorways
             self.doors = dict(here.doors)
             doors = tuple(dict.fromkeys(filter(None, (door_view(floor, here, *each) for each in self.doorways))))
-        cells = drawn.cells + tuple([cell_view(floor, cell, here) for cell in new])
+        cells = drawn.cells + tuple([view for view, _ in new])
         self.map = LevelMap(drawn.dungeon_id, drawn.level_number, cells, doors)
         return self.map
+
+    def _draw(self, cell: Cell) -> tuple[CellView, list[tuple[Cell, Direction]]]:
+        doorways = [(cell, side) for side, edge in edges_of(cell) if edge in self.floor.doors]
+        return self.cells.setdefault(cell, (cell_view(self.floor, cell, self.here), doorways))
 
 
 class _Drawings(dict[LevelKey, _Drawing]):
@@ -101,7 +108,7 @@ def explored_maps(state: State) -> tuple[LevelMap, ...]:
         if here.explored:
             drawing = drawings.get(key)
             if not drawing or drawing.here is not here or drawing.uncovered != here.uncovered:
-                drawing = drawings[key] = _Drawing(key, state.world.floors[key], here)
+                drawing = drawings[key] = _Drawing(key, state.world.floors[key], here, drawing)
             maps.append(drawing.update())
     # The referee may touch a level's doors before the party comes, and the order must not tell.
     return tuple(sorted(maps, key=_by_level))

@@ -116,27 +116,40 @@ def item_view(state: State, lot: Lot) -> ItemView:
     return replace(view, template_id=template.id, modes=tuple(template.uses), spells=enchantment.spells)
 
 
-class _Sheets(dict[str, tuple[Member, list[str], list[Enchantment | None], Ruleset, MemberView]]):
-    """Each member's last sheet, after what it was made from: the member, its magic items and the ruleset."""
+class _Remembered(Frozen):
+    """A sheet, after what it was made from."""
+
+    member: Member
+    magic_ids: list[str]
+    enchantments: list[Enchantment | None]
+    ruleset: Ruleset
+    sheet: MemberView
+
+
+class _Sheets(dict[str, _Remembered]):
+    """Each member's last sheet."""
 
 
 def member_view(state: State, member: Member) -> MemberView:
-    """Remembered for as long as the member and its magic items stay as they are."""
+    """Remembered for as long as the member and its magic items stay as they are. Its goods change less often."""
     sheets, enchanted = state.world.cache(_Sheets), state.enchantments.get
-    if (known := sheets.get(member.id)) and not state.ruleset.extensions:  # a hook may read anything
-        was, magic_ids, enchantments, ruleset, sheet = known
-        # Equal packs may be in different orders.
-        if (
-            was == member
-            and was.inventory is member.inventory
-            and ruleset is state.ruleset
-            and (not magic_ids or enchantments == list(map(enchanted, magic_ids)))
-        ):
-            return _as_of_now(state, member, sheet)
-    owned = member.inventory.everything().items + member.banked.everything().items
-    magic_ids = [lot.item_id for lot in owned if enchanted(lot.item_id)]
-    sheet = _member_view(state, member)
-    sheets[member.id] = copy(member), magic_ids, list(map(enchanted, magic_ids)), state.ruleset, sheet
+    known = sheets.get(member.id)
+    # Equal packs may be in different orders.
+    if (
+        known
+        and known.member.inventory is member.inventory
+        and known.member.banked is member.banked
+        and (not known.magic_ids or known.enchantments == list(map(enchanted, known.magic_ids)))
+    ):
+        # A hook may read anything.
+        if known.member == member and known.ruleset is state.ruleset and not state.ruleset.extensions:
+            return _as_of_now(state, member, known.sheet)
+        magic_ids, goods = known.magic_ids, (known.sheet.inventory, known.sheet.banked)
+    else:
+        owned = member.inventory.everything().items + member.banked.everything().items
+        magic_ids, goods = [lot.item_id for lot in owned if enchanted(lot.item_id)], _goods(state, member)
+    sheet = _member_view(state, member, *goods)
+    sheets[member.id] = _Remembered(copy(member), magic_ids, list(map(enchanted, magic_ids)), state.ruleset, sheet)
     return _as_of_now(state, member, sheet)
 
 
@@ -146,15 +159,28 @@ def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:
     return replace(sheet, scores=sheet.scores.copy(), stats=member.stats.copy(), can_prepare=can_prepare)
 
 
-def _member_view(state: State, member: Member) -> MemberView:
+def _goods(state: State, member: Member) -> tuple[InventoryView, BankView]:
     inventory, savings = member.inventory, member.banked.everything()
-    descending_ac, to_hit = armour_class(state, member), thac0(state, member)
 
     def slotted(slot: Slot) -> tuple[ItemView, ...]:
         return tuple(
             item_view(state, Lot(each.item_id, each.quantity)) for each in inventory.equipped if each.slot == slot
         )
 
+    carried = InventoryView(
+        items=tuple(item_view(state, Lot(item_id, sum(sizes))) for item_id, sizes in inventory.pack.items()),
+        worn_armour=next(iter(slotted("armour")), None),
+        shield=next(iter(slotted("shield")), None),
+        wielded=slotted("wielded"),
+        rings=slotted("ring"),
+        purse=inventory.purse,
+        valuables=inventory.valuables,
+    )
+    return carried, BankView(tuple(item_view(state, lot) for lot in savings.items), savings.coins, savings.valuables)
+
+
+def _member_view(state: State, member: Member, carried: InventoryView, banked: BankView) -> MemberView:
+    descending_ac, to_hit = armour_class(state, member), thac0(state, member)
     return MemberView(
         id=member.id,
         name=member.name,
@@ -176,15 +202,7 @@ def _member_view(state: State, member: Member) -> MemberView:
         light_until=max(
             (each.ends_at for each in member.effects if each.ends_at and "flame" in each.traits), default=None
         ),
-        inventory=InventoryView(
-            items=tuple(item_view(state, Lot(item_id, sum(sizes))) for item_id, sizes in inventory.pack.items()),
-            worn_armour=next(iter(slotted("armour")), None),
-            shield=next(iter(slotted("shield")), None),
-            wielded=slotted("wielded"),
-            rings=slotted("ring"),
-            purse=inventory.purse,
-            valuables=inventory.valuables,
-        ),
+        inventory=carried,
         spell_book=member.spell_book,
         memorized_spells=member.memorized_spells,
         spell_slots=rank_of(state, member).spells,
@@ -198,7 +216,7 @@ def _member_view(state: State, member: Member) -> MemberView:
         modifiers=tuple([each.kind for each in member.effects if each.maker and each.maker.startswith(MODIFIER)]),
         ascending_ac=None if descending_ac is None else 19 - descending_ac,
         attack_bonus=19 - to_hit,
-        banked=BankView(tuple(item_view(state, lot) for lot in savings.items), savings.coins, savings.valuables),
+        banked=banked,
     )
 
 

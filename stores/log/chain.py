@@ -62,6 +62,14 @@ def link(page: Page, previous: bytes, entry: Entry) -> bytes:
     return lines[0][HASH]
 
 
+def relink(page: Page, previous: bytes, line: bytes, entry: Entry) -> bytes:
+    """As `link`, for a line of another chain that changes only in its hash."""
+    head = hexlify(sha256(previous + line[REST]).digest())
+    page.lines.append(b'{"hash":"%b",%b' % (head, line[REST]))
+    page.entries.append(msgspec.structs.replace(entry, hash=head.decode()))
+    return head
+
+
 def checked(
     pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"", trusting: Callable[[], bool] | None = None
 ) -> Iterator[Page]:

@@ -73,7 +73,7 @@ def test_with_no_work_by_the_author_no_name_or_id_gives_a_secret_away():
 def test_a_name_is_told_once_the_trap_is_known_and_is_the_same_with_no_trap():
     games = [start(room(1, name="Trapped Hallway", **trap)) for trap in ({"trap": TRAP}, {})]
     for game in games:
-        play(game, ENTER, EAST)
+        play(game, ENTER, cmd.PlaceParty(cmd.Location("dungeon", "hall", 1, (1, 0), "east")))
     assert games[0].player().view().surroundings == games[1].player().view().surroundings
     while not any(event.code == "exploration.trap.sprung" for entry in games[0].log() for event in entry.events):
         play(games[0], cmd.MoveParty("west"), EAST)

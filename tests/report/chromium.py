@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 QUIET = [
     "--disable-background-networking",
@@ -15,6 +16,13 @@ QUIET = [
 
 def find_chromium():
     return shutil.which(os.environ.get("DELVELOG_CHROMIUM", "chromium"))
+
+
+def has_firefox():
+    """Playwright drives only its own build, which `playwright install firefox` fetches."""
+    return any(
+        Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH", "~/.cache/ms-playwright")).expanduser().glob("firefox-*")
+    )
 
 
 def launch(playwright):

@@ -40,7 +40,7 @@ def expected(reader, at):
         "party": [
             [
                 each.name,
-                f"{each.class_id.replace('_', '-').capitalize()} {each.level}",
+                f"{each.class_id.replace('_', '-').title()} {each.level}",
                 f"{each.current_hp}/{each.max_hp}",
                 str(each.armour_class),
                 f"{each.xp:,}",

@@ -25,7 +25,7 @@ def test_the_ledger_turns_back_to_its_first_posting(game, visit):
     page.get_by_role("tab", name="Ledger").click()
     page.click(".more")
     page.click(".more")
-    assert page.locator("#book .posting").count() == len(game.project("treasure").postings)
+    assert page.locator("#book .posting:has(.amount)").count() == len(game.project("treasure").postings)
 
 
 def test_players_see_each_batch_as_it_ended(game, visit):

@@ -46,7 +46,7 @@ def test_an_award_links_to_the_fights_and_hauls_that_earned_it(game, visit, play
     earned_in = next(each.earned_in for each in game.why("xp", A).reasons if each.earned_in)
     links = page.locator(".earned a")
     assert [link.get_attribute("href") for link in links.all()] == [f"#{seq}" for seq in earned_in]
-    assert texts(page, ".earned .amount") == ["+170.70 gp", "20 XP", "+1,200 gp"]
+    assert texts(page, ".earned .amount") == ["170 XP", "20 XP", "1,200 XP"]
     assert "The vault" in links.first.text_content()
     assert "Orc (2)" in links.nth(1).text_content()
     links.first.click()
@@ -57,7 +57,7 @@ def test_an_award_lists_its_own_trip_alone(jewels, visit):
     play(jewels, ENTER, cmd.GrantCoins(A, Coins(gp=70)), cmd.DropItems(A, coins=Coins(gp=20)), cmd.TravelToTown())
     page = visit(jewels)
     assert "50 for treasure" in page.text_content(".lines")
-    assert texts(page, ".earned .amount") == ["+70 gp", "\N{MINUS SIGN}20 gp"]
+    assert texts(page, ".earned .amount") == ["70 XP", "\N{MINUS SIGN}20 XP"]
 
 
 @pytest.mark.parametrize("player", [False, True])
@@ -85,7 +85,7 @@ def test_the_ledger_tells_the_largest_find_and_who_has_it_now(jewels, visit, pla
         "Aldith → the market",
     ]
     page.click(".holding a")
-    assert page.text_content(".holding[open] summary small").endswith("now with Aldith")
+    assert page.text_content(".holding[open] summary small").endswith("with Aldith as of entry 5")
 
 
 def test_a_chart_gives_the_true_peak(engine, visit):

@@ -44,6 +44,8 @@ function readAddress() {
   const known = !location.hash || seq === shown;
   byId("notice").hidden = known;
   fill(byId("notice"), !known && `${fault} Entry ${shown} is shown instead.`);
+  // On a phone, the entry that a link names lies below the map. A notice must stay in sight, and is above it.
+  if (location.hash && known) reveal(byId("entry"));
 }
 
 addEventListener("hashchange", readAddress);

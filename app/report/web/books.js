@@ -54,7 +54,7 @@ const flagMoments = [...flagsByScope.values()]
 const books = present([
   { name: "Journal", write: journal, inputs: (moment) => [countBy(game.journal, moment)] },
   { name: "Quests", write: quests, inputs: (_, view) => [view.quests] },
-  { name: "Ledger", write: ledger, inputs: (moment) => [countBy(game.postings, moment), ...ledgerChoices()] },
+  { name: "Ledger", write: ledger, inputs: (moment) => [countBy(game.postings, moment), ...ledgerChoices(), moment] },
   game.referee && {
     name: "Referee",
     write: notes,

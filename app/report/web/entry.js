@@ -3,13 +3,15 @@
 const EARLIER = { shown: 6, searched: 200 };
 const titleOf = (moment) => game.pool[moment.title];
 const linesOf = (moment) => moment.lines.map((number) => game.pool[number]);
+// Anyone can write a `source`, so only a follow-up's counts.
+const sourceOf = (moment) => moment.cause !== undefined && game.pool[moment.command]?.source;
 const isNews = ([tone]) => tone !== "routine" && tone !== "secret";
 const effects = groupBy(game.moments, (moment) => moment.cause);
 
 const line = ([tone, text]) => html(`li.${tone}`, tone === "secret" ? { title: "Hidden from the players" } : {}, text);
 
 function provenance(moment) {
-  const source = moment.cause !== undefined && game.pool[moment.command]?.source;
+  const source = sourceOf(moment);
   const caused = effects.get(moment.seq) ?? [];
   const parts = [
     moment.actor && ["by ", html("b.actor", moment.actor)],
@@ -20,6 +22,7 @@ function provenance(moment) {
     ],
     caused.length > 0 && ["sets off ", listed(caused.map((each) => linkTo(each.seq, each.seq)))],
     moment.ruling && ["under the ruling ", html("b", moment.ruling)],
+    sittings.size > 1 && sittingAt(momentOf(moment.seq)),
   ];
   return html(
     "p.provenance",
@@ -32,12 +35,13 @@ const awards = new Map(game.awards.map((award) => [award.seq, award]));
 /** The fights and hauls behind an award of XP. */
 function earnedBy(moment) {
   const { xp, earnings = [] } = awards.get(moment.seq) ?? {};
+  const detail = (seq, cp) => present([cp !== 0 && money(Math.abs(cp)), placeOf(seq)]).join(" · ");
   const row = ({ seq, kind, what, xp, value_cp }) =>
     html(
       "a.posting",
       { href: `#${seq}` },
-      html("span", icon(kind === "fight" ? "fight" : "treasure"), " ", what, html("small", placeOf(seq))),
-      kind === "fight" ? html("b.amount.in", `${figure(xp)} XP`) : amount(Math.abs(value_cp), Math.sign(value_cp)),
+      html("span", icon(kind === "fight" ? "fight" : "treasure"), " ", what, html("small", detail(seq, value_cp))),
+      html(xp < 0 ? "b.amount.out" : "b.amount.in", `${xp < 0 ? "−" : ""}${figure(Math.abs(xp))} XP`),
     );
   return (
     earnings.length > 0 &&

@@ -32,17 +32,29 @@ function colourOf(index) {
   return `oklch(${shade} ${(70 + 135 * index + 22 * round) % 360})`;
 }
 
+/** Of `[id, name]` pairs, each id's name. Those that share one are numbered in their order, to tell them apart. */
+const toldApart = (pairs) =>
+  new Map(
+    [...groupBy(pairs, ([, name]) => name)].flatMap(([name, alike]) =>
+      alike.map(([id], i) => [id, alike.length > 1 ? `${name} no. ${i + 1}` : name]),
+    ),
+  );
+
+const memberNames = toldApart(game.members.map(([id, tracks]) => [id, valueAt(tracks.name, LAST)]));
 const members = new Map(
-  game.members.map(([id, tracks], i) => [id, { id, tracks, name: valueAt(tracks.name, LAST), colour: colourOf(i) }]),
+  game.members.map(([id, tracks], i) => [id, { id, tracks, name: memberNames.get(id), colour: colourOf(i) }]),
 );
 const adventures = new Map(game.adventures.map((each) => [each.id, each]));
+const adventureNames = toldApart(game.adventures.map((each) => [each.id, each.name || each.id]));
 const adventureAt = (moment) => valueAt(game.view.adventure, moment);
 /** A location, with the adventure that it lies in. */
 const locationAt = (moment) => ({ ...valueAt(game.view.location, moment), adventure_id: adventureAt(moment).id });
 
 function dungeonName({ adventure_id, dungeon_id }) {
-  const name = adventures.get(adventure_id).dungeons.find((each) => each.id === dungeon_id)?.name || dungeon_id;
-  return adventures.size > 1 ? `${adventure_id}: ${name}` : name;
+  const { dungeons } = adventures.get(adventure_id);
+  const name = dungeons.find((each) => each.id === dungeon_id)?.name || dungeon_id;
+  const adventure = adventureNames.get(adventure_id);
+  return adventures.size > 1 && adventure !== name ? `${adventure}: ${name}` : name;
 }
 
 const levelName = (level) => `${dungeonName(level)}, level ${level.level_number}`;
@@ -56,8 +68,17 @@ function placeOf(seq) {
   return around.area_name ? `${around.area_name} (${level})` : level;
 }
 
+const dateOf = (at) => new Date(at).toLocaleDateString("en-GB", { dateStyle: "long" });
+// One evening's play, by its first moment. The date is the reader's own.
+const sittings = new Map(
+  game.sittings.map((moment, i) => [moment, `Sitting ${i + 1}: ${dateOf(game.moments[moment].at)}`]),
+);
+const sittingAt = (moment) => sittings.get(game.sittings[countUpTo(game.sittings, moment) - 1]);
+const sittingMarks = sittings.size > 1 ? [...sittings].map(([moment, text]) => ({ moment, kind: "sitting", text })) : [];
+const everyMark = [...game.marks, ...sittingMarks].sort((a, b) => a.moment - b.moment);
+
 // A haul shared among six, or a blast that kills three, is one mark with several lines.
-const marks = [...groupBy(game.marks, (mark) => `${mark.moment} ${mark.kind}`).values()].map((alike) => ({
+const marks = [...groupBy(everyMark, (mark) => `${mark.moment} ${mark.kind}`).values()].map((alike) => ({
   ...alike[0],
   count: alike.length,
   text: alike.map((each) => each.text).join("\n"),

@@ -2,6 +2,7 @@
 
 const ACCOUNTS = new Map([
   ["outside:joined", "savings"],
+  ["outside:used", "used up"],
   ["outside:left", "gone"],
   ["outside:referee", "the referee"],
   ["outside:monsters", "the monsters"],
@@ -28,21 +29,18 @@ function accountLabel(account) {
   return owner ? html("b", { "--colour": owner.colour }, accountName(account)) : accountName(account);
 }
 
-// Valuables of one name are numbered in the order of their finding, to tell them apart.
-const valuableNames = new Map(
-  [...groupBy(game.valuables, ([, name]) => capital(name))].flatMap(([name, alike]) =>
-    alike.map(([id], i) => [id, alike.length > 1 ? `${name} no. ${i + 1}` : name]),
-  ),
-);
-const thingName = (posting) => valuableNames.get(posting.what) ?? "Coins";
+const valuableNames = toldApart(game.valuables.map(([id, name]) => [id, capital(name)]));
+const magicNames = toldApart(game.magic_items);
+const thingName = ({ what }) => valuableNames.get(what) ?? magicNames.get(what) ?? "Coins";
 const postingsOfThing = groupBy(game.postings, (posting) => posting.what);
 const historyOf = (id) => postingsOfThing.get(id).slice(0, countBy(postingsOfThing.get(id), now));
 
 function holderOf(id) {
   const { to, seq } = historyOf(id).at(-1);
-  if (ownerOf(to)) return ["now with ", accountLabel(to)];
+  if (ownerOf(to) && now === LAST) return ["now with ", accountLabel(to)];
+  if (ownerOf(to)) return ["with ", accountLabel(to), ` as of entry ${game.moments[now].seq}`];
   if (isInDungeon(to)) return `left in ${placeOf(seq)}`;
-  return { "town:market": "sold", "outside:lost": "lost" }[to] ?? "gone";
+  return { "town:market": "sold", "outside:lost": "lost", "outside:used": "used up" }[to] ?? "gone";
 }
 
 const wordsOf = (posting) =>
@@ -58,6 +56,8 @@ function amount(cp, flow = 0) {
   return html(`b.amount.${["out", "within", "in"][flow + 1]}`, ["−", "", "+"][flow + 1], money(cp));
 }
 
+const magicTag = () => html("span.tag.charm", "magic");
+
 function postingRow(posting, ...remarks) {
   const parts = present([
     `${thingName(posting)}, ${words(posting.why)}`,
@@ -71,23 +71,41 @@ function postingRow(posting, ...remarks) {
     "a.posting",
     { href: `#${posting.seq}` },
     html("span", accountLabel(posting.from), " → ", accountLabel(posting.to), detail),
-    amount(posting.value_cp, flowOf(posting)),
+    magicNames.has(posting.what) ? magicTag() : amount(posting.value_cp, flowOf(posting)),
   );
 }
 
 // The rows that the reader has opened, which stay open as the moment changes.
 const openRows = new Set();
 
-function openingRow(key, title, detail, cp, rows) {
-  const face = html("summary.posting", html("span", html("em", title), html("small", detail)), amount(cp));
+function openingRow(key, title, detail, worth, rows) {
+  const face = html("summary.posting", html("span", html("em", title), html("small", detail)), worth);
   const ontoggle = ({ target }) => (target.open ? openRows.add(key) : openRows.delete(key));
   const row = html("details.holding", { ontoggle }, face, rows);
   row.open = openRows.has(key);
   return row;
 }
 
-const holderNow = (posting) => valuableNames.has(posting.what) && holderOf(posting.what);
+const holderNow = (posting) => posting.what !== "coins" && holderOf(posting.what);
 const worthOf = (postings) => sum(postings.map((each) => each.value_cp));
+
+/** A list with a row for each of these things, which opens into its history. */
+const thingsList = (names, worthTag, totals) => ({
+  groups: (postings) => [
+    ...groupBy(
+      postings.filter((each) => names.has(each.what)),
+      (each) => each.what,
+    ).values(),
+  ],
+  worth: ([first]) => first.value_cp,
+  row(history) {
+    const [first] = history;
+    const detail = [`From ${placeOf(first.seq)} · `, holderOf(first.what)];
+    const rows = history.map((each) => postingRow(each, placeOf(each.seq)));
+    return openingRow(first.what, thingName(first), detail, worthTag(first), rows);
+  },
+  totals,
+});
 
 /** Each list puts the postings into groups, and draws a row for a group. */
 const LEDGER_LISTS = {
@@ -110,34 +128,18 @@ const LEDGER_LISTS = {
         seq,
         placeOf(seq),
         `Entry ${seq} · ${things}`,
-        worthOf(shares),
+        amount(worthOf(shares)),
         shares.map((each) => postingRow(each, holderNow(each))),
       );
     },
     totals: (groups) => `${counted(groups.length, "find")}, worth ${money(worthOf(groups.flat()))}`,
   },
-  valuables: {
-    groups: (postings) => [
-      ...groupBy(
-        postings.filter((each) => valuableNames.has(each.what)),
-        (each) => each.what,
-      ).values(),
-    ],
-    worth: ([first]) => first.value_cp,
-    row(history) {
-      const [first] = history;
-      const detail = [`From ${placeOf(first.seq)} · `, holderOf(first.what)];
-      return openingRow(
-        first.what,
-        thingName(first),
-        detail,
-        first.value_cp,
-        history.map((each) => postingRow(each, placeOf(each.seq))),
-      );
-    },
-    totals: (groups) =>
-      `${counted(groups.length, "valuable")}, worth ${money(worthOf(groups.map(([first]) => first)))}`,
-  },
+  valuables: thingsList(
+    valuableNames,
+    (first) => amount(first.value_cp),
+    (groups) => `${counted(groups.length, "valuable")}, worth ${money(worthOf(groups.map(([first]) => first)))}`,
+  ),
+  magic: thingsList(magicNames, magicTag, (groups) => counted(groups.length, "magic item")),
 };
 
 function ledger(count, listName, order, filter) {
@@ -153,7 +155,16 @@ function ledger(count, listName, order, filter) {
   if (terms.length) groups = groups.filter(isWanted);
   if (order === "newest") groups.reverse();
   if (order === "largest") groups.sort((a, b) => list.worth(b) - list.worth(a));
-  return [html("p.totals", list.totals(groups)), paged(groups, list.row)];
+  return [totalsOf(list, groups, terms), paged(groups, list.row)];
+}
+
+/** A filter that names several members gives a line for each, since their money is not one sum. */
+function totalsOf(list, groups, terms) {
+  const isNamed = ({ name }) => terms.some((term) => ` ${folded(name)}`.includes(` ${term}`));
+  const isOf = (member) => (group) => group.some(({ from, to }) => [from, to].map(ownerOf).includes(member));
+  const named = [...members.values()].filter((member) => isNamed(member) && groups.some(isOf(member)));
+  if (named.length < 2) return html("p.totals", list.totals(groups));
+  return named.map((each) => html("p.totals", accountLabel(each.id), ": ", list.totals(groups.filter(isOf(each)))));
 }
 
 const ledgerChoices = () => ["ledger-list", "ledger-order", "ledger-filter"].map((id) => byId(id).value);

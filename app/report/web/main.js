@@ -53,8 +53,8 @@ document.addEventListener("click", (event) => {
 });
 
 function summary() {
-  const { at } = game.moments[0];
-  const played = new Date(at).toLocaleDateString("en-GB", { dateStyle: "long" });
+  const dates = [0, game.sittings.at(-1)].map((moment) => dateOf(game.moments[moment].at));
+  const played = [...new Set(dates)].join(" to ");
   return [
     html(game.referee ? "span.copy.referees" : "span.copy", game.referee ? "Referee’s copy" : "Players’ copy"),
     html("span", played),

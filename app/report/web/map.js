@@ -164,10 +164,11 @@ function placeToken(here, { location, surroundings }) {
 const listLevels = onChange((count, shown) => {
   fill(
     byId("level"),
+    !shown && html("option", { value: "" }, "Earlier levels"),
     [...levels.values()].slice(0, count).map((level) => html("option", { value: level.key }, levelName(level))),
   );
-  byId("level").value = shown?.key;
-  byId("level").hidden = count < 2;
+  byId("level").value = shown?.key ?? "";
+  byId("level").hidden = count < (shown ? 2 : 1);
 });
 
 function caption(level, here, view) {

@@ -4,10 +4,11 @@ const itemName = (item) =>
   html(
     item.magical ? "span.magical" : "span",
     item.name,
-    item.spells.length > 0 && ` (${item.spells.map(words).join(", ")})`,
+    item.spells.length > 0 && ` (${item.spells.map((spell_id) => spellName({ spell_id })).join(", ")})`,
     item.quantity > 1 && ` × ${figure(item.quantity)}`,
   );
-const spellName = ({ spell_id, reversed }) => capital(words(spell_id)) + (reversed ? " (reversed)" : "");
+const spellNames = new Map(game.spells);
+const spellName = ({ spell_id, reversed }) => spellNames.get(reversed ? `-${spell_id}` : spell_id);
 const listed = (items) => present(items).flatMap((each, i) => (i ? [", ", each] : [each]));
 const stat = (name, value) => html("span.stat", html("small", name), html("b", { "data-stat": name }, value));
 
@@ -24,7 +25,7 @@ function cardFace(sheet) {
     sheet.fatigued && html("span.tag.ill", "tired"),
     sheet.retainer && html("span.tag", "retainer"),
     banked !== "" && html("span.tag.banked", `${banked} in the bank`),
-    sheet.spell_effects.map((each) => html("span.tag.charm", { title: "Under this magic" }, words(each))),
+    sheet.spell_effects.map((each) => html("span.tag.charm", { title: "Under this magic" }, spellNames.get(each))),
     [...groupBy(sheet.memorized_spells, spellName)].map(([name, { length }]) =>
       html("span.tag.spell", { title: "Memorised" }, name, length > 1 && ` × ${length}`),
     ),
@@ -35,7 +36,7 @@ function cardFace(sheet) {
       html("b.name", sheet.name),
       sheet.light_until !== null &&
         html("span", { title: `Bears a light until ${gameTime(sheet.light_until)}` }, icon("flame")),
-      html("small.rank", `${capital(sheet.class_id.replace("_", "-"))} ${sheet.level}`),
+      html("small.rank", `${sheet.class_name} ${sheet.level}`),
     ),
     html(
       "span.health",

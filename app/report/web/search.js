@@ -2,8 +2,15 @@
 
 const folded = (text) =>
   text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").replace(/\s+/g, " ").toLowerCase();
+const wordsOfEntry = (entry) => [linesOf(entry).map(([, text]) => text), titleOf(entry)];
 const textsOf = (moment) =>
-  present([linesOf(moment).map(([, text]) => text), titleOf(moment), moment.actor, game.pool[moment.command]?.source]);
+  present([
+    wordsOfEntry(moment),
+    moment.actor,
+    sourceOf(moment),
+    sittings.get(momentOf(moment.seq)),
+    present((moment.undone ?? []).map(wordsOfEntry)).map((text) => `Undone: ${text}`),
+  ]);
 // For each moment, its texts as they are searched.
 let haystacks;
 

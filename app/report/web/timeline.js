@@ -1,10 +1,12 @@
 // The timeline: its marks, and dragging, stepping and playing along it.
 
 const MARKS = {
+  sitting: { name: "Sittings", lane: 0 },
   story: { name: "Story", lane: 0 },
   trigger: { name: "Triggers", lane: 1 },
   treasure: { name: "Treasure", lane: 2 },
   trap: { name: "Traps", lane: 1 },
+  undo: { name: "Undos", lane: 2 },
   fight: { name: "Fights", lane: 3 },
   death: { name: "Deaths", lane: 3 },
 };
