@@ -34,9 +34,12 @@ Need = story.Requirement | story.Pattern
 
 
 class Prospects:
-    def __init__(self, outline: Outline, items: Container[str], flags: Container[str] = ()) -> None:
-        """`items` are to be had anyway, and `flags` may have any value."""
+    def __init__(
+        self, outline: Outline, items: Container[str], flags: Container[str] = (), stuck: Container[DoorKey] = ()
+    ) -> None:
+        """`items` are to be had anyway, `flags` may have any value, and doors that are `stuck` never open."""
         self.outline, self._world, self._items, self._flags = outline, outline.world, items, flags
+        self._stuck = stuck
         self.spots: set[Spot] = set()
         # The pointers of the watches that may act, and of the uses that may be made.
         self.acted: set[str] = set()
@@ -134,6 +137,9 @@ class Prospects:
                 self._handle(fixture, spot)
         for link in links_from(self._world, spot):
             door = (spot[0], edge_at(spot[1], link.side)) if link.door and link.side else None
+            if door in self._stuck:
+                self.barred[link] = None
+                continue
             if not link.gate or (link.door and link.door.starts_open) or door in self._opened:
                 self._go(link.start, link.end)
                 continue

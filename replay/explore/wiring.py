@@ -170,7 +170,8 @@ class Wiring(Readings):
         if watch.role == "activation" and owner.failure:
             return True
         is_the_end = owner.concludes_adventure and owner.wins_on == "completion"
-        return not is_the_end and not all(map(self._is_harmless, owner.rewards))
+        has_alternatives = owner.completion == "any" and len(owner.objectives) > 1  # one that is done ends the others
+        return not is_the_end and (has_alternatives or not all(map(self._is_harmless, owner.rewards)))
 
     def is_a_burden(self, item_id: str) -> bool:
         subject = story.ItemAcquired(item_id)

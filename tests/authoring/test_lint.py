@@ -125,7 +125,18 @@ MISTAKES = [
     ({f"{ONE}/doors/b/requires/condition": flag("bells", 5)}, "never set to this value"),
     ({f"{ONE}/doors/b/requires": {"conditions": [flag("rung"), no(flag("rung"))]}}, "contradict"),
     ({"/items/-": key("crown")}, "in no cache"),
+    ({f"{ONE}/doors/a/locked": True}, "victory lies beyond the door to the east of (1, 0)"),
     # Triggers.
+    ({"/triggers/2/when": used("statue")}, "has a price, and nothing comes of it"),
+    (
+        {
+            f"{TWO}/areas/2/encounter/stance": "attacks",
+            "/triggers/4/when": {"pattern_type": "parley_answered", "template_id": "ogre"},
+            f"{ONE}/wandering": {"chance_in_six": 0},
+            f"{TWO}/wandering": {"chance_in_six": 0},
+        },
+        "never gives this answer",
+    ),
     ({"/triggers/-": on(used("statue"), count_up("bell"), name="third")}, "nothing reads it"),
     ({"/triggers/-": on(used("statue"))}, "does nothing"),
     ({"/triggers/-": on(used("statue"), SHUT | {"unlocked": True})}, "changes nothing"),

@@ -313,3 +313,9 @@ def test_a_dwarf_might_get_past_goblins_unseen():
     document = row(OPEN, gated(no(flag("grudge"))), rooms={1: lair(("goblin", 2))})
     document["triggers"] = [on(defeated("goblin"), set_flag("grudge"))]
     assert (verdict(document), verdict(document, fighters(1, class_id="dwarf"))) == ("winnable", "unknown")
+
+
+def test_each_way_to_finish_a_side_quest_is_reached():
+    errand = goal(used("a"), used("b"), completion="any", concludes_adventure=False) | {"id": "errand"}
+    document = row(OPEN, rooms={0: {"features": [lever("a"), lever("b")]}}, quests=[goal(entered("r1")), errand])
+    assert explored(document).findings == ()

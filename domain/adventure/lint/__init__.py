@@ -6,12 +6,21 @@ from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.lint.maps import map_flaws
 from delvelog.domain.adventure.lint.referee import referees_work
 from delvelog.domain.adventure.lint.supplies import supply_flaws
-from delvelog.domain.adventure.lint.triggers import dropped_consequences, trigger_flaws
+from delvelog.domain.adventure.lint.triggers import dropped_consequences, talk_flaws, trigger_flaws
 from delvelog.domain.adventure.outline import Outline
 
 __all__ = ["Draft", "Flaw", "bypasses", "dropped_consequences", "high_prices", "lint"]
 
-_CHECKS = (supply_flaws, map_flaws, bypasses, trigger_flaws, dropped_consequences, content_flaws, high_prices)
+_CHECKS = (
+    supply_flaws,
+    map_flaws,
+    bypasses,
+    trigger_flaws,
+    talk_flaws,
+    dropped_consequences,
+    content_flaws,
+    high_prices,
+)
 
 
 def lint(outline: Outline, *, has_referee: bool = True) -> list[Flaw]:

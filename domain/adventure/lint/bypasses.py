@@ -15,6 +15,8 @@ from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot
 
 # Each gate takes a search of the map, so this bounds the time.
 MOST_STEPS = 1_000_000
+# A gate that saves more steps than this is worth opening.
+LONG_WAY = 15
 
 
 def bypasses(draft: Draft) -> Iterator[Flaw]:
@@ -141,4 +143,5 @@ class _Survey:
         def easy_links(spot: Spot) -> Iterator[tuple[Link, Spot, int]]:
             return ((each, each.end, 1) for each in self.links[spot] if met.issuperset(self._obstacles(each)))
 
-        return Routes([IN_TOWN], easy_links).to_nearest(gated.end.__eq__)
+        route = Routes([IN_TOWN], easy_links).to_nearest(gated.end.__eq__)
+        return route if route and len(route) <= self.routes.distances[gated.start] + LONG_WAY else None

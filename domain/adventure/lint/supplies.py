@@ -3,20 +3,24 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from functools import partial
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Door, KeyedMonster, PriceItem, Wanderers
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
-from delvelog.domain.adventure.outline import FlagWrite, Watch, destination, subject_of, typed
+from delvelog.domain.adventure.outline import DoorKey, FlagWrite, Watch, destination, door_set_by, subject_of, typed
 from delvelog.domain.adventure.prospects import Prospects
 from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.grid import edge_at
 from delvelog.domain.base.spelling import Speller
 
 # A flag with this prefix may be set or read by another adventure.
 _SHARED = "campaign."
+# With more, the one that bars the way is not sought.
+MOST_LOCKS = 20
 NEARLY = 0.85
 ItemRead = story.HasItem | story.ItemAcquired | story.TreasureSold | PriceItem | cmd.TakeItem
 FlagRead = story.FlagEquals | story.FlagAtLeast | story.FlagSet | story.TimeElapsed
@@ -28,8 +32,12 @@ def supply_flaws(draft: Draft) -> Iterator[Flaw]:
     yield from (flaw for _, flaw in (*flags, *items))
     shared = {key for _, key in _flag_reads(draft) if key.startswith(_SHARED)}
     shop = draft.supplied.intersection(draft.world.base_catalog.equipment)
-    prospects = Prospects(draft.outline, shop | {name for name, _ in items}, shared | {name for name, _ in flags})
+    prospects_with = partial(
+        Prospects, draft.outline, shop | {name for name, _ in items}, shared | {name for name, _ in flags}
+    )
+    prospects = prospects_with()
     yield from _deadlocks(draft, prospects)
+    yield from _locks_in_the_way(draft, prospects, prospects_with)
     yield from _no_way_home(draft, prospects)
     if not flags:  # a misspelt flag would get both
         yield from _misspelt_flags(draft)
@@ -159,6 +167,28 @@ def _deadlocks(draft: Draft, prospects: Prospects) -> Iterator[Flaw]:
 
 
 _TOO_LATE = "which no play comes to first"
+
+
+def _locks_in_the_way(
+    draft: Draft, prospects: Prospects, prospects_with: Callable[[set[DoorKey]], Prospects]
+) -> Iterator[Flaw]:
+    """A thief has one try at a lock for each of its levels, and most tries fail."""
+    goals = [each for each in draft.adventure.quests if each.concludes_adventure and prospects.may_complete(each)]
+    opened = {door_set_by(each) for _, each in draft.each(cmd.SetDoorState) if each.open or each.unlocked}
+    doors = ((key, draft.world.floors[key[0]].doors.get(key[1])) for key in draft.outline.doors if key not in opened)
+    locks = {key for key, door in doors if door and door.locked and not door.key_item_id and not door.starts_open}
+    if goals and locks and not any(map((without := prospects_with(locks)).may_complete, goals)):
+        links = (each for each in without.barred if each.door and each.door.locked and each.end not in without.spots)
+        for link in links if len(locks) <= MOST_LOCKS else ():
+            assert link.side
+            others = locks - {(link.start[0], edge_at(link.start[1], link.side))}
+            if any(map(prospects_with(others).may_complete, goals)):
+                message = f"victory lies beyond {words.link(link)}, which is locked and has no `key_item_id`"
+                yield Flaw(f"{draft.outline.where_is(link)}/locked", f"{message}: a thief who fails at it is stuck")
+                return
+        yield Flaw(
+            "/quests", "victory lies beyond locked doors with no `key_item_id`: a thief who fails at one is stuck"
+        )
 
 
 def _no_way_home(draft: Draft, prospects: Prospects) -> Iterator[Flaw]:

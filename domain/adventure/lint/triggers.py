@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
-from delvelog.domain.adventure.document import Feature, Use
+from delvelog.domain.adventure.document import Feature, KeyedEncounter, Use
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
-from delvelog.domain.adventure.outline import FlagWrite, Spawn, Watch, door_set_by, subject_of, typed
+from delvelog.domain.adventure.outline import FlagWrite, Spawn, Watch, door_set_by, subject_of, typed, wanderers_of
+from delvelog.domain.content.terms import Stance
 
 # Whether the party is in an encounter. "keyed" is that of the room which it has just entered.
 Fight = Literal["none", "keyed", "spawned", "unknown"]
@@ -38,6 +39,37 @@ def trigger_flaws(draft: Draft) -> Iterator[Flaw]:
     for where, hour in draft.each(story.TimeOfDay):
         if (hour.period == "night") != hour.negate and draft.adventure.dusk_hour - draft.adventure.dawn_hour == 24:
             yield Flaw(where, "this waits for night, and the adventure's day lasts all 24 hours")
+
+
+def talk_flaws(draft: Draft) -> Iterator[Flaw]:
+    """Talk or calm that is waited for from monsters who will never give it, and prices that buy nothing."""
+    others = {each for level in draft.world.levels.values() for each in wanderers_of(level)}
+    others.update(each.template_id for _, each in draft.each(cmd.SpawnMonsters))
+    for where, talk in draft.each(story.ParleyAnswered):
+        keyed = [
+            each
+            for _, each in draft.each(KeyedEncounter)
+            if any(line.template_id == talk.template_id for line in each.monsters)
+        ]
+        if keyed and talk.template_id not in others and not any(_may_take(each, [talk.stance]) for each in keyed):
+            yield Flaw(where, f"the {talk.template_id!r} never gives this answer, because of its room's `stance`")
+    for where, group in draft.each(story.KeyedGroup):
+        area = next(
+            each for each in draft.world.levels[group.dungeon_id, group.level_number].areas if each.id == group.area_id
+        )
+        if group.state == "calm" and area.encounter and not _may_take(area.encounter, ["indifferent", "friendly"]):
+            yield Flaw(where, f"the monsters of {area.id!r} are never calm, because of their `stance`")
+    waited_for = [each for _, each in draft.each(story.FeatureUsed)]
+    for (key, _), offers in draft.outline.offers.items():
+        for offer in (each for each in offers if each.use and each.use.price and not each.use.says.success):
+            if not any(each.fits(offer.happening(key)) for each in waited_for):
+                yield Flaw(offer.where, f"{words.offer(offer)} has a price, and nothing comes of it")
+
+
+def _may_take(encounter: KeyedEncounter, stances: Sequence[Stance | None]) -> bool:
+    return encounter.stance != "attacks" and (
+        not encounter.stance_fixed or None in stances or encounter.stance in stances
+    )
 
 
 def _watch_problem(watch: Watch) -> str | None:
