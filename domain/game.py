@@ -1,6 +1,7 @@
 """The whole game as one pure object: check, resolve, follow up. Sessions, replays and fuzzers all drive it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -167,7 +168,9 @@ class Game:
         if cause is None:
             self._budget = Budget()
         play = Play(state, self._dice or seeded(state.seed), self._budget, in_force.hooks)
-        _resolve(resolution, play, command)
+        break_cover(play, command)
+        for _ in map(resolution.send, (play,)):  # a loop takes the `StopIteration` more cheaply than `except` does
+            raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
         if in_force.reactions:
             _react(play, in_force)
         else:
@@ -183,7 +186,9 @@ class Game:
             resolution = self._checked(command)
         except Refusal as refused:
             raise LateRefusal(*refused.rejections) from None
-        _resolve(resolution, play, command)
+        break_cover(play, command)
+        with suppress(StopIteration):
+            resolution.send(play)
 
     def _in_force_for(self, command: Command) -> InForce:
         if isinstance(command, _UNHOOKED):
@@ -207,12 +212,6 @@ class Game:
         resolution = rule.decide(self.state, command)
         next(resolution)
         return resolution
-
-
-def _resolve(resolution: Rule, play: Play, command: Command) -> None:
-    break_cover(play, command)
-    for _ in map(resolution.send, (play,)):  # a loop takes the `StopIteration` more cheaply than `except` does
-        raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
 
 
 def _settle(play: Play) -> None:

@@ -135,7 +135,7 @@ class Narrator(Lines):
             case ev.Finding(what, direction, feet):
                 return super()._words(field, ev.Finding(glossary.item(what), direction, feet))
             case BattleDeclaration():
-                return self._declared(value)
+                return self._declared(value) + ", and give up the shield to stop a blow" * value.splinter
         return super()._words(field, value)
 
     def _aim(self, targets: tuple[str, ...]) -> str:

@@ -28,6 +28,7 @@ from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import Page
 
 UNPLAYABLE = (DelvelogError, *MISFITS)
+_ENGINES_OWN = frozenset(EngineCommand.__subclasses__())  # a look-up is quicker than `isinstance`
 _NOTED = frozenset({StirDice, AmendAdventure})
 
 # Encodings are compared, since Python holds `True` equal to `1`.
@@ -56,17 +57,18 @@ class Audit:
         """The recorded state lags until it is needed, so that it is folded a page at a time."""
         self._page, entries = page, page.entries
         cascade: FollowUps | None = None
-        due = None
+        due, game, is_behind = None, self.game, False
         for entry in entries:
             if entry.rules:
                 self.rules = entry.rules
                 self.found.stamped.append((entry.seq, entry.rules))
             if entry.extensions and self._lacks_an_extension(entry):
                 self._note(entry)
-                cascade = due = None
+                cascade, due, is_behind = None, None, True
                 continue
-            if self.game.state.seq < entry.seq - 1:
+            if is_behind:
                 self._reset(entry.seq - 1)
+                is_behind = False
             if entry.forms:
                 entry = self._rulebook.typed(entry)
             if entry.cause is not None and (not due or _encode(due) != _encode((entry.command, entry.cause))):
@@ -78,21 +80,25 @@ class Audit:
                 cascade = due = None
             elif entry.cause is None and due:
                 self._missing(due)
-            if type(entry.command) is Undo:
+            kind = type(entry.command)
+            if kind is Undo:
                 self._catch_up(entry.seq - 1)  # the game's past is the recorded one
-            self._play_entry(entry)
-            if type(entry.command) in _NOTED or self.game.state.ruleset.own_dice:
+            if kind in _ENGINES_OWN and not self._is_playable(entry):
+                self._reset(entry.seq)
+            else:
+                self._play_entry(entry)
+            if kind in _NOTED or game.state.ruleset.own_dice:
                 self._note(entry)
             self.head = entry.hash
             if entry.cause is None:
-                cascade = None if isinstance(entry.command, EngineCommand) else self.game.follow_ups(entry.events)
+                cascade = None if kind in _ENGINES_OWN else game.follow_ups(entry.events)
                 due = next(cascade, None) if cascade else None
             elif cascade:
                 due = _next(cascade, entry.events)
         if due:
             self._missing(due)
         self._catch_up(entries[-1].seq)
-        if self.game.state.seq < self.recorded.seq:
+        if is_behind:
             self._reset(self.recorded.seq)
         if self.recorded.erasable:
             self._check_values(page)
@@ -129,9 +135,6 @@ class Audit:
         )
 
     def _play_entry(self, entry: Entry) -> None:
-        if isinstance(entry.command, EngineCommand) and not self._is_playable(entry):
-            self._reset(entry.seq)
-            return
         try:
             step = self.game.play(entry.command)
         except Refusal as refused:

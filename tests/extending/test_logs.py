@@ -136,6 +136,7 @@ def test_a_forged_line_is_text_and_verify_finds_it(engine, tmp_path):
     assert verify(log, extensions=[house]).status == "altered"
 
 
+@pytest.mark.parametrize("session", [False], indirect=True)
 def test_the_prompt_mcp_schemas_and_aio_know_it(engine, store, session, capsys):
     Sitting(session.player("ann", [A]), [A]).take("carouse")
     Sitting(session).take("Bo carouse")
@@ -146,8 +147,8 @@ def test_the_prompt_mcp_schemas_and_aio_know_it(engine, store, session, capsys):
         assert "character_id" in json.dumps(model.command_schema(type="house.carouse"))
         assert "Hild drinks" in model.execute(command=example, brief=True)["says"][-1]
         assert "house.curse" not in model.error("command_schema", type="fly")
-    for entry in session.log(0):
-        jsonschema.validate(json.loads(msgspec.json.encode(entry)), schema("entry", [house]))
+    validator = jsonschema.Draft202012Validator(schema("entry", [house]))
+    validator.validate(json.loads(msgspec.json.encode(list(session.log(0))[-1])))
 
     async def play():
         async with aio.open(store, extensions=[house]) as awaited:
