@@ -44,7 +44,9 @@ def check_arms(state: State, member: Member, weapon_id: str | None, ammunition_i
     if weapon_id:
         wielded = gear(state, weapon_id) if weapon_id in member.inventory.in_slot("wielded") else None
         weapon = require(wielded, "battle.declaration.weapon_not_wielded", item=weapon_id)
-        if bar := use_bar(state, member, weapon_id):
+        # A refusal would tell what an unidentified weapon is.
+        is_known = weapon_id not in state.enchantments or state.enchantments[weapon_id].identified
+        if is_known and (bar := use_bar(state, member, weapon_id)):
             raise refusal(bar, item=weapon_id)
         if state.fight.thrown:
             require(in_hand(state, member, weapon_id), "battle.declaration.weapon_thrown", item=weapon_id)
