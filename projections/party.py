@@ -9,7 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.state import State
 from delvelog.projections.cursor import Cursor, Projection
-from delvelog.projections.views.sheets import MemberView, member_view
+from delvelog.projections.views.sheets import MemberView, as_seen, member_view
 
 # The events that set a member's XP.
 XP_EVENTS = tuple(kind for kind in get_args(ev.AnyEvent) if "xp_after" in kind.__struct_fields__)
@@ -30,7 +30,7 @@ class Career(MemberView):
 
 
 class Party(Frozen):
-    # In marching order, and then those who have left.
+    # In marching order, then those who wait in town, and then those who have left.
     members: tuple[Career, ...]
 
 
@@ -44,6 +44,8 @@ class _Step(Frozen, array_like=True):
     gained: int = 0
     xp: int = 0
     sheet: MemberView | None = None
+    # What players saw of one who left in disguise.
+    guise: MemberView | None = None
 
 
 def xp_holder(event: Any) -> str:
@@ -61,8 +63,9 @@ class PartyProjection(Projection[_Step, Party]):
         if isinstance(event, ev.MemberAddedEvent):
             self.notes.append(_Step(*when, event.character_id, state.clock, event.sheet.xp, event.sheet.xp))
         elif isinstance(event, ev.MemberRemovedEvent):
-            sheet = member_view(state, state.party[event.character_id])
-            self.notes.append(_Step(*when, event.character_id, sheet=sheet))
+            leaver = state.party[event.character_id]
+            guise = member_view(state, as_seen(leaver)) if leaver.companion else None
+            self.notes.append(_Step(*when, leaver.id, sheet=member_view(state, leaver), guise=guise))
         elif (member := state.party.get(xp_holder(event))) and event.xp_after is not None:
             self.notes.append(_Step(*when, member.id, None, event.xp_after - member.xp, event.xp_after))
 
@@ -88,5 +91,7 @@ class PartyProjection(Projection[_Step, Party]):
             if step.gained:
                 changes[step.member_id].append(XpChange(seq, step.gained, step.xp))
             elif step.sheet:
-                departed.append(career(step.sheet, seq))
-        return Party((*(career(member_view(state, each), None) for each in state.party.values()), *departed))
+                departed.append(career(step.guise if for_players and step.guise else step.sheet, seq))
+        present = [*state.party.values(), *state.waiting.values()]
+        sheets = (member_view(state, as_seen(each) if for_players else each) for each in present)
+        return Party((*(career(each, None) for each in sheets), *departed))

@@ -31,6 +31,8 @@ CHECK_EVENTS = (
     *(ev.SurpriseRolledEvent, ev.ReactionRolledEvent, ev.MoraleCheckedEvent, ev.LoyaltyCheckedEvent, ev.TurningEvent),
     *(ev.WanderingCheckedEvent, ev.DetectionRolledEvent, ev.DiceRolledEvent, ev.DiceShownEvent),
 )
+# Where the stream is not named as the kind of check is.
+_PURPOSES = {"referee": "adjudication", "detection trap_spring": "trap"}
 _SINGLE = {"1d20": 20, "1d6": 6}
 
 
@@ -77,7 +79,7 @@ class UnclaimedDice:
 
     def claim(self, check: Check) -> list[Die]:
         """At least one. It has no sides or face if the check drew no die, as when a player brought their own."""
-        purpose = "adjudication" if check.kind == "referee" else check.kind
+        purpose = _PURPOSES.get(check.kind) or _PURPOSES.get(f"{check.kind} {check.detail}", check.kind)
         dice, count = self._by_purpose[purpose], 2 if check.dice == "2d6" and check.kind != "referee" else 1
         for start in range(len(dice) - count + 1):
             run = dice[start : start + count]

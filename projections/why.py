@@ -136,7 +136,7 @@ class WhyProjection(Projection[_Change, None]):
         ranks = cursor.glossary.names.ranks
         for holding in sorted(before | self._figures, key=lambda holding: ranks.get(holding[0], 0)):
             member_id, origin = holding
-            left = member_id not in state.party
+            left = member_id not in state.party and member_id not in state.waiting
             if change := self._figures.get(holding, 0) - before.get(holding, 0):
                 told = _telling(cursor.entry.events, cursor.index(event), member_id)
                 reason = _reason(cursor, " ".join(_sentences(cursor, told, change)), member_id, change)
@@ -172,10 +172,11 @@ class WhyProjection(Projection[_Change, None]):
         return Explanation(self._subject, of, tuple(reasons), total)
 
     def _measure(self, state: State) -> dict[_Holding, int]:
+        members = (state.party | state.waiting if state.waiting else state.party).values()
         if self._subject == "item":
-            return {key: count for member in state.party.values() for key, count in self._count(state, member).items()}
+            return {key: count for member in members for key, count in self._count(state, member).items()}
         figure = _FIGURES[self._subject]
-        return {(each.id, None): figure(each) for each in state.party.values()}
+        return {(each.id, None): figure(each) for each in members}
 
     def _count(self, state: State, member: Member) -> Counter[_Holding]:
         wanted, goods, counts = self._item, member.inventory.everything(), Counter[_Holding]()

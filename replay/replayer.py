@@ -114,7 +114,7 @@ def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:
 class Replay(History):
     """A rebuilt log. It holds states from along the way and the projections' notes. The rest is in its source."""
 
-    def __init__(self, source: History | LogFile, pages: Iterable[Page], rulebook: Rulebook = STANDARD) -> None:
+    def __init__(self, source: History | LogFile, pages: Iterable[Page], rulebook: Rulebook, notes: bool) -> None:
         super().__init__()
         self._rulebook, self.extensions = rulebook, tuple(rulebook.extensions.values())
         self.left: str | None = None
@@ -127,10 +127,14 @@ class Replay(History):
                 book.cursor = Cursor(timeline.state, list(book.projections.values()))
             if (kept := timeline.turn_to(page)) and self._checkpoints.wants(kept.seq):
                 self._checkpoints.keep(kept)
-            book.read(page.entries)
+            if notes:
+                book.read(page.entries)
+            else:
+                fold(timeline.state, page.entries)
         assert timeline
-        self._notebooks.put(MAIN, book)
-        self._state, self._head = timeline.state, book.head
+        if notes:
+            self._notebooks.put(MAIN, book)
+        self._state, self._head = timeline.state, page.entries[-1].hash
         self._is_trusted = True
 
     def _hash_of(self, seq: int) -> str:
@@ -171,13 +175,17 @@ def rebuild(
     salvage: bool = False,
     progress: Progress | None = None,
     extensions: Iterable[Extending] = (),
+    notes: bool = False,
 ) -> Replay:
-    """Check a log's chain and fold its events, to its end or through entry `at`. It needs none of its extensions."""
+    """Check a log's chain and fold its events, to its end or through entry `at`. It needs none of its extensions.
+
+    With `notes` it takes the projections' notes on the way, which spares the first that is read a pass of its own.
+    """
     check_at(at)
     log = source if isinstance(source, History) else LogFile(source)
     pages = pages_of(log, None if at is None else at + 1, progress)
     salvaged = Salvage(pages)
-    game = Replay(log, salvaged if salvage else pages, rulebook_for(source, extensions))
+    game = Replay(log, salvaged if salvage else pages, rulebook_for(source, extensions), notes)
     if at is not None and game.seq != at and not salvaged.left:
         raise no_entry(at, game.seq)
     game.left = salvaged.left

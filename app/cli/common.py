@@ -93,7 +93,7 @@ def history(source: str, store: str) -> Iterator[History]:
             yield log
         else:
             with progress("Reading") as report:
-                replay = rebuild(log, progress=report, extensions=GIVEN)
+                replay = rebuild(log, progress=report, extensions=GIVEN, notes=True)
             yield replay
 
 

@@ -10,6 +10,6 @@ __all__ = ["report"]
 
 def report(source: Source, *, player: bool = False, progress: Progress | None = None) -> str:
     """The HTML for a log file or a session. With `player`, it is built only from what a seat may read."""
-    game = source if isinstance(source, History) else rebuild(source)
+    game = source if isinstance(source, History) else rebuild(source, notes=True)
     with believing():
         return page(players_reading(game, progress) if player else referees_reading(game, progress))

@@ -12,6 +12,7 @@ from delvelog.domain.content.terms import DAY
 from delvelog.projections.cursor import Cursor, Place
 from delvelog.projections.text.lines import money
 from delvelog.projections.text.phrases import counted, escaped, in_sentence, listed
+from delvelog.projections.views.sheets import as_seen
 
 # How many sentences back a haul may be, and still be added to.
 _NEAR = 3
@@ -192,7 +193,7 @@ class Chapter:
 
     def close(self, cursor: Cursor) -> None:
         self._last_day = day_of(cursor)
-        for each in cursor.state.living:
+        for each in map(as_seen, cursor.state.living) if cursor.for_players else cursor.state.living:
             kind, change = cursor.glossary.row("class", each.class_id), each.xp - self.xp_before.get(each.id, 0)
             cells = escaped(each.name), escaped(kind), str(each.level), f"{each.xp:,}", f"{change:,}"
             self._standing.append(f"| {' | '.join(cells)} |")

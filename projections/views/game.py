@@ -37,10 +37,10 @@ from delvelog.domain.rules.places.discoveries import features_in_sight, known_pa
 from delvelog.domain.rules.places.gates import read_aloud
 from delvelog.domain.rules.places.layout import is_breached
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
-from delvelog.domain.state import TOWN, Member, State
+from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import AdventureSummary, JournalLine, LevelState
 from delvelog.projections.views.maps import LevelMap, door_view, explored_maps
-from delvelog.projections.views.sheets import ItemView, MemberView, item_view, member_view
+from delvelog.projections.views.sheets import ItemView, MemberView, as_seen, item_view, member_view
 from delvelog.projections.views.spoilers import PublicIds
 
 
@@ -269,9 +269,7 @@ def _shared_view(state: State, journal: int | None) -> PlayerView:
         _adventure(state),
         Location("town") if in_town else Location("dungeon", *state.level, state.cell, state.facing),
         None if in_town else _surroundings(state),
-        tuple(
-            [member_view(state, _as_seen(member) if member.companion else member) for member in state.party.values()]
-        ),
+        tuple([member_view(state, as_seen(member) if member.companion else member) for member in state.party.values()]),
         _encounter(state) if state.encounter else None,
         tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
         _quests(state, secrets=False) if state.quests else (),
@@ -287,17 +285,11 @@ def _shared_view(state: State, journal: int | None) -> PlayerView:
         hour=hour_of(state),
         daytime=is_daytime(state),
         town_features=tuple([_feature(state, each, False) for each in features_in_sight(state)]) if in_town else (),
-        waiting=tuple([member_view(state, _as_seen(member)) for member in state.waiting.values()])
+        waiting=tuple([member_view(state, as_seen(member)) for member in state.waiting.values()])
         if state.waiting
         else (),
         followers=tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
     )
-
-
-def _as_seen(member: Member) -> Member:
-    """A companion in disguise has the class that it claims."""
-    guise = member.companion and member.companion.appears_as
-    return replace(member, class_id=guise, spell_book=(), memorized_spells=()) if guise else member
 
 
 def referee_view(state: State, journal: int | None = None) -> RefereeView:

@@ -153,6 +153,12 @@ def member_view(state: State, member: Member) -> MemberView:
     return _as_of_now(state, member, sheet)
 
 
+def as_seen(member: Member) -> Member:
+    """A companion in disguise has the class that it claims."""
+    guise = member.companion and member.companion.appears_as
+    return replace(member, class_id=guise, spell_book=(), memorized_spells=()) if guise else member
+
+
 def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:
     """With what depends on the clock, and with its own scores and stats, which are all that a caller could change."""
     can_prepare = sheet.can_prepare and is_day_since_memorizing(member, state.clock)

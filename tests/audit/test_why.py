@@ -176,3 +176,13 @@ def test_an_entry_that_was_undone_says_so(session):
         return session.why("entry", seq, at=at).reasons[0].text.endswith("has been undone.")
 
     assert (is_marked(award), is_marked(award, at=award), is_marked(undo), is_marked(1)) == (True, False, False, False)
+
+
+def test_one_who_waits_in_town_keeps_its_career_and_its_figures():
+    with delvelog.open("memory://") as engine:
+        game = engine.start("game", hall(), [hero(), hero(gp=7)], seed=1)
+        for command in (cmd.AwardXP(B, 20), cmd.LeaveBehind(B), cmd.AwardXP(A, 5)):
+            assert game.execute(command).accepted
+        assert [(each.id, each.xp) for each in game.project("party").members] == [(A, 5), (B, 20)]
+        assert [(each.character_id, each.change) for each in game.why("xp").reasons] == [(B, 20), (A, 5)]
+        assert game.why("coins", B).total == 700

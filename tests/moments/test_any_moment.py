@@ -42,7 +42,7 @@ def test_a_past_moment_reads_as_the_log_that_ended_there(log, tmp_path, request)
     with delvelog.open(tmp_path / "store.db") as engine:
         readings(engine.import_log(log, "game").session)
     with delvelog.open(tmp_path / "store.db") as engine:
-        for game in (rebuild(log), engine.session("game")):
+        for game in (rebuild(log), rebuild(log, notes=True), engine.session("game")):
             for at in reversed(expected):
                 assert readings(game, at) == expected[at], at
 
@@ -59,7 +59,7 @@ def test_a_fresh_process_reads_little_of_a_long_log(tmp_path, decoded):
         assert len(game.project("party").members[0].xp_changes) == game.why("xp").total == 3_100
         assert "Fighter earns" in game.why("entry", 1_500).reasons[0].text
         assert [each.seq for each in latest(game.log, game.seq, 2)] == [3_099, 3_100]
-        assert len(decoded) < 1_000
+        assert len(decoded) < 1_600  # each reading goes on from its nearest snapshot
         fork = engine.fork(game, "fork", at=3_050)
         decoded.clear()
         assert diff(game, fork).seq == 3_051

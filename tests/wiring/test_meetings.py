@@ -1,11 +1,15 @@
 """What an author may say of a room's monsters, what triggers hear of a meeting, and companions."""
 
+from functools import partial
+
 import msgspec
 import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.projections.text.recap import recap
+from delvelog.replay.history import reading_of
 from tests.scenes import EAST, WEST, A, corridor, exploring, hall, hero, room
 from tests.wiring.parts import HALL, counting, do, flagged, need, trigger, when
 
@@ -121,5 +125,6 @@ def test_players_are_shown_a_companions_disguise():
         session.execute(JOIN)
         seat = session.player()
         assert (session.view().party[1].class_id, seat.view().party[1].class_id) == ("thief", "fighter")
-        seen = msgspec.json.encode([seat.view(), list(seat.log())])
+        story = list(recap(partial(reading_of(session).walk, for_players=True)))
+        seen = msgspec.json.encode([seat.view(), list(seat.log()), seat.project("party"), story]).lower()
         assert b"thief" not in seen and b"pedlar" not in seen
