@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, links_from
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
@@ -56,14 +56,14 @@ def room_called(adventure: Adventure, name: object) -> Room:
     return rooms[name]
 
 
-def ways_into(world: World, room: Room) -> list[Link]:
+def ways_into(world: World, room: Room) -> list[MapLink]:
     """The nearest to town come first."""
 
     def is_inside(spot: Spot) -> bool:
         area = world.floors[spot[0]].areas.get(spot[1]) if spot != IN_TOWN else None
         return area is not None and Room(*spot[0], area.id) == room
 
-    routes = Routes[Spot, Link]([IN_TOWN], lambda spot: ((link, link.end, 1) for link in links_from(world, spot)))
+    routes = Routes[Spot, MapLink]([IN_TOWN], lambda spot: ((link, link.end, 1) for link in links_from(world, spot)))
     others: Iterable[Spot] = (
         (key, (x, y)) for key, level in world.levels.items() for x in range(level.width) for y in range(level.height)
     )
@@ -73,7 +73,7 @@ def ways_into(world: World, room: Room) -> list[Link]:
     return links
 
 
-def walk_in(chronicle: Chronicle, links: Iterable[Link]) -> None:
+def walk_in(chronicle: Chronicle, links: Iterable[MapLink]) -> None:
     """The referee puts the party before the room with a light, and makes the door an easy one. The party goes in."""
     for link in links:
         if link.start == IN_TOWN:

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 from msgspec import structs
 
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.adventure.routes import Link
+from delvelog.domain.adventure.routes import MapLink
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dice import SEED_LIMIT, seed_text
 from delvelog.domain.base.errors import DelvelogError, InputError
@@ -112,7 +112,7 @@ class _Order(Frozen):
     # That of a party that is rolled for each game.
     level: int | None
     room: Room | None
-    ways_in: tuple[Link, ...]
+    ways_in: tuple[MapLink, ...]
     scope: Scope
     player: Player
     extensions: tuple[Extending, ...]

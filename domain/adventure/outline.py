@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Feature, Level, Price, Trap, Use
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Spot, landing
+from delvelog.domain.adventure.document import Candidate, Feature, Level, Price, Trap, Use
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Spot, landing
 from delvelog.domain.adventure.world import World, parse_edge
 from delvelog.domain.base.grid import TOWN, Edge, LevelKey, edge_at
 from delvelog.domain.base.values import FlagValue, Frozen
@@ -157,7 +157,7 @@ class Outline:
         twin.consequences = {where: each for where, each in self.consequences.items() if _owner_at(where) in owners}
         return twin
 
-    def where_is(self, link: Link) -> str:
+    def where_is(self, link: MapLink) -> str:
         """A door's or a transition's pointer."""
         key, cell = link.start
         if link.transition:
@@ -188,6 +188,12 @@ def _consequences(world: World) -> Iterator[tuple[str, story.Consequence]]:
         yield from ((f"/triggers/{index}/consequences/{at}", each) for at, each in enumerate(trigger.consequences))
     for index, quest in enumerate(world.adventure.quests):
         yield from ((f"/quests/{index}/rewards/{at}", each) for at, each in enumerate(quest.rewards))
+
+
+def candidates_of(world: World) -> tuple[Candidate, ...]:
+    """Those whom the adventure offers for hire."""
+    retainers = world.adventure.town.retainers
+    return retainers.candidates if retainers else ()
 
 
 def traps_of(level: Level) -> dict[str, Trap]:

@@ -27,7 +27,7 @@ from delvelog.domain.adventure.outline import (
     typed,
     wanderers_of,
 )
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot, landing, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing, links_from
 from delvelog.domain.base.grid import edge_at
 
 Need = story.Requirement | story.Pattern
@@ -44,7 +44,7 @@ class Prospects:
         # The pointers of the watches that may act, and of the uses that may be made.
         self.acted: set[str] = set()
         # The gated ways that the party may come to, and never pass.
-        self.barred: dict[Link, None] = {}
+        self.barred: dict[MapLink, None] = {}
         # Where each thing may come about. None for anywhere.
         self.sites: defaultdict[Subject, set[Spot | None]] = defaultdict(set)
         self._values: defaultdict[str, set[tuple[type, object]]] = defaultdict(set)
@@ -54,7 +54,7 @@ class Prospects:
         self._links: list[tuple[Spot, Spot]] = []
         self._placings: set[Spot] = set()
         self._opened: set[DoorKey] = set()
-        self._at_doors: defaultdict[DoorKey, list[Link]] = defaultdict(list)
+        self._at_doors: defaultdict[DoorKey, list[MapLink]] = defaultdict(list)
         self._done: defaultdict[str, int] = defaultdict(int)
         self._waiting: defaultdict[Subject, list[Callable[[], None]]] = defaultdict(list)
         self._due: deque[Callable[[], None]] = deque([partial(self._arrive, IN_TOWN)])
@@ -148,7 +148,7 @@ class Prospects:
             if door:
                 self._at_doors[door].append(link)
 
-    def _pass(self, link: Link) -> None:
+    def _pass(self, link: MapLink) -> None:
         self.barred.pop(link, None)
         self._go(link.start, link.end)
 

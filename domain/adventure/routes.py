@@ -18,7 +18,7 @@ Spot = tuple[LevelKey, Cell]
 IN_TOWN: Spot = (TOWN, (0, 0))
 
 
-class Link(NamedTuple):
+class MapLink(NamedTuple):
     """One way from a spot to the next, as the author drew it. With no `side` it is stairs, or the road to town."""
 
     start: Spot
@@ -37,22 +37,22 @@ def landing(transition: Slide) -> Spot:
     return (transition.to_dungeon_id, transition.to_level_number), transition.to_position
 
 
-def links_from(world: World, spot: Spot) -> Iterator[Link]:
+def links_from(world: World, spot: Spot) -> Iterator[MapLink]:
     """Every one, whatever bars it. A passage hides a door or an opening on the same side, as it does in play."""
     if spot == IN_TOWN:
-        yield from (Link(spot, entrance) for entrance in world.entrances.values())
+        yield from (MapLink(spot, entrance) for entrance in world.entrances.values())
         return
     level, cell = spot
     floor = world.floors[level]
     for side, edge in edges_of(cell):
         if passage := floor.passages.get((cell, side)):
-            yield Link(spot, landing(passage), side, transition=passage)
+            yield MapLink(spot, landing(passage), side, transition=passage)
         elif edge in floor.open or edge in floor.doors:
-            yield Link(spot, (level, step(cell, side)), side, floor.doors.get(edge))
+            yield MapLink(spot, (level, step(cell, side)), side, floor.doors.get(edge))
     if stairs := floor.stairs.get(cell):
-        yield Link(spot, landing(stairs), transition=stairs)
+        yield MapLink(spot, landing(stairs), transition=stairs)
     if cell == floor.level.entrance:
-        yield Link(spot, IN_TOWN)
+        yield MapLink(spot, IN_TOWN)
 
 
 class Routes(Generic[P, W]):

@@ -5,7 +5,7 @@ import msgspec
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area
 from delvelog.domain.adventure.outline import Offer, Watch
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Spot
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Spot
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.content.goods import GP
@@ -31,7 +31,7 @@ def way(kind: str, start: Spot, side: str | None) -> str:
     return f"the {kind.replace('_', ' ')} {f'to the {side} of' if side else 'at'} {spot(start)}"
 
 
-def link(path: Link) -> str:
+def link(path: MapLink) -> str:
     """A door or a transition."""
     return way(path.transition.kind if path.transition else "door", path.start, path.side)
 

@@ -8,7 +8,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Transition, Trap
 from delvelog.domain.adventure.outline import DoorKey, Watch
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot, landing, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing, links_from
 from delvelog.domain.base.grid import Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.state import TOWN, State
@@ -33,7 +33,7 @@ class Chute(Frozen):
         return self.level not in state.levels or state.levels[self.level].traps.get(self.ref) != "gone"
 
 
-class Way(Frozen):
+class Crossing(Frozen):
     """One command that moves the party, with the door that may have to be opened first."""
 
     start: Spot
@@ -61,9 +61,9 @@ class Zone:
     def __init__(self, number: int, level: LevelKey, area: Area | None) -> None:
         self.number, self.level, self.area = number, level, area
         self.spots: list[Spot] = []
-        self.exits: list[Way] = []
+        self.exits: list[Crossing] = []
         # Steps within it that can spring a chute: one for each chute.
-        self.risks: dict[Chute, Way] = {}
+        self.risks: dict[Chute, Crossing] = {}
         self.features: dict[str, tuple[Spot, Feature]] = {}
 
 
@@ -71,9 +71,9 @@ class Atlas:
     def __init__(self, wiring: Wiring) -> None:
         self.wiring, self.world, self.outline = wiring, wiring.world, wiring.outline
         self._zones: dict[Spot, Zone] = {}
-        self._ways: dict[Spot, list[Way]] = {}
+        self._ways: dict[Spot, list[Crossing]] = {}
         self._returns: dict[int, bool] = {}
-        self._safe_exits: dict[Zone, list[tuple[Zone, Way | None]]] = {}
+        self._safe_exits: dict[Zone, list[tuple[Zone, Crossing | None]]] = {}
         self._freely_reached: dict[Zone, set[Zone]] = {}
         self.zones: list[Zone] = []
 
@@ -106,7 +106,7 @@ class Atlas:
                     zone.spots.append(way.end)
         return zone
 
-    def safe_exits(self, zone: Zone) -> list[tuple[Zone, Way | None]]:
+    def safe_exits(self, zone: Zone) -> list[tuple[Zone, Crossing | None]]:
         """Where its safe ways lead. Each has its way, unless no state can bar that or be changed by it."""
         if zone not in self._safe_exits:
             ways = filter(self.is_safe, zone.exits)
@@ -120,18 +120,18 @@ class Atlas:
             ]
         return self._safe_exits[zone]
 
-    def is_inside(self, way: Way) -> bool:
+    def is_inside(self, way: Crossing) -> bool:
         """Whether it is a free step within one area or corridor, which can be taken back."""
         if way.kind not in ("step", "door") or way.is_gated or self.area_at(way.start) is not self.area_at(way.end):
             return False
         return any(back.end == way.start and back.kind == way.kind for back in self.ways(way.end))
 
-    def ways(self, spot: Spot) -> list[Way]:
+    def ways(self, spot: Spot) -> list[Crossing]:
         if spot not in self._ways:
             self._ways[spot] = [way for link in links_from(self.world, spot) for way in self._ways_along(link)]
         return self._ways[spot]
 
-    def _ways_along(self, link: Link) -> Iterator[Way]:
+    def _ways_along(self, link: MapLink) -> Iterator[Crossing]:
         start, end, side, _, transition = link
         if start == IN_TOWN:
             yield self._way(
@@ -148,14 +148,14 @@ class Atlas:
             where = self.outline.areas[end[0], area.id] if area else self.outline.levels[end[0]]
             yield self._door(start, side) or self._way(start, end, cmd.MoveParty(side), where, "step")
 
-    def _door(self, start: Spot, side: Direction) -> Way | None:
+    def _door(self, start: Spot, side: Direction) -> Crossing | None:
         key, edge = start[0], edge_at(start[1], side)
         if not (door := self.world.floors[key].doors.get(edge)):
             return None
         end, where = (key, step(start[1], side)), self.outline.doors[key, edge]
         return self._way(start, end, cmd.MoveParty(side), where, "door", door.requires, (key, edge))
 
-    def _false_door(self, way: Way) -> Way:
+    def _false_door(self, way: Crossing) -> Crossing:
         """A passage on the same side takes the party elsewhere, yet the door can still be opened, and take its toll."""
         chutes = tuple(each for each in way.chutes if each in self.door_chutes(way.start, way.end))
         return replace(way, end=way.start, kind=FALSE_DOOR, watches=(), lair=None, chutes=chutes)
@@ -163,7 +163,7 @@ class Atlas:
     def door_chutes(self, start: Spot, end: Spot) -> set[Chute | None]:
         return {self.room_chute(end, "open"), self.room_chute(start, "open")}
 
-    def _transition(self, start: Spot, way: Transition, command: cmd.Command) -> Way:
+    def _transition(self, start: Spot, way: Transition, command: cmd.Command) -> Crossing:
         where = f"{self.outline.levels[start[0]]}/transitions/{self.world.levels[start[0]].transitions.index(way)}"
         found = self._way(start, landing(way), command, where, way.kind.replace("_", " "), way.requires)
         return replace(found, hidden=way) if way.hidden else found
@@ -177,7 +177,7 @@ class Atlas:
         kind: str,
         gate: story.Gate | None = None,
         door: DoorKey | None = None,
-    ) -> Way:
+    ) -> Crossing:
         left, area = self.area_at(start), self.area_at(end)
         patterns: list[story.Pattern] = []
         if end == IN_TOWN:
@@ -196,7 +196,7 @@ class Atlas:
         watches = tuple(watch for each in patterns for watch in self.wiring.waiting.get(each, ()))
         needs, is_gated = gate.needs if gate else (), bool(gate) or door in self.wiring.sealed
         set_chutes = tuple(dict.fromkeys(filter(None, chutes)))
-        return Way(start, end, command, where, kind, needs, is_gated, door, watches, lair, set_chutes)
+        return Crossing(start, end, command, where, kind, needs, is_gated, door, watches, lair, set_chutes)
 
     def room_chute(self, spot: Spot, trigger: str) -> Chute | None:
         area = self.area_at(spot)
@@ -207,7 +207,7 @@ class Atlas:
     def feature_chute(self, level: LevelKey, feature: Feature) -> Chute | None:
         return _chute(level, f"cache:{feature.id}", feature.trap, self.outline.fixtures[level, feature.id].where)
 
-    def is_harmless(self, way: Way) -> bool:
+    def is_harmless(self, way: Crossing) -> bool:
         """Whether nothing harmful waits at its end, and it takes no toll that an open door would not excuse."""
         if way.tolls and not way.door:
             return False
@@ -220,7 +220,7 @@ class Atlas:
                 return False
         return self.wiring.are_harmless(list(way.watches))
 
-    def is_safe(self, way: Way) -> bool:
+    def is_safe(self, way: Crossing) -> bool:
         """Whether it is harmless, and so is some way back that is open whenever it is."""
         if id(way) not in self._returns:
             start, end = self.zone(way.start), self.zone(way.end)
@@ -239,7 +239,7 @@ class Atlas:
             self._freely_reached[first] = set(Routes([first], self._free_exits))
         return self._freely_reached[first]
 
-    def _free_exits(self, zone: Zone) -> Iterator[tuple[Way, Zone, int]]:
+    def _free_exits(self, zone: Zone) -> Iterator[tuple[Crossing, Zone, int]]:
         return ((way, self.zone(way.end), 1) for way in zone.exits if not way.is_gated and self.is_harmless(way))
 
 

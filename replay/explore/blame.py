@@ -6,10 +6,10 @@ from delvelog.domain.adventure import story, words
 from delvelog.replay.explore import deeds
 from delvelog.replay.explore.moves import Tactic
 from delvelog.replay.explore.rehearsal import CHANCE, COUNT
-from delvelog.replay.explore.search import Line, Position, Search
+from delvelog.replay.explore.search import Position, PositionSearch, Trail
 
 
-def blame(search: Search, before: Position, after: Position) -> tuple[str, str]:
+def blame(search: PositionSearch, before: Position, after: Position) -> tuple[str, str]:
     """A pointer, and words to follow "once"."""
     assert after.line
     line, wiring = after.line, search.wiring
@@ -43,7 +43,7 @@ def blame(search: Search, before: Position, after: Position) -> tuple[str, str]:
     return move.where, deed + too_soon
 
 
-def _scene(search: Search, line: Line) -> tuple[str, str]:
+def _scene(search: PositionSearch, line: Trail) -> tuple[str, str]:
     """The pointer of a move's fight, and where it is."""
     way = line.move.way
     if way and way.lair:
@@ -54,7 +54,7 @@ def _scene(search: Search, line: Line) -> tuple[str, str]:
     return line.move.where, f"that it meets when it {deeds.deed(search.wiring.world, line.move)}"
 
 
-def _bad_luck(search: Search, line: Line, deed: str) -> tuple[str, str]:
+def _bad_luck(search: PositionSearch, line: Trail, deed: str) -> tuple[str, str]:
     streams = {stream for stream, _ in line.upshot.rolled}
     if COUNT in streams:
         where, place = _scene(search, line)

@@ -10,8 +10,8 @@ from delvelog.domain.adventure.routes import IN_TOWN, Routes, Spot, landing
 from delvelog.domain.adventure.story import same_value
 from delvelog.domain.base.values import Frozen
 from delvelog.replay.explore import deeds
-from delvelog.replay.explore.atlas import Way, Zone
-from delvelog.replay.explore.search import Search
+from delvelog.replay.explore.atlas import Crossing, Zone
+from delvelog.replay.explore.search import PositionSearch
 
 Need = story.Alternative | story.Pattern
 MOST_SOURCES = 3
@@ -36,13 +36,13 @@ class Source(Frozen):
 class Blocks:
     """For a search that has been everywhere."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: PositionSearch) -> None:
         self._seen, self._atlas, self._wiring = search.seen, search.atlas, search.wiring
         self._world = self._wiring.world
         self._routes = Routes(list(filter(self._seen.has_reached, self._atlas.zones)), self._ways_on)
         self._zones = list(self._routes)
 
-    def _ways_on(self, zone: Zone) -> Iterator[tuple[Way | None, Zone, int]]:
+    def _ways_on(self, zone: Zone) -> Iterator[tuple[Crossing | None, Zone, int]]:
         """Only a gate that never opens costs anything."""
         for way in zone.exits:
             is_barrier = way.is_gated and way.where not in self._seen.opened
@@ -69,7 +69,7 @@ class Blocks:
                     goal.where, f"{words.watch(goal)} can never be done. It needs {self._lacking(self._needs(goal))}."
                 )
 
-    def _gate_block(self, way: Way) -> Block:
+    def _gate_block(self, way: Crossing) -> Block:
         door = self._wiring.sealed.get(way.door) if way.door else None
         needs = list(leaves(way.needs))
         if door and all(map(self._is_at_hand, needs)):
@@ -79,7 +79,7 @@ class Blocks:
         message = f"{deeds.way(way)} can never be passed. It needs {self._lacking(needs, way)}."
         return Block(f"{way.where}/requires", message, way.start)
 
-    def _lacking(self, needs: list[Need] | list[story.Alternative], gate: Way | None = None) -> str:
+    def _lacking(self, needs: list[Need] | list[story.Alternative], gate: Crossing | None = None) -> str:
         lacking = [each for each in needs if not self._is_at_hand(each)] or needs
         return "; and ".join(self._account(each, gate) for each in lacking)
 
@@ -91,9 +91,9 @@ class Blocks:
             *([start.pattern, *leaves(start.conditions)] if start else []),
         ]
 
-    def _gates_before(self, goal: Watch) -> list[Way]:
+    def _gates_before(self, goal: Watch) -> list[Crossing]:
         """The gates that the party can get to and never pass, with something that the goal needs behind them."""
-        gates: dict[str, Way] = {}
+        gates: dict[str, Crossing] = {}
         needs, followed = deque(self._needs(goal)), {goal.where}
         while needs:
             need = needs.popleft()
@@ -117,13 +117,13 @@ class Blocks:
             return source.offer.where in self._seen.used
         return self._seen.has_acted(source.watch) if source.watch else any(map(self._seen.has_reached, source.zones))
 
-    def _barrier(self, source: Source) -> Way | None:
+    def _barrier(self, source: Source) -> Crossing | None:
         """The first gate that never opens, on the way to it that has fewest such gates."""
         if any(map(self._seen.has_reached, source.zones)):
             return None
         return next((way for zone in source.zones for way in self._routes.to(zone) if way), None)
 
-    def _account(self, need: Need, gate: Way | None = None, depth: int = 0) -> str:
+    def _account(self, need: Need, gate: Crossing | None = None, depth: int = 0) -> str:
         """The need, and where it can be met."""
         name = words.need(self._world, need)
         if isinstance(need, story.Alternative) and need.negate:
@@ -144,7 +144,7 @@ class Blocks:
         losses = ", and other gates use up" if spent else ", and a trigger or a quest takes away" if taken else ""
         return f"{name}, which {supply}{losses}"
 
-    def _place(self, source: Source, gate: Way | None, depth: int) -> str:
+    def _place(self, source: Source, gate: Crossing | None, depth: int) -> str:
         if source.watch:
             return self._which_needs(source.words, self._needs(source.watch), gate, depth)
         if source.offer and source.offer.where in self._seen.unpaid and not self._has_served(source):
@@ -157,7 +157,7 @@ class Blocks:
         behind = f"that same {barrier.kind}" if gate and barrier.where == gate.where else deeds.way(barrier)
         return f"{source.words}, behind {behind}"
 
-    def _which_needs(self, name: str, needs: Iterable[Need], gate: Way | None, depth: int) -> str:
+    def _which_needs(self, name: str, needs: Iterable[Need], gate: Crossing | None, depth: int) -> str:
         accounts = " and ".join(self._account(each, gate, depth + 1) for each in needs) if depth < 2 else ""
         return f"{name}, which needs {accounts}" if accounts else name
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from delvelog.domain.rules.places.gates import CALM
 from delvelog.domain.rules.story.quests import quest_status
 from delvelog.replay.explore.moves import Move
-from delvelog.replay.explore.search import MOST_POSITIONS, Position, Search
+from delvelog.replay.explore.search import MOST_POSITIONS, Position, PositionSearch
 
 # Once there is one to report, the search for others is cut short after this many moves.
 MOVES_FOR_MORE = 600
 
 
-def dead_ends(search: Search) -> Iterator[tuple[Position, Position]]:
+def dead_ends(search: PositionSearch) -> Iterator[tuple[Position, Position]]:
     """Each with the position before it, from which the party could still win. The nearest come first."""
     for _ in () if search.has_risk else search.walk(search.first):
         if search.has_risk:
@@ -60,11 +60,11 @@ def _is_a_choice(after: Position) -> bool:
     return bool(after.line and after.line.upshot.beaten)
 
 
-def _moves(search: Search, position: Position) -> list[Move]:
+def _moves(search: PositionSearch, position: Position) -> list[Move]:
     return [move for move in search.moves(position) if not move.idle and not move.is_mishap]
 
 
-def _successors(search: Search, position: Position) -> Iterator[Position]:
+def _successors(search: PositionSearch, position: Position) -> Iterator[Position]:
     possible = _moves(search, position)
     if all(map(_is_safe, possible)):
         for move in possible:
@@ -77,7 +77,7 @@ def _successors(search: Search, position: Position) -> Iterator[Position]:
         yield from search.outcomes(position, move, at_its_best=False)
 
 
-def _has_risk(search: Search, position: Position, without: Move) -> bool:
+def _has_risk(search: PositionSearch, position: Position, without: Move) -> bool:
     """Whether the party can come to anything but harmless deeds, while it leaves one undone."""
     while True:
         others = [move for move in _moves(search, position) if move != without]

@@ -3,11 +3,11 @@
 from delvelog.domain.adventure import words
 from delvelog.domain.adventure.routes import IN_TOWN
 from delvelog.domain.adventure.world import World
-from delvelog.replay.explore.atlas import Way
+from delvelog.replay.explore.atlas import Crossing
 from delvelog.replay.explore.moves import Move
 
 
-def way(path: Way) -> str:
+def way(path: Crossing) -> str:
     if path.start == IN_TOWN:
         return f"the entrance at {words.spot(path.end)}"
     return words.way(path.kind, path.start, getattr(path.command, "direction", None))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from delvelog.domain.adventure import lint, story, words
 from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.adventure.outline import Outline
+from delvelog.domain.adventure.outline import Outline, candidates_of
 from delvelog.domain.adventure.prospects import Prospects
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand
@@ -23,13 +23,13 @@ from delvelog.replay.explore.blame import blame
 from delvelog.replay.explore.blocks import Blocks
 from delvelog.replay.explore.dead_ends import dead_ends
 from delvelog.replay.explore.inquiry import SEED, Finding, FindingKind, Inquiry, fresh_game
-from delvelog.replay.explore.luck import Impossible
 from delvelog.replay.explore.means import hoped_means, passes_walls, sure_means
+from delvelog.replay.explore.meetings import Impossible
 from delvelog.replay.explore.outlook import carried
 from delvelog.replay.explore.performance import Performance
 from delvelog.replay.explore.search import Clock, OutOfTime, unrolled
 from delvelog.replay.explore.sightings import Doubt
-from delvelog.replay.explore.survey import Survey
+from delvelog.replay.explore.survey import Surveyor
 from delvelog.replay.explore.wiring import Wiring, bearing_on_victory
 
 Winnability = Literal["winnable", "unwinnable", "no_goal", "unknown"]
@@ -67,9 +67,9 @@ class _Explorer:
         self._outline = Outline(self._world)
         self._wiring = Wiring(self._outline, hoped_means(self._real, self._outline), self._real)
         self._core = self._inquiry(bearing_on_victory(self._wiring, self._real))
-        self._prospects = cache(
-            lambda: Prospects(self._outline, {*base.equipment, *base.magic_items, *carried(self._real)})
-        )
+        items = {*base.equipment, *base.magic_items, *carried(self._real)}
+        items.update(item_id for each in candidates_of(self._world) for item_id in each.item_ids or ())
+        self._prospects = cache(lambda: Prospects(self._outline, items))
         self._passes_walls = passes_walls(self._real, self._outline)
         self._goals = [each for each in adventure.quests if each.concludes_adventure]
         self.verdict: Winnability = "unknown" if self._goals else "no_goal"
@@ -187,7 +187,7 @@ class _Explorer:
 
     def _survey(self) -> None:
         whole = self._core if self._core.wiring is self._wiring else self._inquiry(self._wiring)
-        survey = Survey(whole, self._prospects)
+        survey = Surveyor(whole, self._prospects)
         try:
             self._report(survey.farms())
         except OutOfTime:

@@ -15,10 +15,10 @@ from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, clone, opening
 from delvelog.replay.explore.atlas import Atlas
-from delvelog.replay.explore.luck import Impossible
+from delvelog.replay.explore.meetings import Impossible
 from delvelog.replay.explore.performance import Performance
 from delvelog.replay.explore.rehearsal import Stage
-from delvelog.replay.explore.search import Clock, Line, Search
+from delvelog.replay.explore.search import Clock, PositionSearch, Trail
 from delvelog.replay.explore.wiring import Wiring
 
 SEED = 0
@@ -45,14 +45,14 @@ class Inquiry:
     def __init__(self, wiring: Wiring, real: State, party: tuple[Character, ...], clock: Clock) -> None:
         """`real` is a fresh game. How much the party can carry is left to that."""
         self.wiring, self.real = wiring, real
-        self.search = Search(
+        self.search = PositionSearch(
             Atlas(wiring), fresh_game(Stage(wiring).adventure, party, Ruleset(encumbrance="none")), clock
         )
 
     def performance(self) -> Performance:
         return Performance(self.search, self.real)
 
-    def perform(self, line: Sequence[Line], then: Spot | None = None) -> Performance | None:
+    def perform(self, line: Sequence[Trail], then: Spot | None = None) -> Performance | None:
         played = self.performance()
         try:
             played.play(line)

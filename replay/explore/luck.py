@@ -14,33 +14,23 @@ from delvelog.domain.adventure import story
 from delvelog.domain.adventure.outline import Timer
 from delvelog.domain.base.dice import Dice
 from delvelog.domain.base.grid import Direction, edge_at
-from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.game import Game, Step
 from delvelog.domain.rules.creatures.figures import conditions, is_able
 from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.domain.rules.places.discoveries import way_ref
-from delvelog.domain.rules.places.gates import CALM, catalog_id, held_as
+from delvelog.domain.rules.places.gates import catalog_id, held_as
 from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, stands_open, wizard_lock
 from delvelog.domain.state import Foe, Member, State, clone
-from delvelog.replay.explore.atlas import Atlas, Chute, Way, spot_of
+from delvelog.replay.explore.atlas import Atlas, Chute, Crossing, spot_of
 from delvelog.replay.explore.means import Means
-from delvelog.replay.explore.moves import Move, Tactic
+from delvelog.replay.explore.meetings import SOURCE, Impossible, Meeting, Unlucky
+from delvelog.replay.explore.moves import Move
 
-SOURCE = "explore"
 # Monsters whose defeat brings more of them would never let the party go.
 MOST_FIGHTS = 20
-MOST_PARLEYS, MOST_RETREATS = 4, 5
 
 # Whether each is to hold.
 Circumstances = Mapping[story.Alternative, bool]
-
-
-class Impossible(Exception):
-    """The game refuses the move."""
-
-
-class Unlucky(Impossible):
-    """The move did not fall out as it should, though with other dice it might."""
 
 
 class Players(ABC):
@@ -142,7 +132,7 @@ class Players(ABC):
         if move.deed in ("take up again", "pick up"):
             self.send(cmd.TakeTreasure(PILE))
 
-    def _go(self, way: Way) -> None:
+    def _go(self, way: Crossing) -> None:
         if not way.door:
             self.satisfy(way.needs)
         if way.hidden and way_ref(way.hidden) not in self.state.here.uncovered:
@@ -162,19 +152,19 @@ class Players(ABC):
         if not move.offer:
             self.send(cmd.TakeTreasure(feature.id))
         else:
-            self.send(cmd.Interact(self._able()[0].id, feature.id, (move.offer.use and move.offer.use.id) or None))
+            self.send(cmd.Interact(self.able()[0].id, feature.id, (move.offer.use and move.offer.use.id) or None))
 
     def _find(self, command: cmd.Command) -> None:
         if not self.means.searches:
             raise Impossible
         self.send(command)
 
-    def _find_door(self, way: Way) -> None:
+    def _find_door(self, way: Crossing) -> None:
         state, edge = self.state, edge_at(way.start[1], _direction(way))
         if state.floor.doors[edge].kind == "secret" and not state.here.doors.get(edge, UNTOUCHED).discovered:
             self._find(cmd.SetDoorState(*state.level, *state.cell, _direction(way), discovered=True, source=SOURCE))
 
-    def _open(self, way: Way, *, again: bool) -> None:
+    def _open(self, way: Crossing, *, again: bool) -> None:
         """With `again`, a door that stands open is shut first, if opening it is what springs a chute."""
         self._find_door(way)
         state, side = self.state, _direction(way)
@@ -237,7 +227,7 @@ class Players(ABC):
                 return option.command
         raise Impossible
 
-    def _able(self) -> list[Member]:
+    def able(self) -> list[Member]:
         if able := list(filter(is_able, self.state.party.values())):
             return able
         raise Unlucky
@@ -286,54 +276,7 @@ class Players(ABC):
             self.execute(cmd.EndEncounter(defeated=self.wiring.monsters.isdisjoint(kinds), source=SOURCE))
             return
         self.met.append(kinds)
-        fight, tactic = state.fight, move.tactic
-        if tactic.talks:
-            self._talk([tactic.stance] if tactic.stance else None)
-        for kind, count in sorted(tactic.kills):
-            for foe in [each for each in foes if each.template_id == kind][:count]:
-                if state.encounter is fight:
-                    self.execute(cmd.DealDamage(foe.id, foe.current_hp, "fire", source=SOURCE))
-        if state.encounter is fight:
-            self._end(tactic)
-
-    def _talk(self, wanted: Sequence[str] | None) -> None:
-        """At least once, and until the monsters take one of those stances."""
-        fight, self.is_talking = self.state.fight, True
-        speaker = max(self._able(), key=lambda each: each.scores["cha"])
-        for _ in range(MOST_PARLEYS):
-            if self.state.encounter is not fight or self.state.mode != "encounter":
-                break
-            self.execute(cmd.Parley(speaker.id))
-            if not wanted or fight.stance in wanted:
-                break
-        self.is_talking = False
-
-    def _end(self, tactic: Tactic) -> None:
-        state, fight = self.state, self.state.fight
-        if tactic.ending == "win":
-            self.execute(cmd.EndEncounter(defeated=True, source=SOURCE))
-            return
-        if tactic.ending == "stay" and fight.stance not in CALM:
-            self._talk(CALM)
-        for _ in range(MOST_RETREATS):
-            if state.encounter is not fight:
-                return
-            leave = (
-                cmd.Evade(stay=tactic.ending == "stay")
-                if state.mode == "encounter" or tactic.ending == "stay"
-                else self._retreat()
-            )
-            if not self.game.accepts(leave):
-                break
-            self.execute(leave)
-            while state.encounter is fight and state.mode == "encounter" and fight.chase is not None:
-                self.execute(cmd.Wait())
-        if state.encounter is fight:
-            raise Unlucky
-
-    def _retreat(self) -> cmd.Command:
-        orders = (BattleDeclaration(each.id, "move", move="retreat") for each in self._able())
-        return cmd.ResolveBattleRound(tuple(orders))
+        Meeting(self, move.tactic).see_through(foes)
 
     def _mend(self, member: Member) -> None:
         if "dead" in conditions(member):
@@ -345,6 +288,6 @@ class Players(ABC):
                 self.execute(cmd.ClearCondition(member.id, condition, source=SOURCE))
 
 
-def _direction(way: Way) -> Direction:
+def _direction(way: Crossing) -> Direction:
     assert isinstance(way.command, cmd.MoveParty)
     return way.command.direction

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.outline import Outline, traps_of
+from delvelog.domain.adventure.outline import Outline, candidates_of, traps_of
 from delvelog.domain.adventure.treasure import average_of, most_rolled_cp, placed_cp, rolled_types, worth_cp
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.catalog import Catalog
@@ -64,7 +64,7 @@ def hoped_means(state: State, outline: Outline) -> Means:
     """Those that it may come by, with treasure, higher levels, and the adventure's own people and magic."""
     sure, world, catalog = sure_means(state), state.world, state.catalog
     classes = [class_of(state, each) for each in state.party.values()]
-    classes += [catalog.classes[each.class_id] for each in world.adventure.characters]
+    classes += [catalog.classes[each.class_id] for each in (*world.adventure.characters, *candidates_of(world))]
     knocks = sure.knocks or any(power.does == "unlock" for power in powers_placed(outline))
     knocks = knocks or any(_may_learn_to_unlock(state, each) for each in classes)
     has_thief = any(rank.skills.get("open_locks") for each in classes for rank in each.ranks)

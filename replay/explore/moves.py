@@ -13,7 +13,7 @@ from delvelog.domain.adventure.routes import IN_TOWN, Spot
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.places.gates import catalog_id
-from delvelog.replay.explore.atlas import Chute, Way, Zone
+from delvelog.replay.explore.atlas import Chute, Crossing, Zone
 from delvelog.replay.explore.outlook import Outlook
 from delvelog.replay.explore.readings import EVERY_ONE
 
@@ -40,7 +40,7 @@ class Move(Frozen):
     deed: Deed
     spot: Spot
     where: str
-    way: Way | None = None
+    way: Crossing | None = None
     # A feature's, item's or monster's id.
     thing: str = ""
     offer: Offer | None = None
@@ -66,7 +66,9 @@ def moves(outlook: Outlook) -> Iterator[Move]:
     """The nearest first, and waiting last."""
     atlas = outlook.atlas
     if outlook.state.mode == "victory":
-        yield Move("go", outlook.spot, "/town", Way(outlook.spot, IN_TOWN, cmd.TravelToTown(), "/town"), harmless=True)
+        yield Move(
+            "go", outlook.spot, "/town", Crossing(outlook.spot, IN_TOWN, cmd.TravelToTown(), "/town"), harmless=True
+        )
     elif outlook.roams:
         for zone in outlook.zones:
             yield from _in_place(outlook, zone, zone.features.values())
@@ -105,7 +107,7 @@ def _falls(outlook: Outlook, move: Move, chutes: Iterable[Chute | None]) -> Iter
             chute = outlook.atlas.room_chute(chute.end, "enter")
 
 
-def _along(outlook: Outlook, way: Way) -> Iterator[Move]:
+def _along(outlook: Outlook, way: Crossing) -> Iterator[Move]:
     if way.door and way.is_gated and outlook.is_tracked(way.door):
         yield from _at_a_door(outlook, way)
     if not outlook.is_passable(way):
@@ -120,7 +122,7 @@ def _along(outlook: Outlook, way: Way) -> Iterator[Move]:
     yield from _falls(outlook, move, way.chutes)
 
 
-def _at_a_door(outlook: Outlook, way: Way) -> Iterator[Move]:
+def _at_a_door(outlook: Outlook, way: Crossing) -> Iterator[Move]:
     assert way.door
     wiring, door = outlook.wiring, way.door
     can_open = outlook.all_hold(way.needs) and outlook.is_unsealed(door) and not outlook.is_open(door)

@@ -15,7 +15,7 @@ from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.model import DoorState, LevelState
-from delvelog.replay.explore.atlas import FALSE_DOOR, Atlas, Way, Zone, spot_of
+from delvelog.replay.explore.atlas import FALSE_DOOR, Atlas, Crossing, Zone, spot_of
 from delvelog.replay.explore.means import coin_of
 from delvelog.replay.explore.readings import EVERY_ONE
 
@@ -108,7 +108,7 @@ class Outlook:
         is_spelled = drawn.wizard_lock_level if now.wizard_lock_level is None else now.wizard_lock_level
         return is_unlocked and (means.knocks or not is_spelled) and self.is_found(door)
 
-    def is_passable(self, way: Way) -> bool:
+    def is_passable(self, way: Crossing) -> bool:
         if not way.is_gated:
             return True
         if way.kind == FALSE_DOOR:
@@ -144,11 +144,11 @@ class Outlook:
             return all(each.where in self.wiring.idle or not self.is_armed(each) for each in listeners)
         return self.wiring.is_idle(command)
 
-    def is_guarded(self, way: Way) -> bool:
+    def is_guarded(self, way: Crossing) -> bool:
         level = self.state.levels.get(way.end[0])
         return way.lair is not None and not (level and "cleared" in level.area_notes.get(way.lair.id, ()))
 
-    def is_quiet(self, way: Way) -> bool:
+    def is_quiet(self, way: Crossing) -> bool:
         if self.wiring.is_won_at_home and way.end == IN_TOWN and not self.won and self._is_fulfilled():
             return False
         return not (way.lair and self.is_guarded(way)) and not (way.watches and any(map(self.is_live, way.watches)))
@@ -157,7 +157,7 @@ class Outlook:
         quests = self.state.world.quests
         return any(each.completed and quests[name].concludes_adventure for name, each in self.state.quests.items())
 
-    def is_plain(self, way: Way) -> bool:
+    def is_plain(self, way: Crossing) -> bool:
         """Whether the party can go that way and come back, with nothing changed."""
         return self.is_passable(way) and self.is_quiet(way) and self.atlas.is_safe(way)
 

@@ -21,12 +21,13 @@ from delvelog.domain.rules.places.layout import SPIKES
 from delvelog.domain.rules.places.timers import rounds_until
 from delvelog.domain.rules.story.happenings import happenings
 from delvelog.domain.state import State, clone
-from delvelog.replay.explore.atlas import Way, spot_of
-from delvelog.replay.explore.luck import Circumstances, Impossible, Players, Unlucky
+from delvelog.replay.explore.atlas import Crossing, spot_of
+from delvelog.replay.explore.luck import Circumstances, Players
 from delvelog.replay.explore.means import LIGHT, TINDER, TORCH, coin_of, sure_means
+from delvelog.replay.explore.meetings import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, Tactic
 from delvelog.replay.explore.outlook import Outlook, carried, is_won
-from delvelog.replay.explore.search import Line, Search
+from delvelog.replay.explore.search import PositionSearch, Trail
 
 # For a move that needs no luck but the lack of bad luck, and for one that needs the dice to fall well.
 TRIES, MORE_TRIES = 30, 400
@@ -41,7 +42,7 @@ class Diverted(Exception):
 
 
 class Performance(Players):
-    def __init__(self, search: Search, opening: State) -> None:
+    def __init__(self, search: PositionSearch, opening: State) -> None:
         super().__init__(search.atlas, clone(opening), sure_means(opening))
         self._search = search
         # The last that was worked out, and after how many commands.
@@ -59,7 +60,7 @@ class Performance(Players):
     def can_win(self) -> bool:
         return self._search.can_win(self._search.position_of(self.state))
 
-    def win(self, line: Sequence[Line]) -> None:
+    def win(self, line: Sequence[Trail]) -> None:
         """Raises `Impossible`."""
         self._plays_to_win = True
         self._stock_up(line)
@@ -72,12 +73,12 @@ class Performance(Players):
                 break
         raise Impossible
 
-    def play(self, line: Sequence[Line]) -> None:
+    def play(self, line: Sequence[Trail]) -> None:
         """Make these moves, come what may. Raises `Impossible`."""
         self._stock_up(line)
         self._follow(line)
 
-    def _stock_up(self, line: Sequence[Line]) -> None:
+    def _stock_up(self, line: Sequence[Trail]) -> None:
         wanted = {SPIKES: sum(each.move.deed == "wedge" for each in line)}
         if story.EffectActive(LIGHT) in self.wiring.circumstances:
             wanted |= {TINDER: 1, TORCH: 2 * len(line)}
@@ -86,7 +87,7 @@ class Performance(Players):
                 while carried(self.state)[item_id] < count:
                     self.buy(item_id)
 
-    def _follow(self, line: Sequence[Line]) -> None:
+    def _follow(self, line: Sequence[Trail]) -> None:
         for each in line:
             self.walk(each.move.spot)
             self._make(each)
@@ -100,7 +101,7 @@ class Performance(Players):
             raise Diverted
         self._is_off_the_line = True
 
-    def _make(self, line: Line) -> None:
+    def _make(self, line: Trail) -> None:
         move, sent = line.move, len(self.batches)
         circumstances = {
             each: self.wiring.circumstances[each] != (each in move.circumstances) for each in line.upshot.asked
@@ -158,7 +159,7 @@ class Performance(Players):
                 self._leave_the_line()
         raise Impossible
 
-    def _step(self, outlook: Outlook, way: Way) -> bool:
+    def _step(self, outlook: Outlook, way: Crossing) -> bool:
         """Says whether all is still as it was."""
         sent = len(self.commands)
 
@@ -173,14 +174,14 @@ class Performance(Players):
         self._lighten()
         return is_unchanged
 
-    def _route(self, outlook: Outlook, goal: Spot) -> list[Way] | None:
-        def plain_ways(spot: Spot) -> Iterator[tuple[Way, Spot, int]]:
+    def _route(self, outlook: Outlook, goal: Spot) -> list[Crossing] | None:
+        def plain_ways(spot: Spot) -> Iterator[tuple[Crossing, Spot, int]]:
             ways = (way for way in self.atlas.ways(spot) if self.atlas.is_inside(way) or outlook.is_plain(way))
             return ((way, way.end, DOUBTFUL if self._is_doubtful(way) else 1) for way in ways)
 
         return Routes([outlook.spot], plain_ways).to_nearest(goal.__eq__)
 
-    def _is_doubtful(self, way: Way) -> bool:
+    def _is_doubtful(self, way: Crossing) -> bool:
         door = self.state.world.floors[way.door[0]].doors[way.door[1]] if way.door else None
         if door and (
             (door.locked and not self.means.picks_locks) or (door.wizard_lock_level and not self.means.knocks)

@@ -17,7 +17,7 @@ from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.rules.story.happenings import WATCHED, happenings
 from delvelog.domain.state import State, clone
 from delvelog.replay.explore.atlas import Atlas, Zone
-from delvelog.replay.explore.luck import Impossible, Unlucky
+from delvelog.replay.explore.meetings import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, moves
 from delvelog.replay.explore.outlook import Outlook
 from delvelog.replay.explore.rehearsal import COUNT, Rehearsal
@@ -46,10 +46,10 @@ class Clock:
         raise OutOfTime
 
 
-class Line(Struct, frozen=True):
+class Trail(Struct, frozen=True):
     """A move, what came of it, and the moves before it."""
 
-    before: "Line | None"
+    before: "Trail | None"
     move: Move
     # The position that it led to, but for the money; and that.
     story: Hashable
@@ -57,7 +57,7 @@ class Line(Struct, frozen=True):
     upshot: Upshot
 
 
-def unrolled(line: Line | None, since: Line | None = None) -> list[Line]:
+def unrolled(line: Trail | None, since: Trail | None = None) -> list[Trail]:
     found = []
     while line and line is not since:
         found.append(line)
@@ -67,7 +67,7 @@ def unrolled(line: Line | None, since: Line | None = None) -> list[Line]:
 
 class Position(Struct, frozen=True):
     outlook: Outlook
-    line: Line | None = None
+    line: Trail | None = None
 
 
 class Node:
@@ -85,10 +85,10 @@ class Edge(Struct, frozen=True):
     """One move, and the harmless deeds that it allows."""
 
     end: Node
-    line: list[Line]
+    line: list[Trail]
 
 
-class Search:
+class PositionSearch:
     def __init__(self, atlas: Atlas, opening: State, clock: Clock) -> None:
         """`opening` is a fresh game of the staged adventure."""
         self.atlas, self.wiring, self.clock = atlas, atlas.wiring, clock
@@ -99,7 +99,7 @@ class Search:
         # Whether any move might be regretted. If none can, there is no dead end to look for.
         self.has_risk = False
         # By its source, the first line on which the game cut off each trigger or quest.
-        self.cut_off: dict[str, Line] = {}
+        self.cut_off: dict[str, Trail] = {}
         self._staged = opening
         self.start = self.position_of(opening)
 
@@ -135,7 +135,7 @@ class Search:
         self.has_risk |= any(each == COUNT for each, _ in upshot.rolled) and any(
             map(self.wiring.counts_heads, upshot.met)
         )
-        line = Line(position.line, move, outlook.story, outlook.money, upshot)
+        line = Trail(position.line, move, outlook.story, outlook.money, upshot)
         for source in upshot.cut_off:
             self.cut_off.setdefault(source, line)
         return Position(outlook, line)
@@ -294,7 +294,7 @@ class Search:
             node.can_win = False
         return None
 
-    def line_to_win(self, position: Position) -> list[Line] | None:
+    def line_to_win(self, position: Position) -> list[Trail] | None:
         settled = self.first.position if position is self.start else self.settled(position)
         if not self.way_to_win(first := self.node(settled)):
             return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story, words
-from delvelog.domain.adventure.outline import Spawn, Timer, Watch, destination, traps_of
+from delvelog.domain.adventure.outline import Spawn, Timer, Watch, candidates_of, destination, traps_of
 from delvelog.domain.adventure.prospects import Prospects
 from delvelog.domain.adventure.routes import landing
 from delvelog.domain.base.grid import LevelKey
@@ -132,6 +132,11 @@ class Sightings:
     def doubts(self, prospects: Callable[[], Prospects]) -> list[Doubt]:
         world = self._wiring.world
         found = [*self._doubts, *self._unfollowed(prospects), *self._by_rare_luck()]
+        for person in candidates_of(world):
+            if any(
+                each in self._wiring.items and each not in self._wiring.in_the_shop for each in person.item_ids or ()
+            ):
+                found.append(Doubt(f"The search hires nobody, and {person.name} carries something that is asked for."))
         for move in self.cut_short.values():
             found.append(
                 Doubt(f"The search did not try every way that it may go when the party {deeds.deed(world, move)}.")

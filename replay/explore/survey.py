@@ -12,14 +12,14 @@ from delvelog.replay.explore import deeds
 from delvelog.replay.explore.inquiry import Finding, Inquiry
 from delvelog.replay.explore.outlook import carried
 from delvelog.replay.explore.performance import Performance
-from delvelog.replay.explore.search import Edge, Line, Node, unrolled
+from delvelog.replay.explore.search import Edge, Node, Trail, unrolled
 from delvelog.replay.explore.sightings import is_followed
 from delvelog.replay.explore.wiring import gifts
 
 _VERBS = {"trigger": "fires", "activation": "brings about", "objective": "completes"}
 
 
-class Survey:
+class Surveyor:
     def __init__(self, inquiry: Inquiry, prospects: Callable[[], Prospects]) -> None:
         self._inquiry, self._search, self._wiring, self._prospects = inquiry, inquiry.search, inquiry.wiring, prospects
         # The repeatable triggers that may yet turn out to be farms.
@@ -109,18 +109,18 @@ class Survey:
                 yield fixture.where, f'No play reaches the cache "{name}" on {words.level(key)}.'
 
 
-def _loop_through(start: Node, edge: Edge) -> list[Line] | None:
+def _loop_through(start: Node, edge: Edge) -> list[Trail] | None:
     """The moves of the shortest loop that begins with this edge, among the edges that are known."""
     routes = Routes([edge.end], lambda node: ((each, each.end, 1) for each in node.edges))
     back = routes.to_nearest(lambda node: node is start)
     return None if back is None else [line for each in (edge, *back) for line in each.line]
 
 
-def _is_paid_for(loop: list[Line]) -> bool:
+def _is_paid_for(loop: list[Trail]) -> bool:
     return any(each.move.offer and each.move.offer.price.value_cp for each in loop)
 
 
-def _profits(giver: Watch, loop: list[Line], once: Performance, twice: Performance) -> bool:
+def _profits(giver: Watch, loop: list[Trail], once: Performance, twice: Performance) -> bool:
     """A trigger that only gives back the toll which its loop took is no farm, and nor is one that sells."""
     before, after = (sum(each.inventory.value_cp for each in played.state.party.values()) for played in (once, twice))
     if _is_paid_for(loop) and after <= before:

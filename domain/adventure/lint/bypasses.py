@@ -11,7 +11,7 @@ from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Area
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.outline import Subject, Watch, given_by, leaves, subject_of
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot
 
 # Each gate takes a search of the map, so this bounds the time.
 MOST_STEPS = 1_000_000
@@ -68,7 +68,7 @@ class _Survey:
         self._draft, self.links = draft, draft.links
         self.routes = Routes([IN_TOWN], lambda spot: ((each, each.end, 1) for each in self.links[spot]))
         # Each from the side that is nearer to town. One that leads back towards town guards nothing beyond it.
-        self.gates: dict[str, Link] = {}
+        self.gates: dict[str, MapLink] = {}
         for spot in self.routes:
             for link in self.links[spot]:
                 if link.gate and not (link.door and link.door.starts_open):
@@ -113,7 +113,7 @@ class _Survey:
                         subjects.append(each)
         return [spot for each in subjects for spot in self._sites.get(each, ()) if spot in self.routes.distances]
 
-    def _obstacles(self, link: Link) -> Iterator[Hashable]:
+    def _obstacles(self, link: MapLink) -> Iterator[Hashable]:
         door, way, area = link.door, link.transition, self._area_at(link.end)
         if (
             link.gate
@@ -124,7 +124,7 @@ class _Survey:
         if area and (area.encounter or area.trap):
             yield link.end[0], area.id
 
-    def way_round(self, gated: Link) -> list[Link] | None:
+    def way_round(self, gated: MapLink) -> list[MapLink] | None:
         assert gated.gate
         keys, beyond = self._key_sites(gated.gate), self._area_at(gated.end)
         approaches = [self.routes.to(spot) for spot in keys]
@@ -140,7 +140,7 @@ class _Survey:
         }
         met.discard(frozenset((gated.start, gated.end)))
 
-        def easy_links(spot: Spot) -> Iterator[tuple[Link, Spot, int]]:
+        def easy_links(spot: Spot) -> Iterator[tuple[MapLink, Spot, int]]:
             return ((each, each.end, 1) for each in self.links[spot] if met.issuperset(self._obstacles(each)))
 
         route = Routes([IN_TOWN], easy_links).to_nearest(gated.end.__eq__)

@@ -1,7 +1,6 @@
 """An adventure under review, with what several checks need to know of it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from types import UnionType
 from typing import Any, TypeVar, overload
@@ -11,9 +10,9 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Adventure, Boundary
-from delvelog.domain.adventure.outline import Outline, destination, given_by, traps_of
-from delvelog.domain.adventure.routes import IN_TOWN, Link, Routes, Spot, landing, links_from
+from delvelog.domain.adventure.document import Boundary
+from delvelog.domain.adventure.outline import Outline, candidates_of, destination, given_by, traps_of
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing, links_from
 from delvelog.domain.base.values import Frozen
 
 T = TypeVar("T")
@@ -60,12 +59,12 @@ class Draft:
         return found
 
     @cached_property
-    def links(self) -> dict[Spot, list[Link]]:
+    def links(self) -> dict[Spot, list[MapLink]]:
         """From each spot in reach, if every gate gives way and all that can move the party does so."""
         traps = [trap for level in self.world.levels.values() for trap in traps_of(level).values()]
         starts = [IN_TOWN, *(landing(each.effect.transition) for each in traps if each.effect.transition)]
         starts += filter(None, map(destination, self.outline.consequences.values()))
-        links: dict[Spot, list[Link]] = {}
+        links: dict[Spot, list[MapLink]] = {}
         for spot in Routes(starts, lambda spot: ((link, link.end, 1) for link in links[spot])):
             links[spot] = list(links_from(self.world, spot))
         return links
@@ -77,11 +76,10 @@ class Draft:
         items = {each.item_id for each in gifts if isinstance(each, story.ItemAcquired)}
         caches = (each.feature for each in self.outline.fixtures.values() if each.feature.kind == "treasure_cache")
         items.update(item_id for each in caches for item_id in each.holds_ids)
-        items.update(item_id for each in kits_of(self.adventure) for item_id in each)
+        return items.union(self.in_town, *(each.item_ids or () for each in self.adventure.characters))
+
+    @cached_property
+    def in_town(self) -> set[str]:
+        """The items of the shop, and of those who can be hired."""
+        items = {item_id for each in candidates_of(self.world) for item_id in each.item_ids or ()}
         return items.union(self.world.base_catalog.equipment if self.adventure.town.offers("outfitter") else ())
-
-
-def kits_of(adventure: Adventure) -> Iterator[tuple[str, ...]]:
-    """What each companion and each candidate for hire carries."""
-    candidates = adventure.town.retainers.candidates if adventure.town.retainers else ()
-    return (each.item_ids or () for each in (*adventure.characters, *candidates))

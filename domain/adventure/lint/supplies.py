@@ -31,9 +31,8 @@ def supply_flaws(draft: Draft) -> Iterator[Flaw]:
     flags, items = list(_unset_flags(draft)), list(_missing_items(draft))
     yield from (flaw for _, flaw in (*flags, *items))
     shared = {key for _, key in _flag_reads(draft) if key.startswith(_SHARED)}
-    shop = draft.supplied.intersection(draft.world.base_catalog.equipment)
     prospects_with = partial(
-        Prospects, draft.outline, shop | {name for name, _ in items}, shared | {name for name, _ in flags}
+        Prospects, draft.outline, draft.in_town | {name for name, _ in items}, shared | {name for name, _ in flags}
     )
     prospects = prospects_with()
     yield from _deadlocks(draft, prospects)
