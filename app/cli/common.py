@@ -108,6 +108,6 @@ def creature_id(game: History | PlayerHistory, given: str) -> str:
     members = game.project("party").members
     found: list[str] = [each.id for each in members if given in (each.id, each.name)]
     found = found or [each.id for each in members if given.casefold() == each.name.casefold()]
-    if len(found) != 1:
+    if len(found := list(dict.fromkeys(found))) != 1:  # one who left and came back has two careers
         raise InputError(f"{' and '.join(found) or 'no member'} answer{'' if found else 's'} to {given!r}: give an id")
     return found[0]

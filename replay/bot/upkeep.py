@@ -61,7 +61,7 @@ def lighten(trip: Trip, view: PlayerView) -> Ideas:
 
 def strip_the_fallen(view: PlayerView) -> Ideas:
     for member in view.party:
-        if not member.current_hp and roster.wealth_cp([member]):
+        if "dead" in member.conditions and roster.wealth_cp([member]):
             yield cmd.TakeFromBody(member.id)
 
 

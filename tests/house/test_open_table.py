@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.report import report
 from delvelog.testing import Scene
 from tests.scenes import ENTER, A, B, C, hall, hero
 
@@ -45,6 +46,7 @@ def test_a_seat_leaves_and_fetches_only_its_own():
         assert not ann.execute(cmd.LeaveBehind(B)).accepted
         assert bo.execute(cmd.LeaveBehind(B)).accepted
         assert not ann.options(command_type="rejoin")
+        assert ids(ann.project("party").members) == [A, B] and "stays behind" in report(session)
         assert bo.execute(bo.options(command_type="rejoin")[0].command).accepted
 
 

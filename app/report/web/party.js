@@ -40,7 +40,7 @@ function cardFace(sheet) {
     ),
     html(
       "span.health",
-      html("span.bar", { "--left": sheet.current_hp / sheet.max_hp }),
+      html("span.bar", { "--left": Math.max(0, sheet.current_hp) / sheet.max_hp }),
       stat("HP", `${sheet.current_hp}/${sheet.max_hp}`),
     ),
     html(
