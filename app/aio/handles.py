@@ -10,6 +10,7 @@ from delvelog.aio.threads import Threads
 from delvelog.aio.twins import Handle, at_once, awaited, awaited_as, streamed
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
+from delvelog.domain.rulebook import Extending
 from delvelog.projections.seats.filter import Told
 from delvelog.replay.moments import Moment, V
 from delvelog.sessions.engine import feed_follower_of, feed_pages_of, updater_of
@@ -129,6 +130,10 @@ class Session(Handle[delvelog.Session]):
     @property
     def seq(self) -> Awaitable[int]:
         return self._run(lambda: self.sync.seq)
+
+    @property
+    def extensions(self) -> tuple[Extending, ...]:
+        return self.sync.extensions
 
     @property
     def head(self) -> Awaitable[str]:

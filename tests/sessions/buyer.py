@@ -19,8 +19,14 @@ def debit(table, number):
     return pay
 
 
+def opened(store):
+    while True:
+        with suppress(delvelog.StoreError):  # the commit that was cut may be the opening's
+            return delvelog.open(store)
+
+
 def main(store, table, first):
-    with delvelog.open(store) as engine:
+    with opened(store) as engine:
         for number in count(int(first)):
             for _ in range(2):  # as after a reply that was lost
                 with suppress(delvelog.StoreError, LookupError):
