@@ -14,6 +14,8 @@ GUIDED, LINGERING = 0.6, 0.15
 # How many commands may get nowhere before the game goes back, and how much one counts where it differs.
 PATIENCE = 100
 WAITING = {"game_over": 25, "left": 25, "victory": 2}
+# Only other dice can help once all that is left lies past a door at which the party has run out of tries.
+BAFFLED = 5
 
 
 class _Kept(NamedTuple):
@@ -49,7 +51,7 @@ class Descent:
 
     def notice(self, state: State) -> bool:
         """Says whether the last command reached something that this game never had."""
-        self._waited += WAITING.get(state.mode, 1)
+        self._waited += WAITING.get(state.mode, BAFFLED if self._guide.is_baffled and not state.encounter else 1)
         self._guide.notice(state)
         tally = len(self._guide.tries), len(state.fired), [len(each.done) for each in state.quests.values()]
         if (tally, self._guide.headway, state.mode) == self._last:
@@ -73,7 +75,8 @@ class Descent:
 
     def _go_back(self) -> None:
         """Further with each setback in a row, since the latest states may already be dead ends."""
-        dropped = self._random.randrange(2 ** min(self._setbacks + 1, 8))
+        least = int(self._trial.state.mode != "game_over")  # a death may be only bad luck
+        dropped = self._random.randint(least, 2 ** min(self._setbacks, 8))
         del self._kept[max(1, len(self._kept) - dropped) :]
         waypoint, guide, self._reached = self._kept[-1]
         self._trial.go_back(waypoint)

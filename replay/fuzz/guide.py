@@ -15,7 +15,7 @@ from delvelog.domain.game import Game
 from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.dungeon.treasure import PILE
-from delvelog.domain.rules.places.gates import catalog_id
+from delvelog.domain.rules.places.gates import CALM, catalog_id
 from delvelog.domain.state import TOWN, State
 from delvelog.replay.fuzz.generators.combat import warlike_round
 from delvelog.replay.fuzz.generators.draws import Draw, NoChance
@@ -27,6 +27,9 @@ from delvelog.replay.fuzz.ways import Way, place_of, routes_from_the_party, ways
 NEAREST, NEAREST_AGAIN = 0.8, 0.5
 # From this round on, it tries the other things that a party can do together, such as retreating.
 STALEMATE = 8
+# What it does on meeting monsters, each as often as it is listed.
+AT_ODDS: tuple[type[cmd.Command], ...] = (cmd.EngageBattle,) * 6 + (cmd.Evade,) * 3 + (cmd.Parley,)
+AT_PEACE: tuple[type[cmd.Command], ...] = (cmd.Parley, cmd.Parley, cmd.Evade, cmd.Evade, cmd.EngageBattle)
 
 
 class Errand(NamedTuple):
@@ -35,6 +38,7 @@ class Errand(NamedTuple):
     kind: Literal["level", "area", "custom", "treasure_cache", "pile"]
     level: LevelKey
     name: str = ""
+    use: str | None = None
 
 
 class Guide:
@@ -47,6 +51,8 @@ class Guide:
         self.headway = 0
         # The ways at which the party has run out of tries.
         self._barred: frozenset[Way] = frozenset()
+        # Whether it has barred a way, and can reach no untried errand.
+        self.is_baffled = False
         self._within: list[Errand] = []
         self._errand: Errand | None = None
         # The next place from each place on the route to the errand, and the fewest that have been left to go.
@@ -76,7 +82,7 @@ class Guide:
             if state.mode == "battle":
                 return warlike_round(state) if state.fight.round < STALEMATE else draw.option(cmd.ResolveBattleRound)
             if state.mode == "encounter":
-                return draw.option(cmd.Evade) if draw.chance(0.3) else draw.option(cmd.EngageBattle)
+                return draw.option(draw.one(AT_PEACE if state.fight.stance in CALM else AT_ODDS))
             return self._next(state) if state.mode in ("town", "exploring") else None
         except NoChance:
             return None
@@ -87,12 +93,26 @@ class Guide:
         if errand in self._errands(state, here):
             self._tried(errand)
             if errand.kind == "custom":
-                return cmd.Interact(self._draw.member().id, errand.name)
+                return self._use(state, errand)
             return cmd.TakeTreasure(PILE if errand.kind == "pile" else errand.name)
         way = self._way_on(state, here) or self._reroute(state, errand)
         if not self.tries[errand] and (left := list(self._route).index(here)) < self._fewest:
             self._fewest, self.headway = left, self.headway + 1
         return self._take(state, way)
+
+    def _use(self, state: State, errand: Errand) -> cmd.Command:
+        """It tries each of a feature's uses in turn, since one may offer the next. A hidden one is searched for."""
+        game = Game(state)
+        offered = (option.command for option in self._draw.shuffled(game.candidates(cmd.Interact)))
+        uses = [each for each in offered if isinstance(each, cmd.Interact) and each.feature_id == errand.name]
+        able = sorted(filter(game.accepts, uses), key=lambda each: self.tries[errand._replace(use=each.use_id)])
+        if not able:
+            return self._draw.option(cmd.Search)
+        if able[0].use_id:
+            use = errand._replace(use=able[0].use_id)
+            self._errand = None if self.tries[use] else errand
+            self.tries[use] += 1
+        return able[0]
 
     def _tried(self, errand: Errand) -> None:
         self.tries[errand] += 1
@@ -103,7 +123,7 @@ class Guide:
     def _choose(self, state: State) -> Errand:
         """An untried one if there is any. Levers may need pulling in some order, so the rest come by chance."""
         draw, scores = self._draw, dict[Errand, float]()
-        self._route, self._fewest = {}, 10**9
+        self._route, self._fewest, self.is_baffled = {}, 10**9, False
         routes = routes_from_the_party(state, self._barred)
         for place in routes:
             distance = routes.distances[place]
@@ -113,6 +133,7 @@ class Guide:
                         return errand
                     whim = draw.luck.fraction() * (2 + distance / 10)
                     scores[errand] = self.tries[errand] and self.tries[errand] + whim
+        self.is_baffled = bool(self._barred) and all(scores.values())
         if not scores:
             raise NoChance
         return min(scores, key=scores.__getitem__)
@@ -153,6 +174,7 @@ class Guide:
         level, cell = place
         yield Errand("level", level)
         if level == TOWN:
+            yield from (Errand("custom", TOWN, each.id) for each in state.world.adventure.town.features)
             return
         floor, known = state.world.floors[level], state.levels.get(level)
         if area := floor.areas.get(cell):
@@ -169,5 +191,5 @@ def _keys(world: World) -> set[str]:
     """The author's own items, and any other that a gate asks for."""
     gates = [each.requires for level in world.levels.values() for each in level.transitions]
     gates += [edge.door.requires for level in world.levels.values() for edge in level.edges.values() if edge.door]
-    asked = {gate.condition.item_id for gate in gates if gate and isinstance(gate.condition, HasItem)}
+    asked = {need.item_id for gate in gates if gate for need in gate.needs if isinstance(need, HasItem)}
     return asked | {item.id for item in world.adventure.items}

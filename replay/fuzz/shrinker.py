@@ -8,8 +8,10 @@ from contextlib import ExitStack, closing, suppress
 from hashlib import sha256
 from random import Random
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command, EnterDungeon, Undo
+from delvelog.domain.commands import Command, EngageBattle, EnterDungeon, SpawnMonsters, SpawnNpcParty, Undo
 from delvelog.domain.rulebook import Extending, rulebook_of
 from delvelog.replay.fuzz.generators.draws import Draw, NoChance
 from delvelog.replay.fuzz.plan import KeptGame
@@ -120,8 +122,11 @@ class _Shrinker:
         if len(self.fault.commands) <= 2:
             return
         *earlier, last = self.fault.commands
-        entering = [each for each in earlier if isinstance(each, EnterDungeon)][-1:]
-        for start in ([], entering):
+        entering, meeting, engaging = (
+            [each for each in earlier if isinstance(each, kinds)][-1:]
+            for kinds in (EnterDungeon, (SpawnMonsters, SpawnNpcParty), EngageBattle)
+        )
+        for start in ([], entering, meeting, meeting + engaging):
             if any(self._try([*start, each]) for each in self._like(last, start)):
                 return
         for kept in (2, 4, 8, 16, 32):
@@ -129,20 +134,20 @@ class _Shrinker:
                 return
 
     def _like(self, command: Command, start: Sequence[Command]) -> list[Command]:
-        """The command, and others of its type that are drawn for the state after `start`."""
-        draw, found = Draw(Random(0)), [command]
-        with (
-            closing(Trial(self._rigger(self._setup), thorough=False)) as trial,
-            suppress(Broken),
-            promising(NOTHING_RAISES),
-        ):
+        """The command, for each member; and others of its type that are drawn for the state after `start`."""
+        draw, found = Draw(Random(0)), []
+        trial = Trial(self._rigger(self._setup), thorough=False)
+        with closing(trial), suppress(Broken), promising(NOTHING_RAISES):
             for each in start:
                 trial.send_lightly(each)
-            draw.state = trial.state
-            modes = rulebook_of(trial.state).rules[type(command)].modes
-            for _ in range(DRAWN_AFRESH if trial.state.mode in modes else 0):
-                with suppress(NoChance):
-                    found.append(draw.command(type(command)))
+            draw.state = state = trial.state
+            if state.mode in rulebook_of(state).rules[type(command)].modes:
+                found.append(command)
+                if getattr(command, "character_id", None) not in (None, *state.party):
+                    found += [replace(command, character_id=member_id) for member_id in state.party]
+                for _ in range(DRAWN_AFRESH):
+                    with suppress(NoChance):
+                        found.append(draw.command(type(command)))
         return found
 
     def drop_the_refused(self) -> None:

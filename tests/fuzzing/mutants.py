@@ -44,7 +44,7 @@ MUTANTS = {
     ),
     "a coin is lost in a trade": (
         "the ledger balances",
-        Edit("domain/rules/party/payment.py", "change = -owed", "change = max(0, -owed - 1)"),
+        Edit("domain/rules/party/payment.py", "fewest_coins(-owed)", "fewest_coins(max(0, -owed - 1))"),
     ),
     "a gift is not booked": (
         "the ledger balances",

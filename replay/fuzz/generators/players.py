@@ -74,3 +74,13 @@ def _give(draw: Draw) -> cmd.GiveItems:
 def drop_things(draw: Draw) -> cmd.DropItems:
     member = draw.member(lambda each: not movement_rate(draw.state, each) or draw.chance(0.2))
     return cmd.DropItems(member.id, draw.some(draw.holdings(member), 2), draw.coins(member.inventory.purse))
+
+
+@generates(cmd.Search)
+def _search(draw: Draw) -> cmd.Search:
+    """Most walls hide nothing, and most searches of one that does fail."""
+    state = draw.state
+    doors = [state.floor.doors.get(edge_at(state.cell, side)) for side in SIDES] if state.level != TOWN else []
+    if any(door and door.kind == "secret" for door in doors) and draw.chance(0.7):
+        return cmd.Search(draw.member().id, "secret_doors")
+    return draw.option(cmd.Search)

@@ -104,7 +104,7 @@ def _place(draw: Draw) -> cmd.PlaceParty:
     if state.encounter and draw.chance(0.9):
         raise NoChance
     if not state.living or draw.chance(0.2):
-        return cmd.PlaceParty(cmd.Location("town"))
+        return cmd.PlaceParty(cmd.Location("town"), ends_expedition=draw.one((None, None, False, True)))
     key, level = draw.one(state.world.levels.items())
     x, y = level.entrance if level.entrance and draw.chance(0.3) else draw.one(draw.one(level.areas).cells)
     return cmd.PlaceParty(cmd.Location("dungeon", *key, (x - draw.chance(0.3), y), draw.one(SIDES)))

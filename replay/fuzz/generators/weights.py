@@ -99,6 +99,7 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.AmendAdventure: 0.3,
     cmd.Undo: 0.3,
     cmd.Approach: 10,
+    cmd.EndExpedition: 5,
     cmd.CarryOn: 10,
     cmd.OfferRetainer: 4,
     cmd.EnrolRecruit: 3,

@@ -28,7 +28,7 @@ from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
 UNDO = "an undo restores every reading"
 NO_SECRET = "a seat learns no secret"
 # Listing all the options twice costs as much as fifty commands, so within a game only some types are listed at a time.
-TYPES_LISTED = 8
+TYPES_LISTED, OPTIONS_SENT = 8, 2
 # A reading goes through the whole log. After an undo they are all compared in a log this short, and else one of them.
 SHORT_LOG = 300
 
@@ -121,7 +121,8 @@ class Inspector:
             differing = min((option.label for option in set(expected) ^ set(options)), default="their order")
             raise Broken("twin games give a seat the same options", differing)
         referees = self._rig.options(random.choice(list(rulebook.commands)), as_player=False)
-        for option in random.sample(options, min(len(options), 2)) + random.sample(referees, min(len(referees), 1)):
+        sent = OPTIONS_SENT * (6 if of_every_type else 1)
+        for option in random.sample(options, min(len(options), sent)) + random.sample(referees, min(len(referees), 1)):
             command = rulebook.parse(msgspec.json.decode(encode(option.command)))
             rejections = Game(clone(state)).execute(command).rejections
             is_late = state.ruleset.extensions and Game(state).accepts(command)  # one may refuse as it resolves
