@@ -27,7 +27,7 @@ from delvelog.projections.journal import Journal
 from delvelog.projections.menu import MenuItem
 from delvelog.projections.party import Party
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.text.narration import describe
+from delvelog.projections.text.lines import describe
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView

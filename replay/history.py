@@ -31,11 +31,8 @@ from delvelog.projections.views.game import PlayerView, RefereeView, player_view
 from delvelog.projections.views.patches import Operation, view_patch
 from delvelog.projections.why import Explanation, Subject, check_subject, explain_entry
 from delvelog.replay.moments import Moment, first_moment, moments
-from delvelog.replay.notebooks import PROJECTIONS as PROJECTIONS
-from delvelog.replay.notebooks import Notebooks
-from delvelog.replay.reading import Reading
-from delvelog.replay.reading import believing as believing
-from delvelog.replay.reading import no_entry as no_entry
+from delvelog.replay.notebooks import PROJECTIONS, Notebooks
+from delvelog.replay.reading import Reading, believing, no_entry
 from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import Page
 

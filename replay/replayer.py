@@ -11,8 +11,9 @@ from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.state.past import Archive
 from delvelog.projections.cursor import Cursor
 from delvelog.replay.checkpoints import StateCheckpoints
-from delvelog.replay.history import History, no_entry, reading_of
+from delvelog.replay.history import History, reading_of
 from delvelog.replay.notebooks import MAIN, Notebook, main_projections
+from delvelog.replay.reading import no_entry
 from delvelog.replay.timeline import Timeline
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath

@@ -11,7 +11,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.state import State, dump
 from delvelog.replay.expeditions import Chronicle, Room
-from delvelog.replay.history import no_entry
+from delvelog.replay.reading import no_entry
 from delvelog.replay.replayer import Source, check_at, folding, through_batch
 
 # Tinder catches in one round of three.

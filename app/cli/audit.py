@@ -18,7 +18,8 @@ from delvelog.domain.entry import Entry
 from delvelog.projections.cursor import credit
 from delvelog.projections.search import Filters
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.text.narration import Chronicler, money
+from delvelog.projections.text.lines import money
+from delvelog.projections.text.narration import Chronicler
 from delvelog.projections.why import Reason, Subject
 from delvelog.replay.history import History, reading_of
 
@@ -87,7 +88,7 @@ def _print_log(game: History, role: Role, log: Iterable[Entry | Told], json: boo
         seq = entry.seq if isinstance(entry, Entry) else entry.last_seq
         lines = chronicler.lines(entry.events, reading.glossary(names, seq, role == Role.player))
         if not sheet:
-            print("\n        ".join(map(plain, (_heading(entry), *lines))))
+            sys.stdout.write("\n        ".join(map(plain, (_heading(entry), *lines))) + "\n")
         elif isinstance(entry, Entry) and entry.cause is not None:
             _add_rows(sheet, entry, reading.batch_through(entry.seq)[0].actor, lines)
         else:

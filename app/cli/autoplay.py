@@ -13,10 +13,11 @@ from delvelog.cli.common import DEFAULT_STORE, Force, Json, Name, Store, existin
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.projections.party import Party
-from delvelog.projections.text.narration import game_time, money
+from delvelog.projections.text.lines import game_time, money
 from delvelog.projections.treasure import Treasure
 from delvelog.replay import bot, rebuild, verify
-from delvelog.replay.history import PROJECTIONS, History
+from delvelog.replay.history import History
+from delvelog.replay.notebooks import PROJECTIONS
 
 LONGEST_DEMO = 20_000
 

@@ -19,7 +19,7 @@ from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, Frozen
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rulings import QueryReceipt, export_manifest, import_manifest, table_evaluation
-from delvelog.projections.text.narration import describe
+from delvelog.projections.text.lines import describe
 from delvelog.replay.history import reading_of
 from delvelog.sessions.queries import Query
 from delvelog.stores.documents import read_document

@@ -19,7 +19,8 @@ from delvelog.projections.rows import ROW_KINDS, columns
 from delvelog.projections.sittings import GAP_HOURS
 from delvelog.projections.text import recap as story
 from delvelog.replay import tables
-from delvelog.replay.history import believing, no_entry, reading_of
+from delvelog.replay.history import reading_of
+from delvelog.replay.reading import believing, no_entry
 from delvelog.stores.files import writing
 
 Kind = StrEnum("Kind", [*ROW_KINDS, "all"])  # type: ignore[misc]

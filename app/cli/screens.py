@@ -20,7 +20,7 @@ from delvelog.domain.rulings import Manifest
 from delvelog.projections.journal import Journal
 from delvelog.projections.party import Party
 from delvelog.projections.text import scenery
-from delvelog.projections.text.narration import game_time, money
+from delvelog.projections.text.lines import game_time, money
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView

@@ -10,7 +10,8 @@ from delvelog.cli import screens
 from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, SourceName, Store, history, is_absent, reader
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
-from delvelog.replay.history import PROJECTIONS, catalog_of
+from delvelog.replay.history import catalog_of
+from delvelog.replay.notebooks import PROJECTIONS
 
 Part = StrEnum("Part", ["view", *PROJECTIONS, "map"])  # type: ignore[misc]
 

@@ -10,7 +10,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.rules.play import Option
 from delvelog.projections.text import scenery
-from delvelog.projections.text.narration import Narrator, game_time
+from delvelog.projections.text.lines import game_time
+from delvelog.projections.text.narration import Narrator
 from delvelog.projections.views.game import (
     EncounterView,
     PlayerView,

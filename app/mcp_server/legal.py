@@ -16,7 +16,7 @@ from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.state import State
 from delvelog.projections.seats.filter import seat_options, tries_the_unknown
-from delvelog.projections.text.narration import describe
+from delvelog.projections.text.lines import describe
 
 # Examples of each type in the overview, and of one type that is asked for by name.
 FEW, MANY = 4, 250

@@ -28,11 +28,13 @@ from delvelog.mcp_server.legal import Survey
 from delvelog.projections.menu import overview
 from delvelog.projections.search import Filters
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.text.narration import Narrator, describe
+from delvelog.projections.text.lines import describe
+from delvelog.projections.text.narration import Narrator
 from delvelog.projections.why import Subject
 from delvelog.replay.bot import demo_adventure, roll_party
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, latest, narrator_of, reading_of
+from delvelog.replay.history import PLAYERS_PROJECTIONS, latest, narrator_of, reading_of
+from delvelog.replay.notebooks import PROJECTIONS
 from delvelog.sessions.engine import rulebook_given_to
 from delvelog.sessions.seat import rights_of
 from delvelog.stores.documents import read_document

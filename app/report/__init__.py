@@ -1,6 +1,7 @@
 """The replay viewer: a game as one page that needs no network. The page applies no rule."""
 
-from delvelog.replay.history import History, believing
+from delvelog.replay.history import History
+from delvelog.replay.reading import believing
 from delvelog.replay.replayer import Progress, Source, rebuild
 from delvelog.report.page import page
 from delvelog.report.readings import players_reading, referees_reading

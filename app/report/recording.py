@@ -99,7 +99,7 @@ class Recording:
         before, fields, inventory = self._sheets.get(sheet.id), asdict(sheet), sheet.inventory
         self._sheets[sheet.id] = sheet
         del fields["inventory"], fields["banked"]
-        spells = [*sheet.spell_book, *sheet.spell_effects, *(each.spell_id for each in sheet.memorized_spells)]
+        spells = [*sheet.spell_book, *sheet.spell_effects, *[each.spell_id for each in sheet.memorized_spells]]
         if not before or (before.inventory, before.banked) != (inventory, sheet.banked):
             carried_cp = Goods(coins=inventory.purse, valuables=inventory.valuables).value_cp
             banked_cp = Goods(coins=sheet.banked.coins, valuables=sheet.banked.valuables).value_cp
@@ -110,7 +110,7 @@ class Recording:
             spells += [spell_id for each in held for spell_id in each.spells]
         for spell_id in spells:
             if spell_id not in self._names:
-                self._names |= {spell_id: glossary.spell(spell_id)}
+                self._names[spell_id] = glossary.spell(spell_id)
         for each in sheet.memorized_spells:
             if each.reversed:
                 self._names[f"-{each.spell_id}"] = glossary.spell(each.spell_id, reverse=True)

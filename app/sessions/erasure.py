@@ -6,7 +6,7 @@ from contextlib import suppress
 from delvelog.domain.base.errors import InputError, LogError, SessionNotFoundError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import EraseValues
-from delvelog.replay.history import no_entry
+from delvelog.replay.reading import no_entry
 from delvelog.sessions.decisions import Request
 from delvelog.sessions.writer import Writer
 from delvelog.stores.backends.records import DamagedFileError

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from delvelog.domain.base.dice import seed_text
 from delvelog.domain.entry import ForkSession
-from delvelog.replay.history import History, no_entry, reading_of
+from delvelog.replay.history import History, reading_of
+from delvelog.replay.reading import no_entry
 from delvelog.replay.replayer import Source, check_at, folding, through_batch
 from delvelog.sessions.decisions import founding_page
 from delvelog.stores.log.chain import Page

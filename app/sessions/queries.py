@@ -27,7 +27,7 @@ from delvelog.domain.rulings.receipt import Answer, QueryReceipt, cannot_adjudic
 from delvelog.domain.state import State
 from delvelog.projections.seats.filter import tries_the_unknown
 from delvelog.projections.seats.guesses import refusal_of_guesses
-from delvelog.projections.text.narration import describe
+from delvelog.projections.text.lines import describe
 from delvelog.stores.log.entries import Sender
 
 Params = Mapping[str, Any] | None

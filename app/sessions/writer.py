@@ -15,9 +15,8 @@ from delvelog.domain.base.errors import ConflictError, DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.state import State
-from delvelog.replay.history import no_entry
 from delvelog.replay.notebooks import STRETCH, Notebooks
-from delvelog.replay.reading import Reading
+from delvelog.replay.reading import Reading, no_entry
 from delvelog.sessions import telemetry
 from delvelog.sessions.decisions import BeforeCommit, Decision, Request, decide
 from delvelog.sessions.locks import FairLock

@@ -71,6 +71,7 @@ class Verbatim(Frozen):
     text: str
 
 
+_TALK = ev.SaidEvent, ev.WhisperedEvent
 _UNKNOWN = Verbatim("that")
 
 
@@ -106,7 +107,7 @@ class Lines:
         if isinstance(event, ev.DiceShownEvent):
             roller = "{character_id} rolls" if event.character_id else "Rolled for all to see,"
             return roller + " {expression}: {total}" + (", from {rolls}." if len(event.rolls) > 1 else ".")
-        if isinstance(event, ev.SaidEvent | ev.WhisperedEvent):
+        if isinstance(event, _TALK):
             return _line_of_talk(event)
         return event.line
 
@@ -145,7 +146,10 @@ class Lines:
         words: dict[str, object] = {}
         for name in _blanks(line):
             value = fields.get(name, _UNKNOWN)
-            words[name] = value if type(value) is int and name != "amount_cp" else self._words(name, value)
+            if type(value) is Verbatim:
+                words[name] = value.text
+            else:
+                words[name] = value if type(value) is int and name != "amount_cp" else self._words(name, value)
         return line.format_map(words).strip()
 
     def _words(self, field: str, value: object) -> str:

@@ -18,9 +18,6 @@ from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.play import Rejection
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.text.lines import Lines, Verbatim
-from delvelog.projections.text.lines import describe as describe
-from delvelog.projections.text.lines import game_time as game_time
-from delvelog.projections.text.lines import money as money
 
 # Where an event's own line shows an id that has no name, or reads badly with a name.
 _REWORDED: dict[type[ev.Event], str] = {

@@ -16,7 +16,8 @@ from delvelog.replay import rebuild, verify
 from delvelog.replay.fuzz.generators import Temper, random_adventure, random_party
 from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
+from delvelog.replay.history import PLAYERS_PROJECTIONS
+from delvelog.replay.notebooks import PROJECTIONS
 from delvelog.report import report
 from delvelog.testing import check_golden
 from delvelog.testing.rig import MemoryRig

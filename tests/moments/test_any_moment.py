@@ -7,7 +7,8 @@ from msgspec.structs import replace
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay import checkpoints, diff, rebuild
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, latest
+from delvelog.replay.history import PLAYERS_PROJECTIONS, latest
+from delvelog.replay.notebooks import PROJECTIONS
 from delvelog.stores.log import chain
 from delvelog.stores.stream import Stream
 from tests.scenes import A, hall, hero

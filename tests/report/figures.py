@@ -1,6 +1,6 @@
 """The figures on the page, and the same figures from a view and the projections."""
 
-from delvelog.projections.text.narration import game_time, money
+from delvelog.projections.text.lines import game_time, money
 
 READ_PAGE = """seq => {
     const link = Object.assign(document.createElement("a"), {href: `#${seq}`});

@@ -11,7 +11,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.formulas import Throw, parse_formula
 from delvelog.domain.entry import LoggedCommand
 from delvelog.domain.rules.play import MOST_DICE
-from delvelog.projections.text.narration import describe
+from delvelog.projections.text.lines import describe
 from delvelog.replay import verify
 from tests.scenes import EAST, ENTER, A, corridor, exploring, hall, hero, room
 

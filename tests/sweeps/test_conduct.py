@@ -7,7 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.game import Game
 from delvelog.domain.state import clone
-from delvelog.projections.text.narration import describe
+from delvelog.projections.text.lines import describe
 from delvelog.testing import Scene
 from tests.magic.casters import caster, sheet
 from tests.scenes import (

@@ -38,7 +38,8 @@ def true_template(state: State, item_id: str) -> MagicItem:
 
 
 def magic_carried(state: State, member: Member) -> list[str]:
-    return [lot.item_id for lot in member.inventory.everything().items if lot.item_id in state.enchantments]
+    packed = [item_id for item_id in member.inventory.pack if item_id in state.enchantments]
+    return list(dict.fromkeys(packed + worn)) if (worn := magic_worn(state, member)) else packed
 
 
 def magic_worn(state: State, member: Member) -> list[str]:

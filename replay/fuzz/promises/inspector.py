@@ -23,7 +23,8 @@ from delvelog.replay.fuzz.promises.broken import Broken, agree, encode, keeps_se
 from delvelog.replay.fuzz.promises.leaks import Blindfold, reloaded, swap_the_unidentified
 from delvelog.replay.fuzz.promises.undos import Memory, Rebuilt, readings
 from delvelog.replay.fuzz.rig import Answer, Rig, is_players
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS
+from delvelog.replay.history import PLAYERS_PROJECTIONS
+from delvelog.replay.notebooks import PROJECTIONS
 
 UNDO = "an undo restores every reading"
 NO_SECRET = "a seat learns no secret"

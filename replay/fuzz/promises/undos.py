@@ -10,7 +10,8 @@ from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, clone, dump, fold, load, opening
 from delvelog.domain.state.past import Archive
 from delvelog.domain.state.undos import in_force, spans_in_force
-from delvelog.replay.history import PLAYERS_PROJECTIONS, PROJECTIONS, History, PlayerHistory
+from delvelog.replay.history import PLAYERS_PROJECTIONS, History, PlayerHistory
+from delvelog.replay.notebooks import PROJECTIONS
 
 # As the manual lists them. The fold's own list is not used, since that is on trial.
 _ONLY_FORWARD = ("seq", "stamps", "seed", "draws", "issued", "first_free", "rewinds", "erasures")
