@@ -72,7 +72,7 @@ def page():
 
 `make docs` writes this page from the catalog. For whatever is in a Referee column, the referee gets an
 `adjudication.ruling_needed` event at the moment when it matters.
-[Magic](magic.md) gives the rulings behind the rest.
+[Magic](play/magic.md) gives the rulings behind the rest.
 
 ## Spells
 

@@ -1,4 +1,4 @@
-"""The steps in docs/audit.md, by which release 1 verifies its own stretch of a log that was played on since."""
+"""The manual's steps by which release 1 verifies its own stretch of a log that was played on since."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from tests.releases.known import RELEASES
 pytestmark = pytest.mark.soak
 
 COMMIT, OLD_LOG = RELEASES[0].commit, RELEASES[0].log("mid-battle")
-[STEPS] = [text.splitlines() for kind, text in blocks(ROOT / "docs/audit.md") if kind == "sh"]
+[STEPS] = [text.splitlines() for kind, text in blocks(ROOT / "docs/replay/audit-trail.md") if kind == "sh"]
 
 
 @pytest.fixture(scope="module")

@@ -114,5 +114,5 @@ def test_no_cell_is_a_formula_whatever_a_spreadsheet_splits_on(run, engine, name
 
 
 def test_the_manual_names_every_column():
-    manual = (ROOT / "docs/recap-and-rows.md").read_text("utf-8")
+    manual = (ROOT / "docs/replay/recap-and-rows.md").read_text("utf-8")
     assert [name for kind in ROW_KINDS for name in columns(kind) if f"`{name}`" not in manual] == []
