@@ -107,7 +107,9 @@ class Reader:
         return self.verb("report", self.log, "-o", f"{os.urandom(4).hex()}.html")
 
     def scrub(self):
-        return self.verb("scrub", self.log, "-o", f"{os.urandom(4).hex()}.jsonl", "--replace", "Chaotic Caves=Quiet Caves")
+        return self.verb(
+            "scrub", self.log, "-o", f"{os.urandom(4).hex()}.jsonl", "--replace", "Chaotic Caves=Quiet Caves"
+        )
 
     def recap(self):
         return self.verb("recap", self.log)

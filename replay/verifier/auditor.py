@@ -57,7 +57,8 @@ class Audit:
         """The recorded state lags until it is needed, so that it is folded a page at a time."""
         self._page, entries = page, page.entries
         cascade: FollowUps | None = None
-        due, game, is_behind = None, self.game, False
+        due, game = None, self.game
+        is_behind = game.state.seq != self.recorded.seq  # as after pages that another process plays
         for entry in entries:
             if entry.rules:
                 self.rules = entry.rules

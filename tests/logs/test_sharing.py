@@ -233,3 +233,12 @@ def test_a_pools_worker_leaves_the_other_cores_to_its_fellows():
 def test_jobs_is_a_number_of_processes(log, jobs):
     with pytest.raises(delvelog.InputError, match="`jobs`"):
         verify(log, jobs=jobs)
+
+
+def test_the_caller_plays_on_from_where_a_worker_left_the_game(engine, tmp_path, in_this_process, monkeypatch):
+    session, travels = engine.start("game", module(), [hero()], seed=7), cycle([True, False])
+    padded(session, ENTER, *[cmd.RollDice("3d6")] * 6)
+    session.export(path := tmp_path / "game.jsonl")
+    monkeypatch.setattr(shares.Dealer, "_can_travel", lambda dealer, page: next(travels))
+    assert same_verdict(path, [2]).ok
+    assert in_this_process.shares
