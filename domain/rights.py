@@ -43,9 +43,17 @@ class Rights(Frozen):
         if self.members is None and self.leads and not any(each.revoked for each in state.party.values()):
             return True
         commanded = _commanded(state, command)
-        if not self.leads and (not commanded or _speaks_for_all(command)):
+        if (not commanded or _speaks_for_all(command)) and (not self.leads or self._is_left_in_town(state)):
             return False
         return all(self.command(state, each) for each in commanded)
+
+    def _is_left_in_town(self, state: State) -> bool:
+        """Whether the party is in a dungeon with none of the seat's members, who wait for it."""
+        if state.mode not in ("exploring", "encounter", "battle") or state.waiting.keys().isdisjoint(
+            self.members or ()
+        ):
+            return False
+        return not any(self.command(state, each) for each in state.party)
 
     def _may_take_part(self, state: State, command: cmd.Command) -> bool:
         """Any seat but a watcher's may talk, stir the dice and roll them in the open."""

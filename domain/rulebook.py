@@ -46,7 +46,18 @@ from delvelog.domain.rules.party import (
 )
 from delvelog.domain.rules.play import Hooks, Listing, Rules
 from delvelog.domain.rules.story import amendments, campaign, companions, flags, quests
-from delvelog.domain.rules.table import corrections, dice, facts, house, monsters, referee, rulings, session, talk, undo
+from delvelog.domain.rules.table import (
+    corrections,
+    dice,
+    facts,
+    monsters,
+    referee,
+    rulings,
+    session,
+    settings,
+    talk,
+    undo,
+)
 from delvelog.domain.rules.table import treasure as rolled_treasure
 from delvelog.domain.rules.table.house_rules import HOUSE_RULES
 from delvelog.domain.rules.town import applicants, bank, recruits, shop, temple
@@ -61,7 +72,7 @@ SUBJECTS = (
     members.rules,
     roster.rules,
     monsters.rules,
-    house.rules,
+    settings.rules,
     talk.rules,
     rolled_treasure.rules,
     *HOUSE_RULES,

@@ -8,11 +8,11 @@ import msgspec
 from delvelog.domain.base.errors import ConflictError, SessionExistsError, StoreError
 from delvelog.domain.base.values import Frozen
 from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Records, Write
+from delvelog.stores.bookmarks import Bookmark, open_bookmark
 from delvelog.stores.directory import Card, Directory
 from delvelog.stores.erasure.copies import Notices
 from delvelog.stores.feed import FeedReader
 from delvelog.stores.layout import DELETED, HASH, SESSION, TOMBSTONE, Record, encode_name, stream_id
-from delvelog.stores.ledger import Ledger, open_ledger
 from delvelog.stores.origins import OldOrigins, last_fork, origin_record
 from delvelog.stores.spool import Spool
 from delvelog.stores.stream import Stream
@@ -124,8 +124,8 @@ class Store:
     def feed_reader(self, after: int = 0) -> FeedReader:
         return FeedReader(self._records, self._old_origins, after)
 
-    def ledger(self, model: str) -> AbstractContextManager[Ledger]:
-        return open_ledger(self._records, model)
+    def bookmark(self, model: str) -> AbstractContextManager[Bookmark]:
+        return open_bookmark(self._records, model)
 
     @property
     def is_closed(self) -> bool:

@@ -20,13 +20,13 @@ from delvelog.domain.state.undos import Rewind, spans_in_force
 from delvelog.sessions.feed import Feed, FeedItem, Parcel
 from delvelog.sessions.poller import POLL_SECONDS
 from delvelog.stores.backends.records import UnavailableError
-from delvelog.stores.ledger import Ledger, Progress
+from delvelog.stores.bookmarks import Bookmark, Progress
 from delvelog.stores.log.entries import check_name
 from delvelog.stores.positions import row_of
 
 # Seconds for which a step waits at a gap in the feed.
 _PATIENCE = 0.25
-# A restore may take a model's progress and no entry, so a quiet follower looks at its ledger this often.
+# A restore may take a model's progress and no entry, so a quiet follower looks at its bookmark this often.
 _CHECK_SECONDS = 1.0
 # Transactions in a row that may be cut off or locked out, before an update that does not follow gives up.
 _MOST_SETBACKS = 5
@@ -70,7 +70,7 @@ class Updater:
             raise InputError("a read model's methods are blocking ones, in asyncio too, where they run in a thread")
         self._feed, self._store, self._model, self._follow = feed, feed.store, model, follow
         self._reader, self._ahead = feed.store.feed_reader(), feed.store.feed_reader()
-        # What the ledger last had, or None before the model is set up.
+        # What the bookmark last had, or None before the model is set up.
         self._saved: Progress | None = None
         self._stop: int | None = None
         self._checked, self._setbacks = 0.0, 0
@@ -108,14 +108,14 @@ class Updater:
                 self._take_in(parcel, horizon)
                 return 0
         except StoreWentBackError:
-            with self._store.ledger(self._model.name) as ledger:
-                if self._is_current(ledger):
-                    self._start_again(ledger)
+            with self._store.bookmark(self._model.name) as bookmark:
+                if self._is_current(bookmark):
+                    self._start_again(bookmark)
             self._saved = self._stop = None
             return 0
         if self._follow and is_check_due:
-            with self._store.ledger(self._model.name) as ledger:
-                self._is_current(ledger)
+            with self._store.bookmark(self._model.name) as bookmark:
+                self._is_current(bookmark)
         if parcel:
             return 0
         if self._follow:
@@ -140,26 +140,26 @@ class Updater:
         return horizon if row_of(horizon) > self._reader.row else 0
 
     def _set_up(self) -> Progress:
-        with self._store.ledger("") as ledger:
-            ledger.define()
-        with self._store.ledger(self._model.name) as ledger:
-            progress = ledger.progress()
+        with self._store.bookmark("") as bookmark:
+            bookmark.define()
+        with self._store.bookmark(self._model.name) as bookmark:
+            progress = bookmark.progress()
             if progress is None or progress.version != self._model.version:
-                self._model.create(ledger.db)
-                progress = self._start_again(ledger)
+                self._model.create(bookmark.db)
+                progress = self._start_again(bookmark)
         self._move_to(progress)
         return progress
 
-    def _start_again(self, ledger: Ledger) -> Progress:
-        for session in ledger.forget_all():
-            self._model.retract(ledger.db, session, -1)
-        ledger.save(progress := Progress(self._model.version))
+    def _start_again(self, bookmark: Bookmark) -> Progress:
+        for session in bookmark.forget_all():
+            self._model.retract(bookmark.db, session, -1)
+        bookmark.save(progress := Progress(self._model.version))
         return progress
 
-    def _is_current(self, ledger: Ledger) -> bool:
-        """Whether the ledger is where this updater left it. If not, the updater goes there."""
-        ledger.define()  # a restore may have taken the tables
-        progress, self._checked = ledger.progress(), time.monotonic()
+    def _is_current(self, bookmark: Bookmark) -> bool:
+        """Whether the bookmark is where this updater left it. If not, the updater goes there."""
+        bookmark.define()  # a restore may have taken the tables
+        progress, self._checked = bookmark.progress(), time.monotonic()
         if progress is None or progress.version < self._model.version:
             self._saved = None
         elif progress.version != self._model.version:
@@ -183,15 +183,15 @@ class Updater:
                 position, damage = max(each for each in parcel.page.positions if each < (item.position or 0)), item
                 break
             items.append(item)
-        with self._store.ledger(self._model.name) as ledger:
-            if not self._is_current(ledger):
+        with self._store.bookmark(self._model.name) as bookmark:
+            if not self._is_current(bookmark):
                 return
-            ledger.meet(item.session for item in items if item.entry.seq == 0)
-            gone = self._apply(ledger.db, items)
+            bookmark.meet(item.session for item in items if item.entry.seq == 0)
+            gone = self._apply(bookmark.db, items)
             for session in chain(gone, parcel.page.ended):
-                if ledger.forget(session):
-                    self._model.retract(ledger.db, session, -1)
-            ledger.save(progress := Progress(self._model.version, position, horizon))
+                if bookmark.forget(session):
+                    self._model.retract(bookmark.db, session, -1)
+            bookmark.save(progress := Progress(self._model.version, position, horizon))
         self._saved, self._setbacks = progress, 0
         if damage:
             raise damage

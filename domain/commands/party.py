@@ -262,6 +262,7 @@ REJECTIONS = {
     "party.roster.full": "At most {limit:,} can wait in town.",
     "party.roster.last_member": "Without {character}, the party would have nobody alive.",
     "party.roster.not_waiting": "{character} is not waiting in town.",
+    "party.roster.waiting": "{character} is waiting in town.",
     "retainer.hire.employer_is_retainer": "{character} is a retainer, and hires nobody.",
     "retainer.hire.level_too_high": "A retainer can't be above the employer's level, {limit}.",
     "retainer.hire.too_many": "The employer's Charisma allows only {limit} retainer(s).",

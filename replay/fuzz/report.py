@@ -93,7 +93,9 @@ def report_lines(report: FuzzReport) -> Iterator[str]:
         if known := len(each.reached) + len(each.missed):
             yield f"Reached {len(each.reached)} of {known} {kind}."
         if kind in engines and each.missed and report.ok and not is_authors:
-            yield f"  Missed: {', '.join(each.missed)}"
+            shown = each.missed if each is report.commands else each.missed[:MOST_SHOWN]
+            more = len(each.missed) - len(shown)
+            yield f"  Missed: {', '.join(shown)}" + (f", and {more} more, which --json lists" if more else "")
     if report.ok:
         missed = sum(len(each.missed) for each in parts.values())
         yield (

@@ -69,6 +69,7 @@ def test_the_verb_reports_what_it_reached_when_its_time_is_up(tmp_path):
     assert done.returncode == 0, done
     assert "Games: 1." in done.stdout
     assert "use_stairs" in done.stdout.partition("Missed:")[2]
+    assert done.stdout.count("more, which --json lists") == 2
 
 
 def test_the_verb_begins_and_ends_with_what_an_author_needs(tmp_path):

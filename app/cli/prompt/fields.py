@@ -11,7 +11,7 @@ import msgspec.inspect as shape
 from delvelog.cli.prompt import names
 from delvelog.cli.prompt.names import Found, Name
 from delvelog.cli.prompt.situation import Situation
-from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
+from delvelog.cli.prompt.words import FILLERS, NUMBERS, Mistake, some, words
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.spelling import nearest
 from delvelog.domain.base.values import MAX_LIST, tag_of
@@ -110,6 +110,8 @@ class FieldReader:
             self._read.append(("name", (tokens[0],)))
             return 1
         if not text or any(each.required and each.name != text for each in free):
+            if self._begins_with_a_number_word(tokens, free):
+                return self._take([NUMBERS[tokens[0].lower()], *tokens[1:]])
             if taken := self._take_counted(tokens, free):
                 return taken
             found = [(each, match) for each in free if each.name != text and (match := self._find(each, tokens))]
@@ -128,6 +130,11 @@ class FieldReader:
             self._read.append((unlisted, (tokens[0],)))
             return 1
         raise self._puzzle(tokens[0], free)
+
+    def _begins_with_a_number_word(self, tokens: Sequence[str], free: Sequence[Field]) -> bool:
+        """As `two torches` does, and `two handed sword` does not."""
+        found = (self._find(each, tokens) for each in free)
+        return tokens[0].lower() in NUMBERS and not any(each and (each.exact or each.length > 1) for each in found)
 
     def _open_fields(self) -> list[Field]:
         filled = {name for name, _ in self._read}

@@ -32,6 +32,7 @@ Type what the party does. Begin with a member's name to say who does it. Tab com
   Table     say TEXT, whisper NAME: TEXT, whisper referee: TEXT, roll 1d20, rules, leave NAME behind, rejoin NAME
   Other     quit (the game is always saved), help WORD"""
 _REFEREE = """\
+  Plainly   NAME takes 1d4 damage, NAME is poisoned, all get 50 xp, two orcs appear, the orcs flee, an hour passes
   Mend      undo, undo 41, heal NAME 3, damage NAME 1d6, mark NAME asleep, clear NAME asleep
   Give      award NAME 100, adjust NAME -50 REASON, grant NAME 10 gp, grant NAME rope, take away NAME rope
   Treasure  grant NAME ruby worth 500 gp, treasure B, treasure B for NAME

@@ -83,11 +83,21 @@ def meanings(line: str, now: Situation) -> list[Option]:
         return one_member(found, now) if all(isinstance(each.command, cmd.Interact) for each in found) else found
     mistakes.sort(key=lambda each: (isinstance(each, WrongMode), "worth" in typed and "worth" not in str(each)))
     if mistakes and now.is_referee and not doer and typed[0] in ("give", "grant") and "worth" not in typed:
-        raise Mistake(f"{mistakes[0]} {_HANDING_OUT}")
+        raise Mistake(f"{mistakes[0]} {_handing_out(tokens[1:], now)}")
     speech = next((index for index, each in enumerate(tokens[:5]) if each in ("say", "says")), 0)
     if not mistakes and now.is_referee and not doer and speech and tokens[speech + 1 :]:
         return [Option("", cmd.Say(" ".join(tokens[speech + 1 :]), speaker=" ".join(tokens[:speech])))]
     raise mistakes[0] if mistakes else UnknownVerb(tokens[0] if tokens else line)
+
+
+def _handing_out(tokens: Sequence[str], now: Situation) -> str:
+    """For a gift that the catalog lacks, the very line that would make it."""
+    member, rest = split_doer(tokens, now)
+    thing = rest[1:] if rest[:1] in (["a"], ["an"], ["the"]) else rest
+    known = names.find(thing, names.for_field("item_id", cmd.GrantItem, now, None))
+    if not member or not thing or thing[0][0].isdecimal() or (known and known.length == len(thing)):
+        return _HANDING_OUT
+    return f"To invent it, type `new item {' '.join(thing)} for {member.name}`."
 
 
 def _by_use(typed: Words, doer: MemberView | None, now: Situation) -> list[Option]:

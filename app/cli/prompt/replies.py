@@ -30,7 +30,8 @@ def worth_telling(events: Sequence[ev.Event], *, refereed: bool) -> list[ev.Even
     monsters_come = any(isinstance(each, ev.GroupAppearedEvent) for each in events)
     unsaid: tuple[type[ev.Event], ...] = _UNSAID
     if refereed:
-        unsaid = (ev.PartyMovedEvent, ev.EffectAttachedEvent) if monsters_come else (ev.PartyMovedEvent,)
+        is_told_otherwise = monsters_come or any(isinstance(each, ev.ConditionGainedEvent) for each in events)
+        unsaid = (ev.PartyMovedEvent, ev.EffectAttachedEvent) if is_told_otherwise else (ev.PartyMovedEvent,)
         return [each for each in events if not isinstance(each, unsaid)]
     if monsters_come:
         unsaid += (ev.RulingNeededEvent,)  # a monster's habits, which `notes` shows

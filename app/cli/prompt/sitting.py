@@ -6,10 +6,10 @@ from io import TextIOWrapper
 from typing import BinaryIO
 
 from delvelog.cli.output import say, say_all
-from delvelog.cli.prompt import hints, journeys, novelties, parser, replies
+from delvelog.cli.prompt import hints, journeys, novelties, parser, replies, sentences
 from delvelog.cli.prompt.displays import LOOKS, OTHER_WORDS
 from delvelog.cli.prompt.situation import Situation
-from delvelog.cli.prompt.words import Mistake, words
+from delvelog.cli.prompt.words import Mistake, some, words
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import DelvelogError
@@ -120,12 +120,24 @@ class Sitting:
             LOOKS["rules"]((), now)
         elif first == "new" and not parser.addresses_a_member(tokens, now):
             self._play(novelties.commands_for(tokens[1:], now))
+        elif lines := sentences.reworded(line, now):
+            self._act_on_each(lines)
         elif journey := journeys.journey(tokens, now, self._look_now):
             self._play(journey, line)
         elif orders := parser.orders_for_all(line, now):
             self._play(orders)
         else:
             self._act_on_words(line, tokens)
+
+    def _act_on_each(self, lines: Sequence[str]) -> None:
+        """Only a lone line can ask which of its meanings is meant."""
+        if len(lines) == 1:
+            self._act_on_words(lines[0], parser.tokens_of(lines[0]))
+            return
+        found = [parser.meanings(each, self.now) for each in lines]
+        if unclear := next((each for each in found if len(each) > 1), None):
+            raise Mistake(f"Say more. It could be: {some((each.label for each in unclear), 4)}.")
+        self._play([each[0].command for each in found], in_full=True)
 
     def _act_on_words(self, line: str, tokens: Sequence[str]) -> None:
         doer, rest = parser.split_doer(tokens, self.now)
@@ -163,6 +175,8 @@ class Sitting:
             self._tell()
             if self._wrote > start.seq:
                 self._before_lines.append(max(start.seq, self._others_wrote))
+        if last and last.accepted and not last.events and last.seq == start.seq + 1:
+            say("That changes nothing.")
         if last:
             self._tell_verdict(last)
         else:

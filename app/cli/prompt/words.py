@@ -15,6 +15,10 @@ FILLERS = frozenset(
     | {"of", "on", "out", "the", "to", "treasure", "up", "with", "xp"}
 )
 DIRECTIONS = {"n": "north", "e": "east", "s": "south", "w": "west"}
+NUMBERS = {
+    "one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7", "eight": "8", "nine": "9",
+    "ten": "10", "eleven": "11", "twelve": "12", "twenty": "20",
+}  # fmt: skip
 SHORTEST_PREFIX = 3
 # The endings of nouns, each with what it becomes in the plural.
 PLURALS = (

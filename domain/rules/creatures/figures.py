@@ -194,6 +194,7 @@ def save_needed(state: State, creature: Member | Foe, category: SaveCategory) ->
 
 
 def named_member(state: State, character_id: str) -> Member:
+    require(character_id not in state.waiting, "party.roster.waiting", character=character_id)
     return require(state.party.get(character_id), "session.command.unknown_member", character=character_id)
 
 

@@ -26,7 +26,7 @@ class Progress(NamedTuple):
     horizon: int = 0
 
 
-class Ledger:
+class Bookmark:
     """One model's records, within a transaction. Sessions' names are kept as JSON, which any encoding can hold."""
 
     def __init__(self, db: Any, dialect: Dialect, model: str) -> None:
@@ -80,7 +80,7 @@ class Ledger:
 
 
 @contextmanager
-def open_ledger(records: Records, model: str) -> Iterator[Ledger]:
-    """No other transaction has the same model's ledger meanwhile."""
+def open_bookmark(records: Records, model: str) -> Iterator[Bookmark]:
+    """No other transaction has the same model's bookmark meanwhile."""
     with records.transaction(f"read model {model}") as db:
-        yield Ledger(db, records.dialect, model)
+        yield Bookmark(db, records.dialect, model)
