@@ -15,7 +15,7 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
 from delvelog.domain.queries import QUESTIONS
-from delvelog.domain.queries.registry import Table
+from delvelog.domain.queries.registry import QueryContext
 from delvelog.domain.rights import FULL_RIGHTS, Rights
 from delvelog.domain.rulebook import STANDARD, rulebook_of
 from delvelog.domain.rules.play import Rejection
@@ -87,11 +87,11 @@ class Query(Frozen):
         known = f"There are {', '.join(sorted(QUESTIONS))}, and in a session every command type."
         return cannot_adjudicate("unmodeled-rule", f"There is no query {self.type!r} here. {known}"), None
 
-    def _table(self, state: State | None) -> Table:
+    def _table(self, state: State | None) -> QueryContext:
         if not state:
-            return Table(Ruleset(), srd())
+            return QueryContext(Ruleset(), srd())
         # An adventure's own rows are the referee's secret.
-        return Table(state.ruleset, state.catalog.core if self.seat else state.catalog)
+        return QueryContext(state.ruleset, state.catalog.core if self.seat else state.catalog)
 
     def _decision(self, state: State | None, spellings: list[Any]) -> TableDecision | None:
         context = self._context(state)

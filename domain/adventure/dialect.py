@@ -8,25 +8,25 @@ from msgspec.structs import asdict, replace
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Adventure, Described, Dungeon, Wandering
 from delvelog.domain.adventure.drawn_levels import with_maps_read
-from delvelog.domain.base.dialects import Dialect, Fields, Reader
+from delvelog.domain.base.dialects import Dialect, DocumentReader, Fields
 from delvelog.domain.commands.osrlib import NEEDS_A_SETTING, OSRLIB, without_setting
 from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.likenesses import like_earlier_rows
 
 
-def _adventure(fields: Fields, reader: Reader) -> Fields:
+def _adventure(fields: Fields, reader: DocumentReader) -> Fields:
     fields = without_setting("setting", "placement")(fields, reader)
     return fields | {name: like_earlier_rows(fields[name]) for name in Homebrew.__struct_fields__ if name in fields}
 
 
-def _watcher(fields: Fields, reader: Reader) -> Fields:
+def _watcher(fields: Fields, reader: DocumentReader) -> Fields:
     for name in ("when", "pattern"):
         if isinstance(fields.get(name), dict) and fields[name].get("pattern_type") == "hex_entered":
             raise reader.at(f".{name}").fault(NEEDS_A_SETTING)
     return fields
 
 
-def _wandering(fields: Fields, reader: Reader) -> Fields:
+def _wandering(fields: Fields, reader: DocumentReader) -> Fields:
     is_enabled = reader.at(".enabled").read(fields.pop("enabled", True), bool)
     return fields if is_enabled else fields | {"chance_in_six": 0}
 

@@ -13,17 +13,16 @@ from delvelog.domain.adventure.story import Gate, Narrated, Quest, Requirement, 
 from delvelog.domain.base.grid import Cell
 from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Name, Positive, Prose, Terse, Text, about
 from delvelog.domain.commands import MonsterCount, Service
-from delvelog.domain.content.character import Score
 from delvelog.domain.content.goods import Coins, UnfoundValuable
 from delvelog.domain.content.hazards import Slide, TrapEffect
 from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.figures import Percent, Score
 from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
 from delvelog.domain.content.terms import Ability, Alignment, Stance
 
 Extent = Annotated[int, Meta(ge=1, le=1_000)]
-Share = Annotated[int, Meta(ge=0, le=100)]
 TableRoll = Annotated[int, Meta(ge=1, le=MAX_LIST)]
 ServiceKind = Literal["outfitter", "treasure_buyer", "money_changer", "temple", "hiring_hall"]
 _SHORT = Meta(max_length=MAX_LIST)
@@ -264,7 +263,7 @@ class Candidate(Person):
     """One who may be hired."""
 
     wage_cp_per_day: Amount | None = None
-    treasure_share_pct: Share | None = None
+    treasure_share_pct: Percent | None = None
 
 
 class Companion(Person):
@@ -273,7 +272,7 @@ class Companion(Person):
     scores: Annotated[dict[Ability, Score], Meta(min_length=6)] | None = None
     hit_points: Positive | None = None
     alignment: Alignment | None = None
-    xp_share_pct: Share = 50
+    xp_share_pct: Percent = 50
     appears_as: Id | None = None
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from delvelog.domain.adventure.drawing import WIDEST, Drawing, DrawingError, edge_name, row_of
-from delvelog.domain.base.dialects import Fields, Reader
+from delvelog.domain.base.dialects import DocumentReader, Fields
 from delvelog.domain.base.grid import Cell
 from delvelog.domain.base.paths import Steps
 from delvelog.domain.base.values import about
@@ -39,12 +39,12 @@ class _Sketch(DrawnLevel):
     transitions: list[dict[str, Any]] = []
 
 
-def with_maps_read(dungeon: Fields, reader: Reader) -> Fields:
+def with_maps_read(dungeon: Fields, reader: DocumentReader) -> Fields:
     """A dungeon's respelling. Stairs that no transition starts from join the next level's, in the order of reading."""
     levels = dungeon.get("levels")
     if not isinstance(levels, list) or not any(map(_is_drawn, levels)):
         return dungeon
-    read = [_Level(level, reader.at(f".levels[{index}]")) for index, level in enumerate(levels)]
+    read = [_WrittenLevel(level, reader.at(f".levels[{index}]")) for index, level in enumerate(levels)]
     for upper, lower in pairwise(read):
         while upper.loose[">"] and lower.loose["<"]:
             top, foot = upper.loose[">"].pop(0), lower.loose["<"].pop(0)
@@ -59,14 +59,14 @@ def _is_drawn(level: object) -> bool:
     return isinstance(level, dict) and "map" in level
 
 
-class _Level:
-    def __init__(self, written: Any, reader: Reader) -> None:
+class _WrittenLevel:
+    def __init__(self, written: Any, reader: DocumentReader) -> None:
         self.fields, self._reader = written, reader
         # The stairs that lead nowhere yet.
         self.loose: dict[str, list[Cell]] = {"<": [], ">": []}
         if not _is_drawn(written):
             return
-        sketch = Reader(reader.what, reader.dialect, None, reader.path).read(written, _Sketch)
+        sketch = DocumentReader(reader.what, reader.dialect, None, reader.path).read(written, _Sketch)
         try:
             self._drawing = drawing = Drawing(sketch.map, sketch.doors)
         except DrawingError as error:
@@ -110,7 +110,7 @@ class _Level:
                 raise self._fault(f"no area has the number or the `mark` {mark!r}", cells[0])
         return areas
 
-    def add_stairs(self, kind: str, start: Cell, dungeon_id: object, there: "_Level", end: Cell) -> None:
+    def add_stairs(self, kind: str, start: Cell, dungeon_id: object, there: "_WrittenLevel", end: Cell) -> None:
         to = {"to_dungeon_id": dungeon_id, "to_level_number": there.fields.get("number"), "to_position": list(end)}
         stairs = {"kind": kind, "position": list(start), **to, "to_facing": "north"}
         self.fields["transitions"] = [*self.fields.get("transitions", ()), stairs]

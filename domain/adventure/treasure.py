@@ -12,14 +12,14 @@ from delvelog.domain.content.rows.treasure import (
     IN_LAIR,
     JEWEL_GP,
     ON_EACH,
-    Share,
+    TreasureLine,
     treasure_tables,
     treasure_types,
     unguarded_type,
 )
 
 # What to take dice as coming to.
-Count = Callable[[str], float]
+DiceEstimate = Callable[[str], float]
 
 
 def average_of(dice: str) -> float:
@@ -48,7 +48,7 @@ def fine_cp(command: cmd.TakeCoins) -> int:
     return command.coins.value_cp if command.coins else command.value_cp or 0
 
 
-def rolled_types(world: World, count: Count) -> Iterator[tuple[str, float]]:
+def rolled_types(world: World, count: DiceEstimate) -> Iterator[tuple[str, float]]:
     """Each treasure type that a room or its monsters may have, with how often it is rolled."""
     for (_, depth), level in world.levels.items():
         for area in level.areas:
@@ -58,7 +58,7 @@ def rolled_types(world: World, count: Count) -> Iterator[tuple[str, float]]:
                 yield from _monsters_types(world, area.encounter, count)
 
 
-def _monsters_types(world: World, encounter: KeyedEncounter, count: Count) -> Iterator[tuple[str, float]]:
+def _monsters_types(world: World, encounter: KeyedEncounter, count: DiceEstimate) -> Iterator[tuple[str, float]]:
     for line in encounter.monsters:
         number = line.count_fixed or count(line.count_dice or "1")
         for letter in world.catalog.monsters[line.template_id].treasure:
@@ -77,7 +77,7 @@ def most_rolled_cp(world: World) -> float:
     return sum(worth for _, worth in _shares(world, lambda dice: parse_dice(dice).most, gem_gp))
 
 
-def _shares(world: World, count: Count, gem_gp: float) -> Iterator[tuple[Share, float]]:
+def _shares(world: World, count: DiceEstimate, gem_gp: float) -> Iterator[tuple[TreasureLine, float]]:
     each_cp = {**WORTH_CP, "gems": GP * gem_gp, "jewellery": GP * count(JEWEL_GP), "magic": 0}
     for name, times in rolled_types(world, count):
         yield from ((share, times * count(share.count) * each_cp[share.what]) for share in treasure_types()[name])

@@ -14,7 +14,7 @@ from delvelog.domain.base.values import Frozen
 T = TypeVar("T")
 
 Fields = dict[str, Any]
-Respelling = Callable[[Fields, "Reader"], Fields]
+Respelling = Callable[[Fields, "DocumentReader"], Fields]
 
 
 class Dialect(Frozen):
@@ -32,10 +32,10 @@ def read(value: object, kind: type[T], what: str, dialect: Dialect, unknown: lis
             return msgspec.convert(parsed, kind)
         except msgspec.ValidationError:
             pass  # only then is the document worth walking
-    return Reader(what, dialect, unknown, "$").read(with_integers(parsed), kind)
+    return DocumentReader(what, dialect, unknown, "$").read(with_integers(parsed), kind)
 
 
-class Reader(Frozen):
+class DocumentReader(Frozen):
     """It stands at one place in a document."""
 
     what: str
@@ -43,8 +43,8 @@ class Reader(Frozen):
     unknown: list[str] | None
     path: str
 
-    def at(self, step: str) -> "Reader":
-        return Reader(self.what, self.dialect, self.unknown, self.path + step)
+    def at(self, step: str) -> "DocumentReader":
+        return DocumentReader(self.what, self.dialect, self.unknown, self.path + step)
 
     def fault(self, problem: str) -> InputError:
         return InputError(f"{self.what}: {problem} - at `{self.path}`")

@@ -24,7 +24,7 @@ _AS_PRINTED = re.compile(r"(\d*d(?:%|\d+)[+-]\d+)(\*\d+)", re.ASCII)
 _UNREADABLE = "not a dice expression such as 2d6+1, 4d6kh3 or (1d4+1)*10"
 
 
-class Pool(Frozen):
+class DicePool(Frozen):
     """Dice of one kind, of which some may be dropped."""
 
     count: int
@@ -42,7 +42,7 @@ class Product(Frozen):
     factors: tuple["Formula", ...]
 
 
-Formula = int | Pool | Sum | Product
+Formula = int | DicePool | Sum | Product
 
 
 class Throw:
@@ -132,18 +132,18 @@ class _Reader:
         self.rest = self.rest[found.end() :]
         return self._pool(found) if found.re is _POOL else int(found[0])
 
-    def _pool(self, found: re.Match[str]) -> Pool:
+    def _pool(self, found: re.Match[str]) -> DicePool:
         count, sides = int(found[1] or 1), 100 if found[2] == "%" else int(found[2])
         self._dice += count
         if not count or not sides or self._dice > MOST_DICE or sides > MOST_SIDES:
             raise InputError("a dice expression rolls 1 to 1,000 dice, of 1 to 1,000 sides")
         if not (choice := found[3]):
-            return Pool(count, sides)
+            return DicePool(count, sides)
         named = int(found[4] or 1)
         dropped = count - named if choice.startswith("k") else named
         if not 0 <= dropped < count:
             raise InputError(f"{found[0]} must keep at least one die, and no more than it rolls")
-        return Pool(count, sides, dropped, "highest" if choice in ("kl", "dh") else "lowest")
+        return DicePool(count, sides, dropped, "highest" if choice in ("kl", "dh") else "lowest")
 
     def _take(self, symbols: str) -> str:
         """The next character, if it is one of these."""

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct, inspect
 from msgspec.structs import FieldInfo
 
-from delvelog.domain.base.dialects import Dialect, Fields, Reader
+from delvelog.domain.base.dialects import Dialect, DocumentReader, Fields
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.faults import Fault
 from delvelog.domain.base.paths import Steps, path_of, steps_of
@@ -93,7 +93,7 @@ class Mender:
             if tag != given and not _fields(struct).keys() >= fields.keys():  # it was a poor guess
                 return self._make_up(fields, kind, place)
         try:
-            fields = Reader("", self._dialect, None, path_of(place)).respell(fields, struct)
+            fields = DocumentReader("", self._dialect, None, path_of(place)).respell(fields, struct)
         except InputError as error:
             problem, _, path = str(error).removeprefix(": ").rpartition(" - at `")
             self._fault(problem, steps_of(path))

@@ -1,6 +1,6 @@
 """The commands that osrlib spells another way. They are logged as the engine's own."""
 
-from delvelog.domain.base.dialects import Dialect, Fields, Reader, Respelling
+from delvelog.domain.base.dialects import Dialect, DocumentReader, Fields, Respelling
 from delvelog.domain.commands.combat import Declare, Evade, SpawnNpcParty
 from delvelog.domain.commands.dungeon import AdvanceTime, Interact, Location, PlaceParty
 from delvelog.domain.commands.hirelings import EnrolRecruit
@@ -27,7 +27,7 @@ NOT_PLAYED = dict.fromkeys(("set_out", "travel", "enter_town", "leave_dungeon"),
 def without_setting(*names: str) -> Respelling:
     """These fields must be empty."""
 
-    def respell(fields: Fields, reader: Reader) -> Fields:
+    def respell(fields: Fields, reader: DocumentReader) -> Fields:
         for name in names:
             if fields.pop(name, None) is not None:
                 raise reader.at(f".{name}").fault(NEEDS_A_SETTING)
@@ -36,7 +36,7 @@ def without_setting(*names: str) -> Respelling:
     return respell
 
 
-def _npc_party(fields: Fields, reader: Reader) -> Fields:
+def _npc_party(fields: Fields, reader: DocumentReader) -> Fields:
     if (count := fields.pop("count_fixed", None)) is None:
         return fields
     if type(count) is not int or count < 1 or fields.get("count_dice"):
@@ -55,13 +55,13 @@ def _optional(name: str) -> Respelling:
     return lambda fields, reader: {name: None} | fields
 
 
-def _healing(fields: Fields, reader: Reader) -> Fields:
+def _healing(fields: Fields, reader: DocumentReader) -> Fields:
     if "character_id" in fields:
         fields.setdefault("healing_source", "magical")
     return _TARGET(fields, reader)
 
 
-def _valuable(fields: Fields, reader: Reader) -> Fields:
+def _valuable(fields: Fields, reader: DocumentReader) -> Fields:
     """Its `phrase` is as that of a valuable in a cache, and a null weight is the usual one for its kind."""
     fields = {"character_id": None, "value_gp": None} | CONTENT.respellings[UnfoundValuable](fields, reader)
     if fields.get("weight_coins", 0) is None:
@@ -69,16 +69,16 @@ def _valuable(fields: Fields, reader: Reader) -> Fields:
     return fields
 
 
-def _parting(fields: Fields, reader: Reader) -> Fields:
+def _parting(fields: Fields, reader: DocumentReader) -> Fields:
     return fields | {"stay": True} if fields.get("command_type") == "part_ways" else fields
 
 
-def _declaration(fields: Fields, reader: Reader) -> Fields:
+def _declaration(fields: Fields, reader: DocumentReader) -> Fields:
     ammunition_id = fields.pop("ammunition_id", None)
     return fields | {"item_id": ammunition_id} if ammunition_id else fields
 
 
-def _enrolment(fields: Fields, reader: Reader) -> Fields:
+def _enrolment(fields: Fields, reader: DocumentReader) -> Fields:
     """osrlib lists the scores that are `lowered` and `raised`, each by a positive amount."""
     trade = fields.get("adjustment") or {}
     if not isinstance(trade, dict) or not trade.keys() <= {"lowered", "raised"}:

@@ -8,11 +8,11 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, Amount, Frozen, Id, Ids, Integer, Name, Positive, Terse, about
 from delvelog.domain.content.goods import Coins, Slot, UnfoundValuable
 from delvelog.domain.content.homebrew import Homebrew
+from delvelog.domain.content.rows.figures import Score
 from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.content.templates import ItemTemplate, Modifier, Params, Small
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 
-Score = Annotated[int, Meta(ge=3, le=18)]
 MOST_STATS = 100
 Stat = bool | Integer | Name
 _SHORT = Meta(max_length=MAX_LIST)

@@ -16,7 +16,7 @@ from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
 
 # Each kind has its own ids. Ordinary and magic items share theirs.
 RowKind = Literal["item", "class", "spell", "monster"]
-Row = ItemTemplate | MagicItem | CharacterClass | Spell | MonsterTemplate
+HomebrewRow = ItemTemplate | MagicItem | CharacterClass | Spell | MonsterTemplate
 
 KINDS: dict[type, RowKind] = {
     ItemTemplate: "item",
@@ -59,16 +59,16 @@ class Rename(Frozen):
     new_id: str
 
 
-def rows_in(*holders: object) -> Iterator[Row]:
+def rows_in(*holders: object) -> Iterator[HomebrewRow]:
     """Of a `Homebrew`, or of an adventure, which has the same fields."""
     return (row for holder in holders for name in Homebrew.__struct_fields__ for row in getattr(holder, name))
 
 
-def by_id(rows: Iterable[Row]) -> dict[tuple[RowKind, str], Row]:
+def by_id(rows: Iterable[HomebrewRow]) -> dict[tuple[RowKind, str], HomebrewRow]:
     return {(KINDS[type(row)], row.id): row for row in rows}
 
 
-def homebrew_of(rows: Iterable[Row]) -> Homebrew:
+def homebrew_of(rows: Iterable[HomebrewRow]) -> Homebrew:
     """A later row replaces an earlier one that has its id."""
     sorted_rows: dict[type, list[Any]] = {kind: [] for kind in KINDS}
     for row in by_id(rows).values():

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from delvelog.domain.base.dialects import Fields, Reader, Respelling
+from delvelog.domain.base.dialects import DocumentReader, Fields, Respelling
 from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.classes import CharacterClass
@@ -49,7 +49,7 @@ def _made_like(model: Fields, changes: Fields) -> Fields:
 
 
 def _like_one_of(what: str, rows: Callable[[], Mapping[str, Any]], as_written: Callable[[Any], object]) -> Respelling:
-    def respell(fields: Fields, reader: Reader) -> Fields:
+    def respell(fields: Fields, reader: DocumentReader) -> Fields:
         if (like := fields.pop("like", None)) is None:
             return fields
         if not isinstance(like, str) or like not in rows():

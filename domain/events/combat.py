@@ -11,7 +11,7 @@ from delvelog.domain.content.sheets import Effect, Sheet
 from delvelog.domain.content.terms import Alignment, Condition, SaveCategory, Stance
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
-Outcome = Literal["victory", "evaded", "escaped", "ended"]
+EncounterOutcome = Literal["victory", "evaded", "escaped", "ended"]
 Hindrance = Literal["in_melee", "out_of_reach", "noticed", "empty_handed"]
 Side = Literal["party", "monsters"]
 
@@ -139,7 +139,7 @@ class EscapedEvent(PublicEvent, tag="encounter.pursuit.escaped"):
 
 
 class EncounterEndedEvent(PublicEvent, tag="encounter.ended"):
-    outcome: Outcome
+    outcome: EncounterOutcome
     line = "The encounter is over: {outcome}."
 
 

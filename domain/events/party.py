@@ -12,9 +12,9 @@ from delvelog.domain.content.terms import Ability
 from delvelog.domain.events.base import PublicEvent, SecretEvent
 
 Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled", "left", "lost"]
-Answer = Literal["ill_will", "refused", "accepted", "eager"]
+OfferAnswer = Literal["ill_will", "refused", "accepted", "eager"]
 
-Origin = Literal["grant", "purchase", "treasure"]
+ItemSource = Literal["grant", "purchase", "treasure"]
 Loss = Literal["taken", "bait", "destroyed", "paid"]
 
 
@@ -149,7 +149,7 @@ class PileTalliedEvent(SecretEvent, tag="session.xp.pile_tallied"):
 class OfferAnsweredEvent(PublicEvent, tag="retainer.offer.answered"):
     employer_id: str
     name: str
-    answer: Answer
+    answer: OfferAnswer
     # The penalty on offers from now on.
     ill_will: int
     line = "{name} answers {employer_id}'s offer: {answer}."
@@ -180,7 +180,7 @@ class LoyaltyCheckedEvent(SecretEvent, tag="retainer.loyalty.checked"):
 class ItemAcquiredEvent(PublicEvent, tag="exploration.item.acquired"):
     character_id: str
     goods: Goods
-    origin: Origin
+    origin: ItemSource
     place: str
     line = "{character_id} gets {goods} ({origin})."
 

@@ -10,7 +10,7 @@ from delvelog.domain.events.base import PublicEvent, SecretEvent
 
 MeetingMoment = Literal["started", "stance", "parley", "ended"]
 # A companion joins or leaves, or the party is put in town.
-Change = Literal["join", "leave", "home"]
+RosterChange = Literal["join", "leave", "home"]
 
 
 class FlagSetEvent(SecretEvent, tag="session.flag.set"):
@@ -129,7 +129,7 @@ class CompanionJoinedEvent(SecretEvent, tag="session.companion.joined"):
 
 
 class ChangeHeldEvent(SecretEvent, tag="session.change.held"):
-    change: Change
+    change: RosterChange
     character_ref: str
     line = "A change waits for the end of the encounter: {change} {character_ref}"
 

@@ -8,13 +8,13 @@ from msgspec import Meta
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen, Id
 from delvelog.domain.content.rows.turning import succeeds, turning
-from delvelog.domain.queries.registry import Questions, Table, TwoD6, look_up
+from delvelog.domain.queries.registry import QueryContext, Questions, TwoD6, look_up
 from delvelog.domain.rulings.receipt import Answer, cannot_adjudicate, yes_or_no
 
 questions = Questions()
 
 
-class Turning(Frozen):
+class TurningParams(Frozen):
     cleric_level: Annotated[int, Meta(ge=1, le=36)]
     # Either a monster of the catalog, or Hit Dice and whether they bear an asterisk.
     monster_id: Id | None = None
@@ -25,7 +25,7 @@ class Turning(Frozen):
 
 
 @questions.on("turning.result", rule_id="cleric.turning-the-undead", page="Cleric")
-def turning_result(asked: Turning, table: Table) -> Answer:
+def turning_result(asked: TurningParams, table: QueryContext) -> Answer:
     if (asked.monster_id is None) == (asked.hit_dice is None):
         raise InputError("params: Give either `monster_id` or `hit_dice`")
     entry = turning(asked.cleric_level, asked.hit_dice or 0, asked.special)
@@ -38,7 +38,7 @@ def turning_result(asked: Turning, table: Table) -> Answer:
     return yes_or_no(works, why + (f": it takes {needed} or more." if needed else "."), result=result, needed=needed)
 
 
-class Casting(Frozen):
+class CastingParams(Frozen):
     spell_id: Id
     # Its first, if none is named.
     mode: Id | None = None
@@ -46,7 +46,7 @@ class Casting(Frozen):
 
 
 @questions.on("spell.effect", rule_id="magic.spells", page="Rules of Magic")
-def spell_effect(asked: Casting, table: Table) -> Answer:
+def spell_effect(asked: CastingParams, table: QueryContext) -> Answer:
     spell = look_up(table.catalog.spells, asked.spell_id, "spell_id")
     modes = spell.form(asked.reversed)
     if not modes:

@@ -1,7 +1,8 @@
 """How a question is written.
 
-A question is a struct of its params, and a function from that and the `Table` to an `Answer`, marked `@questions.on`.
-The function leaves the working to the code that the game runs, and raises `InputError` for params that make no sense.
+A question is a struct of its params, and a function from that and a `QueryContext` to an `Answer`, marked
+`@questions.on`. The function leaves the working to the code that the game runs, and raises `InputError` for params
+that make no sense.
 """
 
 from collections.abc import Callable, Mapping
@@ -18,15 +19,13 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rulings.receipt import Answer
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[[Any, "Table"], Answer])
+F = TypeVar("F", bound=Callable[[Any, "QueryContext"], Answer])
 
 D20 = Annotated[int, Meta(ge=1, le=20)]
 TwoD6 = Annotated[int, Meta(ge=2, le=12)]
-Score = Annotated[int, Meta(ge=3, le=18)]
-Modifier = Annotated[int, Meta(ge=-100, le=100)]
 
 
-class Table(Frozen):
+class QueryContext(Frozen):
     """What a question is asked under: a session's optional rules and homebrew, or the defaults."""
 
     ruleset: Ruleset
@@ -35,11 +34,11 @@ class Table(Frozen):
 
 class Question(Frozen):
     params: type[Any]
-    work_out: Callable[[Any, Table], Answer]
+    work_out: Callable[[Any, QueryContext], Answer]
     rule_id: str
     page: str
 
-    def ask(self, params: object, table: Table) -> Answer:
+    def ask(self, params: object, table: QueryContext) -> Answer:
         answer = self.work_out(convert(params, self.params, "params"), table)
         return replace(answer, rule_ids=(self.rule_id, *answer.rule_ids), pages=(self.page, *answer.pages))
 

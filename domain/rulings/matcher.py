@@ -9,8 +9,8 @@ from jsonpointer import JsonPointer
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.rulings.policy import Policy, PolicyContext, TableDecision
 
-Path = tuple[str, ...]
-Fact = tuple[Path, Hashable]
+FactPath = tuple[str, ...]
+Fact = tuple[FactPath, Hashable]
 
 
 class AmbiguousPolicyError(InputError):
@@ -74,14 +74,14 @@ class _Compiled:
             conditions = frozenset((self._plant(key), _comparable(value)) for key, value in policy.query.match.items())
             self.by_scope[policy.scope.kind, policy.scope.id].append((conditions, policy))
 
-    def _plant(self, pointer: str) -> Path:
+    def _plant(self, pointer: str) -> FactPath:
         path, branch = tuple(JsonPointer(pointer).parts), self.tree
         for part in path:
             branch = branch.setdefault(part, {})
         return path
 
 
-def _facts(value: object, tree: dict[str, Any], path: Path) -> Iterator[Fact]:
+def _facts(value: object, tree: dict[str, Any], path: FactPath) -> Iterator[Fact]:
     if isinstance(value, list):
         value = {str(index): each for index, each in enumerate(value)}
     if isinstance(value, dict):

@@ -14,8 +14,8 @@ MAX_POINTER = 512
 # Leaves room, within the limit on nesting, for the manifest and the entry around a `match`.
 MAX_MATCH_NESTING = 90
 
-Reason = Annotated[str, Meta(min_length=1, max_length=2_048)]
-Outcome = Annotated[str, Meta(min_length=1, max_length=1_024)]
+ReasonText = Annotated[str, Meta(min_length=1, max_length=2_048)]
+OutcomeText = Annotated[str, Meta(min_length=1, max_length=1_024)]
 DecisionKind = Literal["ruling", "override"]
 ScopeKind = Literal["once", "encounter", "session", "campaign"]
 Visibility = Literal["dm-only", "table"]
@@ -54,7 +54,7 @@ def _nests_past(value: object, limit: int) -> bool:
 
 class Decision(Frozen):
     kind: DecisionKind
-    outcome: Outcome
+    outcome: OutcomeText
 
 
 class Scope(Frozen):
@@ -65,7 +65,7 @@ class Scope(Frozen):
 class Policy(Frozen):
     id: Id
     author: Author
-    reason: Reason
+    reason: ReasonText
     query: PolicyQuery
     decision: Decision
     scope: Scope
@@ -128,10 +128,10 @@ class TableDecision(Frozen):
     """What the table has decided. It has a `lineage` once it stands beside a rule's answer."""
 
     kind: DecisionKind
-    outcome: Outcome
+    outcome: OutcomeText
     origin: Author
     scope: DecisionScope
-    reason: Reason | UnsetType = UNSET
+    reason: ReasonText | UnsetType = UNSET
     visibility: Visibility = "table"
     reversible: bool = True
     policy_id: Id | UnsetType = UNSET

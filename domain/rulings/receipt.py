@@ -10,10 +10,10 @@ from delvelog.domain.rulings.policy import TableDecision
 
 ADAPTER = "ose-srd"
 
-Verdict = Literal["legal", "illegal", "cannot-adjudicate"]
+Legality = Literal["legal", "illegal", "cannot-adjudicate"]
 ReasonCode = Literal["invalid-input", "unmodeled-rule", "gm-discretion"]
 
-_EXIT_CODES: dict[Verdict, int] = {"legal": 0, "illegal": 1, "cannot-adjudicate": 2}
+_EXIT_CODES: dict[Legality, int] = {"legal": 0, "illegal": 1, "cannot-adjudicate": 2}
 _RECOVERY: dict[ReasonCode, dict[str, str]] = {
     "invalid-input": {"recoverability": "retry", "suggested_next_action": "repair-request"},
     "unmodeled-rule": {"recoverability": "alternate-path", "suggested_next_action": "use-other-capability"},
@@ -28,7 +28,7 @@ _RECOVERY: dict[ReasonCode, dict[str, str]] = {
 class Answer(Frozen):
     """What the rules say to a question. `pages` are titles of SRD pages, and `data` the figures worked out."""
 
-    verdict: Verdict
+    verdict: Legality
     why: str
     rule_ids: tuple[str, ...] = ()
     pages: tuple[str, ...] = ()
@@ -49,7 +49,7 @@ class Citation(Frozen):
 
 class RuleResult(Frozen):
     authority: Literal["rules-advisory"]
-    verdict: Verdict
+    verdict: Legality
     exit_code: int
     why: str
     adapter: str
@@ -62,7 +62,7 @@ class QueryReceipt(Frozen):
 
     query_type: str
     input_digest: str
-    verdict: Verdict
+    verdict: Legality
     exit_code: int
     why: str
     rule_ids: tuple[str, ...]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from delvelog.domain.content.character import CarriedItem
-from delvelog.domain.content.homebrew import KINDS, Origin, Rename, Row, RowKind, by_id, rows_in
+from delvelog.domain.content.homebrew import KINDS, HomebrewRow, Origin, Rename, RowKind, by_id, rows_in
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
@@ -16,7 +16,7 @@ from delvelog.domain.state.model import State
 T = TypeVar("T")
 Key = tuple[RowKind, str]
 # Gives the id that is to stand for another.
-Naming = Callable[[RowKind, str], str]
+Renamer = Callable[[RowKind, str], str]
 
 # The fields of the state that travel with the party.
 WITH_THE_PARTY = ("party", "waiting", "followers")
@@ -34,7 +34,7 @@ _IN_AN_ENCHANTMENT: dict[str, RowKind] = {"template_id": "item", "base_item_id":
 _NAMED_BY_A_POWER: dict[str, RowKind] = {"summon": "monster", "provide": "item"}
 
 
-def renamed(value: T, naming: Naming) -> T:
+def renamed(value: T, naming: Renamer) -> T:
     """A copy, with `naming` applied to each id in it. A row's own id is one of them."""
     if isinstance(value, ItemTemplate | MonsterTemplate):
         return replace(value, id=naming(KINDS[type(value)], value.id))
@@ -53,13 +53,13 @@ def renamed(value: T, naming: Naming) -> T:
     return value
 
 
-def renaming(renames: Iterable[Rename]) -> Naming:
+def renaming(renames: Iterable[Rename]) -> Renamer:
     """All at once, since two things may swap ids."""
     new_ids = {(each.kind, each.old_id): each.new_id for each in renames}
     return lambda kind, row_id: new_ids.get((kind, row_id), row_id)
 
 
-def _carried(item: CarriedItem, naming: Naming) -> CarriedItem:
+def _carried(item: CarriedItem, naming: Renamer) -> CarriedItem:
     named = {name: getattr(item, name) for name in ("template", "template_id", "base_item_id")}
     changes: dict[str, Any] = {name: naming("item", each) for name, each in named.items() if isinstance(each, str)}
     if isinstance(spells := item.state.get("spells"), tuple):
@@ -75,7 +75,7 @@ def _kind(holder: Struct, field: str) -> RowKind | None:
     return (_IN_AN_ENCHANTMENT if isinstance(holder, Enchantment) else _FIELDS).get(field)
 
 
-def _ids(value: Any, kind: RowKind, naming: Naming) -> Any:
+def _ids(value: Any, kind: RowKind, naming: Renamer) -> Any:
     if isinstance(value, dict):
         merged: dict[str, Any] = {}
         for old_id, amount in value.items():
@@ -110,14 +110,14 @@ def origin_of(state: State, kind: RowKind, row_id: str) -> Origin:
     return state.origins.get((kind, row_id)) or Origin(state.adventure_id, row_id)
 
 
-def homebrew_here(state: State) -> dict[Key, Row]:
+def homebrew_here(state: State) -> dict[Key, HomebrewRow]:
     """Every row of the adventure in play that is not the SRD's."""
     return by_id((*rows_in(state.world.adventure, state.guests), *state.templates.values()))
 
 
-def homebrew_needed(state: State, values: Iterable[object]) -> dict[Key, Row]:
+def homebrew_needed(state: State, values: Iterable[object]) -> dict[Key, HomebrewRow]:
     """The rows that these values refer to, and those that the rows need in turn. A spell list goes whole."""
-    here, found = homebrew_here(state), dict[Key, Row]()
+    here, found = homebrew_here(state), dict[Key, HomebrewRow]()
     while new := {key: here[key] for key in references(state, values) if key in here and key not in found}:
         found |= new
         lists = {getattr(row, "spell_list", None) for row in new.values()} - {None}

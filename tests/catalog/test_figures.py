@@ -12,7 +12,7 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.rows.adventurers import adventurer_rows, kits
 from delvelog.domain.content.rows.encounters import encounter_table
 from delvelog.domain.content.rows.monsters import Attack
-from delvelog.domain.content.rows.treasure import Category, Share, treasure_tables, treasure_types
+from delvelog.domain.content.rows.treasure import Category, TreasureLine, treasure_tables, treasure_types
 
 CATEGORIES = get_args(Category)
 DICE = re.compile(r"[1-9]\d*(d(2|3|4|6|8|10|12|20|100)([+-]\d+)?(x\d+)?)?")
@@ -130,10 +130,10 @@ def test_monsters_have_their_pages_figures():
 def test_treasure_has_its_pages_figures():
     assert list(treasure_types()) == [*ascii_uppercase[:22], *(f"unguarded-{level}" for level in (1, 2, 4, 6, 8))]
     assert treasure_types()["H"][-2:] == (
-        Share("jewellery", "1d4x10", 50),
-        Share("magic", "4", 15, plus=("potion", "scroll")),
+        TreasureLine("jewellery", "1d4x10", 50),
+        TreasureLine("magic", "4", 15, plus=("potion", "scroll")),
     )
-    assert treasure_types()["unguarded-4"][1] == Share("gp", "1d6x200")
+    assert treasure_types()["unguarded-4"][1] == TreasureLine("gp", "1d6x200")
 
 
 DUMP = """
@@ -287,16 +287,16 @@ def test_encounters_match_osrlib(osrlib):
 def their_share(entry):
     percent = entry["chance_pct"] or 100
     if entry["coins"]:
-        return Share(entry["coins"]["denomination"], as_dice(entry["coins"]["dice"]), percent)
+        return TreasureLine(entry["coins"]["denomination"], as_dice(entry["coins"]["dice"]), percent)
     for what in ("gems", "jewellery"):
         if entry[f"{what}_dice"]:
-            return Share(what, as_dice(entry[f"{what}_dice"]), percent)
+            return TreasureLine(what, as_dice(entry[f"{what}_dice"]), percent)
     first, *rest = entry["magic"]
     # Treasure Types bars "weapons" from type F. osrlib bars the table of that name alone; a sword is a weapon too.
     barred = ("sword", *first["exclude"]) if first["exclude"] else ()
     plus = tuple(row["categories"][0] for row in rest)
     count = as_dice(first["count_dice"], first["count"])
-    return Share("magic", count, percent, tuple(first["categories"]), barred, plus)
+    return TreasureLine("magic", count, percent, tuple(first["categories"]), barred, plus)
 
 
 def test_treasure_types_match_osrlib(osrlib):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from delvelog.domain.base.dialects import Dialect, Fields, Reader
+from delvelog.domain.base.dialects import Dialect, DocumentReader, Fields
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Cell, Direction
 from delvelog.domain.base.values import Amount, FlagValue, Id, Positive, Text
@@ -237,17 +237,17 @@ class Save(Struct):
 WORKINGS = {"master_seed", "rng_streams", "allocator"}
 
 
-def _save(fields: Fields, reader: Reader) -> Fields:
+def _save(fields: Fields, reader: DocumentReader) -> Fields:
     """The import itself names the other keys of this level."""
     return {name: fields[name] for name in Save.__struct_fields__ if name in fields}
 
 
-def _template(fields: Fields, reader: Reader) -> Fields:
+def _template(fields: Fields, reader: DocumentReader) -> Fields:
     """The catalog and the adventure have the rest of a monster's figures."""
     return {"id": fields.get("id")}
 
 
-def _without(names: tuple[str, ...], fields: Fields, reader: Reader) -> Fields:
+def _without(names: tuple[str, ...], fields: Fields, reader: DocumentReader) -> Fields:
     return {name: each for name, each in fields.items() if name not in names}
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from delvelog.domain.base.dialects import Fields, Reader
+from delvelog.domain.base.dialects import DocumentReader, Fields
 from delvelog.domain.base.spelling import SLIP, nearest
 from delvelog.domain.base.values import Amount, Id, Ids, Terse
 from delvelog.domain.content.rows.classes import Tradition
@@ -93,7 +93,7 @@ class ClassDefinition(Terse, kw_only=True):
     overrides_applied: tuple[str, ...] = ()
 
 
-def class_row(fields: Fields, reader: Reader) -> Fields:
+def class_row(fields: Fields, reader: DocumentReader) -> Fields:
     if "progression" not in fields:
         return fields
     kind = reader.read(fields, ClassDefinition)
@@ -134,7 +134,7 @@ def _rank(level: Progression, skills: dict[str, int]) -> Fields:
     return {"xp": level.xp, "thac0": level.thac0, "saves": level.saves, "spells": level.spell_slots, "skills": skills}
 
 
-def _add_ability(row: Fields, ability: ClassAbility, reader: Reader) -> bool:
+def _add_ability(row: Fields, ability: ClassAbility, reader: DocumentReader) -> bool:
     """Says whether the row can express it."""
 
     def param(name: str) -> object:

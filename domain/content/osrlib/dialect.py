@@ -2,7 +2,7 @@
 
 import msgspec
 
-from delvelog.domain.base.dialects import Dialect, Fields, Reader, Respelling
+from delvelog.domain.base.dialects import Dialect, DocumentReader, Fields, Respelling
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import UnfoundValuable
 from delvelog.domain.content.hazards import RollModifier, Slide
@@ -19,7 +19,7 @@ SCHEMA_VERSIONS = range(1, 8)
 _METHODS = ("3d6", "4d6_drop_lowest")
 
 
-def _character(fields: Fields, reader: Reader) -> Fields:
+def _character(fields: Fields, reader: DocumentReader) -> Fields:
     if fields.get("kind") == "character" and isinstance(fields.get("payload"), dict):
         if fields.get("schema_version") not in SCHEMA_VERSIONS:
             raise reader.at(".schema_version").fault(f"it is not from 1 to {SCHEMA_VERSIONS[-1]}")
@@ -31,7 +31,7 @@ def _character(fields: Fields, reader: Reader) -> Fields:
     return fields | {"homebrew": msgspec.structs.replace(brought, classes=(kind, *brought.classes))}
 
 
-def _item(fields: Fields, reader: Reader) -> Fields:
+def _item(fields: Fields, reader: DocumentReader) -> Fields:
     """An item has one name here, and it is the one for a sentence."""
     fields = LIKENESSES[ItemTemplate](fields, reader)
     fields.pop("display_name_plural", None)
@@ -40,13 +40,13 @@ def _item(fields: Fields, reader: Reader) -> Fields:
     return fields
 
 
-def _valuable(fields: Fields, reader: Reader) -> Fields:
+def _valuable(fields: Fields, reader: DocumentReader) -> Fields:
     """A `phrase` is its name again, with an article."""
     phrase = fields.pop("phrase", "")
     return fields | {"name": phrase} if phrase and not str(fields.get("name", "")).strip() else fields
 
 
-def _ruleset(fields: Fields, reader: Reader) -> Fields:
+def _ruleset(fields: Fields, reader: DocumentReader) -> Fields:
     if fields.get("combat_mode") == "range_track":  # its name before schema 5
         fields["combat_mode"] = "abstract"
     method = fields.pop("ability_score_method", _METHODS[0])

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from delvelog.domain.base.dialects import Fields, Reader
+from delvelog.domain.base.dialects import DocumentReader, Fields
 from delvelog.domain.base.spelling import SLIP, nearest
 from delvelog.domain.base.values import Id, Ids, Terse
 from delvelog.domain.content.catalog import srd
@@ -113,7 +113,7 @@ class SpellMode(Terse):
     prose: str = ""
 
 
-class Form(Terse, kw_only=True):
+class SpellForm(Terse, kw_only=True):
     """A spell's reverse has its own duration and range only where they differ."""
 
     name: Id
@@ -125,18 +125,18 @@ class Form(Terse, kw_only=True):
     range_spec: Range | None = None
 
 
-class SpellTemplate(Form, kw_only=True):
+class SpellTemplate(SpellForm, kw_only=True):
     id: Id
     spell_list: Id
     level: Small
     intro: str = ""
-    reversed_form: Form | None = None
+    reversed_form: SpellForm | None = None
     conjured_monsters: tuple[Any, ...] = ()
     conjured_monster_ids: Ids = ()
     overrides_applied: tuple[str, ...] = ()
 
 
-def spell_row(fields: Fields, reader: Reader) -> Fields:
+def spell_row(fields: Fields, reader: DocumentReader) -> Fields:
     if "tradition" in fields or not isinstance(fields.get("modes"), list):
         return fields
     spell = reader.read(fields, SpellTemplate)
@@ -153,7 +153,7 @@ def spell_row(fields: Fields, reader: Reader) -> Fields:
     }
 
 
-def _modes(spell: SpellTemplate, form: Form, reader: Reader) -> Fields:
+def _modes(spell: SpellTemplate, form: SpellForm, reader: DocumentReader) -> Fields:
     modes = {}
     for index, mode in enumerate(form.modes):
         if mode.manual or not (mode.effect and mode.targeting):
@@ -164,7 +164,7 @@ def _modes(spell: SpellTemplate, form: Form, reader: Reader) -> Fields:
 
 
 class _Mode:
-    def __init__(self, spell: SpellTemplate, form: Form, mode: SpellMode, reader: Reader) -> None:
+    def __init__(self, spell: SpellTemplate, form: SpellForm, mode: SpellMode, reader: DocumentReader) -> None:
         assert mode.effect and mode.targeting
         self.spell_id, self.mode, self.reader = spell.id, mode, reader
         self.effect, self.params, self.targeting = mode.effect, dict(mode.effect.params), mode.targeting

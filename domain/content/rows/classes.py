@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.base.values import Amount, Id, Ids, Terse, Text, about
-from delvelog.domain.content.rows.figures import Bonus, Percent, Score, Tally
+from delvelog.domain.content.rows.figures import Percent, RollBonus, Score, Tally
 from delvelog.domain.content.rows.traits import ClassTrait
 from delvelog.domain.content.terms import Ability, SaveCategory
 
@@ -45,7 +45,7 @@ class CharacterClass(Terse, frozen=True):
     minimums: Annotated[dict[Ability, Score], about("The least scores with which one is rolled.")] = {}
     never_lowered: Annotated[tuple[Ability, ...], about("Scores that can't be traded away at creation.")] = ()
     xp_bonuses: Annotated[
-        tuple[tuple[Bonus, dict[Ability, Score]], ...],
+        tuple[tuple[RollBonus, dict[Ability, Score]], ...],
         Meta(max_length=20),
         about("Percentages and the scores that earn them, best first. Without any, a lone prime requisite decides."),
     ] = ()

@@ -15,14 +15,14 @@ class EncounterRow(Terse, frozen=True):
     npc_party: Literal["basic", "expert"] | None = None
 
 
-class _Table(Terse, frozen=True):
+class _EncounterTable(Terse, frozen=True):
     from_level: int
     rows: tuple[EncounterRow, ...]
 
 
 @cache
-def _tables() -> list[_Table]:
-    return read_rows("encounters", _Table)
+def _tables() -> list[_EncounterTable]:
+    return read_rows("encounters", _EncounterTable)
 
 
 def encounter_table(level: int) -> tuple[EncounterRow, ...]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-Bonus = Annotated[int, Meta(ge=-100, le=100)]
+RollBonus = Annotated[int, Meta(ge=-100, le=100)]
 Feet = Annotated[int, Meta(ge=0, le=10_000)]
 Percent = Annotated[int, Meta(ge=0, le=100)]
 Tally = Annotated[int, Meta(ge=0, le=1_000)]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.base.values import Amount, Id, Ids, Terse, Text, about
-from delvelog.domain.content.rows.figures import Bonus, Feet, Rounds
+from delvelog.domain.content.rows.figures import Feet, RollBonus, Rounds
 from delvelog.domain.content.rows.powers import Lasting, Modes, Power
 from delvelog.domain.content.rows.treasure import Category
 
@@ -21,8 +21,8 @@ class MagicItem(Terse, frozen=True):
     weight: Annotated[Amount, about("In coins.")] = 0
     charges: Annotated[str | None, about("Dice for how many times it works.")] = None
     quantity: Annotated[str | None, about("Dice for how many are found together, as arrows are.")] = None
-    bonus: Annotated[Bonus, about("Added to a weapon's attack and damage, or to armour's protection.")] = 0
-    versus: Annotated[dict[Id, Bonus], about("Better bonuses, by kind of creature.")] = {}
+    bonus: Annotated[RollBonus, about("Added to a weapon's attack and damage, or to armour's protection.")] = 0
+    versus: Annotated[dict[Id, RollBonus], about("Better bonuses, by kind of creature.")] = {}
     harms_as: Annotated[Ids, about("What its damage counts as besides magic, such as fire.")] = ()
     shot_from: Annotated[Ids, about("The weapons that shoot it.")] = ()
     thrown_by: Annotated[dict[Id, Feet], about("The races that can throw it, with the range in feet.")] = {}

@@ -6,7 +6,7 @@ from typing import Literal
 from delvelog.domain.base.values import Terse
 from delvelog.domain.content.rows.files import read_rows
 
-Moment = Literal[
+NoteOccasion = Literal[
     "first_meeting",  # background, told once in a game, which asks for no ruling
     "meeting",
     "lair",  # a meeting in a room where the monsters live
@@ -20,7 +20,7 @@ class Note(Terse, frozen=True):
     monsters: tuple[str, ...]
     # The trait's heading on the monster's page.
     trait: str
-    when: Moment
+    when: NoteOccasion
     text: str
     # The least number of them for which it holds.
     least: int = 1

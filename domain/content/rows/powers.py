@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from delvelog.domain.base.values import Id, Ids, Terse, Text, about
-from delvelog.domain.content.rows.figures import Bonus, Feet, Percent, Rounds, Tally
+from delvelog.domain.content.rows.figures import Feet, Percent, RollBonus, Rounds, Tally
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.terms import Condition, SaveCategory, TimeUnit
 
@@ -100,7 +100,7 @@ class Power(Terse, frozen=True):
     compels: Annotated[bool, about("It lays its condition even on those who are proof against it.")] = False
     percent: Annotated[Percent, about("The chance that it works on each creature.")] = 100
     save: Annotated[SaveCategory | None, about("The save that stops it. A cure needs the save made.")] = None
-    save_bonus: Annotated[Bonus, about("Added to that save.")] = 0
+    save_bonus: Annotated[RollBonus, about("Added to that save.")] = 0
     half: Annotated[bool, about("A save halves the damage, where otherwise it stops everything.")] = False
     dice: Annotated[str | None, about("Dice for how much it does, or `hp` for the user's hit points.")] = None
     per_level: Annotated[bool, about("The dice are rolled once for each of the user's levels.")] = False

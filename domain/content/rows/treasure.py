@@ -14,7 +14,7 @@ IN_LAIR, ON_EACH, ON_GROUP = "ABCDEFGHIJKLMNO", "PQRST", "UV"
 JEWEL_GP = "3d6x100"
 
 
-class Share(Terse, frozen=True):
+class TreasureLine(Terse, frozen=True):
     """One line of a treasure type."""
 
     what: Literal["cp", "sp", "ep", "gp", "pp", "gems", "jewellery", "magic"]
@@ -29,10 +29,10 @@ class Share(Terse, frozen=True):
 
 class _TreasureType(Terse, frozen=True):
     id: str
-    shares: tuple[Share, ...]
+    shares: tuple[TreasureLine, ...]
 
 
-class Odds(Terse, frozen=True):
+class WeightedResult(Terse, frozen=True):
     """One result of a table, with its weight for parties of levels 1 to 3 and for higher ones."""
 
     results: tuple[str, ...]
@@ -40,21 +40,21 @@ class Odds(Terse, frozen=True):
     expert: int
 
 
-class _Table(Terse, frozen=True):
+class _MagicItemTable(Terse, frozen=True):
     id: str
-    rows: tuple[Odds, ...]
+    rows: tuple[WeightedResult, ...]
 
 
 @cache
-def treasure_types() -> dict[str, tuple[Share, ...]]:
+def treasure_types() -> dict[str, tuple[TreasureLine, ...]]:
     """A to V, and `unguarded-N` for the dungeon levels from N down."""
     return {row.id: row.shares for row in read_rows("treasure_types", _TreasureType)}
 
 
 @cache
-def treasure_tables() -> dict[str, tuple[Odds, ...]]:
+def treasure_tables() -> dict[str, tuple[WeightedResult, ...]]:
     """`gem` gives values in gp, `category` categories, `armour_type` suits, and each category magic item ids."""
-    return {row.id: row.rows for row in read_rows("treasure_tables", _Table)}
+    return {row.id: row.rows for row in read_rows("treasure_tables", _MagicItemTable)}
 
 
 def unguarded_type(level_number: int) -> str:

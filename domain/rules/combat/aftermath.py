@@ -24,7 +24,7 @@ from delvelog.domain.state import TOWN, Foe, Group, Member
 FALLEN = "outside:monsters"
 
 
-def conclude(play: Play, outcome: ev.Outcome, *, vacated: bool = False, ending: Ending | None = None) -> None:
+def conclude(play: Play, outcome: ev.EncounterOutcome, *, vacated: bool = False, ending: Ending | None = None) -> None:
     """On a victory all the monsters count as beaten, and the field is the party's to loot. In a keyed room, what
     the fallen carried lies there until it comes back.
 

@@ -27,7 +27,7 @@ from delvelog.domain.rules.play import Refusal, Rejection, require
 from delvelog.domain.rules.powers.casts import cast_in_battle, check_cast
 from delvelog.domain.rules.powers.item_use import check_use
 from delvelog.domain.rules.powers.targets import read_targets
-from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.state import Group, Member, State
 
 
@@ -122,7 +122,7 @@ def _cast(state: State, member: Member, declaration: BattleDeclaration) -> Actio
     return Action(member, Phase.MAGIC, partial(cast_in_battle, spell=spell), spell)
 
 
-def _require_reach(state: State, member: Member, use: Use) -> None:
+def _require_reach(state: State, member: Member, use: PowerUse) -> None:
     if use.power.hostile and not use.range_feet:
         require(member in front_rank(state), "battle.declaration.not_in_front_rank")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.rows.monster_notes import Moment
+from delvelog.domain.content.rows.monster_notes import NoteOccasion
 from delvelog.domain.content.rows.monster_powers import Special
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.rules.creatures.effects import attach, end
@@ -19,7 +19,7 @@ from delvelog.domain.rules.powers.on_hit import times_used, use_of
 from delvelog.domain.rules.powers.potions import is_under_a_potion
 from delvelog.domain.rules.powers.resolution import resolve_power
 from delvelog.domain.rules.powers.targets import Aim, makes_out
-from delvelog.domain.rules.powers.use import Use, is_subject
+from delvelog.domain.rules.powers.use import PowerUse, is_subject
 from delvelog.domain.state import Foe, Group, Member, State
 
 
@@ -30,7 +30,7 @@ def _enemies(state: State) -> list[Member | Foe]:
 def show_nature(play: Play) -> None:
     """As an encounter opens: the referee is told what matters already, and what works on the surprised works."""
     state = play.state
-    at_home: tuple[Moment, ...] = ("lair",) if state.fight.area_id else ()
+    at_home: tuple[NoteOccasion, ...] = ("lair",) if state.fight.area_id else ()
     tell_referee(play, _enemies(state), "first_meeting", "meeting", *at_home)
     for group in groups_left(state) if state.fight.surprised == "party" else ():
         if isinstance(first := standing(state, group)[0], Foe):
@@ -101,7 +101,7 @@ def _tries(play: Play, monster: Foe, special: Special, group: Group) -> bool:
     return True
 
 
-def _aims(state: State, use: Use, group: Group) -> Iterator[Aim]:
+def _aims(state: State, use: PowerUse, group: Group) -> Iterator[Aim]:
     """Each way in which the power would do its user some good now."""
     power = use.power
     if not power.hostile:
@@ -139,7 +139,7 @@ def _casts(play: Play, caster: Member | Foe, group: Group) -> bool:
     state = play.state
     for copy in reversed(caster.memorized_spells):
         for mode, power in state.catalog.spells[copy.spell_id].modes.items():
-            use = Use(caster, power, half_dice(state, caster) // 2, "spell", copy.spell_id)
+            use = PowerUse(caster, power, half_dice(state, caster) // 2, "spell", copy.spell_id)
             if is_martial(power) and (aims := list(_aims(state, use, group))):
                 if group.distance_feet <= MELEE_FEET and play.die("tactics", 2) == 1:
                     return False
@@ -155,7 +155,7 @@ def _uses_item(play: Play, npc: Member, group: Group) -> bool:
         if enchantment.charges == 0 or enchantment.ready_at > state.clock or item.per_target:
             continue
         for power in filter(is_martial, item.uses.values()):
-            use = Use(npc, power, npc.level, "item", item.id)
+            use = PowerUse(npc, power, npc.level, "item", item.id)
             mixes = item.category == "potion" and is_under_a_potion(npc)
             if (
                 not mixes

@@ -159,7 +159,7 @@ def run_a_round(play: Play, bait: Goods, *, head_start: bool = False, stands: bo
         _get_away(play, "escaped")
 
 
-def _get_away(play: Play, outcome: ev.Outcome, *, followed: bool = True) -> None:
+def _get_away(play: Play, outcome: ev.EncounterOutcome, *, followed: bool = True) -> None:
     """A party that is at peace keeps its place among wanderers, and in a keyed room if it can't move."""
     fight, rate = play.state.fight, party_rate(play.state)
     if fight.doorway:

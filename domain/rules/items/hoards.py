@@ -8,7 +8,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Feature
 from delvelog.domain.content.goods import Coins, Goods, Hoard, Lot, UnfoundValuable, Valuable
 from delvelog.domain.content.rows.magic_items import MagicItem
-from delvelog.domain.content.rows.treasure import JEWEL_GP, Share, treasure_tables, treasure_types
+from delvelog.domain.content.rows.treasure import JEWEL_GP, TreasureLine, treasure_tables, treasure_types
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.rules.play import Play
 
@@ -42,7 +42,7 @@ def roll_worth(play: Play, kind: str) -> int:
     return int(on_table(play, "gem")[0]) if kind == "gem" else play.roll("treasure", JEWEL_GP)
 
 
-def _category(play: Play, share: Share) -> str:
+def _category(play: Play, share: TreasureLine) -> str:
     if share.among:
         return play.pick("treasure", share.among)
     while (category := on_table(play, "category")[0]) in share.barred:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.rows.monster_notes import Moment, Note, monster_notes
+from delvelog.domain.content.rows.monster_notes import Note, NoteOccasion, monster_notes
 from delvelog.domain.rules.creatures.figures import powers_of
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member
 
 
-def tell_referee(play: Play, creatures: Iterable[Member | Foe], *moments: Moment) -> None:
+def tell_referee(play: Play, creatures: Iterable[Member | Foe], *moments: NoteOccasion) -> None:
     """One event for each kind of monster among them, with all of its notes for these moments."""
     by_kind: dict[str, list[Foe]] = {}
     for creature in creatures:

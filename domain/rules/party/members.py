@@ -9,7 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.character import Belongings, CarriedItem, CarriedValuable, Character
 from delvelog.domain.content.character_faults import character_faults, instance_ids
 from delvelog.domain.content.goods import Equipped, Goods, Inventory, Lot, Valuable
-from delvelog.domain.content.homebrew import Homebrew, Origin, Rename, Row, by_id, homebrew_of, rows_in
+from delvelog.domain.content.homebrew import Homebrew, HomebrewRow, Origin, Rename, by_id, homebrew_of, rows_in
 from delvelog.domain.content.sheets import Effect, Enchantment, Sheet
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import MAX_PARTY
@@ -124,7 +124,7 @@ def join(play: Play, character: Character, character_id: str) -> Member:
 
 def _bring(play: Play, homebrew: Homebrew) -> list[Rename]:
     """A row that the adventure has with the same figures is the adventure's. With others, it takes another id."""
-    here, renames, new = homebrew_here(play.state), list[Rename](), list[Row]()
+    here, renames, new = homebrew_here(play.state), list[Rename](), list[HomebrewRow]()
     for (kind, old_id), row in by_id(rows_in(homebrew)).items():
         # One that was a guest, as `keep/key`, may have come home.
         bare = _unqualified(kind, old_id)
@@ -139,7 +139,7 @@ def _bring(play: Play, homebrew: Homebrew) -> list[Rename]:
     return renames
 
 
-def _is_alike(one: Row, other: Row) -> bool:
+def _is_alike(one: HomebrewRow, other: HomebrewRow) -> bool:
     return renamed(replace(one, id=other.id), _unqualified) == renamed(other, _unqualified)
 
 

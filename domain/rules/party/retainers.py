@@ -24,7 +24,7 @@ rules = Rules("Retainers")
 HALF_SHARE = 50
 BEST_LOYALTY = 12
 WORST_REPUTATION = -2
-_ANSWERS: dict[str, ev.Answer] = {
+_ANSWERS: dict[str, ev.OfferAnswer] = {
     "attacks": "ill_will",
     "hostile": "refused",
     "indifferent": "accepted",
@@ -45,7 +45,7 @@ def check_employer(state: State, employer: Member, level: int) -> None:
     require(employed < most, "retainer.hire.too_many", limit=most)
 
 
-def hear_offer(play: Play, employer: Member, name: str, generosity: int) -> ev.Answer:
+def hear_offer(play: Play, employer: Member, name: str, generosity: int) -> ev.OfferAnswer:
     ill_will = play.state.ill_will
     modifier = arithmetic.slight_modifier(employer.scores["cha"]) + generosity + employer.reputation - ill_will
     # The table has the bands of monster reactions, and its middle one is rolled again.
@@ -55,7 +55,9 @@ def hear_offer(play: Play, employer: Member, name: str, generosity: int) -> ev.A
     return answer
 
 
-def take_on(play: Play, member: Member, employer: Member, answer: ev.Answer, wage_cp: int, share_percent: int) -> None:
+def take_on(
+    play: Play, member: Member, employer: Member, answer: ev.OfferAnswer, wage_cp: int, share_percent: int
+) -> None:
     loyalty = arithmetic.loyalty(employer.scores["cha"]) + (answer == "eager")
     terms = _terms(employer.id, loyalty, wage_cp, share_percent, play.state.ruleset.retainer_xp_pct)
     play.emit(ev.RetainerHiredEvent(member.id, terms, play.state.clock))

@@ -12,13 +12,13 @@ from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.potions import drink
 from delvelog.domain.rules.powers.resolution import resolve_power
 from delvelog.domain.rules.powers.targets import Aim
-from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.state import Member
 
 _TELLINGS = {"potion": ev.PotionDrunkEvent, "scroll": ev.ScrollReadEvent}
 
 
-def activate(play: Play, use: Use, aim: Aim, owner: Member, item_id: str) -> None:
+def activate(play: Play, use: PowerUse, aim: Aim, owner: Member, item_id: str) -> None:
     """The user is the item's owner, or a friend who is given its potion to drink."""
     state, user = play.state, use.user
     if not is_flesh(user):

@@ -10,12 +10,12 @@ from delvelog.domain.rules.creatures.sides import is_in_silence
 from delvelog.domain.rules.play import Play, refusal, require
 from delvelog.domain.rules.powers.resolution import resolve_power
 from delvelog.domain.rules.powers.targets import Aim, check_aim, read_targets
-from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.state import Foe, Member, State
 
 
 class Casting(Frozen):
-    use: Use
+    use: PowerUse
     aim: Aim
     mode: str
     reversed: bool = False
@@ -86,6 +86,6 @@ def check_cast(
     # A cleric reverses a spell as it is cast, and a magic-user as it is memorized.
     copies = (MemorizedSpell(spell.id, reverse), MemorizedSpell(spell.id, reverse and spell.tradition == "arcane"))
     require(any(copy in caster.memorized_spells for copy in copies), "magic.cast.not_memorized", spell=spell.id)
-    use = Use(caster, modes[mode], caster.level, "spell", spell.id)
+    use = PowerUse(caster, modes[mode], caster.level, "spell", spell.id)
     check_aim(state, use, aim)
     return Casting(use, aim, mode, reverse)

@@ -7,13 +7,13 @@ from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.content.terms import SaveCategory
 from delvelog.domain.rules.creatures.figures import gear, plus, save_needed
 from delvelog.domain.rules.play import Play
-from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.state import Foe, Member
 
 NOT_METAL = frozenset({"leather", "club", "staff", "torch", "sling", "long_bow", "short_bow"})
 
 
-def corrode(play: Play, use: Use, victim: Member | Foe) -> None:
+def corrode(play: Play, use: PowerUse, victim: Member | Foe) -> None:
     """Eats the item that the use names, or else the victim's armour. A magic one loses a plus instead."""
     state = play.state
     if not isinstance(victim, Member):

@@ -9,11 +9,11 @@ from delvelog.domain.rules.creatures.figures import class_of, half_dice, rank_of
 from delvelog.domain.rules.creatures.harm import kill
 from delvelog.domain.rules.party.experience import level_hit_points
 from delvelog.domain.rules.play import Play
-from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.state import Foe, Member
 
 
-def drain(play: Play, use: Use, victim: Member | Foe) -> None:
+def drain(play: Play, use: PowerUse, victim: Member | Foe) -> None:
     lost = play.roll("effects", use.power.dice or "1")
     if lost >= half_dice(play.state, victim) // 2:
         kill(play, victim, "energy_drain")

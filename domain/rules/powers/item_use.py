@@ -16,7 +16,7 @@ from delvelog.domain.rules.powers.activation import activate
 from delvelog.domain.rules.powers.casts import Casting, cast, why_no_casting
 from delvelog.domain.rules.powers.on_creatures import would_help
 from delvelog.domain.rules.powers.targets import Aim, check_aim, check_reach
-from delvelog.domain.rules.powers.use import Use, ask_referee
+from delvelog.domain.rules.powers.use import PowerUse, ask_referee
 from delvelog.domain.state import TOWN, Foe, Member, State
 
 # The level at which wands and staves work.
@@ -29,7 +29,7 @@ WORN = frozenset({"amulet", "boots", "cloak and boots", "helm", "medallion"})
 
 def check_use(
     state: State, member: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool = False
-) -> tuple[Use, Callable[[Play], None]]:
+) -> tuple[PowerUse, Callable[[Play], None]]:
     require(not has(member, "gaseous"), "magic.cast.caster_restrained", character=member.id)
     use, perform = _check_use(state, member, item_id, aim, spell_id, mode, reverse)
     return use, partial(_unless_hindered, perform, member, item_id)
@@ -53,7 +53,7 @@ def _unless_hindered(perform: Callable[[Play], None], user: Member, item_id: str
 
 def _check_use(
     state: State, member: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool
-) -> tuple[Use, Callable[[Play], None]]:
+) -> tuple[PowerUse, Callable[[Play], None]]:
     item, enchantment = template(state, item_id), state.enchantments[item_id]
     is_worn = item.category in ("ring", "sword") or (state.encounter and item.looks in WORN)
     at_hand = not is_worn or item_id in magic_worn(state, member)
@@ -75,7 +75,9 @@ def _check_use(
         user, aim = aim.creatures[0], replace(aim, creatures=aim.creatures[1:])
         require(is_flesh(user), "items.potion.cannot_drink", target=user.id)
     ring_id = item_id if item.category == "ring" else None
-    uses = {name: Use(user, power, DEVICE_LEVEL, "item", item.id, ring_id=ring_id) for name, power in item.uses.items()}
+    uses = {
+        name: PowerUse(user, power, DEVICE_LEVEL, "item", item.id, ring_id=ring_id) for name, power in item.uses.items()
+    }
     if mode is None and item.category == "potion":
         mode = next((name for name, each in uses.items() if would_help(state, each, user)), None)
     if mode == SIP and item.category == "potion" and not enchantment.identified:
@@ -94,7 +96,7 @@ def _check_use(
     return use, partial(activate, use=use, aim=aim, owner=member, item_id=item_id)
 
 
-def _sip(use: Use, owner: Member, item_id: str, play: Play) -> None:
+def _sip(use: PowerUse, owner: Member, item_id: str, play: Play) -> None:
     """A sip tells what a potion is and leaves its dose. Of a poison it is as bad as the whole."""
     if use.power.element == "poison":
         activate(play, use, Aim(), owner, item_id)
@@ -111,7 +113,7 @@ def _mode(modes: Sequence[str], wanted: str | None, known: bool) -> str:
     return wanted if wanted and wanted in modes else modes[0]
 
 
-def _settle_aim(state: State, use: Use, aim: Aim, known: bool) -> Aim:
+def _settle_aim(state: State, use: PowerUse, aim: Aim, known: bool) -> Aim:
     """An unknown item goes off however it is aimed, since a refusal would tell what it is."""
     if known:
         check_aim(state, use, aim)
@@ -125,7 +127,7 @@ def _settle_aim(state: State, use: Use, aim: Aim, known: bool) -> Aim:
 
 def _check_stored_spell(
     state: State, reader: Member, item_id: str, aim: Aim, spell_id: str | None, mode: str | None, reverse: bool
-) -> tuple[Use, Callable[[Play], None]]:
+) -> tuple[PowerUse, Callable[[Play], None]]:
     enchantment, is_scroll = state.enchantments[item_id], template(state, item_id).category == "scroll"
     held = require(enchantment.spells, "items.scroll.spent", item=item_id)
     kind, tradition = class_of(state, reader), state.catalog.spells[held[0]].tradition
@@ -138,7 +140,7 @@ def _check_stored_spell(
     require(not reverse or spell.reversed_modes or not known, "magic.cast.not_reversible", spell=spell.id)
     reverse = reverse and bool(spell.reversed_modes)
     mode = _mode(list(spell.form(reverse)), mode, known)
-    use = Use(reader, spell.form(reverse)[mode], state.catalog.least_caster_level(spell), "spell", spell.id)
+    use = PowerUse(reader, spell.form(reverse)[mode], state.catalog.least_caster_level(spell), "spell", spell.id)
     casting = Casting(use, _settle_aim(state, use, aim, known), mode, reverse, item_id)
     return use, partial(_release_spell, casting, reader, item_id, is_scroll and dabbles)
 

@@ -28,14 +28,14 @@ from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.destruction import corrode, destroy_gear
 from delvelog.domain.rules.powers.energy_drain import drain
 from delvelog.domain.rules.powers.targets import chosen_weapon
-from delvelog.domain.rules.powers.use import Use, ask_referee, is_subject, roll_effect
+from delvelog.domain.rules.powers.use import PowerUse, ask_referee, is_subject, roll_effect
 from delvelog.domain.state import Foe, Member, State
 
 # Deaths that leave nobody to raise.
 PAST_RAISING = frozenset({"disintegration", "energy_drain", "strength_drain", "green_slime", "lycanthropy", "lost"})
 
 
-def affect(play: Play, use: Use, target: Member | Foe) -> None:
+def affect(play: Play, use: PowerUse, target: Member | Foe) -> None:
     power = use.power
     if not is_subject(play.state, power, target) or (power.percent < 100 and play.die("effects", 100) > power.percent):
         if power.otherwise:
@@ -54,7 +54,7 @@ def affect(play: Play, use: Use, target: Member | Foe) -> None:
         affect(play, use.of(power.on_save), target)
 
 
-def _deflects(play: Play, use: Use, target: Member | Foe) -> bool:
+def _deflects(play: Play, use: PowerUse, target: Member | Foe) -> bool:
     power = use.power
     cursed_item = use.source == "item" and play.state.catalog.magic_items[use.subject_id].cursed
     baleful = cursed_item or power.element == "death_ray" or (power.lasting and "curse" in power.lasting.traits)
@@ -72,7 +72,7 @@ def _deflects(play: Play, use: Use, target: Member | Foe) -> bool:
     return False
 
 
-def _saves(play: Play, use: Use, target: Member | Foe) -> bool:
+def _saves(play: Play, use: PowerUse, target: Member | Foe) -> bool:
     power = use.power
     if not power.save:
         return False
@@ -94,7 +94,7 @@ def _resistance(target: Member | Foe, element: str | None) -> int:
     return max(-1, min(1, trait(target, RESISTANCES[element]))) if element in RESISTANCES else 0
 
 
-def _harm(play: Play, use: Use, target: Member | Foe, *, halved: bool = False) -> None:
+def _harm(play: Play, use: PowerUse, target: Member | Foe, *, halved: bool = False) -> None:
     power = use.power
     if power.dice == "hp":
         amount = use.user.current_hp
@@ -108,13 +108,13 @@ def _harm(play: Play, use: Use, target: Member | Foe, *, halved: bool = False) -
         destroy_gear(play, use.power.save or "death", target)
 
 
-def _kill(play: Play, use: Use, target: Member | Foe) -> None:
+def _kill(play: Play, use: PowerUse, target: Member | Foe) -> None:
     kill(play, target, use.power.element or "magic")
     if use.power.destroys and isinstance(target, Member):
         destroy_gear(play, use.power.save or "death", target)
 
 
-def _heal(play: Play, use: Use, target: Member | Foe) -> None:
+def _heal(play: Play, use: PowerUse, target: Member | Foe) -> None:
     if trait(target, "no_cures"):
         play.emit(ev.HealingBlockedEvent(target.id))
     else:
@@ -122,7 +122,7 @@ def _heal(play: Play, use: Use, target: Member | Foe) -> None:
         heal(play, target, amount // 2 if trait(target, "half_cures") else amount)
 
 
-def _lay(play: Play, use: Use, target: Member | Foe) -> None:
+def _lay(play: Play, use: PowerUse, target: Member | Foe) -> None:
     lasting = use.power.lasting
     if not lasting:
         return  # only a gate for what follows it
@@ -178,26 +178,26 @@ def _heroism(play: Play, hero: Member) -> dict[Trait, int]:
     return {"attack": now.thac0 - then.thac0, "extra_hp": hp, **better}
 
 
-def _cure(play: Play, use: Use, target: Member | Foe) -> None:
+def _cure(play: Play, use: PowerUse, target: Member | Foe) -> None:
     release(play, target, lambda effect: _cures(use, effect))
 
 
-def _cures(use: Use, effect: Effect) -> bool:
+def _cures(use: PowerUse, effect: Effect) -> bool:
     return not effect.item_id and (effect.condition in use.power.names or effect.kind in use.power.names)
 
 
-def dispels(play: Play, use: Use, effect: Effect) -> bool:
+def dispels(play: Play, use: PowerUse, effect: Effect) -> bool:
     lead = effect.level - use.level
     return effect.level > 0 and (lead <= 0 or play.die("effects", 100) > 5 * lead)
 
 
-def _dispel(play: Play, use: Use, target: Member | Foe) -> None:
+def _dispel(play: Play, use: PowerUse, target: Member | Foe) -> None:
     before = len(target.effects)
     if release(play, target, lambda effect: dispels(play, use, effect)):
         play.emit(ev.MagicDispelledEvent(use.user.id, before - len(target.effects)))
 
 
-def _uncurse(play: Play, use: Use, target: Member | Foe) -> None:
+def _uncurse(play: Play, use: PowerUse, target: Member | Foe) -> None:
     """One curse: a spell's before an item's. The item comes off, and is cursed still."""
     if curse := next((effect for effect in target.effects if "curse" in effect.traits), None):
         end(play, target, curse)
@@ -205,13 +205,13 @@ def _uncurse(play: Play, use: Use, target: Member | Foe) -> None:
         play.emit(ev.ItemUnequippedEvent(target.id, held[0]))
 
 
-def _revive(play: Play, use: Use, target: Member | Foe) -> None:
+def _revive(play: Play, use: PowerUse, target: Member | Foe) -> None:
     if _can_revive(play.state, use, target):
         revive(play, target)
         _lay(play, use, target)
 
 
-def _can_revive(state: State, use: Use, target: Member | Foe) -> bool:
+def _can_revive(state: State, use: PowerUse, target: Member | Foe) -> bool:
     power = use.power
     dead_for = 0 if target.died_at is None else state.clock - target.died_at
     in_time = dead_for <= power.within if power.within else dead_for // DAY <= 4 * (use.level - 7)
@@ -219,7 +219,7 @@ def _can_revive(state: State, use: Use, target: Member | Foe) -> bool:
     return in_time and raisable and len(state.living) < MAX_PARTY
 
 
-def would_help(state: State, use: Use, target: Member | Foe) -> bool:
+def would_help(state: State, use: PowerUse, target: Member | Foe) -> bool:
     """False for a remedy that would find nothing to mend."""
     power = use.power
     if not is_subject(state, power, target):
@@ -236,7 +236,7 @@ def would_help(state: State, use: Use, target: Member | Foe) -> bool:
     return True
 
 
-def _transform(play: Play, use: Use, target: Member | Foe) -> None:
+def _transform(play: Play, use: PowerUse, target: Member | Foe) -> None:
     state = play.state
     form = next((state.catalog.monsters[word] for word in use.words if word in state.catalog.monsters), None)
     if not form or not isinstance(target, Foe):
@@ -247,16 +247,16 @@ def _transform(play: Play, use: Use, target: Member | Foe) -> None:
         give_innate_effects(play, target)
 
 
-def _sense_alignment(play: Play, use: Use, target: Member | Foe) -> None:
+def _sense_alignment(play: Play, use: PowerUse, target: Member | Foe) -> None:
     play.emit(ev.SensedEvent(use.user.id, "alignment", (ev.Finding(target.alignment),)))
 
 
-def _refer(play: Play, use: Use, target: Member | Foe) -> None:
+def _refer(play: Play, use: PowerUse, target: Member | Foe) -> None:
     ask_referee(play, use, f"it takes hold of {target.id}")
     _lay(play, use, target)
 
 
-BY_KIND: dict[str, Callable[[Play, Use, Member | Foe], None]] = {
+BY_KIND: dict[str, Callable[[Play, PowerUse, Member | Foe], None]] = {
     "harm": _harm,
     "heal": _heal,
     "kill": _kill,

@@ -14,12 +14,12 @@ from delvelog.domain.rules.items.magic_items import spend_charge, template
 from delvelog.domain.rules.monsters.notes import tell_referee
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect
-from delvelog.domain.rules.powers.use import Use, is_subject
+from delvelog.domain.rules.powers.use import PowerUse, is_subject
 from delvelog.domain.state import Foe, Member, State
 
 
-def use_of(state: State, monster: Foe, special: Special, *words: str) -> Use:
-    return Use(monster, special.power, half_dice(state, monster) // 2, "monster", monster.template_id, words)
+def use_of(state: State, monster: Foe, special: Special, *words: str) -> PowerUse:
+    return PowerUse(monster, special.power, half_dice(state, monster) // 2, "monster", monster.template_id, words)
 
 
 def times_used(state: State, monster: Foe, name: str) -> int:
@@ -67,7 +67,7 @@ def discharge(play: Play, wielder: Member, victim: Member | Foe, item_id: str) -
         return
     if item.on_hit and state.enchantments[item_id].charges != 0 and is_subject(state, item.on_hit, victim):
         spend_charge(play, item_id)
-        affect(play, Use(wielder, item.on_hit, wielder.level, "item", item.id), victim)
+        affect(play, PowerUse(wielder, item.on_hit, wielder.level, "item", item.id), victim)
 
 
 def strike_back(play: Play, monster: Foe, attacker: Member, weapon: Equipment, item_id: str) -> None:

@@ -12,14 +12,14 @@ from delvelog.domain.rules.items.magic_items import template, true_template
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.resolution import resolve_power
 from delvelog.domain.rules.powers.targets import Aim
-from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.state import Foe, Member
 
 POTION_SICKNESS = Effect("potion_sickness", "stunned")
 DURATION_TURNS = "1d6+6"
 
 
-def drink(play: Play, use: Use, aim: Aim, item_id: str) -> None:
+def drink(play: Play, use: PowerUse, aim: Aim, item_id: str) -> None:
     state, drinker, power = play.state, use.user, use.power
     if not _lingers(true_template(state, item_id), power):
         resolve_power(play, use, aim)

@@ -20,13 +20,13 @@ from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect, dispels
 from delvelog.domain.rules.powers.senses import sense
 from delvelog.domain.rules.powers.targets import Aim, is_cell, victims
-from delvelog.domain.rules.powers.use import Use, ask_referee, roll_effect
+from delvelog.domain.rules.powers.use import PowerUse, ask_referee, roll_effect
 from delvelog.domain.state import TOWN, Member, State
 
 SUMMONED = Effect("summoning", "charmed")
 
 
-def resolve_power(play: Play, use: Use, aim: Aim) -> None:
+def resolve_power(play: Play, use: PowerUse, aim: Aim) -> None:
     """Something is always told: what happened, that nothing did, or that the referee must say."""
     use, power = replace(use, words=aim.words), use.power
     if use.user.effects and (power.hostile or use.source == "spell"):
@@ -42,7 +42,7 @@ def resolve_power(play: Play, use: Use, aim: Aim) -> None:
         ask_referee(play, use, power.ruling)
 
 
-def _resolver(power: Power) -> Callable[[Play, Use, Aim], None]:
+def _resolver(power: Power) -> Callable[[Play, PowerUse, Aim], None]:
     if power.reach == "side":
         return _on_a_side
     if power.reach == "self" and power.does in _AT_LARGE:
@@ -50,7 +50,7 @@ def _resolver(power: Power) -> Callable[[Play, Use, Aim], None]:
     return _on_creatures
 
 
-def _on_creatures(play: Play, use: Use, aim: Aim) -> None:
+def _on_creatures(play: Play, use: PowerUse, aim: Aim) -> None:
     state, power, user = play.state, use.power, use.user
     if power.reach == "place" and not aim.creatures:
         _on_the_cell(play, use)
@@ -68,7 +68,7 @@ def _on_creatures(play: Play, use: Use, aim: Aim) -> None:
         affect(play, use, victim)
 
 
-def _on_the_cell(play: Play, use: Use) -> None:
+def _on_the_cell(play: Play, use: PowerUse) -> None:
     """Light or darkness, laid or lifted where the party stands. With no cell named, the user carries it."""
     state, power = play.state, use.power
     if power.does == "cure":
@@ -88,7 +88,7 @@ def _clear_places(play: Play, chosen: Callable[[Effect], bool], *places: str) ->
             play.emit(ev.EffectReleasedEvent(place, effect.effect_id, effect.kind))
 
 
-def _on_a_side(play: Play, use: Use, aim: Aim) -> None:
+def _on_a_side(play: Play, use: PowerUse, aim: Aim) -> None:
     state, lasting = play.state, use.power.lasting
     side: Direction = next((each for each in STEPS if each in aim.words), state.facing)
     edge, place = edge_at(state.cell, side), edge_place(state, state.cell, side)
@@ -119,7 +119,7 @@ def _has_floor_beyond(state: State, side: Direction) -> bool:
     return not (door and door.requires) and any(edge in floor.open or edge in floor.doors for edge in ways)
 
 
-def _provide(play: Play, use: Use, aim: Aim) -> None:
+def _provide(play: Play, use: PowerUse, aim: Aim) -> None:
     living = play.state.living
     if not all(item_id in play.state.catalog.equipment for item_id in use.power.names):
         ask_referee(play, use, "what it provides belongs to another adventure")
@@ -131,7 +131,7 @@ def _provide(play: Play, use: Use, aim: Aim) -> None:
             play.emit(ev.ItemAcquiredEvent(member.id, goods, "grant", "magic"))
 
 
-def _summon(play: Play, use: Use, aim: Aim) -> None:
+def _summon(play: Play, use: PowerUse, aim: Aim) -> None:
     """A creature that fights for the party. With a budget, it is raised from the slain."""
     state = play.state
     kind, count = state.catalog.monsters.get(use.power.names[0]), 1
@@ -151,7 +151,7 @@ def _summon(play: Play, use: Use, aim: Aim) -> None:
         attach(play, servant, replace(bond, maker=use.user.id, item_id=None), rounds, even_if_immune=True)
 
 
-_AT_LARGE: dict[str, Callable[[Play, Use, Aim], None]] = {
+_AT_LARGE: dict[str, Callable[[Play, PowerUse, Aim], None]] = {
     "referee": lambda play, use, aim: ask_referee(play, use),
     "sense": lambda play, use, aim: sense(play, use),
     "provide": _provide,

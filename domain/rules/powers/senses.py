@@ -13,13 +13,13 @@ from delvelog.domain.rules.items.magic_items import identify, magic_carried, tem
 from delvelog.domain.rules.places.layout import is_clear, known_door
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.targets import STAIRS
-from delvelog.domain.rules.powers.use import Use, ask_referee
+from delvelog.domain.rules.powers.use import PowerUse, ask_referee
 from delvelog.domain.state import TOWN, State
 
-Findings = Iterator[ev.Finding]
+Sensings = Iterator[ev.Finding]
 
 
-def sense(play: Play, use: Use) -> None:
+def sense(play: Play, use: PowerUse) -> None:
     for name in use.power.names:
         if name == "object" and not use.words:
             ask_referee(play, use, "no object that the engine knows was named")
@@ -28,7 +28,7 @@ def sense(play: Play, use: Use) -> None:
             play.emit(ev.SensedEvent(use.user.id, name, tuple(SENSES[name](play, use)) if placed else ()))
 
 
-def _spot(state: State, use: Use, what: str, cells: Iterable[Cell]) -> ev.Finding | None:
+def _spot(state: State, use: PowerUse, what: str, cells: Iterable[Cell]) -> ev.Finding | None:
     """The nearest of the cells, if it is in range."""
     x, y = state.cell
     dx, dy = min(((cell[0] - x, cell[1] - y) for cell in cells), key=lambda way: way[0] ** 2 + way[1] ** 2)
@@ -46,7 +46,7 @@ def _features(state: State) -> Iterator[tuple[Feature, tuple[Cell, ...]]]:
         yield from ((feature, (feature.cell,) if feature.cell else area.cells) for feature in area.features)
 
 
-def _caches(state: State, use: Use, what: str) -> list[tuple[Feature | Hoard, ev.Finding]]:
+def _caches(state: State, use: PowerUse, what: str) -> list[tuple[Feature | Hoard, ev.Finding]]:
     if state.level == TOWN:
         return []
     caches: list[tuple[Feature | Hoard, tuple[Cell, ...]]] = [
@@ -58,7 +58,7 @@ def _caches(state: State, use: Use, what: str) -> list[tuple[Feature | Hoard, ev
     return [(cache, found) for cache, cells in caches if (found := _spot(state, use, what, cells))]
 
 
-def _creatures(play: Play, use: Use, wanted: Callable[[tuple[str, ...]], bool]) -> Findings:
+def _creatures(play: Play, use: PowerUse, wanted: Callable[[tuple[str, ...]], bool]) -> Sensings:
     state = play.state
     for group in groups_left(state) if state.encounter else ():
         if group.distance_feet <= use.range_feet and wanted(tags(state, standing(state, group)[0])):
@@ -75,33 +75,33 @@ def _creatures(play: Play, use: Use, wanted: Callable[[tuple[str, ...]], bool]) 
                 yield found
 
 
-def _living(play: Play, use: Use) -> Findings:
+def _living(play: Play, use: PowerUse) -> Sensings:
     return _creatures(play, use, lambda its: "undead" not in its and "construct" not in its)
 
 
-def _enemies(play: Play, use: Use) -> Findings:
+def _enemies(play: Play, use: PowerUse) -> Sensings:
     return _creatures(play, use, lambda its: True)
 
 
-def _magic(play: Play, use: Use) -> Findings:
+def _magic(play: Play, use: PowerUse) -> Sensings:
     state = play.state
     for member in state.party.values():
         yield from (ev.Finding(item_id) for item_id in magic_carried(state, member))
     yield from (found for cache, found in _caches(state, use, "magic") if cache.magic_item_ids)
 
 
-def _metal(play: Play, use: Use) -> Findings:
+def _metal(play: Play, use: PowerUse) -> Sensings:
     return (found for cache, found in _caches(play.state, use, "coins") if cache.coins.count >= 1_000)
 
 
-def _treasure(play: Play, use: Use) -> Findings:
+def _treasure(play: Play, use: PowerUse) -> Sensings:
     caches = _caches(play.state, use, "treasure")
     worths = [cache.coins.value_cp + GP * sum(each.value_gp for each in cache.valuables) for cache, _ in caches]
     if caches:
         yield caches[worths.index(max(worths))][1]
 
 
-def _object(play: Play, use: Use) -> Findings:
+def _object(play: Play, use: PowerUse) -> Sensings:
     """The nearest, by direction alone."""
     state, wanted = play.state, use.words[0]
     found = [at for cache, at in _caches(state, use, wanted) if wanted in cache.item_ids + cache.magic_item_ids]
@@ -112,7 +112,7 @@ def _object(play: Play, use: Use) -> Findings:
         yield ev.Finding(wanted, min(found, key=lambda each: each.distance_feet or 0).direction)
 
 
-def _traps(play: Play, use: Use) -> Findings:
+def _traps(play: Play, use: PowerUse) -> Sensings:
     state = play.state
     traps = [(f"area:{area.id}", area.cells) for area in state.floor.level.areas if area.trap]
     traps += [(f"cache:{feature.id}", cells) for feature, cells in _features(state) if feature.trap]
@@ -123,7 +123,7 @@ def _traps(play: Play, use: Use) -> Findings:
             yield found
 
 
-def _secret_doors(play: Play, use: Use) -> Findings:
+def _secret_doors(play: Play, use: PowerUse) -> Sensings:
     state = play.state
     for edge in state.floor.doors:
         if not known_door(state.floor, state.here, edge) and (
@@ -133,7 +133,7 @@ def _secret_doors(play: Play, use: Use) -> Findings:
             yield found
 
 
-def _script(play: Play, use: Use) -> Findings:
+def _script(play: Play, use: PowerUse) -> Sensings:
     state = play.state
     for member in state.party.values():
         for item_id in magic_carried(state, member):
@@ -145,7 +145,7 @@ def _script(play: Play, use: Use) -> Findings:
                 yield from (ev.Finding(spell_id) for spell_id in state.enchantments[item_id].spells)
 
 
-def _map(play: Play, use: Use) -> Findings:
+def _map(play: Play, use: PowerUse) -> Sensings:
     """An eye flies down every open way, and sees who is there."""
     state = play.state
     seen, edge = {state.cell: None}, [state.cell]
@@ -161,7 +161,7 @@ def _map(play: Play, use: Use) -> Findings:
             yield from (found for name in names if (found := _spot(state, use, name, cells)))
 
 
-SENSES: dict[str, Callable[[Play, Use], Findings]] = {
+SENSES: dict[str, Callable[[Play, PowerUse], Sensings]] = {
     "living": _living,
     "enemies": _enemies,
     "magic": _magic,

@@ -22,7 +22,7 @@ from delvelog.domain.rules.creatures.sides import (
 from delvelog.domain.rules.creatures.sight import is_in_the_dark
 from delvelog.domain.rules.places.layout import frontage, is_in_view
 from delvelog.domain.rules.play import Play, require
-from delvelog.domain.rules.powers.use import Use, is_subject
+from delvelog.domain.rules.powers.use import PowerUse, is_subject
 from delvelog.domain.state import TOWN, Foe, Group, Member, State
 
 STAIRS = "stairs"
@@ -73,7 +73,7 @@ def is_cell(state: State, target: str) -> bool:
     return target == state.place("cell", f"{int(x)},{int(y)}") and state.floor.level.holds((int(x), int(y)))
 
 
-def check_aim(state: State, use: Use, aim: Aim) -> None:
+def check_aim(state: State, use: PowerUse, aim: Aim) -> None:
     power, named = use.power, len(aim.creatures)
     least, most = _wanted(power, use.level)
     if not power.loose and power.does != "referee":
@@ -91,7 +91,7 @@ def check_aim(state: State, use: Use, aim: Aim) -> None:
     check_reach(state, use, aim)
 
 
-def check_reach(state: State, use: Use, aim: Aim) -> None:
+def check_reach(state: State, use: PowerUse, aim: Aim) -> None:
     """What it is aimed at must be in range and, if it has to be picked out, in sight."""
     power, user = use.power, use.user
     if power.reach == "self" and not (power.does == "referee" and power.range):
@@ -113,14 +113,14 @@ def check_reach(state: State, use: Use, aim: Aim) -> None:
         require(makes_out(state, use, mark), "magic.cast.too_dark", character=user.id)
 
 
-def _check_cell(state: State, use: Use, place: str) -> None:
+def _check_cell(state: State, use: PowerUse, place: str) -> None:
     x, y = map(int, place.rpartition(":")[2].split(","))
     distance = round(dist(state.cell, (x, y)) * CELL_FEET)
     require(distance <= max(use.range_feet, MELEE_FEET), "magic.cast.out_of_range", distance_feet=distance)
     require(is_in_view(state, (x, y)), "magic.cast.out_of_sight")
 
 
-def makes_out(state: State, use: Use, mark: Member | Foe) -> bool:
+def makes_out(state: State, use: PowerUse, mark: Member | Foe) -> bool:
     """Whether the user has eyes and light enough to aim at the mark."""
     user = use.user
     if mark is user or not use.needs_sight:
@@ -146,7 +146,7 @@ def gap(state: State, one: Member | Foe, other: Member | Foe) -> int:
     return group_of(state, foes[0]).distance_feet if len(foes) == 1 else 0
 
 
-def victims(play: Play, use: Use, aim: Aim) -> list[Member | Foe]:
+def victims(play: Play, use: PowerUse, aim: Aim) -> list[Member | Foe]:
     state, power, user = play.state, use.power, use.user
     if power.reach == "self":
         return [user]
@@ -171,7 +171,7 @@ def victims(play: Play, use: Use, aim: Aim) -> list[Member | Foe]:
     return fit[: play.roll("magic", power.count)] if power.count else pool
 
 
-def _pool(state: State, use: Use, aim: Aim) -> list[Member | Foe]:
+def _pool(state: State, use: PowerUse, aim: Aim) -> list[Member | Foe]:
     power = use.power
     if aim.creatures:
         return list(aim.creatures)
@@ -196,7 +196,7 @@ def _once_each(creatures: Iterable[Member | Foe]) -> list[Member | Foe]:
     return list({each.id: each for each in creatures}.values())
 
 
-def _caught(state: State, use: Use, marks: list[Member | Foe]) -> list[Member | Foe]:
+def _caught(state: State, use: PowerUse, marks: list[Member | Foe]) -> list[Member | Foe]:
     """Everyone in an area that is laid on the first of the marks. It holds one rank for each ten feet."""
     power, user = use.power, use.user
     if not state.encounter:

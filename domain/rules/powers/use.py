@@ -19,7 +19,7 @@ from delvelog.domain.state import Foe, Member, State
 _SHUT_OUT: dict[str | None, tuple[Condition, ...]] = {"gaze": ("blind", "averted_eyes"), "song": ("silenced",)}
 
 
-class Use(Frozen):
+class PowerUse(Frozen):
     user: Member | Foe
     power: Power
     level: int
@@ -46,11 +46,11 @@ class Use(Frozen):
         picked = power.reach in ("one", "many", "each", "area") or power.does == "referee"
         return picked and self.source != "monster" and self.range_feet > 0 and not power.from_user
 
-    def of(self, power: Power) -> "Use":
+    def of(self, power: Power) -> "PowerUse":
         return replace(self, power=power)
 
 
-def ask_referee(play: Play, use: Use, detail: str = "") -> None:
+def ask_referee(play: Play, use: PowerUse, detail: str = "") -> None:
     """A power that is all the referee's may say in its `ruling` what is to be settled."""
     own = use.power.ruling if use.power.does == "referee" else None
     detail = "; ".join(filter(None, (detail, own))) or "its effect is the referee's to settle"
@@ -88,7 +88,7 @@ def _is_in_melee(state: State, creature: Member | Foe) -> bool:
     return in_front and any(group.distance_feet <= MELEE_FEET for group in groups_left(state))
 
 
-def roll_effect(play: Play, use: Use, lasting: Lasting) -> tuple[Effect, int | None]:
+def roll_effect(play: Play, use: PowerUse, lasting: Lasting) -> tuple[Effect, int | None]:
     """The effect that this use makes, and the rounds that it lasts."""
     rounds = None
     if lasting.lasts or lasting.per_level:

@@ -9,10 +9,11 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import edits_between, patched
+from delvelog.domain.adventure.routes import Spot
 from delvelog.domain.adventure.world import World
-from delvelog.domain.base.grid import STEPS, Cell, LevelKey, edge_at, step
+from delvelog.domain.base.grid import STEPS, edge_at, step
 from delvelog.domain.content.goods import slot_for
-from delvelog.domain.content.homebrew import Row, by_id, rows_in
+from delvelog.domain.content.homebrew import HomebrewRow, by_id, rows_in
 from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.loader import parse_adventure
@@ -26,8 +27,6 @@ from delvelog.domain.state.campaign import left_elsewhere
 from delvelog.domain.state.references import EVERYWHERE, references
 
 rules = Rules()
-
-Spot = tuple[LevelKey, Cell]
 
 
 def amend_as_logged(state: State, command: cmd.AmendAdventure) -> tuple[cmd.AmendAdventure, Adventure]:
@@ -142,7 +141,7 @@ def _rows_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
             yield "class level", f"{member.class_id}:{member.level}"
 
 
-def _is_still(old: Row, new: Row | None) -> bool:
+def _is_still(old: HomebrewRow, new: HomebrewRow | None) -> bool:
     """Its figures may change. But an item may be worn or held, and each magic one was made as a kind of thing."""
     if isinstance(old, ItemTemplate) and isinstance(new, ItemTemplate):
         return slot_for(old.as_row()) in (None, slot_for(new.as_row()))

@@ -25,7 +25,7 @@ FollowUps = Generator[tuple[cmd.Command, int], Sequence[ev.Event], None]
 _Issuing = Generator[tuple[cmd.Command, int], Sequence[ev.Event], Sequence[ev.Event]]
 
 
-class Table(Protocol):
+class TriggerHost(Protocol):
     state: State
 
     def check(self, command: cmd.Command) -> tuple[Rejection, ...]: ...
@@ -40,7 +40,7 @@ def is_watching(state: State, events: Iterable[ev.Event]) -> bool:
     return bool(adventure.triggers or adventure.quests) and not WATCHED.isdisjoint(map(type, events))
 
 
-def follow_ups(table: Table, events: Sequence[ev.Event]) -> FollowUps:
+def follow_ups(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps:
     """What the entry just played sets off, depth first."""
     root = table.state.seq
     try:
@@ -60,7 +60,7 @@ class _Moment(NamedTuple):
 
 
 class _Cascade:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TriggerHost) -> None:
         self._table = table
         self._root = table.state.seq
         self._weighed = 0

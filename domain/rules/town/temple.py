@@ -10,7 +10,7 @@ from delvelog.domain.rules.names import in_words
 from delvelog.domain.rules.party.payment import pay, price_gp
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.rules.powers.on_creatures import affect, would_help
-from delvelog.domain.rules.powers.use import Use
+from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.rules.town.shop import require_service
 from delvelog.domain.state import Member, State
 
@@ -49,7 +49,7 @@ def purchase_healing(state: State, command: cmd.PurchaseHealing) -> Rule:
     patient, service = named_member(state, command.character_id), command.service
     spell, cost_gp = state.catalog.spells[SERVICES[service][0]], fee_gp(state, patient, service)
     modes, level = _modes(spell, command.spell_mode), _caster_level(state, spell, command.caster_level)
-    uses = [Use(patient, spell.modes[mode], level, "spell", spell.id) for mode in modes]
+    uses = [PowerUse(patient, spell.modes[mode], level, "spell", spell.id) for mode in modes]
     bill = temple_bill(state, patient, service)
     require(sum(bill.values()) == cost_gp, "items.purchase.insufficient_funds", cost_gp=cost_gp)
     helpful = [use for use in uses if would_help(state, use, patient)]
