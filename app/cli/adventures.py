@@ -61,7 +61,8 @@ def check(
         say(f"Left out `{path}`, a field of a later osrlib.")
     for warning in checked.warnings:
         say(f"Warning: {adventure}: {warning}")
-    say(f"{loaded.name} is sound. " + ", ".join(f"{name}: {count}" for name, count in counts.items()).capitalize())
+    verdict = "loads, but see the warnings" if checked.warnings else "is sound"
+    say(f"{loaded.name} {verdict}. " + ", ".join(f"{name}: {count}" for name, count in counts.items()).capitalize())
 
 
 @app.command()

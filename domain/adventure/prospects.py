@@ -35,11 +35,15 @@ Need = story.Requirement | story.Pattern
 
 class Prospects:
     def __init__(
-        self, outline: Outline, items: Container[str], flags: Container[str] = (), stuck: Container[DoorKey] = ()
+        self,
+        outline: Outline,
+        items: Container[str],
+        flags: Container[str] = (),
+        unpicked: Container[DoorKey] = (),
     ) -> None:
-        """`items` are to be had anyway, `flags` may have any value, and doors that are `stuck` never open."""
+        """`items` are to be had anyway, `flags` may have any value, and an `unpicked` door opens only to its key."""
         self.outline, self._world, self._items, self._flags = outline, outline.world, items, flags
-        self._stuck = stuck
+        self._unpicked = unpicked
         self.spots: set[Spot] = set()
         # The pointers of the watches that may act, and of the uses that may be made.
         self.acted: set[str] = set()
@@ -137,8 +141,11 @@ class Prospects:
                 self._handle(fixture, spot)
         for link in links_from(self._world, spot):
             door = (spot[0], edge_at(spot[1], link.side)) if link.door and link.side else None
-            if door in self._stuck:
+            if link.door and door in self._unpicked:
                 self.barred[link] = None
+                if link.door.key_item_id:
+                    needs = [story.HasItem(link.door.key_item_id), *(link.gate.needs if link.gate else ())]
+                    self._when(needs, partial(self._pass, link))
                 continue
             if not link.gate or (link.door and link.door.starts_open) or door in self._opened:
                 self._go(link.start, link.end)

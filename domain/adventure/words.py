@@ -55,7 +55,7 @@ def need(world: World, needed: story.Requirement | story.Pattern) -> str:
         case story.HasItem() | story.ItemAcquired():
             return item(world, needed.item_id)
         case story.FlagEquals() | story.FlagSet():
-            return f'the flag "{needed.key}" to be {"set" if needed.value is None else _json(needed.value)}'
+            return f'the flag "{needed.key}" to be {"set" if needed.value is None else literal(needed.value)}'
         case story.FlagAtLeast():
             return f'the flag "{needed.key}" to be at least {needed.value}'
         case story.EffectActive():
@@ -64,15 +64,20 @@ def need(world: World, needed: story.Requirement | story.Pattern) -> str:
             return f"{gold(needed.value_cp)} in coin"
         case story.MonsterDefeated():
             return f'the defeat of a "{needed.template_id}"'
+        case story.FeatureUsed():
+            use = f' "{needed.use_id}"' if needed.use_id else ""
+            return f'the use{use} of "{needed.feature_id}"'
+        case story.AreaEntered():
+            return f'a visit to the area "{needed.area_id}" on {level((needed.dungeon_id, needed.level_number))}'
         case story.DawnDusk():
             return needed.moment
         case story.TimeElapsed():
             since = f' since the flag "{needed.since_flag}" was set' if needed.since_flag else ""
             return f"{needed.turns:,} turns to pass{since}"
-    return f"the {'condition' if isinstance(needed, story.Requirement) else 'event'} {_json(needed)}"
+    return f"the {'condition' if isinstance(needed, story.Requirement) else 'event'} {literal(needed)}"
 
 
-def _json(value: object) -> str:
+def literal(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 

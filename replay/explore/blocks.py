@@ -1,7 +1,7 @@
 """Why an adventure can't be won: working back from its goal to the gates and objectives that are never passed."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story, words
@@ -15,6 +15,8 @@ from delvelog.replay.explore.search import PositionSearch
 
 Need = story.Alternative | story.Pattern
 MOST_SOURCES = 3
+# How many needs one message traces to their sources.
+MOST_TRACED = 12
 
 
 class Block(Frozen):
@@ -73,15 +75,15 @@ class Blocks:
         door = self._wiring.sealed.get(way.door) if way.door else None
         needs = list(leaves(way.needs))
         if door and all(map(self._is_at_hand, needs)):
-            key = f" Its key is {self._account(story.HasItem(door.key_item_id), way)}." if door.key_item_id else ""
+            key = f" Its key is {self._lacking([story.HasItem(door.key_item_id)], way)}." if door.key_item_id else ""
             why = "It is locked, and nobody in this party can pick it or open it by magic."
             return Block(way.where, f"{deeds.way(way)} can never be passed. {why}{key}", way.start)
         message = f"{deeds.way(way)} can never be passed. It needs {self._lacking(needs, way)}."
         return Block(f"{way.where}/requires", message, way.start)
 
-    def _lacking(self, needs: list[Need] | list[story.Alternative], gate: Crossing | None = None) -> str:
+    def _lacking(self, needs: Sequence[Need], gate: Crossing | None = None) -> str:
         lacking = [each for each in needs if not self._is_at_hand(each)] or needs
-        return "; and ".join(self._account(each, gate) for each in lacking)
+        return "; and ".join(self._account(each, gate, []) for each in lacking)
 
     def _needs(self, watch: Watch) -> list[Need]:
         start = watch.activation
@@ -117,18 +119,25 @@ class Blocks:
             return source.offer.where in self._seen.used
         return self._seen.has_acted(source.watch) if source.watch else any(map(self._seen.has_reached, source.zones))
 
+    def _is_on_offer(self, source: Source) -> bool:
+        """Whether it is a use that nothing forbids, which the search may have passed over for doing nothing."""
+        if not source.offer or source.offer.where in self._seen.unpaid:
+            return False
+        return any(map(self._seen.has_reached, source.zones)) and all(map(self._is_at_hand, leaves(source.offer.needs)))
+
     def _barrier(self, source: Source) -> Crossing | None:
         """The first gate that never opens, on the way to it that has fewest such gates."""
         if any(map(self._seen.has_reached, source.zones)):
             return None
         return next((way for zone in source.zones for way in self._routes.to(zone) if way), None)
 
-    def _account(self, need: Need, gate: Crossing | None = None, depth: int = 0) -> str:
-        """The need, and where it can be met."""
+    def _account(self, need: Need, gate: Crossing | None, traced: list[Need]) -> str:
+        """The need, and where it can be met, unless the message has `traced` it already."""
         name = words.need(self._world, need)
-        if isinstance(need, story.Alternative) and need.negate:
+        if (isinstance(need, story.Alternative) and need.negate) or need in traced or len(traced) >= MOST_TRACED:
             return name
-        places = [self._place(each, gate, depth) for each in list(self._sources(need))[:MOST_SOURCES]]
+        traced.append(need)
+        places = [self._place(each, gate, traced) for each in list(self._sources(need))[:MOST_SOURCES]]
         if isinstance(need, story.HasItem | story.ItemAcquired):
             supply = f"lies in {', or in '.join(places)}" if places else "nothing in the adventure supplies"
         elif isinstance(need, story.FlagEquals | story.FlagAtLeast | story.FlagSet):
@@ -144,22 +153,30 @@ class Blocks:
         losses = ", and other gates use up" if spent else ", and a trigger or a quest takes away" if taken else ""
         return f"{name}, which {supply}{losses}"
 
-    def _place(self, source: Source, gate: Crossing | None, depth: int) -> str:
+    def _place(self, source: Source, gate: Crossing | None, traced: list[Need]) -> str:
         if source.watch:
-            return self._which_needs(source.words, self._needs(source.watch), gate, depth)
+            return self._which_needs(source, self._needs(source.watch), gate, traced)
         if source.offer and source.offer.where in self._seen.unpaid and not self._has_served(source):
             return f"{source.words}, whose price of {words.gold(source.offer.price.value_cp)} the party can't raise"
         if any(map(self._seen.has_reached, source.zones)):
-            needs = leaves(source.offer.needs) if source.offer and not self._has_served(source) else ()
-            return self._which_needs(source.words, needs, gate, depth)
+            return self._which_needs(source, list(leaves(source.offer.needs if source.offer else ())), gate, traced)
         if not (barrier := self._barrier(source)):
             return f"{source.words}, where no way leads"
         behind = f"that same {barrier.kind}" if gate and barrier.where == gate.where else deeds.way(barrier)
         return f"{source.words}, behind {behind}"
 
-    def _which_needs(self, name: str, needs: Iterable[Need], gate: Crossing | None, depth: int) -> str:
-        accounts = " and ".join(self._account(each, gate, depth + 1) for each in needs) if depth < 2 else ""
-        return f"{name}, which needs {accounts}" if accounts else name
+    def _which_needs(self, source: Source, needs: list[Need], gate: Crossing | None, traced: list[Need]) -> str:
+        """Follows the first need that is never met, which leads to the cause."""
+        if not needs or self._has_served(source):
+            return source.words
+        lacking = [each for each in needs if not self._is_at_hand(each)]
+        # An event that has no source to follow, such as dusk, may well have come about.
+        causes = [each for each in lacking if isinstance(each, story.Alternative) or any(self._sources(each))]
+        if causes := [each for each in causes if not any(map(self._is_on_offer, self._sources(each)))] or causes:
+            return f"{source.words}, which needs {self._account(causes[0], gate, traced)}"
+        accounts = " and ".join(self._account(each, gate, traced) for each in lacking or needs)
+        is_mistimed = len(needs) > 1 and not lacking
+        return f"{source.words}, which needs {accounts}" + "; no play has these at the same moment" * is_mistimed
 
     def _sources(self, need: Need) -> Iterator[Source]:
         zone, subject = self._atlas.zone, subject_of(need)

@@ -108,7 +108,7 @@ def test_a_flag_that_is_read_and_never_set():
         return hall(corridor(doors={2: gate(key=key, value=value)}), triggers=sets)
 
     assert warnings(wired("levr", True)) == [("the flag 'levr' is read and never set", "lever")]
-    assert warnings(wired("lever", 1)) == [("the flag 'lever' is never set to this value", None)]
+    assert warnings(wired("lever", 1)) == [("the flag 'lever' is never set to this value, 1", None)]
     assert warnings(wired("lever", True)) == warnings(wired("campaign.lever", True)) == []
 
 
@@ -176,6 +176,7 @@ def test_the_verb_exits_with_1_for_faults_and_0_for_warnings(run, tmp_path):  # 
     result = json.loads(run("check", "bad.json", "--json", status=1))
     assert not result["ok"] and "did you mean 'key'?" in result["faults"][0] and result["details"][0]["line"] > 1
     assert "Warning: hall.json: line 1: the flag 'pulled' is read and never set" in run("check", "hall.json")
+    assert "loads, but see the warnings" in run("check", "hall.json")
     assert "its `kind` is 'party'" in run("check", write(tmp_path, {"kind": "party", "payload": {}}), status=1)
 
 

@@ -100,6 +100,18 @@ SOUND = {
 }
 ONE, TWO = "/dungeons/0/levels/0", "/dungeons/0/levels/1"
 SHUT = {"command_type": "set_door_state", "dungeon_id": "d", "level_number": 1, "x": 1, "y": 0, "direction": "west"}
+LOCK = {"locked": True, "key_item_id": "brass-key"}
+
+
+def pull(name, *conditions, to, **more):
+    """A trigger on the statue, which sets the flag `arm`."""
+    return on(used("statue"), set_flag("arm", to), name=name, conditions=conditions, **{"repeatable": True, **more})
+
+
+def with_triggers(*triggers):
+    return {"/triggers": [*SOUND["triggers"], *triggers]}
+
+
 MISTAKES = [
     # Maps.
     ({f"{ONE}/map/2": "+---+---+---+-S-+---+"}, "is walled off"),
@@ -126,7 +138,21 @@ MISTAKES = [
     ({f"{ONE}/doors/b/requires": {"conditions": [flag("rung"), no(flag("rung"))]}}, "contradict"),
     ({"/items/-": key("crown")}, "in no cache"),
     ({f"{ONE}/doors/a/locked": True}, "victory lies beyond the door to the east of (1, 0)"),
+    (
+        {
+            f"{ONE}/doors/a": LOCK,
+            f"{ONE}/areas/5/features/0/item_ids": [],
+            f"{ONE}/areas/6/features/0/item_ids": ["brass-key"],
+        },
+        "is locked in",
+    ),
+    ({f"{ONE}/doors/b/requires/condition": flag("rung", "true")}, '"true", which is not the same as true'),
     # Triggers.
+    ({"/triggers/4/repeatable": False}, "fires only once"),
+    (with_triggers(pull("up", no(flag("arm", 1)), to=1), pull("down", flag("arm", 1), to=0)), "overwrites it"),
+    (with_triggers(pull("wrong", no(flag("arm", 1)), to=0), pull("right", to=1)), "has just set the flag 'arm' to 0"),
+    (with_triggers(pull("first", to=1), pull("third", at_least("arm", 2), to=3)), "never fires: at the same event"),
+    ({f"{ONE}/map/1": "| E1+ 2 a 3 | 4 b >5|"}, 'it needs the use of "big-bell"'),
     ({"/triggers/2/when": used("statue")}, "has a price, and nothing comes of it"),
     (
         {
@@ -147,6 +173,7 @@ MISTAKES = [
     ({"/triggers/0/conditions": [flag("loop")], "/triggers/0/consequences/-": set_flag("loop")}, "never comes about"),
     ({f"{TWO}/areas/0/features": [lever("big-bell")]}, "features on 2 levels"),
     # Quests.
+    ({"/quests/0/wins_on": "return", "/quests/0/concludes_adventure": False}, "wins nothing"),
     ({"/quests/0/objectives/0/when/pattern": defeated("troll")}, "never comes about"),
     ({"/quests/0/objectives/2/when/conditions": []}, "the first walk home"),
     ({"/quests/0/failure": {"pattern": acquired("idol")}}, "also what makes the quest fail"),
@@ -224,8 +251,26 @@ def test_a_mistake_gets_a_warning(changes, words):
             "/triggers/3/consequences": [{"command_type": "end_encounter"}, AMBUSH],
         },
         {f"{ONE}/areas/0/encounter": lair(("red_dragon", 1), stance="friendly")["encounter"]},
+        {f"{ONE}/doors/a": LOCK},
+        {"/triggers/4/repeatable": False, "/triggers/4/conditions": [flag("rung")]},
+        with_triggers(pull("second", flag("arm", 1), to=2), pull("first", no(at_least("arm", 1)), to=1)),
+        with_triggers(pull("note", has("token"), to=1), pull("read", flag("arm", 1), to=0)),
+        with_triggers(pull("up", no(flag("arm", 1)), to=1), pull("slips", flag("arm", 1), to=0, chance_in_six=1)),
+        with_triggers(pull("again", flag("arm", 1), to=2), pull("once", to=1, repeatable=False)),
     ],
-    ids=["a secret way round", "a guarded way round", "a short cut", "a fight that is called off", "a friendly dragon"],
+    ids=[
+        "a secret way round",
+        "a guarded way round",
+        "a short cut",
+        "a fight that is called off",
+        "a friendly dragon",
+        "a key before its lock",
+        "a timer that tries until it fires",
+        "steps listed last first",
+        "a flag that passes a note",
+        "a lever that may slip",
+        "a first time that differs",
+    ],
 )
 def test_what_an_author_may_well_mean_gets_none(changes):
     checked = check(edited(changes))

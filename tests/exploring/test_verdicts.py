@@ -315,6 +315,27 @@ def test_a_dwarf_might_get_past_goblins_unseen():
     assert (verdict(document), verdict(document, fighters(1, class_id="dwarf"))) == ("winnable", "unknown")
 
 
+def test_a_block_is_traced_to_its_cause_however_long_the_chain():
+    steps = [
+        on(used("crank"), set_flag(f"step{n + 1}"), name=f"t{n}", conditions=[flag(f"step{n}")]) for n in (3, 2, 1)
+    ]
+    triggers = [*steps, on(used("stall"), set_flag("step1"))]
+    document = row(gated(flag("step4")), rooms={0: {"features": [lever("crank"), stall(90_000)]}}, triggers=triggers)
+    [block] = of_kind(explore(document), "blocked")
+    assert block.message.endswith("whose price of 90,000 gp the party can't raise.") and "crank" not in block.message
+
+
+def test_a_block_says_when_its_needs_are_each_met_and_never_together():
+    triggers = [
+        on(used("crank"), set_flag("wound", False), name="unwind", repeatable=True),
+        on(used("crank"), set_flag("open"), name="open", conditions=[flag("wound")]),
+        on(used("spring"), set_flag("wound"), name="wind"),
+    ]
+    document = row(gated(flag("open")), rooms={0: {"features": [lever("crank"), lever("spring")]}}, triggers=triggers)
+    [block] = of_kind(explore(document), "blocked")
+    assert block.message.endswith("no play has these at the same moment.")
+
+
 def test_each_way_to_finish_a_side_quest_is_reached():
     errand = goal(used("a"), used("b"), completion="any", concludes_adventure=False) | {"id": "errand"}
     document = row(OPEN, rooms={0: {"features": [lever("a"), lever("b")]}}, quests=[goal(entered("r1")), errand])

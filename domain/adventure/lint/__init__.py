@@ -4,6 +4,7 @@ from delvelog.domain.adventure.lint.bypasses import bypasses
 from delvelog.domain.adventure.lint.contents import content_flaws, high_prices
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.lint.maps import map_flaws
+from delvelog.domain.adventure.lint.order import order_flaws
 from delvelog.domain.adventure.lint.referee import referees_work
 from delvelog.domain.adventure.lint.supplies import supply_flaws
 from delvelog.domain.adventure.lint.triggers import dropped_consequences, talk_flaws, trigger_flaws
@@ -16,6 +17,7 @@ _CHECKS = (
     map_flaws,
     bypasses,
     trigger_flaws,
+    order_flaws,
     talk_flaws,
     dropped_consequences,
     content_flaws,

@@ -16,6 +16,7 @@ from delvelog.domain.adventure.prospects import Prospects
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.grid import edge_at
 from delvelog.domain.base.spelling import Speller
+from delvelog.domain.base.values import FlagValue
 
 # A flag with this prefix may be set or read by another adventure.
 _SHARED = "campaign."
@@ -37,6 +38,7 @@ def supply_flaws(draft: Draft) -> Iterator[Flaw]:
     prospects = prospects_with()
     yield from _deadlocks(draft, prospects)
     yield from _locks_in_the_way(draft, prospects, prospects_with)
+    yield from _keys_locked_in(draft, prospects, prospects_with)
     yield from _no_way_home(draft, prospects)
     if not flags:  # a misspelt flag would get both
         yield from _misspelt_flags(draft)
@@ -74,7 +76,14 @@ def _unset_flags(draft: Draft) -> Iterator[tuple[str, Flaw]]:
             if part.value > counts[key][1]:
                 yield key, Flaw(f"{where}/value", f"the flag {key!r} never gets as high as {part.value:,}")
         elif type(part.value) is not int or not _is_counted_to(part.value, writes[key], counts[key]):
-            yield key, Flaw(f"{where}/value", f"the flag {key!r} is never set to this value")
+            message = f"the flag {key!r} is never set to this value, {words.literal(part.value)}"
+            yield key, Flaw(f"{where}/value", message + _lookalike(part.value, values[key]))
+
+
+def _lookalike(value: FlagValue, others: set[tuple[type, FlagValue | None]]) -> str:
+    """One that differs only in its capitals or its quotes."""
+    alike = (words.literal(each) for _, each in others if str(each).lower() == str(value).lower())
+    return f", which is not the same as {first}" if (first := min(alike, default=None)) else ""
 
 
 def _is_counted_to(value: int, writes: list[tuple[FlagWrite, bool]], counts: tuple[float, float]) -> bool:
@@ -173,9 +182,7 @@ def _locks_in_the_way(
 ) -> Iterator[Flaw]:
     """A thief has one try at a lock for each of its levels, and most tries fail."""
     goals = [each for each in draft.adventure.quests if each.concludes_adventure and prospects.may_complete(each)]
-    opened = {door_set_by(each) for _, each in draft.each(cmd.SetDoorState) if each.open or each.unlocked}
-    doors = ((key, draft.world.floors[key[0]].doors.get(key[1])) for key in draft.outline.doors if key not in opened)
-    locks = {key for key, door in doors if door and door.locked and not door.key_item_id and not door.starts_open}
+    locks = {key for key, door in _locked_doors(draft) if not door.key_item_id}
     if goals and locks and not any(map((without := prospects_with(locks)).may_complete, goals)):
         links = (each for each in without.barred if each.door and each.door.locked and each.end not in without.spots)
         for link in links if len(locks) <= MOST_LOCKS else ():
@@ -188,6 +195,28 @@ def _locks_in_the_way(
         yield Flaw(
             "/quests", "victory lies beyond locked doors with no `key_item_id`: a thief who fails at one is stuck"
         )
+
+
+def _keys_locked_in(
+    draft: Draft, prospects: Prospects, prospects_with: Callable[[set[DoorKey]], Prospects]
+) -> Iterator[Flaw]:
+    if not (locks := {key for key, door in _locked_doors(draft) if door.key_item_id}):
+        return
+    by_keys = prospects_with(locks)
+    for link in by_keys.barred:
+        if not (link.door and link.door.locked and link.door.key_item_id) or link.end in by_keys.spots:
+            continue
+        key = story.HasItem(link.door.key_item_id)
+        if prospects.may_be(key) and not by_keys.may_be(key):
+            message = f"the key of {words.link(link)} is locked in: {words.item(draft.world, key.item_id)}"
+            yield Flaw(f"{draft.outline.where_is(link)}/key_item_id", f"{message} can't be had without picking a lock")
+
+
+def _locked_doors(draft: Draft) -> Iterator[tuple[DoorKey, Door]]:
+    """Those that no consequence opens."""
+    opened = {door_set_by(each) for _, each in draft.each(cmd.SetDoorState) if each.open or each.unlocked}
+    doors = ((key, draft.world.floors[key[0]].doors.get(key[1])) for key in draft.outline.doors if key not in opened)
+    return ((key, door) for key, door in doors if door and door.locked and not door.starts_open)
 
 
 def _no_way_home(draft: Draft, prospects: Prospects) -> Iterator[Flaw]:

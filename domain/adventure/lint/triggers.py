@@ -36,6 +36,11 @@ def trigger_flaws(draft: Draft) -> Iterator[Flaw]:
     for where, command in draft.outline.consequences.items():
         if _changes_nothing(draft, command):
             yield Flaw(where, f"this `{command.command_type}` changes nothing")
+    has_goal = any(each.concludes_adventure for each in draft.adventure.quests)
+    for index, quest in enumerate(draft.adventure.quests):
+        if quest.wins_on == "return" and not has_goal:
+            message = f"{words.quest(quest)} wins nothing: its `wins_on` needs `concludes_adventure`"
+            yield Flaw(f"/quests/{index}/wins_on", message)
     for where, hour in draft.each(story.TimeOfDay):
         if (hour.period == "night") != hour.negate and draft.adventure.dusk_hour - draft.adventure.dawn_hour == 24:
             yield Flaw(where, "this waits for night, and the adventure's day lasts all 24 hours")
@@ -75,6 +80,10 @@ def _may_take(encounter: KeyedEncounter, stances: Sequence[Stance | None]) -> bo
 def _watch_problem(watch: Watch) -> str | None:
     owner = watch.owner
     if isinstance(owner, story.Trigger):
+        # With a condition or a chance, the later spans are further tries.
+        is_spent_at_once = not (owner.repeatable or owner.conditions or owner.chance_in_six)
+        if isinstance(owner.when, story.TimeElapsed) and owner.when.repeats and is_spent_at_once:
+            return "fires only once, though its time `repeats`: make it `repeatable`"
         return None if owner.consequences or owner.says != story.SILENCE else "does nothing, and says nothing"
     if not watch.objective:
         return None
