@@ -25,14 +25,14 @@ _PLURALS = {
 }
 
 
-class Row(Protocol):
+class CatalogRow(Protocol):
     @property
     def id(self) -> str: ...
     @property
     def name(self) -> str: ...
 
 
-def rows_of(kind: str, catalog: Catalog | None = None) -> Mapping[str, Row]:
+def rows_of(kind: str, catalog: Catalog | None = None) -> Mapping[str, CatalogRow]:
     """By id. The kind may be singular or plural."""
     name = kind.lower().replace("-", "_")
     tables = KINDS.get(_PLURALS.get(name, name))
@@ -51,7 +51,7 @@ def look_up(kind: str | None = None, row_id: str | None = None, catalog: Catalog
     return row_of(kind, row_id, catalog)
 
 
-def row_of(kind: str, row_id: str, catalog: Catalog | None = None) -> Row:
+def row_of(kind: str, row_id: str, catalog: Catalog | None = None) -> CatalogRow:
     rows = rows_of(kind, catalog)
     if row_id in rows:
         return rows[row_id]

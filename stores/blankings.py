@@ -23,7 +23,7 @@ def note_blanking(stream: str | None) -> None:
     _times[stream] = perf_counter()
 
 
-class Reading(NamedTuple):
+class PageTime(NamedTuple):
     """When a page was read, by `perf_counter`."""
 
     began: float

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from delvelog.stores.backends.records import Dialect, Records, fault
+from delvelog.stores.backends.records import Records, SqlDialect, fault
 
 _PLACES, _SESSIONS = "delvelog_read_models", "delvelog_read_model_sessions"
 _NOT_GRANTED = "42501"
@@ -18,7 +18,7 @@ _DEFINITIONS = (
 )
 
 
-class Progress(NamedTuple):
+class ModelProgress(NamedTuple):
     version: int
     position: int = 0
     # An entry reads as erased, or is missing, because of a later one. Until the model gets that far, a restore could
@@ -29,7 +29,7 @@ class Progress(NamedTuple):
 class Bookmark:
     """One model's records, within a transaction. Sessions' names are kept as JSON, which any encoding can hold."""
 
-    def __init__(self, db: Any, dialect: Dialect, model: str) -> None:
+    def __init__(self, db: Any, dialect: SqlDialect, model: str) -> None:
         self.db, self._dialect, self._model = db, dialect, model
 
     def define(self) -> None:
@@ -38,12 +38,12 @@ class Bookmark:
             for definition in _DEFINITIONS:
                 self._execute(definition)
 
-    def progress(self) -> Progress | None:
+    def progress(self) -> ModelProgress | None:
         text = "SELECT version, position, horizon FROM {places} WHERE model = ?"
         found = self._execute(text, self._model).fetchall()
-        return Progress(*found[0]) if found else None
+        return ModelProgress(*found[0]) if found else None
 
-    def save(self, progress: Progress) -> None:
+    def save(self, progress: ModelProgress) -> None:
         text = """
             INSERT INTO {places} VALUES (?, ?, ?, ?) ON CONFLICT (model)
             DO UPDATE SET version = excluded.version, position = excluded.position, horizon = excluded.horizon"""

@@ -9,7 +9,15 @@ import msgspec
 
 from delvelog.domain.base.errors import ConflictError, SessionNotFoundError
 from delvelog.domain.base.values import Frozen
-from delvelog.stores.backends.records import PAGE_SIZE, DamagedFileError, Place, Records, Row, Span, Write
+from delvelog.stores.backends.records import (
+    PAGE_SIZE,
+    DamagedFileError,
+    RecordKey,
+    RecordRow,
+    Records,
+    RecordSpan,
+    Write,
+)
 from delvelog.stores.layout import (
     CARD,
     DELETED,
@@ -57,15 +65,15 @@ class FoundSession(Frozen):
     labels: dict[str, str]
 
 
-class _Start(Frozen, forbid_unknown_fields=False):
+class _ListedStart(Frozen, forbid_unknown_fields=False):
     campaign_id: str | None = None
 
 
-class _Line(Frozen, forbid_unknown_fields=False):
+class _ListedEntry(Frozen, forbid_unknown_fields=False):
     """The little that is wanted of an entry."""
 
     at: str | None = None
-    command: _Start = _Start()
+    command: _ListedStart = _ListedStart()
 
 
 class Directory:
@@ -91,13 +99,13 @@ class Directory:
         """The numbered records of a new session."""
         return {NAMES: [Record(NAMES, 0, NAME, encode_name(name)), *_card_records(name, 0, card)]} | _counted()
 
-    def unlisting(self, name: str) -> tuple[list[Span], list[Place]]:
+    def unlisting(self, name: str) -> tuple[list[RecordSpan], list[RecordKey]]:
         """What a deletion blanks and discards. The blanked card keeps the number, for whoever pages past it."""
         number = self._number(name)
         [card] = self._cards([name])
         self._add_card(name, number, card)
         indexes = [_EVERY_SESSION, *card.indexes()]
-        return [Span(NAMES, number, number), Span(_card_id(name))], [(index, number) for index in indexes]
+        return [RecordSpan(NAMES, number, number), RecordSpan(_card_id(name))], [(index, number) for index in indexes]
 
     def find(self, wanted: Card, after: str | None, limit: int) -> list[FoundSession]:
         start = 0 if after is None else self._number(after) + 1
@@ -131,7 +139,7 @@ class Directory:
         cards, names = self._records.latest([(_CARD_COUNT, LAST_VERSION), (NAMES, LAST_VERSION)], 0)
         return names is None or (cards is not None and cards[0] == names[0])
 
-    def _candidates(self, wanted: Card, start: int, size: int) -> Iterator[list[Row]]:
+    def _candidates(self, wanted: Card, start: int, size: int) -> Iterator[list[RecordRow]]:
         """Pages of numbers and names, from the index that holds the fewest."""
         indexes = wanted.indexes() or [_EVERY_SESSION]
         if not self._is_indexed():  # a session with no card has no labels, but it may be of the campaign
@@ -176,12 +184,12 @@ class Directory:
                 at = time[1].decode() if time else self._line(name, seq).at
                 yield FoundSession(name, seq, at, card.campaign_id, card.labels)
 
-    def _line(self, name: str, seq: int) -> _Line:
+    def _line(self, name: str, seq: int) -> _ListedEntry:
         """One damaged session must not hide the others."""
         for line in self._records.select(stream_id(ENTRY, name), seq, 1):
             with suppress(ValueError, msgspec.MsgspecError, RecursionError):
-                return msgspec.json.decode(line, type=_Line)
-        return _Line()
+                return msgspec.json.decode(line, type=_ListedEntry)
+        return _ListedEntry()
 
 
 def _card_id(name: str) -> str:

@@ -18,9 +18,9 @@ from delvelog.stores.backends.records import (
     PAGE_SIZE,
     DamagedFileError,
     Numbered,
-    Place,
+    RecordKey,
+    RecordRow,
     Records,
-    Row,
     UnavailableError,
 )
 from delvelog.stores.layout import DELETED, ENTRY, HASH, LAST_VERSION, SESSION, VALUES, decode_name, stream_id
@@ -158,8 +158,8 @@ class FeedReader:
         for each in lines:
             seqs.setdefault(each.session or "", []).append(each.seq)
         streams = {name: stream_id(VALUES, stream_id(ENTRY, name)) for name in seqs}
-        found: dict[Place, bytes] = {}
-        singles: list[Place] = []
+        found: dict[RecordKey, bytes] = {}
+        singles: list[RecordKey] = []
         for name, own in seqs.items():
             stream = streams[name]
             with suppress(DamagedFileError):
@@ -231,7 +231,7 @@ class FeedReader:
         return True
 
     def _page(self, rows: Placed, streams: Container[str | None] | None) -> FeedPage:
-        positions, entries, deletions = [self.position], list[tuple[int, Numbered]](), list[Place]()
+        positions, entries, deletions = [self.position], list[tuple[int, Numbered]](), list[RecordKey]()
         for row, (position, has_stamp) in rows:
             topic = row[3]
             if not has_stamp and topic != _UNREADABLE:
@@ -265,7 +265,7 @@ class FeedReader:
 
     def _look_up(self, firsts: dict[str, int]) -> None:
         """Learns what comes before the first entry of each stream. A deleted session is left unknown."""
-        befores: list[Place] = []
+        befores: list[RecordKey] = []
         for stream, seq in firsts.items():
             if stream not in self._known or self._known[stream].seq != seq - 1:
                 self._known.pop(stream, None)
@@ -289,7 +289,7 @@ class FeedReader:
             known.copied = copied
         self._known |= found
 
-    def _names_of(self, deletions: list[Place]) -> list[str]:
+    def _names_of(self, deletions: list[RecordKey]) -> list[str]:
         names = []
         for row in filter(None, self._latest(deletions)):
             with suppress(ValueError, msgspec.MsgspecError):  # `deleted` reports it
@@ -310,7 +310,7 @@ class FeedReader:
             after += 1
         return rows
 
-    def _latest(self, places: list[Place], size: int | None = None) -> list[Row | None]:
+    def _latest(self, places: list[RecordKey], size: int | None = None) -> list[RecordRow | None]:
         try:
             return self._records.latest(places, size) if places else []
         except DamagedFileError:

@@ -18,7 +18,7 @@ class _Command(msgspec.Struct):
     command_type: str
 
 
-class _Line(msgspec.Struct):
+class _EntryCommand(msgspec.Struct):
     command: _Command
 
 
@@ -28,7 +28,7 @@ def last_fork(lines: Iterable[tuple[int, bytes]]) -> int:
     for seq, line in lines:
         if b'"fork_session"' in line:
             with suppress(ValueError, msgspec.MsgspecError, RecursionError):
-                if msgspec.json.decode(line, type=_Line).command.command_type == "fork_session":
+                if msgspec.json.decode(line, type=_EntryCommand).command.command_type == "fork_session":
                     found = seq
     return found
 

@@ -14,10 +14,10 @@ from delvelog.stores.backends.records import (
     Anchor,
     DamagedFileError,
     Meanwhile,
-    Place,
+    RecordKey,
+    RecordRow,
     Records,
-    Row,
-    Span,
+    RecordSpan,
     Write,
 )
 from delvelog.stores.layout import (
@@ -46,7 +46,7 @@ _NO_TURN = nullcontext()
 ERASURES = stream_id(ERASURE, "")
 
 
-class Side(NamedTuple):
+class SideRecord(NamedTuple):
     """A record that lies beside a session's entries, in its stream of one of the `SIDE_KINDS`."""
 
     kind: str
@@ -108,7 +108,7 @@ class Stream:
         lines: list[bytes],
         request_key: str | None,
         after: bytes | None = None,
-        beside: Sequence[Side] = (),
+        beside: Sequence[SideRecord] = (),
         wipe: Wipe | None = None,
         before_commit: Callable[[Any], object] | None = None,
     ) -> None:
@@ -142,7 +142,7 @@ class Stream:
         lines: list[bytes],
         request_key: str | None,
         after: bytes | None,
-        beside: Sequence[Side],
+        beside: Sequence[SideRecord],
         before_commit: Callable[[Any], object] | None = None,
     ) -> Write:
         records = entry_records(self.id, seq, lines)
@@ -216,14 +216,14 @@ class Stream:
         found = b"".join(self._records.select(self._request_id(key), 0, 1)).split()
         return int(found[1]) if len(found) > 1 else None
 
-    def read_beside(self, kind: str, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+    def read_beside(self, kind: str, start: int = 0, stop: int | None = None) -> Iterator[RecordRow]:
         """The version and data of each side record with `start <= version < stop` that is not wiped."""
         return self._records.rows(stream_id(kind, self.id), start, stop)
 
-    def latest_beside(self, kind: str) -> Row | None:
+    def latest_beside(self, kind: str) -> RecordRow | None:
         return self._records.last(stream_id(kind, self.id))
 
-    def add_beside(self, sides: Sequence[Side], wipe: Wipe | None = None) -> None:
+    def add_beside(self, sides: Sequence[SideRecord], wipe: Wipe | None = None) -> None:
         """Stores and wipes side records with no entry. Raises `ConflictError` if a place is taken."""
         # A write is known by its first record, so one that only wipes brings an empty one.
         records = list(map(self._side, sides)) or [Record(os.urandom(16).hex(), 0, WIPE, b"")]
@@ -236,12 +236,12 @@ class Stream:
         with suppress(ConflictError):  # another worker saved the same state
             self._write_beside(Write([snapshot], Anchor(self.id, 0), numbered=noted))
 
-    def load_snapshot(self, build: str, at: int | None) -> Row | None:
+    def load_snapshot(self, build: str, at: int | None) -> RecordRow | None:
         """The latest snapshot with `seq <= at`."""
         at = LAST_VERSION if at is None else min(at, LAST_VERSION)
         return self._records.last(stream_id(SNAPSHOT, self.id + build), at)
 
-    def snapshots(self, build: str, stop: int | None = None) -> Iterator[Row]:
+    def snapshots(self, build: str, stop: int | None = None) -> Iterator[RecordRow]:
         """Those with `seq < stop`, in order."""
         return self._records.rows(stream_id(SNAPSHOT, self.id + build), 0, stop)
 
@@ -253,7 +253,7 @@ class Stream:
         tried = None
         while (number := self._records.count(stream_id(REFUSAL, self.id))) != tried:
             with suppress(ConflictError):
-                return self.add_beside([Side(REFUSAL, number, data)])
+                return self.add_beside([SideRecord(REFUSAL, number, data)])
             tried = number
         raise StoreError(f"the store refuses to keep a refusal of {self.name!r}, yet shows no rival")
 
@@ -269,18 +269,18 @@ class Stream:
         for key, entry_seq in requests.items():
             yield self._request(key, entry_seq)
         for side in sides:
-            yield self._side(Side(*side))
+            yield self._side(SideRecord(*side))
         for version, line in enumerate(lines, seq):
             yield Record(self.id, version, ENTRY, line)
 
-    def spans(self, last_seq: int) -> list[Span]:
+    def spans(self, last_seq: int) -> list[RecordSpan]:
         """All that the session has stored, apart from its request keys."""
         builds = {RELEASE_1_BUILD, *(build.decode() for _, build in self.read_beside(BUILD))}
         snapshots = [stream_id(SNAPSHOT, self.id + build) for build in builds]
         sides = [stream_id(kind, self.id) for kind in SIDE_KINDS]
-        return [Span(self.id, 0, last_seq), *map(Span, [self.claim_id, *snapshots, *sides])]
+        return [RecordSpan(self.id, 0, last_seq), *map(RecordSpan, [self.claim_id, *snapshots, *sides])]
 
-    def request_places(self, keys: Iterable[str]) -> list[Place]:
+    def request_places(self, keys: Iterable[str]) -> list[RecordKey]:
         return [(self._request_id(key), 0) for key in keys]
 
     def check_can_overwrite(self) -> None:
@@ -299,7 +299,7 @@ class Stream:
     def _wiping(self, write: Write, wipe: Wipe) -> Write:
         if wipe.sides or wipe.requests:
             self.check_can_overwrite()
-        blank = [Span(stream_id(kind, self.id), version, version) for kind, version in wipe.sides]
+        blank = [RecordSpan(stream_id(kind, self.id), version, version) for kind, version in wipe.sides]
         notice = Record(ERASURES, 0, ERASURE, msgspec.json.encode(Notice(self.id, wipe.seqs)))
         numbered = {ERASURES: [notice]} if wipe.seqs else {}
         # A request key's id is a hash of its actor, which can be guessed, so the id goes too.
@@ -320,5 +320,5 @@ class Stream:
     def _request(self, key: str, seq: int) -> Record:
         return Record(self._request_id(key), 0, REQUEST, b"%d" % seq)
 
-    def _side(self, side: Side) -> Record:
+    def _side(self, side: SideRecord) -> Record:
         return Record(stream_id(side.kind, self.id), side.version, side.kind, side.data)

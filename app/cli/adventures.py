@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from delvelog import schemas
-from delvelog.cli.common import Force, Json, adventure_file
+from delvelog.cli.common import ForceOption, Json, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.verbs import app
@@ -73,7 +73,7 @@ def convert(
         int | None, typer.Option(min=1, max=100, metavar="LEVEL", help="Stock it as a dungeon level of this depth.")
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="For the stocking. Any, if left out.")] = None,
-    force: Force = False,
+    force: ForceOption = False,
     json: Json = False,
 ) -> None:
     """Make an adventure from a One Page Dungeon map."""
@@ -100,7 +100,7 @@ def generate(
     out: Annotated[Path, typer.Option("--out", "-o", help="The adventure to write.")],
     levels: Annotated[int, typer.Option(help="How many levels it has, from 1 to 20.")] = 3,
     seed: Annotated[int | None, typer.Option(min=0, help="Any, if left out.")] = None,
-    force: Force = False,
+    force: ForceOption = False,
     json: Json = False,
 ) -> None:
     """Make a stocked dungeon that can be won."""

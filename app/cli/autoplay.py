@@ -9,7 +9,7 @@ import typer
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import DEFAULT_STORE, Force, Json, Name, Store, existing
+from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, Name, Store, existing
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.projections.party import Party
@@ -49,7 +49,7 @@ def autoplay(
 def demo(
     seed: Annotated[int, typer.Option(help="Another seed gives another party and another game.")] = 1,
     keep: Annotated[Path | None, typer.Option(help="Write the game's log to this .jsonl file.")] = None,
-    force: Force = False,
+    force: ForceOption = False,
     json: Json = False,
 ) -> None:
     """Play a campaign of the two bundled adventures, store it, rebuild and verify it, and show the four projections."""

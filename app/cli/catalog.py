@@ -51,7 +51,7 @@ def _show_monster(monster: Monster, powers: MonsterPowers | None) -> None:
         say(f"  {_words(special.name)}: {_words(special.power)}")
 
 
-def _show(row: lookup.Row) -> None:
+def _show(row: lookup.CatalogRow) -> None:
     for field in msgspec.to_builtins(row):
         value = getattr(row, field)
         if field in ("modes", "reversed_modes", "uses"):

@@ -28,10 +28,12 @@ class Role(StrEnum):
 DEFAULT_STORE = "delvelog.db"
 Store = Annotated[str, typer.Option("--store", envvar="DELVELOG_STORE", help="A SQLite path, or a postgresql:// URL.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace a file even if what it holds is lost.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file even if what it holds is lost.")]
 At = Annotated[int | None, typer.Option("--at", help="As it stood after this entry.")]
 As = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat may do and know.")]
-Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="How many processes; one for each core if left out.")]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", min=1, help="How many processes; one for each core if left out.")
+]
 Labelled = Annotated[list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="May be given again.")]
 Name = Annotated[str, typer.Argument(help="A session's name.")]
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl or .jsonl.zst log, or a session's name.")]

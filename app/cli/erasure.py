@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from delvelog import replay
-from delvelog.cli.common import DEFAULT_STORE, Force, Json, SourceName, Store, existing, opened
+from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, SourceName, Store, existing, opened
 from delvelog.cli.logs import print_verdict
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
@@ -47,7 +47,7 @@ def scrub(
     source: SourceName,
     output: Annotated[Path, typer.Option("--output", "-o", help="The copy to write.")],
     replace: Annotated[list[str], typer.Option(metavar="OLD=NEW", help="Split at the last =. May be given again.")],
-    force: Force = False,
+    force: ForceOption = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:

@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 import delvelog
-from delvelog.cli.common import Force, Json, adventure_file
+from delvelog.cli.common import ForceOption, Json, adventure_file
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.commands import Command, PlayerCommand
@@ -32,7 +32,7 @@ def explore(
     party: Annotated[Path | None, typer.Option(help="Without one, six equipped adventurers with money.")] = None,
     seconds: Annotated[float, typer.Option(help="How long to search, at most.")] = 30,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for the log of each witness.")] = None,
-    force: Force = False,
+    force: ForceOption = False,
     json: Json = False,
 ) -> None:
     """Find out whether an adventure can be won. Exits with 1 if it can't, or has a dead end or a farm."""

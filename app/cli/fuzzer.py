@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from delvelog.cli.common import As, Force, Json, Role, adventure_file
+from delvelog.cli.common import As, ForceOption, Json, Role, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -33,7 +33,7 @@ def fuzz(
     ] = None,
     jobs: Annotated[int | None, typer.Option(help="How many processes. One for each core, unless given.")] = None,
     out: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder for a fault's log.")] = Path(),
-    force: Force = False,
+    force: ForceOption = False,
     json: Json = False,
     role: As = Role.referee,
 ) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, Force, Json, Store, adventure_at, existing, opened
+from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, Store, adventure_at, existing, opened
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
@@ -28,7 +28,7 @@ def record(
         list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Log files or sessions. All sessions, if none.")
     ] = None,
     compress: Annotated[bool, typer.Option("--compress", help="Write .jsonl.zst files.")] = False,
-    force: Force = False,
+    force: ForceOption = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:

@@ -14,8 +14,8 @@ from delvelog.cli import screens
 from delvelog.cli.common import (
     DEFAULT_STORE,
     At,
-    Force,
-    Jobs,
+    ForceOption,
+    JobsOption,
     Json,
     Labelled,
     Name,
@@ -43,7 +43,7 @@ def export(
     name: Name,
     file: Path,
     until: Annotated[int | None, typer.Option(help="The last entry to write, with its batch.")] = None,
-    force: Force = False,
+    force: ForceOption = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
@@ -115,7 +115,7 @@ def verify(
         list[Path] | None, typer.Option(help="A file of checkpoints that the log must fit. May be given again.")
     ] = None,
     key: Annotated[str | None, typer.Option(help="The public key that signed them, or its file.")] = None,
-    jobs: Jobs = None,
+    jobs: JobsOption = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:

@@ -54,7 +54,7 @@ def _as_bad_usage() -> Iterator[None]:
         raise
 
 
-class Action(StrEnum):
+class PolicyAction(StrEnum):
     validate = "validate"
     export = "export"
     record = "record"
@@ -62,20 +62,20 @@ class Action(StrEnum):
 
 @app.command(cls=VerdictCommand)
 def policy(
-    action: Action,
+    action: PolicyAction,
     file: Annotated[Path, typer.Argument(help="A table-policy manifest.")],
     session: Annotated[str | None, typer.Option(help="The session that `record` writes to.")] = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
     """Validate a manifest, print it in canonical form, or record it in a session."""
-    if (action == Action.record) != (session is not None):
+    if (action == PolicyAction.record) != (session is not None):
         raise InputError("`record` takes --session, and the other actions don't")
     document = read_document(file)
     if not isinstance(document, dict):
         raise InputError(f"{file}: a manifest is a JSON object")
     manifest = import_manifest(document)
-    if action == Action.export:
+    if action == PolicyAction.export:
         sys.stdout.buffer.write(export_manifest(manifest).encode())
         return
     if session is not None:
@@ -90,7 +90,7 @@ def policy(
         say(f"{file} is {'recorded' if session else 'sound'}. Policies: {len(manifest.policies)}")
 
 
-class Request(Frozen):
+class PipeRequest(Frozen):
     """One line of `--pipe`. What its fields hold is for the query to judge."""
 
     type: str
@@ -129,7 +129,7 @@ def query(
     with nullcontext() if session is None else history(session, store) as log:
         session_id = reading_of(log).read(at, lambda state: state.session_id) if log else None
 
-        def respond(request: Request) -> int:
+        def respond(request: PipeRequest) -> int:
             fields = options | {name: value for name, value in asdict(request).items() if value is not None}
             asked = Query(**fields, seat=role == Role.player)
             receipt = reading_of(log).read(at, asked.ask) if log else asked.ask(None)
@@ -139,7 +139,7 @@ def query(
                 print_json(receipt) if json or pipe or not sys.stdout.isatty() else _tell(receipt)
             return receipt.exit_code
 
-        status = _piped(respond) if type is None else respond(Request(type, _document(params, "PARAMS")))
+        status = _piped(respond) if type is None else respond(PipeRequest(type, _document(params, "PARAMS")))
     raise typer.Exit(status)
 
 
@@ -147,7 +147,7 @@ def _document(text: str, what: str) -> Any:
     return parse_json(text, what) if text.lstrip("\ufeff \t\r\n").startswith(("{", "[")) else read_document(text)
 
 
-def _piped(respond: Callable[[Request], int]) -> int:
+def _piped(respond: Callable[[PipeRequest], int]) -> int:
     """Every line gets one in return, so that the two streams stay in step. The status is the highest."""
     status = 0
     for number, line in enumerate(iter(lambda: sys.stdin.buffer.readline(MAX_DOCUMENT_BYTES + 1), b""), 1):
@@ -155,7 +155,9 @@ def _piped(respond: Callable[[Request], int]) -> int:
             raise InputError(f"line {number} is larger than the limit of 64 MiB")
         if line.strip(b"\xef\xbb\xbf \t\r\n"):
             try:
-                status = max(status, respond(convert(parse_json(line, f"line {number}"), Request, f"line {number}")))
+                status = max(
+                    status, respond(convert(parse_json(line, f"line {number}"), PipeRequest, f"line {number}"))
+                )
             except InputError as error:
                 print_json({"error": str(error)})
                 status = BAD_USAGE

@@ -22,7 +22,7 @@ MAX_FILE_BYTES = 16 * 2**20
 # The lines of a note's text, and then those of its signatures.
 _NOTE = re.compile(r"((?:[^—\n].*\n){3,})((?:— .*\n)+)")
 
-Size = Annotated[int | None, typer.Option("--size", help="For the first so many entries; for all if left out.")]
+SizeOption = Annotated[int | None, typer.Option("--size", help="For the first so many entries; for all if left out.")]
 
 
 @app.command()
@@ -52,7 +52,7 @@ def checkpoint(
     key_file: Annotated[
         Path | None, typer.Option(help=f"The private key's file. Left out, the key is ${KEY_VARIABLE}.")
     ] = None,
-    size: Size = None,
+    size: SizeOption = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
@@ -72,7 +72,7 @@ def checkpoint(
 def disclose(
     name: Name,
     seq: Annotated[int, typer.Argument(help="The entry to show.")],
-    size: Size = None,
+    size: SizeOption = None,
     store: Store = DEFAULT_STORE,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:

@@ -10,7 +10,7 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, Force, Role, SourceName, Store, history
+from delvelog.cli.common import DEFAULT_STORE, As, ForceOption, Role, SourceName, Store, history
 from delvelog.cli.output import json_line, plain, say
 from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
@@ -23,7 +23,7 @@ from delvelog.replay.history import reading_of
 from delvelog.replay.reading import believing, no_entry
 from delvelog.stores.files import writing
 
-Kind = StrEnum("Kind", [*ROW_KINDS, "all"])  # type: ignore[misc]
+RowsChoice = StrEnum("RowsChoice", [*ROW_KINDS, "all"])  # type: ignore[misc]
 
 LONGEST_GAP_HOURS = 100_000
 
@@ -48,10 +48,10 @@ def recap(
 
 @app.command()
 def rows(
-    kind: Annotated[Kind, typer.Argument(help="What each row is, or `all` for a file of each kind.")],
+    kind: Annotated[RowsChoice, typer.Argument(help="What each row is, or `all` for a file of each kind.")],
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write KIND.csv there, and print no row.")] = None,
-    force: Force = False,
+    force: ForceOption = False,
     store: Store = DEFAULT_STORE,
     json: Annotated[bool, typer.Option("--json", help="A line of JSON for each row, in KIND.ndjson.")] = False,
 ) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, Force, Json, Role, SourceName, Store, opened
+from delvelog.cli.common import DEFAULT_STORE, As, ForceOption, Json, Role, SourceName, Store, opened
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -18,7 +18,7 @@ def report(
     source: SourceName,
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")],
     role: As = Role.referee,
-    force: Force = False,
+    force: ForceOption = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:

@@ -8,7 +8,7 @@ import typer
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import Force, Jobs, Json, adventure_at
+from delvelog.cli.common import ForceOption, JobsOption, Json, adventure_at
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -36,9 +36,9 @@ def simulate(
     at: Annotated[int | None, typer.Option(help="The entry of that log; its last, if left out.")] = None,
     to_the_end: Annotated[bool, typer.Option("--to-the-end", help="Go on after the room or the encounter.")] = False,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for each game's log.")] = None,
-    force: Force = False,
+    force: ForceOption = False,
     rows: Annotated[bool, typer.Option("--rows", help="Also print a row for each game.")] = False,
-    jobs: Jobs = None,
+    jobs: JobsOption = None,
     json: Json = False,
 ) -> None:
     """Let the bot play many games, and report the odds, the deaths, the rewards and what no game reached."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, Force, Json, Labelled, Name, Store, existing, labels_of
+from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, Labelled, Name, Store, existing, labels_of
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.stores.store import Tombstone
@@ -33,7 +33,9 @@ def find(
 
 
 @app.command()
-def archive(name: Name, file: Path, force: Force = False, store: Store = DEFAULT_STORE, json: Json = False) -> None:
+def archive(
+    name: Name, file: Path, force: ForceOption = False, store: Store = DEFAULT_STORE, json: Json = False
+) -> None:
     """Export a session, check the file, and delete the session."""
     with existing(store) as engine:
         _report(engine.archive(name, file, replace=force), f"Wrote {file}, and deleted", json)

@@ -13,13 +13,13 @@ from delvelog.cli.verbs import app
 from delvelog.replay.history import catalog_of
 from delvelog.replay.notebooks import PROJECTIONS
 
-Part = StrEnum("Part", ["view", *PROJECTIONS, "map"])  # type: ignore[misc]
+PartChoice = StrEnum("PartChoice", ["view", *PROJECTIONS, "map"])  # type: ignore[misc]
 
 
 @app.command()
 def show(
     source: SourceName,
-    part: Annotated[Part, typer.Argument(help="The view, its map, or a projection.")] = Part["view"],
+    part: Annotated[PartChoice, typer.Argument(help="The view, its map, or a projection.")] = PartChoice["view"],
     at: At = None,
     role: As = Role.referee,
     store: Store = DEFAULT_STORE,

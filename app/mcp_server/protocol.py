@@ -22,7 +22,8 @@ from delvelog.domain.base.errors import (
     SessionNotFoundError,
     StoreError,
 )
-from delvelog.mcp_server.tools import Json, Tools
+from delvelog.mcp_server.brief import Json
+from delvelog.mcp_server.tools import Tools
 
 _WRITING = ("start_session", "execute", "begin_adventure", "amend_adventure", "improvise")
 

@@ -23,7 +23,7 @@ from delvelog.domain.rights import warrant_for
 from delvelog.domain.rules.story.improvisations import Improvisation, Novelty, amendment_for
 from delvelog.domain.rulings import QueryReceipt, table_evaluation
 from delvelog.lookup import KINDS, look_up, rows_of
-from delvelog.mcp_server.brief import brief_events, brief_options, brief_view
+from delvelog.mcp_server.brief import Json, brief_events, brief_options, brief_view
 from delvelog.mcp_server.legal import Survey
 from delvelog.projections.menu import overview
 from delvelog.projections.search import Filters
@@ -39,17 +39,20 @@ from delvelog.sessions.engine import rulebook_given_to
 from delvelog.sessions.seat import rights_of
 from delvelog.stores.documents import read_document
 
-Json = dict[str, Any]
-At = Annotated[int | None, Meta(description="As it stood after the entry with this seq.")]
+AtArgument = Annotated[int | None, Meta(description="As it stood after the entry with this seq.")]
 Limit = Annotated[int, Meta(ge=1, le=1_000, description="The most items to give of a list that grows.")]
 Document = Annotated[
     Id | Json | list[Json] | None, Meta(description="One of list_sessions' `documents`, or the document itself.")
 ]
 QueryType = Annotated[Id, Meta(description=f"{', '.join(QUESTIONS)}; or, in a session, a command type to dry-run.")]
-Policy = Annotated[Json | None, Meta(description="A srdcheck.table-policy/1.0 manifest, used for the recorded one.")]
+PolicyArgument = Annotated[
+    Json | None, Meta(description="A srdcheck.table-policy/1.0 manifest, used for the recorded one.")
+]
 Context = Annotated[Json | None, Meta(description="Any of request_id, encounter_id, session_id and campaign_id.")]
-Part = Annotated[Id, Meta(description="All the view; one key of it, such as surroundings or map; or a projection.")]
-RequestId = Annotated[Id | None, Meta(description="New for each command. Sent again, it runs once.")]
+PartArgument = Annotated[
+    Id, Meta(description="All the view; one key of it, such as surroundings or map; or a projection.")
+]
+RequestIdArgument = Annotated[Id | None, Meta(description="New for each command. Sent again, it runs once.")]
 ExpectedSeq = Annotated[int | None, Meta(description="Fail unless this is still the last entry.")]
 AdventureDocument = Annotated[
     Id | Json, Meta(description="The name of a document in the server's folder, or the document.")
@@ -144,7 +147,9 @@ class Tools:
         )
         return self.view(name, brief=brief)
 
-    def view(self, session: Id, part: Part = "view", at: At = None, limit: Limit = 20, brief: Brief = False) -> Json:
+    def view(
+        self, session: Id, part: PartArgument = "view", at: AtArgument = None, limit: Limit = 20, brief: Brief = False
+    ) -> Json:
         """The game's mode, surroundings, party, encounter, quests and journal. The map comes only as a `part`."""
         reader = self._reader(session)
         if brief and part == "view":
@@ -193,7 +198,7 @@ class Tools:
         self,
         session: Id,
         command: Sent,
-        request_id: RequestId = None,
+        request_id: RequestIdArgument = None,
         expected_seq: ExpectedSeq = None,
         brief: Brief = False,
     ) -> Json:
@@ -213,7 +218,7 @@ class Tools:
         session: Id,
         adventure: AdventureDocument,
         adventure_id: Id | None = None,
-        request_id: RequestId = None,
+        request_id: RequestIdArgument = None,
         expected_seq: ExpectedSeq = None,
         brief: Brief = False,
     ) -> Json:
@@ -225,7 +230,7 @@ class Tools:
         self,
         session: Id,
         adventure: AdventureDocument,
-        request_id: RequestId = None,
+        request_id: RequestIdArgument = None,
         expected_seq: ExpectedSeq = None,
         brief: Brief = False,
     ) -> Json:
@@ -251,7 +256,7 @@ class Tools:
         new_id, amendment = reading_of(self._engine.session(session)).read(None, lambda now: amendment_for(now, made))
         return self.execute(session, to_builtins(amendment), brief=brief) | {"id": new_id}
 
-    def characters(self, session: Id, at: At = None) -> Json:
+    def characters(self, session: Id, at: AtArgument = None) -> Json:
         """The living members, as a party document that another session can start with."""
         return party_document(self._engine.session(session).characters(at))
 
@@ -309,7 +314,7 @@ class Tools:
         session: Id,
         subject: Subject,
         of: Annotated[Id | int | None, Meta(description="A character, item id, flag key or entry's seq.")] = None,
-        at: At = None,
+        at: AtArgument = None,
         limit: Limit = 20,
     ) -> Json:
         """The entries that made a figure what it is, each traced back to the command that someone sent."""
@@ -320,8 +325,8 @@ class Tools:
         type: QueryType,
         params: Json | None = None,
         session: Id | None = None,
-        at: At = None,
-        table_policy: Policy = None,
+        at: AtArgument = None,
+        table_policy: PolicyArgument = None,
         policy_context: Context = None,
     ) -> QueryReceipt:
         """Ask the rules, with no die drawn and nothing written: legal, illegal or cannot-adjudicate. A matching
@@ -340,8 +345,8 @@ class Tools:
         type: QueryType,
         params: Json | None = None,
         session: Id | None = None,
-        at: At = None,
-        table_policy: Policy = None,
+        at: AtArgument = None,
+        table_policy: PolicyArgument = None,
         policy_context: Context = None,
     ) -> Json:
         """The answer of `query` as a table.evaluation/1.0 document, in which a matching ruling is an advisory."""

@@ -14,9 +14,9 @@ from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.text.narration import Chronicler
 from delvelog.projections.views.game import PlayerView
-from delvelog.report.tracks import Pool
+from delvelog.report.tracks import ValuePool
 
-Kind = Literal["fight", "death", "trap", "treasure", "trigger", "story", "undo"]
+PageMomentKind = Literal["fight", "death", "trap", "treasure", "trigger", "story", "undo"]
 Tone = Literal["plain", "routine", "secret", "harm", "gain", "magic", "story"]
 
 # Where a command's own name would read badly.
@@ -57,7 +57,7 @@ class Undone(Frozen):
     lines: list[int]
 
 
-class Moment(Terse):
+class PageMoment(Terse):
     """`title`, `lines` and `command` are numbers of the pool's values."""
 
     seq: int
@@ -74,7 +74,7 @@ class Moment(Terse):
 
 class Mark(Frozen):
     moment: int
-    kind: Kind
+    kind: PageMomentKind
     text: str
     # The adventure's id, the dungeon's and the level's number; None in town.
     level: tuple[str, str, int] | None
@@ -82,14 +82,14 @@ class Mark(Frozen):
 
 
 class Chronicle:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: ValuePool) -> None:
         self._pool = pool
         # Followed through the events, since a chute leaves the party far from where it was sprung.
         self._level: LevelKey | None = None
         self._cell, self._adventure_id = (0, 0), ""
         self._undone: list[Undone] = []
         self._chronicler = Chronicler()
-        self.moments: list[Moment] = []
+        self.moments: list[PageMoment] = []
         self.marks: list[Mark] = []
 
     def add(self, record: Entry | Told, view: PlayerView, glossary: Glossary) -> None:
@@ -104,7 +104,7 @@ class Chronicle:
         # These commands hold the seed, or a whole adventure.
         shown = None if command is None or isinstance(command, EngineCommand | BeginAdventure) else number(command)
         audit = (record.cause, record.ruling) if isinstance(record, Entry) else ()
-        moment = Moment(record.seq, record.at, number(_title(record)), lines, shown, record.actor, *audit)
+        moment = PageMoment(record.seq, record.at, number(_title(record)), lines, shown, record.actor, *audit)
         if _is_undo(record):
             moment, self._undone = replace(moment, undone=tuple(self._undone)), []
         self.moments.append(moment)
@@ -123,7 +123,7 @@ class Chronicle:
         elif isinstance(event, ev.LocationEnteredEvent) and event.location_kind != "area":
             self._level = (event.dungeon_id, event.level_number) if event.dungeon_id and event.level_number else None
 
-    def _mark(self, kind: Kind, text: str) -> None:
+    def _mark(self, kind: PageMomentKind, text: str) -> None:
         level = self._level and (self._adventure_id, *self._level)
         self.marks.append(Mark(len(self.moments), kind, text, level, self._cell))
 
@@ -148,7 +148,7 @@ def _tone(kind: type) -> Tone:
     return next((tone for tone, kinds in _TONES.items() if issubclass(kind, kinds)), "plain")
 
 
-def _kind(event: ev.Event, view: PlayerView) -> Kind | None:
+def _kind(event: ev.Event, view: PlayerView) -> PageMomentKind | None:
     match event:
         case ev.BattleStartedEvent():
             return "fight"

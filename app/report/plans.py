@@ -6,7 +6,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.projections.views.maps import CellView, cell_view
 
 
-class Plan(Frozen):
+class FloorPlan(Frozen):
     cells: list[CellView]
     doors: list[Edge]
     secret_doors: list[Edge]
@@ -14,13 +14,13 @@ class Plan(Frozen):
     area_names: list[tuple[str, str]]
 
 
-def plan(floor: Floor) -> Plan:
+def plan(floor: Floor) -> FloorPlan:
     level = floor.level
     joined = {cell for edge in (*floor.open, *floor.doors) for cell in sides_of(edge)}
     traps = [area.cells[0] for area in level.areas if area.trap]
     traps += [each.cell or area.cells[0] for area in level.areas for each in area.features if each.trap]
     traps += [each.cell for each in level.features if each.trap and each.cell]
-    return Plan(
+    return FloorPlan(
         [cell_view(floor, cell) for cell in sorted({*joined, *floor.areas, *floor.stairs})],
         [edge for edge, door in floor.doors.items() if door.kind == "normal"],
         [edge for edge, door in floor.doors.items() if door.kind == "secret"],

@@ -15,14 +15,14 @@ from delvelog.projections.views.game import AdventureView, PlayerView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 from delvelog.report.chronicle import Chronicle
-from delvelog.report.tracks import Pool, Tracks
+from delvelog.report.tracks import Tracks, ValuePool
 
 # Fields of a view that grow with the game, and so are recorded piece by piece or come from a projection.
 _PIECEMEAL = ("seq", "map", "journal", "flags", "fired_triggers")
 
 
-class _Level:
-    def __init__(self, pool: Pool, adventure_id: str) -> None:
+class _LevelTracks:
+    def __init__(self, pool: ValuePool, adventure_id: str) -> None:
         self._adventure_id = adventure_id
         self._map = LevelMap("", 0, (), ())
         self._walked: list[int] = []
@@ -48,7 +48,7 @@ class _Level:
 
 class Recording:
     def __init__(self) -> None:
-        self._pool = Pool()
+        self._pool = ValuePool()
         self._chronicle = Chronicle(self._pool)
         self._view = Tracks(self._pool)
         # By adventure. The campaign's own are under "".
@@ -60,7 +60,7 @@ class Recording:
         self._names: dict[str, str] = {}
         self._sittings: list[int] = []
         self._sitting_begins = False
-        self.levels: dict[tuple[str, LevelKey], _Level] = {}
+        self.levels: dict[tuple[str, LevelKey], _LevelTracks] = {}
 
     def add(self, record: Entry | Told, view: PlayerView, glossary: Glossary) -> None:
         moment = len(self._chronicle.moments)
@@ -84,7 +84,7 @@ class Recording:
         for level in view.map:
             key = adventure_id, (level.dungeon_id, level.level_number)
             if key not in self.levels:
-                self.levels[key] = _Level(self._pool, adventure_id)
+                self.levels[key] = _LevelTracks(self._pool, adventure_id)
             self.levels[key].note(moment, level)
         self._chronicle.add(record, view, glossary)
 

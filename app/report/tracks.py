@@ -6,7 +6,7 @@ _NEVER = object()
 _encode = msgspec.json.Encoder().encode
 
 
-class Pool:
+class ValuePool:
     def __init__(self) -> None:
         self._numbers: dict[bytes, int] = {}
 
@@ -23,7 +23,7 @@ class Pool:
 class Tracks:
     """Named tracks. Each is a list of moments, and beside it the numbers of the pool's values."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: ValuePool) -> None:
         self._pool = pool
         self._latest: dict[str, object] = {}
         self.changes: dict[str, tuple[list[int], list[int]]] = {}

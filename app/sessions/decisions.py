@@ -24,7 +24,7 @@ from delvelog.stores.layout import VALUES
 from delvelog.stores.log.chain import Page, linked
 from delvelog.stores.log.entries import Clock, Sender, add_entries, page_for, timestamp, wall_clock
 from delvelog.stores.log.upgrades import format_to_write
-from delvelog.stores.stream import Side, Wipe
+from delvelog.stores.stream import SideRecord, Wipe
 
 MOST_COMMANDS = 1_000
 # The usual stamps of a log that needs no new ones, by whether it is erasable.
@@ -48,13 +48,13 @@ class Request(Frozen):
     warrant: Warrant | None = None
 
 
-class Decision(Frozen):
+class WriteDecision(Frozen):
     receipt: Receipt
     game: Game
     # A refusal has no lines.
     lines: list[bytes]
     # In an erasable session, the entries' personal values.
-    beside: Sequence[Side] = ()
+    beside: Sequence[SideRecord] = ()
 
 
 def parse_all(commands: Iterable[Sendable], rulebook: Rulebook) -> list[Command]:
@@ -70,7 +70,7 @@ def parse_all(commands: Iterable[Sendable], rulebook: Rulebook) -> list[Command]
     return parsed
 
 
-def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[Entry]) -> Decision:
+def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[Entry]) -> WriteDecision:
     """`head` is the last entry's hash. Each accepted command takes the game ahead of the store, and adds to `draft`.
 
     All are played before any is encoded, which keeps each stage's code in the processor's cache.
@@ -79,22 +79,22 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
     first_ruled, at, index = None, "", -1
     stamped = state.stamps != _STAMPS[state.erasable] and _needs_stamps(state)
     # In an erasable session, the personal values of entries: as they are stored, and as they are told.
-    secrets: list[tuple[Side, dict[str, Any]]] = []
+    secrets: list[tuple[SideRecord, dict[str, Any]]] = []
     for sent in request.commands:
         seq, command, signer, index = state.seq + 1, sent, sender, index + 1
         ruled = ruling_on(sent, request.sender, rights, state) if state.rulings else None
         if sender.seat and (rejections := _refusal_of_seat(state, sent, rights)):
-            return Decision(refused(sent, rejections, ruled, index), game, [])
+            return WriteDecision(refused(sent, rejections, ruled, index), game, [])
         if request.warrant and (rejections := request.warrant.check(sent)):
-            return Decision(refused(sent, rejections, ruled, index), game, [])
+            return WriteDecision(refused(sent, rejections, ruled, index), game, [])
         if state.erasable:
             command, signer, values = _concealed(seq, sent, sender)
             if values:
-                secrets.append((Side(VALUES, seq, values), personal.personal_fields(sender, sent)))
+                secrets.append((SideRecord(VALUES, seq, values), personal.personal_fields(sender, sent)))
         result = game.execute(command)
         if result.rejections:
             rejections = guarded(state, result.rejections) if sender.seat else result.rejections
-            return Decision(refused(sent, rejections, ruled, index), game, [])
+            return WriteDecision(refused(sent, rejections, ruled, index), game, [])
         if not at or clock is not wall_clock:
             at = timestamp(clock)
         add_entries(draft, result.steps, seq, at, signer, stamped, state.erasable, ruled.policy_id if ruled else None)
@@ -109,11 +109,11 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
     if game.rulebook.extensions:
         entries = list(map(game.rulebook.typed, entries))
     if not secrets:
-        return Decision(accepted(entries, first_ruled, sender.seat), game, lines)
+        return WriteDecision(accepted(entries, first_ruled, sender.seat), game, lines)
     for side, fields in secrets:
         index = side.version - draft[0].seq
         entries[index] = personal.entry_with(entries[index], fields)
-    return Decision(accepted(entries, first_ruled, sender.seat), game, lines, [side for side, _ in secrets])
+    return WriteDecision(accepted(entries, first_ruled, sender.seat), game, lines, [side for side, _ in secrets])
 
 
 def founding_page(state: State, command: Command, head: bytes, sender: Sender, clock: Clock) -> Page:

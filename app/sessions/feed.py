@@ -9,7 +9,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.rulebook import STANDARD, Rulebook
 from delvelog.stores.backends.records import PAGE_SIZE
-from delvelog.stores.blankings import Reading
+from delvelog.stores.blankings import PageTime
 from delvelog.stores.erasure.personal import revealed, with_values
 from delvelog.stores.feed import FeedLine, FeedPage, FeedReader
 from delvelog.stores.layout import HASH
@@ -36,7 +36,7 @@ class Parcel(NamedTuple):
     page: FeedPage
     # One for each line. In the place of one that can't be read stands its error, for the reader who gets there.
     items: list[FeedItem | LogError]
-    reading: Reading
+    reading: PageTime
     # The positions of those that a later release wrote.
     later: set[int]
 
@@ -94,7 +94,7 @@ class Feed:
         if page is None:
             return None
         items, later = self._items(reader, page.lines)
-        return Parcel(page, items, Reading(began, perf_counter()), {page.lines[at].position for at in later})
+        return Parcel(page, items, PageTime(began, perf_counter()), {page.lines[at].position for at in later})
 
     def session_items(
         self, reader: FeedReader, session: str, seqs: range, copied: int = 0

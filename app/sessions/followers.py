@@ -14,13 +14,13 @@ from delvelog.domain.entry import Entry
 from delvelog.sessions.feed import FeedItem, Parcel, first_position
 from delvelog.sessions.poller import Inbox, Poller
 from delvelog.stores.backends.records import PAGE_SIZE, UnavailableError
-from delvelog.stores.blankings import Reading
+from delvelog.stores.blankings import PageTime
 from delvelog.stores.stream import Stream
 
 T = TypeVar("T")
 
 # The entries with `start <= seq < stop`.
-Reader = Callable[[int, int], Iterator[Entry]]
+EntryReader = Callable[[int, int], Iterator[Entry]]
 
 # Seconds for which a follower waits at a gap in the feed, before it lets the others read.
 _PATIENCE = 0.05
@@ -35,7 +35,7 @@ class Follower(ABC, Generic[T]):
         self.poller, self.inbox = poller, Inbox(stream)
         # What comes after all that is ready to be given out.
         self._error: LogError | None = None
-        self._reading = Reading(0, 0)
+        self._reading = PageTime(0, 0)
         # Where its last reading of the store ended.
         self._read_to: object = None
 
@@ -64,7 +64,7 @@ class Follower(ABC, Generic[T]):
         except StoreError:
             if not self.poller.closed:
                 raise
-        self._reading = Reading(began, perf_counter())
+        self._reading = PageTime(began, perf_counter())
 
     def take(self) -> Iterator[T]:
         """What has been read or delivered. It does no I/O, and gives up what may since have been erased or deleted."""
@@ -161,7 +161,7 @@ class SessionFollower(Follower[T]):
         self,
         poller: Poller,
         stream: Stream,
-        read: Reader,
+        read: EntryReader,
         after: int | None,
         tell: Callable[[list[Entry]], Iterable[T]],
     ) -> None:

@@ -20,7 +20,7 @@ from delvelog.domain.state.undos import Rewind, spans_in_force
 from delvelog.sessions.feed import Feed, FeedItem, Parcel
 from delvelog.sessions.poller import POLL_SECONDS
 from delvelog.stores.backends.records import UnavailableError
-from delvelog.stores.bookmarks import Bookmark, Progress
+from delvelog.stores.bookmarks import Bookmark, ModelProgress
 from delvelog.stores.log.entries import check_name
 from delvelog.stores.positions import row_of
 
@@ -71,7 +71,7 @@ class Updater:
         self._feed, self._store, self._model, self._follow = feed, feed.store, model, follow
         self._reader, self._ahead = feed.store.feed_reader(), feed.store.feed_reader()
         # What the bookmark last had, or None before the model is set up.
-        self._saved: Progress | None = None
+        self._saved: ModelProgress | None = None
         self._stop: int | None = None
         self._checked, self._setbacks = 0.0, 0
 
@@ -124,7 +124,7 @@ class Updater:
         self._stop = min(self._stop, self._reader.last_row())  # a restore may have taken it
         return POLL_SECONDS if self._reader.row < self._stop else None
 
-    def _horizon(self, saved: Progress, parcel: Parcel | None, stop: int) -> int | None:
+    def _horizon(self, saved: ModelProgress, parcel: Parcel | None, stop: int) -> int | None:
         """The one to save with this page. None if that can't be told yet. Raises if the saved one is lost."""
         horizon = saved.horizon
         if parcel and _may_show_later_losses(parcel) and max(stop, self._reader.last_row()) > self._reader.row:
@@ -139,7 +139,7 @@ class Updater:
             self._store.feed_reader(saved.horizon).check()
         return horizon if row_of(horizon) > self._reader.row else 0
 
-    def _set_up(self) -> Progress:
+    def _set_up(self) -> ModelProgress:
         with self._store.bookmark("") as bookmark:
             bookmark.define()
         with self._store.bookmark(self._model.name) as bookmark:
@@ -150,10 +150,10 @@ class Updater:
         self._move_to(progress)
         return progress
 
-    def _start_again(self, bookmark: Bookmark) -> Progress:
+    def _start_again(self, bookmark: Bookmark) -> ModelProgress:
         for session in bookmark.forget_all():
             self._model.retract(bookmark.db, session, -1)
-        bookmark.save(progress := Progress(self._model.version))
+        bookmark.save(progress := ModelProgress(self._model.version))
         return progress
 
     def _is_current(self, bookmark: Bookmark) -> bool:
@@ -170,7 +170,7 @@ class Updater:
             return True
         return False
 
-    def _move_to(self, progress: Progress) -> None:
+    def _move_to(self, progress: ModelProgress) -> None:
         self._saved = progress
         self._reader.seek(progress.position)
 
@@ -191,7 +191,7 @@ class Updater:
             for session in chain(gone, parcel.page.ended):
                 if bookmark.forget(session):
                     self._model.retract(bookmark.db, session, -1)
-            bookmark.save(progress := Progress(self._model.version, position, horizon))
+            bookmark.save(progress := ModelProgress(self._model.version, position, horizon))
         self._saved, self._setbacks = progress, 0
         if damage:
             raise damage
@@ -218,7 +218,7 @@ class Updater:
 
     def _revision(self, session: str, entry: Entry) -> tuple[int, Iterator[Entry]]:
         """For an undo or an erasure: the last entry that stands as it was applied, and those in force after that."""
-        stretch = _Stretch(entry)
+        stretch = _LogTail(entry)
         while (wanted := stretch.wanted()) is not None:
             stretch.extend(wanted.start, self._entries(session, wanted))
         before, now = stretch.in_force(entry.seq - 1), stretch.in_force(entry.seq)
@@ -231,7 +231,7 @@ class Updater:
         return (item.entry for _, item in self._feed.session_items(self._reader, session, seqs))
 
 
-class _Stretch:
+class _LogTail:
     """The end of a log, from far enough back to tell all that its last entry changes."""
 
     def __init__(self, last: Entry) -> None:

@@ -18,7 +18,7 @@ from delvelog.domain.state import State
 from delvelog.replay.notebooks import STRETCH, Notebooks
 from delvelog.replay.reading import Reading, no_entry
 from delvelog.sessions import telemetry
-from delvelog.sessions.decisions import BeforeCommit, Decision, Request, decide
+from delvelog.sessions.decisions import BeforeCommit, Request, WriteDecision, decide
 from delvelog.sessions.locks import FairLock
 from delvelog.sessions.memory import Memory, OtherHistoryError
 from delvelog.sessions.receipts import Receipt, RecordedRefusal
@@ -158,7 +158,7 @@ class Writer:
                 _log.warning("stream %s no longer holds entry %d, and was read again", self.stream.id, self.memory.seq)
                 self.forget()
 
-    def decide(self, request: Request) -> Decision:
+    def decide(self, request: Request) -> WriteDecision:
         """The memory lacks its game until the decision is accepted, unless it changed nothing."""
         memory = self.memory
         game, memory.game = memory.game, None
@@ -171,7 +171,7 @@ class Writer:
             memory.game = game
         return decision
 
-    def accept(self, decision: Decision) -> None:
+    def accept(self, decision: WriteDecision) -> None:
         """Once the store has it."""
         memory = self.memory
         memory.game, memory.seq, memory.head = decision.game, decision.game.state.seq, decision.lines[-1][HASH]

@@ -10,11 +10,11 @@ import msgspec
 
 from delvelog.domain.base.errors import ConflictError
 from delvelog.stores.backends import processes
-from delvelog.stores.backends.records import TAKEN, Anchor, Numbered, Place, Records, Row, Write
+from delvelog.stores.backends.records import TAKEN, Anchor, Numbered, RecordKey, RecordRow, Records, Write
 from delvelog.stores.layout import ENTRY, HASH, STAMP
 
 
-class _Kept(msgspec.Struct, gc=False):
+class _StoredRecord(msgspec.Struct, gc=False):
     stream: str
     version: int
     topic: str
@@ -31,8 +31,8 @@ class MemoryRecords(Records):
 
     def __init__(self) -> None:
         super().__init__("the memory store")
-        self._all: list[_Kept] = []  # in order of position
-        self._streams: dict[str, list[_Kept]] = {}  # in order of version
+        self._all: list[_StoredRecord] = []  # in order of position
+        self._streams: dict[str, list[_StoredRecord]] = {}  # in order of version
         self._lock = Lock()
         processes.watch(self)
 
@@ -46,11 +46,11 @@ class MemoryRecords(Records):
             before = len(self._all)
             try:
                 for record in chain(write.records, write.bulk()) if write.bulk else write.records:
-                    self._add(_Kept(*record))
+                    self._add(_StoredRecord(*record))
                 for counter in write.numbered:
                     number = self._streams[counter][-1].version + 1 if self._streams.get(counter) else 0
                     for record in write.numbered[counter]:
-                        self._add(_Kept(record.stream, number, record.topic, record.state))
+                        self._add(_StoredRecord(record.stream, number, record.topic, record.state))
             except BaseException:
                 while len(self._all) > before:
                     kept = self._all.pop()
@@ -70,13 +70,13 @@ class MemoryRecords(Records):
             kept = self._streams.get(stream)
             if kept and kept[-1].version == seq - 1 and kept[-1].state[HASH] == after and not self.closed:
                 for line in lines:
-                    kept.append(new := _Kept(stream, seq, ENTRY, line))
+                    kept.append(new := _StoredRecord(stream, seq, ENTRY, line))
                     self._all.append(new)
                     seq += 1
                 return
         super().append(stream, seq, lines, after)
 
-    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+    def scan(self, stream: str, start: int, limit: int) -> list[RecordRow]:
         self.check_open()
         with self._lock:
             kept = self._streams.get(stream, [])
@@ -89,7 +89,7 @@ class MemoryRecords(Records):
                 return [], None
         return super().since(anchor, also)
 
-    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
+    def latest(self, places: Sequence[RecordKey], size: int | None = None) -> list[RecordRow | None]:
         self.check_open()
         with self._lock:
             return [self._latest(stream, version) for stream, version in places]
@@ -115,7 +115,7 @@ class MemoryRecords(Records):
     def _release(self) -> None:
         pass
 
-    def _add(self, new: _Kept) -> None:
+    def _add(self, new: _StoredRecord) -> None:
         kept = self._streams.setdefault(new.stream, [])
         if not kept or kept[-1].version < new.version:
             kept.append(new)
@@ -133,7 +133,7 @@ class MemoryRecords(Records):
     def _holds(self, anchor: Anchor) -> bool:
         return anchor.fits(self._latest(anchor.stream, anchor.version))
 
-    def _latest(self, stream: str, version: int) -> Row | None:
+    def _latest(self, stream: str, version: int) -> RecordRow | None:
         kept = self._streams.get(stream, [])
         after = bisect_right(kept, version, key=_version)
         return (kept[after - 1].version, kept[after - 1].state) if after else None

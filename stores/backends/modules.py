@@ -22,9 +22,9 @@ from delvelog.stores.backends.records import (
     TAKEN,
     UNKNOWN,
     Numbered,
-    Place,
+    RecordKey,
+    RecordRow,
     Records,
-    Row,
     UnavailableError,
     Write,
     fault,
@@ -66,11 +66,11 @@ class ModuleRecords(Records):
                 if numbers == tried:
                     raise
 
-    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+    def scan(self, stream: str, start: int, limit: int) -> list[RecordRow]:
         found = self.call(self.recorder.select_events, UUID(stream), gt=start - 1 if start else None, limit=limit)
         return [(event.originator_version, event.state) for event in found]
 
-    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
+    def latest(self, places: Sequence[RecordKey], size: int | None = None) -> list[RecordRow | None]:
         found = [self._latest(*place) for place in places]
         return [(event.originator_version, event.state) if event else None for event in found]
 

@@ -21,9 +21,9 @@ TAKEN = "another writer got there first"
 UNKNOWN = "whether the write was stored is unknown"
 
 # A stream, and a version in it.
-Place = tuple[str, int]
+RecordKey = tuple[str, int]
 # A record's version and state.
-Row = tuple[int, bytes]
+RecordRow = tuple[int, bytes]
 # A record's number in the whole store, and then its stream, version, topic and state.
 Numbered = tuple[int, str, int, str, bytes]
 # What a writer that waits can do just before its turn, so that the turn itself is short.
@@ -45,11 +45,11 @@ class Anchor(msgspec.Struct, frozen=True, gc=False):
     version: int
     hash: bytes | None = None
 
-    def fits(self, row: Row | None) -> bool:
+    def fits(self, row: RecordRow | None) -> bool:
         return row is not None and row[0] == self.version and bool(row[1]) and self.hash in (None, row[1][HASH])
 
 
-class Span(NamedTuple):
+class RecordSpan(NamedTuple):
     stream: str
     first: int = 0
     last: int = LAST_VERSION
@@ -66,9 +66,9 @@ class Write(msgspec.Struct, frozen=True, gc=False):
     # By the stream that numbers them: new records whose version is to be that stream's next.
     numbered: Mapping[str, Sequence[Record]] = {}
     # Stored records that are blanked in place.
-    blank: Sequence[Span] = ()
+    blank: Sequence[RecordSpan] = ()
     # Stored records that are blanked and moved to a stream of a random id, which frees their places.
-    discard: Sequence[Place] = ()
+    discard: Sequence[RecordKey] = ()
     # For a write to two sessions.
     other_anchor: Anchor | None = None
     # It is given the database's own connection, within the transaction, once the anchors are known to fit.
@@ -83,7 +83,7 @@ class Write(msgspec.Struct, frozen=True, gc=False):
         note_blanking(self.anchor.stream if self.anchor else None)
 
 
-class Dialect(NamedTuple):
+class SqlDialect(NamedTuple):
     """What differs between databases, for the few tables that lie beside a store's own. The defaults are SQLite's."""
 
     prefix: str = ""
@@ -93,7 +93,7 @@ class Dialect(NamedTuple):
 
 
 class Records(ABC):
-    dialect = Dialect()
+    dialect = SqlDialect()
     # Whether stored records can be blanked.
     can_overwrite = True
     # Whether another process may come to read them.
@@ -117,11 +117,11 @@ class Records(ABC):
         """Stores all or nothing. Raises `ConflictError` if a place is taken or the anchor does not fit."""
 
     @abstractmethod
-    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+    def scan(self, stream: str, start: int, limit: int) -> list[RecordRow]:
         """The first records with `version >= start`."""
 
     @abstractmethod
-    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
+    def latest(self, places: Sequence[RecordKey], size: int | None = None) -> list[RecordRow | None]:
         """For each place, the last record at or before it. Only the first `size` bytes of its state are needed."""
 
     @abstractmethod
@@ -174,14 +174,14 @@ class Records(ABC):
     def wait_for_replicas(self) -> None:  # noqa: B027
         """Returns once all that can be read is as safe as an acknowledged write."""
 
-    def last(self, stream: str, at: int = LAST_VERSION) -> Row | None:
+    def last(self, stream: str, at: int = LAST_VERSION) -> RecordRow | None:
         return self.latest([(stream, at)])[0]
 
     def count(self, stream: str) -> int:
         [last] = self.latest([(stream, LAST_VERSION)], 0)
         return last[0] + 1 if last else 0
 
-    def rows(self, stream: str, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+    def rows(self, stream: str, start: int = 0, stop: int | None = None) -> Iterator[RecordRow]:
         """The records with `start <= version < stop` that are not blanked. Their versions may have gaps."""
         stop = LAST_VERSION if stop is None else min(stop, LAST_VERSION)
         while start < stop:

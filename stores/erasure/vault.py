@@ -9,16 +9,16 @@ from delvelog.stores.erasure import personal
 from delvelog.stores.layout import VALUES
 from delvelog.stores.log.chain import Page
 from delvelog.stores.pages import hashed_pages
-from delvelog.stores.stream import Side, Stream
+from delvelog.stores.stream import SideRecord, Stream
 
 # Values that lie this close together are read in one query.
 _NEARBY = 256
 
 
-def sides_of(page: Page) -> list[Side]:
+def sides_of(page: Page) -> list[SideRecord]:
     """The records for the values that a page's lines carry."""
     carried = ((entry.seq, personal.values_beside(line)) for line, entry in zip(*page, strict=True))
-    return [Side(VALUES, seq, values) for seq, values in carried if values]
+    return [SideRecord(VALUES, seq, values) for seq, values in carried if values]
 
 
 def read_values(stream: Stream, seqs: Iterable[int]) -> dict[int, bytes]:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 
 # The leaves with `start <= index < stop`.
-Span = tuple[int, int]
+LeafSpan = tuple[int, int]
 # Gives the hash of a subtree.
-Hashes = Callable[[Span], bytes]
+Hashes = Callable[[LeafSpan], bytes]
 
 EMPTY_ROOT = sha256().digest()
 
@@ -23,7 +23,7 @@ def node_hash(left: bytes, right: bytes) -> bytes:
     return sha256(b"\x01" + left + right).digest()
 
 
-def halves(span: Span) -> tuple[Span, Span]:
+def halves(span: LeafSpan) -> tuple[LeafSpan, LeafSpan]:
     """The left one holds the largest power of two of leaves that leaves any for the right."""
     start, stop = span
     middle = start + 2 ** ((stop - start - 1).bit_length() - 1)
@@ -33,11 +33,11 @@ def halves(span: Span) -> tuple[Span, Span]:
 class Peaks:
     """A growing tree, of which only the largest full subtrees are kept: one for each bit that is set in its size."""
 
-    def __init__(self, peaks: Mapping[Span, bytes] = {}) -> None:
+    def __init__(self, peaks: Mapping[LeafSpan, bytes] = {}) -> None:
         self.peaks = dict(sorted(peaks.items()))
         self.size = max((stop for _, stop in peaks), default=0)
 
-    def add(self, leaf: bytes) -> dict[Span, bytes]:
+    def add(self, leaf: bytes) -> dict[LeafSpan, bytes]:
         """Add a leaf's hash, and return the subtrees that it fills."""
         start, stop, joined = self.size, self.size + 1, leaf
         filled = {(start, stop): joined}
@@ -98,7 +98,7 @@ def check_consistency(old_size: int, old_root: bytes, new_size: int, new_root: b
     return (old, new) == (old_root, new_root)
 
 
-def _inclusion_path(index: int, size: int) -> list[Span]:
+def _inclusion_path(index: int, size: int) -> list[LeafSpan]:
     """The siblings on the way from a leaf up to the root."""
     span, siblings = (0, size), []
     while span != (index, index + 1):
@@ -107,7 +107,7 @@ def _inclusion_path(index: int, size: int) -> list[Span]:
     return siblings[::-1]
 
 
-def _consistency_path(old_size: int, new_size: int) -> tuple[Span, list[Span]]:
+def _consistency_path(old_size: int, new_size: int) -> tuple[LeafSpan, list[LeafSpan]]:
     """The largest subtree that ends where the old tree does, and the siblings on the way from it up to the root."""
     span, siblings = (0, new_size), []
     while span[1] != old_size:
@@ -116,7 +116,7 @@ def _consistency_path(old_size: int, new_size: int) -> tuple[Span, list[Span]]:
     return span, siblings[::-1]
 
 
-def _toward(index: int, span: Span) -> tuple[Span, Span]:
+def _toward(index: int, span: LeafSpan) -> tuple[LeafSpan, LeafSpan]:
     """The half that holds a leaf, and then the other."""
     left, right = halves(span)
     return (left, right) if index < left[1] else (right, left)

@@ -21,9 +21,9 @@ from delvelog.stores.log.chain import HASH, REST
 from delvelog.stores.pages import hashed_pages
 from delvelog.stores.proofs import merkle
 from delvelog.stores.proofs.checkpoints import Disclosure, leaf_data, sign_checkpoint
-from delvelog.stores.proofs.merkle import Span
+from delvelog.stores.proofs.merkle import LeafSpan
 from delvelog.stores.proofs.notes import Signer
-from delvelog.stores.stream import Side, Stream
+from delvelog.stores.stream import SideRecord, Stream
 
 BLOCK = 32
 
@@ -31,11 +31,11 @@ BLOCK = 32
 class _Block(Frozen):
     # The hash of its last entry, which ties it and all the blocks before it to one log.
     head: bytes
-    peaks: dict[Span, bytes]
-    filled: dict[Span, bytes]
+    peaks: dict[LeafSpan, bytes]
+    filled: dict[LeafSpan, bytes]
 
 
-class _Start(Frozen):
+class _SeededStart(Frozen):
     fingerprint: str
     seed: str
 
@@ -43,7 +43,7 @@ class _Start(Frozen):
 class Prover:
     def __init__(self, stream: Stream) -> None:
         self._stream, self._pages = stream, partial(hashed_pages, stream)
-        self._start = _Start("", "")
+        self._start = _SeededStart("", "")
         # Blocks stay here once the store has refused any, or has shown some that are not this log's. The dict is
         # replaced and never changed, so threads need no lock.
         self._unsaved: dict[int, _Block] = {}
@@ -74,7 +74,7 @@ class Prover:
         self._stream.check_exists()
         if self._stream.hash_at(0) != self._start.fingerprint.encode():
             _, first = self._entry(0)
-            self._start, self._unsaved = _Start(first.hash, cast(StartSession, first.command).seed), {}
+            self._start, self._unsaved = _SeededStart(first.hash, cast(StartSession, first.command).seed), {}
         length = self._stream.length()
         if size is not None and (type(size) is not int or not 1 <= size <= length):
             raise InputError(f"a size is a number of entries, and session {self._stream.name!r} has from 1 to {length}")
@@ -84,7 +84,7 @@ class Prover:
         """Of the subtrees over the first `size` entries."""
         known = dict(self._peaks_after(size // BLOCK))
 
-        def hash_of(span: Span) -> bytes:
+        def hash_of(span: LeafSpan) -> bytes:
             start, stop = span
             if span in known:
                 return known[span]
@@ -98,7 +98,7 @@ class Prover:
 
         return hash_of
 
-    def _peaks_after(self, blocks: int) -> dict[Span, bytes]:
+    def _peaks_after(self, blocks: int) -> dict[LeafSpan, bytes]:
         """Makes whichever of that many blocks are missing."""
         if not blocks:
             return {}
@@ -119,7 +119,7 @@ class Prover:
 
     def _save(self, blocks: dict[int, _Block]) -> bool:
         """Whether the store now has them all."""
-        sides = [Side(TREE, number, _packed(block)) for number, block in blocks.items()]
+        sides = [SideRecord(TREE, number, _packed(block)) for number, block in blocks.items()]
         while sides:
             try:
                 self._stream.add_beside(sides)
@@ -167,7 +167,7 @@ class Prover:
         return DamagedLogError(f"entry {seq} of session {self._stream.name!r} is missing", seq)
 
 
-def _is_stored(span: Span) -> bool:
+def _is_stored(span: LeafSpan) -> bool:
     """Whether it is a full subtree of one block or more."""
     leaves = span[1] - span[0]
     return leaves >= BLOCK and leaves.bit_count() == 1

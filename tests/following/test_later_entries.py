@@ -9,7 +9,7 @@ import delvelog
 from delvelog.application import originator_id
 from delvelog.stores.erasure import personal
 from delvelog.stores.layout import VALUES
-from delvelog.stores.stream import Side
+from delvelog.stores.stream import SideRecord
 from tests.following.listeners import Listener
 from tests.read_models.models import Copy
 from tests.sessions.games import ROLL, start
@@ -38,7 +38,7 @@ def test_the_feed_gives_it_as_data_and_goes_on(durable_store, stamp):
         append(
             engine,
             1,
-            [Side(VALUES, 1, values)],
+            [SideRecord(VALUES, 1, values)],
             actor=commitments["actor"],
             committed=list(commitments),
             **sing,

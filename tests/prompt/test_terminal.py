@@ -13,7 +13,7 @@ from prompt_toolkit.document import Document
 import delvelog
 from delvelog import cli
 from delvelog.cli.prompt.sitting import Sitting
-from delvelog.cli.prompt.terminal import Options
+from delvelog.cli.prompt.terminal import OptionCompleter
 from delvelog.domain import commands as cmd
 
 DELVELOG = [sys.executable, "-m", "delvelog"]
@@ -97,7 +97,7 @@ def test_a_person_completes_recalls_interrupts_and_hears_another_writer(store):
 
 def test_completion_offers_the_seats_own_options(session):
     def offered(game, text):
-        return [each.text for each in Options(Sitting(game)).get_completions(Document(text), CompleteEvent())]
+        return [each.text for each in OptionCompleter(Sitting(game)).get_completions(Document(text), CompleteEvent())]
 
     assert offered(session.player(), "ivo buy ro") == ["Ivo: buy Rope (50\u2019) for 1 gp"]
     assert offered(session.player(), "award") == [] and "Ivo: award 10 XP" in offered(session, "award")

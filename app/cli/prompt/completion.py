@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from delvelog.cli.prompt.fields import Fields, fields_of
+from delvelog.cli.prompt.fields import CommandFields, fields_of
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake
 from delvelog.domain import commands as cmd
@@ -45,7 +45,7 @@ _NOTHING_TO_DO: dict[type[cmd.Command], str] = {
 _ASKS = {"character_id": "who", "recipient_id": "to whom", "target_id": "whom", "item_ids": "what", "item_id": "what"}
 
 
-def candidates(kind: type[cmd.Command], readings: Sequence[Fields], now: Situation) -> list[Option]:
+def candidates(kind: type[cmd.Command], readings: Sequence[CommandFields], now: Situation) -> list[Option]:
     """The commands that a line may mean. If no option agrees, it is one for the game to accept, or say why not."""
     if kind is cmd.Interact and len(readings) == 1 and "use_id" not in readings[0]:
         _offer_uses(readings[0].get("feature_id"), now)
@@ -84,23 +84,23 @@ def _in_sight(kind: type[cmd.Command], now: Situation) -> dict[str, str]:
     return usable if kind is cmd.Interact else caches | usable
 
 
-def _is_whole(kind: type[cmd.Command], fields: Fields) -> bool:
+def _is_whole(kind: type[cmd.Command], fields: CommandFields) -> bool:
     wanted = _NEEDS_ONE_OF & fields_of(kind).keys()
     return kind not in _LEFT_TO_THE_OPTIONS and not _missing(kind, fields) and (not wanted or bool(wanted & {*fields}))
 
 
-def _missing(kind: type[cmd.Command], fields: Fields) -> list[str]:
+def _missing(kind: type[cmd.Command], fields: CommandFields) -> list[str]:
     return [each.name for each in fields_of(kind).values() if each.required and each.name not in fields]
 
 
-def _built(kind: type[cmd.Command], fields: Fields, now: Situation) -> cmd.Command:
+def _built(kind: type[cmd.Command], fields: CommandFields, now: Situation) -> cmd.Command:
     if missing := _missing(kind, fields):
         asks = (_ASKS.get(each) or f"which {in_words(each.removesuffix('_id'))}" for each in missing)
         raise Mistake(f"Say {' and '.join(asks)}. See `help {in_words(tag_of(kind))}`.")
     return now.rulebook.parse({"command_type": tag_of(kind), **fields})
 
 
-def _agreeing(kind: type[cmd.Command], fields: Fields, now: Situation) -> list[Option]:
+def _agreeing(kind: type[cmd.Command], fields: CommandFields, now: Situation) -> list[Option]:
     found = []
     for option in now.options_of(kind):
         offered = asdict(option.command)
@@ -111,7 +111,7 @@ def _agreeing(kind: type[cmd.Command], fields: Fields, now: Situation) -> list[O
     return found
 
 
-def _agrees(name: str, value: Any, offered: Fields, now: Situation) -> bool:
+def _agrees(name: str, value: Any, offered: CommandFields, now: Situation) -> bool:
     if name == "item_ids":
         return bool(offered[name]) and set(offered[name]) <= set(value)
     if name == "coins":
@@ -129,14 +129,14 @@ def _group_of(foe_id: str, now: Situation) -> str | None:
     return next((group.id for group in groups if any(each.id == foe_id for each in group.monsters)), None)
 
 
-def _without_others_goods(offered: Fields, fields: Fields) -> Fields:
+def _without_others_goods(offered: CommandFields, fields: CommandFields) -> CommandFields:
     """An option that gives all coins must not add them to a line that names its own goods."""
     return {
         name: value for name, value in offered.items() if name not in _NEEDS_ONE_OF or not _NEEDS_ONE_OF & {*fields}
     }
 
 
-def _aimed(fields: Fields, offered: Fields) -> Fields:
+def _aimed(fields: CommandFields, offered: CommandFields) -> CommandFields:
     """A spell with several missiles sends them all at a lone target. A flask has a group, and no `targets`."""
     if fields.get("targets") == (offered.get("target_group_id"),):
         return fields | {"targets": ()}
@@ -145,7 +145,7 @@ def _aimed(fields: Fields, offered: Fields) -> Fields:
     return fields
 
 
-def _plainest(options: list[Option], fields: Fields, now: Situation) -> list[Option]:
+def _plainest(options: list[Option], fields: CommandFields, now: Situation) -> list[Option]:
     """Leave out the variants that the line did not ask for."""
     if fields.get("action") == "attack":
         return _usual_attacks(options, now)
@@ -158,7 +158,7 @@ def _mode(command: cmd.Command) -> str | None:
     return getattr(command, "mode", None) or getattr(command, "spell_mode", None)
 
 
-def _is_variant(command: cmd.Command, fields: Fields) -> bool:
+def _is_variant(command: cmd.Command, fields: CommandFields) -> bool:
     if isinstance(command, cmd.TakeTreasure | cmd.TakeFromBody):
         return command.recipient_id != fields.get("recipient_id")
     if isinstance(command, cmd.Declare) and command.splinter:
@@ -229,7 +229,7 @@ def one_member(options: list[Option], now: Situation) -> list[Option]:
     return [option for option, doer in zip(options, doers, strict=True) if doer is chosen]
 
 
-def _guessed(kind: type[cmd.Command], fields: Fields, now: Situation) -> Fields:
+def _guessed(kind: type[cmd.Command], fields: CommandFields, now: Situation) -> CommandFields:
     """Enough for the game to say what is wrong with it."""
     fields, wanted = dict(fields), fields_of(kind)
     if "character_id" in wanted and "character_id" not in fields:
@@ -252,7 +252,7 @@ def _guessed(kind: type[cmd.Command], fields: Fields, now: Situation) -> Fields:
     return fields
 
 
-def _has(member: MemberView, fields: Fields) -> bool:
+def _has(member: MemberView, fields: CommandFields) -> bool:
     owned = {each.item_id for each in (*in_use(member), *member.inventory.items)}
     owned |= {each.spell_id for each in member.memorized_spells}
     owned |= set(member.spell_book if "selections" in fields else ())

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec.inspect as shape
 
 from delvelog.cli.prompt import names
-from delvelog.cli.prompt.names import Found, Name
+from delvelog.cli.prompt.names import Found, Referent
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import FILLERS, NUMBERS, Mistake, some, words
 from delvelog.domain import commands as cmd
@@ -18,7 +18,7 @@ from delvelog.domain.base.values import MAX_LIST, tag_of
 from delvelog.domain.content.declaration import OwnRolls
 from delvelog.projections.views.sheets import MemberView
 
-Fields = dict[str, Any]
+CommandFields = dict[str, Any]
 
 MOST_READINGS = 64
 # These take the rest of the line as it was typed.
@@ -81,15 +81,17 @@ def doer_field(kind: type[cmd.Command]) -> str | None:
 class FieldReader:
     """A name may stand for several things, so each field collects all its possible values."""
 
-    def __init__(self, kind: type[cmd.Command], settled: Fields, doer: MemberView | None, now: Situation) -> None:
+    def __init__(
+        self, kind: type[cmd.Command], settled: CommandFields, doer: MemberView | None, now: Situation
+    ) -> None:
         self._kind, self._now, self._doer = kind, now, doer
         self._fields = fields_of(kind)
         self._read: list[tuple[str, tuple[object, ...]]] = [(name, (value,)) for name, value in settled.items()]
-        self._names: dict[str, list[Name]] = {}
+        self._names: dict[str, list[Referent]] = {}
         if doer and (field := doer_field(kind)):
             self._read.append((field, (doer.id,)))
 
-    def read(self, tokens: Sequence[str]) -> list[Fields]:
+    def read(self, tokens: Sequence[str]) -> list[CommandFields]:
         while tokens:
             tokens = tokens[self._take(tokens) :]
         return [self._assemble(each) for each in islice(product(*(each for _, each in self._read)), MOST_READINGS)]
@@ -197,18 +199,18 @@ class FieldReader:
             return Found(1 + in_feet, True, True, (int(number),))
         return names.find(tokens, self._names_for(field))
 
-    def _names_for(self, field: Field) -> list[Name]:
+    def _names_for(self, field: Field) -> list[Referent]:
         if field.name not in self._names:
             if isinstance(field.type, shape.BoolType):
-                self._names[field.name] = [Name(field.name, True)]
+                self._names[field.name] = [Referent(field.name, True)]
             elif isinstance(field.type, shape.LiteralType):
                 self._names[field.name] = names.choices(field.type.values)
             else:
                 self._names[field.name] = names.for_field(field.name, self._kind, self._now, self._doer)
         return self._names[field.name]
 
-    def _assemble(self, values: Sequence[Any]) -> Fields:
-        fields: Fields = {}
+    def _assemble(self, values: Sequence[Any]) -> CommandFields:
+        fields: CommandFields = {}
         for (name, _), value in zip(self._read, values, strict=True):
             if name == "coins":
                 fields[name] = fields.get(name, cmd.Coins()) + value

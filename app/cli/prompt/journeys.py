@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from delvelog.cli.prompt import names
-from delvelog.cli.prompt.names import Name
+from delvelog.cli.prompt.names import Referent
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.walking import step_to, towards
 from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
@@ -131,19 +131,19 @@ def _home(look: Look) -> Journey:
     yield cmd.TravelToTown()
 
 
-def _landmarks(now: Situation) -> list[Name]:
+def _landmarks(now: Situation) -> list[Referent]:
     level, around = level_here(now.view), now.view.surroundings
     if not level or not around:
         return []
-    named = [Name(feature_id, cell) for feature_id, cell in positions(around).items()]
+    named = [Referent(feature_id, cell) for feature_id, cell in positions(around).items()]
     rooms = {area_id: _room_name(area_id, level, now) for area_id in {each.area_id for each in level.cells} if area_id}
     for each in level.cells:
         cell = each.x, each.y
-        named += [Name("entrance", cell)] * each.entrance
+        named += [Referent("entrance", cell)] * each.entrance
         if each.area_id:
-            named += [Name(rooms[each.area_id], cell), Name(each.area_id, cell, at_hand=False)]
+            named += [Referent(rooms[each.area_id], cell), Referent(each.area_id, cell, at_hand=False)]
         else:
-            named.append(Name("passage", cell))
+            named.append(Referent("passage", cell))
     return named
 
 

@@ -39,7 +39,7 @@ _SAVES = {
 }
 
 
-class Name(NamedTuple):
+class Referent(NamedTuple):
     text: str
     value: object
     # What is at hand wins over what is only in the catalog: with a short sword in the pack, "sword" means that.
@@ -57,7 +57,7 @@ class Found(NamedTuple):
     values: tuple[object, ...]
 
 
-def find(tokens: Sequence[str], names: Sequence[Name]) -> Found | None:
+def find(tokens: Sequence[str], names: Sequence[Referent]) -> Found | None:
     """The longest run at the start of `tokens` that names something."""
     best = None
     for length in range(1, min(len(tokens), LONGEST_NAME) + 1):
@@ -72,19 +72,19 @@ def find(tokens: Sequence[str], names: Sequence[Name]) -> Found | None:
     return best
 
 
-def members(view: PlayerView) -> list[Name]:
-    by_class = [Name(each.class_id, each.id, at_hand=False, in_full=True) for each in view.party]
-    return [Name(text, each.id) for each in view.party for text in (each.name, each.id)] + by_class
+def members(view: PlayerView) -> list[Referent]:
+    by_class = [Referent(each.class_id, each.id, at_hand=False, in_full=True) for each in view.party]
+    return [Referent(text, each.id) for each in view.party for text in (each.name, each.id)] + by_class
 
 
-def choices(values: Iterable[object]) -> list[Name]:
+def choices(values: Iterable[object]) -> list[Referent]:
     """The names of a field that takes one of a few words."""
-    named = [Name(str(each), each) for each in values]
-    other_words = DIRECTIONS | _SAVES if Name("wands", "wands") in named else DIRECTIONS
-    return named + [Name(word, value) for word, value in other_words.items() if Name(value, value) in named]
+    named = [Referent(str(each), each) for each in values]
+    other_words = DIRECTIONS | _SAVES if Referent("wands", "wands") in named else DIRECTIONS
+    return named + [Referent(word, value) for word, value in other_words.items() if Referent(value, value) in named]
 
 
-def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: MemberView | None) -> list[Name]:
+def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: MemberView | None) -> list[Referent]:
     """`owner` is the member who acts, if one was named."""
     view, options = now.view, now.options_of(kind)
     owners = [owner] if owner else view.party
@@ -129,19 +129,19 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
     return _rows(named, at_hand=True) + _offered(field, options, at_hand=True)
 
 
-def _rows(rows: Iterable[tuple[str, str]], *, at_hand: bool = False) -> list[Name]:
-    return [Name(text, row_id, at_hand) for row_id, name in rows for text in (name, row_id)]
+def _rows(rows: Iterable[tuple[str, str]], *, at_hand: bool = False) -> list[Referent]:
+    return [Referent(text, row_id, at_hand) for row_id, name in rows for text in (name, row_id)]
 
 
-def _offered(field: str, options: Sequence[Option], *, at_hand: bool) -> list[Name]:
+def _offered(field: str, options: Sequence[Option], *, at_hand: bool) -> list[Referent]:
     held = (getattr(each.command, field) for each in options)
     values = (
         value for each in held for value in (each if isinstance(each, tuple) else [each]) if isinstance(value, str)
     )
-    return [Name(str(each), each, at_hand) for each in dict.fromkeys(values)]
+    return [Referent(str(each), each, at_hand) for each in dict.fromkeys(values)]
 
 
-def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Name]:
+def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Referent]:
     rows = []
     for member in owners:
         holding = member.banked if kind is cmd.Withdraw else member.inventory
@@ -154,7 +154,7 @@ def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Name
     return _rows(rows, at_hand=True)
 
 
-def _stock(kind: type[cmd.Command], catalog: Catalog) -> list[Name]:
+def _stock(kind: type[cmd.Command], catalog: Catalog) -> list[Referent]:
     if kind is cmd.GrantItem:
         return _rows(
             (each.id, each.name) for rows in (catalog.equipment, catalog.magic_items) for each in rows.values()
@@ -162,7 +162,7 @@ def _stock(kind: type[cmd.Command], catalog: Catalog) -> list[Name]:
     return _rows((each.id, each.name) for each in srd().equipment.values())
 
 
-def _spells(owners: Sequence[MemberView], options: Sequence[Option], spells: Mapping[str, Spell]) -> list[Name]:
+def _spells(owners: Sequence[MemberView], options: Sequence[Option], spells: Mapping[str, Spell]) -> list[Referent]:
     """Each stands for a spell in one of its two forms."""
     known = [each for member in owners for each in member.spell_book]
     known += [each.spell_id for member in owners for each in member.memorized_spells]
@@ -174,22 +174,22 @@ def _spells(owners: Sequence[MemberView], options: Sequence[Option], spells: Map
         forms = [(spell_name(spells, spell_id), False), (spell_id, False)]
         if spell_id in spells and spells[spell_id].reversed_name:
             forms.append((spell_name(spells, spell_id, reverse=True), True))
-        named += [Name(text, cmd.MemorizedSpell(spell_id, reverse), spell_id in known) for text, reverse in forms]
+        named += [Referent(text, cmd.MemorizedSpell(spell_id, reverse), spell_id in known) for text, reverse in forms]
     return named
 
 
-def _groups(view: PlayerView) -> list[Name]:
+def _groups(view: PlayerView) -> list[Referent]:
     groups = view.encounter.groups if view.encounter else ()
     return _rows(((each.id, each.label) for each in groups), at_hand=True)
 
 
-def _targets(now: Situation, wide: bool) -> list[Name]:
+def _targets(now: Situation, wide: bool) -> list[Referent]:
     """A spell may also be aimed at a whole group, or in a direction."""
     view = now.view
     groups = view.encounter.groups if view.encounter else ()
     foes = [foe for group in groups for foe in group.monsters]
     others = [each.id for each in foes] + [each.id for each in view.followers]
     others += view.encounter.allies if view.encounter else ()
-    named = members(view) + [Name("leader", each.id) for each in foes if each.leader]
+    named = members(view) + [Referent("leader", each.id) for each in foes if each.leader]
     named += _rows((each, now.names.get(each, each)) for each in others)
     return named + (_groups(view) + choices(STEPS) if wide else [])

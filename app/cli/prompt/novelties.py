@@ -47,7 +47,7 @@ def commands_for(tokens: Sequence[str], now: Situation) -> list[cmd.Command]:
     return [amendment, *([cmd.GrantItem(owner_id, new_id)] if owner_id else [])]
 
 
-def _clause(tokens: list[str], word: str, known: Sequence[names.Name]) -> tuple[list[str], str | None]:
+def _clause(tokens: list[str], word: str, known: Sequence[names.Referent]) -> tuple[list[str], str | None]:
     """The tokens without a clause such as `like goblin`, and what it names."""
     for index, each in enumerate(tokens):
         start = index + 1 + (tokens[index + 1 : index + 2] in (["a"], ["an"]))

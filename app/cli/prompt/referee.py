@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from delvelog.cli.common import adventure_at
 from delvelog.cli.prompt import names, table_talk
-from delvelog.cli.prompt.fields import FieldReader, Fields, fields_of
+from delvelog.cli.prompt.fields import CommandFields, FieldReader, fields_of
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Misread, Mistake, value_of, words
 from delvelog.domain import commands as cmd
@@ -44,7 +44,7 @@ USAGE: dict[type[cmd.Command], str] = {
 }
 
 
-def read(kind: type[cmd.Command], tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def read(kind: type[cmd.Command], tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     """The fields of one of the commands in `USAGE`."""
     named = [each for each in tokens if each.partition("=")[0] in fields_of(kind) and "=" in each]
     if kind in (cmd.RecordRuling, cmd.RecordFact):
@@ -67,7 +67,7 @@ def _head_and_text(tokens: Sequence[str]) -> tuple[list[str], dict[str, Any], st
     return [each for each in head if each and "=" not in each], pairs, " ".join(tokens[end:])
 
 
-def _ruling(tokens: Sequence[str], now: Situation) -> Fields:
+def _ruling(tokens: Sequence[str], now: Situation) -> CommandFields:
     head, pairs, text = _head_and_text(tokens)
     scope = next((each for each in head[1:] if each in get_args(ScopeKind)), "session")
     topic = "_".join(each for each in head if each not in (scope, "secret")).lower()
@@ -102,11 +102,11 @@ def _ruling(tokens: Sequence[str], now: Situation) -> Fields:
     return {"policy": policy}
 
 
-def _fact(tokens: Sequence[str], now: Situation) -> Fields:
+def _fact(tokens: Sequence[str], now: Situation) -> CommandFields:
     head, pairs, text = _head_and_text(tokens)
     if not head:
         raise Misread
-    fields: Fields = {"kind": head[0], "data": pairs | ({"text": text} if text else {})}
+    fields: CommandFields = {"kind": head[0], "data": pairs | ({"text": text} if text else {})}
     if head[1:] in ([], ["table"]):
         return fields | {"visible_to": "table" if head[1:] else "referee"}
     found = [names.find([each], names.members(now.view)) for each in head[1:]]
@@ -115,19 +115,19 @@ def _fact(tokens: Sequence[str], now: Situation) -> Fields:
     return fields | {"visible_to": [each.values[0] for each in found if each]}
 
 
-def _counter(tokens: Sequence[str], now: Situation) -> Fields:
+def _counter(tokens: Sequence[str], now: Situation) -> CommandFields:
     if len(tokens) > 1:
         raise Misread
     return {"key": tokens[0]}
 
 
-def _rolled_flag(tokens: Sequence[str], now: Situation) -> Fields:
+def _rolled_flag(tokens: Sequence[str], now: Situation) -> CommandFields:
     if len(tokens) != 2:
         raise Misread
     return {"key": tokens[0], "expression": tokens[1]}
 
 
-def _hazard(tokens: Sequence[str], now: Situation) -> Fields:
+def _hazard(tokens: Sequence[str], now: Situation) -> CommandFields:
     """Damage, which a save negates."""
     save = {"category": tokens[-1]} if tokens[-1] in get_args(SaveCategory) else None
     *victims, dice = (tokens[:-1] if save else tokens) or [""]
@@ -137,11 +137,11 @@ def _hazard(tokens: Sequence[str], now: Situation) -> Fields:
     return {"character_ids": [each.values[0] for each in found if each], "effect": {"damage_dice": dice, "save": save}}
 
 
-def _flag(tokens: Sequence[str], now: Situation) -> Fields:
+def _flag(tokens: Sequence[str], now: Situation) -> CommandFields:
     return {"key": tokens[0], "value": value_of(" ".join(tokens[1:]) or "true")}
 
 
-def _place(tokens: Sequence[str], now: Situation) -> Fields:
+def _place(tokens: Sequence[str], now: Situation) -> CommandFields:
     if words(" ".join(tokens))[-1:] == ("town",):
         return {"location": {"kind": "town"}}
     dungeon = names.find(tokens, names.for_field("dungeon_id", cmd.EnterDungeon, now, None))
@@ -156,7 +156,7 @@ def _place(tokens: Sequence[str], now: Situation) -> Fields:
     return {"location": {"kind": "dungeon", **where}}
 
 
-def _newcomer(tokens: Sequence[str], now: Situation) -> Fields:
+def _newcomer(tokens: Sequence[str], now: Situation) -> CommandFields:
     if tokens[-1].strip('"').endswith(".json"):
         return {"character": _only_member(_path(tokens))}
     level = 1
@@ -184,18 +184,18 @@ def _path(tokens: Sequence[str]) -> str:
     return " ".join(tokens).strip('"')
 
 
-def _adventure(tokens: Sequence[str], now: Situation) -> Fields:
+def _adventure(tokens: Sequence[str], now: Situation) -> CommandFields:
     return {"adventure": as_document(adventure_at(_path(tokens)))}
 
 
-def _manifest(tokens: Sequence[str], now: Situation) -> Fields:
+def _manifest(tokens: Sequence[str], now: Situation) -> CommandFields:
     document = read_document(_path(tokens))
     if not isinstance(document, dict):
         raise Mistake("A manifest is a JSON object.")
     return {"manifest": import_manifest(document)}
 
 
-_READERS: dict[type[cmd.Command], Callable[[Sequence[str], Situation], Fields]] = {
+_READERS: dict[type[cmd.Command], Callable[[Sequence[str], Situation], CommandFields]] = {
     cmd.RecordRuling: _ruling,
     cmd.RecordManifest: _manifest,
     cmd.SetFlag: _flag,

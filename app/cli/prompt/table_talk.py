@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import get_args
 
 from delvelog.cli.prompt import names
-from delvelog.cli.prompt.fields import Fields
+from delvelog.cli.prompt.fields import CommandFields
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import FILLERS, Misread, Mistake, some, value_of, words
 from delvelog.domain import commands as cmd
@@ -14,7 +14,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.importers.documents import load_party
 
 # Given the words after the verb, and the fields that the verb and the doer have settled.
-Reader = Callable[[Sequence[str], Fields, Situation], Fields]
+WordReader = Callable[[Sequence[str], CommandFields, Situation], CommandFields]
 
 USAGE: dict[type[cmd.Command], str] = {
     cmd.Say: "[MEMBER] say TEXT; [MEMBER] whisper MEMBER ...|referee: TEXT; or, for the referee, as NAME: TEXT",
@@ -39,7 +39,7 @@ def _member(tokens: Sequence[str], now: Situation) -> tuple[str | None, Sequence
     return str(found.values[0]), tokens[start + found.length :]
 
 
-def _say(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def _say(tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     fields = dict(settled)
     colon = next((index + 1 for index, each in enumerate(tokens) if each.endswith(":")), 0)
     if "speaker" in fields:
@@ -79,7 +79,7 @@ def _hearers(tokens: Sequence[str], colon: int, now: Situation) -> tuple[object,
     return [first], text
 
 
-def _roll(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def _roll(tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     dice = [each for each in tokens if each.lower() not in _OPENLY]
     is_open = len(dice) < len(tokens) or not now.is_referee or "character_id" in settled
     while dice[1:] and dice[-1].isalpha():  # what it is for
@@ -92,7 +92,7 @@ def _roll(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     return fields
 
 
-def _valuable(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def _valuable(tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     member_id, rest = _member(tokens, now)
     found = re.fullmatch(
         r"(?:an? )?(.+?),? (?:worth ([\d,]{1,13})(?: ?gp)?|([\d,]{1,13}) ?gp)( to .+)?", " ".join(rest)
@@ -111,7 +111,7 @@ def _valuable(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     return {"character_id": member_id, "name": found[1], "value_gp": worth, **figures}
 
 
-def _treasure(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def _treasure(tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     fields, rest = dict(settled), [each for each in tokens if each.lower() not in ("type", "unguarded")]
     if rest and rest[0].upper() in get_args(cmd.TreasureType):
         fields["treasure_type"], rest = rest[0].upper(), rest[1:]
@@ -124,9 +124,9 @@ def _treasure(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     return fields
 
 
-def _ruleset(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def _ruleset(tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     known = Ruleset.__struct_fields__
-    changes: Fields = {}
+    changes: CommandFields = {}
     for name, _, value in (each.partition("=") for each in tokens):
         if name not in known:
             raise Mistake(f"There is no rule {name!r}{did_you_mean(name, known)}\nThere are: {some(known, 60)}.")
@@ -138,7 +138,7 @@ def _ruleset(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     return {"changes": changes}
 
 
-def _stat(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def _stat(tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     member_id, rest = (settled["character_id"], tokens) if "character_id" in settled else _member(tokens, now)
     rest = [each for each in " ".join(rest).replace("=", " ").split() if each not in FILLERS]
     if not member_id or len(rest) < 2:
@@ -147,7 +147,7 @@ def _stat(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     return {"character_id": member_id, "name": " ".join(rest[:-1]), "value": value}
 
 
-def _guest(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
+def _guest(tokens: Sequence[str], settled: CommandFields, now: Situation) -> CommandFields:
     path, _, name = " ".join(tokens).partition(": ")
     if not path:
         raise Misread
@@ -158,7 +158,7 @@ def _guest(tokens: Sequence[str], settled: Fields, now: Situation) -> Fields:
     return {"character": named[0]}
 
 
-READERS: dict[type[cmd.Command], Reader] = {
+READERS: dict[type[cmd.Command], WordReader] = {
     cmd.Say: _say,
     cmd.RollDice: _roll,
     cmd.GrantValuable: _valuable,

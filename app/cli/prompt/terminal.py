@@ -20,7 +20,7 @@ SECONDS_BETWEEN_LOOKS = 1
 MOST_COMPLETIONS = 200
 
 
-class Options(Completer):
+class OptionCompleter(Completer):
     """Offers the labels of the options that have a word beginning with each word typed."""
 
     def __init__(self, sitting: Sitting) -> None:
@@ -43,7 +43,7 @@ def _has_word_from(line: str, prefix: str) -> bool:
 
 def converse(sitting: Sitting) -> None:
     """Until `quit` or Ctrl-D. Ctrl-C gives up the line that is being typed or played."""
-    prompt: PromptSession[str] = PromptSession(completer=Options(sitting), complete_while_typing=False)
+    prompt: PromptSession[str] = PromptSession(completer=OptionCompleter(sitting), complete_while_typing=False)
 
     def watch() -> None:
         get_app().create_background_task(_tell_news(sitting))

@@ -23,7 +23,7 @@ from delvelog.domain.adventure.document import (
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at, step
 from delvelog.domain.loader import SCHEMA_VERSION, parse_adventure
-from delvelog.importers.maps.export import MAX_EXTENT, DoorType, Doorway, Export, Point, Rect, read_export
+from delvelog.importers.maps.export import MAX_EXTENT, DoorType, Export, ExportedDoorway, Point, Rect, read_export
 from delvelog.importers.maps.stocking import stocked
 
 TRAVEL_TURNS = 6
@@ -57,7 +57,7 @@ _SIGHTS: dict[int, str] = {
 def convert_map(document: object, what: str, stock: int | None = None, seed: int = 0) -> Adventure:
     """With `stock`, the map is the dungeon level of that number, and is stocked as one."""
     export = read_export(document, what)
-    plan = _Plan(export)
+    plan = _ConvertedLevel(export)
     if max(plan.width, plan.height) > MAX_EXTENT:
         raise InputError(f"{what} is wider than the limit of {MAX_EXTENT:,} cells")
     name = (export.title or "").strip()[:256] or "The Dungeon"
@@ -80,7 +80,7 @@ def adventure_text(adventure: object) -> bytes:
     return re.sub(rb'\{\n +("kind": "open")\n +\}', rb"{\1}", text) + b"\n"
 
 
-class _Plan:
+class _ConvertedLevel:
     """Cells are the map's own until `_moved` puts its corner at 0,0."""
 
     def __init__(self, export: Export) -> None:
@@ -186,5 +186,5 @@ class _Plan:
                     yield _SIGHTS[doorway.type].format(side)
 
 
-def _heading(doorway: Doorway) -> Direction | None:
+def _heading(doorway: ExportedDoorway) -> Direction | None:
     return next((side for side, move in STEPS.items() if doorway.dir and doorway.dir.cell == move), None)

@@ -14,7 +14,7 @@ MAX_CELLS = 100_000
 MAX_EXTENT = 1_000
 
 Coordinate = Annotated[float, Meta(ge=-(10**6), le=10**6)]
-Size = Annotated[int, Meta(ge=1, le=MAX_EXTENT)]
+ExportedExtent = Annotated[int, Meta(ge=1, le=MAX_EXTENT)]
 
 
 class DoorType(IntEnum):
@@ -42,8 +42,8 @@ class Point(Struct, frozen=True):
 class Rect(Struct, frozen=True):
     x: int
     y: int
-    w: Size
-    h: Size
+    w: ExportedExtent
+    h: ExportedExtent
     rotunda: bool | None = False
 
     @property
@@ -51,7 +51,7 @@ class Rect(Struct, frozen=True):
         return [(x, y) for y in range(self.y, self.y + self.h) for x in range(self.x, self.x + self.w)]
 
 
-class Doorway(Struct, frozen=True):
+class ExportedDoorway(Struct, frozen=True):
     """A cell of its own. `dir` is the way through it, going away from the entrance."""
 
     x: int
@@ -60,7 +60,7 @@ class Doorway(Struct, frozen=True):
     type: int = DoorType.DOOR
 
 
-class Note(Struct, frozen=True):
+class ExportedNote(Struct, frozen=True):
     text: str
     pos: Point
     # The number that the drawn map shows.
@@ -69,10 +69,10 @@ class Note(Struct, frozen=True):
 
 class Export(Struct, frozen=True):
     rects: Annotated[list[Rect], Meta(min_length=1)]
-    doors: Annotated[list[Doorway], Meta(max_length=MAX_CELLS)] | None = None
+    doors: Annotated[list[ExportedDoorway], Meta(max_length=MAX_CELLS)] | None = None
     title: str | None = None
     story: str | None = None
-    notes: Annotated[list[Note], Meta(max_length=1_000)] | None = None
+    notes: Annotated[list[ExportedNote], Meta(max_length=1_000)] | None = None
     columns: list[Point] | None = None
     water: list[Point] | None = None
 

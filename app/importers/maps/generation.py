@@ -61,7 +61,7 @@ def generate(seed: int, levels: int) -> Adventure:
     dice = Random(seed)
     owner, town = f"the {dice.choice(_EPITHETS)} {dice.choice(_OWNERS)}", dice.choice(_TOWNS)
     name, prize = f"The {dice.choice(_SITES)} of {owner}", f"{dice.choice(_PRIZES)} of {owner}"
-    plans = [_Plan(number, dice) for number in range(1, levels + 1)]
+    plans = [_GeneratedLevel(number, dice) for number in range(1, levels + 1)]
     for upper, lower in pairwise(plans):
         upper.stairs.append(Transition("stairs_down", upper.end, DUNGEON, lower.number, lower.start, "north"))
         lower.stairs.append(Transition("stairs_up", lower.start, DUNGEON, upper.number, upper.end, "north"))
@@ -97,7 +97,7 @@ def generated_text(adventure: Adventure) -> bytes:
     return adventure_text(document)
 
 
-class _Plan:
+class _GeneratedLevel:
     """One level. Its rooms form a tree from the first to the last, which a gate guards, and then get a few loops.
 
     The tree has no locked or secret door on the way to the last room or to what opens it, so any party can get there.

@@ -18,7 +18,7 @@ from delvelog.domain.content.terms import MAX_MONSTERS, Alignment, Mode, Stance
 Figure = Annotated[int, Meta(ge=0, lt=2**53)]
 
 
-class Location(Struct):
+class SavedLocation(Struct):
     kind: Literal["town", "dungeon"] = "town"
     dungeon_id: Id | None = None
     level_number: Positive | None = None
@@ -26,7 +26,7 @@ class Location(Struct):
     facing: Direction | None = None
 
 
-class Door(Struct):
+class SavedDoor(Struct):
     open: bool = False
     wedged: bool = False
     discovered: bool = False
@@ -34,15 +34,15 @@ class Door(Struct):
     opened_by_party: bool = False
 
 
-class Dropped(Struct):
+class SavedDrop(Struct):
     item_id: Id
     quantity: Positive
 
 
-class Treasure(Struct):
+class SavedTreasure(Struct):
     """A pile, a rolled cache, or what a monster carries."""
 
-    items: tuple[Dropped, ...] = ()
+    items: tuple[SavedDrop, ...] = ()
     coins: Coins = Coins()
     valuables: tuple[CarriedValuable, ...] = ()
     magic_items: tuple[CarriedItem, ...] = ()
@@ -54,20 +54,20 @@ class Treasure(Struct):
             raise InputError("more than the limit of 1,000,000,000 coins")
 
 
-class Dungeons(Struct):
+class SavedDungeons(Struct):
     """Keys and names are references: `DUNGEON:LEVEL`, then an id or an edge; or `cell:DUNGEON:LEVEL:X,Y`."""
 
-    location: Location
+    location: SavedLocation
     explored: dict[str, tuple[Cell, ...]] = {}
     seen: dict[str, tuple[Cell, ...]] = {}
-    doors: dict[str, Door] = {}
+    doors: dict[str, SavedDoor] = {}
     found_traps: tuple[str, ...] = ()
     sprung_traps: tuple[str, ...] = ()
     removed_traps: tuple[str, ...] = ()
     found_tricks: tuple[str, ...] = ()
     emptied_caches: tuple[str, ...] = ()
-    piles: dict[str, Treasure] = {}
-    generated_caches: dict[Id, Treasure] = {}
+    piles: dict[str, SavedTreasure] = {}
+    generated_caches: dict[Id, SavedTreasure] = {}
     generated_treasure_areas: tuple[str, ...] = ()
     generated_lair_hoards: tuple[str, ...] = ()
     resolved_encounters: tuple[str, ...] = ()
@@ -79,7 +79,7 @@ class Dungeons(Struct):
     lock_failures: dict[str, dict[Id, Positive]] = {}
 
 
-class Exploration(Struct):
+class SavedExploration(Struct):
     odometer_thirds: Amount = 0
     turns_since_rest: Amount = 0
     wandering_counter: Amount = 0
@@ -90,13 +90,13 @@ class Exploration(Struct):
     heard_areas: tuple[str, ...] = ()
 
 
-class Template(Struct):
+class SavedTemplate(Struct):
     id: Id
 
 
-class Monster(Struct):
+class SavedMonster(Struct):
     id: Id
-    template: Template
+    template: SavedTemplate
     max_hp: Positive
     current_hp: Amount
     conditions: tuple[ActiveCondition, ...] = ()
@@ -106,32 +106,32 @@ class Monster(Struct):
     drained_hd: Amount = 0
 
 
-class Group(Struct):
+class SavedGroup(Struct):
     id: Id
     label: Text
     monster_ids: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=MAX_MONSTERS)]
     distance_feet: Amount
     fleeing: bool = False
     fled: bool = False
-    member_treasure: dict[Id, Treasure] = {}
-    group_treasure: Treasure | None = None
+    member_treasure: dict[Id, SavedTreasure] = {}
+    group_treasure: SavedTreasure | None = None
 
 
-class Pursuit(Struct):
+class SavedPursuit(Struct):
     gap_feet: Amount
     round: Amount = 0
 
 
-class Encounter(Struct):
-    groups: Annotated[tuple[Group, ...], Meta(min_length=1)]
+class SavedEncounter(Struct):
+    groups: Annotated[tuple[SavedGroup, ...], Meta(min_length=1)]
     started_round: Figure
     area_ref: str | None = None
     stance: Stance | None = None
     monsters_skip_rounds: Amount = 0
-    pursuit: Pursuit | None = None
+    pursuit: SavedPursuit | None = None
 
 
-class Battle(Struct):
+class SavedBattle(Struct):
     round: Amount = 0
     monsters_hold_rounds: Amount = 0
     morale_acted: dict[Id, tuple[str, ...]] = {}
@@ -140,7 +140,7 @@ class Battle(Struct):
     hiding: dict[Id, Any] = {}
 
 
-class Modifier(Struct):
+class SavedModifier(Struct):
     kind: Id
     value: Annotated[int, Meta(ge=-1_000, le=1_000)] = 0
     dice: str | None = None
@@ -150,19 +150,19 @@ class Modifier(Struct):
     melee_only: bool = False
 
 
-class Definition(Struct):
+class SavedDefinition(Struct):
     kind: Id
     condition: Id | None = None
     tick: Id | None = None
     expiry: Id | None = None
-    modifiers: tuple[Modifier, ...] = ()
+    modifiers: tuple[SavedModifier, ...] = ()
     dispellable: bool = False
     params: dict[str, Any] = {}
 
 
-class ActiveEffect(Struct):
+class SavedEffect(Struct):
     effect_id: Id
-    definition: Definition
+    definition: SavedDefinition
     target_ref: str
     attached_round: Figure
     expires_round: Figure | None = None
@@ -170,63 +170,63 @@ class ActiveEffect(Struct):
     state: dict[str, Annotated[int, Meta(gt=-(2**53), lt=2**53)]] = {}
 
 
-class Ledger(Struct):
-    effects: tuple[ActiveEffect, ...] = ()
+class SavedLedger(Struct):
+    effects: tuple[SavedEffect, ...] = ()
 
 
-class Death(Struct):
+class SavedDeath(Struct):
     round: Figure
     cause: Id
 
 
-class Defeated(Struct):
+class SavedDefeat(Struct):
     xp: Amount
 
 
-class Deprivation(Struct):
+class SavedDeprivation(Struct):
     food_days: Amount = 0
     water_days: Amount = 0
 
 
-class Objective(Struct):
+class SavedObjective(Struct):
     revealed: bool
     complete: bool
 
 
-class Quest(Struct):
+class SavedQuest(Struct):
     status: Literal["inactive", "active", "completed"]
-    objectives: dict[Id, Objective]
+    objectives: dict[Id, SavedObjective]
 
 
-class Line(Struct):
+class SavedLine(Struct):
     text: Text
     rounds: Figure
 
 
-class Party(Struct):
+class SavedParty(Struct):
     members: tuple[Character, ...]
 
 
 class Save(Struct):
-    party: Party
+    party: SavedParty
     adventure: dict[str, Any]
     mode: Mode
     clock_rounds: Figure
-    dungeon_state: Dungeons
+    dungeon_state: SavedDungeons
     ruleset: Ruleset = Ruleset()
-    exploration: Exploration = field(default_factory=Exploration)
-    ledger: Ledger = field(default_factory=Ledger)
-    monsters: tuple[Monster, ...] = ()
+    exploration: SavedExploration = field(default_factory=SavedExploration)
+    ledger: SavedLedger = field(default_factory=SavedLedger)
+    monsters: tuple[SavedMonster, ...] = ()
     npcs: tuple[Character, ...] = ()
-    encounter: Encounter | None = None
-    battle: Battle | None = None
+    encounter: SavedEncounter | None = None
+    battle: SavedBattle | None = None
     flags: dict[Id, FlagValue] = {}
     fired_triggers: tuple[Id, ...] = ()
-    journal: tuple[Line, ...] = ()
-    quests: dict[Id, Quest] = {}
-    death_records: dict[Id, Death] = {}
-    defeated_monsters: tuple[Defeated, ...] = ()
-    deprivation: dict[Id, Deprivation] = {}
+    journal: tuple[SavedLine, ...] = ()
+    quests: dict[Id, SavedQuest] = {}
+    death_records: dict[Id, SavedDeath] = {}
+    defeated_monsters: tuple[SavedDefeat, ...] = ()
+    deprivation: dict[Id, SavedDeprivation] = {}
     treasure_snapshot_cp: Figure | None = None
     listener_state: dict[str, Any] = {}
     command_log: tuple[dict[str, Any], ...] = ()
@@ -253,16 +253,23 @@ def _without(names: tuple[str, ...], fields: Fields, reader: DocumentReader) -> 
 
 # Fields that osrlib already writes and the import has no use for. In a later osrlib's save they are not news.
 _PASSED_OVER: dict[type, tuple[str, ...]] = {
-    Battle: ("arrived_round", "concentration", "melee_engagements", "morale", "started_round"),
-    Defeated: ("monster_id", "outcome", "template_id"),
-    Definition: ("duration_amount", "duration_dice", "duration_unit", "permanent", "stacking", "tick_interval_rounds"),
-    Dungeons: ("trap_doors",),
-    Encounter: ("evading", "hostile_deadline", "kind", "monsters_surprised", "party_surprised", "round"),
-    Exploration: ("provisions_day",),
-    Group: ("label_plural",),
-    Modifier: ("from_item",),
-    Monster: ("last_damaged_round", "stat_modifiers"),
-    Treasure: ("lair_area_ref", "origin"),
+    SavedBattle: ("arrived_round", "concentration", "melee_engagements", "morale", "started_round"),
+    SavedDefeat: ("monster_id", "outcome", "template_id"),
+    SavedDefinition: (
+        "duration_amount",
+        "duration_dice",
+        "duration_unit",
+        "permanent",
+        "stacking",
+        "tick_interval_rounds",
+    ),
+    SavedDungeons: ("trap_doors",),
+    SavedEncounter: ("evading", "hostile_deadline", "kind", "monsters_surprised", "party_surprised", "round"),
+    SavedExploration: ("provisions_day",),
+    SavedGroup: ("label_plural",),
+    SavedModifier: ("from_item",),
+    SavedMonster: ("last_damaged_round", "stat_modifiers"),
+    SavedTreasure: ("lair_area_ref", "origin"),
 }
 
 SAVES = Dialect(
@@ -270,7 +277,7 @@ SAVES = Dialect(
         **OSRLIB.respellings,
         **{kind: partial(_without, names) for kind, names in _PASSED_OVER.items()},
         Save: _save,
-        Template: _template,
+        SavedTemplate: _template,
     },
     OSRLIB.tags,
 )

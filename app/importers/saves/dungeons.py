@@ -13,7 +13,7 @@ from delvelog.domain.rules.creatures.figures import gear
 from delvelog.domain.rules.dungeon.traps import attempt_name
 from delvelog.domain.rules.party.members import introduce, valuable_from
 from delvelog.domain.rules.places.layout import known_door
-from delvelog.importers.saves.document import Door, Treasure
+from delvelog.importers.saves.document import SavedDoor, SavedTreasure
 from delvelog.importers.saves.retelling import Retelling
 
 # Stands for whoever found or sprang a trap, which a save does not record.
@@ -21,7 +21,7 @@ SOMEONE = "someone"
 IMPORTED = "outside:imported"
 
 # Retells one fact about the level that is being visited, given its reference less the level. False if it fits nothing.
-Fact = Callable[[str], object]
+FactReteller = Callable[[str], object]
 
 
 def retell_dungeons(telling: Retelling) -> None:
@@ -56,7 +56,7 @@ def _edge(telling: Retelling, level: LevelKey | None, text: str) -> Edge | None:
     return edge if level and edge in telling.state.world.floors[level].doors else None
 
 
-def _set_door(telling: Retelling, reference: str, door: Door) -> None:
+def _set_door(telling: Retelling, reference: str, door: SavedDoor) -> None:
     level, rest = telling.level_of(reference)
     if level and (edge := _edge(telling, level, rest)):
         telling.emit(ev.DoorSetEvent(level[0], level[1], *edge, door.open, door.wedged, door.discovered, door.unlocked))
@@ -87,9 +87,9 @@ class _Visit:
         # The turn's movement so far outlasts even a stay in town.
         self.telling.emit(ev.PartyMovedEvent(*cell, "north", self.telling.save.exploration.odometer_thirds))
 
-    def facts(self) -> dict[LevelKey, list[tuple[str, str, Fact]]]:
+    def facts(self) -> dict[LevelKey, list[tuple[str, str, FactReteller]]]:
         saved, exploration = self.telling.save.dungeon_state, self.telling.save.exploration
-        listed: list[tuple[Iterable[str], Fact]] = [
+        listed: list[tuple[Iterable[str], FactReteller]] = [
             ((name for name, door in saved.doors.items() if door.opened_by_party), self.opened),
             (saved.found_traps, partial(self.trap, ev.TrapFoundEvent)),
             (saved.sprung_traps, partial(self.trap, ev.TrapSprungEvent)),
@@ -109,7 +109,7 @@ class _Visit:
         facts += [(reference, partial(self.searched, who)) for reference, who in saved.search_attempts.items()]
         for kind, attempts in (("inspect", saved.inspect_attempts), ("remove", saved.removal_attempts)):
             facts += [(reference, partial(self.handled, kind, who)) for reference, who in attempts.items()]
-        by_level: dict[LevelKey, list[tuple[str, str, Fact]]] = {}
+        by_level: dict[LevelKey, list[tuple[str, str, FactReteller]]] = {}
         for reference, fact in facts:
             level, rest = self.telling.level_of(reference)
             if not level:
@@ -147,7 +147,7 @@ class _Visit:
             self.telling.emit(ev.AreaNotedEvent(name, note))
         return name in self.areas
 
-    def pile(self, pile: Treasure, text: str) -> object:
+    def pile(self, pile: SavedTreasure, text: str) -> object:
         telling, state = self.telling, self.state
         cell = telling.cell_of(state.level, text)
         if not cell or cell not in state.here.explored:
@@ -173,7 +173,7 @@ class _Visit:
             telling.emit(ev.ItemsLeftBehindEvent(goods, IMPORTED, state.place("pile")))
         return True
 
-    def cache(self, name: str, cache: Treasure, text: str) -> object:
+    def cache(self, name: str, cache: SavedTreasure, text: str) -> object:
         telling = self.telling
         if not (cell := telling.cell_of(self.state.level, text)):
             return False
@@ -192,7 +192,7 @@ class _Visit:
             telling.emit(ev.AreaNotedEvent(area.id, "hoarded"))
         return True
 
-    def _check_magic(self, treasure: Treasure, place: str) -> None:
+    def _check_magic(self, treasure: SavedTreasure, place: str) -> None:
         for item in treasure.magic_items:
             if (
                 item.template

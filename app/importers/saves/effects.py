@@ -20,7 +20,7 @@ from delvelog.domain.rules.dungeon.light import BURNING_POOL, FLAME, TORCH_FLAME
 from delvelog.domain.rules.dungeon.turns import FATIGUE
 from delvelog.domain.rules.powers.potions import POTION_SICKNESS
 from delvelog.domain.state import Foe, Member
-from delvelog.importers.saves.document import ActiveEffect, Definition, Monster
+from delvelog.importers.saves.document import SavedDefinition, SavedEffect, SavedMonster
 from delvelog.importers.saves.retelling import Retelling
 
 # By osrlib's names: the effects that no catalog row makes, and the rows' kinds that go by other names here.
@@ -45,7 +45,7 @@ _PLAIN: dict[str, tuple[Trait, int]] = {
 
 def retell_effects(telling: Retelling) -> None:
     save, state = telling.save, telling.state
-    creatures: list[Character | Monster] = [*save.party.members, *save.npcs, *save.monsters]
+    creatures: list[Character | SavedMonster] = [*save.party.members, *save.npcs, *save.monsters]
     gone = {each.id for each in creatures} - state.party.keys() - state.foes.keys()
     items = [item for each in (*save.party.members, *save.npcs) for item, _ in each.inventory.by_slot()]
     # What is worn gives its effects here by being worn.
@@ -79,7 +79,7 @@ def _keep_conditions(telling: Retelling, bearer: Member | Foe, conditions: list[
         _attach(telling, bearer.id, Effect(each.condition, each.condition, since=telling.state.clock))
 
 
-def _lay(telling: Retelling, saved: ActiveEffect, effect: Effect) -> None:
+def _lay(telling: Retelling, saved: SavedEffect, effect: Effect) -> None:
     state, definition = telling.state, saved.definition
     level = (saved.caster_level or 1) if definition.dispellable else 0
     ends_at = None if saved.expires_round is None else max(saved.expires_round, state.clock + 1)
@@ -98,7 +98,7 @@ def _attach(telling: Retelling, target_id: str, effect: Effect) -> None:
         telling.emit(ev.ConditionGainedEvent(target_id, gained))
 
 
-def _like(saved: Definition, bearer: Member | Foe | None, lastings: dict[str, list[Lasting]]) -> Effect | None:
+def _like(saved: SavedDefinition, bearer: Member | Foe | None, lastings: dict[str, list[Lasting]]) -> Effect | None:
     kind, params = _RENAMED.get(saved.kind, saved.kind), saved.params
     if kind in _MUNDANE:
         return _MUNDANE[kind]
@@ -122,7 +122,7 @@ def _like(saved: Definition, bearer: Member | Foe | None, lastings: dict[str, li
     return None
 
 
-def _plain_traits(saved: Definition) -> dict[Trait, int] | None:
+def _plain_traits(saved: SavedDefinition) -> dict[Trait, int] | None:
     """None if any modifier needs more than a number to say."""
     traits: dict[Trait, int] = {}
     for each in saved.modifiers:

@@ -13,13 +13,13 @@ from delvelog.domain.rules.items.magic_items import update_worn_effects
 from delvelog.domain.rules.monsters.magic import give_monster_magic
 from delvelog.domain.rules.party.members import sheet_from
 from delvelog.domain.state import Foe, Member
-from delvelog.importers.saves.document import Battle, Encounter, Group, Monster
+from delvelog.importers.saves.document import SavedBattle, SavedEncounter, SavedGroup, SavedMonster
 from delvelog.importers.saves.retelling import Retelling
 
 
-def retell_encounter(telling: Retelling, encounter: Encounter) -> None:
+def retell_encounter(telling: Retelling, encounter: SavedEncounter) -> None:
     save, state = telling.save, telling.state
-    foes: dict[str | None, Monster | Character] = {each.id: each for each in save.monsters}
+    foes: dict[str | None, SavedMonster | Character] = {each.id: each for each in save.monsters}
     foes |= {each.id: each for each in save.npcs}
     foe_ids = [foe_id for group in encounter.groups for foe_id in group.monster_ids]
     ids = [*foe_ids, *state.party, *(group.id for group in encounter.groups)]
@@ -42,7 +42,7 @@ def retell_encounter(telling: Retelling, encounter: Encounter) -> None:
         telling.emit(ev.PursuitRoundEvent(encounter.pursuit.round, encounter.pursuit.gap_feet))
 
 
-def _group(telling: Retelling, group: Group, foes: list[Monster | Character]) -> None:
+def _group(telling: Retelling, group: SavedGroup, foes: list[SavedMonster | Character]) -> None:
     telling.emit(ev.GroupAppearedEvent(group.id, group.label, group.monster_ids, group.distance_feet))
     carries = bool(group.member_treasure or group.group_treasure)
     if carries:
@@ -54,7 +54,7 @@ def _group(telling: Retelling, group: Group, foes: list[Monster | Character]) ->
         telling.emit(ev.NpcPartySpawnedEvent(group.id, kind, {str(npc.id): sheet_from(telling, npc) for npc in npcs}))
         for npc in npcs:
             update_worn_effects(telling, cast(Member, telling.state.foes[str(npc.id)]))
-    for monster in (each for each in foes if isinstance(each, Monster)):
+    for monster in (each for each in foes if isinstance(each, SavedMonster)):
         _monster(telling, group, monster, carries)
     if group.fleeing or group.fled:
         telling.emit(ev.GroupFledEvent(group.id))
@@ -62,7 +62,7 @@ def _group(telling: Retelling, group: Group, foes: list[Monster | Character]) ->
         telling.emit(ev.GroupRoutedEvent(group.id))
 
 
-def _monster(telling: Retelling, group: Group, monster: Monster, carries: bool) -> None:
+def _monster(telling: Retelling, group: SavedGroup, monster: SavedMonster, carries: bool) -> None:
     kind = telling.state.catalog.monsters.get(monster.template.id)
     if not kind:
         raise telling.fault("monsters", "a monster is in neither the catalog nor the adventure")
@@ -82,7 +82,7 @@ def _monster(telling: Retelling, group: Group, monster: Monster, carries: bool) 
             telling.emit(ev.PowerUsedEvent(foe.id, "breath_weapon"))
 
 
-def _battle(telling: Retelling, battle: Battle) -> None:
+def _battle(telling: Retelling, battle: SavedBattle) -> None:
     state = telling.state
     telling.emit(ev.BattleStartedEvent())
     if any(battle.advance_feet.values()):

@@ -84,7 +84,7 @@ def read_url(url: str) -> dict[str, Any]:
     )
 
 
-class Connection:
+class PostgresConnection:
     def __init__(self, options: dict[str, Any], settings: Settings, silence: float) -> None:
         # psycopg prepares nothing, so it never deallocates what the pipeline has prepared.
         self.driver = psycopg.connect(autocommit=True, prepare_threshold=None, **options)
@@ -157,7 +157,7 @@ class Connection:
         return results[-2 if commit and statements else -1]
 
 
-class Pool:
+class ConnectionPool:
     """Connects in the caller's thread, so that a failure says why, and many connections can be made at once."""
 
     def __init__(self, options: dict[str, Any], settings: Settings, label: str) -> None:
@@ -169,15 +169,15 @@ class Pool:
 
     def start_afresh(self) -> None:
         """Also for the child of a fork, which must neither use its parent's connections nor close them."""
-        self._idle: list[Connection] = []
+        self._idle: list[PostgresConnection] = []
         self._lock, self._queue = Lock(), Lock()
         self._places = Semaphore(self._settings.pool_size)
         self._held = local()
 
     @contextmanager
-    def connection(self, silence: float) -> Iterator[Connection]:
+    def connection(self, silence: float) -> Iterator[PostgresConnection]:
         """Within another such block, a thread gets the same connection, unless that one has broken."""
-        outer: list[Connection] | None = getattr(self._held, "connections", None)
+        outer: list[PostgresConnection] | None = getattr(self._held, "connections", None)
         if outer is None:
             self._take_place(silence)
         held = self._held.connections = [] if outer is None else outer
@@ -196,7 +196,7 @@ class Pool:
                 self._give_back(held)
 
     @contextmanager
-    def own_connection(self, silence: float) -> Iterator[Connection]:
+    def own_connection(self, silence: float) -> Iterator[PostgresConnection]:
         """One that no other call shares, and that takes no place in the pool: its holder may call the store."""
         connection = self._idle_or_new(silence)
         connection.silence = silence
@@ -226,7 +226,7 @@ class Pool:
             if not self._places.acquire(timeout=max(began + patience - time.monotonic(), 0)):
                 raise UnavailableError(f"every connection to {self._label} is busy")
 
-    def _idle_or_new(self, silence: float) -> Connection:
+    def _idle_or_new(self, silence: float) -> PostgresConnection:
         with self._lock:
             while self._idle:
                 last = self._idle.pop()  # the last used, so that spare ones grow old
@@ -235,10 +235,12 @@ class Pool:
                 ):
                     return last
                 last.driver.close()
-        new = Connection(self._options, self._settings, silence)
+        new = PostgresConnection(self._options, self._settings, silence)
         if new.is_read_only and self.wants_primary and "target_session_attrs" not in self._options:
             with suppress(psycopg.OperationalError):  # another of the URL's hosts or addresses may be the primary
-                primary = Connection(self._options | {"target_session_attrs": "read-write"}, self._settings, silence)
+                primary = PostgresConnection(
+                    self._options | {"target_session_attrs": "read-write"}, self._settings, silence
+                )
                 new.driver.close()
                 new = primary
         self.is_pooled = new.is_pooled
@@ -246,14 +248,14 @@ class Pool:
             self.has_met_primary = self.wants_primary = True
         return new
 
-    def _give_back(self, held: list[Connection]) -> None:
+    def _give_back(self, held: list[PostgresConnection]) -> None:
         try:
             for connection in held:
                 self._keep(connection)
         finally:
             self._places.release()
 
-    def _keep(self, connection: Connection) -> None:
+    def _keep(self, connection: PostgresConnection) -> None:
         connection.end_transaction()
         if not connection.driver.closed:
             connection.idle_since = time.monotonic()

@@ -9,7 +9,7 @@ import psycopg
 
 from delvelog.domain.base.errors import ConflictError, StoreError
 from delvelog.stores.backends import processes
-from delvelog.stores.backends.postgres.connections import Pool, Settings, read_url
+from delvelog.stores.backends.postgres.connections import ConnectionPool, Settings, read_url
 from delvelog.stores.backends.postgres.pipeline import Statement
 from delvelog.stores.backends.postgres.server import Server
 from delvelog.stores.backends.postgres.statements import Statements
@@ -18,12 +18,12 @@ from delvelog.stores.backends.postgres.writes import Writes
 from delvelog.stores.backends.records import (
     TAKEN,
     Anchor,
-    Dialect,
     Meanwhile,
     Numbered,
-    Place,
+    RecordKey,
+    RecordRow,
     Records,
-    Row,
+    SqlDialect,
     UnavailableError,
     Write,
     fault,
@@ -39,7 +39,7 @@ class PostgresRecords(Records):
         label = f"the PostgreSQL store {place}/{options.get('dbname', '')}"
         super().__init__(label, [options.get("password", ""), options.get("sslpassword", "")])
         self.lock_timeout = settings.lock_timeout
-        self._pool = Pool(options, settings, label)
+        self._pool = ConnectionPool(options, settings, label)
         self._server = Server(self._pool, settings, label, self._secrets, self.check_open)
         try:
             with self._pool.connection(self._server.longest_silence) as connection:
@@ -49,7 +49,7 @@ class PostgresRecords(Records):
             raise fault(label, error, self._secrets) from None
         self._sql = Statements(schema)
         self._writes = Writes(self._server, self._sql, self.call)
-        self.dialect = Dialect(f'"{schema}".', "%s", "SELECT 1 WHERE to_regclass(?) IS NOT NULL")
+        self.dialect = SqlDialect(f'"{schema}".', "%s", "SELECT 1 WHERE to_regclass(?) IS NOT NULL")
         weakref.finalize(self, self._pool.close_idle)
         processes.watch(self)
 
@@ -62,7 +62,7 @@ class PostgresRecords(Records):
     def select(self, stream: str, start: int, limit: int) -> list[bytes]:
         return [state for (state,) in self._read(self._sql.select(stream, start, limit))]
 
-    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+    def scan(self, stream: str, start: int, limit: int) -> list[RecordRow]:
         return self._read(self._sql.scan(stream, start, limit))
 
     def since(self, anchor: Anchor, also: str | None) -> tuple[list[bytes], bytes | None] | None:
@@ -70,8 +70,8 @@ class PostgresRecords(Records):
         found = states.pop(-1, None)
         return (list(states.values()), found) if states.pop(anchor.version, None) == anchor.hash else None
 
-    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
-        rows: list[Row | None] = [None] * len(places)
+    def latest(self, places: Sequence[RecordKey], size: int | None = None) -> list[RecordRow | None]:
+        rows: list[RecordRow | None] = [None] * len(places)
         for number, version, state in self._read(self._sql.latest(places, size)) if places else ():
             rows[number - 1] = version, state
         return rows

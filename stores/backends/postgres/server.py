@@ -10,7 +10,7 @@ import psycopg
 
 from delvelog.domain.base.errors import StoreError
 from delvelog.stores.backends.deadlines import Setback, deadline
-from delvelog.stores.backends.postgres.connections import Connection, Pool, Settings
+from delvelog.stores.backends.postgres.connections import ConnectionPool, PostgresConnection, Settings
 from delvelog.stores.backends.postgres.pipeline import SilenceError
 from delvelog.stores.backends.postgres.statements import end_frozen_writers
 from delvelog.stores.backends.records import (
@@ -39,7 +39,12 @@ class UnreachableError(UnavailableError):
 
 class Server:
     def __init__(
-        self, pool: Pool, settings: Settings, label: str, secrets: Sequence[str], check_open: Callable[[], None]
+        self,
+        pool: ConnectionPool,
+        settings: Settings,
+        label: str,
+        secrets: Sequence[str],
+        check_open: Callable[[], None],
     ) -> None:
         self.pool, self.settings, self.label = pool, settings, label
         self._secrets, self._check_open = secrets, check_open
@@ -53,7 +58,7 @@ class Server:
     def longest_silence(self) -> float:
         return max(self._patience, self.settings.lock_timeout + _GRACE)
 
-    def persist(self, work: Callable[[Connection], T]) -> T:
+    def persist(self, work: Callable[[PostgresConnection], T]) -> T:
         """Tries until the call's deadline, for as long as the fault is one that passes."""
         silence = max(deadline(self.longest_silence, self._setback) - time.monotonic(), _GRACE)
         give_up, pause = None, 0.0

@@ -7,7 +7,7 @@ from psycopg.sql import Identifier
 
 from delvelog.stores.backends.postgres.pipeline import Statement
 from delvelog.stores.backends.postgres.table import TABLE
-from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Place, Span, Write
+from delvelog.stores.backends.records import PAGE_SIZE, Anchor, RecordKey, RecordSpan, Write
 from delvelog.stores.layout import ENTRY, HASH, STAMP, WIPE, Record
 
 _COLUMNS = "(originator_id, originator_version, topic, state)"
@@ -53,7 +53,7 @@ class Statements:
             UNION ALL SELECT -1, state FROM {self._table} WHERE originator_id = $4 AND originator_version = 0"""
         return Statement(text, (anchor.stream, anchor.version, PAGE_SIZE + 1, also))
 
-    def latest(self, places: Sequence[Place], size: int | None) -> Statement:
+    def latest(self, places: Sequence[RecordKey], size: int | None) -> Statement:
         text = f"""
             SELECT place.number, found.* FROM unnest($1::uuid[], $2::bigint[]) WITH ORDINALITY AS place(id, at, number),
             LATERAL (
@@ -155,14 +155,14 @@ class Statements:
         rows = [f"(${at + 1}, ({number}), ${at + 2}, ${at + 3})" for at in range(1, len(parameters), 3)]
         return Statement(f"INSERT INTO {self._table} {_COLUMNS} VALUES {', '.join(rows)}", parameters)
 
-    def _blank(self, spans: Sequence[Span]) -> Statement:
+    def _blank(self, spans: Sequence[RecordSpan]) -> Statement:
         text = f"""
             UPDATE {self._table} SET {_BLANKED}
             FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) AS span(id, low, high)
             WHERE originator_id = id AND originator_version BETWEEN low AND high"""
         return Statement(text, _arrays(spans), usual=False)
 
-    def _discard(self, places: Sequence[Place]) -> Statement:
+    def _discard(self, places: Sequence[RecordKey]) -> Statement:
         text = f"""
             UPDATE {self._table} SET {_BLANKED}, originator_id = gen_random_uuid()
             FROM unnest($1::uuid[], $2::bigint[]) AS place(id, at)
@@ -182,6 +182,6 @@ def end_frozen_writers(seconds: float) -> Statement:
     return Statement(text, [seconds], usual=False)
 
 
-def _arrays(rows: Sequence[Place] | Sequence[Span]) -> list[str]:
+def _arrays(rows: Sequence[RecordKey] | Sequence[RecordSpan]) -> list[str]:
     """An array for each column. They hold only hex digits and numbers, which need no quoting."""
     return ["{" + ",".join(map(str, column)) + "}" for column in zip(*rows, strict=True)]

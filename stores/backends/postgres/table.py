@@ -6,7 +6,7 @@ import re
 from psycopg.sql import Identifier
 
 from delvelog.domain.base.errors import StoreError
-from delvelog.stores.backends.postgres.connections import Connection
+from delvelog.stores.backends.postgres.connections import PostgresConnection
 from delvelog.stores.backends.postgres.pipeline import Statement
 
 TABLE = "delvelog_events"
@@ -18,7 +18,7 @@ _EXISTING = """
     FROM coalesce($1::text, current_schema()::text) AS name"""
 
 
-def prepare_table(connection: Connection, schema: str | None) -> str:
+def prepare_table(connection: PostgresConnection, schema: str | None) -> str:
     """The schema's name. It creates only what is missing, so a role with no right to create can open a store."""
     existing = Statement(_EXISTING, [schema or None, TABLE], usual=False)
     [(name, has_schema, has_table)] = connection.read(existing)

@@ -8,7 +8,7 @@ from typing import Any
 import psycopg
 
 from delvelog.domain.base.errors import ConflictError, StoreError
-from delvelog.stores.backends.postgres.connections import Connection
+from delvelog.stores.backends.postgres.connections import PostgresConnection
 from delvelog.stores.backends.postgres.pipeline import Statement
 from delvelog.stores.backends.postgres.server import Server, UnreachableError, passes
 from delvelog.stores.backends.postgres.statements import Statements
@@ -34,7 +34,7 @@ class Writes:
     def write(self, write: Write) -> None:
         first, in_doubt = marked(write.records[0]), False
 
-        def attempt(connection: Connection) -> None:
+        def attempt(connection: PostgresConnection) -> None:
             nonlocal in_doubt
             try:
                 self._in_order(connection, lambda: self._send(connection, first, write))
@@ -56,14 +56,14 @@ class Writes:
                 write.note_blanking()
 
     def wait_for_replicas(self) -> None:
-        def attempt(connection: Connection) -> None:
+        def attempt(connection: PostgresConnection) -> None:
             connection.in_turn = False
             self._in_order(connection, lambda: connection.send([*self._preamble, self._sql.barrier()], commit=True))
 
         if self._server.pool.has_met_primary:
             self._call(self._server.persist, attempt)
 
-    def _in_order(self, connection: Connection, send: Callable[[], None]) -> None:
+    def _in_order(self, connection: PostgresConnection, send: Callable[[], None]) -> None:
         """Mends a sequence that gives too low a position: logical replication leaves one behind, and so does CACHE."""
         for mended in (False, True):
             try:
@@ -85,7 +85,7 @@ class Writes:
             mending = [self._sql.lock("sequence"), self._sql.fresh_positions, self._sql.advance_sequence()]
             connection.send(mending, commit=True, is_long=True)
 
-    def _send(self, connection: Connection, first: Record, write: Write) -> None:
+    def _send(self, connection: PostgresConnection, first: Record, write: Write) -> None:
         """One round trip, unless the records are very many, or others are blanked."""
         rest = chain(write.records[1:], write.bulk() if write.bulk else ())
         records = [first, *islice(rest, _LARGEST_INSERT - 1)]
@@ -105,7 +105,7 @@ class Writes:
         else:
             connection.send([*opening, *self._sql.finish(write)], commit=True)
 
-    def _call_host(self, connection: Connection, before_commit: Callable[[Any], object]) -> None:
+    def _call_host(self, connection: PostgresConnection, before_commit: Callable[[Any], object]) -> None:
         """It runs before the INSERT, so however long it takes, it holds no position at which readers would wait."""
         began, limit = time.monotonic(), self._server.settings.idle_timeout
         try:
@@ -122,7 +122,7 @@ class Writes:
             raise psycopg.OperationalError("the connection was lost during `before_commit`")
 
     def _send_many(
-        self, connection: Connection, opening: list[Statement], rest: Iterator[Record], finish: list[Statement]
+        self, connection: PostgresConnection, opening: list[Statement], rest: Iterator[Record], finish: list[Statement]
     ) -> None:
         if connection.read(self._sql.may_stage) == [(True,)]:
             connection.send([self._sql.staging], commit=False)

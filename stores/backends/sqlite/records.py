@@ -23,15 +23,15 @@ from delvelog.stores.backends.records import (
     DamagedFileError,
     Meanwhile,
     Numbered,
-    Place,
+    RecordKey,
+    RecordRow,
     Records,
-    Row,
-    Span,
+    RecordSpan,
     UnavailableError,
     Write,
 )
 from delvelog.stores.backends.sqlite import space, statements
-from delvelog.stores.backends.sqlite.connections import LONGEST_WAL, Link, code_of
+from delvelog.stores.backends.sqlite.connections import LONGEST_WAL, LazyConnection, code_of
 from delvelog.stores.backends.sqlite.queue import queued
 
 T = TypeVar("T")
@@ -56,7 +56,10 @@ class SQLiteRecords(Records):
         super().__init__(f"the store {path}")
         self._path, self.lock_timeout = path, lock_timeout
         self._file = os.path.realpath(path)  # absolute, so that SQLite never takes it for a URI
-        self._reader, self._writer = Link(self._file, self.label, may_create=True), Link(self._file, self.label)
+        self._reader, self._writer = (
+            LazyConnection(self._file, self.label, may_create=True),
+            LazyConnection(self._file, self.label),
+        )
         self._run_began = self._last_commit = 0.0
         # Set while the write-ahead log holds blanked bytes.
         self._wal_timer: Timer | None = None
@@ -107,7 +110,7 @@ class SQLiteRecords(Records):
             return [state for _, state in self.scan(stream, start, limit)]
         return [state for (state,) in self._fetch(statements.SELECT, stream, start, limit)]
 
-    def scan(self, stream: str, start: int, limit: int) -> list[Row]:
+    def scan(self, stream: str, start: int, limit: int) -> list[RecordRow]:
         try:
             return self._fetch(statements.SCAN, stream, start, limit)
         except DamagedFileError:
@@ -122,8 +125,8 @@ class SQLiteRecords(Records):
         found = self.select(also, 0, 1) if also else None
         return [state for _, state in rows[1:]], found[0] if found else None
 
-    def latest(self, places: Sequence[Place], size: int | None = None) -> list[Row | None]:
-        def read() -> list[Row | None]:
+    def latest(self, places: Sequence[RecordKey], size: int | None = None) -> list[RecordRow | None]:
+        def read() -> list[RecordRow | None]:
             connection = self._reader.open()
             return [connection.execute(statements.LATEST, (*place, size)).fetchone() for place in places]
 
@@ -192,7 +195,7 @@ class SQLiteRecords(Records):
                 self._when_free(self._reader, read)
         return self._searched[stream]
 
-    def _when_free(self, link: Link, function: Callable[[], T], meanwhile: Meanwhile = None) -> T:
+    def _when_free(self, link: LazyConnection, function: Callable[[], T], meanwhile: Meanwhile = None) -> T:
         """SQLite's own waiting backs off, so that a busy writer starves the rest. Here the writers queue."""
         try:
             return self._attempt(link, function)
@@ -208,7 +211,7 @@ class SQLiteRecords(Records):
                 if time.monotonic() > give_up:
                     raise self._locked("another program")
 
-    def _attempt(self, link: Link, function: Callable[[], T]) -> T:
+    def _attempt(self, link: LazyConnection, function: Callable[[], T]) -> T:
         if not link.lock.acquire(link is self._reader):  # a host may keep the writer for any time
             patience = max(deadline(self.lock_timeout) - time.monotonic(), _LONGEST_IN_QUEUE)
             if not link.lock.acquire(timeout=patience):
@@ -250,7 +253,7 @@ class SQLiteRecords(Records):
 
         self._when_free(self._writer, attempt)
 
-    def _reclaim(self, spans: Sequence[Span]) -> None:
+    def _reclaim(self, spans: Sequence[RecordSpan]) -> None:
         for block in self._when_free(self._reader, lambda: space.blocks_of(self._reader.open(), spans)):
             self._commit(partial(space.reclaim, block=block))
 

@@ -8,7 +8,7 @@ too while they move, and are filled in again where they come to lie, all in one 
 import sqlite3
 from collections.abc import Sequence
 
-from delvelog.stores.backends.records import Span
+from delvelog.stores.backends.records import RecordSpan
 
 # Rows that are dealt with in one transaction.
 _BLOCK = 2048
@@ -26,7 +26,7 @@ _BLANKED = "rowid BETWEEN ? AND ? AND topic GLOB '-*' AND length(state)"
 _LIVE = "rowid BETWEEN ? AND ? AND topic NOT GLOB '-*' AND typeof(state)='blob' AND length(state)"
 
 
-def blocks_of(connection: sqlite3.Connection, spans: Sequence[Span]) -> list[int]:
+def blocks_of(connection: sqlite3.Connection, spans: Sequence[RecordSpan]) -> list[int]:
     return sorted({block for span in spans for (block,) in connection.execute(_BLOCKS, span)})
 
 
