@@ -236,7 +236,7 @@ def test_jobs_is_a_number_of_processes(log, jobs):
 
 
 def test_the_caller_plays_on_from_where_a_worker_left_the_game(engine, tmp_path, in_this_process, monkeypatch):
-    session, travels = engine.start("game", module(), [hero()], seed=7), cycle([True, False])
+    session, travels = engine.start("game", module(), [hero()], seed=7), cycle([True, True, False])
     padded(session, ENTER, *[cmd.RollDice("3d6")] * 6)
     session.export(path := tmp_path / "game.jsonl")
     monkeypatch.setattr(shares.Dealer, "_can_travel", lambda dealer, page: next(travels))
