@@ -30,7 +30,7 @@ from delvelog.stores.log.entries import Sender, fixed_clock, page_for, timestamp
 # `forced_victory`: won, but only after the referee set a flag that nothing in the adventure sets.
 # A game of one room or one encounter ends in `victory` if the monsters are beaten or there are none, and may also end
 # as `parted`, in peace, or `fled`.
-Ending = Literal["victory", "wipe", "retired", "cut_off", "forced_victory", "parted", "fled"]
+ExpeditionEnding = Literal["victory", "wipe", "retired", "cut_off", "forced_victory", "parted", "fled"]
 
 # How often the bot runs out of places to go with nothing gained, before the referee steps in or it gives up.
 PATIENCE = 2
@@ -60,7 +60,7 @@ class Death(Frozen):
 class GameRow(Frozen):
     # As text, since a JavaScript reader could not hold the number.
     seed: str
-    ending: Ending
+    ending: ExpeditionEnding
     commands: int
     # For each character who set out.
     xp: int
@@ -83,7 +83,7 @@ class _Receipt(Frozen):
     rejections: tuple[Rejection, ...]
 
 
-class Chronicle(Reader):
+class Scorekeeper(Reader):
     """Executes commands, and keeps count from their events."""
 
     handles = (
@@ -99,7 +99,7 @@ class Chronicle(Reader):
         self.deaths: list[Death] = []
         self.xp = self.treasure_cp = 0
         # How the last encounter ended.
-        self.outcome: Ending | None = None
+        self.outcome: ExpeditionEnding | None = None
         self._killers = Killers()
         self._cursor = Cursor(clone(state), [self, self._killers])
         self.rooms: dict[Room, None] = {_room(state): None}
@@ -173,7 +173,9 @@ def _room(state: State, cell: tuple[int, int] | None = None) -> Room:
     return Room(*state.level, area.id if area else None)
 
 
-def expedition_of(chronicle: Chronicle, ending: Ending, seed: str, members: int, log: str | None) -> Expedition:
+def expedition_of(
+    chronicle: Scorekeeper, ending: ExpeditionEnding, seed: str, members: int, log: str | None
+) -> Expedition:
     state, treasure_gp = chronicle.state, max(0, chronicle.treasure_cp // GP)
     deaths, flags = tuple(chronicle.deaths), tuple(chronicle.forced_flags)
     row = GameRow(seed, ending, chronicle.commands, chronicle.xp // max(1, members), treasure_gp, deaths, flags, log)
@@ -186,7 +188,7 @@ def _progress(state: State) -> tuple[int, int, int]:
     return explored, len(state.fired), sum(len(quest.done) for quest in state.quests.values())
 
 
-def play_to_the_end(chronicle: Chronicle, bot: AnyBot, commands: int) -> Ending:
+def play_to_the_end(chronicle: Scorekeeper, bot: AnyBot, commands: int) -> ExpeditionEnding:
     state = chronicle.state
     unforced = host_flags(state.world.adventure)
     sweeps, fruitless, progress = 0, 0, _progress(state)
@@ -209,7 +211,7 @@ def play_to_the_end(chronicle: Chronicle, bot: AnyBot, commands: int) -> Ending:
     return "wipe" if state.mode == "game_over" else "cut_off" if state.mode in IN_PLAY else "retired"
 
 
-def play_a_scene(chronicle: Chronicle, bot: AnyBot, commands: int, room: Room | None) -> Ending:
+def play_a_scene(chronicle: Scorekeeper, bot: AnyBot, commands: int, room: Room | None) -> ExpeditionEnding:
     """Until the encounter is over; or in a room, until the party is about to leave it."""
     state = chronicle.state
 
@@ -229,7 +231,7 @@ def play_a_scene(chronicle: Chronicle, bot: AnyBot, commands: int, room: Room | 
     return "wipe" if state.mode == "game_over" else "cut_off" if state.encounter else chronicle.outcome or "victory"
 
 
-def _take_a_turn(chronicle: Chronicle, bot: AnyBot, allows: Callable[[object], bool] = bool) -> bool:
+def _take_a_turn(chronicle: Scorekeeper, bot: AnyBot, allows: Callable[[object], bool] = bool) -> bool:
     """False if the party does nothing more. The referee ends an encounter that gets nowhere."""
     state = chronicle.state
     is_stalemate = state.encounter and state.encounter.round >= 2 * STALEMATE

@@ -10,7 +10,7 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.state import State, dump
-from delvelog.replay.expeditions import Chronicle, Room
+from delvelog.replay.expeditions import Room, Scorekeeper
 from delvelog.replay.reading import no_entry
 from delvelog.replay.replayer import Source, check_at, folding, through_batch
 
@@ -73,7 +73,7 @@ def ways_into(world: World, room: Room) -> list[MapLink]:
     return links
 
 
-def walk_in(chronicle: Chronicle, links: Iterable[MapLink]) -> None:
+def walk_in(chronicle: Scorekeeper, links: Iterable[MapLink]) -> None:
     """The referee puts the party before the room with a light, and makes the door an easy one. The party goes in."""
     for link in links:
         if link.start == IN_TOWN:
@@ -98,7 +98,7 @@ def walk_in(chronicle: Chronicle, links: Iterable[MapLink]) -> None:
     raise InputError("the party can't get into the room: a gate bars each way in")
 
 
-def _strike_a_light(chronicle: Chronicle) -> None:
+def _strike_a_light(chronicle: Scorekeeper) -> None:
     for _ in range(MOST_STRIKES):
         options = () if is_lit(chronicle.state) else chronicle.game.options(command_type="light_source")
         if not options:

@@ -27,11 +27,11 @@ from delvelog.replay.bot.player import AnyBot
 from delvelog.replay.bot.recruits import HIGHEST_LEVEL
 from delvelog.replay.bulk import Failure, run_all
 from delvelog.replay.expeditions import (
-    Chronicle,
-    Ending,
     Expedition,
+    ExpeditionEnding,
     GameRow,
     Room,
+    Scorekeeper,
     expedition_of,
     play_a_scene,
     play_to_the_end,
@@ -48,7 +48,7 @@ MOST_GAMES = 100_000
 
 # A policy's name; a bot, of which each game gets a copy; or a function of the seed that makes one.
 Player = str | AnyBot | Callable[[int], AnyBot] | None
-Scope = Literal["adventure", "room", "encounter"]
+SimulationScope = Literal["adventure", "room", "encounter"]
 
 
 class RoomReport(Room):
@@ -73,7 +73,7 @@ class Simulation(Frozen):
     winnable: bool
     victory: Odds
     wipe: Odds
-    endings: dict[Ending, int]
+    endings: dict[ExpeditionEnding, int]
     # For each game: characters lost, XP for each character, and the treasure that was taken.
     deaths: Spread
     xp: Spread
@@ -90,9 +90,9 @@ class Simulation(Frozen):
     rows: tuple[GameRow, ...] = ()
     # The games that lost anyone, and those with each ending.
     death: Odds = Odds(0, 0.0, 0.0, 1.0)
-    odds: dict[Ending, Odds] = {}
+    odds: dict[ExpeditionEnding, Odds] = {}
     # What one game is of.
-    scope: Scope = "adventure"
+    scope: SimulationScope = "adventure"
 
 
 class Comparison(Frozen):
@@ -113,7 +113,7 @@ class _Order(Frozen):
     level: int | None
     room: Room | None
     ways_in: tuple[MapLink, ...]
-    scope: Scope
+    scope: SimulationScope
     player: Player
     extensions: tuple[Extending, ...]
     commands: int
@@ -163,7 +163,7 @@ def simulate(
             raise InputError("`start` brings its own adventure, party, ruleset and place, so give none of those")
         rulebook = rulebook_for(start, extensions)
         begun, state = resumption(start, at, keeps_log=logs is not None)
-        scope: Scope = "encounter" if state.encounter and not to_the_end else "adventure"
+        scope: SimulationScope = "encounter" if state.encounter and not to_the_end else "adventure"
     elif adventure is None or at is not None:
         raise InputError("give an adventure; or a log as `start`, with its entry `at`")
     else:
@@ -234,12 +234,12 @@ def _play(order: _Order, seed: int) -> Expedition:
     start, rulebook, keeps_log = order.start, STANDARD.extended(order.extensions), order.logs is not None
     if isinstance(start, Resumption):
         state = rulebook.handed_to(load(start.state, World(start.adventure)))
-        chronicle = Chronicle(state, list(checked([list(start.lines)])) if keeps_log else None)
+        chronicle = Scorekeeper(state, list(checked([list(start.lines)])) if keeps_log else None)
         chronicle.execute(StirDice(str(seed)), stamped=True)
     else:
         party = start.party if order.level is None else roll_party(seed, order.level)
         start = structs.replace(start, seed=seed_text(seed), party=party)
-        chronicle = Chronicle.of_a_new_game(start, rulebook, keeps_log=keeps_log)
+        chronicle = Scorekeeper.of_a_new_game(start, rulebook, keeps_log=keeps_log)
     members, bot = len(chronicle.state.living), _bot_for(order.player, seed)
     if order.room:
         walk_in(chronicle, order.ways_in)
@@ -254,7 +254,7 @@ def _play(order: _Order, seed: int) -> Expedition:
 
 
 def _summarise(
-    adventure: Adventure, scope: Scope, played: list[Expedition], failures: dict[str, Failure]
+    adventure: Adventure, scope: SimulationScope, played: list[Expedition], failures: dict[str, Failure]
 ) -> Simulation:
     names = rooms_of(adventure)
     rows = tuple(game.row for game in played)
@@ -272,7 +272,7 @@ def _summarise(
         )
         for room, games in (visits | losses).items()
     ]
-    possible = [each for each in get_args(Ending) if scope != "adventure" or each not in ("parted", "fled")]
+    possible = [each for each in get_args(ExpeditionEnding) if scope != "adventure" or each not in ("parted", "fled")]
     fired = {trigger_id for game in played for trigger_id in game.triggers}
     done = {objective for game in played for objective in game.objectives}
     objectives = [(quest.id, each.id) for quest in adventure.quests for each in quest.objectives]

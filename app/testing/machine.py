@@ -19,7 +19,7 @@ from delvelog.importers.documents import load_adventure, load_party
 from delvelog.replay.fuzz.guide import Guide
 from delvelog.replay.fuzz.promises.leaks import marked
 from delvelog.replay.fuzz.properties import Invariant, checked, hopes_among
-from delvelog.replay.fuzz.rig import Answer, Setup
+from delvelog.replay.fuzz.rig import RigReceipt, Setup
 from delvelog.replay.fuzz.trial import Trial
 from delvelog.replay.replayer import Source, rebuild
 from delvelog.sessions.seat import Seat
@@ -50,7 +50,7 @@ class GameMachine(RuleBasedStateMachine):
     session: Session
     seat: Seat
     # That of the last command; a player's has only what a seat is told.
-    receipt: Answer | None = None
+    receipt: RigReceipt | None = None
     _trial: Trial | None = None
     _has_failed = False
     _check_again: Callable[[], None]
@@ -112,7 +112,7 @@ class GameMachine(RuleBasedStateMachine):
         rulebook = STANDARD.extended(self.extensions)
         return Setup(adventure, party, rulebook.turned_on(ruleset), seed, tuple(self.extensions))
 
-    def _send(self, command: Command, *, closely: bool = False) -> Answer:
+    def _send(self, command: Command, *, closely: bool = False) -> RigReceipt:
         assert self._trial
         self._has_failed = True
         self.receipt = self._trial.send(command, closely=closely)

@@ -18,7 +18,7 @@ from delvelog.domain.content.rows.encounters import encounter_table
 
 DoorKey = tuple[LevelKey, Edge]
 # A flag, an item, a monster or the like, by the pattern that tells of its coming; or a keyed group, by its going.
-Subject = story.Pattern | story.KeyedGroup
+Watched = story.Pattern | story.KeyedGroup
 Timer = story.TimeElapsed | story.DawnDusk
 FlagWrite = cmd.SetFlag | cmd.IncrementFlag | cmd.RollFlag
 Spawn = cmd.SpawnMonsters | cmd.SpawnNpcParty
@@ -223,7 +223,7 @@ def leaves(conditions: Iterable[story.Requirement]) -> Iterator[story.Alternativ
             yield condition
 
 
-def subject_of(part: story.Pattern | story.Alternative) -> Subject | None:
+def subject_of(part: story.Pattern | story.Alternative) -> Watched | None:
     """What it asks about, whatever it asks. None for a condition on nothing that the wiring can change."""
     match part:
         case story.FlagSet() | story.FlagEquals() | story.FlagAtLeast():
@@ -243,7 +243,7 @@ def subject_of(part: story.Pattern | story.Alternative) -> Subject | None:
     return part if isinstance(part, story.Pattern) else None
 
 
-def given_by(command: story.Consequence) -> Subject | None:
+def given_by(command: story.Consequence) -> Watched | None:
     """The flag, item, companion or monster that a consequence brings."""
     match command:
         case cmd.SetFlag() | cmd.IncrementFlag() | cmd.RollFlag():

@@ -16,8 +16,8 @@ from delvelog.domain.adventure.outline import (
     Fixture,
     Offer,
     Outline,
-    Subject,
     Watch,
+    Watched,
     destination,
     door_set_by,
     given_by,
@@ -50,7 +50,7 @@ class Prospects:
         # The gated ways that the party may come to, and never pass.
         self.barred: dict[MapLink, None] = {}
         # Where each thing may come about. None for anywhere.
-        self.sites: defaultdict[Subject, set[Spot | None]] = defaultdict(set)
+        self.sites: defaultdict[Watched, set[Spot | None]] = defaultdict(set)
         self._values: defaultdict[str, set[tuple[type, object]]] = defaultdict(set)
         self._counters: set[str] = set()
         self._uses: defaultdict[str, list[story.FeatureUsed]] = defaultdict(list)
@@ -60,7 +60,7 @@ class Prospects:
         self._opened: set[DoorKey] = set()
         self._at_doors: defaultdict[DoorKey, list[MapLink]] = defaultdict(list)
         self._done: defaultdict[str, int] = defaultdict(int)
-        self._waiting: defaultdict[Subject, list[Callable[[], None]]] = defaultdict(list)
+        self._waiting: defaultdict[Watched, list[Callable[[], None]]] = defaultdict(list)
         self._due: deque[Callable[[], None]] = deque([partial(self._arrive, IN_TOWN)])
         self._fixtures: defaultdict[Spot, list[Fixture]] = defaultdict(list)
         for fixture in outline.fixtures.values():
@@ -122,7 +122,7 @@ class Prospects:
                     self._waiting[cause].append(attempt)
         self._due.append(attempt)
 
-    def _bring(self, subject: Subject, site: Spot | None, *, anew: bool = False) -> bool:
+    def _bring(self, subject: Watched, site: Spot | None, *, anew: bool = False) -> bool:
         """Says whether it is news."""
         is_news = anew or subject not in self.sites
         self.sites[subject].add(site)
@@ -237,7 +237,7 @@ class Prospects:
             self._due.append(partial(self._arrive, spot))
 
 
-def _cause_of(need: story.Alternative | story.Pattern) -> Subject | None:
+def _cause_of(need: story.Alternative | story.Pattern) -> Watched | None:
     """What must come about first. None if it needs nothing that an adventure has to supply."""
     match need:
         case story.TimeElapsed():

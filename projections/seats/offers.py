@@ -22,7 +22,7 @@ class Offers(Struct):
     casts: dict[Command, bool] = {}
 
 
-class _Kept:
+class _OfferCache:
     """The cache: the party as it last was, and what each seat was offered then."""
 
     party: tuple[tuple[object, ...], dict[Rights, Offers]] = ((), {})
@@ -32,7 +32,7 @@ def offers_to(rights: Rights, state: State) -> Offers:
     """It is empty again once the mode, a member or their things have changed."""
     if state.ruleset.extensions:  # their hooks may read anything
         return Offers()
-    kept, members = state.world.cache(_Kept), list(state.party.values())
+    kept, members = state.world.cache(_OfferCache), list(state.party.values())
     # Equal packs may be in different orders, so they must be the very same.
     packs = [(id(each.inventory), id(each.banked)) for each in members]
     settings = state.mode, state.ruleset, state.guests, is_lit(state), shines(state, "blackness"), packs

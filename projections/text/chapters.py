@@ -88,7 +88,7 @@ def _times(count: int, name: str) -> str:
 
 
 @dataclass
-class Scene:
+class RecapScene:
     """What happened in one place, between coming to it and going on."""
 
     where: str
@@ -132,7 +132,7 @@ class _Leg:
     in_town: bool
     # Those that the party had never come to before.
     rooms: list[str] = field(default_factory=list)
-    scenes: list[Scene] = field(default_factory=list)
+    scenes: list[RecapScene] = field(default_factory=list)
 
     def lines(self) -> Iterator[str]:
         if self.in_town:
@@ -179,11 +179,11 @@ class Chapter:
         if place.area:
             self._leg(_level(place), in_town=False).rooms.append(place.area)
 
-    def scene(self, place: Place, town: str, *, arriving: bool = False) -> Scene:
+    def scene(self, place: Place, town: str, *, arriving: bool = False) -> RecapScene:
         leg = self._leg(_level(place), in_town=False) if place.dungeon else self._leg(town, in_town=True)
         where = place.area or ("On arrival" if arriving else "In the corridors")
         if not leg.scenes or leg.scenes[-1].where != where:
-            leg.scenes.append(Scene(where))
+            leg.scenes.append(RecapScene(where))
         return leg.scenes[-1]
 
     def _leg(self, title: str, *, in_town: bool) -> _Leg:

@@ -9,7 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.projections.cursor import Cursor, Place, Reader
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
 from delvelog.projections.sittings import GAP_HOURS, Sittings
-from delvelog.projections.text.chapters import Chapter, Finds, Scene, day_of
+from delvelog.projections.text.chapters import Chapter, Finds, RecapScene, day_of
 from delvelog.projections.text.lines import Lines
 from delvelog.projections.text.phrases import counted, escaped, listed, plural, quoted, sentence
 
@@ -70,7 +70,7 @@ class _Teller(Reader):
         self._closed: list[Chapter] = []
         self._last_sitting_told = 0
         # The scene of the encounter that is going on, and the place of its sentence there.
-        self._meeting: tuple[Scene, int] | None = None
+        self._meeting: tuple[RecapScene, int] | None = None
 
     def chapters(self, walk: Iterable[Cursor]) -> Iterator[Chapter]:
         for cursor in walk:  # noqa: B007 (the last chapter closes where it ends)
@@ -135,7 +135,7 @@ class _Teller(Reader):
             self._chapter = None
             self._closed.append(chapter)
 
-    def _scene(self, cursor: Cursor, chapter: Chapter) -> Scene:
+    def _scene(self, cursor: Cursor, chapter: Chapter) -> RecapScene:
         """All of an encounter is told where it began."""
         meeting, town = self.encounters.meeting, cursor.state.world.adventure.town.name
         if not meeting:

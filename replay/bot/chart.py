@@ -9,27 +9,27 @@ from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.maps import CellView, LevelMap
 
 # A dungeon's id, a level's number, x and y.
-Place = tuple[str, int, int, int]
-Way = Direction | Literal["stairs"]
-Leg = tuple[Place, Way]
-Room = tuple[str, int, str]
+ChartCell = tuple[str, int, int, int]
+ChartWay = Direction | Literal["stairs"]
+Leg = tuple[ChartCell, ChartWay]
+RoomKey = tuple[str, int, str]
 
 
-def place_of(view: PlayerView) -> Place | None:
+def place_of(view: PlayerView) -> ChartCell | None:
     at = view.location
     return (at.dungeon_id, at.level_number, *at.position) if at.dungeon_id and at.level_number and at.position else None
 
 
-def beside(place: Place, side: Direction) -> Place:
+def beside(place: ChartCell, side: Direction) -> ChartCell:
     dx, dy = STEPS[side]
     return place[0], place[1], place[2] + dx, place[3] + dy
 
 
 class Chart:
     def __init__(self) -> None:
-        self.cells: dict[Place, CellView] = {}
+        self.cells: dict[ChartCell, CellView] = {}
         # Where each way out of a cell leads. None for stairs that are yet to be taken.
-        self.ways: dict[Place, dict[Way, Place | None]] = {}
+        self.ways: dict[ChartCell, dict[ChartWay, ChartCell | None]] = {}
         self._copied: dict[LevelKey, LevelMap] = {}
 
     def copy_from(self, view: PlayerView) -> None:
@@ -54,21 +54,25 @@ class Chart:
                     side = next(side for side in STEPS if edge_at(near, side) == edge)
                     self.ways.setdefault((*key, *near), {}).setdefault(side, beside((*key, *near), side))
 
-    def room(self, place: Place) -> Room | None:
+    def room(self, place: ChartCell) -> RoomKey | None:
         cell = self.cells.get(place)
         return (place[0], place[1], cell.area_id) if cell and cell.area_id else None
 
-    def has_blank_wall(self, place: Place) -> bool:
+    def has_blank_wall(self, place: ChartCell) -> bool:
         """One with unmapped ground behind it, where a secret door would be worth finding."""
         ways = self.ways[place]
         return any(side not in ways and beside(place, side) not in self.cells for side in STEPS)
 
     def route(
-        self, start: Place, wanted: Callable[[Place | None], bool], barred: Collection[Leg], shunned: Collection[Room]
+        self,
+        start: ChartCell,
+        wanted: Callable[[ChartCell | None], bool],
+        barred: Collection[Leg],
+        shunned: Collection[RoomKey],
     ) -> list[Leg]:
         """The legs to the nearest wanted place, the first leg last. A shunned room may be left but not entered."""
 
-        def legs_from(place: Place | None) -> Iterator[tuple[Leg, Place | None, int]]:
+        def legs_from(place: ChartCell | None) -> Iterator[tuple[Leg, ChartCell | None, int]]:
             if not place or place not in self.cells:
                 return
             for way, there in self.ways[place].items():
@@ -76,7 +80,7 @@ class Chart:
                 if (place, way) not in barred and (room not in shunned or room == self.room(place)):
                     yield (place, way), there, 1
 
-        def is_goal(place: Place | None) -> bool:
+        def is_goal(place: ChartCell | None) -> bool:
             return place != start and wanted(place) and not (place and self.room(place) in shunned)
 
-        return (Routes[Place | None, Leg]([start], legs_from).to_nearest(is_goal) or [])[::-1]
+        return (Routes[ChartCell | None, Leg]([start], legs_from).to_nearest(is_goal) or [])[::-1]

@@ -11,7 +11,7 @@ from delvelog.domain.rules.places.gates import CALM
 from delvelog.projections.views.game import EncounterView, GroupView, PlayerView
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import magic, roster
-from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.memory import BotMemory, Ideas
 
 # A fight this long is one that the party's weapons can't end.
 STALEMATE = 30
@@ -44,12 +44,12 @@ def odds(view: PlayerView, encounter: EncounterView) -> float:
     return sum(member.current_hp for member in party) * our_blows / max(1, their_hp * their_blows)
 
 
-def is_shut_out(mind: Memory) -> bool:
+def is_shut_out(mind: BotMemory) -> bool:
     """Running again would only repeat the last sweep, so it must get past what it meets."""
     return bool(mind.stalls) and len(set(filter(None, map(mind.chart.room, mind.chart.cells)))) <= THRESHOLD
 
 
-def meet(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
+def meet(mind: BotMemory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
     if encounter.pursued:
         yield cmd.Wait()
     if encounter.stance in ("attacks", "hostile") and not encounter.round and mind.policy in (None, "fight"):
@@ -66,7 +66,7 @@ def meet(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass:
     yield cmd.Wait()
 
 
-def _meet_in_peace(mind: Memory, view: PlayerView, encounter: EncounterView) -> Ideas:
+def _meet_in_peace(mind: BotMemory, view: PlayerView, encounter: EncounterView) -> Ideas:
     """It attacks the indifferent only once it has been everywhere: for their hoard, or for a quest that is stuck."""
     around = view.surroundings
     if not mind.policy and encounter.stance == "indifferent" and around and around.area_id:
@@ -81,7 +81,7 @@ def _meet_in_peace(mind: Memory, view: PlayerView, encounter: EncounterView) -> 
     yield cmd.Evade(stay=True)
 
 
-def _meet_with_care(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
+def _meet_with_care(mind: BotMemory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
     chances, pressing = odds(view, encounter), encounter.stance in ("attacks", "hostile")
     spoiling = view.surroundings and view.surroundings.area_id and not (mind.trip and mind.trip.homeward)
     if chances > 1.5 and (spoiling or pressing):
@@ -91,7 +91,7 @@ def _meet_with_care(mind: Memory, view: PlayerView, encounter: EncounterView, *,
         yield cmd.EngageBattle() if must_pass or chances > 0.7 else cmd.Evade("food")
 
 
-def _talk(mind: Memory, view: PlayerView, encounter: EncounterView, most: int) -> Ideas:
+def _talk(mind: BotMemory, view: PlayerView, encounter: EncounterView, most: int) -> Ideas:
     talks = mind.talks[1] if mind.talks[0] == encounter.id else 0
     if talks < most and (able := roster.able(view)):
         mind.talks = encounter.id, talks + 1
@@ -103,7 +103,7 @@ def _outruns(view: PlayerView, encounter: EncounterView) -> bool:
     return any(slowest > roster.lore(group).top_rate for group in encounter.groups)
 
 
-def fight(mind: Memory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
+def fight(mind: BotMemory, view: PlayerView, encounter: EncounterView, *, must_pass: bool) -> Ideas:
     members = [member for member in view.party if member.id in encounter.declarers]
     outmatched = not must_pass and _outruns(view, encounter) and odds(view, encounter) < 0.5
     runs = mind.policy == "flee" or (outmatched and mind.policy != "fight")

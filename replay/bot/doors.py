@@ -5,13 +5,13 @@ from delvelog.domain.base.grid import Direction
 from delvelog.projections.views.game import Surroundings
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import roster
-from delvelog.replay.bot.chart import Leg, Place
-from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.chart import ChartCell, Leg
+from delvelog.replay.bot.memory import BotMemory, Ideas
 
 WARINESS = 0.2
 
 
-def go(mind: Memory, leg: Leg, around: Surroundings, able: list[MemberView]) -> Ideas:
+def go(mind: BotMemory, leg: Leg, around: Surroundings, able: list[MemberView]) -> Ideas:
     here, way = leg
     if way == "stairs":
         yield cmd.UseStairs()
@@ -28,13 +28,13 @@ def go(mind: Memory, leg: Leg, around: Surroundings, able: list[MemberView]) -> 
     yield cmd.MoveParty(way)
 
 
-def _take_care(mind: Memory, side: Direction, able: list[MemberView]) -> Ideas:
+def _take_care(mind: BotMemory, side: Direction, able: list[MemberView]) -> Ideas:
     yield cmd.ListenAtDoor(side, (roster.thieves(able) or roster.keenest(able, "listen"))[0].id)
     if mind.whim.random() < WARINESS:
         yield cmd.Search(roster.keenest(able, "room_traps")[0].id, "room_traps")
 
 
-def _open(mind: Memory, here: Place, side: Direction, able: list[MemberView]) -> Ideas:
+def _open(mind: BotMemory, here: ChartCell, side: Direction, able: list[MemberView]) -> Ideas:
     if (here, side) not in mind.stuck:
         yield (attempt := cmd.OpenDoor(side))
         if mind.refused[attempt] == "exploration.door.locked":

@@ -6,15 +6,15 @@ from delvelog.domain.content.goods import GP
 from delvelog.projections.views.game import PileView, PlayerView, Surroundings
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import magic, roster, upkeep
-from delvelog.replay.bot.chart import Leg, Place
+from delvelog.replay.bot.chart import ChartCell, Leg
 from delvelog.replay.bot.doors import go
 from delvelog.replay.bot.features import try_features
-from delvelog.replay.bot.memory import Ideas, Memory, Trip
+from delvelog.replay.bot.memory import BotMemory, Ideas, Trip
 
 MOST_SWEEPS_LOST = 6
 
 
-def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> Ideas:
+def delve(mind: BotMemory, view: PlayerView, around: Surroundings, here: ChartCell) -> Ideas:
     living, able = roster.living(view), roster.able(view)
     if not mind.trip:
         torches = sum(roster.count(member, "torch") for member in living)
@@ -57,7 +57,7 @@ def delve(mind: Memory, view: PlayerView, around: Surroundings, here: Place) -> 
             mind.begin_sweep()
 
 
-def _loot(mind: Memory, around: Surroundings, here: Place, able: list[MemberView]) -> Ideas:
+def _loot(mind: BotMemory, around: Surroundings, here: ChartCell, able: list[MemberView]) -> Ideas:
     mind.treasure.discard(here)
     caches = () if mind.chart.room(here) in mind.guarded else around.caches
     mind.treasure.update((here[0], here[1], *cache.position) for cache in caches)
@@ -81,7 +81,7 @@ def _is_worth_taking(pile: PileView) -> bool:
     return rare or bool(pile.valuables) or pile.coins.value_cp - pile.coins.cp >= max(GP, pile.coins.cp)
 
 
-def _search(mind: Memory, here: Place, able: list[MemberView]) -> Ideas:
+def _search(mind: BotMemory, here: ChartCell, able: list[MemberView]) -> Ideas:
     """Everyone tries a dead end. Other walls wait for later sweeps, and get one more searcher in each."""
     dead_end = len(mind.chart.ways[here]) == 1 and not mind.chart.cells[here].entrance
     if (dead_end or (mind.sweep and here not in mind.swept)) and mind.chart.has_blank_wall(here):
@@ -90,13 +90,13 @@ def _search(mind: Memory, here: Place, able: list[MemberView]) -> Ideas:
             yield cmd.Search(member.id, "secret_doors")
 
 
-def _plan(mind: Memory, trip: Trip, here: Place, at_entrance: bool) -> list[Leg]:
+def _plan(mind: BotMemory, trip: Trip, here: ChartCell, at_entrance: bool) -> list[Leg]:
     chart = mind.chart
 
-    def is_new(place: Place | None) -> bool:
+    def is_new(place: ChartCell | None) -> bool:
         return place not in mind.swept or (place in mind.treasure and not trip.homeward)
 
-    def is_exit(place: Place | None) -> bool:
+    def is_exit(place: ChartCell | None) -> bool:
         return place in chart.cells and chart.cells[place].entrance
 
     def nearest_new() -> list[Leg]:

@@ -6,13 +6,13 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import LevelKey
 from delvelog.projections.views.game import FeatureView
 from delvelog.projections.views.sheets import MemberView
-from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.memory import BotMemory, Ideas
 
 # How often it does one thing in a later sweep, if that is free. A bell may have to be rung three times.
 PERSISTENCE = 3
 
 
-def try_features(mind: Memory, level: LevelKey, features: Iterable[FeatureView], able: list[MemberView]) -> Ideas:
+def try_features(mind: BotMemory, level: LevelKey, features: Iterable[FeatureView], able: list[MemberView]) -> Ideas:
     """Each use once in a sweep. One that was refused is tried again when something has happened since."""
     deeds = [(each.feature_id, use) for each in features for use in each.uses or [None]]
     if mind.sweep:

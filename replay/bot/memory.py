@@ -9,14 +9,14 @@ from typing import Literal
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.commands import Command
 from delvelog.projections.views.sheets import MemberView
-from delvelog.replay.bot.chart import Chart, Leg, Place, Room
+from delvelog.replay.bot.chart import Chart, ChartCell, Leg, RoomKey
 
 # Commands, best first. The code after a `yield` runs only if that command was refused, or has been used up here.
 Ideas = Iterator[Command]
 # A level, a feature's id and a use's.
-Deed = tuple[LevelKey, str, str | None]
+DeedKey = tuple[LevelKey, str, str | None]
 
-Policy = Literal["fight", "talk", "flee"]
+EncounterPolicy = Literal["fight", "talk", "flee"]
 
 
 @dataclass
@@ -38,21 +38,21 @@ class Trip:
 
 
 @dataclass
-class Memory:
+class BotMemory:
     whim: Random
     # Without one, it judges each encounter by the odds.
-    policy: Policy | None = None
+    policy: EncounterPolicy | None = None
     chart: Chart = field(default_factory=Chart)
     trip: Trip | None = None
     # The rejection code of each command refused since one was last accepted.
     refused: dict[Command, str] = field(default_factory=dict)
     # Tries that a character gets only once in a place.
-    used_up: set[tuple[Place | None, Command]] = field(default_factory=set)
+    used_up: set[tuple[ChartCell | None, Command]] = field(default_factory=set)
     # The searches for newcomers that it has made, each with how many members had been lost by then.
     searches: set[tuple[Command, int]] = field(default_factory=set)
     # How often it has done each thing with a feature in this sweep, and the count of `news` when one was refused.
-    handled: Counter[Deed] = field(default_factory=Counter)
-    put_off: dict[Deed, int] = field(default_factory=dict)
+    handled: Counter[DeedKey] = field(default_factory=Counter)
+    put_off: dict[DeedKey, int] = field(default_factory=dict)
     stuck: set[Leg] = field(default_factory=set)
     # Whether the last door that it opened took an item, and so had better not swing shut.
     paid_toll: bool = False
@@ -60,20 +60,20 @@ class Memory:
     barred: dict[Leg, int] = field(default_factory=dict)
     # Counts what might have opened a way: new rooms, hauls, fights and levers.
     news: int = 0
-    treasure: set[Place] = field(default_factory=set)
+    treasure: set[ChartCell] = field(default_factory=set)
     # A sweep visits all that can be reached of every dungeon. Each looks harder for secret doors than the last.
     sweep: int = 0
     # How many sweeps in a row have mapped nothing new, and how many cells were mapped when this one began.
     stalls: int = 0
     mapped: int = 0
-    swept: set[Place] = field(default_factory=set)
+    swept: set[ChartCell] = field(default_factory=set)
     dungeons_swept: set[str] = field(default_factory=set)
     dungeon_id: str = ""
-    shunned: set[Room] = field(default_factory=set)
+    shunned: set[RoomKey] = field(default_factory=set)
     # Rooms that it has fled from. It goes back into one only if it must get through.
-    fled: set[Room] = field(default_factory=set)
+    fled: set[RoomKey] = field(default_factory=set)
     # Rooms whose monsters it has left in peace, and whose treasure it can't take.
-    guarded: set[Room] = field(default_factory=set)
+    guarded: set[RoomKey] = field(default_factory=set)
     # Whether it walked in on the monsters that it last met. Those that come upon it guard nothing.
     met_on_entering: bool = True
     # The encounter in which it last talked, and how often.

@@ -4,7 +4,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.projections.views.game import PlayerView
 from delvelog.replay.bot import roster
-from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.memory import BotMemory, Ideas
 from delvelog.replay.bot.recruits import NAMES
 
 # It looks for newcomers once fewer than this are left.
@@ -16,7 +16,7 @@ def carry_on(view: PlayerView) -> Ideas:
         yield cmd.CarryOn(tuple(heirs[:MAX_PARTY]))
 
 
-def make_up_numbers(mind: Memory, view: PlayerView) -> Ideas:
+def make_up_numbers(mind: BotMemory, view: PlayerView) -> Ideas:
     """Once for each loss it seeks retainers, and it rolls a recruit if none of them will come."""
     living = roster.living(view)
     employers = [each for each in living if not (each.retainer or each.companion)]

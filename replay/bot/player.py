@@ -12,16 +12,16 @@ from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.views.game import PlayerView
 from delvelog.replay.bot import combat
-from delvelog.replay.bot.chart import Leg, Place, Room, place_of
+from delvelog.replay.bot.chart import ChartCell, Leg, RoomKey, place_of
 from delvelog.replay.bot.dungeon import delve
-from delvelog.replay.bot.memory import Ideas, Memory, Policy
+from delvelog.replay.bot.memory import BotMemory, EncounterPolicy, Ideas
 from delvelog.replay.bot.newcomers import carry_on
 from delvelog.replay.bot.town import in_town
 
 _ONCE_ONLY = (cmd.Search, cmd.ListenAtDoor, cmd.InspectTreasure, cmd.RemoveTreasureTrap)
 
 
-class Outcome(Protocol):
+class BotReceipt(Protocol):
     """What the bot reads of a receipt."""
 
     @property
@@ -37,7 +37,7 @@ class AnyBot(Protocol):
 
     def choose(self, view: PlayerView) -> object: ...
 
-    def observe(self, command: cmd.Command, receipt: Outcome) -> None: ...
+    def observe(self, command: cmd.Command, receipt: BotReceipt) -> None: ...
 
 
 class Bot:
@@ -45,12 +45,12 @@ class Bot:
 
     def __init__(self, seed: int = 0, policy: str | None = None) -> None:
         """A `policy` is what it does about all monsters: fight, talk or flee."""
-        if policy not in (None, *get_args(Policy)):
-            raise InputError(f"there is no policy {policy!r:.40}; there are {', '.join(get_args(Policy))}")
-        self._mind = Memory(Random(seed), cast(Policy | None, policy))
+        if policy not in (None, *get_args(EncounterPolicy)):
+            raise InputError(f"there is no policy {policy!r:.40}; there are {', '.join(get_args(EncounterPolicy))}")
+        self._mind = BotMemory(Random(seed), cast(EncounterPolicy | None, policy))
         # It remembers each adventure of a campaign by itself, since they may use the same ids.
-        self._minds: dict[str, Memory] = {}
-        self._here: Place | None = None
+        self._minds: dict[str, BotMemory] = {}
+        self._here: ChartCell | None = None
         self._taken: Leg | None = None
         self._has_just_come_in = False
 
@@ -69,7 +69,7 @@ class Bot:
         mind.refused.clear()  # the referee may change things before it is asked again
         return None
 
-    def observe(self, command: cmd.Command, receipt: Outcome) -> None:
+    def observe(self, command: cmd.Command, receipt: BotReceipt) -> None:
         mind, here = self._mind, self._here
         if isinstance(command, _ONCE_ONLY) or (isinstance(command, cmd.UseItem) and command.mode == SIP):
             mind.used_up.add((here, command))
@@ -100,14 +100,14 @@ class Bot:
             if mind.trip and mind.trip.route:
                 mind.trip.route.pop()
 
-    def _mind_for(self, adventure_id: str) -> Memory:
+    def _mind_for(self, adventure_id: str) -> BotMemory:
         if adventure_id not in self._minds:
-            self._minds[adventure_id] = Memory(self._mind.whim, self._mind.policy)
+            self._minds[adventure_id] = BotMemory(self._mind.whim, self._mind.policy)
         if self._minds[adventure_id] is not self._mind:
             self._mind, self._here, self._taken = self._minds[adventure_id], None, None
         return self._mind
 
-    def _remember(self, room: Room, command: cmd.Command, events: Sequence[ev.Event]) -> None:
+    def _remember(self, room: RoomKey, command: cmd.Command, events: Sequence[ev.Event]) -> None:
         """How an encounter in the room ended, if one did."""
         mind = self._mind
         outcome = next((event.outcome for event in events if isinstance(event, ev.EncounterEndedEvent)), None)

@@ -21,7 +21,7 @@ HOME = cmd.PlaceParty(cmd.Location("town"))
 WAGE_CHEST_CP = 100 * GP
 
 
-class Referee:
+class BotReferee:
     def __init__(self, start: StartSession, look: Callable[[], PlayerView], seed: int) -> None:
         self._adventure, self._look, self._seed = start.adventure, look, seed
         self._least_level = min(character.level for character in start.party)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.projections.views.game import PlayerView
-from delvelog.replay.bot.player import Bot, Outcome
-from delvelog.replay.bot.referee import Referee
+from delvelog.replay.bot.player import Bot, BotReceipt
+from delvelog.replay.bot.referee import BotReferee
 from delvelog.replay.history import History, reading_of
 
 BOT, REFEREE = "bot", "bot:referee"
@@ -18,19 +18,19 @@ BOT, REFEREE = "bot", "bot:referee"
 
 class Chair(Protocol):
     def view(self) -> PlayerView: ...
-    def execute(self, command: Command) -> Outcome: ...
+    def execute(self, command: Command) -> BotReceipt: ...
 
 
-class Table(Protocol):
+class BotSession(Protocol):
     """What is needed of a `Session`."""
 
     def player(self, actor: str) -> Chair: ...
-    def execute(self, command: Command, *, actor: str) -> Outcome: ...
+    def execute(self, command: Command, *, actor: str) -> BotReceipt: ...
     def log(self) -> Iterator[Entry]: ...
 
 
 def autoplay(
-    session: Table,
+    session: BotSession,
     commands: int,
     *,
     referee: bool = True,
@@ -49,7 +49,7 @@ def autoplay(
     return done
 
 
-def _as_it_stands(session: Table) -> StartSession:
+def _as_it_stands(session: BotSession) -> StartSession:
     """The session's start, with the adventure that is in play now."""
     start = cast(StartSession, next(session.log()).command)
     if isinstance(session, History):
@@ -57,9 +57,9 @@ def _as_it_stands(session: Table) -> StartSession:
     return start
 
 
-def _accepted(session: Table, refereed: bool, seed: int) -> Iterator[Command]:
+def _accepted(session: BotSession, refereed: bool, seed: int) -> Iterator[Command]:
     seat, bot = session.player(BOT), Bot(seed)
-    referee = Referee(_as_it_stands(session), seat.view, seed) if refereed else None
+    referee = BotReferee(_as_it_stands(session), seat.view, seed) if refereed else None
     while (view := seat.view()).mode != "victory":
         ruled = False
         for ruling in referee.rulings(view, bot.sweeps) if referee else ():

@@ -7,14 +7,14 @@ from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot import kit, magic, roster
 from delvelog.replay.bot.features import try_features
-from delvelog.replay.bot.memory import Ideas, Memory
+from delvelog.replay.bot.memory import BotMemory, Ideas
 from delvelog.replay.bot.newcomers import make_up_numbers
 from delvelog.replay.bot.upkeep import all_but, form_up
 
 PURSE = 200
 
 
-def in_town(mind: Memory, view: PlayerView) -> Ideas:
+def in_town(mind: BotMemory, view: PlayerView) -> Ideas:
     living, able = roster.living(view), roster.able(view)
     if not living:
         return

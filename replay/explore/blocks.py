@@ -13,7 +13,7 @@ from delvelog.replay.explore import deeds
 from delvelog.replay.explore.atlas import Crossing, Zone
 from delvelog.replay.explore.search import PositionSearch
 
-Need = story.Alternative | story.Pattern
+Precondition = story.Alternative | story.Pattern
 MOST_SOURCES = 3
 # How many needs one message traces to their sources.
 MOST_TRACED = 12
@@ -26,7 +26,7 @@ class Block(Frozen):
     spot: Spot | None = None
 
 
-class Source(Frozen):
+class PreconditionSource(Frozen):
     """Somewhere that a need can be met: at any of some zones, perhaps by a use; or by a trigger or a quest."""
 
     words: str
@@ -81,11 +81,11 @@ class Blocks:
         message = f"{deeds.way(way)} can never be passed. It needs {self._lacking(needs, way)}."
         return Block(f"{way.where}/requires", message, way.start)
 
-    def _lacking(self, needs: Sequence[Need], gate: Crossing | None = None) -> str:
+    def _lacking(self, needs: Sequence[Precondition], gate: Crossing | None = None) -> str:
         lacking = [each for each in needs if not self._is_at_hand(each)] or needs
         return "; and ".join(self._account(each, gate, []) for each in lacking)
 
-    def _needs(self, watch: Watch) -> list[Need]:
+    def _needs(self, watch: Watch) -> list[Precondition]:
         start = watch.activation
         return [
             watch.pattern,
@@ -109,29 +109,29 @@ class Blocks:
                     needs += self._needs(part) if isinstance(part, Watch) else leaves(part.needs)
         return list(gates.values())
 
-    def _is_at_hand(self, need: Need) -> bool:
+    def _is_at_hand(self, need: Precondition) -> bool:
         if isinstance(need, story.Alternative) and (need.negate or self._wiring.is_free(need)):
             return True
         return any(map(self._has_served, self._sources(need)))
 
-    def _has_served(self, source: Source) -> bool:
+    def _has_served(self, source: PreconditionSource) -> bool:
         if source.offer:
             return source.offer.where in self._seen.used
         return self._seen.has_acted(source.watch) if source.watch else any(map(self._seen.has_reached, source.zones))
 
-    def _is_on_offer(self, source: Source) -> bool:
+    def _is_on_offer(self, source: PreconditionSource) -> bool:
         """Whether it is a use that nothing forbids, which the search may have passed over for doing nothing."""
         if not source.offer or source.offer.where in self._seen.unpaid:
             return False
         return any(map(self._seen.has_reached, source.zones)) and all(map(self._is_at_hand, leaves(source.offer.needs)))
 
-    def _barrier(self, source: Source) -> Crossing | None:
+    def _barrier(self, source: PreconditionSource) -> Crossing | None:
         """The first gate that never opens, on the way to it that has fewest such gates."""
         if any(map(self._seen.has_reached, source.zones)):
             return None
         return next((way for zone in source.zones for way in self._routes.to(zone) if way), None)
 
-    def _account(self, need: Need, gate: Crossing | None, traced: list[Need]) -> str:
+    def _account(self, need: Precondition, gate: Crossing | None, traced: list[Precondition]) -> str:
         """The need, and where it can be met, unless the message has `traced` it already."""
         name = words.need(self._world, need)
         if (isinstance(need, story.Alternative) and need.negate) or need in traced or len(traced) >= MOST_TRACED:
@@ -153,7 +153,7 @@ class Blocks:
         losses = ", and other gates use up" if spent else ", and a trigger or a quest takes away" if taken else ""
         return f"{name}, which {supply}{losses}"
 
-    def _place(self, source: Source, gate: Crossing | None, traced: list[Need]) -> str:
+    def _place(self, source: PreconditionSource, gate: Crossing | None, traced: list[Precondition]) -> str:
         if source.watch:
             return self._which_needs(source, self._needs(source.watch), gate, traced)
         if source.offer and source.offer.where in self._seen.unpaid and not self._has_served(source):
@@ -165,7 +165,9 @@ class Blocks:
         behind = f"that same {barrier.kind}" if gate and barrier.where == gate.where else deeds.way(barrier)
         return f"{source.words}, behind {behind}"
 
-    def _which_needs(self, source: Source, needs: list[Need], gate: Crossing | None, traced: list[Need]) -> str:
+    def _which_needs(
+        self, source: PreconditionSource, needs: list[Precondition], gate: Crossing | None, traced: list[Precondition]
+    ) -> str:
         """Follows the first need that is never met, which leads to the cause."""
         if not needs or self._has_served(source):
             return source.words
@@ -178,21 +180,25 @@ class Blocks:
         is_mistimed = len(needs) > 1 and not lacking
         return f"{source.words}, which needs {accounts}" + "; no play has these at the same moment" * is_mistimed
 
-    def _sources(self, need: Need) -> Iterator[Source]:
+    def _sources(self, need: Precondition) -> Iterator[PreconditionSource]:
         zone, subject = self._atlas.zone, subject_of(need)
         is_item = isinstance(subject, story.ItemAcquired)
         for watch in self._wiring.watches:
             if any(_meets(each, need) for each in watch.consequences):
-                yield Source(("the gift of " if is_item else "") + words.watch(watch), watch=watch)
+                yield PreconditionSource(("the gift of " if is_item else "") + words.watch(watch), watch=watch)
         if isinstance(need, story.TownEntered):
-            yield Source("a return to town", [zone(IN_TOWN)])
+            yield PreconditionSource("a return to town", [zone(IN_TOWN)])
         if isinstance(subject, story.ItemAcquired) and subject.item_id in self._wiring.in_the_shop:
             is_unpaid = subject.item_id in self._seen.unpaid and subject.item_id not in self._seen.used
-            yield Source("the town's shop" + ", at a price that the party can't raise" * is_unpaid, [zone(IN_TOWN)])
+            yield PreconditionSource(
+                "the town's shop" + ", at a price that the party can't raise" * is_unpaid, [zone(IN_TOWN)]
+            )
         yield from self._features_for(need)
         for key, level in self._world.levels.items():
             if need in (story.LevelEntered(*key), story.DungeonEntered(key[0])):
-                yield Source(f"a visit to {words.level(key)}", [each for each in self._zones if each.level == key])
+                yield PreconditionSource(
+                    f"a visit to {words.level(key)}", [each for each in self._zones if each.level == key]
+                )
             for room in level.areas:
                 kinds = [line.template_id for line in room.encounter.monsters] if room.encounter else []
                 is_fight = getattr(need, "template_id", None) in kinds or subject == story.KeyedGroup(
@@ -206,9 +212,11 @@ class Blocks:
                         if isinstance(need, story.MonsterDefeated)
                         else "a meeting in"
                     )
-                    yield Source(f"{name} {words.area(key, room)}", [zone((key, cell)) for cell in room.cells])
+                    yield PreconditionSource(
+                        f"{name} {words.area(key, room)}", [zone((key, cell)) for cell in room.cells]
+                    )
 
-    def _features_for(self, need: Need) -> Iterator[Source]:
+    def _features_for(self, need: Precondition) -> Iterator[PreconditionSource]:
         outline, item_id = self._wiring.outline, getattr(need, "item_id", None)
         for (key, name), fixture in outline.fixtures.items():
             offers = [
@@ -220,11 +228,11 @@ class Blocks:
             if (holds or offers) and fixture.spots:
                 zones, room = list(map(self._atlas.zone, fixture.spots)), self._atlas.area_at(fixture.spots[0])
                 place = f"in {words.area(key, room)}" if room else f"at {words.spot(fixture.spots[0])}"
-                yield from [Source(f'the cache "{name}" {place}', zones)] * holds
-                yield from (Source(f"{words.offer(each)} {place}", zones, offer=each) for each in offers)
+                yield from [PreconditionSource(f'the cache "{name}" {place}', zones)] * holds
+                yield from (PreconditionSource(f"{words.offer(each)} {place}", zones, offer=each) for each in offers)
 
 
-def _meets(command: story.Consequence, need: Need) -> bool:
+def _meets(command: story.Consequence, need: Precondition) -> bool:
     if isinstance(command, cmd.SetFlag) and isinstance(need, story.FlagEquals | story.FlagSet):
         return command.key == need.key and (need.value is None or same_value(command.value, need.value))
     return given_by(command) is not None and given_by(command) == subject_of(need)

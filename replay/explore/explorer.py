@@ -27,7 +27,7 @@ from delvelog.replay.explore.means import hoped_means, passes_walls, sure_means
 from delvelog.replay.explore.meetings import Impossible
 from delvelog.replay.explore.outlook import carried
 from delvelog.replay.explore.performance import Performance
-from delvelog.replay.explore.search import Clock, OutOfTime, unrolled
+from delvelog.replay.explore.search import Deadline, OutOfTime, unrolled
 from delvelog.replay.explore.sightings import Doubt
 from delvelog.replay.explore.survey import Surveyor
 from delvelog.replay.explore.wiring import Wiring, bearing_on_victory
@@ -52,7 +52,7 @@ class Exploration(Frozen):
 
 
 def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float) -> Exploration:
-    explorer = _Explorer(adventure, party, Clock(seconds))
+    explorer = _Explorer(adventure, party, Deadline(seconds))
     explorer.run()
     findings = tuple(explorer.findings.values())
     return Exploration(explorer.verdict, explorer.witness, findings, party, SEED, tuple(explorer.unsettled))
@@ -61,7 +61,7 @@ def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float) 
 class _Explorer:
     """Victory and dead ends are sought in the wiring that bears on victory, so that side quests don't multiply them."""
 
-    def __init__(self, adventure: Adventure, party: tuple[Character, ...], clock: Clock) -> None:
+    def __init__(self, adventure: Adventure, party: tuple[Character, ...], clock: Deadline) -> None:
         self._party, self._clock, self._real = party, clock, fresh_game(adventure, party, Ruleset())
         self._world, base = self._real.world, self._real.world.base_catalog
         self._outline = Outline(self._world)

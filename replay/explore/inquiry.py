@@ -18,7 +18,7 @@ from delvelog.replay.explore.atlas import Atlas
 from delvelog.replay.explore.meetings import Impossible
 from delvelog.replay.explore.performance import Performance
 from delvelog.replay.explore.rehearsal import Stage
-from delvelog.replay.explore.search import Clock, PositionSearch, Trail
+from delvelog.replay.explore.search import Deadline, PositionSearch, Trail
 from delvelog.replay.explore.wiring import Wiring
 
 SEED = 0
@@ -42,7 +42,7 @@ def fresh_game(adventure: Adventure, party: tuple[Character, ...], ruleset: Rule
 
 
 class Inquiry:
-    def __init__(self, wiring: Wiring, real: State, party: tuple[Character, ...], clock: Clock) -> None:
+    def __init__(self, wiring: Wiring, real: State, party: tuple[Character, ...], clock: Deadline) -> None:
         """`real` is a fresh game. How much the party can carry is left to that."""
         self.wiring, self.real = wiring, real
         self.search = PositionSearch(

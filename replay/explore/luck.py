@@ -23,7 +23,7 @@ from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, stands_
 from delvelog.domain.state import Foe, Member, State, clone
 from delvelog.replay.explore.atlas import Atlas, Chute, Crossing, spot_of
 from delvelog.replay.explore.means import Means
-from delvelog.replay.explore.meetings import SOURCE, Impossible, Meeting, Unlucky
+from delvelog.replay.explore.meetings import SOURCE, Impossible, Tactician, Unlucky
 from delvelog.replay.explore.moves import Move
 
 # Monsters whose defeat brings more of them would never let the party go.
@@ -276,7 +276,7 @@ class Players(ABC):
             self.execute(cmd.EndEncounter(defeated=self.wiring.monsters.isdisjoint(kinds), source=SOURCE))
             return
         self.met.append(kinds)
-        Meeting(self, move.tactic).see_through(foes)
+        Tactician(self, move.tactic).see_through(foes)
 
     def _mend(self, member: Member) -> None:
         if "dead" in conditions(member):

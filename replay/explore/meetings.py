@@ -35,7 +35,7 @@ class _Players(Protocol):
     def execute(self, command: cmd.Command) -> None: ...
 
 
-class Meeting:
+class Tactician:
     def __init__(self, players: _Players, tactic: Tactic) -> None:
         self._players, self._tactic = players, tactic
 

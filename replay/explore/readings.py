@@ -14,9 +14,9 @@ from delvelog.domain.adventure.outline import (
     DoorKey,
     FlagWrite,
     Outline,
-    Subject,
     Timer,
     Watch,
+    Watched,
     door_set_by,
     leaves,
     subject_of,
@@ -55,8 +55,8 @@ class Readings:
             if door.requires or key in self.sealed
         }
 
-        self.waiting: defaultdict[Subject | None, list[Watch]] = defaultdict(list)
-        self.testing: defaultdict[Subject | None, list[Watch]] = defaultdict(list)
+        self.waiting: defaultdict[Watched | None, list[Watch]] = defaultdict(list)
+        self.testing: defaultdict[Watched | None, list[Watch]] = defaultdict(list)
         for watch in self.watches:
             self.waiting[subject_of(watch.pattern)].append(watch)
             for leaf in leaves(watch.conditions):

@@ -33,7 +33,7 @@ class OutOfTime(Exception):
     pass
 
 
-class Clock:
+class Deadline:
     def __init__(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds
 
@@ -75,13 +75,13 @@ class Node:
 
     def __init__(self, position: Position) -> None:
         self.position = position
-        self.edges: list[Edge] = []
+        self.edges: list[SearchEdge] = []
         self.untried: Iterator[Position] | None = None
         # None until it is known.
         self.can_win: bool | None = position.outlook.won or None
 
 
-class Edge(Struct, frozen=True):
+class SearchEdge(Struct, frozen=True):
     """One move, and the harmless deeds that it allows."""
 
     end: Node
@@ -89,7 +89,7 @@ class Edge(Struct, frozen=True):
 
 
 class PositionSearch:
-    def __init__(self, atlas: Atlas, opening: State, clock: Clock) -> None:
+    def __init__(self, atlas: Atlas, opening: State, clock: Deadline) -> None:
         """`opening` is a fresh game of the staged adventure."""
         self.atlas, self.wiring, self.clock = atlas, atlas.wiring, clock
         self._nodes: dict[Hashable, Node] = {}
@@ -252,13 +252,13 @@ class PositionSearch:
             node.untried = (each for move in worthwhile for each in self.outcomes(node.position, move))
         while index >= len(node.edges) and (after := next(node.untried, None)):
             end = self.settled(after)
-            node.edges.append(Edge(self.node(end), unrolled(end.line, node.position.line)))
+            node.edges.append(SearchEdge(self.node(end), unrolled(end.line, node.position.line)))
         return index < len(node.edges)
 
     def _is_worth_seeing(self, move: Move) -> bool:
         return bool(self.wiring.givers) or not self.seen.fired.issuperset(move.sets_off)
 
-    def walk(self, first: Node, *, to_win: bool = False) -> Iterator[tuple[Node, Edge]]:
+    def walk(self, first: Node, *, to_win: bool = False) -> Iterator[tuple[Node, SearchEdge]]:
         """Every edge that play can come to, going on first from wherever the party has seen and done most."""
         order = count()
         heap = [(0, next(order), first, 0, first.position.outlook.region)]

@@ -12,7 +12,7 @@ from delvelog.replay.explore import deeds
 from delvelog.replay.explore.inquiry import Finding, Inquiry
 from delvelog.replay.explore.outlook import carried
 from delvelog.replay.explore.performance import Performance
-from delvelog.replay.explore.search import Edge, Node, Trail, unrolled
+from delvelog.replay.explore.search import Node, SearchEdge, Trail, unrolled
 from delvelog.replay.explore.sightings import is_followed
 from delvelog.replay.explore.wiring import gifts
 
@@ -28,7 +28,7 @@ class Surveyor:
 
     def farms(self) -> Iterator[Finding]:
         """It goes on until all is seen. A loop of one edge is tried at once, and others when all are known."""
-        search, paying = self._search, list[tuple[Node, Edge]]()
+        search, paying = self._search, list[tuple[Node, SearchEdge]]()
         for node, edge in search.walk(search.first):
             if edge.end is node:
                 yield from self._farms_on(node, edge)
@@ -45,13 +45,13 @@ class Surveyor:
             return False
         return len(list(self.unreached())) == len(list(self.unreached(is_whole=False)))
 
-    def _paid_on(self, edge: Edge) -> list[Watch]:
+    def _paid_on(self, edge: SearchEdge) -> list[Watch]:
         fired, first = {name for each in edge.line for name in each.upshot.fired}, edge.line[0].move.where
         return [
             each for each in self._givers.values() if each.owner.id in fired and (each.where, first) not in self._barren
         ]
 
-    def _farms_on(self, node: Node, edge: Edge) -> Iterator[Finding]:
+    def _farms_on(self, node: Node, edge: SearchEdge) -> Iterator[Finding]:
         if not (givers := self._paid_on(edge)) or not (loop := _loop_through(node, edge)):
             return
         lead, first = unrolled(node.position.line), loop[0].move
@@ -109,7 +109,7 @@ class Surveyor:
                 yield fixture.where, f'No play reaches the cache "{name}" on {words.level(key)}.'
 
 
-def _loop_through(start: Node, edge: Edge) -> list[Trail] | None:
+def _loop_through(start: Node, edge: SearchEdge) -> list[Trail] | None:
     """The moves of the shortest loop that begins with this edge, among the edges that are known."""
     routes = Routes([edge.end], lambda node: ((each, each.end, 1) for each in node.edges))
     back = routes.to_nearest(lambda node: node is start)

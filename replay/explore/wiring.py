@@ -16,9 +16,9 @@ from delvelog.domain.adventure.outline import (
     Offer,
     Outline,
     Spawn,
-    Subject,
     Timer,
     Watch,
+    Watched,
     destination,
     door_set_by,
     given_by,
@@ -125,7 +125,7 @@ class Wiring(Readings):
     def live(self, watches: Iterable[Watch]) -> list[Watch]:
         return [each for each in watches if each.where not in self.idle]
 
-    def _unwanted(self) -> Iterator[Subject | None]:
+    def _unwanted(self) -> Iterator[Watched | None]:
         yield from map(subject_of, self.presences)
         guarded: list[tuple[Iterable[story.Requirement], list[Watch]]] = [
             (each.needs, []) for each in self.outline.gates.values()
@@ -180,7 +180,7 @@ class Wiring(Readings):
     def are_harmless(self, watches: Iterable[Watch]) -> bool:
         return not any(watch.where in self.harmful for watch in watches)
 
-    def is_welcome(self, subject: Subject) -> bool:
+    def is_welcome(self, subject: Watched) -> bool:
         """Whether a flag, an item, a companion or a victory over a monster can't come too soon."""
         if isinstance(subject, story.ItemAcquired) and subject.item_id in self.items and self.taken[subject.item_id]:
             return False

@@ -23,7 +23,7 @@ from delvelog.stores.files import FilePath, writing
 
 _log = logging.getLogger("delvelog.fuzz")
 
-Shelf = Literal["faults", "games"]
+CorpusShelf = Literal["faults", "games"]
 
 
 class _Record(Frozen):
@@ -46,7 +46,7 @@ class Corpus:
         except OSError as error:
             raise InputError(f"can't make the corpus {folder}: {error.strerror}") from None
 
-    def read(self, shelf: Shelf) -> list[KeptGame]:
+    def read(self, shelf: CorpusShelf) -> list[KeptGame]:
         """Those that this run could have played itself, the shortest first."""
         found = []
         for path in sorted((self._folder / shelf).glob("*.json")):
@@ -56,7 +56,7 @@ class Corpus:
                 _log.warning("the corpus's %s can no longer be played, and is passed over: %s", path, error)
         return sorted(filter(None, found), key=lambda game: len(game.commands))
 
-    def keep(self, shelf: Shelf, game: KeptGame) -> None:
+    def keep(self, shelf: CorpusShelf, game: KeptGame) -> None:
         setup = game.setup
         adventure = setup.adventure.name if self._plan.adventures else as_document(setup.adventure)
         record = _Record(adventure, list(setup.party), setup.ruleset, str(setup.seed), list(game.commands))

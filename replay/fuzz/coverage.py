@@ -20,7 +20,7 @@ class Coverage(Frozen):
     missed: tuple[str, ...]
 
 
-class Reach(msgspec.Struct):
+class CoverageCounts(msgspec.Struct):
     """How often each type of command was accepted, each event and rejection seen, and each part of an adventure met."""
 
     games: int = 0
@@ -33,7 +33,7 @@ class Reach(msgspec.Struct):
     # What was reached for the first time since they were last taken, each with its entry.
     sights: dict[Sight, int] = {}
 
-    def add(self, more: "Reach", prefix: str = "") -> None:
+    def add(self, more: "CoverageCounts", prefix: str = "") -> None:
         """`prefix` goes before the names of its parts."""
         self.games += more.games
         self.sent += more.sent
@@ -67,7 +67,7 @@ class Reach(msgspec.Struct):
 
 
 def parts_of(adventure: Adventure) -> dict[str, list[str]]:
-    """Their names, as `Reach` counts them."""
+    """Their names, as `CoverageCounts` counts them."""
     levels = [(dungeon.id, level) for dungeon in adventure.dungeons for level in dungeon.levels]
     return {
         "areas": [f"{dungeon_id}/{level.number}/{area.id}" for dungeon_id, level in levels for area in level.areas],

@@ -18,7 +18,7 @@ WAITING = {"game_over": 25, "left": 25, "victory": 2}
 BAFFLED = 5
 
 
-class _Kept(NamedTuple):
+class _Foothold(NamedTuple):
     waypoint: Waypoint
     guide: Guide
     reached: frozenset[Hashable]
@@ -33,7 +33,7 @@ class Descent:
         # On the way to the present state, and in the whole game.
         self._reached: frozenset[Hashable] = frozenset()
         self._ever: set[Hashable] = set()
-        self._kept = [_Kept(trial.waypoint, self._guide.copy(), self._reached)]
+        self._kept = [_Foothold(trial.waypoint, self._guide.copy(), self._reached)]
         self._headway, self._waited, self._setbacks = 0, 0.0, 0
         self._share = GUIDED
         # How things stood at the last notice. Most commands change none of it.
@@ -66,7 +66,7 @@ class Descent:
             self._waited = 0
         self._reached, self._headway = reached, self._guide.headway
         if state.mode == "exploring" and len(reached) > len(self._kept[-1].reached):
-            self._kept.append(_Kept(self._trial.waypoint, self._guide.copy(), reached))
+            self._kept.append(_Foothold(self._trial.waypoint, self._guide.copy(), reached))
         if reached <= self._ever:
             return False
         self._ever |= reached

@@ -13,13 +13,13 @@ from delvelog.domain.base.errors import DelvelogError
 from delvelog.domain.base.values import Frozen
 from delvelog.replay.bulk import Failure, run_all
 from delvelog.replay.fuzz.corpus import Corpus
-from delvelog.replay.fuzz.coverage import Reach, Sight
+from delvelog.replay.fuzz.coverage import CoverageCounts, Sight
 from delvelog.replay.fuzz.plan import GAME_LENGTH, KeptGame, Plan
 from delvelog.replay.fuzz.promises.broken import Broken
 from delvelog.replay.fuzz.promises.hash_seeds import SecondInterpreter
 from delvelog.replay.fuzz.report import FuzzReport, report_of
 from delvelog.replay.fuzz.rig import Rigger, Setup
-from delvelog.replay.fuzz.shrinker import Fault, fault_of, replay_closely, shrink, unverified
+from delvelog.replay.fuzz.shrinker import FuzzFault, fault_of, replay_closely, shrink, unverified
 from delvelog.replay.fuzz.trial import Branch, Trial
 from delvelog.replay.pool import check_jobs, processes_for
 from delvelog.stores.files import FilePath
@@ -43,12 +43,12 @@ class _Find(Frozen):
     sights: frozenset[Sight]
 
 
-class _Haul(Struct):
+class _GamesPlayed(Struct):
     """What came of some games."""
 
-    reach: Reach
+    reach: CoverageCounts
     finds: list[_Find] = []
-    fault: tuple[Fault, Setup] | None = None
+    fault: tuple[FuzzFault, Setup] | None = None
 
 
 class _Job(Frozen):
@@ -66,7 +66,7 @@ class FuzzRun:
     ) -> None:
         self._plan, self._rigger, self._progress = plan, rigger, progress
         self._corpus = None if corpus is None else Corpus(corpus, plan)
-        self._reach, self._known, self._replayed = Reach(), set[Sight](), 0
+        self._reach, self._known, self._replayed = CoverageCounts(), set[Sight](), 0
 
     def hunt(self, limits: Limits, executor: Executor | None, jobs: int | None) -> FuzzReport:
         check_jobs(jobs)
@@ -78,14 +78,14 @@ class FuzzRun:
                 self._corpus.keep("faults", KeptGame(found[1], fault.commands))
         return report_of(self._plan, self._reach, fault, self._replayed)
 
-    def _kept_fault(self) -> Fault | None:
+    def _kept_fault(self) -> FuzzFault | None:
         for game in self._corpus.read("faults") if self._corpus else ():
             self._replayed += 1
             if fault := replay_closely(game, self._rigger, self._plan.invariants):
                 return fault
         return None
 
-    def _play_kept_games(self, deadline: float | None) -> tuple[Fault, Setup] | None:
+    def _play_kept_games(self, deadline: float | None) -> tuple[FuzzFault, Setup] | None:
         """They met the engine's promises when they were first played, so now they are put only to the invariants."""
         kept = self._corpus.read("games") if self._corpus else []
         self._plan = replace(self._plan, kept=tuple(kept))
@@ -107,7 +107,7 @@ class FuzzRun:
 
     def _play(
         self, limits: Limits, deadline: float | None, executor: Executor | None, jobs: int | None
-    ) -> tuple[Fault, Setup] | None:
+    ) -> tuple[FuzzFault, Setup] | None:
         numbers = islice(count(limits.first_game), limits.games)
         sizes = chain([min(FIRST_JOB, GAMES_A_JOB)], repeat(GAMES_A_JOB))
         batches = iter(lambda: tuple(islice(numbers, next(sizes))), ())
@@ -130,7 +130,7 @@ class FuzzRun:
                 break
         return None
 
-    def _count(self, reach: Reach, prefix: str = "") -> None:
+    def _count(self, reach: CoverageCounts, prefix: str = "") -> None:
         self._reach.add(reach, prefix)
         if self._progress:
             self._progress(self._reach.sent)
@@ -140,8 +140,8 @@ def _is_past(deadline: float | None) -> bool:
     return deadline is not None and time.time() > deadline
 
 
-def _run(job: _Job) -> _Haul:
-    plan, haul, logged = job.plan, _Haul(Reach()), list[tuple[int, Setup, Branch]]()
+def _run(job: _Job) -> _GamesPlayed:
+    plan, haul, logged = job.plan, _GamesPlayed(CoverageCounts()), list[tuple[int, Setup, Branch]]()
     for game in job.games:
         setup = plan.setup(game)
         with closing(Trial(job.rigger(setup), plan.invariants, STRIDE, plan.is_thorough(game))) as trial:

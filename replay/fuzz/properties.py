@@ -14,14 +14,14 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import Command
 from delvelog.projections.views.game import RefereeView
 from delvelog.replay.fuzz.promises.broken import Broken, promising
-from delvelog.replay.fuzz.rig import Answer
+from delvelog.replay.fuzz.rig import RigReceipt
 from delvelog.stores.files import FilePath
 
 
 class FuzzStep:
     """One command that was sent, whether it was accepted or refused. A view is built only if it is asked for."""
 
-    def __init__(self, session: Any, command: Command, answer: Answer, seqs: tuple[int, int]) -> None:
+    def __init__(self, session: Any, command: Command, answer: RigReceipt, seqs: tuple[int, int]) -> None:
         self.session, self.command = session, command
         self._answer, self._seqs = answer, seqs
 
@@ -109,7 +109,7 @@ class PropertyWatch:
         # Once a property has asked for `before`, each view is kept, since one of the past is slow to build.
         self._keeps_views = False
 
-    def check(self, session: Any, command: Command, answer: Answer, seqs: tuple[int, int]) -> list[str]:
+    def check(self, session: Any, command: Command, answer: RigReceipt, seqs: tuple[int, int]) -> list[str]:
         """Raises `Broken`. Returns the names of the `sometimes` that came true."""
         step, last, came_true = FuzzStep(session, command, answer, seqs), self._last, []
         if last and last.session is session and "after" in vars(last) and last.after.seq == seqs[0]:

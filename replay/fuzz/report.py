@@ -8,10 +8,10 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import REJECTION_LINES, PlayerCommand
 from delvelog.domain.events import EVENTS
 from delvelog.domain.rulebook import STANDARD
-from delvelog.replay.fuzz.coverage import PARTS, Coverage, Reach, coverage, parts_of
+from delvelog.replay.fuzz.coverage import PARTS, Coverage, CoverageCounts, coverage, parts_of
 from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.properties import hopes_among
-from delvelog.replay.fuzz.shrinker import Fault
+from delvelog.replay.fuzz.shrinker import FuzzFault
 
 MOST_SHOWN = 30
 _NEVER = {"objectives": "completed", "triggers": "fired", "areas": "entered"}
@@ -28,7 +28,7 @@ class FuzzReport(Frozen):
     events: Coverage
     rejections: Coverage
     # That of the first game to fail, shrunk; or else the first `sometimes` that was never true.
-    fault: Fault | None
+    fault: FuzzFault | None
     # The parts of the adventures that were given. An area is `dungeon/level/area`, and an objective `quest/objective`.
     areas: Coverage = Coverage({}, ())
     triggers: Coverage = Coverage({}, ())
@@ -38,12 +38,12 @@ class FuzzReport(Frozen):
     replayed: int = 0
 
 
-def report_of(plan: Plan, reach: Reach, fault: Fault | None, replayed: int) -> FuzzReport:
+def report_of(plan: Plan, reach: CoverageCounts, fault: FuzzFault | None, replayed: int) -> FuzzReport:
     rulebook = STANDARD.extended(plan.extensions)
     sendable = [name for name, kind in rulebook.commands.items() if not plan.player or issubclass(kind, PlayerCommand)]
     hopes = _coverage_among("sometimes", reach, hopes_among(plan.invariants))
     if hopes.missed and not fault:
-        fault = Fault(None, hopes.missed[0], f"it was never true, in {reach.sent:,} commands", (), "", "")
+        fault = FuzzFault(None, hopes.missed[0], f"it was never true, in {reach.sent:,} commands", (), "", "")
     named = [(plan.prefix(each), parts_of(each)) for each in plan.adventures]
     areas, triggers, objectives = (
         _coverage_among(kind, reach, [prefix + name for prefix, parts in named for name in parts[kind]])
@@ -67,7 +67,7 @@ def report_of(plan: Plan, reach: Reach, fault: Fault | None, replayed: int) -> F
     )
 
 
-def _coverage_among(kind: str, reach: Reach, known: list[str]) -> Coverage:
+def _coverage_among(kind: str, reach: CoverageCounts, known: list[str]) -> Coverage:
     return coverage({name: reach.parts[kind, name] for name in known if reach.parts[kind, name]}, known)
 
 
@@ -103,7 +103,7 @@ def report_lines(report: FuzzReport) -> Iterator[str]:
         )
 
 
-def _fault_lines(fault: Fault) -> Iterator[str]:
+def _fault_lines(fault: FuzzFault) -> Iterator[str]:
     game = "A game of the corpus" if fault.game is None else f"Game {fault.game}"
     yield f'{game} breaks the promise that "{fault.promise}": {fault.detail}'
     yield from (f"  {line}" for line in fault.traceback.splitlines())

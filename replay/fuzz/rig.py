@@ -26,7 +26,7 @@ class Setup(Frozen):
     extensions: tuple[Extending, ...] = ()
 
 
-class Answer(Protocol):
+class RigReceipt(Protocol):
     """The fields of a receipt that the fuzzer reads."""
 
     @property
@@ -52,7 +52,7 @@ class Rig(Protocol):
     def state(self) -> State:
         """The very one that the session plays on."""
 
-    def execute(self, command: Command, *, as_player: bool) -> Answer: ...
+    def execute(self, command: Command, *, as_player: bool) -> RigReceipt: ...
 
     def options(self, command_type: str | None, *, as_player: bool) -> tuple[Option, ...]: ...
 

@@ -31,7 +31,7 @@ UNINSPECTED = 25
 Finish = Callable[[Trial], object]
 
 
-class Fault(Frozen):
+class FuzzFault(Frozen):
     # None for a game of the corpus, and for a `sometimes` that no game made true.
     game: int | None
     # The promise that was broken, and how.
@@ -44,20 +44,20 @@ class Fault(Frozen):
     traceback: str
 
 
-def fault_of(game: int | None, trial: Trial, broken: Broken) -> Fault:
+def fault_of(game: int | None, trial: Trial, broken: Broken) -> FuzzFault:
     trace = "".join(traceback.format_exception(broken.__cause__)) if broken.__cause__ else ""
     with suppress(Exception):  # the fault may be that its log can't be read
         trial.count()
-    return Fault(game, broken.promise, broken.detail, tuple(trial.commands), trial.rig.log(), trace)
+    return FuzzFault(game, broken.promise, broken.detail, tuple(trial.commands), trial.rig.log(), trace)
 
 
-def unverified(game: int, branch: Branch, detail: str, extensions: Sequence[Extending]) -> Fault:
+def unverified(game: int, branch: Branch, detail: str, extensions: Sequence[Extending]) -> FuzzFault:
     """For a log that the second interpreter could not verify. If this one can, then hashing is to blame."""
     here = first_difference(branch.log, extensions)
-    return Fault(game, VERIFIES if here else HASHING, here or detail, branch.commands, branch.log, "")
+    return FuzzFault(game, VERIFIES if here else HASHING, here or detail, branch.commands, branch.log, "")
 
 
-def replay_closely(game: KeptGame, rigger: Rigger, invariants: Sequence[Invariant]) -> Fault | None:
+def replay_closely(game: KeptGame, rigger: Rigger, invariants: Sequence[Invariant]) -> FuzzFault | None:
     """Play a fault that was once shrunk, with every check at its end."""
     other = SecondInterpreter(game.setup.extensions)
     with closing(Trial(rigger(game.setup), invariants, 10**9)) as trial, closing(other):
@@ -72,7 +72,7 @@ def replay_closely(game: KeptGame, rigger: Rigger, invariants: Sequence[Invarian
     return None
 
 
-def shrink(fault: Fault, setup: Setup, rigger: Rigger, invariants: Sequence[Invariant]) -> Fault:
+def shrink(fault: FuzzFault, setup: Setup, rigger: Rigger, invariants: Sequence[Invariant]) -> FuzzFault:
     """Drop commands for as long as the same promise is still broken."""
     with ExitStack() as stack:
         others = [stack.enter_context(closing(SecondInterpreter(setup.extensions, seed))) for seed in (1, 2)]
@@ -91,7 +91,7 @@ class _Shrinker:
 
     def __init__(
         self,
-        fault: Fault,
+        fault: FuzzFault,
         setup: Setup,
         rigger: Rigger,
         invariants: Sequence[Invariant],

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from delvelog.domain import commands as cmd
 from delvelog.domain.entry import Entry
 from delvelog.domain.state import State
-from delvelog.replay.fuzz.coverage import Reach, Sight
+from delvelog.replay.fuzz.coverage import CoverageCounts, Sight
 from delvelog.replay.fuzz.promises.broken import Broken, promising
 from delvelog.replay.fuzz.promises.inspector import Inspector
 from delvelog.replay.fuzz.properties import Invariant, PropertyWatch
-from delvelog.replay.fuzz.rig import Answer, Rig, is_players
+from delvelog.replay.fuzz.rig import Rig, RigReceipt, is_players
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.verifier.verification import verify
 
@@ -51,7 +51,7 @@ class Trial:
         self.commands: list[cmd.Command] = []
         self.seqs: list[int] = []
         self.branches: list[Branch] = []
-        self.reach = Reach(games=1)
+        self.reach = CoverageCounts(games=1)
         self._counted = -1
 
     @property
@@ -70,7 +70,7 @@ class Trial:
     def waypoint(self) -> Waypoint:
         return Waypoint(self.state.seq, len(self.commands))
 
-    def send(self, command: cmd.Command, *, closely: bool = False) -> Answer:
+    def send(self, command: cmd.Command, *, closely: bool = False) -> RigReceipt:
         """`closely` makes the dearer checks now, whatever the stride."""
         if not (inspector := self._inspector):
             return self.send_lightly(command)
@@ -96,7 +96,7 @@ class Trial:
         self._check_invariants(command, receipt, seq)
         return receipt
 
-    def send_lightly(self, command: cmd.Command) -> Answer:
+    def send_lightly(self, command: cmd.Command) -> RigReceipt:
         """With no check but the host's invariants."""
         seq = self.state.seq
         with promising(NOTHING_RAISES):
@@ -157,7 +157,7 @@ class Trial:
     def close(self) -> None:
         self.rig.close()
 
-    def _execute(self, command: cmd.Command) -> Answer:
+    def _execute(self, command: cmd.Command) -> RigReceipt:
         self.reach.sent += 1
         self.commands.append(command)
         receipt = self.rig.execute(command, as_player=is_players(command))
@@ -168,7 +168,7 @@ class Trial:
             self.reach.rejections[rejection.code] += 1
         return receipt
 
-    def _check_invariants(self, command: cmd.Command, receipt: Answer, seq_before: int) -> None:
+    def _check_invariants(self, command: cmd.Command, receipt: RigReceipt, seq_before: int) -> None:
         if self._watch:
             for name in self._watch.check(self.session, command, receipt, (seq_before, self.seqs[-1])):
                 self.reach.meet("sometimes", name, self.seqs[-1])

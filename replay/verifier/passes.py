@@ -7,7 +7,7 @@ from delvelog.domain.rulebook import Rulebook
 from delvelog.replay.reading import believing
 from delvelog.replay.replayer import Source, timeline_of
 from delvelog.replay.verifier.auditor import Audit
-from delvelog.replay.verifier.verdicts import Difference, Ending, Findings
+from delvelog.replay.verifier.verdicts import Difference, Findings, LogSummary
 from delvelog.stores.log.chain import Page, whole_batches
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
 
@@ -19,7 +19,7 @@ def read_through(
     signed: CheckpointCheck,
     rulebook: Rulebook,
     play: Callable[[Audit, Page], None] = Audit.play,
-) -> tuple[Findings, Ending]:
+) -> tuple[Findings, LogSummary]:
     audit, anchor, damage = None, None, None
     try:
         for page in whole_batches(pages):
@@ -32,11 +32,11 @@ def read_through(
     except DamagedLogError as error:
         damage = Difference(error.seq, "chain", str(error))
     if not audit:
-        return Findings(), Ending(0, None, (), None, damage, ())
+        return Findings(), LogSummary(0, None, (), None, damage, ())
     faults = [Difference(seq, "checkpoint", why) for seq, why in signed.faults()]
     faults += [
         Difference(seq, "values", "its personal values are missing, and no erasure is logged")
         for seq in audit.losses.unexplained
     ]
     undos = tuple(each.seq for each in audit.recorded.rewinds)
-    return audit.found, Ending(audit.recorded.seq + 1, audit.head, undos, anchor, damage, tuple(faults))
+    return audit.found, LogSummary(audit.recorded.seq + 1, audit.head, undos, anchor, damage, tuple(faults))

@@ -108,7 +108,7 @@ class Findings(Struct):
         del self.differences[MOST_LISTED:]
 
 
-class Ending(Frozen):
+class LogSummary(Frozen):
     """What holds of a log from its first entry to the last one that could be read."""
 
     entries: int
@@ -121,7 +121,7 @@ class Ending(Frozen):
     faults: tuple[Difference, ...]
 
 
-def verdict_of(found: Findings, ending: Ending, expected: str | None) -> Verdict:
+def verdict_of(found: Findings, ending: LogSummary, expected: str | None) -> Verdict:
     if ending.damage:
         found.differs(ending.damage)
     if ending.head is not None:
@@ -150,7 +150,7 @@ def verdict_of(found: Findings, ending: Ending, expected: str | None) -> Verdict
     )
 
 
-def _head_faults(found: Findings, ending: Ending, expected: str | None) -> Iterator[Difference]:
+def _head_faults(found: Findings, ending: LogSummary, expected: str | None) -> Iterator[Difference]:
     if ending.anchor is not None:
         for seq in found.reseeds:
             if seq > ending.anchor:
@@ -160,7 +160,7 @@ def _head_faults(found: Findings, ending: Ending, expected: str | None) -> Itera
         yield Difference(ending.entries - 1, "head", f"no entry has the expected hash: {why}")
 
 
-def _other_rules(found: Findings, ending: Ending) -> Iterator[Stretch]:
+def _other_rules(found: Findings, ending: LogSummary) -> Iterator[Stretch]:
     for (first, rules), (stop, _) in pairwise([*found.stamped, (ending.entries, 0)]):
         if rules != RULES_VERSION and first < stop:
             yield Stretch(first, stop - 1, rules, RELEASES.get(rules))

@@ -17,7 +17,7 @@ from delvelog.replay.verifier.drift import first_drift
 from delvelog.replay.verifier.edits import load_edited
 from delvelog.replay.verifier.passes import read_through
 from delvelog.replay.verifier.verdicts import Difference as Difference
-from delvelog.replay.verifier.verdicts import Ending, Findings, verdict_of
+from delvelog.replay.verifier.verdicts import Findings, LogSummary, verdict_of
 from delvelog.replay.verifier.verdicts import Verdict as Verdict
 from delvelog.stores.log.chain import Page
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
@@ -50,7 +50,7 @@ def verify(
     rulebook, edited = rulebook_for(source, extensions), None if adventure is None else load_edited(adventure)
     expected, signed = None if head is None else head.strip().lower(), CheckpointCheck(checkpoints, key)
 
-    def read(play: Callable[[Audit, Page], None]) -> tuple[Findings, Ending]:
+    def read(play: Callable[[Audit, Page], None]) -> tuple[Findings, LogSummary]:
         return read_through(source, pages_of(source, progress=progress), expected, deepcopy(signed), rulebook, play)
 
     workers = min(processes_for(jobs), _size_of(source) // BYTES_A_PROCESS) - 1
@@ -64,8 +64,8 @@ def verify(
 
 
 def _shared(
-    read: Callable[[Callable[[Audit, Page], None]], tuple[Findings, Ending]], workers: int
-) -> tuple[Findings, Ending] | None:
+    read: Callable[[Callable[[Audit, Page], None]], tuple[Findings, LogSummary]], workers: int
+) -> tuple[Findings, LogSummary] | None:
     """None leaves the log to the caller alone, so that a verdict never depends on a worker that failed."""
     from delvelog.replay.verifier.shares import Dealer  # slow to import
 

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator
 from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Area
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
-from delvelog.domain.adventure.outline import Subject, Watch, given_by, leaves, subject_of
+from delvelog.domain.adventure.outline import Watch, Watched, given_by, leaves, subject_of
 from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot
 
 # Each gate takes a search of the map, so this bounds the time.
@@ -79,7 +79,7 @@ class _Survey:
             for where, each in self.gates.items()
             if each.door or distances[each.end] >= distances[each.start]
         }
-        self._givers: defaultdict[Subject | None, list[Watch]] = defaultdict(list)
+        self._givers: defaultdict[Watched | None, list[Watch]] = defaultdict(list)
         for watch in draft.outline.watches:
             for subject in {given_by(each) for each in watch.consequences}:
                 self._givers[subject].append(watch)
@@ -88,8 +88,8 @@ class _Survey:
     def _area_at(self, spot: Spot) -> Area | None:
         return None if spot == IN_TOWN else self._draft.world.floors[spot[0]].areas.get(spot[1])
 
-    def _all_sites(self) -> dict[Subject, list[Spot]]:
-        sites: defaultdict[Subject, list[Spot]] = defaultdict(list)
+    def _all_sites(self) -> dict[Watched, list[Spot]]:
+        sites: defaultdict[Watched, list[Spot]] = defaultdict(list)
         for fixture in self._draft.outline.fixtures.values():
             sites[story.FeatureUsed(fixture.feature.id)] += fixture.spots[:1]
             for item_id in fixture.feature.holds_ids:

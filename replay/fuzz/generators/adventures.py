@@ -13,13 +13,13 @@ from delvelog.domain.loader import parse_adventure
 from delvelog.replay.fuzz.generators.choices import Luck
 from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS
 from delvelog.replay.fuzz.generators.homebrew import random_homebrew
-from delvelog.replay.fuzz.generators.wiring import KEY, Part, Wirer, numbered
+from delvelog.replay.fuzz.generators.wiring import KEY, Wirer, WiringPart, numbered
 
 # The door of each edge that is no wall, if it has one.
-Edges = dict[tuple[int, int, str], Part | None]
+Edges = dict[tuple[int, int, str], WiringPart | None]
 
-BLADE: Part = {"item_type": "weapon", "id": "flint_knife", "name": "Flint knife", "cost_gp": 1, "damage": "1d4-1"}
-SCROLL: Part = {"template_id": "spell_scroll_1", "spell_ids": ["sleep"]}
+BLADE: WiringPart = {"item_type": "weapon", "id": "flint_knife", "name": "Flint knife", "cost_gp": 1, "damage": "1d4-1"}
+SCROLL: WiringPart = {"template_id": "spell_scroll_1", "spell_ids": ["sleep"]}
 BEAST = "cellar_beast"
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUV"
 LEVELS = (("crypt", 1), ("crypt", 3), ("mine", 1))
@@ -31,14 +31,14 @@ def random_adventure(luck: Random | Luck, size: int = 4) -> Adventure:
     return parse_adventure(_Author(luck).adventure(size))
 
 
-def _boundary(door: Part | None) -> Part:
+def _boundary(door: WiringPart | None) -> WiringPart:
     return {"kind": "door" if door else "open", "door": door}
 
 
 class _Author(Wirer):
     """The maps come first, so that the wiring has cells, doors and areas to name."""
 
-    def adventure(self, size: int) -> Part:
+    def adventure(self, size: int) -> WiringPart:
         self.begin()
         self.vermin = list(VERMIN)
         floors = dict(zip(LEVELS, self.several(len(LEVELS), lambda: self.floor(size), least=1), strict=False))
@@ -78,7 +78,7 @@ class _Author(Wirer):
         self.several((len(sides) + 1) // 3, lambda: self.take(sides))
         return cells, dict.fromkeys(sides) | dict(doors)
 
-    def level(self, key: tuple[str, int], cells: list[Cell], edges: Edges) -> Part:
+    def level(self, key: tuple[str, int], cells: list[Cell], edges: Edges) -> WiringPart:
         where = {"dungeon_id": key[0], "level_number": key[1]}
         self.doors += [where | {"x": x, "y": y, "direction": side} for (x, y, side), door in edges.items() if door]
         free = list(cells)
@@ -108,7 +108,7 @@ class _Author(Wirer):
             "guidance": SECRET,
         }
 
-    def door(self) -> Part:
+    def door(self) -> WiringPart:
         quirks = {quirk: self.chance(0.25) for quirk in ("stuck", "locked", "starts_open")}
         locks = {"wizard_lock_level": self.maybe(0.05, lambda: 1)}
         key = {"key_item_id": KEY["id"]} if quirks["locked"] and self.chance(0.5) else {}
@@ -119,7 +119,7 @@ class _Author(Wirer):
             | {"kind": "secret" if self.chance(0.2) else "normal", "requires": self.maybe(0.2, self.gate)}
         )
 
-    def stairs(self, position: object) -> Part:
+    def stairs(self, position: object) -> WiringPart:
         kind = self.one(("stairs_up", "stairs_down", "trapdoor", "chute", "passage"))
         side = self.one(SIDES) if kind == "passage" else None
         return self.way(kind, position) | {
@@ -128,11 +128,11 @@ class _Author(Wirer):
             "hidden": self.chance(0.15),
         }
 
-    def named(self, name: str, area: Part) -> Part:
+    def named(self, name: str, area: WiringPart) -> WiringPart:
         features = [each | {"id": f"{name}-chest"} for each in area["features"]]
         return area | {"id": name, "name": name.title(), "features": features}
 
-    def area(self, free: list[Cell]) -> Part:
+    def area(self, free: list[Cell]) -> WiringPart:
         cells = [self.take(free)]
         cells += [self.take(free)] if self.chance(0.8) and free else []
         stock = [{"unguarded": True}, {"letters": [self.one(LETTERS)]}]
@@ -144,7 +144,7 @@ class _Author(Wirer):
             "treasure": self.maybe(0.2, lambda: self.one(stock)),
         }
 
-    def encounter(self) -> Part:
+    def encounter(self) -> WiringPart:
         lines = self.several(2, self.band, least=1)
         if len(lines) > 1 and self.chance(0.5):
             lines[0]["leader_line"] = 1
@@ -162,16 +162,16 @@ class _Author(Wirer):
             }
         )
 
-    def texts(self) -> Part:
+    def texts(self) -> WiringPart:
         variants = self.several(1, lambda: {"condition": self.requirement(), "text": self.one(TEXTS)})
         told = {"read_aloud": self.one(TEXTS), "description_when": variants} if self.chance(0.3) else {}
         return told | {"description": SECRET, "referee_notes": SECRET}
 
-    def fixture(self) -> Part:
+    def fixture(self) -> WiringPart:
         uses = numbered("use-", self.several(3, self.use))
         return self.texts() | {"kind": "custom", "uses": uses, "shown_when": self.several(1, self.requirement)}
 
-    def feature(self) -> Part:
+    def feature(self) -> WiringPart:
         if self.chance(0.07):
             return self.texts() | {"kind": "construction_trick"}
         trap = self.maybe(0.6, lambda: self.trap("treasure", "open"))
@@ -189,7 +189,7 @@ class _Author(Wirer):
             "trap": trap,
         }
 
-    def trap(self, kind: str, trigger: str) -> Part:
+    def trap(self, kind: str, trigger: str) -> WiringPart:
         return {
             "kind": kind,
             "trigger": trigger,
@@ -201,7 +201,7 @@ class _Author(Wirer):
             "found_text": self.one(("", *TEXTS)),
         }
 
-    def companion(self) -> Part:
+    def companion(self) -> WiringPart:
         kind = srd().classes[self.one(list(srd().classes))]
         gear = self.maybe(0.5, lambda: [*self.some(srd().equipment, 4), KEY["id"], self.magic_item_id()])
         level = self.randint(1, 3) * kind.first_level
@@ -213,14 +213,14 @@ class _Author(Wirer):
             "xp_share_pct": self.one((50, 0)),
         }
 
-    def table(self) -> Part:
-        def row() -> Part:
+    def table(self) -> WiringPart:
+        def row() -> WiringPart:
             entry = {"monster_ids": [self.monster_id()]}
             return {"entry": entry, "count_dice": "1d3", "requires": self.maybe(0.3, self.requirement)}
 
         return {"rows": self.several(3, row, least=1)}
 
-    def note(self, where: Part, features: list[Part]) -> None:
+    def note(self, where: WiringPart, features: list[WiringPart]) -> None:
         """Make these features known to the wiring."""
         for feature in features:
             named = where | {"feature_id": feature["id"]}
@@ -232,7 +232,7 @@ class _Author(Wirer):
                 valuable["id"] = f"{SECRET}-gem-{len(self.valuable_ids)}"
                 self.valuable_ids.append(valuable["id"])
 
-    def beast(self) -> Part:
+    def beast(self) -> WiringPart:
         model = srd().monsters[self.one(list(srd().monsters))]
         if self.chance(0.3):
             return {"id": BEAST, "name": "Cellar beast", "like": model.id, "always_attacks": self.chance(0.3)}

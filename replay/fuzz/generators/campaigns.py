@@ -15,7 +15,7 @@ from delvelog.replay.fuzz.generators.draws import TEXTS, Draw, NoChance, generat
 MOST_TRIED = 6
 _ROWS = ("items", "magic_items", "classes", "spells", "monsters")
 
-Path = tuple[str | int, ...]
+DocumentPath = tuple[str | int, ...]
 
 
 @generates(cmd.BeginAdventure)
@@ -71,7 +71,7 @@ def _edit(draw: Draw, document: dict[str, Any], other: dict[str, Any]) -> None:
         del parent[path[-1]]
 
 
-def _parts(whole: object, path: Path = ()) -> Iterator[tuple[Path, object]]:
+def _parts(whole: object, path: DocumentPath = ()) -> Iterator[tuple[DocumentPath, object]]:
     """Down to an area's fields. A row's are below notice, since most of a document would be its classes' ranks."""
     if len(path) < (2 if path and path[0] in _ROWS else 7) and isinstance(whole, dict | list):
         for key, part in whole.items() if isinstance(whole, dict) else enumerate(whole):

@@ -10,11 +10,11 @@ from delvelog.replay.fuzz.generators.choices import Chooser
 from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS
 from delvelog.replay.fuzz.generators.referee import FLAG_VALUES, FLAGS
 
-Part = dict[str, Any]
+WiringPart = dict[str, Any]
 
-KEY: Part = {"item_type": "gear", "id": "bone_key", "name": "Bone key"}
+KEY: WiringPart = {"item_type": "gear", "id": "bone_key", "name": "Bone key"}
 CURSE = f"{SECRET}-curse"
-DOOR_CHANGES: list[Part] = [
+DOOR_CHANGES: list[WiringPart] = [
     {"open": True},
     {"open": False},
     {"held_turns": 2},
@@ -23,7 +23,7 @@ DOOR_CHANGES: list[Part] = [
 ]
 
 
-def numbered(prefix: str, parts: list[Part]) -> list[Part]:
+def numbered(prefix: str, parts: list[WiringPart]) -> list[WiringPart]:
     return [{"id": f"{prefix}{number}", **part} for number, part in enumerate(parts)]
 
 
@@ -36,30 +36,30 @@ class Wirer(Chooser):
         self.vermin: list[str] = []
         self.valuable_ids: list[str] = []
         self.companion_ids: list[str] = []
-        self.doors: list[Part] = []
-        self.areas: list[Part] = []
-        self.lairs: list[Part] = []
-        self.traps: list[Part] = []
-        self.hidden: list[Part] = []
-        self.uses: list[Part] = []
+        self.doors: list[WiringPart] = []
+        self.areas: list[WiringPart] = []
+        self.lairs: list[WiringPart] = []
+        self.traps: list[WiringPart] = []
+        self.hidden: list[WiringPart] = []
+        self.uses: list[WiringPart] = []
         self.has_a_curse = False
 
-    def _one_of(self, field: str, kinds: Part, **among: list[Part]) -> Part:
+    def _one_of(self, field: str, kinds: WiringPart, **among: list[WiringPart]) -> WiringPart:
         """One kind, with its fields. Those `among` are kinds only if there is something for them to name."""
         kinds = kinds | {kind: self.one(parts) for kind, parts in among.items() if parts}
         kind = self.one(list(kinds))
         return {field: kind, **kinds[kind]}
 
-    def _any_or(self, **choices: Any) -> Part:
+    def _any_or(self, **choices: Any) -> WiringPart:
         return {name: self.one((None, None, *options)) for name, options in choices.items()}
 
-    def _companions(self) -> list[Part]:
+    def _companions(self) -> list[WiringPart]:
         return [{"character_ref": each} for each in self.companion_ids]
 
     def item_id(self) -> str:
         return self.one((KEY["id"], "torch", *self.valuable_ids[-2:]))
 
-    def way(self, kind: str, position: object) -> Part:
+    def way(self, kind: str, position: object) -> WiringPart:
         name, number = key = self.one(list(self.cells))
         landing = {"to_position": self.one(self.cells[key]), "to_facing": self.one(SIDES)}
         return {"kind": kind, "position": position, "to_dungeon_id": name, "to_level_number": number} | landing
@@ -70,12 +70,12 @@ class Wirer(Chooser):
     def magic_item_id(self) -> str:
         return self.one(self.relic_ids if self.chance(0.4) and self.relic_ids else list(srd().magic_items))
 
-    def band(self) -> Part:
-        number: Part = {"count_dice": "1d6"} if self.chance(0.5) else {"count_fixed": self.randint(1, 3)}
+    def band(self) -> WiringPart:
+        number: WiringPart = {"count_dice": "1d6"} if self.chance(0.5) else {"count_fixed": self.randint(1, 3)}
         return {"template_id": self.monster_id()} | number
 
-    def effect(self) -> Part:
-        effects: list[Part] = [
+    def effect(self) -> WiringPart:
+        effects: list[WiringPart] = [
             {"damage_dice": "1d6"},
             {"damage_dice": "1d4-2", "volley_dice": "1d6"},
             {"kills": True},
@@ -94,23 +94,23 @@ class Wirer(Chooser):
         self.has_a_curse |= "modifier" in effect
         return effect
 
-    def modifier(self) -> Part:
+    def modifier(self) -> WiringPart:
         kind, value = self.one((("attack_bonus", -2), ("ac_bonus", 1), ("save_bonus", -1), ("strength_set", 3)))
         duration = {"duration_unit": "turn", "duration_dice": "1d4"} if self.chance(0.5) else {}
         return {"id": CURSE, "label": "Aching", "modifiers": [{"kind": kind, "value": value}], "curse": True} | duration
 
-    def narrative(self) -> Part:
+    def narrative(self) -> WiringPart:
         told = ("refusal", "success", "offer", "progress", "completion", "failure", "journal", "speaker")
         return {beat: self.one(TEXTS) for beat in told if self.chance(0.3)} | {"fired": SECRET, "guidance": SECRET}
 
-    def flag(self) -> Part:
+    def flag(self) -> WiringPart:
         return {"key": self.one(FLAGS), "value": self.one(FLAG_VALUES)}
 
-    def requirement(self, *, may_consume: bool = False, may_nest: bool = True) -> Part:
+    def requirement(self, *, may_consume: bool = False, may_nest: bool = True) -> WiringPart:
         if may_nest and self.chance(0.1):
             alternatives = self.several(2, lambda: self.requirement(may_nest=False), least=1)
             return {"condition_type": "any_of", "conditions": alternatives, "negate": self.chance(0.2)}
-        kinds: Part = {
+        kinds: WiringPart = {
             "has_item": {"item_id": self.item_id(), "consumes": may_consume and self.chance(0.5)},
             "flag_equals": self.flag(),
             "effect_active": {"kind": self.one(("light", CURSE))},
@@ -127,12 +127,12 @@ class Wirer(Chooser):
         )
         return condition | {"negate": not condition.get("consumes") and self.chance(0.3)}
 
-    def gate(self) -> Part:
+    def gate(self) -> WiringPart:
         needs = self.several(2, lambda: self.requirement(may_consume=True), least=1)
         gate = {"conditions": needs} if len(needs) > 1 else {"condition": needs[0]}
         return {**gate, "narrative": self.maybe(0.5, self.narrative)}
 
-    def use(self) -> Part:
+    def use(self) -> WiringPart:
         items = self.several(1, lambda: {"item_id": self.item_id()})
         return {
             "label": self.one(("Pull it", "Ask the way")),
@@ -143,11 +143,11 @@ class Wirer(Chooser):
             "narrative": self.maybe(0.5, self.narrative),
         }
 
-    def pattern(self) -> Part:
+    def pattern(self) -> WiringPart:
         name, number = self.one(list(self.cells))
         met = self._any_or(template_id=self.vermin[:1])
         who = self._any_or(character_ref=self.companion_ids)
-        kinds: Part = {
+        kinds: WiringPart = {
             "level_entered": {"dungeon_id": name, "level_number": number},
             "dungeon_entered": {"dungeon_id": name},
             "town_entered": {},
@@ -170,15 +170,15 @@ class Wirer(Chooser):
         among = {"area_entered": self.areas, "feature_used": self.uses, "treasure_sold": [] if is_chosen else sold}
         return self._one_of("pattern_type", {} if is_chosen else kinds, **among)
 
-    def consequence(self) -> Part:
+    def consequence(self) -> WiringPart:
         selector = self.one(("@party", "@first", "@actor", *self.companion_ids))
         who, given = {"character_id": selector}, {"character_id": None if self.chance(0.15) else selector}
         name, number = key = self.one(list(self.cells))
         spot = {"dungeon_id": name, "level_number": number, "position": self.one(self.cells[key]), "facing": "east"}
         home = {"location": {"kind": "town"}, "ends_expedition": self.one((None, True, False))}
-        span: Part = {"n_dice": "1d4"} if self.chance(0.3) else {"n": self.randint(0, 3)}
+        span: WiringPart = {"n_dice": "1d4"} if self.chance(0.3) else {"n": self.randint(0, 3)}
         door = self.one(DOOR_CHANGES)
-        kinds: Part = {
+        kinds: WiringPart = {
             "grant_item": given | {"item_id": self.one((KEY["id"], "torch", self.magic_item_id()))},
             "take_item": {
                 "character_id": self.one(("@carrier", "@party")),
@@ -219,13 +219,13 @@ class Wirer(Chooser):
                 return command | {"state": self.one(get_args(cmd.TrapSetting))}
         return command
 
-    def temper(self) -> Part:
+    def temper(self) -> WiringPart:
         """How monsters take to the party."""
         stance = self.maybe(0.4, lambda: self.one(get_args(Stance)))
         is_fixed = stance is not None and self.chance(0.3)
         return {"stance": stance, "stance_fixed": is_fixed, "aware": self.chance(0.2), "party_aware": self.chance(0.2)}
 
-    def trigger(self) -> Part:
+    def trigger(self) -> WiringPart:
         return {
             "when": self.pattern(),
             "conditions": self.several(1, self.requirement),
@@ -236,14 +236,14 @@ class Wirer(Chooser):
             "narrative": self.maybe(0.7, self.narrative),
         }
 
-    def clause(self) -> Part:
+    def clause(self) -> WiringPart:
         return {"pattern": self.pattern(), "conditions": [self.requirement()] if self.chance(0.3) else []}
 
-    def objective(self) -> Part:
+    def objective(self) -> WiringPart:
         hiding = {"hidden": True, "reveal_when": self.maybe(0.7, self.clause)} if self.chance(0.4) else {}
         return {"when": self.clause(), "narrative": self.maybe(0.5, self.narrative), **hiding}
 
-    def quest(self) -> Part:
+    def quest(self) -> WiringPart:
         objectives = self.several(3, self.objective, least=1)
         return {
             "name": self.one(("The errand", "The oath")),

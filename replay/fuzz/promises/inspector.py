@@ -21,8 +21,8 @@ from delvelog.replay.fuzz.generators.draws import sendable
 from delvelog.replay.fuzz.promises.books import Books
 from delvelog.replay.fuzz.promises.broken import Broken, agree, encode, keeps_secrets, promising, where
 from delvelog.replay.fuzz.promises.leaks import Blindfold, reloaded, swap_the_unidentified
-from delvelog.replay.fuzz.promises.undos import Memory, Rebuilt, readings
-from delvelog.replay.fuzz.rig import Answer, Rig, is_players
+from delvelog.replay.fuzz.promises.undos import Rebuilt, RecentStates, readings
+from delvelog.replay.fuzz.rig import Rig, RigReceipt, is_players
 from delvelog.replay.history import PLAYERS_PROJECTIONS
 from delvelog.replay.notebooks import PROJECTIONS
 
@@ -38,7 +38,7 @@ class Inspector:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         self._rebuilt = Rebuilt(next(rig.entries(0)))
-        self._narrator, self._blindfold, self._memory, self._books = Narrator(), Blindfold(), Memory(), Books()
+        self._narrator, self._blindfold, self._memory, self._books = Narrator(), Blindfold(), RecentStates(), Books()
 
     def remember(self) -> bytes:
         """Call this before each command. It returns the state's bytes."""
@@ -48,7 +48,7 @@ class Inspector:
         state = self._rig.state
         return replace(reloaded(state), past=state.past)
 
-    def check_receipt(self, command: cmd.Command, receipt: Answer, before: bytes) -> None:
+    def check_receipt(self, command: cmd.Command, receipt: RigReceipt, before: bytes) -> None:
         if receipt.rejections and dump(self._rig.state) != before:
             raise Broken("a refusal changes nothing", f"{receipt.rejections[0].code} changed the state")
         for rejection in receipt.rejections:
@@ -57,7 +57,7 @@ class Inspector:
         if is_players(command):
             keeps_secrets("a receipt", receipt)
 
-    def check_answer(self, before: State, command: cmd.Command, receipt: Answer) -> None:
+    def check_answer(self, before: State, command: cmd.Command, receipt: RigReceipt) -> None:
         """A seat must be answered as it would be in a game without the secrets."""
         if receipt.rejections and receipt.rejections[0].code == "session.command.over_budget":
             return  # no check foresees it
@@ -148,7 +148,7 @@ class Inspector:
 
     def go_back(self, seq: int) -> None:
         self._rebuilt.go_back(seq)
-        self._memory, self._books = Memory(), _books_of(self._rebuilt.in_force())
+        self._memory, self._books = RecentStates(), _books_of(self._rebuilt.in_force())
 
 
 def _refusal_of_a_seat(state: State, command: cmd.Command) -> tuple[Rejection, ...]:

@@ -18,10 +18,10 @@ _ONLY_FORWARD = ("seq", "stamps", "seed", "draws", "issued", "first_free", "rewi
 MOST_KEPT = 64
 
 # Called with the `seq` of an entry, or with None for now.
-Reading = Callable[[int | None], object]
+ReadAt = Callable[[int | None], object]
 
 
-class Memory:
+class RecentStates:
     """The live state as it stood after each of the latest batches."""
 
     def __init__(self) -> None:
@@ -70,8 +70,8 @@ class Rebuilt:
         return clone(next(state for state in reversed(self._earlier) if state.seq <= seq))
 
 
-def readings(session: History, seat: PlayerHistory) -> dict[str, Reading]:
-    found: dict[str, Reading] = {
+def readings(session: History, seat: PlayerHistory) -> dict[str, ReadAt]:
+    found: dict[str, ReadAt] = {
         "the referee's view": lambda at: replace(session.view(at), seq=0),
         "a seat's view": lambda at: replace(seat.view(at), seq=0),
         "why xp": lambda at: session.why("xp", at=at),
