@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from delvelog.replay.replayer import Replay, rebuild
     from delvelog.replay.scrubber import Scrubbed, scrub
     from delvelog.replay.simulation import Comparison, Simulation, compare, simulate
-    from delvelog.replay.verifier.verification import Verdict, verify
+    from delvelog.replay.verifier.verdicts import Verdict
+    from delvelog.replay.verifier.verification import verify
 else:
     # Each is imported when it is first used, so that a program waits only for what it needs.
     _LATE = {
@@ -17,7 +18,7 @@ else:
         "diff": "differences",
         "Replay": "replayer",
         "rebuild": "replayer",
-        "Verdict": "verifier.verification",
+        "Verdict": "verifier.verdicts",
         "verify": "verifier.verification",
         "Failure": "bulk",
         "verify_all": "bulk",

@@ -12,7 +12,8 @@ from delvelog.domain.base.values import Frozen
 from delvelog.replay.history import History
 from delvelog.replay.pool import pool_of, processes_for
 from delvelog.replay.replayer import Source
-from delvelog.replay.verifier.verification import Verdict, verify
+from delvelog.replay.verifier.verdicts import Verdict
+from delvelog.replay.verifier.verification import verify
 
 T = TypeVar("T")
 R = TypeVar("R")

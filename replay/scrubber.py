@@ -17,7 +17,8 @@ from delvelog.domain.base.values import MAX_LIST, Frozen
 from delvelog.domain.entry import EngineCommand, Entry, ForkSession, StartSession
 from delvelog.replay.history import History
 from delvelog.replay.replayer import Source, pages_of
-from delvelog.replay.verifier.verification import Verdict, verify
+from delvelog.replay.verifier.verdicts import Verdict
+from delvelog.replay.verifier.verification import verify
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import REST, Page, link, relink, whole_batches

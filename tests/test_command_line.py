@@ -16,7 +16,7 @@ import delvelog
 from delvelog import cli
 from delvelog.cli.logs import print_verdict
 from delvelog.domain import commands as cmd
-from delvelog.replay.verifier.verification import Difference, Verdict
+from delvelog.replay.verifier.verdicts import Difference, Verdict
 from tests.logs.games import ADVENTURE, COMMANDS, LAST, PARTY
 from tests.scenes import corridor, hall, hero
 

@@ -17,8 +17,9 @@ from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.domain.rules.places.gates import CALM, catalog_id
 from delvelog.domain.state import TOWN, State
+from delvelog.replay.fuzz.generators.choices import NoChance
 from delvelog.replay.fuzz.generators.combat import warlike_round
-from delvelog.replay.fuzz.generators.draws import Draw, NoChance
+from delvelog.replay.fuzz.generators.draws import Draw
 from delvelog.replay.fuzz.generators.players import drop_things
 from delvelog.replay.fuzz.ways import Way, place_of, routes_from_the_party, ways_from
 

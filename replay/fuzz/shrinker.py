@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, EngageBattle, EnterDungeon, SpawnMonsters, SpawnNpcParty, Undo
 from delvelog.domain.rulebook import Extending, rulebook_of
-from delvelog.replay.fuzz.generators.draws import Draw, NoChance
+from delvelog.replay.fuzz.generators.choices import NoChance
+from delvelog.replay.fuzz.generators.draws import Draw
 from delvelog.replay.fuzz.plan import KeptGame
 from delvelog.replay.fuzz.promises.broken import Broken, encode, promising
 from delvelog.replay.fuzz.promises.hash_seeds import SecondInterpreter, first_difference

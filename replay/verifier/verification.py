@@ -16,9 +16,7 @@ from delvelog.replay.verifier.auditor import Audit
 from delvelog.replay.verifier.drift import first_drift
 from delvelog.replay.verifier.edits import load_edited
 from delvelog.replay.verifier.passes import read_through
-from delvelog.replay.verifier.verdicts import Difference as Difference
-from delvelog.replay.verifier.verdicts import Findings, LogSummary, verdict_of
-from delvelog.replay.verifier.verdicts import Verdict as Verdict
+from delvelog.replay.verifier.verdicts import Findings, LogSummary, Verdict, verdict_of
 from delvelog.stores.log.chain import Page
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
 

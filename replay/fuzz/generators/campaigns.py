@@ -9,7 +9,8 @@ from delvelog.domain.adventure.editions import as_document
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.loader import parse_adventure
 from delvelog.replay.fuzz.generators.adventures import random_adventure
-from delvelog.replay.fuzz.generators.draws import TEXTS, Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.choices import NoChance
+from delvelog.replay.fuzz.generators.draws import TEXTS, Draw, generates
 
 # In search of an edit that leaves a valid document.
 MOST_TRIED = 6

@@ -10,7 +10,8 @@ from delvelog.domain.game import Game
 from delvelog.domain.rules.combat.declare import declaration_of, declare_options, silent
 from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.state import Member, State
-from delvelog.replay.fuzz.generators.draws import Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.choices import NoChance
+from delvelog.replay.fuzz.generators.draws import Draw, generates
 from delvelog.replay.fuzz.generators.magic import odd_targets
 
 

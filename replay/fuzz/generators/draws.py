@@ -24,8 +24,7 @@ from delvelog.domain.rules.creatures.figures import is_able
 from delvelog.domain.rules.play import Option
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
-from delvelog.replay.fuzz.generators.choices import Chooser, Luck
-from delvelog.replay.fuzz.generators.choices import NoChance as NoChance
+from delvelog.replay.fuzz.generators.choices import Chooser, Luck, NoChance
 from delvelog.replay.fuzz.generators.weights import weight_of
 
 C = TypeVar("C", bound=Command)

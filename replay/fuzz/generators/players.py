@@ -8,7 +8,8 @@ from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rat
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.places.layout import is_clear
 from delvelog.domain.state import TOWN
-from delvelog.replay.fuzz.generators.draws import SIDES, Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.choices import NoChance
+from delvelog.replay.fuzz.generators.draws import SIDES, Draw, generates
 
 
 def _only_if(draw: Draw, likely: object) -> None:

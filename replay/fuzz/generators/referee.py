@@ -12,7 +12,8 @@ from delvelog.domain.content.rows.classes import NORMAL_HUMAN
 from delvelog.domain.content.terms import ROUNDS, Condition, Stance
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.party.characters import character_of
-from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS, Draw, NoChance, generates
+from delvelog.replay.fuzz.generators.choices import NoChance
+from delvelog.replay.fuzz.generators.draws import SECRET, SIDES, TEXTS, Draw, generates
 from delvelog.replay.fuzz.generators.parties import random_character, random_ruleset
 
 FLAGS = ("campaign.oath", "lever", "alarm")
