@@ -1,6 +1,6 @@
 """The names that `delvelog` itself offers."""
 
-from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.document import Adventure, Setting
 from delvelog.domain.base.errors import (
     ConflictError,
     DamagedLogError,
@@ -22,7 +22,7 @@ from delvelog.domain.events import Event
 from delvelog.domain.rules.party.creation import create_character
 from delvelog.domain.rules.play import Option, Rejection
 from delvelog.domain.rulings import QueryReceipt
-from delvelog.importers.documents import load_adventure, load_party
+from delvelog.importers.documents import load_adventure, load_party, load_setting
 from delvelog.projections.journal import Journal
 from delvelog.projections.menu import MenuItem
 from delvelog.projections.party import Party
@@ -82,6 +82,7 @@ __all__ = [
     "Session",
     "SessionExistsError",
     "SessionNotFoundError",
+    "Setting",
     "StoreError",
     "StoreWentBackError",
     "Told",
@@ -92,6 +93,7 @@ __all__ = [
     "describe",
     "load_adventure",
     "load_party",
+    "load_setting",
     "open",
     "query",
 ]

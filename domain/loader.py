@@ -8,10 +8,12 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import replace
 
-from delvelog.domain.adventure.dialect import ADVENTURES, as_meant_in
-from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.dialect import ADVENTURES, as_meant_in, with_towns_read_aloud
+from delvelog.domain.adventure.document import Adventure, Placement, Setting
+from delvelog.domain.adventure.setting_faults import PlacementFaults, SettingFaults
 from delvelog.domain.adventure.story import Consequence
-from delvelog.domain.adventure.validation import AdventureFaults
+from delvelog.domain.adventure.validation import PartFaults
+from delvelog.domain.adventure.wiring_faults import NEEDS_A_SETTING
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dialects import Dialect, read
 from delvelog.domain.base.dice import seed_text
@@ -38,7 +40,12 @@ Report = Callable[[str, list[str]], None]
 
 # Of the documents that are written here.
 SCHEMA_VERSION = 4
-_READABLE = {"adventure": SCHEMA_VERSIONS[1:], "party": SCHEMA_VERSIONS, "save": range(2, 5)}
+_READABLE = {
+    "adventure": SCHEMA_VERSIONS[1:],
+    "setting": SCHEMA_VERSIONS[1:],
+    "party": SCHEMA_VERSIONS,
+    "save": range(2, 5),
+}
 # In a document from a later osrlib than this, an unknown field is reported and is no error.
 LATEST_OSRLIB = (2, 11, 0)
 MOST_NAMED = 50
@@ -104,12 +111,55 @@ def _version_problem(document: dict[str, Any], kind: str) -> str | None:
     return f"its `schema_version` is {version!r:.40}, not from {readable[0]} to {readable[-1]}"
 
 
-def parse_adventure(source: object, what: str = "the adventure", report: Report = _warn) -> Adventure:
+def parse_setting(source: object, what: str = "the setting") -> Setting:
+    setting, root = payload_of(as_json(source, what), "setting", Setting, what, dialect=ADVENTURES)
+    SettingFaults(setting, root).raise_any(what)
+    return setting if root == "$" else with_towns_read_aloud(setting)
+
+
+def parse_placement(source: object, what: str = "the placement") -> Placement:
+    """It is checked with its adventure."""
+    return read(_without_schema(as_json(source, what)), Placement, what, ADVENTURES)
+
+
+def parse_adventure(
+    source: object,
+    what: str = "the adventure",
+    report: Report = _warn,
+    *,
+    setting: Setting | None = None,
+    placement: Placement | None = None,
+    in_play: Adventure | None = None,
+) -> Adventure:
+    """A `setting` or a `placement` stands in for the document's own. What is still lacking is kept from `in_play`."""
     document: Any = as_json(source, what)
     _other_consequences(document).raise_any(what)
     adventure, root = payload_of(document, "adventure", Adventure, what, report, ADVENTURES)
-    AdventureFaults(World(adventure), root).raise_any(what)
-    return adventure if root == "$" else as_meant_in(document["schema_version"], adventure, document["payload"])
+    if root != "$":
+        adventure = as_meant_in(document["schema_version"], adventure, document["payload"])
+    if setting and adventure.setting and adventure.setting.id != setting.id and adventure.placement and not placement:
+        raise InputError(f"{what} is placed in the setting {adventure.setting.id!r}: place it in {setting.id!r}")
+    kept = in_play or adventure
+    adventure = replace(
+        adventure,
+        setting=setting or adventure.setting or kept.setting,
+        placement=placement or adventure.placement or kept.placement,
+    )
+    _faults_of(adventure, root).raise_any(what)
+    return adventure
+
+
+def _faults_of(adventure: Adventure, root: str) -> Faults:
+    """The setting's come first and then the placement's, since each check leans on the one before."""
+    world, setting, placement = World(adventure), adventure.setting, adventure.placement
+    if setting and (unsound := SettingFaults(setting, f"{root}.setting")):
+        return unsound
+    if setting and placement and (misplaced := PlacementFaults(world, setting, placement, root)):
+        return misplaced
+    faults = PartFaults(world)
+    faults.unless(setting or not placement, f"{root}.placement", NEEDS_A_SETTING)
+    faults.adventure(root)
+    return faults
 
 
 def every_fault(document: Any) -> list[Fault]:
@@ -131,7 +181,7 @@ def every_fault(document: Any) -> list[Fault]:
         return faults
     if any(mender.is_made_up((*root, "dungeons", index)) for index in range(len(adventure.dungeons))):
         return faults  # all that names a part of that dungeon would seem to be at fault too
-    for fault in AdventureFaults(World(adventure), path_of(root)):
+    for fault in _faults_of(adventure, path_of(root)):
         if not mender.is_doubtful(place := steps_of(fault.path)):
             faults.append(replace(fault, path=path_of(mender.as_written(place))))
     return faults

@@ -60,7 +60,8 @@ from delvelog.domain.rules.table import (
 )
 from delvelog.domain.rules.table import treasure as rolled_treasure
 from delvelog.domain.rules.table.house_rules import HOUSE_RULES
-from delvelog.domain.rules.town import applicants, bank, recruits, shop, temple
+from delvelog.domain.rules.town import applicants, bank, recruits, shop, stables, temple
+from delvelog.domain.rules.wilderness import marches, transport
 from delvelog.domain.state import State
 
 SUBJECTS = (
@@ -84,6 +85,9 @@ SUBJECTS = (
     shop.rules,
     bank.rules,
     temple.rules,
+    stables.rules,
+    marches.rules,
+    transport.rules,
     bodies.rules,
     skills.rules,
     doors.rules,

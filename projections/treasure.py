@@ -12,7 +12,7 @@ from delvelog.domain.content.goods import GP, Goods, Valuable
 from delvelog.domain.state import State
 from delvelog.projections.cursor import Cursor, Projection
 
-COINS = "coins"
+COINS, BAGGAGE = "coins", "party:baggage"
 MARKET, JOINED, LEFT, LOST = "town:market", "outside:joined", "outside:left", "outside:lost"
 
 
@@ -75,6 +75,12 @@ def transfers(event: ev.Event) -> Iterator[Transfer]:
             yield Transfer(member, f"bank:{member}", goods, "deposit")
         case ev.WithdrawnEvent(member, goods):
             yield Transfer(f"bank:{member}", member, goods, "withdrawal")
+        case ev.BaggageLoadedEvent(member, goods):
+            yield Transfer(member, BAGGAGE, goods, "loaded")
+        case ev.BaggageUnloadedEvent(member, goods):
+            yield Transfer(BAGGAGE, member, goods, "unloaded")
+        case ev.BaggageLostEvent(goods):
+            yield Transfer(BAGGAGE, LOST, goods, "lost")
         case ev.CoinsPaidEvent(payer, amount_cp, payee, why):
             yield Transfer(payer, payee, amount_cp, why)
         case ev.ItemsGivenEvent(giver, recipient, goods):
@@ -102,6 +108,7 @@ class TreasureProjection(Projection[_Booked, Treasure]):
         *(ev.ItemAcquiredEvent, ev.DepositedEvent, ev.WithdrawnEvent, ev.CoinsPaidEvent, ev.ItemsGivenEvent),
         *(ev.ItemsTakenEvent, ev.ItemsDroppedEvent, ev.ItemsLostEvent, ev.ItemsLeftBehindEvent),
         *(ev.TreasureSoldEvent, ev.MemberAddedEvent, ev.MemberRemovedEvent),
+        *(ev.BaggageLoadedEvent, ev.BaggageUnloadedEvent, ev.BaggageLostEvent),
     )
     note_type = _Booked
 

@@ -11,9 +11,11 @@ from delvelog.cli.common import (
     At,
     Json,
     Name,
+    PlacementFile,
+    SettingFile,
     SourceName,
     Store,
-    adventure_at,
+    adventure_file,
     creature_id,
     existing,
     history,
@@ -35,6 +37,8 @@ def begin(
     adventure_id: Annotated[
         str | None, typer.Option("--adventure-id", "--id", help="Its id in the campaign; its name if left out.")
     ] = None,
+    setting: SettingFile = None,
+    placement: PlacementFile = None,
     actor: Actor = None,
     request_id: RequestId = None,
     store: Store = DEFAULT_STORE,
@@ -43,7 +47,14 @@ def begin(
     """Go on to another adventure, from town or after a victory. Exits with 1 if it is refused."""
     with existing(store) as engine:
         session = engine.session(name)
-        receipt = session.begin(adventure_at(file), adventure_id=adventure_id, actor=actor, request_id=request_id)
+        receipt = session.begin(
+            adventure_file(file),
+            adventure_id=adventure_id,
+            setting=setting,
+            placement=placement,
+            actor=actor,
+            request_id=request_id,
+        )
         _tell(session, receipt, json)
 
 
@@ -65,16 +76,20 @@ def resume(
 @app.command()
 def amend(
     name: Name,
-    file: Annotated[Path, typer.Argument(help="The edited adventure document.")],
+    file: Annotated[Path | None, typer.Argument(help="The edited adventure document.")] = None,
+    setting: SettingFile = None,
+    placement: PlacementFile = None,
     actor: Actor = None,
     request_id: RequestId = None,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
-    """Replace the adventure in play with an edited document. Exits with 1 if it is refused."""
+    """Replace the adventure in play, its placement or the setting. Exits with 1 if it is refused."""
     with existing(store) as engine:
         session = engine.session(name)
-        _tell(session, session.amend(adventure_at(file), actor=actor, request_id=request_id), json)
+        edited = file and adventure_file(file)
+        receipt = session.amend(edited, setting=setting, placement=placement, actor=actor, request_id=request_id)
+        _tell(session, receipt, json)
 
 
 @app.command()

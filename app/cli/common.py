@@ -26,6 +26,8 @@ class Role(StrEnum):
 
 
 DEFAULT_STORE = "delvelog.db"
+SettingFile = Annotated[Path | None, typer.Option(help="A setting: a map of the wilderness, with its towns.")]
+PlacementFile = Annotated[Path | None, typer.Option(help="Where in the setting the adventure lies.")]
 Store = Annotated[str, typer.Option("--store", envvar="DELVELOG_STORE", help="A SQLite path, or a postgresql:// URL.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file even if what it holds is lost.")]

@@ -18,9 +18,11 @@ from delvelog.cli.common import (
     Json,
     Labelled,
     Name,
+    PlacementFile,
     Role,
+    SettingFile,
     Store,
-    adventure_at,
+    adventure_file,
     creature_id,
     existing,
     labels_of,
@@ -43,13 +45,15 @@ def new(
     seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
     ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
     campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
+    setting: SettingFile = None,
+    placement: PlacementFile = None,
     label: Labelled = None,
     erasable: Annotated[bool, typer.Option("--erasable", help="Keep personal values where `erase` can reach.")] = False,
     store: Store = DEFAULT_STORE,
     json: Json = False,
 ) -> None:
     """Start a session."""
-    loaded = adventure_at(adventure)
+    loaded = delvelog.load_adventure(adventure_file(adventure), setting=setting, placement=placement)
     level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
     members = delvelog.load_party(party, adventure=loaded) if party else roll_party(seed, level)
     rules = parse_json(ruleset, "--ruleset")
@@ -65,6 +69,7 @@ def new(
             campaign_id=campaign,
             labels=labels_of(label),
             erasable=erasable,
+            setting=loaded.setting if setting else None,
         )
         if json:
             print_json(session.view())

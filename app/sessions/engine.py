@@ -17,6 +17,7 @@ from delvelog.domain.entry import Entry, ForkSession, ImportState, StartSession
 from delvelog.domain.loader import start_command
 from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
+from delvelog.importers.documents import load_adventure
 from delvelog.replay.replayer import Progress, Salvage, Source, fold_pages, folding, pages_of
 from delvelog.sessions import deletion, erasure, snapshots, transfers
 from delvelog.sessions.decisions import founding_page, given_page
@@ -81,13 +82,20 @@ class Engine:
         actor: str | None = None,
         labels: Labels = None,
         erasable: bool = False,
+        setting: object = None,
+        placement: object = None,
     ) -> Session:
         """Begin a session in town. The adventure and party are anything that `load_adventure` and `load_party` take.
 
-        An `erasable` session keeps personal values beside its entries, where `erase` can destroy them.
+        An `erasable` session keeps personal values beside its entries, where `erase` can destroy them. With a
+        `setting` and a `placement` in it, the adventure is played on a map.
         """
         card = card_of(labels, campaign_id)
         _check_new_name(name)
+        if setting is not None or placement is not None:
+            adventure = load_adventure(adventure, setting=setting, placement=placement)
+            if not adventure.placement:
+                raise InputError("give a `placement`, which says where in the setting the adventure lies")
         start = start_command(name, document_at(adventure), document_at(party), seed, ruleset, campaign_id)
         start = replace(start, erasable=_check_erasable(erasable))
         page = founding_page(self._rulebook.handed_to(opening(start)), start, b"", Sender(actor), self._clock)

@@ -117,10 +117,10 @@ class Memory:
             self._furthest = max(self._furthest, (0, first.hash.encode()))
         return self._opening
 
-    def _world_of(self, sources: tuple[int, ...]) -> World:
-        if sources == (0,):
+    def _world_of(self, sources: tuple[int, ...], setting_sources: tuple[int, ...]) -> World:
+        if not any(key := sources + setting_sources):
             return self._opening_state().world
-        if sources not in self._worlds:
-            world = shared_world(read_adventure(sources, self._entries))
-            self._worlds = {sources: world.under(self._rulebook) if self._rulebook.extensions else world}
-        return self._worlds[sources]
+        if key not in self._worlds:
+            world = shared_world(read_adventure(sources, self._entries, setting_sources))
+            self._worlds = {key: world.under(self._rulebook) if self._rulebook.extensions else world}
+        return self._worlds[key]

@@ -73,9 +73,10 @@ def _stands(entry: Entry, spans: list[range]) -> bool:
 
 def _as_logged(command: Command, seq: int, read: Read) -> Command:
     if isinstance(command, AmendAdventure):
-        logged: Command = read(seq - 1, lambda state: amend_as_logged(state, command)[0])
-        return logged
-    return begin_as_logged(command) if isinstance(command, BeginAdventure) else command
+        command = read(seq - 1, partial(amend_as_logged, command=command))[0]
+    elif isinstance(command, BeginAdventure):
+        command = read(seq - 1, partial(begin_as_logged, command=command))
+    return command
 
 
 def _encoded(command: Command) -> bytes:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from delvelog.domain.adventure.editions import as_document
-from delvelog.domain.base.errors import NewerLogError
+from delvelog.domain.base.errors import InputError, NewerLogError
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, RecordManifest
 from delvelog.domain.entry import Entry
 from delvelog.domain.game import Game
@@ -14,7 +14,7 @@ from delvelog.domain.rules.play import Option
 from delvelog.domain.rulings import QueryReceipt, import_manifest
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource
 from delvelog.domain.state import State
-from delvelog.importers.documents import load_adventure
+from delvelog.importers.documents import load_adventure, load_edition, load_setting
 from delvelog.projections.menu import MenuItem, referees_menu
 from delvelog.replay.history import History
 from delvelog.replay.replayer import through_batch, typed_pages
@@ -92,24 +92,39 @@ class Session(History):
         adventure: object,
         *,
         adventure_id: str | None = None,
+        setting: object = None,
+        placement: object = None,
         actor: str | None = None,
         request_id: str | None = None,
         expected_seq: int | None = None,
     ) -> Receipt:
-        """Go on to another adventure, from town or after a victory. It is anything that `load_adventure` takes."""
-        command = BeginAdventure(as_document(load_adventure(adventure)), adventure_id)
+        """Go on to another adventure, from town or after a victory. It is anything that `load_adventure` takes.
+
+        A `placement` puts it in the campaign's setting, or in `setting` if the campaign has none yet.
+        """
+        kept = self._read(None, lambda state: state.world.adventure.setting)
+        if kept and setting is not None and load_setting(setting).id != kept.id:
+            raise InputError(f"this campaign has the setting {kept.id!r}, and can have no other")
+        loaded = load_adventure(adventure, setting=kept or setting, placement=placement)
+        command = BeginAdventure(as_document(loaded), adventure_id)
         return self.execute(command, actor=actor, request_id=request_id, expected_seq=expected_seq)
 
     def amend(
         self,
-        adventure: object,
+        adventure: object = None,
         *,
+        setting: object = None,
+        placement: object = None,
         actor: str | None = None,
         request_id: str | None = None,
         expected_seq: int | None = None,
     ) -> Receipt:
-        """Replace the adventure in play with an edited document. The log gets only the changes."""
-        command = AmendAdventure(as_document(load_adventure(adventure)))
+        """Replace the adventure in play, its placement or the campaign's setting. The log gets only the changes."""
+        if adventure is None and setting is None and placement is None:
+            raise InputError("give an adventure, a `setting` or a `placement`")
+        old = self._read(None, lambda state: state.world.adventure)
+        edited = load_edition(old if adventure is None else adventure, setting, placement, old)
+        command = AmendAdventure(as_document(edited))
         return self.execute(command, actor=actor, request_id=request_id, expected_seq=expected_seq)
 
     def query(

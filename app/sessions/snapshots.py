@@ -24,6 +24,7 @@ BYTES_AN_ENTRY = 250
 
 class _Sources(msgspec.Struct):
     sources: tuple[int, ...]
+    setting_sources: tuple[int, ...]
 
 
 @cache
@@ -43,17 +44,20 @@ def save(stream: Stream, state: State, head: bytes) -> int:
     return _next_due(state.seq, data)
 
 
-def restore(stream: Stream, world_of: Callable[[tuple[int, ...]], World], at: int | None) -> tuple[State, bytes] | None:
+def restore(
+    stream: Stream, world_of: Callable[[tuple[int, ...], tuple[int, ...]], World], at: int | None
+) -> tuple[State, bytes] | None:
     """The latest state saved at or before an entry, with that entry's hash. One that does not fit is passed over.
 
-    `world_of` reads the adventure in play from the entries that brought and amended it.
+    `world_of` reads the adventure in play from the entries that brought and amended it and its setting.
     """
     while found := stream.load_snapshot(build(), at):
         seq, checksum, data = found[0], found[1][:32], found[1][32:]
         for (line,) in stream.read(seq, seq + 1):
             if _checksum(line[HASH], data) == checksum:
                 with suppress(msgspec.MsgspecError):
-                    return load(data, world_of(msgspec.msgpack.decode(data, type=_Sources).sources)), line[HASH]
+                    brought = msgspec.msgpack.decode(data, type=_Sources)
+                    return load(data, world_of(brought.sources, brought.setting_sources)), line[HASH]
         at = seq - 1
     return None
 

@@ -5,25 +5,16 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Adventure, Described, Dungeon, Wandering
+from delvelog.domain.adventure.document import Adventure, Described, Dungeon, Setting, Wandering
 from delvelog.domain.adventure.drawn_levels import with_maps_read
 from delvelog.domain.base.dialects import Dialect, DocumentReader, Fields
-from delvelog.domain.commands.osrlib import NEEDS_A_SETTING, OSRLIB, without_setting
+from delvelog.domain.commands.osrlib import OSRLIB
 from delvelog.domain.content.homebrew import Homebrew
 from delvelog.domain.content.likenesses import like_earlier_rows
 
 
-def _adventure(fields: Fields, reader: DocumentReader) -> Fields:
-    fields = without_setting("setting", "placement")(fields, reader)
+def _with_rows_like_others(fields: Fields, reader: DocumentReader) -> Fields:
     return fields | {name: like_earlier_rows(fields[name]) for name in Homebrew.__struct_fields__ if name in fields}
-
-
-def _watcher(fields: Fields, reader: DocumentReader) -> Fields:
-    for name in ("when", "pattern"):
-        if isinstance(fields.get(name), dict) and fields[name].get("pattern_type") == "hex_entered":
-            raise reader.at(f".{name}").fault(NEEDS_A_SETTING)
-    return fields
 
 
 def _wandering(fields: Fields, reader: DocumentReader) -> Fields:
@@ -34,13 +25,10 @@ def _wandering(fields: Fields, reader: DocumentReader) -> Fields:
 ADVENTURES = Dialect(
     {
         **OSRLIB.respellings,
-        Adventure: _adventure,
+        Adventure: _with_rows_like_others,
+        Setting: _with_rows_like_others,
         Dungeon: with_maps_read,
         Wandering: _wandering,
-        story.Trigger: _watcher,
-        story.Clause: _watcher,
-        story.TownEntered: without_setting("town_id"),
-        story.FeatureUsed: without_setting("town_id"),
     },
     OSRLIB.tags,
 )
@@ -50,11 +38,17 @@ def as_meant_in(schema_version: int, adventure: Adventure, payload: Fields) -> A
     """The same fields mean other things from schema 5 on. `payload` is the adventure as it was written."""
     if schema_version >= 5:
         adventure = replace(adventure, town=_since_5(adventure.town), dungeons=_since_5(adventure.dungeons))
+        adventure = replace(adventure, setting=adventure.setting and with_towns_read_aloud(adventure.setting))
     if schema_version >= 6:
         quests = zip(adventure.quests, payload.get("quests", ()), strict=True)
         meant = (quest if "wins_on" in written else replace(quest, wins_on="return") for quest, written in quests)
         adventure = replace(adventure, quests=tuple(meant))
     return adventure
+
+
+def with_towns_read_aloud(setting: Setting) -> Setting:
+    """As osrlib means a setting."""
+    return replace(setting, towns=tuple(replace(each, town=_since_5(each.town)) for each in setting.towns))
 
 
 def _since_5(part: Any) -> Any:

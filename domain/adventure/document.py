@@ -11,6 +11,7 @@ from msgspec import Meta
 from delvelog.domain.adventure.spoilers import public_name
 from delvelog.domain.adventure.story import Gate, Narrated, Quest, Requirement, Requirements, Trigger
 from delvelog.domain.base.grid import Cell
+from delvelog.domain.base.hexes import WIDEST, Hex
 from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Name, Positive, Prose, Terse, Text, about
 from delvelog.domain.commands import MonsterCount, Service
 from delvelog.domain.content.goods import Coins, UnfoundValuable
@@ -19,6 +20,7 @@ from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.content.rows.figures import Percent, Score
 from delvelog.domain.content.rows.magic_items import MagicItem
 from delvelog.domain.content.rows.spells import Spell
+from delvelog.domain.content.rows.terrain import Terrain
 from delvelog.domain.content.templates import ItemTemplate, MonsterTemplate
 from delvelog.domain.content.terms import Ability, Alignment, Stance
 
@@ -303,6 +305,71 @@ class Town(Described):
         return not self.offered_services or any(each.kind == kind for each in self.offered_services)
 
 
+class HexRoute(Terse):
+    kind: Literal["road", "trail", "river"]
+    path: Annotated[tuple[Hex, ...], Meta(min_length=2, max_length=3 * WIDEST**2)]
+    name: Name = ""
+
+
+class HexPlace(Terse):
+    at: Hex
+    name: Id
+    description: Prose = ""
+    referee_notes: str = ""
+    landmark_range: Annotated[int, Meta(ge=0, le=WIDEST)] | None = None
+
+
+class Zone(Terse):
+    id: Id
+    hexes: Annotated[tuple[Hex, ...], Meta(min_length=1, max_length=WIDEST**2)]
+    chance_in_six: Annotated[int, Meta(ge=0, le=6)] | None = None
+    table: WanderingTable | None = None
+
+
+class Region(Terse):
+    rows: Annotated[
+        tuple[Annotated[str, Meta(min_length=1, max_length=WIDEST)], ...], Meta(min_length=1, max_length=WIDEST)
+    ]
+    legend: dict[Annotated[str, Meta(min_length=1, max_length=1)], Terrain]
+    routes: Annotated[tuple[HexRoute, ...], _SHORT] = ()
+    places: Annotated[tuple[HexPlace, ...], Meta(max_length=WIDEST**2)] = ()
+    zones: Annotated[tuple[Zone, ...], Meta(max_length=WIDEST**2)] = ()
+    charted: Annotated[tuple[Hex, ...], Meta(max_length=WIDEST**2)] | Literal["all"] = ()
+
+
+class SettingTown(Terse):
+    id: Id
+    at: Hex
+    town: Town
+
+
+class Setting(Terse):
+    """A map of the wilderness, with its towns. It is the campaign's, and adventures are placed in it."""
+
+    id: Id
+    name: Name
+    region: Region
+    towns: Annotated[tuple[SettingTown, ...], Meta(min_length=1, max_length=MAX_LIST)]
+    monsters: Annotated[tuple[MonsterTemplate, ...], _SHORT] = ()
+    dawn_hour: Annotated[int, Meta(ge=0, le=23)] = 6
+    dusk_hour: Annotated[int, Meta(ge=1, le=24)] = 18
+
+
+class SitePlacement(Terse):
+    at: Hex
+    charted: bool = True
+    shown_when: Requirement | None = None
+
+
+class Placement(Terse):
+    """Where an adventure lies in a setting."""
+
+    town: Id
+    dungeons: dict[Id, SitePlacement] = {}
+    flags: Annotated[dict[Id, Id], _SHORT] = {}
+    guided_when: Requirements = ()
+
+
 class IntendedParty(Terse):
     min_level: Positive
     max_level: Positive
@@ -348,3 +415,12 @@ class Adventure(Terse):
     cover: str = ""
     referee_sections: tuple[RefereeSection, ...] = ()
     roster: tuple[RosterEntry, ...] = ()
+    # In play it is the campaign's, whichever entry brought it. An adventure with no placement is off the map.
+    setting: Setting | None = None
+    placement: Placement | None = None
+
+    @property
+    def daylight(self) -> range:
+        """Its hours. On a map they are the setting's."""
+        keeper = self.setting if self.setting and self.placement else self
+        return range(keeper.dawn_hour, keeper.dusk_hour)

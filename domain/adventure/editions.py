@@ -35,6 +35,10 @@ def edits_between(old: Adventure, new: Adventure) -> tuple[Edit, ...]:
     return tuple(patch_between(as_document(old), as_document(new), _ORDERED))
 
 
+def is_of_the_setting(edit: Edit) -> bool:
+    return edit.path.split("/")[1:2] == ["setting"]
+
+
 def default_id(name: str) -> str:
     """Frozen: the id of a log's first adventure, and of any that is given none."""
     return name or "adventure"

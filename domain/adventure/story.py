@@ -6,6 +6,7 @@ from msgspec import Meta
 from msgspec.structs import astuple
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.base.hexes import Hex
 from delvelog.domain.base.values import MAX_LIST, FlagValue, Id, Name, Positive, Prose, Terse
 from delvelog.domain.content.terms import Alignment, Ending, Stance, StanceCause
 
@@ -191,7 +192,11 @@ class DungeonEntered(_Pattern, tag="dungeon_entered"):
 
 
 class TownEntered(_Pattern, tag="town_entered"):
-    pass
+    town_id: Id | None = None
+
+
+class HexEntered(_Pattern, tag="hex_entered"):
+    at: Hex
 
 
 class ItemAcquired(_Pattern, tag="item_acquired"):
@@ -217,6 +222,7 @@ class FeatureUsed(_Pattern, tag="feature_used"):
     use_id: Name | None = None
     dungeon_id: Id | None = None
     level_number: Positive | None = None
+    town_id: Id | None = None
 
 
 class DawnDusk(_Pattern, tag="dawn_dusk"):
@@ -274,6 +280,7 @@ Pattern = (
     | LevelEntered
     | DungeonEntered
     | TownEntered
+    | HexEntered
     | ItemAcquired
     | TreasureSold
     | MonsterDefeated

@@ -17,7 +17,6 @@ from delvelog.domain.adventure.document import (
     WanderingTable,
 )
 from delvelog.domain.adventure.wiring_faults import WiringFaults, placed
-from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dice import parse_dice
 from delvelog.domain.base.faults import Fault
 from delvelog.domain.content.homebrew import Homebrew
@@ -27,10 +26,11 @@ from delvelog.domain.content.terms import MAX_MONSTERS
 _EDGE_KEY = re.compile(r"-?\d{1,4},-?\d{1,4}:(north|west)", re.ASCII)
 
 
-class AdventureFaults(WiringFaults):
-    def __init__(self, world: World, root: str) -> None:
-        super().__init__(world)
-        adventure = world.adventure
+class PartFaults(WiringFaults):
+    """An adventure, or the parts that a setting has too."""
+
+    def adventure(self, root: str) -> None:
+        world, adventure = self.world, self.world.adventure
         rows = Homebrew(*(getattr(adventure, name) for name in Homebrew.__struct_fields__))
         self.extend(row_faults(rows, root, world.base_catalog))
         self.unless_unique((f"{path}.id", each.id) for path, each in placed(f"{root}.dungeons", adventure.dungeons))
@@ -41,7 +41,7 @@ class AdventureFaults(WiringFaults):
             self.unless(dungeon.id in world.entrances, path, "no level of this dungeon has an entrance")
             for place, level in levels:
                 self._level(level, place)
-        self._town(adventure.town, f"{root}.town")
+        self.town(adventure.town, f"{root}.town")
         self._people(adventure.characters, f"{root}.characters")
         for path, companion in placed(f"{root}.characters", adventure.characters):
             self.unless(not companion.id.startswith("@"), f"{path}.id", "only a selector begins with `@`")
@@ -55,7 +55,7 @@ class AdventureFaults(WiringFaults):
         for place, variant in placed(f"{path}.description_when", part.description_when):
             self.condition(variant.condition, f"{place}.condition")
 
-    def _town(self, town: Town, path: str) -> None:
+    def town(self, town: Town, path: str) -> None:
         self._texts(town, path)
         for name in town.travel_turns:
             self.unless_known(name, self.dungeons, f"{path}.travel_turns", "dungeon")
@@ -117,7 +117,7 @@ class AdventureFaults(WiringFaults):
             self.slide(transition, place)
             self.gate(transition.requires, f"{place}.requires")
         if level.wandering.table:
-            self._table(level.wandering.table, f"{path}.wandering.table")
+            self.table(level.wandering.table, f"{path}.wandering.table")
 
     def _door(self, door: Door, path: str) -> None:
         self.gate(door.requires, f"{path}.requires")
@@ -200,7 +200,7 @@ class AdventureFaults(WiringFaults):
             self.unless(kind == "room" or not is_for_a_room, path, "only a room trap `resets`, or springs on `leave`")
             self.effect(trap.effect, f"{path}.effect")
 
-    def _table(self, table: WanderingTable, path: str) -> None:
+    def table(self, table: WanderingTable, path: str) -> None:
         dice = parse_dice(table.dice) if table.dice and self.unless_dice(table.dice, f"{path}.dice") else None
         spans = table.spans(dice.least if dice else 1)
         self.unless(spans, f"{path}.rows", "a table needs a row")

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Area, Feature, Level
+from delvelog.domain.adventure.country import Land
+from delvelog.domain.adventure.document import Area, Feature, Level, Town
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.faults import Fault
 from delvelog.domain.base.grid import Cell, LevelKey, edge_at
@@ -16,6 +17,8 @@ from delvelog.domain.content.faults import Faults
 from delvelog.domain.content.hazards import LastingModifier, Slide, TrapEffect
 
 T = TypeVar("T")
+
+NEEDS_A_SETTING = "this needs a setting, which is a map of the wilderness, and a placement in it"
 
 
 def placed(path: str, parts: Sequence[T]) -> Iterator[tuple[str, T]]:
@@ -29,6 +32,7 @@ class WiringFaults(Faults):
         # Ids alone: the adventure's own rows can't be built until they are known to be sound.
         self.equipment = {*base.equipment, *(each.id for each in adventure.items)}
         self.monsters = {*base.monsters, *(each.id for each in adventure.monsters)}
+        self.monsters.update(each.id for each in (adventure.setting.monsters if adventure.setting else ()))
         self.magic_items = {**base.magic_items, **{each.id: each for each in adventure.magic_items}}
         self.spells = {*base.spells, *(each.id for each in adventure.spells)}
         self.classes = {**base.classes, **{each.id: each for each in adventure.classes}}
@@ -64,7 +68,22 @@ class WiringFaults(Faults):
         for features in self.features.values():
             for feature in features.values():
                 found.setdefault(feature.id, []).append(feature)
-        return found | {each.id: [each] for each in self.world.adventure.town.features}
+        return found | {each.id: [each] for each in self.world.home_town.features}
+
+    def hex(self, land: Land | None, at: str, path: str, *, dry: bool = False) -> None:
+        if not land:
+            self.unless(False, path, NEEDS_A_SETTING)
+        elif land.holds(at):
+            self.unless(not dry or land.is_dry(at), path, f"{at} is water")
+        else:
+            self.unless(False, path, f"{at} is off the map")
+
+    def _town_named(self, town_id: str, path: str) -> Town | None:
+        if not (country := self.world.country):
+            self.unless(False, path, NEEDS_A_SETTING)
+            return None
+        self.unless_known(town_id, country.towns, path, "town")
+        return country.towns.get(town_id)
 
     def cell(self, level: Level, cell: Cell | None, path: str) -> None:
         self.unless(cell is None or level.holds(cell), path, f"{cell} is off the level's grid")
@@ -183,19 +202,28 @@ class WiringFaults(Faults):
                 self.unless_known(item_id, self.items, f"{path}.item_id", "item")
             case story.TreasureSold(item_id):
                 self.unless_known(item_id, self.valuables, f"{path}.item_id", "valuable")
-                self.unless(self.world.adventure.town.offers("treasure_buyer"), path, "nobody in town buys treasure")
+                is_bought = any(each.offers("treasure_buyer") for each in self.world.towns)
+                self.unless(is_bought, path, "nobody in town buys treasure")
+            case story.HexEntered(at):
+                self.hex(self.world.country, at, f"{path}.at")
+            case story.TownEntered(str(town_id)):
+                self._town_named(town_id, f"{path}.town_id")
             case story.FeatureUsed():
                 self._feature_used(pattern, path)
             case story.DawnDusk():
-                has_night = self.world.adventure.dusk_hour - self.world.adventure.dawn_hour < 24
-                self.unless(has_night, path, "it is never night in this adventure")
+                self.unless(len(self.world.adventure.daylight) < 24, path, "it is never night in this adventure")
         if isinstance(pattern, story.MemberPattern):
             self._companion_named(pattern.character_ref, path)
         elif isinstance(pattern, story.EncounterPattern | story.MonsterDefeated) and pattern.template_id:
             self.unless_known(pattern.template_id, self._foes, f"{path}.template_id", "monster")
 
     def _feature_used(self, pattern: story.FeatureUsed, path: str) -> None:
-        if pattern.dungeon_id and pattern.level_number:
+        if pattern.town_id:
+            self.unless(not pattern.dungeon_id, path, "give either `town_id` or `dungeon_id`")
+            town = self._town_named(pattern.town_id, f"{path}.town_id")
+            features = [each for each in (town.features if town else ()) if each.id == pattern.feature_id]
+            self.unless(features or not town, f"{path}.feature_id", "that town has no such feature")
+        elif pattern.dungeon_id and pattern.level_number:
             named = self._feature_named((pattern.dungeon_id, pattern.level_number), pattern.feature_id, path)
             features = [named] if named else []
         else:
@@ -254,6 +282,10 @@ class WiringFaults(Faults):
                     self.unless_known(template_id, self.monsters, f"{place}.template_id", "monster")
                 case cmd.PlaceParty(cmd.Location(_, str(dungeon_id), int(number), position)):
                     self.place((dungeon_id, number), position, f"{place}.location")
+                case cmd.PlaceParty(hex=str(at)):
+                    self.hex(self.world.country, at, f"{place}.hex", dry=True)
+                case cmd.PlaceParty(town_id=str(town_id)):
+                    self._town_named(town_id, f"{place}.town_id")
                 case cmd.SetDoorState(dungeon_id, number, x, y, direction):
                     level = self.place((dungeon_id, number), None, place)
                     if level and id(level) not in self.unmapped:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from delvelog.domain.adventure import story
+from delvelog.domain.adventure.country import Country
 from delvelog.domain.adventure.document import (
     Adventure,
     Area,
@@ -14,6 +15,7 @@ from delvelog.domain.adventure.document import (
     Level,
     PlacedValuable,
     PriceItem,
+    Town,
     Transition,
 )
 from delvelog.domain.adventure.story import Pattern, Quest, Trigger
@@ -21,7 +23,7 @@ from delvelog.domain.base.grid import Cell, Direction, Edge, LevelKey, edge_at, 
 from delvelog.domain.base.values import parts_of
 from delvelog.domain.commands import GrantValuable
 from delvelog.domain.content.catalog import Catalog, srd
-from delvelog.domain.content.homebrew import Homebrew, homebrew_of, laid_over, rows_in
+from delvelog.domain.content.homebrew import Homebrew, HomebrewRow, homebrew_of, laid_over, rows_in
 
 T = TypeVar("T")
 
@@ -150,7 +152,27 @@ class World:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return laid_over(self.base_catalog, homebrew_of(rows_in(self.adventure)))
+        return laid_over(self.base_catalog, homebrew_of(self.rows))
+
+    @property
+    def rows(self) -> tuple[HomebrewRow, ...]:
+        """The setting's and the adventure's own."""
+        setting = self.adventure.setting
+        return (*(setting.monsters if setting else ()), *rows_in(self.adventure))
+
+    @cached_property
+    def country(self) -> Country | None:
+        """The map, if the adventure is placed on one."""
+        setting, placement = self.adventure.setting, self.adventure.placement
+        return Country(self.adventure, setting, placement) if setting and placement else None
+
+    @property
+    def home_town(self) -> Town:
+        return self.country.towns[self.country.placement.town] if self.country else self.adventure.town
+
+    @property
+    def towns(self) -> list[Town]:
+        return list(self.country.towns.values()) if self.country else [self.adventure.town]
 
     def catalog_with(self, guests: Homebrew) -> Catalog:
         """With the rows that a party has brought from elsewhere."""
@@ -181,8 +203,8 @@ class World:
     def timers(self) -> tuple[story.DawnDusk | story.TimeElapsed, ...]:
         """The moments that anything waits for. Under the open sky, those include dawn and dusk."""
         timers = [each for each in self._waiting if isinstance(each, story.DawnDusk | story.TimeElapsed)]
-        has_night = self.adventure.dusk_hour - self.adventure.dawn_hour < 24
-        if has_night and any(level.light == "open_sky" for level in self.levels.values()):
+        has_sky = self.country or any(level.light == "open_sky" for level in self.levels.values())
+        if has_sky and len(self.adventure.daylight) < 24:
             timers += [story.DawnDusk("dawn"), story.DawnDusk("dusk")]
         return tuple(dict.fromkeys(timers))
 

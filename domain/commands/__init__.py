@@ -11,7 +11,7 @@ from delvelog.domain.base.documents import as_json
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.formulas import parse_formula
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES, by_tag
-from delvelog.domain.commands import combat, dungeon, hirelings, magic, party, story, table, town
+from delvelog.domain.commands import combat, dungeon, hirelings, magic, party, story, table, town, wilderness
 from delvelog.domain.commands.base import Command as Command
 from delvelog.domain.commands.base import PlayerCommand as PlayerCommand
 from delvelog.domain.commands.base import RefereeCommand as RefereeCommand
@@ -24,10 +24,11 @@ from delvelog.domain.commands.party import *
 from delvelog.domain.commands.story import *
 from delvelog.domain.commands.table import *
 from delvelog.domain.commands.town import *
+from delvelog.domain.commands.wilderness import *
 from delvelog.domain.content.character import MemorizedSpell as MemorizedSpell
 from delvelog.domain.content.goods import Coins as Coins
 
-SUBJECTS = (party, hirelings, town, dungeon, combat, magic, story, table)
+SUBJECTS = (party, hirelings, town, wilderness, dungeon, combat, magic, story, table)
 COMMANDS = by_tag(PlayerCommand, *SUBJECTS) | by_tag(RefereeCommand, *SUBJECTS)
 # An English line for each code of rejection. A name in braces is one of its params.
 REJECTION_LINES: dict[str, str] = {code: line for subject in SUBJECTS for code, line in subject.REJECTIONS.items()}

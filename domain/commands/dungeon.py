@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Direction
+from delvelog.domain.base.hexes import Hex
 from delvelog.domain.base.values import Amount, Frozen, Id, Ids, Integer, Positive, Prose, SomeIds, about
 from delvelog.domain.commands.base import (
     PlayerCommand,
@@ -27,7 +28,7 @@ LONGEST_ADVANCE = 3653 * DAY
 
 
 class EnterDungeon(PlayerCommand, tag="enter_dungeon"):
-    """Travel from town to a dungeon's entrance."""
+    """Travel from town to a dungeon's entrance; or, on a map, go in from its hex."""
 
     dungeon_id: Id
 
@@ -185,9 +186,9 @@ class DropItems(PlayerCommand, tag="drop_items"):
 
 
 class Location(Frozen):
-    """Town, or a cell of a dungeon."""
+    """Town, the wilderness, or a cell of a dungeon."""
 
-    kind: Literal["town", "dungeon"]
+    kind: Literal["town", "dungeon", "wilderness"]
     dungeon_id: Id | None = None
     level_number: Integer | None = None
     position: tuple[Integer, Integer] | None = None
@@ -279,6 +280,8 @@ class PlaceParty(RefereeCommand, tag="place_party"):
     ends_expedition: Annotated[
         bool | None, about("For town: true ends the trip with its XP, after any encounter. False leaves it open.")
     ] = None
+    hex: Annotated[Hex | None, about("For the wilderness.")] = None
+    town_id: Annotated[Id | None, about("For a town of the setting other than the adventure's own.")] = None
 
     @once_typed
     def __post_init__(self) -> None:
@@ -286,6 +289,8 @@ class PlaceParty(RefereeCommand, tag="place_party"):
         given = {each is not None for each in (place.dungeon_id, place.level_number, place.position, place.facing)}
         if given != {place.kind == "dungeon"}:
             raise InputError("a dungeon location has dungeon_id, level_number, position and facing; a town has none")
+        if (self.hex is None) == (place.kind == "wilderness") or (self.town_id and place.kind != "town"):
+            raise InputError("a place in the wilderness has a `hex`, and only a town has a `town_id`")
         if self.ends_expedition and place.kind != "town":
             raise InputError("only a move to town ends a trip")
 

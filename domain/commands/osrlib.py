@@ -2,7 +2,7 @@
 
 from delvelog.domain.base.dialects import Dialect, DocumentReader, Fields, Respelling
 from delvelog.domain.commands.combat import Declare, Evade, SpawnNpcParty
-from delvelog.domain.commands.dungeon import AdvanceTime, Interact, Location, PlaceParty
+from delvelog.domain.commands.dungeon import AdvanceTime, Interact, PlaceParty
 from delvelog.domain.commands.hirelings import EnrolRecruit
 from delvelog.domain.commands.party import CheckLoyalty, DismissRetainer, GrantCoins, GrantItem, GrantValuable
 from delvelog.domain.commands.table import ClearCondition, DealDamage, Heal, SetCondition
@@ -10,7 +10,6 @@ from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.content.goods import UnfoundValuable
 from delvelog.domain.content.osrlib.dialect import CONTENT
 
-NEEDS_A_SETTING = "this needs a setting, which is a map of the wilderness, and delvelog does not play those"
 _ON_A_GRID = (
     "declare_tactical_round",
     "move_combatant",
@@ -19,21 +18,15 @@ _ON_A_GRID = (
     "set_battlefield",
 )
 # Why each of these is refused.
-NOT_PLAYED = dict.fromkeys(("set_out", "travel", "enter_town", "leave_dungeon"), NEEDS_A_SETTING) | dict.fromkeys(
-    _ON_A_GRID, "delvelog has no tactical grid, and fights in ranks with `declare`"
-)
+NOT_PLAYED = dict.fromkeys(_ON_A_GRID, "delvelog has no tactical grid, and fights in ranks with `declare`")
 
 
-def without_setting(*names: str) -> Respelling:
-    """These fields must be empty."""
-
-    def respell(fields: Fields, reader: DocumentReader) -> Fields:
-        for name in names:
-            if fields.pop(name, None) is not None:
-                raise reader.at(f".{name}").fault(NEEDS_A_SETTING)
+def _placing(fields: Fields, reader: DocumentReader) -> Fields:
+    """osrlib names the town within the `location`."""
+    if not isinstance(place := fields.get("location"), dict) or "town_id" not in place:
         return fields
-
-    return respell
+    location = {name: each for name, each in place.items() if name != "town_id"}
+    return {"town_id": place["town_id"]} | fields | {"location": location}
 
 
 def _npc_party(fields: Fields, reader: DocumentReader) -> Fields:
@@ -93,8 +86,7 @@ _TARGET = _renaming("character_id", "target_id")
 OSRLIB = Dialect(
     {
         **CONTENT.respellings,
-        Location: without_setting("town_id"),
-        PlaceParty: without_setting("hex"),
+        PlaceParty: _placing,
         SpawnNpcParty: _npc_party,
         **dict.fromkeys((DealDamage, SetCondition, ClearCondition), _TARGET),
         **dict.fromkeys((Interact, GrantItem, GrantCoins), _optional("character_id")),

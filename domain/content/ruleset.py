@@ -53,7 +53,7 @@ class Ruleset(Frozen, kw_only=True):
     retainer_adventure_checks: Annotated[bool, about("Loyalty is checked on the return to town.")] = True
     readying_takes_action: Annotated[bool, about("Taking up a weapon or shield among monsters takes a round.")] = False
     forced_doors_stay_unstuck: Annotated[bool, about("A stuck door that has been opened never sticks again.")] = False
-    winning_town: Annotated[Literal["home", "any"], about("An adventure has one town, so both mean the same.")] = "home"
+    winning_town: Annotated[Literal["home", "any"], about("On a map, the towns in which a return wins.")] = "home"
     combat_mode: Annotated[
         Literal["abstract", "tactical"],
         about("There is no grid: `tactical` is played in ranks, and the table is told."),

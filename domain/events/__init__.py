@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Union
 
 from delvelog.domain.base.values import by_tag
-from delvelog.domain.events import combat, dungeon, hirelings, magic, party, story, table, town
+from delvelog.domain.events import combat, dungeon, hirelings, magic, party, story, table, town, wilderness
 from delvelog.domain.events.base import Event as Event
 from delvelog.domain.events.base import PublicEvent as PublicEvent
 from delvelog.domain.events.base import SecretEvent as SecretEvent
@@ -15,8 +15,9 @@ from delvelog.domain.events.party import *
 from delvelog.domain.events.story import *
 from delvelog.domain.events.table import *
 from delvelog.domain.events.town import *
+from delvelog.domain.events.wilderness import *
 
-EVENTS = by_tag(Event, party, hirelings, town, dungeon, combat, magic, story, table)
+EVENTS = by_tag(Event, party, hirelings, town, wilderness, dungeon, combat, magic, story, table)
 
 if TYPE_CHECKING:
     AnyEvent = Event

@@ -11,7 +11,7 @@ from delvelog.domain.events.base import PublicEvent, SecretEvent
 class LocationEnteredEvent(PublicEvent, tag="exploration.location.entered"):
     """The widest border that a move crossed. A new area is told apart, after the step into it."""
 
-    location_kind: Literal["town", "dungeon", "level", "area"]
+    location_kind: Literal["town", "dungeon", "level", "area", "wilderness"]
     location_id: str
     dungeon_id: str | None = None
     level_number: int | None = None

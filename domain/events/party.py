@@ -15,7 +15,7 @@ Parting = Literal["removed", "dismissed", "unpaid", "quit", "fled", "left", "los
 OfferAnswer = Literal["ill_will", "refused", "accepted", "eager"]
 
 ItemSource = Literal["grant", "purchase", "treasure"]
-Loss = Literal["taken", "bait", "destroyed", "paid"]
+Loss = Literal["taken", "bait", "destroyed", "paid", "abandoned"]
 
 
 class MemberAddedEvent(PublicEvent, tag="session.member.added"):

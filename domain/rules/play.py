@@ -34,9 +34,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 Hooks = dict[str, tuple[Callable[..., Any], ...]]
 
 ANY_MODE: tuple[Mode, ...] = get_args(Mode)
-IN_PLAY: tuple[Mode, ...] = ("town", "exploring", "encounter", "battle")
-OUT_OF_BATTLE: tuple[Mode, ...] = ("town", "exploring", "encounter")
-AT_LEISURE: tuple[Mode, ...] = ("town", "exploring")
+IN_PLAY: tuple[Mode, ...] = ("town", "traveling", "exploring", "encounter", "battle")
+OUT_OF_BATTLE: tuple[Mode, ...] = ("town", "traveling", "exploring", "encounter")
+AT_LEISURE: tuple[Mode, ...] = ("town", "traveling", "exploring")
 
 # What one command may use, with its follow-ups.
 MOST_DICE, MOST_EVENTS = 100_000, 30_000

@@ -16,7 +16,7 @@ from delvelog.domain.base.grid import TOWN
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.events import Event
-from delvelog.domain.state import campaign, combat, dungeon, hirelings, magic, party, story, table, town
+from delvelog.domain.state import campaign, combat, dungeon, hirelings, magic, party, story, table, town, wilderness
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT, take_document
 from delvelog.domain.state.copies import clone
 from delvelog.domain.state.model import AdventureSummary, Creature, Foe, Group, Member, State
@@ -44,15 +44,17 @@ __all__ = [
 
 FOLDS = (
     party.folds | town.folds | dungeon.folds | combat.folds | magic.folds | story.folds | campaign.folds | table.folds
-) | hirelings.folds
+) | (hirelings.folds | wilderness.folds)
 
 
 def opening(start: StartSession, catalog: Catalog | None = None) -> State:
     """The state before entry 0's events. `catalog` stands in for the SRD's."""
     adventure = start.adventure
-    first = AdventureSummary(default_id(adventure.name), adventure.name, adventure.town.name)
+    world = World(adventure, catalog)
+    first = AdventureSummary(default_id(adventure.name), adventure.name, world.home_town.name)
     return State(
-        world=World(adventure, catalog),
+        world=world,
+        setting_sources=(0,) if adventure.setting else (),
         adventure_id=first.id,
         adventures=(first,),
         session_id=start.session_id,

@@ -6,14 +6,15 @@ that are folded. A snapshot holds no document, but the `seq`s of those entries.
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import Any, cast
 
 import msgspec
 from msgspec.structs import fields, replace
 
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import Adventure
-from delvelog.domain.adventure.editions import edition
+from delvelog.domain.adventure.document import Adventure, Setting
+from delvelog.domain.adventure.editions import as_document, edition, is_of_the_setting, patched
 from delvelog.domain.base.errors import NewerLogError
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
 from delvelog.domain.content.homebrew import Rename, by_id, homebrew_of, rows_in
@@ -32,6 +33,8 @@ from delvelog.domain.state.registry import Folds
 from delvelog.domain.state.scopes import CAMPAIGN_FLAG, OF_AN_ADVENTURE
 
 folds = Folds()
+
+Entries = Callable[[int, int], Iterable[Entry]]
 
 BRINGS_A_DOCUMENT = frozenset({BeginAdventure, AmendAdventure})
 
@@ -57,18 +60,31 @@ def take_document(state: State, command: Command, seq: int) -> None:
             assert command.adventure_id and command.adventure_id != state.adventure_id
             state.shelf[command.adventure_id] = Shelved((seq,), _packed(_Progress()))
             state.world = state.world.shelving(command.adventure_id, edition(command.adventure))
+            state.setting_sources += (seq,) if "setting" in command.adventure else ()
         elif isinstance(command, AmendAdventure):
             state.world = state.world.holding(edition(state.world.adventure, command.changes))
             state.sources += (seq,)
+            state.setting_sources += (seq,) if any(map(is_of_the_setting, command.changes)) else ()
     except msgspec.ValidationError:
         raise NewerLogError(f"entry {seq} has a document with a part that this release does not know", seq) from None
 
 
-def read_adventure(sources: Sequence[int], entries: Callable[[int, int], Iterable[Entry]]) -> Adventure:
-    """The document that these entries brought and amended."""
+def read_adventure(sources: Sequence[int], entries: Entries, setting_sources: Sequence[int] = ()) -> Adventure:
+    """The document that these entries brought and amended, in the setting that those did."""
     first, *amendments = (entry.command for seq in sources for entry in entries(seq, seq + 1))
-    edits = tuple(edit for each in amendments for edit in cast(AmendAdventure, each).changes)
-    return edition(cast(BeginAdventure, first).adventure, edits)
+    edits = (edit for each in amendments for edit in cast(AmendAdventure, each).changes)
+    adventure = edition(cast(BeginAdventure, first).adventure, tuple(filterfalse(is_of_the_setting, edits)))
+    return replace(adventure, setting=_read_setting(setting_sources, entries))
+
+
+def _read_setting(sources: Sequence[int], entries: Entries) -> Setting | None:
+    holder: dict[str, Any] = {}
+    for command in (entry.command for seq in sources for entry in entries(seq, seq + 1)):
+        if isinstance(command, AmendAdventure):
+            holder = patched(holder, filter(is_of_the_setting, command.changes))
+        else:
+            holder = {"setting": as_document(cast(BeginAdventure, command).adventure)["setting"]}
+    return msgspec.convert(holder["setting"], Setting) if holder else None
 
 
 @folds.on(ev.AdventureBegunEvent)
@@ -99,6 +115,8 @@ def taken_up(state: State, event: ev.AdventureEvent) -> None:
     if not adventure:  # the state came from a snapshot
         assert state.past
         adventure = read_adventure(taken.sources, state.past.entries)
+    if setting := state.world.adventure.setting:
+        adventure = replace(adventure, setting=setting)
     state.world = state.world.shelving(state.adventure_id, state.world.adventure).holding(adventure)
     state.adventure_id, state.sources = event.adventure_id, taken.sources
 

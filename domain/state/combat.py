@@ -94,7 +94,7 @@ def pursuit_round(state: State, event: ev.PursuitRoundEvent) -> None:
 @folds.on(ev.EncounterEndedEvent)
 def ended(state: State, event: ev.EncounterEndedEvent) -> None:
     """Frozen: the foes leave the state, and the turn's movement starts afresh."""
-    state.mode = "town" if state.level == TOWN else "exploring"
+    state.mode = "traveling" if state.outdoors else "town" if state.level == TOWN else "exploring"
     state.encounter = None
     state.foes = {}
     state.pace = 0

@@ -20,12 +20,13 @@ _DOOR_SETTINGS = ("open", "wedged", "discovered", "unlocked", "unstuck", "wizard
 def entered(state: State, event: ev.LocationEnteredEvent) -> None:
     if event.location_kind == "area":
         return
+    state.outdoors = event.location_kind == "wilderness"
     if event.dungeon_id and event.level_number:
         state.mode, state.level = "exploring", (event.dungeon_id, event.level_number)
         if state.level not in state.levels:
             state.levels[state.level] = LevelState()
     else:
-        state.mode, state.level = "town", TOWN
+        state.mode, state.level = "traveling" if state.outdoors else "town", TOWN
 
 
 @folds.on(ev.PartyMovedEvent)

@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from delvelog.domain.adventure.country import Country
+from delvelog.domain.adventure.document import Town
 from delvelog.domain.adventure.world import Floor, World
 from delvelog.domain.base.grid import TOWN, Cell, Direction, Edge, LevelKey
 from delvelog.domain.base.values import FlagValue, Frozen
@@ -21,6 +23,7 @@ from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.content.terms import Ability, Alignment, Mode, Stance
 from delvelog.domain.entry import Entry
 from delvelog.domain.rulings.casebook import Casebook
+from delvelog.domain.state.journey import Journey
 from delvelog.domain.state.undos import Rewind
 
 
@@ -223,6 +226,8 @@ class State(Struct, kw_only=True):
     adventure_id: str
     # The entries that brought and amended the adventure in play.
     sources: tuple[int, ...] = (0,)
+    # Those that brought and amended the campaign's setting.
+    setting_sources: tuple[int, ...] = ()
     adventures: tuple[AdventureSummary, ...]
     shelf: dict[str, Shelved] = {}
     # Rows that the party brought to this adventure, and where those of other adventures were defined.
@@ -237,6 +242,13 @@ class State(Struct, kw_only=True):
     turns_unchecked: int = 0
     turns_unrested: int = 0
     noisy: bool = False
+
+    # None until the campaign first comes onto a map.
+    journey: Journey | None = None
+    # Whether the party is in the wilderness. Its `level` is then `TOWN`, which stands for any place with no floor plan.
+    outdoors: bool = False
+    # What its animals, vehicles and boats carry.
+    baggage: Inventory = Inventory()
 
     level: LevelKey = TOWN
     cell: Cell = (0, 0)
@@ -305,6 +317,39 @@ class State(Struct, kw_only=True):
     @property
     def here(self) -> LevelState:
         return self.levels[self.level]
+
+    @property
+    def in_town(self) -> bool:
+        return self.level == TOWN and not self.outdoors
+
+    @property
+    def town(self) -> Town:
+        """The one that the party is in, or was last in."""
+        country = self.world.country
+        return country.towns[self.trek.town_id] if country else self.world.adventure.town
+
+    @property
+    def is_home(self) -> bool:
+        """Whether that is the adventure's own."""
+        country = self.world.country
+        return not country or self.trek.town_id == country.placement.town
+
+    @property
+    def country(self) -> Country:
+        """The map, where the adventure is known to be on one."""
+        assert self.world.country
+        return self.world.country
+
+    @property
+    def trek(self) -> Journey:
+        """The journey, where the adventure is known to be on a map."""
+        assert self.journey
+        return self.journey
+
+    @property
+    def scale(self) -> int:
+        """Outdoors, ranges and movement are in yards."""
+        return 3 if self.outdoors else 1
 
     @property
     def fight(self) -> Encounter:

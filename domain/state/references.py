@@ -19,7 +19,7 @@ Key = tuple[RowKind, str]
 Renamer = Callable[[RowKind, str], str]
 
 # The fields of the state that travel with the party.
-WITH_THE_PARTY = ("party", "waiting", "followers")
+WITH_THE_PARTY = ("party", "waiting", "followers", "baggage")
 EVERYWHERE = (*WITH_THE_PARTY, "foes", "levels", "applicants", "guests")
 
 _FIELDS: dict[str, RowKind] = {

@@ -23,5 +23,7 @@ OF_THE_CAMPAIGN = (
     "foes", "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp",
     "old_valuables", "monster_xp", "journal", "introduced", "waiting", "left_as",
     "recruit", "columns", "start_hour", "valuable_names", "held",
+    # The setting, and the party on its map.
+    "setting_sources", "journey", "outdoors", "baggage",
 )
 # fmt: on

@@ -21,6 +21,7 @@ from delvelog.domain.content.terms import DAY, TURN, Ability
 from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import Policy
 from delvelog.projections.glossary import Glossary
+from delvelog.projections.text.travel import travel_words
 
 # Fields that hold the game's own words in snake case. Any other text is a user's, and is left as it is.
 _VOCABULARY = frozenset(
@@ -139,7 +140,10 @@ class Lines:
             case ev.SensedEvent(findings=()):
                 fields["findings"] = "nothing"
             case ev.LocationEnteredEvent(kind, name, _, number):
-                fields["location"] = {"town": "town", "area": f"area {name}"}.get(kind, f"{name}, level {number}")
+                plain = {"town": "town", "wilderness": "the wilderness", "area": f"area {name}"}
+                fields["location"] = plain.get(kind, f"{name}, level {number}")
+            case _ if event.code.startswith("travel."):
+                fields |= travel_words(event)
         return fields
 
     def _fill(self, line: str, fields: dict[str, object]) -> str:

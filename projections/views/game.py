@@ -32,6 +32,7 @@ from delvelog.domain.rules.monsters.leaders import is_leader
 from delvelog.domain.rules.names import price_in_words
 from delvelog.domain.rules.party.control import controller_of
 from delvelog.domain.rules.party.retainers import owed_cp
+from delvelog.domain.rules.places.bearings import known_sites
 from delvelog.domain.rules.places.daylight import hour_of, is_daytime
 from delvelog.domain.rules.places.discoveries import features_in_sight, known_passage, known_stairs
 from delvelog.domain.rules.places.gates import read_aloud
@@ -39,6 +40,7 @@ from delvelog.domain.rules.places.layout import is_breached
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import AdventureSummary, JournalLine, LevelState
+from delvelog.projections.views.journeys import JourneyView, journey_view, with_the_truth
 from delvelog.projections.views.maps import LevelMap, door_view, explored_maps
 from delvelog.projections.views.sheets import ItemView, MemberView, as_seen, item_view, member_view
 from delvelog.projections.views.spoilers import PublicIds
@@ -200,6 +202,8 @@ class _ViewKeywords(Frozen, kw_only=True):
     controllers: dict[str, str | None] = {}
     # By retainer, what it would be paid now.
     owed_cp: dict[str, int] = {}
+    # None unless the adventure is placed in a setting.
+    journey: JourneyView | None = None
 
 
 class PlayerView(_ViewKeywords):
@@ -208,7 +212,7 @@ class PlayerView(_ViewKeywords):
     clock_rounds: int
     adventure: AdventureView
     location: Location
-    # None in town.
+    # None in town, and in the wilderness.
     surroundings: Surroundings | None
     party: tuple[MemberView, ...]
     encounter: EncounterView | None
@@ -260,22 +264,26 @@ def _with_public_ids(things: tuple[F, ...]) -> tuple[F, ...]:
 
 
 def _shared_view(state: State, journal: int | None) -> PlayerView:
-    in_town = state.level == TOWN
+    is_above = state.level == TOWN
+    in_town, journey = is_above and not state.outdoors, journey_view(state) if state.world.country else None
     hirelings = [each for each in state.party.values() if each.terms or each.companion]
     return PlayerView(
         state.seq,
         state.mode,
         state.clock,
-        _adventure(state),
-        Location("town") if in_town else Location("dungeon", *state.level, state.cell, state.facing),
-        None if in_town else _surroundings(state),
+        _placed_adventure(state) if journey else _adventure(state),
+        Location("town" if in_town else "wilderness")
+        if is_above
+        else Location("dungeon", *state.level, state.cell, state.facing),
+        None if is_above else _surroundings(state),
         tuple([member_view(state, as_seen(member) if member.companion else member) for member in state.party.values()]),
         _encounter(state) if state.encounter else None,
         tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
         _quests(state, secrets=False) if state.quests else (),
         explored_maps(state),
         adventures=state.adventures,
-        town_read_aloud=read_aloud(state, state.world.adventure.town) if in_town else "",
+        town_read_aloud=read_aloud(state, state.town) if in_town else "",
+        journey=journey,
         ruleset=state.ruleset,
         applicants=tuple(state.applicants.values()) if in_town else (),
         recruit=state.recruit and dict(state.recruit),
@@ -297,6 +305,11 @@ def referee_view(state: State, journal: int | None = None) -> RefereeView:
     if state.companions:
         shared["party"] = tuple([member_view(state, member) for member in state.party.values()])
     shared["quests"] = _quests(state, secrets=True)
+    if shared["journey"]:
+        shared["journey"], shared["adventure"] = (
+            with_the_truth(state, shared["journey"]),
+            _placed_adventure(state, all_sites=True),
+        )
     if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.name:
         shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
     return RefereeView(
@@ -329,6 +342,13 @@ def _adventure(state: State) -> AdventureView:
             adventure.name, adventure.town.name, dungeons, state.adventure_id, adventure.town.offered_services
         )
     return heading.view
+
+
+def _placed_adventure(state: State, *, all_sites: bool = False) -> AdventureView:
+    """Its town is the one that the party was last in. Players have only the dungeons that they know of."""
+    known = {*known_sites(state), *(key[0] for key, level in state.levels.items() if level.explored)}
+    dungeons = tuple([each for each in _adventure(state).dungeons if all_sites or each.id in known])
+    return replace(_adventure(state), town=state.town.name, dungeons=dungeons, services=state.town.offered_services)
 
 
 _OPENINGS = {side: Exit(side, "opening", True, False) for side in STEPS}
@@ -427,8 +447,11 @@ def _guidance(state: State) -> list[str]:
         each.says.guidance for quest in quests for each in quest.objectives
     ]
     adventure = state.world.adventure
-    if state.level == TOWN:
-        return [*_notes(adventure.town, *adventure.town.features), *lines]
+    if state.outdoors:
+        place = state.country.places.get(state.trek.hex)
+        return [place.referee_notes if place else "", *lines]
+    if state.in_town:
+        return [*_notes(state.town, *state.town.features), *lines]
     dungeon = next(each for each in adventure.dungeons if each.id == state.level[0])
     level, area = state.floor.level, state.floor.areas.get(state.cell)
     room = (area, area.encounter) if area else ()

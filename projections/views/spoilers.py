@@ -17,7 +17,8 @@ class PublicIds:
     def differ(self, world: World) -> bool:
         if self._differ is None:
             levels = world.levels.values()
-            features = [*world.adventure.town.features, *(each for level in levels for each in level.all_features)]
+            features = [each for level in levels for each in level.all_features]
+            features += [each for town in world.towns for each in town.features]
             parts = [area.id for level in levels for area in level.areas] + [each.id for each in features]
             parts += [use.id for each in features for use in each.all_uses]
             self._differ = any(public_id(each) != each for each in parts)

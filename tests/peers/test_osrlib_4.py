@@ -17,27 +17,28 @@ from tests.peers.test_beside_osrlib import as_text
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def map_in(folder):
+    return {name: path for name in ("setting", "placement") if (path := folder / f"{name}.json").exists()}
+
+
 def final_state(view):
     state = standing(view)
     party = [each | {"hp": member.current_hp} for each, member in zip(state["party"], view.party, strict=True)]
-    return state | {"party": party, "quests": {each.id: each.status for each in view.quests}, "hex": None, "town": None}
+    place = {"hex": view.journey and view.journey.hex, "town": view.journey and view.journey.town_id}
+    return state | place | {"party": party, "quests": {each.id: each.status for each in view.quests}}
 
 
-@pytest.mark.parametrize("name", ["features", "companions"])
+@pytest.mark.parametrize("name", ["features", "companions", "overland"])
 def test_a_script_goes_as_it_did_in_osrlib(corpus, name):
     folder = corpus / "osrlib-4" / "scripts" / name
     expected = json.loads((folder / "expected.json").read_bytes())
     commands = map(json.loads, (folder / "commands.jsonl").read_bytes().splitlines())
     with delvelog.open("memory://") as engine:
-        session = engine.start(name, folder / "adventure.json", folder / "party.json")
+        session = engine.start(name, folder / "adventure.json", folder / "party.json", **map_in(folder))
         for number, (command, outcome, after) in enumerate(
             zip(commands, expected["outcomes"], expected["steps"], strict=True)
         ):
-            try:
-                receipt = session.execute(command)
-                codes = [each.code for each in receipt.rejections]
-            except delvelog.InputError:
-                codes = ["a command of the wilderness"]
+            codes = [each.code for each in session.execute(command).rejections]
             # osrlib accepts a first try at a door that stays shut.
             is_a_try = outcome == "ok" and codes in (["exploration.door.locked"], ["exploration.door.stuck"])
             assert (not codes or is_a_try) == (outcome == "ok"), (number, command, codes)
@@ -45,6 +46,17 @@ def test_a_script_goes_as_it_did_in_osrlib(corpus, name):
         final = final_state(session.view())
         assert as_text({key: final[key] for key in expected["final"]}) == as_text(expected["final"])
         assert verify(session).ok
+
+
+@pytest.mark.parametrize("name", ["gullcoast", "marrowdale"])
+def test_a_setting_loads_and_its_adventure_sets_out(corpus, name):
+    folder = corpus / "osrlib-4" / "settings" / name
+    assert delvelog.load_setting(folder / "setting.json").id == name
+    with delvelog.open("memory://") as engine:
+        party = corpus / "osrlib-4" / "parties" / "6-of-level-1.json"
+        session = engine.start(name, folder / "adventure.json", party, **map_in(folder))
+        assert session.execute({"command_type": "set_out"}).accepted
+        assert session.view().journey.here.name == "Hearth"
 
 
 @pytest.mark.parametrize("commands", [60, pytest.param(1_000, marks=pytest.mark.soak)])

@@ -15,13 +15,15 @@ from delvelog.domain.rules.creatures.harm import kill
 from delvelog.domain.rules.creatures.sides import groups_left
 from delvelog.domain.rules.items.hoards import bring_into_play, roll_hoard
 from delvelog.domain.rules.monsters.notes import tell_referee
-from delvelog.domain.rules.party.experience import credit_monsters
+from delvelog.domain.rules.party.experience import credit_monsters, credit_treasure
 from delvelog.domain.rules.party.retainers import face_peril
 from delvelog.domain.rules.play import IN_PLAY, Play
 from delvelog.domain.state import TOWN, Foe, Group, Member
 
 # The ledger's account for what monsters carried.
 FALLEN = "outside:monsters"
+# The SRD does not say how far a kill goes.
+MEALS_A_HIT_DIE = 4
 
 
 def conclude(play: Play, outcome: ev.EncounterOutcome, *, vacated: bool = False, ending: Ending | None = None) -> None:
@@ -42,6 +44,8 @@ def conclude(play: Play, outcome: ev.EncounterOutcome, *, vacated: bool = False,
             continue
         if state.level == TOWN:  # it has no floor to leave it on
             play.emit(ev.ItemAcquiredEvent((state.living or [*state.party.values()])[0].id, loot, "treasure", FALLEN))
+            if state.outdoors:
+                credit_treasure(play, loot.value_cp)
         else:
             play.emit(ev.ItemsLeftBehindEvent(loot, FALLEN, state.place("pile")))
     if encounter.area_id:
@@ -51,6 +55,8 @@ def conclude(play: Play, outcome: ev.EncounterOutcome, *, vacated: bool = False,
             kill(play, member, "lost")
     if won:
         tell_referee(play, [foe for foe in state.foes.values() if not foe.current_hp], "defeat")
+    if state.outdoors and state.trek.hunted_at == encounter.started_at:
+        _dress_the_game(play)
     unbind(play)
     wake_sleepers(play)
     keep_followers(play)
@@ -58,6 +64,12 @@ def conclude(play: Play, outcome: ev.EncounterOutcome, *, vacated: bool = False,
     credit_monsters(play, xp)
     face_peril(play, encounter.started_at)
     pass_until(play, encounter.started_at + TURN)
+
+
+def _dress_the_game(play: Play) -> None:
+    slain = (foe for foe in play.state.foes.values() if isinstance(foe, Foe) and not foe.current_hp)
+    if meals := sum(MEALS_A_HIT_DIE * max(1, kind_of(play.state, foe).hit_dice) for foe in slain):
+        play.emit(ev.GameDressedEvent(meals))
 
 
 def _count_the_beaten(play: Play, *, won: bool) -> int:

@@ -22,6 +22,7 @@ from delvelog.domain.rules.creatures.stealth import party_is_unnoticed
 from delvelog.domain.rules.items.magic_items import arm_for_battle
 from delvelog.domain.rules.monsters.nature import attacks_on_sight, chance_of_surprising
 from delvelog.domain.rules.monsters.spawns import Band, spawn
+from delvelog.domain.rules.monsters.wanderers import PARTY_SIZES
 from delvelog.domain.rules.places.daylight import is_sunlit
 from delvelog.domain.rules.places.gates import CALM, read_aloud
 from delvelog.domain.rules.places.layout import sight_feet
@@ -33,7 +34,9 @@ rules = Rules("Encounters")
 
 # How far off the referee's options put the monsters.
 USUAL_FEET = 30
-PARTY_SIZES = {"basic": "1d4+4", "expert": "1d6+3"}
+# What a battle leaves to the referee.
+_SHIPS = "boats", "the battle is fought as on land, with no rams, catapults, boarding or harm to a hull"
+_MOUNTS = "animals", "the party fights on foot, with no charge, and its animals neither fight nor are harmed"
 
 
 def meet(
@@ -57,7 +60,11 @@ def meet(
     groping = not lit and not all(has_infravision(state, member) for member in state.living)
     monsters_surprised = not (aware or (lit and not is_sunlit(state))) and _surprised(play, "monsters", unwary)
     party_surprised = not expected and _surprised(play, "party", max(stealth, 3 * groping))
-    if distance_feet is None:
+    if distance_feet is None and state.outdoors:
+        distance_feet = state.scale * play.roll(
+            "distance", "1d4x10" if party_surprised or monsters_surprised else "4d6x10"
+        )
+    elif distance_feet is None:
         rolled = play.roll("distance", "2d6x10")
         distance_feet = min(rolled, sight_feet(state, rolled))
     play.emit(ev.EncounterStartedEvent(play.new_id("encounter"), area_id, party_surprised, monsters_surprised))
@@ -173,6 +180,9 @@ def begin_battle(play: Play) -> None:
     if state.enchantments:
         arm_for_battle(play)
     show_powers(play)
+    if state.outdoors and (state.trek.afloat or state.trek.train):
+        subject_id, detail = _SHIPS if state.trek.afloat else _MOUNTS
+        play.emit(ev.RulingNeededEvent("travel", subject_id, next(iter(state.party)), detail))
     for group in groups_left(state):
         if morale(state, group) <= 2 and not group.fleeing:
             take_flight(play, group)

@@ -10,6 +10,7 @@ from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.barricades import Barricade, bar_the_door, check_doorway
 from delvelog.domain.rules.combat.encounter import begin_battle, close_round
 from delvelog.domain.rules.combat.lairs import is_cornered
+from delvelog.domain.rules.combat.open_country import is_run_down, slips_away
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.figures import able_members, has, is_flesh, is_mobile, tags
@@ -107,10 +108,17 @@ def _pursuers(state: State) -> list[Group]:
     return [group for group in groups_left(state) if not group.fleeing and group_rate(state, group)]
 
 
+def _gets_clear(play: Play, pursuers: list[Group]) -> bool:
+    state = play.state
+    if state.outdoors:
+        return slips_away(play, pursuers)
+    return party_rate(state) > max(group_rate(state, group) for group in pursuers)
+
+
 def flee(play: Play, bait: Goods, *, followed: bool, barricade: Barricade | None = None) -> None:
     state = play.state
     pursuers = _pursuers(state) if followed else []
-    if not pursuers or party_rate(state) > max(group_rate(state, group) for group in pursuers):
+    if not pursuers or _gets_clear(play, pursuers):
         play.emit(ev.EvadedEvent())
         _get_away(play, "evaded", followed=followed)
     else:
@@ -133,6 +141,9 @@ def run_a_round(play: Play, bait: Goods, *, head_start: bool = False, stands: bo
     if pursuers and _tempts(state, pursuers[0], bait) and play.die("reaction", 6) <= 3:
         play.emit(ev.PursuersDistractedEvent())
         _get_away(play, "escaped")
+        return
+    if state.outdoors:
+        _run_a_day(play, pursuers, rounds)
         return
     if pursuers:
         rate = 0 if stands else party_rate(state)
@@ -157,6 +168,19 @@ def run_a_round(play: Play, bait: Goods, *, head_start: bool = False, stands: bo
     if rounds >= LONGEST_RUN or not pursuers:
         play.emit(ev.EscapedEvent())
         _get_away(play, "escaped")
+
+
+def _run_a_day(play: Play, pursuers: list[Group], days: int) -> None:
+    """Each day after the first begins with another try at getting clear."""
+    if not pursuers or days >= LONGEST_RUN or (days > 1 and slips_away(play, pursuers)):
+        play.emit(ev.EscapedEvent())
+        _get_away(play, "escaped")
+    elif is_run_down(play, pursuers):
+        play.emit(ev.PursuitRoundEvent(days, MELEE_FEET))
+        play.emit(ev.CaughtEvent())
+        begin_battle(play)
+    else:
+        play.emit(ev.PursuitRoundEvent(days, min(each.distance_feet for each in pursuers)))
 
 
 def _get_away(play: Play, outcome: ev.EncounterOutcome, *, followed: bool = True) -> None:

@@ -8,7 +8,7 @@ from delvelog.domain.rules.dungeon.haul import share_out
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.party.tally import withdraw_goods
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, require
-from delvelog.domain.state import TOWN, State
+from delvelog.domain.state import State
 
 rules = Rules()
 
@@ -20,7 +20,7 @@ def take_from_body(state: State, command: cmd.TakeFromBody) -> Rule:
     require(not body.current_hp, "party.body.not_dead", character=body.id)
     able = able_members(state)
     heirs = [able_member(state, command.recipient_id)] if command.recipient_id else able
-    savings = body.banked.everything() if state.level == TOWN else Goods()
+    savings = body.banked.everything() if state.in_town else Goods()
     estate = require(body.inventory.everything() + savings, "party.body.nothing_left", character=body.id)
     taken = require(share_out(state, estate, heirs)[0], "party.body.no_room")
     play = yield
@@ -28,7 +28,7 @@ def take_from_body(state: State, command: cmd.TakeFromBody) -> Rule:
         withdraw_goods(play, body, savings)
     for heir_id, goods in taken.items():
         play.emit(ev.ItemsTakenEvent(body.id, heir_id, goods, "body"))
-    if state.level != TOWN:
+    if not state.in_town:
         pass_turns(play, 1)
 
 

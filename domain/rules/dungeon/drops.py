@@ -15,7 +15,7 @@ from delvelog.domain.state import TOWN, Member, State
 rules = Rules("Evasion and Pursuit")
 
 
-@rules.on(cmd.DropItems, ["exploring", "encounter"])
+@rules.on(cmd.DropItems, ["traveling", "exploring", "encounter"])
 def drop_items(state: State, command: cmd.DropItems) -> Rule:
     member = able_member(state, command.character_id)
     goods = carried(state, member, command.item_ids, command.coins)
@@ -25,7 +25,9 @@ def drop_items(state: State, command: cmd.DropItems) -> Rule:
         lose(play, member, goods, "bait")
         run_a_round(play, goods)
         return
-    if state.level == TOWN:  # it has no floor to leave them on
+    if state.outdoors:
+        lose(play, member, goods, "abandoned")
+    elif state.level == TOWN:  # it has no floor to leave them on
         play.emit(ev.ItemsLostEvent(member.id, goods, "bait"))
     else:
         set_down(play, goods)

@@ -7,9 +7,10 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Trap
 from delvelog.domain.adventure.routes import landing
 from delvelog.domain.base.grid import CELL_FEET, STEPS, Cell, Direction, LevelKey, sides_of, step
+from delvelog.domain.base.hexes import hexes_between
 from delvelog.domain.content.hazards import Slide
 from delvelog.domain.content.rows.treasure import unguarded_type
-from delvelog.domain.content.terms import TURN
+from delvelog.domain.content.terms import DAY, TURN
 from delvelog.domain.rules.clock import boundary, pass_until
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.combat.encounter import meet_occupants
@@ -19,12 +20,12 @@ from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.figures import able_members, is_flesh
 from delvelog.domain.rules.creatures.harm import hurt
 from delvelog.domain.rules.dungeon.traps import sets_off, suffer
-from delvelog.domain.rules.dungeon.turns import pass_turns
+from delvelog.domain.rules.dungeon.turns import pass_turns, recover
 from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard
 from delvelog.domain.rules.names import dungeon_name, in_words
 from delvelog.domain.rules.party.experience import come_home
-from delvelog.domain.rules.party.retainers import lose_the_masterless, settle_up
-from delvelog.domain.rules.party.tally import set_out
+from delvelog.domain.rules.party.trips import end_trip, open_trip, put_in_town
+from delvelog.domain.rules.places.bearings import entrances_here, put_at, step_into_town, step_outdoors
 from delvelog.domain.rules.places.descriptions import describe_area, describe_level, is_new
 from delvelog.domain.rules.places.discoveries import known_passage, known_stairs, way_ref
 from delvelog.domain.rules.places.gates import check_gate, pass_gate
@@ -40,6 +41,8 @@ rules = Rules()
 FAMILIAR, UNKNOWN = CELL_FEET, 3 * CELL_FEET
 # Chutes that lead to chutes could otherwise outrun the stack.
 LONGEST_FALL = 50
+# Of the way home after a victory, which is not played out.
+HEXES_A_DAY = 3
 
 
 @rules.on(cmd.MoveParty, ["exploring"])
@@ -108,33 +111,58 @@ def use_stairs_options(state: State) -> Options:
         yield Option(f"Take the {in_words(stairs.kind)}", cmd.UseStairs())
 
 
-@rules.on(cmd.EnterDungeon, ["town"])
+@rules.on(cmd.EnterDungeon, ["town", "traveling"])
 def enter_dungeon(state: State, command: cmd.EnterDungeon) -> Rule:
     dungeon_id = command.dungeon_id
+    if state.world.country:
+        require(state.outdoors, "travel.map.use_road")
+        require(dungeon_id in entrances_here(state), "travel.site.none_here")
     level, cell = require(state.world.entrances.get(dungeon_id), "session.command.unknown_location", dungeon=dungeon_id)
     able_members(state)
     play = yield
-    _leave_town(play)
-    _travel(play, dungeon_id)
+    open_trip(play)
+    if state.world.country:
+        put_at(play, state.trek.hex)
+    else:
+        _travel(play, dungeon_id)
     _change_level(play, level, "entrance")
     _arrive(play, cell, "north", 0, None)
 
 
-def _leave_town(play: Play) -> None:
-    """A trip that is still open goes on."""
-    if play.state.carried_in_cp is None:
-        lose_the_masterless(play)
-        set_out(play)
-
-
 @rules.options(cmd.EnterDungeon)
 def enter_dungeon_options(state: State) -> Options:
-    for dungeon in state.world.adventure.dungeons:
-        yield Option(f"Enter {dungeon_name(state, dungeon.id)}", cmd.EnterDungeon(dungeon.id))
+    for dungeon_id in entrances_here(state) if state.outdoors else (each.id for each in state.world.adventure.dungeons):
+        yield Option(f"Enter {dungeon_name(state, dungeon_id)}", cmd.EnterDungeon(dungeon_id))
+
+
+@rules.on(cmd.LeaveDungeon, ["exploring"])
+def leave_dungeon(state: State, command: cmd.LeaveDungeon) -> Rule:
+    require(state.world.country, "travel.map.none")
+    require(state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
+    able_members(state)
+    play = yield
+    _come_out(play)
+
+
+@rules.options(cmd.LeaveDungeon)
+def leave_dungeon_options(state: State) -> Options:
+    if state.world.country:
+        yield Option("Go out into the open", cmd.LeaveDungeon())
+
+
+def _come_out(play: Play) -> None:
+    """A dungeon that has no hex of its own lets the party out where it last was."""
+    state = play.state
+    site = state.country.placement.dungeons.get(state.level[0])
+    _swing_shut(play, None)
+    recover(play, 0)
+    put_at(play, site.at if site and state.country.is_dry(site.at) else state.trek.hex, anew=True)
+    step_outdoors(play)
 
 
 @rules.on(cmd.TravelToTown, ["exploring", "victory"])
 def travel_to_town(state: State, command: cmd.TravelToTown) -> Rule:
+    require(state.mode == "victory" or not state.world.country, "travel.map.use_road")
     require(state.mode == "victory" or state.cell == state.floor.level.entrance, "exploration.travel.not_at_entrance")
     if state.mode != "victory":
         able_members(state)
@@ -150,51 +178,32 @@ def travel_to_town_options(state: State) -> Options:
 def go_home(play: Play, via: str | None = None) -> None:
     """No trigger sees an arrival that has a `via`."""
     state = play.state
-    if state.level == TOWN:
+    if state.in_town:
         # The adventure was won in town, so there is no journey, and no arrival for a trigger to see.
-        play.emit(ev.LocationEnteredEvent("town", "town", via="stayed"))
+        step_into_town(play, state.journey.town_id if state.journey else None, via="stayed")
         come_home(play)
         return
-    _swing_shut(play, None)
-    _travel(play, state.level[0])
-    play.emit(ev.LocationEnteredEvent("town", "town", via=via))
-    come_home(play)
-    settle_up(play)
-    win_if_home(play)
+    if not state.outdoors:
+        _swing_shut(play, None)
+    if country := state.world.country:
+        hexes = hexes_between(state.trek.hex, country.town_hexes[country.placement.town])
+        pass_until(play, state.clock + hexes * DAY // HEXES_A_DAY)
+    else:
+        _travel(play, state.level[0])
+    step_into_town(play, via=via)
+    end_trip(play)
 
 
 @rules.on(cmd.EndExpedition, ["town"])
 def end_expedition(state: State, command: cmd.EndExpedition) -> Rule:
     require(state.carried_in_cp is not None, "town.expedition.none_open")
     play = yield
-    come_home(play)
-    settle_up(play)
-    win_if_home(play)
+    end_trip(play)
 
 
 @rules.options(cmd.EndExpedition)
 def end_expedition_options(state: State) -> Options:
     yield Option("End the trip, and earn its XP", cmd.EndExpedition())
-
-
-def win_if_home(play: Play) -> None:
-    """For a concluding quest that `wins_on` the return: once it is done, and the party is home with no trip open."""
-    state = play.state
-    if state.mode != "town" or state.carried_in_cp is not None or not state.living:
-        return
-    done = (state.world.quests[quest_id] for quest_id, progress in state.quests.items() if progress.completed)
-    winning = [each for each in done if each.concludes_adventure and each.wins_on == "return"]
-    if winning and not any(each.won for each in state.adventures if each.id == state.adventure_id):
-        play.emit(ev.AdventureCompletedEvent(winning[0].id))
-
-
-def put_in_town(play: Play, *, ends_trip: bool) -> None:
-    was_away = play.state.level != TOWN or play.state.carried_in_cp is not None
-    play.emit(ev.LocationEnteredEvent("town", "town"))
-    if ends_trip and was_away:
-        come_home(play)
-        settle_up(play)
-    win_if_home(play)
 
 
 def require_footing(state: State, key: LevelKey, cell: Cell) -> None:
@@ -209,20 +218,42 @@ def place_party(state: State, command: cmd.PlaceParty) -> Rule:
         case cmd.Location(_, str(dungeon_id), int(number), (x, y), facing) if facing:
             require_footing(state, (dungeon_id, number), (x, y))
             play = yield
-            _leave_town(play)
+            open_trip(play)
+            if state.world.country:
+                _put_at_the_site(play, dungeon_id)
             play.emit(ev.LocationEnteredEvent("dungeon", dungeon_id, dungeon_id, number, "placed"))
             play.emit(ev.PartyMovedEvent(x, y, facing, state.pace))
+        case cmd.Location("wilderness"):
+            land, at = require(state.world.country, "travel.map.none"), str(command.hex)
+            require(land.holds(at) and land.is_dry(at), "travel.map.unknown_hex", hex=at)
+            play = yield
+            open_trip(play)
+            put_at(play, at, anew=state.level != TOWN)
+            step_outdoors(play)
         case _:
+            if town_id := command.town_id or "":
+                country = require(state.world.country, "travel.map.none")
+                require(town_id in country.towns, "travel.map.unknown_town", town=town_id)
             play = yield
             if not state.encounter:
-                put_in_town(play, ends_trip=command.ends_expedition is not False)
-            elif ("home", "") not in state.held:
-                play.emit(ev.ChangeHeldEvent("home", ""))
+                put_in_town(play, town_id, ends_trip=command.ends_expedition is not False)
+            elif ("home", town_id) not in state.held:
+                play.emit(ev.ChangeHeldEvent("home", town_id))
+
+
+def _put_at_the_site(play: Play, dungeon_id: str) -> None:
+    """A dungeon that has none is entered from the party's hex, or from its last town if that is water."""
+    country, journey = play.state.country, play.state.trek
+    site = country.placement.dungeons.get(dungeon_id)
+    hexes = (*([site.at] if site else ()), journey.hex, country.town_hexes[journey.town_id])
+    put_at(play, next(filter(country.is_dry, hexes)))
 
 
 @rules.options(cmd.PlaceParty)
 def place_party_options(state: State) -> Options:
     yield Option("Put the party in town", cmd.PlaceParty(cmd.Location("town")))
+    for each in state.world.country.setting.towns if state.world.country else ():
+        yield Option(f"Put the party in {each.town.name}", cmd.PlaceParty(cmd.Location("town"), town_id=each.id))
     for dungeon_id, (level, cell) in state.world.entrances.items():
         entrance = cmd.Location("dungeon", *level, cell, "north")
         yield Option(f"Put the party at the entrance of {dungeon_name(state, dungeon_id)}", cmd.PlaceParty(entrance))
@@ -357,6 +388,8 @@ def _back_out(play: Play) -> None:
         cell = step(way.cell, way.direction)
         _swing_shut(play, cell)
         _arrive(play, cell, way.direction, 0, state.floor.areas.get(state.cell))
+    elif state.world.country:
+        _come_out(play)
     else:
         go_home(play)
 

@@ -27,7 +27,7 @@ def _pockets(state: State, thief: Member) -> dict[str, Member | Foe]:
     return {each.id: each for each in (*state.party.values(), *foes) if each is not thief and is_flesh(each)}
 
 
-@rules.on(cmd.UseSkill, ["town", "exploring", "encounter"])
+@rules.on(cmd.UseSkill, ["town", "traveling", "exploring", "encounter"])
 def use_skill(state: State, command: cmd.UseSkill) -> Rule:
     member, skill = fit_member(state, command.character_id), command.skill
     chance, sides = require(

@@ -5,9 +5,7 @@ from typing import get_args
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.adventure.document import WanderingTable
-from delvelog.domain.base.dice import parse_dice
-from delvelog.domain.content.rows.encounters import EncounterRow, encounter_table
+from delvelog.domain.content.rows.encounters import encounter_table
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, TURN, TimeUnit
 from delvelog.domain.rules.clock import boundary, pass_round, pass_until
@@ -17,11 +15,12 @@ from delvelog.domain.rules.creatures.figures import best, hit_points, is_flesh, 
 from delvelog.domain.rules.creatures.harm import heal
 from delvelog.domain.rules.creatures.provisions import days_provided
 from delvelog.domain.rules.creatures.sight import party_trait
-from delvelog.domain.rules.monsters.spawns import Band
+from delvelog.domain.rules.monsters.wanderers import rolled_band, rolled_row
 from delvelog.domain.rules.places.daylight import is_sunlit
-from delvelog.domain.rules.places.gates import holds
 from delvelog.domain.rules.places.layout import is_sealed_in
 from delvelog.domain.rules.play import ANY_MODE, AT_LEISURE, Option, Options, Play, Rule, Rules
+from delvelog.domain.rules.wilderness.days import end_of_camp, sleep_off_the_march
+from delvelog.domain.rules.wilderness.watches import meet_outdoors, pass_outdoors
 from delvelog.domain.state import TOWN, State
 
 rules = Rules()
@@ -37,7 +36,7 @@ def advance_time(state: State, command: cmd.AdvanceTime) -> Rule:
     n = max(1, play.roll("adjudication", command.n_dice)) if command.n_dice else command.n or 0
     rounds = n * ROUNDS[command.unit]
     pass_until(play, state.clock + rounds if command.unit == "round" else boundary(state.clock, TURN, rounds // TURN))
-    if state.level == TOWN:
+    if state.in_town:
         pay_rest(play, state.living, "bed_rest_owed", rounds // TURN)
     play.emit(ev.TimeAdvancedEvent(n, command.unit, state.clock))
 
@@ -53,10 +52,13 @@ def rest(state: State, command: cmd.Rest) -> Rule:
     play = yield
     if command.days > 1:
         play.emit(ev.LongRestEvent(command.days, command.hidden))
-    if not pass_turns(play, REST_TURNS[command.kind], resting=True, hidden=command.hidden):
+    turns = REST_TURNS[command.kind]
+    if not (_camp(play, command) if state.outdoors else pass_turns(play, turns, resting=True, hidden=command.hidden)):
         play.emit(ev.RestInterruptedEvent(command.kind))
         return
     play.emit(ev.RestedEvent(command.kind))
+    if state.journey and command.kind != "turn":
+        sleep_off_the_march(play, full_day=command.kind == "day")
     for member in (*state.party.values(), *state.followers.values()) if command.kind == "day" else ():
         mends = (
             not trait(member, "no_healing") and state.clock // ROUNDS["day"] % (best(member, "slow_healing") or 1) == 0
@@ -65,10 +67,22 @@ def rest(state: State, command: cmd.Rest) -> Rule:
             heal(play, member, play.die("healing", 3))
 
 
+def _camp(play: Play, command: cmd.Rest) -> bool:
+    """Says whether the party was left in peace."""
+    state, start = play.state, play.state.clock
+    until = end_of_camp(state, REST_TURNS[command.kind], until_dawn=command.kind == "night")
+    monsters = pass_outdoors(play, until, hidden=command.hidden)
+    if turns := state.clock // TURN - start // TURN:
+        _end_turns(play, turns, True, state.turns_unchecked, 0)
+    if monsters:
+        meet_outdoors(play, monsters)
+    return not monsters
+
+
 def next_day_of_rest(state: State, events: Sequence[ev.Event]) -> cmd.Rest | None:
     """After the events of a day. A long rest stops for monsters, a death, or want of food and water."""
     told = set(map(type, events))
-    is_fed = state.level == TOWN or all(days_provided(each) for each in state.living if is_flesh(each))
+    is_fed = state.in_town or all(days_provided(state, each) for each in state.living if is_flesh(each))
     if (
         isinstance(plan := events[0], ev.LongRestEvent)
         and ev.RestedEvent in told
@@ -84,7 +98,7 @@ def rest_options(state: State) -> Options:
     yield Option("Rest for a turn", cmd.Rest("turn"))
     yield Option("Sleep for a night", cmd.Rest("night"))
     yield Option("Rest for a day", cmd.Rest("day"))
-    if state.level != TOWN:
+    if not state.in_town:
         yield Option("Hide away and sleep for a night", cmd.Rest("night", hidden=True))
 
 
@@ -106,7 +120,7 @@ def pass_turns(play: Play, turns: int, *, resting: bool = False, hidden: bool = 
     if state.level == TOWN:
         pass_until(play, boundary(state.clock, TURN, turns))
         _end_turns(play, turns, resting, state.turns_unchecked, 0 if resting else state.turns_unrested)
-        pay_rest(play, state.living, "bed_rest_owed", turns)
+        pay_rest(play, state.living, "bed_rest_owed", turns if state.in_town else 0)
         return True
     wandering = state.floor.level.wandering
     while turns:
@@ -127,7 +141,7 @@ def _end_turns(play: Play, turns: int, resting: bool, unchecked: int, unrested: 
     state = play.state
     play.emit(ev.TurnEndedEvent(unchecked, unrested))
     if resting:
-        _recover(play, turns)
+        recover(play, turns)
     elif unrested >= (
         3 if state.ruleset.deprivation_penalties and any(each.days_short for each in state.living) else 6
     ):
@@ -138,7 +152,7 @@ def _end_turns(play: Play, turns: int, resting: bool, unchecked: int, unrested: 
             play.emit(ev.FatigueGainedEvent())
 
 
-def _recover(play: Play, turns: int) -> None:
+def recover(play: Play, turns: int) -> None:
     living = play.state.living
     if sum(release(play, member, lambda effect: effect.kind == "fatigue") for member in living):
         play.emit(ev.FatigueRecoveredEvent())
@@ -153,30 +167,10 @@ def _wanders(play: Play, chance: int) -> bool:
     chance += noisy + (party_trait(state, "daylight") and not is_sunlit(state))
     roll = play.die("wandering", 6)
     play.emit(ev.WanderingCheckedEvent(chance, roll, roll <= chance))
-    row = _rolled_row(play, state.floor.level.wandering.table) if roll <= chance else None
+    if roll > chance:
+        return False
+    table = state.floor.level.wandering.table
+    row = rolled_row(play, table) if table else play.pick("wandering", encounter_table(state.level[1]))
     if row:
-        meet(play, [_band(play, row)], aware=noisy)
+        meet(play, [rolled_band(play, row)], aware=noisy)
     return row is not None
-
-
-def _rolled_row(play: Play, table: WanderingTable | None) -> EncounterRow | None:
-    """None if the row's condition fails, so that nobody comes."""
-    if not table:
-        return play.pick("wandering", encounter_table(play.state.level[1]))
-    spans = table.spans(parse_dice(table.dice).least if table.dice else 1)
-    total = play.roll("wandering", table.dice) if table.dice else play.die("wandering", spans[-1].stop - 1)
-    row = next(row for row, span in zip(table.rows, spans, strict=True) if total in span)
-    if row.requires and not holds(play.state, row.requires):
-        return None
-    entry = row.entry
-    return EncounterRow(row.count_dice or str(row.count_fixed), entry.monster_ids, entry.variant_dice, entry.party_kind)
-
-
-def _band(play: Play, row: EncounterRow) -> Band:
-    count, kinds = max(1, play.roll("wandering", row.count)), row.monster_ids
-    if row.npc_party:
-        return Band(npc_party=row.npc_party, npc_count=count)
-    if row.variant_dice:
-        variant = play.roll("wandering", row.variant_dice) - parse_dice(row.variant_dice).least
-        kinds = (kinds[min(variant, len(kinds) - 1)],)
-    return Band(tuple(play.pick("wandering", kinds) for _ in range(count)))

@@ -130,7 +130,7 @@ def _preparable(state: State, caster: Member, wanted: MemorizedSpell) -> Spell:
     return spell
 
 
-@rules.on(cmd.CastSpell, ["town", "exploring", "encounter"])
+@rules.on(cmd.CastSpell, ["town", "traveling", "exploring", "encounter"])
 def cast_spell(state: State, command: cmd.CastSpell) -> Rule:
     caster = able_member(state, command.character_id)
     casting = check_cast(state, caster, command.spell_id, command.mode, command.reversed, command.targets)

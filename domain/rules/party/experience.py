@@ -9,7 +9,7 @@ from delvelog.domain.rules.creatures.figures import class_of, named_member
 from delvelog.domain.rules.hooks import AboutXp, hooked
 from delvelog.domain.rules.party.tally import new_treasure_cp, write_off_losses
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
-from delvelog.domain.state import TOWN, Member, State
+from delvelog.domain.state import Member, State
 
 rules = Rules()
 
@@ -68,7 +68,7 @@ def level_hit_points(play: Play, stream: str, kind: CharacterClass, level: int, 
 
 def credit_monsters(play: Play, xp: int) -> None:
     state = play.state
-    if xp and (state.ruleset.xp_award_timing == "immediate" or state.level == TOWN):
+    if xp and (state.ruleset.xp_award_timing == "immediate" or state.in_town):
         _share_out(play, xp, 0)
     elif xp:
         play.emit(ev.TallyKeptEvent(state.carried_in_cp, state.monster_xp + xp))

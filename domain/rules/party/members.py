@@ -19,7 +19,7 @@ from delvelog.domain.rules.items.guests import possible_ids
 from delvelog.domain.rules.items.magic_items import disguises
 from delvelog.domain.rules.party.tally import count_in, count_out
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
-from delvelog.domain.state import TOWN, Member, State
+from delvelog.domain.state import Member, State
 from delvelog.domain.state.references import homebrew_here, renamed, renaming
 
 rules = Rules()
@@ -95,7 +95,7 @@ def depart(play: Play, member: Member, why: ev.Parting) -> None:
     if savings := member.banked.everything():
         play.emit(ev.WithdrawnEvent(member.id, savings))
     play.emit(ev.MemberRemovedEvent(member.id, why, member.inventory.everything()))
-    play.losses |= bool(member.current_hp) and play.state.level != TOWN
+    play.losses |= bool(member.current_hp) and not play.state.in_town
 
 
 def next_member_id(state: State, reserved: set[str]) -> str:

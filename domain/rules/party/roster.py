@@ -16,6 +16,7 @@ from delvelog.domain.rules.creatures.figures import is_flesh, named_member
 from delvelog.domain.rules.party.control import is_player_character
 from delvelog.domain.rules.party.members import depart, join, next_member_id
 from delvelog.domain.rules.party.tally import count_in, count_out
+from delvelog.domain.rules.places.bearings import step_into_town
 from delvelog.domain.rules.places.gates import held_as
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
@@ -103,7 +104,20 @@ def carry_on(state: State, command: cmd.CarryOn) -> Rule:
         elif needed:
             play.emit(ev.ItemsDroppedEvent(member.id, needed, state.place("pile")))
         depart(play, member, "lost")
-    play.emit(ev.LocationEnteredEvent("town", "town", via="carried_on"))
+    if state.world.country and not state.in_town:
+        _lose_the_train(play)
+    step_into_town(play, state.journey.town_id if state.journey else None, via="carried_on")
+
+
+def _lose_the_train(play: Play) -> None:
+    """All but the boats that are moored."""
+    state = play.state
+    for kind, count in list(state.trek.train.items()):
+        play.emit(ev.TransportLostEvent(kind, count, None))
+    if state.trek.afloat:
+        play.emit(ev.BoatsLostEvent(*state.trek.afloat))
+    if goods := state.baggage.everything():
+        play.emit(ev.BaggageLostEvent(goods))
 
 
 @rules.options(cmd.CarryOn)

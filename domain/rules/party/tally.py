@@ -11,7 +11,8 @@ from delvelog.domain.state import Member, State
 
 
 def wealth_cp(state: State) -> int:
-    return sum([member.inventory.value_cp for member in state.party.values()])
+    carried_cp = sum([member.inventory.value_cp for member in state.party.values()])
+    return carried_cp + state.baggage.value_cp if state.journey else carried_cp
 
 
 def new_treasure_cp(state: State) -> int:
@@ -23,7 +24,7 @@ def new_treasure_cp(state: State) -> int:
 
 def new_valuables(state: State) -> list[Valuable]:
     carried = (each for member in state.party.values() for each in member.inventory.valuables)
-    return [each for each in carried if each.instance_id not in state.old_valuables]
+    return [each for each in (*carried, *state.baggage.valuables) if each.instance_id not in state.old_valuables]
 
 
 def set_out(play: Play) -> None:

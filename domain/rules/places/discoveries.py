@@ -24,7 +24,9 @@ def known_passage(floor: Floor, here: LevelState, cell: Cell, side: Direction) -
 
 def features_in_sight(state: State) -> list[Feature]:
     """The town's, or those of the party's room and cell."""
-    features = state.world.adventure.town.features if state.level == TOWN else state.floor.features_near(state.cell)
+    if state.outdoors:
+        return []
+    features = state.town.features if state.level == TOWN else state.floor.features_near(state.cell)
     return [
         each
         for each in features

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
+from delvelog.domain.adventure.country import SETTING_FLAG
 from delvelog.domain.adventure.document import Described, Door
 from delvelog.domain.adventure.story import Gate, HasItem, Requirement, same_value
 from delvelog.domain.base.grid import Direction
@@ -59,14 +60,20 @@ def all_hold(state: State, conditions: Iterable[Requirement]) -> bool:
     return all(holds(state, each) for each in conditions)
 
 
+def _flag(state: State, key: str) -> object:
+    if state.journey and key.startswith(SETTING_FLAG):
+        return state.journey.flags.get(key.removeprefix(SETTING_FLAG), (None,))[0]
+    return state.flags.get(key)
+
+
 def _is_so(state: State, condition: Requirement) -> bool:
     match condition:
         case story.HasItem(item_id):
             return holder_of(state, item_id) is not None
         case story.FlagEquals(key, value):
-            return same_value(state.flags.get(key), value)
+            return same_value(_flag(state, key), value)
         case story.FlagAtLeast(key, least):
-            count = state.flags.get(key)
+            count = _flag(state, key)
             return type(count) is int and count >= least
         case story.EffectActive(kind):
             effects = (effect for member in state.party.values() for effect in member.effects)

@@ -7,8 +7,8 @@ from operator import attrgetter
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.outline import Timer
-from delvelog.domain.base.grid import TOWN
 from delvelog.domain.content.terms import DAY, HOUR, TURN
+from delvelog.domain.rules.places.daylight import is_under_the_sky
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import State
 
@@ -19,7 +19,7 @@ def mark_time(play: Play, since: int, *, latest_only: bool = False) -> None:
     series = [_marks(timer, _rounds(state, timer, since, state.clock)[-latest_only:]) for timer in state.world.timers]
     for mark in merge(*series, key=attrgetter("rounds")):
         play.emit(mark)
-        if isinstance(mark, ev.DawnDuskEvent) and state.level != TOWN and state.floor.level.light == "open_sky":
+        if isinstance(mark, ev.DawnDuskEvent) and is_under_the_sky(state):
             play.emit(ev.SkyChangedEvent(mark.moment))
 
 
@@ -37,8 +37,8 @@ def _marks(timer: Timer, rounds: range) -> Iterator[ev.DawnDuskEvent | ev.TimeEl
 
 def _rounds(state: State, timer: Timer, since: int, until: int) -> range:
     if isinstance(timer, story.DawnDusk):
-        adventure = state.world.adventure
-        hour = adventure.dawn_hour if timer.moment == "dawn" else adventure.dusk_hour
+        daylight = state.world.adventure.daylight
+        hour = daylight.start if timer.moment == "dawn" else daylight.stop
         return _series((hour - state.start_hour) % 24 * HOUR, DAY, since, until)
     anchor = state.flag_rounds.get(timer.since_flag) if timer.since_flag else state.begun_at
     if anchor is None:

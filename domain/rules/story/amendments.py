@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.country import Land
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import edits_between, patched
 from delvelog.domain.adventure.routes import Spot
@@ -19,6 +20,7 @@ from delvelog.domain.content.templates import ItemTemplate
 from delvelog.domain.loader import parse_adventure
 from delvelog.domain.rules.creatures.effects import release
 from delvelog.domain.rules.items.magic_items import magic_worn, template, update_worn_effects
+from delvelog.domain.rules.places.bearings import take_up_the_map
 from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, refusal, require
 from delvelog.domain.rules.story.homebrew import make_room
 from delvelog.domain.rules.story.quests import activate_opening_quests
@@ -32,7 +34,10 @@ rules = Rules()
 def amend_as_logged(state: State, command: cmd.AmendAdventure) -> tuple[cmd.AmendAdventure, Adventure]:
     """With nothing but the changes. Also returns the validated adventure that they make."""
     old = state.world.adventure
-    new = parse_adventure(patched(old, command.changes) if command.adventure is None else command.adventure)
+    if command.adventure is None:
+        new = parse_adventure(patched(old, command.changes))
+    else:
+        new = parse_adventure(command.adventure, in_play=old)
     return replace(command, adventure=None, changes=edits_between(old, new)), new
 
 
@@ -43,15 +48,16 @@ def amend_adventure(state: State, command: cmd.AmendAdventure) -> Rule:
     world = state.world.holding(adventure)
     if state.level != TOWN:
         _require_a_way_out(state, world)
-    for kind, name in chain(_places_lost(state, world), _story_lost(state, world), _rows_lost(state, world)):
+    for kind, name in chain(*(lost(state, world) for lost in (_map_lost, _places_lost, _story_lost, _rows_lost))):
         raise refusal("session.amend.in_play", kind=kind, id=name)
     play = yield
     worn = {each: template(state, each).worn for member in state.party.values() for each in magic_worn(state, member)}
     fulfilled = tuple(_quests_fulfilled(state, world))
     play.take_document(logged)
     play.emit(
-        ev.AdventureAmendedEvent(state.adventure_id, adventure.name, adventure.town.name, adventure.hooks, fulfilled)
+        ev.AdventureAmendedEvent(state.adventure_id, adventure.name, world.home_town.name, adventure.hooks, fulfilled)
     )
+    take_up_the_map(play)
     make_room(play)
     _renew_worn_effects(play, {each for each, was in worn.items() if template(state, each).worn != was})
     activate_opening_quests(play)
@@ -104,8 +110,31 @@ def _neighbours(world: World, spot: Spot) -> Iterator[Spot]:
             yield (way.to_dungeon_id, way.to_level_number), way.to_position
 
 
+def _map_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
+    """The kind and the id of each thing in play that the amended world lacks; and so for the next three.
+
+    Any adventure of the campaign may name a town, a hex or a monster of the setting, so none of those is taken away.
+    """
+    old, new = state.world.adventure.setting, world.adventure.setting
+    if not old or not new:
+        yield from [("setting", old.id)] if old else ()
+        return
+    if state.world.country and not world.country and not state.in_town:
+        yield "placement", old.id
+    was, land, journey = Land(old), Land(new), state.journey
+    if land.width < was.width or land.height < was.height:
+        yield "hex", f"{was.width:02}{was.height:02}"
+    yield from (("town", each) for each in was.town_hexes if each not in land.town_hexes)
+    kept = {each.id for each in new.monsters}
+    yield from (("monster", each.id) for each in old.monsters if each.id not in kept)
+    if journey:
+        stands = (*journey.moored, *(() if journey.afloat else (journey.hex,)))
+        yield from (("hex", each) for each in stands if not land.is_dry(each))
+        if not state.outdoors and land.town_hexes[journey.town_id] != was.town_hexes[journey.town_id]:
+            yield "town", journey.town_id
+
+
 def _places_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
-    """The kind and the id of each thing in play that the amended world lacks; and so for the next two."""
     for key, here in state.levels.items():
         level, name = world.levels.get(key), f"{key[0]}:{key[1]}"
         if here.explored and not level:

@@ -5,8 +5,10 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.editions import as_document, default_id
+from delvelog.domain.adventure.world import World
 from delvelog.domain.loader import parse_adventure
 from delvelog.domain.rules.dungeon.movement import go_home
+from delvelog.domain.rules.places.bearings import take_up_the_map
 from delvelog.domain.rules.places.timers import mark_time
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.rules.story.homebrew import change_adventure
@@ -18,16 +20,18 @@ rules = Rules()
 MAX_ADVENTURES = 1_000
 
 
-def begin_as_logged(command: cmd.BeginAdventure) -> cmd.BeginAdventure:
-    """With its id, and with its document validated, bare and without defaults."""
-    adventure = parse_adventure(command.adventure)
+def begin_as_logged(state: State, command: cmd.BeginAdventure) -> cmd.BeginAdventure:
+    """With its id, and with its document validated, bare, and without defaults or a setting that the log has."""
+    setting = state.world.adventure.setting
+    adventure = parse_adventure(command.adventure, setting=setting)
+    adventure = replace(adventure, setting=None) if setting else adventure
     adventure_id = command.adventure_id or default_id(adventure.name)
     return replace(command, adventure=as_document(adventure), adventure_id=adventure_id)
 
 
 @rules.on(cmd.BeginAdventure, ["town", "victory", "left"])
 def begin_adventure(state: State, command: cmd.BeginAdventure) -> Rule:
-    logged = begin_as_logged(command)
+    logged = begin_as_logged(state, command)
     adventure_id = str(logged.adventure_id)
     is_new = all(each.id != adventure_id for each in state.adventures)
     require(is_new, "session.adventure.duplicate_id", adventure=adventure_id)
@@ -36,7 +40,9 @@ def begin_adventure(state: State, command: cmd.BeginAdventure) -> Rule:
     _come_back_to_town(play)
     play.take_document(logged)
     adventure = state.world.shelved[adventure_id]
-    change_adventure(play, ev.AdventureBegunEvent(adventure_id, adventure.name, adventure.town.name, adventure.hooks))
+    home = World(replace(adventure, setting=adventure.setting or state.world.adventure.setting)).home_town
+    change_adventure(play, ev.AdventureBegunEvent(adventure_id, adventure.name, home.name, adventure.hooks))
+    take_up_the_map(play)
     activate_opening_quests(play)
 
 
@@ -63,6 +69,7 @@ def resume_adventure(state: State, command: cmd.ResumeAdventure) -> Rule:
     if wanted == state.adventure_id:
         return
     change_adventure(play, ev.AdventureResumedEvent(summary.id, summary.name, summary.town))
+    take_up_the_map(play)
     # The clock is the campaign's, so it has run on meanwhile.
     mark_time(play, state.left_at, latest_only=True)
     for place, effects in list(state.cell_effects.items()):

@@ -9,11 +9,11 @@ from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.sheets import Company
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.creatures.figures import is_able, is_flesh
-from delvelog.domain.rules.dungeon.movement import put_in_town
 from delvelog.domain.rules.party.control import assign_companion
 from delvelog.domain.rules.party.members import depart, next_member_id
 from delvelog.domain.rules.party.npcs import sheet_for
 from delvelog.domain.rules.party.tally import count_in
+from delvelog.domain.rules.party.trips import put_in_town
 from delvelog.domain.rules.play import IN_PLAY, LateRefusal, Option, Options, Play, Refusal, Rule, Rules, require
 from delvelog.domain.state import Member, State
 
@@ -120,7 +120,7 @@ def release_held(play: Play) -> None:
             elif change == "leave":
                 _leave(play, _leaver(state, ref))
             elif state.mode != "victory":
-                put_in_town(play, ends_trip=True)
+                put_in_town(play, ref if state.world.country else None, ends_trip=True)
         except LateRefusal:
             raise
         except Refusal as refused:

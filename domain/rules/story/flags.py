@@ -3,6 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.rules.names import in_words
+from delvelog.domain.rules.places.bearings import write_flag
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require
 from delvelog.domain.state import State
 
@@ -12,7 +13,7 @@ rules = Rules()
 @rules.on(cmd.SetFlag, ANY_MODE)
 def set_flag(state: State, command: cmd.SetFlag) -> Rule:
     play = yield
-    play.emit(ev.FlagSetEvent(command.key, command.value))
+    write_flag(play, command.key, command.value)
 
 
 @rules.on(cmd.IncrementFlag, ANY_MODE)
@@ -22,13 +23,13 @@ def increment_flag(state: State, command: cmd.IncrementFlag) -> Rule:
     total = int(count) + command.by
     require(abs(total) <= cmd.MAX_COUNT, "session.command.flag_count_limit", key=command.key, limit=cmd.MAX_COUNT)
     play = yield
-    play.emit(ev.FlagSetEvent(command.key, total))
+    write_flag(play, command.key, total)
 
 
 @rules.on(cmd.RollFlag, ANY_MODE)
 def roll_flag(state: State, command: cmd.RollFlag) -> Rule:
     play = yield
-    play.emit(ev.FlagSetEvent(command.key, play.roll("adjudication", command.expression)))
+    write_flag(play, command.key, play.roll("adjudication", command.expression))
 
 
 @rules.on(cmd.MarkTriggerFired, ANY_MODE)

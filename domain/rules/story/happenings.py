@@ -11,6 +11,7 @@ from delvelog.domain.state import State
 WATCHED = frozenset(
     {
         ev.LocationEnteredEvent,
+        ev.HexReachedEvent,
         ev.ItemAcquiredEvent,
         ev.TreasureSoldEvent,
         ev.MonsterDefeatedEvent,
@@ -39,8 +40,10 @@ def happenings(state: State, event: ev.Event) -> list[story.Pattern]:
             return [story.LevelEntered(dungeon_id, number)]
         case ev.LocationEnteredEvent("dungeon", _, str(dungeon_id), int(number)):
             return [story.LevelEntered(dungeon_id, number), story.DungeonEntered(dungeon_id)]
-        case ev.LocationEnteredEvent("town", via=None):
-            return [story.TownEntered()]
+        case ev.LocationEnteredEvent("town", town_id, via=None):
+            return [story.TownEntered(town_id if state.world.country else None)]
+        case ev.HexReachedEvent(at):
+            return [story.HexEntered(at)]
         case ev.FlagSetEvent(key, value):
             return [story.FlagSet(key, value)]
         case ev.ItemAcquiredEvent(goods=goods):
@@ -51,9 +54,10 @@ def happenings(state: State, event: ev.Event) -> list[story.Pattern]:
         case ev.MonsterDefeatedEvent(template_id=template_id, outcome=outcome):
             return [story.MonsterDefeated(template_id, outcome)]
         case ev.FeatureUsedEvent(feature_id=feature_id) if _lists_no_uses(state, feature_id):
-            return [story.FeatureUsed(feature_id, None, *(() if state.level == TOWN else state.level))]
+            level = (None, None) if state.level == TOWN else state.level
+            return [_use_of(state, feature_id, None, *level)]
         case ev.UseMadeEvent():
-            return [story.FeatureUsed(event.feature_id, event.use_id, event.dungeon_id, event.level_number)]
+            return [_use_of(state, event.feature_id, event.use_id, event.dungeon_id, event.level_number)]
         case ev.DawnDuskEvent(moment):
             return [story.DawnDusk(moment)]
         case ev.TimeElapsedEvent(turns, since_flag, repeats):
@@ -63,10 +67,16 @@ def happenings(state: State, event: ev.Event) -> list[story.Pattern]:
     return _of_a_member(state, event)
 
 
+def _use_of(
+    state: State, feature_id: str, use_id: str | None, dungeon_id: str | None, number: int | None
+) -> story.FeatureUsed:
+    town_id = state.trek.town_id if state.world.country and not dungeon_id else None
+    return story.FeatureUsed(feature_id, use_id, dungeon_id, number, town_id)
+
+
 def _lists_no_uses(state: State, feature_id: str) -> bool:
     """A feature whose uses are all hidden can be touched like any other, and nothing comes of it."""
-    world = state.world
-    features = world.adventure.town.features if state.level == TOWN else world.levels[state.level].all_features
+    features = state.town.features if state.level == TOWN else state.world.levels[state.level].all_features
     return any(each.id == feature_id and not each.all_uses for each in features)
 
 
@@ -103,11 +113,15 @@ def _ref_of(state: State, member_id: str) -> str | None:
 
 
 def fits(state: State, pattern: story.Pattern, happening: story.Pattern) -> bool:
-    """A feature that is named with no dungeon is the town's, if the town has one of that id."""
+    """A feature that is named with no dungeon is the town's,
+    if the town has one of that id. A town that is not named is the adventure's own.
+    """
     if not pattern.fits(happening):
         return False
+    if (town_id := getattr(happening, "town_id", None)) and not getattr(pattern, "town_id", None):
+        return bool(town_id == state.country.placement.town)
     if isinstance(pattern, story.FeatureUsed) and isinstance(happening, story.FeatureUsed):
-        in_town = (each.id for each in state.world.adventure.town.features)
+        in_town = (each.id for each in state.world.home_town.features)
         return bool(pattern.dungeon_id or not happening.dungeon_id or pattern.feature_id not in in_town)
     return True
 

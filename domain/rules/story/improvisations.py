@@ -33,7 +33,7 @@ def amendment_for(state: State, made: Improvisation) -> tuple[str, cmd.AmendAdve
         raise InputError(f"a {made.kind} has no figures, and is like nothing else")
     catalog, adventure = state.catalog, state.world.adventure
     taken = {*catalog.equipment, *catalog.magic_items} if made.kind == "item" else set(catalog.monsters)
-    taken |= {each.id for each in adventure.town.features}
+    taken |= {each.id for town in (adventure.town, *state.world.towns) for each in town.features}
     for level in state.world.levels.values():
         taken |= {each.id for each in level.all_features} | {each.id for each in level.areas}
     new_id = _free_id(made.name, taken)
@@ -77,7 +77,12 @@ def _npc(state: State, made: Improvisation, new_id: str) -> Iterator[Edit]:
 
 def _thing(state: State, made: Improvisation, new_id: str) -> Iterator[Edit]:
     feature = {"id": new_id, "kind": "custom", "read_aloud": made.text or ""}
-    if state.level == TOWN:
+    if state.outdoors:
+        raise InputError("the wilderness has no features: add it in a town or a dungeon")
+    if state.in_town and not state.is_home:
+        index = list(state.country.towns).index(state.trek.town_id)
+        yield _added(f"/setting/towns/{index}/town/features", state.town.features, feature)
+    elif state.in_town:
         yield _added("/town/features", state.world.adventure.town.features, feature)
     else:
         yield _added(f"{_level_path(state)}/features", state.floor.level.features, feature | {"cell": state.cell})

@@ -4,8 +4,8 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.story import Objective, Quest
 from delvelog.domain.rules.combat.aftermath import conclude
-from delvelog.domain.rules.dungeon.movement import win_if_home
 from delvelog.domain.rules.names import in_words
+from delvelog.domain.rules.party.trips import win_if_home
 from delvelog.domain.rules.play import ANY_MODE, IN_PLAY, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import State
 

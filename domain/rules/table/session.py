@@ -3,6 +3,7 @@
 from delvelog.domain import events as ev
 from delvelog.domain.entry import EraseValues, ForkSession, StartSession
 from delvelog.domain.rules.party.members import join, next_member_id
+from delvelog.domain.rules.places.bearings import take_up_the_map
 from delvelog.domain.rules.play import ANY_MODE, Rule, Rules
 from delvelog.domain.rules.story.quests import activate_opening_quests
 from delvelog.domain.state import State
@@ -19,6 +20,7 @@ def start_session(state: State, command: StartSession) -> Rule:
     preset = {character.id for character in command.party if character.id}
     for character in command.party:
         join(play, character, character.id or next_member_id(state, preset))
+    take_up_the_map(play)
     activate_opening_quests(play)
 
 

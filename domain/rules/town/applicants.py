@@ -35,7 +35,7 @@ def unused_names(state: State) -> list[str]:
 
 
 def _market(state: State) -> TownRetainers:
-    return state.world.adventure.town.retainers or TownRetainers()
+    return state.town.retainers or TownRetainers()
 
 
 def search_bill(state: State) -> Bill | None:

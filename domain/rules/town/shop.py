@@ -21,7 +21,7 @@ SHOP = "town:shop"
 
 
 def require_service(state: State, kind: ServiceKind) -> None:
-    require(state.world.adventure.town.offers(kind), "town.service.not_offered", service=kind)
+    require(state.town.offers(kind), "town.service.not_offered", service=kind)
 
 
 def cost_to(state: State, buyer: Member, item: Equipment) -> int:

@@ -30,7 +30,7 @@ SERVICES: dict[cmd.Service, tuple[str, int]] = {
 
 
 def fee_gp(state: State, patient: Member, service: cmd.Service) -> int:
-    usual = state.world.adventure.town.healing_prices.get(service, SERVICES[service][1])
+    usual = state.town.healing_prices.get(service, SERVICES[service][1])
     return price_gp(state, AboutPrice(patient.id, "healing", service), usual)
 
 
