@@ -66,6 +66,10 @@ class EnrolRecruit(PlayerCommand, tag="enrol_recruit"):
     starting_spell_ids: Ids = ()
     extra_languages: Ids = ()
 
+    def __hash__(self) -> int:
+        """Leaves out `adjustment`, which has no hash, so that this can be a key as other players' commands can."""
+        return hash((self.name, self.class_id))
+
 
 class CarryOn(PlayerCommand, tag="carry_on"):
     """After the party is lost, go on in town with characters who waited there. The fallen leave for good."""

@@ -140,3 +140,10 @@ def test_ten_thousand_commands_of_a_module_replay_in_another_process(corpus, tmp
 def test_the_bot_wins_an_adventure_of_uses_and_companions(corpus, name):
     autoplay(session := start(corpus / "osrlib-4" / "adventures" / f"{name}.json"), 3_000, referee=False)
     assert session.view().mode == "victory" and verify(session).ok
+
+
+def test_it_enrols_a_recruit_after_a_loss():
+    session = start(demo_adventure(), roll_party(1)[:2])
+    session.execute_all([cmd.DealDamage("character-0002", 100), cmd.RollRecruit()])
+    chosen = Bot(1).choose(session.player("bot").view())
+    assert isinstance(chosen, cmd.EnrolRecruit) and session.execute(chosen).accepted
