@@ -14,13 +14,14 @@ from delvelog.domain.base.errors import (
     StoreError,
     StoreWentBackError,
 )
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.commands import Command
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event
 from delvelog.domain.rules.party.creation import create_character
-from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rules.play import Option
 from delvelog.domain.rulings import QueryReceipt
 from delvelog.importers.documents import load_adventure, load_party, load_setting
 from delvelog.projections.journal import Journal

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from delvelog.domain.base.dice import Dice, seeded
 from delvelog.domain.base.errors import ExtensionError, InputError
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, SetRuleset
 from delvelog.domain.content.ruleset import Ruleset
@@ -21,7 +22,7 @@ from delvelog.domain.rules.dungeon.movement import end_flight
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.dungeon.turns import next_day_of_rest
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
-from delvelog.domain.rules.play import Budget, Labelled, LateRefusal, Option, Play, Refusal, Rejection, Rule, refusal
+from delvelog.domain.rules.play import Budget, Labelled, LateRefusal, Option, Play, Refusal, Rule, refusal
 from delvelog.domain.rules.story.companions import release_held
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import Member, State, count_entry

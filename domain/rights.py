@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.base.values import Frozen, tag_of
 from delvelog.domain.rules.combat.declare import silent
 from delvelog.domain.rules.dungeon.features import who_pays
 from delvelog.domain.rules.party.control import controller_of, is_player_character
 from delvelog.domain.rules.party.retainers import open_accounts
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.town.applicants import search_bill
 from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State

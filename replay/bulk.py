@@ -11,7 +11,7 @@ from delvelog.domain.base.errors import DelvelogError, InputError
 from delvelog.domain.base.values import Frozen
 from delvelog.replay.history import History
 from delvelog.replay.pool import pool_of, processes_for
-from delvelog.replay.replayer import Source
+from delvelog.replay.replayer import LogSource
 from delvelog.replay.verifier.verdicts import Verdict
 from delvelog.replay.verifier.verification import verify
 
@@ -48,7 +48,7 @@ def run_all(
 
 
 def verify_all(
-    sources: Iterable[Source], *, executor: Executor | None = None, jobs: int | None = None
+    sources: Iterable[LogSource], *, executor: Executor | None = None, jobs: int | None = None
 ) -> list[Verdict | Failure]:
     """Verify many logs. Files go to the workers; an open session can't travel, and is verified here."""
     if isinstance(sources, str):

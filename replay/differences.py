@@ -11,7 +11,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Undo
 from delvelog.domain.entry import Entry, ForkSession, StartSession
 from delvelog.replay.history import History, reading_of
-from delvelog.replay.replayer import Source, pages_of, rebuild
+from delvelog.replay.replayer import LogSource, pages_of, rebuild
 from delvelog.stores.erasure.personal import revealed
 
 # They say who sent what, when and under which name, and have no bearing on the game.
@@ -40,7 +40,7 @@ class Diff(Frozen):
     state: tuple[Change, ...]
 
 
-def diff(a: Source, b: Source) -> Diff:
+def diff(a: LogSource, b: LogSource) -> Diff:
     """Compare two logs. Times, actors, request ids, metadata, rulings, hashes and sessions' names are left out."""
     a, b = (each if isinstance(each, History) else rebuild(each) for each in (a, b))
     start = _shared(a, b)

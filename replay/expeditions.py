@@ -6,6 +6,7 @@ from typing import Literal, Self
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import step
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry, StartSession
@@ -13,7 +14,7 @@ from delvelog.domain.game import Game, Step
 from delvelog.domain.rights import FULL_RIGHTS
 from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.rules.places.gates import CALM
-from delvelog.domain.rules.play import IN_PLAY, Rejection
+from delvelog.domain.rules.play import IN_PLAY
 from delvelog.domain.state import TOWN, State, clone, opening
 from delvelog.projections.cursor import Cursor, Reader
 from delvelog.projections.encounters import Killers

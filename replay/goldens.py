@@ -10,7 +10,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import RULES_VERSION, Entry, ForkSession, StartSession
 from delvelog.domain.game import Result
 from delvelog.domain.rulebook import STANDARD, Extending
-from delvelog.replay.replayer import Source, pages_of
+from delvelog.replay.replayer import LogSource, pages_of
 from delvelog.replay.verifier.drift import Drift, first_drift, replayed
 from delvelog.replay.verifier.edits import check_is_an_edit, load_edited
 from delvelog.replay.verifier.verification import verify
@@ -36,7 +36,7 @@ def goldens_in(folder: FilePath) -> list[Path]:
 
 
 def record_golden(
-    source: Source, path: FilePath, *, replace: bool = False, extensions: Iterable[Extending] = ()
+    source: LogSource, path: FilePath, *, replace: bool = False, extensions: Iterable[Extending] = ()
 ) -> None:
     """Only a log that verifies can be a golden, or it would fail at once."""
     if differences := verify(source, extensions=extensions).differences:

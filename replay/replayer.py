@@ -23,13 +23,13 @@ from delvelog.stores.log.files import LogFile
 T = TypeVar("T")
 
 # A log file, a session, or a log that is already rebuilt.
-Source = FilePath | History
+LogSource = FilePath | History
 # Told how many entries have been dealt with so far.
 Progress = Callable[[int], object]
 
 
 def pages_of(
-    source: Source | LogFile, stop: int | None = None, progress: Progress | None = None, *, start: int = 0
+    source: LogSource | LogFile, stop: int | None = None, progress: Progress | None = None, *, start: int = 0
 ) -> Iterator[Page]:
     """A source's entries with `start <= seq < stop`. A file is read no further, so damage beyond them goes unseen."""
     if isinstance(source, History):
@@ -64,7 +64,7 @@ class Salvage:
             self.left = f"kept entries 0 to {kept - 1}, and left all from {kept} on: {damage}"
 
 
-def rulebook_for(source: Source, extensions: Iterable[Extending]) -> Rulebook:
+def rulebook_for(source: LogSource, extensions: Iterable[Extending]) -> Rulebook:
     """Unless it is given extensions, a session or a rebuilt log brings its own."""
     own: Iterable[Extending] = getattr(source, "extensions", ())
     return STANDARD.extended(extensions or own)
@@ -77,7 +77,7 @@ def typed_pages(pages: Iterator[Page], rulebook: Rulebook) -> Iterator[Page]:
     return (Page(lines, list(map(rulebook.typed, entries))) for lines, entries in pages)
 
 
-def timeline_of(first: Page, source: Source | LogFile | None, rulebook: Rulebook = STANDARD) -> Timeline:
+def timeline_of(first: Page, source: LogSource | LogFile | None, rulebook: Rulebook = STANDARD) -> Timeline:
     """For folding a log from its first page on. The source is read again only to follow a very deep undo."""
 
     def reread(start: int, stop: int) -> Iterator[Entry]:
@@ -87,7 +87,7 @@ def timeline_of(first: Page, source: Source | LogFile | None, rulebook: Rulebook
     return Timeline(rulebook.handed_to(opening(cast(StartSession, first.entries[0].command))), reread)
 
 
-def folding(pages: Iterable[Page], source: Source | None) -> Iterator[tuple[Page, State]]:
+def folding(pages: Iterable[Page], source: LogSource | None) -> Iterator[tuple[Page, State]]:
     """Each page of a log that starts at entry 0, with the one state that they are folded into."""
     timeline = None
     for page in pages:
@@ -96,7 +96,7 @@ def folding(pages: Iterable[Page], source: Source | None) -> Iterator[tuple[Page
         yield page, timeline.state
 
 
-def stepping(source: Source, progress: Progress | None = None) -> Iterator[tuple[Entry, State]]:
+def stepping(source: LogSource, progress: Progress | None = None) -> Iterator[tuple[Entry, State]]:
     """Each entry of a log, undone ones and undos too, with the one state as it stands after it.
 
     In an erasable log the entry has its values, and the state only commitments.
@@ -106,7 +106,7 @@ def stepping(source: Source, progress: Progress | None = None) -> Iterator[tuple
     return ((personal.revealed(page.lines[0], page.entries[0]), state) for page, state in folding(singly, source))
 
 
-def fold_pages(pages: Iterable[Page], source: Source) -> tuple[State, str]:
+def fold_pages(pages: Iterable[Page], source: LogSource) -> tuple[State, str]:
     """The final state, and the head."""
     page, state = deque(folding(pages, source), maxlen=1).pop()
     return state, page.entries[-1].hash
@@ -170,7 +170,7 @@ def check_at(at: int | None) -> None:
 
 
 def rebuild(
-    source: Source,
+    source: LogSource,
     at: int | None = None,
     *,
     salvage: bool = False,
@@ -193,7 +193,7 @@ def rebuild(
     return game
 
 
-def through_batch(source: Source, at: int | None) -> Iterator[Page]:
+def through_batch(source: LogSource, at: int | None) -> Iterator[Page]:
     """Nothing is read past the batch that holds `at`, so a log can be forked from before its damage."""
     for lines, entries in whole_batches(pages_of(source)):
         if at is not None and at <= entries[-1].seq:

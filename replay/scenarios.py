@@ -12,7 +12,7 @@ from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.state import State, dump
 from delvelog.replay.expeditions import Room, Scorekeeper
 from delvelog.replay.reading import no_entry
-from delvelog.replay.replayer import Source, check_at, folding, through_batch
+from delvelog.replay.replayer import LogSource, check_at, folding, through_batch
 
 # Tinder catches in one round of three.
 MOST_STRIKES = 30
@@ -27,7 +27,7 @@ class Resumption(Frozen):
     lines: tuple[bytes, ...]
 
 
-def resumption(source: Source, at: int | None, *, keeps_log: bool) -> tuple[Resumption, State]:
+def resumption(source: LogSource, at: int | None, *, keeps_log: bool) -> tuple[Resumption, State]:
     """After the batch that holds entry `at`."""
     check_at(at)
     lines: list[bytes] = []

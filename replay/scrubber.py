@@ -16,7 +16,7 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, Frozen
 from delvelog.domain.entry import EngineCommand, Entry, ForkSession, StartSession
 from delvelog.replay.history import History
-from delvelog.replay.replayer import Source, pages_of
+from delvelog.replay.replayer import LogSource, pages_of
 from delvelog.replay.verifier.verdicts import Verdict
 from delvelog.replay.verifier.verification import verify
 from delvelog.stores.erasure import personal
@@ -37,7 +37,7 @@ class Scrubbed(Frozen):
     verdict: Verdict
 
 
-def scrub(source: Source, path: FilePath, replacements: Mapping[str, str], *, replace: bool = False) -> Scrubbed:
+def scrub(source: LogSource, path: FilePath, replacements: Mapping[str, str], *, replace: bool = False) -> Scrubbed:
     """Write a copy of a log in which each old text is replaced, wherever a person could have written it.
 
     Nothing is written if the copy would play otherwise than the original. `replace` lets it take another file's place.
@@ -84,7 +84,7 @@ class _Copy:
         self._in_bytes = re.compile(self._pattern.pattern.encode(errors="surrogatepass"))
         self._requests: set[tuple[object, ...]] = set()
 
-    def pages(self, source: Source) -> Iterator[Page]:
+    def pages(self, source: LogSource) -> Iterator[Page]:
         old_head, head = "", b""
         for lines, entries in whole_batches(pages_of(source)):
             page = Page([], [])

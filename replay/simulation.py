@@ -37,7 +37,7 @@ from delvelog.replay.expeditions import (
     play_to_the_end,
 )
 from delvelog.replay.intervals import Gap, Odds, Spread, gap_of_means, gap_of_odds, odds, spread
-from delvelog.replay.replayer import Progress, Source, rulebook_for
+from delvelog.replay.replayer import LogSource, Progress, rulebook_for
 from delvelog.replay.scenarios import Resumption, resumption, room_called, rooms_of, walk_in, ways_into
 from delvelog.stores.documents import document_at
 from delvelog.stores.files import FilePath
@@ -137,7 +137,7 @@ def simulate(
     replace: bool = False,
     room: str | None = None,
     policy: Player = None,
-    start: Source | None = None,
+    start: LogSource | None = None,
     at: int | None = None,
     to_the_end: bool = False,
     extensions: Iterable[Extending] = (),

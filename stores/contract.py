@@ -15,8 +15,10 @@ from contextlib import closing, suppress
 import pytest
 
 from delvelog.domain.base.errors import ConflictError, SessionExistsError, SessionNotFoundError, StoreError
+from delvelog.stores.backends.records import PAGE_SIZE
 from delvelog.stores.directory import Card
-from delvelog.stores.store import PAGE_SIZE, RawPage, Store, Stream
+from delvelog.stores.store import RawPage, Store
+from delvelog.stores.stream import Stream
 
 Connect = Callable[[], Store]
 

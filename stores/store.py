@@ -7,7 +7,7 @@ import msgspec
 
 from delvelog.domain.base.errors import ConflictError, SessionExistsError, StoreError
 from delvelog.domain.base.values import Frozen
-from delvelog.stores.backends.records import PAGE_SIZE, Anchor, Records, Write
+from delvelog.stores.backends.records import Anchor, Records, Write
 from delvelog.stores.bookmarks import Bookmark, open_bookmark
 from delvelog.stores.directory import Card, Directory
 from delvelog.stores.erasure.copies import Notices
@@ -16,8 +16,6 @@ from delvelog.stores.layout import DELETED, HASH, SESSION, TOMBSTONE, Record, en
 from delvelog.stores.origins import OldOrigins, last_fork, origin_record
 from delvelog.stores.spool import Spool
 from delvelog.stores.stream import Stream
-
-__all__ = ["PAGE_SIZE", "RawPage", "Store", "Stream", "Tombstone"]
 
 # Lines without their endings, the `seq` of each request key's entry, and perhaps side records.
 RawPage = tuple[list[bytes], dict[str, int]] | tuple[list[bytes], dict[str, int], Sequence[tuple[str, int, bytes]]]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from delvelog import schemas
-from delvelog.cli.common import ForceOption, Json, adventure_file
+from delvelog.cli.common import ForceOption, JsonOption, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.verbs import app
@@ -22,7 +22,7 @@ from delvelog.stores.files import writing
 @app.command()
 def check(
     adventure: Path,
-    json: Json = False,
+    json: JsonOption = False,
     map_: Annotated[bool, typer.Option("--map", help="Draw each level, with its secrets.")] = False,
     referee: Annotated[
         bool, typer.Option(help="With --no-referee, also warn of what only one could tell or settle.")
@@ -74,7 +74,7 @@ def convert(
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="For the stocking. Any, if left out.")] = None,
     force: ForceOption = False,
-    json: Json = False,
+    json: JsonOption = False,
 ) -> None:
     """Make an adventure from a One Page Dungeon map."""
     if seed is not None and stock is None:
@@ -101,7 +101,7 @@ def generate(
     levels: Annotated[int, typer.Option(help="How many levels it has, from 1 to 20.")] = 3,
     seed: Annotated[int | None, typer.Option(min=0, help="Any, if left out.")] = None,
     force: ForceOption = False,
-    json: Json = False,
+    json: JsonOption = False,
 ) -> None:
     """Make a stocked dungeon that can be won."""
     seed = secrets.randbelow(10**6) if seed is None else seed

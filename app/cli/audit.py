@@ -9,7 +9,18 @@ import typer
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, SourceName, Store, creature_id, history, reader
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    AsOption,
+    AtOption,
+    JsonOption,
+    Role,
+    SourceName,
+    StoreOption,
+    creature_id,
+    history,
+    reader,
+)
 from delvelog.cli.output import plain, print_json
 from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
@@ -43,9 +54,9 @@ def log(
     before: Annotated[str | None, typer.Option(help="Up to this time.")] = None,
     follow: Annotated[bool, typer.Option("--follow", help="Keep printing a session's entries as they come.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with a row for each event.")] = False,
-    role: As = Role.referee,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    role: AsOption = Role.referee,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Print the audit trail. With --json, a line for each entry."""
     if json and as_csv:
@@ -117,9 +128,9 @@ def why(
     source: SourceName,
     subject: Annotated[Topic, typer.Argument(help="What to explain.")],
     of: Annotated[str | None, typer.Argument(help="A member's or an item's id or name, a flag's key or a seq.")] = None,
-    at: At = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    at: AtOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """List the entries that made a figure what it is, each traced to its cause. With no member, the whole party's."""
     with history(source, store) as game:

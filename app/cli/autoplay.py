@@ -9,7 +9,7 @@ import typer
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, Name, Store, existing
+from delvelog.cli.common import DEFAULT_STORE, ForceOption, JsonOption, SessionArgument, StoreOption, existing
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.projections.party import Party
@@ -24,12 +24,12 @@ LONGEST_DEMO = 20_000
 
 @app.command()
 def autoplay(
-    name: Name,
+    name: SessionArgument,
     commands: Annotated[int, typer.Option(min=0, help="How many commands to play, at most.")] = 1_000,
     seed: Annotated[int, typer.Option(help="The bot's seed. The dice keep the session's.")] = 0,
     referee: Annotated[bool, typer.Option(help="Replace the dead, and make the rulings that keep play going.")] = True,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Let the bot play."""
     with existing(store) as engine:
@@ -50,7 +50,7 @@ def demo(
     seed: Annotated[int, typer.Option(help="Another seed gives another party and another game.")] = 1,
     keep: Annotated[Path | None, typer.Option(help="Write the game's log to this .jsonl file.")] = None,
     force: ForceOption = False,
-    json: Json = False,
+    json: JsonOption = False,
 ) -> None:
     """Play a campaign of the two bundled adventures, store it, rebuild and verify it, and show the four projections."""
     with TemporaryDirectory() as folder, delvelog.open(Path(folder, "demo.db")) as engine:

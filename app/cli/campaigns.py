@@ -8,13 +8,13 @@ import typer
 import delvelog
 from delvelog.cli.common import (
     DEFAULT_STORE,
-    At,
-    Json,
-    Name,
+    AtOption,
+    JsonOption,
     PlacementFile,
+    SessionArgument,
     SettingFile,
     SourceName,
-    Store,
+    StoreOption,
     adventure_file,
     creature_id,
     existing,
@@ -27,12 +27,12 @@ from delvelog.domain.commands import ResumeAdventure
 from delvelog.domain.loader import party_document
 
 Actor = Annotated[str | None, typer.Option(help="Who is sending it.")]
-RequestId = Annotated[str | None, typer.Option(help="Sent again with the same id, it runs once.")]
+RequestIdOption = Annotated[str | None, typer.Option(help="Sent again with the same id, it runs once.")]
 
 
 @app.command()
 def begin(
-    name: Name,
+    name: SessionArgument,
     file: Annotated[Path, typer.Argument(help="An adventure document, or the bundled `demo` or `sequel`.")],
     adventure_id: Annotated[
         str | None, typer.Option("--adventure-id", "--id", help="Its id in the campaign; its name if left out.")
@@ -40,9 +40,9 @@ def begin(
     setting: SettingFile = None,
     placement: PlacementFile = None,
     actor: Actor = None,
-    request_id: RequestId = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    request_id: RequestIdOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Go on to another adventure, from town or after a victory. Exits with 1 if it is refused."""
     with existing(store) as engine:
@@ -60,12 +60,12 @@ def begin(
 
 @app.command()
 def resume(
-    name: Name,
+    name: SessionArgument,
     adventure_id: Annotated[str, typer.Argument(help="The id of an earlier adventure.")],
     actor: Actor = None,
-    request_id: RequestId = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    request_id: RequestIdOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Go back to an earlier adventure, which is as the party left it. Exits with 1 if it is refused."""
     with existing(store) as engine:
@@ -75,14 +75,14 @@ def resume(
 
 @app.command()
 def amend(
-    name: Name,
+    name: SessionArgument,
     file: Annotated[Path | None, typer.Argument(help="The edited adventure document.")] = None,
     setting: SettingFile = None,
     placement: PlacementFile = None,
     actor: Actor = None,
-    request_id: RequestId = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    request_id: RequestIdOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Replace the adventure in play, its placement or the setting. Exits with 1 if it is refused."""
     with existing(store) as engine:
@@ -98,9 +98,9 @@ def transfer(
     source: Annotated[str, typer.Argument(help="The session that it leaves.")],
     target: Annotated[str, typer.Argument(help="The session that it joins.")],
     actor: Actor = None,
-    request_id: RequestId = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    request_id: RequestIdOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Move a character, with all that it owns, to another session. Exits with 1 if either refuses."""
     with existing(store) as engine:
@@ -111,8 +111,8 @@ def transfer(
 @app.command()
 def characters(
     source: SourceName,
-    at: At = None,
-    store: Store = DEFAULT_STORE,
+    at: AtOption = None,
+    store: StoreOption = DEFAULT_STORE,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Print the living members as a party document, which `new --party` reads."""

@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from delvelog import lookup
-from delvelog.cli.common import Json, adventure_at
+from delvelog.cli.common import JsonOption, adventure_at
 from delvelog.cli.output import print_json, say
 from delvelog.cli.screens import table
 from delvelog.cli.verbs import app
@@ -25,7 +25,7 @@ def catalog(
     kind: Annotated[str | None, typer.Argument(help=f"One of {', '.join(lookup.KINDS)}.")] = None,
     row_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Left out, all of that kind are listed.")] = None,
     adventure: Annotated[Path | None, typer.Option(help="An adventure whose own rows are looked in too.")] = None,
-    json: Json = False,
+    json: JsonOption = False,
 ) -> None:
     """Look up a class, item, spell or monster."""
     rows = World(adventure_at(adventure)).catalog if adventure else srd()

@@ -16,7 +16,7 @@ from delvelog.cli.output import progress
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError, SessionNotFoundError
 from delvelog.replay.history import History, PlayerHistory
-from delvelog.replay.replayer import Source, rebuild
+from delvelog.replay.replayer import LogSource, rebuild
 from delvelog.stores.log.files import is_log_name
 
 
@@ -28,16 +28,18 @@ class Role(StrEnum):
 DEFAULT_STORE = "delvelog.db"
 SettingFile = Annotated[Path | None, typer.Option(help="A setting: a map of the wilderness, with its towns.")]
 PlacementFile = Annotated[Path | None, typer.Option(help="Where in the setting the adventure lies.")]
-Store = Annotated[str, typer.Option("--store", envvar="DELVELOG_STORE", help="A SQLite path, or a postgresql:// URL.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+StoreOption = Annotated[
+    str, typer.Option("--store", envvar="DELVELOG_STORE", help="A SQLite path, or a postgresql:// URL.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file even if what it holds is lost.")]
-At = Annotated[int | None, typer.Option("--at", help="As it stood after this entry.")]
-As = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat may do and know.")]
+AtOption = Annotated[int | None, typer.Option("--at", help="As it stood after this entry.")]
+AsOption = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat may do and know.")]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", min=1, help="How many processes; one for each core if left out.")
 ]
-Labelled = Annotated[list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="May be given again.")]
-Name = Annotated[str, typer.Argument(help="A session's name.")]
+LabelsOption = Annotated[list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="May be given again.")]
+SessionArgument = Annotated[str, typer.Argument(help="A session's name.")]
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl or .jsonl.zst log, or a session's name.")]
 
 
@@ -74,7 +76,7 @@ def adventure_at(path: str | os.PathLike[str]) -> Adventure:
 
 
 @contextmanager
-def opened(source: str, store: str) -> Iterator[Source]:
+def opened(source: str, store: str) -> Iterator[LogSource]:
     if is_log_name(source):
         yield source
         return

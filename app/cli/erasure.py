@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from delvelog import replay
-from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, SourceName, Store, existing, opened
+from delvelog.cli.common import DEFAULT_STORE, ForceOption, JsonOption, SourceName, StoreOption, existing, opened
 from delvelog.cli.logs import print_verdict
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
@@ -19,8 +19,8 @@ def erase(
     name: Annotated[str | None, typer.Argument(help="A session's name; every session if left out.")] = None,
     actor: Annotated[str | None, typer.Option(help="Erase what this actor sent.")] = None,
     seq: Annotated[int | None, typer.Option(help="Erase the values of this one entry.")] = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Destroy personal values for good, in sessions that were started with --erasable. No hash changes."""
     with existing(store) as engine:
@@ -48,8 +48,8 @@ def scrub(
     output: Annotated[Path, typer.Option("--output", "-o", help="The copy to write.")],
     replace: Annotated[list[str], typer.Option(metavar="OLD=NEW", help="Split at the last =. May be given again.")],
     force: ForceOption = False,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Write a copy of a log with some text replaced. It has a new chain, and says that it is such a copy."""
     replacements: dict[str, str] = {}

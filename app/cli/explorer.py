@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 import delvelog
-from delvelog.cli.common import ForceOption, Json, adventure_file
+from delvelog.cli.common import ForceOption, JsonOption, adventure_file
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.commands import Command, PlayerCommand
@@ -33,7 +33,7 @@ def explore(
     seconds: Annotated[float, typer.Option(help="How long to search, at most.")] = 30,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for the log of each witness.")] = None,
     force: ForceOption = False,
-    json: Json = False,
+    json: JsonOption = False,
 ) -> None:
     """Find out whether an adventure can be won. Exits with 1 if it can't, or has a dead end or a farm."""
     from delvelog import testing  # no other verb should wait for it

@@ -7,7 +7,17 @@ import typer
 
 import delvelog
 from delvelog import replay
-from delvelog.cli.common import DEFAULT_STORE, Json, Labelled, Name, SourceName, Store, existing, labels_of, opened
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    JsonOption,
+    LabelsOption,
+    SessionArgument,
+    SourceName,
+    StoreOption,
+    existing,
+    labels_of,
+    opened,
+)
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.replay.differences import Change
@@ -17,11 +27,11 @@ MOST_SHOWN, WIDEST = 40, 70
 
 @app.command()
 def undo(
-    name: Name,
+    name: SessionArgument,
     to: Annotated[int | None, typer.Option(help="The entry to go back to. One that was undone is a redo.")] = None,
     actor: Annotated[str | None, typer.Option(help="Who is undoing it.")] = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Take back the last command of play, or go back to an entry. Exits with 1 if that is refused."""
     with existing(store) as engine:
@@ -37,13 +47,13 @@ def undo(
 @app.command()
 def fork(
     source: SourceName,
-    name: Name,
+    name: SessionArgument,
     at: Annotated[int | None, typer.Option(help="The last entry to keep, with its batch; all if left out.")] = None,
     seed: Annotated[int | None, typer.Option(help="A new seed, for fresh dice from there on.")] = None,
     actor: Annotated[str | None, typer.Option(help="Who is forking it.")] = None,
-    label: Labelled = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    label: LabelsOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Start a new session from a past entry."""
     with opened(source, store) as log, delvelog.open(store) as engine:
@@ -59,8 +69,8 @@ def fork(
 def diff(
     a: Annotated[str, typer.Argument(help="A .jsonl log file, or a session's name.")],
     b: Annotated[str, typer.Argument(help="Another.")],
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Show where two games part, and how they stand apart. Exits with 1 if they differ."""
     with opened(a, store) as first, opened(b, store) as second, progress("Comparing"):

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from delvelog.cli.common import As, ForceOption, Json, Role, adventure_file
+from delvelog.cli.common import AsOption, ForceOption, JsonOption, Role, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -34,8 +34,8 @@ def fuzz(
     jobs: Annotated[int | None, typer.Option(help="How many processes. One for each core, unless given.")] = None,
     out: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder for a fault's log.")] = Path(),
     force: ForceOption = False,
-    json: Json = False,
-    role: As = Role.referee,
+    json: JsonOption = False,
+    role: AsOption = Role.referee,
 ) -> None:
     """Play random commands against your properties and the engine's promises. Exits with 1 on a fault."""
     from delvelog import testing  # no other verb should wait for it

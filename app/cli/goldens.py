@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, Store, adventure_at, existing, opened
+from delvelog.cli.common import DEFAULT_STORE, ForceOption, JsonOption, StoreOption, adventure_at, existing, opened
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
@@ -29,8 +29,8 @@ def record(
     ] = None,
     compress: Annotated[bool, typer.Option("--compress", help="Write .jsonl.zst files.")] = False,
     force: ForceOption = False,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Copy logs into a folder of goldens. Only --force replaces one that is already there."""
     if not sources:
@@ -55,7 +55,7 @@ def record(
 
 
 @golden.command()
-def check(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
+def check(folder: Folder, adventure: Edited = None, json: JsonOption = False) -> None:
     """Play each golden's commands again. Exits with 1 if one comes out otherwise, and shows where."""
     edited = adventure_at(adventure) if adventure else None
 
@@ -73,7 +73,7 @@ def check(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
 
 
 @golden.command()
-def update(folder: Folder, adventure: Edited = None, json: Json = False) -> None:
+def update(folder: Folder, adventure: Edited = None, json: JsonOption = False) -> None:
     """Rewrite the goldens that now come out otherwise."""
     edited = adventure_at(adventure) if adventure else None
 

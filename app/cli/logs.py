@@ -13,14 +13,14 @@ from delvelog import replay as replaying
 from delvelog.cli import screens
 from delvelog.cli.common import (
     DEFAULT_STORE,
-    At,
+    AtOption,
     ForceOption,
     JobsOption,
-    Json,
-    Labelled,
-    Name,
+    JsonOption,
+    LabelsOption,
+    SessionArgument,
     SourceName,
-    Store,
+    StoreOption,
     existing,
     labels_of,
     opened,
@@ -40,12 +40,12 @@ Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log u
 
 @app.command()
 def export(
-    name: Name,
+    name: SessionArgument,
     file: Path,
     until: Annotated[int | None, typer.Option(help="The last entry to write, with its batch.")] = None,
     force: ForceOption = False,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Write a session to a log file."""
     with existing(store) as engine, progress("Exporting"):
@@ -57,13 +57,13 @@ def export(
 @app.command("import")
 def import_(
     file: Path,
-    name: Name,
+    name: SessionArgument,
     salvage: Salvaging = False,
     seed: Annotated[int | None, typer.Option(help="For a save: the dice's seed; random if left out.")] = None,
     erasable: Annotated[bool, typer.Option("--erasable", help="For a save: let `erase` forget a person.")] = False,
-    label: Labelled = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    label: LabelsOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Make a new session from a log file, or from an osrlib save."""
     with reading(file) as opened_file:
@@ -90,7 +90,11 @@ def _report_copy(name: str, session: History, done: str, json: bool, left: tuple
 
 @app.command()
 def replay(
-    source: SourceName, at: At = None, salvage: Salvaging = False, store: Store = DEFAULT_STORE, json: Json = False
+    source: SourceName,
+    at: AtOption = None,
+    salvage: Salvaging = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Rebuild a game from its events, checking the chain, and show how it stands."""
     with opened(source, store) as log, progress("Rebuilding") as report:
@@ -116,8 +120,8 @@ def verify(
     ] = None,
     key: Annotated[str | None, typer.Option(help="The public key that signed them, or its file.")] = None,
     jobs: JobsOption = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Check each log's chain, and execute its commands again. With --json, prints a line for each."""
     if bool(checkpoint) != (key is not None):

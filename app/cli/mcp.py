@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import delvelog
-from delvelog.cli.common import DEFAULT_STORE, As, Role, Store, creature_id, existing
+from delvelog.cli.common import DEFAULT_STORE, AsOption, Role, StoreOption, creature_id, existing
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -16,7 +16,7 @@ from delvelog.stores.log.entries import check_name
 
 @app.command()
 def mcp(
-    role: As = Role.referee,
+    role: AsOption = Role.referee,
     session: Annotated[str | None, typer.Option(help="The only session that the model can reach.")] = None,
     actor: Annotated[str, typer.Option(help="The name that its commands are logged under.")] = "mcp",
     member: Annotated[list[str] | None, typer.Option(help="A character that the player commands; repeatable.")] = None,
@@ -30,7 +30,7 @@ def mcp(
     documents: Annotated[
         Path | None, typer.Option(exists=True, file_okay=False, help="A folder of adventures and parties to offer.")
     ] = None,
-    store: Store = DEFAULT_STORE,
+    store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Serve the Model Context Protocol on standard input and output, for a model that referees or plays."""
     if not find_spec("mcp"):

@@ -8,7 +8,7 @@ import msgspec
 import typer
 from jmespath.exceptions import JMESPathError, JMESPathTypeError
 
-from delvelog.cli.common import DEFAULT_STORE, As, Json, Role, SourceName, Store, history, reader
+from delvelog.cli.common import DEFAULT_STORE, AsOption, JsonOption, Role, SourceName, StoreOption, history, reader
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -23,9 +23,9 @@ def when(
     expression: Annotated[str, typer.Argument(metavar="EXPR", help="JMESPath on the view: 'party[0].level > `1`'.")],
     after: Annotated[int | None, typer.Option(help="Look only after this entry.")] = None,
     until: Annotated[int | None, typer.Option(help="Look only up to and with this entry.")] = None,
-    role: As = Role.referee,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    role: AsOption = Role.referee,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Print the first entry after which something is true. Exits with 1 if it never is."""
     question = _Question(expression, PlayerView if role == Role.player else RefereeView)

@@ -11,7 +11,7 @@ import typer
 from msgspec.structs import asdict
 from typer.core import TyperCommand
 
-from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, Store, existing, history
+from delvelog.cli.common import DEFAULT_STORE, AsOption, AtOption, JsonOption, Role, StoreOption, existing, history
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import convert, parse_json
@@ -65,8 +65,8 @@ def policy(
     action: PolicyAction,
     file: Annotated[Path, typer.Argument(help="A table-policy manifest.")],
     session: Annotated[str | None, typer.Option(help="The session that `record` writes to.")] = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Validate a manifest, print it in canonical form, or record it in a session."""
     if (action == PolicyAction.record) != (session is not None):
@@ -113,10 +113,10 @@ def query(
     evaluation: Annotated[bool, typer.Option("--table-evaluation", help="Answer in table.evaluation/1.0.")] = False,
     pipe: Annotated[bool, typer.Option("--pipe", help="Read requests from standard input, as JSON Lines.")] = False,
     session: Annotated[str | None, typer.Option(metavar="SOURCE", help="Ask in a session, or in a .jsonl log.")] = None,
-    at: At = None,
-    role: As = Role.referee,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    at: AtOption = None,
+    role: AsOption = Role.referee,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Ask the rules. Exits with 0 for legal, 1 for illegal, 2 for cannot-adjudicate, and 3 on bad usage."""
     if pipe == (type is not None):

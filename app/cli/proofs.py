@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from delvelog import audit
-from delvelog.cli.common import DEFAULT_STORE, Json, Name, Store, existing
+from delvelog.cli.common import DEFAULT_STORE, JsonOption, SessionArgument, StoreOption, existing
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -29,7 +29,7 @@ SizeOption = Annotated[int | None, typer.Option("--size", help="For the first so
 def keygen(
     name: Annotated[str, typer.Argument(help="Who signs, such as your service's domain.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new file for the private key.")],
-    json: Json = False,
+    json: JsonOption = False,
 ) -> None:
     """Make a key to sign checkpoints. The public key is printed, and written beside the private one as FILE.pub."""
     private, public = audit.generate_key(name)
@@ -48,13 +48,13 @@ def keygen(
 
 @app.command()
 def checkpoint(
-    name: Name,
+    name: SessionArgument,
     key_file: Annotated[
         Path | None, typer.Option(help=f"The private key's file. Left out, the key is ${KEY_VARIABLE}.")
     ] = None,
     size: SizeOption = None,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Print a signed checkpoint of a session. It is safe to give to players."""
     private = _text_in(key_file) if key_file else os.environ.get(KEY_VARIABLE)
@@ -70,10 +70,10 @@ def checkpoint(
 
 @app.command()
 def disclose(
-    name: Name,
+    name: SessionArgument,
     seq: Annotated[int, typer.Argument(help="The entry to show.")],
     size: SizeOption = None,
-    store: Store = DEFAULT_STORE,
+    store: StoreOption = DEFAULT_STORE,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Print one whole entry as JSON, secrets and all, with the proof that the checkpoint of that size covers it."""

@@ -10,7 +10,7 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, ForceOption, Role, SourceName, Store, history
+from delvelog.cli.common import DEFAULT_STORE, AsOption, ForceOption, Role, SourceName, StoreOption, history
 from delvelog.cli.output import json_line, plain, say
 from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
@@ -33,8 +33,8 @@ def recap(
     source: SourceName,
     after: Annotated[int | None, typer.Option(min=0, help="Only what happened after this entry.")] = None,
     gap: Annotated[float, typer.Option(metavar="HOURS", help="A longer pause ends a sitting.")] = GAP_HOURS,
-    role: As = Role.referee,
-    store: Store = DEFAULT_STORE,
+    role: AsOption = Role.referee,
+    store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Tell the story in Markdown, by adventure and by sitting. To post it for the table, add `--as player`."""
     if not 0 < gap <= LONGEST_GAP_HOURS:
@@ -52,7 +52,7 @@ def rows(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write KIND.csv there, and print no row.")] = None,
     force: ForceOption = False,
-    store: Store = DEFAULT_STORE,
+    store: StoreOption = DEFAULT_STORE,
     json: Annotated[bool, typer.Option("--json", help="A line of JSON for each row, in KIND.ndjson.")] = False,
 ) -> None:
     """Print CSV with a row for each fact, from any number of logs. It holds the referee's secrets."""

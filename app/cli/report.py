@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, As, ForceOption, Json, Role, SourceName, Store, opened
+from delvelog.cli.common import DEFAULT_STORE, AsOption, ForceOption, JsonOption, Role, SourceName, StoreOption, opened
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -17,10 +17,10 @@ from delvelog.stores.files import writing
 def report(
     source: SourceName,
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")],
-    role: As = Role.referee,
+    role: AsOption = Role.referee,
     force: ForceOption = False,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Write a game as one web page, to replay in a browser."""
     # A slip of the hand must not put a page in place of a log or a store.

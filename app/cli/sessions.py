@@ -14,14 +14,14 @@ import typer
 import delvelog
 from delvelog.cli.common import (
     DEFAULT_STORE,
-    As,
-    Json,
-    Labelled,
-    Name,
+    AsOption,
+    JsonOption,
+    LabelsOption,
     PlacementFile,
     Role,
+    SessionArgument,
     SettingFile,
-    Store,
+    StoreOption,
     adventure_file,
     creature_id,
     existing,
@@ -39,7 +39,7 @@ from delvelog.stores.files import reading
 
 @app.command()
 def new(
-    name: Name,
+    name: SessionArgument,
     adventure: Annotated[Path, typer.Option(help="An adventure document, or the bundled `demo` or `sequel`.")],
     party: Annotated[Path | None, typer.Option(help="A party document. Left out, a party is rolled.")] = None,
     seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
@@ -47,10 +47,10 @@ def new(
     campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
     setting: SettingFile = None,
     placement: PlacementFile = None,
-    label: Labelled = None,
+    label: LabelsOption = None,
     erasable: Annotated[bool, typer.Option("--erasable", help="Keep personal values where `erase` can reach.")] = False,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Start a session."""
     loaded = delvelog.load_adventure(adventure_file(adventure), setting=setting, placement=placement)
@@ -80,14 +80,14 @@ def new(
 
 @app.command()
 def play(
-    name: Name,
-    role: As = Role.referee,
+    name: SessionArgument,
+    role: AsOption = Role.referee,
     member: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="Play only this member, by id or name, as a player. May be given again."),
     ] = None,
     actor: Annotated[str | None, typer.Option(help="Who is playing.")] = None,
-    store: Store = DEFAULT_STORE,
+    store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Play at a prompt, in words: `enter abbey`, `e`, `open north`, `Hild attack`, `undo`. It also reads a pipe."""
     from delvelog.cli.prompt.sitting import Sitting  # the other verbs start faster without it
@@ -113,14 +113,14 @@ def play(
 
 @app.command()
 def run(
-    name: Name,
+    name: SessionArgument,
     file: Annotated[Path | None, typer.Argument(help="Commands as JSON Lines; standard input if left out.")] = None,
-    role: As = Role.referee,
+    role: AsOption = Role.referee,
     actor: Annotated[str | None, typer.Option(help="Who is sending them.")] = None,
     request_id: Annotated[
         str | None, typer.Option(help="Send line N as ID:N, so that the script can be run again after a stop.")
     ] = None,
-    store: Store = DEFAULT_STORE,
+    store: StoreOption = DEFAULT_STORE,
     json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Execute commands, and print a receipt for each as JSON Lines. A malformed line stops the run."""

@@ -8,7 +8,7 @@ import typer
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import ForceOption, JobsOption, Json, adventure_at
+from delvelog.cli.common import ForceOption, JobsOption, JsonOption, adventure_at
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -39,7 +39,7 @@ def simulate(
     force: ForceOption = False,
     rows: Annotated[bool, typer.Option("--rows", help="Also print a row for each game.")] = False,
     jobs: JobsOption = None,
-    json: Json = False,
+    json: JsonOption = False,
 ) -> None:
     """Let the bot play many games, and report the odds, the deaths, the rewards and what no game reached."""
     if len(adventures or ()) > 2:

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from delvelog.cli.common import DEFAULT_STORE, ForceOption, Json, Labelled, Name, Store, existing, labels_of
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    ForceOption,
+    JsonOption,
+    LabelsOption,
+    SessionArgument,
+    StoreOption,
+    existing,
+    labels_of,
+)
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.stores.store import Tombstone
@@ -13,12 +22,12 @@ from delvelog.stores.store import Tombstone
 
 @app.command()
 def find(
-    label: Labelled = None,
+    label: LabelsOption = None,
     campaign: Annotated[str | None, typer.Option(help="Only the sessions of this campaign.")] = None,
     after: Annotated[str | None, typer.Option(help="Only those started after this session, for the next page.")] = None,
     limit: Annotated[int, typer.Option(help="At most this many.")] = 100,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """List the sessions that have all the given labels, oldest first."""
     with existing(store) as engine:
@@ -34,7 +43,11 @@ def find(
 
 @app.command()
 def archive(
-    name: Name, file: Path, force: ForceOption = False, store: Store = DEFAULT_STORE, json: Json = False
+    name: SessionArgument,
+    file: Path,
+    force: ForceOption = False,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Export a session, check the file, and delete the session."""
     with existing(store) as engine:
@@ -42,14 +55,14 @@ def archive(
 
 
 @app.command()
-def delete(name: Name, store: Store = DEFAULT_STORE, json: Json = False) -> None:
+def delete(name: SessionArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
     """Destroy a session for good. Its name is never used again."""
     with existing(store) as engine:
         _report(engine.delete(name), "Deleted", json)
 
 
 @app.command()
-def deleted(store: Store = DEFAULT_STORE, json: Json = False) -> None:
+def deleted(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
     """List what is kept of the deleted sessions."""
     with existing(store) as engine:
         tombstones = engine.deleted()
@@ -61,7 +74,7 @@ def deleted(store: Store = DEFAULT_STORE, json: Json = False) -> None:
 
 
 @app.command()
-def upgrade(store: Store = DEFAULT_STORE, json: Json = False) -> None:
+def upgrade(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
     """Index the sessions that release 1 started, so that `find` is quick. It is safe during play."""
     with existing(store) as engine:
         indexed = engine.upgrade()

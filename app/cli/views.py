@@ -7,7 +7,18 @@ import typer
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import DEFAULT_STORE, As, At, Json, Role, SourceName, Store, history, is_absent, reader
+from delvelog.cli.common import (
+    DEFAULT_STORE,
+    AsOption,
+    AtOption,
+    JsonOption,
+    Role,
+    SourceName,
+    StoreOption,
+    history,
+    is_absent,
+    reader,
+)
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.replay.history import catalog_of
@@ -20,10 +31,10 @@ PartChoice = StrEnum("PartChoice", ["view", *PROJECTIONS, "map"])  # type: ignor
 def show(
     source: SourceName,
     part: Annotated[PartChoice, typer.Argument(help="The view, its map, or a projection.")] = PartChoice["view"],
-    at: At = None,
-    role: As = Role.referee,
-    store: Store = DEFAULT_STORE,
-    json: Json = False,
+    at: AtOption = None,
+    role: AsOption = Role.referee,
+    store: StoreOption = DEFAULT_STORE,
+    json: JsonOption = False,
 ) -> None:
     """Show the game, now or after any entry."""
     with history(source, store) as log:
@@ -39,7 +50,7 @@ def show(
 
 
 @app.command()
-def sessions(store: Store = DEFAULT_STORE, json: Json = False) -> None:
+def sessions(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
     """List the store's sessions, oldest first."""
     with delvelog.open("memory://" if is_absent(store) else store) as engine:  # make no file
         if json:

@@ -9,11 +9,12 @@ from msgspec import to_builtins
 from msgspec.structs import fields
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.game import Game
 from delvelog.domain.rights import Rights
 from delvelog.domain.rules.combat.declare import declaration_of
 from delvelog.domain.rules.creatures.sides import declarers
-from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rules.play import Option
 from delvelog.domain.state import State
 from delvelog.projections.seats.filter import seat_options, tries_the_unknown
 from delvelog.projections.text.lines import describe

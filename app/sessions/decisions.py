@@ -7,13 +7,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command
 from delvelog.domain.entry import RULES_VERSION, Entry
 from delvelog.domain.game import Game, Step
 from delvelog.domain.rights import FULL_RIGHTS, Rights, Warrant
 from delvelog.domain.rulebook import Rulebook
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import State, note_stamps
 from delvelog.projections.seats.filter import guarded
 from delvelog.projections.seats.guesses import refusal_of_guesses

@@ -6,7 +6,8 @@ from contextlib import suppress
 from delvelog.domain.base.errors import LogError
 from delvelog.stores.erasure.vault import revealed_entries
 from delvelog.stores.log.entries import request_key
-from delvelog.stores.store import Store, Stream, Tombstone
+from delvelog.stores.store import Store, Tombstone
+from delvelog.stores.stream import Stream
 
 
 def delete(store: Store, stream: Stream, at: str, head: str | None = None) -> Tombstone:

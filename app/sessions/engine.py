@@ -18,7 +18,7 @@ from delvelog.domain.loader import start_command
 from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import opening
 from delvelog.importers.documents import load_adventure
-from delvelog.replay.replayer import Progress, Salvage, Source, fold_pages, folding, pages_of
+from delvelog.replay.replayer import LogSource, Progress, Salvage, fold_pages, folding, pages_of
 from delvelog.sessions import deletion, erasure, snapshots, transfers
 from delvelog.sessions.decisions import founding_page, given_page
 from delvelog.sessions.erasure import Erased
@@ -104,7 +104,7 @@ class Engine:
 
     def import_log(
         self,
-        source: Source,
+        source: LogSource,
         name: str,
         *,
         salvage: bool = False,
@@ -144,7 +144,7 @@ class Engine:
 
     def fork(
         self,
-        source: Source,
+        source: LogSource,
         name: str,
         at: int | None = None,
         seed: int | None = None,
@@ -160,10 +160,16 @@ class Engine:
         return self._create(name, copied, labels, source, is_fork=True)
 
     def _create(
-        self, name: str, pages: Iterable[Page], labels: Labels, source: Source | None = None, *, is_fork: bool = False
+        self,
+        name: str,
+        pages: Iterable[Page],
+        labels: Labels,
+        source: LogSource | None = None,
+        *,
+        is_fork: bool = False,
     ) -> Session:
         _check_new_name(name)
-        watch = erasure.Watch(writer_of(source)) if isinstance(source, Session) else None
+        watch = erasure.ErasureWatch(writer_of(source)) if isinstance(source, Session) else None
         copied = 0
 
         def folded() -> Iterator[Page]:

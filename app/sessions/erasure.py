@@ -74,7 +74,7 @@ def _names_to_the_last(store: Store) -> Iterator[str]:
             return
 
 
-class Watch:
+class ErasureWatch:
     """Made before a session is read for a copy, to erase from that copy what the session loses in the meantime."""
 
     def __init__(self, source: Writer) -> None:

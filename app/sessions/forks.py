@@ -6,13 +6,13 @@ from delvelog.domain.base.dice import seed_text
 from delvelog.domain.entry import ForkSession
 from delvelog.replay.history import History, reading_of
 from delvelog.replay.reading import no_entry
-from delvelog.replay.replayer import Source, check_at, folding, through_batch
+from delvelog.replay.replayer import LogSource, check_at, folding, through_batch
 from delvelog.sessions.decisions import founding_page
 from delvelog.stores.log.chain import Page
 from delvelog.stores.log.entries import Clock, Sender
 
 
-def forked_pages(source: Source, at: int | None, seed: int | None, clock: Clock, sender: Sender) -> Iterator[Page]:
+def forked_pages(source: LogSource, at: int | None, seed: int | None, clock: Clock, sender: Sender) -> Iterator[Page]:
     """The parent's entries, byte for byte, and then the entry that records the fork."""
     check_at(at)
     new_seed = None if seed is None else seed_text(seed)

@@ -16,11 +16,12 @@ from delvelog.domain.state.past import Archive
 from delvelog.replay.notebooks import Notebooks
 from delvelog.sessions import snapshots
 from delvelog.sessions.worlds import shared_world
+from delvelog.stores.backends.records import PAGE_SIZE
 from delvelog.stores.erasure.vault import JournalTexts
 from delvelog.stores.log.chain import HASH, checked
 from delvelog.stores.pages import first_entry, hashed_entries
 from delvelog.stores.proofs.prover import Prover
-from delvelog.stores.store import PAGE_SIZE, Stream
+from delvelog.stores.stream import Stream
 
 # After this many looks at the store that found no other writer, a write's own check of the head is look enough.
 _QUIET_LOOKS = 32
@@ -30,7 +31,7 @@ class OtherHistoryError(Exception):
     """The store no longer holds an entry that is remembered, as after a restore or a failover."""
 
 
-class Memory:
+class SessionMemory:
     def __init__(self, stream: Stream, rulebook: Rulebook, notebooks: Notebooks) -> None:
         """`notebooks` are emptied, and not replaced, since a reading that is under way holds them."""
         notebooks.clear()

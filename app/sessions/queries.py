@@ -10,6 +10,7 @@ from msgspec.structs import asdict, fields, replace
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.documents import convert
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen, Id
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.ruleset import Ruleset
@@ -18,7 +19,6 @@ from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.queries.registry import QueryContext
 from delvelog.domain.rights import FULL_RIGHTS, Rights
 from delvelog.domain.rulebook import STANDARD, rulebook_of
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.table.rulings import context_of
 from delvelog.domain.rulings.manifest import ContextSource, ManifestSource, matcher_of, read_context
 from delvelog.domain.rulings.matcher import AmbiguousPolicyError
@@ -30,13 +30,13 @@ from delvelog.projections.seats.guesses import refusal_of_guesses
 from delvelog.projections.text.lines import describe
 from delvelog.stores.log.entries import Sender
 
-Params = Mapping[str, Any] | None
+QueryParams = Mapping[str, Any] | None
 DecisionSource = TableDecision | Mapping[str, Any] | None
 
 
 def query(
     type: str,
-    params: Params = None,
+    params: QueryParams = None,
     *,
     table_policy: ManifestSource | None = None,
     policy_context: ContextSource = None,
@@ -50,7 +50,7 @@ class Query(Frozen):
     """A question as it was put, with nothing checked yet."""
 
     type: str
-    params: Params = None
+    params: QueryParams = None
     table_policy: ManifestSource | None = None
     policy_context: ContextSource = None
     table_decision: DecisionSource = None

@@ -6,13 +6,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import AnyEvent
 from delvelog.domain.foreign import Form, as_kind, command_as_data
 from delvelog.domain.rulebook import Rulebook
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import TableDecision
 from delvelog.projections.seats.filter import told_to_sender
 from delvelog.sessions.queries import Ruled

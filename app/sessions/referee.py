@@ -23,7 +23,7 @@ from delvelog.replay.moments import Moment
 from delvelog.sessions.decisions import BeforeCommit, Request, Sendable, parse_all
 from delvelog.sessions.followers import SessionFollower, follow
 from delvelog.sessions.poller import Poller
-from delvelog.sessions.queries import DecisionSource, Params, Query
+from delvelog.sessions.queries import DecisionSource, Query, QueryParams
 from delvelog.sessions.receipts import Receipt
 from delvelog.sessions.writer import Writer
 from delvelog.stores.log.entries import Sender, sender_of
@@ -76,7 +76,7 @@ class Referee:
     def query(
         self,
         type: str,
-        params: Params = None,
+        params: QueryParams = None,
         *,
         at: int | None = None,
         request_id: str | None = None,

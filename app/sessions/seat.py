@@ -15,7 +15,7 @@ from delvelog.replay.history import History, PlayerHistory, reading_of
 from delvelog.sessions.decisions import BeforeCommit, Request, Sendable, parse_all
 from delvelog.sessions.followers import SessionFollower, follow
 from delvelog.sessions.poller import Poller
-from delvelog.sessions.queries import Params, Query
+from delvelog.sessions.queries import Query, QueryParams
 from delvelog.sessions.receipts import Receipt
 from delvelog.sessions.writer import Writer
 from delvelog.stores.log.entries import Sender, sender_of
@@ -89,7 +89,7 @@ class Seat(PlayerHistory):
     def query(
         self,
         type: str,
-        params: Params = None,
+        params: QueryParams = None,
         *,
         at: int | None = None,
         request_id: str | None = None,

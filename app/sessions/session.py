@@ -22,7 +22,7 @@ from delvelog.sessions import erasure
 from delvelog.sessions.decisions import BeforeCommit, Request, Sendable, parse_all
 from delvelog.sessions.followers import SessionFollower, follow
 from delvelog.sessions.poller import Poller
-from delvelog.sessions.queries import DecisionSource, Params, Query
+from delvelog.sessions.queries import DecisionSource, Query, QueryParams
 from delvelog.sessions.receipts import Receipt, RecordedRefusal, read_refusal
 from delvelog.sessions.referee import Referee
 from delvelog.sessions.seat import Seat
@@ -130,7 +130,7 @@ class Session(History):
     def query(
         self,
         type: str,
-        params: Params = None,
+        params: QueryParams = None,
         *,
         at: int | None = None,
         request_id: str | None = None,

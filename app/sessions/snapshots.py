@@ -15,7 +15,7 @@ from delvelog.domain.base.errors import StoreError
 from delvelog.domain.state import State, dump, load
 from delvelog.replay.notebooks import MAIN
 from delvelog.stores.log.chain import HASH
-from delvelog.stores.store import Stream
+from delvelog.stores.stream import Stream
 
 CLOSEST = 500
 # A larger state is saved less often, so that snapshots never outgrow the log.

@@ -20,7 +20,7 @@ from delvelog.replay.reading import Reading, no_entry
 from delvelog.sessions import telemetry
 from delvelog.sessions.decisions import BeforeCommit, Request, WriteDecision, decide
 from delvelog.sessions.locks import FairLock
-from delvelog.sessions.memory import Memory, OtherHistoryError
+from delvelog.sessions.memory import OtherHistoryError, SessionMemory
 from delvelog.sessions.receipts import Receipt, RecordedRefusal
 from delvelog.sessions.retries import first_receipt
 from delvelog.sessions.snapshots import NotesShelf
@@ -54,7 +54,7 @@ class Writer:
         self.store, self.stream, self.options = store, store.stream(name), options
         self.lock = FairLock()
         self.notebooks = Notebooks(partial(NotesShelf, self.stream) if self.stream.is_durable else None)
-        self.memory = Memory(self.stream, options.rulebook, self.notebooks)
+        self.memory = SessionMemory(self.stream, options.rulebook, self.notebooks)
         processes.reset_in_child(self, Writer._after_fork)
 
     def read(self, at: int | None, read: Callable[[State], T]) -> T:
@@ -188,7 +188,7 @@ class Writer:
 
     def forget(self) -> None:
         with self.lock:
-            self.memory = Memory(self.stream, self.options.rulebook, self.notebooks)
+            self.memory = SessionMemory(self.stream, self.options.rulebook, self.notebooks)
 
     def refuse_reentry(self) -> None:
         if self in _WITHIN.get():

@@ -21,7 +21,7 @@ from delvelog.replay.fuzz.promises.leaks import marked
 from delvelog.replay.fuzz.properties import Invariant, checked, hopes_among
 from delvelog.replay.fuzz.rig import RigReceipt, Setup
 from delvelog.replay.fuzz.trial import Trial
-from delvelog.replay.replayer import Source, rebuild
+from delvelog.replay.replayer import LogSource, rebuild
 from delvelog.sessions.seat import Seat
 from delvelog.sessions.session import Session
 from delvelog.testing import strategies
@@ -39,7 +39,7 @@ class GameMachine(RuleBasedStateMachine):
     parties: ClassVar[st.SearchStrategy[object]] = strategies.parties()
     rulesets: ClassVar[st.SearchStrategy[Ruleset]] = strategies.rulesets()
     # A log to play on from, after its entry `at`; or the commands that each new game begins with.
-    start: ClassVar[Source | Sequence[object] | None] = None
+    start: ClassVar[LogSource | Sequence[object] | None] = None
     at: ClassVar[int | None] = None
     # Whether it sends only players' commands.
     player: ClassVar[bool] = False

@@ -7,13 +7,13 @@ from typing import Any, Self, TypeVar
 from msgspec.structs import replace
 
 from delvelog.domain.base.dice import seeded
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.events import Event
 from delvelog.domain.game import Step
 from delvelog.domain.loader import start_command
 from delvelog.domain.rulebook import STANDARD, Extending
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import dump, opening
 from delvelog.projections.views.game import PlayerView, RefereeView, player_view, referee_view
 from delvelog.replay.transcript import TranscribedGame

@@ -26,6 +26,7 @@ from delvelog.domain.commands.table import *
 from delvelog.domain.commands.town import *
 from delvelog.domain.commands.wilderness import *
 from delvelog.domain.content.character import MemorizedSpell as MemorizedSpell
+from delvelog.domain.content.declaration import BattleDeclaration as BattleDeclaration
 from delvelog.domain.content.goods import Coins as Coins
 
 SUBJECTS = (party, hirelings, town, wilderness, dungeon, combat, magic, story, table)

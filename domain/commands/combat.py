@@ -9,8 +9,7 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Direction
 from delvelog.domain.base.values import MAX_LIST, Amount, Id, Ids, Positive, about
 from delvelog.domain.commands.base import PlayerCommand, RefereeCommand, once_typed
-from delvelog.domain.content.declaration import BattleAction, BattleMove, GazeDefense, OwnRolls
-from delvelog.domain.content.declaration import BattleDeclaration as BattleDeclaration
+from delvelog.domain.content.declaration import BattleAction, BattleDeclaration, BattleMove, GazeDefense, OwnRolls
 from delvelog.domain.content.terms import MAX_MONSTERS, Stance
 
 RoundNumber = Annotated[Amount, about("It is refused unless this round is the next: `encounter.round` + 1.")]

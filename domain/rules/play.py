@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from delvelog.domain.base.dice import Dice, parse_dice
 from delvelog.domain.base.grid import Direction
-from delvelog.domain.base.rejection import Rejection as Rejection
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand, Command
 from delvelog.domain.content.declaration import BattleDeclaration

@@ -8,6 +8,7 @@ from msgspec.structs import astuple, replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.spoilers import public_id, public_ref
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import (
@@ -23,7 +24,7 @@ from delvelog.domain.events import (
 from delvelog.domain.game import Game
 from delvelog.domain.rights import FULL_RIGHTS, Rights
 from delvelog.domain.rules.names import in_words
-from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rules.play import Option
 from delvelog.domain.state import Member, State
 from delvelog.projections.menu import Menu
 from delvelog.projections.seats.offers import offers_to, within_the_party

@@ -5,11 +5,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.commands import Command, LearnSpell, PrepareSpells
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.game import Game
 from delvelog.domain.rules.magic.spells import is_heard_of
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.state import State
 from delvelog.projections.views.game import player_view
 

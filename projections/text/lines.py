@@ -12,13 +12,13 @@ from msgspec.structs import asdict
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.formulas import with_brackets
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import REJECTION_LINES, SHORTFALLS, BattleDeclaration
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
 from delvelog.domain.content.sheets import Applicant, Effect, Enchantment
 from delvelog.domain.content.terms import DAY, TURN, Ability
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rulings import Policy
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.text.travel import travel_words

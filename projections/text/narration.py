@@ -9,13 +9,13 @@ import msgspec
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import STEPS
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Lot
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.rules.names import in_words
-from delvelog.domain.rules.play import Rejection
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.text.lines import Lines, Verbatim
 

@@ -8,7 +8,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import TOWN
-from delvelog.domain.rules.play import Rejection
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.views.game import PlayerView
 from delvelog.replay.bot import combat

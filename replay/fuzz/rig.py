@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, PlayerCommand
 from delvelog.domain.content.character import Character
@@ -11,7 +12,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import Event
 from delvelog.domain.rulebook import Extending
-from delvelog.domain.rules.play import Option, Rejection
+from delvelog.domain.rules.play import Option
 from delvelog.domain.state import State
 from delvelog.replay.history import History, PlayerHistory
 

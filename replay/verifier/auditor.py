@@ -23,7 +23,7 @@ from delvelog.domain.rules.play import Refusal
 from delvelog.domain.rules.story.triggers import FollowUps
 from delvelog.domain.state import clone, dump, load
 from delvelog.replay.timeline import Timeline
-from delvelog.replay.verifier.verdicts import RELEASES, Difference, Findings, Stretch
+from delvelog.replay.verifier.verdicts import RELEASES, Difference, RerunFindings, Stretch
 from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import Page
 
@@ -44,7 +44,7 @@ class Audit:
         self.recorded, self.head = timeline.state, head
         self.game = Game(clone(self.recorded))
         self.rules = self.recorded.stamps[1] or RULES_VERSION
-        self.found, self.losses = Findings(), personal.Losses()
+        self.found, self.losses = RerunFindings(), personal.Losses()
 
     def skip(self, page: Page) -> None:
         """Fold a page that another process plays."""

@@ -17,7 +17,7 @@ from delvelog.domain.rulebook import STANDARD, Rulebook
 from delvelog.domain.state import opening
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.replay.differences import Change, changes
-from delvelog.replay.replayer import Source, pages_of
+from delvelog.replay.replayer import LogSource, pages_of
 from delvelog.replay.transcript import TranscribedGame
 from delvelog.replay.verifier.auditor import UNPLAYABLE
 from delvelog.replay.verifier.edits import edited_commands
@@ -52,7 +52,7 @@ class Drift(Frozen):
         return Difference(self.seq, "draws" if first.path.startswith("draws") else "events", detail)
 
 
-def first_drift(source: Source, edited: Adventure | None = None, rulebook: Rulebook = STANDARD) -> Drift | None:
+def first_drift(source: LogSource, edited: Adventure | None = None, rulebook: Rulebook = STANDARD) -> Drift | None:
     """Times, actors, request ids, rulings, hashes and version stamps are left out of the comparison."""
     for batch, played in replayed(source, edited, rulebook):
         first = batch[0]
@@ -74,7 +74,7 @@ def first_drift(source: Source, edited: Adventure | None = None, rulebook: Ruleb
     return None
 
 
-def _batches(source: Source) -> Iterator[list[Entry]]:
+def _batches(source: LogSource) -> Iterator[list[Entry]]:
     for _, entries in whole_batches(pages_of(source)):
         for index, entry in enumerate(entries):
             if entry.cause is None:
@@ -82,7 +82,7 @@ def _batches(source: Source) -> Iterator[list[Entry]]:
 
 
 def replayed(
-    source: Source, edited: Adventure | None, rulebook: Rulebook = STANDARD
+    source: LogSource, edited: Adventure | None, rulebook: Rulebook = STANDARD
 ) -> Iterator[tuple[list[Entry], Result]]:
     """Each batch, with what its command comes to in one game that is played from the start."""
     game = None

@@ -15,7 +15,7 @@ from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.loader import parse_adventure, parse_party
-from delvelog.replay.replayer import Source, stepping
+from delvelog.replay.replayer import LogSource, stepping
 from delvelog.stores.files import reading
 
 _ABSENT = msgspec.Raw(b"absent")
@@ -29,7 +29,7 @@ def load_edited(source: object) -> Adventure:
         return parse_adventure(parse_json(file.read(MAX_DOCUMENT_BYTES + 1), str(source)), str(source))
 
 
-def edited_commands(source: Source, edited: Adventure) -> dict[int, Command]:
+def edited_commands(source: LogSource, edited: Adventure) -> dict[int, Command]:
     """What to play in place of each entry that brought or amended the adventure, by `seq`.
 
     An amended adventure has several editions. The author is taken to have edited the one that is most like `edited`,
@@ -43,12 +43,12 @@ def edited_commands(source: Source, edited: Adventure) -> dict[int, Command]:
     return {entry.seq: _bringing(entry.command, _with_the_edit(edition, base, edited)) for entry, edition in editions}
 
 
-def check_is_an_edit(source: Source, edited: Adventure) -> None:
+def check_is_an_edit(source: LogSource, edited: Adventure) -> None:
     """Raises if it has neither the name nor a dungeon of an adventure in the log."""
     _ids_of(edited, _editions(source))
 
 
-def _editions(source: Source) -> list[tuple[Entry, str, Adventure]]:
+def _editions(source: LogSource) -> list[tuple[Entry, str, Adventure]]:
     """Each entry that brought or amended an adventure, with the adventure's id and what it then was."""
     return [
         (entry, state.adventure_id, state.world.adventure)

@@ -5,21 +5,21 @@ from collections.abc import Callable, Iterable
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.rulebook import Rulebook
 from delvelog.replay.reading import believing
-from delvelog.replay.replayer import Source, timeline_of
+from delvelog.replay.replayer import LogSource, timeline_of
 from delvelog.replay.verifier.auditor import Audit
-from delvelog.replay.verifier.verdicts import Difference, Findings, LogSummary
+from delvelog.replay.verifier.verdicts import Difference, LogSummary, RerunFindings
 from delvelog.stores.log.chain import Page, whole_batches
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
 
 
 def read_through(
-    source: Source,
+    source: LogSource,
     pages: Iterable[Page],
     expected: str | None,
     signed: CheckpointCheck,
     rulebook: Rulebook,
     play: Callable[[Audit, Page], None] = Audit.play,
-) -> tuple[Findings, LogSummary]:
+) -> tuple[RerunFindings, LogSummary]:
     audit, anchor, damage = None, None, None
     try:
         for page in whole_batches(pages):
@@ -32,7 +32,7 @@ def read_through(
     except DamagedLogError as error:
         damage = Difference(error.seq, "chain", str(error))
     if not audit:
-        return Findings(), LogSummary(0, None, (), None, damage, ())
+        return RerunFindings(), LogSummary(0, None, (), None, damage, ())
     faults = [Difference(seq, "checkpoint", why) for seq, why in signed.faults()]
     faults += [
         Difference(seq, "values", "its personal values are missing, and no erasure is logged")

@@ -23,7 +23,7 @@ from delvelog.domain.rules.table.undo import FURTHEST_UNDO
 from delvelog.domain.state import dump, load
 from delvelog.replay.timeline import Timeline
 from delvelog.replay.verifier.auditor import Audit
-from delvelog.replay.verifier.verdicts import Findings
+from delvelog.replay.verifier.verdicts import RerunFindings
 from delvelog.stores.log.chain import Page, read_entry
 
 # The caller may have to wait for the last ones, so they are small.
@@ -45,8 +45,8 @@ class Dealer:
 
     def __init__(self, pool: Executor, workers: int) -> None:
         self._pool, self._most_sent = pool, 2 * workers
-        self._parts: list[Findings | Future[Findings | None]] = []
-        self._sent: list[Future[Findings | None]] = []
+        self._parts: list[RerunFindings | Future[RerunFindings | None]] = []
+        self._sent: list[Future[RerunFindings | None]] = []
         self._recent: deque[bytes] = deque(maxlen=FURTHEST_UNDO)
         # The share that is being gathered, the state before it, its size, and whether it has an undo.
         self._share: Share | None = None
@@ -67,17 +67,17 @@ class Dealer:
         else:
             self._send()
             if not self._parts or self._parts[-1] is not audit.found:
-                audit.found = Findings()
+                audit.found = RerunFindings()
                 self._parts.append(audit.found)
             audit.play(page)
         self._recent.extend(page.lines)
 
-    def findings(self) -> Findings | None:
+    def findings(self) -> RerunFindings | None:
         """Of all the pages, in order. None if a worker failed."""
         self._send()
-        found = Findings()
+        found = RerunFindings()
         for part in self._parts:
-            played = part if isinstance(part, Findings) else None if part.exception() else part.result()
+            played = part if isinstance(part, RerunFindings) else None if part.exception() else part.result()
             if played is None:
                 return None
             found.extend(played)
@@ -108,7 +108,7 @@ class Dealer:
             return
         if not self._has_an_undo:
             share.earlier.clear()
-        future: Future[Findings | None] = Future()
+        future: Future[RerunFindings | None] = Future()
         try:
             future = self._pool.submit(play_share, share)
         except Exception as error:  # the pool is broken
@@ -118,7 +118,7 @@ class Dealer:
         self._sent.append(future)
 
 
-def play_share(share: Share) -> Findings | None:
+def play_share(share: Share) -> RerunFindings | None:
     """None if an undo in it is at fault, since only the whole log can say how."""
     state = load(share.state, _world(share.adventure, share.extensions))
     first = state.seq + 1 - len(share.earlier)

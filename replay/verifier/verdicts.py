@@ -63,7 +63,7 @@ class Verdict(Frozen):
     given_dice: tuple[int, ...] = ()
 
 
-class Findings(Struct):
+class RerunFindings(Struct):
     """What came of playing some entries again. Each list of numbers is the `Verdict`'s field of that name."""
 
     differences: list[Difference] = []
@@ -96,7 +96,7 @@ class Findings(Struct):
         if len(self.differences) < MOST_LISTED:
             self.differences.append(difference)
 
-    def extend(self, later: "Findings") -> None:
+    def extend(self, later: "RerunFindings") -> None:
         """Add those of the entries that come next."""
         self.count += later.count
         self.altered |= later.altered
@@ -121,7 +121,7 @@ class LogSummary(Frozen):
     faults: tuple[Difference, ...]
 
 
-def verdict_of(found: Findings, ending: LogSummary, expected: str | None) -> Verdict:
+def verdict_of(found: RerunFindings, ending: LogSummary, expected: str | None) -> Verdict:
     if ending.damage:
         found.differs(ending.damage)
     if ending.head is not None:
@@ -150,7 +150,7 @@ def verdict_of(found: Findings, ending: LogSummary, expected: str | None) -> Ver
     )
 
 
-def _head_faults(found: Findings, ending: LogSummary, expected: str | None) -> Iterator[Difference]:
+def _head_faults(found: RerunFindings, ending: LogSummary, expected: str | None) -> Iterator[Difference]:
     if ending.anchor is not None:
         for seq in found.reseeds:
             if seq > ending.anchor:
@@ -160,7 +160,7 @@ def _head_faults(found: Findings, ending: LogSummary, expected: str | None) -> I
         yield Difference(ending.entries - 1, "head", f"no entry has the expected hash: {why}")
 
 
-def _other_rules(found: Findings, ending: LogSummary) -> Iterator[Stretch]:
+def _other_rules(found: RerunFindings, ending: LogSummary) -> Iterator[Stretch]:
     for (first, rules), (stop, _) in pairwise([*found.stamped, (ending.entries, 0)]):
         if rules != RULES_VERSION and first < stop:
             yield Stretch(first, stop - 1, rules, RELEASES.get(rules))

@@ -11,12 +11,12 @@ from delvelog.domain.base.errors import InputError, LogError
 from delvelog.domain.rulebook import Extending
 from delvelog.replay.history import History
 from delvelog.replay.pool import pool_of, processes_for
-from delvelog.replay.replayer import Progress, Source, pages_of, rulebook_for
+from delvelog.replay.replayer import LogSource, Progress, pages_of, rulebook_for
 from delvelog.replay.verifier.auditor import Audit
 from delvelog.replay.verifier.drift import first_drift
 from delvelog.replay.verifier.edits import load_edited
 from delvelog.replay.verifier.passes import read_through
-from delvelog.replay.verifier.verdicts import Findings, LogSummary, Verdict, verdict_of
+from delvelog.replay.verifier.verdicts import LogSummary, RerunFindings, Verdict, verdict_of
 from delvelog.stores.log.chain import Page
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
 
@@ -25,7 +25,7 @@ BYTES_A_PROCESS = 8 * 2**20
 
 
 def verify(
-    source: Source,
+    source: LogSource,
     head: str | None = None,
     *,
     progress: Progress | None = None,
@@ -48,7 +48,7 @@ def verify(
     rulebook, edited = rulebook_for(source, extensions), None if adventure is None else load_edited(adventure)
     expected, signed = None if head is None else head.strip().lower(), CheckpointCheck(checkpoints, key)
 
-    def read(play: Callable[[Audit, Page], None]) -> tuple[Findings, LogSummary]:
+    def read(play: Callable[[Audit, Page], None]) -> tuple[RerunFindings, LogSummary]:
         return read_through(source, pages_of(source, progress=progress), expected, deepcopy(signed), rulebook, play)
 
     workers = min(processes_for(jobs), _size_of(source) // BYTES_A_PROCESS) - 1
@@ -62,8 +62,8 @@ def verify(
 
 
 def _shared(
-    read: Callable[[Callable[[Audit, Page], None]], tuple[Findings, LogSummary]], workers: int
-) -> tuple[Findings, LogSummary] | None:
+    read: Callable[[Callable[[Audit, Page], None]], tuple[RerunFindings, LogSummary]], workers: int
+) -> tuple[RerunFindings, LogSummary] | None:
     """None leaves the log to the caller alone, so that a verdict never depends on a worker that failed."""
     from delvelog.replay.verifier.shares import Dealer  # slow to import
 
@@ -76,7 +76,7 @@ def _shared(
         return (found, ending) if found else None
 
 
-def _size_of(source: Source) -> int:
+def _size_of(source: LogSource) -> int:
     """Roughly, in bytes of plain lines."""
     if isinstance(source, History):
         with suppress(LogError):

@@ -6,8 +6,8 @@ from mcp import MCPError
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.events import AnyEvent
-from delvelog.domain.rules.play import Rejection
 from delvelog.projections.views.game import PlayerView
 from delvelog.replay import verify
 from delvelog.replay.bot import Bot

@@ -7,7 +7,7 @@ import pytest
 
 import delvelog
 from delvelog.replay import verify
-from delvelog.stores.store import Stream
+from delvelog.stores.stream import Stream
 from tests.sessions.games import award, start, xp
 
 

@@ -8,7 +8,7 @@ import delvelog
 from delvelog.domain.state import State
 from delvelog.replay import rebuild
 from delvelog.sessions import snapshots
-from delvelog.stores.store import Stream
+from delvelog.stores.stream import Stream
 from tests.scenes import hall, hero
 from tests.sessions.games import BATCH, ring, start, xp
 

@@ -14,7 +14,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 import delvelog
 from delvelog import aio
-from delvelog.stores.store import Stream
+from delvelog.stores.stream import Stream
 from tests.postgres import PASSWORD
 from tests.scenes import hero
 from tests.sessions.games import ADVENTURE, ROLL, start

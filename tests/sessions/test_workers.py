@@ -11,7 +11,7 @@ import pytest
 
 import delvelog
 from delvelog.replay import verify
-from delvelog.stores.store import Stream
+from delvelog.stores.stream import Stream
 from tests.scenes import EAST, ENTER, WEST
 from tests.sessions.games import BATCH, ROLL, award, ring, start, xp
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from delvelog.domain.base.dice import parse_dice
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.combat.actions import Action, Phase
 from delvelog.domain.rules.combat.arms import FISTS, Arms, check_arms
@@ -23,7 +24,7 @@ from delvelog.domain.rules.creatures.figures import gear, is_mobile
 from delvelog.domain.rules.creatures.own_dice import require_own_dice
 from delvelog.domain.rules.creatures.sides import declarers, front_rank, named_group
 from delvelog.domain.rules.items.magic_items import require_unstuck
-from delvelog.domain.rules.play import Refusal, Rejection, require
+from delvelog.domain.rules.play import Refusal, require
 from delvelog.domain.rules.powers.casts import cast_in_battle, check_cast
 from delvelog.domain.rules.powers.item_use import check_use
 from delvelog.domain.rules.powers.targets import read_targets

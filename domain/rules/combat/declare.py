@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.commands import BattleDeclaration
 from delvelog.domain.rules.combat.arms import TORCH, is_special_ammunition
 from delvelog.domain.rules.combat.declarations import check_declaration, check_round
@@ -16,7 +17,7 @@ from delvelog.domain.rules.creatures.sides import MELEE_FEET, declarers, groups_
 from delvelog.domain.rules.items.magic_items import template
 from delvelog.domain.rules.monsters.leaders import is_leader
 from delvelog.domain.rules.names import item_name
-from delvelog.domain.rules.play import Option, Options, Refusal, Rejection, Rule, Rules, require
+from delvelog.domain.rules.play import Option, Options, Refusal, Rule, Rules, require
 from delvelog.domain.rules.powers.choices import item_choices, spell_choices
 from delvelog.domain.state import Group, Member, State
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.declaration import BattleDeclaration, BattleMove
 from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rate
 from delvelog.domain.rules.creatures.figures import gear, is_able
 from delvelog.domain.rules.creatures.sides import MELEE_FEET, declarers, groups_left, named_group, standing
-from delvelog.domain.rules.play import Play, Rejection
+from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Group, State
 
 # The nearest that a missile can be used.

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.rules.places.gates import all_hold
-from delvelog.domain.rules.play import Rejection
 from delvelog.domain.rules.story.happenings import WATCHED, actor_of, fits, happenings
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.rules.story.selectors import addressed

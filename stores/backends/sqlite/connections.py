@@ -24,7 +24,7 @@ _SETTINGS = f"""
 _OWNER = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
 
 
-class SqliteConnection(sqlite3.Connection):
+class SQLiteConnection(sqlite3.Connection):
     """While it is lent, a host can't end its transaction, which would store half of what belongs together."""
 
     is_lent = False
@@ -51,11 +51,11 @@ class LazyConnection:
         # Whether the file is shorter than its header says. What is left of it can be read, and nothing written.
         self.is_cut_short = False
         self._file, self._wal, self._label, self._may_create = file, f"{file}-wal", label, may_create
-        self._connection: SqliteConnection | None = None
+        self._connection: SQLiteConnection | None = None
         self._hold: locks.Hold | None = None
         self._inode = self._wal_inode = 0
 
-    def open(self) -> SqliteConnection:
+    def open(self) -> SQLiteConnection:
         """A backup that has taken the file's place is opened in its turn, once the old write-ahead log is gone."""
         if self._connection and not self._connection.in_transaction and _inode(self._file) != self._inode:
             if self._hand_back_wal():
@@ -120,7 +120,7 @@ class LazyConnection:
             self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         return True
 
-    def _connect(self) -> SqliteConnection:
+    def _connect(self) -> SQLiteConnection:
         if not self._may_create and not os.path.exists(self._file):
             raise StoreError(f"{self._label} was moved or removed while in use")
         connection = connect(self._file)
@@ -159,8 +159,8 @@ class LazyConnection:
         connection.execute(_OWNER).fetchone()  # the first read opens the write-ahead log
 
 
-def connect(file: str) -> SqliteConnection:
-    return SqliteConnection(file, timeout=0, isolation_level=None, check_same_thread=False)
+def connect(file: str) -> SQLiteConnection:
+    return SQLiteConnection(file, timeout=0, isolation_level=None, check_same_thread=False)
 
 
 def code_of(error: Exception) -> int:
