@@ -10,9 +10,10 @@ from delvelog.domain.content.goods import GP, Coins, Valuable
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.names import in_words
 from delvelog.projections.text.lines import applicant_in_words, money, scores_in_words
-from delvelog.projections.views.game import FeatureView, PlayerView, RefereeView, Surroundings
+from delvelog.projections.views.game import PlayerView, RefereeView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
+from delvelog.projections.views.surroundings import FeatureView, Surroundings
 
 
 def level_here(view: PlayerView) -> LevelMap | None:

@@ -1,20 +1,17 @@
 """The game at one moment. A player's view is built from what players may know, and the referee's adds to it."""
 
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
 from delvelog.domain.adventure.document import Area, Dungeon, Feature, KeyedEncounter, Level, Town, TownService
-from delvelog.domain.adventure.spoilers import public_id, public_name
-from delvelog.domain.base.grid import STEPS, Cell, Direction, edges_of
+from delvelog.domain.adventure.spoilers import public_id
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
-from delvelog.domain.content.goods import Coins, Valuable
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Applicant, Enchantment
 from delvelog.domain.content.terms import Ability, Condition, Mode, Stance
 from delvelog.domain.rules.combat.declare import pending
-from delvelog.domain.rules.combat.lairs import is_calm
 from delvelog.domain.rules.creatures.figures import conditions, hit_points, is_mobile
 from delvelog.domain.rules.creatures.sides import (
     allies,
@@ -25,25 +22,28 @@ from delvelog.domain.rules.creatures.sides import (
     out_of_hand,
     standing,
 )
-from delvelog.domain.rules.creatures.sight import is_lit
-from delvelog.domain.rules.dungeon.features import uses_on_offer
 from delvelog.domain.rules.items.magic_items import magic_carried
 from delvelog.domain.rules.monsters.leaders import is_leader
-from delvelog.domain.rules.names import price_in_words
 from delvelog.domain.rules.party.control import controller_of
 from delvelog.domain.rules.party.retainers import owed_cp
 from delvelog.domain.rules.places.bearings import known_sites
 from delvelog.domain.rules.places.daylight import hour_of, is_daytime
-from delvelog.domain.rules.places.discoveries import features_in_sight, known_passage, known_stairs
+from delvelog.domain.rules.places.discoveries import features_in_sight
 from delvelog.domain.rules.places.gates import read_aloud
-from delvelog.domain.rules.places.layout import is_breached
 from delvelog.domain.rules.story.quests import is_revealed, quest_status
 from delvelog.domain.state import TOWN, State
-from delvelog.domain.state.model import AdventureSummary, JournalLine, LevelState
+from delvelog.domain.state.model import AdventureSummary, JournalLine
 from delvelog.projections.views.journeys import JourneyView, journey_view, with_the_truth
-from delvelog.projections.views.maps import LevelMap, door_view, explored_maps
-from delvelog.projections.views.sheets import ItemView, MemberView, as_seen, item_view, member_view
+from delvelog.projections.views.maps import LevelMap, explored_maps
+from delvelog.projections.views.sheets import MemberView, as_seen, member_view
 from delvelog.projections.views.spoilers import PublicIds
+from delvelog.projections.views.surroundings import (
+    CacheView,
+    FeatureView,
+    Surroundings,
+    feature_view,
+    surroundings_view,
+)
 
 
 class DungeonView(Frozen):
@@ -60,65 +60,7 @@ class AdventureView(Frozen):
     services: tuple[TownService, ...] = ()
 
 
-class Exit(Frozen):
-    direction: Direction
-    kind: Literal["opening", "door"]
-    open: bool
-    wedged: bool
-
-
-class CacheView(Frozen):
-    feature_id: str
-    # Where to stand to take it.
-    position: Cell
-    trap_found: bool
-    read_aloud: str = ""
-
-
-class UseView(Frozen):
-    # None for a feature's one use, if it has no id.
-    use_id: str | None
-    label: str
-    # In words, or empty.
-    price: str
-    turns: int
-
-
-class FeatureView(Frozen):
-    """Something to `interact` with."""
-
-    feature_id: str
-    # Where to stand to use it. In town that is anywhere.
-    position: Cell
-    trap_found: bool
-    uses: tuple[UseView, ...] = ()
-    read_aloud: str = ""
-
-
 F = TypeVar("F", CacheView, FeatureView)
-
-
-class PileView(Frozen):
-    items: tuple[ItemView, ...]
-    coins: Coins
-    valuables: tuple[Valuable, ...]
-
-
-class Surroundings(Frozen):
-    area_id: str | None
-    area_name: str | None
-    lit: bool
-    exits: tuple[Exit, ...]
-    stairs: str | None
-    at_entrance: bool
-    caches: tuple[CacheView, ...]
-    pile: PileView | None
-    features: tuple[FeatureView, ...] = ()
-    # What the author wrote for the players, of this area.
-    read_aloud: str = ""
-    level_name: str = ""
-    # Whether the room has monsters who were left at peace, and whom `approach` meets again.
-    calm_monsters: bool = False
 
 
 class FoeView(Frozen):
@@ -275,7 +217,7 @@ def _shared_view(state: State, journal: int | None) -> PlayerView:
         Location("town" if in_town else "wilderness")
         if is_above
         else Location("dungeon", *state.level, state.cell, state.facing),
-        None if is_above else _surroundings(state),
+        None if is_above else surroundings_view(state),
         tuple([member_view(state, as_seen(member) if member.companion else member) for member in state.party.values()]),
         _encounter(state) if state.encounter else None,
         tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
@@ -292,7 +234,7 @@ def _shared_view(state: State, journal: int | None) -> PlayerView:
         owed_cp={each.id: owed_cp(state, each) for each in hirelings if each.terms},
         hour=hour_of(state),
         daytime=is_daytime(state),
-        town_features=tuple([_feature(state, each, False) for each in features_in_sight(state)]) if in_town else (),
+        town_features=tuple([feature_view(state, each, False) for each in features_in_sight(state)]) if in_town else (),
         waiting=tuple([member_view(state, as_seen(member)) for member in state.waiting.values()])
         if state.waiting
         else (),
@@ -349,60 +291,6 @@ def _placed_adventure(state: State, *, all_sites: bool = False) -> AdventureView
     known = {*known_sites(state), *(key[0] for key, level in state.levels.items() if level.explored)}
     dungeons = tuple([each for each in _adventure(state).dungeons if all_sites or each.id in known])
     return replace(_adventure(state), town=state.town.name, dungeons=dungeons, services=state.town.offered_services)
-
-
-_OPENINGS = {side: Exit(side, "opening", True, False) for side in STEPS}
-
-
-def _surroundings(state: State) -> Surroundings:
-    floor, here, cell = state.floor, state.here, state.cell
-    area, stairs, pile = floor.areas.get(cell), known_stairs(floor, here, cell), here.piles.get(cell)
-    exits = []
-    for side, edge in edges_of(cell):
-        if (
-            edge in floor.open
-            or (floor.passages and known_passage(floor, here, cell, side))
-            or is_breached(state, cell, side)
-        ):
-            exits.append(_OPENINGS[side])
-        elif edge in floor.doors and (door := door_view(floor, here, cell, side)):
-            exits.append(Exit(side, "door", door.open, door.wedged))
-    caches, features = [], []
-    for each in features_in_sight(state):
-        trap_found = here.trap_beliefs.get(f"cache:{each.id}") == "found"
-        if each.kind == "treasure_cache" and each.id not in here.emptied:
-            caches.append(CacheView(each.id, each.cell or cell, trap_found, read_aloud(state, each)))
-        elif each.kind == "custom":
-            features.append(_feature(state, each, trap_found))
-    if area and here.hoards:
-        caches += [CacheView(name, at, False) for name, (at, _) in here.hoards.items() if floor.areas.get(at) is area]
-    return Surroundings(
-        area.id if area else None,
-        _name_known(area, here) if area else None,
-        is_lit(state),
-        tuple(exits),
-        stairs.kind if stairs else None,
-        cell == floor.level.entrance,
-        tuple(caches),
-        PileView(tuple(item_view(state, lot) for lot in pile.items), pile.coins, pile.valuables) if pile else None,
-        tuple(features),
-        read_aloud(state, area) if area else "",
-        floor.level.name,
-        bool(area and here.occupants and not state.encounter and is_calm(state, area)),
-    )
-
-
-def _name_known(area: Area, here: LevelState) -> str:
-    return area.player_name or public_name(area.name, trap_known=f"area:{area.id}" in here.trap_beliefs)
-
-
-def _feature(state: State, feature: Feature, trap_found: bool) -> FeatureView:
-    uses = (
-        UseView(each.id or None, each.label, price_in_words(state, each.price) if each.price else "", each.turns)
-        for each in uses_on_offer(state, feature)
-    )
-    position = (0, 0) if state.level == TOWN else feature.cell or state.cell
-    return FeatureView(feature.id, position, trap_found, tuple(uses), read_aloud(state, feature))
 
 
 def _encounter(state: State) -> EncounterView:

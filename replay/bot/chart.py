@@ -11,7 +11,7 @@ from delvelog.projections.views.maps import CellView, LevelMap
 # A dungeon's id, a level's number, x and y.
 ChartCell = tuple[str, int, int, int]
 ChartWay = Direction | Literal["stairs"]
-Leg = tuple[ChartCell, ChartWay]
+ChartLeg = tuple[ChartCell, ChartWay]
 RoomKey = tuple[str, int, str]
 
 
@@ -67,12 +67,12 @@ class Chart:
         self,
         start: ChartCell,
         wanted: Callable[[ChartCell | None], bool],
-        barred: Collection[Leg],
+        barred: Collection[ChartLeg],
         shunned: Collection[RoomKey],
-    ) -> list[Leg]:
+    ) -> list[ChartLeg]:
         """The legs to the nearest wanted place, the first leg last. A shunned room may be left but not entered."""
 
-        def legs_from(place: ChartCell | None) -> Iterator[tuple[Leg, ChartCell | None, int]]:
+        def legs_from(place: ChartCell | None) -> Iterator[tuple[ChartLeg, ChartCell | None, int]]:
             if not place or place not in self.cells:
                 return
             for way, there in self.ways[place].items():
@@ -83,4 +83,4 @@ class Chart:
         def is_goal(place: ChartCell | None) -> bool:
             return place != start and wanted(place) and not (place and self.room(place) in shunned)
 
-        return (Routes[ChartCell | None, Leg]([start], legs_from).to_nearest(is_goal) or [])[::-1]
+        return (Routes[ChartCell | None, ChartLeg]([start], legs_from).to_nearest(is_goal) or [])[::-1]

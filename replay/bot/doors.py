@@ -2,16 +2,16 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import Direction
-from delvelog.projections.views.game import Surroundings
 from delvelog.projections.views.sheets import MemberView
+from delvelog.projections.views.surroundings import Surroundings
 from delvelog.replay.bot import roster
-from delvelog.replay.bot.chart import ChartCell, Leg
+from delvelog.replay.bot.chart import ChartCell, ChartLeg
 from delvelog.replay.bot.memory import BotMemory, Ideas
 
 WARINESS = 0.2
 
 
-def go(mind: BotMemory, leg: Leg, around: Surroundings, able: list[MemberView]) -> Ideas:
+def go(mind: BotMemory, leg: ChartLeg, around: Surroundings, able: list[MemberView]) -> Ideas:
     here, way = leg
     if way == "stairs":
         yield cmd.UseStairs()

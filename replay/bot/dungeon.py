@@ -3,10 +3,11 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.goods import GP
-from delvelog.projections.views.game import PileView, PlayerView, Surroundings
+from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.sheets import MemberView
+from delvelog.projections.views.surroundings import PileView, Surroundings
 from delvelog.replay.bot import magic, roster, upkeep
-from delvelog.replay.bot.chart import ChartCell, Leg
+from delvelog.replay.bot.chart import ChartCell, ChartLeg
 from delvelog.replay.bot.doors import go
 from delvelog.replay.bot.features import try_features
 from delvelog.replay.bot.memory import BotMemory, Ideas, Trip
@@ -90,7 +91,7 @@ def _search(mind: BotMemory, here: ChartCell, able: list[MemberView]) -> Ideas:
             yield cmd.Search(member.id, "secret_doors")
 
 
-def _plan(mind: BotMemory, trip: Trip, here: ChartCell, at_entrance: bool) -> list[Leg]:
+def _plan(mind: BotMemory, trip: Trip, here: ChartCell, at_entrance: bool) -> list[ChartLeg]:
     chart = mind.chart
 
     def is_new(place: ChartCell | None) -> bool:
@@ -99,7 +100,7 @@ def _plan(mind: BotMemory, trip: Trip, here: ChartCell, at_entrance: bool) -> li
     def is_exit(place: ChartCell | None) -> bool:
         return place in chart.cells and chart.cells[place].entrance
 
-    def nearest_new() -> list[Leg]:
+    def nearest_new() -> list[ChartLeg]:
         if route := chart.route(here, is_new, mind.barred, mind.shunned):
             return route
         # Something has happened since these ways were tried.

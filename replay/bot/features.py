@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import LevelKey
-from delvelog.projections.views.game import FeatureView
 from delvelog.projections.views.sheets import MemberView
+from delvelog.projections.views.surroundings import FeatureView
 from delvelog.replay.bot.memory import BotMemory, Ideas
 
 # How often it does one thing in a later sweep, if that is free. A bell may have to be rung three times.

@@ -9,7 +9,7 @@ from typing import Literal
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.commands import Command
 from delvelog.projections.views.sheets import MemberView
-from delvelog.replay.bot.chart import Chart, ChartCell, Leg, RoomKey
+from delvelog.replay.bot.chart import Chart, ChartCell, ChartLeg, RoomKey
 
 # Commands, best first. The code after a `yield` runs only if that command was refused, or has been used up here.
 Ideas = Iterator[Command]
@@ -29,7 +29,7 @@ class Trip:
     torches: int
     wealth_cp: int
     homeward: bool = False
-    route: list[Leg] = field(default_factory=list)
+    route: list[ChartLeg] = field(default_factory=list)
     # The sheets as they were when nothing about them needed seeing to.
     settled: tuple[MemberView, ...] = ()
     turns_waited: int = 0
@@ -53,11 +53,11 @@ class BotMemory:
     # How often it has done each thing with a feature in this sweep, and the count of `news` when one was refused.
     handled: Counter[DeedKey] = field(default_factory=Counter)
     put_off: dict[DeedKey, int] = field(default_factory=dict)
-    stuck: set[Leg] = field(default_factory=set)
+    stuck: set[ChartLeg] = field(default_factory=set)
     # Whether the last door that it opened took an item, and so had better not swing shut.
     paid_toll: bool = False
     # Ways that would not open, each with the count of `news` at the time.
-    barred: dict[Leg, int] = field(default_factory=dict)
+    barred: dict[ChartLeg, int] = field(default_factory=dict)
     # Counts what might have opened a way: new rooms, hauls, fights and levers.
     news: int = 0
     treasure: set[ChartCell] = field(default_factory=set)

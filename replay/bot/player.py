@@ -12,7 +12,7 @@ from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.views.game import PlayerView
 from delvelog.replay.bot import combat
-from delvelog.replay.bot.chart import ChartCell, Leg, RoomKey, place_of
+from delvelog.replay.bot.chart import ChartCell, ChartLeg, RoomKey, place_of
 from delvelog.replay.bot.dungeon import delve
 from delvelog.replay.bot.memory import BotMemory, EncounterPolicy, Ideas
 from delvelog.replay.bot.newcomers import carry_on
@@ -51,7 +51,7 @@ class Bot:
         # It remembers each adventure of a campaign by itself, since they may use the same ids.
         self._minds: dict[str, BotMemory] = {}
         self._here: ChartCell | None = None
-        self._taken: Leg | None = None
+        self._taken: ChartLeg | None = None
         self._has_just_come_in = False
 
     @property

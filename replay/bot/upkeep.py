@@ -5,8 +5,9 @@ from msgspec.structs import asdict
 from delvelog.domain import commands as cmd
 from delvelog.domain.content.goods import GP, Coins
 from delvelog.domain.content.terms import TURN
-from delvelog.projections.views.game import PlayerView, Surroundings
+from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.sheets import MemberView
+from delvelog.projections.views.surroundings import Surroundings
 from delvelog.replay.bot import kit, roster
 from delvelog.replay.bot.memory import Ideas, Trip
 

@@ -57,7 +57,7 @@ class Crossing(Frozen):
         return [each.item_id for each in self.needs if isinstance(each, story.HasItem) and each.consumes]
 
 
-class Zone:
+class AtlasZone:
     def __init__(self, number: int, level: LevelKey, area: Area | None) -> None:
         self.number, self.level, self.area = number, level, area
         self.spots: list[Spot] = []
@@ -70,12 +70,12 @@ class Zone:
 class Atlas:
     def __init__(self, wiring: Wiring) -> None:
         self.wiring, self.world, self.outline = wiring, wiring.world, wiring.outline
-        self._zones: dict[Spot, Zone] = {}
+        self._zones: dict[Spot, AtlasZone] = {}
         self._ways: dict[Spot, list[Crossing]] = {}
         self._returns: dict[int, bool] = {}
-        self._safe_exits: dict[Zone, list[tuple[Zone, Crossing | None]]] = {}
-        self._freely_reached: dict[Zone, set[Zone]] = {}
-        self.zones: list[Zone] = []
+        self._safe_exits: dict[AtlasZone, list[tuple[AtlasZone, Crossing | None]]] = {}
+        self._freely_reached: dict[AtlasZone, set[AtlasZone]] = {}
+        self.zones: list[AtlasZone] = []
 
     def area_at(self, spot: Spot) -> Area | None:
         return None if spot == IN_TOWN else self.world.floors[spot[0]].areas.get(spot[1])
@@ -85,11 +85,11 @@ class Atlas:
             self.world.adventure.town.features if spot == IN_TOWN else self.world.floors[spot[0]].features_at(spot[1])
         )
 
-    def zone(self, spot: Spot) -> Zone:
+    def zone(self, spot: Spot) -> AtlasZone:
         return self._zones.get(spot) or self._new_zone(spot)
 
-    def _new_zone(self, first: Spot) -> Zone:
-        zone = self._zones[first] = Zone(len(self.zones), first[0], self.area_at(first))
+    def _new_zone(self, first: Spot) -> AtlasZone:
+        zone = self._zones[first] = AtlasZone(len(self.zones), first[0], self.area_at(first))
         self.zones.append(zone)
         zone.spots.append(first)
         for spot in zone.spots:
@@ -106,7 +106,7 @@ class Atlas:
                     zone.spots.append(way.end)
         return zone
 
-    def safe_exits(self, zone: Zone) -> list[tuple[Zone, Crossing | None]]:
+    def safe_exits(self, zone: AtlasZone) -> list[tuple[AtlasZone, Crossing | None]]:
         """Where its safe ways lead. Each has its way, unless no state can bar that or be changed by it."""
         if zone not in self._safe_exits:
             ways = filter(self.is_safe, zone.exits)
@@ -234,12 +234,12 @@ class Atlas:
             self._returns[id(way)] = self.is_harmless(way) and (straight_back or start in self._free_from(end))
         return self._returns[id(way)]
 
-    def _free_from(self, first: Zone) -> set[Zone]:
+    def _free_from(self, first: AtlasZone) -> set[AtlasZone]:
         if first not in self._freely_reached:
             self._freely_reached[first] = set(Routes([first], self._free_exits))
         return self._freely_reached[first]
 
-    def _free_exits(self, zone: Zone) -> Iterator[tuple[Crossing, Zone, int]]:
+    def _free_exits(self, zone: AtlasZone) -> Iterator[tuple[Crossing, AtlasZone, int]]:
         return ((way, self.zone(way.end), 1) for way in zone.exits if not way.is_gated and self.is_harmless(way))
 
 

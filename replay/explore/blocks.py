@@ -10,7 +10,7 @@ from delvelog.domain.adventure.routes import IN_TOWN, Routes, Spot, landing
 from delvelog.domain.adventure.story import same_value
 from delvelog.domain.base.values import Frozen
 from delvelog.replay.explore import deeds
-from delvelog.replay.explore.atlas import Crossing, Zone
+from delvelog.replay.explore.atlas import AtlasZone, Crossing
 from delvelog.replay.explore.search import PositionSearch
 
 Precondition = story.Alternative | story.Pattern
@@ -30,7 +30,7 @@ class PreconditionSource(Frozen):
     """Somewhere that a need can be met: at any of some zones, perhaps by a use; or by a trigger or a quest."""
 
     words: str
-    zones: list[Zone] = []
+    zones: list[AtlasZone] = []
     watch: Watch | None = None
     offer: Offer | None = None
 
@@ -44,7 +44,7 @@ class Blocks:
         self._routes = Routes(list(filter(self._seen.has_reached, self._atlas.zones)), self._ways_on)
         self._zones = list(self._routes)
 
-    def _ways_on(self, zone: Zone) -> Iterator[tuple[Crossing | None, Zone, int]]:
+    def _ways_on(self, zone: AtlasZone) -> Iterator[tuple[Crossing | None, AtlasZone, int]]:
         """Only a gate that never opens costs anything."""
         for way in zone.exits:
             is_barrier = way.is_gated and way.where not in self._seen.opened

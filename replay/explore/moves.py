@@ -13,7 +13,7 @@ from delvelog.domain.adventure.routes import IN_TOWN, Spot
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.places.gates import catalog_id
-from delvelog.replay.explore.atlas import Chute, Crossing, Zone
+from delvelog.replay.explore.atlas import AtlasZone, Chute, Crossing
 from delvelog.replay.explore.outlook import Outlook
 from delvelog.replay.explore.readings import EVERY_ONE
 
@@ -139,7 +139,7 @@ def _at_a_door(outlook: Outlook, way: Crossing) -> Iterator[Move]:
         yield from _falls(outlook, move, way.chutes)
 
 
-def _in_place(outlook: Outlook, zone: Zone, features: Iterable[tuple[Spot, Feature]]) -> Iterator[Move]:
+def _in_place(outlook: Outlook, zone: AtlasZone, features: Iterable[tuple[Spot, Feature]]) -> Iterator[Move]:
     wiring, state = outlook.wiring, outlook.state
     if zone.spots[0] == IN_TOWN:
         yield from _trading(outlook)

@@ -15,7 +15,7 @@ from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.model import DoorState, LevelState
-from delvelog.replay.explore.atlas import FALSE_DOOR, Atlas, Crossing, Zone, spot_of
+from delvelog.replay.explore.atlas import FALSE_DOOR, Atlas, AtlasZone, Crossing, spot_of
 from delvelog.replay.explore.means import coin_of
 from delvelog.replay.explore.readings import EVERY_ONE
 
@@ -50,7 +50,7 @@ class Outlook:
             for edge in level.ajar
             if self.is_tracked((key, edge)) and not level.doors[edge].wedged
         ]
-        self.zones: list[Zone] = [atlas.zone(self.spot)]
+        self.zones: list[AtlasZone] = [atlas.zone(self.spot)]
         self.roams = not self.swinging and state.mode != "victory"
         # The zones, as bits.
         self.region = self._spread() if self.roams else 1 << self.zones[0].number

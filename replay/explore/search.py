@@ -16,7 +16,7 @@ from delvelog.domain.adventure.routes import Routes
 from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.rules.story.happenings import WATCHED, happenings
 from delvelog.domain.state import State, clone
-from delvelog.replay.explore.atlas import Atlas, Zone
+from delvelog.replay.explore.atlas import Atlas, AtlasZone
 from delvelog.replay.explore.meetings import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, moves
 from delvelog.replay.explore.outlook import Outlook
@@ -240,7 +240,7 @@ class PositionSearch:
     def first(self) -> Node:
         return self.node(self.settled(self.start))
 
-    def position_in(self, zone: Zone) -> Position | None:
+    def position_in(self, zone: AtlasZone) -> Position | None:
         """The first that was found from which the party can walk to a zone."""
         positions = (each.position for each in self._nodes.values())
         return next((each for each in positions if each.outlook.roams and zone in each.outlook.zones), None)

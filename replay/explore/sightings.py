@@ -13,7 +13,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.hazards import Slide
 from delvelog.replay.explore import deeds
-from delvelog.replay.explore.atlas import Zone
+from delvelog.replay.explore.atlas import AtlasZone
 from delvelog.replay.explore.means import coin_of, may_find_items
 from delvelog.replay.explore.moves import LONGEST_FALL, Move
 from delvelog.replay.explore.outlook import Outlook
@@ -64,7 +64,7 @@ class Sightings:
         self.cut_short: dict[str, Move] = {}
         self._doubts: dict[Doubt, None] = {}
 
-    def has_reached(self, zone: Zone) -> bool:
+    def has_reached(self, zone: AtlasZone) -> bool:
         return bool(self._reached >> zone.number & 1)
 
     def has_acted(self, watch: Watch) -> bool:

@@ -52,7 +52,11 @@ MUTANTS = {
     ),
     "a view leaks a trap": (
         "a seat learns no secret",
-        Edit("projections/views/game.py", 'here.trap_beliefs.get(f"cache:{each.id}") == "found"', "bool(each.trap)"),
+        Edit(
+            "projections/views/surroundings.py",
+            'here.trap_beliefs.get(f"cache:{each.id}") == "found"',
+            "bool(each.trap)",
+        ),
     ),
     "a refusal leaks a secret door": (
         "a seat learns no secret",

@@ -17,7 +17,7 @@ from delvelog.projections.views.maps import CellView, LevelMap
 
 # It gives the latest view, after each command that a journey yields.
 Look = Callable[[], PlayerView]
-Journey = Iterator[cmd.Command]
+Itinerary = Iterator[cmd.Command]
 
 MOST_STEPS, MOST_TRIES = 1_000, 30
 _SIDES: dict[str, Direction] = {word: side for side in STEPS for word in (side, side[0])}
@@ -25,7 +25,7 @@ _HOME = {("home",), ("town",), ("back", "town"), ("back", "home")}
 _STAIRS = {("up",): "up", ("down",): "down", ("stairs",): "", ("stairs", "up"): "up", ("stairs", "down"): "down"}
 
 
-def journey(tokens: Sequence[str], now: Situation, look: Look) -> Journey | None:
+def journey(tokens: Sequence[str], now: Situation, look: Look) -> Itinerary | None:
     """The journey that a line asks for, if it does."""
     typed = words(" ".join(tokens))
     going = typed[:1] in (("go",), ("walk",))
@@ -54,7 +54,7 @@ def sides_in(tokens: Sequence[str]) -> list[Direction]:
     return [_SIDES[each] for each in typed] if all(each in _SIDES for each in typed) else []
 
 
-def approach(command: cmd.Command, look: Look) -> Journey:
+def approach(command: cmd.Command, look: Look) -> Itinerary:
     """Cross the room to what a command acts on, and then send it. Tinder is struck until it catches."""
     view = look()
     goal = positions(view.surroundings).get(getattr(command, "feature_id", "")) if view.surroundings else None
@@ -70,7 +70,7 @@ def approach(command: cmd.Command, look: Look) -> Journey:
             yield command
 
 
-def walk(goals: Collection[Cell], look: Look) -> Journey:
+def walk(goals: Collection[Cell], look: Look) -> Itinerary:
     start = look()
     for _ in range(MOST_STEPS):
         view = look()
@@ -85,7 +85,7 @@ def level_key(view: PlayerView) -> tuple[str | None, int | None]:
     return view.location.dungeon_id, view.location.level_number
 
 
-def _steps(sides: Sequence[Direction], look: Look) -> Journey:
+def _steps(sides: Sequence[Direction], look: Look) -> Itinerary:
     for side in sides:
         command = step_to(look(), side)
         yield command
@@ -98,7 +98,7 @@ def _cells(view: PlayerView, wanted: Callable[[CellView], object]) -> list[Cell]
     return [(each.x, each.y) for each in (level.cells if level else ()) if wanted(each)]
 
 
-def _stairs(way: str, look: Look) -> Journey:
+def _stairs(way: str, look: Look) -> Itinerary:
     """Anything but stairs up leads down."""
     goals = _cells(look(), lambda cell: cell.stairs and way in ("", "up" if cell.stairs == "stairs_up" else "down"))
     if not goals:
@@ -107,7 +107,7 @@ def _stairs(way: str, look: Look) -> Journey:
     yield cmd.UseStairs()
 
 
-def _out(look: Look) -> Journey:
+def _out(look: Look) -> Itinerary:
     """To the nearest place outside this room that the party has walked, or from the entrance, home."""
     around = look().surroundings
     if not around or around.at_entrance:
@@ -118,7 +118,7 @@ def _out(look: Look) -> Journey:
         raise Mistake("The party is in no room. To leave the dungeon, type `home`.")
 
 
-def _home(look: Look) -> Journey:
+def _home(look: Look) -> Itinerary:
     left = set()
     while (view := look()).mode == "exploring":
         if entrance := _cells(view, lambda cell: cell.entrance):

@@ -12,7 +12,7 @@ from delvelog.domain.base.values import FlagValue, Frozen
 FlagTest = story.FlagEquals | story.FlagAtLeast
 
 
-class Setting(Frozen):
+class FlagLeft(Frozen):
     """What a trigger leaves in a flag."""
 
     watch: Watch
@@ -27,18 +27,18 @@ def order_flaws(draft: Draft) -> Iterator[Flaw]:
         if watch.role == "trigger":
             rivals[watch.pattern].append(watch)
     for watches in rivals.values():
-        settings: dict[str, Setting] = {}
+        settings: dict[str, FlagLeft] = {}
         for watch in watches:
             if problem := _shut_out(watch, settings) or _overwrites(watch, settings):
                 yield Flaw(watch.where, f"{words.watch(watch)} {problem}")
             for command in watch.consequences:
                 if isinstance(command, cmd.SetFlag) and command.key not in awaited:
-                    settings[command.key] = Setting(watch, command.value)
+                    settings[command.key] = FlagLeft(watch, command.value)
                 elif isinstance(command, FlagWrite):
                     settings.pop(command.key, None)
 
 
-def _shut_out(watch: Watch, settings: dict[str, Setting]) -> str | None:
+def _shut_out(watch: Watch, settings: dict[str, FlagLeft]) -> str | None:
     for test in watch.conditions:
         if isinstance(test, FlagTest) and (setting := settings.get(test.key)):
             first = setting.watch
@@ -47,7 +47,7 @@ def _shut_out(watch: Watch, settings: dict[str, Setting]) -> str | None:
     return None
 
 
-def _overwrites(watch: Watch, settings: dict[str, Setting]) -> str | None:
+def _overwrites(watch: Watch, settings: dict[str, FlagLeft]) -> str | None:
     """Only after a trigger that tests the flag too: one that doesn't may be passing a note to this one."""
     for command in () if _is_chancy(watch) else watch.consequences:
         if isinstance(command, cmd.SetFlag) and (setting := settings.get(command.key)):
@@ -76,5 +76,5 @@ def _passes(test: FlagTest, value: FlagValue) -> bool:
     return (type(value) is int and value >= test.value) != test.negate
 
 
-def _has_set(key: str, setting: Setting) -> str:
+def _has_set(key: str, setting: FlagLeft) -> str:
     return f"{words.watch(setting.watch)} has just set the flag {key!r} to {words.literal(setting.value)}"
