@@ -20,7 +20,7 @@ from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.commands import BattleDeclaration, DropItems, Location, ResolveBattleRound
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.loader import parse_adventure
-from delvelog.projections.views import game
+from delvelog.projections.views import game, surroundings
 from delvelog.projections.views.maps import DoorView, LevelMap, cell_view
 from delvelog.projections.views.sheets import ItemView
 from delvelog.replay.bot import Bot, roster
@@ -159,26 +159,26 @@ class PeerSeat:
         key, cell, dungeon = (at.dungeon_id, at.level_number), at.position, self._session.dungeon_state
         floor, level = self._floors[key], "{}:{}".format(*key)
         here, doors = cell_view(floor, cell), {(door.x, door.y, door.side): door for door in self._maps[key].doors}
-        exits = [game.Exit(side, "opening", True, False) for side in here.open_sides]
+        exits = [surroundings.Exit(side, "opening", True, False) for side in here.open_sides]
         exits += [
-            game.Exit(side, "door", door.open, door.wedged)
+            surroundings.Exit(side, "door", door.open, door.wedged)
             for side in STEPS
             if (door := doors.get(edge_at(cell, side)))
         ]
         caches = [
-            game.CacheView(each.id, each.cell or cell, False)
+            surroundings.CacheView(each.id, each.cell or cell, False)
             for each in floor.features_near(cell)
             if each.kind == "treasure_cache" and f"{level}:{each.id}" not in dungeon.emptied_caches
         ]
         places = {f"cell:{level}:{x},{y}": (x, y) for x, y in (floor.areas[cell].cells if here.area_id else [cell])}
         caches += [
-            game.CacheView(name, places[hoard.cell_ref], False)
+            surroundings.CacheView(name, places[hoard.cell_ref], False)
             for name, hoard in dungeon.generated_caches.items()
             if hoard.cell_ref in places
         ]
         pile = None if here.entrance else dungeon.piles.get("cell:{}:{},{}".format(level, *cell))
         lit = self._session.party_light()[0]
-        return game.Surroundings(
+        return surroundings.Surroundings(
             here.area_id, None, lit, tuple(exits), here.stairs, here.entrance, tuple(caches), pile and pile_view(pile)
         )
 
@@ -186,7 +186,7 @@ class PeerSeat:
 def pile_view(pile):
     items = [ItemView(each.item_id, "", each.quantity, each.item_id, False) for each in pile.items]
     items += [ItemView(each.instance_id, "", 1, None, True) for each in pile.magic_items]
-    return game.PileView(tuple(items), Coins(**pile.coins.model_dump()), tuple(pile.valuables))
+    return surroundings.PileView(tuple(items), Coins(**pile.coins.model_dump()), tuple(pile.valuables))
 
 
 @cache
