@@ -3,13 +3,13 @@
 from bisect import bisect_left
 
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.waterways import is_passable
 from delvelog.domain.base.hexes import HEADINGS
 from delvelog.domain.content.terms import DAY
 from delvelog.domain.rules.clock import pass_until
 from delvelog.domain.rules.creatures.haulage import has_wheels, travel_rate
 from delvelog.domain.rules.creatures.sides import group_rate, standing
 from delvelog.domain.rules.places.bearings import look_about
-from delvelog.domain.rules.places.waterways import is_passable
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Group, State
 

@@ -2,13 +2,13 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.waterways import is_navigable
 from delvelog.domain.base.hexes import HEADINGS
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.transport import TRANSPORT, VESSELS
 from delvelog.domain.rules.creatures.figures import able_member
 from delvelog.domain.rules.hooks import AboutPrice
 from delvelog.domain.rules.party.payment import pay, price_gp
-from delvelog.domain.rules.places.waterways import is_navigable
 from delvelog.domain.rules.play import Option, Options, Rule, Rules, require
 from delvelog.domain.rules.town.shop import SHOP, require_service
 from delvelog.domain.state import Member, State

@@ -2,6 +2,7 @@
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.waterways import is_navigable, is_passable, needs_a_road, waters_of
 from delvelog.domain.base.hexes import HEADINGS, Heading, beside, hexes_between, turned
 from delvelog.domain.content.rows.terrain import GOING, OPEN_GROUND, ROAD
 from delvelog.domain.content.rows.transport import Vessel
@@ -18,7 +19,6 @@ from delvelog.domain.rules.places.bearings import (
     step_into_town,
     step_outdoors,
 )
-from delvelog.domain.rules.places.waterways import is_navigable, is_passable, needs_a_road, waters_of
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, refusal, require
 from delvelog.domain.rules.wilderness.days import MARCH, begin_the_day, march_left, may_force, owe_rest
 from delvelog.domain.rules.wilderness.watches import ask_ruling, going_here, meet_outdoors, pass_outdoors, row_from
