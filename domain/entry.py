@@ -55,7 +55,7 @@ class ForkSession(EngineCommand, tag="fork_session"):
 
 
 class ImportState(EngineCommand, tag="import_state"):
-    """Entry 1 of a game brought from another engine. Its events are taken as given."""
+    """An adventure's state, brought from another engine just after its document. Its events are taken as given."""
 
     engine: str
     left_out: tuple[str, ...] = ()

@@ -44,7 +44,9 @@ _READABLE = {
     "adventure": SCHEMA_VERSIONS[1:],
     "setting": SCHEMA_VERSIONS[1:],
     "party": SCHEMA_VERSIONS,
-    "save": range(2, 5),
+    "save": SCHEMA_VERSIONS[1:],
+    "campaign": SCHEMA_VERSIONS[5:],
+    "party_state": SCHEMA_VERSIONS[5:],
 }
 # In a document from a later osrlib than this, an unknown field is reported and is no error.
 LATEST_OSRLIB = (2, 11, 0)

@@ -131,16 +131,18 @@ class Engine:
         labels: Labels = None,
         erasable: bool = False,
     ) -> Imported:
-        """Make a session that plays on from an osrlib save: a path, or the parsed document."""
+        """Make a session that plays on from an osrlib save, campaign or party state: a path, or the parsed document."""
         from delvelog.importers.saves import imported_steps  # slow to import, and needed once in a campaign
 
         if campaign_id is not None:
             check_name(campaign_id, "a campaign's id")
-        start, state = imported_steps(source, _check_new_name(name), seed, campaign_id, _check_erasable(erasable))
+        steps = imported_steps(source, _check_new_name(name), seed, campaign_id, _check_erasable(erasable))
         at, sender = timestamp(self._clock), Sender(actor)
-        first = given_page(start, 0, b"", at, sender, True, erasable)
-        second = given_page(state, 1, first.lines[0][HASH], at, sender, False, erasable)
-        return Imported(self._create(name, [first, second], labels), cast(ImportState, state.command).left_out)
+        pages: list[Page] = []
+        for seq, step in enumerate(steps):
+            pages.append(given_page(step, seq, pages[-1].lines[0][HASH] if seq else b"", at, sender, not seq, erasable))
+        left = (line for step in steps if isinstance(step.command, ImportState) for line in step.command.left_out)
+        return Imported(self._create(name, pages, labels), tuple(dict.fromkeys(left)))
 
     def fork(
         self,

@@ -128,6 +128,19 @@ class CompanionJoinedEvent(SecretEvent, tag="session.companion.joined"):
     line = "{character_id} is the adventure's {character_ref}."
 
 
+class RecordsImportedEvent(SecretEvent, tag="session.records.imported"):
+    """What another engine's save says of the adventure in play, and no event of play tells by itself."""
+
+    begun_at: int
+    flag_rounds: dict[str, int]
+    # The member that each of the adventure's characters became, and the candidates who are for hire no longer.
+    companions: dict[str, str]
+    candidates_met: tuple[str, ...]
+    # The highest number given so far to each kind of id.
+    issued: dict[str, int]
+    line = "The adventure began at round {begun_at}."
+
+
 class ChangeHeldEvent(SecretEvent, tag="session.change.held"):
     change: RosterChange
     character_ref: str

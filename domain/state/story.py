@@ -4,7 +4,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.state.campaign import revise_summary
 from delvelog.domain.state.model import JournalLine, QuestState, State
 from delvelog.domain.state.party import member_from
-from delvelog.domain.state.registry import Folds
+from delvelog.domain.state.registry import Folds, note_id
 
 folds = Folds()
 
@@ -71,6 +71,16 @@ def companion_joined(state: State, event: ev.CompanionJoinedEvent) -> None:
     member = state.party[event.character_id] = member_from(event.character_id, event.sheet)
     member.companion = event.company
     state.companions[event.character_ref] = member.id
+
+
+@folds.on(ev.RecordsImportedEvent)
+def records_imported(state: State, event: ev.RecordsImportedEvent) -> None:
+    state.begun_at, state.companions = event.begun_at, dict(event.companions)
+    state.flag_rounds.update(event.flag_rounds)
+    state.candidates_met.update(dict.fromkeys(event.candidates_met))
+    for kind, number in event.issued.items():
+        note_id(state, f"{kind}-{number}")
+    state.first_free = max(state.first_free, event.issued.get("character", 0) + 1)
 
 
 @folds.on(ev.ChangeHeldEvent)

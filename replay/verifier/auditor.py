@@ -169,7 +169,10 @@ class Audit:
             case ForkSession(parent_head, seed) if parent_head == self.head:
                 self.found.reseeds += [entry.seq] if seed else []
                 return True
-            case ImportState() if entry.seq == 1:
+            # It follows the start, or the beginning of a further adventure of the same imported campaign.
+            case ImportState() if (
+                self.game.state.sources == (entry.seq - 1,) == (2 * len(self.game.state.adventures) - 2,)
+            ):
                 self.found.imports.append(entry.seq)
             case _:
                 self.found.differs(

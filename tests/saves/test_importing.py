@@ -206,7 +206,7 @@ def test_what_is_left_out_is_listed_and_kept_in_the_log():
     ("document", "words"),
     [
         (save(version=1), "schema_version"),
-        (save(version=5), "schema_version"),
+        (save(version=8), "schema_version"),
         (save() | {"kind": "party"}, "kind"),
         ([], "object"),
         (save(mode="battle"), "mode"),

@@ -11,9 +11,7 @@ from delvelog.importers.saves.steps import import_steps
 from delvelog.stores.documents import document_at
 
 
-def imported_steps(
-    source: object, name: str, seed: int | None, campaign_id: str | None, erasable: bool
-) -> tuple[Step, Step]:
-    """Those of entries 0 and 1."""
-    start, state = import_steps(document_at(source), name, seed, campaign_id, label_of(source, "the save"))
-    return replace(start, command=replace(cast(StartSession, start.command), erasable=erasable)), state
+def imported_steps(source: object, name: str, seed: int | None, campaign_id: str | None, erasable: bool) -> list[Step]:
+    """One for each entry, from entry 0."""
+    start, *rest = import_steps(document_at(source), name, seed, campaign_id, label_of(source, "the save"))
+    return [replace(start, command=replace(cast(StartSession, start.command), erasable=erasable)), *rest]

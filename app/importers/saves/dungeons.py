@@ -6,19 +6,26 @@ from typing import Literal
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Area, Feature
-from delvelog.domain.base.grid import STEPS, Cell, Edge, LevelKey, edge_at
+from delvelog.domain.base.grid import STEPS, Cell, LevelKey, edge_at
 from delvelog.domain.content.character_faults import instance_ids
 from delvelog.domain.content.goods import Goods, Hoard, Lot, UnfoundValuable
 from delvelog.domain.rules.creatures.figures import gear
 from delvelog.domain.rules.dungeon.traps import attempt_name
-from delvelog.domain.rules.party.members import introduce, valuable_from
+from delvelog.domain.rules.party.members import introduce, name_valuables, valuable_from
 from delvelog.domain.rules.places.layout import known_door
-from delvelog.importers.saves.document import SavedDoor, SavedTreasure
+from delvelog.importers.saves.alterations import Belief, retell_alterations, retell_doors, trap_beliefs, trap_refs
+from delvelog.importers.saves.document import SavedKeyedGroup, SavedTreasure
+from delvelog.importers.saves.lairs import retell_occupants
 from delvelog.importers.saves.retelling import Retelling
 
 # Stands for whoever found or sprang a trap, which a save does not record.
 SOMEONE = "someone"
 IMPORTED = "outside:imported"
+_LEARNED: dict[Belief, type[ev.TrapEvent]] = {
+    "found": ev.TrapFoundEvent,
+    "sprung": ev.TrapSprungEvent,
+    "removed": ev.TrapRemovedEvent,
+}
 
 # Retells one fact about the level that is being visited, given its reference less the level. False if it fits nothing.
 FactReteller = Callable[[str], object]
@@ -26,8 +33,7 @@ FactReteller = Callable[[str], object]
 
 def retell_dungeons(telling: Retelling) -> None:
     saved, state = telling.save.dungeon_state, telling.state
-    for reference, door in saved.doors.items():
-        _set_door(telling, reference, door)
+    retell_doors(telling)
     walked: dict[LevelKey, tuple[Cell, ...]] = {}
     for reference, cells in saved.explored.items():
         level, rest = telling.level_of(reference)
@@ -43,25 +49,12 @@ def retell_dungeons(telling: Retelling) -> None:
                 telling.stray(reference)
     for reference, _, _ in (each for unvisited in facts.values() for each in unvisited):
         telling.leave("what the save says of levels that the party has not walked", reference)
+    retell_alterations(telling)
+    telling.leave_unused(saved)
     if glimpsed := sum(len(set(cells) - set(saved.explored.get(key, ()))) for key, cells in saved.seen.items()):
         telling.leave(f"the cells that were seen but not walked ({glimpsed:,}), since the map holds walked cells")
     if saved.found_tricks:
         telling.leave("which tricks of construction were found", *saved.found_tricks)
-
-
-def _edge(telling: Retelling, level: LevelKey | None, text: str) -> Edge | None:
-    place, _, side = text.partition(":")
-    cell = telling.cell_of(level, place)
-    edge = edge_at(cell, side) if cell and side in STEPS else None
-    return edge if level and edge in telling.state.world.floors[level].doors else None
-
-
-def _set_door(telling: Retelling, reference: str, door: SavedDoor) -> None:
-    level, rest = telling.level_of(reference)
-    if level and (edge := _edge(telling, level, rest)):
-        telling.emit(ev.DoorSetEvent(level[0], level[1], *edge, door.open, door.wedged, door.discovered, door.unlocked))
-    else:
-        telling.stray(reference)
 
 
 class _Visit:
@@ -71,7 +64,7 @@ class _Visit:
         self.telling, self.state = telling, telling.state
         self.areas: dict[str, Area] = {}
         self.features: dict[str, Feature] = {}
-        characters = (*telling.save.party.members, *telling.save.npcs)
+        characters = telling.save.characters
         self.instances = {name for each in characters for name in instance_ids(each)}
 
     def enter(self, level: LevelKey, cells: Iterable[Cell]) -> None:
@@ -91,17 +84,15 @@ class _Visit:
         saved, exploration = self.telling.save.dungeon_state, self.telling.save.exploration
         listed: list[tuple[Iterable[str], FactReteller]] = [
             ((name for name, door in saved.doors.items() if door.opened_by_party), self.opened),
-            (saved.found_traps, partial(self.trap, ev.TrapFoundEvent)),
-            (saved.sprung_traps, partial(self.trap, ev.TrapSprungEvent)),
-            (saved.removed_traps, partial(self.trap, ev.TrapRemovedEvent)),
             (saved.emptied_caches, self.emptied),
             (saved.generated_treasure_areas, partial(self.noted, "stocked")),
             (saved.generated_lair_hoards, partial(self.noted, "hoarded")),
-            (saved.resolved_encounters, partial(self.noted, "cleared")),
             (exploration.alerted_areas, partial(self.noted, "alerted")),
             (exploration.heard_areas, partial(self.noted, "heard")),
         ]
         facts = [(reference, fact) for references, fact in listed for reference in references]
+        facts += [(reference, partial(self.trap, belief)) for reference, belief in trap_beliefs(saved).items()]
+        facts += [(reference, partial(self.held, groups)) for reference, groups in saved.keyed_groups.items()]
         facts += [(reference, partial(self.pile, pile)) for reference, pile in saved.piles.items()]
         facts += [(each.cell_ref, partial(self.cache, name, each)) for name, each in saved.generated_caches.items()]
         facts += [(reference, partial(self.listened, who)) for reference, who in saved.listen_attempts.items()]
@@ -122,7 +113,7 @@ class _Visit:
 
     def opened(self, text: str) -> object:
         """A door that the party has once opened swings shut behind it."""
-        edge = _edge(self.telling, self.state.level, text)
+        edge = self.telling.edge_of(self.state.level, text)
         if edge and known_door(self.state.floor, self.state.here, edge):
             shut = not self.state.here.doors[edge].open
             self.telling.emit(ev.DoorOpenedEvent(*edge, None))
@@ -130,19 +121,24 @@ class _Visit:
                 self.telling.emit(ev.DoorClosedEvent(*edge))
         return edge
 
-    def trap(self, event: type[ev.TrapEvent], name: str) -> object:
-        holders = {"area": self.areas.get(name), "cache": self.features.get(name)}
-        references = [f"{kind}:{name}" for kind, holder in holders.items() if holder and holder.trap]
+    def trap(self, belief: Belief, name: str) -> object:
+        references = trap_refs(self.state.floor.level, name)
         for reference in references:
-            self.telling.emit(event(reference, SOMEONE))
+            self.telling.emit(_LEARNED[belief](reference, SOMEONE))
         return references
+
+    def held(self, groups: tuple[SavedKeyedGroup, ...], name: str) -> object:
+        area = self.areas.get(name)
+        if area and area.encounter:
+            retell_occupants(self.telling, area.id, area.encounter, groups)
+        return area and area.encounter
 
     def emptied(self, name: str) -> object:
         if name in self.features:
             self.telling.emit(ev.CacheEmptiedEvent(name))
         return name in self.features
 
-    def noted(self, note: Literal["heard", "alerted", "cleared", "stocked", "hoarded"], name: str) -> object:
+    def noted(self, note: Literal["heard", "alerted", "stocked", "hoarded"], name: str) -> object:
         if name in self.areas:
             self.telling.emit(ev.AreaNotedEvent(name, note))
         return name in self.areas
@@ -168,9 +164,12 @@ class _Visit:
                 telling.leave("dropped items that neither the catalog nor the adventure describes", lot.item_id)
         lots = [Lot(each.item_id, each.quantity) for each in pile.items if gear(state, each.item_id)]
         lots += [Lot(each.item_id, each.quantity) for each in pile.magic_items if each.quantity]
+        name_valuables(telling, pile.valuables)
         if goods := Goods(tuple(lots), pile.coins, tuple(map(valuable_from, pile.valuables))):
             self._stand_on(cell)
             telling.emit(ev.ItemsLeftBehindEvent(goods, IMPORTED, state.place("pile")))
+            if pile.party_drops and pile.party_drops.brought_cp:
+                telling.emit(ev.PileTalliedEvent(min(pile.party_drops.brought_cp, goods.value_cp)))
         return True
 
     def cache(self, name: str, cache: SavedTreasure, text: str) -> object:
@@ -202,12 +201,12 @@ class _Visit:
                 raise self.telling.fault(place, "a magic item is not in the catalog")
 
     def listened(self, who: Iterable[str], text: str) -> object:
-        if edge := _edge(self.telling, self.state.level, text):
+        if edge := self.telling.edge_of(self.state.level, text):
             self._tried(who, "listen", *edge)
         return edge
 
     def picked(self, levels: dict[str, int], text: str) -> object:
-        if edge := _edge(self.telling, self.state.level, text):
+        if edge := self.telling.edge_of(self.state.level, text):
             for thief, level in levels.items():
                 self._tried([thief], "lock", *edge, level)
         return edge

@@ -6,8 +6,9 @@ from typing import cast, get_args
 from msgspec.structs import replace
 
 from delvelog.domain import events as ev
-from delvelog.domain.content.catalog import Catalog
+from delvelog.domain.base.documents import convert
 from delvelog.domain.content.character import ActiveCondition, Character
+from delvelog.domain.content.hazards import LastingModifier, RollModifier
 from delvelog.domain.content.rows.powers import Lasting, Power
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
@@ -17,8 +18,10 @@ from delvelog.domain.rules.creatures.effects import effect_from
 from delvelog.domain.rules.creatures.figures import has
 from delvelog.domain.rules.creatures.provisions import privation
 from delvelog.domain.rules.dungeon.light import BURNING_POOL, FLAME, TORCH_FLAME
+from delvelog.domain.rules.dungeon.traps import effect_of
 from delvelog.domain.rules.dungeon.turns import FATIGUE
 from delvelog.domain.rules.powers.potions import POTION_SICKNESS
+from delvelog.domain.rules.wilderness.days import WEARINESS
 from delvelog.domain.state import Foe, Member
 from delvelog.importers.saves.document import SavedDefinition, SavedEffect, SavedMonster
 from delvelog.importers.saves.retelling import Retelling
@@ -45,12 +48,11 @@ _PLAIN: dict[str, tuple[Trait, int]] = {
 
 def retell_effects(telling: Retelling) -> None:
     save, state = telling.save, telling.state
-    creatures: list[Character | SavedMonster] = [*save.party.members, *save.npcs, *save.monsters]
+    creatures: list[Character | SavedMonster] = [*save.characters, *save.monsters]
     gone = {each.id for each in creatures} - state.party.keys() - state.foes.keys()
-    items = [item for each in (*save.party.members, *save.npcs) for item, _ in each.inventory.by_slot()]
+    items = [item for each in save.characters for item, _ in each.inventory.by_slot()]
     # What is worn gives its effects here by being worn.
     worn = {name for item in items if isinstance(ids := item.state.get("effect_ids"), tuple) for name in ids}
-    lastings = _lastings(state.catalog)
     for saved in save.ledger.effects:
         if saved.target_ref in gone or saved.effect_id in worn or saved.definition.params.get("source") == "sword":
             continue
@@ -59,7 +61,7 @@ def retell_effects(telling: Retelling) -> None:
         if bearer and not bearer.current_hp:
             if bearer.id in state.party:
                 telling.leave("effects on the dead, which end with death here", named)
-        elif (effect := _like(saved.definition, bearer, lastings)) and (bearer or _is_cell(telling, saved.target_ref)):
+        elif (effect := effect_like(telling, saved, bearer)) and (bearer or _is_cell(telling, saved.target_ref)):
             _lay(telling, saved, effect)
         else:
             telling.leave("effects that have no like here", named)
@@ -79,13 +81,36 @@ def _keep_conditions(telling: Retelling, bearer: Member | Foe, conditions: list[
         _attach(telling, bearer.id, Effect(each.condition, each.condition, since=telling.state.clock))
 
 
-def _lay(telling: Retelling, saved: SavedEffect, effect: Effect) -> None:
-    state, definition = telling.state, saved.definition
+def effect_like(telling: Retelling, saved: SavedEffect, bearer: Member | Foe | None) -> Effect | None:
+    """With its dates, and with no id."""
+    definition, now = saved.definition, telling.save.clock_rounds
+    effect = (
+        WEARINESS
+        if saved.rule == "march"
+        else _lasting_modifier(telling, definition) or _like(definition, bearer, _lastings(telling))
+    )
     level = (saved.caster_level or 1) if definition.dispellable else 0
-    ends_at = None if saved.expires_round is None else max(saved.expires_round, state.clock + 1)
-    effect = replace(effect, level=level, since=min(saved.attached_round, state.clock), ends_at=ends_at)
-    shared = definition.params.get("party_wide") and saved.target_ref in state.party
-    for target_id in [each.id for each in state.living] if shared else [saved.target_ref]:
+    ends_at = None if saved.expires_round is None else max(saved.expires_round, now + 1)
+    return effect and replace(effect, level=level, since=min(saved.attached_round, now), ends_at=ends_at)
+
+
+def _lasting_modifier(telling: Retelling, saved: SavedDefinition) -> Effect | None:
+    """A trap's or a hazard's curse or boon."""
+    kind, _, modifier_id = saved.kind.partition(":")
+    if kind != "lasting_modifier":
+        return None
+    rolls = [{name: getattr(each, name) for name in RollModifier.__struct_fields__} for each in saved.modifiers]
+    given = {"id": modifier_id, "label": saved.params.get("label") or modifier_id, "modifiers": rolls}
+    modifier = convert(given | {"curse": bool(saved.params.get("curse"))}, LastingModifier, f"{telling.what}'s effect")
+    if any(each.element for each in modifier.modifiers):
+        telling.leave("what a curse or a boon adds to saves against an element", modifier.label)
+    return effect_of(modifier)
+
+
+def _lay(telling: Retelling, saved: SavedEffect, effect: Effect) -> None:
+    state, away = telling.state, telling.save.away
+    shared = saved.definition.params.get("party_wide") and saved.target_ref in state.party.keys() - away
+    for target_id in [each.id for each in state.living if each.id not in away] if shared else [saved.target_ref]:
         for _ in range(min(saved.state.get("images", 1), MAX_PARTY)):
             _attach(telling, target_id, effect)
 
@@ -134,9 +159,11 @@ def _plain_traits(saved: SavedDefinition) -> dict[Trait, int] | None:
     return traits
 
 
-def _lastings(catalog: Catalog) -> dict[str, list[Lasting]]:
+def _lastings(telling: Retelling) -> dict[str, list[Lasting]]:
     """osrlib names an effect for its kind, or else for its spell."""
-    named: dict[str, list[Lasting]] = {}
+    named, catalog = telling.lastings, telling.state.catalog
+    if named:
+        return named
     for spell in catalog.spells.values():
         for lasting in _laid_by([*spell.modes.values(), *spell.reversed_modes.values()]):
             for name in (lasting.kind, spell.id):

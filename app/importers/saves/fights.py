@@ -3,17 +3,20 @@
 from typing import Literal, cast
 
 from delvelog.domain import events as ev
+from delvelog.domain.adventure.document import KeyedEncounter
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.character_faults import character_faults
-from delvelog.domain.content.sheets import Effect
-from delvelog.domain.content.terms import MAX_MONSTERS
+from delvelog.domain.content.terms import DAY, MAX_MONSTERS
+from delvelog.domain.rules.combat.encounter import leadership
 from delvelog.domain.rules.combat.morale import morale
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.items.magic_items import update_worn_effects
 from delvelog.domain.rules.monsters.magic import give_monster_magic
 from delvelog.domain.rules.party.members import sheet_from
+from delvelog.domain.rules.places.layout import known_doors
 from delvelog.domain.state import Foe, Member
 from delvelog.importers.saves.document import SavedBattle, SavedEncounter, SavedGroup, SavedMonster
+from delvelog.importers.saves.lairs import CARRIED, kind_of, scars
 from delvelog.importers.saves.retelling import Retelling
 
 
@@ -27,26 +30,53 @@ def retell_encounter(telling: Retelling, encounter: SavedEncounter) -> None:
         raise telling.fault("encounter.groups", "a monster is missing, or two things share an id")
     if len(foe_ids) > MAX_MONSTERS:
         raise telling.fault("encounter.groups", "more than the limit of 1,000 monsters")
-    area = state.floor.areas.get(state.cell)
+    area = None if state.outdoors else state.floor.areas.get(state.cell)
     in_lair = area and telling.level_of(encounter.area_ref or "") == (state.level, area.id)
     surprised = bool(save.battle.monsters_hold_rounds if save.battle else encounter.monsters_skip_rounds)
     area_id = area.id if area and in_lair else None
     telling.emit(ev.EncounterStartedEvent(telling.new_id("encounter"), area_id, False, surprised))
     for group in encounter.groups:
         _group(telling, group, [foes[each] for each in group.monster_ids])
+    keyed = area.encounter if area and in_lair else None
+    if keyed:
+        _retell_lair(telling, encounter, keyed)
+    for group in encounter.groups:
+        if group.morale_ruling:
+            telling.emit(ev.MoraleSetEvent(group.id, group.morale_ruling))
     telling.emit(ev.StanceChangedEvent(encounter.stance or "uncertain"))
+    if encounter.stance_fixed:
+        telling.emit(ev.StanceFixedEvent())
+    telling.leave_unused(encounter)
     if save.battle:
         _battle(telling, save.battle)
     elif encounter.pursuit:
         telling.emit(ev.PursuedEvent(encounter.pursuit.gap_feet))
         telling.emit(ev.PursuitRoundEvent(encounter.pursuit.round, encounter.pursuit.gap_feet))
+        if not state.outdoors and encounter.fled_through and encounter.fled_through in known_doors(state):
+            telling.emit(ev.DoorwayTakenEvent(encounter.fled_through))
+        telling.leave_unused(encounter.pursuit)
+
+
+def _retell_lair(telling: Retelling, encounter: SavedEncounter, keyed: KeyedEncounter) -> None:
+    """The morale that monsters have at home, and under their leaders."""
+    state = telling.state
+    for group in telling.save.dungeon_state.keyed_groups.get(encounter.area_ref or "", ()):
+        for foe in filter(None, map(state.foes.get, group.monster_ids)):
+            for effect in leadership(state, keyed, group.line) if foe.current_hp and group.line is not None else ():
+                attach(telling, foe, effect)
+    for each in encounter.groups if keyed.in_lair else ():
+        first = state.foes[each.monster_ids[0]]
+        if isinstance(first, Foe) and (score := state.catalog.monsters[first.template_id].morale_in_lair):
+            telling.emit(ev.MoraleSetEvent(each.id, score))
 
 
 def _group(telling: Retelling, group: SavedGroup, foes: list[SavedMonster | Character]) -> None:
-    telling.emit(ev.GroupAppearedEvent(group.id, group.label, group.monster_ids, group.distance_feet))
+    label = group.label[:1].upper() + group.label[1:]
+    telling.leave_unused(group)
+    telling.emit(ev.GroupAppearedEvent(group.id, label, group.monster_ids, group.distance_feet))
     carries = bool(group.member_treasure or group.group_treasure)
     if carries:
-        telling.leave("the treasure that the monsters carry, which is rolled anew when they fall")
+        telling.leave(CARRIED)
     if npcs := [each for each in foes if isinstance(each, Character)]:
         for npc in npcs:
             character_faults(npc, "npcs", telling.state.catalog).raise_any(telling.what)
@@ -63,9 +93,7 @@ def _group(telling: Retelling, group: SavedGroup, foes: list[SavedMonster | Char
 
 
 def _monster(telling: Retelling, group: SavedGroup, monster: SavedMonster, carries: bool) -> None:
-    kind = telling.state.catalog.monsters.get(monster.template.id)
-    if not kind:
-        raise telling.fault("monsters", "a monster is in neither the catalog nor the adventure")
+    kind = kind_of(telling, monster)
     alignment, hit_points = monster.alignment or kind.alignments[0], {monster.id: monster.max_hp}
     telling.emit(ev.MonstersSpawnedEvent(group.id, kind.id, kind.name, alignment, hit_points, carries))
     dead = any(each.condition == "dead" for each in monster.conditions)
@@ -74,17 +102,20 @@ def _monster(telling: Retelling, group: SavedGroup, monster: SavedMonster, carri
     foe = telling.state.foes[monster.id]
     if isinstance(foe, Foe) and foe.current_hp:
         give_monster_magic(telling, foe)
-        if burns := monster.nonregen_damage:
-            attach(telling, foe, Effect("burn", traits={"burns": burns}))
-        if lost := monster.drained_hd:
-            attach(telling, foe, Effect("drained", traits={"hit_dice": -lost, "attack": -lost}))
-        for _ in range(monster.breath_uses_today):
+        for effect in scars(monster):
+            attach(telling, foe, effect)
+        is_today = monster.breath_day in (None, telling.save.clock_rounds // DAY)
+        for _ in range(monster.breath_uses_today if is_today else 0):
             telling.emit(ev.PowerUsedEvent(foe.id, "breath_weapon"))
 
 
 def _battle(telling: Retelling, battle: SavedBattle) -> None:
     state = telling.state
     telling.emit(ev.BattleStartedEvent())
+    telling.leave_unused(battle)
+    for each in battle.thrown_weapons:
+        if each.thrower_id in state.party or each.thrower_id in state.foes:
+            telling.emit(ev.WeaponThrownEvent(each.thrower_id, each.weapon.item_id))
     if any(battle.advance_feet.values()):
         telling.leave("how far each member has advanced: the party stands together")
     if battle.hiding:

@@ -22,7 +22,7 @@ def retell_magic(telling: Retelling) -> None:
         for member in state.party.values():
             if class_of(state, member).magic and save.exploration.last_prepared_sleep.get(member.id, 0) >= sleeps:
                 telling.emit(ev.SpellsPreparedEvent(member.id, member.memorized_spells))
-    carried = [item for each in (*save.party.members, *save.npcs) for item, _ in each.inventory.by_slot()]
+    carried = [item for each in save.characters for item, _ in each.inventory.by_slot()]
     for item in (*carried, *(item for pile in save.dungeon_state.piles.values() for item in pile.magic_items)):
         if item.item_id in state.enchantments:
             _retell_item(telling, item)

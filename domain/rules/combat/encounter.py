@@ -116,9 +116,9 @@ def meet_occupants(play: Play, area_id: str, keyed: KeyedEncounter) -> None:
 
 def _keyed_band(play: Play, keyed: KeyedEncounter, index: int) -> Band:
     """Where the author names the leaders, no others are added."""
-    line, kinds = keyed.monsters[index], play.state.catalog.monsters
+    line = keyed.monsters[index]
     count = line.count_fixed or max(1, play.roll("spawn", line.count_dice or "1"))
-    led = [kinds[each.template_id] for each in keyed.monsters if each.leader_line == index]
+    led = any(each.leader_line == index for each in keyed.monsters)
     return Band(
         (line.template_id,) * count,
         keyed.alignment,
@@ -126,8 +126,14 @@ def _keyed_band(play: Play, keyed: KeyedEncounter, index: int) -> Band:
         in_lair=keyed.hoard,
         hit_points=line.hit_points or (),
         finds_leaders=not led and line.leader_line is None,
-        effects=tuple(Effect(kind.id, traits={"commands": score}) for kind in led if (score := morale_when_led(kind))),
+        effects=leadership(play.state, keyed, index),
     )
+
+
+def leadership(state: State, keyed: KeyedEncounter, index: int) -> tuple[Effect, ...]:
+    """What the monsters of one line do for the morale of those whom they lead."""
+    led = [state.catalog.monsters[each.template_id] for each in keyed.monsters if each.leader_line == index]
+    return tuple(Effect(kind.id, traits={"commands": score}) for kind in led if (score := morale_when_led(kind)))
 
 
 def _surprised(play: Play, side: ev.Side, threshold: int) -> bool:

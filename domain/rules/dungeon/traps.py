@@ -85,18 +85,24 @@ def _duration(play: Play, dice: str | None, amount: int | None, unit: TimeUnit |
     return None if units is None else units * ROUNDS[unit or "round"]
 
 
+def effect_of(modifier: LastingModifier) -> Effect:
+    """Without what it does to saves against an element."""
+    traits = Counter[Trait]({"curse": 1} if modifier.curse else {})
+    for each in modifier.modifiers:
+        if not each.element:
+            names = [SAVE_TRAITS[kind] for kind in each.save_categories] or [_TRAITS[each.kind]]
+            traits.update(dict.fromkeys(names, each.value))
+    return Effect(modifier.label, traits=dict(traits), maker=MODIFIER + modifier.id)
+
+
 def _lay(play: Play, victim: Member, modifier: LastingModifier) -> None:
     """It takes the place of an earlier one that has its id."""
-    traits, maker = Counter[Trait]({"curse": 1} if modifier.curse else {}), MODIFIER + modifier.id
+    laid = effect_of(modifier)
     for each in modifier.modifiers:
         if each.element:
             detail = f"{modifier.label}: the engine leaves out its {each.value:+} to saves against {each.element}"
             play.emit(ev.RulingNeededEvent("trap", modifier.id, victim.id, detail))
-        else:
-            traits.update(
-                dict.fromkeys([SAVE_TRAITS[kind] for kind in each.save_categories] or [_TRAITS[each.kind]], each.value)
-            )
-    release(play, victim, lambda effect: effect.maker == maker)
+    release(play, victim, lambda effect: effect.maker == laid.maker)
     rounds = _duration(play, modifier.duration_dice, modifier.duration_amount, modifier.duration_unit)
-    attach(play, victim, Effect(modifier.label, traits=dict(traits), maker=maker), rounds)
+    attach(play, victim, laid, rounds)
     play.emit(ev.ModifierLaidEvent(victim.id, modifier.label))

@@ -1,6 +1,6 @@
 """The magic that monsters and NPC adventurers bring to an encounter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.character import MemorizedSpell
@@ -13,7 +13,7 @@ from delvelog.domain.rules.creatures.figures import class_of, gear, powers_of, r
 from delvelog.domain.rules.items.hoards import enchant, on_table
 from delvelog.domain.rules.items.magic_items import may_use, update_worn_effects, use_bar
 from delvelog.domain.rules.play import Play
-from delvelog.domain.state import Foe, Member
+from delvelog.domain.state import Foe, Member, State
 
 ITEM_TABLES = ("armour", "misc", "potion", "ring", "rod_staff_wand", "scroll", "sword", "weapon")
 # An effect with one of these is worth a round of a fight.
@@ -27,30 +27,36 @@ def is_martial(power: Power) -> bool:
     return power.does == "heal" or (power.lasting is not None and not _MARTIAL.isdisjoint(power.lasting.traits))
 
 
-def give_innate_effects(play: Play, monster: Foe) -> None:
-    """Give a monster the standing effects of its kind."""
-    traits = powers_of(play.state, monster).traits
+def innate_effects(state: State, monster: Foe) -> Iterator[Effect]:
+    """The standing effects of its kind."""
+    traits = powers_of(state, monster).traits
     if first := traits.get("first_attack"):
-        attach(play, monster, Effect("poised", traits={"attack": first, "until_attack": 1}))
+        yield Effect("poised", traits={"attack": first, "until_attack": 1})
     if first := traits.get("first_initiative"):
         second = traits.get("second_initiative", 0)
-        attach(
-            play,
-            monster,
-            Effect("poised", traits={"initiative": first, "second_initiative": second, "until_attack": 1}),
-        )
+        yield Effect("poised", traits={"initiative": first, "second_initiative": second, "until_attack": 1})
     if rounds := traits.get("hidden_rounds"):
-        attach(play, monster, Effect("hidden", "invisible", {"hidden_rounds": rounds}))
+        yield Effect("hidden", "invisible", {"hidden_rounds": rounds})
     if traits:
         heals = traits.get("regenerates", 0)
-        attach(play, monster, Effect("nature", traits=traits | {"innate": 1}, every=int(heals > 0), heals=heals))
+        yield Effect("nature", traits=traits | {"innate": 1}, every=int(heals > 0), heals=heals)
+
+
+def give_innate_effects(play: Play, monster: Foe) -> None:
+    for effect in innate_effects(play.state, monster):
+        attach(play, monster, effect)
+
+
+def innate_spells(play: Play, monster: Foe) -> tuple[MemorizedSpell, ...]:
+    powers = powers_of(play.state, monster)
+    casts = powers.spells and (powers.spells_percent == 100 or play.die("magic", 100) <= powers.spells_percent)
+    return _chosen_spells(play, "arcane", powers.spells) if casts else ()
 
 
 def give_monster_magic(play: Play, monster: Foe) -> None:
-    powers = powers_of(play.state, monster)
     give_innate_effects(play, monster)
-    if powers.spells and (powers.spells_percent == 100 or play.die("magic", 100) <= powers.spells_percent):
-        memorize(play, monster, "arcane", powers.spells)
+    if spells := innate_spells(play, monster):
+        play.emit(ev.SpellsKnownEvent(monster.id, spells))
 
 
 def give_adventurer_magic(play: Play, npc: Member) -> None:
@@ -60,6 +66,11 @@ def give_adventurer_magic(play: Play, npc: Member) -> None:
 
 
 def memorize(play: Play, caster: Member | Foe, tradition: Tradition, slots: Sequence[int]) -> None:
+    if spells := _chosen_spells(play, tradition, slots):
+        play.emit(ev.SpellsKnownEvent(caster.id, spells))
+
+
+def _chosen_spells(play: Play, tradition: Tradition, slots: Sequence[int]) -> tuple[MemorizedSpell, ...]:
     prepared = []
     for level, count in enumerate(slots, 1):
         choice = [
@@ -68,8 +79,7 @@ def memorize(play: Play, caster: Member | Foe, tradition: Tradition, slots: Sequ
             if any(map(is_martial, play.state.catalog.spells[spell_id].modes.values()))
         ] or [MemorizedSpell(spell_id) for spell_id in play.state.catalog.spell_list(tradition, level)]
         prepared += [play.pick("magic", choice) for _ in range(count)]
-    if prepared:
-        play.emit(ev.SpellsKnownEvent(caster.id, tuple(prepared)))
+    return tuple(prepared)
 
 
 def with_magic_items(play: Play, npc: Member) -> Inventory:

@@ -1,5 +1,6 @@
 """Joining, leaving and ordering the party."""
 
+from collections.abc import Callable, Iterable
 from itertools import chain, count
 
 from msgspec.structs import replace
@@ -103,10 +104,14 @@ def next_member_id(state: State, reserved: set[str]) -> str:
     return next(name for name in names if not (state.has_known(name) or name in reserved))
 
 
-def join(play: Play, character: Character, character_id: str) -> Member:
+def _add(play: Play, member_id: str, sheet: Sheet) -> None:
+    play.emit(ev.MemberAddedEvent(member_id, sheet))
+
+
+def join(play: Play, character: Character, character_id: str, add: Callable[[Play, str, Sheet], None] = _add) -> Member:
     if character.homebrew:
         character = renamed(character, renaming(_bring(play, character.homebrew)))
-    play.emit(ev.MemberAddedEvent(character_id, sheet_from(play, character)))
+    add(play, character_id, sheet_from(play, character))
     if character.nonregen_damage and play.state.party[character_id].current_hp:
         attach(play, play.state.party[character_id], Effect("burn", traits={"burns": character.nonregen_damage}))
     for lasting in character.effects if play.state.party[character_id].current_hp else ():
@@ -178,13 +183,17 @@ def valuable_from(carried: CarriedValuable) -> Valuable:
     )
 
 
+def name_valuables(play: Play, valuables: Iterable[CarriedValuable]) -> None:
+    for each in valuables:
+        if each.authored_id:
+            play.emit(ev.ValuableNamedEvent(each.instance_id, each.authored_id))
+
+
 def _unpack(play: Play, belongings: Belongings) -> Inventory:
     carried = [(item, slot) for item, slot in belongings.by_slot() if item.quantity]
     for item, _ in carried:
         introduce(play, item)
-    for each in belongings.valuables:
-        if each.authored_id:
-            play.emit(ev.ValuableNamedEvent(each.instance_id, each.authored_id))
+    name_valuables(play, belongings.valuables)
     valuables = tuple(map(valuable_from, belongings.valuables))
     packed = tuple(Lot(item.item_id, item.quantity) for item, slot in carried if not slot)
     equipped = tuple(Equipped(item.item_id, item.quantity, slot) for item, slot in carried if slot)

@@ -59,11 +59,11 @@ def take_on(
     play: Play, member: Member, employer: Member, answer: ev.OfferAnswer, wage_cp: int, share_percent: int
 ) -> None:
     loyalty = arithmetic.loyalty(employer.scores["cha"]) + (answer == "eager")
-    terms = _terms(employer.id, loyalty, wage_cp, share_percent, play.state.ruleset.retainer_xp_pct)
+    terms = terms_of(employer.id, loyalty, wage_cp, share_percent, play.state.ruleset.retainer_xp_pct)
     play.emit(ev.RetainerHiredEvent(member.id, terms, play.state.clock))
 
 
-def _terms(employer_id: str, loyalty: int, wage_cp: int, share_percent: int, xp_percent: int) -> Terms:
+def terms_of(employer_id: str, loyalty: int, wage_cp: int, share_percent: int, xp_percent: int) -> Terms:
     wage_gp, odd_cp = divmod(wage_cp, GP)
     return Terms(
         employer_id, loyalty, wage_gp, share_percent, odd_cp or UNSET, UNSET if xp_percent == 50 else xp_percent
@@ -97,10 +97,10 @@ def set_retainer(state: State, command: cmd.SetRetainer) -> Rule:
     require(not employs, "party.retainer.employs_retainers", character=member.id)
     if not old:
         loyalty = arithmetic.loyalty(state.party[employer_id].scores["cha"])
-        old = _terms(employer_id, loyalty, GP, HALF_SHARE, state.ruleset.retainer_xp_pct)
+        old = terms_of(employer_id, loyalty, GP, HALF_SHARE, state.ruleset.retainer_xp_pct)
     given = command.loyalty, command.wage_cp_per_day, command.treasure_share_pct, command.xp_share_pct
     usual = old.loyalty, old.daily_cp, old.share_percent, old.xp_share_pct
-    terms = _terms(employer_id, *(kept if new is None else new for new, kept in zip(given, usual, strict=True)))
+    terms = terms_of(employer_id, *(kept if new is None else new for new, kept in zip(given, usual, strict=True)))
     is_new = terms != member.terms or command.owed_cp not in (None, owed_cp(state, member))
     require(is_new or command.deserting, "party.retainer.unchanged", character=member.id)
     if command.deserting:

@@ -6,7 +6,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Companion
 from delvelog.domain.content.goods import Goods
-from delvelog.domain.content.sheets import Company
+from delvelog.domain.content.sheets import Company, Sheet
 from delvelog.domain.content.terms import MAX_PARTY
 from delvelog.domain.rules.creatures.figures import is_able, is_flesh
 from delvelog.domain.rules.party.control import assign_companion
@@ -46,15 +46,19 @@ def join_party(state: State, command: cmd.JoinParty) -> Rule:
 def _join(play: Play, person: Companion) -> None:
     state = play.state
     member_id, sheet = next_member_id(state, set()), sheet_for(play, person)
-    shown = sheet
     appears_as = person.appears_as if state.ruleset.referee == "present" else None
-    if appears_as:
-        guise = state.catalog.classes[appears_as]
-        shown = replace(sheet, class_id=guise.id, race=guise.race, spell_book=(), memorized_spells=())
-    play.emit(ev.MemberAddedEvent(member_id, shown))
-    play.emit(ev.CompanionJoinedEvent(member_id, person.id, Company(person.xp_share_pct, appears_as), sheet))
+    add_companion(play, member_id, sheet, ref=person.id, company=Company(person.xp_share_pct, appears_as))
     assign_companion(play, state.party[member_id])
     count_in(play, state.party[member_id])
+
+
+def add_companion(play: Play, member_id: str, sheet: Sheet, *, ref: str, company: Company) -> None:
+    shown = sheet
+    if company.appears_as:
+        guise = play.state.catalog.classes[company.appears_as]
+        shown = replace(sheet, class_id=guise.id, race=guise.race, spell_book=(), memorized_spells=())
+    play.emit(ev.MemberAddedEvent(member_id, shown))
+    play.emit(ev.CompanionJoinedEvent(member_id, ref, company, sheet))
 
 
 @rules.options(cmd.JoinParty)

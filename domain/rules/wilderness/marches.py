@@ -80,7 +80,7 @@ def travel(state: State, command: cmd.Travel) -> Rule:
         _stop_short(play, heading)
         return
     if begin_the_day(play) and not vessel:
-        _forage(play)
+        forage(play)
     if vessel:
         rate = _rate_on_the_water(play, vessel, heading)
     whole = rate and -(-_cost(state, heading) * 4 * HOUR // rate)
@@ -151,7 +151,7 @@ def _rate_on_the_water(play: Play, vessel: Vessel, heading: Heading) -> int:
     return max(0, rate)
 
 
-def _forage(play: Play) -> None:
+def forage(play: Play) -> None:
     roll = play.die("foraging", 6)
     play.emit(ev.ForageRolledEvent(roll, play.die("foraging", 6) if roll == 1 else 0))
 

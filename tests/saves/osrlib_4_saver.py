@@ -1,0 +1,41 @@
+"""Run by a Python that has osrlib 4: plays each job on standard input, and prints a line of documents for it.
+
+A job has a party, perhaps a ruleset, and `runs`, each with a key, an adventure and commands. With `every`, the
+documents are the saves after each command. Otherwise they are the last save, the campaign and the party's state.
+"""
+
+import json
+import sys
+
+from osrlib.core.character import Character
+from osrlib.core.ruleset import Ruleset
+from osrlib.crawl.adventure import Adventure
+from osrlib.crawl.campaign import Campaign
+from osrlib.crawl.commands import parse_command
+from osrlib.crawl.interpreter import Interpreter
+from osrlib.crawl.party import Party
+from osrlib.persistence import save_campaign, save_game, save_party_state
+
+
+def documents(job):
+    party = Party(members=[Character.model_validate(sheet) for sheet in job["party"]])
+    campaign = Campaign.start("Tour", party, id="tour", ruleset=Ruleset(**job.get("ruleset", {})))
+    for key, adventure in {run["key"]: run["adventure"] for run in job["runs"]}.items():
+        campaign.add_adventure(Adventure.model_validate(adventure), key=key)
+    for run in job["runs"]:
+        session = campaign.open(run["key"], seed=1)
+        session.register_listener(Interpreter(session))
+        for command in run["commands"]:
+            result = session.execute(parse_command(command))
+            if job.get("every"):
+                yield save_game(session, include_event_log=False)
+            else:
+                assert result.accepted, (command, result.rejections)
+        if session.mode.value in ("left", "victory"):
+            campaign.close(session)
+    if not job.get("every"):
+        yield from (save_game(session), save_campaign(campaign), save_party_state(campaign.party_state))
+
+
+for line in sys.stdin:
+    print(json.dumps(list(documents(json.loads(line)))))
