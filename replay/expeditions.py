@@ -36,7 +36,10 @@ ExpeditionEnding = Literal["victory", "wipe", "retired", "cut_off", "forced_vict
 # How often the bot runs out of places to go with nothing gained, before the referee steps in or it gives up.
 PATIENCE = 2
 # What a party does only to get out of a room, or to pass the time in it.
-_LEAVING = (cmd.UseStairs, cmd.TravelToTown, cmd.OpenDoor, cmd.ForceDoor, cmd.ListenAtDoor, cmd.Search, cmd.Rest)
+_LEAVING = (
+    *(cmd.UseStairs, cmd.TravelToTown, cmd.LeaveDungeon),
+    *(cmd.OpenDoor, cmd.ForceDoor, cmd.ListenAtDoor, cmd.Search, cmd.Rest),
+)
 
 
 class Room(Frozen):
@@ -186,6 +189,7 @@ def expedition_of(
 
 def _progress(state: State) -> tuple[int, int, int]:
     explored = sum(len(level.explored) for level in state.levels.values())
+    explored += len(state.journey.chart) if state.journey else 0
     return explored, len(state.fired), sum(len(quest.done) for quest in state.quests.values())
 
 

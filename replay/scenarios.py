@@ -77,6 +77,9 @@ def walk_in(chronicle: Scorekeeper, links: Iterable[MapLink]) -> None:
     """The referee puts the party before the room with a light, and makes the door an easy one. The party goes in."""
     for link in links:
         if link.start == IN_TOWN:
+            country = chronicle.state.world.country
+            if site := country and country.placement.dungeons.get(link.end[0][0]):
+                chronicle.execute(cmd.PlaceParty(cmd.Location("wilderness"), hex=site.at))
             _strike_a_light(chronicle)
             entering: cmd.Command = cmd.EnterDungeon(link.end[0][0])
         else:

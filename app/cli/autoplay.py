@@ -16,6 +16,7 @@ from delvelog.projections.party import Party
 from delvelog.projections.text.lines import game_time, money
 from delvelog.projections.treasure import Treasure
 from delvelog.replay import bot, rebuild, verify
+from delvelog.replay.bot.demo import PLACEMENTS, demo_setting
 from delvelog.replay.history import History
 from delvelog.replay.notebooks import PROJECTIONS
 
@@ -52,12 +53,13 @@ def demo(
     force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:
-    """Play a campaign of the two bundled adventures, store it, rebuild and verify it, and show the four projections."""
+    """Play the two bundled adventures and the road between them, store, rebuild and verify the game, and show it."""
     with TemporaryDirectory() as folder, delvelog.open(Path(folder, "demo.db")) as engine:
-        session = engine.start("demo", bot.demo_adventure(), bot.roll_party(seed), seed=seed)
+        first = delvelog.load_adventure(bot.demo_adventure(), setting=demo_setting(), placement=PLACEMENTS["demo"])
+        session = engine.start("demo", first, bot.roll_party(seed), seed=seed)
         with progress("Playing", "commands") as report:
             played = bot.autoplay(session, LONGEST_DEMO, seed=seed, progress=report)
-            if session.begin(bot.demo_sequel()).accepted:
+            if session.begin(bot.demo_sequel(), placement=PLACEMENTS["sequel"]).accepted:
                 played += bot.autoplay(session, LONGEST_DEMO, seed=seed, progress=lambda done: report(played + done))
         session.export(log := keep or Path(folder, "demo.jsonl"), replace=force)
         rebuilt, verdict = rebuild(log), verify(log)
@@ -68,6 +70,8 @@ def demo(
             print_json({"commands": played, "view": view, **projections, "verdict": verdict})
         else:
             say(", and then ".join(each.name for each in view.adventures))
+            if view.journey:
+                say(f"Across {view.journey.setting}")
             print()
             _show(rebuilt)
             say(f"Played    {played:,} commands by the bot, to {view.mode} on {game_time(view.clock_rounds)}")

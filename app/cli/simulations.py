@@ -8,7 +8,7 @@ import typer
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import ForceOption, JobsOption, JsonOption, adventure_at
+from delvelog.cli.common import ForceOption, JobsOption, JsonOption, PlacementFile, SettingFile, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -32,6 +32,8 @@ def simulate(
     commands: Annotated[int, typer.Option(help="The most that one game may take.")] = 3_000,
     policy: Annotated[str | None, typer.Option(help="fight, talk or flee. Without one, the bot judges.")] = None,
     room: Annotated[str | None, typer.Option(help="Play only this room, as dungeon/level/area.")] = None,
+    setting: SettingFile = None,
+    placement: PlacementFile = None,
     start: Annotated[Path | None, typer.Option(help="A log to play on from, in place of an adventure.")] = None,
     at: Annotated[int | None, typer.Option(help="The entry of that log; its last, if left out.")] = None,
     to_the_end: Annotated[bool, typer.Option("--to-the-end", help="Go on after the room or the encounter.")] = False,
@@ -47,7 +49,7 @@ def simulate(
     results: list[tuple[str, Simulation]] = []
     paths: list[Path | None] = [*adventures] if adventures else [None]
     for side, path in zip("ab", paths, strict=False):
-        loaded = path and adventure_at(path)
+        loaded = path and delvelog.load_adventure(adventure_file(path), setting=setting, placement=placement)
         with progress("Playing", f"of {games:,} games") as report:
             result = replay.simulate(
                 loaded,

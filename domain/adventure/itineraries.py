@@ -14,6 +14,8 @@ from delvelog.domain.content.rows.transport import VESSELS, Vessel
 Stop = tuple[str, str | None]
 Stride = cmd.Travel | cmd.Embark | cmd.Disembark
 
+# The cheapest boats for lakes and coasts, and for the open sea. The second goes wherever any boat does.
+FERRIES = ("raft", "lifeboat")
 WALKING_RATE = 90
 # What each chance in six of losing the way adds to the cost of a hex.
 STRAYING = 30

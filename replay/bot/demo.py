@@ -6,6 +6,10 @@ from typing import Any
 import msgspec
 
 BUNDLED = {name: Path(__file__).with_name(f"{name}.json") for name in ("demo", "sequel")}
+PLACEMENTS = {
+    "demo": {"town": "nether-sallow", "dungeons": {"abbey": {"at": "0103"}}},
+    "sequel": {"town": "upper-sallow", "dungeons": {"waterworks": {"at": "0701"}}},
+}
 
 
 def demo_adventure() -> dict[str, Any]:
@@ -18,5 +22,10 @@ def demo_sequel() -> dict[str, Any]:
     return _read("sequel")
 
 
+def demo_setting() -> dict[str, Any]:
+    """The Sallow Vale, as a document: a small setting in which both adventures have a place in `PLACEMENTS`."""
+    return _read("vale")
+
+
 def _read(name: str) -> dict[str, Any]:
-    return msgspec.json.decode(BUNDLED[name].read_bytes(), type=dict[str, Any])
+    return msgspec.json.decode(Path(__file__).with_name(f"{name}.json").read_bytes(), type=dict[str, Any])

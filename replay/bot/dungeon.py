@@ -21,6 +21,7 @@ def delve(mind: BotMemory, view: PlayerView, around: Surroundings, here: ChartCe
         torches = sum(roster.count(member, "torch") for member in living)
         mind.trip = Trip(len(living), roster.health(living), torches, roster.wealth_cp(view.party))
         mind.hp_before_rest = None
+        mind.road.homeward = mind.road.is_due_home = True
     trip = mind.trip
     # Most steps change no sheet, and then there is nothing new to think about.
     if view.party != trip.settled:
@@ -40,7 +41,7 @@ def delve(mind: BotMemory, view: PlayerView, around: Surroundings, here: ChartCe
     mind.swept.add(here)
     while True:
         if trip.homeward and around.at_entrance:
-            yield cmd.TravelToTown()
+            yield cmd.LeaveDungeon() if view.journey else cmd.TravelToTown()
             return
         if not trip.route or trip.route[-1][0] != here:
             trip.route = _plan(mind, trip, here, around.at_entrance)

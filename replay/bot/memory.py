@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Literal
 
+from delvelog.domain.adventure.itineraries import Stop
 from delvelog.domain.base.grid import LevelKey
+from delvelog.domain.base.hexes import Heading
 from delvelog.domain.commands import Command
+from delvelog.projections.views.journeys import HexView
 from delvelog.projections.views.sheets import MemberView
 from delvelog.replay.bot.chart import Chart, ChartCell, ChartLeg, RoomKey
 
@@ -38,12 +41,38 @@ class Trip:
 
 
 @dataclass
+class Wayfaring:
+    """Its travels on a setting's map. Each hex is where it believed itself to be."""
+
+    goal: str | None = None
+    trip: Trip | None = None
+    homeward: bool = False
+    # Whether it has yet to call at the adventure's own town, at first or after a dungeon.
+    is_due_home: bool = True
+    # The hex of the town that it has just left, until it moves on.
+    last_town: str | None = None
+    # Since it was last sure where it was: what it has seen, the steps that it could not take, and where it knew itself
+    # to be lost.
+    seen: dict[str, HexView] = field(default_factory=dict)
+    barred: set[tuple[Stop, Heading]] = field(default_factory=set)
+    lost_near: str | None = None
+    # In this sweep: where it has been, where it means to look, and the boats that it could not buy in a hex.
+    visited: set[str] = field(default_factory=set)
+    to_scout: list[str] | None = None
+    not_for_sale: set[tuple[str, str]] = field(default_factory=set)
+    scouted: set[str] = field(default_factory=set)
+    # While it gathers the price of a boat in one purse, it neither banks nor shops.
+    is_pooling: bool = False
+
+
+@dataclass
 class BotMemory:
     whim: Random
     # Without one, it judges each encounter by the odds.
     policy: EncounterPolicy | None = None
     chart: Chart = field(default_factory=Chart)
     trip: Trip | None = None
+    road: Wayfaring = field(default_factory=Wayfaring)
     # The rejection code of each command refused since one was last accepted.
     refused: dict[Command, str] = field(default_factory=dict)
     # Tries that a character gets only once in a place.
@@ -87,6 +116,7 @@ class BotMemory:
 
     def begin_sweep(self) -> None:
         self.sweep += 1
+        self.road.to_scout = None
         self.stalls, self.mapped = self.stalls + 1 if len(self.chart.cells) == self.mapped else 0, len(self.chart.cells)
         for known in (
             self.swept,
@@ -97,5 +127,7 @@ class BotMemory:
             self.barred,
             self.handled,
             self.put_off,
+            self.road.visited,
+            self.road.not_for_sale,
         ):
             known.clear()

@@ -11,7 +11,8 @@ from delvelog.domain.base.grid import TOWN
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.rules.powers.item_use import SIP
 from delvelog.projections.views.game import PlayerView
-from delvelog.replay.bot import combat
+from delvelog.projections.views.journeys import JourneyView
+from delvelog.replay.bot import combat, wilderness
 from delvelog.replay.bot.chart import ChartCell, ChartLeg, RoomKey, place_of
 from delvelog.replay.bot.dungeon import delve
 from delvelog.replay.bot.memory import BotMemory, EncounterPolicy, Ideas
@@ -53,6 +54,7 @@ class Bot:
         self._here: ChartCell | None = None
         self._taken: ChartLeg | None = None
         self._has_just_come_in = False
+        self._journey: JourneyView | None = None
 
     @property
     def sweeps(self) -> int:
@@ -81,6 +83,9 @@ class Bot:
             mind.refused[command] = receipt.rejections[0].code
             return
         mind.refused.clear()
+        if self._journey:
+            for event in receipt.events:
+                wilderness.take_note(mind.road, self._journey, event)
         told = {event.code for event in receipt.events}
         came_in = self._has_just_come_in and isinstance(command, cmd.Approach)
         self._has_just_come_in = "exploration.location.entered" in told and not isinstance(command, cmd.Evade)
@@ -136,7 +141,7 @@ class Bot:
         if not here and self._here and chart.cells[self._here].entrance and chart.room(self._here) in mind.shunned:
             # What holds the very first room shuts off the whole dungeon.
             mind.dungeons_swept.add(self._here[0])
-        self._here, self._taken = here, None
+        self._here, self._taken, self._journey = here, None, view.journey
         if not here:
             mind.trip = None
 
@@ -148,6 +153,8 @@ class Bot:
             if view.surroundings.calm_monsters and self._has_just_come_in:
                 yield cmd.Approach()  # it may be strong enough by now for what they guard
             yield from delve(mind, view, view.surroundings, here)
+        elif view.mode == "traveling" and view.journey:
+            yield from wilderness.travel(mind, view, view.journey)
         elif view.mode == "game_over":
             yield from carry_on(view)
         elif view.mode in ("encounter", "battle") and encounter:

@@ -10,6 +10,7 @@ from delvelog.replay.bot.features import try_features
 from delvelog.replay.bot.memory import BotMemory, Ideas
 from delvelog.replay.bot.newcomers import make_up_numbers
 from delvelog.replay.bot.upkeep import all_but, form_up
+from delvelog.replay.bot.wilderness import set_out
 
 PURSE = 200
 
@@ -18,6 +19,8 @@ def in_town(mind: BotMemory, view: PlayerView) -> Ideas:
     living, able = roster.living(view), roster.able(view)
     if not living:
         return
+    if view.journey and mind.road.is_pooling:
+        yield from set_out(mind, view, view.journey)
     yield from make_up_numbers(mind, view)
     yield from try_features(mind, TOWN, view.town_features, able)
     for member in able:
@@ -37,6 +40,10 @@ def in_town(mind: BotMemory, view: PlayerView) -> Ideas:
     for member in able:
         yield from kit.shop(member)
     yield from form_up(view)
+    yield from set_out(mind, view, view.journey) if view.journey else _choose_a_dungeon(mind, view)
+
+
+def _choose_a_dungeon(mind: BotMemory, view: PlayerView) -> Ideas:
     dungeons = [dungeon.id for dungeon in view.adventure.dungeons]
     if mind.dungeons_swept.issuperset(dungeons):
         mind.begin_sweep()
