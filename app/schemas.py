@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.document import Adventure, Placement, Setting
 from delvelog.domain.adventure.drawn_levels import DrawnArea, DrawnLevel
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import AnyCommand
@@ -39,6 +39,14 @@ class AdventureFile(msgspec.Struct):
     kind: Literal["adventure"]
     schema_version: int
     payload: Adventure
+
+
+class SettingFile(msgspec.Struct):
+    """A setting in osrlib's envelope."""
+
+    kind: Literal["setting"]
+    schema_version: int
+    payload: Setting
 
 
 class PartyDocument(msgspec.Struct):
@@ -74,6 +82,8 @@ SHAPES: dict[str, list[Any]] = {
     "query_receipt": [QueryReceipt],
     "verdict": [Verdict],
     "adventure": [AdventureFile, Adventure],
+    "setting": [SettingFile, Setting],
+    "placement": [Placement],
     "character": [Character],
     "party": [PartyFile, PartyDocument, list[Character]],
     "ruleset": [Ruleset],
@@ -89,11 +99,12 @@ def schema(name: str, extensions: Iterable[Extending] = ()) -> dict[str, Any]:
     if rulebook.extensions:
         _extend([*roots, definitions], definitions, rulebook)
     root = roots[0] if len(roots) == 1 else {"anyOf": list(roots)}
-    if name == "adventure":
+    if name in ("adventure", "setting", "placement"):
         _describe(definitions)
         _allow_likenesses(definitions)
-        _allow_drawings(definitions)
-        definitions["Adventure"]["properties"]["$schema"] = {"type": "string", "description": "For an editor."}
+        if name == "adventure":
+            _allow_drawings(definitions)
+        definitions[name.title()]["properties"]["$schema"] = {"type": "string", "description": "For an editor."}
     return {"$schema": DIALECT, **root, "$defs": _with_plain_tuples(definitions)}
 
 
@@ -135,7 +146,7 @@ def _allow_drawings(definitions: dict[str, Any]) -> None:
 def _allow_likenesses(definitions: dict[str, Any]) -> None:
     """A row that is `like` another may give any part of a field, so only its fields' names are checked."""
     about = "The id of a built-in row, or of an earlier one in this list. This one then gives only what differs."
-    for name in (kind.__name__ for kind in LIKENESSES):
+    for name in (kind.__name__ for kind in LIKENESSES if kind.__name__ in definitions):
         whole = definitions[name]
         loose = {field: {"description": shape["description"]} for field, shape in whole["properties"].items()}
         definitions[name] = {

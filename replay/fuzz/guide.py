@@ -16,12 +16,13 @@ from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.domain.rules.places.gates import CALM, catalog_id
+from delvelog.domain.rules.wilderness.days import march_left
 from delvelog.domain.state import TOWN, State
 from delvelog.replay.fuzz.generators.choices import NoChance
 from delvelog.replay.fuzz.generators.combat import warlike_round
 from delvelog.replay.fuzz.generators.draws import Draw
 from delvelog.replay.fuzz.generators.players import drop_things
-from delvelog.replay.fuzz.ways import Way, place_of, routes_from_the_party, ways_from
+from delvelog.replay.fuzz.ways import Way, heading_for, place_of, routes_from_the_party, ways_from
 
 # The odds of settling for the nearest untried errand, so that games take them in different orders. They are lower
 # for one that was done before the game went back, since it may be what led to the dead end.
@@ -84,13 +85,17 @@ class Guide:
                 return warlike_round(state) if state.fight.round < STALEMATE else draw.option(cmd.ResolveBattleRound)
             if state.mode == "encounter":
                 return draw.option(draw.one(AT_PEACE if state.fight.stance in CALM else AT_ODDS))
-            return self._next(state) if state.mode in ("town", "exploring") else None
+            return self._next(state) if state.mode in ("town", "traveling", "exploring") else None
         except NoChance:
             return None
 
     def _next(self, state: State) -> cmd.Command:
         here = place_of(state)
         errand = self._errand = self._errand or self._choose(state)
+        if (country := state.world.country) and errand.level == TOWN == state.level:
+            home = country.town_hexes[country.placement.town]
+            if state.outdoors or not state.is_home:
+                return self._overland(state, home, cmd.EnterTown())
         if errand in self._errands(state, here):
             self._tried(errand)
             if errand.kind == "custom":
@@ -100,6 +105,18 @@ class Guide:
         if not self.tries[errand] and (left := list(self._route).index(here)) < self._fewest:
             self._fewest, self.headway = left, self.headway + 1
         return self._take(state, way)
+
+    def _overland(self, state: State, goal: str, arrival: cmd.Command) -> cmd.Command:
+        if not state.outdoors:
+            return cmd.SetOut()
+        if state.trek.hex == goal:
+            return arrival
+        if not (heading := heading_for(state, goal)):
+            self._errand = None
+            raise NoChance
+        if state.trek.afloat:
+            return self._draw.option(cmd.Disembark)
+        return cmd.Travel(heading) if march_left(state) else cmd.Rest("night")
 
     def _use(self, state: State, errand: Errand) -> cmd.Command:
         """It tries each of a feature's uses in turn, since one may offer the next. A hidden one is searched for."""
@@ -154,7 +171,10 @@ class Guide:
     def _take(self, state: State, way: Way) -> cmd.Command:
         draw, game = self._draw, Game(state)
         if way.start == IN_TOWN:
-            return cmd.EnterDungeon(way.end[0][0])
+            entering, country = cmd.EnterDungeon(way.end[0][0]), state.world.country
+            if not country:
+                return entering
+            return self._overland(state, country.placement.dungeons[entering.dungeon_id].at, entering)
         if not party_rate(state):
             return drop_things(draw)
         able = [
@@ -175,7 +195,7 @@ class Guide:
         level, cell = place
         yield Errand("level", level)
         if level == TOWN:
-            yield from (Errand("custom", TOWN, each.id) for each in state.world.adventure.town.features)
+            yield from (Errand("custom", TOWN, each.id) for each in state.world.home_town.features)
             return
         floor, known = state.world.floors[level], state.levels.get(level)
         if area := floor.areas.get(cell):

@@ -12,6 +12,7 @@ from delvelog.domain.rulebook import STANDARD, Extending
 from delvelog.replay.fuzz.depth import Descent
 from delvelog.replay.fuzz.generators import Temper, random_adventure, random_party, random_ruleset
 from delvelog.replay.fuzz.generators.draws import is_malformed
+from delvelog.replay.fuzz.generators.settings import placed_at_random
 from delvelog.replay.fuzz.promises.broken import promising
 from delvelog.replay.fuzz.properties import Invariant
 from delvelog.replay.fuzz.rig import Setup
@@ -26,6 +27,9 @@ LONGEST_GAME = 10_000
 AFTER_VICTORY = 50
 # Where there are invariants, one game in this many is held to all of the engine's promises.
 THOROUGH = 15
+
+# One generated game in so many is played in a setting.
+ON_A_MAP = 5
 
 
 class KeptGame(Frozen):
@@ -53,6 +57,8 @@ class Plan(Frozen):
         random = Random(f"table:{self.seed}:{game}")
         ruleset, seed = STANDARD.extended(self.extensions).turned_on(random_ruleset(random)), random.getrandbits(64)
         adventure = self.adventures[game % len(self.adventures)] if self.adventures else random_adventure(random)
+        if not self.adventures and game % ON_A_MAP == ON_A_MAP - 1:
+            adventure = placed_at_random(random, adventure)
         party = self.party or random_party(random, World(adventure).catalog)
         return Setup(adventure, party, ruleset, seed, self.extensions)
 

@@ -6,7 +6,11 @@ from typing import NamedTuple
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.document import Door, Transition
 from delvelog.domain.adventure.routes import IN_TOWN, Routes, Spot, links_from
+from delvelog.domain.adventure.waterways import is_passable
 from delvelog.domain.base.grid import Direction, edge_at
+from delvelog.domain.base.hexes import Heading
+from delvelog.domain.rules.creatures.haulage import has_wheels
+from delvelog.domain.rules.places.bearings import is_shown
 from delvelog.domain.rules.places.gates import gives_way
 from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.state import TOWN, State
@@ -28,6 +32,17 @@ class Way(NamedTuple):
     cost: int = 1
 
 
+def heading_for(state: State, goal: str) -> Heading | None:
+    """The first step overland of the shortest way from where the party really is."""
+    land, wheels = state.country, has_wheels(state)
+
+    def steps(at: str) -> Iterator[tuple[Heading, str, int]]:
+        return ((way, to, 1) for way, to in land.around(at).items() if is_passable(land, at, way, wheels=wheels))
+
+    route = Routes([state.trek.hex], steps).to_nearest(lambda at: at == goal)
+    return route[0] if route else None
+
+
 def place_of(state: State) -> Spot:
     return IN_TOWN if state.level == TOWN else (state.level, state.cell)
 
@@ -40,14 +55,16 @@ def routes_from_the_party(state: State, barred: Container[Way]) -> Routes[Spot, 
 
 
 def ways_from(state: State, place: Spot) -> Iterator[Way]:
+    country = state.world.country
     for _, end, side, door, transition in links_from(state.world, place):
         if transition:
             if _lets_through(state, transition):
                 yield Way(place, end, cmd.MoveParty if side else cmd.UseStairs, side, STAIRS)
+        elif end == IN_TOWN:
+            yield Way(place, end, cmd.LeaveDungeon if country else cmd.TravelToTown, cost=JOURNEY)
         elif not side:
-            yield (
-                Way(place, end, cmd.TravelToTown, cost=JOURNEY) if end == IN_TOWN else Way(place, end, cmd.EnterDungeon)
-            )
+            if not country or (end[0][0] in country.placement.dungeons and is_shown(state, end[0][0])):
+                yield Way(place, end, cmd.EnterDungeon)
         elif kind := _at_the_door(state, place, side) if door else cmd.MoveParty:
             yield Way(place, end, kind, side, DOORS.get(kind, 1))
 

@@ -38,7 +38,7 @@ def test_a_field_of_the_future_is_named():
 @pytest.mark.parametrize(
     "more",
     [
-        {"setting": {"id": "vale"}},
+        {"placement": {"town": "bell"}},
         {"triggers": [{"id": "t", "when": {"pattern_type": "hex_entered", "at": "0101"}}]},
         {"triggers": [{"id": "t", "when": {"pattern_type": "town_entered", "town_id": "bell"}}]},
     ],

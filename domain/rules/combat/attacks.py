@@ -39,7 +39,7 @@ def use_weapon(
     might = aim = bonus(attacker, "str") if melee else 0
     if not melee:
         aim = bonus(attacker, "dex") + class_of(state, attacker).traits.get("missile_bonus", 0)
-        aim += arithmetic.range_modifier(weapon.ranges, distance_feet)
+        aim += arithmetic.range_modifier(weapon.ranges, -(-distance_feet // play.state.scale))
     keys = weapon.harms_as
     for item_id in magic_ids:
         identify(play, attacker, item_id)

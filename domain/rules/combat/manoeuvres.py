@@ -30,7 +30,7 @@ def closing_feet(state: State, group: Group) -> int:
     if group.distance_feet <= MELEE_FEET or any(_holds_the_party(state, each) for each in groups_left(state)):
         return 0
     rate = party_rate(state) or min(filter(None, (movement_rate(state, each) for each in declarers(state))), default=0)
-    return rate // 3
+    return rate * state.scale // 3
 
 
 def _holds_the_party(state: State, group: Group) -> bool:
@@ -38,7 +38,7 @@ def _holds_the_party(state: State, group: Group) -> bool:
 
 
 def withdrawal_feet(state: State) -> int:
-    return min(party_rate(state) // 6, ROOM_TO_WITHDRAW_FEET - state.fight.ground_given)
+    return min(party_rate(state) * state.scale // 6, ROOM_TO_WITHDRAW_FEET * state.scale - state.fight.ground_given)
 
 
 def _joins(declaration: BattleDeclaration, move: BattleMove) -> bool:
@@ -93,7 +93,7 @@ def march(play: Play, manoeuvre: Manoeuvre) -> bool:
             play.emit(ev.PartyManoeuvredEvent("close", feet, max(0, given - feet)))
             play.emit(ev.GroupMovedEvent(group.id, group.distance_feet - feet))
         return feet > 0
-    feet = party_rate(state) // 3 if manoeuvre.move == "retreat" else withdrawal_feet(state)
+    feet = party_rate(state) * state.scale // 3 if manoeuvre.move == "retreat" else withdrawal_feet(state)
     if feet > 0:
         play.emit(ev.PartyManoeuvredEvent(manoeuvre.move, feet, given if manoeuvre.move == "retreat" else given + feet))
         for each in groups_left(state):

@@ -79,7 +79,7 @@ def fight(play: Play, group: Group, party_fleeing: bool, among: frozenset[str] |
             busy = True
         elif has_magic or distance <= MELEE_FEET:
             busy |= _attack(play, foe, marks, distance, party_fleeing, rank)
-    if moves and distance > MELEE_FEET and not busy and (stride := group_rate(state, group) // 3):
+    if moves and distance > MELEE_FEET and not busy and (stride := group_rate(state, group) * state.scale // 3):
         abandon_the_helpless(play, group)
         play.emit(ev.GroupMovedEvent(group.id, max(MELEE_FEET, distance - stride)))
         for rank, foe in advancing if group.distance_feet <= MELEE_FEET else ():
@@ -246,7 +246,7 @@ def _use_weapon(play: Play, adventurer: Member, marks: Marks, distance: int, fle
     if melee:
         usable = [*(each for each in weapons if "melee" in each.weapon.qualities), Arms()]
     else:
-        usable = [each for each in weapons if each.weapon.ranges and distance <= each.weapon.ranges[-1]]
+        usable = [each for each in weapons if each.weapon.ranges and distance <= each.weapon.ranges[-1] * state.scale]
     if usable and adventurer.current_hp and (targets := _in_reach(state, adventurer, marks, melee)):
         arms = (melee and cursed_arms(state, adventurer)) or usable[0]
         if is_flesh(target := play.pick("tactics", targets)) and spend(play, adventurer, arms, melee=melee):

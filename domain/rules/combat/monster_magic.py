@@ -111,7 +111,7 @@ def _aims(state: State, use: PowerUse, group: Group) -> Iterator[Aim]:
             if needed and is_subject(state, power, friend) and makes_out(state, use, friend):
                 yield Aim(group=group) if power.reach in ("self", "allies") else Aim((friend,), group)
         return
-    if group.distance_feet > max(use.range_feet, MELEE_FEET):
+    if group.distance_feet > use.reach_feet(state):
         return
     if power.span and not power.from_user and use.source != "monster" and group.distance_feet <= MELEE_FEET:
         return  # it would catch its own side

@@ -122,7 +122,7 @@ def scatter(play: Play, group: Group) -> Group | None:
 
 def _run(play: Play, group: Group) -> None:
     abandon_the_helpless(play, group)
-    if rate := group_rate(play.state, group):
+    if rate := group_rate(play.state, group) * play.state.scale:
         play.emit(ev.GroupMovedEvent(group.id, group.distance_feet + rate))
-        if group.distance_feet > OUT_OF_SIGHT_FEET:
+        if group.distance_feet > OUT_OF_SIGHT_FEET * play.state.scale:
             play.emit(ev.GroupRoutedEvent(group.id))

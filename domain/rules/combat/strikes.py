@@ -59,7 +59,9 @@ def aim(state: State, member: Member, declaration: BattleDeclaration, group: Gro
         require(distance <= MELEE_FEET or stride or braced, "combat.attack.out_of_reach", distance_feet=distance)
     else:
         require(distance > MELEE_FEET or withdraws or not in_front, "combat.attack.missile_in_melee")
-        require(distance <= weapon.ranges[-1] or stride, "combat.attack.out_of_range", distance_feet=distance)
+        require(
+            distance <= weapon.ranges[-1] * state.scale or stride, "combat.attack.out_of_range", distance_feet=distance
+        )
     if member.effects:
         require(not has(member, "blind"), "combat.attack.attacker_blind")
         require(not trait(member, "sick") and not trait(member, "gaseous"), "combat.attack.attacker_incapacitated")
@@ -132,7 +134,7 @@ def _shoot(play: Play, strike: Strike, target: Foe | Member) -> ev.Hindrance | N
         if member in front_rank(state):
             return _strike(play, strike, target) if "melee" in weapon.qualities else "in_melee"
         distance = SHOOTING_FEET
-    if distance > weapon.ranges[-1]:
+    if distance > weapon.ranges[-1] * state.scale:
         return "out_of_reach"
     if not spend(play, member, strike.arms, melee=False):
         return "empty_handed"

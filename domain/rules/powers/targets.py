@@ -109,14 +109,14 @@ def check_reach(state: State, use: PowerUse, aim: Aim) -> None:
         require(not (use.needs_sight and has(user, "blind")), "magic.cast.caster_blind", character=user.id)
         shown = power.span or mark.id in state.party or can_see(user, mark)
         require(shown, "battle.declaration.invisible_target", target=mark.id)
-        require(distance <= max(use.range_feet, MELEE_FEET), "magic.cast.out_of_range", distance_feet=distance)
+        require(distance <= use.reach_feet(state), "magic.cast.out_of_range", distance_feet=distance)
         require(makes_out(state, use, mark), "magic.cast.too_dark", character=user.id)
 
 
 def _check_cell(state: State, use: PowerUse, place: str) -> None:
     x, y = map(int, place.rpartition(":")[2].split(","))
     distance = round(dist(state.cell, (x, y)) * CELL_FEET)
-    require(distance <= max(use.range_feet, MELEE_FEET), "magic.cast.out_of_range", distance_feet=distance)
+    require(distance <= use.reach_feet(state), "magic.cast.out_of_range", distance_feet=distance)
     require(is_in_view(state, (x, y)), "magic.cast.out_of_sight")
 
 
@@ -153,7 +153,7 @@ def victims(play: Play, use: PowerUse, aim: Aim) -> list[Member | Foe]:
     pool = _pool(state, use, aim)
     if power.reach == "allies":
         return _once_each(pool if power.count else [user, *pool])[: int(power.count or MAX_MONSTERS)]
-    pool = [each for each in pool if gap(state, user, each) <= max(use.range_feet, MELEE_FEET)]
+    pool = [each for each in pool if gap(state, user, each) <= use.reach_feet(state)]
     if aim.creatures or aim.group:
         pool = [each for each in pool if makes_out(state, use, each)]
     if power.reach == "each":

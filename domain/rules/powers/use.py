@@ -39,6 +39,12 @@ class PowerUse(Frozen):
     def range_feet(self) -> int:
         return self.power.range + self.power.range_per_level * self.level
 
+    def reach_feet(self, state: State) -> int:
+        """How far off a target may be. Outdoors a range is in yards, though a touch and an area are not."""
+        if self.range_feet <= MELEE_FEET:
+            return MELEE_FEET
+        return self.range_feet * (1 if self.power.from_user else state.scale)
+
     @property
     def needs_sight(self) -> bool:
         """Whether its target must be picked out: not by a touch, a cone, or a power that works round its user."""

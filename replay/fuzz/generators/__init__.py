@@ -1,6 +1,13 @@
 """Random commands, parties, rulesets and adventures. Each is made of the choices in `choices.py`."""
 
-from delvelog.replay.fuzz.generators import campaigns, combat, players, referee, rulings  # noqa: F401 (fill GENERATORS)
+from delvelog.replay.fuzz.generators import (  # noqa: F401 (they fill GENERATORS)
+    campaigns,
+    combat,
+    players,
+    referee,
+    rulings,
+    wilderness,
+)
 from delvelog.replay.fuzz.generators.adventures import random_adventure
 from delvelog.replay.fuzz.generators.draws import GENERATORS, Temper
 from delvelog.replay.fuzz.generators.parties import random_party, random_ruleset

@@ -10,7 +10,8 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.loader import parse_adventure
 from delvelog.replay.fuzz.generators.adventures import random_adventure
 from delvelog.replay.fuzz.generators.choices import NoChance
-from delvelog.replay.fuzz.generators.draws import TEXTS, Draw, generates
+from delvelog.replay.fuzz.generators.draws import TEXTS, C, Draw, generates, is_malformed
+from delvelog.replay.fuzz.generators.settings import placed_at_random
 
 # In search of an edit that leaves a valid document.
 MOST_TRIED = 6
@@ -28,20 +29,31 @@ def _begin(draw: Draw) -> cmd.BeginAdventure:
         document = {"name": "A bare cellar", "town": {"name": "Town"}, "dungeons": [cellar]}
     else:
         document = as_document(draw.state.world.adventure if draw.chance(0.2) else _another(draw, 0.7))
-    return cmd.BeginAdventure(document, f"module-{draw.randint(0, 7)}" if draw.chance(0.9) else None)
+    if (setting := draw.state.world.adventure.setting) and draw.chance(0.8):
+        document = as_document(placed_at_random(draw.luck, parse_adventure(document), setting))
+    return _sound(draw, cmd.BeginAdventure(document, f"module-{draw.randint(0, 7)}" if draw.chance(0.9) else None))
+
+
+def _sound(draw: Draw, command: C) -> C:
+    if is_malformed(draw.state, command):
+        raise NoChance
+    return command
 
 
 @generates(cmd.AmendAdventure)
 def _amend(draw: Draw) -> cmd.AmendAdventure:
     other = as_document(_another(draw, 0.1))
+    adventure = draw.state.world.adventure
     if draw.chance(0.1):
-        return cmd.AmendAdventure(other)
+        return _sound(draw, cmd.AmendAdventure(other))
+    if not adventure.placement and draw.chance(0.1):
+        return _sound(draw, cmd.AmendAdventure(as_document(placed_at_random(draw.luck, adventure, adventure.setting))))
     for _ in range(MOST_TRIED):
-        document = as_document(draw.state.world.adventure)
+        document = as_document(adventure)
         for _ in range(draw.randint(1, 2)):
             _edit(draw, document, other)
         try:
-            return cmd.AmendAdventure(as_document(parse_adventure(document)))
+            return cmd.AmendAdventure(as_document(parse_adventure(document, in_play=adventure)))
         except InputError:
             pass
     raise NoChance

@@ -14,7 +14,7 @@ from msgspec.structs import asdict, replace
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import STEPS, Direction
-from delvelog.domain.commands import AddMember, Command, MoveParty, PlayerCommand
+from delvelog.domain.commands import AddMember, AmendAdventure, BeginAdventure, Command, MoveParty, PlayerCommand
 from delvelog.domain.content.character_faults import character_faults
 from delvelog.domain.content.goods import Coins
 from delvelog.domain.content.terms import Mode
@@ -22,6 +22,8 @@ from delvelog.domain.game import Game
 from delvelog.domain.rulebook import rulebook_of
 from delvelog.domain.rules.creatures.figures import is_able
 from delvelog.domain.rules.play import Option
+from delvelog.domain.rules.story.amendments import amend_as_logged
+from delvelog.domain.rules.story.campaign import begin_as_logged
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.replay.fuzz.generators.choices import Chooser, Luck, NoChance
@@ -186,7 +188,14 @@ def sendable(state: State, *, player: bool) -> dict[str, type[Command]]:
 
 
 def is_malformed(state: State, command: Command) -> bool:
-    """A sheet that was sound may no longer be, once its class has been amended or left behind."""
+    """A sheet that was sound may no longer be, once its class has been amended or left behind. Nor may a
+    document, once the setting or the placement in play has changed.
+    """
+    if state.world.adventure.setting and isinstance(command, BeginAdventure | AmendAdventure):
+        try:
+            begin_as_logged(state, command) if isinstance(command, BeginAdventure) else amend_as_logged(state, command)
+        except InputError:
+            return True
     return isinstance(command, AddMember) and bool(character_faults(command.character, "$", state.catalog))
 
 

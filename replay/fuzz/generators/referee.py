@@ -6,6 +6,7 @@ from msgspec.structs import asdict, replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
+from delvelog.domain.base.hexes import address
 from delvelog.domain.base.values import FlagValue, parts_of
 from delvelog.domain.content.hazards import LastingModifier, RollModifier, TrapEffect, TrapSave
 from delvelog.domain.content.rows.classes import NORMAL_HUMAN
@@ -104,6 +105,11 @@ def _place(draw: Draw) -> cmd.PlaceParty:
     state = draw.state
     if state.encounter and draw.chance(0.9):
         raise NoChance
+    if (country := state.world.country) and draw.chance(0.3):
+        if draw.chance(0.3):
+            return cmd.PlaceParty(cmd.Location("town"), town_id=draw.one(country.towns))
+        at = address(draw.randint(1, country.width), draw.randint(1, country.height))
+        return cmd.PlaceParty(cmd.Location("wilderness"), hex=at)
     if not state.living or draw.chance(0.2):
         return cmd.PlaceParty(cmd.Location("town"), ends_expedition=draw.one((None, None, False, True)))
     key, level = draw.one(state.world.levels.items())

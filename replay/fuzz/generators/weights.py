@@ -111,6 +111,14 @@ WEIGHTS: dict[type[cmd.Command], float] = {
     cmd.SetReputation: 0.1,
     cmd.SetHiringIllWill: 0.1,
     cmd.LeaveAdventure: 0.1,
+    cmd.Travel: 30,
+    cmd.SetOut: 12,
+    cmd.Embark: 20,
+    cmd.EnterTown: 4,
+    cmd.LeaveDungeon: 8,
+    cmd.BuyTransport: 6,
+    cmd.LoadBaggage: 3,
+    cmd.AbandonTransport: 0.5,
 }
 
 

@@ -7,7 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
 from delvelog.domain.state import State
-from delvelog.projections.treasure import transfers
+from delvelog.projections.treasure import BAGGAGE, transfers
 from delvelog.replay.fuzz.promises.broken import Broken
 
 # Their `character_id` is the one acted upon, or stands for its player, and so may well be dead.
@@ -63,7 +63,7 @@ class Books:
         balances = self._balances
         members = (state.party | state.waiting).values()
         held = dict.fromkeys(state.departed, 0) | {each.id: each.inventory.value_cp for each in members}
-        for account, value_cp in held.items():
+        for account, value_cp in (held | {BAGGAGE: state.baggage.value_cp}).items():
             if balances[account] != value_cp:
                 raise Broken("the ledger balances", f"{account} holds {value_cp} cp, and is booked {balances[account]}")
         for each in (*state.party.values(), *state.foes.values()):

@@ -17,6 +17,7 @@ from delvelog.domain.rules.story.quests import is_revealed
 from delvelog.domain.state import State, clone, dump, load
 from delvelog.domain.state.model import LevelState
 from delvelog.replay.fuzz.generators.draws import SECRET
+from delvelog.replay.fuzz.promises.unseen_hexes import blind_placement, blind_setting
 
 D = TypeVar("D", bound=Described)
 
@@ -71,7 +72,13 @@ class Blindfold:
         town = replace(_settled(state, adventure.town), features=_shown(state, adventure.town.features))
         quests = tuple(_quest(state, each) for each in adventure.quests)
         dungeons = tuple(_settled(state, each) for each in adventure.dungeons)
-        world = World(replace(adventure, town=town, dungeons=dungeons, triggers=(), quests=quests, characters=()))
+        blind = replace(adventure, town=town, dungeons=dungeons, triggers=(), quests=quests, characters=())
+        if state.world.country:
+            blind = replace(blind, setting=blind_setting(state), placement=blind_placement(state))
+        world = World(blind)
+        if world.country:
+            last = replace(_settled(state, state.town), features=_shown(state, state.town.features))
+            world.country.towns[state.trek.town_id] = last
         world.catalog, world.valuable_names = state.catalog, state.world.valuable_names
         world.rulebook = state.world.rulebook
         for key, here in state.levels.items():
