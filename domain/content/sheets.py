@@ -78,8 +78,9 @@ class Company(Frozen):
     """What marks a companion: one whom an adventure has put in the party."""
 
     xp_share_pct: int
-    # The class that players take it to be of.
+    # The class that players take it to be of, and that class's race.
     appears_as: str | None = None
+    seeming_race: str | None = None
 
 
 class Terms(Frozen):

@@ -62,6 +62,8 @@ def renaming(renames: Iterable[Rename]) -> Renamer:
 def _carried(item: CarriedItem, naming: Renamer) -> CarriedItem:
     named = {name: getattr(item, name) for name in ("template", "template_id", "base_item_id")}
     changes: dict[str, Any] = {name: naming("item", each) for name, each in named.items() if isinstance(each, str)}
+    if isinstance(item.template, ItemTemplate):
+        changes["template"] = renamed(item.template, naming)
     if isinstance(spells := item.state.get("spells"), tuple):
         changes["state"] = item.state | {"spells": _ids(spells, "spell", naming)}
     return replace(item, **changes)

@@ -28,6 +28,7 @@ from delvelog.domain.rules.play import Option
 from delvelog.domain.state import Member, State
 from delvelog.projections.menu import Menu
 from delvelog.projections.seats.offers import offers_to, within_the_party
+from delvelog.projections.views.sheets import as_seen
 
 S = TypeVar("S", bound=Event | cmd.Command)
 
@@ -124,7 +125,17 @@ def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[
 
 
 class _SeatsGame(Game):
-    """Its options name a feature by its public id."""
+    """Its options name a feature by its public id. For a companion in disguise, they suit both of its classes."""
+
+    def __init__(self, state: State) -> None:
+        self._truth: Game | None = None
+        if any(each.companion and each.companion.appears_as for each in state.party.values()):
+            self._truth = Game(state)
+            state = replace(state, party={key: as_seen(each) for key, each in state.party.items()})
+        super().__init__(state)
+
+    def accepts(self, command: cmd.Command) -> bool:
+        return super().accepts(command) and (not self._truth or self._truth.accepts(command))
 
     def candidates(self, kind: type[cmd.Command], member: Member | None = None) -> Iterable[Option]:
         options = super().candidates(kind, member)
@@ -166,7 +177,7 @@ def seat_options(
 def seat_menu(state: State, rights: Rights) -> Menu:
     """The same options as `seat_options`. Of the members whom it doesn't command, it may have some for retainers."""
     game = _SeatsGame(state)
-    members = [each for each in state.party.values() if each.terms or rights.command(state, each.id)]
+    members = [each for each in game.state.party.values() if each.terms or rights.command(state, each.id)]
     return Menu(game, game.rulebook.for_seats, members, partial(_may_send, game, rights))
 
 

@@ -154,9 +154,11 @@ def member_view(state: State, member: Member) -> MemberView:
 
 
 def as_seen(member: Member) -> Member:
-    """A companion in disguise has the class that it claims."""
-    guise = member.companion and member.companion.appears_as
-    return replace(member, class_id=guise, spell_book=(), memorized_spells=()) if guise else member
+    """A companion in disguise has the class and the race that it claims."""
+    if not (guise := member.companion) or not guise.appears_as:
+        return member
+    race = guise.seeming_race or member.race
+    return replace(member, class_id=guise.appears_as, race=race, spell_book=(), memorized_spells=())
 
 
 def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:

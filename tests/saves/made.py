@@ -26,6 +26,35 @@ def save(adventure=None, party=None, *, cell=(0, 0), dungeon=(), version=4, **mo
     return {"kind": "save", "schema_version": version, "payload": payload | more}
 
 
+def stamped(kind, payload, version="4.3.0", schema=7):
+    return {"kind": kind, "schema_version": schema, "engine_version": version, "payload": payload}
+
+
+def _party_state(party=None, **more):
+    return {"party": party or {"members": [hero(id=A)]}, "clock": {"rounds": 120}} | more
+
+
+def blocks(adventure=None, *, cell=(0, 0), dungeon=(), state=(), town=(), run=(), **party_state):
+    """A save of schema 7. With no `cell`, the party is in town."""
+    walked = save(cell=cell)["payload"]["dungeon_state"] if cell else {"location": {"kind": "town"}}
+    payload = {
+        "party_state": _party_state(**party_state),
+        "setting_state": {"towns": {"hall": dict(town)}},
+        "adventure_state": {"key": "hall", "dungeon": walked | dict(dungeon), **dict(state)},
+        "adventure": adventure or hall(corridor()),
+        "run": {"mode": "exploring" if cell else "town", **dict(run)},
+    }
+    return stamped("save", payload)
+
+
+def campaign(adventures, states, **party_state):
+    entries = [
+        {"key": key, "adventure": each, "state": states[key] | {"key": key} if key in states else None}
+        for key, each in adventures.items()
+    ]
+    return stamped("campaign", {"party_state": _party_state(**party_state), "adventures": entries})
+
+
 def monster(number, template_id="orc", hp=5, most=8, **more):
     return {"id": f"monster-{number:04}", "template": {"id": template_id}, "max_hp": most, "current_hp": hp} | more
 

@@ -1,15 +1,15 @@
 """Run by a Python that has osrlib 4: plays each job on standard input, and prints a line of documents for it.
 
-A job has a party, perhaps a ruleset, and `runs`, each with a key, an adventure and commands. With `every`, the
-documents are the saves after each command. Otherwise they are the last save, the campaign and the party's state.
+A job has a party, perhaps a setting, and `runs`, each with a key, an adventure, commands and perhaps a placement. With
+`every`, the documents are the saves after each command. Otherwise they are the last save, the campaign and the
+party's state.
 """
 
 import json
 import sys
 
 from osrlib.core.character import Character
-from osrlib.core.ruleset import Ruleset
-from osrlib.crawl.adventure import Adventure
+from osrlib.crawl.adventure import Adventure, AdventurePlacement, Setting
 from osrlib.crawl.campaign import Campaign
 from osrlib.crawl.commands import parse_command
 from osrlib.crawl.interpreter import Interpreter
@@ -19,9 +19,11 @@ from osrlib.persistence import save_campaign, save_game, save_party_state
 
 def documents(job):
     party = Party(members=[Character.model_validate(sheet) for sheet in job["party"]])
-    campaign = Campaign.start("Tour", party, id="tour", ruleset=Ruleset(**job.get("ruleset", {})))
-    for key, adventure in {run["key"]: run["adventure"] for run in job["runs"]}.items():
-        campaign.add_adventure(Adventure.model_validate(adventure), key=key)
+    setting = job.get("setting") and Setting.model_validate(job["setting"])
+    campaign = Campaign.start("Tour", party, id="tour", setting=setting)
+    for key, run in {run["key"]: run for run in job["runs"]}.items():
+        placement = run.get("placement") and AdventurePlacement.model_validate(run["placement"])
+        campaign.add_adventure(Adventure.model_validate(run["adventure"]), key=key, placement=placement)
     for run in job["runs"]:
         session = campaign.open(run["key"], seed=1)
         session.register_listener(Interpreter(session))

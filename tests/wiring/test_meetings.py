@@ -8,9 +8,10 @@ import pytest
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
+from delvelog.projections.menu import overview
 from delvelog.projections.text.recap import recap
 from delvelog.replay.history import reading_of
-from tests.scenes import EAST, WEST, A, corridor, exploring, hall, hero, room
+from tests.scenes import EAST, ENTER, WEST, A, corridor, exploring, hall, hero, room
 from tests.wiring.parts import HALL, counting, do, flagged, need, trigger, when
 
 COOKS = {"monsters": [{"template_id": "goblin", "count_fixed": 2, "hit_points": [3, 40]}], "stance": "friendly"}
@@ -117,6 +118,30 @@ def test_an_escort_fails_when_its_charge_dies():
     blow = trigger(when("flag_set", key="rocks"), do("damage_member", character_id="pedlar", amount=9))
     scene = exploring(characters=[PEDLAR], quests=[quest], triggers=[blow]).given(JOIN, cmd.SetFlag("rocks", 1))
     assert scene.view().quests[0].status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("class_id", "telling"), [("thief", "skill"), ("elf", "cast_spell"), ("cleric", "turn_undead")]
+)
+def test_a_seat_is_offered_nothing_that_a_disguised_companion_alone_could_do(class_id, telling):
+    def offered(**guise):
+        spy = PEDLAR | {"class_id": class_id, "level": 3, "hit_points": 90} | guise
+        with delvelog.open("memory://") as engine:
+            session = engine.start("s", hall(corridor(light="daylight"), characters=[spy]), [hero(hp=90)], seed=1)
+            seat, seen = session.player(), []
+            for command in (
+                JOIN,
+                ENTER,
+                do("spawn_monsters", template_id="zombie", count_fixed=1, distance_feet=30, stance="uncertain"),
+                cmd.EngageBattle(),
+            ):
+                assert session.execute(command).accepted
+                seen += [seat.options(), list(overview(seat.menu))]
+            return msgspec.json.encode(seen).decode(), seat.view().party[1].race
+
+    assert telling in offered()[0]
+    options, race = offered(appears_as="fighter")
+    assert telling not in options and race == "human"
 
 
 def test_players_are_shown_a_companions_disguise():

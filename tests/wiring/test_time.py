@@ -107,3 +107,13 @@ def test_a_quest_that_wins_on_the_return_wins_once_in_town():
 def test_the_referee_may_pay_a_quests_rewards(grant_rewards, xp):
     scene = exploring(corridor(areas=[room(1)]), quests=[quest()]).given(cmd.CompleteQuest("q", grant_rewards))
     assert scene.view().party[0].xp == xp
+
+
+def test_what_passes_on_the_way_home_fires_nothing_in_the_next_adventure():
+    timers = counting(tide=when("time_elapsed", turns=1, repeats=True))
+    quest = {"id": "q", "name": "Q", "concludes_adventure": True}
+    quest["objectives"] = [{"id": "go", "when": {"pattern": when("flag_set", key="go")}}]
+    scene = exploring(triggers=timers, quests=[quest]).given(cmd.SetFlag("go", True))
+    assert scene.view().mode == "victory"
+    assert scene.given(cmd.BeginAdventure(hall(triggers=timers), "next")).view().flags == {}
+    assert scene.given(TURN).view().flags == {"tide": 1}

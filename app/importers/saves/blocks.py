@@ -147,6 +147,7 @@ class SavedRun(Struct):
     ruleset: Ruleset = Ruleset()
     encounter: doc.SavedEncounter | None = None
     battle: doc.SavedBattle | None = None
+    held_commands: tuple[doc.SavedHeld, ...] = ()
     command_log: tuple[dict[str, Any], ...] = ()
     event_log: tuple[Any, ...] | None = None
 

@@ -16,6 +16,8 @@ from delvelog.domain.rules.story.companions import add_companion
 from delvelog.importers.saves.blocks import SavedChapter
 from delvelog.importers.saves.retelling import Retelling
 
+_HELD: dict[str, ev.RosterChange] = {"join_party": "join", "leave_party": "leave", "place_party": "home"}
+
 
 def as_they_arrive(save: SavedChapter) -> list[Character]:
     """Conditions come back with the effects that cause them, which know when they end."""
@@ -80,6 +82,11 @@ def retell_standing(telling: Retelling) -> None:
     for member_id, reputation in save.hiring.reputation.items():
         if reputation and member_id in state.party:
             telling.emit(ev.ReputationSetEvent(member_id, reputation))
+    for held in save.held_commands:
+        if change := _HELD.get(held.command_type):
+            telling.emit(ev.ChangeHeldEvent(change, held.character_ref))
+        else:
+            telling.leave("commands that wait for the end of the encounter", held.command_type)
     if save.party.columns:
         telling.emit(ev.ColumnsSetEvent(save.party.columns))
     for member_id in save.away:

@@ -84,7 +84,7 @@ SAVES = Dialect(
         **OSRLIB.respellings,
         **{kind: partial(_without, names) for kind, names in _PASSED_OVER.items()},
         # The catalog has the rest of a monster's figures, and the import itself names what else these leave.
-        **{kind: partial(_only, kind) for kind in (doc.SavedTemplate, doc.SavedSheet, doc.Save)},
+        **{kind: partial(_only, kind) for kind in (doc.SavedTemplate, doc.SavedSheet, doc.SavedHeld, doc.Save)},
         CarriedValuable: _valuable,
         doc.SavedBattle: _battle,
     },

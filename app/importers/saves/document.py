@@ -375,6 +375,13 @@ class SavedAllocator(Struct):
     counters: dict[Id, Amount] = {}
 
 
+class SavedHeld(Struct):
+    """A command that waits for the end of the encounter."""
+
+    command_type: Id
+    character_ref: Id = ""
+
+
 class Save(Struct):
     party: SavedParty
     adventure: dict[str, Any]
@@ -388,6 +395,7 @@ class Save(Struct):
     npcs: tuple[Character, ...] = ()
     encounter: SavedEncounter | None = None
     battle: SavedBattle | None = None
+    held_commands: tuple[SavedHeld, ...] = ()
     flags: dict[Id, FlagValue] = {}
     flag_rounds: dict[Id, Figure] = {}
     joined_characters: dict[Id, Id] = {}

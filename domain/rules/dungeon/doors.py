@@ -26,7 +26,8 @@ from delvelog.domain.rules.dungeon.movement import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.names import dungeon_name
-from delvelog.domain.rules.places.gates import check_gate, holder_of, pass_gate, unstick
+from delvelog.domain.rules.party.prices import pass_gate
+from delvelog.domain.rules.places.gates import check_gate, holder_of, unstick
 from delvelog.domain.rules.places.layout import (
     MASTERY,
     SPIKES,

@@ -14,9 +14,9 @@ from delvelog.domain.rules.creatures.figures import able_member, able_members, i
 from delvelog.domain.rules.dungeon.treasure import risk_treasure_trap
 from delvelog.domain.rules.dungeon.turns import pass_turns, spend_round
 from delvelog.domain.rules.names import in_words, price_in_words
-from delvelog.domain.rules.party.prices import Bill, bill_for, settle
+from delvelog.domain.rules.party.prices import Bill, bill_for, pass_gate, settle
 from delvelog.domain.rules.places.discoveries import features_in_reach
-from delvelog.domain.rules.places.gates import CALM, all_hold, check_gate, pass_gate, tolls_of
+from delvelog.domain.rules.places.gates import CALM, all_hold, check_gate, tolls_of
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import Member, State
 

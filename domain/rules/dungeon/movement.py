@@ -24,11 +24,12 @@ from delvelog.domain.rules.dungeon.turns import pass_turns, recover
 from delvelog.domain.rules.items.hoards import place_hoard, roll_hoard
 from delvelog.domain.rules.names import dungeon_name, in_words
 from delvelog.domain.rules.party.experience import come_home
+from delvelog.domain.rules.party.prices import pass_gate
 from delvelog.domain.rules.party.trips import end_trip, open_trip, put_in_town
 from delvelog.domain.rules.places.bearings import entrances_here, put_at, step_into_town, step_outdoors
 from delvelog.domain.rules.places.descriptions import describe_area, describe_level, is_new
 from delvelog.domain.rules.places.discoveries import known_passage, known_stairs, way_ref
-from delvelog.domain.rules.places.gates import check_gate, pass_gate
+from delvelog.domain.rules.places.gates import check_gate
 from delvelog.domain.rules.places.layout import is_clear
 from delvelog.domain.rules.places.ways_out import way_back, way_out
 from delvelog.domain.rules.play import IN_PLAY, Flight, Option, Options, Play, Rule, Rules, refusal, require

@@ -79,7 +79,10 @@ def _belongings(state: State, inventory: Inventory) -> Belongings:
     return Belongings(
         items=tuple(_packed(state, inventory)),
         purse=inventory.purse,
-        valuables=tuple(CarriedValuable(**asdict(each)) for each in inventory.valuables),
+        valuables=tuple(
+            CarriedValuable(**asdict(each), authored_id=state.valuable_names.get(each.instance_id, ""))
+            for each in inventory.valuables
+        ),
         worn_armour=next(iter(in_slot("armour")), None),
         shield=next(iter(in_slot("shield")), None),
         wielded=in_slot("wielded"),

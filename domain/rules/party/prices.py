@@ -1,14 +1,16 @@
-"""A price in coins and items, which the party pays whole or not at all, in marching order."""
+"""A price in coins and items, which the party pays whole or not at all, in marching order; and a gate's tolls."""
 
 from collections import Counter
 from collections.abc import Iterable
 
+from delvelog.domain import events as ev
 from delvelog.domain.adventure.document import Price
+from delvelog.domain.adventure.story import Gate
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import Goods, Lot
 from delvelog.domain.rules.party.payment import pay
 from delvelog.domain.rules.party.tally import lose
-from delvelog.domain.rules.places.gates import held_as, payers
+from delvelog.domain.rules.places.gates import held_as, holder_of, payers, tolls_of
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Member, State
 
@@ -45,6 +47,20 @@ def _put_up(state: State, member: Member, owed: Counter[str]) -> Goods:
                 owed[wanted] -= count
                 goods += Goods(valuables=(gems[item_id],)) if item_id in gems else Goods((Lot(item_id, count),))
     return goods
+
+
+def pass_gate(play: Play, gate: Gate | None) -> str | None:
+    """Pay its tolls, and return what its author says on success."""
+    if not gate:
+        return None
+    for toll in tolls_of(gate):
+        if found := holder_of(play.state, toll):
+            payer, item_id = found
+            if gems := tuple(each for each in payer.inventory.valuables if each.instance_id == item_id):
+                lose(play, payer, Goods(valuables=gems), "taken")
+            else:
+                play.emit(ev.ItemConsumedEvent(payer.id, item_id))
+    return gate.says.success or None
 
 
 def settle(play: Play, bill: Bill, payee: str) -> None:

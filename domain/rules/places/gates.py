@@ -9,7 +9,6 @@ from delvelog.domain.adventure.country import SETTING_FLAG
 from delvelog.domain.adventure.document import Described, Door
 from delvelog.domain.adventure.story import Gate, HasItem, Requirement, same_value
 from delvelog.domain.base.grid import Direction
-from delvelog.domain.content.goods import Goods
 from delvelog.domain.content.hazards import MODIFIER
 from delvelog.domain.rules.places.daylight import is_daytime
 from delvelog.domain.rules.play import Play, require
@@ -138,17 +137,3 @@ def _carried(state: State, wanted: str) -> int:
 def check_gate(state: State, gate: Gate | None, code: str) -> None:
     if gate:
         require(gives_way(state, gate), code, refusal=gate.says.refusal)
-
-
-def pass_gate(play: Play, gate: Gate | None) -> str | None:
-    """Pay its tolls, and return what its author says on success."""
-    if not gate:
-        return None
-    for toll in tolls_of(gate):
-        if found := holder_of(play.state, toll):
-            payer, item_id = found
-            if gems := tuple(each for each in payer.inventory.valuables if each.instance_id == item_id):
-                play.emit(ev.ItemsLostEvent(payer.id, Goods(valuables=gems), "taken"))
-            else:
-                play.emit(ev.ItemConsumedEvent(payer.id, item_id))
-    return gate.says.success or None

@@ -14,7 +14,8 @@ from delvelog.domain.rules.creatures.figures import bonus, trait
 from delvelog.domain.rules.creatures.hit_rolls import lands
 from delvelog.domain.rules.creatures.sides import MELEE_FEET
 from delvelog.domain.rules.monsters.spawns import Band, spawn
-from delvelog.domain.rules.places.gates import gives_way, pass_gate, unstick
+from delvelog.domain.rules.party.prices import pass_gate
+from delvelog.domain.rules.places.gates import gives_way, unstick
 from delvelog.domain.rules.places.layout import UNTOUCHED, edge_place, known_door, stands_open
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.on_creatures import affect, dispels

@@ -56,6 +56,7 @@ def add_companion(play: Play, member_id: str, sheet: Sheet, *, ref: str, company
     shown = sheet
     if company.appears_as:
         guise = play.state.catalog.classes[company.appears_as]
+        company = replace(company, seeming_race=guise.race)
         shown = replace(sheet, class_id=guise.id, race=guise.race, spell_book=(), memorized_spells=())
     play.emit(ev.MemberAddedEvent(member_id, shown))
     play.emit(ev.CompanionJoinedEvent(member_id, ref, company, sheet))

@@ -19,6 +19,7 @@ DEEPEST = 4
 MOST_FOLLOW_UPS = 10_000
 # Triggers, objectives and their conditions that one command may have weighed.
 MOST_WEIGHED = 500_000
+_CHANGES_OF_ADVENTURE = frozenset({ev.AdventureBegunEvent, ev.AdventureResumedEvent})
 
 # Yields each command with the `seq` that set it off, and is sent the events of the entry that it became.
 FollowUps = Generator[tuple[cmd.Command, int], Sequence[ev.Event], None]
@@ -43,6 +44,9 @@ def is_watching(state: State, events: Iterable[ev.Event]) -> bool:
 def follow_ups(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps:
     """What the entry just played sets off, depth first."""
     root = table.state.seq
+    # What happened on the way home from one adventure is nothing to the next.
+    if changes := _CHANGES_OF_ADVENTURE.intersection(map(type, events)):
+        events = events[list(map(type, events)).index(next(iter(changes))) :]
     try:
         yield from _Cascade(table).react(events, 0)
     except _CutOff as limit:
