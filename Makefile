@@ -66,7 +66,7 @@ bench: export DELVELOG_RELEASE_1_PYTHON = $(abspath .venv-release-1/bin/python)
 bench: export DELVELOG_RELEASE_2_PYTHON = $(abspath .venv-release-2/bin/python)
 bench: setup .venv-peers/ready .venv-release-1/ready .venv-release-2/ready
 	rm -rf build/lib
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-peers --reinstall-package delvelog '.[postgres,audit]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-peers --reinstall-package delvelog '.[postgres,audit]' 'psycopg[binary]'
 	.venv-peers/bin/python -u -m benchmarks $(BENCHMARKS)
 
 lint: setup

@@ -4,7 +4,7 @@ import time
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,6 +21,7 @@ from delvelog.cli.common import (
     SessionArgument,
     SourceName,
     StoreOption,
+    adventure_file,
     existing,
     labels_of,
     opened,
@@ -119,6 +120,7 @@ def verify(
         list[Path] | None, typer.Option(help="A file of checkpoints that the log must fit. May be given again.")
     ] = None,
     key: Annotated[str | None, typer.Option(help="The public key that signed them, or its file.")] = None,
+    adventure: Annotated[Path | None, typer.Option(help="An edited adventure, on which it must play the same.")] = None,
     jobs: JobsOption = None,
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
@@ -131,7 +133,8 @@ def verify(
     status = 0
     jobs = 1 if GIVEN else jobs  # a worker would not have them
     alone = len(sources) == 1 or jobs == 1
-    job = partial(_verify, store=store, head=head, notes=notes, key=signer, alone=alone, jobs=jobs if alone else 1)
+    checks = {"head": head, "checkpoints": notes, "key": signer, "adventure": adventure and adventure_file(adventure)}
+    job = partial(_verify, store=store, alone=alone, jobs=jobs if alone else 1, **checks)
     for source, verdict in zip(sources, run_all(job, sources, jobs=jobs), strict=True):
         if json:
             print_json(verdict)
@@ -145,11 +148,9 @@ def verify(
     raise typer.Exit(int(status))
 
 
-def _verify(
-    source: str, store: str, head: str | None, notes: list[str], key: str | None, alone: bool, jobs: int | None
-) -> replaying.Verdict:
+def _verify(source: str, store: str, alone: bool, **options: Any) -> replaying.Verdict:
     with opened(source, store) as log, progress("Verifying") if alone else nullcontext() as report:
-        return replaying.verify(log, head, progress=report, checkpoints=notes, key=key, jobs=jobs, extensions=GIVEN)
+        return replaying.verify(log, progress=report, extensions=GIVEN, **options)
 
 
 def print_verdict(source: str, verdict: replaying.Verdict) -> None:
