@@ -95,8 +95,8 @@ def test_a_damaged_log_fails_verify_and_can_be_salvaged(run, tmp_path):
         (["show", "friday", "--at", 99], "no entry 99"),
         (["verify", "missing.jsonl"], "missing.jsonl"),
         (["run", "friday", "hall.json"], "line 1"),
-        (["export", "friday", "delvelog.db"], "only a log"),
-        (["demo", "--keep", "hall.json"], "only a log"),
+        (["export", "friday", "delvelog.db"], "never replaced"),
+        (["demo", "--keep", "hall.json"], "would be lost"),
         (["show", "hall.json"], "ends in .jsonl"),
         (["new", "a.jsonl", "--adventure", "hall.json"], "taken for a file"),
         (["log", "friday", "--character", "Nobody"], "no member"),
@@ -113,7 +113,7 @@ def test_unusable_input_exits_with_2_and_names_the_cause(run, tmp_path, argument
 
 
 def test_check_and_schema_serve_authors(run, tmp_path):
-    assert "sound" in run("check", "hall.json")
+    assert "loads, but see the warnings" in run("check", "hall.json")
     (tmp_path / "bad.json").write_text(json.dumps(hall(corridor(entrance=[9, 9]))))
     assert "$.dungeons[0].levels[0].entrance" in run("check", "bad.json", status=1)
     assert json.loads(run("schema", "move_party"))["$defs"]["MoveParty"]["required"] == ["command_type", "direction"]
@@ -196,7 +196,7 @@ def test_a_misspelt_verb_or_a_missing_argument_is_named(run):
 
 
 def test_the_version_is_told(run):
-    assert "log format 2" in run("--version")
+    assert "log format 3" in run("--version")
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def test_an_export_never_replaces_a_store(tmp_path, target, suffix):
     shut, in_use = tmp_path / f"shut{suffix}", tmp_path / f"open{suffix}"
     with delvelog.open(shut) as engine:
         engine.start("game", hall(), [hero()])
-    with delvelog.open(in_use) as engine, pytest.raises(delvelog.InputError, match="replaces only"):
+    with delvelog.open(in_use) as engine, pytest.raises(delvelog.InputError, match="never replaced"):
         engine.start("game", hall(), [hero()]).export(tmp_path / target.format(suffix))
     for store in (in_use, shut):
         with delvelog.open(store) as engine:

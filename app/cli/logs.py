@@ -133,8 +133,16 @@ def verify(
     status = 0
     jobs = 1 if GIVEN else jobs  # a worker would not have them
     alone = len(sources) == 1 or jobs == 1
-    checks = {"head": head, "checkpoints": notes, "key": signer, "adventure": adventure and adventure_file(adventure)}
-    job = partial(_verify, store=store, alone=alone, jobs=jobs if alone else 1, **checks)
+    job = partial(
+        _verify,
+        store=store,
+        alone=alone,
+        head=head,
+        checkpoints=notes,
+        key=signer,
+        adventure=adventure and adventure_file(adventure),
+        jobs=jobs if alone else 1,
+    )
     for source, verdict in zip(sources, run_all(job, sources, jobs=jobs), strict=True):
         if json:
             print_json(verdict)

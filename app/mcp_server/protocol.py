@@ -44,11 +44,21 @@ class Tool:
         return types.Tool(
             name=self.name,
             description=" ".join(str(self._method.__doc__).split()),
-            input_schema=msgspec.json.schema(self._arguments)["$defs"][self.name],
+            input_schema=self._schema(),
             annotations=types.ToolAnnotations(
                 read_only_hint=self.name not in _WRITING, destructive_hint=False, open_world_hint=False
             ),
         )
+
+    def _schema(self) -> Json:
+        """A model reads it in every conversation, so it leaves out what says little, such as an empty default."""
+        schema: Json = msgspec.json.schema(self._arguments)["$defs"][self.name]
+        del schema["title"]
+        for each in schema["properties"].values():
+            each.pop("minLength", None)
+            if not each.get("default", True):
+                del each["default"]
+        return schema
 
     def __call__(self, arguments: Json) -> bytes:
         arguments = json.loads(json.dumps(arguments), parse_float=_number)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from delvelog import domain, projections
+import delvelog.domain
+import delvelog.projections
 from delvelog.domain.adventure.world import World
 from delvelog.domain.base.errors import StoreError
 from delvelog.domain.state import State, dump, load
@@ -30,7 +31,7 @@ class _Sources(msgspec.Struct):
 @cache
 def build() -> str:
     """Changes with any line that folds or notes. If that can't be read, no other process's snapshot is trusted."""
-    folders = [Path(str(package.__file__)).parent for package in (domain, projections)]
+    folders = [Path(str(package.__file__)).parent for package in (delvelog.domain, delvelog.projections)]
     sources = [source.read_bytes() for folder in folders for source in sorted(folder.rglob("*.py"))]
     return sha256(b"".join(sources) or os.urandom(16)).hexdigest()[:16]
 

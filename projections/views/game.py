@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
-from delvelog.domain.adventure.document import Area, Dungeon, Feature, KeyedEncounter, Level, Town, TownService
+from delvelog.domain.adventure.document import Area, Dungeon, Feature, KeyedEncounter, Level, ServiceKind, Town
 from delvelog.domain.adventure.spoilers import public_id
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
@@ -51,13 +51,19 @@ class DungeonView(Frozen):
     name: str
 
 
+class ServiceView(Frozen):
+    kind: ServiceKind
+    name: str
+    description: str
+
+
 class AdventureView(Frozen):
     name: str
     town: str
     dungeons: tuple[DungeonView, ...]
     id: str = ""
     # The town's. With none, it has every kind.
-    services: tuple[TownService, ...] = ()
+    services: tuple[ServiceView, ...] = ()
 
 
 F = TypeVar("F", CacheView, FeatureView)
@@ -281,7 +287,7 @@ def _adventure(state: State) -> AdventureView:
     if not heading.view:
         dungeons = tuple(DungeonView(dungeon.id, dungeon.name) for dungeon in adventure.dungeons)
         heading.view = AdventureView(
-            adventure.name, adventure.town.name, dungeons, state.adventure_id, adventure.town.offered_services
+            adventure.name, adventure.town.name, dungeons, state.adventure_id, _services(adventure.town)
         )
     return heading.view
 
@@ -290,7 +296,11 @@ def _placed_adventure(state: State, *, all_sites: bool = False) -> AdventureView
     """Its town is the one that the party was last in. Players have only the dungeons that they know of."""
     known = {*known_sites(state), *(key[0] for key, level in state.levels.items() if level.explored)}
     dungeons = tuple([each for each in _adventure(state).dungeons if all_sites or each.id in known])
-    return replace(_adventure(state), town=state.town.name, dungeons=dungeons, services=state.town.offered_services)
+    return replace(_adventure(state), town=state.town.name, dungeons=dungeons, services=_services(state.town))
+
+
+def _services(town: Town) -> tuple[ServiceView, ...]:
+    return tuple([ServiceView(each.kind, each.name, each.description) for each in town.offered_services])
 
 
 def _encounter(state: State) -> EncounterView:

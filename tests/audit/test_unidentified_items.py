@@ -25,7 +25,7 @@ def test_dry_runs_and_legal_commands_are_the_same_for_all_items_that_look_alike(
         seat, params = session.player(), {"character_id": A, "item_id": ITEM}
         answers = [seat.query(name, params).verdict for name in ("use_item", "equip_item")]
         assert answers == ["cannot-adjudicate"] * 2
-        legal = session._read(None, lambda state: Survey(state, FULL_RIGHTS).result("use_item", None))
+        legal = session._read(None, lambda state: Survey(state, FULL_RIGHTS, ["use_item"]).result("use_item", None))
         assert heard.setdefault(seat.view().party[0].inventory.items[-1], legal) == legal, template_id
     assert len(heard) < len(srd().magic_items) / 3
 

@@ -40,6 +40,7 @@ def test_the_first_difference_is_shown(session):
     looted = play(session, *LOOT).seq
     play(session, cmd.OpenDoor("east"))
     verdict = verify(session, adventure=edit(gp=70))
+    assert verdict.status == "edit_differs"
     [difference] = verdict.differences
     assert (verdict.ok, difference.seq, difference.kind) == (False, looted, "events")
     assert "would be 70, not 50" in difference.detail
@@ -91,12 +92,13 @@ def test_an_edit_that_takes_away_a_members_class_is_named():
         verify(session, adventure=module() | {"classes": []})
 
 
-def test_a_golden_is_brought_up_to_an_edit(session, tmp_path):
+def test_a_golden_is_brought_up_to_an_edit(session, tmp_path, run):  # noqa: F811
     session.amend(edit(turns=5))
     play(session, *LOOT)
     record_golden(session, golden := tmp_path / "golden.jsonl")
     (path := tmp_path / "edited.json").write_text(json.dumps(edit(turns=5, gp=70)))
     assert check_golden(golden, adventure=path) and update_golden(golden, adventure=path).changed
+    assert "verified" in run("verify", str(golden), "--adventure", str(path))
     assert verify(golden).ok and verify(golden, adventure=path).ok and not verify(golden, adventure=edit(turns=5)).ok
 
 

@@ -123,7 +123,7 @@ def a_log(seed, path):
     with closing(Trial(MemoryRig(plan.setup(0)), stride=1_000)) as trial:
         for command, _ in zip(plan.commands(0, trial), range(80), strict=False):
             trial.send(command)
-        trial.session.export(path)
+        trial.session.export(path, replace=True)
     return entries_in(path)
 
 

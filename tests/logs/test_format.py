@@ -124,7 +124,7 @@ def test_line_separators_in_text_end_no_line(session, log):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"format": 3}, "format 3"),
+        ({"format": 99}, "format 99"),
         ({"mood": "SECRET"}, "does not know"),
         ({"events": [{"code": "SECRET"}]}, "$.events[0].code"),
         ({"command": {"command_type": "record_note", "text": "x", "SECRET": 1}}, "$.command"),

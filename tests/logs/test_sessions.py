@@ -171,7 +171,9 @@ def test_a_seat_is_told_one_item_a_batch_and_no_wiring(session, log):
 
 def test_every_event_and_rejection_has_its_english_line():
     for code, kind in EVENTS.items():
-        assert set(re.findall(r"{(\w+)", kind.line)) <= {*kind.__struct_fields__, "time", "location"}, code
+        worded = {"course", "scene", "quarry", "hours", "obstacle", "weather"} if code.startswith("travel.") else ()
+        assert set(re.findall(r"{(\w+)", kind.line)) <= {*kind.__struct_fields__, "time", "location", *worded}, code
     source = "".join(path.read_text() for path in Path(delvelog.__file__).parent.glob("domain/rules/**/*.py"))
     dotted = set(re.findall(r'"([a-z]+\.[a-z_]+\.?[a-z_]*)"', source))
-    assert dotted | {"session.command.not_permitted", "session.command.wrong_mode"} == REJECTION_LINES.keys()
+    elsewhere = {f"session.command.{each}" for each in ("not_permitted", "wrong_mode", "extension_off")}
+    assert dotted | elsewhere == REJECTION_LINES.keys()

@@ -11,7 +11,7 @@ from delvelog.mcp_server.legal import Survey
 from delvelog.mcp_server.tools import Tools
 from delvelog.replay.bot import Bot, demo_adventure, roll_party
 from delvelog.replay.fuzz.promises.leaks import Blindfold
-from tests.scenes import EAST, ENTER, A, B, corridor, hall, hero, room
+from tests.scenes import EAST, ENTER, GLOW, A, B, corridor, hall, hero, room
 
 
 def table(level=None, party=None, *commands, **settings):
@@ -49,7 +49,8 @@ def test_all_through_a_game_each_type_is_accounted_for_and_each_example_is_accep
         allowed = [
             name
             for name, kind in cmd.COMMANDS.items()
-            if legal["mode"] in STANDARD.rules[kind].modes and (not seat or issubclass(kind, cmd.PlayerCommand))
+            if legal["mode"] in STANDARD.rules[kind].modes
+            and (not seat or issubclass(kind, cmd.PlayerCommand | cmd.RollDice))
         ]
         assert sorted([*legal["accepted"], *legal["refused"], *legal["fill_in"]]) == sorted(allowed)
         offered = [each for found in legal["accepted"].values() for each in found["examples"]]
@@ -58,8 +59,8 @@ def test_all_through_a_game_each_type_is_accounted_for_and_each_example_is_accep
         assert session.seq == seq
         if seat:
             twin = session._read(None, Blindfold())
-            assert Survey(twin, Rights()).result(None, None) == legal
-        assert (list(legal["fill_in"]) == ["stir_dice"]) == seat
+            assert Survey(twin, Rights(), cmd.COMMANDS).result(None, None) == legal
+        assert (list(legal["fill_in"]) == ["say", "stir_dice", "roll_dice"]) == seat
     assert modes >= {"town", "exploring", "battle", "victory"}
 
 
@@ -99,7 +100,7 @@ def test_spells_come_with_their_modes_and_targets():
 
 
 def test_in_battle_each_member_has_its_own_choices_and_the_first_round_offered_fights():
-    mage = hero("magic_user", spell_book=["sleep"], memorized_spells=[{"spell_id": "sleep"}])
+    mage = hero("magic_user", spell_book=["sleep"], memorized_spells=[{"spell_id": "sleep"}], effects=[GLOW])
     spawn = cmd.SpawnMonsters(template_id="acolyte", count_fixed=1, distance_feet=60)
     tools = table(None, [hero(hp=80, wields=["short_bow"]), mage], ENTER, spawn)
     tools.execute("s", {"command_type": "engage_battle"})

@@ -35,6 +35,7 @@ def test_the_tool_list_is_under_16_kb_and_every_schema_stands_alone(engine):
         assert [name for name, tool in model.tools.items() if not tool.annotations.read_only_hint] == [
             "start_session",
             "execute",
+            "improvise",
             "begin_adventure",
             "amend_adventure",
         ]

@@ -9,6 +9,8 @@ import pytest
 TODAY = (Path(__file__).parents[1] / "surface.txt").read_text("utf-8").splitlines()
 # How each line begins that a later release changed on purpose.
 CHANGED = (
+    "$ delvelog simulate ADVENTURE",  # it takes one or two
+    "$ delvelog simulate --ruleset ",  # left out, it is the start's own, or the default one as before
     "Finding(what, ",  # a part of an event, which shared its name with `testing.Finding`
     "GameMachine.start(",  # Hypothesis's own first step, which no program calls
     "Session.player(",  # a seat with no members doesn't lead by default, as the changelog says

@@ -155,7 +155,7 @@ def test_monsters_leave_their_room_only_if_it_is_resolved(resolved):
     scene = exploring(corridor(areas=[room(1, encounter=orcs)])).given(EAST, **CALM)
     ended = scene.when(cmd.EndEncounter(outcome="parley", resolve_area=resolved)).then()
     assert not ended.of(ev.MonsterDefeatedEvent)
-    assert (scene.given(WEST).given(EAST, **CALM).view().mode == "exploring") == resolved
+    assert bool(scene.given(WEST).given(EAST, **CALM).view().surroundings.calm_monsters) != resolved
 
 
 @pytest.mark.parametrize("item_id", ["torch", "potion_of_healing"])

@@ -45,7 +45,7 @@ def whole_reads(monkeypatch):
 def test_threads_that_ask_at_once_read_the_log_once(session, whole_reads, reading):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: READINGS[reading](session, session.execute(ring())), range(12)))
-    assert len(whole_reads) == 1
+    assert len(whole_reads) == (2 if reading == "explanation" else 1)  # its names, and then its reasons
 
 
 def test_explaining_each_new_command_reads_on_although_others_came_after_it(session, whole_reads):

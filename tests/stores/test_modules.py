@@ -90,5 +90,5 @@ def test_an_unusable_target_names_the_cause(target, settings, cause):
 
 
 def test_no_backend_is_imported_until_it_is_opened():
-    code = "import sys, delvelog.stores.opening; assert not {'eventsourcing', 'psycopg', 'sqlite3'} & set(sys.modules)"
+    code = "import sys, delvelog.stores.urls; assert not {'eventsourcing', 'psycopg', 'sqlite3'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

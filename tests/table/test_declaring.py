@@ -22,7 +22,7 @@ def codes(receipt):
 
 
 def test_declare_has_every_field_of_a_declaration():
-    assert set(cmd.Declare.__struct_fields__) == {*cmd.BattleDeclaration.__struct_fields__, "unarmed", "source"}
+    assert set(cmd.Declare.__struct_fields__) == {*cmd.BattleDeclaration.__struct_fields__, "round", "source"}
 
 
 def test_the_round_follows_the_last_declarer_and_is_the_one_that_could_have_been_sent_by_hand(tmp_path):
