@@ -10,7 +10,7 @@ endif
 PEER_PYTHON ?= $(if $(wildcard ../shared/tools/peer-env),$(shell ../shared/tools/peer-env),python3.14)
 RELEASE_1 := c767879
 RELEASE_2 := 5f5012d
-BENCHMARKS ?= replay release batches moments policies campaign undo fuzzer properties explorer growth options audit durability cores viewer finding followers read_models writers
+BENCHMARKS ?= replay release batches moments policies campaign undo fuzzer properties explorer growth options audit durability cores viewer finding followers read_models writers wilderness
 
 .PHONY: bench setup demo test docs mutants goldens package soak lint format
 
@@ -64,7 +64,8 @@ soak: setup .venv-peers/ready .venv-osrlib-4/ready
 
 bench: export DELVELOG_RELEASE_1_PYTHON = $(abspath .venv-release-1/bin/python)
 bench: export DELVELOG_RELEASE_2_PYTHON = $(abspath .venv-release-2/bin/python)
-bench: setup .venv-peers/ready .venv-release-1/ready .venv-release-2/ready
+bench: export DELVELOG_OSRLIB_4_PYTHON = $(abspath .venv-osrlib-4/bin/python)
+bench: setup .venv-peers/ready .venv-osrlib-4/ready .venv-release-1/ready .venv-release-2/ready
 	rm -rf build/lib
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-peers --reinstall-package delvelog '.[postgres,audit]' 'psycopg[binary]'
 	.venv-peers/bin/python -u -m benchmarks $(BENCHMARKS)
