@@ -16,7 +16,7 @@ R = TypeVar("R")
 
 
 class Place(Frozen):
-    """With no area it is a corridor, and with no dungeon it is the town."""
+    """With no area it is a corridor, and with neither a dungeon nor a town it is the wilderness."""
 
     adventure_id: str
     adventure: str
@@ -25,6 +25,10 @@ class Place(Frozen):
     level: int | None = None
     area_id: str | None = None
     area: str | None = None
+    town: str | None = None
+    # Above ground on a setting's map. Players have the address at which the party believes that it is.
+    hex: str | None = None
+    terrain: str | None = None
 
 
 class Reader:
@@ -119,7 +123,8 @@ class Cursor:
     @property
     def place(self) -> Place:
         state = self.state
-        if self._placed_at != (key := (state.sources, state.level, state.cell)):
+        trek = state.journey and (state.journey.hex, state.journey.believed, state.journey.town_id, state.outdoors)
+        if self._placed_at != (key := (state.sources, state.level, state.cell, trek)):
             self._placed_at, self._place = key, self._find_place()
         return self._place
 
@@ -127,7 +132,13 @@ class Cursor:
         state, glossary = self.state, self.glossary
         adventure = state.adventure_id, state.world.adventure.name
         if state.level == TOWN:
-            return Place(*adventure)
+            if not (country := state.world.country) or not (journey := state.journey):
+                return Place(*adventure, town=state.world.adventure.town.name)
+            at, town = (
+                journey.believed if self.for_players else journey.hex,
+                None if state.outdoors else state.town.name,
+            )
+            return Place(*adventure, town=town, hex=at, terrain=country.terrain(journey.hex))
         (dungeon_id, number), area = state.level, state.floor.areas.get(state.cell)
         room = (area.id, glossary.area(dungeon_id, number, area.id)) if area else (None, None)
         return Place(*adventure, dungeon_id, glossary.dungeon(dungeon_id), number, *room)

@@ -30,10 +30,12 @@ CHECK_EVENTS = (
     *(ev.AttackHitEvent, ev.AttackMissedEvent, ev.SaveEvent, ev.AbilityCheckedEvent, ev.InitiativeRolledEvent),
     *(ev.SurpriseRolledEvent, ev.ReactionRolledEvent, ev.MoraleCheckedEvent, ev.LoyaltyCheckedEvent, ev.TurningEvent),
     *(ev.WanderingCheckedEvent, ev.DetectionRolledEvent, ev.DiceRolledEvent, ev.DiceShownEvent),
+    *(ev.WatchKeptEvent, ev.CourseRolledEvent, ev.ForageRolledEvent, ev.HuntedEvent, ev.WeatherRolledEvent),
+    *(ev.EvasionRolledEvent, ev.CatchUpRolledEvent),
 )
 # Where the stream is not named as the kind of check is.
 _PURPOSES = {"referee": "adjudication", "detection trap_spring": "trap"}
-_SINGLE = {"1d20": 20, "1d6": 6}
+_SINGLE = {"1d20": 20, "1d6": 6, "1d100": 100}
 
 
 def checks_in(event: ev.Event) -> Iterator[Check]:
@@ -44,7 +46,19 @@ def checks_in(event: ev.Event) -> Iterator[Check]:
             yield Check("attack", weapon, who, "1d20", roll, bonus, target, isinstance(event, ev.AttackHitEvent))
         case ev.DetectionRolledEvent(who, kind, chance, int(roll), passed):
             yield Check("detection", kind, who, None, roll, 0, chance, passed)
-        case ev.WanderingCheckedEvent(chance, roll, encounter):
+        case ev.CourseRolledEvent(chance, roll, veer):
+            yield Check("course", None, None, "1d6", roll, 0, chance, not veer)
+        case ev.ForageRolledEvent(roll, meals):
+            yield Check("foraging", None, None, "1d6", roll, 0, 1, bool(meals))
+        case ev.HuntedEvent(_, int(roll), found):
+            yield Check("hunting", None, None, "1d6", roll, 0, 1, found)
+        case ev.WeatherRolledEvent(wind):
+            yield Check("weather", "wind", None, "2d6", wind)
+        case ev.EvasionRolledEvent(chance, roll):
+            yield Check("evasion", None, None, "1d100", roll, 0, chance, roll <= chance)
+        case ev.CatchUpRolledEvent(roll, caught):
+            yield Check("evasion", "pursuit", None, "1d100", roll, 0, 50, not caught)
+        case ev.WanderingCheckedEvent(chance, roll, encounter) | ev.WatchKeptEvent(chance, roll, encounter):
             yield Check("wandering", None, None, "1d6", roll, 0, chance, encounter)
         case ev.SaveEvent(who, category, roll, bonus, target):
             yield Check("save", category, who, "1d20", roll, bonus, target, isinstance(event, ev.SavePassedEvent))

@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.commands import Travel
 from delvelog.domain.content.goods import GP, Goods
 from delvelog.projections.cursor import Cursor, Place, Reader, credit
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
@@ -209,6 +210,14 @@ def _encounter(cursor: Cursor, meeting: Meeting, outcome: str) -> Row:
     )
 
 
+def _hexes(_: Tabulator, cursor: Cursor, event: ev.HexEnteredEvent) -> Iterator[Row]:
+    """The party is already in the hex, which is the row's place."""
+    journey = cursor.state.trek
+    command = cursor.entry.command
+    heading = command.direction if isinstance(command, Travel) else None
+    yield event.hex, event.hex != journey.hex, event.name, heading, journey.afloat and journey.afloat[0]
+
+
 def _events(_: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:
     entry, text = cursor.entry, Narrator(cursor.glossary).say(event)
     is_secret, data = not isinstance(event, ev.PublicEvent), msgspec.json.encode(event).decode()
@@ -239,5 +248,6 @@ ROW_KINDS = {
         (ev.EncounterEndedEvent, ev.GameOverEvent),
         _encounters,
     ),
+    "hexes": RowTable("believed_hex lost name direction boat", (ev.HexEnteredEvent,), _hexes),
     "events": RowTable("command source code secret text data", (ev.Event,), _events),
 }

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.content.goods import Inventory
 from delvelog.domain.content.homebrew import Origin
 from delvelog.domain.entry import Entry
 from delvelog.domain.rules.arithmetic import xp_percent
@@ -24,8 +25,9 @@ from delvelog.projections.glossary import Glossary
 from delvelog.projections.party import XP_EVENTS
 from delvelog.projections.search import mentions
 from delvelog.projections.text.narration import Narrator
+from delvelog.projections.treasure import BAGGAGE
 
-Subject = Literal["xp", "coins", "hp", "item", "flag", "entry"]
+Subject = Literal["xp", "coins", "hp", "item", "flag", "hex", "entry"]
 
 _FIGURES: dict[str, Callable[[Member], int]] = {
     "xp": lambda member: member.xp,
@@ -40,7 +42,16 @@ _HANDLED: dict[str, tuple[type[ev.Event], ...]] = {
     "xp": (*XP_EVENTS, ev.MemberAddedEvent, ev.MemberRemovedEvent, ev.UndoneEvent),
     "hp": (*_CHANGES_THE_PARTY, *combat.folds),
     "flag": (ev.FlagSetEvent,),
+    "hex": (ev.JourneyBegunEvent, ev.HexEnteredEvent, ev.BearingsFoundEvent, ev.LocationEnteredEvent),
 }
+_OF_THE_WAY = (
+    ev.MarchedEvent,
+    ev.FledOverlandEvent,
+    ev.CourseRolledEvent,
+    ev.HexReachedEvent,
+    ev.HexEnteredEvent,
+    ev.BearingsFoundEvent,
+)
 
 
 class Link(Frozen):
@@ -94,7 +105,7 @@ _Holding = tuple[str, Origin | None]
 def check_subject(subject: Subject, of: str | int | None) -> None:
     if subject not in get_args(Subject):
         raise InputError(f"there is no subject {subject!r}; there are {', '.join(get_args(Subject))}")
-    if subject not in _FIGURES and not isinstance(of, int if subject == "entry" else str):
+    if subject not in (*_FIGURES, "hex") and not isinstance(of, int if subject == "entry" else str):
         raise InputError(f"say which {subject} to explain")
 
 
@@ -119,11 +130,14 @@ class WhyProjection(Projection[_Change, None]):
         self._figures: dict[_Holding, int] | None = None
 
     def before(self, cursor: Cursor, event: ev.Event) -> None:
-        if self._figures is None and self._subject != "flag":
+        if self._figures is None and self._subject not in ("flag", "hex"):
             self._figures = self._measure(cursor.state)
 
     def after(self, cursor: Cursor, event: ev.Event) -> None:
         state, seq = cursor.state, cursor.entry.seq
+        if self._subject == "hex":
+            self._note_move(cursor, event)
+            return
         if isinstance(event, ev.FlagSetEvent):
             reason = _reason(cursor, Narrator(cursor.glossary).say(event))
             self.notes.append(_Change(seq, None, event.key, _flag_meant(state, event.key), reason))
@@ -136,12 +150,22 @@ class WhyProjection(Projection[_Change, None]):
         ranks = cursor.glossary.names.ranks
         for holding in sorted(before | self._figures, key=lambda holding: ranks.get(holding[0], 0)):
             member_id, origin = holding
-            left = member_id not in state.party and member_id not in state.waiting
+            left = member_id not in state.party and member_id not in state.waiting and member_id != BAGGAGE
             if change := self._figures.get(holding, 0) - before.get(holding, 0):
                 told = _telling(cursor.entry.events, cursor.index(event), member_id)
-                reason = _reason(cursor, " ".join(_sentences(cursor, told, change)), member_id, change)
+                holder = None if member_id == BAGGAGE else member_id
+                reason = _reason(cursor, " ".join(_sentences(cursor, told, change)), holder, change)
                 name, shared = cursor.glossary.creature(member_id) or "", isinstance(told[0], ev.AdventureAwardEvent)
                 self.notes.append(_Change(seq, member_id, name, origin, reason, left, shared))
+
+    def _note_move(self, cursor: Cursor, event: ev.Event) -> None:
+        """One reason for an entry, with all that it says of the way. A note named `town` begins the tale afresh."""
+        seq, is_in_town = cursor.entry.seq, cursor.state.in_town
+        if not cursor.state.journey or (isinstance(event, ev.LocationEnteredEvent) and not is_in_town):
+            return
+        told = [each for each in cursor.entry.events if isinstance(each, _OF_THE_WAY) or each is event]
+        reason = _reason(cursor, " ".join(map(Narrator(cursor.glossary).say, told)))
+        self.notes.append(_Change(seq, None, "town" if is_in_town else "", None, reason))
 
     def explain(
         self, notes: Sequence[_Change], state: State, of: str | int | None, awards: Sequence[Award] = ()
@@ -153,7 +177,10 @@ class WhyProjection(Projection[_Change, None]):
         if self._subject == "xp" or (self._subject in _FIGURES and of is not None):
             last = {each.member_id: each for each in notes}
             notes = [each for each in notes if not (each.left and each is last[each.member_id])]
-        if self._subject == "flag":
+        if self._subject == "hex":
+            notes = list({each.seq: each for each in notes}.values())
+            notes = notes[max((index for index, each in enumerate(notes) if each.name), default=0) :]
+        elif self._subject == "flag":
             origin = _flag_meant(state, str(of))
             notes = [each for each in notes if each.name == of and each.origin == origin]
         elif self._subject == "item" and ("item", of) in homebrew_here(state):
@@ -168,28 +195,38 @@ class WhyProjection(Projection[_Change, None]):
             for each in notes
             if each.reason
         ]
-        total = None if self._subject == "flag" else sum([each.change or 0 for each in reasons])
+        total = None if self._subject in ("flag", "hex") else sum([each.change or 0 for each in reasons])
         return Explanation(self._subject, of, tuple(reasons), total)
 
     def _measure(self, state: State) -> dict[_Holding, int]:
         members = (state.party | state.waiting if state.waiting else state.party).values()
         if self._subject == "item":
-            return {key: count for member in members for key, count in self._count(state, member).items()}
+            held = {
+                key: count for each in members for key, count in self._count(state, each.id, each.inventory).items()
+            }
+            return held | self._count_in_train(state) if state.journey else held
         figure = _FIGURES[self._subject]
         return {(each.id, None): figure(each) for each in members}
 
-    def _count(self, state: State, member: Member) -> Counter[_Holding]:
-        wanted, goods, counts = self._item, member.inventory.everything(), Counter[_Holding]()
+    def _count_in_train(self, state: State) -> Counter[_Holding]:
+        """The baggage, and the animals, vehicles and boats themselves."""
+        journey, counts = state.trek, self._count(state, BAGGAGE, state.baggage)
+        for owned in (journey.train, *journey.moored.values(), dict([journey.afloat] if journey.afloat else [])):
+            counts[BAGGAGE, None] += owned.get(self._item or "", 0)
+        return counts
+
+    def _count(self, state: State, holder: str, inventory: Inventory) -> Counter[_Holding]:
+        wanted, goods, counts = self._item, inventory.everything(), Counter[_Holding]()
         for lot in goods.items:
             origin = origin_of(state, "item", catalog_id(state, lot.item_id))
             is_named = wanted != lot.item_id and wanted == item_name(state, lot.item_id)
             if is_named or (wanted == lot.item_id and lot.item_id in state.enchantments):
-                counts[member.id, None] += lot.quantity
+                counts[holder, None] += lot.quantity
             elif wanted in (origin.id, f"{origin.adventure_id}/{origin.id}"):
                 built_in = state.world.base_catalog
                 is_built_in = origin.id in built_in.equipment or origin.id in built_in.magic_items
-                counts[member.id, None if is_built_in else origin] += lot.quantity
-        counts[member.id, None] += sum(each.instance_id == wanted for each in goods.valuables)
+                counts[holder, None if is_built_in else origin] += lot.quantity
+        counts[holder, None] += sum(each.instance_id == wanted for each in goods.valuables)
         return counts
 
 

@@ -138,7 +138,7 @@ class History(ABC):
         return found if first == start else (entry for entry in found if entry.seq >= start)
 
     def why(self, subject: Subject, of: str | int | None = None, *, at: int | None = None) -> Explanation:
-        """Explain a member's (or the party's) `xp`, `coins` or `hp`; or an `item`, a `flag` or an `entry`."""
+        """Explain a member's (or the party's) `xp`, `coins` or `hp`; an `item`, a `flag`, an `entry` or the `hex`."""
         if subject == "entry" and isinstance(of, str) and of.isdecimal() and len(of) < 20:
             of = int(of)
         check_subject(subject, of)

@@ -11,9 +11,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from delvelog.cli.hex_maps import draw_hexes, hex_key
 from delvelog.cli.output import plain, say, say_all
 from delvelog.domain.base.errors import DamagedLogError
 from delvelog.domain.base.grid import STEPS, edge_at
+from delvelog.domain.base.hexes import WIDEST
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.names import in_words
 from delvelog.domain.rulings import Manifest
@@ -30,7 +32,7 @@ from delvelog.replay.history import History, PlayerHistory
 
 MAP_KEY = "@ the party, E the entrance, > stairs, + a shut door, / an open door. North is up."
 # How many cells the small map shows on each side of the party.
-NEARBY = 5
+NEARBY, NEARBY_HEXES = 5, 2
 
 
 def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -93,7 +95,7 @@ def show(part: str, result: object, view: PlayerView, game: History | PlayerHist
                 "Balances", ["Account", "Value"], ((names.get(each, each), money(cp)) for each, cp in balances.items())
             )
         case _ if part == "map":
-            maps(view.map, view)
+            all_maps(view)
         case _:
             for line in msgspec.json.format(msgspec.json.encode(result)).decode().split("\n"):
                 say(line)
@@ -116,14 +118,14 @@ def _view(view: PlayerView) -> None:
     place = (
         f"{at.dungeon_id}, level {at.level_number}, at {at.position}, facing {at.facing}"
         if around
-        else view.adventure.town
+        else scenery.place(view)
     )
     say(f"{view.adventure.name}, after entry {view.seq}: {view.mode}, {game_time(view.clock_rounds)}")
     if len(view.adventures) > 1:
         say("Adventures: " + ", ".join(each.id + (" (won)" if each.won else "") for each in view.adventures))
     say(f"In {place}" + (f": {around.area_name or around.area_id}" if around and around.area_id else ""))
     say_all(scenery.description(view))
-    if around:
+    if around or view.journey:
         say(scenery.exits(view))
         say_all(scenery.sights(view))
         small_map(view)
@@ -158,13 +160,26 @@ def maps(levels: Sequence[LevelMap], view: PlayerView) -> None:
     for level in levels:
         say(f"{scenery.dungeon_name(view, level.dungeon_id)}, level {level.level_number}")
         print("\n".join(draw(level, view)) + "\n")
-    say(MAP_KEY if levels else "The party has mapped nothing yet.")
+    if levels or not view.journey:
+        say(MAP_KEY if levels else "The party has mapped nothing yet.")
+
+
+def all_maps(view: PlayerView) -> None:
+    maps(view.map, view)
+    hex_map(view, WIDEST)
+
+
+def hex_map(view: PlayerView, reach: int) -> None:
+    if journey := view.journey:
+        say_all([journey.setting, *draw_hexes(journey, reach), *hex_key(journey)])
 
 
 def small_map(view: PlayerView) -> None:
     """What the party has mapped of its surroundings."""
     level, at = scenery.level_here(view), view.location.position
-    if level and at:
+    if journey := scenery.outdoors(view):
+        say_all(draw_hexes(journey, NEARBY_HEXES))
+    elif level and at:
         near = tuple(each for each in level.cells if max(abs(each.x - at[0]), abs(each.y - at[1])) <= NEARBY)
         say_all(draw(replace(level, cells=near), view) if near else ())
 

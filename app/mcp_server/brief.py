@@ -38,6 +38,7 @@ def brief_view(view: PlayerView) -> Json:
             *(f"{way}: {notes}" if notes else way for way, notes in scenery.ways(view)),
             *scenery.sights(replace(view, waiting=()), name=str),
         ],
+        "known_places": scenery.known_places(view),
         "read_aloud": scenery.read_aloud(view),
         "party": list(map(scenery.summary, view.party)),
         "waiting": [f"{each.name} ({each.id})" for each in view.waiting],

@@ -61,7 +61,7 @@ Sent = Annotated[
     Json | Annotated[str, Meta(max_length=1_000)],
     Meta(description='As in {"command_type": "move_party", "direction": "east"}; or a label, as in "Go east".'),
 ]
-Brief = Annotated[bool, Meta(description="Short lines of English, at a quarter of the tokens.")]
+Brief = Annotated[bool, Meta(description="Short English, at a quarter of the tokens.")]
 
 # The lists in a view or projection that grow with the log.
 _GROWING = ("journal", "entries", "postings", "firings", "reasons")
@@ -136,10 +136,16 @@ class Tools:
         seed: int | None = None,
         ruleset: Json | None = None,
         campaign_id: Id | None = None,
+        setting: Id | Json | None = None,
+        placement: Id | Json | None = None,
         brief: Brief = False,
     ) -> Json:
-        """Start a session in town, and get its view. By default it is the demo adventure, with a newly rolled party."""
-        loaded = delvelog.load_adventure(demo_adventure() if adventure is None else self._document(adventure))
+        """Start a session in town, and get its view. By default it is the demo, with a rolled party."""
+        loaded = delvelog.load_adventure(
+            demo_adventure() if adventure is None else self._document(adventure),
+            setting=setting and self._document(setting),
+            placement=placement and self._document(placement),
+        )
         level = min(loaded.party.min_level, HIGHEST_LEVEL) if loaded.party else 1
         members = roll_party(seed, level) if party is None else self._document(party)
         self._engine.start(
@@ -150,12 +156,14 @@ class Tools:
     def view(
         self, session: Id, part: PartArgument = "view", at: AtArgument = None, limit: Limit = 20, brief: Brief = False
     ) -> Json:
-        """The game's mode, surroundings, party, encounter, quests and journal. The map comes only as a `part`."""
+        """The game's mode, surroundings, party, encounter, quests and journal. Maps come only as a `part`."""
         reader = self._reader(session)
         if brief and part == "view":
             return brief_view(reader.view(at))
         view = asdict(reader.view(at))
         if part == "view":
+            if journey := view["journey"]:
+                view["journey"] = {key: value for key, value in asdict(journey).items() if key != "chart"}
             return _latest({key: value for key, value in view.items() if key != "map"}, limit)
         if part in view and part not in PROJECTIONS:
             return {"seq": view["seq"], "mode": view["mode"], part: view[part]}

@@ -28,6 +28,8 @@ _TITLES = {
     "award_xp": "Award XP",
     "engage_battle": "To battle",
     "enter_dungeon": "Into the dungeon",
+    "enter_town": "Into town",
+    "leave_dungeon": "Out of the dungeon",
     "mark_trigger_fired": "A trigger fires",
     "move_party": "Move",
     "resolve_battle_round": "A round of battle",
@@ -38,7 +40,10 @@ _TITLES = {
 }
 _TONES: dict[Tone, tuple[type, ...]] = {
     "secret": (ev.SecretEvent,),
-    "routine": (ev.ClockMovedEvent, ev.PartyMovedEvent, ev.PartyTurnedEvent, ev.AttackMissedEvent, ev.FedEvent),
+    "routine": (
+        *(ev.ClockMovedEvent, ev.PartyMovedEvent, ev.PartyTurnedEvent, ev.AttackMissedEvent, ev.FedEvent),
+        *(ev.MarchBegunEvent, ev.MarchRestedEvent, ev.MealsEatenEvent, ev.BaggageEatenEvent),
+    ),
     "harm": (ev.DeathEvent, ev.DamageDealtEvent, ev.TrapSprungEvent, ev.GameOverEvent, ev.BattleLostEvent),
     "gain": (ev.ItemAcquiredEvent, ev.XpAwardedEvent, ev.LevelGainedEvent, ev.TreasureSoldEvent, ev.BattleWonEvent),
     "magic": (ev.SpellEvent, ev.ItemUsedEvent, ev.ItemIdentifiedEvent, ev.TurningEvent, ev.PowerUsedEvent),
@@ -76,7 +81,7 @@ class Mark(Frozen):
     moment: int
     kind: PageMomentKind
     text: str
-    # The adventure's id, the dungeon's and the level's number; None in town.
+    # The adventure's id, the dungeon's and the level's number; None above ground.
     level: tuple[str, str, int] | None
     cell: Cell
 

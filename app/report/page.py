@@ -10,10 +10,10 @@ from typing import Any
 
 import msgspec
 
-_STYLES = ("page", "map", "panels", "timeline")
+_STYLES = ("page", "map", "hexes", "panels", "timeline")
 # They run as one module, in this order.
 _SCRIPTS = (
-    *("dom", "game", "ink", "camera", "map", "party", "search", "ledger"),
+    *("dom", "game", "ink", "camera", "map", "hexes", "party", "search", "ledger"),
     *("entry", "books", "charts", "timeline", "address", "main"),
 )
 # In a name, one of these would reverse the rest of its line, figures and all.

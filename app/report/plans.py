@@ -1,8 +1,11 @@
-"""A level as its author drew it, for the referee's page alone."""
+"""A level or a region as its author drew it, for the referee's page alone."""
 
+from delvelog.domain.adventure.country import Land
 from delvelog.domain.adventure.world import Floor
 from delvelog.domain.base.grid import Cell, Edge, sides_of
+from delvelog.domain.base.hexes import address
 from delvelog.domain.base.values import Frozen
+from delvelog.projections.views.journeys import HexView, hex_view
 from delvelog.projections.views.maps import CellView, cell_view
 
 
@@ -12,6 +15,10 @@ class FloorPlan(Frozen):
     secret_doors: list[Edge]
     traps: list[Cell]
     area_names: list[tuple[str, str]]
+
+
+def region(land: Land) -> list[HexView]:
+    return [hex_view(land, address(x, y)) for x in range(1, land.width + 1) for y in range(1, land.height + 1)]
 
 
 def plan(floor: Floor) -> FloorPlan:

@@ -15,7 +15,7 @@ from delvelog.projections.views.game import player_view, referee_view
 from delvelog.replay.history import History, PlayerHistory, reading_of, with_later_names
 from delvelog.replay.replayer import Progress
 from delvelog.report.magic_items import MagicItems
-from delvelog.report.plans import plan
+from delvelog.report.plans import plan, region
 from delvelog.report.recording import Recording
 
 
@@ -33,6 +33,7 @@ def referees_reading(game: History, progress: Progress | None) -> dict[str, Any]
     secrets = {
         "head": cursor.entry.hash,
         "firings": game.project("triggers", cursor.entry.seq).firings,
+        "region": next((region(each.country) for each in reversed(worlds.values()) if each.country), []),
         "plans": [plan(worlds[adventure_id].floors[key]) for adventure_id, key in recording.levels],
     }
     return recording.result() | _books(game, cursor, magic) | {"referee": secrets}

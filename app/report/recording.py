@@ -12,6 +12,7 @@ from delvelog.domain.state.scopes import CAMPAIGN_FLAG
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.views.game import AdventureView, PlayerView
+from delvelog.projections.views.journeys import HexView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 from delvelog.report.chronicle import Chronicle
@@ -46,6 +47,20 @@ class _LevelTracks:
         }
 
 
+class _ChartTracks:
+    """Each hex by its address. What a lost party noted is struck out when it finds its bearings."""
+
+    def __init__(self, pool: ValuePool) -> None:
+        self._chart: tuple[HexView, ...] = ()
+        self.hexes = Tracks(pool)
+
+    def note(self, moment: int, chart: tuple[HexView, ...]) -> None:
+        if chart != self._chart:
+            gone: dict[str, object] = {each.hex: None for each in self._chart}
+            self.hexes.note(moment, gone | {each.hex: each for each in chart})
+            self._chart = chart
+
+
 class Recording:
     def __init__(self) -> None:
         self._pool = ValuePool()
@@ -58,6 +73,7 @@ class Recording:
         self._sheets: dict[str, MemberView] = {}
         # By id, for the spells on the sheets. A reversed spell's id has a `-` before it.
         self._names: dict[str, str] = {}
+        self._chart = _ChartTracks(self._pool)
         self._sittings: list[int] = []
         self._sitting_begins = False
         self.levels: dict[tuple[str, LevelKey], _LevelTracks] = {}
@@ -77,6 +93,9 @@ class Recording:
         whole = asdict(view) | {"party": [each.id for each in view.party]}
         for name in _PIECEMEAL:
             whole.pop(name, None)
+        if view.journey:
+            self._chart.note(moment, view.journey.chart)
+            whole["journey"] = replace(view.journey, chart=())
         self._view.note(moment, whole)
         for sheet in view.party:
             if sheet != self._sheets.get(sheet.id):
@@ -130,6 +149,7 @@ class Recording:
             "flags": [(scope, tracks.changes) for scope, tracks in self._flags.items()],
             "members": [(member_id, tracks.changes) for member_id, tracks in self._members.items()],
             "levels": [level.result() for level in self.levels.values()],
+            "chart": self._chart.hexes.changes,
             "pool": self._pool.values(),
         }
 

@@ -16,6 +16,9 @@ from delvelog.projections.views.sheets import as_seen
 
 # How many sentences back a haul may be, and still be added to.
 _NEAR = 3
+MILES_A_HEX = 6
+_OUTDOORS = "In the wilderness"
+_GROUND = {"clear": "open country", "settled": "farmland", "city": "streets", "barren": "barrens"}
 
 
 class Finds:
@@ -125,14 +128,36 @@ class RecapScene:
 
 
 @dataclass
+class _Crossing:
+    """How far the party went in a stretch of wilderness, and what it passed."""
+
+    hexes: int = 0
+    terrains: dict[str, None] = field(default_factory=dict)
+    names: dict[str, None] = field(default_factory=dict)
+
+    def add(self, entered: ev.HexEnteredEvent) -> None:
+        self.hexes += 1
+        self.terrains[_GROUND.get(entered.terrain, entered.terrain)] = None
+        if entered.name:
+            self.names[entered.name] = None
+
+    def __str__(self) -> str:
+        if not self.hexes:
+            return ""
+        passed = f", and came to {listed(self.names)}" if self.names else ""
+        return f"The party crossed {self.hexes * MILES_A_HEX:,} miles of {listed(self.terrains)}{passed}."
+
+
+@dataclass
 class _Leg:
-    """A stay in town, or on one level of a dungeon."""
+    """A stay in town, in the wilderness, or on one level of a dungeon."""
 
     title: str
     in_town: bool
     # Those that the party had never come to before.
     rooms: list[str] = field(default_factory=list)
     scenes: list[RecapScene] = field(default_factory=list)
+    crossing: _Crossing = field(default_factory=_Crossing)
 
     def lines(self) -> Iterator[str]:
         if self.in_town:
@@ -140,7 +165,8 @@ class _Leg:
             return
         rooms = dict.fromkeys(map(in_sentence, self.rooms))
         route = f" The party explored {escaped(listed(rooms))}." if rooms else ""
-        yield f"**{escaped(self.title)}.**{route if rooms or self.scenes else ' The party passed through.'}"
+        route += f" {escaped(str(self.crossing))}" if self.crossing.hexes else ""
+        yield f"**{escaped(self.title)}.**{route if route or self.scenes else ' The party passed through.'}"
         if self.scenes:
             yield ""
         for scene in self.scenes:
@@ -179,9 +205,17 @@ class Chapter:
         if place.area:
             self._leg(_level(place), in_town=False).rooms.append(place.area)
 
-    def scene(self, place: Place, town: str, *, arriving: bool = False) -> RecapScene:
-        leg = self._leg(_level(place), in_town=False) if place.dungeon else self._leg(town, in_town=True)
+    def cross(self, entered: ev.HexEnteredEvent) -> None:
+        self._leg(_OUTDOORS, in_town=False).crossing.add(entered)
+
+    def scene(self, place: Place, *, arriving: bool = False) -> RecapScene:
         where = place.area or ("On arrival" if arriving else "In the corridors")
+        if place.town is not None:
+            leg = self._leg(place.town, in_town=True)
+        elif place.dungeon_id:
+            leg = self._leg(_level(place), in_town=False)
+        else:
+            leg, where = self._leg(_OUTDOORS, in_town=False), f"At {place.hex} ({place.terrain})"
         if not leg.scenes or leg.scenes[-1].where != where:
             leg.scenes.append(RecapScene(where))
         return leg.scenes[-1]

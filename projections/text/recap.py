@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from delvelog.domain import events as ev
+from delvelog.domain.content.rows.transport import TRANSPORT
 from delvelog.projections.cursor import Cursor, Place, Reader
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
 from delvelog.projections.sittings import GAP_HOURS, Sittings
@@ -53,6 +54,8 @@ class _Teller(Reader):
         *(ev.AdventureAwardEvent, ev.XpAwardedEvent, ev.XpAdjustedEvent, ev.LevelGainedEvent, ev.LevelLostEvent),
         *(ev.LevelDrainedEvent, ev.QuestBeat, ev.AdventureCompletedEvent, ev.JournalEntryAddedEvent),
         *(ev.TrapSprungEvent, ev.DoorFoundEvent, ev.MemberLeftInTownEvent, ev.MemberRejoinedEvent),
+        *(ev.HexEnteredEvent, ev.BearingsFoundEvent, ev.TransportBoughtEvent, ev.TransportLostEvent, ev.EmbarkedEvent),
+        *(ev.DisembarkedEvent, ev.BoatsLostEvent, ev.BaggageLostEvent, ev.GameDressedEvent),
         *_IN_THEIR_OWN_WORDS,
     )
 
@@ -137,11 +140,10 @@ class _Teller(Reader):
 
     def _scene(self, cursor: Cursor, chapter: Chapter) -> RecapScene:
         """All of an encounter is told where it began."""
-        meeting, town = self.encounters.meeting, cursor.state.world.adventure.town.name
-        if not meeting:
-            return chapter.scene(cursor.place, town, arriving=self._arriving)
+        if not (meeting := self.encounters.meeting):
+            return chapter.scene(cursor.place, arriving=self._arriving)
         if not self._meeting:
-            scene = chapter.scene(meeting.place, town)
+            scene = chapter.scene(meeting.place)
             self._meeting = scene, len(scene.beats)
         return self._meeting[0]
 
@@ -159,12 +161,14 @@ class _Teller(Reader):
             case ev.LocationEnteredEvent(_, _, str(dungeon_id), int(number)):
                 self._arriving = True
                 chapter.go_to(f"{cursor.glossary.dungeon(dungeon_id)}, level {number}")
+            case ev.HexEnteredEvent() if state.outdoors:
+                chapter.cross(event)
             case ev.EncounterEndedEvent(outcome) if meeting:
                 self._tell_meeting(cursor, chapter, meeting, outcome)
             case ev.GameOverEvent():
                 if meeting:
                     self._tell_meeting(cursor, chapter, meeting, "defeat")
-                chapter.scene(cursor.place, state.world.adventure.town.name).say("The whole party had fallen.")
+                chapter.scene(cursor.place).say("The whole party had fallen.")
             case ev.ItemAcquiredEvent(origin=origin) if found:
                 chapter.found_cp += found.value_cp if origin == "treasure" else 0
                 scene().gain("Found" if origin == "treasure" else "Received", found, cursor.item)
@@ -178,7 +182,7 @@ class _Teller(Reader):
                 chapter.xp_before[member_id] = sheet.xp
                 scene().say_of(member_id, sheet.name, "joined the party" if cursor.sent.seq else "set out")
             case _:
-                if news := _news(event):
+                if news := _news(event) or _news_of_the_road(event):
                     scene().say(news)
                 elif deed := self._deed(cursor, event):
                     scene().say_of(deed[0], who(cursor, deed[0]).name, deed[1])
@@ -242,6 +246,25 @@ class _Teller(Reader):
             chapter.fights += meeting.fought
             foes = listed(counted(count, kind) for kind, count in kinds.items())
             scene.beats.insert(position, _ENDINGS[outcome][meeting.fought].format(foes) + ".")
+
+
+def _news_of_the_road(event: ev.Event) -> str | None:
+    match event:
+        case ev.BearingsFoundEvent(at):
+            return f"Found that it had lost its way, and was at {at}."
+        case ev.TransportBoughtEvent(kind, count):
+            return f"Bought {counted(count, TRANSPORT[kind].name)}."
+        case ev.TransportLostEvent(kind, count) | ev.BoatsLostEvent(kind, count):
+            return f"Left {counted(count, TRANSPORT[kind].name)} behind."
+        case ev.EmbarkedEvent(kind, count):
+            return f"Went aboard {counted(count, TRANSPORT[kind].name)}."
+        case ev.DisembarkedEvent():
+            return "Went ashore."
+        case ev.BaggageLostEvent():
+            return "Lost the baggage."
+        case ev.GameDressedEvent(meals) if meals:
+            return f"The kill gave food for {meals:,}."
+    return None
 
 
 def _news(event: ev.Event) -> str | None:

@@ -9,11 +9,15 @@ from delvelog.domain.base.grid import Cell, step
 from delvelog.domain.content.goods import GP, Coins, Valuable
 from delvelog.domain.content.rows.spells import Spell
 from delvelog.domain.rules.names import in_words
+from delvelog.projections.text import countryside
 from delvelog.projections.text.lines import applicant_in_words, money, scores_in_words
 from delvelog.projections.views.game import PlayerView, RefereeView
+from delvelog.projections.views.journeys import JourneyView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 from delvelog.projections.views.surroundings import FeatureView, Surroundings
+
+MOST_PLACES = 8
 
 
 def level_here(view: PlayerView) -> LevelMap | None:
@@ -21,8 +25,15 @@ def level_here(view: PlayerView) -> LevelMap | None:
     return next((each for each in view.map if (each.dungeon_id, each.level_number) == here), None)
 
 
+def outdoors(view: PlayerView) -> JourneyView | None:
+    """The journey, if the party is in the wilderness."""
+    return view.journey if view.location.kind == "wilderness" else None
+
+
 def place(view: PlayerView) -> str:
     at, around = view.location, view.surroundings
+    if journey := outdoors(view):
+        return countryside.hex_in_words(journey)
     if not around:
         return view.adventure.town
     area = around.area_name or in_words(around.area_id or "a passage")
@@ -36,8 +47,8 @@ def dungeon_name(view: PlayerView, dungeon_id: str | None) -> str:
 
 def read_aloud(view: PlayerView) -> list[str]:
     """What the author wrote for the players, of this place and what is in it."""
-    around = view.surroundings
-    texts = [around.read_aloud if around else view.town_read_aloud]
+    around, journey = view.surroundings, outdoors(view)
+    texts = [around.read_aloud if around else journey.here.description if journey else view.town_read_aloud]
     texts += [each.read_aloud for each in (around.caches if around else ())]
     texts += [each.read_aloud for each in features(view)]
     return [text for text in texts if text]
@@ -52,14 +63,28 @@ def description(view: PlayerView) -> list[str]:
 
 
 def exits(view: PlayerView) -> str:
-    if not (around := view.surroundings):
-        return "Dungeons: " + ", ".join(each.name or each.id for each in view.adventure.dungeons) + "."
     listed = [f"{way} ({notes})" if notes else way for way, notes in ways(view)]
+    if outdoors(view):
+        return f"Ways on: {', '.join(listed) or 'none'}."
+    if not (around := view.surroundings):
+        if view.journey:
+            return f"On the map: {', '.join(known_places(view)) or 'nothing else yet'}."
+        return "Dungeons: " + ", ".join(each.name or each.id for each in view.adventure.dungeons) + "."
     return f"Exits: {', '.join(listed) or 'none'}." + ("" if around.lit else " It is dark.")
+
+
+def known_places(view: PlayerView) -> list[str]:
+    """The nearest that a party above ground could make for."""
+    if view.surroundings or not (journey := view.journey):
+        return []
+    known = [(name, at) for name, at in countryside.destinations(journey) if name != journey.here.name]
+    return [f"{name} ({countryside.bearing(journey, at)})" for name, at in known[:MOST_PLACES]]
 
 
 def ways(view: PlayerView) -> Iterator[tuple[str, str]]:
     """Each way on, with whether it is a door, and whether it leads where the party has not been."""
+    if journey := outdoors(view):
+        yield from countryside.headings(journey)
     around, level, cell = view.surroundings, level_here(view), view.location.position
     if not around or not cell:
         return
@@ -70,7 +95,7 @@ def ways(view: PlayerView) -> Iterator[tuple[str, str]]:
     if around.stairs:
         yield in_words(around.stairs), ""
     if around.at_entrance:
-        yield "the way home", ""
+        yield "the way out" if view.journey else "the way home", ""
 
 
 def sights(view: PlayerView, name: Callable[[str], str] = in_words) -> Iterator[str]:
@@ -78,7 +103,9 @@ def sights(view: PlayerView, name: Callable[[str], str] = in_words) -> Iterator[
     around, cell = view.surroundings, view.location.position
     for feature in view.town_features:
         yield f"In town: {name(feature.feature_id)}.{uses(feature)}"
-    if not around and view.waiting:
+    if view.journey and not around:
+        yield from _travels(view, view.journey)
+    if view.location.kind == "town" and view.waiting:
         yield f"Waiting in town: {', '.join(each.name for each in view.waiting)}."
     yield from (f"For hire: {applicant_in_words(each)}." for each in view.applicants)
     if view.recruit and view.mode == "town":
@@ -94,6 +121,15 @@ def sights(view: PlayerView, name: Callable[[str], str] = in_words) -> Iterator[
             yield f"{what}: {name(each.feature_id)} ({_bearing(cell, each.position)}){trap}.{choices}"
     if around.pile:
         yield f"On the floor: {goods(around.pile.items, around.pile.coins, around.pile.valuables)}."
+
+
+def _travels(view: PlayerView, journey: JourneyView) -> Iterator[str]:
+    if outdoors(view):
+        yield from countryside.outlook(journey)
+    if journey.transport:
+        yield f"Transport: {countryside.train(journey)}."
+    if (baggage := journey.baggage) and (load := goods(baggage.items, baggage.coins, baggage.valuables)):
+        yield f"Baggage: {load} (weight {baggage.weight:,} of {baggage.limit:,})."
 
 
 def features(view: PlayerView) -> tuple[FeatureView, ...]:

@@ -6,12 +6,14 @@ from random import Random
 import msgspec
 import pytest
 
+import delvelog
 from delvelog.cli.prompt import parser
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import verbs
 from delvelog.cli.prompt.words import Mistake
 from delvelog.domain import commands as cmd
 from delvelog.replay.bot import autoplay, demo_adventure
+from tests.journeys import coast
 from tests.rulings.policies import manifest, policy
 
 EDRIC, SUNNIVA, CUTHBERT, IVO, DAGNY, PERRIN = (f"character-000{n}" for n in range(1, 7))
@@ -211,8 +213,32 @@ def test_a_line_means_one_command(session, play, tmp_path, monkeypatch, before, 
     assert holds(json.loads(msgspec.json.encode(meant.command)), fields | {"command_type": command_type}), meant
 
 
+ON_A_MAP = [
+    ([], "set out", "set_out", {}),
+    ([], "Hild buy 2 riding horses", "buy_transport", {"transport_id": "riding_horse", "quantity": 2}),
+    (["Hild buy mule"], "give up the mule", "abandon_transport", {"transport_id": "mule"}),
+    (["Hild buy mule"], "Hild load 5 gp", "load_baggage", {"coins": {"gp": 5}}),
+    (["Hild buy mule", "Hild load sword"], "Osric unload sword", "unload_baggage", {"item_ids": ["sword"]}),
+    (["set out"], "travel south forced", "travel", {"direction": "south", "forced": True}),
+    (["set out"], "camp", "rest", {"kind": "night"}),
+    (["set out"], "hunt", "hunt", {}),
+    (["set out"], "enter", "enter_town", {}),
+    (["go hall", "enter"], "leave dungeon", "leave_dungeon", {}),
+    (["go saltgate", "Hild buy canoe", "out"], "board", "embark", {"transport_id": "canoe"}),
+    (["go saltgate", "Hild buy canoe", "out", "board"], "land", "disembark", {}),
+]
+
+
+@pytest.mark.parametrize(("before", "line", "command_type", "fields"), ON_A_MAP, ids=[each[1] for each in ON_A_MAP])
+def test_a_line_on_a_map_means_one_command(prompt, before, line, command_type, fields):
+    with delvelog.open("memory://") as engine:
+        prompt(session := coast.start(engine))(*before)
+        (meant,) = parser.meanings(line, situation(session))
+    assert holds(json.loads(msgspec.json.encode(meant.command)), fields | {"command_type": command_type}), meant
+
+
 def test_every_command_can_be_typed_in_words():
-    assert {command_type for _, _, command_type, _ in CASES} == cmd.COMMANDS.keys()
+    assert {command_type for _, _, command_type, _ in (*CASES, *ON_A_MAP)} == cmd.COMMANDS.keys()
 
 
 def test_an_options_label_sends_that_option(session, prompt):

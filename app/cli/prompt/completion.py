@@ -36,6 +36,8 @@ _USUAL_MODES = ("heal", "hd_budget", "illuminate")
 _NOTHING_TO_DO: dict[type[cmd.Command], str] = {
     cmd.OpenDoor: "There is no door here that will open. A stuck one needs `force`, and a locked one `pick`.",
     cmd.ForceDoor: "There is no stuck door here.",
+    cmd.Embark: "The party has no boat here that can take it aboard.",
+    cmd.EnterDungeon: "There is no way into a dungeon here. Try `go` and the name of one.",
     cmd.TakeTreasure: "There is nothing here to take.",
     cmd.LightSource: "Nobody has a torch or a lantern, and a flame or a tinder box to light it with.",
     cmd.CastSpell: "Nobody has a spell to cast here. To memorize spells, `sleep` and then `prepare`.",

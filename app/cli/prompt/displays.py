@@ -12,17 +12,20 @@ from delvelog.cli.prompt.parser import split_doer
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake
 from delvelog.domain.content.catalog import srd
-from delvelog.domain.content.rows.equipment import Equipment
+from delvelog.domain.content.rows.transport import TRANSPORT
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.entry import Entry
 from delvelog.domain.events import MonsterIntroducedEvent, RulingNeededEvent
 from delvelog.domain.rules.town.shop import cost_to
+from delvelog.domain.rules.town.stables import transport_cost_gp
 from delvelog.domain.state import State
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.text import scenery
 from delvelog.replay.history import reading_of
 
 USUAL_LOG_ENTRIES = 10
+# In hexes to each side of the party, which fills 80 columns.
+MAP_REACH = 7
 
 
 def _look(rest: Sequence[str], now: Situation) -> None:
@@ -32,7 +35,12 @@ def _look(rest: Sequence[str], now: Situation) -> None:
 
 def _map(rest: Sequence[str], now: Situation) -> None:
     level = scenery.level_here(now.view)
-    screens.maps([level] if level and not rest else now.view.map, now.view)
+    if level and not rest:
+        screens.maps([level], now.view)
+    elif now.view.journey and not rest:
+        screens.hex_map(now.view, MAP_REACH)
+    else:
+        screens.all_maps(now.view)
 
 
 def _sheets(rest: Sequence[str], now: Situation) -> None:
@@ -52,17 +60,25 @@ def _quests(rest: Sequence[str], now: Situation) -> None:
 
 def _shop(rest: Sequence[str], now: Situation) -> None:
     shelves: dict[str, list[str]] = {}
-    for item, cost_gp in reading_of(now.game).read(None, lambda state: _prices(state, now)):
-        shelves.setdefault(item.kind, []).append(f"{item.name} {cost_gp:,}")
+    for shelf, name, cost_gp in reading_of(now.game).read(None, lambda state: _prices(state, now)):
+        shelves.setdefault(shelf, []).append(f"{name} {cost_gp:,}")
     say("Prices in town, in gp:")
     say_all(f"  {kind.capitalize()}: {'; '.join(items)}" for kind, items in shelves.items())
     say("Purses: " + ", ".join(f"{each.name} {each.inventory.purse.value_cp // 100:,} gp" for each in now.commanded))
 
 
-def _prices(state: State, now: Situation) -> list[tuple[Equipment, int]]:
+def _prices(state: State, now: Situation) -> list[tuple[str, str, int]]:
     """Those that the prompt's first member would pay."""
     buyer = state.party.get(now.commanded[0].id) if now.commanded else None
-    return [(item, cost_to(state, buyer, item) if buyer else item.cost_gp) for item in srd().equipment.values()]
+    gear = srd().equipment.values()
+    prices: list[tuple[str, str, int]] = [
+        (it.kind, it.name, cost_to(state, buyer, it) if buyer else it.cost_gp) for it in gear
+    ]
+    for kind, row in TRANSPORT.items() if state.world.country else ():
+        prices.append(
+            ("transport", row.name.capitalize(), transport_cost_gp(state, buyer, kind) if buyer else row.cost_gp)
+        )
+    return prices
 
 
 def _rules(rest: Sequence[str], now: Situation) -> None:
@@ -116,6 +132,7 @@ LOOKS: dict[str, Callable[[Sequence[str], Situation], None]] = {
     "shop": _shop,
     "log": _log,
     "notes": _notes,
+    "forage": lambda rest, now: say_all(help_pages.help_on(["forage"], now)),
     "save": lambda rest, now: say("Every line is saved as it is played."),
 }
 OTHER_WORDS = {

@@ -13,14 +13,28 @@ _BY_WORDS = {
     "turn": "`turn undead` has a cleric try to drive off skeletons, zombies and their like.",
     "go|move|walk|n|e|s|w": "`n`, `e`, `s` and `w` each step ten feet, opening any door in the way, and `e e s` takes "
     "three steps. `go ROOM` walks to a room that the party has seen, and stops at monsters, traps and stuck doors.",
-    "enter": "`enter` travels from town to the dungeon. If there are several, name one.",
+    "travel|journey|march|set out|ne|se|sw|nw": "On a map, `set out` leaves town. `n`, `ne`, `se`, `s`, `sw` and `nw` "
+    "each cross a hex, if the day's eight hours allow. `go PLACE` makes for a town, a place, a dungeon or a hex such "
+    "as 0407, and camps each night. Monsters and hunger stop it. Off the roads, the party may be lost unawares.",
+    "camp": "`camp` sleeps until dawn, and a new day's march can then begin. After six days, or a forced march, the "
+    "party needs `rest day`.",
+    "forage|hunt|food": "The party forages by itself on each day's march by land, and eats what it finds first. `hunt` "
+    "spends a whole day looking for game, which must then be killed.",
+    "ride|mount|mounts|horse|mule|load|unload|baggage": "In town, `NAME buy mule` or `NAME buy 6 riding horses` buys "
+    "animals, and the party rides if they can carry it. `NAME load 200 gp and rope` and `NAME unload rope` use the "
+    "baggage. `abandon mule` gives one up.",
+    "boat|boats|board|land|sail": "In a town by water, `NAME buy canoe` buys a boat. Outdoors, `board` goes aboard, "
+    "`ne` or `go PLACE` then keeps to the water, and `land` moors it.",
+    "enter": "`enter` travels from town to the dungeon. If there are several, name one. On a map, it goes into the "
+    "dungeon or the town in this hex.",
     "out|back|leave": "`out` walks out of the room, to the nearest place outside it that the party has seen.",
     "home|town": "`home` walks back up the stairs and out to town, where the trip's XP is awarded. If something stops "
     "the party on the way, type it again.",
     "up|down|stairs": "`up` and `down` walk to stairs that the party has found on this level, and take them.",
     "open|close": "`open north` and `close north` work a door. A step opens one too. A stuck door needs `force`, and a "
     "locked one `pick`. In battle, `close` moves towards the foe.",
-    "force": "`force north` has the strongest member try a stuck door. It is noisy, and can be tried again.",
+    "force": "`force north` has the strongest member try a stuck door. It is noisy, and can be tried again. "
+    "Outdoors, `force ne` marches on for up to 12 hours, and the party then owes a day's rest.",
     "pick": "`pick north` has a thief try a lock, once for each level of experience.",
     "listen": "`listen north` has one member listen at a door. Each may try once.",
     "wedge": "`wedge north` spends an iron spike, so that the door can't swing shut.",
@@ -46,7 +60,7 @@ _BY_WORDS = {
     "deposit|bank": "In town, `NAME deposit 50 gp` leaves money or things safe, and `withdraw` takes them back.",
     "undo": "`undo` takes back the last line, and typed again the one before. The dice roll afresh. `undo 41` goes "
     "back to entry 41, as `log` numbers them. Only the referee can undo.",
-    "look|map": "`look` describes where the party is. `map` draws this level as it is known. See also `map all`.",
+    "look|map": "`look` describes where the party is. `map` draws this level, or the hexes near. See also `map all`.",
     "party|sheet": "`party` shows everyone's health. `sheet NAME`, or the name alone, shows a pack and spells.",
     "options": "`options` lists what can be done now. A name or a word narrows it, as in `options buy`.",
     "quests|journal|ledger|log": "`quests` shows what is left to do, `journal` the party's notes, `ledger` where its "

@@ -22,6 +22,7 @@ _BASICS = """\
 Type what the party does. Begin with a member's name to say who does it. Tab completes.
   Look      look, map, party, sheet NAME, quests, journal, options [NAME] [WORD]
   Move      enter, n e s w (or several: e e s), go ROOM, out (of a room), up, down, home
+  Travel    set out, n ne se s sw nw, force ne, go TOWN, camp, hunt, enter, NAME buy mule, NAME load rope, board, land
   Doors     open north, force north, pick north, listen north, wedge north, close north
   Explore   light torch, search, search traps, take, take all, inspect, disarm, pull lever, rest
   Meet      fight, talk, flee, wait

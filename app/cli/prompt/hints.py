@@ -15,6 +15,7 @@ from delvelog.projections.text.scenery import exits
 WHEN = {
     "town": "in town",
     "exploring": "while exploring",
+    "traveling": "in the wilderness",
     "encounter": "among monsters",
     "battle": "in battle",
     "victory": "now that the adventure is won",
@@ -32,6 +33,11 @@ _ADVICE = {
     "exploration.move.cannot_move": "See `party`, and `drop` something or `rest`.",
     "session.command.not_permitted": "It may act only for its own members.",
     "magic.cast.not_memorized": "See `help spells`.",
+    "travel.day.spent": "Try `camp`, or see `help force`.",
+    "travel.day.rest_owed": "Try `rest day`.",
+    "travel.hunt.too_late": "`camp` first.",
+    "travel.direction.water": "See `help boats`.",
+    "travel.map.use_road": "Try `go` and its name, or see `help travel`.",
 }
 
 
@@ -77,6 +83,10 @@ def suggestion(now: Situation) -> str:
     """A few things to type, for one who does not know what to do."""
     view = now.view
     someone = now.commanded[0].name if now.commanded else "NAME"
+    if view.mode == "traveling":
+        return "Try `n`, `ne`, `se`, `s`, `sw`, `nw`, `go PLACE`, `camp`, `hunt`, `enter`, `map`, `home` or `options`."
+    if view.mode == "town" and view.journey:
+        return f"Try `set out`, `go PLACE`, `map`, `shop`, `{someone} buy rations` or `help`."
     if view.mode == "town":
         return f"Try `enter`, `party`, `shop`, `{someone} buy torches` or `help`."
     if view.mode == "exploring":

@@ -1,11 +1,11 @@
 """Lines that take many steps, such as `e e s`, `go stockpot`, `out`, `down` and `home`."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from delvelog.cli.prompt import names
+from delvelog.cli.prompt import names, overland
 from delvelog.cli.prompt.names import Referent
 from delvelog.cli.prompt.situation import Situation
-from delvelog.cli.prompt.walking import step_to, towards
+from delvelog.cli.prompt.walking import Itinerary, Look, step_to, towards
 from delvelog.cli.prompt.words import FILLERS, Mistake, some, words
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
@@ -14,10 +14,6 @@ from delvelog.domain.rules.dungeon.light import OIL
 from delvelog.projections.text.scenery import level_here, positions
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.maps import CellView, LevelMap
-
-# It gives the latest view, after each command that a journey yields.
-Look = Callable[[], PlayerView]
-Itinerary = Iterator[cmd.Command]
 
 MOST_STEPS, MOST_TRIES = 1_000, 30
 _SIDES: dict[str, Direction] = {word: side for side in STEPS for word in (side, side[0])}
@@ -28,6 +24,9 @@ _STAIRS = {("up",): "up", ("down",): "down", ("stairs",): "", ("stairs", "up"): 
 def journey(tokens: Sequence[str], now: Situation, look: Look) -> Itinerary | None:
     """The journey that a line asks for, if it does."""
     typed = words(" ".join(tokens))
+    if now.view.journey and now.view.mode in ("town", "traveling"):
+        is_a_label = any(words(each.label) == typed for each in now.options_of(cmd.Travel))
+        return None if is_a_label else overland.trip(tokens, now.view.journey, look)
     going = typed[:1] in (("go",), ("walk",))
     where = tuple(each for each in typed[going:] if each not in FILLERS - {"up"})
     if sides := sides_in(tokens):
@@ -111,7 +110,7 @@ def _out(look: Look) -> Itinerary:
     """To the nearest place outside this room that the party has walked, or from the entrance, home."""
     around = look().surroundings
     if not around or around.at_entrance:
-        yield cmd.TravelToTown()
+        yield cmd.LeaveDungeon() if around and look().journey and look().mode == "exploring" else cmd.TravelToTown()
     elif around.area_id:
         yield from walk(_cells(look(), lambda cell: cell.area_id != around.area_id), look)
     else:
@@ -128,7 +127,11 @@ def _home(look: Look) -> Itinerary:
             raise Mistake("The party knows no way home.")
         left.add(level_key(view))
         yield from _stairs("up", look)
-    yield cmd.TravelToTown()
+    if view.journey and view.mode == "exploring":
+        yield cmd.LeaveDungeon()
+        yield from overland.to_town(look, at_home=True)
+    else:
+        yield cmd.TravelToTown()
 
 
 def _landmarks(now: Situation) -> list[Referent]:

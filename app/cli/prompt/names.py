@@ -12,6 +12,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS
 from delvelog.domain.content.catalog import Catalog, srd
 from delvelog.domain.content.rows.spells import Spell
+from delvelog.domain.content.rows.transport import TRANSPORT
 from delvelog.domain.rules.play import Option
 from delvelog.projections.text.scenery import in_use, positions, spell_name
 from delvelog.projections.views.game import PlayerView
@@ -94,6 +95,11 @@ def for_field(field: str, kind: type[cmd.Command], now: Situation, owner: Member
         return _rows(((each.id, each.name) for each in view.waiting), at_hand=True)
     if kind is cmd.TakeItems and field == "item_ids":
         return _carried([each for each in view.party if each is not owner], kind)
+    if kind is cmd.UnloadBaggage and field == "item_ids":
+        return _baggage(view)
+    if field == "transport_id":
+        owned = {each.kind for each in view.journey.transport} if view.journey and kind is not cmd.BuyTransport else ()
+        return [Referent(text, key, key in owned) for key, row in TRANSPORT.items() for text in (row.name, key)]
     if field == "applicant_id":
         return _rows(((each.id, each.name) for each in view.applicants), at_hand=True)
     if field in ("door_spell", "starting_spell_ids", "spell_ids"):
@@ -152,6 +158,13 @@ def _carried(owners: Sequence[MemberView], kind: type[cmd.Command]) -> list[Refe
             rows += [(suit.item_id, "armour"), (suit.item_id, "armor")]
         rows += [(each.instance_id, each.name or each.kind) for each in holding.valuables]
     return _rows(rows, at_hand=True)
+
+
+def _baggage(view: PlayerView) -> list[Referent]:
+    if not view.journey or not (baggage := view.journey.baggage):
+        return []
+    rows = [(item.item_id, name) for item in baggage.items for name in (name_of_one(item), item.name)]
+    return _rows(rows + [(each.instance_id, each.name or each.kind) for each in baggage.valuables], at_hand=True)
 
 
 def _stock(kind: type[cmd.Command], catalog: Catalog) -> list[Referent]:

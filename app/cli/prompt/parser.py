@@ -24,7 +24,10 @@ _HANDING_OUT = "To hand out something new: `grant NAME ITEM`, `grant NAME ruby w
 # The referee's verbs that `all` may follow, as in `award all 50`.
 _FOR_EACH = ("award", "xp", "damage", "heal", "save", "check")
 # A name before one of these asks for what the game can't give.
-_AS_ONE = (cmd.MoveParty, cmd.TurnParty, cmd.UseStairs, cmd.EnterDungeon, cmd.TravelToTown, cmd.Evade, cmd.Rest)
+_AS_ONE = (
+    *(cmd.MoveParty, cmd.TurnParty, cmd.UseStairs, cmd.EnterDungeon, cmd.TravelToTown, cmd.Evade, cmd.Rest),
+    *(cmd.SetOut, cmd.Travel, cmd.EnterTown, cmd.LeaveDungeon, cmd.Hunt, cmd.Embark, cmd.Disembark),
+)
 
 
 class UnknownVerb(Mistake):

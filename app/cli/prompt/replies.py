@@ -14,12 +14,17 @@ from delvelog.projections.text import scenery
 from delvelog.projections.views.game import PlayerView
 
 # The scene, or the line beside them, says as much.
-_UNSAID = (ev.PartyMovedEvent, ev.ClockMovedEvent, ev.RoundReadyEvent, ev.CacheEmptiedEvent, ev.StudyBeganEvent)
+_UNSAID = (
+    *(ev.PartyMovedEvent, ev.ClockMovedEvent, ev.RoundReadyEvent, ev.CacheEmptiedEvent, ev.StudyBeganEvent),
+    *(ev.MarchBegunEvent, ev.MarchRestedEvent),
+)
+# On the road they come every day, so only going short is told.
+_MEALS = (ev.FedEvent, ev.ItemConsumedEvent, ev.MealsEatenEvent, ev.BaggageEatenEvent)
 # Of the secret events, those that a referee must act on or asked for. `log` has the rest.
 _FOR_THE_REFEREE = (ev.RulingNeededEvent, ev.DiceRolledEvent, ev.WhisperedEvent)
 
 # These go on the line of the blow or the spell that caused them.
-_RESULTS = (ev.DamageDealtEvent, ev.DeathEvent, ev.ConditionGainedEvent, ev.GroupMovedEvent)
+_RESULTS = (ev.DamageDealtEvent, ev.DeathEvent, ev.ConditionGainedEvent, ev.GroupMovedEvent, ev.HexEnteredEvent)
 _REMARKS: dict[type[ev.Event], str] = {
     ev.RulingNeededEvent: " (Play need not wait for this.)",
 }
@@ -37,8 +42,14 @@ def worth_telling(events: Sequence[ev.Event], *, refereed: bool) -> list[ev.Even
         unsaid += (ev.RulingNeededEvent,)  # a monster's habits, which `notes` shows
     if any(isinstance(each, ev.LightLitEvent) for each in events):
         unsaid += (ev.ItemConsumedEvent,)
+    if any(isinstance(each, ev.MarchedEvent | ev.HuntedEvent | ev.MarchRestedEvent) for each in events):
+        unsaid += _MEALS
     told = (each for each in events if isinstance(each, (ev.PublicEvent, *_FOR_THE_REFEREE)))
-    return [each for each in told if not isinstance(each, unsaid)]
+    return [each for each in told if not isinstance(each, unsaid) and not _is_fruitless(each)]
+
+
+def _is_fruitless(event: ev.Event) -> bool:
+    return isinstance(event, ev.ForageRolledEvent) and not event.meals
 
 
 def story(events: Sequence[ev.Event], now: Situation, before: PlayerView) -> list[str]:
@@ -49,10 +60,12 @@ def story(events: Sequence[ev.Event], now: Situation, before: PlayerView) -> lis
     events = [each for each in _journal_before_monsters(events) if not _is_read_in(each, heading)]
     arrivals = [index for index, each in enumerate(events) if isinstance(each, ev.LocationEnteredEvent)]
     arrival = arrivals[-1] if arrivals else len(events)
+    if any(isinstance(each, ev.HexEnteredEvent) for each in events[arrival:]):
+        arrival = len(events)  # it stepped outdoors, and went on
     on_the_way = [each for each in events[:arrival] if not isinstance(each, ev.LocationEnteredEvent)]
     told = [*_lines(on_the_way, now), *heading, *_lines(events[arrival + 1 :], now)]
     told += [line for line in _prospect(now, before) if line not in told]
-    sets_out = (before.mode, now.view.mode) == ("town", "exploring")
+    sets_out = before.mode == "town" and now.view.mode in ("exploring", "traveling")
     has_slept = any(isinstance(each, ev.RestedEvent) for each in events) and any(m.can_prepare for m in now.commanded)
     return told + (unprepared(now) if sets_out or has_slept else [])
 
@@ -114,21 +127,31 @@ def _heading(view: PlayerView, before: PlayerView | None) -> Iterator[str]:
 def _prospect(now: Situation, before: PlayerView | None) -> Iterator[str]:
     """What lies before the party, if it differs from `before`."""
     view = now.view
-    if view.mode in ("town", "exploring"):
-        if not before or _outlook(before) != _outlook(view):
-            yield from scenery.sights(view)
-            yield scenery.exits(view) + _tips(view)
+    if view.mode in ("town", "exploring", "traveling"):
+        if before and view.journey and not view.surroundings and _whereabouts(before) == _whereabouts(view):
+            known = _survey(before)
+            yield from (line for line in _survey(view) if line not in known)
+        elif not before or _outlook(before) != _outlook(view):
+            yield from _survey(view)
     elif view.encounter:
         yield from _encounter(now, before)
     elif not before or before.mode != view.mode:
         yield _ending(now)
 
 
+def _survey(view: PlayerView) -> list[str]:
+    return [*scenery.sights(view), scenery.exits(view) + _tips(view)]
+
+
+def _whereabouts(view: PlayerView) -> tuple[str, str]:
+    return view.mode, scenery.place(view)
+
+
 def _tips(view: PlayerView) -> str:
     """Darkness is named first, since it makes every blow far less likely to land."""
-    around = view.surroundings
+    around, journey = view.surroundings, scenery.outdoors(view)
     if not around:
-        return ""
+        return " Try `camp`." if journey and not journey.march_left_rounds else ""
     tips = {"`light torch`": not around.lit, "`take`": around.caches or around.pile, "`out`": _is_deep_in_a_room(view)}
     useful = [tip for tip, applies in tips.items() if applies]
     return f" Try {' or '.join(useful)}." if useful else ""
@@ -144,7 +167,8 @@ def _is_deep_in_a_room(view: PlayerView) -> bool:
 
 
 def _outlook(view: PlayerView) -> object:
-    return view.mode, view.location.position, view.surroundings, view.town_features
+    hex_ = view.journey and view.journey.believed_hex
+    return view.mode, view.location.position, view.surroundings, view.town_features, hex_
 
 
 def _encounter(now: Situation, before: PlayerView | None) -> Iterator[str]:

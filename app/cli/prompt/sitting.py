@@ -6,7 +6,7 @@ from io import TextIOWrapper
 from typing import BinaryIO
 
 from delvelog.cli.output import say, say_all
-from delvelog.cli.prompt import hints, journeys, novelties, parser, replies, sentences
+from delvelog.cli.prompt import hints, journeys, novelties, overland, parser, replies, sentences
 from delvelog.cli.prompt.displays import LOOKS, OTHER_WORDS
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.words import Mistake, some, words
@@ -26,7 +26,7 @@ from delvelog.sessions.session import Session
 
 LONGEST_LINE = 4_000
 MOST_CHOICES = 20
-_STOPS = (ev.EncounterStartedEvent, ev.TrapSprungEvent, ev.DamageDealtEvent, ev.RoundReadyEvent)
+_STOPS = (ev.EncounterStartedEvent, ev.TrapSprungEvent, ev.DamageDealtEvent, ev.RoundReadyEvent, ev.WayBarredEvent)
 QUIT = (("quit",), ("exit",), ("q",))
 
 
@@ -50,7 +50,7 @@ class Sitting:
         view = self.now.view
         say(f"{view.adventure.name}, {game_time(view.clock_rounds)}. Type `help` for the words, and `quit` to stop.")
         say_all(replies.scene(self.now))
-        if view.mode in ("town", "exploring"):
+        if view.mode in ("town", "exploring", "traveling"):
             say("Party: " + ", ".join(f"{each.name} ({each.class_id.replace('_', ' ')})" for each in view.party) + ".")
             say(hints.suggestion(self.now))
             say_all(hints.unprepared(self.now))
@@ -169,7 +169,7 @@ class Sitting:
         try:
             for command in commands:
                 last = self._send(command)
-                if not last.accepted or (not in_full and any(isinstance(each, _STOPS) for each in last.events)):
+                if not last.accepted or (not in_full and _halts(command, last.events)):
                     break
         finally:
             self._tell()
@@ -181,8 +181,9 @@ class Sitting:
             self._tell_verdict(last)
         else:
             say("The party is there already.")
-        if last and last.accepted and self.now.view.mode == "exploring" and _has_more(commands):
-            again = line and not journeys.sides_in(parser.tokens_of(line))
+        if last and last.accepted and self.now.view.mode in ("exploring", "traveling") and _has_more(commands):
+            tokens = parser.tokens_of(line)
+            again = line and not journeys.sides_in(tokens) and not overland.headings_in(tokens)
             say("The party stops short." + (f" Type `{line}` again to go on." if again else ""))
 
     def _send(self, command: cmd.Command, expected_seq: int | None = None) -> Receipt:
@@ -237,6 +238,12 @@ class Sitting:
 
     def _look_now(self) -> PlayerView:
         return self._game.view(journal=0)
+
+
+def _halts(command: cmd.Command, events: Iterable[ev.Event]) -> bool:
+    """Hunger ends a march, but not a walk through a dungeon."""
+    stops = (*_STOPS, ev.WentShortEvent) if isinstance(command, cmd.Travel | cmd.Rest) else _STOPS
+    return any(isinstance(each, stops) for each in events)
 
 
 def _has_more(commands: Iterator[cmd.Command]) -> bool:

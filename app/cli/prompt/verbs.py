@@ -38,6 +38,14 @@ _IN_BATTLE = {
 }
 _AT_ANY_TIME: list[tuple[str, Verb]] = [
     ("enter", Verb(cmd.EnterDungeon)),
+    ("enter", Verb(cmd.EnterTown)),
+    ("set off|leave town", Verb(cmd.SetOut)),
+    ("camp|make camp", Verb(cmd.Rest, usual={"kind": "night"})),
+    ("board|go aboard", Verb(cmd.Embark)),
+    ("land|moor|go ashore", Verb(cmd.Disembark)),
+    ("load", Verb(cmd.LoadBaggage)),
+    ("unload", Verb(cmd.UnloadBaggage)),
+    ("abandon|give up", Verb(cmd.AbandonTransport)),
     ("go|walk|move", Verb(cmd.MoveParty)),
     ("go to", Verb(cmd.EnterDungeon)),
     ("face", Verb(cmd.TurnParty)),
@@ -70,6 +78,7 @@ _AT_ANY_TIME: list[tuple[str, Verb]] = [
     ("drop", Verb(cmd.DropItems)),
     ("order", Verb(cmd.ReorderParty)),
     ("buy", Verb(cmd.PurchaseEquipment)),
+    ("buy", Verb(cmd.BuyTransport)),
     ("sell", Verb(cmd.SellTreasure)),
     ("temple", Verb(cmd.PurchaseHealing)),
     ("prepare|memorize|memorise", Verb(cmd.PrepareSpells)),

@@ -1,6 +1,6 @@
 """Finding the way over the map that the party has made."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure.routes import Routes
@@ -8,6 +8,10 @@ from delvelog.domain.base.grid import STEPS, Cell, Direction, edge_at, step
 from delvelog.projections.text.scenery import level_here
 from delvelog.projections.views.game import PlayerView
 from delvelog.projections.views.maps import LevelMap
+
+# It gives the latest view, after each command that a journey yields.
+Look = Callable[[], PlayerView]
+Itinerary = Iterator[cmd.Command]
 
 
 def towards(view: PlayerView, goals: Collection[Cell]) -> cmd.Command | None:

@@ -63,6 +63,8 @@ const levelName = (level) => `${dungeonName(level)}, level ${level.level_number}
 function placeOf(seq) {
   const before = Math.max(0, momentOf(seq) - 1);
   const around = valueAt(game.view.surroundings, before);
+  const journey = valueAt(game.view.journey, momentOf(seq));
+  if (valueAt(game.view.location, momentOf(seq)).kind === "wilderness") return journey.here.name || `Hex ${journey.hex}`;
   if (!around || !valueAt(game.view.surroundings, momentOf(seq))) return adventureAt(momentOf(seq)).town || "Town";
   const level = levelName(locationAt(before));
   return around.area_name ? `${around.area_name} (${level})` : level;

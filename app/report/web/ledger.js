@@ -1,11 +1,13 @@
 // The ledger: every posting, each find, and each valuable's history, with totals, an order and a filter.
 
+const BAGGAGE = "party:baggage";
 const ACCOUNTS = new Map([
   ["outside:joined", "savings"],
   ["outside:used", "used up"],
   ["outside:left", "gone"],
   ["outside:referee", "the referee"],
   ["outside:monsters", "the monsters"],
+  [BAGGAGE, "the baggage"],
   ["town:market", "the market"],
   ["town:shop", "the shop"],
   ["town:temple", "the temple"],
@@ -14,8 +16,9 @@ const isInDungeon = (account) => /^(pile|cache):/.test(account);
 // What the party drops and picks up again is no second find.
 const isFind = ({ from }) => from.startsWith("cache:") || from === "outside:monsters";
 const ownerOf = (account) => members.get(account.replace(/^bank:/, ""));
+const isPartys = (account) => account === BAGGAGE || Boolean(ownerOf(account));
 /** 1 for value that comes to the party, -1 for value that leaves it, and 0 for the rest. */
-const flowOf = (posting) => Boolean(ownerOf(posting.to)) - Boolean(ownerOf(posting.from));
+const flowOf = (posting) => isPartys(posting.to) - isPartys(posting.from);
 
 function accountName(account) {
   const owner = ownerOf(account);
@@ -39,6 +42,7 @@ function holderOf(id) {
   const { to, seq } = historyOf(id).at(-1);
   if (ownerOf(to) && now === LAST) return ["now with ", accountLabel(to)];
   if (ownerOf(to)) return ["with ", accountLabel(to), ` as of entry ${game.moments[now].seq}`];
+  if (to === BAGGAGE) return "in the baggage";
   if (isInDungeon(to)) return `left in ${placeOf(seq)}`;
   return { "town:market": "sold", "outside:lost": "lost", "outside:used": "used up" }[to] ?? "gone";
 }

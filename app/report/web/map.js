@@ -62,6 +62,8 @@ function indexLevels() {
 
 const levels = indexLevels();
 const camera = new Camera(byId("sheet"));
+// In the list of levels, and as the one chosen, it stands for the wilderness.
+const REGION = { key: "region", walked: [0] };
 const mapState = { chosen: null, unexplored: Boolean(game.referee) };
 
 /** The level that the party is on or, from town, the one that it last left in this adventure. */
@@ -126,23 +128,28 @@ const drawTrail = onChange((level, taken) => {
   );
 });
 
+/** For marks of one kind in one place. */
+function drawnPin(alike, x, y) {
+  const { kind, moment } = alike.at(-1);
+  return svg(
+    `g.pin.${kind}`,
+    { transform: `translate(${x} ${y})`, "data-moment": moment },
+    svg("title", alike.map((each) => each.text).join("\n")),
+    svg(
+      "g",
+      svg("circle", { r: 0.19 }),
+      svg("use", { href: `#i-${kind}`, x: -0.125, y: -0.125, width: 0.25, height: 0.25 }),
+    ),
+  );
+}
+
 const drawPins = onChange((level, count) => {
   const pin = (alike) => {
-    const { kind, cell, moment } = alike.at(-1);
+    const { kind, cell } = alike.at(-1);
     // Along a wall, where a room's name is not.
     const open = level.openSides.get(cellKey(...cell));
     const low = kind === "death" || (kind !== "trap" && open?.includes("north") && !open.includes("south"));
-    const transform = `translate(${cell[0] + PINNED[kind]} ${cell[1] + (low ? 0.8 : 0.2)})`;
-    return svg(
-      `g.pin.${kind}`,
-      { transform, "data-moment": moment },
-      svg("title", alike.map((each) => each.text).join("\n")),
-      svg(
-        "g",
-        svg("circle", { r: 0.19 }),
-        svg("use", { href: `#i-${kind}`, x: -0.125, y: -0.125, width: 0.25, height: 0.25 }),
-      ),
-    );
+    return drawnPin(alike, cell[0] + PINNED[kind], cell[1] + (low ? 0.8 : 0.2));
   };
   const places = groupBy(level?.pins.slice(0, count) ?? [], (mark) => `${mark.kind} ${mark.cell}`);
   fill(byId("pins"), [...places.values()].map(pin));
@@ -161,14 +168,15 @@ function placeToken(here, { location, surroundings }) {
   camera.follow(x, y);
 }
 
-const listLevels = onChange((count, shown) => {
+const listLevels = onChange((count, shown, setting) => {
   fill(
     byId("level"),
     !shown && html("option", { value: "" }, "Earlier levels"),
+    setting && html("option", { value: REGION.key }, setting),
     [...levels.values()].slice(0, count).map((level) => html("option", { value: level.key }, levelName(level))),
   );
   byId("level").value = shown?.key ?? "";
-  byId("level").hidden = count < (shown ? 2 : 1);
+  byId("level").hidden = count + Boolean(setting) < (shown ? 2 : 1);
 });
 
 function caption(level, here, view) {
@@ -226,7 +234,10 @@ onMoment((moment, view) => {
   forgetChoice(view.location, view.adventure);
   const known = countUpTo(game.levels, moment, (level) => level.walked[0]);
   const partys = levelOfParty(moment);
-  const level = mapState.chosen?.walked[0] <= moment ? mapState.chosen : partys;
+  const usual = view.journey && !view.surroundings ? REGION : partys;
+  const shown = mapState.chosen?.walked[0] <= moment ? mapState.chosen : usual;
+  const overland = shown === REGION && Boolean(view.journey);
+  const level = shown === REGION ? undefined : shown;
   const here = level === partys && Boolean(view.surroundings);
   const plan = mapState.unexplored ? level?.plan : undefined;
   const by = (items, keyOf) => countUpTo(items ?? [], moment, keyOf);
@@ -242,14 +253,17 @@ onMoment((moment, view) => {
     by(level?.pins, (mark) => mark.moment),
   );
   placeToken(here, view);
-  listLevels(known, level);
-  caption(level, here, view);
+  byId("sheet").classList.toggle("overland", overland);
+  drawRegion(overland ? view.journey : undefined, moment, mapState.unexplored);
+  listLevels(known, overland ? REGION : level, view.journey?.setting);
+  if (overland) captionRegion(view);
+  else caption(level, here, view);
   drawEncounter(view.mode, view.encounter, view.monsters);
 });
 
 drawHatching(byId("hatching"));
 byId("level").addEventListener("change", (event) => {
-  mapState.chosen = levels.get(event.target.value);
+  mapState.chosen = event.target.value === REGION.key ? REGION : levels.get(event.target.value);
   show(now);
 });
 byId("unexplored").hidden = !game.referee;
@@ -258,7 +272,7 @@ byId("unexplored").addEventListener("click", (event) => {
   event.target.setAttribute("aria-pressed", mapState.unexplored);
   show(now);
 });
-byId("sheet").addEventListener("click", (event) => camera.dragged || openNearest(event, byId("pins").children));
+byId("sheet").addEventListener("click", (event) => camera.dragged || openNearest(event, byId("sheet").querySelectorAll(".pin")));
 byId("zoom-in").addEventListener("click", () => camera.zoom(1.4));
 byId("zoom-out").addEventListener("click", () => camera.zoom(1 / 1.4));
 byId("zoom-fit").addEventListener("click", () => camera.fit());

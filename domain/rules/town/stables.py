@@ -16,7 +16,7 @@ from delvelog.domain.state import Member, State
 rules = Rules("Mounts")
 
 
-def _cost_gp(state: State, buyer: Member, kind: str) -> int:
+def transport_cost_gp(state: State, buyer: Member, kind: str) -> int:
     return price_gp(state, AboutPrice(buyer.id, "item", kind), TRANSPORT[kind].cost_gp)
 
 
@@ -31,7 +31,7 @@ def buy_transport(state: State, command: cmd.BuyTransport) -> Rule:
         require(floats, "travel.boat.no_water", kind=kind)
     owned = sum(each.get(kind, 0) for each in (journey.train, *journey.moored.values()))
     require(owned + command.quantity <= cmd.MOST_OF_A_KIND, "travel.transport.too_many", limit=cmd.MOST_OF_A_KIND)
-    cost_gp = _cost_gp(state, member, kind) * command.quantity
+    cost_gp = transport_cost_gp(state, member, kind) * command.quantity
     require(member.inventory.purse.value_cp >= cost_gp * GP, "items.purchase.insufficient_funds", cost_gp=cost_gp)
     play = yield
     pay(play, member, cost_gp * GP, SHOP, "purchase")
@@ -41,4 +41,6 @@ def buy_transport(state: State, command: cmd.BuyTransport) -> Rule:
 @rules.member_options(cmd.BuyTransport)
 def buy_transport_options(state: State, member: Member) -> Options:
     for kind, row in TRANSPORT.items() if state.world.country else ():
-        yield Option(f"buy a {row.name} for {_cost_gp(state, member, kind):,} gp", cmd.BuyTransport(member.id, kind))
+        yield Option(
+            f"buy a {row.name} for {transport_cost_gp(state, member, kind):,} gp", cmd.BuyTransport(member.id, kind)
+        )
