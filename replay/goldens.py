@@ -46,12 +46,12 @@ def record_golden(
 
 def check_golden(path: FilePath, *, adventure: object = None, extensions: Iterable[Extending] = ()) -> Drift | None:
     """`adventure` is an edited document, or its path, to play in place of the golden's own."""
-    return first_drift(path, None if adventure is None else load_edited(adventure), STANDARD.extended(extensions))
+    return first_drift(path, None if adventure is None else load_edited(adventure, path), STANDARD.extended(extensions))
 
 
 def update_golden(path: FilePath, *, adventure: object = None, extensions: Iterable[Extending] = ()) -> Update:
     """Play a golden's commands under today's rules, and keep what comes of them. One that still holds is untouched."""
-    edited = None if adventure is None else load_edited(adventure)
+    edited = None if adventure is None else load_edited(adventure, path)
     rulebook = STANDARD.extended(extensions)
     if not first_drift(path, edited, rulebook):
         return Update(False)

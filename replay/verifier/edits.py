@@ -1,6 +1,7 @@
 """Putting an edited adventure in the place of the one that a log was played on."""
 
 import os
+from contextlib import suppress
 from typing import Any, cast
 
 import msgspec
@@ -8,25 +9,33 @@ from msgspec.structs import replace
 
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.editions import as_document, edits_between
+from delvelog.domain.adventure.wiring_faults import NEEDS_A_SETTING
 from delvelog.domain.adventure.world import World
-from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.loader import parse_adventure, parse_party
 from delvelog.replay.replayer import LogSource, stepping
-from delvelog.stores.files import reading
+from delvelog.stores.documents import document_at
 
 _ABSENT = msgspec.Raw(b"absent")
 
 
-def load_edited(source: object) -> Adventure:
-    """From a path, or a parsed or loaded document."""
-    if not isinstance(source, str | os.PathLike):
-        return parse_adventure(source, "the edited adventure")
-    with reading(source) as file:
-        return parse_adventure(parse_json(file.read(MAX_DOCUMENT_BYTES + 1), str(source)), str(source))
+def load_edited(source: object, log: LogSource) -> Adventure:
+    """From a path, or a parsed or loaded document. One that needs a setting, and has none, is given the log's."""
+    document, what = (
+        document_at(source),
+        str(source) if isinstance(source, str | os.PathLike) else "the edited adventure",
+    )
+    try:
+        return parse_adventure(document, what)
+    except InputError as error:
+        if NEEDS_A_SETTING not in str(error):
+            raise
+        for _, _, edition in reversed(_editions(log)):
+            with suppress(InputError):
+                return parse_adventure(document, what, in_play=edition)
+        raise
 
 
 def edited_commands(source: LogSource, edited: Adventure) -> dict[int, Command]:
@@ -40,6 +49,7 @@ def edited_commands(source: LogSource, edited: Adventure) -> dict[int, Command]:
     ids = ids if len(ids) == 1 else _ids_of(edited, brought)
     editions = [(entry, edition) for entry, adventure_id, edition in brought if adventure_id in ids]
     base = min((edition for _, edition in reversed(editions)), key=lambda each: len(edits_between(each, edited)))
+    edited = parse_adventure(edited, "the edited adventure", in_play=base)
     return {entry.seq: _bringing(entry.command, _with_the_edit(edition, base, edited)) for entry, edition in editions}
 
 

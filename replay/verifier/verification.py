@@ -45,7 +45,7 @@ def verify(
     """
     if not isinstance(head, str | None):
         raise InputError("`head` is an entry's hash, as text")
-    rulebook, edited = rulebook_for(source, extensions), None if adventure is None else load_edited(adventure)
+    rulebook, edited = rulebook_for(source, extensions), None if adventure is None else load_edited(adventure, source)
     expected, signed = None if head is None else head.strip().lower(), CheckpointCheck(checkpoints, key)
 
     def read(play: Callable[[Audit, Page], None]) -> tuple[RerunFindings, LogSummary]:

@@ -11,7 +11,9 @@ from tests.docs.markdown import ROOT
 
 SCHEMA = schema("adventure")
 FIELDS = {
-    (struct, name): field for struct, each in SCHEMA["$defs"].items() for name, field in each["properties"].items()
+    (struct, name): field
+    for struct, each in (schema("setting")["$defs"] | SCHEMA["$defs"]).items()
+    for name, field in each["properties"].items()
 }
 is_valid = Draft202012Validator(SCHEMA).is_valid
 

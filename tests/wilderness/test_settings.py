@@ -12,7 +12,7 @@ from delvelog.replay.fuzz.plan import ON_A_MAP
 from delvelog.sessions import snapshots
 from delvelog.testing import fuzz
 from tests.scenes import hall
-from tests.wilderness.lands import NORTH, PLACEMENT, coast, land, route, town, traveller
+from tests.wilderness.lands import NORTH, PLACEMENT, SOUTH, coast, land, route, town, traveller
 
 CRIER = {"id": "crier", "kind": "custom", "shown_when": [{"condition_type": "flag_equals", "key": "news", "value": 1}]}
 VALE = land(routes=route("road"), towns=[town("ford", "0504", features=[CRIER])])
@@ -124,6 +124,13 @@ def test_an_adventure_with_no_placement_is_played_off_the_map(session):
     assert session.view().journey is None
     session.execute(cmd.ResumeAdventure("The Hall"))
     assert session.view().journey.town_id == "home"
+
+
+@pytest.mark.parametrize("pattern", [{"pattern_type": "hex_entered", "at": "0504"}, {"pattern_type": "town_entered"}])
+def test_an_edited_adventure_is_verified_in_the_logs_setting(session, pattern):
+    session.execute_all([cmd.SetOut(), NORTH, SOUTH, cmd.EnterTown()])
+    assert verify(session, adventure=hall(hooks=["Go."])).ok
+    assert not verify(session, adventure=hall(triggers=[{"id": "t", "when": pattern}])).ok
 
 
 def test_a_fuzzed_game_on_a_map_is_clean():

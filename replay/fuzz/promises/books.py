@@ -43,7 +43,7 @@ class Books:
                     self._dead.add(creature_id)
                 case ev.MemberAddedEvent(creature_id, sheet) if not sheet.current_hp:
                     self._dead.add(creature_id)
-                case ev.RevivedEvent(creature_id):
+                case ev.RevivedEvent(creature_id) | ev.MemberAddedEvent(creature_id):
                     self._dead.discard(creature_id)
                 case ev.AreaHeldEvent(occupants=held):
                     self._rising |= {each.id for group in held.groups for each in group if not each.current_hp}
