@@ -133,11 +133,9 @@ class Cursor:
         adventure = state.adventure_id, state.world.adventure.name
         if state.level == TOWN:
             if not (country := state.world.country) or not (journey := state.journey):
-                return Place(*adventure, town=state.world.adventure.town.name)
-            at, town = (
-                journey.believed if self.for_players else journey.hex,
-                None if state.outdoors else state.town.name,
-            )
+                return Place(*adventure, town=state.world.home_town.name)
+            at = journey.believed if self.for_players else journey.hex
+            town = None if state.outdoors else state.town.name
             return Place(*adventure, town=town, hex=at, terrain=country.terrain(journey.hex))
         (dungeon_id, number), area = state.level, state.floor.areas.get(state.cell)
         room = (area.id, glossary.area(dungeon_id, number, area.id)) if area else (None, None)

@@ -63,6 +63,8 @@ def test_mounts_and_boats_are_bought_loaded_and_boarded(play, session):
 def test_hunting_foraging_and_mistakes(play):
     assert "hunts for 8 hours" in play("set out", "hunt")
     assert "by itself" in play("forage")
+    assert "outdoors already" in play("set out")
+    assert "rides whenever" in play("mount")
     assert "`ne` or `se`" in play("east")
     assert "Saltgate" in play("go narnia")
     assert "0101 to 0810" in play("go 0911")

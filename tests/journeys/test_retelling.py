@@ -20,7 +20,7 @@ def test_the_recap_tells_the_road_and_each_town(session):
     play(session, cmd.AbandonTransport("mule", 2), cmd.Embark("canoe"))
 
     story = told(session, for_players=True)
-    assert "Bought 2 mules." in story.partition("**In Ashby.**")[2].partition("\n")[0]
+    assert "**In Ashby.** Hild and Osric set out. Bought 2 mules." in story
     assert "The party crossed 24 miles of open country and farmland, and came to Saltgate." in story
     assert "**In Saltgate.** Bought a canoe." in story
     assert "- *At 0501 (settled):* Left 2 mules behind. Went aboard a canoe." in story

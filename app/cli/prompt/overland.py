@@ -36,6 +36,10 @@ def trip(tokens: Sequence[str], journey: JourneyView, look: Look) -> Itinerary |
         return to_town(look, at_home=where[-1] == "home")
     if journey.town_id and typed in (("out",), ("go", "out"), ("leave",)):
         return iter([cmd.SetOut()])
+    if not journey.town_id and typed in (("set", "out"), ("set", "off"), ("out",), ("go", "out")):
+        raise Mistake("The party is outdoors already. Give a direction, or `go` and a place.")
+    if typed in (("ride",), ("mount",), ("mount", "up"), ("dismount",)):
+        raise Mistake("The party rides whenever its animals can carry it. See `help mounts`.")
     if not typed or typed[0] not in _GOING or where in _NO_PLACES or "=" in "".join(tokens):
         return None
     return _make_for(_hex_named(where, journey), look)

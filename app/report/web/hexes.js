@@ -118,6 +118,7 @@ function drawRegion(journey, moment, withUncharted) {
   drawChart(shown, by(chartMoments), JSON.stringify(journey?.sites));
   drawStrides(by(strides, (each) => each.moment));
   drawHexPins(by(hexPins, (each) => each.moment));
+  fill(byId("scale"), shown ? "6-mile hexes" : "10′ squares");
   const isLost = shown && journey.hex !== journey.believed_hex;
   fill(byId("believed"), isLost && svg("g", onHex(journey.believed_hex), svg("circle", { r: 0.34 }), svg("text", "?")));
   if (!shown) return;

@@ -59,6 +59,7 @@ function summary() {
     html(game.referee ? "span.copy.referees" : "span.copy", game.referee ? "Referee’s copy" : "Players’ copy"),
     html("span", played),
     html("span", `${counted(sum(game.levels.map((level) => level.cells.length)), "square")} explored`),
+    strides.length > 0 && html("span", `${counted(strides.length, "hex", "hexes")} crossed`),
   ];
 }
 
