@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from delvelog import schemas
-from delvelog.cli.common import ForceOption, JsonOption, adventure_file
+from delvelog.cli.common import ForceOption, JsonOption, PlacementFile, SettingFile, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.verbs import app
@@ -27,11 +27,14 @@ def check(
     referee: Annotated[
         bool, typer.Option(help="With --no-referee, also warn of what only one could tell or settle.")
     ] = True,
+    setting: SettingFile = None,
+    placement: PlacementFile = None,
 ) -> None:
     """Validate an adventure document. Exits with 1 if it has faults, and lists each with its line and place."""
     from delvelog.importers.check import check_adventure  # slow to import
 
-    checked = check_adventure(read_bytes(adventure_file(adventure)), str(adventure), has_referee=referee)
+    data = read_bytes(adventure_file(adventure))
+    checked = check_adventure(data, str(adventure), has_referee=referee, setting=setting, placement=placement)
     faults = [f"{adventure}: {each}" for each in checked.faults]
     result = {"ok": not faults, "faults": faults, "details": checked.faults, "warnings": checked.warnings}
     if not (loaded := checked.adventure):
@@ -100,18 +103,22 @@ def generate(
     out: Annotated[Path, typer.Option("--out", "-o", help="The adventure to write.")],
     levels: Annotated[int, typer.Option(help="How many levels it has, from 1 to 20.")] = 3,
     seed: Annotated[int | None, typer.Option(min=0, help="Any, if left out.")] = None,
+    setting: Annotated[bool, typer.Option("--setting", help="Make a region too, and place the dungeon in it.")] = False,
     force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:
     """Make a stocked dungeon that can be won."""
     seed = secrets.randbelow(10**6) if seed is None else seed
     adventure = maps.generate(seed, levels)
+    if setting:
+        adventure = maps.in_a_region(adventure, seed)
     with writing(out, replace=force) as file:
         file.write(maps.generated_text(adventure))
     if json:
         print_json({"path": str(out), "name": adventure.name, "levels": levels, "seed": seed})
     else:
-        say(f"Wrote {out}: {adventure.name}, with {counted(levels, 'level')}, from --seed {seed}.")
+        where = f" in {adventure.setting.name}" if adventure.setting else ""
+        say(f"Wrote {out}: {adventure.name}{where}, with {counted(levels, 'level')}, from --seed {seed}.")
 
 
 @app.command()

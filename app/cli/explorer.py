@@ -9,9 +9,10 @@ import msgspec
 import typer
 
 import delvelog
-from delvelog.cli.common import ForceOption, JsonOption, adventure_file
+from delvelog.cli.common import ForceOption, JsonOption, PlacementFile, SettingFile, adventure_file
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
+from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.commands import Command, PlayerCommand
 from delvelog.stores.log.entries import fixed_clock
 
@@ -32,16 +33,18 @@ def explore(
     party: Annotated[Path | None, typer.Option(help="Without one, six equipped adventurers with money.")] = None,
     seconds: Annotated[float, typer.Option(help="How long to search, at most.")] = 30,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for the log of each witness.")] = None,
+    setting: SettingFile = None,
+    placement: PlacementFile = None,
     force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:
     """Find out whether an adventure can be won. Exits with 1 if it can't, or has a dead end or a farm."""
     from delvelog import testing  # no other verb should wait for it
 
-    adventure = adventure_file(adventure)
-    found = testing.explore(adventure, party, seconds)
+    loaded = delvelog.load_adventure(adventure_file(adventure), setting=setting, placement=placement)
+    found = testing.explore(loaded, party, seconds)
     no_logs: list[str | None] = [None] * len(found.findings)
-    win, logs = _write_logs(adventure, found, out, force) if out else (None, no_logs)
+    win, logs = _write_logs(loaded, found, out, force) if out else (None, no_logs)
     if json:
         findings = [msgspec.structs.asdict(each) | {"log": log} for each, log in zip(found.findings, logs, strict=True)]
         print_json(msgspec.structs.asdict(found) | {"findings": findings, "log": win})
@@ -51,14 +54,16 @@ def explore(
     raise typer.Exit(int(is_faulty))
 
 
-def _write_logs(adventure: Path, found: "Exploration", out: Path, force: bool) -> tuple[str | None, list[str | None]]:
+def _write_logs(
+    adventure: Adventure, found: "Exploration", out: Path, force: bool
+) -> tuple[str | None, list[str | None]]:
     out.mkdir(parents=True, exist_ok=True)
-    document, counts = delvelog.load_adventure(adventure), Counter[str]()
+    counts = Counter[str]()
 
     def write(name: str, commands: Iterable[Command]) -> str:
         path = str(out / f"{name}.jsonl")
         with delvelog.open("memory://", clock=fixed_clock) as engine:
-            session = engine.start(name, document, found.party, seed=found.seed)
+            session = engine.start(name, adventure, found.party, seed=found.seed)
             players = session.player("players")
             for command in commands:
                 (players if isinstance(command, PlayerCommand) else session).execute(command)

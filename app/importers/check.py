@@ -1,5 +1,7 @@
 """All that is wrong with an adventure's file, and what is likely to be, each with its line."""
 
+import msgspec
+
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.drawn_levels import WrittenPlaces
 from delvelog.domain.adventure.lint import lint
@@ -11,6 +13,7 @@ from delvelog.domain.base.faults import Fault
 from delvelog.domain.base.paths import path_of, positions, steps_at, steps_of
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.loader import every_fault, parse_adventure
+from delvelog.importers.documents import load_placement, load_setting
 
 
 class Remark(Frozen):
@@ -35,9 +38,14 @@ class Checked(Frozen):
     unknown: list[str]
 
 
-def check_adventure(data: bytes, what: str, *, has_referee: bool = True) -> Checked:
-    """Raises only if it is not JSON."""
+def check_adventure(
+    data: bytes, what: str, *, has_referee: bool = True, setting: object = None, placement: object = None
+) -> Checked:
+    """Raises only if it is not JSON, or if a setting or a placement that is given apart from it does not load."""
     document, text = parse_json(data, what), data.decode("utf-8-sig")
+    if isinstance(document, dict) and isinstance(body := document.get("payload", document), dict):
+        for name, source, load in (("setting", setting, load_setting), ("placement", placement, load_placement)):
+            body |= {} if source is None else {name: msgspec.json.decode(msgspec.json.encode(load(source)))}
     unknown: list[str] = []
     try:
         adventure = parse_adventure(document, what, lambda what, paths: unknown.extend(paths))

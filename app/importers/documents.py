@@ -22,7 +22,7 @@ def load_edition(source: object, setting: object, placement: object, in_play: Ad
         document_at(source),
         label_of(source, "the adventure"),
         setting=None if setting is None else load_setting(setting),
-        placement=None if placement is None else _load_placement(placement),
+        placement=None if placement is None else load_placement(placement),
         in_play=in_play,
     )
 
@@ -32,7 +32,7 @@ def load_setting(source: object) -> Setting:
     return parse_setting(document_at(source), label_of(source, "the setting"))
 
 
-def _load_placement(source: object) -> Placement:
+def load_placement(source: object) -> Placement:
     return parse_placement(document_at(source), label_of(source, "the placement"))
 
 

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Candidate, Feature, Level, Price, Trap, Use
-from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Spot, landing
+from delvelog.domain.adventure.overland import Overland
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Spot, landing, links_from
 from delvelog.domain.adventure.world import World, parse_edge
 from delvelog.domain.base.grid import TOWN, Edge, LevelKey, edge_at
 from delvelog.domain.base.values import FlagValue, Frozen
@@ -109,6 +110,12 @@ class Outline:
         self.watches = list(_watches(world))
         # By pointer.
         self.consequences = dict(_consequences(world))
+        self.overland = Overland(world)
+
+    def links_from(self, spot: Spot) -> Iterable[MapLink]:
+        """All but the roads to sites that can't be reached."""
+        links = links_from(self.world, spot)
+        return [each for each in links if each.end[0][0] not in self.overland.cut_off] if spot == IN_TOWN else links
 
     def _point_into(self, key: LevelKey, where: str) -> None:
         level, floor = self.world.levels[key], self.world.floors[key]

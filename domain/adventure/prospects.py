@@ -27,7 +27,7 @@ from delvelog.domain.adventure.outline import (
     typed,
     wanderers_of,
 )
-from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing
 from delvelog.domain.base.grid import edge_at
 
 Need = story.Requirement | story.Pattern
@@ -86,6 +86,8 @@ class Prospects:
 
     def may_be(self, need: Need) -> bool:
         match need:
+            case _ if self.outline.overland.may_bring(need):
+                return True
             case story.AnyOf():
                 return need.negate or any(map(self.may_be, need.conditions))
             case _ if isinstance(need, story.Requirement) and need.negate:
@@ -139,7 +141,7 @@ class Prospects:
             if fixture.where not in self._handled:
                 self._handled.add(fixture.where)
                 self._handle(fixture, spot)
-        for link in links_from(self._world, spot):
+        for link in self.outline.links_from(spot):
             door = (spot[0], edge_at(spot[1], link.side)) if link.door and link.side else None
             if link.door and door in self._unpicked:
                 self.barred[link] = None

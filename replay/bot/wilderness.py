@@ -19,7 +19,7 @@ from delvelog.projections.views.wayfinding import known_ways
 from delvelog.replay.bot import kit, magic, roster, upkeep
 from delvelog.replay.bot.memory import BotMemory, Ideas, Trip, Wayfaring
 
-# The hexes that one sweep scouts, and those among which a lost party chooses where to look.
+# The hexes that the first sweep scouts, and those among which a lost party chooses where to look.
 SCOUTED, COMBED = 12, 200
 SPARE_DAYS, MOST_DAYS = 4, 28
 # In coins: a member, with all that it can walk with.
@@ -108,14 +108,16 @@ def _errands(mind: BotMemory, view: PlayerView, journey: JourneyView) -> Iterato
     if road.to_scout is None:
         is_stuck = mind.stalls and any(quest.status == "active" for quest in view.quests)
         is_short = not sites or len(sites) < len(view.adventure.dungeons)
-        road.to_scout = _unknown_hexes(road, view, journey) if is_stuck or is_short else []
+        road.to_scout = _unknown_hexes(mind, view, journey) if is_stuck or is_short else []
     yield from (at for at in road.to_scout if at not in road.visited)
 
 
-def _unknown_hexes(road: Wayfaring, view: PlayerView, journey: JourneyView) -> list[str]:
-    """The nearest that no sweep has scouted."""
+def _unknown_hexes(mind: BotMemory, view: PlayerView, journey: JourneyView) -> list[str]:
+    """The nearest that no sweep has scouted. Each sweep takes in more than the last."""
+    road = mind.road
+    road.scouted |= road.visited
     near = (at for at, afloat in _ways(road, view, journey) if not afloat and at not in road.scouted)
-    chosen = list(islice((at for at in near if at not in road.visited), SCOUTED))
+    chosen = list(islice(near, SCOUTED * (1 + mind.sweep)))
     road.scouted.update(chosen)
     return chosen
 

@@ -8,7 +8,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Transition, Trap
 from delvelog.domain.adventure.outline import DoorKey, Watch
-from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing
 from delvelog.domain.base.grid import Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.state import TOWN, State
@@ -128,7 +128,7 @@ class Atlas:
 
     def ways(self, spot: Spot) -> list[Crossing]:
         if spot not in self._ways:
-            self._ways[spot] = [way for link in links_from(self.world, spot) for way in self._ways_along(link)]
+            self._ways[spot] = [way for link in self.outline.links_from(spot) for way in self._ways_along(link)]
         return self._ways[spot]
 
     def _ways_along(self, link: MapLink) -> Iterator[Crossing]:

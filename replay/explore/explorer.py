@@ -34,6 +34,8 @@ from delvelog.replay.explore.wiring import Wiring, bearing_on_victory
 
 Winnability = Literal["winnable", "unwinnable", "no_goal", "unknown"]
 _FROM_THE_LINT: dict[FindingKind, Callable[[lint.Draft], Iterator[lint.Flaw]]] = {
+    "unreachable": lint.unreachable_sites,
+    "stranded": lint.no_ways_home,
     "bypass": lint.bypasses,
     "dropped": lint.dropped_consequences,
     "price": lint.high_prices,
@@ -75,7 +77,18 @@ class _Explorer:
         self.verdict: Winnability = "unknown" if self._goals else "no_goal"
         self.witness: tuple[AnyCommand, ...] | None = None
         self.findings: dict[tuple[str, str], Finding] = {}
-        self.unsettled: dict[str, None] = {}
+        left_out = self._outline.overland.left_out()
+        self.unsettled = {f"The search doesn't follow {each}.": None for each in left_out}
+        self._doubts_of_the_map = [*map(Doubt, self.unsettled), *self._doubts_of_the_wilds()]
+
+    def _doubts_of_the_wilds(self) -> Iterator[Doubt]:
+        """What the setting may supply matters only where the search finds something lacking."""
+        if not self._world.country:
+            return
+        if any(self._outline.overland.may_bring(each.pattern) for each in self._outline.watches):
+            yield Doubt("The search doesn't follow what the party may meet in the wilderness.")
+        if self._world.home_town.offered_services and len(self._world.towns) > 1:
+            yield Doubt("The search doesn't follow what other towns sell.")
 
     def _inquiry(self, wiring: Wiring) -> Inquiry:
         return Inquiry(wiring, self._real, self._party, self._clock)
@@ -85,7 +98,8 @@ class _Explorer:
             self.findings.setdefault((each.kind, each.where), each)
 
     def _doubts(self, inquiry: Inquiry) -> list[Doubt]:
-        return [*inquiry.search.seen.doubts(self._prospects), *[_THROUGH_WALLS] * self._passes_walls]
+        doubts = inquiry.search.seen.doubts(self._prospects)
+        return [*doubts, *self._doubts_of_the_map, *[_THROUGH_WALLS] * self._passes_walls]
 
     def _is_trusted(self, inquiry: Inquiry) -> bool:
         """Whether its findings stand. If they don't, the reasons are left unsettled."""

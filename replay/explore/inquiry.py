@@ -22,7 +22,9 @@ from delvelog.replay.explore.search import Deadline, PositionSearch, Trail
 from delvelog.replay.explore.wiring import Wiring
 
 SEED = 0
-FindingKind = Literal["blocked", "dead_end", "missable", "farm", "unreachable", "bypass", "dropped", "price"]
+FindingKind = Literal[
+    "blocked", "dead_end", "missable", "farm", "unreachable", "stranded", "bypass", "dropped", "price"
+]
 
 
 class Finding(Frozen):

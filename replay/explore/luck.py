@@ -34,7 +34,7 @@ Circumstances = Mapping[story.Alternative, bool]
 
 
 class Players(ABC):
-    """A subclass says how they come by spikes, circumstances, wandering monsters and the passing of time."""
+    """A subclass says how they come by spikes, circumstances, wandering monsters, journeys and the passing of time."""
 
     def __init__(self, atlas: Atlas, state: State, means: Means, dice: Dice | None = None) -> None:
         self.atlas, self.wiring, self.means, self._dice = atlas, atlas.wiring, means, dice
@@ -71,6 +71,10 @@ class Players(ABC):
 
     @abstractmethod
     def wait_for(self, timer: Timer) -> None: ...
+
+    @abstractmethod
+    def journey_to(self, at: str) -> None:
+        """From a town or from outdoors, to outdoors in that hex."""
 
     def begin_try(self) -> None:
         self.met, self.is_talking = [], False
@@ -138,10 +142,21 @@ class Players(ABC):
         if way.hidden and way_ref(way.hidden) not in self.state.here.uncovered:
             self._find(cmd.SetHiddenState(*way.start[0], True, None, *way.start[1], way.hidden.side, source=SOURCE))
         sent = len(self.batches)
-        self.send(way.command)
+        self._cross(way.command)
         has_met = any(isinstance(each, ev.EncounterEndedEvent) for each in self.events_since(sent))
         if way.lair and not has_met and self.game.accepts(cmd.Approach()):  # its monsters were left calm
             self.send(cmd.Approach())
+
+    def _cross(self, command: cmd.Command) -> None:
+        """In a setting, the road between the town and a dungeon is a journey."""
+        country = self.state.world.country if self.state.mode != "victory" else None
+        if country and isinstance(command, cmd.EnterDungeon):
+            self.journey_to(country.placement.dungeons[command.dungeon_id].at)
+        elif country and isinstance(command, cmd.TravelToTown):
+            self.send(cmd.LeaveDungeon())
+            self.journey_to(country.town_hexes[country.placement.town])
+            command = cmd.EnterTown()
+        self.send(command)
 
     def _handle(self, move: Move) -> None:
         state = self.state

@@ -23,6 +23,7 @@ from delvelog.domain.rules.story.happenings import happenings
 from delvelog.domain.state import State, clone
 from delvelog.replay.explore.atlas import Crossing, spot_of
 from delvelog.replay.explore.luck import Circumstances, Players
+from delvelog.replay.explore.marches import march
 from delvelog.replay.explore.means import LIGHT, TINDER, TORCH, coin_of, sure_means
 from delvelog.replay.explore.meetings import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, Tactic
@@ -228,6 +229,9 @@ class Performance(Players):
         self.send(cmd.Rest("day"))
         if not any(monster_id in each for each in self.met):
             raise Unlucky
+
+    def journey_to(self, at: str) -> None:
+        march(self, at, self._search.clock.check)
 
     def wait_for(self, timer: Timer) -> None:
         """Or until another timer changes the game."""

@@ -176,6 +176,9 @@ class Rehearsal(Players):
     def meet(self, monster_id: str) -> None:
         self.send(cmd.SpawnMonsters(template_id=monster_id, count_fixed=1, distance_feet=30))
 
+    def journey_to(self, at: str) -> None:
+        self.send(cmd.PlaceParty(cmd.Location("wilderness"), hex=at))
+
     def wait_for(self, timer: Timer) -> None:
         self.send(cmd.SetFlag(_flag_for(timer), True))
 

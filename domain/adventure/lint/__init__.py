@@ -6,15 +6,27 @@ from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.lint.maps import map_flaws
 from delvelog.domain.adventure.lint.order import order_flaws
 from delvelog.domain.adventure.lint.referee import referees_work
+from delvelog.domain.adventure.lint.sites import no_ways_home, unreachable_sites
 from delvelog.domain.adventure.lint.supplies import supply_flaws
 from delvelog.domain.adventure.lint.triggers import dropped_consequences, talk_flaws, trigger_flaws
 from delvelog.domain.adventure.outline import Outline
 
-__all__ = ["Draft", "Flaw", "bypasses", "dropped_consequences", "high_prices", "lint"]
+__all__ = [
+    "Draft",
+    "Flaw",
+    "bypasses",
+    "dropped_consequences",
+    "high_prices",
+    "lint",
+    "no_ways_home",
+    "unreachable_sites",
+]
 
 _CHECKS = (
     supply_flaws,
     map_flaws,
+    unreachable_sites,
+    no_ways_home,
     bypasses,
     trigger_flaws,
     order_flaws,
