@@ -66,7 +66,7 @@ def import_(
     store: StoreOption = DEFAULT_STORE,
     json: JsonOption = False,
 ) -> None:
-    """Make a new session from a log file, or from an osrlib save."""
+    """Make a new session from a log file, or from an osrlib save, campaign or party state."""
     with reading(file) as opened_file:
         is_log = is_log_name(file.name) or b'{"hash":"' in opened_file.read(64)
     if (seed is not None or erasable) if is_log else salvage:

@@ -109,8 +109,13 @@ class Author:
 
     def location(self):
         dungeon, number = self.pick(LEVELS)
-        below = {"dungeon_id": dungeon, "level_number": number, "position": self.cell(), "facing": "south"}
-        return {"kind": "town"} if self.maybe(0.2) else {"kind": "dungeon"} | below
+        return {
+            "kind": "dungeon",
+            "dungeon_id": dungeon,
+            "level_number": number,
+            "position": self.cell(),
+            "facing": "south",
+        }
 
     def referee_command(self, who):
         door = {
@@ -124,7 +129,6 @@ class Author:
                 ("set_flag", {"key": self.pick(FLAGS), "value": self.pick(VALUES)}),
                 ("set_flag", {"key": self.pick(FLAGS), "value": self.pick(VALUES)}),
                 ("set_door_state", self.pick(self.doors) | door),
-                ("place_party", {"location": self.location()}),
                 ("advance_time", {"n": self.pick([0, 1, 2]), "unit": self.pick(["round", "turn", "turn", "day"])}),
             ]
         )
@@ -214,6 +218,8 @@ class Author:
             (1, "mark_trigger_fired", {"trigger_id": self.pick(["t0", "own"])}),
             (1, self.pick(["activate_quest", "activate_quest", "complete_quest"]), quest),
             (1, self.pick(["reveal_objective", "complete_objective"]), objective),
+            # osrlib 2.0 neither opens nor ends a trip when the party is placed, so it stays within the dungeons.
+            (3 * bool(around), "place_party", {"location": self.location()}),
             (12, None, self.referee_command(who["character_id"])),
         ]
         _, kind, fields = self.random.choices(options, [weight for weight, _, _ in options])[0]

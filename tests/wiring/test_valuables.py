@@ -1,4 +1,4 @@
-"""Valuables that an adventure calls by name: what their loss does to XP, and their names in another session."""
+"""Treasure: who carries a find, what the loss of a named valuable does to XP, and its name in another session."""
 
 import pytest
 
@@ -34,3 +34,9 @@ def test_a_valuable_keeps_its_name_in_another_session():
         first.execute(PEARL)
         second = engine.start("second", TOLLED, first.characters())
         assert second.execute(ENTER).accepted and second.execute(cmd.OpenDoor("east")).accepted
+
+
+def test_with_no_encumbrance_a_find_still_goes_to_the_least_laden():
+    level = corridor(features=[BOX | {"valuables": [], "item_ids": ["mace"]}])
+    scene = Scene(hall(level), [hero(gp=90), hero(gp=5)], {"encumbrance": "none"}).given(ENTER, cmd.TakeTreasure("box"))
+    assert [len(each.inventory.items) for each in scene.view().party] == [0, 1]

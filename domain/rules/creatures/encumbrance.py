@@ -40,7 +40,7 @@ def _slots(state: State, lot: Lot) -> int:
 def room(state: State, member: Member) -> int:
     """How much more `weight` the member can take, and still move."""
     if state.ruleset.encumbrance == "none":
-        return 10**18
+        return 10**18 - load(state, member)  # so that a haul still goes to the least laden
     if state.ruleset.encumbrance != "slots":
         return arithmetic.MAXIMUM_LOAD + trait(member, "carry") - load(state, member)
     free = arithmetic.SLOT_LIMITS[-1] + _extra_slots(member) - load(state, member)
