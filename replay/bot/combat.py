@@ -111,7 +111,8 @@ def fight(mind: BotMemory, view: PlayerView, encounter: EncounterView, *, must_p
         yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(each.id, "move", move="retreat") for each in members))
     if encounter.groups:
         target = min(encounter.groups, key=lambda group: (group.fleeing, group.distance_feet))
-        with_arms = [_with_arms(member, encounter, target) for member in members]
+        scale = 3 if view.location.kind == "wilderness" else 1
+        with_arms = [_with_arms(member, encounter, target, scale) for member in members]
         with_magic = [next(magic.in_battle(view, member, target, encounter.round <= 1), None) for member in members]
         blasting = any(spell and spell.spell_id in magic.BLASTS for spell in with_magic)
         beside = [
@@ -122,18 +123,22 @@ def fight(mind: BotMemory, view: PlayerView, encounter: EncounterView, *, must_p
     yield cmd.ResolveBattleRound(tuple(cmd.BattleDeclaration(member.id, "hold") for member in members))
 
 
-def _with_arms(member: MemberView, encounter: EncounterView, target: GroupView) -> cmd.BattleDeclaration:
-    """The front rank shoots only while the monsters can't reach it this round. Nobody throws a weapon away."""
-    feet, reach, in_front = target.distance_feet, roster.reach(target), member.id in encounter.front_rank
+def _with_arms(member: MemberView, encounter: EncounterView, target: GroupView, scale: int) -> cmd.BattleDeclaration:
+    """The front rank shoots only while the monsters can't reach it this round. Nobody throws a weapon away.
+
+    Ranges and movement are `scale` times those of a dungeon.
+    """
+    feet, in_front = target.distance_feet, member.id in encounter.front_rank
+    reach = MELEE_FEET + (roster.reach(target) - MELEE_FEET) * scale
     if "blind" in member.conditions:
         return cmd.BattleDeclaration(member.id, "hold")
-    bow = _best(member, lambda weapon: _can_shoot(member, encounter, weapon, feet))
+    bow = _best(member, lambda weapon: _can_shoot(member, encounter, weapon, -(-feet // scale)))
     if bow and (not in_front or feet > reach):
         return cmd.BattleDeclaration(member.id, "attack", target.id, bow)
     closes = feet > MELEE_FEET
     if not in_front or (closes and (target.fleeing or member.id in encounter.immobile)):
         return cmd.BattleDeclaration(member.id, "hold")
-    if feet > MELEE_FEET + member.movement_rate // 3 and feet > reach:
+    if feet > MELEE_FEET + member.movement_rate * scale // 3 and feet > reach:
         return cmd.BattleDeclaration(member.id, "move", target.id, move="close")
     strange = next((item.item_id for item in member.inventory.wielded if not any(roster.known_gear([item]))), None)
     return cmd.BattleDeclaration(

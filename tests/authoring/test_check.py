@@ -12,7 +12,7 @@ from tests.fuzzing.damage import FieldDamage
 from tests.scenes import corridor, hall, room
 from tests.test_command_line import run  # noqa: F401 (a fixture)
 
-BUNDLED = sorted((ROOT / "replay" / "bot").glob("*.json"))
+BUNDLED = [ROOT / "replay" / "bot" / name for name in ("demo.json", "sequel.json")]
 
 
 def text_of(document):

@@ -9,7 +9,7 @@ from delvelog.replay import simulate, verify
 from delvelog.replay.bot import autoplay, demo_adventure, demo_sequel, roll_party
 from delvelog.replay.bot.demo import PLACEMENTS, demo_setting
 from delvelog.replay.bot.roster import wealth_cp
-from tests.bot.islands import errand, setting
+from tests.bot.islands import errand, errand_document, setting
 
 
 def codes(session):
@@ -76,3 +76,9 @@ def test_the_demo_crosses_its_setting():
     view = session.view()
     assert (view.mode, view.journey.town_id) == ("victory", "upper-sallow")
     assert any(getattr(event, "name", None) == "Middle Sallow" for entry in session.log() for event in entry.events)
+
+
+def test_an_edit_that_leaves_out_the_setting_is_played_in_the_logs_own():
+    autoplay(session := start(errand("mill", "ford", "0301")), 500)
+    assert verify(session, adventure=errand_document("mill")).ok
+    assert verify(session, adventure=errand_document("mill", gold=11)).status == "edit_differs"
