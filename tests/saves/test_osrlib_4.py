@@ -166,6 +166,20 @@ def test_a_thrown_weapon_is_not_lost_and_what_only_osrlib_reads_is_named():
     assert [each.item_id for each in imported.session.view().party[0].inventory.wielded] == ["spear"]
 
 
+def test_a_troll_goes_on_regenerating():
+    fight, mending = (
+        battle(monster(1, "troll", hp=5, most=30)),
+        effect("regeneration", "monster-0001", tick="regeneration"),
+    )
+    monsters = {"monsters": {"monster-0001": fight.pop("monsters")[0]}}
+    imported = bring(
+        blocks(run=fight, state=monsters, ledger={"effects": [mending]}, party={"members": [hero(id=A, hp=90)]})
+    )
+    assert not [line for line in imported.left if "regeneration" in line]
+    assert imported.session.execute(cmd.ResolveBattleRound(hold_rest=True)).accepted
+    assert imported.session.view().monsters[0].current_hp > 5
+
+
 def test_wages_and_the_partys_own_drops_earn_and_cost_no_xp():
     trip = {"members": [A], "treasure_snapshot_cp": 1_000, "wages_cp": 300}
     pile = {"coins": {"gp": 50}, "party_drops": {"coins": {"gp": 50}, "brought_cp": 5_000}}

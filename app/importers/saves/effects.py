@@ -63,12 +63,17 @@ def retell_effects(telling: Retelling) -> None:
                 telling.leave("effects on the dead, which end with death here", named)
         elif (effect := effect_like(telling, saved, bearer)) and (bearer or _is_cell(telling, saved.target_ref)):
             _lay(telling, saved, effect)
-        else:
+        elif not is_innate(saved, bearer):
             telling.leave("effects that have no like here", named)
     caused = {saved.effect_id for saved in save.ledger.effects}
     for creature in creatures:
         if (bearer := state.party.get(str(creature.id)) or state.foes.get(str(creature.id))) and bearer.current_hp:
             _keep_conditions(telling, bearer, [each for each in creature.conditions if each.effect_id not in caused])
+
+
+def is_innate(saved: SavedEffect, bearer: Member | Foe | None) -> bool:
+    """A monster's regeneration is a part of its nature here."""
+    return isinstance(bearer, Foe) and saved.definition.tick == "regeneration"
 
 
 def _is_cell(telling: Retelling, reference: str) -> bool:

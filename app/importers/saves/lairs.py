@@ -14,7 +14,7 @@ from delvelog.domain.rules.combat.encounter import leadership
 from delvelog.domain.rules.monsters.magic import innate_effects, innate_spells
 from delvelog.domain.state import Foe
 from delvelog.importers.saves.document import SavedKeyedGroup, SavedMonster
-from delvelog.importers.saves.effects import effect_like
+from delvelog.importers.saves.effects import effect_like, is_innate
 from delvelog.importers.saves.retelling import Retelling
 
 CARRIED = "the treasure that the monsters carry, which is rolled anew when they fall"
@@ -77,7 +77,7 @@ def _occupant(telling: Retelling, keyed: KeyedEncounter, group: SavedKeyedGroup,
     for saved in telling.borne.get(monster.id, ()):
         if effect := effect_like(telling, saved, foe):
             effects.append(effect)
-        elif saved.definition.tick != "regeneration":  # which is a part of its nature here
+        elif not is_innate(saved, foe):
             telling.leave("effects that have no like here", f"{saved.definition.kind} on {monster.id}")
     numbered = tuple(replace(each, effect_id=telling.new_id("effect")) for each in effects)
     return Occupant(foe.id, kind.id, kind.name, alignment, foe.max_hp, hp, numbered, innate_spells(telling, foe))
