@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from delvelog import schemas
-from delvelog.cli.common import ForceOption, JsonOption, PlacementFile, SettingFile, adventure_file
+from delvelog.cli.common import ForceOption, JsonOption, PlacementPath, SettingPath, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.verbs import app
@@ -27,8 +27,8 @@ def check(
     referee: Annotated[
         bool, typer.Option(help="With --no-referee, also warn of what only one could tell or settle.")
     ] = True,
-    setting: SettingFile = None,
-    placement: PlacementFile = None,
+    setting: SettingPath = None,
+    placement: PlacementPath = None,
 ) -> None:
     """Validate an adventure document. Exits with 1 if it has faults, and lists each with its line and place."""
     from delvelog.importers.check import check_adventure  # slow to import

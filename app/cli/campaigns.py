@@ -10,9 +10,9 @@ from delvelog.cli.common import (
     DEFAULT_STORE,
     AtOption,
     JsonOption,
-    PlacementFile,
+    PlacementPath,
     SessionArgument,
-    SettingFile,
+    SettingPath,
     SourceName,
     StoreOption,
     adventure_file,
@@ -37,8 +37,8 @@ def begin(
     adventure_id: Annotated[
         str | None, typer.Option("--adventure-id", "--id", help="Its id in the campaign; its name if left out.")
     ] = None,
-    setting: SettingFile = None,
-    placement: PlacementFile = None,
+    setting: SettingPath = None,
+    placement: PlacementPath = None,
     actor: Actor = None,
     request_id: RequestIdOption = None,
     store: StoreOption = DEFAULT_STORE,
@@ -77,8 +77,8 @@ def resume(
 def amend(
     name: SessionArgument,
     file: Annotated[Path | None, typer.Argument(help="The edited adventure document.")] = None,
-    setting: SettingFile = None,
-    placement: PlacementFile = None,
+    setting: SettingPath = None,
+    placement: PlacementPath = None,
     actor: Actor = None,
     request_id: RequestIdOption = None,
     store: StoreOption = DEFAULT_STORE,

@@ -26,8 +26,8 @@ class Role(StrEnum):
 
 
 DEFAULT_STORE = "delvelog.db"
-SettingFile = Annotated[Path | None, typer.Option(help="A setting: a map of the wilderness, with its towns.")]
-PlacementFile = Annotated[Path | None, typer.Option(help="Where in the setting the adventure lies.")]
+SettingPath = Annotated[Path | None, typer.Option(help="A setting: a map of the wilderness, with its towns.")]
+PlacementPath = Annotated[Path | None, typer.Option(help="Where in the setting the adventure lies.")]
 StoreOption = Annotated[
     str, typer.Option("--store", envvar="DELVELOG_STORE", help="A SQLite path, or a postgresql:// URL.")
 ]

@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 import delvelog
-from delvelog.cli.common import ForceOption, JsonOption, PlacementFile, SettingFile, adventure_file
+from delvelog.cli.common import ForceOption, JsonOption, PlacementPath, SettingPath, adventure_file
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.adventure.document import Adventure
@@ -33,8 +33,8 @@ def explore(
     party: Annotated[Path | None, typer.Option(help="Without one, six equipped adventurers with money.")] = None,
     seconds: Annotated[float, typer.Option(help="How long to search, at most.")] = 30,
     out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for the log of each witness.")] = None,
-    setting: SettingFile = None,
-    placement: PlacementFile = None,
+    setting: SettingPath = None,
+    placement: PlacementPath = None,
     force: ForceOption = False,
     json: JsonOption = False,
 ) -> None:

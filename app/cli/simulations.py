@@ -8,7 +8,7 @@ import typer
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import ForceOption, JobsOption, JsonOption, PlacementFile, SettingFile, adventure_file
+from delvelog.cli.common import ForceOption, JobsOption, JsonOption, PlacementPath, SettingPath, adventure_file
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -32,8 +32,8 @@ def simulate(
     commands: Annotated[int, typer.Option(help="The most that one game may take.")] = 3_000,
     policy: Annotated[str | None, typer.Option(help="fight, talk or flee. Without one, the bot judges.")] = None,
     room: Annotated[str | None, typer.Option(help="Play only this room, as dungeon/level/area.")] = None,
-    setting: SettingFile = None,
-    placement: PlacementFile = None,
+    setting: SettingPath = None,
+    placement: PlacementPath = None,
     start: Annotated[Path | None, typer.Option(help="A log to play on from, in place of an adventure.")] = None,
     at: Annotated[int | None, typer.Option(help="The entry of that log; its last, if left out.")] = None,
     to_the_end: Annotated[bool, typer.Option("--to-the-end", help="Go on after the room or the encounter.")] = False,

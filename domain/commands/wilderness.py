@@ -61,28 +61,22 @@ class Disembark(PlayerCommand, tag="disembark"):
     """Go ashore, and leave the boats moored in this hex."""
 
 
-class LoadBaggage(PlayerCommand, tag="load_baggage"):
+class _BaggageCommand(PlayerCommand):
+    character_id: Id
+    item_ids: Ids = ()
+    coins: Coins = Coins()
+
+    @once_typed
+    def __post_init__(self) -> None:
+        check_coins(self.coins)
+
+
+class LoadBaggage(_BaggageCommand, tag="load_baggage"):
     """Put things on the party's animals, vehicles or boats."""
 
-    character_id: Id
-    item_ids: Ids = ()
-    coins: Coins = Coins()
 
-    @once_typed
-    def __post_init__(self) -> None:
-        check_coins(self.coins)
-
-
-class UnloadBaggage(PlayerCommand, tag="unload_baggage"):
+class UnloadBaggage(_BaggageCommand, tag="unload_baggage"):
     """Take things out of the party's baggage."""
-
-    character_id: Id
-    item_ids: Ids = ()
-    coins: Coins = Coins()
-
-    @once_typed
-    def __post_init__(self) -> None:
-        check_coins(self.coins)
 
 
 REJECTIONS = {
