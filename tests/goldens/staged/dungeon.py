@@ -30,15 +30,15 @@ def games(engine):
         session.execute(cmd.Wait())
     yield "long-run", session
     session = meeting(
-        engine, "kobold", {"command_type": "add_member", "character": caster(*["charm_person"] * 3)}, distance=120
+        engine, "kobold", {"command_type": "bring_member", "character": caster(*["charm_person"] * 3)}, distance=30
     )
     while session.view().encounter:
-        session.execute(fight(hold(), declare("charm_person", "charm", by=B)))
+        assert session.execute(fight(hold(), declare("charm_person", "charm", by=B))).accepted
     session.execute(cmd.SpawnMonsters(template_id="orc", count_fixed=1, distance_feet=200))
     session.execute(cmd.EndEncounter()), session.execute(cmd.ClearCondition("monster-0001", "charmed"))
     yield "follower", session
     session = meeting(
-        engine, "ogre", {"command_type": "add_member", "character": caster(*["polymorph_others"] * 2)}, distance=60
+        engine, "ogre", {"command_type": "bring_member", "character": caster(*["polymorph_others"] * 2)}, distance=30
     )
     for _ in range(2):
         session.execute(fight(hold(), declare("polymorph_others", "cast", "monster-0001", "kobold", by=B)))
