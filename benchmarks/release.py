@@ -1,4 +1,4 @@
-"""Today's engine beside release 1, which is installed in the Python that `DELVELOG_RELEASE_1_PYTHON` names."""
+"""Today's engine beside release 2, which is installed in the Python that `DELVELOG_RELEASE_2_PYTHON` names."""
 
 import os
 import subprocess
@@ -28,12 +28,12 @@ def ask(job, process):
 
 
 def main():
-    with worker(sys.executable, "today") as today, worker(os.environ["DELVELOG_RELEASE_1_PYTHON"], "release 1") as old:
+    with worker(sys.executable, "today") as today, worker(os.environ["DELVELOG_RELEASE_2_PYTHON"], "release 2") as old:
         for job in JOBS:
             ours, theirs = in_turns(FUZZING_ROUNDS if "fuzz" in job else ROUNDS, partial(ask, job), (today, old))
             paired = median(now / then for now, then in zip(ours, theirs, strict=True))
             best, their_best = min(ours), min(theirs)
             print(
-                f"  {job:15}{best / their_best:6.2f} of release 1's time at best, {paired:.2f} in the median round  "
+                f"  {job:15}{best / their_best:6.2f} of release 2's time at best, {paired:.2f} in the median round  "
                 f"({1 / best:,.0f} against {1 / their_best:,.0f} a second)"
             )

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import ConflictError, InputError, StoreError
 from delvelog.domain.commands import BringMember
 from delvelog.domain.rules.party.characters import character_of
+from delvelog.domain.rules.table.undo import TRANSFER
 from delvelog.domain.state import State
 from delvelog.sessions.decisions import Request
 from delvelog.sessions.receipts import Receipt
@@ -20,7 +21,7 @@ def transfer(member_id: str, source: Writer, target: Writer, sender: Sender) -> 
     """The target's receipt, or the refusal of either session."""
     if source.stream.name == target.stream.name:
         raise InputError("a transfer needs two different sessions")
-    removal = {"command_type": "remove_member", "character_id": member_id, "source": f"transfer:{target.stream.name}"}
+    removal = {"command_type": "remove_member", "character_id": member_id, "source": TRANSFER + target.stream.name}
     leaving = Request([source.options.rulebook.parse(removal)], sender)
     in_order, lost_at = sorted([source, target], key=lambda each: each.stream.id), None
     with ExitStack() as locks:
@@ -76,7 +77,7 @@ def _bringing(state: State, target: State, member_id: str, source: str) -> Bring
     gone = (each for each in target.left_as if each not in target.party and each not in target.waiting)
     earlier = [each for each in gone if target.left_as[each] == member.name]
     character = replace(character_of(state, member), id=earlier[-1] if earlier else member_id)
-    return BringMember(character, source=f"transfer:{source}")
+    return BringMember(character, source=TRANSFER + source)
 
 
 def _first_receipt(source: Writer, target: Writer, leaving: Request) -> Receipt:
@@ -86,6 +87,6 @@ def _first_receipt(source: Writer, target: Writer, leaving: Request) -> Receipt:
         raise misused_id(leaving)
     first_receipt(source.stream, source.read, left_at, leaving)
     command = next(revealed_entries(target.stream, came_at, came_at + 1)).command
-    if not isinstance(command, BringMember) or command.source != f"transfer:{source.stream.name}":
+    if not isinstance(command, BringMember) or command.source != TRANSFER + source.stream.name:
         raise misused_id(leaving)
     return first_receipt(target.stream, target.read, came_at, Request([command], leaving.sender))

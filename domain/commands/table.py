@@ -238,6 +238,7 @@ REJECTIONS = {
     "session.ruling.too_many": "A session holds at most {limit:,} rulings: remove one first.",
     "session.ruling.unknown": "There is no ruling {policy_id}.",
     "session.undo.crosses_a_start": "An undo can't go back past entry {seq}, where the game was forked or imported.",
+    "session.undo.crosses_a_transfer": "An undo can't go back past entry {seq}, where a character changed sessions.",
     "session.undo.not_earlier": "Entry {to_seq} is not before the last one, {last}.",
     "session.undo.nothing_to_undo": "There is nothing to undo.",
     "session.undo.too_far": "An undo goes back at most {limit:,} entries: fork the session to go further.",

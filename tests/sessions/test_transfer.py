@@ -40,6 +40,16 @@ def miras(*sessions):
     return [(each.name, member) for each in sessions for member in each.characters() if member.name == "Mira"]
 
 
+def test_no_undo_loses_or_doubles_her():
+    home, east, _ = tables(engine := delvelog.open("memory://"))
+    assert engine.transfer(A, "home", "east").accepted
+    for session in (home, east):
+        assert session.execute(cmd.RollDice("1d6")).accepted and session.execute(cmd.Undo()).accepted
+        for undo in (cmd.Undo(), cmd.Undo(0)):
+            assert [each.code for each in session.execute(undo).rejections] == ["session.undo.crosses_a_transfer"]
+    assert [name for name, _ in miras(home, east)] == ["east"]
+
+
 @pytest.mark.parametrize("erasable", [False, True])
 def test_a_character_goes_round_three_sessions_and_back_and_loses_nothing(any_store, erasable):
     with delvelog.open(any_store) as engine:

@@ -13,6 +13,8 @@ from delvelog.domain.state.undos import spans_in_force
 rules = Rules()
 
 FURTHEST_UNDO = 1_000
+# How the `source` of each half of a transfer begins. To undo one half would lose the character, or double her.
+TRANSFER = "transfer:"
 # Most batches are a single entry, so the search for the last one reads a few at a time.
 _STRIDE = 16
 
@@ -27,6 +29,7 @@ def undo(state: State, command: cmd.Undo) -> Rule:
     require(later[0].cause is None, "session.undo.within_a_batch", to_seq=to_seq)
     for entry in later:
         require(not isinstance(entry.command, ForkSession | ImportState), "session.undo.crosses_a_start", seq=entry.seq)
+        require(not (entry.command.source or "").startswith(TRANSFER), "session.undo.crosses_a_transfer", seq=entry.seq)
     play = yield
     play.emit(ev.UndoneEvent(to_seq))
 
