@@ -143,14 +143,14 @@ class TrapSetEvent(LevelAlteredEvent, tag="session.trap.set"):
     belief: Literal["found", "sprung", "removed"] | None
     # The tries that may be made again.
     attempts: tuple[str, ...] = ()
-    line = "The state of a trap ({trap_ref}) is set."
+    line = "The state of a trap is set."
 
 
 class HiddenSetEvent(LevelAlteredEvent, tag="session.hidden.set"):
     hidden_ref: str
     found: bool
     attempts: tuple[str, ...] = ()
-    line = "Whether {hidden_ref} is found is set to {found}."
+    line = "Whether something hidden has been found is set to {found}."
 
 
 class ModifierLaidEvent(PublicEvent, tag="party.modifier.laid"):

@@ -109,7 +109,7 @@ class MeetingNotedEvent(SecretEvent, tag="encounter.noted"):
     ending: Ending | None
     # Who spoke for the party.
     character_id: str | None
-    line = "For the adventure's triggers: {moment}, with {template_ids}."
+    line = "The adventure's triggers are told of the encounter ({moment})."
 
 
 class ValuableNamedEvent(SecretEvent, tag="treasure.valuable.named"):

@@ -19,6 +19,7 @@ AN_ID = re.compile(r"[a-z]-\d{4}|[a-z]_[a-z]|[a-z]:\w")
 AS_WRITTEN = (
     "session.xp.adjusted",
     "session.note",
+    "session.ruleset",
     "session.trigger",
     "session.ruling",
     "session.secret_ruling",
@@ -31,11 +32,14 @@ def test_no_line_of_a_golden_holds_an_id(for_players):
     codes = set()
     for path in GOLDENS:
         game = rebuild(path)
+        typed = set()  # the fuzzer types ids as names and as talk, where they must stay as they are
         for entry in game.log():
+            typed |= {getattr(entry.command, field, None) for field in ("name", "text", "nonce")} - {None, ""}
             narrator = narrator_of(game, for_players, entry.seq).say
             for event in visible(entry.events) if for_players else entry.events:
                 codes.add(event.code)
-                assert event.code.startswith(AS_WRITTEN) or not AN_ID.search(narrator(event)), narrator(event)
+                ids = set(re.findall(r"[\w:-]+", line := narrator(event))) - typed
+                assert event.code.startswith(AS_WRITTEN) or not any(map(AN_ID.search, ids)), line
     assert len(codes) > 80
 
 
