@@ -67,7 +67,7 @@ def time_ours(game, path):
         times = {"execute": timed(executing, played.execute, commands)}
         times["view"] = viewing(watched.execute, watched.player().view, commands)
         times["cold view"] = viewing(cold.execute, cold.player().view, commands, cold)
-        played.export(path)
+        played.export(path, replace=True)
     assert verify(path).ok
     lines = path.read_bytes().splitlines()[:-1]
     # These take milliseconds, so they are tried more often.

@@ -12,9 +12,13 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.occupants import Occupant, Occupants
 from delvelog.domain.entry import Entry
 from delvelog.replay.fuzz.promises.books import Books
-from delvelog.replay.fuzz.promises.broken import Broken
+from delvelog.replay.fuzz.promises.broken import Broken, where
 from delvelog.testing import Scene
 from tests.scenes import ENTER, A, hall, hero
+
+
+def test_a_difference_is_found_beside_a_field_that_is_unset():
+    assert where({"table": msgspec.UNSET, "n": 1}, {"table": msgspec.UNSET, "n": 2}) == "at n: 1 and 2"
 
 
 def test_what_only_looks_like_a_potion_has_a_potions_options():

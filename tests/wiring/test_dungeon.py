@@ -3,6 +3,7 @@
 import pytest
 
 from delvelog.domain import commands as cmd
+from delvelog.domain.rules.places.ways_out import way_back
 from tests.scenes import EAST, WEST, A, B, by_torchlight, corridor, exploring, hero, room
 from tests.wiring.parts import HALL, TURN, do, need, trigger, when
 
@@ -27,6 +28,14 @@ def test_hidden_things_are_not_there_until_a_search_finds_them():
     assert (view.surroundings.stairs, len(view.surroundings.caches)) == ("trapdoor", 1)
     assert view.map[0].cells[0].open_sides == ("north", "east")
     scene.given(cmd.UseStairs(), cmd.UseStairs(), cmd.TakeTreasure("niche"))
+
+
+def test_a_hidden_passage_does_not_bar_a_flight_through_its_side():
+    def run(*ways):
+        scene = exploring(corridor(transitions=list(ways))).given(cmd.MoveParty("east"))
+        return way_back(scene._game.state, 10)
+
+    assert run(way(1, 3, "passage", side="west", hidden=True)) == run() == ["west"]
 
 
 def test_what_is_hidden_again_may_be_searched_for_again():

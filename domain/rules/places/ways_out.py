@@ -31,7 +31,7 @@ def way_back(state: State, feet: int) -> list[Direction]:
     def ways(cell: Cell) -> Iterator[tuple[Direction, Cell]]:
         for side in sides:
             passable = is_clear(state, cell, side) or _opens_freely(state, cell, side)
-            if passable and (cell, side) not in floor.passages and floor.level.holds(step(cell, side)):
+            if passable and not known_passage(floor, here, cell, side) and floor.level.holds(step(cell, side)):
                 yield side, step(cell, side)
 
     def is_safe(cell: Cell) -> bool:

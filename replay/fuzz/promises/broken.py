@@ -55,4 +55,6 @@ def _plain(value: object) -> object:
         return _plain(msgspec.structs.asdict(value))
     if isinstance(value, dict):
         return {str(key): _plain(each) for key, each in value.items() if not isinstance(each, World | Past)}
-    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return None if value is msgspec.UNSET else value

@@ -121,6 +121,7 @@ def _weighed(level: Level) -> Iterator[Requirement]:
     """The conditions that decide what players are shown."""
     for part in (level, *level.areas, *level.all_features):
         yield from (each.condition for each in part.description_when)
+    yield from (each.encounter.requires for each in level.areas if each.encounter and each.encounter.requires)
     for feature in level.all_features:
         yield from feature.shown_when
         yield from (each for use in feature.all_uses for each in use.shown_when)
@@ -162,6 +163,8 @@ def _level(state: State, level: Level, here: LevelState) -> Level:
             each = replace(each, name=SECRET)
         trap = each.trap if f"area:{each.id}" in here.traps else None
         encounter = each.encounter if each.id in here.occupants else None
+        if encounter and encounter.requires:  # the party sees whether those whom it has met are at home
+            encounter = replace(encounter, requires=None) if holds(state, encounter.requires) else None
         return replace(
             _settled(state, each), features=features(each.features), trap=trap, encounter=encounter, treasure=None
         )
