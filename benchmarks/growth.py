@@ -16,7 +16,7 @@ ROUNDS = 3
 JOBS = {
     "rebuild": "rebuild(log)",
     "verify": "assert verify(log, jobs=1).ok",
-    "export": "engine.session('long').export(log + '.out.jsonl')",
+    "export": "engine.session('long').export(log + '.out.jsonl', replace=True)",
 }
 # The kernel's high-water mark, since `ru_maxrss` would count the parent's memory from before the exec.
 PROBE = """
