@@ -2,7 +2,7 @@
 
 import re
 from binascii import hexlify
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -70,15 +70,10 @@ def relink(page: Page, previous: bytes, line: bytes, entry: Entry) -> bytes:
     return head
 
 
-def checked(
-    pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"", trusting: Callable[[], bool] | None = None
-) -> Iterator[Page]:
-    """Decode lines that begin at `seq`. All that is sound is yielded before the first fault is raised.
-
-    `trusting` says whether another reader checks the hashes of the page at hand.
-    """
+def checked(pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"") -> Iterator[Page]:
+    """Decode lines that begin at `seq`. All that is sound is yielded before the first fault is raised."""
     for lines in pages:
-        entries = _decoded(lines, seq) if trusting and trusting() else _sound_page(lines, seq, previous)
+        entries = _sound_page(lines, seq, previous)
         if entries is None:
             entries = []
             try:
