@@ -18,6 +18,7 @@ from delvelog.stores.layout import DELETED, ENTRY, STAMP
 WINDOW = 128
 
 _CHECKED = 2**40
+# With this many bits of check, a position stays below 2**53 for 34 billion rows.
 _BITS = 18
 # No check is 0, so one less than a position, which asks for that entry again, is still in its row.
 _CHECKS = (1 << _BITS) - 1

@@ -17,6 +17,7 @@ LAYOUT = 1
 # would not keep writers out meanwhile.
 LONGEST_WAL = 3 << 20
 
+# On macOS a plain sync stops at the drive's cache, and `fullfsync` goes on to the disk.
 _SETTINGS = f"""
     PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
     PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};
