@@ -2,6 +2,9 @@
 
 On PostgreSQL a write takes its rows' numbers before it commits, so a gap may be a write that is yet to appear. A reader
 passes a gap only once every write that was under way has ended.
+
+A reader passes over a deleted session's entries, and a restore may take the deletion and keep all that it has read.
+So until it comes to the deletion's own row, it also checks that the store still holds the deletion.
 """
 
 import time
@@ -23,7 +26,17 @@ from delvelog.stores.backends.records import (
     Records,
     UnavailableError,
 )
-from delvelog.stores.layout import DELETED, ENTRY, HASH, LAST_VERSION, SESSION, VALUES, decode_name, stream_id
+from delvelog.stores.layout import (
+    DELETED,
+    DELETIONS,
+    ENTRY,
+    HASH,
+    LAST_VERSION,
+    SESSION,
+    VALUES,
+    decode_name,
+    stream_id,
+)
 from delvelog.stores.origins import ORIGIN, OldOrigins
 from delvelog.stores.positions import WINDOW, is_checked, placed, row_of
 from delvelog.stores.stream import Stream
@@ -36,6 +49,8 @@ _MANY_VALUES = 200
 
 # Rows, each with its position and whether it has a stamp.
 Placed = list[tuple[Numbered, tuple[int, bool]]]
+# A deletion's number and tombstone. If a store holds it, it holds all the earlier ones.
+Deletion = RecordRow
 
 
 class FeedLine(msgspec.Struct, frozen=True, gc=False):
@@ -55,6 +70,8 @@ class FeedPage(NamedTuple):
     lines: list[FeedLine]
     # The names of the sessions that were deleted.
     ended: list[str]
+    # Entries were passed over because of this deletion, or earlier ones. Give it to `seek` with the position.
+    deletion: Deletion | None = None
 
 
 class _Known(msgspec.Struct, gc=False):
@@ -79,13 +96,16 @@ class _Awaited(NamedTuple):
 class FeedReader:
     """One reader's place. Each read checks, in the same query, that the store still holds what led up to it."""
 
-    def __init__(self, records: Records, old_origins: OldOrigins, after: int) -> None:
+    def __init__(self, records: Records, old_origins: OldOrigins, after: int, deletion: Deletion | None) -> None:
         self._records, self._old_origins = records, old_origins
         self._known: dict[str, _Known] = {}
         self._awaited: _Awaited | None = None
-        self.seek(after)
+        # The store's last deletion, as it was before the rows in hand were read.
+        self._last_deletion: Deletion | None = None
+        self.seek(after, deletion)
 
-    def seek(self, after: int) -> None:
+    def seek(self, after: int, deletion: Deletion | None = None) -> None:
+        self._deletion = deletion
         # That of the last entry or deletion that was passed, and that of the last row of any kind.
         self.position = self._read = after
         # No row will appear at or below this one.
@@ -138,9 +158,10 @@ class FeedReader:
             rows = self._following(stop, limit)
             settled = self._without_gaps(rows) if rows else []
             if settled or not rows:
-                self._awaited = None
-                return self._page(settled, streams) if rows else None
-            if not self._settle(stop, self._records.lock_timeout if patience is None else patience):
+                self._awaited = page = None
+                if not rows or (page := self._page(settled, streams)):
+                    return page
+            elif not self._settle(stop, self._records.lock_timeout if patience is None else patience):
                 return None
 
     def session_in(self, stream: str) -> tuple[str, int] | None:
@@ -179,6 +200,8 @@ class FeedReader:
         """The rows after the reader's place."""
         at = self.row
         rows = self._rows(at - WINDOW, max(at, stop), WINDOW + limit, max(at - 1, 0))
+        if self._deletion and self._latest([(DELETIONS, self._deletion[0])]) != [self._deletion]:
+            raise StoreWentBackError(f"{self._records.label} went back, to before a deletion that the feed has passed")
         count = bisect_right(rows, at, key=itemgetter(0))
         start = max(count - 1, 0)
         ahead = list(zip(rows[start:], placed(rows, start), strict=True))
@@ -193,7 +216,7 @@ class FeedReader:
         if self._read == self.position:
             lost = f"{self._records.label} does not hold what led to position {self.position} of the feed"
             raise StoreWentBackError(f"{lost}: the store went back, or it is another")
-        self.seek(self.position)  # perhaps only snapshots have gone
+        self.seek(self.position, self._deletion)  # perhaps only snapshots have gone
         return self._following(stop, limit)
 
     def _fits(self, before: list[Numbered], found: int) -> bool:
@@ -230,8 +253,10 @@ class FeedReader:
         self._settled, self._awaited = awaited.row, None
         return True
 
-    def _page(self, rows: Placed, streams: Container[str | None] | None) -> FeedPage:
+    def _page(self, rows: Placed, streams: Container[str | None] | None) -> FeedPage | None:
+        """None if the rows must be read again, since it can't yet tell which deletion took some of them."""
         positions, entries, deletions = [self.position], list[tuple[int, Numbered]](), list[RecordKey]()
+        has_blanks = False
         for row, (position, has_stamp) in rows:
             topic = row[3]
             if not has_stamp and topic != _UNREADABLE:
@@ -246,7 +271,17 @@ class FeedReader:
                 entries.append((position, row))
             elif topic.startswith(DELETED):
                 deletions.append(row[1:3])
-        page = FeedPage(positions, self._lines(entries), self._names_of(deletions))
+            elif topic.startswith("-"):
+                has_blanks = True
+        lines = self._lines(entries)
+        if has_blanks or len(lines) < len(entries):
+            before, [self._last_deletion] = self._last_deletion, self._latest([(DELETIONS, LAST_VERSION)])
+            if self._last_deletion != before:
+                return None
+            self._deletion = before
+        page = FeedPage(positions, lines, self._names_of(deletions), self._deletion)
+        if self._deletion and (DELETIONS, self._deletion[0]) in deletions:
+            self._deletion = None
         self.position, self._read = positions[-1], position
         return page
 

@@ -13,7 +13,8 @@
     refusal    one stream a session
     values     one stream a session, numbered by `seq`: what an erasable session keeps out of its lines
     tree       one stream a session: hashes of its Merkle tree
-    erasure    one stream for the store: which entries each erasure emptied, for the copies that were under way
+    erasure    one stream for the store: which entries each erasure emptied, for the copies that were under way. A copy
+               of personal values leaves an empty record here
     wipe       one empty record for a write that only blanks others
     probe      two records, with which a third party's module is tried out
 
@@ -70,6 +71,9 @@ def entry_records(stream: str, seq: int, lines: list[bytes]) -> list[Record]:
 def stream_id(kind: str, key: str) -> str:
     """32 hex digits, since most modules want a UUID."""
     return blake2b(f"{kind}:{key}".encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+DELETIONS = stream_id(DELETED, "")
 
 
 def encode_name(name: str) -> bytes:

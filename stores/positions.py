@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from delvelog.stores.backends.records import Numbered
-from delvelog.stores.layout import DELETED, ENTRY, STAMP
+from delvelog.stores.layout import DELETED, ENTRY, STAMP, TOMBSTONE
 
 WINDOW = 128
 
@@ -39,7 +39,7 @@ def placed(rows: Sequence[Numbered], start: int) -> list[tuple[int, bool]]:
     """For each row from that index on: its position, and whether it has a stamp. Those before it are its window."""
     numbers, stamps = (
         [row[0] for row in rows],
-        [_stamp_of(version, topic, state) for _, _, version, topic, state in rows],
+        [_stamp_of(stream, version, topic, state) for _, stream, version, topic, state in rows],
     )
     sums = [0, *accumulate([each or 0 for each in stamps])]
     return [
@@ -51,12 +51,14 @@ def placed(rows: Sequence[Numbered], start: int) -> list[tuple[int, bool]]:
     ]
 
 
-def _stamp_of(version: int, topic: str, state: bytes) -> int | None:
+def _stamp_of(stream: str, version: int, topic: str, state: bytes) -> int | None:
     """None for a row that is nothing to a reader of the feed, such as a snapshot."""
     if topic.startswith(ENTRY):
         digits: bytes | str = state[STAMP]
     elif topic.startswith("-") and topic[1:2] not in ("", "-"):
         digits = topic[1 : 1 + _DIGITS]
+    elif topic.startswith(TOMBSTONE):  # or one session's deletion would pass for another's
+        digits = stream[:_DIGITS]
     else:
         return (version + 1) * _SPREAD if topic.startswith(DELETED) else None
     try:

@@ -1,7 +1,8 @@
 """Sessions in a store: making, finding and deleting them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from functools import partial
 
 import msgspec
 
@@ -10,17 +11,17 @@ from delvelog.domain.base.values import Frozen
 from delvelog.stores.backends.records import Anchor, Records, Write
 from delvelog.stores.bookmarks import Bookmark, open_bookmark
 from delvelog.stores.directory import Card, Directory
-from delvelog.stores.erasure.copies import Notices
-from delvelog.stores.feed import FeedReader
-from delvelog.stores.layout import DELETED, HASH, SESSION, TOMBSTONE, Record, encode_name, stream_id
+from delvelog.stores.erasure.copies import ErasureWatch, Notices
+from delvelog.stores.feed import Deletion, FeedReader
+from delvelog.stores.layout import DELETED, DELETIONS, ERASURE, HASH, SESSION, TOMBSTONE, VALUES, Record, encode_name
+from delvelog.stores.log.entries import Clock
 from delvelog.stores.origins import OldOrigins, last_fork, origin_record
 from delvelog.stores.spool import Spool
-from delvelog.stores.stream import Stream
+from delvelog.stores.stream import ERASURES, Stream
 
 # Lines without their endings, the `seq` of each request key's entry, and perhaps side records.
 RawPage = tuple[list[bytes], dict[str, int]] | tuple[list[bytes], dict[str, int], Sequence[tuple[str, int, bytes]]]
-
-_DELETED = stream_id(DELETED, "")
+_SpooledPage = tuple[list[bytes], dict[str, int], list[tuple[str, int, bytes]]]
 
 
 class Tombstone(Frozen):
@@ -43,31 +44,50 @@ class Store:
         self.directory, self.notices = Directory(records), Notices(records)
         self._old_origins = OldOrigins(records)
 
-    def create(self, name: str, pages: Iterable[RawPage], card: Card | None = None) -> Stream:
-        """Stores a whole new session in one transaction, or nothing."""
+    def create(
+        self,
+        name: str,
+        pages: Iterable[RawPage],
+        card: Card | None = None,
+        watch: ErasureWatch | None = None,
+        is_fork: bool = False,
+    ) -> Stream:
+        """Stores a whole new session in one transaction, or nothing. A copy of a session comes with a `watch` on it."""
         stream = Stream(self._records, name)
         self._refuse_existing(stream)
-        with closing(Spool[tuple[list[bytes], dict[str, int], list[tuple[str, int, bytes]]]]()) as spool:
+        with closing(Spool[_SpooledPage]()) as spool:
             # First, so that no writer waits while the pages are read and checked.
-            count = copied = 0
+            count, copied, head, held = 0, 0, b"", set[int]()
             for lines, requests, *sides in pages:
                 copied, count = last_fork(enumerate(lines, count)) or copied, count + len(lines)
-                spool.extend([(lines, requests, [(kind, at, data) for each in sides for kind, at, data in each])])
-
-            def records() -> Iterator[Record]:
-                seq = 0
-                for page in spool:
-                    yield from stream.page_records(seq, *page)
-                    seq += len(page[0])
+                beside = [(kind, at, data) for each in sides for kind, at, data in each]
+                spool.extend([(lines, requests, beside)])
+                if watch:
+                    head = lines[-1][HASH]
+                    held.update(at for kind, at, _ in beside if kind == VALUES)
+            if is_fork:
+                held.discard(copied)  # the entry that records the fork is not its parent's
 
             claim = Record(stream.claim_id, 0, SESSION, encode_name(name))
-            try:
-                listing = self.directory.listing(name, card or Card())
-                self._records.write(Write([claim, origin_record(claim, copied)], bulk=records, numbered=listing))
-            except ConflictError:
+            own, listing = [claim, origin_record(claim, copied)], self.directory.listing(name, card or Card())
+            tried: list[Record] = []
+            while True:
+                with self._records.turn(ERASURES) if tried else nullcontext():
+                    # A copy of values takes the next place in the list of erasures, so none can come unseen before it.
+                    place = [Record(ERASURES, self.notices.count(), ERASURE, b"")] if held else []
+                    erased = watch.erased(held) if watch and held else ()
+                    ending = watch.lines_for(erased, count, head) if watch else []
+                    bulk = partial(_records_of, stream, spool, set(erased), ending)
+                    with suppress(ConflictError):
+                        self._records.write(Write(place + own, bulk=bulk, numbered=listing))
+                        return stream
                 self._refuse_existing(stream)
-                raise StoreError(f"session {name!r} was not stored: its log repeats a request id") from None
-        return stream
+                if place == tried:
+                    raise StoreError(f"session {name!r} was not stored: its log repeats a request id")
+                tried = place
+
+    def watch(self, source: Stream, clock: Clock) -> ErasureWatch:
+        return ErasureWatch(source, self.notices, lambda: [each.name for each in self.deleted()], clock)
 
     def stream(self, name: str) -> Stream:
         stream = Stream(self._records, name)
@@ -96,7 +116,7 @@ class Store:
                 write = Write(
                     [Record(stream.id, seq + 1, TOMBSTONE, b"")],
                     Anchor(stream.id, seq, line[HASH]) if line else None,
-                    numbered={_DELETED: [Record(_DELETED, 0, DELETED, msgspec.json.encode(tombstone))]},
+                    numbered={DELETIONS: [Record(DELETIONS, 0, DELETED, msgspec.json.encode(tombstone))]},
                     blank=listings + stream.spans(seq),
                     discard=indexes + stream.request_places(request_keys(seq + 1)),
                 )
@@ -107,20 +127,23 @@ class Store:
                 raise StoreError(f"the store refuses to delete {name!r}, yet shows no rival")
 
     def count_deleted(self) -> int:
-        return self._records.count(_DELETED)
+        return self._records.count(DELETIONS)
 
     def deleted(self) -> list[Tombstone]:
         """In order of deletion."""
         tombstones = []
-        for number, data in self._records.rows(_DELETED):
+        for number, data in self._records.rows(DELETIONS):
             try:
                 tombstones.append(msgspec.json.decode(data, type=Tombstone))
             except (ValueError, msgspec.MsgspecError):
                 raise StoreError(f"{self._records.label} is damaged: tombstone {number} can't be read") from None
         return tombstones
 
-    def feed_reader(self, after: int = 0) -> FeedReader:
-        return FeedReader(self._records, self._old_origins, after)
+    def feed_reader(self, after: int = 0, deletion: Deletion | None = None) -> FeedReader:
+        return FeedReader(self._records, self._old_origins, after, deletion)
+
+    def present(self) -> tuple[int, object]:
+        return self._records.present()
 
     def bookmark(self, model: str) -> AbstractContextManager[Bookmark]:
         return open_bookmark(self._records, model)
@@ -137,3 +160,17 @@ class Store:
         for claim in self._records.select(stream.claim_id, 0, 1):
             has = "already has a session" if claim else "never uses a name again, and has deleted the session"
             raise SessionExistsError(f"{self._records.label} {has} named {stream.name!r}") from None
+
+
+def _records_of(
+    stream: Stream, pages: Iterable[_SpooledPage], erased: set[int], ending: list[bytes]
+) -> Iterator[Record]:
+    """A new session's, without the values and request keys of the `erased` entries."""
+    seq = 0
+    for lines, requests, sides in pages:
+        if erased:
+            requests = {key: at for key, at in requests.items() if at not in erased}
+            sides = [side for side in sides if side[1] not in erased]
+        yield from stream.page_records(seq, lines, requests, sides)
+        seq += len(lines)
+    yield from stream.page_records(seq, ending, {})

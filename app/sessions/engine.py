@@ -171,7 +171,8 @@ class Engine:
         is_fork: bool = False,
     ) -> Session:
         _check_new_name(name)
-        watch = erasure.ErasureWatch(writer_of(source)) if isinstance(source, Session) else None
+        parent = writer_of(source) if isinstance(source, Session) else None
+        watch = parent.store.watch(parent.stream, self._clock) if parent else None
         copied = 0
 
         def folded() -> Iterator[Page]:
@@ -185,13 +186,12 @@ class Engine:
 
         first = next(rest := folded())
         start = cast(StartSession, first.entries[0].command)
-        self._store.create(name, map(_to_store, chain([first], rest)), card_of(labels, start.campaign_id))
+        card = card_of(labels, start.campaign_id)
+        self._store.create(name, map(_to_store, chain([first], rest)), card, watch, is_fork)
         session = self.session(name)
-        if watch and start.erasable:
-            watch.catch_up(writer_of(session), copied)
         with suppress(StoreError):  # it is stored whole either way
-            if isinstance(source, Session):
-                snapshots.inherit(writer_of(session).stream, writer_of(source).stream, copied)
+            if parent:
+                snapshots.inherit(writer_of(session).stream, parent.stream, copied)
             writer_of(session).take_notes(session.seq)  # and leaves snapshots, so that it opens quickly from the first
         return session
 

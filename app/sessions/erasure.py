@@ -1,7 +1,6 @@
 """Erasing through a session's writer, so that the values go in one transaction with the entry that logs it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 from delvelog.domain.base.errors import InputError, LogError, SessionNotFoundError
 from delvelog.domain.base.values import Frozen
@@ -9,9 +8,7 @@ from delvelog.domain.entry import EraseValues
 from delvelog.replay.reading import no_entry
 from delvelog.sessions.decisions import Request
 from delvelog.sessions.writer import Writer
-from delvelog.stores.backends.records import DamagedFileError
 from delvelog.stores.erasure import targets
-from delvelog.stores.layout import VALUES
 from delvelog.stores.log.entries import Sender, check_name
 from delvelog.stores.store import Store
 from delvelog.stores.stream import Wipe
@@ -72,25 +69,6 @@ def _names_to_the_last(store: Store) -> Iterator[str]:
             store.notices.note_sweep(deleted)
         if not (new := [name for name in store.names() if name not in given]):
             return
-
-
-class ErasureWatch:
-    """Made before a session is read for a copy, to erase from that copy what the session loses in the meantime."""
-
-    def __init__(self, source: Writer) -> None:
-        self._store, self._stream = source.store, source.stream
-        self._seen = None
-        with suppress(DamagedFileError):  # what is salvaged from such a file can't be erased there
-            self._seen = self._store.notices.count()
-
-    def catch_up(self, copy: Writer, copied: int) -> None:
-        """An erasure everywhere can't search a deleted source. Its copy then loses every value that it brought."""
-        notices = [] if self._seen is None else self._store.notices.since(self._seen)
-        seqs = {seq for each in notices if each.stream == self._stream.id for seq in each.seqs}
-        deleted = max((each.deleted for each in notices), default=0)
-        if deleted and self._stream.name in [each.name for each in self._store.deleted()[:deleted]]:
-            seqs = {seq for seq, _ in copy.stream.read_beside(VALUES)}
-        _destroy(copy, targets.of_entries(copy.stream, sorted(seq for seq in seqs if seq < copied)))
 
 
 def _destroy(writer: Writer, wipe: Wipe) -> tuple[int, ...]:

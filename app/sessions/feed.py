@@ -2,23 +2,26 @@
 
 from collections.abc import Container, Iterator
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, NewerLogError
+from delvelog.domain.base.errors import DamagedLogError, InputError, LogError, NewerLogError, StoreWentBackError
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.entry import Entry
 from delvelog.domain.rulebook import STANDARD, Rulebook
 from delvelog.stores.backends.records import PAGE_SIZE
 from delvelog.stores.blankings import PageTime
 from delvelog.stores.erasure.personal import revealed, with_values
-from delvelog.stores.feed import FeedLine, FeedPage, FeedReader
+from delvelog.stores.feed import Deletion, FeedLine, FeedPage, FeedReader
 from delvelog.stores.layout import HASH
 from delvelog.stores.log.chain import checked_entry
 from delvelog.stores.log.later import later_entry, later_revealed
 from delvelog.stores.store import Store
 
+T = TypeVar("T")
+
 # Seconds for which `feed` gives out the personal values that it has read.
 _LIFETIME = 0.05
+_MOST_REMEMBERED = 10_000  # positions
 
 
 class FeedItem(Frozen):
@@ -52,6 +55,11 @@ class Feed:
 
     def __init__(self, store: Store, rulebook: Rulebook = STANDARD) -> None:
         self.store, self._rulebook = store, rulebook
+        # By the position at which a reading stopped: the deletion whose entries it had passed over. A position can't
+        # carry that, since an entry keeps its position when another session is deleted.
+        self._deletions: dict[int, Deletion] = {}
+        # By a position that nothing followed: the store's `present` at that time.
+        self._ends: dict[int, tuple[int, object]] = {}
 
     def read(self, after: int) -> Iterator[FeedItem]:
         for page in self.pages(after):
@@ -59,26 +67,42 @@ class Feed:
 
     def pages(self, after: int) -> Iterator[Iterator[FeedItem]]:
         """Only the outer iterator does I/O. What may have been erased since it was read goes to a new, shorter page."""
-        reader, limit = self.store.feed_reader(after), PAGE_SIZE
+        stop, edition = present = self.store.present()
+        if edition is not None and self._ends.get(after) == present:
+            return
+        deletion, limit = self._deletions.get(after), PAGE_SIZE
+        reader, is_all_given = self.store.feed_reader(after, deletion), True
 
         def fresh(parcel: Parcel) -> Iterator[FeedItem]:
-            nonlocal after, limit
-            limit = min(2 * limit, PAGE_SIZE)
+            nonlocal after, limit, deletion, is_all_given
+            limit, is_all_given = min(2 * limit, PAGE_SIZE), False
             for given, item in enumerate(parcel.items):
                 if isinstance(item, LogError):
                     raise item
                 if given and parcel.reading.is_stale(item.session, bool(item.entry.committed), _LIFETIME):
-                    reader.seek(after)
+                    reader.seek(after, deletion)
                     limit = min(4 * given + 4, PAGE_SIZE)
                     return
-                after = item.position
+                after, deletion = item.position, parcel.page.deletion
+                if deletion:
+                    _remember(self._deletions, after, deletion)
                 yield item
+            is_all_given = True
 
-        stop = reader.last_row()
-        while parcel := self.parcel(reader, stop, limit=limit):
-            yield fresh(parcel)
-            if reader.row >= stop:
-                return
+        try:
+            while parcel := self.parcel(reader, stop, limit=limit):
+                yield fresh(parcel)
+                if reader.row >= stop:
+                    break
+        except StoreWentBackError:
+            self._deletions = {at: each for at, each in self._deletions.copy().items() if each != deletion}
+            raise
+        if is_all_given and reader.row == stop:
+            _remember(self._ends, after, present)
+
+    def take_deletion(self, after: int) -> Deletion | None:
+        """For a follower that goes on from where a reading stopped."""
+        return self._deletions.pop(after, None)
 
     def parcel(
         self,
@@ -146,6 +170,12 @@ class Feed:
         if any(isinstance(item, LogError) for item in items):
             reader.check()  # a restore between two queries looks like damage
         return items, later
+
+
+def _remember(known: dict[int, T], position: int, value: T) -> None:
+    if len(known) >= _MOST_REMEMBERED:
+        known.clear()
+    known[position] = value
 
 
 def _placed(error: LogError, line: FeedLine) -> LogError:

@@ -111,13 +111,14 @@ class FeedFollower(Follower[FeedItem]):
         super().__init__(poller, None)
         # The position of the last item that was given, and of the last entry or deletion that was read.
         self._given = self._read = first_position(after)
-        self._reader = poller.feed.store.feed_reader(self._read)
+        self._deletion = poller.feed.take_deletion(self._read)
+        self._reader = poller.feed.store.feed_reader(self._read, self._deletion)
         self._ready: deque[FeedItem] = deque()
 
     def _read_page(self) -> object:
         reader = self._reader
         if reader.position != self._read:
-            reader.seek(self._read)
+            reader.seek(self._read, self._deletion)
         stop = reader.last_row()
         parcel = self.poller.feed.parcel(reader, stop, _PATIENCE)
         self._read = parcel.page.positions[0] if parcel else reader.position
@@ -132,6 +133,7 @@ class FeedFollower(Follower[FeedItem]):
         if self._read not in parcel.page.positions:
             self.inbox.behind = True
             return
+        self._deletion = parcel.page.deletion or self._deletion
         for item in parcel.items:
             if (item.position or 0) > self._read:
                 if isinstance(item, LogError):

@@ -99,6 +99,9 @@ class MemoryRecords(Records):
         with self._lock:  # never a position within a write that may yet be undone
             return len(self._all)
 
+    def present(self) -> tuple[int, object]:
+        return self.last_position(), True  # it is never restored, and every write adds a record
+
     def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
         self.check_open()
         with self._lock:

@@ -138,6 +138,10 @@ class Records(ABC):
     def _release(self) -> None:
         """Lets go of files and connections."""
 
+    def present(self) -> tuple[int, object]:
+        """The last position, and a value with which it recurs only if no record has changed. None if it can't tell."""
+        return self.last_position(), None
+
     def append(self, stream: str, seq: int, lines: list[bytes], after: bytes | None) -> None:
         """The usual write: entries alone, after one that has the hash `after`."""
         self.write(Write(entry_records(stream, seq, lines), Anchor(stream, seq - 1, after)))

@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, partial
 
 import msgspec
 
-from delvelog.domain.base.errors import DamagedLogError
+from delvelog.domain.base.errors import DamagedLogError, SessionNotFoundError
 from delvelog.domain.entry import EraseValues
 from delvelog.domain.events import ValuesErasedEvent
 from delvelog.domain.game import Step
-from delvelog.stores.backends.records import Records, Write
+from delvelog.stores.backends.records import DamagedFileError, Records, Write
 from delvelog.stores.erasure import personal
 from delvelog.stores.layout import ERASURE, WIPE, Record
 from delvelog.stores.log.chain import HASH, Page
 from delvelog.stores.log.entries import Clock, Sender, page_for, timestamp
-from delvelog.stores.stream import ERASURES, Notice
+from delvelog.stores.stream import ERASURES, Notice, Stream
 
 
 def with_erasures_logged(pages: Iterable[Page], whole: Callable[[], Iterable[Page]], clock: Clock) -> Iterator[Page]:
@@ -29,9 +31,12 @@ def with_erasures_logged(pages: Iterable[Page], whole: Callable[[], Iterable[Pag
         yield page
     unlogged = _lost_unlogged(whole()) if losses.unexplained else ()
     if seqs := tuple(seq for seq in losses.unexplained if seq not in unlogged):
-        step = Step(EraseValues(seqs), (ValuesErasedEvent(seqs),), None)
-        seq, head = page.entries[-1].seq + 1, page.lines[-1][HASH]
-        yield page_for([step], seq, head, timestamp(clock), Sender(), stamped=False, erasable=True)
+        yield _erasure_page(seqs, page.entries[-1].seq + 1, page.lines[-1][HASH], timestamp(clock))
+
+
+def _erasure_page(seqs: tuple[int, ...], seq: int, head: bytes, at: str) -> Page:
+    step = Step(EraseValues(seqs), (ValuesErasedEvent(seqs),), None)
+    return page_for([step], seq, head, at, Sender(), stamped=False, erasable=True)
 
 
 def _lost_unlogged(pages: Iterable[Page]) -> Container[int]:
@@ -61,3 +66,31 @@ class Notices:
 
     def since(self, count: int) -> list[Notice]:
         return [msgspec.json.decode(data, type=Notice) for _, data in self._records.rows(ERASURES, count)]
+
+
+class ErasureWatch:
+    """Made before a session is read for a copy, so that the copy is stored without what the session loses meanwhile."""
+
+    def __init__(self, source: Stream, notices: Notices, deleted: Callable[[], list[str]], clock: Clock) -> None:
+        """`deleted` gives the names of the sessions that the source's store has deleted, in order."""
+        self._source, self._notices, self._deleted = source, notices, deleted
+        self._now = cache(partial(timestamp, clock))
+        self._seen = None
+        with suppress(DamagedFileError):  # what is salvaged from such a file can't be erased there
+            self._seen = notices.count()
+
+    def erased(self, held: Container[int]) -> tuple[int, ...]:
+        """Which of the entries whose values the copy holds have lost them by now."""
+        notices = [] if self._seen is None else self._notices.since(self._seen)
+        swept = max((each.deleted for each in notices), default=0)
+        if swept and self._source.name in self._deleted()[:swept]:
+            raise SessionNotFoundError(
+                f"session {self._source.name!r} was deleted while it was copied, and the copy was not stored: "
+                "it may hold the values of an actor who was erased after that"
+            )
+        own = (each for each in notices if each.stream == self._source.id)
+        return tuple(sorted({seq for each in own for seq in each.seqs if seq in held}))
+
+    def lines_for(self, seqs: tuple[int, ...], seq: int, head: bytes) -> list[bytes]:
+        """The entry that logs their erasure, as the copy's entry `seq`."""
+        return _erasure_page(seqs, seq, head, self._now()).lines if seqs else []

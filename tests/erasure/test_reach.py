@@ -41,7 +41,6 @@ def test_a_plain_session_loses_the_actors_refusals(any_store, everywhere):
     ("steps", "left"),
     [
         (["erase", "delete"], {BO, "cy", ERASED}),
-        (["delete", "erase"], {"cy", ERASED}),  # nothing is left to tell whose values are whose
         (["delete"], {ANN, BO, "cy"}),
     ],
 )
@@ -51,6 +50,40 @@ def test_a_fork_under_way_is_erased_although_its_parent_is_deleted(durable_store
         deeds = {"erase": lambda: engine.erase(actor=ANN), "delete": lambda: engine.delete("friday")}
         copy = copied_during(engine, durable_store, lambda: [deeds[step]() for step in steps])
         assert {entry.actor for entry in copy.log()} - {None} == left and verify(copy).ok
+
+
+def test_a_fork_is_refused_if_an_erasure_could_not_search_its_deleted_parent(durable_store):
+    with delvelog.open(durable_store) as engine:
+        play(engine)
+        with pytest.raises(delvelog.SessionNotFoundError, match="was not stored"):
+            copied_during(engine, durable_store, lambda: (engine.delete("friday"), engine.erase(actor=ANN)))
+        assert engine.sessions() == []
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("copier", ["fork", "import_log"])
+def test_a_copy_is_stored_without_what_was_erased_up_to_its_commit(any_store, copier, monkeypatch):
+    with delvelog.open(any_store) as engine:
+        parent, records = play(engine), engine._store._records
+        parent.execute(ROLL, actor=ANN, request_id="r")
+        write, pending = records.write, [lambda: engine.erase(actor=ANN)]
+
+        def interrupted(each):
+            if each.bulk and pending:
+                pending.pop()()
+            write(each)
+            if each.bulk:
+                raise Killed
+
+        monkeypatch.setattr(records, "write", interrupted)
+        with pytest.raises(Killed):
+            getattr(engine, copier)(parent, "copy")
+        copy = engine.session("copy")
+        assert {entry.actor for entry in copy.log()} - {None} == {BO, ERASED} and verify(copy).ok
+        assert copy.execute(ROLL, actor=ANN, request_id="r").seq == copy.seq > parent.seq
 
 
 def test_a_game_from_an_osrlib_save_can_be_erasable():

@@ -75,6 +75,48 @@ def test_a_position_outlives_its_sessions_deletion_and_still_tells_of_a_restore(
         told(other.feed(saved))
 
 
+@pytest.mark.parametrize("backup", ["sqlite", "postgres"], indirect=True)
+def test_a_reader_that_passed_over_a_session_is_told_when_a_restore_brings_it_back(backup):  # noqa: F811
+    with delvelog.open(backup.url) as engine:
+        start(engine), start(engine, "monday").execute(ROLL)
+        backup.take()
+        engine.delete("friday")
+        first, last = (item.position for item in engine.feed())
+        follower = engine.follow(first)
+        assert not list(engine.feed(last))
+        backup.restore()
+        told(engine.feed(last)), told(follower)
+        assert last_position(engine) == last and not list(engine.feed(last))
+
+
+@pytest.mark.parametrize("backup", ["sqlite", "postgres"], indirect=True)
+def test_one_deletion_does_not_pass_for_another(backup):  # noqa: F811
+    with delvelog.open(backup.url) as engine:
+        start(engine), start(engine, "monday")
+        backup.take()
+        engine.delete("friday")
+        reader = engine._store.feed_reader()
+        while reader.next_page(reader.last_row()):
+            pass
+        backup.restore()
+        engine.delete("monday")
+        told(engine.feed(reader.position))
+
+
+def test_a_poll_that_found_nothing_is_not_trusted_once_the_store_changes(backup):  # noqa: F811
+    with delvelog.open(backup.url) as engine:
+        session = start(engine)
+        backup.take()
+        first = last_position(engine)
+        assert not list(engine.feed(first))
+        session.execute(award(1))
+        [item] = engine.feed(first)
+        assert not list(engine.feed(item.position))
+        backup.restore()
+        session.execute(award(2))
+        told(engine.feed(item.position))
+
+
 def test_positions_rise_below_two_to_the_53_and_a_bare_row_number_still_resumes(any_store):
     with delvelog.open(any_store) as engine:
         session = start(engine)

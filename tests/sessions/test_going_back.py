@@ -31,10 +31,13 @@ class PostgresBackup:
 
     def take(self):
         [(self.position,)] = self.postgres.execute(f"SELECT max(notification_id) FROM {self.table}")
+        self.postgres.execute(
+            f"DROP TABLE IF EXISTS {self.table}_copy; CREATE TABLE {self.table}_copy AS TABLE {self.table}"
+        )
 
     def restore(self):
         self.postgres.execute(f"""
-            DELETE FROM {self.table} WHERE notification_id > {self.position};
+            DELETE FROM {self.table}; INSERT INTO {self.table} TABLE {self.table}_copy;
             SELECT setval('{self.table}_notification_id_seq', {self.position})""")
 
 

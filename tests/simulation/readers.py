@@ -23,32 +23,37 @@ class Reader:
     def __init__(self):
         # Whether the store has gone back since this reader began.
         self.may_be_told = False
-        # Deleted sessions that a restore brought back. A reader that passed their blank rows has no way to know.
-        self.revived = set()
+        # The sessions that it is not held to.
+        self.excused = set()
 
     def went_back(self, revived):
         self.may_be_told = True
-        self.revived |= revived
 
     def is_exact(self, items, logs):
         """What it has of a deleted session doesn't count, but all that it has of a lost one does."""
-        names = (logs.live.keys() | {item.session for item in items}) - logs.deleted - self.revived
+        names = (logs.live.keys() | {item.session for item in items}) - logs.deleted - self.excused
         return marks(items, names) == {name: logs.live[name] for name in names & logs.live.keys()}
 
 
 class Resumer(Reader):
-    """It saves its position, and reads on from there through any engine."""
+    """It saves its position, and reads on from there through its `home` engine, or else through any."""
 
-    def __init__(self):
+    def __init__(self, home=None):
         super().__init__()
-        self.items = []
+        self.home, self.items = home, []
+
+    def went_back(self, revived):
+        """Only the engine that gave a position knows that it passed over a session: the number is the same anyway."""
+        super().went_back(revived)
+        if not self.home:
+            self.excused |= revived
 
     def poll(self, engine):
         try:
-            self.items += engine.feed(self.items[-1].position if self.items else None)
+            self.items += (self.home or engine).feed(self.items[-1].position if self.items else None)
         except delvelog.StoreError as error:
             assert is_told(error) and self.may_be_told, f"a saved position was refused: {error}"
-            self.__init__()
+            self.__init__(self.home)
             self.poll(engine)
 
     def check(self, engine, logs):

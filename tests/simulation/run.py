@@ -87,7 +87,8 @@ class Run:
     def _open(self):
         url = self.site.url
         self.engines = [delvelog.open(self.site.relayed_url), delvelog.open(url), delvelog.open(url, cached_sessions=2)]
-        self.followers = [Follower(self.engines[1])]
+        self.followers, self.settler = [Follower(self.engines[1])], Resumer(delvelog.open(url))
+        self.engines.append(self.settler.home)
         if hasattr(delvelog, "ReadModel"):
             from tests.read_models.models import Copy
 
@@ -138,7 +139,8 @@ class Run:
             self.play(step, {"command_type": "undo", "to_seq": max(max(game.receipts, default=0) - step.number % 8, 0)})
 
     def poll(self, step):
-        self.resumer.poll(self.engines[step.engine])
+        for reader in (self.resumer, self.settler):
+            reader.poll(self.engines[step.engine])
 
     def peek(self, step):
         """A slow reader, which holds a page while the store changes."""
@@ -185,7 +187,7 @@ class Run:
     def _go_back(self, then):
         revived = self.truth.deleted - then.deleted
         self.truth = deepcopy(then)
-        for reader in (self.resumer, *self.followers):
+        for reader in (self.resumer, self.settler, *self.followers):
             reader.went_back(revived)
 
     def erase(self, step):
@@ -283,7 +285,8 @@ class Run:
             logs = Logs({name: self._checked_log(fresh.session(name)) for name in self.truth.games}, self.truth.deleted)
             for name, hashes in logs.live.items():
                 assert self.engines[step.engine].session(name).head == hashes[-1], "an engine is at odds with the store"
-            self.resumer.check(self.engines[step.engine], logs)
+            for reader in (self.resumer, self.settler):
+                reader.check(self.engines[step.engine], logs)
             self.followers = [each for each in self.followers if each.check(logs, self.patience)]
             if all(each.name for each in self.followers):
                 self.followers.append(Follower(self.engines[step.engine]))

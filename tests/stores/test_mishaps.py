@@ -175,6 +175,13 @@ def test_a_restart_behind_pgbouncer_is_ridden_out_and_a_longer_outage_is_an_erro
             postgres.start()
 
 
+@pytest.mark.parametrize("loss", ["commits_to_drop", "replies_to_drop"])
+def test_making_a_store_rides_out_a_cut_commit(postgres, relay, loss):
+    setattr(relay, loss, 1)
+    with delvelog.open(relay.url(postgres, f"cut_{loss}")) as engine:
+        assert getattr(relay, loss) == 0 and start(engine).execute(ROLL).seq == 1
+
+
 FROZEN_IMPORTER = """
 import os, signal, sys
 from delvelog.stores.backends.records import Write

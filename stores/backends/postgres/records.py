@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import psycopg
@@ -42,8 +43,12 @@ class PostgresRecords(Records):
         self._pool = ConnectionPool(options, settings, label)
         self._server = Server(self._pool, settings, label, self._secrets, self.check_open)
         try:
-            with self._pool.connection(self._server.longest_silence) as connection:
-                schema = prepare_table(connection, schema)
+            with self._pool.connection(self._server.longest_silence):
+                pass  # a wrong address is reported at once, and only a server that has answered is waited for
+            schema = self._server.persist(partial(prepare_table, schema=schema))
+        except UnavailableError:
+            self._pool.close_idle()
+            raise
         except Exception as error:
             self._pool.close_idle()
             raise fault(label, error, self._secrets) from None
@@ -78,6 +83,10 @@ class PostgresRecords(Records):
 
     def last_position(self) -> int:
         return int(self._read(self._sql.last_position())[0][0])
+
+    def present(self) -> tuple[int, object]:
+        [(last, edition)] = self._read(self._sql.present())
+        return last, edition
 
     def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
         return self._read(self._sql.between(after, stop, limit, known))

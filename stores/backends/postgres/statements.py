@@ -69,6 +69,10 @@ class Statements:
     def last_position(self) -> Statement:
         return Statement(f"SELECT {self._highest}")
 
+    def present(self) -> Statement:
+        """Any commit changes the snapshot. A server that was restored, or another in its place, has started since."""
+        return Statement(f"SELECT {self._highest}, concat(pg_postmaster_start_time(), txid_current_snapshot())")
+
     def between(self, after: int, stop: int, limit: int, known: int) -> Statement:
         text = f"""
             SELECT notification_id, encode(uuid_send(originator_id), 'hex'), originator_version, coalesce(topic, ''),

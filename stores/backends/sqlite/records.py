@@ -135,6 +135,15 @@ class SQLiteRecords(Records):
     def last_position(self) -> int:
         return int(self._fetch(statements.LAST_ROW)[0][0])
 
+    def present(self) -> tuple[int, object]:
+        def read() -> tuple[int, object]:
+            connection = self._reader.open()
+            [(edition,)] = connection.execute("PRAGMA data_version")  # other connections' commits, as this one counts
+            [(last,)] = connection.execute(statements.LAST_ROW)
+            return last, (connection, edition)
+
+        return self._when_free(self._reader, read)
+
     def between(self, after: int, stop: int, limit: int, known: int = 0) -> list[Numbered]:
         return self._fetch(statements.BETWEEN, after, stop, limit, known)
 
