@@ -118,6 +118,9 @@ class Directory:
                 break
         return found[:limit]
 
+    def card(self, name: str) -> Card:
+        return self._cards([name])[0]
+
     def upgrade(self) -> int:
         """Gives a card to each session that has none, and returns how many those were."""
         added, listed = 0, self._records.rows(NAMES)

@@ -17,6 +17,7 @@ from delvelog.domain.rulebook import Rulebook
 from delvelog.domain.state import State, note_stamps
 from delvelog.projections.seats.filter import guarded
 from delvelog.projections.seats.guesses import refusal_of_guesses
+from delvelog.sessions.foresight import cells_explored, is_foreseen
 from delvelog.sessions.queries import ruling_on
 from delvelog.sessions.receipts import Receipt, accepted, refused
 from delvelog.stores.erasure import personal
@@ -80,11 +81,17 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
     stamped = state.stamps != _STAMPS[state.erasable] and _needs_stamps(state)
     # In an erasable session, the personal values of entries: as they are stored, and as they are told.
     secrets: list[tuple[SideRecord, dict[str, Any]]] = []
+    explored, refusal = None, None
+    if sender.seat and len(request.commands) > 1:
+        if refusal := _refusal_in_advance(state, request):
+            return WriteDecision(refusal, game, [])
+        explored = cells_explored(state)
     for sent in request.commands:
         seq, command, signer, index = state.seq + 1, sent, sender, index + 1
         ruled = ruling_on(sent, request.sender, rights, state) if state.rulings else None
         if sender.seat and (rejections := _refusal_of_seat(state, sent, rights)):
-            return WriteDecision(refused(sent, rejections, ruled, index), game, [])
+            refusal = refused(sent, rejections, ruled, index)
+            break
         if request.warrant and (rejections := request.warrant.check(sent)):
             return WriteDecision(refused(sent, rejections, ruled, index), game, [])
         if state.erasable:
@@ -94,7 +101,8 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
         result = game.execute(command)
         if result.rejections:
             rejections = guarded(state, result.rejections) if sender.seat else result.rejections
-            return WriteDecision(refused(sent, rejections, ruled, index), game, [])
+            refusal = refused(sent, rejections, ruled, index)
+            break
         if not at or clock is not wall_clock:
             at = timestamp(clock)
         add_entries(draft, result.steps, seq, at, signer, stamped, state.erasable, ruled.policy_id if ruled else None)
@@ -105,15 +113,22 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
             first_ruled = ruled, sent
         if sender.request_id is not None:  # one entry stands for the request
             sender = replace(sender, request_id=None)
+    if refusal:
+        if explored is None or is_foreseen(draft, state, explored):
+            return WriteDecision(refusal, game, [])
+        secrets = [each for each in secrets if each[0].version <= state.seq]
     lines, entries = linked(draft, head)
     if game.rulebook.extensions:
         entries = list(map(game.rulebook.typed, entries))
-    if not secrets:
+    if not secrets and not refusal:
         return WriteDecision(accepted(entries, first_ruled, sender.seat), game, lines)
     for side, fields in secrets:
         index = side.version - draft[0].seq
         entries[index] = personal.entry_with(entries[index], fields)
-    return WriteDecision(accepted(entries, first_ruled, sender.seat), game, lines, [side for side, _ in secrets])
+    receipt = accepted(entries, first_ruled, sender.seat)
+    if refusal:
+        receipt = replace(receipt, rejections=refusal.rejections, refused_at=refusal.refused_at)
+    return WriteDecision(receipt, game, lines, [side for side, _ in secrets])
 
 
 def founding_page(state: State, command: Command, head: bytes, sender: Sender, clock: Clock) -> Page:
@@ -129,6 +144,20 @@ def given_page(step: Step, seq: int, head: bytes, at: str, sender: Sender, stamp
         _, sender, values = _concealed(seq, step.command, sender)
     [line], entries = page_for([step], seq, head, at, sender, stamped=stamped, erasable=erasable)
     return Page([personal.with_values(line, values)], entries)
+
+
+def check_for_seat(state: State, command: Command, rights: Rights) -> tuple[Rejection, ...]:
+    """Why a seat's command would be refused, with nothing played."""
+    return _refusal_of_seat(state, command, rights) or guarded(state, Game(state).check(command))
+
+
+def _refusal_in_advance(state: State, request: Request) -> Receipt | None:
+    """What a seat may not send is refused before anything is played, so that none of its batch need stand."""
+    for index, command in enumerate(request.commands):
+        if rejections := request.rights.check(state, command):
+            ruled = ruling_on(command, request.sender, request.rights, state) if state.rulings else None
+            return refused(command, rejections, ruled, index)
+    return None
 
 
 def _refusal_of_seat(state: State, command: Command, rights: Rights) -> tuple[Rejection, ...]:

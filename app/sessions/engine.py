@@ -259,10 +259,14 @@ class Engine:
         return application_of(self._feed)
 
     def archive(self, name: str, path: FilePath, *, replace: bool = False) -> Tombstone:
-        """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on."""
+        """Export a session, check the file, and delete the session. Raises `ConflictError` if play has moved on.
+
+        Any labels and recorded refusals go to a second file, whose name adds `.beside.json`.
+        """
         session = self.session(name)
         writer_of(session).stream.check_can_overwrite()
         session.export(path, replace=replace)
+        deletion.save_beside(self._store, writer_of(session).stream, path, replace)
         return self._delete(session, fold_pages(read_log(path), path)[1])
 
     def delete(self, name: str) -> Tombstone:

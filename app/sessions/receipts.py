@@ -28,7 +28,8 @@ class Receipt(Frozen):
     # The ruling that matches the command, or the ids of those that tie. Neither changes what the command does.
     table_decision: TableDecision | None = None
     conflicting_policies: tuple[str, ...] = ()
-    # The index of the command that was refused, among those that were sent together.
+    # The index of the command that was refused, among those that were sent together. If the receipt is accepted all the
+    # same, those before it were stored, since a seat had learned something from them.
     refused_at: int | None = None
     # For a request that was sent again: whether an undo has since taken it back.
     undone: bool = False

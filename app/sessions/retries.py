@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, Undo
 from delvelog.domain.entry import Entry
 from delvelog.domain.rulebook import rulebook_of
@@ -15,7 +16,7 @@ from delvelog.domain.rules.story.amendments import amend_as_logged
 from delvelog.domain.rules.story.campaign import begin_as_logged
 from delvelog.domain.state import State
 from delvelog.domain.state.undos import spans_in_force
-from delvelog.sessions.decisions import Request
+from delvelog.sessions.decisions import Request, check_for_seat
 from delvelog.sessions.queries import Ruled, ruling_on
 from delvelog.sessions.receipts import Receipt, accepted
 from delvelog.stores.erasure.vault import revealed_entries
@@ -34,18 +35,24 @@ def first_receipt(stream: Stream, read: Read, seq: int, request: Request) -> Rec
     )
     sender, entries, ruled = request.sender, list[Entry](), None
     last = stream.request_end(request_key(sender) or "")
-    for command in request.commands:
+    rejections, refused_at = tuple[Rejection, ...](), None
+    for index, command in enumerate(request.commands):
         batch = [*map(rulebook.typed, _batch_at(stream, seq + len(entries)))]
         is_same_request = batch and (not entries or _continues(batch[0], entries[0]))
         if not is_same_request or _encoded(batch[0].command) != _encoded(_as_logged(command, batch[0].seq, read)):
-            raise misused_id(request)
+            if sender.seat and entries:  # a refusal may have ended its batch here
+                rejections = read(entries[-1].seq, partial(check_for_seat, command=command, rights=request.rights))
+            if not rejections:
+                raise misused_id(request)
+            refused_at = index
+            break
         if has_rulings and not ruled:
             found: Ruled | None = read(batch[0].seq - 1, partial(ruling_on, command, sender, request.rights))
             ruled = (found, command) if found else None
         entries += batch
     if last not in (None, entries[-1].seq):
         raise misused_id(request)
-    receipt = accepted(entries, ruled, sender.seat)
+    receipt = replace(accepted(entries, ruled, sender.seat), rejections=rejections, refused_at=refused_at)
     if not rewinds:
         return receipt
     then, since = (list(spans_in_force(rewinds, each)) for each in (entries[-1].seq, now))

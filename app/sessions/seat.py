@@ -72,7 +72,10 @@ class Seat(PlayerHistory):
         metadata: Mapping[str, Any] | None = None,
         before_commit: BeforeCommit | None = None,
     ) -> Receipt:
-        """Store up to 1,000 commands in one write or, if one is refused, none. `refused_at` is then its index."""
+        """Store up to 1,000 commands in one write or, if one is refused, none. `refused_at` is then its index.
+
+        But if those before it rolled dice or found something out, they are stored, and the receipt is `accepted`.
+        """
         sender = sender_of(self.actor, request_id, metadata, seat=True)
         return self._writer.write(
             Request(parse_all(commands, self._rulebook), sender, expected_seq, before_commit, self._rights)

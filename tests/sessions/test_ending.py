@@ -262,3 +262,14 @@ def test_a_damaged_card_hides_no_session_and_a_damaged_tombstone_is_named(tmp_pa
         assert names(engine.find()) == ["monday"]
         with pytest.raises(delvelog.StoreError, match="tombstone 0"):
             engine.deleted()
+
+
+def test_an_archive_keeps_labels_and_refusals_beside_it(tmp_path):
+    with delvelog.open("memory://", record_refusals=True) as engine:
+        start(engine, labels={"guild": "7"}).player("ann").execute(ROLL), start(engine, "monday")
+        for name in engine.sessions():
+            engine.archive(name, tmp_path / f"{name}.jsonl")
+    [beside] = tmp_path.glob("*.json")
+    kept = json.loads(beside.read_text())
+    assert (beside.name, kept["labels"]) == ("friday.jsonl.beside.json", {"guild": "7"})
+    assert [(each["actor"], each["command"]["command_type"]) for each in kept["refusals"]] == [("ann", "roll_dice")]

@@ -10,7 +10,7 @@ from delvelog.domain import commands as cmd
 from delvelog.replay import verify
 from delvelog.replay.bot import autoplay, demo_adventure, demo_sequel, roll_party
 from tests.rulings.policies import manifest, policy
-from tests.scenes import EAST, ENTER, WEST, hall
+from tests.scenes import EAST, ENTER, WEST, A, hall
 from tests.sessions.games import ADVENTURE, BATCH, ROLL, award, ring, start, xp
 
 
@@ -108,6 +108,41 @@ def test_a_seat_sends_only_its_own_and_hears_no_secret(session):
     receipt = seat.execute_all([ENTER, EAST, WEST], request_id="m")
     assert receipt.events == tuple(event for told in seat.log(0) for event in told.events)
     assert seat.execute_all([ENTER, EAST, WEST], request_id="m") == receipt
+
+
+NORTH = cmd.MoveParty("north")
+
+
+@pytest.mark.parametrize("erasable", [False, True])
+@pytest.mark.parametrize(
+    "looks", [[EAST], [cmd.Search(A, "secret_doors")], [cmd.TurnParty("west"), cmd.RollDice("1d6", visible_to="table")]]
+)
+def test_a_seat_gets_no_free_look_ahead(looks, erasable):
+    sessions = [start(ticking(), erasable=erasable) for _ in range(2)]
+    for each in sessions:
+        each.execute_all([cmd.GrantItem(A, "torch"), cmd.GrantItem(A, "tinder_box"), ENTER])
+        while not each.view().party[0].light_until:
+            each.execute(cmd.LightSource(A, "torch"))
+    together, singly = (each.player("ann") for each in sessions)
+    *stored, refusal = map(singly.execute, [*looks, NORTH])
+    receipt = together.execute_all([*looks, NORTH, WEST], request_id="m")
+    assert (receipt.accepted, receipt.refused_at, receipt.rejections) == (True, len(looks), refusal.rejections)
+    assert receipt.last_seq == stored[-1].last_seq and together.view() == singly.view()
+    assert together.execute_all([*looks, NORTH, WEST], request_id="m") == receipt
+    with pytest.raises(delvelog.InputError, match="already used"):
+        together.execute_all([*looks, cmd.TurnParty("north")], request_id="m")
+    assert together.execute(cmd.TurnParty("north")).seq == receipt.last_seq + 1
+
+
+def test_what_a_seat_could_foresee_is_all_or_none(session):
+    seat = session.player("ann")
+    session.execute(cmd.GrantCoins(A, {"gp": 100}))
+    shopping = [cmd.PurchaseEquipment(A, ("dagger",)), cmd.EquipItem(A, "dagger"), cmd.Say("Done.")]
+    receipt = seat.execute_all([*shopping, NORTH])
+    assert (receipt.accepted, receipt.refused_at, session.seq) == (False, 3, 1)
+    last = seat.execute_all([ENTER, EAST]).last_seq
+    receipt = seat.execute_all([*[WEST, EAST] * 10, NORTH])
+    assert (receipt.accepted, receipt.refused_at, session.seq) == (False, 20, last) and verify(session).ok
 
 
 def test_each_entry_names_its_ruling_and_the_receipt_has_the_first(session):
