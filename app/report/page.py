@@ -1,4 +1,4 @@
-"""The sources in `web/` and a game's data, joined into one file."""
+"""The sources in `web/` and a game's data, joined into one file. They have no build step and use no library."""
 
 import base64
 import hashlib

@@ -1,4 +1,7 @@
-"""The page's data, gathered a moment at a time. It can hold no more than the records and views that it is given."""
+"""The page's data, gathered a moment at a time. It can hold no more than the records and views that it is given.
+
+Whatever grows with the game is taken from events, because copying it from every view would take quadratic time.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""Where a party is on a setting's map, and how its day's march stands."""
+"""Where a party is on a setting's map, and how its day's march stands. Its true hex is a secret.
+
+Outdoors the party's `level` is `TOWN`, so a rule that means a town asks `state.in_town`.
+"""
 
 from msgspec import Struct
 
