@@ -157,6 +157,11 @@ class Outline:
         holders += [(each.where, each.conditions) for each in self.watches]
         return ((where, leaf) for where, conditions in holders for leaf in leaves(conditions))
 
+    def consequences_of(self, watch: Watch) -> dict[str, story.Consequence]:
+        """By pointer."""
+        holder = "/{}/{}/".format(*_owner_at(watch.where)) + ("consequences" if watch.role == "trigger" else "rewards")
+        return {f"{holder}/{at}": each for at, each in enumerate(watch.consequences)}
+
     def keeping(self, watches: list[Watch]) -> "Outline":
         """As if the adventure had no triggers and quests but those of these."""
         twin, owners = copy(self), {_owner_at(each.where) for each in watches}

@@ -76,6 +76,15 @@ class Prospects:
     def may_complete(self, quest: story.Quest) -> bool:
         return quest.is_fulfilled_by(self._done[quest.id])
 
+    def outline_of_the_possible(self) -> Outline:
+        """Without the triggers that never fire, the quests that are never completed, and the gates that never open."""
+        watches = [each for each in self.outline.watches if each.where in self.acted]
+        possible = self.outline.keeping(
+            [each for each in watches if isinstance(each.owner, story.Trigger) or self.may_complete(each.owner)]
+        )
+        possible.gates = {where: each for where, each in possible.gates.items() if all(map(self.may_be, each.needs))}
+        return possible
+
     def stranded(self) -> set[Spot]:
         """The spots from which no way leads home. A consequence that moves the party is taken to work anywhere."""
         before: defaultdict[Spot, list[Spot]] = defaultdict(list)

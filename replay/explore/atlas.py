@@ -30,7 +30,7 @@ class Chute(Frozen):
     where: str
 
     def is_set(self, state: State) -> bool:
-        return self.level not in state.levels or state.levels[self.level].traps.get(self.ref) != "gone"
+        return self.level not in state.levels or self.ref not in state.levels[self.level].traps
 
 
 class Crossing(Frozen):

@@ -1,8 +1,7 @@
 """One exploration from start to end: the verdict, its witness, and the findings."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -16,22 +15,21 @@ from delvelog.domain.commands import AnyCommand
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
-from delvelog.domain.rules.places.gates import holds
 from delvelog.domain.state import clone
-from delvelog.replay.explore import deeds
 from delvelog.replay.explore.blame import blame
 from delvelog.replay.explore.blocks import Blocks
 from delvelog.replay.explore.dead_ends import dead_ends
 from delvelog.replay.explore.inquiry import SEED, Finding, FindingKind, Inquiry, fresh_game
-from delvelog.replay.explore.means import hoped_means, passes_walls, sure_means
-from delvelog.replay.explore.meetings import Impossible
+from delvelog.replay.explore.means import Means, hoped_means, passes_walls
 from delvelog.replay.explore.outlook import carried
-from delvelog.replay.explore.performance import Performance
 from delvelog.replay.explore.search import Deadline, OutOfTime, unrolled
 from delvelog.replay.explore.sightings import Doubt
 from delvelog.replay.explore.survey import Surveyor
 from delvelog.replay.explore.wiring import Wiring, bearing_on_victory
+from delvelog.replay.explore.witness import Unplayable, witness_of
 
+# Most searches for a win are over within this many moves.
+FIRST_MOVES = 200
 Winnability = Literal["winnable", "unwinnable", "no_goal", "unknown"]
 _FROM_THE_LINT: dict[FindingKind, Callable[[lint.Draft], Iterator[lint.Flaw]]] = {
     "unreachable": lint.unreachable_sites,
@@ -125,51 +123,54 @@ class _Explorer:
             self.unsettled[f"The search ran out of time before it had {task}."] = None
         if self.verdict == "unknown" and self._is_hopeless():
             self.verdict = "unwinnable"
-            for link in self._prospects().barred:
-                where = f"{self._outline.where_is(link)}/requires"
-                self._report([self._core.finding("blocked", where, f"{words.link(link)} can never be passed.")])
+        if self.verdict == "unwinnable" and not any(each.kind == "blocked" for each in self.findings.values()):
+            self._report(self._evident_blocks())
         draft = lint.Draft(self._outline)
         for kind, check in _FROM_THE_LINT.items():
             self._report(self._core.finding(kind, each.where, f"{each.message}.") for each in check(draft))
 
     def _seek_a_win(self) -> None:
-        search = self._core.search
-        if (line := search.line_to_win(search.start)) is None:
-            doubts = self._doubts(self._core)
-            doubts = [] if doubts and self._is_hopeless() else doubts
-            self.verdict = "unknown" if doubts else "unwinnable"
-            self.unsettled |= dict.fromkeys(each.reason for each in doubts)
-            if all(each.is_slight for each in doubts):
-                self._report(self._blocks())
+        """A search that is not soon over is begun again without the wiring that the prospects rule out."""
+        inquiry = self._core
+        if not inquiry.search.ends_within(FIRST_MOVES):
+            if self._is_beyond_hope:
+                self.verdict = "unwinnable"
+            else:
+                inquiry = self._inquiry(self._lean_wiring(self._wiring.means))
+        if line := inquiry.search.line_to_win(inquiry.search.start):
+            try:
+                self.witness = witness_of(inquiry, line, self._outline)
+                self.verdict, self._core = "winnable", inquiry
+            except Unplayable as error:
+                self.unsettled[str(error)] = None
             return
-        played = self._core.performance()
-        with suppress(Impossible):
-            played.win(line)
-            self.verdict, self.witness = "winnable", self._core.commands_of(played)
-            return
-        # That win needs something that the party might have had, and lacks. There may be one that doesn't.
-        sure = self._inquiry(bearing_on_victory(Wiring(self._outline, sure_means(self._real), self._real), self._real))
-        again = sure.performance()
-        with suppress(Impossible):
-            if line := sure.search.line_to_win(sure.search.start):
-                again.win(line)
-                self.verdict, self.witness = "winnable", sure.commands_of(again)
-                return
-        self.unsettled[f"The wiring allows a win, but this party could not be led through it{self._hitch(played)}."] = (
-            None
-        )
+        doubts = self._doubts(inquiry)
+        doubts = [] if doubts and self._is_beyond_hope else doubts
+        self.verdict = "unknown" if doubts else "unwinnable"
+        self.unsettled |= dict.fromkeys(each.reason for each in doubts)
+        if all(each.is_slight for each in doubts) and not self._core.search.way_to_win(self._core.search.first):
+            self._report(self._blocks())
 
-    def _hitch(self, played: Performance) -> str:
-        if played.overtaken_by and not played.can_win():
-            return f" in time: it takes only {words.need(self._world, played.overtaken_by)} for the way to close"
-        if not (move := played.move):
-            return ""
-        needs = move.way.needs if move.way else move.offer.needs if move.offer else ()
-        lacking = [words.need(self._world, each) for each in needs if not holds(played.state, each)]
-        lacking += [words.gold(move.offer.price.value_cp)] if move.offer and move.offer.price.value_cp else []
-        return f": it fails where it {deeds.deed(self._world, move)}" + f", which needs {' and '.join(lacking)}" * bool(
-            lacking
-        )
+    def _lean_wiring(self, means: Means) -> Wiring:
+        outline = self._outline if self._passes_walls else self._prospects().outline_of_the_possible()
+        return bearing_on_victory(Wiring(outline, means, self._real), self._real)
+
+    @cached_property
+    def _is_beyond_hope(self) -> bool:
+        """Whether even an indulged party can't win. Its search has fewer positions, and leaves out less."""
+        if self._is_hopeless():
+            return True
+        indulged = self._inquiry(self._lean_wiring(replace(self._wiring.means, is_indulged=True)))
+        return not indulged.search.way_to_win(indulged.search.first) and not self._doubts(indulged)
+
+    def _evident_blocks(self) -> Iterator[Finding]:
+        """For a search that had no time to trace them."""
+        for link in self._prospects().barred:
+            where = f"{self._outline.where_is(link)}/requires"
+            yield self._core.finding("blocked", where, f"{words.link(link)} can never be passed.")
+        for quest in () if self._prospects().barred else self._goals:
+            where = f"/quests/{self._world.adventure.quests.index(quest)}"
+            yield self._core.finding("blocked", where, f"No play wins by {words.quest(quest)}.")
 
     def _blocks(self) -> Iterator[Finding]:
         search, blocks = self._core.search, Blocks(self._core.search)

@@ -46,10 +46,14 @@ def fresh_game(adventure: Adventure, party: tuple[Character, ...], ruleset: Rule
 class Inquiry:
     def __init__(self, wiring: Wiring, real: State, party: tuple[Character, ...], clock: Deadline) -> None:
         """`real` is a fresh game. How much the party can carry is left to that."""
-        self.wiring, self.real = wiring, real
-        self.search = PositionSearch(
-            Atlas(wiring), fresh_game(Stage(wiring).adventure, party, Ruleset(encumbrance="none")), clock
-        )
+        self.wiring, self.real, self._party = wiring, real, party
+        stage = Stage(wiring)
+        opening = fresh_game(stage.adventure, party, Ruleset(encumbrance="none"))
+        self.search = PositionSearch(Atlas(wiring), stage, opening, clock)
+
+    def beside(self, wiring: Wiring) -> "Inquiry":
+        """Another search, by the same party and the same clock."""
+        return Inquiry(wiring, self.real, self._party, self.search.clock)
 
     def performance(self) -> Performance:
         return Performance(self.search, self.real)
@@ -64,12 +68,12 @@ class Inquiry:
             return None
         return played
 
-    def commands_of(self, played: Performance) -> tuple[AnyCommand, ...]:
+    def commands_of(self, *played: Performance) -> tuple[AnyCommand, ...]:
         """A performance goes back on bad luck, so its commands are played once more from the start, as a user would."""
-        game = Game(clone(self.real))
-        refused: list[Command] = [each for each in played.commands if game.execute(each).rejections]
-        assert not refused and game.state.mode == played.state.mode, refused
-        return tuple(played.commands)
+        game, commands = Game(clone(self.real)), tuple(command for each in played for command in each.commands)
+        refused: list[Command] = [each for each in commands if game.execute(each).rejections]
+        assert not refused and game.state.mode == played[-1].state.mode, refused
+        return commands
 
     def finding(self, kind: FindingKind, where: str, message: str, played: Performance | None = None) -> Finding:
         return Finding(kind, where, words.sentence(message), self.commands_of(played) if played else ())

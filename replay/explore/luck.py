@@ -25,6 +25,7 @@ from delvelog.replay.explore.atlas import Atlas, Chute, Crossing, spot_of
 from delvelog.replay.explore.means import Means
 from delvelog.replay.explore.meetings import SOURCE, Impossible, Tactician, Unlucky
 from delvelog.replay.explore.moves import Move
+from delvelog.replay.explore.outlook import carried
 
 # Monsters whose defeat brings more of them would never let the party go.
 MOST_FIGHTS = 20
@@ -47,6 +48,8 @@ class Players(ABC):
         self.move: Move | None = None
         self.chutes_due: list[Chute] = []
         self.is_talking = False
+        # The last trap that sprang when it was not meant to.
+        self.sprung: str | None = None
 
     @property
     def state(self) -> State:
@@ -131,10 +134,30 @@ class Players(ABC):
                 self.wait_for(move.timer)
             case "hand over":
                 self._hand_over(move.thing)
-            case "drop" | "take up again":
-                self._drop(move.thing, every=move.deed == "drop")
-        if move.deed in ("take up again", "pick up"):
-            self.send(cmd.TakeTreasure(PILE))
+            case "drop":
+                self._drop(move.thing, move.keeps)
+            case "take up again":
+                self._drop(move.thing, carried(self.state)[move.thing] - 1)
+                self.send(cmd.TakeTreasure(PILE))
+            case "pick up":
+                self.pick_up(move.thing)
+            case "foil":
+                self._foil(move.thing)
+
+    def pick_up(self, item_id: str) -> None:
+        self.send(cmd.TakeTreasure(PILE))
+
+    def _foil(self, trap_ref: str) -> None:
+        """A room's trap is safe once it is found. A thief must also remove a cache's."""
+        kind, _, name = trap_ref.partition(":")
+        if kind == "area":
+            self.send(self.offered(cmd.Search, kind="room_traps"))
+        else:
+            self.send(self.offered(cmd.InspectTreasure, feature_id=name))
+            if trap_ref in self.state.here.traps:
+                self.send(self.offered(cmd.RemoveTreasureTrap, feature_id=name))
+        if self.state.here.traps.get(trap_ref) != ("found" if kind == "area" else "gone"):
+            raise Unlucky
 
     def _go(self, way: Crossing) -> None:
         if not way.door:
@@ -209,12 +232,12 @@ class Players(ABC):
         counts = {each: member.inventory.count(each) or 1 for each in held_as(self.state, member, item_id)}
         return tuple(each for each, count in counts.items() for _ in range(count))[:1_000]
 
-    def _drop(self, item_id: str, *, every: bool) -> None:
+    def _drop(self, item_id: str, keeps: int) -> None:
+        spare = carried(self.state)[item_id] - keeps
         for member in list(self.state.party.values()):
-            if held := self._held(member, item_id):
-                self.send(cmd.DropItems(member.id, held if every else held[:1]))
-                if not every:
-                    return
+            if held := self._held(member, item_id)[:spare]:
+                self.send(cmd.DropItems(member.id, held))
+                spare -= len(held)
 
     def _hand_over(self, item_id: str) -> None:
         """From the first member to the second or, if the first has none, to the first."""
@@ -234,7 +257,7 @@ class Players(ABC):
     def buy(self, item_id: str) -> None:
         self.send(self.offered(cmd.PurchaseEquipment, item_ids=(item_id,)))
 
-    def offered(self, kind: type[cmd.Command], **fields: object) -> cmd.Command:
+    def offered(self, kind: type[cmd.Command], /, **fields: object) -> cmd.Command:
         """The first of the game's options with these fields."""
         for option in self.game.candidates(kind):
             fits = all(getattr(option.command, name) == value for name, value in fields.items())
@@ -274,10 +297,13 @@ class Players(ABC):
                 level = event.dungeon_id, event.level_number
             elif isinstance(event, ev.PartyMovedEvent) and falling and (level, (event.x, event.y)) == falling.end:
                 falling = None
-            elif isinstance(event, ev.TrapSprungEvent) and (level, event.trap_ref) in self.wiring.chutes:
-                if not self.chutes_due or (self.chutes_due[0].level, self.chutes_due[0].ref) != (level, event.trap_ref):
+            elif isinstance(event, ev.TrapSprungEvent):
+                if self.chutes_due and (self.chutes_due[0].level, self.chutes_due[0].ref) == (level, event.trap_ref):
+                    falling = self.chutes_due.pop(0)
+                    continue
+                self.sprung = event.trap_ref
+                if (level, event.trap_ref) in self.wiring.chutes:
                     raise Unlucky
-                falling = self.chutes_due.pop(0)
             elif isinstance(event, ev.DeathEvent) and event.target_id in self.state.party and self.wiring.minds_deaths:
                 raise Unlucky
         if falling or self.state.mode == "game_over":  # a save has kept it from the chute

@@ -43,6 +43,11 @@ class Means(Frozen):
     effects: frozenset[str]
     # The most that it could find in rolled treasure, which the search lets it have from the start.
     windfall_cp: int = 0
+    # What it means to save up, besides the prices that the wiring asks.
+    savings_cp: int = 0
+    # An indulged party may be spared any consequence that rare luck could stop, and finds what it has dropped wherever
+    # it looks. No real game can be played so, but what such a party can't win, no party can.
+    is_indulged: bool = False
 
 
 def sure_means(state: State) -> Means:
@@ -69,18 +74,63 @@ def hoped_means(state: State, outline: Outline) -> Means:
     knocks = knocks or any(_may_learn_to_unlock(state, each) for each in classes)
     has_thief = any(rank.skills.get("open_locks") for each in classes for rank in each.ranks)
     windfall_cp = _windfall_cp(outline)
-    has_treasure = _has_placed_treasure(outline) or coin_of(state) + windfall_cp >= GP
+    wealth_cp = windfall_cp + _placed_cp(state, outline) + sum(each.inventory.value_cp for each in state.party.values())
+    placed = _items_placed(outline)
+
+    def may_have(*item_ids: str) -> bool:
+        return cost_cp(state, *(each for each in item_ids if each not in placed)) <= wealth_cp
+
+    has_lamp = any(
+        catalog.equipment[each].burn_turns for each in catalog.equipment if each in placed or holder_of(state, each)
+    )
+    has_light = may_have(TINDER, *[TORCH] * (not has_lamp)) or _may_meet_magic(state, outline, classes)
+    lastings = {each.kind for each in lastings_of(catalog)} | {LIGHT}
+    effects = {*_HARDSHIPS, *_afflictions(outline), *(lastings if has_light else lastings - {LIGHT})}
+    sees = LIGHT in effects or any(each.light != "dark" for each in world.levels.values())
     return Means(
         is_sure=False,
-        picks_locks=knocks or has_thief,
+        picks_locks=knocks or (has_thief and sees and (may_have(TOOLS) or may_find_items(outline))),
         knocks=knocks,
-        searches=True,
-        wedges=sure.wedges
-        or has_treasure
-        or any(SPIKES in each.feature.item_ids for each in outline.fixtures.values()),
-        effects=frozenset({LIGHT, *_HARDSHIPS, *_afflictions(outline), *(each.kind for each in lastings_of(catalog))}),
+        searches=sees or any("infravision" in each.traits for each in classes),
+        wedges=may_have(SPIKES),
+        effects=frozenset(effects),
         windfall_cp=windfall_cp,
     )
+
+
+def _items_placed(outline: Outline) -> set[str]:
+    """In caches, in gifts, and in the packs of the adventure's people."""
+    people = (*outline.world.adventure.characters, *candidates_of(outline.world))
+    gifts = (each.item_id for each in outline.consequences.values() if isinstance(each, cmd.GrantItem))
+    caches = (each.feature.holds_ids for each in outline.fixtures.values())
+    return set(gifts).union(*caches, *(each.item_ids or () for each in people))
+
+
+def _may_meet_magic(state: State, outline: Outline, classes: Iterable[CharacterClass]) -> bool:
+    """Whether a caster, an item or a monster might give light, or a member bears some effect already."""
+    catalog = state.catalog
+    spawned = (each.template_id for each in outline.consequences.values() if isinstance(each, cmd.SpawnMonsters))
+    powers = filter(None, map(catalog.monster_powers.get, {*_keyed_kinds(outline), *spawned}))
+    return (
+        any(any(rank.spells) for each in classes for rank in each.ranks)
+        or any(each.spells or any(_gives_light(special.power) for special in each.specials) for each in powers)
+        or bool(state.enchantments or candidates_of(outline.world))
+        or any(each.effects for each in state.party.values())
+        or not _items_placed(outline).isdisjoint(catalog.magic_items)
+        or may_find_items(outline)
+    )
+
+
+def _gives_light(power: Power | None) -> bool:
+    if not power:
+        return False
+    is_bright = power.lasting is not None and LIGHT in (power.lasting.kind, *power.lasting.traits)
+    return is_bright or any(map(_gives_light, (*power.then, power.on_save, power.otherwise)))
+
+
+def _keyed_kinds(outline: Outline) -> set[str]:
+    keyed = (area.encounter for level in outline.world.levels.values() for area in level.areas)
+    return {line.template_id for each in keyed if each for line in each.monsters}
 
 
 def coin_of(state: State) -> int:
@@ -101,11 +151,9 @@ def _has_endless_finds(outline: Outline) -> bool:
 def _windfall_cp(outline: Outline) -> int:
     """Where no table gives the most, it is taken to have no bound."""
     world, consequences = outline.world, outline.consequences.values()
-    keyed = (area.encounter for level in world.levels.values() for area in level.areas)
-    kinds = {line.template_id for each in keyed if each for line in each.monsters}
     has_gold = any(
         world.catalog.monsters[each].lair_gp or getattr(world.catalog.monster_powers.get(each), "carries_gp", None)
-        for each in kinds
+        for each in _keyed_kinds(outline)
     )
     is_rolled = any(
         getattr(each, "coins_dice", None) or (isinstance(each, cmd.GrantValuable) and each.value_gp is None)
@@ -114,9 +162,11 @@ def _windfall_cp(outline: Outline) -> int:
     return RICHES if has_gold or is_rolled or _has_endless_finds(outline) else int(most_rolled_cp(world))
 
 
-def _has_placed_treasure(outline: Outline) -> bool:
-    caches = (placed_cp(each.feature) for each in outline.fixtures.values())
-    return any(caches) or any(worth_cp(each, 1) for each in outline.consequences.values())
+def _placed_cp(state: State, outline: Outline) -> float:
+    """A gift that can be repeated has no bound."""
+    caches = sum(placed_cp(each.feature) for each in outline.fixtures.values())
+    gifts = ((watch, worth_cp(each, len(state.party))) for watch in outline.watches for each in watch.consequences)
+    return caches + sum(RICHES if watch.repeats else worth for watch, worth in gifts if worth)
 
 
 def passes_walls(state: State, outline: Outline) -> bool:
@@ -124,8 +174,13 @@ def passes_walls(state: State, outline: Outline) -> bool:
     return any(each.lasting and "passage" in each.lasting.traits for each in powers)
 
 
+def cost_cp(state: State, *item_ids: str) -> int:
+    """Of those that the party lacks."""
+    return sum(state.catalog.equipment[each].cost_gp * GP for each in item_ids if not holder_of(state, each))
+
+
 def _can_have(state: State, *item_ids: str) -> bool:
-    cost = sum(state.catalog.equipment[each].cost_gp * GP for each in item_ids if not holder_of(state, each))
+    cost = cost_cp(state, *item_ids)
     has_shop = state.world.adventure.town.offers("outfitter")
     return not cost or (has_shop and any(each.inventory.purse.value_cp >= cost for each in state.living))
 

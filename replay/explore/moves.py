@@ -1,6 +1,6 @@
 """What the party can do next that the wiring would notice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
@@ -14,11 +14,24 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.replay.explore.atlas import AtlasZone, Chute, Crossing
-from delvelog.replay.explore.outlook import Outlook
+from delvelog.replay.explore.outlook import Outlook, counts_in
 from delvelog.replay.explore.readings import EVERY_ONE
 
 Deed = Literal[
-    "go", "open", "wedge", "take", "use", "buy", "sell", "hunt", "wait", "take up again", "drop", "pick up", "hand over"
+    "go",
+    "open",
+    "wedge",
+    "take",
+    "use",
+    "buy",
+    "sell",
+    "hunt",
+    "wait",
+    "take up again",
+    "drop",
+    "pick up",
+    "hand over",
+    "foil",
 ]
 LONGEST_FALL = 3
 
@@ -41,8 +54,10 @@ class Move(Frozen):
     spot: Spot
     where: str
     way: Crossing | None = None
-    # A feature's, item's or monster's id.
+    # A feature's, item's or monster's id, or the name that a game's state has for a trap.
     thing: str = ""
+    # How many of an item that is dropped the party goes on carrying.
+    keeps: int = 0
     offer: Offer | None = None
     timer: Timer | None = None
     harmless: bool = False
@@ -55,6 +70,13 @@ class Move(Frozen):
     # Of the dice that the wiring can tell apart, those that don't fall the usual way: each one's place, and its face.
     dice: frozenset[tuple[int, int]] = frozenset()
     tactic: Tactic = Tactic()
+    # The pointers of the consequences that an indulged party is spared.
+    spared: frozenset[str] = frozenset()
+
+    @property
+    def variant(self) -> Hashable:
+        """What tells it from the other ways in which the same deed may go."""
+        return self.circumstances, self.dice, self.tactic, self.spared
 
     @property
     def is_mishap(self) -> bool:
@@ -195,7 +217,7 @@ def _with_the_packs(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
     """What can be done on any cell of a dungeon. `spots` has one of each zone in reach, the nearest first."""
     if not spots:
         return
-    wiring, state, atlas, levels = outlook.wiring, outlook.state, outlook.atlas, outlook.wiring.outline.levels
+    wiring, state, levels = outlook.wiring, outlook.state, outlook.wiring.outline.levels
     for item_id in outlook.carried:
         if watches := wiring.waiting.get(story.ItemAcquired(item_id)):
             yield from _watched(outlook, Move("take up again", spots[0], watches[0].where, thing=item_id), watches)
@@ -210,21 +232,31 @@ def _with_the_packs(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
     for item_id in wiring.taken_from_the_first if len(state.living) > 1 else ():
         if item_id in outlook.carried:
             yield Move("hand over", spots[0], levels[spots[0][0]], thing=item_id)
+    yield from (_with_the_heap if wiring.has_one_heap else _with_the_piles)(outlook, spots)
+
+
+def _with_the_heap(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
+    wiring, levels, dropped = outlook.wiring, outlook.wiring.outline.levels, outlook.dropped()
+    for item_id in wiring.droppable:
+        for keeps in range(min(outlook.carried[item_id], wiring.items[item_id])):
+            yield from (Move("drop", each, levels[each[0]], thing=item_id, keeps=keeps) for each in spots)
+        for each in spots[: None if wiring.is_a_burden(item_id) else 1] if item_id in dropped else ():
+            yield Move("pick up", each, levels[each[0]], thing=item_id)
+
+
+def _with_the_piles(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
+    wiring, state, atlas, levels = outlook.wiring, outlook.state, outlook.atlas, outlook.wiring.outline.levels
     for item_id in wiring.droppable:
         for each in spots if item_id in outlook.carried and _is_worth_dropping(outlook, item_id) else ():
             yield Move("drop", each, levels[each[0]], thing=item_id)
     for key, here in state.levels.items() if wiring.droppable else ():
         for cell, pile in here.piles.items():
             near = atlas.zone((key, cell)) in outlook.zones if outlook.roams else (key, cell) == spots[0]
-            item_ids = (*(lot.item_id for lot in pile.items), *(gem.instance_id for gem in pile.valuables))
-            if near and any(catalog_id(state, each) in wiring.droppable for each in item_ids):
+            if near and any(each in wiring.droppable for each in counts_in(state, pile)):
                 yield Move("pick up", (key, cell), levels[key])
 
 
 def _is_worth_dropping(outlook: Outlook, item_id: str) -> bool:
     """One hidden store of an endless supply is enough to keep it from being taken."""
-    wiring, state = outlook.wiring, outlook.state
-    if wiring.items[item_id] == EVERY_ONE or wiring.is_a_burden(item_id):
-        return True
-    lots = (lot for level in state.levels.values() for pile in level.piles.values() for lot in pile.items)
-    return all(catalog_id(state, lot.item_id) != item_id for lot in lots)
+    wiring = outlook.wiring
+    return wiring.items[item_id] == EVERY_ONE or wiring.is_a_burden(item_id) or item_id not in outlook.dropped()

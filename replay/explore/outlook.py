@@ -10,6 +10,7 @@ from delvelog.domain.adventure.routes import IN_TOWN
 from delvelog.domain.adventure.story import same_value
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.base.values import FlagValue
+from delvelog.domain.content.goods import Goods
 from delvelog.domain.rules.places.gates import catalog_id, holds
 from delvelog.domain.rules.places.layout import UNTOUCHED, stands_open
 from delvelog.domain.rules.story.quests import quest_status
@@ -30,6 +31,13 @@ def carried(state: State, members: Iterable[Member] | None = None) -> Counter[st
             counts[catalog_id(state, each.item_id)] += each.quantity
         for gem in member.inventory.valuables:
             counts[catalog_id(state, gem.instance_id)] += 1
+    return counts
+
+
+def counts_in(state: State, pile: Goods) -> Counter[str]:
+    counts = Counter(catalog_id(state, gem.instance_id) for gem in pile.valuables)
+    for lot in pile.items:
+        counts[catalog_id(state, lot.item_id)] += lot.quantity
     return counts
 
 
@@ -54,7 +62,9 @@ class Outlook:
         self.roams = not self.swinging and state.mode != "victory"
         # The zones, as bits.
         self.region = self._spread() if self.roams else 1 << self.zones[0].number
-        self.facts = frozenset(self._facts())
+        # The facts of what lies dropped.
+        self.heaps = frozenset(self._heaps() if self.wiring.droppable else ())
+        self.facts = self.heaps.union(self._facts())
         # All but the money, which a real game spends on torches too.
         self.story = self.facts, self.region, None if self.roams else self.spot
         self.money = self._money()
@@ -227,16 +237,22 @@ class Outlook:
                 swings = door.swings and (is_open or (key, edge) in wiring.door_settings)
                 if door.wedged or swings or is_open != state.world.floors[key].doors[edge].starts_open:
                     yield "door", key, edge, is_open, door.wedged, swings
-        for cell, pile in level.piles.items() if wiring.droppable else ():
-            for item_id, quantity in (
-                *((lot.item_id, lot.quantity) for lot in pile.items),
-                *((gem.instance_id, 1) for gem in pile.valuables),
-            ):
-                if (name := catalog_id(state, item_id)) in wiring.droppable:
-                    # Counting each heap of an endless supply would multiply the positions by the zones.
-                    yield (
-                        "dropped",
-                        self.atlas.zone((key, cell)).number,
-                        name,
-                        quantity if wiring.items[name] == EVERY_ONE else 1,
-                    )
+
+    def dropped(self) -> Counter[str]:
+        piles = (pile for level in self.state.levels.values() for pile in level.piles.values())
+        return counts_in(self.state, sum(piles, Goods()))
+
+    def _heaps(self) -> Iterator[Hashable]:
+        state, items, droppable = self.state, self.wiring.items, self.wiring.droppable
+        if self.wiring.has_one_heap:
+            yield from (
+                ("dropped", name, min(n, items[name])) for name, n in self.dropped().items() if name in droppable
+            )
+            return
+        for key, level in state.levels.items():
+            for cell, pile in level.piles.items():
+                zone = self.atlas.zone((key, cell)).number
+                for name, count in counts_in(state, pile).items():
+                    if name in droppable:
+                        # Counting each pile of an endless supply would multiply the positions by the zones.
+                        yield "dropped", zone, name, count if items[name] == EVERY_ONE else 1

@@ -3,7 +3,8 @@
 A real game has a clock and its own dice, so it may leave the line. A party that plays to win then plans afresh.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from delvelog.domain import commands as cmd
@@ -12,7 +13,7 @@ from delvelog.domain.adventure import story
 from delvelog.domain.adventure.outline import Timer
 from delvelog.domain.adventure.routes import Routes, Spot
 from delvelog.domain.base.grid import Direction
-from delvelog.domain.content.goods import WORTH_CP, Coins
+from delvelog.domain.content.goods import GP, WORTH_CP, Coins
 from delvelog.domain.content.terms import DAY, TURN
 from delvelog.domain.game import Game
 from delvelog.domain.rules.creatures.figures import trait
@@ -50,6 +51,8 @@ class Performance(Players):
         self._outlook: Outlook | None = None
         self._outlook_at = 0
         self._plays_to_win = self._is_off_the_line = False
+        # How often the party has failed to come to each position.
+        self._setbacks = Counter[Hashable]()
         # The last timer that changed the game when the party was not waiting for it.
         self.overtaken_by: Timer | None = None
 
@@ -80,13 +83,27 @@ class Performance(Players):
         self._follow(line)
 
     def _stock_up(self, line: Sequence[Trail]) -> None:
+        """With the coins that the line's own purchases and prices leave."""
         wanted = {SPIKES: sum(each.move.deed == "wedge" for each in line)}
         if story.EffectActive(LIGHT) in self.wiring.circumstances:
             wanted |= {TINDER: 1, TORCH: 2 * len(line)}
+        shop, moves = self.state.catalog.equipment, [each.move for each in line]
+        owed = sum(GP * shop[each.thing].cost_gp for each in moves if each.deed == "buy")
+        owed += sum(each.offer.price.value_cp for each in moves if each.offer)
         for item_id, count in wanted.items():
             with suppress(Impossible):
                 while carried(self.state)[item_id] < count:
+                    if 0 <= coin_of(self.state) - owed < GP * shop[item_id].cost_gp:
+                        break
                     self.buy(item_id)
+
+    def buy_kit(self, item_ids: Iterable[str]) -> None:
+        """Each that the party lacks and can pay for."""
+        for item_id in item_ids:
+            with suppress(Impossible):
+                if item_id not in carried(self.state):
+                    self.buy(item_id)
+        self.means = sure_means(self.state)
 
     def _follow(self, line: Sequence[Trail]) -> None:
         for each in line:
@@ -122,13 +139,29 @@ class Performance(Players):
 
         needs_luck = line.upshot.rolled or move.tactic != Tactic() or move.deed == "hunt"
         try:
-            self.attempt(
+            self._attempt_warily(
                 move, circumstances, went_to_plan, MORE_TRIES if needs_luck and not self._plays_to_win else TRIES
             )
         except Unlucky:
-            if not (needs_luck and self._plays_to_win):
+            self._setbacks[line.story] += 1
+            if not self._plays_to_win or (not needs_luck and self._setbacks[line.story] > 1):
                 raise
             self.attempt(move, circumstances, went_well_enough, MORE_TRIES)
+
+    def _attempt_warily(self, move: Move, circumstances: Circumstances, check: Callable[[], bool], tries: int) -> None:
+        """If a trap has spoilt every try, a party that plays to win makes that trap safe, and plans afresh."""
+        self.sprung = None
+        try:
+            self.attempt(move, circumstances, check, tries)
+        except Unlucky:
+            if not (self.sprung and self._plays_to_win):
+                raise
+            with suppress(Impossible):
+                foil = Move("foil", move.spot, move.where, thing=self.sprung)
+                self.attempt(foil, {story.EffectActive(LIGHT): True}, lambda: True, MORE_TRIES)
+                raise Diverted from None
+            self.move = move
+            raise
 
     def begin_try(self) -> None:
         self._search.clock.check()
@@ -168,7 +201,7 @@ class Performance(Players):
             set_off = any(len(batch) > 1 for batch in self.batches[sent:])
             return spot_of(self.state) == way.end and (not set_off or self.outlook().facts == outlook.facts)
 
-        self.attempt(
+        self._attempt_warily(
             Move("go", way.start, way.where, way), {}, lambda: is_as_it_was() or self._was_overtaken(sent), TRIES
         )
         is_unchanged = is_as_it_was()
@@ -189,6 +222,15 @@ class Performance(Players):
         ):
             return True
         return bool(way.chutes) or not all_hold(self.state, way.needs)
+
+    def buy(self, item_id: str) -> None:
+        """If no one purse is enough, the party pools its coins."""
+        buyer, *others = self.state.living
+        price = GP * self.state.catalog.equipment[item_id].cost_gp
+        if max(each.inventory.purse.value_cp for each in self.state.living) < price <= coin_of(self.state):
+            for each in (each for each in others if each.inventory.purse.count):
+                self.send(cmd.GiveItems(each.id, buyer.id, coins=each.inventory.purse))
+        super().buy(item_id)
 
     def wedge(self, direction: Direction) -> None:
         self.send(cmd.WedgeDoor(direction))

@@ -209,7 +209,7 @@ class Readings:
             for each, enough in self.items.items()
             if each in self.in_the_shop
         ]
-        self.outlay = sum(prices)
+        self.outlay = sum(prices) + self.means.savings_cp
         self.fines = [each for each in self.consequences if isinstance(each, cmd.TakeCoins)]
         fined = len(opening.party) * sum(map(fine_cp, self.fines))
         self.counts_coins = self.outlay > 0 and coin_of(opening) + self.means.windfall_cp < self.outlay + fined

@@ -12,10 +12,12 @@ from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Adventure, Area, Boundary, Level, Price, Trap, Wandering
 from delvelog.domain.adventure.outline import Timer
 from delvelog.domain.adventure.routes import IN_TOWN
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.dice import seeded
 from delvelog.domain.base.grid import Direction, LevelKey
-from delvelog.domain.content.goods import Coins
+from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.content.terms import Stance
+from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.domain.state import State, clone, evolve
 from delvelog.replay.explore.atlas import Atlas, spot_of
 from delvelog.replay.explore.luck import Circumstances, Players
@@ -50,6 +52,7 @@ class Stage:
 
     def __init__(self, wiring: Wiring) -> None:
         self._wiring, adventure = wiring, wiring.world.adventure
+        self._worlds: dict[frozenset[str], World] = {}
         has_prices = any(offer.price.value_cp for offers in wiring.outline.offers.values() for offer in offers)
         live = {each.where for each in wiring.live(wiring.watches)}
         dungeons = tuple(
@@ -67,6 +70,24 @@ class Stage:
             quests=self._rewired(adventure.quests),
         )
 
+    def world_without(self, spared: frozenset[str]) -> World:
+        """Less the consequences at those pointers."""
+
+        def kept(where: str, commands: tuple[story.Consequence, ...]) -> tuple[story.Consequence, ...]:
+            return tuple(each for at, each in enumerate(commands) if f"{where}/{at}" not in spared)
+
+        if spared not in self._worlds:
+            triggers = tuple(
+                replace(each, consequences=kept(f"/triggers/{at}/consequences", each.consequences))
+                for at, each in enumerate(self.adventure.triggers)
+            )
+            quests = tuple(
+                replace(each, rewards=kept(f"/quests/{at}/rewards", each.rewards))
+                for at, each in enumerate(self.adventure.quests)
+            )
+            self._worlds[spared] = World(replace(self.adventure, triggers=triggers, quests=quests))
+        return self._worlds[spared]
+
     def _level(self, key: LevelKey, level: Level) -> Level:
         return replace(level, wandering=Wandering(0), areas=tuple(self._area(key, each) for each in level.areas))
 
@@ -79,7 +100,8 @@ class Stage:
     def _trigger(self, trigger: story.Trigger, is_idle: bool) -> story.Trigger:
         if is_idle:
             kept = (each for each in trigger.conditions if not self._wiring.circumstances_in([each]))
-            trigger = replace(trigger, conditions=tuple(kept), chance_in_six=None)
+            idle = tuple(filter(self._wiring.is_idle, trigger.consequences))  # it has others only if it never fires
+            trigger = replace(trigger, conditions=tuple(kept), chance_in_six=None, consequences=idle)
         staged: story.Trigger = self._rewired(trigger)
         return staged
 
@@ -112,8 +134,12 @@ class Stage:
 
 
 class Rehearsal(Players):
-    def __init__(self, atlas: Atlas, state: State, move: Move) -> None:
+    def __init__(self, atlas: Atlas, stage: Stage, state: State, move: Move) -> None:
         """Raises `Impossible`."""
+        world = state.world
+        if move.spared:
+            state = clone(state)
+            state.world = stage.world_without(move.spared)
         if spot_of(state) != move.spot:
             state = clone(state)
             if move.spot == IN_TOWN:
@@ -130,6 +156,7 @@ class Rehearsal(Players):
             each: usual != (each in move.circumstances) for each, usual in self.wiring.circumstances.items()
         }
         self.attempt(move, circumstances, lambda: True, TRIES)
+        self.state.world = world
 
     def begin_try(self) -> None:
         super().begin_try()
@@ -139,7 +166,7 @@ class Rehearsal(Players):
         """The usual luck is the most monsters, the least roll for a flag, each chance met and each save made."""
         if stream == CHANCE or (stream == COUNT and not self.state.encounter):
             self.rolled.append((stream, sides))
-            return self._faces.get(len(self.rolled) - 1, usual_face(stream, sides))
+            return min(sides, self._faces.get(len(self.rolled) - 1, usual_face(stream, sides)))
         if stream == SAVE and not (self.move and self.move.chutes):
             if (SAVE, sides) not in self.rolled:  # one die stands for them all
                 self.rolled.append((SAVE, sides))
@@ -173,6 +200,21 @@ class Rehearsal(Players):
             )
         super().buy(item_id)
 
+    def pick_up(self, item_id: str) -> None:
+        """With one heap, all of that item comes to the party's feet, and every other heap stays where it is."""
+        if not self.wiring.has_one_heap:
+            super().pick_up(item_id)
+            return
+        state, heap = self.state, Goods()
+        for level in state.levels.values():
+            heap, level.piles = sum(level.piles.values(), heap), {}
+        wanted, rest = _parted(state, heap, item_id)
+        state.here.piles[state.cell] = wanted
+        super().pick_up(item_id)
+        if rest:
+            piles = next(iter(state.levels.values())).piles
+            piles[0, 0] = piles.get((0, 0), Goods()) + rest
+
     def meet(self, monster_id: str) -> None:
         self.send(cmd.SpawnMonsters(template_id=monster_id, count_fixed=1, distance_feet=30))
 
@@ -181,6 +223,19 @@ class Rehearsal(Players):
 
     def wait_for(self, timer: Timer) -> None:
         self.send(cmd.SetFlag(_flag_for(timer), True))
+
+
+def _parted(state: State, heap: Goods, item_id: str) -> list[Goods]:
+    """That item, and the others."""
+    return [
+        Goods(
+            items=tuple(each for each in heap.items if (catalog_id(state, each.item_id) == item_id) is is_it),
+            valuables=tuple(
+                each for each in heap.valuables if (catalog_id(state, each.instance_id) == item_id) is is_it
+            ),
+        )
+        for is_it in (True, False)
+    ]
 
 
 def usual_face(stream: str, sides: int) -> int:

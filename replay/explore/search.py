@@ -20,7 +20,7 @@ from delvelog.replay.explore.atlas import Atlas, AtlasZone
 from delvelog.replay.explore.meetings import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, moves
 from delvelog.replay.explore.outlook import Outlook
-from delvelog.replay.explore.rehearsal import COUNT, Rehearsal
+from delvelog.replay.explore.rehearsal import COUNT, Rehearsal, Stage
 from delvelog.replay.explore.sightings import Sightings
 from delvelog.replay.explore.variations import Upshot, is_group, variations
 
@@ -34,11 +34,13 @@ class OutOfTime(Exception):
 
 
 class Deadline:
+    """It counts this thread's processor time, so that a verdict doesn't depend on what else the machine is doing."""
+
     def __init__(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
+        self._deadline = time.thread_time() + seconds
 
     def check(self) -> None:
-        if time.monotonic() > self._deadline:
+        if time.thread_time() >= self._deadline:
             raise OutOfTime
 
     def stop(self) -> None:
@@ -88,8 +90,22 @@ class SearchEdge(Struct, frozen=True):
     line: list[Trail]
 
 
+class News:
+    """The zones in which each fact has been seen to hold, for each state of the quests."""
+
+    def __init__(self) -> None:
+        self._regions: dict[Hashable, int] = {}
+
+    def is_in(self, outlook: Outlook) -> bool:
+        """Where things were dropped is no news, since every zone would give some."""
+        done, region, regions = outlook.objectives_done, outlook.region, self._regions
+        new = [each for each in outlook.facts - outlook.heaps if region & ~regions.get((done, each), 0)]
+        regions.update(((done, each), region | regions.get((done, each), 0)) for each in new)
+        return bool(new)
+
+
 class PositionSearch:
-    def __init__(self, atlas: Atlas, opening: State, clock: Deadline) -> None:
+    def __init__(self, atlas: Atlas, stage: Stage, opening: State, clock: Deadline) -> None:
         """`opening` is a fresh game of the staged adventure."""
         self.atlas, self.wiring, self.clock = atlas, atlas.wiring, clock
         self._nodes: dict[Hashable, Node] = {}
@@ -100,7 +116,7 @@ class PositionSearch:
         self.has_risk = False
         # By its source, the first line on which the game cut off each trigger or quest.
         self.cut_off: dict[str, Trail] = {}
-        self._staged = opening
+        self._stage, self._staged = stage, opening
         self.start = self.position_of(opening)
 
     def _look(self, state: State) -> Outlook:
@@ -126,7 +142,7 @@ class PositionSearch:
         self.clock.check()
         self.moves_made += 1
         try:
-            played = Rehearsal(self.atlas, position.outlook.state, move)
+            played = Rehearsal(self.atlas, self._stage, position.outlook.state, move)
         except Impossible as error:
             self.seen.note_failure(position.outlook, move, was_unlucky=isinstance(error, Unlucky))
             return None
@@ -164,6 +180,12 @@ class PositionSearch:
             ),
             rolled=played.rolled,
             asked=tuple(asked),
+            fallible=tuple(
+                where
+                for each in live
+                if not after.is_pending(each) or each.owner.id in fired
+                for where in wiring.fallible(each)
+            ),
             missed=tuple(
                 each
                 for each in live
@@ -173,7 +195,7 @@ class PositionSearch:
 
     def outcomes(self, position: Position, move: Move, *, at_its_best: bool = True) -> Iterator[Position]:
         """Each position that the move may lead to, by the dice, the circumstances and the party's tactic."""
-        pending, tried, found = deque([move]), {(move.circumstances, move.dice, move.tactic)}, set[Hashable]()
+        pending, tried, found = deque([move]), {move.variant}, set[Hashable]()
         while pending:
             if not (after := self.make(position, pending.popleft())) or not after.line:
                 continue
@@ -181,12 +203,12 @@ class PositionSearch:
                 found.add(after.outlook.key)
                 yield after
             for each in variations(self.wiring, after.line.move, after.line.upshot, at_its_best=at_its_best):
-                if (way := (each.circumstances, each.dice, each.tactic)) in tried:
+                if each.variant in tried:
                     continue
                 if len(tried) >= MOST_VARIATIONS:
                     self.seen.cut_short.setdefault(move.where, move)
                     break
-                tried.add(way)
+                tried.add(each.variant)
                 pending.append(each)
 
     def gains(self, position: Position, move: Move) -> Position | None:
@@ -240,6 +262,11 @@ class PositionSearch:
     def first(self) -> Node:
         return self.node(self.settled(self.start))
 
+    def positions(self) -> Iterator[Position]:
+        """Each settled one that play can come to, some more than once."""
+        yield self.first.position
+        yield from (edge.end.position for _, edge in self.walk(self.first))
+
     def position_in(self, zone: AtlasZone) -> Position | None:
         """The first that was found from which the party can walk to a zone."""
         positions = (each.position for each in self._nodes.values())
@@ -259,10 +286,14 @@ class PositionSearch:
         return bool(self.wiring.givers) or not self.seen.fired.issuperset(move.sets_off)
 
     def walk(self, first: Node, *, to_win: bool = False) -> Iterator[tuple[Node, SearchEdge]]:
-        """Every edge that play can come to, going on first from wherever the party has seen and done most."""
+        """Every edge that play can come to.
+
+        It goes on first from the positions that showed something new, and of those from wherever the party has seen and
+        done most.
+        """
         order = count()
-        heap = [(0, next(order), first, 0, first.position.outlook.region)]
-        met = {first}
+        heap = [((False, 0), next(order), first, 0, first.position.outlook.region)]
+        met, news = {first}, News()
         while heap:
             self.clock.check()
             rank, place, node, index, seen = heapq.heappop(heap)
@@ -276,7 +307,14 @@ class PositionSearch:
                 outlook = edge.end.position.outlook
                 seen |= outlook.region
                 progress = seen.bit_count() + outlook.objectives_done
-                heapq.heappush(heap, (-progress, next(order), edge.end, 0, seen))
+                heapq.heappush(heap, ((not news.is_in(outlook), -progress), next(order), edge.end, 0, seen))
+
+    def ends_within(self, most_moves: int) -> bool:
+        """Whether the search for a win does. What it has found is kept."""
+        edges = (edge for _, edge in self.walk(self.first, to_win=True))
+        last = self.moves_made + most_moves
+        end = next((each.end for each in edges if each.end.can_win or self.moves_made > last), None)
+        return not end or bool(end.can_win)
 
     def way_to_win(self, first: Node) -> Node | None:
         """A node that is won, or known to lead to a win."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story, words
-from delvelog.domain.adventure.outline import Spawn, Timer, Watch, candidates_of, destination, traps_of
+from delvelog.domain.adventure.outline import Timer, Watch, candidates_of
 from delvelog.domain.adventure.prospects import Prospects
 from delvelog.domain.adventure.routes import landing
 from delvelog.domain.base.grid import LevelKey
@@ -153,25 +153,25 @@ class Sightings:
 
     def _by_rare_luck(self) -> Iterator[Doubt]:
         wiring, world = self._wiring, self._wiring.world
-        levels, base = world.levels.values(), world.base_catalog
-        has_wanderers = any(each.wandering.chance_in_six for each in levels)
+        base = world.base_catalog
         for item_id, enough in wiring.items.items() if may_find_items(wiring.outline) else ():
             is_rolled = item_id in base.magic_items or (item_id in base.equipment and item_id not in wiring.in_the_shop)
             if is_rolled and (item_id not in self.held or enough > 1):
                 yield Doubt(f"Rolled treasure might hold {words.item(world, item_id)}.", is_slight=True)
-        has_monsters = has_wanderers or any(area.encounter for each in levels for area in each.areas)
-        for watch in filter(self.has_acted, wiring.live(wiring.watches)):
-            may_meet = has_monsters if isinstance(watch.pattern, story.FeatureUsed) else has_wanderers
-            if may_meet and any(isinstance(each, Spawn) or destination(each) for each in watch.consequences):
-                reason = f"Monsters might be there just as {words.watch(watch)} acts, and so change what it does."
-                yield Doubt(reason, is_slight=True)
-        has_dangers = has_monsters or any(map(traps_of, levels))
-        for item_id in filter(self.held.__contains__, wiring.items) if has_dangers else ():
-            if wiring.taken[item_id]:
-                reason = f"`take_item` would miss {words.item(world, item_id)} in the pack of a member who had died."
-                yield Doubt(reason, is_slight=True)
+        yield from () if wiring.means.is_indulged else self._of_consequences()
         if len(wiring.chutes) > LONGEST_FALL and any(map(self._falls_far, wiring.chutes.values())):
             yield Doubt(f"The search followed no fall through more than {LONGEST_FALL} chutes.", is_slight=True)
+
+    def _of_consequences(self) -> Iterator[Doubt]:
+        wiring = self._wiring
+        for watch in filter(self.has_acted, wiring.live(wiring.watches)):
+            if any(wiring.may_be_stopped(watch, each) for each in watch.consequences):
+                reason = f"Monsters might be there just as {words.watch(watch)} acts, and so change what it does."
+                yield Doubt(reason, is_slight=True)
+        for item_id in filter(self.held.__contains__, wiring.items) if wiring.may_lose_a_member else ():
+            if wiring.taken[item_id]:
+                name = words.item(wiring.world, item_id)
+                yield Doubt(f"`take_item` would miss {name} in the pack of a member who had died.", is_slight=True)
 
     def _falls_far(self, chute: Slide) -> bool:
         for _ in range(LONGEST_FALL):

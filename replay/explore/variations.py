@@ -33,6 +33,8 @@ class Upshot(Struct, frozen=True):
     rolled: list[tuple[str, int]]
     # The circumstances that something asked about.
     asked: tuple[story.Alternative, ...]
+    # The pointers of the consequences that were carried out, and that rare luck might have stopped.
+    fallible: tuple[str, ...]
     # What waited for one of its events, and was not ready.
     missed: tuple[Watch, ...]
 
@@ -44,6 +46,7 @@ def variations(wiring: Wiring, move: Move, upshot: Upshot, *, at_its_best: bool)
     for circumstance in upshot.asked:
         if at_its_best or is_easily_changed(circumstance):
             yield replace(move, circumstances=move.circumstances ^ {circumstance})
+    yield from (replace(move, spared=move.spared | {each}) for each in upshot.fallible)
     kinds = [each for each in upshot.met if each in wiring.monsters or None in wiring.monsters]
     touchy = [each for each in kinds if not wiring.is_welcome(story.MonsterDefeated(each))]
     for dice in _other_dice(wiring, move, upshot, touchy, at_its_best=at_its_best):

@@ -29,8 +29,9 @@ from delvelog.domain.adventure.outline import (
 from delvelog.domain.adventure.treasure import placed_cp, worth_cp
 from delvelog.domain.base.grid import Cell, Edge, LevelKey, sides_of
 from delvelog.domain.rules.places.gates import CALM
+from delvelog.domain.rules.places.layout import SPIKES
 from delvelog.domain.state import State
-from delvelog.replay.explore.means import Means
+from delvelog.replay.explore.means import LIGHT, TINDER, TOOLS, TORCH, Means
 from delvelog.replay.explore.readings import Readings
 
 
@@ -52,6 +53,11 @@ def gifts(watch: Watch) -> Iterator[story.Consequence]:
 class Wiring(Readings):
     def __init__(self, outline: Outline, means: Means, opening: State) -> None:
         super().__init__(outline, means, opening)
+        levels = self.world.levels.values()
+        self.has_wanderers = any(each.wandering.chance_in_six for each in levels)
+        self.has_lairs = any(area.encounter for each in levels for area in each.areas)
+        has_dangers = self.has_wanderers or self.has_lairs or any(map(traps_of, levels))
+        self.may_lose_a_member = has_dangers and (len(opening.party) > 1 or bool(self.world.adventure.characters))
         self.placings = list(filter(None, map(destination, self.consequences)))
         # The traps that move the party, with where each puts it.
         self.chutes = {
@@ -89,6 +95,8 @@ class Wiring(Readings):
         self.harmful: set[str] = set()
         self.droppable: list[str] = []
         self._find_the_harmful()
+        # Whether all that the party has dropped of an item is one heap, which it can pick up anywhere.
+        self.has_one_heap = means.is_indulged and not any(map(self._minds_how_it_is_picked_up, self.droppable))
         self.caches = {
             key
             for key, each in outline.fixtures.items()
@@ -116,6 +124,37 @@ class Wiring(Readings):
         }
         self.is_won_at_home = any(
             each.concludes_adventure and each.wins_on == "return" for each in self.world.quests.values()
+        )
+
+    def _minds_how_it_is_picked_up(self, item_id: str) -> bool:
+        is_awaited = bool(self.live(self.waiting.get(story.ItemAcquired(item_id), ())))
+        return is_awaited and (len(self.droppable) > 1 or self.items[item_id] > 1)
+
+    def fallible(self, watch: Watch) -> list[str]:
+        """The pointers of its consequences that an indulged party may be spared."""
+        if not self.means.is_indulged:
+            return []
+        found = self.outline.consequences_of(watch).items()
+        return [where for where, each in found if self.may_be_stopped(watch, each) or self.may_miss(each)]
+
+    def may_be_stopped(self, watch: Watch, command: story.Consequence) -> bool:
+        """Whether monsters may be there as it acts, so that the game drops this consequence."""
+        has_lairs = isinstance(watch.pattern, story.FeatureUsed) and self.has_lairs
+        return (self.has_wanderers or has_lairs) and bool(isinstance(command, Spawn) or destination(command))
+
+    def may_miss(self, command: story.Consequence) -> bool:
+        """Whether it takes an item, which a member who has died may have in their pack."""
+        return isinstance(command, cmd.TakeItem) and command.item_id in self.items and self.may_lose_a_member
+
+    def kit(self) -> list[str]:
+        """What the shop sells that might open a way, the most useful first."""
+        doors = [door for key in self.world.levels for door in self.world.floors[key].doors.values()]
+        hides = any(way.hidden for level in self.world.levels.values() for way in level.transitions)
+        hides = hides or any(each.feature.hidden for each in self.outline.fixtures.values())
+        has_locks = self.means.picks_locks and any(each.locked for each in doors)
+        is_dark = story.EffectActive(LIGHT) in self.circumstances or any(each.kind == "secret" for each in doors)
+        return (
+            [TINDER, TORCH] * (is_dark or hides or has_locks) + [SPIKES] * bool(self.fickle_doors) + [TOOLS] * has_locks
         )
 
     def _springs_a_chute(self, key: LevelKey, edge: Edge) -> bool:

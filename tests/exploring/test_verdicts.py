@@ -105,7 +105,7 @@ def test_monsters_that_attack_at_once_can_be_left_until_the_quest_has_begun():
     [
         (fighters(2, gp=100), "unwinnable"),
         (fighters(1, gp=100, class_id="thief"), "winnable"),
-        (fighters(1, gp=0, class_id="thief"), "unknown"),
+        (fighters(1, gp=0, class_id="thief"), "unwinnable"),
         (fighters(1, gp=100, class_id="magic_user"), "unknown"),
         ([fighters(1, class_id="magic_user")[0] | {"level": 3, "xp": 5_000, "spell_book": ["knock"]}], "winnable"),
     ],
