@@ -10,7 +10,6 @@ from pkgutil import iter_modules
 
 import msgspec
 import pytest
-import typer
 
 import delvelog
 from delvelog import cli
@@ -149,7 +148,7 @@ def test_users_text_stays_text_in_a_terminal_and_a_spreadsheet(run):
 
 def test_the_library_loads_nothing_of_the_command_line():
     loaded = (
-        "import sys, delvelog, delvelog.replay; print({'typer', 'rich', 'hypothesis', 'psycopg'} & set(sys.modules))"
+        "import sys, delvelog, delvelog.replay; print({'click', 'rich', 'hypothesis', 'psycopg'} & set(sys.modules))"
     )
     assert (
         subprocess.run([sys.executable, "-c", loaded], capture_output=True, text=True, check=True).stdout == "set()\n"
@@ -179,7 +178,7 @@ def test_help_lists_every_verb_once_under_its_job_and_in_whole_sentences(run):
     assert "..." not in listing.partition("Options:")[2]
     for module in iter_modules(cli.__path__):
         import_module(f"delvelog.cli.{module.name}")
-    assert sorted(re.findall(r"(?m)^  ([a-z]+)  ", listing)) == sorted(typer.main.get_group(cli.app).commands)
+    assert sorted(re.findall(r"(?m)^  ([a-z]+)  ", listing)) == sorted(cli.app.commands)
 
 
 def test_a_verb_loads_only_what_it_needs(run):

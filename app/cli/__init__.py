@@ -1,4 +1,4 @@
-"""The command line. Typer and Rich are loaded here and nowhere else."""
+"""The command line. Click and Rich are loaded here and nowhere else."""
 
 import sys
 

@@ -2,12 +2,11 @@
 
 import secrets
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from delvelog import schemas
-from delvelog.cli.common import ForceOption, JsonOption, PlacementPath, SettingPath, adventure_file
+from delvelog.cli.common import PATH, adventure_file, force_option, json_option, placement_option, setting_option
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.verbs import app
@@ -20,16 +19,15 @@ from delvelog.stores.files import writing
 
 
 @app.command()
-def check(
-    adventure: Path,
-    json: JsonOption = False,
-    map_: Annotated[bool, typer.Option("--map", help="Draw each level, with its secrets.")] = False,
-    referee: Annotated[
-        bool, typer.Option(help="With --no-referee, also warn of what only one could tell or settle.")
-    ] = True,
-    setting: SettingPath = None,
-    placement: PlacementPath = None,
-) -> None:
+@click.argument("adventure", type=PATH)
+@json_option
+@click.option("--map", "map_", is_flag=True, help="Draw each level, with its secrets.")
+@click.option(
+    "--referee/--no-referee", default=True, help="With --no-referee, also warn of what only one could tell or settle."
+)
+@setting_option
+@placement_option
+def check(adventure: Path, json: bool, map_: bool, referee: bool, setting: Path | None, placement: Path | None) -> None:
     """Validate an adventure document. Exits with 1 if it has faults, and lists each with its line and place."""
     from delvelog.importers.check import check_adventure  # slow to import
 
@@ -42,7 +40,7 @@ def check(
             print_json(result)
         else:
             complain("\n".join(map(plain, faults)))
-        raise typer.Exit(1)
+        raise SystemExit(1)
     levels = [(dungeon.id, level) for dungeon in loaded.dungeons for level in dungeon.levels]
     counts = {
         "dungeons": len(loaded.dungeons),
@@ -69,16 +67,15 @@ def check(
 
 
 @app.command()
-def convert(
-    source: Annotated[Path, typer.Argument(metavar="MAP", help="A JSON export of One Page Dungeon.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The adventure to write.")],
-    stock: Annotated[
-        int | None, typer.Option(min=1, max=100, metavar="LEVEL", help="Stock it as a dungeon level of this depth.")
-    ] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="For the stocking. Any, if left out.")] = None,
-    force: ForceOption = False,
-    json: JsonOption = False,
-) -> None:
+@click.argument("source", type=PATH, metavar="MAP", help="A JSON export of One Page Dungeon.")
+@click.option("--out", "-o", type=PATH, required=True, help="The adventure to write.")
+@click.option(
+    "--stock", type=click.IntRange(min=1, max=100), metavar="LEVEL", help="Stock it as a dungeon level of this depth."
+)
+@click.option("--seed", type=click.IntRange(min=0), help="For the stocking. Any, if left out.")
+@force_option
+@json_option
+def convert(source: Path, out: Path, stock: int | None, seed: int | None, force: bool, json: bool) -> None:
     """Make an adventure from a One Page Dungeon map."""
     if seed is not None and stock is None:
         raise InputError("--seed is for the stocking: give --stock LEVEL too")
@@ -99,14 +96,13 @@ def convert(
 
 
 @app.command()
-def generate(
-    out: Annotated[Path, typer.Option("--out", "-o", help="The adventure to write.")],
-    levels: Annotated[int, typer.Option(help="How many levels it has, from 1 to 20.")] = 3,
-    seed: Annotated[int | None, typer.Option(min=0, help="Any, if left out.")] = None,
-    setting: Annotated[bool, typer.Option("--setting", help="Make a region too, and place the dungeon in it.")] = False,
-    force: ForceOption = False,
-    json: JsonOption = False,
-) -> None:
+@click.option("--out", "-o", type=PATH, required=True, help="The adventure to write.")
+@click.option("--levels", default=3, help="How many levels it has, from 1 to 20.")
+@click.option("--seed", type=click.IntRange(min=0), help="Any, if left out.")
+@click.option("--setting", is_flag=True, help="Make a region too, and place the dungeon in it.")
+@force_option
+@json_option
+def generate(out: Path, levels: int, seed: int | None, setting: bool, force: bool, json: bool) -> None:
     """Make a stocked dungeon that can be won."""
     seed = secrets.randbelow(10**6) if seed is None else seed
     adventure = maps.generate(seed, levels)
@@ -122,9 +118,10 @@ def generate(
 
 
 @app.command()
-def schema(
-    name: Annotated[str, typer.Argument(help=f"One of {', '.join(schemas.SHAPES)}; or a command type.")] = "command",
-    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
-) -> None:
+@click.argument(
+    "name", default="command", help=f"One of {', '.join(schemas.SHAPES)}; or a command type. Left out, it is `command`."
+)
+@click.option("--json", is_flag=True, hidden=True)
+def schema(name: str, json: bool) -> None:
     """Print a JSON Schema."""
     print_json(schemas.schema(name, GIVEN))

@@ -3,23 +3,22 @@
 import sys
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import Annotated, get_args
+from typing import get_args
 
-import typer
+import click
 
 import delvelog
 from delvelog.cli import screens
 from delvelog.cli.common import (
-    DEFAULT_STORE,
-    AsOption,
-    AtOption,
-    JsonOption,
     Role,
-    SourceName,
-    StoreOption,
+    at_option,
     creature_id,
     history,
+    json_option,
     reader,
+    role_option,
+    source_argument,
+    store_option,
 )
 from delvelog.cli.output import plain, print_json
 from delvelog.cli.spreadsheets import Spreadsheet
@@ -40,23 +39,39 @@ Topic = StrEnum("Topic", list(get_args(Subject)))  # type: ignore[misc]
 
 
 @app.command()
+@source_argument
+@click.option("--after", type=int, help="Only entries after this one.")
+@click.option("--until", type=int, help="Only entries up to and with this one.")
+@click.option("--actor", help="Only what this actor sent, with its follow-ups.")
+@click.option("--source", "source_is", help="Such as trigger:lever, or just trigger.")
+@click.option("--code", help="An event code, or its start: combat.damage.")
+@click.option("--character", help="Only entries about this member, by id or name.")
+@click.option("--kind", help="Only facts of this kind, or its start: chat.")
+@click.option("--in-force", is_flag=True, help="Leave out undos, and what they undid.")
+@click.option("--since", help="From this ISO 8601 time; UTC unless it has a zone.")
+@click.option("--before", help="Up to this time.")
+@click.option("--follow", is_flag=True, help="Keep printing a session's entries as they come.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with a row for each event.")
+@role_option
+@store_option
+@json_option
 def log(
-    source: SourceName,
-    after: Annotated[int | None, typer.Option(help="Only entries after this one.")] = None,
-    until: Annotated[int | None, typer.Option(help="Only entries up to and with this one.")] = None,
-    actor: Annotated[str | None, typer.Option(help="Only what this actor sent, with its follow-ups.")] = None,
-    source_is: Annotated[str | None, typer.Option("--source", help="Such as trigger:lever, or just trigger.")] = None,
-    code: Annotated[str | None, typer.Option(help="An event code, or its start: combat.damage.")] = None,
-    character: Annotated[str | None, typer.Option(help="Only entries about this member, by id or name.")] = None,
-    kind: Annotated[str | None, typer.Option(help="Only facts of this kind, or its start: chat.")] = None,
-    in_force: Annotated[bool, typer.Option("--in-force", help="Leave out undos, and what they undid.")] = False,
-    since: Annotated[str | None, typer.Option(help="From this ISO 8601 time; UTC unless it has a zone.")] = None,
-    before: Annotated[str | None, typer.Option(help="Up to this time.")] = None,
-    follow: Annotated[bool, typer.Option("--follow", help="Keep printing a session's entries as they come.")] = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with a row for each event.")] = False,
-    role: AsOption = Role.referee,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    source: str,
+    after: int | None,
+    until: int | None,
+    actor: str | None,
+    source_is: str | None,
+    code: str | None,
+    character: str | None,
+    kind: str | None,
+    in_force: bool,
+    since: str | None,
+    before: str | None,
+    follow: bool,
+    as_csv: bool,
+    role: Role,
+    store: str,
+    json: bool,
 ) -> None:
     """Print the audit trail. With --json, a line for each entry."""
     if json and as_csv:
@@ -124,14 +139,13 @@ def _add_rows(sheet: Spreadsheet, entry: Entry | Told, actor: str | None, lines:
 
 
 @app.command()
-def why(
-    source: SourceName,
-    subject: Annotated[Topic, typer.Argument(help="What to explain.")],
-    of: Annotated[str | None, typer.Argument(help="A member's or an item's id or name, a flag's key or a seq.")] = None,
-    at: AtOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@source_argument
+@click.argument("subject", type=click.Choice(Topic), help="What to explain.")
+@click.argument("of", required=False, help="A member's or an item's id or name, a flag's key or a seq.")
+@at_option
+@store_option
+@json_option
+def why(source: str, subject: Topic, of: str | None, at: int | None, store: str, json: bool) -> None:
     """List the entries that made a figure what it is, each traced to its cause. With no member, the whole party's."""
     with history(source, store) as game:
         explanation = game.why(subject.value, of, at=at)  # type: ignore[arg-type]

@@ -3,13 +3,12 @@
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
-import typer
+import click
 
 import delvelog
 from delvelog.cli import screens
-from delvelog.cli.common import DEFAULT_STORE, ForceOption, JsonOption, SessionArgument, StoreOption, existing
+from delvelog.cli.common import PATH, existing, force_option, json_option, session_argument, store_option
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.projections.party import Party
@@ -24,14 +23,15 @@ LONGEST_DEMO = 20_000
 
 
 @app.command()
-def autoplay(
-    name: SessionArgument,
-    commands: Annotated[int, typer.Option(min=0, help="How many commands to play, at most.")] = 1_000,
-    seed: Annotated[int, typer.Option(help="The bot's seed. The dice keep the session's.")] = 0,
-    referee: Annotated[bool, typer.Option(help="Replace the dead, and make the rulings that keep play going.")] = True,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@session_argument
+@click.option("--commands", type=click.IntRange(min=0), default=1000, help="How many commands to play, at most.")
+@click.option("--seed", default=0, help="The bot's seed. The dice keep the session's.")
+@click.option(
+    "--referee/--no-referee", default=True, help="Replace the dead, and make the rulings that keep play going."
+)
+@store_option
+@json_option
+def autoplay(name: str, commands: int, seed: int, referee: bool, store: str, json: bool) -> None:
     """Let the bot play."""
     with existing(store) as engine:
         session = engine.session(name)
@@ -47,12 +47,11 @@ def autoplay(
 
 
 @app.command()
-def demo(
-    seed: Annotated[int, typer.Option(help="Another seed gives another party and another game.")] = 1,
-    keep: Annotated[Path | None, typer.Option(help="Write the game's log to this .jsonl file.")] = None,
-    force: ForceOption = False,
-    json: JsonOption = False,
-) -> None:
+@click.option("--seed", default=1, help="Another seed gives another party and another game.")
+@click.option("--keep", type=PATH, help="Write the game's log to this .jsonl file.")
+@force_option
+@json_option
+def demo(seed: int, keep: Path | None, force: bool, json: bool) -> None:
     """Play the two bundled adventures and the road between them, store, rebuild and verify the game, and show it."""
     with TemporaryDirectory() as folder, delvelog.open(Path(folder, "demo.db")) as engine:
         first = delvelog.load_adventure(bot.demo_adventure(), setting=demo_setting(), placement=PLACEMENTS["demo"])
@@ -81,7 +80,7 @@ def demo(
             print()
             say(f"Next: delvelog log {keep}" if keep else "To keep the log: delvelog demo --keep demo.jsonl")
     if not (same and verdict.ok):
-        raise typer.Exit(1)
+        raise SystemExit(1)
 
 
 def _show(game: History) -> None:

@@ -1,24 +1,23 @@
 """Verbs that take a session through the adventures of a campaign."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import delvelog
 from delvelog.cli.common import (
-    DEFAULT_STORE,
-    AtOption,
-    JsonOption,
-    PlacementPath,
-    SessionArgument,
-    SettingPath,
-    SourceName,
-    StoreOption,
+    PATH,
     adventure_file,
+    at_option,
     creature_id,
     existing,
     history,
+    json_option,
+    placement_option,
+    session_argument,
+    setting_option,
+    source_argument,
+    store_option,
 )
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
@@ -26,23 +25,30 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import ResumeAdventure
 from delvelog.domain.loader import party_document
 
-Actor = Annotated[str | None, typer.Option(help="Who is sending it.")]
-RequestIdOption = Annotated[str | None, typer.Option(help="Sent again with the same id, it runs once.")]
+actor_option = click.option("--actor", help="Who is sending it.")
+request_id_option = click.option("--request-id", help="Sent again with the same id, it runs once.")
 
 
 @app.command()
+@session_argument
+@click.argument("file", type=PATH, help="An adventure document, or the bundled `demo` or `sequel`.")
+@click.option("--adventure-id", "--id", help="Its id in the campaign; its name if left out.")
+@setting_option
+@placement_option
+@actor_option
+@request_id_option
+@store_option
+@json_option
 def begin(
-    name: SessionArgument,
-    file: Annotated[Path, typer.Argument(help="An adventure document, or the bundled `demo` or `sequel`.")],
-    adventure_id: Annotated[
-        str | None, typer.Option("--adventure-id", "--id", help="Its id in the campaign; its name if left out.")
-    ] = None,
-    setting: SettingPath = None,
-    placement: PlacementPath = None,
-    actor: Actor = None,
-    request_id: RequestIdOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    name: str,
+    file: Path,
+    adventure_id: str | None,
+    setting: Path | None,
+    placement: Path | None,
+    actor: str | None,
+    request_id: str | None,
+    store: str,
+    json: bool,
 ) -> None:
     """Go on to another adventure, from town or after a victory. Exits with 1 if it is refused."""
     with existing(store) as engine:
@@ -59,14 +65,13 @@ def begin(
 
 
 @app.command()
-def resume(
-    name: SessionArgument,
-    adventure_id: Annotated[str, typer.Argument(help="The id of an earlier adventure.")],
-    actor: Actor = None,
-    request_id: RequestIdOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@session_argument
+@click.argument("adventure_id", help="The id of an earlier adventure.")
+@actor_option
+@request_id_option
+@store_option
+@json_option
+def resume(name: str, adventure_id: str, actor: str | None, request_id: str | None, store: str, json: bool) -> None:
     """Go back to an earlier adventure, which is as the party left it. Exits with 1 if it is refused."""
     with existing(store) as engine:
         session = engine.session(name)
@@ -74,15 +79,23 @@ def resume(
 
 
 @app.command()
+@session_argument
+@click.argument("file", type=PATH, required=False, help="The edited adventure document.")
+@setting_option
+@placement_option
+@actor_option
+@request_id_option
+@store_option
+@json_option
 def amend(
-    name: SessionArgument,
-    file: Annotated[Path | None, typer.Argument(help="The edited adventure document.")] = None,
-    setting: SettingPath = None,
-    placement: PlacementPath = None,
-    actor: Actor = None,
-    request_id: RequestIdOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    name: str,
+    file: Path | None,
+    setting: Path | None,
+    placement: Path | None,
+    actor: str | None,
+    request_id: str | None,
+    store: str,
+    json: bool,
 ) -> None:
     """Replace the adventure in play, its placement or the setting. Exits with 1 if it is refused."""
     with existing(store) as engine:
@@ -93,14 +106,15 @@ def amend(
 
 
 @app.command()
+@click.argument("member", help="A member's name or id.")
+@click.argument("source", help="The session that it leaves.")
+@click.argument("target", help="The session that it joins.")
+@actor_option
+@request_id_option
+@store_option
+@json_option
 def transfer(
-    member: Annotated[str, typer.Argument(help="A member's name or id.")],
-    source: Annotated[str, typer.Argument(help="The session that it leaves.")],
-    target: Annotated[str, typer.Argument(help="The session that it joins.")],
-    actor: Actor = None,
-    request_id: RequestIdOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    member: str, source: str, target: str, actor: str | None, request_id: str | None, store: str, json: bool
 ) -> None:
     """Move a character, with all that it owns, to another session. Exits with 1 if either refuses."""
     with existing(store) as engine:
@@ -109,12 +123,11 @@ def transfer(
 
 
 @app.command()
-def characters(
-    source: SourceName,
-    at: AtOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
-) -> None:
+@source_argument
+@at_option
+@store_option
+@click.option("--json", is_flag=True, hidden=True)
+def characters(source: str, at: int | None, store: str, json: bool) -> None:
     """Print the living members as a party document, which `new --party` reads."""
     with history(source, store) as game:
         living = game.characters(at)
@@ -132,4 +145,4 @@ def _tell(session: delvelog.Session, receipt: delvelog.Receipt, json: bool) -> N
     else:
         complain(session.describe(receipt))
     if not receipt.accepted:
-        raise typer.Exit(1)
+        raise SystemExit(1)

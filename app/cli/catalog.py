@@ -1,13 +1,12 @@
 """The verb that looks things up in the catalog."""
 
 from pathlib import Path
-from typing import Annotated
 
+import click
 import msgspec
-import typer
 
 from delvelog import lookup
-from delvelog.cli.common import JsonOption, adventure_at
+from delvelog.cli.common import PATH, adventure_at, json_option
 from delvelog.cli.output import print_json, say
 from delvelog.cli.screens import table
 from delvelog.cli.verbs import app
@@ -21,12 +20,11 @@ from delvelog.projections.text.stat_blocks import stat_block
 
 
 @app.command()
-def catalog(
-    kind: Annotated[str | None, typer.Argument(help=f"One of {', '.join(lookup.KINDS)}.")] = None,
-    row_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Left out, all of that kind are listed.")] = None,
-    adventure: Annotated[Path | None, typer.Option(help="An adventure whose own rows are looked in too.")] = None,
-    json: JsonOption = False,
-) -> None:
+@click.argument("kind", required=False, help=f"One of {', '.join(lookup.KINDS)}.")
+@click.argument("row_id", required=False, metavar="[ID]", help="Left out, all of that kind are listed.")
+@click.option("--adventure", type=PATH, help="An adventure whose own rows are looked in too.")
+@json_option
+def catalog(kind: str | None, row_id: str | None, adventure: Path | None, json: bool) -> None:
     """Look up a class, item, spell or monster."""
     rows = World(adventure_at(adventure)).catalog if adventure else srd()
     if json:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import delvelog
 from delvelog.cli.extensions import GIVEN
@@ -25,27 +24,38 @@ class Role(StrEnum):
     player = "player"
 
 
+PATH = click.Path(path_type=Path)
 DEFAULT_STORE = "delvelog.db"
-SettingPath = Annotated[Path | None, typer.Option(help="A setting: a map of the wilderness, with its towns.")]
-PlacementPath = Annotated[Path | None, typer.Option(help="Where in the setting the adventure lies.")]
-StoreOption = Annotated[
-    str, typer.Option("--store", envvar="DELVELOG_STORE", help="A SQLite path, or a postgresql:// URL.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file even if what it holds is lost.")]
-AtOption = Annotated[int | None, typer.Option("--at", help="As it stood after this entry.")]
-AsOption = Annotated[Role, typer.Option("--as", help="With `player`, only what a seat may do and know.")]
-JobsOption = Annotated[
-    int | None, typer.Option("--jobs", min=1, help="How many processes; one for each core if left out.")
-]
-LabelsOption = Annotated[list[str] | None, typer.Option("--label", metavar="KEY=VALUE", help="May be given again.")]
-SessionArgument = Annotated[str, typer.Argument(help="A session's name.")]
-SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="A .jsonl or .jsonl.zst log, or a session's name.")]
+setting_option = click.option("--setting", type=PATH, help="A setting: a map of the wilderness, with its towns.")
+placement_option = click.option("--placement", type=PATH, help="Where in the setting the adventure lies.")
+store_option = click.option(
+    "--store",
+    default=DEFAULT_STORE,
+    envvar="DELVELOG_STORE",
+    help="A SQLite path, or a postgresql:// URL.",
+    show_envvar=True,
+)
+json_option = click.option("--json", is_flag=True, help="Print JSON, for programs.")
+force_option = click.option("--force", is_flag=True, help="Replace a file even if what it holds is lost.")
+at_option = click.option("--at", type=int, help="As it stood after this entry.")
+role_option = click.option(
+    "--as",
+    "role",
+    type=click.Choice(Role),
+    default=Role.referee,
+    help="With `player`, only what a seat may do and know.",
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), help="How many processes; one for each core if left out."
+)
+labels_option = click.option("--label", multiple=True, metavar="KEY=VALUE", help="May be given again.")
+session_argument = click.argument("name", help="A session's name.")
+source_argument = click.argument("source", help="A .jsonl or .jsonl.zst log, or a session's name.")
 
 
-def labels_of(given: list[str] | None) -> dict[str, str]:
+def labels_of(given: tuple[str, ...]) -> dict[str, str]:
     labels: dict[str, str] = {}
-    for label in given or ():
+    for label in given:
         key, equals, value = label.partition("=")
         if not equals or key in labels:
             raise InputError(f"--label takes KEY=VALUE, and each key once: {label!r}")

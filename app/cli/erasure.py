@@ -1,12 +1,19 @@
 """Verbs that take a person's data out of a store, or out of a copy of a log."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from delvelog import replay
-from delvelog.cli.common import DEFAULT_STORE, ForceOption, JsonOption, SourceName, StoreOption, existing, opened
+from delvelog.cli.common import (
+    PATH,
+    existing,
+    force_option,
+    json_option,
+    opened,
+    source_argument,
+    store_option,
+)
 from delvelog.cli.logs import print_verdict
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
@@ -15,13 +22,12 @@ from delvelog.sessions.erasure import Erased
 
 
 @app.command()
-def erase(
-    name: Annotated[str | None, typer.Argument(help="A session's name; every session if left out.")] = None,
-    actor: Annotated[str | None, typer.Option(help="Erase what this actor sent.")] = None,
-    seq: Annotated[int | None, typer.Option(help="Erase the values of this one entry.")] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@click.argument("name", required=False, help="A session's name; every session if left out.")
+@click.option("--actor", help="Erase what this actor sent.")
+@click.option("--seq", type=int, help="Erase the values of this one entry.")
+@store_option
+@json_option
+def erase(name: str | None, actor: str | None, seq: int | None, store: str, json: bool) -> None:
     """Destroy personal values for good, in sessions that were started with --erasable. No hash changes."""
     with existing(store) as engine:
         if name is not None:
@@ -43,14 +49,15 @@ def erase(
 
 
 @app.command()
-def scrub(
-    source: SourceName,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The copy to write.")],
-    replace: Annotated[list[str], typer.Option(metavar="OLD=NEW", help="Split at the last =. May be given again.")],
-    force: ForceOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@source_argument
+@click.option("--output", "-o", type=PATH, required=True, help="The copy to write.")
+@click.option(
+    "--replace", multiple=True, required=True, metavar="OLD=NEW", help="Split at the last =. May be given again."
+)
+@force_option
+@store_option
+@json_option
+def scrub(source: str, output: Path, replace: tuple[str, ...], force: bool, store: str, json: bool) -> None:
     """Write a copy of a log with some text replaced. It has a new chain, and says that it is such a copy."""
     replacements: dict[str, str] = {}
     for each in replace:

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
+import click
 import msgspec
-import typer
 
 import delvelog
-from delvelog.cli.common import ForceOption, JsonOption, PlacementPath, SettingPath, adventure_file
+from delvelog.cli.common import PATH, adventure_file, force_option, json_option, placement_option, setting_option
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.adventure.document import Adventure
@@ -28,15 +28,23 @@ VERDICTS = {
 
 
 @app.command()
+@click.argument("adventure", type=PATH)
+@click.option("--party", type=PATH, help="Without one, six equipped adventurers with money.")
+@click.option("--seconds", type=float, default=30, help="How long to search, at most.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for the log of each witness.")
+@setting_option
+@placement_option
+@force_option
+@json_option
 def explore(
     adventure: Path,
-    party: Annotated[Path | None, typer.Option(help="Without one, six equipped adventurers with money.")] = None,
-    seconds: Annotated[float, typer.Option(help="How long to search, at most.")] = 30,
-    out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for the log of each witness.")] = None,
-    setting: SettingPath = None,
-    placement: PlacementPath = None,
-    force: ForceOption = False,
-    json: JsonOption = False,
+    party: Path | None,
+    seconds: float,
+    out: Path | None,
+    setting: Path | None,
+    placement: Path | None,
+    force: bool,
+    json: bool,
 ) -> None:
     """Find out whether an adventure can be won. Exits with 1 if it can't, or has a dead end or a farm."""
     from delvelog import testing  # no other verb should wait for it
@@ -51,7 +59,7 @@ def explore(
     else:
         _show(found, win, logs)
     is_faulty = found.verdict == "unwinnable" or any(each.kind in ("dead_end", "farm") for each in found.findings)
-    raise typer.Exit(int(is_faulty))
+    raise SystemExit(int(is_faulty))
 
 
 def _write_logs(

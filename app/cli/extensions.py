@@ -2,9 +2,9 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 if TYPE_CHECKING:
     from delvelog.extend import Extension
@@ -13,21 +13,7 @@ if TYPE_CHECKING:
 GIVEN: list["Extension"] = []
 
 
-def extension_option() -> Any:
-    """As a parameter to add to a verb, whose own function is not given its value."""
-    about = "A host's own rules, imported from that module. May be given again."
-    option = typer.Option(metavar="MODULE:NAME", envvar="DELVELOG_EXTENSIONS", callback=_load, help=about)
-
-    def verb(extension: Annotated[list[str] | None, option] = None) -> None: ...
-
-    holder = typer.Typer(add_completion=False)
-    holder.command()(verb)
-    [parameter] = typer.main.get_command(holder).params
-    parameter.expose_value = False
-    return parameter
-
-
-def _load(paths: list[str] | None) -> None:
+def _load(ctx: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
     GIVEN.clear()
     if paths:
         from delvelog.extend.extension import load_extension  # slow to import
@@ -35,3 +21,16 @@ def _load(paths: list[str] | None) -> None:
         if os.getcwd() not in sys.path:  # as `python -m` would have it
             sys.path.insert(0, os.getcwd())
         GIVEN.extend(map(load_extension, paths))
+
+
+# A verb's own function is not given its value.
+EXTENSION = click.Option(
+    ["--extension"],
+    multiple=True,
+    metavar="MODULE:NAME",
+    envvar="DELVELOG_EXTENSIONS",
+    show_envvar=True,
+    callback=_load,
+    expose_value=False,
+    help="A host's own rules, imported from that module. May be given again.",
+)

@@ -1,22 +1,19 @@
 """Verbs that take back a command, branch a game, and compare branches."""
 
-from typing import Annotated
-
+import click
 import msgspec
-import typer
 
 import delvelog
 from delvelog import replay
 from delvelog.cli.common import (
-    DEFAULT_STORE,
-    JsonOption,
-    LabelsOption,
-    SessionArgument,
-    SourceName,
-    StoreOption,
     existing,
+    json_option,
     labels_of,
+    labels_option,
     opened,
+    session_argument,
+    source_argument,
+    store_option,
 )
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
@@ -26,13 +23,12 @@ MOST_SHOWN, WIDEST = 40, 70
 
 
 @app.command()
-def undo(
-    name: SessionArgument,
-    to: Annotated[int | None, typer.Option(help="The entry to go back to. One that was undone is a redo.")] = None,
-    actor: Annotated[str | None, typer.Option(help="Who is undoing it.")] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@session_argument
+@click.option("--to", type=int, help="The entry to go back to. One that was undone is a redo.")
+@click.option("--actor", help="Who is undoing it.")
+@store_option
+@json_option
+def undo(name: str, to: int | None, actor: str | None, store: str, json: bool) -> None:
     """Take back the last command of play, or go back to an entry. Exits with 1 if that is refused."""
     with existing(store) as engine:
         receipt = engine.session(name).execute({"command_type": "undo", "to_seq": to}, actor=actor)
@@ -41,19 +37,27 @@ def undo(
     else:
         for told in receipt.events or receipt.rejections:
             say(delvelog.describe(told))
-    raise typer.Exit(int(not receipt.accepted))
+    raise SystemExit(int(not receipt.accepted))
 
 
 @app.command()
+@source_argument
+@session_argument
+@click.option("--at", type=int, help="The last entry to keep, with its batch; all if left out.")
+@click.option("--seed", type=int, help="A new seed, for fresh dice from there on.")
+@click.option("--actor", help="Who is forking it.")
+@labels_option
+@store_option
+@json_option
 def fork(
-    source: SourceName,
-    name: SessionArgument,
-    at: Annotated[int | None, typer.Option(help="The last entry to keep, with its batch; all if left out.")] = None,
-    seed: Annotated[int | None, typer.Option(help="A new seed, for fresh dice from there on.")] = None,
-    actor: Annotated[str | None, typer.Option(help="Who is forking it.")] = None,
-    label: LabelsOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    source: str,
+    name: str,
+    at: int | None,
+    seed: int | None,
+    actor: str | None,
+    label: tuple[str, ...],
+    store: str,
+    json: bool,
 ) -> None:
     """Start a new session from a past entry."""
     with opened(source, store) as log, delvelog.open(store) as engine:
@@ -66,12 +70,11 @@ def fork(
 
 
 @app.command()
-def diff(
-    a: Annotated[str, typer.Argument(help="A .jsonl log file, or a session's name.")],
-    b: Annotated[str, typer.Argument(help="Another.")],
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@click.argument("a", help="A .jsonl log file, or a session's name.")
+@click.argument("b", help="Another.")
+@store_option
+@json_option
+def diff(a: str, b: str, store: str, json: bool) -> None:
     """Show where two games part, and how they stand apart. Exits with 1 if they differ."""
     with opened(a, store) as first, opened(b, store) as second, progress("Comparing"):
         found = replay.diff(first, second)
@@ -87,7 +90,7 @@ def diff(
             _show(found.fields)
         say("At their ends:" if found.state else "At their ends, the referee's views are the same.")
         _show(found.state)
-    raise typer.Exit(int(not found.same))
+    raise SystemExit(int(not found.same))
 
 
 def _show(changes: tuple[Change, ...]) -> None:

@@ -2,12 +2,11 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
 
+import click
 import msgspec
-import typer
 
-from delvelog.cli.common import AsOption, ForceOption, JsonOption, Role, adventure_file
+from delvelog.cli.common import PATH, Role, adventure_file, force_option, json_option, role_option
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -16,26 +15,44 @@ from delvelog.stores.files import writing
 
 
 @app.command()
+@click.argument(
+    "adventures", type=PATH, nargs=-1, metavar="[ADVENTURE]...", help="Without one, adventures are generated."
+)
+@click.option("--seconds", type=float, help="How long to play. 10, unless games are counted.")
+@click.option("--games", type=int, help="How many games to play, of about 1,000 commands each.")
+@click.option("--game", type=int, help="Play only the game of this number.")
+@click.option("--seed", type=int, help="Random, unless given.")
+@click.option("--party", type=PATH, help="Without one, each game gets a random party.")
+@click.option(
+    "--properties", type=PATH, multiple=True, metavar="FILE.py", help="Check its `@always` and `@sometimes` functions."
+)
+@click.option(
+    "--corpus", type=PATH, metavar="DIR", help="Keep faults and new games there, and begin with those it has."
+)
+@click.option("--jobs", type=int, help="How many processes. One for each core, unless given.")
+@click.option(
+    "--out",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default=Path(),
+    help="The folder for a fault's log.",
+)
+@force_option
+@json_option
+@role_option
 def fuzz(
-    adventures: Annotated[
-        list[Path] | None, typer.Argument(metavar="[ADVENTURE]...", help="Without one, adventures are generated.")
-    ] = None,
-    seconds: Annotated[float | None, typer.Option(help="How long to play. 10, unless games are counted.")] = None,
-    games: Annotated[int | None, typer.Option(help="How many games to play, of about 1,000 commands each.")] = None,
-    game: Annotated[int | None, typer.Option(help="Play only the game of this number.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Random, unless given.")] = None,
-    party: Annotated[Path | None, typer.Option(help="Without one, each game gets a random party.")] = None,
-    properties: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE.py", help="Check its `@always` and `@sometimes` functions.")
-    ] = None,
-    corpus: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep faults and new games there, and begin with those it has.")
-    ] = None,
-    jobs: Annotated[int | None, typer.Option(help="How many processes. One for each core, unless given.")] = None,
-    out: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The folder for a fault's log.")] = Path(),
-    force: ForceOption = False,
-    json: JsonOption = False,
-    role: AsOption = Role.referee,
+    adventures: tuple[Path, ...],
+    seconds: float | None,
+    games: int | None,
+    game: int | None,
+    seed: int | None,
+    party: Path | None,
+    properties: tuple[Path, ...],
+    corpus: Path | None,
+    jobs: int | None,
+    out: Path,
+    force: bool,
+    json: bool,
+    role: Role,
 ) -> None:
     """Play random commands against your properties and the engine's promises. Exits with 1 on a fault."""
     from delvelog import testing  # no other verb should wait for it
@@ -44,7 +61,7 @@ def fuzz(
 
     with progress("Fuzzing", "commands") as report_progress:
         report = testing.fuzz(
-            *map(adventure_file, adventures or ()),
+            *map(adventure_file, adventures),
             party=party,
             seed=seed,
             seconds=seconds,
@@ -53,14 +70,14 @@ def fuzz(
             jobs=jobs,
             progress=report_progress,
             player=role == "player",
-            invariants=dict.fromkeys(each for file in properties or () for each in properties_in(file)),
+            invariants=dict.fromkeys(each for file in properties for each in properties_in(file)),
             corpus=corpus,
             extensions=GIVEN,
         )
     repeat = log = None
     if report.fault and report.fault.log:
-        given = [*(adventures or ()), *(["--party", party] if party else ())]
-        given += [word for file in properties or () for word in ("--properties", file)]
+        given = [*adventures, *(["--party", party] if party else ())]
+        given += [word for file in properties for word in ("--properties", file)]
         given += [word for each in GIVEN for word in ("--extension", each.path or each.name)]
         given += ["--as", "player"] if role == "player" else []
         # With a corpus the fault is played first, whatever the seed.
@@ -82,4 +99,4 @@ def fuzz(
             say(f"The fault's log: {log}")
         if repeat:
             say(f"To repeat it: {repeat}")
-    raise typer.Exit(int(not report.ok))
+    raise SystemExit(int(not report.ok))

@@ -1,41 +1,47 @@
 """Verbs over a folder of golden logs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
 from urllib.parse import quote
 
-import typer
+import click
 
-from delvelog.cli.common import DEFAULT_STORE, ForceOption, JsonOption, StoreOption, adventure_at, existing, opened
+from delvelog.cli.common import (
+    PATH,
+    adventure_at,
+    existing,
+    force_option,
+    json_option,
+    opened,
+    store_option,
+)
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
 from delvelog.replay.goldens import check_golden, goldens_in, record_golden, update_golden
 
-golden = typer.Typer(help="Keep logs as tests.", no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(golden, name="golden")
+golden = click.Group("golden", help="Keep logs as tests.")
+app.add_command(golden)
 
-Folder = Annotated[Path, typer.Argument(help="A folder of logs, or one log.")]
-Edited = Annotated[Path | None, typer.Option(help="An edited adventure, to play in place of the goldens' own.")]
+folder_argument = click.argument("folder", type=PATH, help="A folder of logs, or one log.")
+adventure_option = click.option(
+    "--adventure", type=PATH, help="An edited adventure, to play in place of the goldens' own."
+)
 
 
 @golden.command()
-def record(
-    folder: Annotated[Path, typer.Argument(file_okay=False)],
-    sources: Annotated[
-        list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Log files or sessions. All sessions, if none.")
-    ] = None,
-    compress: Annotated[bool, typer.Option("--compress", help="Write .jsonl.zst files.")] = False,
-    force: ForceOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...", help="Log files or sessions. All sessions, if none.")
+@click.option("--compress", is_flag=True, help="Write .jsonl.zst files.")
+@force_option
+@store_option
+@json_option
+def record(folder: Path, sources: tuple[str, ...], compress: bool, force: bool, store: str, json: bool) -> None:
     """Copy logs into a folder of goldens. Only --force replaces one that is already there."""
     if not sources:
         with existing(store) as engine:
-            sources = engine.sessions()
+            sources = tuple(engine.sessions())
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -55,7 +61,10 @@ def record(
 
 
 @golden.command()
-def check(folder: Folder, adventure: Edited = None, json: JsonOption = False) -> None:
+@folder_argument
+@adventure_option
+@json_option
+def check(folder: Path, adventure: Path | None, json: bool) -> None:
     """Play each golden's commands again. Exits with 1 if one comes out otherwise, and shows where."""
     edited = adventure_at(adventure) if adventure else None
 
@@ -73,7 +82,10 @@ def check(folder: Folder, adventure: Edited = None, json: JsonOption = False) ->
 
 
 @golden.command()
-def update(folder: Folder, adventure: Edited = None, json: JsonOption = False) -> None:
+@folder_argument
+@adventure_option
+@json_option
+def update(folder: Path, adventure: Path | None, json: bool) -> None:
     """Rewrite the goldens that now come out otherwise."""
     edited = adventure_at(adventure) if adventure else None
 
@@ -90,7 +102,7 @@ def update(folder: Folder, adventure: Edited = None, json: JsonOption = False) -
     _each(list(map(str, goldens_in(folder))), renew, json)
 
 
-def _each(logs: list[str], act: Callable[[str], int], json: bool) -> None:
+def _each(logs: Sequence[str], act: Callable[[str], int], json: bool) -> None:
     """One bad log doesn't stop the rest."""
     status = 0
     for log in logs:
@@ -101,4 +113,4 @@ def _each(logs: list[str], act: Callable[[str], int], json: bool) -> None:
                 print_json({"path": log, "ok": False, "error": str(error)})
             complain(f"{log}: {error}")
             status = max(status, 1 if isinstance(error, DamagedLogError) else 2)
-    raise typer.Exit(status)
+    raise SystemExit(status)

@@ -4,27 +4,27 @@ import time
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import delvelog
 from delvelog import replay as replaying
 from delvelog.cli import screens
 from delvelog.cli.common import (
-    DEFAULT_STORE,
-    AtOption,
-    ForceOption,
-    JobsOption,
-    JsonOption,
-    LabelsOption,
-    SessionArgument,
-    SourceName,
-    StoreOption,
+    PATH,
     adventure_file,
+    at_option,
     existing,
+    force_option,
+    jobs_option,
+    json_option,
     labels_of,
+    labels_option,
     opened,
+    session_argument,
+    source_argument,
+    store_option,
 )
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
@@ -36,18 +36,17 @@ from delvelog.replay.history import History
 from delvelog.stores.files import reading
 from delvelog.stores.log.files import is_log_name
 
-Salvaging = Annotated[bool, typer.Option("--salvage", help="Take a damaged log up to its last sound batch.")]
+salvage_option = click.option("--salvage", is_flag=True, help="Take a damaged log up to its last sound batch.")
 
 
 @app.command()
-def export(
-    name: SessionArgument,
-    file: Path,
-    until: Annotated[int | None, typer.Option(help="The last entry to write, with its batch.")] = None,
-    force: ForceOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@session_argument
+@click.argument("file", type=PATH)
+@click.option("--until", type=int, help="The last entry to write, with its batch.")
+@force_option
+@store_option
+@json_option
+def export(name: str, file: Path, until: int | None, force: bool, store: str, json: bool) -> None:
     """Write a session to a log file."""
     with existing(store) as engine, progress("Exporting"):
         session = engine.session(name)
@@ -56,15 +55,23 @@ def export(
 
 
 @app.command("import")
+@click.argument("file", type=PATH)
+@session_argument
+@salvage_option
+@click.option("--seed", type=int, help="For a save: the dice's seed; random if left out.")
+@click.option("--erasable", is_flag=True, help="For a save: let `erase` forget a person.")
+@labels_option
+@store_option
+@json_option
 def import_(
     file: Path,
-    name: SessionArgument,
-    salvage: Salvaging = False,
-    seed: Annotated[int | None, typer.Option(help="For a save: the dice's seed; random if left out.")] = None,
-    erasable: Annotated[bool, typer.Option("--erasable", help="For a save: let `erase` forget a person.")] = False,
-    label: LabelsOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    name: str,
+    salvage: bool,
+    seed: int | None,
+    erasable: bool,
+    label: tuple[str, ...],
+    store: str,
+    json: bool,
 ) -> None:
     """Make a new session from a log file, or from an osrlib save, campaign or party state."""
     with reading(file) as opened_file:
@@ -90,13 +97,12 @@ def _report_copy(name: str, session: History, done: str, json: bool, left: tuple
 
 
 @app.command()
-def replay(
-    source: SourceName,
-    at: AtOption = None,
-    salvage: Salvaging = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@source_argument
+@at_option
+@salvage_option
+@store_option
+@json_option
+def replay(source: str, at: int | None, salvage: bool, store: str, json: bool) -> None:
     """Rebuild a game from its events, checking the chain, and show how it stands."""
     with opened(source, store) as log, progress("Rebuilding") as report:
         began = time.perf_counter()
@@ -113,22 +119,30 @@ def replay(
 
 
 @app.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", help="Log files, or sessions' names.")
+@click.option("--head", help="A hash kept elsewhere, which the log must hold.")
+@click.option(
+    "--checkpoint", type=PATH, multiple=True, help="A file of checkpoints that the log must fit. May be given again."
+)
+@click.option("--key", help="The public key that signed them, or its file.")
+@click.option("--adventure", type=PATH, help="An edited adventure, on which it must play the same.")
+@jobs_option
+@store_option
+@json_option
 def verify(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
-    head: Annotated[str | None, typer.Option(help="A hash kept elsewhere, which the log must hold.")] = None,
-    checkpoint: Annotated[
-        list[Path] | None, typer.Option(help="A file of checkpoints that the log must fit. May be given again.")
-    ] = None,
-    key: Annotated[str | None, typer.Option(help="The public key that signed them, or its file.")] = None,
-    adventure: Annotated[Path | None, typer.Option(help="An edited adventure, on which it must play the same.")] = None,
-    jobs: JobsOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    sources: tuple[str, ...],
+    head: str | None,
+    checkpoint: tuple[Path, ...],
+    key: str | None,
+    adventure: Path | None,
+    jobs: int | None,
+    store: str,
+    json: bool,
 ) -> None:
     """Check each log's chain, and execute its commands again. With --json, prints a line for each."""
     if bool(checkpoint) != (key is not None):
         raise InputError("give --checkpoint and --key together")
-    notes = [note for file in checkpoint or () for note in checkpoints_in(file)]
+    notes = [note for file in checkpoint for note in checkpoints_in(file)]
     signer = None if key is None else public_key(key)
     status = 0
     jobs = 1 if GIVEN else jobs  # a worker would not have them
@@ -153,7 +167,7 @@ def verify(
             status = max(status, not verdict.ok)
             if not json:
                 print_verdict(source, verdict)
-    raise typer.Exit(int(status))
+    raise SystemExit(int(status))
 
 
 def _verify(source: str, store: str, alone: bool, **options: Any) -> replaying.Verdict:

@@ -2,12 +2,11 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import delvelog
-from delvelog.cli.common import DEFAULT_STORE, AsOption, Role, StoreOption, creature_id, existing
+from delvelog.cli.common import Role, creature_id, existing, role_option, store_option
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -15,22 +14,36 @@ from delvelog.stores.log.entries import check_name
 
 
 @app.command()
+@role_option
+@click.option("--session", help="The only session that the model can reach.")
+@click.option("--actor", default="mcp", help="The name that its commands are logged under.")
+@click.option("--member", multiple=True, help="A character that the player commands; repeatable.")
+@click.option("--leads/--no-leads", default=True, help="Whether the player may send what names nobody, such as a move.")
+@click.option("--retainers", is_flag=True, help="The player commands its members' retainers.")
+@click.option(
+    "--allow",
+    multiple=True,
+    metavar="TYPES",
+    help="The only referee's commands that it may send, with commas; or `none`.",
+)
+@click.option("--brief", is_flag=True, help="Give every reply in its brief form.")
+@click.option(
+    "--documents",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of adventures and parties to offer.",
+)
+@store_option
 def mcp(
-    role: AsOption = Role.referee,
-    session: Annotated[str | None, typer.Option(help="The only session that the model can reach.")] = None,
-    actor: Annotated[str, typer.Option(help="The name that its commands are logged under.")] = "mcp",
-    member: Annotated[list[str] | None, typer.Option(help="A character that the player commands; repeatable.")] = None,
-    leads: Annotated[bool, typer.Option(help="Whether the player may send what names nobody, such as a move.")] = True,
-    retainers: Annotated[bool, typer.Option("--retainers", help="The player commands its members' retainers.")] = False,
-    allow: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TYPES", help="The only referee's commands that it may send, with commas; or `none`."),
-    ] = None,
-    brief: Annotated[bool, typer.Option("--brief", help="Give every reply in its brief form.")] = False,
-    documents: Annotated[
-        Path | None, typer.Option(exists=True, file_okay=False, help="A folder of adventures and parties to offer.")
-    ] = None,
-    store: StoreOption = DEFAULT_STORE,
+    role: Role,
+    session: str | None,
+    actor: str,
+    member: tuple[str, ...],
+    leads: bool,
+    retainers: bool,
+    allow: tuple[str, ...],
+    brief: bool,
+    documents: Path | None,
+    store: str,
 ) -> None:
     """Serve the Model Context Protocol on standard input and output, for a model that referees or plays."""
     if not find_spec("mcp"):
@@ -56,7 +69,7 @@ def mcp(
             session = _only_session(engine)
         if session is not None:
             game = engine.session(session)
-            member = [creature_id(game, each) for each in member or ()]
+            member = tuple(creature_id(game, each) for each in member)
         tools = Tools(
             engine,
             session=session,
@@ -67,9 +80,7 @@ def mcp(
             leads=leads,
             retainers=retainers,
             brief=brief,
-            allow=None
-            if allow is None
-            else {each.strip() for given in allow for each in given.split(",")} - {"none", ""},
+            allow={each.strip() for given in allow for each in given.split(",")} - {"none", ""} if allow else None,
         )
         asyncio.run(serve(tools))
 

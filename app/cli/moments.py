@@ -1,14 +1,22 @@
 """The verb that finds the first moment at which something is true of the game."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Any
 
+import click
 import jmespath
 import msgspec
-import typer
 from jmespath.exceptions import JMESPathError, JMESPathTypeError
 
-from delvelog.cli.common import DEFAULT_STORE, AsOption, JsonOption, Role, SourceName, StoreOption, history, reader
+from delvelog.cli.common import (
+    Role,
+    history,
+    json_option,
+    reader,
+    role_option,
+    source_argument,
+    store_option,
+)
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -18,14 +26,15 @@ LONGEST_EXPRESSION = 1_000
 
 
 @app.command()
+@source_argument
+@click.argument("expression", metavar="EXPR", help="JMESPath on the view: 'party[0].level > `1`'.")
+@click.option("--after", type=int, help="Look only after this entry.")
+@click.option("--until", type=int, help="Look only up to and with this entry.")
+@role_option
+@store_option
+@json_option
 def when(
-    source: SourceName,
-    expression: Annotated[str, typer.Argument(metavar="EXPR", help="JMESPath on the view: 'party[0].level > `1`'.")],
-    after: Annotated[int | None, typer.Option(help="Look only after this entry.")] = None,
-    until: Annotated[int | None, typer.Option(help="Look only up to and with this entry.")] = None,
-    role: AsOption = Role.referee,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    source: str, expression: str, after: int | None, until: int | None, role: Role, store: str, json: bool
 ) -> None:
     """Print the first entry after which something is true. Exits with 1 if it never is."""
     question = _Question(expression, PlayerView if role == Role.player else RefereeView)
@@ -40,7 +49,7 @@ def when(
     else:
         say(str(seq))
     if seq is None:
-        raise typer.Exit(1)
+        raise SystemExit(1)
 
 
 class _Question:

@@ -5,13 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 from msgspec.structs import asdict
-from typer.core import TyperCommand
 
-from delvelog.cli.common import DEFAULT_STORE, AsOption, AtOption, JsonOption, Role, StoreOption, existing, history
+from delvelog.cli.common import (
+    PATH,
+    Role,
+    at_option,
+    existing,
+    history,
+    json_option,
+    role_option,
+    store_option,
+)
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.documents import convert, parse_json
@@ -27,7 +35,7 @@ from delvelog.stores.documents import read_document
 BAD_USAGE = 3
 
 
-class VerdictCommand(TyperCommand):
+class VerdictCommand(click.Command):
     """A verb whose status 2 is a verdict, so that no fault may exit with it, nor with 1."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -47,10 +55,9 @@ def _as_bad_usage() -> Iterator[None]:
         if not sys.stdout.isatty():
             print_json({"error": str(error)})
         complain(str(error))
-        raise typer.Exit(BAD_USAGE) from None
-    except Exception as error:
-        if hasattr(error, "format_message"):  # a usage error, whose class Typer doesn't export
-            vars(error)["exit_code"] = BAD_USAGE
+        raise SystemExit(BAD_USAGE) from None
+    except click.ClickException as error:
+        vars(error)["exit_code"] = BAD_USAGE
         raise
 
 
@@ -61,13 +68,12 @@ class PolicyAction(StrEnum):
 
 
 @app.command(cls=VerdictCommand)
-def policy(
-    action: PolicyAction,
-    file: Annotated[Path, typer.Argument(help="A table-policy manifest.")],
-    session: Annotated[str | None, typer.Option(help="The session that `record` writes to.")] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@click.argument("action", type=click.Choice(PolicyAction))
+@click.argument("file", type=PATH, help="A table-policy manifest.")
+@click.option("--session", help="The session that `record` writes to.")
+@store_option
+@json_option
+def policy(action: PolicyAction, file: Path, session: str | None, store: str, json: bool) -> None:
     """Validate a manifest, print it in canonical form, or record it in a session."""
     if (action == PolicyAction.record) != (session is not None):
         raise InputError("`record` takes --session, and the other actions don't")
@@ -83,7 +89,7 @@ def policy(
             rejections = engine.session(session).record_manifest(manifest).rejections
         if rejections:
             complain(describe(rejections[0]))
-            raise typer.Exit(1)
+            raise SystemExit(1)
     if json or not sys.stdout.isatty():
         print_json({"ok": True, "schema": manifest.schema, "policies": len(manifest.policies)})
     else:
@@ -100,23 +106,32 @@ class PipeRequest(Frozen):
     table_decision: Any = None
 
 
-JsonOrFile = Annotated[str | None, typer.Option(metavar="JSON|FILE")]
-
-
 @app.command(cls=VerdictCommand)
+@click.argument("type", required=False, help=f"{', '.join(QUESTIONS)}; in a session, a command type.")
+@click.argument("params", default="{}", help="JSON, or a file.")
+@click.option("--table-policy", metavar="JSON|FILE")
+@click.option("--policy-context", metavar="JSON|FILE")
+@click.option("--table-decision", metavar="JSON|FILE")
+@click.option("--table-evaluation", "evaluation", is_flag=True, help="Answer in table.evaluation/1.0.")
+@click.option("--pipe", is_flag=True, help="Read requests from standard input, as JSON Lines.")
+@click.option("--session", metavar="SOURCE", help="Ask in a session, or in a .jsonl log.")
+@at_option
+@role_option
+@store_option
+@json_option
 def query(
-    type: Annotated[str | None, typer.Argument(help=f"{', '.join(QUESTIONS)}; in a session, a command type.")] = None,
-    params: Annotated[str, typer.Argument(help="JSON, or a file.")] = "{}",
-    table_policy: JsonOrFile = None,
-    policy_context: JsonOrFile = None,
-    table_decision: JsonOrFile = None,
-    evaluation: Annotated[bool, typer.Option("--table-evaluation", help="Answer in table.evaluation/1.0.")] = False,
-    pipe: Annotated[bool, typer.Option("--pipe", help="Read requests from standard input, as JSON Lines.")] = False,
-    session: Annotated[str | None, typer.Option(metavar="SOURCE", help="Ask in a session, or in a .jsonl log.")] = None,
-    at: AtOption = None,
-    role: AsOption = Role.referee,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    type: str | None,
+    params: str,
+    table_policy: str | None,
+    policy_context: str | None,
+    table_decision: str | None,
+    evaluation: bool,
+    pipe: bool,
+    session: str | None,
+    at: int | None,
+    role: Role,
+    store: str,
+    json: bool,
 ) -> None:
     """Ask the rules. Exits with 0 for legal, 1 for illegal, 2 for cannot-adjudicate, and 3 on bad usage."""
     if pipe == (type is not None):
@@ -140,7 +155,7 @@ def query(
             return receipt.exit_code
 
         status = _piped(respond) if type is None else respond(PipeRequest(type, _document(params, "PARAMS")))
-    raise typer.Exit(status)
+    raise SystemExit(status)
 
 
 def _document(text: str, what: str) -> Any:

@@ -4,12 +4,11 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from delvelog import audit
-from delvelog.cli.common import DEFAULT_STORE, JsonOption, SessionArgument, StoreOption, existing
+from delvelog.cli.common import PATH, existing, json_option, session_argument, store_option
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -22,15 +21,14 @@ MAX_FILE_BYTES = 16 * 2**20
 # The lines of a note's text, and then those of its signatures.
 _NOTE = re.compile(r"((?:[^—\n].*\n){3,})((?:— .*\n)+)")
 
-SizeOption = Annotated[int | None, typer.Option("--size", help="For the first so many entries; for all if left out.")]
+size_option = click.option("--size", type=int, help="For the first so many entries; for all if left out.")
 
 
 @app.command()
-def keygen(
-    name: Annotated[str, typer.Argument(help="Who signs, such as your service's domain.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A new file for the private key.")],
-    json: JsonOption = False,
-) -> None:
+@click.argument("name", help="Who signs, such as your service's domain.")
+@click.option("--output", "-o", type=PATH, required=True, help="A new file for the private key.")
+@json_option
+def keygen(name: str, output: Path, json: bool) -> None:
     """Make a key to sign checkpoints. The public key is printed, and written beside the private one as FILE.pub."""
     private, public = audit.generate_key(name)
     public_file = Path(f"{output}.pub")
@@ -47,15 +45,12 @@ def keygen(
 
 
 @app.command()
-def checkpoint(
-    name: SessionArgument,
-    key_file: Annotated[
-        Path | None, typer.Option(help=f"The private key's file. Left out, the key is ${KEY_VARIABLE}.")
-    ] = None,
-    size: SizeOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@session_argument
+@click.option("--key-file", type=PATH, help=f"The private key's file. Left out, the key is ${KEY_VARIABLE}.")
+@size_option
+@store_option
+@json_option
+def checkpoint(name: str, key_file: Path | None, size: int | None, store: str, json: bool) -> None:
     """Print a signed checkpoint of a session. It is safe to give to players."""
     private = _text_in(key_file) if key_file else os.environ.get(KEY_VARIABLE)
     if private is None:
@@ -69,13 +64,12 @@ def checkpoint(
 
 
 @app.command()
-def disclose(
-    name: SessionArgument,
-    seq: Annotated[int, typer.Argument(help="The entry to show.")],
-    size: SizeOption = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
-) -> None:
+@session_argument
+@click.argument("seq", type=int, help="The entry to show.")
+@size_option
+@store_option
+@click.option("--json", is_flag=True, hidden=True)
+def disclose(name: str, seq: int, size: int | None, store: str, json: bool) -> None:
     """Print one whole entry as JSON, secrets and all, with the proof that the checkpoint of that size covers it."""
     with existing(store) as engine:
         print_json(engine.session(name).disclose(seq, size))

@@ -6,11 +6,19 @@ from contextlib import ExitStack
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import BinaryIO
 
-import typer
+import click
 
-from delvelog.cli.common import DEFAULT_STORE, AsOption, ForceOption, Role, SourceName, StoreOption, history
+from delvelog.cli.common import (
+    PATH,
+    Role,
+    force_option,
+    history,
+    role_option,
+    source_argument,
+    store_option,
+)
 from delvelog.cli.output import json_line, plain, say
 from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
@@ -29,13 +37,12 @@ LONGEST_GAP_HOURS = 100_000
 
 
 @app.command()
-def recap(
-    source: SourceName,
-    after: Annotated[int | None, typer.Option(min=0, help="Only what happened after this entry.")] = None,
-    gap: Annotated[float, typer.Option(metavar="HOURS", help="A longer pause ends a sitting.")] = GAP_HOURS,
-    role: AsOption = Role.referee,
-    store: StoreOption = DEFAULT_STORE,
-) -> None:
+@source_argument
+@click.option("--after", type=click.IntRange(min=0), help="Only what happened after this entry.")
+@click.option("--gap", type=float, default=GAP_HOURS, metavar="HOURS", help="A longer pause ends a sitting.")
+@role_option
+@store_option
+def recap(source: str, after: int | None, gap: float, role: Role, store: str) -> None:
     """Tell the story in Markdown, by adventure and by sitting. To post it for the table, add `--as player`."""
     if not 0 < gap <= LONGEST_GAP_HOURS:
         raise InputError(f"--gap is a number of hours, above 0 and up to {LONGEST_GAP_HOURS:,}")
@@ -47,14 +54,13 @@ def recap(
 
 
 @app.command()
-def rows(
-    kind: Annotated[RowsChoice, typer.Argument(help="What each row is, or `all` for a file of each kind.")],
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Log files, or sessions' names.")],
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write KIND.csv there, and print no row.")] = None,
-    force: ForceOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: Annotated[bool, typer.Option("--json", help="A line of JSON for each row, in KIND.ndjson.")] = False,
-) -> None:
+@click.argument("kind", type=click.Choice(RowsChoice), help="What each row is, or `all` for a file of each kind.")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", help="Log files, or sessions' names.")
+@click.option("--out", type=PATH, metavar="DIR", help="Write KIND.csv there, and print no row.")
+@force_option
+@store_option
+@click.option("--json", is_flag=True, help="A line of JSON for each row, in KIND.ndjson.")
+def rows(kind: RowsChoice, sources: tuple[str, ...], out: Path | None, force: bool, store: str, json: bool) -> None:
     """Print CSV with a row for each fact, from any number of logs. It holds the referee's secrets."""
     if kind == "all" and not out:
         raise InputError("`rows all` writes a file of each kind: give --out DIR")

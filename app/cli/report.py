@@ -1,11 +1,19 @@
 """The verb that writes the replay viewer."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from delvelog.cli.common import DEFAULT_STORE, AsOption, ForceOption, JsonOption, Role, SourceName, StoreOption, opened
+from delvelog.cli.common import (
+    PATH,
+    Role,
+    force_option,
+    json_option,
+    opened,
+    role_option,
+    source_argument,
+    store_option,
+)
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -14,14 +22,13 @@ from delvelog.stores.files import writing
 
 
 @app.command()
-def report(
-    source: SourceName,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")],
-    role: AsOption = Role.referee,
-    force: ForceOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@source_argument
+@click.option("--output", "-o", type=PATH, required=True, help="The page to write.")
+@role_option
+@force_option
+@store_option
+@json_option
+def report(source: str, output: Path, role: Role, force: bool, store: str, json: bool) -> None:
     """Write a game as one web page, to replay in a browser."""
     # A slip of the hand must not put a page in place of a log or a store.
     if output.suffix.lower() not in (".html", ".htm"):

@@ -7,25 +7,24 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import delvelog
 from delvelog.cli.common import (
-    DEFAULT_STORE,
-    AsOption,
-    JsonOption,
-    LabelsOption,
-    PlacementPath,
+    PATH,
     Role,
-    SessionArgument,
-    SettingPath,
-    StoreOption,
     adventure_file,
     creature_id,
     existing,
+    json_option,
     labels_of,
+    labels_option,
+    placement_option,
+    role_option,
+    session_argument,
+    setting_option,
+    store_option,
 )
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import print_json, say
@@ -38,19 +37,31 @@ from delvelog.stores.files import reading
 
 
 @app.command()
+@session_argument
+@click.option("--adventure", type=PATH, required=True, help="An adventure document, or the bundled `demo` or `sequel`.")
+@click.option("--party", type=PATH, help="A party document. Left out, a party is rolled.")
+@click.option("--seed", type=int, help="The dice's seed; random if left out.")
+@click.option("--ruleset", default="{}", help='Optional rules, as JSON: {"encumbrance": "detailed"}.')
+@click.option("--campaign", help="The campaign that it belongs to.")
+@setting_option
+@placement_option
+@labels_option
+@click.option("--erasable", is_flag=True, help="Keep personal values where `erase` can reach.")
+@store_option
+@json_option
 def new(
-    name: SessionArgument,
-    adventure: Annotated[Path, typer.Option(help="An adventure document, or the bundled `demo` or `sequel`.")],
-    party: Annotated[Path | None, typer.Option(help="A party document. Left out, a party is rolled.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The dice's seed; random if left out.")] = None,
-    ruleset: Annotated[str, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = "{}",
-    campaign: Annotated[str | None, typer.Option(help="The campaign that it belongs to.")] = None,
-    setting: SettingPath = None,
-    placement: PlacementPath = None,
-    label: LabelsOption = None,
-    erasable: Annotated[bool, typer.Option("--erasable", help="Keep personal values where `erase` can reach.")] = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
+    name: str,
+    adventure: Path,
+    party: Path | None,
+    seed: int | None,
+    ruleset: str,
+    campaign: str | None,
+    setting: Path | None,
+    placement: Path | None,
+    label: tuple[str, ...],
+    erasable: bool,
+    store: str,
+    json: bool,
 ) -> None:
     """Start a session."""
     loaded = delvelog.load_adventure(adventure_file(adventure), setting=setting, placement=placement)
@@ -79,16 +90,17 @@ def new(
 
 
 @app.command()
-def play(
-    name: SessionArgument,
-    role: AsOption = Role.referee,
-    member: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ID", help="Play only this member, by id or name, as a player. May be given again."),
-    ] = None,
-    actor: Annotated[str | None, typer.Option(help="Who is playing.")] = None,
-    store: StoreOption = DEFAULT_STORE,
-) -> None:
+@session_argument
+@role_option
+@click.option(
+    "--member",
+    multiple=True,
+    metavar="ID",
+    help="Play only this member, by id or name, as a player. May be given again.",
+)
+@click.option("--actor", help="Who is playing.")
+@store_option
+def play(name: str, role: Role, member: tuple[str, ...], actor: str | None, store: str) -> None:
     """Play at a prompt, in words: `enter abbey`, `e`, `open north`, `Hild attack`, `undo`. It also reads a pipe."""
     from delvelog.cli.prompt.sitting import Sitting  # the other verbs start faster without it
 
@@ -96,7 +108,7 @@ def play(
         raise InputError("standard input is closed")
     with existing(store) as engine:
         session = engine.session(name)
-        member_ids = [creature_id(session.player(), each) for each in member or ()]
+        member_ids = [creature_id(session.player(), each) for each in member]
         if strangers := set(member_ids) - {each.id for each in session.view().party}:
             raise InputError(f"the party has no member {min(strangers)}")
         seated = member_ids or role == Role.player
@@ -112,16 +124,15 @@ def play(
 
 
 @app.command()
+@session_argument
+@click.argument("file", type=PATH, required=False, help="Commands as JSON Lines; standard input if left out.")
+@role_option
+@click.option("--actor", help="Who is sending them.")
+@click.option("--request-id", help="Send line N as ID:N, so that the script can be run again after a stop.")
+@store_option
+@click.option("--json", is_flag=True, hidden=True)
 def run(
-    name: SessionArgument,
-    file: Annotated[Path | None, typer.Argument(help="Commands as JSON Lines; standard input if left out.")] = None,
-    role: AsOption = Role.referee,
-    actor: Annotated[str | None, typer.Option(help="Who is sending them.")] = None,
-    request_id: Annotated[
-        str | None, typer.Option(help="Send line N as ID:N, so that the script can be run again after a stop.")
-    ] = None,
-    store: StoreOption = DEFAULT_STORE,
-    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+    name: str, file: Path | None, role: Role, actor: str | None, request_id: str | None, store: str, json: bool
 ) -> None:
     """Execute commands, and print a receipt for each as JSON Lines. A malformed line stops the run."""
     with existing(store) as engine:

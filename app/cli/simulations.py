@@ -1,14 +1,21 @@
 """The verb that tells an author how an adventure plays."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import delvelog
 from delvelog import replay
 from delvelog.cli import screens
-from delvelog.cli.common import ForceOption, JobsOption, JsonOption, PlacementPath, SettingPath, adventure_file
+from delvelog.cli.common import (
+    PATH,
+    adventure_file,
+    force_option,
+    jobs_option,
+    json_option,
+    placement_option,
+    setting_option,
+)
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
@@ -20,31 +27,48 @@ from delvelog.replay.simulation import Comparison, Simulation
 
 
 @app.command()
+@click.argument("adventures", type=PATH, nargs=-1, metavar="[ADVENTURE [OTHER]]", help="With two, they are compared.")
+@click.option("--games", default=100, help="How many to play.")
+@click.option("--party", type=PATH, help="A party document; each game rolls one if left out.")
+@click.option("--level", type=int, help="The rolled parties' level.")
+@click.option("--seed", default=0, help="The first game's seed.")
+@click.option("--ruleset", help='Optional rules, as JSON: {"encumbrance": "detailed"}.')
+@click.option("--commands", default=3000, help="The most that one game may take.")
+@click.option("--policy", help="fight, talk or flee. Without one, the bot judges.")
+@click.option("--room", help="Play only this room, as dungeon/level/area.")
+@setting_option
+@placement_option
+@click.option("--start", type=PATH, help="A log to play on from, in place of an adventure.")
+@click.option("--at", type=int, help="The entry of that log; its last, if left out.")
+@click.option("--to-the-end", is_flag=True, help="Go on after the room or the encounter.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for each game's log.")
+@force_option
+@click.option("--rows", is_flag=True, help="Also print a row for each game.")
+@jobs_option
+@json_option
 def simulate(
-    adventures: Annotated[
-        list[Path] | None, typer.Argument(metavar="[ADVENTURE [OTHER]]", help="With two, they are compared.")
-    ] = None,
-    games: Annotated[int, typer.Option(help="How many to play.")] = 100,
-    party: Annotated[Path | None, typer.Option(help="A party document; each game rolls one if left out.")] = None,
-    level: Annotated[int | None, typer.Option(help="The rolled parties' level.")] = None,
-    seed: Annotated[int, typer.Option(help="The first game's seed.")] = 0,
-    ruleset: Annotated[str | None, typer.Option(help='Optional rules, as JSON: {"encumbrance": "detailed"}.')] = None,
-    commands: Annotated[int, typer.Option(help="The most that one game may take.")] = 3_000,
-    policy: Annotated[str | None, typer.Option(help="fight, talk or flee. Without one, the bot judges.")] = None,
-    room: Annotated[str | None, typer.Option(help="Play only this room, as dungeon/level/area.")] = None,
-    setting: SettingPath = None,
-    placement: PlacementPath = None,
-    start: Annotated[Path | None, typer.Option(help="A log to play on from, in place of an adventure.")] = None,
-    at: Annotated[int | None, typer.Option(help="The entry of that log; its last, if left out.")] = None,
-    to_the_end: Annotated[bool, typer.Option("--to-the-end", help="Go on after the room or the encounter.")] = False,
-    out: Annotated[Path | None, typer.Option(file_okay=False, help="A folder for each game's log.")] = None,
-    force: ForceOption = False,
-    rows: Annotated[bool, typer.Option("--rows", help="Also print a row for each game.")] = False,
-    jobs: JobsOption = None,
-    json: JsonOption = False,
+    adventures: tuple[Path, ...],
+    games: int,
+    party: Path | None,
+    level: int | None,
+    seed: int,
+    ruleset: str | None,
+    commands: int,
+    policy: str | None,
+    room: str | None,
+    setting: Path | None,
+    placement: Path | None,
+    start: Path | None,
+    at: int | None,
+    to_the_end: bool,
+    out: Path | None,
+    force: bool,
+    rows: bool,
+    jobs: int | None,
+    json: bool,
 ) -> None:
     """Let the bot play many games, and report the odds, the deaths, the rewards and what no game reached."""
-    if len(adventures or ()) > 2:
+    if len(adventures) > 2:
         raise InputError("give one adventure, or two to compare")
     results: list[tuple[str, Simulation]] = []
     paths: list[Path | None] = [*adventures] if adventures else [None]
@@ -61,7 +85,7 @@ def simulate(
                 commands=commands,
                 jobs=jobs,
                 progress=report,
-                logs=out / side if out and len(adventures or ()) == 2 else out,
+                logs=out / side if out and len(adventures) == 2 else out,
                 replace=force,
                 room=room,
                 policy=policy,
@@ -71,7 +95,7 @@ def simulate(
                 extensions=GIVEN,
             )
         results.append((loaded.name if loaded else str(start), result))
-    if adventures and len(adventures) == 2:
+    if len(adventures) == 2:
         (_, a), (_, b) = results
         comparison = replay.compare(a, b)
         print_json({"a": a, "b": b, "comparison": comparison}) if json else _show_gaps(adventures, games, comparison)
@@ -82,10 +106,10 @@ def simulate(
             _show_games(result)
         for failed, failure in result.failures.items():
             complain(f"the game with --seed {failed} failed: {failure.error}: {failure.message}")
-    raise typer.Exit(int(any(result.failures for _, result in results)))
+    raise SystemExit(int(any(result.failures for _, result in results)))
 
 
-def _show_gaps(paths: list[Path], games: int, comparison: Comparison) -> None:
+def _show_gaps(paths: tuple[Path, ...], games: int, comparison: Comparison) -> None:
     say(f"A is {paths[0]}, and B is {paths[1]}. Each was played {games:,} times.")
     shares = {"Victory": comparison.victory, "Wipe": comparison.wipe, "Someone dies": comparison.death}
     means = {"Deaths": comparison.deaths, "XP for each": comparison.xp, "Treasure, in gp": comparison.treasure_gp}

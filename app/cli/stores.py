@@ -1,19 +1,18 @@
 """Verbs that look after a store: finding its sessions, ending them, and upgrading it."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from delvelog.cli.common import (
-    DEFAULT_STORE,
-    ForceOption,
-    JsonOption,
-    LabelsOption,
-    SessionArgument,
-    StoreOption,
+    PATH,
     existing,
+    force_option,
+    json_option,
     labels_of,
+    labels_option,
+    session_argument,
+    store_option,
 )
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
@@ -21,14 +20,13 @@ from delvelog.stores.store import Tombstone
 
 
 @app.command()
-def find(
-    label: LabelsOption = None,
-    campaign: Annotated[str | None, typer.Option(help="Only the sessions of this campaign.")] = None,
-    after: Annotated[str | None, typer.Option(help="Only those started after this session, for the next page.")] = None,
-    limit: Annotated[int, typer.Option(help="At most this many.")] = 100,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@labels_option
+@click.option("--campaign", help="Only the sessions of this campaign.")
+@click.option("--after", help="Only those started after this session, for the next page.")
+@click.option("--limit", default=100, help="At most this many.")
+@store_option
+@json_option
+def find(label: tuple[str, ...], campaign: str | None, after: str | None, limit: int, store: str, json: bool) -> None:
     """List the sessions that have all the given labels, oldest first."""
     with existing(store) as engine:
         found = engine.find(labels_of(label), campaign, after, limit)
@@ -42,27 +40,31 @@ def find(
 
 
 @app.command()
-def archive(
-    name: SessionArgument,
-    file: Path,
-    force: ForceOption = False,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@session_argument
+@click.argument("file", type=PATH)
+@force_option
+@store_option
+@json_option
+def archive(name: str, file: Path, force: bool, store: str, json: bool) -> None:
     """Export a session, check the file, and delete the session."""
     with existing(store) as engine:
         _report(engine.archive(name, file, replace=force), f"Wrote {file}, and deleted", json)
 
 
 @app.command()
-def delete(name: SessionArgument, store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
+@session_argument
+@store_option
+@json_option
+def delete(name: str, store: str, json: bool) -> None:
     """Destroy a session for good. Its name is never used again."""
     with existing(store) as engine:
         _report(engine.delete(name), "Deleted", json)
 
 
 @app.command()
-def deleted(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
+@store_option
+@json_option
+def deleted(store: str, json: bool) -> None:
     """List what is kept of the deleted sessions."""
     with existing(store) as engine:
         tombstones = engine.deleted()
@@ -74,7 +76,9 @@ def deleted(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> Non
 
 
 @app.command()
-def upgrade(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
+@store_option
+@json_option
+def upgrade(store: str, json: bool) -> None:
     """Index the sessions that release 1 started, so that `find` is quick. It is safe during play."""
     with existing(store) as engine:
         indexed = engine.upgrade()

@@ -8,12 +8,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
-from delvelog.cli.extensions import extension_option
+from delvelog.cli.extensions import EXTENSION
 from delvelog.cli.output import complain
 from delvelog.domain.entry import FORMAT, RULES_VERSION
 
@@ -75,25 +74,24 @@ _PLAY_WITHOUT_A_STORE = ("fuzz", "golden", "simulate", "schema")
 CUT_SHORT = 141
 
 
-class _Verbs(TyperGroup):
+class _Verbs(click.Group):
     def list_commands(self, ctx: Any) -> list[str]:
         self._load(*MODULES.values())
         return list(MODULES)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in self.commands:  # a misspelt verb is compared with them all
-            self._load(*([MODULES[cmd_name]] if cmd_name in MODULES else MODULES.values()))
+        # A misspelt verb is compared with them all.
+        self._load(*([MODULES[cmd_name]] if cmd_name in MODULES else MODULES.values()))
         return self.commands.get(cmd_name)
 
     def _load(self, *modules: str) -> None:
         for module in modules:
             import_module(f"delvelog.cli.{module}")
-        self.commands = typer.main.get_group(app).commands
-        extension = extension_option()
         for name, verb in self.commands.items():
             if name in _PLAY_WITHOUT_A_STORE or any(each.name == "store" for each in verb.params):
                 for each in getattr(verb, "commands", {name: verb}).values():
-                    each.params.append(extension)
+                    if EXTENSION not in each.params:
+                        each.params.append(EXTENSION)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.list_commands(ctx)))
@@ -119,7 +117,7 @@ def _summary(text: str | None) -> str:
 
 @contextmanager
 def _output(ctx: Any) -> Iterator[None]:
-    """Left to Typer, a fault of the output would exit with 1, which says that a check failed."""
+    """Left to Click, a fault of the output would exit with 1, which says that a check failed."""
     try:
         try:
             yield
@@ -134,28 +132,18 @@ def _output(ctx: Any) -> Iterator[None]:
         os._exit(status)  # a flush at exit would fail again
 
 
-app = typer.Typer(
-    cls=_Verbs,
-    help="An event-sourced engine for B/X dungeon crawls. `delvelog VERB --help` explains a verb.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-
-
-def _print_version(asked: bool) -> None:
+def _print_version(ctx: click.Context, option: click.Parameter, asked: bool) -> None:
     if asked:
         from importlib.metadata import version  # slow to import
 
         print(f"delvelog {version('delvelog')}, log format {FORMAT}, rules {RULES_VERSION}")
-        raise typer.Exit
+        ctx.exit()
 
 
-@app.callback()
-def _before_any_verb(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the versions.")] = False,
-) -> None:
+@click.group("delvelog", _Verbs, context_settings={"show_default": True})
+@click.option("--version", is_flag=True, callback=_print_version, expose_value=False, help="Print the versions.")
+def app() -> None:
+    """An event-sourced engine for B/X dungeon crawls. `delvelog VERB --help` explains a verb."""
     if not gc.isenabled():  # `delvelog.__main__` turned it off for the imports, whose objects live to the end
         gc.freeze()
         gc.enable()

@@ -1,23 +1,21 @@
 """Verbs that show what a session or a log holds."""
 
 from enum import StrEnum
-from typing import Annotated
 
-import typer
+import click
 
 import delvelog
 from delvelog.cli import screens
 from delvelog.cli.common import (
-    DEFAULT_STORE,
-    AsOption,
-    AtOption,
-    JsonOption,
     Role,
-    SourceName,
-    StoreOption,
+    at_option,
     history,
     is_absent,
+    json_option,
     reader,
+    role_option,
+    source_argument,
+    store_option,
 )
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
@@ -28,14 +26,18 @@ PartChoice = StrEnum("PartChoice", ["view", *PROJECTIONS, "map"])  # type: ignor
 
 
 @app.command()
-def show(
-    source: SourceName,
-    part: Annotated[PartChoice, typer.Argument(help="The view, its map, or a projection.")] = PartChoice["view"],
-    at: AtOption = None,
-    role: AsOption = Role.referee,
-    store: StoreOption = DEFAULT_STORE,
-    json: JsonOption = False,
-) -> None:
+@source_argument
+@click.argument(
+    "part",
+    type=click.Choice(PartChoice),
+    default=PartChoice["view"],
+    help="The view, if left out; or its map, or a projection.",
+)
+@at_option
+@role_option
+@store_option
+@json_option
+def show(source: str, part: PartChoice, at: int | None, role: Role, store: str, json: bool) -> None:
     """Show the game, now or after any entry."""
     with history(source, store) as log:
         game = reader(log, role)
@@ -50,7 +52,9 @@ def show(
 
 
 @app.command()
-def sessions(store: StoreOption = DEFAULT_STORE, json: JsonOption = False) -> None:
+@store_option
+@json_option
+def sessions(store: str, json: bool) -> None:
     """List the store's sessions, oldest first."""
     with delvelog.open("memory://" if is_absent(store) else store) as engine:  # make no file
         if json:

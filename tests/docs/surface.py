@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import get_args, get_type_hints
 
 import msgspec
-import typer
 from msgspec.structs import fields
 
 import delvelog
@@ -116,7 +115,7 @@ def verb_lines(command, path):
         yield " ".join([path, *(each.name.upper() for each in command.params if not each.opts[0].startswith("-"))])
         for each in command.params:
             if each.opts[0].startswith("-"):
-                yield f"{path} {'/'.join(each.opts + each.secondary_opts)} = {shown(each.default)}"
+                yield f"{path} {'/'.join(each.opts + each.secondary_opts)} = {shown(each.to_info_dict()['default'])}"
 
 
 def tool_lines():
@@ -128,5 +127,5 @@ def page():
     typed = {name: each.params for name, each in QUESTIONS.items() if hasattr(each.params, "__struct_fields__")}
     queries = [f"query {name}" + (signature(typed[name]) if name in typed else "") for name in sorted(QUESTIONS)]
     filters = [f"log filter {name}" for name in Filters.__annotations__]
-    verbs = verb_lines(typer.main.get_command(app), "$ delvelog")
+    verbs = verb_lines(app, "$ delvelog")
     return "\n".join([*python_lines(), *filters, *queries, *verbs, *tool_lines()]) + "\n"

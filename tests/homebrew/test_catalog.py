@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import delvelog
 from delvelog import lookup
@@ -22,7 +22,7 @@ def test_every_printed_row_loads_under_a_new_id(kind, capsys):
     ids = [row["id"] for row in json.loads(printed(kind, "--json"))]
     assert len(ids) == json.loads(printed("--json"))[kind] > 0
     for row_id in ids:
-        catalog(kind, row_id, json=True)
+        catalog.callback(kind, row_id, adventure=None, json=True)
     rows = [json.loads(line) | {"id": f"own-{n}"} for n, line in enumerate(capsys.readouterr().out.splitlines())]
     assert len(getattr(delvelog.load_adventure(hall(**{kind: rows})), kind)) == len(ids)
 
@@ -30,7 +30,7 @@ def test_every_printed_row_loads_under_a_new_id(kind, capsys):
 @pytest.mark.parametrize("kind", ["classes", "spells", "items", "monsters"])
 def test_every_row_is_shown_in_words(kind, capsys):
     for row in lookup.rows_of(kind).values():
-        catalog(kind, row.id)
+        catalog.callback(kind, row.id, adventure=None, json=False)
         shown = capsys.readouterr().out
         assert shown.startswith(f"{row.name} ({row.id})\n")
         assert "{" not in shown and "=" not in shown

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import delvelog
 from delvelog.cli import app

@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import delvelog
 from delvelog.cli.verbs import app

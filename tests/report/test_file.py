@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import delvelog
 from delvelog.cli import app

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from delvelog.cli import app
 from delvelog.domain.rulings import export_manifest
