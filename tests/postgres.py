@@ -52,7 +52,7 @@ class Postgres:
             self.start()
             return self
         options = ["--username=dm", "--auth-local=trust", "--auth-host=scram-sha-256", "--no-sync", "--no-locale"]
-        self.run(self.binaries / "initdb", "--encoding=UTF8", *options, self.data)
+        self.run(self.binaries / "initdb", "--encoding=UTF8", "--wal-segsize=1", *options, self.data)
         self.start()
         self.execute(f"ALTER ROLE dm PASSWORD '{PASSWORD}'")
         return self
@@ -66,6 +66,7 @@ class Postgres:
 
     def start(self):
         command = [self.binaries / "postgres", "-D", self.data, "-h", "127.0.0.1", "-p", str(self.port)]
+        command.append("-F")  # no test cuts the power, and each restart would sync a thousand files
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen([*command, "-k", self.folder], stdout=log, stderr=log, **self.as_owner)
         while self.process.poll() is None:

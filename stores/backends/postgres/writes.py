@@ -117,6 +117,8 @@ class Writes:
             if not connection.driver.broken:
                 raise
         if connection.driver.closed:
+            if not connection.driver.broken:
+                raise StoreError("`before_commit` closed the store's connection, so nothing was stored")
             if time.monotonic() - began > limit:
                 raise StoreError(f"`before_commit` lost its connection, as it does after {limit:g} idle seconds")
             raise psycopg.OperationalError("the connection was lost during `before_commit`")
