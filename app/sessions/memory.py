@@ -50,6 +50,8 @@ class SessionMemory:
         # The adventure that a snapshot last needed, by the entries that brought and amended it.
         self._worlds: dict[tuple[int, ...], World] = {}
         self._snapshot_due = self._quiet_looks = 0
+        # The earlier state that was last read, and its head. Readers often ask for it again, or for one soon after.
+        self._last_read: tuple[State, bytes] | None = None
 
     def catch_up(self, key: str | None = None) -> int | None:
         """Brings `game` up to the store's last entry. Returns the `seq` of the entry that has a request key."""
@@ -73,10 +75,22 @@ class SessionMemory:
                 return news.request
 
     def state_at(self, seq: int) -> State:
-        state, head = self._restore(seq)
-        for _, entries in checked(self._stream.read(state.seq + 1, seq + 1), state.seq + 1, head):
+        """It is kept for the next reader, so it must not be changed."""
+        last = self._last_read
+        if last and last[0].seq == seq:
+            return last[0]
+        is_near = last and 0 < seq - last[0].seq < snapshots.CLOSEST // 2
+        state, head = (clone(last[0]), last[1]) if last and is_near else self._restore(seq)
+        for lines, entries in checked(self._stream.read(state.seq + 1, seq + 1), state.seq + 1, head):
             fold(state, entries)
+            head = lines[-1][HASH]
+        self._last_read = state, head
         return state
+
+    def resume(self, state: State) -> None:
+        """Take a copy of the state after the stream's last entry, which spares folding the log."""
+        self.game, self.seq, self.head = Game(clone(state)), state.seq, self._stream.hash_at(state.seq) or b""
+        self.game.state.past, self._snapshot_due = self._archive(), state.seq + snapshots.CLOSEST
 
     def _load(self) -> Game:
         self._furthest, self._quiet_looks = max(self._furthest, (self.seq, self.head)), 0
@@ -99,8 +113,11 @@ class SessionMemory:
     def _restore(self, at: int | None) -> tuple[State, bytes]:
         """The latest state at hand that is not past `at`, and its head."""
         state, head = snapshots.restore(self._stream, self._world_of, at) or (clone(self._opening_state()), b"")
-        state.past = Archive(lambda seq: self._restore(min(seq, self.seq) if self.draft else seq)[0], self._entries)
+        state.past = self._archive()
         return state, head
+
+    def _archive(self) -> Archive:
+        return Archive(lambda seq: self._restore(min(seq, self.seq) if self.draft else seq)[0], self._entries)
 
     def _entries(self, start: int, stop: int) -> Iterator[Entry]:
         """An undo or an amendment may look back at commands of its own write."""

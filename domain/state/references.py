@@ -1,6 +1,7 @@
 """The places in a state, or in a row, that hold the id of a catalog row. One walk both finds and renames them."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -32,24 +33,29 @@ _FIELDS: dict[str, RowKind] = {
 }
 _IN_AN_ENCHANTMENT: dict[str, RowKind] = {"template_id": "item", "base_item_id": "item", "spells": "spell"}
 _NAMED_BY_A_POWER: dict[str, RowKind] = {"summon": "monster", "provide": "item"}
+_PLAIN = frozenset({str, int, bool, type(None)})
 
 
 def renamed(value: T, naming: Renamer) -> T:
-    """A copy, with `naming` applied to each id in it. A row's own id is one of them."""
+    """The value with `naming` applied to each id in it. A row's own id is one of them."""
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, tuple):
+        return tuple([renamed(each, naming) for each in value])  # type: ignore[return-value]
     if isinstance(value, ItemTemplate | MonsterTemplate):
         return replace(value, id=naming(KINDS[type(value)], value.id))
     if isinstance(value, CarriedItem):
         return _carried(value, naming)  # type: ignore[return-value]
     if isinstance(value, Struct):
+        kinds = _kinds(type(value), value.does if isinstance(value, Power) else "")
         changes = {
-            name: _ids(each, kind, naming) if (kind := _kind(value, name)) else renamed(each, naming)
+            name: _ids(each, kinds[name], naming) if name in kinds else renamed(each, naming)
             for name, each in asdict(value).items()
+            if each and (name in kinds or type(each) not in _PLAIN)
         }
-        return replace(value, **changes)
+        return replace(value, **changes) if changes else value
     if isinstance(value, dict):
         return {key: renamed(each, naming) for key, each in value.items()}  # type: ignore[return-value]
-    if isinstance(value, tuple):
-        return tuple([renamed(each, naming) for each in value])  # type: ignore[return-value]
     return value
 
 
@@ -69,12 +75,13 @@ def _carried(item: CarriedItem, naming: Renamer) -> CarriedItem:
     return replace(item, **changes)
 
 
-def _kind(holder: Struct, field: str) -> RowKind | None:
-    if field == "id":
-        return KINDS.get(type(holder))
-    if isinstance(holder, Power):
-        return _NAMED_BY_A_POWER.get(holder.does) if field == "names" else None
-    return (_IN_AN_ENCHANTMENT if isinstance(holder, Enchantment) else _FIELDS).get(field)
+@cache
+def _kinds(holder: type[Struct], does: str) -> dict[str, RowKind]:
+    """The fields that hold ids, with the kind of row that each names. Those of a power depend on what it `does`."""
+    if issubclass(holder, Power):
+        return {"names": _NAMED_BY_A_POWER[does]} if does in _NAMED_BY_A_POWER else {}
+    own_id = {"id": KINDS[holder]} if holder in KINDS else {}
+    return (_IN_AN_ENCHANTMENT if issubclass(holder, Enchantment) else _FIELDS) | own_id
 
 
 def _ids(value: Any, kind: RowKind, naming: Renamer) -> Any:

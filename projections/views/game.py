@@ -22,7 +22,6 @@ from delvelog.domain.rules.creatures.sides import (
     out_of_hand,
     standing,
 )
-from delvelog.domain.rules.items.magic_items import magic_carried
 from delvelog.domain.rules.monsters.leaders import is_leader
 from delvelog.domain.rules.party.control import controller_of
 from delvelog.domain.rules.party.retainers import owed_cp
@@ -35,7 +34,7 @@ from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import AdventureSummary, JournalLine
 from delvelog.projections.views.journeys import JourneyView, journey_view, with_the_truth
 from delvelog.projections.views.maps import LevelMap, explored_maps
-from delvelog.projections.views.sheets import MemberView, as_seen, member_view
+from delvelog.projections.views.sheets import MemberView, as_seen, member_view, partys_magic
 from delvelog.projections.views.spoilers import PublicIds
 from delvelog.projections.views.surroundings import (
     CacheView,
@@ -267,11 +266,7 @@ def referee_view(state: State, journal: int | None = None) -> RefereeView:
         monsters=tuple(
             FoeStatus(foe.id, foe.name, hit_points(foe), foe.max_hp) for foe in (state.foes | state.followers).values()
         ),
-        magic_items={
-            item_id: state.enchantments[item_id]
-            for member in (state.party.values() if state.enchantments else ())
-            for item_id in magic_carried(state, member)
-        },
+        magic_items=partys_magic(state) if state.enchantments else {},
         guidance=tuple(filter(None, _guidance(state))),
     )
 

@@ -16,6 +16,7 @@ from delvelog.domain.content.sheets import Enchantment, Terms
 from delvelog.domain.content.terms import Ability, Alignment, Condition
 from delvelog.domain.rules.creatures.encumbrance import load, movement_rate
 from delvelog.domain.rules.creatures.figures import armour_class, conditions, gear, hit_points, rank_of, score, thac0
+from delvelog.domain.rules.items.magic_items import magic_carried
 from delvelog.domain.rules.magic.spells import is_day_since_memorizing
 from delvelog.domain.rules.names import item_name, piece_name
 from delvelog.domain.state import Member, State
@@ -124,6 +125,7 @@ class _Remembered(Frozen):
     enchantments: list[Enchantment | None]
     ruleset: Ruleset
     sheet: MemberView
+    magic_carried: list[str]
 
 
 class _Sheets(dict[str, _Remembered]):
@@ -144,13 +146,25 @@ def member_view(state: State, member: Member) -> MemberView:
         # A hook may read anything.
         if known.member == member and known.ruleset is state.ruleset and not state.ruleset.extensions:
             return _as_of_now(state, member, known.sheet)
-        magic_ids, goods = known.magic_ids, (known.sheet.inventory, known.sheet.banked)
+        magic_ids, goods, carried = known.magic_ids, (known.sheet.inventory, known.sheet.banked), known.magic_carried
     else:
         owned = member.inventory.everything().items + member.banked.everything().items
         magic_ids, goods = [lot.item_id for lot in owned if enchanted(lot.item_id)], _goods(state, member)
-    sheet = _member_view(state, member, *goods)
-    sheets[member.id] = _Remembered(copy(member), magic_ids, list(map(enchanted, magic_ids)), state.ruleset, sheet)
+        carried = magic_carried(state, member) if magic_ids else []
+    sheet, enchantments = _member_view(state, member, *goods), list(map(enchanted, magic_ids))
+    sheets[member.id] = _Remembered(copy(member), magic_ids, enchantments, state.ruleset, sheet, carried)
     return _as_of_now(state, member, sheet)
+
+
+def partys_magic(state: State) -> dict[str, Enchantment]:
+    """What each magic item that the party carries really is."""
+    sheets, found = state.world.cache(_Sheets), {}
+    for member in state.party.values():
+        known = sheets.get(member.id)
+        is_current = known and known.member.inventory is member.inventory
+        for item_id in known.magic_carried if known and is_current else magic_carried(state, member):
+            found[item_id] = state.enchantments[item_id]
+    return found
 
 
 def as_seen(member: Member) -> Member:

@@ -17,7 +17,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.loader import parse_adventure, parse_party
 from delvelog.domain.rulebook import STANDARD
 from delvelog.replay.fuzz.plan import KeptGame, Plan
-from delvelog.replay.fuzz.rig import Setup, is_players
+from delvelog.replay.fuzz.rig import Setup, could_be_a_players
 from delvelog.stores.documents import read_document
 from delvelog.stores.files import FilePath, writing
 
@@ -70,7 +70,7 @@ class Corpus:
             return None
         party = parse_party(record.party, "the party", World(adventure).catalog)
         commands: tuple[Command, ...] = tuple(map(STANDARD.extended(plan.extensions).parse, record.commands))
-        if plan.party not in (None, party) or (plan.player and not all(map(_could_be_a_players, commands))):
+        if plan.party not in (None, party) or (plan.player and not all(map(could_be_a_players, commands))):
             return None
         if not record.seed.isdecimal():
             raise InputError("its seed is no number")
@@ -80,8 +80,3 @@ class Corpus:
         if isinstance(record.adventure, str):
             return next((each for each in self._plan.adventures if each.name == record.adventure), None)
         return None if self._plan.adventures else parse_adventure(record.adventure)
-
-
-def _could_be_a_players(command: Command) -> bool:
-    """A game of players' commands also stirs the dice, when it goes back."""
-    return is_players(command) or command.command_type == "stir_dice"

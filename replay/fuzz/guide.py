@@ -1,7 +1,6 @@
 """A guide, who reads the referee's map and leads the party to what it has tried least, by players' commands alone."""
 
 from collections import Counter
-from collections.abc import Iterator
 from copy import copy
 from random import Random
 from typing import Literal, NamedTuple
@@ -14,7 +13,9 @@ from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.game import Game
 from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.sight import is_lit
+from delvelog.domain.rules.dungeon.features import uses_on_offer
 from delvelog.domain.rules.dungeon.treasure import PILE
+from delvelog.domain.rules.places.discoveries import features_in_sight
 from delvelog.domain.rules.places.gates import CALM, catalog_id
 from delvelog.domain.rules.wilderness.days import march_left
 from delvelog.domain.state import TOWN, State
@@ -43,6 +44,14 @@ class Errand(NamedTuple):
     use: str | None = None
 
 
+# Those that are done by being there, and those of the features.
+_ErrandsAt = tuple[tuple[Errand, ...], tuple[Errand, ...]]
+
+
+class _FixedErrands(dict[Spot, _ErrandsAt]):
+    """The cache of what the author put at each place."""
+
+
 class Guide:
     def __init__(self, random: Random, state: State) -> None:
         self._draw = Draw(Random(random.getrandbits(64)))
@@ -55,7 +64,7 @@ class Guide:
         self._barred: frozenset[Way] = frozenset()
         # Whether it has barred a way, and can reach no untried errand.
         self.is_baffled = False
-        self._within: list[Errand] = []
+        self._within: tuple[Errand, ...] = ()
         self._errand: Errand | None = None
         # The next place from each place on the route to the errand, and the fewest that have been left to go.
         self._route: dict[Spot, Spot] = {}
@@ -70,8 +79,8 @@ class Guide:
 
     def notice(self, state: State) -> None:
         """Call this after every command, whoever chose it."""
-        within = [each for each in self._errands(state, place_of(state)) if each.kind in ("level", "area")]
-        for errand in within:
+        within = _fixed_errands(state, place_of(state))[0]
+        for errand in within if within is not self._within else ():
             if errand not in self._within:
                 self._tried(errand)
         self._within = within
@@ -121,16 +130,17 @@ class Guide:
     def _use(self, state: State, errand: Errand) -> cmd.Command:
         """It tries each of a feature's uses in turn, since one may offer the next. A hidden one is searched for."""
         game = Game(state)
-        offered = (option.command for option in self._draw.shuffled(game.candidates(cmd.Interact)))
-        uses = [each for each in offered if isinstance(each, cmd.Interact) and each.feature_id == errand.name]
-        able = sorted(filter(game.accepts, uses), key=lambda each: self.tries[errand._replace(use=each.use_id)])
-        if not able:
+        features = [each for each in features_in_sight(state) if each.id == errand.name]
+        use_ids = [use.id or None for feature in features for use in uses_on_offer(state, feature)] or [None]
+        offered = self._draw.shuffled(cmd.Interact(each, errand.name, use) for each in state.party for use in use_ids)
+        uses = sorted(offered, key=lambda each: self.tries[errand._replace(use=each.use_id)])
+        if not features or not (able := next(filter(game.accepts, uses), None)):
             return self._draw.option(cmd.Search)
-        if able[0].use_id:
-            use = errand._replace(use=able[0].use_id)
+        if able.use_id:
+            use = errand._replace(use=able.use_id)
             self._errand = None if self.tries[use] else errand
             self.tries[use] += 1
-        return able[0]
+        return able
 
     def _tried(self, errand: Errand) -> None:
         self.tries[errand] += 1
@@ -148,6 +158,7 @@ class Guide:
             for errand in self._errands(state, place):
                 if errand not in scores and errand not in self._within:
                     if not self.tries[errand] and draw.chance(NEAREST_AGAIN if errand in self._ever else NEAREST):
+                        self._route = {way.start: way.end for way in reversed(routes.to(place))}
                         return errand
                     whim = draw.luck.fraction() * (2 + distance / 10)
                     scores[errand] = self.tries[errand] and self.tries[errand] + whim
@@ -161,9 +172,12 @@ class Guide:
         return next((way for way in ways if way not in self._barred), None)
 
     def _reroute(self, state: State, errand: Errand) -> Way:
+        """A party that has only strayed from its route is led back to it."""
         here, routes = place_of(state), routes_from_the_party(state, self._barred)
-        if route := routes.to_nearest(lambda place: place != here and errand in self._errands(state, place)):
-            self._route = {way.start: way.end for way in reversed(route)}
+        old = {} if here in self._route else self._route
+        if route := routes.to_nearest(lambda at: at in old or (at != here and errand in self._errands(state, at))):
+            rest = list(old.items())[: list(old).index(route[-1].end) + 1] if route[-1].end in old else []
+            self._route = dict(rest) | {way.start: way.end for way in reversed(route)}
             return route[0]
         self._errand = None
         raise NoChance
@@ -191,21 +205,28 @@ class Guide:
         self._barred |= {way}
         raise NoChance
 
-    def _errands(self, state: State, place: Spot) -> Iterator[Errand]:
-        level, cell = place
-        yield Errand("level", level)
+    def _errands(self, state: State, place: Spot) -> tuple[Errand, ...]:
+        (level, cell), (entries, features) = place, _fixed_errands(state, place)
+        if not (known := state.levels.get(level)) or not (features or cell in known.piles):
+            return entries + features
+        lots = known.piles[cell].items if cell in known.piles else ()
+        keys = [lot.item_id for lot in lots if catalog_id(state, lot.item_id) in self._keys]
+        piles = [Errand("pile", level, f"{item_id} at {cell}") for item_id in keys]
+        return (*entries, *[each for each in features if each.name not in known.emptied], *piles)
+
+
+def _fixed_errands(state: State, place: Spot) -> _ErrandsAt:
+    known, (level, cell) = state.world.cache(_FixedErrands), place
+    if place not in known:
         if level == TOWN:
-            yield from (Errand("custom", TOWN, each.id) for each in state.world.home_town.features)
-            return
-        floor, known = state.world.floors[level], state.levels.get(level)
-        if area := floor.areas.get(cell):
-            yield Errand("area", level, area.id)
-        for feature in floor.features_at(cell):
-            if feature.kind != "construction_trick" and not (known and feature.id in known.emptied):
-                yield Errand(feature.kind, level, feature.id)
-        for lot in known.piles[cell].items if known and cell in known.piles else ():
-            if catalog_id(state, lot.item_id) in self._keys:
-                yield Errand("pile", level, f"{lot.item_id} at {cell}")
+            areas, features = [], [Errand("custom", TOWN, each.id) for each in state.world.home_town.features]
+        else:
+            floor = state.world.floors[level]
+            areas = [Errand("area", level, floor.areas[cell].id)] if cell in floor.areas else []
+            here = floor.features_at(cell)
+            features = [Errand(each.kind, level, each.id) for each in here if each.kind != "construction_trick"]
+        known[place] = (Errand("level", level), *areas), tuple(features)
+    return known[place]
 
 
 def _keys(world: World) -> set[str]:

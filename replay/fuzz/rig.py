@@ -66,8 +66,8 @@ class Rig(Protocol):
     def reload(self) -> None:
         """Read the game from the store again, as another process would."""
 
-    def cut(self, seq: int) -> None:
-        """Go on in a new session, whose log ends at that entry. An undo or a fork would add the referee's entry."""
+    def cut(self, state: State) -> None:
+        """Go on in a new session, whose log ends at an earlier state. An undo or a fork would add a referee's entry."""
 
     def close(self) -> None: ...
 
@@ -78,3 +78,8 @@ Rigger = Callable[[Setup], Rig]
 def is_players(command: Command) -> bool:
     """Such a command goes through the seat."""
     return isinstance(command, PlayerCommand) and not command.source
+
+
+def could_be_a_players(command: Command) -> bool:
+    """A game of players' commands also stirs the dice, when it goes back."""
+    return is_players(command) or command.command_type == "stir_dice"

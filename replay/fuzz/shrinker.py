@@ -13,18 +13,22 @@ from msgspec.structs import replace
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Command, EngageBattle, EnterDungeon, SpawnMonsters, SpawnNpcParty, Undo
 from delvelog.domain.rulebook import Extending, rulebook_of
+from delvelog.domain.state import clone
 from delvelog.replay.fuzz.generators.choices import NoChance
 from delvelog.replay.fuzz.generators.draws import Draw
 from delvelog.replay.fuzz.plan import KeptGame
 from delvelog.replay.fuzz.promises.broken import Broken, encode, promising
 from delvelog.replay.fuzz.promises.hash_seeds import SecondInterpreter, first_difference
 from delvelog.replay.fuzz.properties import Invariant, promise_of
-from delvelog.replay.fuzz.rig import Rigger, Setup
+from delvelog.replay.fuzz.retakes import Circumstances, Take, in_force, retaken
+from delvelog.replay.fuzz.rig import Rig, Rigger, Setup, could_be_a_players
 from delvelog.replay.fuzz.trial import NOTHING_RAISES, VERIFIES, Branch, Trial
 
 HASHING = "no order depends on hashing"
 PATIENCE_SECONDS = 20
 DRAWN_AFRESH = 4
+# Types of command are dropped together only while they are this share of the game.
+LEAST_SHARE = 0.03
 # A lasting fault may have waited this many commands for an inspection.
 UNINSPECTED = 25
 
@@ -77,13 +81,16 @@ def shrink(fault: FuzzFault, setup: Setup, rigger: Rigger, invariants: Sequence[
     """Drop commands for as long as the same promise is still broken."""
     with ExitStack() as stack:
         others = [stack.enter_context(closing(SecondInterpreter(setup.extensions, seed))) for seed in (1, 2)]
-        shrinker = _Shrinker(fault, setup, rigger, invariants, others)
+        shrinker = _Shrinker(fault, stack.enter_context(closing(rigger(setup))), invariants, others)
         if shrinker.find_the_checks():
             shrinker.start_afresh()
-            shrinker.simplify_undos()
             shrinker.drop_the_refused()
+            shrinker.take_shortcuts()
+            shrinker.drop_the_undone()
             shrinker.drop_types()
+            shrinker.take_shortcuts()
             shrinker.drop_runs()
+            shrinker.simplify_undos()
         return shrinker.fault
 
 
@@ -91,30 +98,27 @@ class _Shrinker:
     """A replay makes only the checks that this fault needs, and makes them only at its end."""
 
     def __init__(
-        self,
-        fault: FuzzFault,
-        setup: Setup,
-        rigger: Rigger,
-        invariants: Sequence[Invariant],
-        others: Sequence[SecondInterpreter],
+        self, fault: FuzzFault, rig: Rig, invariants: Sequence[Invariant], others: Sequence[SecondInterpreter]
     ) -> None:
         self._deadline = _seconds_worked() + PATIENCE_SECONDS
-        self.fault, self._setup, self._rigger, self._others = fault, setup, rigger, others
+        self.fault, self._rig, self._others = fault, rig, others
+        self._opening = clone(rig.state)
         self._invariants = [each for each in invariants if promise_of(each) == fault.promise]
         self._finish: Finish | None = None
-        # The positions of the commands that were refused in the last replay that failed.
-        self._refused: set[int] = set()
+        # The fault's commands, as they went in the last replay that failed.
+        self._takes = list(map(Take, fault.commands))
         self._tried: set[bytes] = set()
 
     def find_the_checks(self) -> bool:
         """Find the cheapest that show the fault, and the first command after which they do."""
-        if self.fault.promise != HASHING and self._try(self.fault.commands, closely=UNINSPECTED):
+        if self.fault.promise != HASHING and self._try(self._takes, closely=UNINSPECTED):
             return True
         finishes: list[Finish] = [Trial.check_options, Trial.end, Trial.conclude]
         for finish in [self._verify_elsewhere] if self.fault.promise == HASHING else finishes:
-            self._finish = finish
+            self._finish, count = finish, len(self._takes)
             self._tried.clear()
-            if self._try(self.fault.commands):
+            if self._try(self._takes):
+                self._finish = None if len(self._takes) > count else finish  # an option that raises was added
                 return True
         return False
 
@@ -128,17 +132,29 @@ class _Shrinker:
             for kinds in (EnterDungeon, (SpawnMonsters, SpawnNpcParty), EngageBattle)
         )
         for start in ([], entering, meeting, meeting + engaging):
-            if any(self._try([*start, each]) for each in self._like(last, start)):
+            if any(self._try(list(map(Take, [*start, each]))) for each in self._like(last, start)):
                 return
-        for kept in (2, 4, 8, 16, 32):
-            if kept < len(earlier) and self._try([*entering, *earlier[-kept:], last]):
-                return
+
+    def take_shortcuts(self) -> None:
+        """Play only the end, with or without what set the stage for it. A referee puts the party where it was."""
+        if len(self._takes) <= 2:
+            return
+        steered = not all(map(could_be_a_players, self.fault.commands))
+        takes = in_force(self._takes) if not isinstance(self.fault.commands[-1], Undo) else self._takes
+        entering = [each for each in takes if isinstance(each.command, EnterDungeon)][-1:]
+        kept = 1
+        while kept < len(takes):
+            stage = [each for each in takes[:-kept] if each.set_the_stage]
+            for start in ([], stage) if steered else (entering,):
+                if self._try([*start, *takes[-kept:]], steered=steered):
+                    return
+            kept += (kept + 1) // 2
 
     def _like(self, command: Command, start: Sequence[Command]) -> list[Command]:
         """The command, for each member; and others of its type that are drawn for the state after `start`."""
         draw, found = Draw(Random(0)), []
-        trial = Trial(self._rigger(self._setup), thorough=False)
-        with closing(trial), suppress(Broken), promising(NOTHING_RAISES):
+        trial = self._trial((), thorough=False)
+        with suppress(Broken), promising(NOTHING_RAISES):
             for each in start:
                 trial.send_lightly(each)
             draw.state = state = trial.state
@@ -152,58 +168,72 @@ class _Shrinker:
         return found
 
     def drop_the_refused(self) -> None:
-        commands = self.fault.commands
-        self._try([each for index, each in enumerate(commands) if index not in self._refused])
+        self._try([each for each in self._takes if not each.was_refused])
+
+    def drop_the_undone(self) -> None:
+        """Failing that, each undo names its entry, so that it takes back no more when a command is dropped."""
+        if not self._try(in_force(self._takes)):
+            named = (each if each.undid_to is None else _as_undo(each, each.undid_to) for each in self._takes)
+            self._try(list(named))
 
     def simplify_undos(self) -> None:
-        """An undo that names an entry keeps every command before it from being dropped."""
-        for undo in (Undo(), Undo(0)):
-            self._try([undo if isinstance(each, Undo) and each.to_seq else each for each in self.fault.commands])
+        self._try([each if each.undid_to is None else _as_undo(each, None) for each in self._takes])
 
     def drop_types(self) -> None:
         """Deep in a dungeon, most runs of commands hold a step that is needed, but whole types of them don't matter."""
-        kinds = [kind for kind, _ in Counter(map(type, self.fault.commands)).most_common()]
-        halves = [kinds]
+        halves = [[kind for kind, _ in Counter(map(type, self.fault.commands)).most_common()]]
         while halves:
             dropped = halves.pop()
-            if not self._try([each for each in self.fault.commands if type(each) not in dropped]) and dropped[1:]:
+            kept = [each for each in self._takes if type(each.command) not in dropped]
+            is_worth_it = len(kept) < len(self._takes) * (1 - LEAST_SHARE)
+            if is_worth_it and not self._try(kept) and dropped[1:]:
                 halves += [dropped[: len(dropped) // 2], dropped[len(dropped) // 2 :]]
+        self.drop_the_refused()
 
     def drop_runs(self) -> None:
         """Ever shorter ones, and then single commands until none can go."""
-        size = len(self.fault.commands) // 2
+        size = len(self._takes) // 2
         while size and self._has_time():
             start, dropped = 0, False
-            while start < len(commands := self.fault.commands) and self._has_time():
-                if self._try(commands[:start] + commands[start + size :]):
+            while start < len(takes := self._takes) and self._has_time():
+                if self._try(takes[:start] + takes[start + size :]):
                     dropped = True
                 else:
                     start += size
-            size = min(size // 2, len(self.fault.commands)) or int(dropped)
+            if dropped:
+                self.drop_the_refused()
+            size = min(size // 2, len(self._takes)) or int(dropped)
 
     def _has_time(self) -> bool:
         return _seconds_worked() < self._deadline
 
-    def _try(self, commands: Sequence[Command], closely: int = 1) -> bool:
+    def _trial(self, invariants: Sequence[Invariant], *, thorough: bool) -> Trial:
+        """Cutting the log back to its first entry is much quicker than starting a session."""
+        self._opening.world = self._opening.world.without_caches()
+        self._rig.cut(self._opening)
+        return Trial(self._rig, invariants, 10**9, thorough)
+
+    def _try(self, takes: Sequence[Take], closely: int = 1, *, steered: bool = False) -> bool:
         """Keep these commands if they break the same promise. The last `closely` of them are checked."""
-        key = sha256(encode(commands)).digest()
+        key = sha256(encode([steered, *(each.command for each in takes)])).digest()
         if not self._has_time() or key in self._tried:
             return False
         self._tried.add(key)
-        refused, thorough = set(), not self._invariants
-        with closing(Trial(self._rigger(self._setup), self._invariants, 10**9, thorough)) as trial:
-            try:
-                for index, command in enumerate(KeptGame(self._setup, tuple(commands)).replayed(trial)):
-                    is_checked = index >= len(commands) - closely
-                    receipt = trial.send(command, closely=True) if is_checked else trial.send_lightly(command)
-                    if not receipt.accepted:
-                        refused.add(index)
-                if self._finish:
-                    self._finish(trial)
-            except Broken as broken:
-                if broken.promise == self.fault.promise:
-                    self.fault, self._refused = fault_of(self.fault.game, trial, broken), refused
-                    return True
+        trial, played = self._trial(self._invariants, thorough=not self._invariants), list[Take]()
+        now = Circumstances.of(trial.state)
+        try:
+            for command, left in retaken(trial, takes, steered=steered):
+                played.append(Take(command, now))
+                receipt = trial.send(command, closely=True) if left < closely else trial.send_lightly(command)
+                undid_to = trial.state.rewinds[-1].to_seq if receipt.accepted and type(command) is Undo else None
+                played[-1] = Take(command, now, now := Circumstances.of(trial.state), undid_to)
+            if self._finish:
+                self._finish(trial)
+        except Broken as broken:
+            if broken.promise == self.fault.promise and not (steered and len(played) >= len(self._takes)):
+                self._takes = played + list(map(Take, trial.commands[len(played) :]))
+                self.fault = fault_of(self.fault.game, trial, broken)
+                return True
         return False
 
     def _verify_elsewhere(self, trial: Trial) -> None:
@@ -211,6 +241,10 @@ class _Shrinker:
         for other in self._others:
             if detail := other.first_difference(log):
                 raise Broken(HASHING, detail)
+
+
+def _as_undo(take: Take, to_seq: int | None) -> Take:
+    return take._replace(command=replace(take.command, to_seq=to_seq))
 
 
 def _seconds_worked() -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.entry import Entry
-from delvelog.domain.state import State
+from delvelog.domain.state import State, clone
 from delvelog.replay.fuzz.coverage import CoverageCounts, Sight
 from delvelog.replay.fuzz.promises.broken import Broken, promising
 from delvelog.replay.fuzz.promises.inspector import Inspector
@@ -20,7 +20,7 @@ OPTIONS_STRIDE = 50
 
 
 class Waypoint(NamedTuple):
-    seq: int
+    state: State
     # How many commands had been sent, refused ones too.
     commands: int
 
@@ -68,7 +68,7 @@ class Trial:
 
     @property
     def waypoint(self) -> Waypoint:
-        return Waypoint(self.state.seq, len(self.commands))
+        return Waypoint(clone(self.state), len(self.commands))
 
     def send(self, command: cmd.Command, *, closely: bool = False) -> RigReceipt:
         """`closely` makes the dearer checks now, whatever the stride."""
@@ -91,7 +91,7 @@ class Trial:
                 inspector.check_twin(twin, command)
                 self.inspect()
             if number % max(OPTIONS_STRIDE, self._stride) == 0:
-                inspector.check_options(of_every_type=False)
+                self.check_options(of_every_type=False)
             inspector.remember()  # before the next command is drawn, which tries the checks of others
         self._check_invariants(command, receipt, seq)
         return receipt
@@ -113,10 +113,17 @@ class Trial:
                 self._inspector.check_log(entries)
                 self._inspector.check_view()
 
-    def check_options(self) -> None:
+    def check_options(self, *, of_every_type: bool = True) -> None:
+        """An option that raises is then sent, so that the fault's commands end with it."""
+        if not (inspector := self._inspector):
+            return
         with promising(NOTHING_RAISES):
-            if self._inspector:
-                self._inspector.check_options(of_every_type=True)
+            try:
+                inspector.check_options(of_every_type=of_every_type)
+            except Exception as error:
+                if not isinstance(error, Broken) and (command := inspector.option_that_raises()):
+                    self._execute(command)
+                raise
 
     def count(self) -> list[Entry]:
         """Add to `reach` the entries since the last count, and return them."""
@@ -148,11 +155,11 @@ class Trial:
         """Play on in a copy of the log up to there."""
         self.end()
         with promising(NOTHING_RAISES):
-            self.rig.cut(waypoint.seq)
+            self.rig.cut(waypoint.state)
             del self.commands[waypoint.commands :], self.seqs[waypoint.commands :]
-            self._counted = waypoint.seq
+            self._counted = waypoint.state.seq
             if self._inspector:
-                self._inspector.go_back(waypoint.seq)
+                self._inspector.go_back(waypoint.state.seq)
 
     def close(self) -> None:
         self.rig.close()

@@ -1,6 +1,6 @@
 """Routes over an adventure's map, by the ways that the party could take as the game stands."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from delvelog.domain import commands as cmd
@@ -32,6 +32,10 @@ class Way(NamedTuple):
     cost: int = 1
 
 
+class _OpenGround(dict[Spot, Sequence[tuple[Way, Spot, int]]]):
+    """The cache of the steps from each place. It is empty for one with a door or stairs, whose ways play can change."""
+
+
 def heading_for(state: State, goal: str) -> Heading | None:
     """The first step overland of the shortest way from where the party really is."""
     land, wheels = state.country, has_wheels(state)
@@ -48,10 +52,16 @@ def place_of(state: State) -> Spot:
 
 
 def routes_from_the_party(state: State, barred: Container[Way]) -> Routes[Spot, Way]:
-    return Routes(
-        [place_of(state)],
-        lambda place: ((way, way.end, way.cost) for way in ways_from(state, place) if way not in barred),
-    )
+    world, open_ground = state.world, state.world.cache(_OpenGround)
+
+    def steps(place: Spot) -> Sequence[tuple[Way, Spot, int]]:
+        found = open_ground.get(place) or [(way, way.end, way.cost) for way in ways_from(state, place)]
+        if place not in open_ground:
+            is_open = place != IN_TOWN and not any(link.door or link.transition for link in links_from(world, place))
+            open_ground[place] = found if is_open else ()
+        return [each for each in found if each[0] not in barred] if barred else found
+
+    return Routes([place_of(state)], steps)
 
 
 def ways_from(state: State, place: Spot) -> Iterator[Way]:

@@ -1,33 +1,64 @@
 """The fuzzer's own books, of treasure and of the dead, to hold against a game's state."""
 
 from collections import Counter
+from collections.abc import Sequence
+from copy import deepcopy
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
 from delvelog.domain.state import State
+from delvelog.domain.state.undos import Rewind, spans_in_force
 from delvelog.projections.treasure import BAGGAGE, transfers
 from delvelog.replay.fuzz.promises.broken import Broken
 
 # Their `character_id` is the one acted upon, or stands for its player, and so may well be dead.
 _DONE_TO = ("dismiss_retainer", "leave_behind", "rejoin", "purchase_healing", "take_from_body", "take_control", "say")
+_COPIED_EVERY = 100  # entries
+
+
+class Bookkeeper:
+    """Books count only the entries in force, so after an undo it goes on from an earlier copy of them."""
+
+    def __init__(self) -> None:
+        self._books, self._copies = Books(), [Books()]
+
+    def through(self, log: Sequence[Entry], rewinds: Sequence[Rewind]) -> "Books":
+        """The books after a log's last entry."""
+        spans = list(spans_in_force(rewinds, len(log) - 1))
+
+        def is_in_force(books: Books) -> bool:
+            return books.seq < 0 or any(books.seq in span for span in spans)
+
+        if not is_in_force(self._books):
+            self._books = deepcopy(next(filter(is_in_force, reversed(self._copies))))
+        for span in reversed(spans):
+            for entry in log[max(span.start, self._books.seq + 1) : span.stop]:
+                self._books.read(entry)
+        if self._books.seq >= self._copies[-1].seq + _COPIED_EVERY:
+            self._copies.append(deepcopy(self._books))
+        return self._books
+
+    def go_back(self, seq: int) -> None:
+        self._copies = [books for books in self._copies if books.seq <= seq]
+        self._books = deepcopy(self._copies[-1])
 
 
 class Books:
-    """They count only the entries in force, so they must begin again after an undo."""
-
     def __init__(self) -> None:
+        self.seq = -1
         self._balances, self._earnings = Counter[str](), Earnings()
         self._dead: set[str] = set()
         # The slain that their room keeps, such as trolls, who have risen by the time that the party returns.
         self._rising: set[str] = set()
 
     def read(self, entry: Entry) -> None:
+        self.seq = entry.seq
         for moved in (transfer for event in entry.events for transfer in transfers(event)):
             value_cp = moved.what if isinstance(moved.what, int) else moved.what.value_cp
-            self._balances.update({moved.source: -value_cp})
-            self._balances.update({moved.to: value_cp})
+            self._balances[moved.source] -= value_cp
+            self._balances[moved.to] += value_cp
         self._earnings.apply(entry)
         if excess := self._earnings.excess_xp:
             raise Broken("treasure earns XP once", f"by entry {entry.seq}, {excess} XP more than was ever found")

@@ -14,7 +14,8 @@ from delvelog.domain.base.errors import DelvelogError
 from delvelog.domain.rulebook import Extending
 from delvelog.replay.verifier.verification import verify
 
-_PROGRAM = f"from {__name__} import serve; serve()"
+# Collecting garbage during the imports would find none.
+_PROGRAM = f"import gc; gc.disable(); from {__name__} import serve; gc.freeze(); gc.enable(); serve()"
 
 
 class SecondInterpreter:

@@ -1,6 +1,5 @@
 """The checks of the engine's promises, on one game. Each raises `Broken`."""
 
-from collections.abc import Iterable
 from random import Random
 
 import msgspec
@@ -18,7 +17,7 @@ from delvelog.projections.seats.guesses import refusal_of_guesses
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.views.game import player_view
 from delvelog.replay.fuzz.generators.draws import sendable
-from delvelog.replay.fuzz.promises.books import Books
+from delvelog.replay.fuzz.promises.books import Bookkeeper
 from delvelog.replay.fuzz.promises.broken import Broken, agree, encode, keeps_secrets, promising, where
 from delvelog.replay.fuzz.promises.leaks import Blindfold, reloaded, swap_the_unidentified
 from delvelog.replay.fuzz.promises.undos import Rebuilt, RecentStates, readings
@@ -38,7 +37,8 @@ class Inspector:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         self._rebuilt = Rebuilt(next(rig.entries(0)))
-        self._narrator, self._blindfold, self._memory, self._books = Narrator(), Blindfold(), RecentStates(), Books()
+        self._narrator, self._blindfold = Narrator(), Blindfold()
+        self._memory, self._books = RecentStates(), Bookkeeper()
 
     def remember(self) -> bytes:
         """Call this before each command. It returns the state's bytes."""
@@ -92,12 +92,7 @@ class Inspector:
             for event in entry.events:
                 self._narrator(event)
         agree("live and rebuilt states agree", state, self._rebuilt.state)
-        if any(isinstance(entry.command, cmd.Undo) for entry in entries):
-            self._books = _books_of(self._rebuilt.in_force())
-        else:
-            for entry in entries:
-                self._books.read(entry)
-        self._books.check(state)
+        self._books.through(self._rebuilt.entries, state.rewinds).check(state)
         keeps_secrets("the log", list(retell(entries)))
 
     def check_view(self) -> None:
@@ -130,6 +125,16 @@ class Inspector:
             if rejections and not is_late and not tries_the_unknown(state, command):
                 raise Broken("every option is accepted", f"{option.label!r} is refused: {rejections[0].code}")
 
+    def option_that_raises(self) -> cmd.Command | None:
+        game = Game(self._rig.state)
+        for option in (option for kind in game.rulebook.rules for option in game.candidates(kind)):
+            try:
+                if game.accepts(option.command):
+                    Game(clone(game.state)).execute(option.command)
+            except Exception:
+                return option.command
+        return None
+
     def check_readings(self) -> None:
         """The game as the store gives it back, and each projection of its whole log."""
         rig, live = self._rig, self._rig.state
@@ -148,15 +153,9 @@ class Inspector:
 
     def go_back(self, seq: int) -> None:
         self._rebuilt.go_back(seq)
-        self._memory, self._books = RecentStates(), _books_of(self._rebuilt.in_force())
+        self._memory = RecentStates()
+        self._books.go_back(seq)
 
 
 def _refusal_of_a_seat(state: State, command: cmd.Command) -> tuple[Rejection, ...]:
     return FULL_RIGHTS.check(state, command) or refusal_of_guesses(state, command)
-
-
-def _books_of(entries: Iterable[Entry]) -> Books:
-    books = Books()
-    for entry in entries:
-        books.read(entry)
-    return books

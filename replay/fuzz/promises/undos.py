@@ -1,6 +1,6 @@
 """What the game was after an entry, to hold against what it is after an undo to that entry."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import cast
 
@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, clone, dump, fold, load, opening
 from delvelog.domain.state.past import Archive
-from delvelog.domain.state.undos import in_force, spans_in_force
 from delvelog.replay.history import PLAYERS_PROJECTIONS, History, PlayerHistory
 from delvelog.replay.notebooks import PROJECTIONS
 
@@ -56,9 +55,6 @@ class Rebuilt:
         fold(self.state, entries)
         if self.state.seq >= self._earlier[-1].seq + MOST_KEPT:
             self._earlier.append(clone(self.state))
-
-    def in_force(self) -> Iterable[Entry]:
-        return in_force(self.entries, spans_in_force(self.state.rewinds, self.state.seq))
 
     def go_back(self, seq: int) -> None:
         self._earlier = [state for state in self._earlier if state.seq <= seq]
