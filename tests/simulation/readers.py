@@ -38,13 +38,16 @@ class Reader:
 class Resumer(Reader):
     """It saves its position, and reads on from there through its `home` engine, or else through any."""
 
-    def __init__(self, home=None):
+    def __init__(self, home=None, reminders=0):
         super().__init__()
         self.home, self.items = home, []
+        # An engine that gave a position before a session came back tells of that once, to whoever next brings it.
+        self.reminders = reminders
 
     def went_back(self, revived):
         """Only the engine that gave a position knows that it passed over a session: the number is the same anyway."""
         super().went_back(revived)
+        self.reminders += len(revived) * (1 if self.home else 3)
         if not self.home:
             self.excused |= revived
 
@@ -52,8 +55,9 @@ class Resumer(Reader):
         try:
             self.items += (self.home or engine).feed(self.items[-1].position if self.items else None)
         except delvelog.StoreError as error:
-            assert is_told(error) and self.may_be_told, f"a saved position was refused: {error}"
-            self.__init__(self.home)
+            is_reminder = "before a deletion" in str(error) and self.reminders > 0
+            assert is_told(error) and (self.may_be_told or is_reminder), f"a saved position was refused: {error}"
+            self.__init__(self.home, self.reminders - is_reminder)
             self.poll(engine)
 
     def check(self, engine, logs):
