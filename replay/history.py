@@ -27,7 +27,7 @@ from delvelog.projections.seats.filter import Told, retell
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.triggers import Triggers
-from delvelog.projections.views.game import PlayerView, RefereeView, player_view, referee_view
+from delvelog.projections.views.game import Glance, PlayerView, RefereeView, player_view, referee_view
 from delvelog.projections.views.patches import Operation, view_patch
 from delvelog.projections.why import Explanation, Subject, check_subject, explain_entry
 from delvelog.replay.moments import Moment, first_moment, moments
@@ -39,6 +39,7 @@ from delvelog.stores.log.chain import Page
 T = TypeVar("T")
 V = TypeVar("V", bound=PlayerView)
 L = TypeVar("L", JournalLine, JournalEntry)
+S = TypeVar("S", PlayerView, Glance)
 
 
 class HostProjection(Protocol):
@@ -346,7 +347,7 @@ def latest(log: Callable[[int | None], Iterator[T]], last: int, count: int) -> l
     return list(found)
 
 
-def with_later_names(view: PlayerView, names: Names | None) -> PlayerView:
+def with_later_names(view: S, names: Names | None) -> S:
     at, around = view.location, view.surroundings
     if not (names and around and around.area_id and at.dungeon_id and at.level_number):
         return view

@@ -146,4 +146,5 @@ def app() -> None:
     """An event-sourced engine for B/X dungeon crawls. `delvelog VERB --help` explains a verb."""
     if not gc.isenabled():  # `delvelog.__main__` turned it off for the imports, whose objects live to the end
         gc.freeze()
+        gc.set_threshold(20_000)  # reading a log makes few cycles, and at the default 700 spends a twentieth on them
         gc.enable()

@@ -1,5 +1,6 @@
 """Each moment in words, and the marks that it leaves on the timeline and the map."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -7,13 +8,13 @@ from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.grid import Cell, LevelKey
-from delvelog.domain.base.values import Frozen, Terse
+from delvelog.domain.base.values import Frozen, Terse, tag_of
 from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.text.narration import Chronicler
-from delvelog.projections.views.game import PlayerView
+from delvelog.projections.views.game import Glance
 from delvelog.report.tracks import ValuePool
 
 PageMomentKind = Literal["fight", "death", "trap", "treasure", "trigger", "story", "undo"]
@@ -38,6 +39,7 @@ _TITLES = {
     "travel_to_town": "Back to town",
     "turn_party": "Turn",
 }
+_AN_UNDO = "An undo"
 _TONES: dict[Tone, tuple[type, ...]] = {
     "secret": (ev.SecretEvent,),
     "routine": (
@@ -97,11 +99,11 @@ class Chronicle:
         self.moments: list[PageMoment] = []
         self.marks: list[Mark] = []
 
-    def add(self, record: Entry | Told, view: PlayerView, glossary: Glossary) -> None:
-        number, lines, self._adventure_id = self._pool.number, [], view.adventure.id
-        for event, text in zip(record.events, self._chronicler.lines(record.events, glossary), strict=True):
-            lines.append(self._line(event, text))
-            if isinstance(event, _MARKED):
+    def add(self, record: Entry | Told, view: Glance, glossary: Glossary) -> None:
+        number, texts = self._pool.number, self._chronicler.lines(record.events, glossary)
+        lines, self._adventure_id = self._lines(record.events, texts), view.adventure.id
+        for event, text in zip(record.events, texts, strict=True):
+            if _is_marked(type(event)):
                 self._follow(event)
                 if kind := _kind(event, view):
                     self._mark(kind, _foes(view) or text if kind == "fight" else text)
@@ -109,18 +111,18 @@ class Chronicle:
         # These commands hold the seed, or a whole adventure.
         shown = None if command is None or isinstance(command, EngineCommand | BeginAdventure) else number(command)
         audit = (record.cause, record.ruling) if isinstance(record, Entry) else ()
-        moment = PageMoment(record.seq, record.at, number(_title(record)), lines, shown, record.actor, *audit)
-        if _is_undo(record):
+        title = _title(record)
+        moment = PageMoment(record.seq, record.at, number(title), lines, shown, record.actor, *audit)
+        if title is _AN_UNDO:
             moment, self._undone = replace(moment, undone=tuple(self._undone)), []
         self.moments.append(moment)
 
     def set_aside(self, record: Entry | Told, glossary: Glossary) -> None:
-        number = self._pool.number
-        lines = list(map(self._line, record.events, self._chronicler.lines(record.events, glossary)))
-        self._undone.append(Undone(record.seq, number(_title(record)), lines))
+        lines = self._lines(record.events, self._chronicler.lines(record.events, glossary))
+        self._undone.append(Undone(record.seq, self._pool.number(_title(record)), lines))
 
-    def _line(self, event: ev.Event, text: str) -> int:
-        return self._pool.number([_tone(type(event)), text])
+    def _lines(self, events: Iterable[ev.Event], texts: list[str]) -> list[int]:
+        return self._pool.numbers(zip(map(_tone, map(type, events)), texts, strict=True))
 
     def _follow(self, event: ev.Event) -> None:
         if isinstance(event, ev.PartyMovedEvent):
@@ -133,19 +135,19 @@ class Chronicle:
         self.marks.append(Mark(len(self.moments), kind, text, level, self._cell))
 
 
-def _is_undo(record: Entry | Told) -> bool:
-    return ev.UndoneEvent in map(type, record.events)
-
-
 def _title(record: Entry | Told) -> str:
-    if _is_undo(record):
-        return "An undo"
+    if ev.UndoneEvent in map(type, record.events):
+        return _AN_UNDO
     command: Command | None = record.command
     if command is None:
         return "The referee acts" if record.seq else _TITLES["start_session"]
-    title = _TITLES.get(command.command_type) or command.command_type.rpartition(".")[2].replace("_", " ").capitalize()
-    way = getattr(command, "direction", None) or getattr(command, "facing", None)
+    title, way = _title_of(type(command)), getattr(command, "direction", None) or getattr(command, "facing", None)
     return f"{title}{',' if ' ' in title else ''} {way}" if way else title
+
+
+@lru_cache(512)
+def _title_of(kind: type) -> str:
+    return _TITLES.get(tag := tag_of(kind)) or tag.rpartition(".")[2].replace("_", " ").capitalize()
 
 
 @lru_cache(512)
@@ -153,7 +155,12 @@ def _tone(kind: type) -> Tone:
     return next((tone for tone, kinds in _TONES.items() if issubclass(kind, kinds)), "plain")
 
 
-def _kind(event: ev.Event, view: PlayerView) -> PageMomentKind | None:
+@lru_cache(512)
+def _is_marked(kind: type) -> bool:
+    return issubclass(kind, _MARKED)
+
+
+def _kind(event: ev.Event, view: Glance) -> PageMomentKind | None:
     match event:
         case ev.BattleStartedEvent():
             return "fight"
@@ -174,6 +181,6 @@ def _kind(event: ev.Event, view: PlayerView) -> PageMomentKind | None:
     return None
 
 
-def _foes(view: PlayerView) -> str:
+def _foes(view: Glance) -> str:
     groups = view.encounter.groups if view.encounter else ()
     return "A fight: " + ", ".join(f"{each.label} ({each.count})" for each in groups) if groups else ""

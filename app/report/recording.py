@@ -14,15 +14,12 @@ from delvelog.domain.entry import Entry
 from delvelog.domain.state.scopes import CAMPAIGN_FLAG
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.seats.filter import Told
-from delvelog.projections.views.game import AdventureView, PlayerView
+from delvelog.projections.views.game import AdventureView, Glance
 from delvelog.projections.views.journeys import HexView
 from delvelog.projections.views.maps import LevelMap
 from delvelog.projections.views.sheets import ItemView, MemberView, name_of_one
 from delvelog.report.chronicle import Chronicle
 from delvelog.report.tracks import Tracks, ValuePool
-
-# Fields of a view that grow with the game, and so are recorded piece by piece or come from a projection.
-_PIECEMEAL = ("seq", "map", "journal", "flags", "fired_triggers")
 
 
 class _LevelTracks:
@@ -72,6 +69,8 @@ class Recording:
         # By adventure. The campaign's own are under "".
         self._flags: dict[str, Tracks] = {}
         self._adventures: dict[str, AdventureView] = {}
+        self._party: tuple[MemberView, ...] = ()
+        self._maps: tuple[LevelMap, ...] = ()
         self._members: dict[str, Tracks] = {}
         self._sheets: dict[str, MemberView] = {}
         # By id, for the spells on the sheets. A reversed spell's id has a `-` before it.
@@ -81,7 +80,7 @@ class Recording:
         self._sitting_begins = False
         self.levels: dict[tuple[str, LevelKey], _LevelTracks] = {}
 
-    def add(self, record: Entry | Told, view: PlayerView, glossary: Glossary) -> None:
+    def add(self, record: Entry | Told, view: Glance, glossary: Glossary) -> None:
         moment = len(self._chronicle.moments)
         adventure_id = view.adventure.id
         if self._sitting_begins and record.at:
@@ -89,25 +88,28 @@ class Recording:
             self._sitting_begins = False
         self._adventures[adventure_id] = view.adventure
         for event in record.events:
-            if isinstance(event, ev.FlagSetEvent):
+            if type(event) is ev.FlagSetEvent:
                 scope = "" if event.key.startswith(CAMPAIGN_FLAG) else adventure_id
                 self._flags.setdefault(scope, Tracks(self._pool)).note(moment, {event.key: event.value})
 
-        whole = asdict(view) | {"party": [each.id for each in view.party]}
-        for name in _PIECEMEAL:
-            whole.pop(name, None)
+        # The sheets, the maps and the chart are recorded piece by piece.
+        whole = asdict(view)
+        del whole["seq"], whole["party"], whole["map"]
+        if view.party != self._party or not moment:
+            whole["party"], self._party = [each.id for each in view.party], view.party
+            for sheet in view.party:
+                if sheet is not (before := self._sheets.get(sheet.id)) and sheet != before:
+                    self._note_sheet(moment, sheet, glossary)
         if view.journey:
             self._chart.note(moment, view.journey.chart)
             whole["journey"] = replace(view.journey, chart=())
         self._view.note(moment, whole)
-        for sheet in view.party:
-            if sheet != self._sheets.get(sheet.id):
-                self._note_sheet(moment, sheet, glossary)
-        for level in view.map:
+        for level in () if view.map is self._maps else view.map:
             key = adventure_id, (level.dungeon_id, level.level_number)
             if key not in self.levels:
                 self.levels[key] = _LevelTracks(self._pool, adventure_id)
             self.levels[key].note(moment, level)
+        self._maps = view.map
         self._chronicle.add(record, view, glossary)
 
     def begin_sitting(self) -> None:

@@ -1,5 +1,7 @@
 """Values over time, kept small: a track notes only the moments of change, and each value is stored once."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 _NEVER = object()
@@ -11,10 +13,15 @@ class ValuePool:
         self._numbers: dict[bytes, int] = {}
 
     def number(self, value: object) -> int:
-        if isinstance(value, tuple) and value and isinstance(value[0], msgspec.Struct):
+        if type(value) is tuple and value and isinstance(value[0], msgspec.Struct):
             # A pack changes one item at a time.
-            value = {"pooled": [self.number(each) for each in value]}
+            value = {"pooled": self.numbers(value)}
         return self._numbers.setdefault(_encode(value), len(self._numbers))
+
+    def numbers(self, values: Iterable[object]) -> list[int]:
+        """Each is stored whole."""
+        numbers = self._numbers
+        return [numbers.setdefault(each, len(numbers)) for each in map(_encode, values)]
 
     def values(self) -> list[msgspec.Raw]:
         return [msgspec.Raw(each) for each in self._numbers]

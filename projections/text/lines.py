@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from string import Formatter
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from msgspec.structs import asdict
@@ -13,7 +13,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.formulas import with_brackets
 from delvelog.domain.base.rejection import Rejection
-from delvelog.domain.base.values import Frozen
+from delvelog.domain.base.values import Frozen, tag_of
 from delvelog.domain.commands import REJECTION_LINES, SHORTFALLS, BattleDeclaration
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
@@ -74,6 +74,12 @@ class Verbatim(Frozen):
 
 _TALK = ev.SaidEvent, ev.WhisperedEvent
 _UNKNOWN = Verbatim("that")
+# Those that have a case in `Lines._line` or `Lines._fields`, besides a journey's.
+WITH_A_CASE = (
+    *(ev.ClockMovedEvent, ev.FactRecordedEvent, ev.SecretFactRecordedEvent, ev.RulesetChangedEvent, ev.DiceRolledEvent),
+    *(ev.DiceShownEvent, ev.AbilityCheckedEvent, ev.InitiativeRolledEvent, ev.SpellsPreparedEvent, ev.SensedEvent),
+    *(ev.LocationEnteredEvent, *_TALK),
+)
 
 
 @lru_cache(1024)
@@ -83,6 +89,9 @@ def _blanks(line: str) -> tuple[str, ...]:
 
 class Lines:
     """With no glossary it learns who is who from the events that it is called with, and can name no more."""
+
+    _with_a_case: ClassVar[tuple[type[ev.Event], ...]] = WITH_A_CASE
+    _reworded: ClassVar[dict[type[ev.Event], str]] = {}
 
     def __init__(self, glossary: Glossary | None = None) -> None:
         self.glossary = glossary or Glossary()
@@ -94,13 +103,25 @@ class Lines:
 
     def say(self, told: ev.Event | Rejection) -> str:
         """The line, with nothing learnt from it."""
-        if isinstance(told, Rejection):
-            return self._fill(_line_of(told), self._params(told))
-        if not isinstance(told, ev.Event):
+        if line := self._plain_line(type(told)):
+            return self._fill(line, asdict(told))
+        if isinstance(told, ev.Event):
+            return self._fill(self._line(told), self._fields(told))
+        if not isinstance(told, Rejection):
             raise InputError(f"expected an event or a rejection, and got {type(told).__name__}")
-        return self._fill(self._line(told), self._fields(told))
+        return self._fill(_line_of(told), self._params(told))
+
+    @classmethod
+    @lru_cache(1024)
+    def _plain_line(cls, kind: type) -> str | None:
+        """For an event that its own fields tell. Trying each case on it would be half of the work of telling."""
+        if not issubclass(kind, ev.Event) or issubclass(kind, cls._with_a_case) or tag_of(kind).startswith("travel."):
+            return None
+        return cls._reworded.get(kind) or kind.line
 
     def _line(self, event: ev.Event) -> str:
+        if line := self._reworded.get(type(event)):
+            return line
         if isinstance(event, ev.InitiativeRolledEvent) and event.entries:
             return "Initiative goes to the {first} ({dice})."
         if isinstance(event, ev.DiceRolledEvent) and event.dropped:
@@ -150,14 +171,27 @@ class Lines:
         words: dict[str, object] = {}
         for name in _blanks(line):
             value = fields.get(name, _UNKNOWN)
-            if type(value) is Verbatim:
+            if type(value) is str:
+                words[name] = self._text(name, value)
+            elif type(value) is Verbatim:
                 words[name] = value.text
             else:
                 words[name] = value if type(value) is int and name != "amount_cp" else self._words(name, value)
         return line.format_map(words).strip()
 
+    def _text(self, field: str, text: str) -> str:
+        if field in _VOCABULARY:
+            return text.replace("_", " ")
+        if field in _NAMING or field.endswith(("_id", "_ids")):
+            return self.glossary.creature(text) or text
+        return text
+
     def _words(self, field: str, value: object) -> str:
         match value:
+            case Effect(kind) | Enchantment(kind):
+                return kind.replace("_", " ")
+            case str():
+                return self._text(field, value)
             case Verbatim(text):
                 return text
             case None:
@@ -166,10 +200,6 @@ class Lines:
                 return str(value).lower()
             case int() if field == "amount_cp":
                 return money(value)
-            case str() if field in _VOCABULARY:
-                return value.replace("_", " ")
-            case str() if field in _NAMING or field.endswith(("_id", "_ids")):
-                return self.glossary.creature(value) or value
             case tuple() | list():
                 return ", ".join(self._words(field, each) for each in value)
             case dict() if field == "scores":
@@ -196,8 +226,6 @@ class Lines:
                 return self._words("spell_id", spell_id) + (" (reversed)" if reverse else "")
             case ev.Finding(what, direction, feet):
                 return what + (f" {feet} feet" if feet else "") + (f" {direction}" if direction else "")
-            case Effect(kind) | Enchantment(kind):
-                return kind.replace("_", " ")
         return str(value)
 
 

@@ -17,7 +17,7 @@ from delvelog.domain.content.goods import Lot
 from delvelog.domain.content.sheets import Enchantment
 from delvelog.domain.rules.names import in_words
 from delvelog.projections.glossary import Glossary
-from delvelog.projections.text.lines import Lines, Verbatim
+from delvelog.projections.text.lines import WITH_A_CASE, Lines, Verbatim
 
 # Where an event's own line shows an id that has no name, or reads badly with a name.
 _REWORDED: dict[type[ev.Event], str] = {
@@ -52,6 +52,11 @@ _FINDS = {
     "hidden_cache": "a hidden cache",
 }
 _MOVES = {"close": "close", "fighting_withdrawal": "withdraw, fighting"}
+# Those that have a case in `Narrator._fields`.
+_WITH_NAMES = (
+    *(ev.AttackEvent, ev.SpellEvent, ev.ItemConsumedEvent, ev.ItemIdentifiedEvent, ev.ItemEnchantedEvent),
+    *(ev.KnownAsEvent, ev.TrapEvent, ev.SearchFoundEvent, ev.LocationEnteredEvent, ev.RulingNeededEvent),
+)
 _MOST_LINES = 20_000
 _encode = msgspec.json.Encoder().encode
 
@@ -59,8 +64,8 @@ _encode = msgspec.json.Encoder().encode
 class Narrator(Lines):
     """It names places and things too. With a players' glossary it gives no name that they don't know."""
 
-    def _line(self, event: ev.Event) -> str:
-        return _REWORDED.get(type(event)) or super()._line(event)
+    _with_a_case = (*WITH_A_CASE, *_WITH_NAMES)
+    _reworded = _REWORDED
 
     def _params(self, rejection: Rejection) -> dict[str, Any]:
         """An id that its reader has not been shown is given back as it was sent."""
@@ -74,6 +79,8 @@ class Narrator(Lines):
 
     def _fields(self, event: ev.Event) -> dict[str, Any]:
         fields, glossary = super()._fields(event), self.glossary
+        if type(event) is ev.ClockMovedEvent:  # one event in eight
+            return fields
         match event:
             case ev.AttackEvent(attack_name=name):
                 fields["weapon"] = _with(name)
@@ -104,25 +111,27 @@ class Narrator(Lines):
         """A trap's detail is its author's text. The rules write the others, with ids."""
         return word if kind == "trap" else self.glossary.creature(word) or in_words(word)
 
+    def _text(self, field: str, text: str) -> str:
+        glossary = self.glossary
+        if field in _CREATURE_FIELDS and (name := glossary.creature(text)):
+            return name
+        if field in _ITEM_FIELDS:
+            return glossary.item(text)
+        if field in ("spell", "spell_id"):
+            return glossary.spell(text)
+        if field in ("template", "template_id"):
+            return glossary.kind(text)
+        if field in ("dungeon", "dungeon_id"):
+            return glossary.dungeon(text)
+        if field in _TARGET_FIELDS:
+            return glossary.creature(text) or _PLACES.get(text.partition(":")[0]) or glossary.item(text)
+        if field in _PART_FIELDS:
+            return glossary.part(text)
+        return in_words(text) if field in _PLAIN_FIELDS else super()._text(field, text)
+
     def _words(self, field: str, value: object) -> str:
         glossary = self.glossary
-        if field in _CREATURE_FIELDS and type(value) is str and (name := glossary.creature(value)):
-            return name  # most words are these
         match value:
-            case str() if field in _ITEM_FIELDS:
-                return glossary.item(value)
-            case str() if field in ("spell", "spell_id"):
-                return glossary.spell(value)
-            case str() if field in ("template", "template_id"):
-                return glossary.kind(value)
-            case str() if field in ("dungeon", "dungeon_id"):
-                return glossary.dungeon(value)
-            case str() if field in _TARGET_FIELDS:
-                return self.glossary.creature(value) or _PLACES.get(value.partition(":")[0]) or glossary.item(value)
-            case str() if field in _PART_FIELDS:
-                return glossary.part(value)
-            case str() if field in _PLAIN_FIELDS:
-                return in_words(value)
             case Lot(item_id, quantity):
                 return glossary.item(item_id) + (f" x{quantity:,}" if quantity > 1 else "")
             case MemorizedSpell(spell_id, reverse):
@@ -183,11 +192,14 @@ class Chronicler:
     def __init__(self) -> None:
         self._lines: dict[bytes, str] = {}
         self._era: int | None = None
+        self._narrator = Narrator()
 
     def lines(self, events: Iterable[ev.Event], glossary: Glossary) -> list[str]:
         if self._era != (era := glossary.names.era(glossary.seq)) or len(self._lines) > _MOST_LINES:
             self._lines, self._era = {}, era
-        known, say = self._lines, Narrator(glossary).say
+        if glossary is not self._narrator.glossary:
+            self._narrator = Narrator(glossary)
+        known, say = self._lines, self._narrator.say
         return [known.get(key := _encode(event)) or known.setdefault(key, say(event)) for event in events]
 
 

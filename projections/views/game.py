@@ -1,6 +1,6 @@
 """The game at one moment. A player's view is built from what players may know, and the referee's adds to it."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
 
@@ -34,7 +34,7 @@ from delvelog.domain.state import TOWN, State
 from delvelog.domain.state.model import AdventureSummary, JournalLine
 from delvelog.projections.views.journeys import JourneyView, journey_view, with_the_truth
 from delvelog.projections.views.maps import LevelMap, explored_maps
-from delvelog.projections.views.sheets import MemberView, as_seen, member_view, partys_magic
+from delvelog.projections.views.sheets import MemberView, as_seen, member_view, own_copy, partys_magic, shared_sheets
 from delvelog.projections.views.spoilers import PublicIds
 from delvelog.projections.views.surroundings import (
     CacheView,
@@ -185,9 +185,48 @@ class RefereeView(PlayerView):
     guidance: tuple[str, ...]
 
 
+class Glance(Frozen):
+    """The heart of a view, for a reader that looks after every entry. It shares its sheets with later glances."""
+
+    seq: int
+    mode: Mode
+    clock_rounds: int
+    adventure: AdventureView
+    location: Location
+    surroundings: Surroundings | None
+    party: tuple[MemberView, ...]
+    encounter: EncounterView | None
+    quests: tuple[QuestView, ...]
+    map: tuple[LevelMap, ...]
+    followers: tuple[FollowerView, ...]
+    journey: JourneyView | None
+
+
+class RefereeGlance(Glance):
+    monsters: tuple[FoeStatus, ...]
+
+
+G = TypeVar("G", bound=Glance)
+
+
 def player_view(state: State, journal: int | None = None) -> PlayerView:
     """`journal` is how many of the journal's latest lines to give; None for all."""
-    view, ids = _shared_view(state, journal), state.world.cache(PublicIds)
+    view = PlayerView(**_view_fields(state, player_glance(state), journal))
+    return replace(view, town_features=_with_public_ids(view.town_features)) if view.town_features else view
+
+
+def referee_view(state: State, journal: int | None = None) -> RefereeView:
+    return RefereeView(
+        **_view_fields(state, referee_glance(state), journal),
+        flags=dict(state.flags),
+        fired_triggers=tuple(state.fired),
+        magic_items=partys_magic(state) if state.enchantments else {},
+        guidance=tuple(filter(None, _guidance(state))),
+    )
+
+
+def player_glance(state: State) -> Glance:
+    view, ids = _glance(Glance, state), state.world.cache(PublicIds)
     if not ids.differ(state.world):
         return view
     around = view.surroundings and replace(
@@ -196,8 +235,13 @@ def player_view(state: State, journal: int | None = None) -> PlayerView:
         caches=_with_public_ids(view.surroundings.caches),
         features=_with_public_ids(view.surroundings.features),
     )
-    levels = tuple(map(ids.map, view.map))
-    return replace(view, surroundings=around, town_features=_with_public_ids(view.town_features), map=levels)
+    return replace(view, surroundings=around, map=ids.maps(view.map))
+
+
+def referee_glance(state: State) -> RefereeGlance:
+    foes = (state.foes | state.followers).values()
+    monsters = [FoeStatus(foe.id, foe.name, hit_points(foe), foe.max_hp) for foe in foes]
+    return _glance(RefereeGlance, state, tuple(monsters))
 
 
 def _with_public_ids(things: tuple[F, ...]) -> tuple[F, ...]:
@@ -210,27 +254,42 @@ def _with_public_ids(things: tuple[F, ...]) -> tuple[F, ...]:
     return tuple(map(public, things))
 
 
-def _shared_view(state: State, journal: int | None) -> PlayerView:
-    is_above = state.level == TOWN
-    in_town, journey = is_above and not state.outdoors, journey_view(state) if state.world.country else None
-    hirelings = [each for each in state.party.values() if each.terms or each.companion]
-    return PlayerView(
+def _glance(kind: type[G], state: State, *more: Any) -> G:
+    secrets, journey, around = kind is RefereeGlance, None, None
+    if state.level == TOWN:
+        location = Location("wilderness" if state.outdoors else "town")
+    else:
+        location = Location("dungeon", *state.level, state.cell, state.facing)
+        around = surroundings_view(state, secrets=secrets)
+    if state.world.country:
+        journey = with_the_truth(state, journey_view(state)) if secrets else journey_view(state)
+    members = state.party.values()
+    return kind(
         state.seq,
         state.mode,
         state.clock,
-        _placed_adventure(state) if journey else _adventure(state),
-        Location("town" if in_town else "wilderness")
-        if is_above
-        else Location("dungeon", *state.level, state.cell, state.facing),
-        None if is_above else surroundings_view(state),
-        tuple([member_view(state, as_seen(member) if member.companion else member) for member in state.party.values()]),
+        _placed_adventure(state, all_sites=secrets) if journey else _adventure(state),
+        location,
+        around,
+        shared_sheets(state, members if secrets else map(as_seen, members)),
         _encounter(state) if state.encounter else None,
-        tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
-        _quests(state, secrets=False) if state.quests else (),
+        _quests(state, secrets=secrets) if state.quests or secrets else (),
         explored_maps(state),
+        tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
+        journey,
+        *more,
+    )
+
+
+def _view_fields(state: State, glance: Glance, journal: int | None) -> dict[str, Any]:
+    """The glance's, and the others that players and the referee both have."""
+    in_town, hirelings = state.in_town, [each for each in state.party.values() if each.terms or each.companion]
+    return dict(
+        asdict(glance),
+        party=tuple(map(own_copy, glance.party)),
+        journal=tuple(state.journal if journal is None else state.journal[max(0, len(state.journal) - journal) :]),
         adventures=state.adventures,
         town_read_aloud=read_aloud(state, state.town) if in_town else "",
-        journey=journey,
         ruleset=state.ruleset,
         applicants=tuple(state.applicants.values()) if in_town else (),
         recruit=state.recruit and dict(state.recruit),
@@ -240,34 +299,7 @@ def _shared_view(state: State, journal: int | None) -> PlayerView:
         hour=hour_of(state),
         daytime=is_daytime(state),
         town_features=tuple([feature_view(state, each, False) for each in features_in_sight(state)]) if in_town else (),
-        waiting=tuple([member_view(state, as_seen(member)) for member in state.waiting.values()])
-        if state.waiting
-        else (),
-        followers=tuple([FollowerView(each.id, each.name, conditions(each)) for each in state.followers.values()]),
-    )
-
-
-def referee_view(state: State, journal: int | None = None) -> RefereeView:
-    shared = asdict(_shared_view(state, journal))
-    if state.companions:
-        shared["party"] = tuple([member_view(state, member) for member in state.party.values()])
-    shared["quests"] = _quests(state, secrets=True)
-    if shared["journey"]:
-        shared["journey"], shared["adventure"] = (
-            with_the_truth(state, shared["journey"]),
-            _placed_adventure(state, all_sites=True),
-        )
-    if shared["surroundings"] and (area := state.floor.areas.get(state.cell)) and area.name:
-        shared["surroundings"] = replace(shared["surroundings"], area_name=area.name)
-    return RefereeView(
-        **shared,
-        flags=dict(state.flags),
-        fired_triggers=tuple(state.fired),
-        monsters=tuple(
-            FoeStatus(foe.id, foe.name, hit_points(foe), foe.max_hp) for foe in (state.foes | state.followers).values()
-        ),
-        magic_items=partys_magic(state) if state.enchantments else {},
-        guidance=tuple(filter(None, _guidance(state))),
+        waiting=tuple([member_view(state, as_seen(each)) for each in state.waiting.values()]) if state.waiting else (),
     )
 
 

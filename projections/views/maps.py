@@ -97,18 +97,29 @@ class _Drawing:
 class _Drawings(dict[LevelKey, _Drawing]):
     """The cache of every level's map."""
 
+    # The last state's maps, after what they were drawn from.
+    latest: tuple[list[tuple[object, ...]], tuple[LevelMap, ...]] = [], ()
+
 
 _by_level = attrgetter("dungeon_id", "level_number")
 
 
 def explored_maps(state: State) -> tuple[LevelMap, ...]:
     drawings = state.world.cache(_Drawings)
-    maps = []
+    # A drawing holds its level, so no other level has that `id`.
+    now = [
+        (id(here), len(here.explored), here.doors, here.uncovered) for here in state.levels.values() if here.explored
+    ]
+    if now == drawings.latest[0]:
+        return drawings.latest[1]
+    maps, sources = [], list[tuple[object, ...]]()
     for key, here in state.levels.items():
         if here.explored:
             drawing = drawings.get(key)
             if not drawing or drawing.here is not here or drawing.uncovered != here.uncovered:
                 drawing = drawings[key] = _Drawing(key, state.world.floors[key], here, drawing)
             maps.append(drawing.update())
+            sources.append((id(here), len(here.explored), drawing.doors, drawing.uncovered))
     # The referee may touch a level's doors before the party comes, and the order must not tell.
-    return tuple(sorted(maps, key=_by_level))
+    latest = drawings.latest = sources, tuple(sorted(maps, key=_by_level))
+    return latest[1]

@@ -1,5 +1,6 @@
 """A member's character sheet, as anyone at the table may see it."""
 
+from collections.abc import Iterable
 from copy import copy
 from operator import attrgetter
 from typing import get_args
@@ -101,6 +102,10 @@ class MemberView(_SheetKeywords):
     retainer: Terms | None
 
 
+_ABILITIES: tuple[Ability, ...] = get_args(Ability)
+_MOST_SHOP_ITEMS = 2_000
+
+
 def item_view(state: State, lot: Lot) -> ItemView:
     ordinary, enchantment = gear(state, lot.item_id), state.enchantments.get(lot.item_id)
     view = ItemView(
@@ -133,27 +138,40 @@ class _Sheets(dict[str, _Remembered]):
 
 
 def member_view(state: State, member: Member) -> MemberView:
-    """Remembered for as long as the member and its magic items stay as they are. Its goods change less often."""
-    sheets, enchanted = state.world.cache(_Sheets), state.enchantments.get
-    known = sheets.get(member.id)
-    # Equal packs may be in different orders.
-    if (
-        known
-        and known.member.inventory is member.inventory
-        and known.member.banked is member.banked
-        and (not known.magic_ids or known.enchantments == list(map(enchanted, known.magic_ids)))
-    ):
-        # A hook may read anything.
-        if known.member == member and known.ruleset is state.ruleset and not state.ruleset.extensions:
-            return _as_of_now(state, member, known.sheet)
-        magic_ids, goods, carried = known.magic_ids, (known.sheet.inventory, known.sheet.banked), known.magic_carried
-    else:
-        owned = member.inventory.everything().items + member.banked.everything().items
-        magic_ids, goods = [lot.item_id for lot in owned if enchanted(lot.item_id)], _goods(state, member)
-        carried = magic_carried(state, member) if magic_ids else []
-    sheet, enchantments = _member_view(state, member, *goods), list(map(enchanted, magic_ids))
-    sheets[member.id] = _Remembered(copy(member), magic_ids, enchantments, state.ruleset, sheet, carried)
-    return _as_of_now(state, member, sheet)
+    return own_copy(*shared_sheets(state, [member]))
+
+
+def own_copy(sheet: MemberView) -> MemberView:
+    """Its scores and stats are all that a caller could change."""
+    return replace(sheet, scores=sheet.scores.copy(), stats=sheet.stats.copy())
+
+
+def shared_sheets(state: State, members: Iterable[Member]) -> tuple[MemberView, ...]:
+    """Each is remembered for as long as the member and its magic items stay as they are. Goods change less often."""
+    remembered, enchanted, sheets = state.world.cache(_Sheets), state.enchantments.get, []
+    ruleset = None if state.ruleset.extensions else state.ruleset  # a hook may read anything
+    for member in members:
+        known = remembered.get(member.id)
+        # Equal packs may be in different orders.
+        if (
+            not known
+            or known.member.inventory is not member.inventory
+            or known.member.banked is not member.banked
+            or (known.magic_ids and known.enchantments != list(map(enchanted, known.magic_ids)))
+        ):
+            magic_ids = _magic_ids(state, member)
+            sheet = _member_view(state, member, *_goods(state, member))
+            enchantments, carried = list(map(enchanted, magic_ids)), magic_carried(state, member) if magic_ids else []
+            known = _Remembered(copy(member), magic_ids, enchantments, state.ruleset, sheet, carried)
+            remembered[member.id] = known
+        elif known.ruleset is not ruleset or known.member != member:
+            sheet = _member_view(state, member, known.sheet.inventory, known.sheet.banked)
+            known = remembered[member.id] = replace(known, member=copy(member), ruleset=state.ruleset, sheet=sheet)
+        sheet = known.sheet
+        if sheet.can_prepare and not is_day_since_memorizing(member, state.clock):
+            sheet = replace(sheet, can_prepare=False)
+        sheets.append(sheet)
+    return tuple(sheets)
 
 
 def partys_magic(state: State) -> dict[str, Enchantment]:
@@ -175,34 +193,45 @@ def as_seen(member: Member) -> Member:
     return replace(member, class_id=guise.appears_as, race=race, spell_book=(), memorized_spells=())
 
 
-def _as_of_now(state: State, member: Member, sheet: MemberView) -> MemberView:
-    """With what depends on the clock, and with its own scores and stats, which are all that a caller could change."""
-    can_prepare = sheet.can_prepare and is_day_since_memorizing(member, state.clock)
-    return replace(sheet, scores=sheet.scores.copy(), stats=member.stats.copy(), can_prepare=can_prepare)
+def _magic_ids(state: State, member: Member) -> list[str]:
+    worn = [each.item_id for each in member.inventory.equipped + member.banked.equipped]
+    return [each for each in (*member.inventory.pack, *member.banked.pack, *worn) if each in state.enchantments]
+
+
+class _ShopItems(dict[tuple[str, int], ItemView]):
+    """The views of lots of the adventure's ordinary equipment, by id and quantity. Play never changes them."""
 
 
 def _goods(state: State, member: Member) -> tuple[InventoryView, BankView]:
-    inventory, savings = member.inventory, member.banked.everything()
+    inventory, savings, known = member.inventory, member.banked.everything(), state.world.cache(_ShopItems)
 
-    def slotted(slot: Slot) -> tuple[ItemView, ...]:
-        return tuple(
-            item_view(state, Lot(each.item_id, each.quantity)) for each in inventory.equipped if each.slot == slot
-        )
+    def view(item_id: str, quantity: int) -> ItemView:
+        if item_id in state.enchantments or item_id in state.templates or item_id not in state.world.catalog.equipment:
+            return item_view(state, Lot(item_id, quantity))
+        if not (found := known.get((item_id, quantity))):
+            if len(known) >= _MOST_SHOP_ITEMS:
+                known.clear()
+            found = known[item_id, quantity] = item_view(state, Lot(item_id, quantity))
+        return found
 
+    slots: dict[Slot, tuple[ItemView, ...]] = {"armour": (), "shield": (), "wielded": (), "ring": ()}
+    for each in inventory.equipped:
+        slots[each.slot] += (view(each.item_id, each.quantity),)
     carried = InventoryView(
-        items=tuple(item_view(state, Lot(item_id, sum(sizes))) for item_id, sizes in inventory.pack.items()),
-        worn_armour=next(iter(slotted("armour")), None),
-        shield=next(iter(slotted("shield")), None),
-        wielded=slotted("wielded"),
-        rings=slotted("ring"),
+        items=tuple([view(item_id, sum(sizes)) for item_id, sizes in inventory.pack.items()]),
+        worn_armour=next(iter(slots["armour"]), None),
+        shield=next(iter(slots["shield"]), None),
+        wielded=slots["wielded"],
+        rings=slots["ring"],
         purse=inventory.purse,
         valuables=inventory.valuables,
     )
-    return carried, BankView(tuple(item_view(state, lot) for lot in savings.items), savings.coins, savings.valuables)
+    banked = tuple([view(lot.item_id, lot.quantity) for lot in savings.items])
+    return carried, BankView(banked, savings.coins, savings.valuables)
 
 
 def _member_view(state: State, member: Member, carried: InventoryView, banked: BankView) -> MemberView:
-    descending_ac, to_hit = armour_class(state, member), thac0(state, member)
+    descending_ac, to_hit, slots = armour_class(state, member), thac0(state, member), rank_of(state, member).spells
     return MemberView(
         id=member.id,
         name=member.name,
@@ -212,7 +241,7 @@ def _member_view(state: State, member: Member, carried: InventoryView, banked: B
         extra_languages=member.extra_languages,
         level=member.level,
         xp=member.xp,
-        scores={ability: score(member, ability) for ability in get_args(Ability)},
+        scores={ability: score(member, ability) for ability in _ABILITIES},
         current_hp=hit_points(member),
         max_hp=member.max_hp,
         armour_class=descending_ac,
@@ -227,8 +256,8 @@ def _member_view(state: State, member: Member, carried: InventoryView, banked: B
         inventory=carried,
         spell_book=member.spell_book,
         memorized_spells=member.memorized_spells,
-        spell_slots=rank_of(state, member).spells,
-        can_prepare=member.slept and any(rank_of(state, member).spells),
+        spell_slots=slots,
+        can_prepare=member.slept and any(slots),
         spell_effects=tuple(
             dict.fromkeys(each.kind for each in member.effects if each.level or "potion" in each.traits)
         ),
@@ -239,6 +268,7 @@ def _member_view(state: State, member: Member, carried: InventoryView, banked: B
         ascending_ac=None if descending_ac is None else 19 - descending_ac,
         attack_bonus=19 - to_hit,
         banked=banked,
+        stats=member.stats,
     )
 
 

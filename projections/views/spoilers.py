@@ -13,6 +13,7 @@ class PublicIds:
     def __init__(self) -> None:
         self._differ: bool | None = None
         self._maps: dict[tuple[str, int], tuple[LevelMap, LevelMap]] = {}
+        self._latest: tuple[tuple[LevelMap, ...], tuple[LevelMap, ...]] = (), ()
 
     def differ(self, world: World) -> bool:
         if self._differ is None:
@@ -24,7 +25,12 @@ class PublicIds:
             self._differ = any(public_id(each) != each for each in parts)
         return self._differ
 
-    def map(self, level: LevelMap) -> LevelMap:
+    def maps(self, levels: tuple[LevelMap, ...]) -> tuple[LevelMap, ...]:
+        if levels is not (latest := self._latest)[0]:
+            latest = self._latest = levels, tuple(map(self._map, levels))
+        return latest[1]
+
+    def _map(self, level: LevelMap) -> LevelMap:
         key = level.dungeon_id, level.level_number
         if not (known := self._maps.get(key)) or known[0] is not level:
             cells = [replace(each, area_id=public_id(each.area_id)) if each.area_id else each for each in level.cells]

@@ -81,7 +81,8 @@ class Surroundings(Frozen):
 _OPENINGS = {side: Exit(side, "opening", True, False) for side in STEPS}
 
 
-def surroundings_view(state: State) -> Surroundings:
+def surroundings_view(state: State, *, secrets: bool = False) -> Surroundings:
+    """With `secrets`, an area has the referee's name for it."""
     floor, here, cell = state.floor, state.here, state.cell
     area, stairs, pile = floor.areas.get(cell), known_stairs(floor, here, cell), here.piles.get(cell)
     exits = []
@@ -105,7 +106,7 @@ def surroundings_view(state: State) -> Surroundings:
         caches += [CacheView(name, at, False) for name, (at, _) in here.hoards.items() if floor.areas.get(at) is area]
     return Surroundings(
         area.id if area else None,
-        _name_known(area, here) if area else None,
+        (area.name if secrets and area.name else _name_known(area, here)) if area else None,
         is_lit(state),
         tuple(exits),
         stairs.kind if stairs else None,

@@ -1,6 +1,7 @@
 """Decoding an entry that holds commands or events which this release has no class for."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,14 +14,15 @@ from delvelog.domain.foreign import Form, command_as_data, event_as_data
 T = TypeVar("T")
 
 _RAW = {"command": msgspec.Raw, "events": tuple[msgspec.Raw, ...]}
-_FIELDS: list[Any] = [(each.name, _RAW.get(each.name, each.type), each.default) for each in fields(Entry)]
-_outline, _later_outline = (
-    msgspec.json.Decoder(msgspec.defstruct("Outline", _FIELDS, kw_only=True, forbid_unknown_fields=strict)).decode
-    for strict in (True, False)
-)
-_command = msgspec.json.Decoder(LoggedCommand).decode
-_event = msgspec.json.Decoder(AnyEvent).decode
 _object = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+@cache
+def _decoders(later: bool) -> list[Callable[[bytes | msgspec.Raw], Any]]:
+    """For an entry's outline, a command and an event. They are slow to build, and most logs need none."""
+    outer: list[Any] = [(each.name, _RAW.get(each.name, each.type), each.default) for each in fields(Entry)]
+    outline = msgspec.defstruct("Outline", outer, kw_only=True, forbid_unknown_fields=not later)
+    return [msgspec.json.Decoder(kind).decode for kind in (outline, LoggedCommand, AnyEvent)]
 
 
 def decode_with_data(line: bytes, *, later: bool = False) -> Entry:
@@ -29,10 +31,11 @@ def decode_with_data(line: bytes, *, later: bool = False) -> Entry:
     With `later`, for a later release's entry, that comes as data too, and as secret. Unknown keys of the entry itself
     are then passed over.
     """
-    parts = asdict((_later_outline if later else _outline)(line))
+    outline, command, event = _decoders(later)
+    parts = asdict(outline(line))
     forms, otherwise = parts["forms"] or {}, Form() if later else None
-    parts["command"] = _part(parts["command"], _command, command_as_data, "command_type", forms, otherwise)
-    parts["events"] = tuple(_part(raw, _event, event_as_data, "code", forms, otherwise) for raw in parts["events"])
+    parts["command"] = _part(parts["command"], command, command_as_data, "command_type", forms, otherwise)
+    parts["events"] = tuple(_part(raw, event, event_as_data, "code", forms, otherwise) for raw in parts["events"])
     return Entry(**parts)
 
 

@@ -62,12 +62,18 @@ def load(state: State, member: Member) -> int:
 
 
 def _load(state: State, inventory: Inventory) -> int:
-    if state.ruleset.encumbrance not in ("detailed", "slots") and not state.enchantments:
-        return weight(state, Goods((), inventory.purse, inventory.valuables))
+    if state.ruleset.encumbrance not in ("detailed", "slots"):
+        magic = _magic_lots(state, inventory) if state.enchantments else ()  # no other item counts
+        return weight(state, Goods(magic, inventory.purse, inventory.valuables))
     goods = inventory.everything()
     items = (gear(state, lot.item_id) for lot in goods.items)
     sundries = state.ruleset.encumbrance == "detailed" and any(item and item.kind == "gear" for item in items)
     return weight(state, goods) + SUNDRIES * sundries
+
+
+def _magic_lots(state: State, inventory: Inventory) -> tuple[Lot, ...]:
+    ids = state.enchantments.keys() & [*inventory.pack, *[each.item_id for each in inventory.equipped]]
+    return tuple([Lot(each, inventory.count(each)) for each in sorted(ids)]) if ids else ()
 
 
 def movement_rate(state: State, creature: Member | Foe) -> int:
