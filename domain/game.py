@@ -22,7 +22,7 @@ from delvelog.domain.rules.dungeon.movement import end_flight
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.dungeon.turns import next_day_of_rest
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
-from delvelog.domain.rules.play import Budget, Labelled, LateRefusal, Option, Play, Refusal, Rule, refusal
+from delvelog.domain.rules.play import MOST_EVENTS, Budget, Labelled, LateRefusal, Option, Play, Refusal, Rule, refusal
 from delvelog.domain.rules.story.companions import release_held
 from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
 from delvelog.domain.state import Member, State, count_entry
@@ -106,23 +106,30 @@ class Game:
         return not self.check(command)
 
     def execute(self, command: Command) -> Result:
-        if not self._savepoint or not self._savepoint.serves(self.state):
-            self._savepoint = Savepoint(self.state)
+        savepoint = self._savepoint
+        if not savepoint or not savepoint.serves(self.state):
+            savepoint = self._savepoint = Savepoint(self.state)
         try:
-            steps = [step := self.play(command)]
-            if cascade := self.follow_ups(step.events):
-                self._follow(steps, cascade)
+            steps = self.play_all((command,))
         except Refusal as refused:
             if isinstance(refused, LateRefusal):
-                self._savepoint.restore()
+                savepoint.restore()
             return Result((), refused.rejections)
         except ExtensionError:
-            self._savepoint.restore()
+            savepoint.restore()
             raise
         if type(command) not in BRINGS_A_DOCUMENT:  # events alone can't bring it back, so a new savepoint is made
-            for step in steps:
-                self._savepoint.add(step.events, step.draws)
+            savepoint.add(steps, MOST_EVENTS - self._budget.events)
         return Result(steps)
+
+    def play_all(self, commands: Iterable[Command]) -> list[Step]:
+        """Each with its follow-ups. Raises `Refusal`, and takes nothing back."""
+        steps = []
+        for command in commands:
+            steps.append(step := self.play(command))
+            if cascade := self.follow_ups(step.events):
+                self._follow(steps, cascade)
+        return steps
 
     def _follow(self, steps: list[Step], cascade: FollowUps) -> None:
         due = next(cascade, None)

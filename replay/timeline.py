@@ -46,6 +46,14 @@ class Timeline(Archive):
             self._pages.popleft()
         return self._states[-1]
 
+    def turn_back(self) -> None:
+        """Gives up the page that was last turned to, and the state with whatever was done to it since."""
+        first = self._pages[-1][0]
+        self.state = self._latest_saved(first - 1)
+        self.state.past = self
+        fold(self.state, self._between(self.state.seq + 1, first))
+        self._pages.pop()
+
     def _latest_saved(self, seq: int) -> State:
         count = bisect_right(self._states, seq, key=_SEQ)
         return clone(self._states[count - 1] if count else self._opening)

@@ -1,11 +1,12 @@
 """Executing a log's commands again, a page at a time, and comparing what comes of them with the record."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import msgspec
 
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, ExtensionError
-from delvelog.domain.commands import AmendAdventure, Command, Declare, StirDice, Undo
+from delvelog.domain.commands import AmendAdventure, Command, Declare, SetRuleset, StirDice, Undo
 from delvelog.domain.entry import (
     RULES_VERSION,
     EngineCommand,
@@ -21,30 +22,39 @@ from delvelog.domain.game import Game, Step
 from delvelog.domain.rulebook import rulebook_of
 from delvelog.domain.rules.play import Refusal
 from delvelog.domain.rules.story.triggers import FollowUps
-from delvelog.domain.state import clone, dump, load
+from delvelog.domain.state import State, clone, dump, load
+from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.replay.timeline import Timeline
 from delvelog.replay.verifier.verdicts import RELEASES, Difference, RerunFindings, Stretch
 from delvelog.stores.erasure import personal
-from delvelog.stores.log.chain import Page
+from delvelog.stores.log.chain import Page, unskimmed
 
 UNPLAYABLE = (DelvelogError, *MISFITS)
 _ENGINES_OWN = frozenset(EngineCommand.__subclasses__())  # a look-up is quicker than `isinstance`
 _NOTED = frozenset({StirDice, AmendAdventure})
+_UNUSUAL = frozenset({*_ENGINES_OWN, *_NOTED, *BRINGS_A_DOCUMENT, SetRuleset, Undo})
 
 # Encodings are compared, since Python holds `True` equal to `1`.
 _encode = msgspec.json.Encoder().encode
 
 
 class Audit:
-    """Plays each entry on `game`, which is put back to the recorded state whenever the two part."""
+    """An ordinary page is played on the recorded state itself, and compared as a whole.
+
+    Any other is played entry by entry on `game`, which is put back to the recorded state whenever the two part.
+    """
 
     def __init__(self, timeline: Timeline, head: str = "") -> None:
         """`head` is the hash of the last entry that the timeline has folded."""
         self._timeline, self._rulebook = timeline, rulebook_of(timeline.state)
-        self.recorded, self.head = timeline.state, head
+        self.head, self._has_differed = head, False
         self.game = Game(clone(self.recorded))
         self.rules = self.recorded.stamps[1] or RULES_VERSION
         self.found, self.losses = RerunFindings(), personal.Losses()
+
+    @property
+    def recorded(self) -> State:
+        return self._timeline.state
 
     def skip(self, page: Page) -> None:
         """Fold a page that another process plays."""
@@ -54,11 +64,40 @@ class Audit:
             self.losses.page(page)
 
     def play(self, page: Page) -> None:
+        if not (self._is_ordinary(page) and self._plays_the_same(page)):
+            self._play_each(unskimmed(page))
+        self.head = page.entries[-1].hash
+        if self.recorded.erasable:
+            self._check_values(page)
+
+    def _is_ordinary(self, page: Page) -> bool:
+        """Taking a page back is slow, so none is ordinary once one has differed."""
+        if self._has_differed or self.recorded.ruleset.own_dice or self.recorded.ruleset.extensions:
+            return False
+        return not [
+            each
+            for each in page.entries
+            if each.rules or each.extensions or each.forms or type(each.command) in _UNUSUAL
+        ]
+
+    def _plays_the_same(self, page: Page) -> bool:
+        """If it does, playing it has folded it."""
+        self._timeline.turn_to(page)
+        with suppress(Refusal, *UNPLAYABLE):
+            steps = Game(self.recorded).play_all([each.command for each in page.entries if each.cause is None])
+            if _outcome(steps) == _outcome(page.entries):
+                return True
+        self._timeline.turn_back()
+        self._has_differed = True
+        return False
+
+    def _play_each(self, page: Page) -> None:
         """The recorded state lags until it is needed, so that it is folded a page at a time."""
         self._page, entries = page, page.entries
         cascade: FollowUps | None = None
-        due, game = None, self.game
-        is_behind = game.state.seq != self.recorded.seq  # as after pages that another process plays
+        due, game, is_behind = None, self.game, False
+        if game.state.seq != self.recorded.seq:
+            game.state = clone(self.recorded)
         for entry in entries:
             if entry.rules:
                 self.rules = entry.rules
@@ -101,8 +140,6 @@ class Audit:
         self._catch_up(entries[-1].seq)
         if is_behind:
             self._reset(self.recorded.seq)
-        if self.recorded.erasable:
-            self._check_values(page)
 
     def _note(self, entry: Entry) -> None:
         """What a reader of the verdict should know of, though it is no fault."""
@@ -193,6 +230,11 @@ class Audit:
             self.game.state.past = self._timeline
         except (msgspec.ValidationError, OverflowError):
             raise DamagedLogError(f"entry {seq} leads to a state that no game can have", seq) from None
+
+
+def _outcome(played: Sequence[Step | Entry]) -> bytes:
+    follow_ups = [(index, each.cause, each.command) for index, each in enumerate(played) if each.cause is not None]
+    return _encode(([each.events for each in played], [each.draws for each in played], follow_ups))
 
 
 def _is_marked_right(entry: Entry, step: Step) -> bool:

@@ -17,7 +17,8 @@ from delvelog.replay.verifier.drift import first_drift
 from delvelog.replay.verifier.edits import load_edited
 from delvelog.replay.verifier.passes import read_through
 from delvelog.replay.verifier.verdicts import LogSummary, RerunFindings, Verdict, verdict_of
-from delvelog.stores.log.chain import Page
+from delvelog.stores.log.chain import Decode, Page, decode_entry, skim_entry
+from delvelog.stores.log.files import LogFile
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
 
 # A log gets a process for each so many bytes, since starting one costs as much as playing most of them.
@@ -48,11 +49,12 @@ def verify(
     rulebook, edited = rulebook_for(source, extensions), None if adventure is None else load_edited(adventure, source)
     expected, signed = None if head is None else head.strip().lower(), CheckpointCheck(checkpoints, key)
 
-    def read(play: Callable[[Audit, Page], None]) -> tuple[RerunFindings, LogSummary]:
-        return read_through(source, pages_of(source, progress=progress), expected, deepcopy(signed), rulebook, play)
+    def read(play: Callable[[Audit, Page], None], decode: Decode = decode_entry) -> tuple[RerunFindings, LogSummary]:
+        pages = pages_of(source if isinstance(source, History) else LogFile(source, decode), progress=progress)
+        return read_through(source, pages, expected, deepcopy(signed), rulebook, play)
 
     workers = min(processes_for(jobs), _size_of(source) // BYTES_A_PROCESS) - 1
-    found, ending = (workers > 0 and _shared(read, workers)) or read(Audit.play)
+    found, ending = (workers > 0 and _shared(read, workers)) or read(Audit.play, skim_entry)
     verdict = verdict_of(found, ending, expected)
     if edited and verdict.ok and (drift := first_drift(source, edited, rulebook)):
         return replace(

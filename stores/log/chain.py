@@ -2,8 +2,9 @@
 
 import re
 from binascii import hexlify
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
+from operator import add, itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -18,6 +19,7 @@ from delvelog.stores.log.upgrades import CURRENT, upgraded
 # A line begins `{"hash":"`, 64 hex digits and `",`. The hash covers the previous one and the rest of the line.
 HASH, REST = layout.HASH, slice(75, None)
 _UNHASHED = len(b'{"hash":"",')
+_HASH_OF, _REST_OF, _DIGEST = itemgetter(HASH), itemgetter(REST), type(sha256()).digest
 
 _UNREADABLE = (ValueError, msgspec.MsgspecError, RecursionError)
 
@@ -30,6 +32,22 @@ class Page(NamedTuple):
 
     lines: list[bytes]
     entries: list[Entry]
+
+
+class SkimmedEntry(Entry, kw_only=True):
+    """One whose events are left as text, for a reader that only compares them."""
+
+    events: msgspec.Raw = msgspec.Raw(b"[]")  # type: ignore[assignment]
+
+
+Decode = Callable[[bytes], Entry]
+skim_entry: Decode = msgspec.json.Decoder(SkimmedEntry).decode
+
+
+def unskimmed(page: Page) -> Page:
+    if SkimmedEntry not in map(type, page.entries):
+        return page
+    return Page(page.lines, [read_entry(line, seq) for seq, line in enumerate(page.lines, page.entries[0].seq)])
 
 
 class _Stamp(msgspec.Struct):
@@ -70,10 +88,12 @@ def relink(page: Page, previous: bytes, line: bytes, entry: Entry) -> bytes:
     return head
 
 
-def checked(pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"") -> Iterator[Page]:
+def checked(
+    pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"", decode: Decode = decode_entry
+) -> Iterator[Page]:
     """Decode lines that begin at `seq`. All that is sound is yielded before the first fault is raised."""
     for lines in pages:
-        entries = _sound_page(lines, seq, previous)
+        entries = _sound_page(lines, seq, previous, decode)
         if entries is None:
             entries = []
             try:
@@ -88,26 +108,24 @@ def checked(pages: Iterable[list[bytes]], seq: int = 0, previous: bytes = b"") -
         seq, previous = seq + len(lines), lines[-1][HASH]
 
 
-def _sound_page(lines: list[bytes], seq: int, previous: bytes) -> list[Entry] | None:
+def _sound_page(lines: list[bytes], seq: int, previous: bytes, decode: Decode) -> list[Entry] | None:
     """The checks of `_sound_entry` on a whole page at once. None sends it the slow way, which names the fault."""
-    for line in lines:
-        previous = hexlify(sha256(previous + line[75:]).digest())
-        if previous != line[9:73]:
-            return None
-    return _decoded(lines, seq)
-
-
-def _decoded(lines: list[bytes], seq: int) -> list[Entry] | None:
+    hashes = list(map(_HASH_OF, lines))
+    hashed = map(add, (previous, *hashes), map(_REST_OF, lines))
+    chain = hexlify(b"".join(map(_DIGEST, map(sha256, hashed))), " ", 32)
+    if chain != b" ".join(hashes):
+        return None
     try:
         try:
-            entries = list(map(decode_entry, lines))
+            entries = list(map(decode, lines))
         except msgspec.ValidationError:
             entries = list(map(_decode_any, lines))
     except _UNREADABLE:
         return None
-    for expected, entry in enumerate(entries, seq):
-        if entry.seq != expected or entry.format not in CURRENT:
-            return None
+    if [each.seq for each in entries if each.format in CURRENT] != list(range(seq, seq + len(lines))):
+        return None
+    if " ".join([each.hash for each in entries]) != chain.decode():
+        return None
     return entries if seq or isinstance(entries[0].command, StartSession) else None
 
 
@@ -126,7 +144,7 @@ def checked_entry(line: bytes, seq: int, previous: bytes) -> Entry:
     if seq and hexlify(sha256(previous + line[75:]).digest()) == line[9:73]:
         try:
             entry = decode_entry(line)
-            if entry.seq == seq and entry.format in CURRENT:
+            if entry.seq == seq and entry.format in CURRENT and entry.hash.encode() == line[9:73]:
                 return entry
         except _UNREADABLE:
             pass  # the slower way reads it, or names the fault
@@ -138,6 +156,8 @@ def _sound_entry(line: bytes, seq: int, previous: bytes) -> Entry:
         why = "the hash chain breaks there" if line.startswith(b'{"hash":"') else "its line does not begin with a hash"
         raise DamagedLogError(f"entry {seq} is altered, missing or out of place: {why}", seq)
     entry = read_entry(line, seq)
+    if entry.hash.encode() != line[HASH]:  # of two equal keys the last counts, so it could claim any head
+        raise DamagedLogError(f"entry {seq} is altered: it has a second hash", seq)
     if entry.seq != seq or (seq == 0 and not isinstance(entry.command, StartSession)):
         raise DamagedLogError(f"entry {seq} is missing", seq)
     return entry

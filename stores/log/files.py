@@ -16,7 +16,7 @@ from delvelog.domain.entry import ForkSession
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath, reading, writing
 from delvelog.stores.log import compression
-from delvelog.stores.log.chain import HASH, Page, checked, read_entry
+from delvelog.stores.log.chain import HASH, Decode, Page, checked, decode_entry, read_entry
 from delvelog.stores.log.lines import Chunks, lines_of
 
 _ENDING = re.compile(r"\.jsonl(\.zst)?\Z", re.IGNORECASE)
@@ -83,8 +83,8 @@ def read_log(path: FilePath) -> Iterator[Page]:
 class LogFile:
     """It notes where entries lie as it reads them, so that a later reading can begin near any of them."""
 
-    def __init__(self, path: FilePath) -> None:
-        self._path = path
+    def __init__(self, path: FilePath, decode: Decode = decode_entry) -> None:
+        self._path, self._decode = path, decode
         self._marks = [_Mark(0, 0)]
         # The file that the marks are of, and how many of its entries have been found sound.
         self._version: tuple[int, ...] = ()
@@ -100,7 +100,8 @@ class LogFile:
             mark = self._marks[max(0, nearest - 1)]
             next_seq = known
             try:
-                for lines, entries in _checked_from(self._noting(lines_of(file, mark.position)), mark.seq, known):
+                pages = self._noting(lines_of(file, mark.position))
+                for lines, entries in _checked_from(pages, mark.seq, known, self._decode):
                     skipped, next_seq = max(0, start - next_seq), next_seq + len(lines)
                     self._sound = max(self._sound, next_seq)
                     if skipped < len(lines):
@@ -127,7 +128,7 @@ def _version(stat: os.stat_result) -> tuple[int, ...]:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
-def _checked_from(pages: Iterator[list[bytes]], seq: int, start: int) -> Iterator[Page]:
+def _checked_from(pages: Iterator[list[bytes]], seq: int, start: int, decode: Decode) -> Iterator[Page]:
     """The lines begin at entry `seq`. Those before `start` have been checked before, and give only their last hash."""
     first = list(islice(pages, 1))
     pages = chain(first, pages)
@@ -139,7 +140,7 @@ def _checked_from(pages: Iterator[list[bytes]], seq: int, start: int) -> Iterato
         if rest := lines[start - seq :]:
             pages = chain([rest], pages)
         seq += len(lines)
-    return checked(pages, start, previous)
+    return checked(pages, start, previous, decode)
 
 
 def _sealed(pages: Iterator[list[bytes]], count: int) -> Iterator[list[bytes]]:

@@ -1,10 +1,12 @@
+from hashlib import sha256
+
 import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.domain.rules import arithmetic
 from delvelog.replay import rebuild, verify
-from tests.logs.games import LAST, entries_in, forge
+from tests.logs.games import ADVENTURE, COMMANDS, LAST, PARTY, entries_in, forge
 
 
 def found(verdict):
@@ -97,3 +99,54 @@ def test_events_that_fit_no_game_are_damage_and_no_crash(log):
     assert verify(forge(log, entries)).status == "altered"
     with pytest.raises(delvelog.DamagedLogError, match="entry 7"):
         rebuild(log)
+
+
+def test_a_second_hash_in_a_line_cannot_pass_for_the_kept_head(engine, session, log):
+    entries = entries_in(log)[:3]
+    *kept, last, _ = forge(log, entries).read_text().splitlines()
+    rest = f'{last[75:-1]},"hash":"{session.head}"}}'
+    head = sha256((kept[-1][9:73] + rest).encode()).hexdigest()
+    log.write_text("\n".join([*kept, f'{{"hash":"{head}",{rest}', f'{{"seal":{{"entries":3,"head":"{head}"}}}}']))
+    assert found(verify(log, session.head)) == [(1, "head"), (2, "chain")]
+    for read in (rebuild, lambda path: engine.import_log(path, "copy")):
+        with pytest.raises(delvelog.DamagedLogError, match="entry 2 is altered: it has a second hash"):
+            read(log)
+
+
+@pytest.fixture
+def paged_log(engine, tmp_path):
+    """The short game, with a page of plain entries before each command. It has an undo some pages before its end."""
+    session = engine.start("paged", ADVENTURE, PARTY, seed=7)
+    for command in (*COMMANDS[:3], cmd.Undo(), *COMMANDS[3:]):
+        session.execute_all([cmd.RecordNote("x" * 300)] * 60 + [command] + [cmd.RecordNote("x" * 300)] * 60)
+    session.export(path := tmp_path / "paged.jsonl")
+    assert verify(path).ok
+    return path
+
+
+@pytest.mark.parametrize(
+    ("command_type", "change", "kind"),
+    [
+        ("roll_dice", {"draws": {"adjudication": 9}}, "draws"),
+        ("set_flag", {"events": [{"code": "session.flag.set", "key": "pulled", "value": 1}]}, "events"),
+        ("grant_coins", {"events": []}, "events"),
+        ("move_party", {"command": {"command_type": "move_party", "direction": "north"}}, "refused"),
+        ("award_xp", {"cause": 1}, "follow_ups"),
+    ],
+)
+def test_a_forgery_among_plain_pages_is_named(paged_log, command_type, change, kind):
+    entries = entries_in(paged_log)
+    forged = next(each for each in entries if each["command"]["command_type"] == command_type)
+    forged |= change
+    assert found(verify(forge(paged_log, entries, (",", ":"))))[0] == (forged["seq"], kind)
+
+
+def test_a_log_that_is_spaced_otherwise_still_verifies(paged_log):
+    assert verify(forge(paged_log, entries_in(paged_log), (", ", ": "))).ok
+
+
+def test_an_unknown_event_among_plain_pages_is_a_later_releases(paged_log):
+    entries = entries_in(paged_log)
+    entries[900]["events"] = [{"code": "session.tea.poured"}]
+    with pytest.raises(delvelog.NewerLogError, match="entry 900"):
+        verify(forge(paged_log, entries, (",", ":")))
