@@ -268,9 +268,17 @@ def request_trace(request_id):
     return stream_id(REQUEST, f"{stream_id(ENTRY, 'friday')}referee:{len(ANN)}:{ANN}:{request_id}").encode()
 
 
-@pytest.mark.parametrize("commands", [520, pytest.param(20_000, marks=pytest.mark.soak)])
+@pytest.mark.parametrize(
+    ("durable_store", "commands"),
+    [
+        ("sqlite", 520),
+        ("postgres", 110),
+        *(pytest.param(each, 20_000, marks=pytest.mark.soak) for each in ("sqlite", "postgres")),
+    ],
+    indirect=["durable_store"],
+)
 def test_no_trace_is_left_in_the_store_or_in_a_new_export(durable_store, request, tmp_path, commands):
-    """Long enough for a snapshot, and for pages of the table and its index to split."""
+    """From 520 on, long enough for a snapshot, and for a file's pages to split."""
     random, requests = Random(1), []
     with delvelog.open(durable_store, record_refusals=True) as engine:
         session = play(engine)

@@ -93,8 +93,8 @@ def misled_by_a_storm(postgres, rounds, imported, patience=0.5):
     """
     url, calm, pauses = postgres.url(), Event(), random.Random(1)
     long = start(delvelog.open("memory://"))
-    for _ in range(imported):
-        long.execute(ROLL)
+    for _ in range(imported // 500):
+        long.execute_all([ROLL] * 500)
 
     def write(session):
         while not calm.is_set():

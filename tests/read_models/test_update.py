@@ -132,8 +132,7 @@ def test_a_restore_that_undoes_a_loss_which_was_seen_but_not_yet_reached_is_noti
     with delvelog.open(site.url) as engine:
         engine.start("friday", ADVENTURE, [hero()], erasable=True).execute(FACT, actor="ann")
         monday = start(engine, "monday")
-        for _ in range(1000):
-            monday.execute(ROLL)
+        monday.execute_all([ROLL] * 1000)
         site.back_up()
         engine.erase(actor="ann") if loss == "erasure" else engine.delete("friday")
         updater_of(engine, model := Copy(site.url), False).step()  # one page

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ CHANGED = (
 )
 
 
+@cache
 def parts(line):
     """The name with its tag, the positional parameters in order, and each parameter's default, or None."""
     name, rest = line.split("(", 1)

@@ -67,7 +67,7 @@ def serving(store, folder, private_key=""):
             process.wait()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def service(postgres, tmp_path_factory):
     with serving(postgres.url(), tmp_path_factory.mktemp("service")) as service:
         yield service

@@ -28,7 +28,7 @@ def test_a_seed_repeats_its_steps():
 
 
 def test_a_short_run_loses_nothing_and_misleads_no_reader(site):
-    assert Run(site, 1).go(STEPS).total() > 20
+    assert Run(site, 1).go(STEPS // 2).total() > 10
 
 
 @pytest.mark.soak

@@ -29,6 +29,7 @@ class TestPostgres(StoreContract):
         return lambda: open_store(postgres_url)
 
 
+@pytest.mark.soak  # `test_round_trips` and `test_before_commit` go through it in every run
 class TestPgBouncer(StoreContract):
     @pytest.fixture
     def connect(self, postgres, pgbouncer):
@@ -36,6 +37,7 @@ class TestPgBouncer(StoreContract):
         return lambda: open_store(url)
 
 
+@pytest.mark.soak  # `test_modules` and `test_going_back` try this module in every run
 class TestSQLAlchemy(StoreContract):
     @pytest.fixture
     def connect(self, tmp_path):
