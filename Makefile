@@ -45,7 +45,7 @@ soak: export DELVELOG_OSRLIB_4_PYTHON = $(abspath .venv-osrlib-4/bin/python)
 soak: setup .venv-peers/ready .venv-osrlib-4/ready
 	@command -v go >/dev/null && test -d "$${DELVELOG_GOPATH:-/usr/share/gocode}/src/golang.org/x/mod" || \
 		echo "The proofs won't be checked by Go. To get it: apt-get install golang-go golang-golang-x-mod-dev"
-	DELVELOG_PEER_PYTHON=$(abspath .venv-peers/bin/python) $(BIN)/pytest -rP -m soak
+	DELVELOG_PEER_PYTHON=$(abspath .venv-peers/bin/python) $(BIN)/pytest -rP -m soak -n auto --dist worksteal
 
 .venv-osrlib-4/ready: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(PEER_PYTHON) .venv-osrlib-4

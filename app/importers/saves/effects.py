@@ -9,6 +9,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.documents import convert
 from delvelog.domain.content.character import ActiveCondition, Character
 from delvelog.domain.content.hazards import LastingModifier, RollModifier
+from delvelog.domain.content.osrlib.spells import PLAIN_MODIFIERS
 from delvelog.domain.content.rows.powers import Lasting, Power
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
@@ -35,15 +36,6 @@ _MUNDANE = {
     "invulnerability_cooldown": Effect("surfeit"),
 }
 _RENAMED = {"raise_dead_weakness": "raised", "cursed_slow_healing": "slow_healing"}
-# The modifiers that mean here just what they say: each one's trait and sign.
-_PLAIN: dict[str, tuple[Trait, int]] = {
-    "attack_bonus": ("attack", 1),
-    "damage_bonus": ("damage", 1),
-    "morale_bonus": ("morale", 1),
-    "save_bonus": ("save", 1),
-    "ac_bonus": ("ac", 1),
-    "attack_penalty_of_attackers": ("ac", -1),
-}
 
 
 def retell_effects(telling: Retelling) -> None:
@@ -157,9 +149,9 @@ def _plain_traits(saved: SavedDefinition) -> dict[Trait, int] | None:
     traits: dict[Trait, int] = {}
     for each in saved.modifiers:
         scoped = each.dice or each.element or each.versus_other_alignment or each.save_categories or each.melee_only
-        if scoped or each.kind not in _PLAIN:
+        if scoped or each.kind not in PLAIN_MODIFIERS:
             return None
-        name, sign = _PLAIN[each.kind]
+        name, sign = PLAIN_MODIFIERS[each.kind]
         traits[name] = traits.get(name, 0) + sign * each.value
     return traits
 

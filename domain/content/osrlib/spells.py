@@ -11,7 +11,7 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.osrlib.classes import SPELL_LISTS
 from delvelog.domain.content.rows.figures import Feet
 from delvelog.domain.content.rows.powers import Lasting
-from delvelog.domain.content.rows.traits import RESISTANCES, SAVE_TRAITS
+from delvelog.domain.content.rows.traits import RESISTANCES, SAVE_TRAITS, Trait
 from delvelog.domain.content.templates import Modifier, Params, Small
 from delvelog.domain.content.terms import Condition, SaveCategory, TimeUnit
 from delvelog.domain.content.vocabulary import lastings_of
@@ -20,7 +20,7 @@ _DOES = {"damage": "harm", "restore_life": "revive", "condition": "lay", "modifi
 # The params that say whom it touches.
 _ONLY = {"person_gate": "person", "undead_only": "undead", "arcane_caster_only": "arcane"}
 # The modifiers that are one trait, with its sign.
-_PLAIN = {
+PLAIN_MODIFIERS: dict[str, tuple[Trait, int]] = {
     "attack_bonus": ("attack", 1),
     "damage_bonus": ("damage", 1),
     "morale_bonus": ("morale", 1),
@@ -236,10 +236,10 @@ class _Mode:
                 traits[RESISTANCES[each.element]] = 1 if each.value > 0 else -1
             elif each.kind == "save_bonus" and each.save_categories and not each.element:
                 traits |= {SAVE_TRAITS[category]: each.value for category in each.save_categories}
-            elif each.kind in _PLAIN and not (each.element or each.versus_other_alignment or each.melee_only):
-                name, sign = _PLAIN[each.kind]
+            elif each.kind in PLAIN_MODIFIERS and not (each.element or each.versus_other_alignment or each.melee_only):
+                name, sign = PLAIN_MODIFIERS[each.kind]
                 traits[name] = traits.get(name, 0) + sign * each.value
-            elif each.kind not in _PLAIN and (meant := nearest(each.kind, _PLAIN, SLIP + 0.05)):
+            elif each.kind not in PLAIN_MODIFIERS and (meant := nearest(each.kind, PLAIN_MODIFIERS, SLIP + 0.05)):
                 raise self.reader.fault(f"the modifier {each.kind!r} looks like a slip for {meant!r}")
             else:
                 self.unsettled.append(f"{each.kind} {each.dice or each.value}")

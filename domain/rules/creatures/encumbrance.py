@@ -1,5 +1,6 @@
 """Loads, and how they slow the party."""
 
+from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import Goods, Inventory, Lot
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.content.sheets import Effect
@@ -99,27 +100,47 @@ def _laden_rate(state: State, member: Member) -> int:
     return arithmetic.basic_movement(carried, suit, member.carrying_treasure)
 
 
-class _Rates(dict[str, tuple[Inventory, tuple[Effect, ...], int | None, Ruleset, bool]]):
-    """Each member's rate, beside what it was worked out from. Every step asks, and little changes between steps."""
+_Burden = tuple[str, Inventory, tuple[Effect, ...], bool]
+
+
+class _Pace(Frozen):
+    """The rates of a party's living members, beside what they were worked out from. Who is carried has none."""
+
+    party: dict[str, Member] | None
+    ruleset: Ruleset | None
+    burdens: list[_Burden]
+    rates: list[int | None]
+    slowest: int
+
+
+_NO_PACE = _Pace(None, None, [], [], 0)
+
+
+class _PaceCache:
+    """Every step asks, and little changes between steps."""
+
+    latest = _NO_PACE
 
 
 def party_rate(state: State) -> int:
     """The slowest member's. The dead, the petrified and the unconscious are carried."""
-    slowest, ruleset = None, state.ruleset
-    rates = _Rates() if ruleset.extensions else state.world.cache(_Rates)  # a hook may read anything
-    for member in state.party.values():
-        if not member.current_hp:
-            continue
-        known = rates.get(member.id)
-        if (
-            not known
-            or known[0] is not member.inventory
-            or known[1] is not member.effects
-            or known[3] is not ruleset
-            or known[4] is not member.carrying_treasure
-        ):
-            rate = movement_rate(state, member) if is_flesh(member) and not has(member, "unconscious") else None
-            known = rates[member.id] = member.inventory, member.effects, rate, ruleset, member.carrying_treasure
-        if known[2] is not None and (slowest is None or known[2] < slowest):
-            slowest = known[2]
-    return slowest or 0
+    party, ruleset, cache = state.party, state.ruleset, state.world.cache(_PaceCache)
+    burdens = [
+        (each.id, each.inventory, each.effects, each.carrying_treasure) for each in party.values() if each.current_hp
+    ]
+    known = cache.latest
+    if known.party is not party or known.ruleset is not ruleset or ruleset.extensions:  # a hook may read anything
+        known = _NO_PACE
+    elif burdens == known.burdens:
+        return known.slowest
+    rates = [
+        known.rates[index] if burden in known.burdens[index : index + 1] else _own_rate(state, party[burden[0]])
+        for index, burden in enumerate(burdens)
+    ]
+    slowest = min([rate for rate in rates if rate is not None], default=0)
+    cache.latest = _Pace(party, ruleset, burdens, rates, slowest)
+    return slowest
+
+
+def _own_rate(state: State, member: Member) -> int | None:
+    return movement_rate(state, member) if is_flesh(member) and not has(member, "unconscious") else None
