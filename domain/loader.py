@@ -15,7 +15,7 @@ from delvelog.domain.adventure.story import Consequence
 from delvelog.domain.adventure.validation import PartFaults
 from delvelog.domain.adventure.wiring_faults import NEEDS_A_SETTING
 from delvelog.domain.adventure.world import World
-from delvelog.domain.base.dialects import Dialect, read
+from delvelog.domain.base.dialects import Dialect, read, read_parsed
 from delvelog.domain.base.dice import seed_text
 from delvelog.domain.base.documents import as_json, with_integers
 from delvelog.domain.base.errors import InputError
@@ -79,20 +79,20 @@ def _warn(what: str, paths: list[str]) -> None:
 def payload_of(
     document: object, kind: str, shape: type[T], what: str, report: Report = _warn, dialect: Dialect = OSRLIB
 ) -> tuple[T, str]:
-    """Read an osrlib document, or its bare payload. Also returns the path at which the payload stands.
+    """Read a parsed osrlib document, or its bare payload. Also returns the path at which the payload stands.
 
     An unknown field is an error, unless a later osrlib wrote the document: then it is left out, and reported.
     """
     if is_map(document):
         raise InputError(f"{what} is a One Page Dungeon map: `delvelog convert` makes an adventure of it")
     if not (isinstance(document, dict) and "payload" in document):
-        return read(_without_schema(document), shape, what, dialect), "$"
+        return read_parsed(_without_schema(document), shape, what, dialect), "$"
     if document.get("kind") != kind:
         raise InputError(f"{what}: its `kind` is {str(document.get('kind'))[:40]!r}, not {kind!r}")
     if problem := _version_problem(document, kind):
         raise InputError(f"{what}: {problem}")
     unknown: list[str] | None = [] if is_from_later_osrlib(document) else None
-    envelope = read({"payload": document["payload"]}, _Envelope[shape], what, dialect, unknown)  # type: ignore[valid-type]
+    envelope = read_parsed({"payload": document["payload"]}, _Envelope[shape], what, dialect, unknown)  # type: ignore[valid-type]
     if unknown:
         # One path for each name, since a new field is on every part of its kind.
         report(what, list({path.rpartition(".")[2]: path for path in reversed(unknown)}.values())[::-1])
@@ -195,7 +195,7 @@ def parse_party(document: object, what: str = "the party", catalog: Catalog | No
         document = [document]
     if isinstance(document, list | tuple):
         document = {"characters": document}
-    party, root = payload_of(document, "party", _Party, what)
+    party, root = payload_of(as_json(document, what), "party", _Party, what)
     faults = Faults()
     placed = [(f"{root}.characters[{index}]", each) for index, each in enumerate(party.characters)]
     living = sum(each.current_hp > 0 for each in party.characters)

@@ -9,7 +9,6 @@ from delvelog.domain.base.paths import pointer_of, steps_at
 from delvelog.domain.loader import parse_adventure
 from delvelog.importers.documents import label_of, load_party
 from delvelog.replay.explore import explorer
-from delvelog.replay.explore.usual_party import usual_party
 from delvelog.stores.documents import document_at
 
 MOST_SECONDS = 86_400
@@ -24,8 +23,8 @@ def explore(adventure: object, party: object = None, seconds: float = 30) -> exp
         raise InputError(f"`seconds` is a number from 0 to {MOST_SECONDS:,}")
     document = document_at(adventure)
     loaded = parse_adventure(document, label_of(adventure, "the adventure"))
-    members = usual_party(loaded) if party is None else load_party(party, adventure=loaded)
-    if not any(member.current_hp for member in members):
+    members = None if party is None else load_party(party, adventure=loaded)
+    if members is not None and not any(member.current_hp for member in members):
         raise InputError("the party has no living member")
     found = explorer.explore(loaded, members, seconds)
     if not found.findings:

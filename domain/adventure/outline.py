@@ -111,27 +111,27 @@ class Outline:
         # By pointer.
         self.consequences = dict(_consequences(world))
         self.overland = Overland(world)
+        roads = links_from(world, IN_TOWN)
+        self._links = {IN_TOWN: [each for each in roads if each.end[0][0] not in self.overland.cut_off]}
 
-    def links_from(self, spot: Spot) -> Iterable[MapLink]:
+    def links_from(self, spot: Spot) -> list[MapLink]:
         """All but the roads to sites that can't be reached."""
-        links = links_from(self.world, spot)
-        return [each for each in links if each.end[0][0] not in self.overland.cut_off] if spot == IN_TOWN else links
+        if (links := self._links.get(spot)) is None:
+            links = self._links[spot] = list(links_from(self.world, spot))
+        return links
 
     def _point_into(self, key: LevelKey, where: str) -> None:
         level, floor = self.world.levels[key], self.world.floors[key]
         self.levels[key] = where
         for index, feature in enumerate(level.features):
-            spots = ((key, feature.cell),) if feature.cell else ()
+            spots: tuple[Spot, ...] = ((key, feature.cell),) if feature.cell else ()
             self._add_fixture(key, Fixture(f"{where}/features/{index}", feature, spots))
         for index, area in enumerate(level.areas):
             room = self.areas[key, area.id] = f"{where}/areas/{index}"
+            own = tuple([(key, cell) for cell in area.cells if floor.areas[cell] is area])
             for number, feature in enumerate(area.features):
-                cells = (
-                    each for each in ([feature.cell] if feature.cell else area.cells) if floor.areas.get(each) is area
-                )
-                self._add_fixture(
-                    key, Fixture(f"{room}/features/{number}", feature, tuple((key, each) for each in cells))
-                )
+                spots = tuple([each for each in own if each[1] == feature.cell]) if feature.cell else own
+                self._add_fixture(key, Fixture(f"{room}/features/{number}", feature, spots))
         for name, boundary in level.edges.items():
             if boundary.door:
                 door = self.doors[key, parse_edge(name)] = f"{where}/edges/{escape(name)}/door"
@@ -144,18 +144,25 @@ class Outline:
     def _add_fixture(self, key: LevelKey, fixture: Fixture) -> None:
         feature, where = fixture.feature, fixture.where
         self.fixtures[key, feature.id] = fixture
-        places = [f"{where}/use"] if feature.use else [f"{where}/uses/{at}" for at in range(len(feature.uses))]
-        offers = [Offer(place, fixture, use) for place, use in zip(places, feature.all_uses, strict=True)]
-        self.offers[key, feature.id] = (
-            [] if feature.kind == "construction_trick" else offers or [Offer(where, fixture, None)]
-        )
+        if feature.kind == "construction_trick":
+            offers = []
+        elif feature.uses:
+            offers = [Offer(f"{where}/uses/{at}", fixture, use) for at, use in enumerate(feature.uses)]
+        else:
+            offers = [Offer(f"{where}/use" if feature.use else where, fixture, feature.use)]
+        self.offers[key, feature.id] = offers
 
     def leaves(self) -> Iterator[tuple[str, story.Alternative]]:
         """Each plain condition of a gate, a use, a trigger or a quest, with the pointer of that."""
         holders = [(f"{where}/requires", gate.needs) for where, gate in self.gates.items()]
-        holders += [(each.where, each.needs) for offers in self.offers.values() for each in offers]
+        holders += [(each.where, needs) for offers in self.offers.values() for each in offers if (needs := each.needs)]
         holders += [(each.where, each.conditions) for each in self.watches]
         return ((where, leaf) for where, conditions in holders for leaf in leaves(conditions))
+
+    def presences(self) -> Iterator[story.Requirement]:
+        """What a room's monsters need in order to be there."""
+        encounters = (area.encounter for level in self.world.levels.values() for area in level.areas)
+        return (each.requires for each in encounters if each and each.requires)
 
     def consequences_of(self, watch: Watch) -> dict[str, story.Consequence]:
         """By pointer."""

@@ -27,8 +27,8 @@ from delvelog.domain.adventure.outline import (
     typed,
     wanderers_of,
 )
-from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing
-from delvelog.domain.base.grid import edge_at
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Spot, landing, reach
+from delvelog.domain.base.grid import LevelKey, edge_at
 
 Need = story.Requirement | story.Pattern
 
@@ -55,13 +55,17 @@ class Prospects:
         self._counters: set[str] = set()
         self._uses: defaultdict[str, list[story.FeatureUsed]] = defaultdict(list)
         self._handled: set[str] = set()
-        self._links: list[tuple[Spot, Spot]] = []
+        # The spots from which a way leads to each.
+        self._before: defaultdict[Spot, list[Spot]] = defaultdict(list)
+        # For each area, or the rest of a level, the `sites` to which its spots belong.
+        self._sites_of: dict[tuple[LevelKey, str | None], list[set[Spot | None]]] = {}
+        self._ahead: deque[Spot] = deque([IN_TOWN])
         self._placings: set[Spot] = set()
         self._opened: set[DoorKey] = set()
         self._at_doors: defaultdict[DoorKey, list[MapLink]] = defaultdict(list)
         self._done: defaultdict[str, int] = defaultdict(int)
         self._waiting: defaultdict[Watched, list[Callable[[], None]]] = defaultdict(list)
-        self._due: deque[Callable[[], None]] = deque([partial(self._arrive, IN_TOWN)])
+        self._due: deque[Callable[[], None]] = deque()
         self._fixtures: defaultdict[Spot, list[Fixture]] = defaultdict(list)
         for fixture in outline.fixtures.values():
             for spot in fixture.spots:
@@ -70,8 +74,11 @@ class Prospects:
             start = watch.activation
             earlier = [start.pattern, *start.conditions] if start else []
             self._when([watch.pattern, *watch.conditions, *earlier], partial(self._act, watch))
-        while self._due:
-            self._due.popleft()()
+        while self._ahead or self._due:
+            if not self._ahead:
+                self._due.popleft()()
+            elif (spot := self._ahead.popleft()) not in self.spots:
+                self._arrive(spot)
 
     def may_complete(self, quest: story.Quest) -> bool:
         return quest.is_fulfilled_by(self._done[quest.id])
@@ -87,10 +94,7 @@ class Prospects:
 
     def stranded(self) -> set[Spot]:
         """The spots from which no way leads home. A consequence that moves the party is taken to work anywhere."""
-        before: defaultdict[Spot, list[Spot]] = defaultdict(list)
-        for start, end in self._links:
-            before[end].append(start)
-        homeward = set(Routes([IN_TOWN], lambda spot: ((None, each, 1) for each in before[spot])))
+        homeward = reach([IN_TOWN], self._before.__getitem__).keys()
         return self.spots - homeward if homeward.isdisjoint(self._placings) else set()
 
     def may_be(self, need: Need) -> bool:
@@ -119,6 +123,9 @@ class Prospects:
         return cause is None or cause in self.sites
 
     def _when(self, needs: Sequence[Need], act: Callable[[], None]) -> None:
+        if not needs:
+            act()
+            return
         is_done = False
 
         def attempt() -> None:
@@ -137,20 +144,21 @@ class Prospects:
         """Says whether it is news."""
         is_news = anew or subject not in self.sites
         self.sites[subject].add(site)
-        self._due += self._waiting[subject] if is_news else ()
+        self._due += self._waiting.get(subject, ()) if is_news else ()
         return is_news
 
     def _arrive(self, spot: Spot) -> None:
-        if spot in self.spots:
-            return
         self.spots.add(spot)
         if spot != IN_TOWN:
             self._enter(spot, self._world.floors[spot[0]].areas.get(spot[1]))
-        for fixture in self._fixtures[spot]:
+        for fixture in self._fixtures.get(spot, ()):
             if fixture.where not in self._handled:
                 self._handled.add(fixture.where)
                 self._handle(fixture, spot)
         for link in self.outline.links_from(spot):
+            if not link.door and not link.transition:
+                self._go(spot, link.end)
+                continue
             door = (spot[0], edge_at(spot[1], link.side)) if link.door and link.side else None
             if link.door and door in self._unpicked:
                 self.barred[link] = None
@@ -171,26 +179,37 @@ class Prospects:
         self._go(link.start, link.end)
 
     def _go(self, start: Spot, end: Spot) -> None:
-        self._links.append((start, end))
-        self._due.append(partial(self._arrive, end))
+        self._before[end].append(start)
+        self._ahead.append(end)
 
     def _enter(self, spot: Spot, area: Area | None) -> None:
+        place = spot[0], area.id if area else None
+        if place not in self._sites_of:
+            self._sites_of[place] = [self.sites[each] for each in self._enter_first(spot, area)]
+        for sites in self._sites_of[place]:
+            sites.add(spot)
+        if area and area.trap:
+            self._fall(spot, [area.trap])
+
+    def _enter_first(self, spot: Spot, area: Area | None) -> list[Watched]:
+        """Returns what comes about there."""
         key, level = spot[0], self._world.levels[spot[0]]
         self._bring(story.DungeonEntered(key[0]), None)
         if self._bring(story.LevelEntered(*key), spot):
-            self._meet(wanderers_of(level), None)
+            for monster_id in wanderers_of(level):
+                self._bring(story.MonsterDefeated(monster_id), None)
             # The door that springs one of these may be opened from outside its room.
             self._fall(
                 spot, (each for each in traps_of(level).values() if (each.kind, each.trigger) == ("room", "open"))
             )
+        subjects: list[Watched] = [story.LevelEntered(*key)]
         if area:
-            self._bring(story.AreaEntered(*key, area.id), spot)
-            self._meet((line.template_id for line in area.encounter.monsters) if area.encounter else (), spot)
-            self._fall(spot, [area.trap])
-
-    def _meet(self, monster_ids: Iterable[str], site: Spot | None) -> None:
-        for monster_id in monster_ids:
-            self._bring(story.MonsterDefeated(monster_id), site)
+            subjects.append(story.AreaEntered(*key, area.id))
+            lines = area.encounter.monsters if area.encounter else ()
+            subjects += [story.MonsterDefeated(each.template_id) for each in lines]
+        for each in subjects:
+            self._bring(each, spot)
+        return subjects
 
     def _fall(self, spot: Spot, traps: Iterable[Trap | None]) -> None:
         for trap in traps:
@@ -199,7 +218,8 @@ class Prospects:
 
     def _handle(self, fixture: Fixture, spot: Spot) -> None:
         feature = fixture.feature
-        self._fall(spot, [feature.trap])
+        if feature.trap:
+            self._fall(spot, [feature.trap])
         for item_id in feature.holds_ids if feature.kind == "treasure_cache" else ():
             self._when(feature.shown_when, partial(self._find, item_id, spot))
         for offer in self.outline.offers[spot[0], feature.id]:
@@ -245,7 +265,7 @@ class Prospects:
             self._bring(subject, None, anew=is_news)
         if spot := destination(command):
             self._placings.add(spot)
-            self._due.append(partial(self._arrive, spot))
+            self._ahead.append(spot)
 
 
 def _cause_of(need: story.Alternative | story.Pattern) -> Watched | None:

@@ -55,6 +55,16 @@ def links_from(world: World, spot: Spot) -> Iterator[MapLink]:
         yield MapLink(spot, IN_TOWN)
 
 
+def reach(starts: Iterable[P], ends_from: Callable[[P], Iterable[P]]) -> dict[P, None]:
+    """The places in reach, for whoever needs no route to them."""
+    places, found = list(starts), dict[P, None]()
+    for place in places:
+        if place not in found:
+            found[place] = None
+            places += ends_from(place)
+    return found
+
+
 class Routes(Generic[P, W]):
     """The shortest routes from some places, by Dijkstra's search. It goes only as far as it is iterated.
 

@@ -26,7 +26,11 @@ class Dialect(Frozen):
 
 def read(value: object, kind: type[T], what: str, dialect: Dialect, unknown: list[str] | None = None) -> T:
     """As `convert`. Given `unknown`, fields that are not known are left out, and their paths are added to it."""
-    parsed = as_json(value, what)
+    return read_parsed(as_json(value, what), kind, what, dialect, unknown)
+
+
+def read_parsed(parsed: object, kind: type[T], what: str, dialect: Dialect, unknown: list[str] | None = None) -> T:
+    """For what `as_json` or `parse_json` gave. The result may share parts with it."""
     if unknown is None:
         try:
             return msgspec.convert(parsed, kind)

@@ -3,7 +3,6 @@
 import json
 import re
 from ast import literal_eval
-from bisect import bisect
 from collections.abc import Iterable
 
 from jsonpointer import JsonPointer
@@ -43,20 +42,32 @@ def positions(text: str, places: Iterable[Steps]) -> list[tuple[int, int]]:
         return punctuation.end() if punctuation else offset
 
     def scan(holder: Steps, offset: int) -> int:
-        """Returns where the value at `offset` ends."""
+        """Returns where the value at `offset` ends, unless all that is wanted has been found."""
         if holder not in wanted or text[offset] not in "[{":
             return parse(text, offset)[1]
         is_object, index = text[offset] == "{", 0
         offset = skip(offset + 1)
-        while text[offset] not in "]}":
+        while text[offset] not in "]}" and len(starts) < len(wanted):
             key, after = parse(text, offset) if is_object else (index, offset)
             if (*holder, key) in wanted:
                 starts[*holder, key] = offset
+                if len(starts) == len(wanted):
+                    break
             offset, index = skip(scan((*holder, key), skip(after))), index + 1
-        return offset + 1
+        return offset + (len(starts) < len(wanted))
 
     starts[()] = skip(0)
     scan((), starts[()])
-    lines = [0, *(each.end() for each in re.finditer(r"\r\n?|\n", text))]
-    offsets = (next(starts[holder] for holder in way if holder in starts) for way in ways)
-    return [(line := bisect(lines, offset), offset - lines[line - 1] + 1) for offset in offsets]
+    offsets = [next(starts[holder] for holder in way if holder in starts) for way in ways]
+    placed = _lines_and_columns(text, offsets)
+    return [placed[each] for each in offsets]
+
+
+def _lines_and_columns(text: str, offsets: Iterable[int]) -> dict[int, tuple[int, int]]:
+    text = text.replace("\r\n", " \n").replace("\r", "\n")
+    placed, line, line_start, last = {}, 1, 0, 0
+    for offset in sorted(offsets):
+        line += text.count("\n", last, offset)
+        line_start, last = max(line_start, text.rfind("\n", last, offset) + 1), offset
+        placed[offset] = line, offset - line_start + 1
+    return placed

@@ -8,13 +8,14 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Area, Feature, Transition, Trap
 from delvelog.domain.adventure.outline import DoorKey, Watch
-from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing
-from delvelog.domain.base.grid import Direction, LevelKey, edge_at, step
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Spot, landing, reach
+from delvelog.domain.base.grid import STEPS, Direction, LevelKey, edge_at, step
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.state import TOWN, State
 from delvelog.replay.explore.wiring import Wiring
 
 FALSE_DOOR = "false door"
+_STEP_TO = {side: cmd.MoveParty(side) for side in STEPS}
 
 
 def spot_of(state: State) -> Spot:
@@ -74,6 +75,7 @@ class Atlas:
         self._ways: dict[Spot, list[Crossing]] = {}
         self._returns: dict[int, bool] = {}
         self._safe_exits: dict[AtlasZone, list[tuple[AtlasZone, Crossing | None]]] = {}
+        self._eventful_exits: dict[AtlasZone, list[Crossing]] = {}
         self._freely_reached: dict[AtlasZone, set[AtlasZone]] = {}
         self.zones: list[AtlasZone] = []
 
@@ -120,16 +122,39 @@ class Atlas:
             ]
         return self._safe_exits[zone]
 
+    def eventful_exits(self, zone: AtlasZone) -> list[Crossing]:
+        """All but those that a roaming party can always take, with nothing to come of it."""
+        if zone not in self._eventful_exits:
+            self._eventful_exits[zone] = [
+                way
+                for way in zone.exits
+                if way.is_gated or way.lair or way.watches or way.chutes or way.end == IN_TOWN or not self.is_safe(way)
+            ]
+        return self._eventful_exits[zone]
+
     def is_inside(self, way: Crossing) -> bool:
         """Whether it is a free step within one area or corridor, which can be taken back."""
         if way.kind not in ("step", "door") or way.is_gated or self.area_at(way.start) is not self.area_at(way.end):
             return False
+        if way.kind == "step" and not self.world.floors[way.start[0]].passages:  # only a passage hides the way back
+            return True
         return any(back.end == way.start and back.kind == way.kind for back in self.ways(way.end))
 
     def ways(self, spot: Spot) -> list[Crossing]:
         if spot not in self._ways:
-            self._ways[spot] = [way for link in self.outline.links_from(spot) for way in self._ways_along(link)]
+            ways = self._ways[spot] = []
+            area = self.area_at(spot)
+            for link in self.outline.links_from(spot):
+                is_a_step = link.side and not (link.door or link.transition or (area and area.trap))
+                if link.side and is_a_step and self.area_at(link.end) is area:  # nothing can come of it
+                    ways.append(Crossing(spot, link.end, _STEP_TO[link.side], self._where_is(link.end)))
+                else:
+                    ways += self._ways_along(link)
         return self._ways[spot]
+
+    def _where_is(self, spot: Spot) -> str:
+        area = self.area_at(spot)
+        return self.outline.areas[spot[0], area.id] if area else self.outline.levels[spot[0]]
 
     def _ways_along(self, link: MapLink) -> Iterator[Crossing]:
         start, end, side, _, transition = link
@@ -144,9 +169,7 @@ class Atlas:
             if side and (by_door := self._door(start, side)) and by_door.is_gated:
                 yield self._false_door(by_door)
         elif side:
-            area = self.area_at(end)
-            where = self.outline.areas[end[0], area.id] if area else self.outline.levels[end[0]]
-            yield self._door(start, side) or self._way(start, end, cmd.MoveParty(side), where, "step")
+            yield self._door(start, side) or self._way(start, end, _STEP_TO[side], self._where_is(end), "step")
 
     def _door(self, start: Spot, side: Direction) -> Crossing | None:
         key, edge = start[0], edge_at(start[1], side)
@@ -236,11 +259,11 @@ class Atlas:
 
     def _free_from(self, first: AtlasZone) -> set[AtlasZone]:
         if first not in self._freely_reached:
-            self._freely_reached[first] = set(Routes([first], self._free_exits))
+            self._freely_reached[first] = set(reach([first], self._free_exits))
         return self._freely_reached[first]
 
-    def _free_exits(self, zone: AtlasZone) -> Iterator[tuple[Crossing, AtlasZone, int]]:
-        return ((way, self.zone(way.end), 1) for way in zone.exits if not way.is_gated and self.is_harmless(way))
+    def _free_exits(self, zone: AtlasZone) -> Iterator[AtlasZone]:
+        return (self.zone(way.end) for way in zone.exits if not way.is_gated and self.is_harmless(way))
 
 
 def _chute(level: LevelKey, ref: str, trap: Trap | None, holder: str) -> Chute | None:

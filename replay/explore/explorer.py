@@ -1,6 +1,7 @@
 """One exploration from start to end: the verdict, its witness, and the findings."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Literal
 
@@ -10,12 +11,12 @@ from delvelog.domain.adventure import lint, story, words
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.outline import Outline, candidates_of
 from delvelog.domain.adventure.prospects import Prospects
+from delvelog.domain.adventure.world import World
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import AnyCommand
 from delvelog.domain.content.character import Character
-from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.game import Game
-from delvelog.domain.state import clone
+from delvelog.domain.state import State, clone
 from delvelog.replay.explore.blame import blame
 from delvelog.replay.explore.blocks import Blocks
 from delvelog.replay.explore.dead_ends import dead_ends
@@ -25,6 +26,7 @@ from delvelog.replay.explore.outlook import carried
 from delvelog.replay.explore.search import Deadline, OutOfTime, unrolled
 from delvelog.replay.explore.sightings import Doubt
 from delvelog.replay.explore.survey import Surveyor
+from delvelog.replay.explore.usual_party import usual_party
 from delvelog.replay.explore.wiring import Wiring, bearing_on_victory
 from delvelog.replay.explore.witness import Unplayable, witness_of
 
@@ -51,9 +53,16 @@ class Exploration(Frozen):
     unsettled: tuple[str, ...] = ()
 
 
-def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float) -> Exploration:
-    explorer = _Explorer(adventure, party, Deadline(seconds))
-    explorer.run()
+def explore(
+    adventure: Adventure, party: tuple[Character, ...] | None, seconds: float, *, finds: bool = True
+) -> Exploration:
+    """Unless it `finds`, it stops at the verdict and its witness, which take a small part of the time."""
+    outline = Outline(World(adventure))
+    party = party or usual_party(outline)
+    explorer = _Explorer(outline, fresh_game(adventure, party), Deadline(seconds))
+    explorer.decide()
+    if finds:
+        explorer.find()
     findings = tuple(explorer.findings.values())
     return Exploration(explorer.verdict, explorer.witness, findings, party, SEED, tuple(explorer.unsettled))
 
@@ -61,10 +70,11 @@ def explore(adventure: Adventure, party: tuple[Character, ...], seconds: float) 
 class _Explorer:
     """Victory and dead ends are sought in the wiring that bears on victory, so that side quests don't multiply them."""
 
-    def __init__(self, adventure: Adventure, party: tuple[Character, ...], clock: Deadline) -> None:
-        self._party, self._clock, self._real = party, clock, fresh_game(adventure, party, Ruleset())
-        self._world, base = self._real.world, self._real.world.base_catalog
-        self._outline = Outline(self._world)
+    def __init__(self, outline: Outline, fresh: State, clock: Deadline) -> None:
+        """`fresh` is a game that has just begun. The outline's adventure takes the place of its own."""
+        self._outline, self._clock, self._real = outline, clock, clone(fresh)
+        self._world = self._real.world = outline.world
+        adventure, base = self._world.adventure, self._world.base_catalog
         self._wiring = Wiring(self._outline, hoped_means(self._real, self._outline), self._real)
         self._core = self._inquiry(bearing_on_victory(self._wiring, self._real))
         items = {*base.equipment, *base.magic_items, *carried(self._real)}
@@ -74,6 +84,7 @@ class _Explorer:
         self._goals = [each for each in adventure.quests if each.concludes_adventure]
         self.verdict: Winnability = "unknown" if self._goals else "no_goal"
         self.witness: tuple[AnyCommand, ...] | None = None
+        self._is_blocked = self._is_out_of_time = False
         self.findings: dict[tuple[str, str], Finding] = {}
         left_out = self._outline.overland.left_out()
         self.unsettled = {f"The search doesn't follow {each}.": None for each in left_out}
@@ -89,7 +100,7 @@ class _Explorer:
             yield Doubt("The search doesn't follow what other towns sell.")
 
     def _inquiry(self, wiring: Wiring) -> Inquiry:
-        return Inquiry(wiring, self._real, self._party, self._clock)
+        return Inquiry(wiring, self._real, self._clock)
 
     def _report(self, findings: Iterable[Finding]) -> None:
         for each in findings:
@@ -109,20 +120,32 @@ class _Explorer:
         """The prospects leave out nothing but magic that passes walls, so what they rule out needs no search."""
         return not self._passes_walls and not any(map(self._prospects().may_complete, self._goals))
 
-    def run(self) -> None:
-        task = "found a win or tried everything"
-        try:
-            if self._goals:
+    def decide(self) -> None:
+        if self._goals:
+            with self._task("found a win or tried everything"):
                 self._seek_a_win()
-            task = "found every dead end"
-            if self.verdict == "winnable":
-                self._report(self.dead_ends())
-            task = "found every farm and every part that is unreachable"
-            self._survey()
-        except OutOfTime:
-            self.unsettled[f"The search ran out of time before it had {task}."] = None
         if self.verdict == "unknown" and self._is_hopeless():
             self.verdict = "unwinnable"
+
+    @contextmanager
+    def _task(self, done: str) -> Iterator[None]:
+        try:
+            yield
+        except OutOfTime:
+            self._is_out_of_time = True
+            self.unsettled[f"The search ran out of time before it had {done}."] = None
+
+    def find(self) -> None:
+        """After `decide`."""
+        if self._is_blocked:
+            with self._task("traced what blocks the way"):
+                self._report(() if self._core.search.way_to_win(self._core.search.first) else self._blocks())
+        if self.verdict == "winnable":
+            with self._task("found every dead end"):
+                self._report(self.dead_ends())
+        if not self._is_out_of_time:
+            with self._task("found every farm and every part that is unreachable"):
+                self._survey()
         if self.verdict == "unwinnable" and not any(each.kind == "blocked" for each in self.findings.values()):
             self._report(self._evident_blocks())
         draft = lint.Draft(self._outline)
@@ -133,10 +156,10 @@ class _Explorer:
         """A search that is not soon over is begun again without the wiring that the prospects rule out."""
         inquiry = self._core
         if not inquiry.search.ends_within(FIRST_MOVES):
-            if self._is_beyond_hope:
-                self.verdict = "unwinnable"
-            else:
-                inquiry = self._inquiry(self._lean_wiring(self._wiring.means))
+            if (doubts := [] if self._is_hopeless() else self._indulged_doubts) is not None:
+                self._judge(doubts)
+                return
+            inquiry = self._inquiry(self._lean_wiring(self._wiring.means))
         if line := inquiry.search.line_to_win(inquiry.search.start):
             try:
                 self.witness = witness_of(inquiry, line, self._outline)
@@ -145,23 +168,24 @@ class _Explorer:
                 self.unsettled[str(error)] = None
             return
         doubts = self._doubts(inquiry)
-        doubts = [] if doubts and self._is_beyond_hope else doubts
+        is_beyond_hope = doubts and (self._is_hopeless() or self._indulged_doubts == [])
+        self._judge([] if is_beyond_hope else doubts)
+
+    def _judge(self, doubts: list[Doubt]) -> None:
+        """When no win was found."""
         self.verdict = "unknown" if doubts else "unwinnable"
         self.unsettled |= dict.fromkeys(each.reason for each in doubts)
-        if all(each.is_slight for each in doubts) and not self._core.search.way_to_win(self._core.search.first):
-            self._report(self._blocks())
+        self._is_blocked = all(each.is_slight for each in doubts)
 
     def _lean_wiring(self, means: Means) -> Wiring:
         outline = self._outline if self._passes_walls else self._prospects().outline_of_the_possible()
         return bearing_on_victory(Wiring(outline, means, self._real), self._real)
 
     @cached_property
-    def _is_beyond_hope(self) -> bool:
-        """Whether even an indulged party can't win. Its search has fewer positions, and leaves out less."""
-        if self._is_hopeless():
-            return True
+    def _indulged_doubts(self) -> list[Doubt] | None:
+        """None if an indulged party can win. Its search has fewer positions, and leaves out less."""
         indulged = self._inquiry(self._lean_wiring(replace(self._wiring.means, is_indulged=True)))
-        return not indulged.search.way_to_win(indulged.search.first) and not self._doubts(indulged)
+        return None if indulged.search.way_to_win(indulged.search.first) else self._doubts(indulged)
 
     def _evident_blocks(self) -> Iterator[Finding]:
         """For a search that had no time to trace them."""
@@ -221,7 +245,8 @@ class _Explorer:
         quests = tuple(
             replace(each, concludes_adventure=each is errand, wins_on="completion") for each in adventure.quests
         )
-        for found in _Explorer(replace(adventure, quests=quests), self._party, self._clock).dead_ends(of=errand):
+        outline = Outline(self._world.holding(replace(adventure, quests=quests)))
+        for found in _Explorer(outline, self._real, self._clock).dead_ends(of=errand):
             game = Game(clone(self._real))
             if not any(game.execute(each).rejections or game.state.mode == "victory" for each in found.commands):
                 yield found

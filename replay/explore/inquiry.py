@@ -17,7 +17,6 @@ from delvelog.domain.state import State, clone, opening
 from delvelog.replay.explore.atlas import Atlas
 from delvelog.replay.explore.meetings import Impossible
 from delvelog.replay.explore.performance import Performance
-from delvelog.replay.explore.rehearsal import Stage
 from delvelog.replay.explore.search import Deadline, PositionSearch, Trail
 from delvelog.replay.explore.wiring import Wiring
 
@@ -36,24 +35,22 @@ class Finding(Frozen):
     commands: tuple[AnyCommand, ...] = ()
 
 
-def fresh_game(adventure: Adventure, party: tuple[Character, ...], ruleset: Ruleset) -> State:
-    start = StartSession("explore", seed_text(SEED), ruleset, party, adventure)
+def fresh_game(adventure: Adventure, party: tuple[Character, ...]) -> State:
+    start = StartSession("explore", seed_text(SEED), Ruleset(), party, adventure)
     game = Game(opening(start))
     game.play(start)
     return game.state
 
 
 class Inquiry:
-    def __init__(self, wiring: Wiring, real: State, party: tuple[Character, ...], clock: Deadline) -> None:
-        """`real` is a fresh game. How much the party can carry is left to that."""
-        self.wiring, self.real, self._party = wiring, real, party
-        stage = Stage(wiring)
-        opening = fresh_game(stage.adventure, party, Ruleset(encumbrance="none"))
-        self.search = PositionSearch(Atlas(wiring), stage, opening, clock)
+    def __init__(self, wiring: Wiring, real: State, clock: Deadline) -> None:
+        """`real` is a fresh game."""
+        self.wiring, self.real = wiring, real
+        self.search = PositionSearch(Atlas(wiring), real, clock)
 
     def beside(self, wiring: Wiring) -> "Inquiry":
         """Another search, by the same party and the same clock."""
-        return Inquiry(wiring, self.real, self._party, self.search.clock)
+        return Inquiry(wiring, self.real, self.search.clock)
 
     def performance(self) -> Performance:
         return Performance(self.search, self.real)

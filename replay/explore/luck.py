@@ -7,6 +7,7 @@ fall a certain way, as when a chute is to spring or not, the move is tried again
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
@@ -20,10 +21,11 @@ from delvelog.domain.rules.dungeon.treasure import PILE
 from delvelog.domain.rules.places.discoveries import way_ref
 from delvelog.domain.rules.places.gates import catalog_id, held_as
 from delvelog.domain.rules.places.layout import UNTOUCHED, edge_effects, stands_open, wizard_lock
+from delvelog.domain.rules.play import Refusal
 from delvelog.domain.state import Foe, Member, State, clone
 from delvelog.replay.explore.atlas import Atlas, Chute, Crossing, spot_of
 from delvelog.replay.explore.means import Means
-from delvelog.replay.explore.meetings import SOURCE, Impossible, Tactician, Unlucky
+from delvelog.replay.explore.meetings import SOURCE, Impossible, Rebuffed, Tactician, Unlucky
 from delvelog.replay.explore.moves import Move
 from delvelog.replay.explore.outlook import carried
 
@@ -31,7 +33,7 @@ from delvelog.replay.explore.outlook import carried
 MOST_FIGHTS = 20
 
 # Whether each is to hold.
-Circumstances = Mapping[story.Alternative, bool]
+Arrangement = Mapping[story.Alternative, bool]
 
 
 class Players(ABC):
@@ -47,7 +49,7 @@ class Players(ABC):
         self.met: list[Counter[str]] = []
         self.move: Move | None = None
         self.chutes_due: list[Chute] = []
-        self.is_talking = False
+        self.is_talking = self._is_trying = False
         # The last trap that sprang when it was not meant to.
         self.sprung: str | None = None
 
@@ -62,7 +64,7 @@ class Players(ABC):
     def wedge(self, direction: Direction) -> None: ...
 
     @abstractmethod
-    def arrange(self, circumstances: Circumstances) -> None:
+    def arrange(self, circumstances: Arrangement) -> None:
         """As far as it can."""
 
     @abstractmethod
@@ -79,16 +81,20 @@ class Players(ABC):
     def journey_to(self, at: str) -> None:
         """From a town or from outdoors, to outdoors in that hex."""
 
+    def copy_of(self, state: State) -> State:
+        """For one try."""
+        return clone(state)
+
     def begin_try(self) -> None:
         self.met, self.is_talking = [], False
 
-    def attempt(self, move: Move, circumstances: Circumstances, check: Callable[[], bool], tries: int) -> None:
+    def attempt(self, move: Move, circumstances: Arrangement, check: Callable[[], bool], tries: int) -> None:
         """Make a move on a copy of the state, again and again until it falls out as it should; or change nothing."""
         before, sent = self.game, len(self.commands)
-        self.move = move
+        self.move, self._is_trying = move, True
         try:
             for tried in range(tries * 3 ** len(move.chutes)):
-                self.game, self.chutes_due = Game(clone(before.state), self._dice), list(move.chutes)
+                self.game, self.chutes_due = Game(self.copy_of(before.state), self._dice), list(move.chutes)
                 del self.commands[sent:], self.batches[sent:]
                 self.begin_try()
                 if self._comes_off(move, circumstances, tried) and check():
@@ -98,17 +104,21 @@ class Players(ABC):
             self.game = before
             del self.commands[sent:], self.batches[sent:]
             raise
+        finally:
+            self._is_trying = False
 
-    def _comes_off(self, move: Move, circumstances: Circumstances, tried: int) -> bool:
+    def _comes_off(self, move: Move, circumstances: Arrangement, tried: int) -> bool:
         try:
             if tried:
                 self.send(cmd.StirDice(f"luck {tried}"))
             self._do(move, circumstances)
-        except Unlucky:
+        except Unlucky as error:
+            if isinstance(error, Rebuffed) and self._dice:  # the reactions were chosen, so no other try would differ
+                raise
             return False
         return not self.chutes_due
 
-    def _do(self, move: Move, circumstances: Circumstances) -> None:
+    def _do(self, move: Move, circumstances: Arrangement) -> None:
         way = move.way
         if way and move.deed == "wedge":
             self._find_door(way)
@@ -143,6 +153,10 @@ class Players(ABC):
                 self.pick_up(move.thing)
             case "foil":
                 self._foil(move.thing)
+            case "leave behind":
+                self.send(cmd.LeaveBehind(move.thing))
+                if self.game.accepts(cmd.Rejoin(move.thing)):
+                    self.send(cmd.Rejoin(move.thing))
 
     def pick_up(self, item_id: str) -> None:
         self.send(cmd.TakeTreasure(PILE))
@@ -153,9 +167,12 @@ class Players(ABC):
         if kind == "area":
             self.send(self.offered(cmd.Search, kind="room_traps"))
         else:
-            self.send(self.offered(cmd.InspectTreasure, feature_id=name))
+            thieves = (each.id for each in self.able() if self.game.accepts(cmd.InspectTreasure(each.id, name)))
+            if not (thief := next(thieves, None)):
+                raise Impossible
+            self.send(cmd.InspectTreasure(thief, name))
             if trap_ref in self.state.here.traps:
-                self.send(self.offered(cmd.RemoveTreasureTrap, feature_id=name))
+                self.send(cmd.RemoveTreasureTrap(thief, name))
         if self.state.here.traps.get(trap_ref) != ("found" if kind == "area" else "gone"):
             raise Unlucky
 
@@ -272,7 +289,7 @@ class Players(ABC):
 
     def send(self, command: cmd.Command) -> None:
         """Then see the party through whatever it brings."""
-        standing, sent = [member.id for member in self.state.living], len(self.batches)
+        standing, sent = [member.id for member in self.state.living if not self._is_lost(member.id)], len(self.batches)
         self.execute(command)
         for fights in range(MOST_FIGHTS + 1):
             if not self.state.encounter:
@@ -286,11 +303,8 @@ class Players(ABC):
 
     def execute(self, command: cmd.Command) -> None:
         level = self.state.level
-        result = self.game.execute(command)
-        if result.rejections:
-            raise Impossible
+        self.batches.append(self._steps_of(command))
         self.commands.append(command)
-        self.batches.append(result.steps)
         falling: Chute | None = None
         for event in self.events_since(-1):
             if isinstance(event, ev.LocationEnteredEvent) and event.dungeon_id and event.level_number:
@@ -304,16 +318,35 @@ class Players(ABC):
                 self.sprung = event.trap_ref
                 if (level, event.trap_ref) in self.wiring.chutes:
                     raise Unlucky
-            elif isinstance(event, ev.DeathEvent) and event.target_id in self.state.party and self.wiring.minds_deaths:
+            elif isinstance(event, ev.DeathEvent) and self._is_mourned(event.target_id):
                 raise Unlucky
         if falling or self.state.mode == "game_over":  # a save has kept it from the chute
             raise Unlucky
+
+    def _steps_of(self, command: cmd.Command) -> Sequence[Step]:
+        """A try is made on a copy that a refusal discards, so it needs no savepoint."""
+        with suppress(Refusal):
+            if steps := self.game.play_all([command]) if self._is_trying else self.game.execute(command).steps:
+                return steps
+        raise Impossible
+
+    def is_quarry(self, monster_id: str, met: Counter[str]) -> bool:
+        """One that the wiring doesn't name stands for any."""
+        return monster_id in met or monster_id not in self.wiring.monsters
+
+    def _is_mourned(self, creature_id: str) -> bool:
+        """Whether the wiring would notice a death that the move doesn't mean."""
+        return self.wiring.minds_deaths and creature_id in self.state.party and not self._is_lost(creature_id)
+
+    def _is_lost(self, member_id: str) -> bool:
+        """Whether the move means that member to fall."""
+        return self.move is not None and self.move.tactic.loses == member_id
 
     def _fight(self, *, wanders: bool, last: bool) -> None:
         move, state = self.move, self.state
         foes = [foe for foe in state.foes.values() if isinstance(foe, Foe) and foe.current_hp]
         kinds = Counter(foe.template_id for foe in foes)
-        if not move or last or (wanders and not (move.deed == "hunt" and move.thing in kinds)):
+        if not move or last or (wanders and not (move.deed == "hunt" and self.is_quarry(move.thing, kinds))):
             self.execute(cmd.EndEncounter(defeated=self.wiring.monsters.isdisjoint(kinds), source=SOURCE))
             return
         self.met.append(kinds)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.outline import Outline, candidates_of, traps_of
+from delvelog.domain.adventure.outline import Outline, candidates_of, leaves, traps_of
 from delvelog.domain.adventure.treasure import average_of, most_rolled_cp, placed_cp, rolled_types, worth_cp
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.catalog import Catalog
@@ -24,7 +24,7 @@ from delvelog.domain.rules.creatures.figures import class_of, rank_of
 from delvelog.domain.rules.creatures.sight import has_infravision
 from delvelog.domain.rules.places.gates import catalog_id, holder_of
 from delvelog.domain.rules.places.layout import SPIKES
-from delvelog.domain.state import State
+from delvelog.domain.state import Member, State
 
 TORCH, TINDER, TOOLS, LIGHT = "torch", "tinder_box", "thieves_tools", "light"
 RICHES = 10**15
@@ -80,11 +80,10 @@ def hoped_means(state: State, outline: Outline) -> Means:
     def may_have(*item_ids: str) -> bool:
         return cost_cp(state, *(each for each in item_ids if each not in placed)) <= wealth_cp
 
-    has_lamp = any(
-        catalog.equipment[each].burn_turns for each in catalog.equipment if each in placed or holder_of(state, each)
-    )
+    lamps = (each.id for each in catalog.equipment.values() if each.burn_turns)
+    has_lamp = any(each in placed or holder_of(state, each) for each in lamps)
     has_light = may_have(TINDER, *[TORCH] * (not has_lamp)) or _may_meet_magic(state, outline, classes)
-    lastings = {each.kind for each in lastings_of(catalog)} | {LIGHT}
+    lastings = {LIGHT, *(each.kind for each in (lastings_of(catalog) if _asks_for_an_effect(outline) else ()))}
     effects = {*_HARDSHIPS, *_afflictions(outline), *(lastings if has_light else lastings - {LIGHT})}
     sees = LIGHT in effects or any(each.light != "dark" for each in world.levels.values())
     return Means(
@@ -96,6 +95,11 @@ def hoped_means(state: State, outline: Outline) -> Means:
         effects=frozenset(effects),
         windfall_cp=windfall_cp,
     )
+
+
+def _asks_for_an_effect(outline: Outline) -> bool:
+    asked = (*(each for _, each in outline.leaves()), *leaves(outline.presences()))
+    return any(isinstance(each, story.EffectActive) for each in asked)
 
 
 def _items_placed(outline: Outline) -> set[str]:
@@ -131,6 +135,11 @@ def _gives_light(power: Power | None) -> bool:
 def _keyed_kinds(outline: Outline) -> set[str]:
     keyed = (area.encounter for level in outline.world.levels.values() for area in level.areas)
     return {line.template_id for each in keyed if each for line in each.monsters}
+
+
+def is_needed(state: State, member: Member) -> bool:
+    """Whether it is a companion, or has skills or spells that the party's means may rest on."""
+    return bool(member.companion or member.spell_book or rank_of(state, member).skills.get("open_locks"))
 
 
 def coin_of(state: State) -> int:

@@ -23,6 +23,10 @@ class Unlucky(Impossible):
     """The move did not fall out as it should, though with other dice it might."""
 
 
+class Rebuffed(Unlucky):
+    """The monsters won't let the party stay."""
+
+
 class _Players(Protocol):
     game: Game
     is_talking: bool
@@ -42,6 +46,9 @@ class Tactician:
     def see_through(self, foes: list[Foe]) -> None:
         state, tactic = self._players.state, self._tactic
         fight = state.fight
+        victim = state.party.get(tactic.loses or "")
+        if victim and victim.current_hp and any(_can_kill(state, each) for each in foes):
+            self._players.execute(cmd.DealDamage(victim.id, victim.current_hp, source=SOURCE))
         if tactic.talks:
             self._talk([tactic.stance] if tactic.stance else None)
         for kind, count in sorted(tactic.kills):
@@ -85,8 +92,12 @@ class Tactician:
             while state.encounter is fight and state.mode == "encounter" and fight.chase is not None:
                 self._players.execute(cmd.Wait())
         if state.encounter is fight:
-            raise Unlucky
+            raise Rebuffed if tactic.ending == "stay" else Unlucky
 
     def _retreat(self) -> cmd.Command:
         orders = (BattleDeclaration(each.id, "move", move="retreat") for each in self._players.able())
         return cmd.ResolveBattleRound(tuple(orders))
+
+
+def _can_kill(state: State, foe: Foe) -> bool:
+    return any(attack.damage for routine in state.catalog.monsters[foe.template_id].routines for attack in routine)

@@ -32,6 +32,7 @@ Deed = Literal[
     "pick up",
     "hand over",
     "foil",
+    "leave behind",
 ]
 LONGEST_FALL = 3
 
@@ -45,6 +46,8 @@ class Tactic(Frozen):
     stance: Stance | None = None
     # How many of each kind it kills.
     kills: frozenset[tuple[str, int]] = frozenset()
+    # The id of a member who falls to the monsters.
+    loses: str | None = None
 
 
 class Move(Frozen):
@@ -54,7 +57,7 @@ class Move(Frozen):
     spot: Spot
     where: str
     way: Crossing | None = None
-    # A feature's, item's or monster's id, or the name that a game's state has for a trap.
+    # A feature's, item's, member's or monster's id, or the name that a game's state has for a trap.
     thing: str = ""
     # How many of an item that is dropped the party goes on carrying.
     keeps: int = 0
@@ -81,7 +84,7 @@ class Move(Frozen):
     @property
     def is_mishap(self) -> bool:
         """Whether it is a slip that any adventure allows, and so no fault of the author's."""
-        return self.deed in ("drop", "take up again")
+        return self.deed in ("drop", "take up again", "leave behind") or bool(self.tactic.loses)
 
 
 def moves(outlook: Outlook) -> Iterator[Move]:
@@ -93,8 +96,9 @@ def moves(outlook: Outlook) -> Iterator[Move]:
         )
     elif outlook.roams:
         for zone in outlook.zones:
-            yield from _in_place(outlook, zone, zone.features.values())
-            for way in zone.exits:
+            if zone.features or zone.spots[0] == IN_TOWN:
+                yield from _in_place(outlook, zone, zone.features.values())
+            for way in atlas.eventful_exits(zone):
                 yield from _along(outlook, way)
             for chute, way in zone.risks.items():
                 yield from _falls(outlook, Move("go", way.start, way.where, way), [chute])
@@ -139,9 +143,10 @@ def _along(outlook: Outlook, way: Crossing) -> Iterator[Move]:
         yield move
     elif not outlook.is_quiet(way):
         yield replace(move, harmless=True)
-    else:
+    elif way.watches:
         yield from _watched(outlook, move, way.watches)
-    yield from _falls(outlook, move, way.chutes)
+    if way.chutes:
+        yield from _falls(outlook, move, way.chutes)
 
 
 def _at_a_door(outlook: Outlook, way: Crossing) -> Iterator[Move]:
@@ -165,11 +170,14 @@ def _in_place(outlook: Outlook, zone: AtlasZone, features: Iterable[tuple[Spot, 
     wiring, state = outlook.wiring, outlook.state
     if zone.spots[0] == IN_TOWN:
         yield from _trading(outlook)
+        for member_id in outlook.awaited_members(wiring.partings) if wiring.partings else ():
+            parting = Move("leave behind", IN_TOWN, "/town", thing=member_id)
+            yield from _watched(outlook, parting, wiring.partings, is_free=not wiring.live(wiring.partings))
     emptied = state.levels[zone.level].emptied if zone.level in state.levels else {}
     for spot, feature in features:
         key, chute = (zone.level, feature.id), outlook.atlas.feature_chute(zone.level, feature)
         for offer in wiring.outline.offers[key]:
-            if outlook.all_hold(offer.needs):
+            if (chute or offer.where in wiring.offers) and outlook.all_hold(offer.needs):
                 use = Move("use", spot, offer.where, thing=feature.id, offer=offer)
                 watches = wiring.offers[offer.where][1] if offer.where in wiring.offers else []
                 is_free = wiring.costs_nothing(offer) or not wiring.live(watches)
@@ -218,8 +226,8 @@ def _with_the_packs(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
     if not spots:
         return
     wiring, state, levels = outlook.wiring, outlook.state, outlook.wiring.outline.levels
-    for item_id in outlook.carried:
-        if watches := wiring.waiting.get(story.ItemAcquired(item_id)):
+    for item_id, watches in wiring.awaited_items.items():
+        if item_id in outlook.carried:
             yield from _watched(outlook, Move("take up again", spots[0], watches[0].where, thing=item_id), watches)
     for level, first in {each[0]: each for each in reversed(spots)}.items() if wiring.monsters else ():
         wanderers = wanderers_of(wiring.world.levels[level])

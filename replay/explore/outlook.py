@@ -1,6 +1,6 @@
 """A game's state as the wiring sees it: what holds, and where the party can get to without changing that."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
 from delvelog.domain import commands as cmd
@@ -17,20 +17,25 @@ from delvelog.domain.rules.story.quests import quest_status
 from delvelog.domain.state import Member, State
 from delvelog.domain.state.model import DoorState, LevelState
 from delvelog.replay.explore.atlas import FALSE_DOOR, Atlas, AtlasZone, Crossing, spot_of
-from delvelog.replay.explore.means import coin_of
+from delvelog.replay.explore.means import coin_of, is_needed
 from delvelog.replay.explore.readings import EVERY_ONE
 
 
 def carried(state: State, members: Iterable[Member] | None = None) -> Counter[str]:
     """By these members, or by the whole party."""
-    counts = Counter[str]()
+    by_id: defaultdict[str, int] = defaultdict(int)
     for member in state.party.values() if members is None else members:
-        for item_id, bundles in member.inventory.pack.items():
-            counts[catalog_id(state, item_id)] += sum(bundles)
-        for each in member.inventory.equipped:
-            counts[catalog_id(state, each.item_id)] += each.quantity
-        for gem in member.inventory.valuables:
-            counts[catalog_id(state, gem.instance_id)] += 1
+        inventory = member.inventory
+        for item_id, bundles in inventory.pack.items():
+            by_id[item_id] += sum(bundles)
+        for each in inventory.equipped:
+            by_id[each.item_id] += each.quantity
+        for gem in inventory.valuables:
+            by_id[gem.instance_id] += 1
+    counts = Counter(by_id)
+    for item_id in (*state.enchantments, *state.valuable_names):
+        if item_id in by_id:
+            counts[catalog_id(state, item_id)] += counts.pop(item_id)
     return counts
 
 
@@ -141,6 +146,15 @@ class Outlook:
         """Whether its event could set it off now."""
         is_begun = not watch.activation or watch.owner.id in self.state.quests
         return is_begun and self.is_pending(watch) and self.all_hold(watch.conditions)
+
+    def awaited_members(self, watches: Iterable[Watch]) -> tuple[str, ...]:
+        """The ids of those whose leaving or death would set off one of these. For any member, one who can be spared."""
+        state = self.state
+        living = [each.id for each in state.living]
+        spare = min(reversed(state.living), key=lambda each: is_needed(state, each)).id if living else None
+        refs = (getattr(each.pattern, "character_ref", None) for each in watches if self.is_armed(each))
+        named = dict.fromkeys(state.companions.get(each) if each else spare for each in refs)
+        return tuple(each for each in living if each in named) if len(living) > 1 else ()
 
     def is_live(self, watch: Watch) -> bool:
         """Whether its event could change what holds."""

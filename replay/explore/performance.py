@@ -23,17 +23,18 @@ from delvelog.domain.rules.places.timers import rounds_until
 from delvelog.domain.rules.story.happenings import happenings
 from delvelog.domain.state import State, clone
 from delvelog.replay.explore.atlas import Crossing, spot_of
-from delvelog.replay.explore.luck import Circumstances, Players
+from delvelog.replay.explore.luck import Arrangement, Players
 from delvelog.replay.explore.marches import march
 from delvelog.replay.explore.means import LIGHT, TINDER, TORCH, coin_of, sure_means
 from delvelog.replay.explore.meetings import Impossible, Unlucky
 from delvelog.replay.explore.moves import Move, Tactic
 from delvelog.replay.explore.outlook import Outlook, carried, is_won
+from delvelog.replay.explore.readings import is_easily_changed
 from delvelog.replay.explore.search import PositionSearch, Trail
 
 # For a move that needs no luck but the lack of bad luck, and for one that needs the dice to fall well.
 TRIES, MORE_TRIES = 30, 400
-MOST_PLANS, MOST_DETOURS = 300, 300
+MOST_PLANS, MOST_DETOURS, MOST_SETBACKS = 300, 300, 6
 HEAVIEST_PURSE = 600
 # What a way costs, in steps, if the party may be unable to take it.
 DOUBTFUL = 10_000
@@ -144,11 +145,19 @@ class Performance(Players):
             )
         except Unlucky:
             self._setbacks[line.story] += 1
-            if not self._plays_to_win or (not needs_luck and self._setbacks[line.story] > 1):
+            is_out_of_reach = any(
+                holds(self.state, each) != is_wanted and not is_easily_changed(each)
+                for each, is_wanted in circumstances.items()
+            )
+            if (
+                not self._plays_to_win
+                or is_out_of_reach
+                or self._setbacks[line.story] > (MOST_SETBACKS if needs_luck else 1)
+            ):
                 raise
             self.attempt(move, circumstances, went_well_enough, MORE_TRIES)
 
-    def _attempt_warily(self, move: Move, circumstances: Circumstances, check: Callable[[], bool], tries: int) -> None:
+    def _attempt_warily(self, move: Move, circumstances: Arrangement, check: Callable[[], bool], tries: int) -> None:
         """If a trap has spoilt every try, a party that plays to win makes that trap safe, and plans afresh."""
         self.sprung = None
         try:
@@ -238,7 +247,7 @@ class Performance(Players):
     def satisfy(self, needs: Iterable[story.Requirement]) -> None:
         self.arrange(self.wiring.circumstances_in(each for each in needs if not holds(self.state, each)))
 
-    def arrange(self, circumstances: Circumstances) -> None:
+    def arrange(self, circumstances: Arrangement) -> None:
         """The hour comes first, since a torch burns down."""
         for circumstance, is_wanted in sorted(
             circumstances.items(), key=lambda each: each[0] != story.TimeOfDay("day")
@@ -269,7 +278,7 @@ class Performance(Players):
 
     def meet(self, monster_id: str) -> None:
         self.send(cmd.Rest("day"))
-        if not any(monster_id in each for each in self.met):
+        if not any(self.is_quarry(monster_id, each) for each in self.met):
             raise Unlucky
 
     def journey_to(self, at: str) -> None:

@@ -63,20 +63,23 @@ class Readings:
                 self.testing[subject_of(leaf)].append(watch)
             if isinstance(watch.pattern, story.TimeElapsed) and watch.pattern.since_flag:
                 self.testing[story.FlagSet(watch.pattern.since_flag)].append(watch)
+        self.awaited_items = {
+            each.item_id: watches for each, watches in self.waiting.items() if isinstance(each, story.ItemAcquired)
+        }
         self._member_subjects = [each for each in self.waiting if isinstance(each, story.MemberPattern)]
         self.timers = list(dict.fromkeys(each.pattern for each in self.watches if isinstance(each.pattern, Timer)))
         # The uses that something waits for, each with what does.
         self.offers = {
             offer.where: (offer, watches)
-            for (key, _), offers in outline.offers.items()
+            for (key, name), offers in outline.offers.items()
             for offer in offers
-            if (watches := self.set_off_by(offer.happening(key)))
+            if story.FeatureUsed(name) in self.waiting and (watches := self.set_off_by(offer.happening(key)))
         }
         # The conditions of all that may bar the party: gates, keys to sealed doors, uses and caches.
         self.bars = list(leaves(self._bars()))
         self.gate_counts = Counter(map(subject_of, self.bars))
         self.tolls = Counter(each.item_id for each in self.bars if isinstance(each, story.HasItem) and each.consumes)
-        self.presences = list(leaves(self._presences()))
+        self.presences = list(leaves(outline.presences()))
         self.leaves = [
             *self.bars,
             *self.presences,
@@ -89,6 +92,12 @@ class Readings:
         self.monsters = {
             each.template_id for each in read if isinstance(each, story.MonsterDefeated | story.EncounterStarted)
         }
+        # What waits for a member to die, which any monster may bring about.
+        self.mourning = [
+            each for each in self.watches if isinstance(each.pattern, story.MemberDied) and _may_matter(each)
+        ]
+        self.monsters.update([None] if self.mourning else [])
+        self.partings = [each for each in self.watches if isinstance(each.pattern, story.MemberLeft)]
         self.groups = {
             ((each.dungeon_id, each.level_number), each.area_id) for each in read if isinstance(each, story.KeyedGroup)
         }
@@ -127,11 +136,6 @@ class Readings:
         yield from (need for offer, _ in self.offers.values() for need in offer.needs)
         features = (each.feature for each in self.outline.fixtures.values())
         yield from (need for each in features if each.kind == "treasure_cache" for need in each.shown_when)
-
-    def _presences(self) -> Iterator[story.Requirement]:
-        """What a room's monsters need in order to be there."""
-        encounters = (area.encounter for level in self.world.levels.values() for area in level.areas)
-        return (each.requires for each in encounters if each and each.requires)
 
     def _counters_spans(self) -> dict[str, range]:
         """For each flag that is counted, the values that can be told apart. Any beyond count as the nearest of them."""

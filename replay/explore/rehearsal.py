@@ -18,9 +18,9 @@ from delvelog.domain.base.grid import Direction, LevelKey
 from delvelog.domain.content.goods import Coins, Goods
 from delvelog.domain.content.terms import Stance
 from delvelog.domain.rules.places.gates import catalog_id
-from delvelog.domain.state import State, clone, evolve
+from delvelog.domain.state import State, evolve
 from delvelog.replay.explore.atlas import Atlas, spot_of
-from delvelog.replay.explore.luck import Circumstances, Players
+from delvelog.replay.explore.luck import Arrangement, Players
 from delvelog.replay.explore.means import circumstance_of
 from delvelog.replay.explore.moves import Move
 from delvelog.replay.explore.wiring import Wiring
@@ -28,6 +28,8 @@ from delvelog.replay.explore.wiring import Wiring
 TRIES = 12
 # The streams of a trigger's chance and a rolled flag, of the number of monsters, and of saving throws.
 CHANCE, COUNT, SAVE = "adjudication", "spawn", "save"
+# What a die of those streams may turn out to have been: a rolled flag's, or one that the wiring can't notice.
+FLAG_DIE, IDLE_DIE = "flag", "idle"
 # The two dice of a reaction.
 _REACTIONS: dict[Stance, tuple[int, int]] = {
     "attacks": (1, 1),
@@ -53,7 +55,10 @@ class Stage:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring, adventure = wiring, wiring.world.adventure
         self._worlds: dict[frozenset[str], World] = {}
+        fixtures = wiring.outline.fixtures.values()
         has_prices = any(offer.price.value_cp for offers in wiring.outline.offers.values() for offer in offers)
+        has_sure_traps = any(each.feature.trap and each.feature.trap.chance_in_six == 6 for each in fixtures)
+        is_rewired = wiring.circumstances or wiring.chutes or has_prices or has_sure_traps
         live = {each.where for each in wiring.live(wiring.watches)}
         dungeons = tuple(
             replace(dungeon, levels=tuple(self._level((dungeon.id, each.number), each) for each in dungeon.levels))
@@ -62,13 +67,14 @@ class Stage:
         triggers = tuple(
             self._trigger(each, f"/triggers/{at}" not in live) for at, each in enumerate(adventure.triggers)
         )
-        self.adventure: Adventure = replace(
+        self._adventure: Adventure = replace(
             adventure,
             town=self._rewired(adventure.town),
-            dungeons=self._rewired(dungeons) if wiring.circumstances or wiring.chutes or has_prices else dungeons,
+            dungeons=self._rewired(dungeons) if is_rewired else dungeons,
             triggers=triggers,
             quests=self._rewired(adventure.quests),
         )
+        self.world = wiring.world.holding(self._adventure)
 
     def world_without(self, spared: frozenset[str]) -> World:
         """Less the consequences at those pointers."""
@@ -79,13 +85,13 @@ class Stage:
         if spared not in self._worlds:
             triggers = tuple(
                 replace(each, consequences=kept(f"/triggers/{at}/consequences", each.consequences))
-                for at, each in enumerate(self.adventure.triggers)
+                for at, each in enumerate(self._adventure.triggers)
             )
             quests = tuple(
                 replace(each, rewards=kept(f"/quests/{at}/rewards", each.rewards))
-                for at, each in enumerate(self.adventure.quests)
+                for at, each in enumerate(self._adventure.quests)
             )
-            self._worlds[spared] = World(replace(self.adventure, triggers=triggers, quests=quests))
+            self._worlds[spared] = self.world.holding(replace(self._adventure, triggers=triggers, quests=quests))
         return self._worlds[spared]
 
     def _level(self, key: LevelKey, level: Level) -> Level:
@@ -137,20 +143,10 @@ class Rehearsal(Players):
     def __init__(self, atlas: Atlas, stage: Stage, state: State, move: Move) -> None:
         """Raises `Impossible`."""
         world = state.world
-        if move.spared:
-            state = clone(state)
-            state.world = stage.world_without(move.spared)
-        if spot_of(state) != move.spot:
-            state = clone(state)
-            if move.spot == IN_TOWN:
-                evolve(state, ev.LocationEnteredEvent("town", "town"))
-            else:
-                (dungeon_id, number), (x, y) = move.spot
-                evolve(state, ev.LocationEnteredEvent("dungeon", dungeon_id, dungeon_id, number, "placed"))
-                evolve(state, ev.PartyMovedEvent(x, y, state.facing, 0))
+        self._spot, self._world = move.spot, stage.world_without(move.spared) if move.spared else world
         super().__init__(atlas, state, atlas.wiring.means, self._die)
-        # The dice that the wiring can tell apart: each one's stream and sides.
-        self.rolled: list[tuple[str, int]] = []
+        # The dice that the move chooses: each one's stream and sides, and its number in that stream.
+        self._dice_chosen: list[tuple[str, int, int]] = []
         self._faces, self._tactic = dict(move.dice), move.tactic
         circumstances = {
             each: usual != (each in move.circumstances) for each, usual in self.wiring.circumstances.items()
@@ -160,17 +156,45 @@ class Rehearsal(Players):
 
     def begin_try(self) -> None:
         super().begin_try()
-        self.rolled = []
+        self._dice_chosen = []
+
+    def copy_of(self, state: State) -> State:
+        """With the party at the spot."""
+        state = super().copy_of(state)
+        state.world = self._world
+        if self._spot == IN_TOWN != spot_of(state):
+            evolve(state, ev.LocationEnteredEvent("town", "town"))
+        elif self._spot != spot_of(state):
+            (dungeon_id, number), (x, y) = self._spot
+            evolve(state, ev.LocationEnteredEvent("dungeon", dungeon_id, dungeon_id, number, "placed"))
+            evolve(state, ev.PartyMovedEvent(x, y, state.facing, 0))
+        return state
+
+    def rolled(self) -> list[tuple[str, int]]:
+        """What each die that the move chooses was for, and its sides."""
+        return [(self._purpose(stream, n), sides) for stream, sides, n in self._dice_chosen]
+
+    def _purpose(self, stream: str, n: int) -> str:
+        steps = (step for batch in self.batches for step in batch if step.draws)
+        match next((each.command for each in steps if each.draws and each.draws.get(stream, 0) > n), None):
+            case cmd.RollFlag() as command:
+                return IDLE_DIE if self.wiring.is_idle(command) else FLAG_DIE
+            case cmd.RollDice():
+                return stream
+            case cmd.JoinParty():
+                return IDLE_DIE
+        return IDLE_DIE if stream == CHANCE else stream
 
     def _die(self, stream: str, n: int, sides: int) -> int:
         """The usual luck is the most monsters, the least roll for a flag, each chance met and each save made."""
+        chosen = self._dice_chosen
         if stream == CHANCE or (stream == COUNT and not self.state.encounter):
-            self.rolled.append((stream, sides))
-            return min(sides, self._faces.get(len(self.rolled) - 1, usual_face(stream, sides)))
+            chosen.append((stream, sides, n))
+            return min(sides, self._faces.get(len(chosen) - 1, usual_face(stream, sides)))
         if stream == SAVE and not (self.move and self.move.chutes):
-            if (SAVE, sides) not in self.rolled:  # one die stands for them all
-                self.rolled.append((SAVE, sides))
-            return self._faces.get(self.rolled.index((SAVE, sides)), sides)
+            if (SAVE, sides, 0) not in chosen:  # one die stands for them all
+                chosen.append((SAVE, sides, 0))
+            return min(sides, self._faces.get(chosen.index((SAVE, sides, 0)), sides))
         if stream == "reaction" and sides == 6:
             return _REACTIONS[self._stance()][n % 2]
         if stream == "surprise" or (stream == "trap" and not self.chutes_due):
@@ -186,7 +210,7 @@ class Rehearsal(Players):
     def wedge(self, direction: Direction) -> None:
         evolve(self.state, ev.DoorWedgedEvent(*self.state.cell, direction))
 
-    def arrange(self, circumstances: Circumstances) -> None:
+    def arrange(self, circumstances: Arrangement) -> None:
         for circumstance, is_so in circumstances.items():
             evolve(self.state, ev.FlagSetEvent(_flag_for(circumstance), is_so))
 
@@ -239,4 +263,4 @@ def _parted(state: State, heap: Goods, item_id: str) -> list[Goods]:
 
 
 def usual_face(stream: str, sides: int) -> int:
-    return 1 if stream == CHANCE else sides
+    return 1 if stream in (CHANCE, FLAG_DIE) else sides

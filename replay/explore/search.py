@@ -14,6 +14,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.routes import Routes
 from delvelog.domain.content.goods import Coins, Goods
+from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rules.story.happenings import WATCHED, happenings
 from delvelog.domain.state import State, clone
 from delvelog.replay.explore.atlas import Atlas, AtlasZone
@@ -27,6 +28,8 @@ from delvelog.replay.explore.variations import Upshot, is_group, variations
 MOST_VARIATIONS = 300
 # Each holds a game's state, so this bounds the memory that a long search takes.
 MOST_POSITIONS = 50_000
+# How much the party can carry is left to the real game.
+_UNBURDENED = Ruleset(encumbrance="none")
 
 
 class OutOfTime(Exception):
@@ -90,14 +93,14 @@ class SearchEdge(Struct, frozen=True):
     line: list[Trail]
 
 
-class News:
+class FactsSeen:
     """The zones in which each fact has been seen to hold, for each state of the quests."""
 
     def __init__(self) -> None:
         self._regions: dict[Hashable, int] = {}
 
-    def is_in(self, outlook: Outlook) -> bool:
-        """Where things were dropped is no news, since every zone would give some."""
+    def add_those_of(self, outlook: Outlook) -> bool:
+        """Says whether any is new. Where things were dropped is not, since every zone would give more."""
         done, region, regions = outlook.objectives_done, outlook.region, self._regions
         new = [each for each in outlook.facts - outlook.heaps if region & ~regions.get((done, each), 0)]
         regions.update(((done, each), region | regions.get((done, each), 0)) for each in new)
@@ -105,8 +108,8 @@ class News:
 
 
 class PositionSearch:
-    def __init__(self, atlas: Atlas, stage: Stage, opening: State, clock: Deadline) -> None:
-        """`opening` is a fresh game of the staged adventure."""
+    def __init__(self, atlas: Atlas, opening: State, clock: Deadline) -> None:
+        """`opening` is a fresh real game."""
         self.atlas, self.wiring, self.clock = atlas, atlas.wiring, clock
         self._nodes: dict[Hashable, Node] = {}
         self._can_win: dict[Hashable, bool] = {}
@@ -116,7 +119,7 @@ class PositionSearch:
         self.has_risk = False
         # By its source, the first line on which the game cut off each trigger or quest.
         self.cut_off: dict[str, Trail] = {}
-        self._stage, self._staged = stage, opening
+        self._stage = Stage(self.wiring)
         self.start = self.position_of(opening)
 
     def _look(self, state: State) -> Outlook:
@@ -126,8 +129,8 @@ class PositionSearch:
 
     def position_of(self, real: State) -> Position:
         """A real game's state, as the search sees it."""
-        state, staged = clone(real), self._staged
-        state.world, state.ruleset = staged.world, staged.ruleset
+        state = clone(real)
+        state.world, state.ruleset = self._stage.world, _UNBURDENED
         if self.wiring.counts_coins and state.living:
             first, windfall = state.living[0], Coins(cp=self.wiring.means.windfall_cp)
             first.inventory = first.inventory.plus(Goods(coins=windfall))
@@ -178,7 +181,8 @@ class PositionSearch:
             beaten=tuple(
                 each for each in defeats if each in wiring.monsters or None in wiring.monsters or is_group(wiring, move)
             ),
-            rolled=played.rolled,
+            rolled=played.rolled(),
+            mourned=after.awaited_members(wiring.live(wiring.mourning)) if played.met and wiring.mourning else (),
             asked=tuple(asked),
             fallible=tuple(
                 where
@@ -293,7 +297,7 @@ class PositionSearch:
         """
         order = count()
         heap = [((False, 0), next(order), first, 0, first.position.outlook.region)]
-        met, news = {first}, News()
+        met, facts = {first}, FactsSeen()
         while heap:
             self.clock.check()
             rank, place, node, index, seen = heapq.heappop(heap)
@@ -307,7 +311,7 @@ class PositionSearch:
                 outlook = edge.end.position.outlook
                 seen |= outlook.region
                 progress = seen.bit_count() + outlook.objectives_done
-                heapq.heappush(heap, ((not news.is_in(outlook), -progress), next(order), edge.end, 0, seen))
+                heapq.heappush(heap, ((not facts.add_those_of(outlook), -progress), next(order), edge.end, 0, seen))
 
     def ends_within(self, most_moves: int) -> bool:
         """Whether the search for a win does. What it has found is kept."""

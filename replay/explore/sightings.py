@@ -12,6 +12,8 @@ from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.hazards import Slide
+from delvelog.domain.rules.creatures.figures import kinds
+from delvelog.domain.state import State
 from delvelog.replay.explore import deeds
 from delvelog.replay.explore.atlas import AtlasZone
 from delvelog.replay.explore.means import coin_of, may_find_items
@@ -119,15 +121,16 @@ class Sightings:
                 self._doubts[Doubt(f"The search did not pool the party's coins when it {deeds.deed(world, move)}.")] = (
                     None
                 )
-        elif was_unlucky and (move.tactic.ending != "stay" or self._hate_on_sight(move)):
+        elif was_unlucky and (move.tactic.ending != "stay" or self._hate_on_sight(outlook.state, move)):
             reason = f"The search found no luck by which the party {deeds.deed(world, move)}, though there may be some."
             self._doubts[Doubt(reason, is_slight=True)] = None
 
-    def _hate_on_sight(self, move: Move) -> bool:
+    def _hate_on_sight(self, state: State, move: Move) -> bool:
         """Such monsters would be open to talk if they did not see whom they hate."""
         lair, powers = move.way and move.way.lair, self._wiring.world.catalog.monster_powers
-        kinds = (line.template_id for line in lair.encounter.monsters) if lair and lair.encounter else ()
-        return any(each in powers and powers[each].hates for each in kinds)
+        foes = (line.template_id for line in lair.encounter.monsters) if lair and lair.encounter else ()
+        seen = {"anyone"}.union(*(kinds(state, each) for each in state.living))
+        return any(each in powers and not seen.isdisjoint(powers[each].hates) for each in foes)
 
     def doubts(self, prospects: Callable[[], Prospects]) -> list[Doubt]:
         world = self._wiring.world
@@ -147,9 +150,12 @@ class Sightings:
         for watch in self._wiring.live(self._wiring.watches):
             kind = getattr(watch.pattern, "template_id", None)
             is_met = not kind or kind in self._met or kind.startswith("npc:")
-            is_unseen = watch.where not in self.happened and watch.role != "failure"
+            # A member can leave or die in many more places than those in which the search tries it.
+            is_a_loss = isinstance(watch.pattern, story.MemberLeft | story.MemberDied)
+            is_unseen = (is_a_loss or watch.where not in self.happened) and watch.role != "failure"
             if is_met and is_unseen and not is_followed(watch, self._wiring) and watch.where in prospects().acted:
-                yield Doubt(f"The search can't bring about the event that {words.watch(watch)} waits for.")
+                how = " in every way" * (watch.where in self.happened)
+                yield Doubt(f"The search can't bring about the event that {words.watch(watch)} waits for{how}.")
 
     def _by_rare_luck(self) -> Iterator[Doubt]:
         wiring, world = self._wiring, self._wiring.world

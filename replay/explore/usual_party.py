@@ -1,13 +1,12 @@
 """The party that explores an adventure when none is given."""
 
+from functools import cache
 from random import Random
 
 from msgspec.structs import replace
 
 from delvelog.domain.adventure import story
-from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.adventure.outline import Outline
-from delvelog.domain.adventure.world import World
 from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Coins
 from delvelog.replay.bot.recruits import NAMES, recruit
@@ -17,12 +16,17 @@ LEVEL, PURSE, LARGEST = 4, Coins(gp=300), 12
 CLASSES = ("fighter", "fighter", "cleric", "elf", "thief", "magic_user")
 
 
-def usual_party(adventure: Adventure) -> tuple[Character, ...]:
-    """Hardy enough to live through a first blow, with money, a way to open any lock, and whomever a condition needs."""
+@cache
+def _the_six() -> tuple[Character, ...]:
     dice = Random(1)
-    party = [recruit(dice, name, class_id, LEVEL) for name, class_id in zip(NAMES, CLASSES, strict=False)]
-    party[-1] = replace(party[-1], spell_book=(*party[-1].spell_book[:-1], "knock"))
-    for wanted in (each for _, each in Outline(World(adventure)).leaves() if isinstance(each, story.HasMember)):
+    *others, last = (recruit(dice, name, class_id, LEVEL) for name, class_id in zip(NAMES, CLASSES, strict=False))
+    return *others, replace(last, spell_book=(*last.spell_book[:-1], "knock"))
+
+
+def usual_party(outline: Outline) -> tuple[Character, ...]:
+    """Hardy enough to live through a first blow, with money, a way to open any lock, and whomever a condition needs."""
+    party, dice, adventure = list(_the_six()), Random(2), outline.world.adventure
+    for wanted in (each for _, each in outline.leaves() if isinstance(each, story.HasMember)):
         is_lacking = not (wanted.negate or wanted.character_ref or any(_is_such(each, wanted) for each in party))
         if is_lacking and len(party) < LARGEST:
             level = max(LEVEL, wanted.min_level or 0)

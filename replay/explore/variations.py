@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.outline import Watch
 from delvelog.domain.content.terms import Stance
+from delvelog.domain.rules.places.gates import CALM
 from delvelog.replay.explore.moves import Move, Tactic
 from delvelog.replay.explore.readings import EVERY_ONE, is_easily_changed
-from delvelog.replay.explore.rehearsal import CHANCE, COUNT, SAVE, usual_face
+from delvelog.replay.explore.rehearsal import CHANCE, COUNT, IDLE_DIE, SAVE, usual_face
 from delvelog.replay.explore.wiring import Wiring
 
 
@@ -31,6 +32,8 @@ class Upshot(Struct, frozen=True):
     met: Counter[str]
     beaten: tuple[str, ...]
     rolled: list[tuple[str, int]]
+    # The members whose death something waits for, if there was a fight.
+    mourned: tuple[str, ...]
     # The circumstances that something asked about.
     asked: tuple[story.Alternative, ...]
     # The pointers of the consequences that were carried out, and that rare luck might have stopped.
@@ -53,7 +56,10 @@ def variations(wiring: Wiring, move: Move, upshot: Upshot, *, at_its_best: bool)
         yield replace(move, dice=dice, harmless=False)
     if touchy or (kinds and not at_its_best) or (upshot.met and is_group(wiring, move)):
         for tactic in _other_tactics(wiring, move, upshot, is_touchy=bool(touchy)):
-            yield replace(move, tactic=tactic)
+            if tactic.ending != "stay" or tactic.stance in (None, *CALM):
+                yield replace(move, tactic=tactic)
+    for member_id in upshot.mourned if at_its_best and move.tactic == Tactic() else ():
+        yield replace(move, tactic=Tactic(loses=member_id), harmless=False)
 
 
 def is_group(wiring: Wiring, move: Move) -> bool:
@@ -67,11 +73,8 @@ def _other_dice(
     counted = [each for each in upshot.met if wiring.counts_heads(each)]
     faces = dict(move.dice)
     for index, (stream, sides) in enumerate(upshot.rolled):
-        if (stream == COUNT and set(counted).isdisjoint(touchy)) or (stream == SAVE and not wiring.minds_saves):
-            continue
-        for face in (
-            (1, sides) if stream == SAVE or (stream == CHANCE and not wiring.rolls_flags) else range(sides, 0, -1)
-        ):
+        is_idle = {IDLE_DIE: True, COUNT: set(counted).isdisjoint(touchy), SAVE: not wiring.minds_saves}.get(stream)
+        for face in () if is_idle else (1, sides) if stream in (SAVE, CHANCE) else range(sides, 0, -1):
             chosen = faces | {index: face}
             yield frozenset(each for each in chosen.items() if each != (index, usual_face(stream, sides)))
     if counted and not at_its_best:
@@ -80,7 +83,7 @@ def _other_dice(
 
 def _other_tactics(wiring: Wiring, move: Move, upshot: Upshot, *, is_touchy: bool) -> Iterator[Tactic]:
     tactic, met = move.tactic, upshot.met
-    meetings = [watch.pattern for kind in met for watch in wiring.meetings_with(kind)]
+    meetings = [watch.pattern for kind in met for watch in wiring.meetings_with(kind) if watch not in wiring.mourning]
     minds_outcome = any(map(wiring.minds_outcome, met))
     if move.deed != "hunt" or meetings:
         yield from (replace(tactic, ending=each) for each in ("stay", "flee"))

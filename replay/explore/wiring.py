@@ -79,7 +79,6 @@ class Wiring(Readings):
         self.minds_company = is_awaited or self._observes(story.HasMember) or not self.items.keys().isdisjoint(kit)
         hazards = (each for each in self.consequences if isinstance(each, cmd.ApplyHazard))
         self.minds_saves = any(each.effect.save and not self.is_idle(each) for each in hazards)
-        self.rolls_flags = any(isinstance(each, cmd.RollFlag) and not self.is_idle(each) for each in self.consequences)
         # Triggers that the wiring can't tell to have fired, such as one that only writes in the journal.
         self.idle = {
             each.where for each in self.watches if each.role == "trigger" and all(map(self.is_idle, each.consequences))
@@ -232,9 +231,9 @@ class Wiring(Readings):
         return harmless and subject not in self.unwanted and not any(map(_can_be_missed, waiting))
 
     def meetings_with(self, template_id: str | None) -> list[Watch]:
-        """What waits for an encounter with that kind of monster to begin, change or end. None is for any kind."""
+        """What waits for an encounter with that kind of monster to begin, change, end or kill. None is for any kind."""
         subjects = dict.fromkeys([story.EncounterStarted(template_id), story.EncounterStarted()])
-        return self.live(each for subject in subjects for each in self.waiting.get(subject, ()))
+        return self.live([*(each for subject in subjects for each in self.waiting.get(subject, ())), *self.mourning])
 
     def minds_outcome(self, template_id: str) -> bool:
         watches = self.waiting.get(story.MonsterDefeated(template_id), ())

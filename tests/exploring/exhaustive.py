@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import msgspec
 
@@ -11,6 +11,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.base.grid import STEPS, edge_at
 from delvelog.domain.game import Game
 from delvelog.domain.loader import start_command
+from delvelog.domain.rules.play import Refusal
 from delvelog.domain.state import clone, opening
 
 HERO = "character-0001"
@@ -96,12 +97,13 @@ class Exhaustive:
                     yield [cmd.DropItems(HERO, (item_id,) * min(count, 1_000))], True
         yield [cmd.TakeTreasure("pile")], True
 
-    def play(self, state, commands, falls, lit, parting):
-        springs = [1] * falls
+    def play(self, state, commands, falls, lit, parting, seen):
+        """`seen` counts the traps' dice and the fights."""
 
         def die(stream, n, sides):
             if stream == "trap":
-                return springs.pop() if springs else 6
+                seen["traps"] += 1
+                return 1 if seen["traps"] <= falls else 6
             return {**FRIENDLY, **NO_SURPRISE, **QUIET}.get(stream, 1)
 
         game = Game(clone(state), die)
@@ -113,21 +115,30 @@ class Exhaustive:
         for command in commands:
             if (game.state.level, game.state.cell) != stood:
                 break
-            if game.execute(command).rejections:
+            try:
+                game.play_all([command])
+            except Refusal:
                 return None
             for fights in range(21):
                 if game.state.encounter:
+                    seen["fights"] += 1
                     game.execute(parting if fights < 20 else cmd.EndEncounter())
         return game.state
 
     def after(self, state):
         partings = [cmd.EndEncounter(defeated=True), *([cmd.Evade(stay=True), cmd.Evade()] * self.minds_monsters)]
         for commands, is_slip in self.deeds(state):
-            for falls in range(4 if self.has_chutes else 1):
-                for lit in (False, True) if self.has_light else (False,):
-                    for parting in partings:
-                        if result := self.play(state, commands, falls, lit, parting):
+            for lit in (False, True) if self.has_light else (False,):
+                for parting in partings:
+                    seen = Counter()
+                    for falls in range(4 if self.has_chutes else 1):
+                        seen["traps"] = 0
+                        if result := self.play(state, commands, falls, lit, parting, seen):
                             yield result, is_slip
+                        if seen["traps"] <= falls:  # no trap is left that could spring
+                            break
+                    if not seen["fights"]:  # the other partings would give the same
+                        break
 
     def verdict(self, most=3_000):
         """Whether it can be won, and whether it has a dead end. None if it has more states than `most`."""

@@ -5,13 +5,15 @@ from random import Random
 
 import pytest
 
+import delvelog
 from delvelog.domain.game import Game
 from delvelog.domain.loader import start_command
 from delvelog.domain.state import opening
 from delvelog.replay import simulate
+from delvelog.replay.explore import explorer
+from delvelog.replay.fuzz.generators import random_adventure
 from delvelog.replay.fuzz.generators.draws import Temper
 from delvelog.replay.fuzz.guide import Guide
-from delvelog.testing import explore
 from tests.exploring.dungeons import Clockwork, Melee
 from tests.exploring.test_explore import play
 
@@ -35,17 +37,31 @@ def fuzzer_wins(document, party, seed, commands=250):
     return game.state.mode == "victory"
 
 
-def judge(seed, seconds=3, games=2):
-    """The verdict, once play has failed to contradict it."""
+def tangle(seed):
     author = (Melee, Clockwork)[seed % 2](seed)
-    document, party = author.document(), author.party()
-    found = explore(document, party, seconds)
+    return author.document(), author.party()
+
+
+def crowded(seed):
+    return random_adventure(Random(seed)), None
+
+
+def decided(document, party, seconds, finds=False):
+    adventure = delvelog.load_adventure(document)
+    return explorer.explore(adventure, party and delvelog.load_party(party), seconds, finds=finds)
+
+
+def judge(seed, seconds=3, games=2, generator=tangle):
+    """The verdict, once play has failed to contradict it. One adventure in 11 is searched for findings too."""
+    document, party = generator(seed)
+    found = decided(document, party, seconds, finds=seed % 11 == 0)
+    party = found.party
     if found.verdict == "winnable":
         assert play(document, found, found.witness).mode == "victory", seed
     elif found.verdict == "unwinnable":
         assert not any(fuzzer_wins(document, party, seed + each) for each in range(games)), seed
         assert not simulate(document, party, games=1, seed=seed, commands=150, jobs=1).winnable, seed
-    else:
+    elif found.verdict == "unknown":
         assert found.unsettled, seed
     return found.verdict
 
@@ -53,7 +69,7 @@ def judge(seed, seconds=3, games=2):
 def test_the_fuzzer_wins_most_of_what_can_be_won():
     """Or the other tests would show nothing."""
     cases = [(author.document(), author.party()) for author in map(Melee, range(20))]
-    winnable = [each for each in cases if explore(*each, seconds=0.5).verdict == "winnable"]
+    winnable = [each for each in cases if decided(*each, seconds=0.5).verdict == "winnable"]
     assert sum(any(fuzzer_wins(*each, seed) for seed in range(2)) for each in winnable) > len(winnable) / 2
 
 
@@ -67,3 +83,12 @@ def test_play_contradicts_no_verdict_of_two_thousand():
     verdicts = Counter(map(judge, range(1_000, 3_000)))
     print(dict(verdicts))
     assert verdicts["unknown"] <= 100
+
+
+@pytest.mark.soak
+def test_play_contradicts_no_verdict_on_the_fuzzers_own_adventures():
+    """Four in five of them have no goal."""
+    seeds = [each for each in range(1_000) if any(quest.concludes_adventure for quest in crowded(each)[0].quests)]
+    verdicts = Counter(judge(seed, generator=crowded) for seed in seeds)
+    print(dict(verdicts))
+    assert verdicts["unknown"] <= 50

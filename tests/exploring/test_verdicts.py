@@ -1,7 +1,11 @@
 """Verdicts that hang on the dice, on the party, on how a fight goes, on money and on the clock."""
 
+import time
+
 import pytest
 
+from delvelog.replay.explore import explorer
+from delvelog.replay.explore.search import Deadline, OutOfTime
 from delvelog.testing import explore
 from tests.exploring.dungeons import (
     acquired,
@@ -20,6 +24,7 @@ from tests.exploring.dungeons import (
     key,
     lever,
     set_flag,
+    take,
     used,
     way,
 )
@@ -334,6 +339,53 @@ def test_a_block_says_when_its_needs_are_each_met_and_never_together():
     document = row(gated(flag("open")), rooms={0: {"features": [lever("crank"), lever("spring")]}}, triggers=triggers)
     [block] = of_kind(explore(document), "blocked")
     assert block.message.endswith("no play has these at the same moment.")
+
+
+def test_a_party_with_no_way_to_a_light_cannot_search_and_one_that_finds_coins_buys_a_light():
+    secret, purse = {"kind": "door", "door": {"kind": "secret"}}, cache("box") | {"coins": {"gp": 4}}
+    assert verdict(row(secret, rooms={}), fighters(2)) == "unwinnable"
+    assert verdict(row(secret, rooms={0: {"features": [purse | {"coins": {"gp": 3}}]}}), fighters(2)) == "unwinnable"
+    assert verdict(row(secret, rooms={0: {"features": [purse]}}), fighters(2)) == "winnable"
+
+
+@pytest.mark.parametrize("kind", ["room", "treasure"])
+def test_a_deadly_trap_that_always_springs_is_found_first(kind):
+    trap = {"kind": kind, "trigger": "enter", "chance_in_six": 6, "affects": "party", "effect": {"kills": True}}
+    box = cache("box", "red") | ({"trap": trap | {"trigger": "open"}} if kind == "treasure" else {})
+    rooms = {1: {"features": [box], "trap": trap if kind == "room" else None}}
+    assert verdict(row(OPEN, gated(has("red")), rooms=rooms)) == "winnable"
+
+
+def test_a_member_stays_behind_or_falls_in_a_fight_when_the_goal_waits_for_that():
+    assert verdict(row(OPEN, rooms={}, quests=[goal({"pattern_type": "member_left"})])) == "winnable"
+    death = [goal({"pattern_type": "member_died"})]
+    assert verdict(row(OPEN, rooms={1: lair(("orc", 1))}, quests=death)) == "winnable"
+    assert verdict(row(OPEN, rooms={1: lair(("orc", 1))}, quests=death), fighters(1)) == "unknown"
+
+
+def test_rare_luck_leaves_a_verdict_unknown_only_if_it_could_bring_a_win():
+    rooms = {0: {"features": [cache("box", "red")]}, 1: lair(("orc", 1))}
+    thief = on(entered("r1"), take("red"), repeatable=True)
+    one_toll, two_tolls = (row(OPEN, *[gated(has("red", True))] * n, rooms=rooms, triggers=[thief]) for n in (1, 2))
+    assert (verdict(one_toll), verdict(two_tolls)) == ("unknown", "unwinnable")
+    assert verdict(one_toll, fighters(1)) == "unwinnable"
+
+
+def test_a_long_search_gives_the_verdicts_of_a_short_one(monkeypatch):
+    monkeypatch.setattr(explorer, "FIRST_MOVES", -1)
+    rooms, never = {0: {"features": [cache("box", "red")]}}, on(acquired("torch"), take("red"), conditions=[flag("x")])
+    assert verdict(row(gated(has("red")), gated(no(has("red"))), rooms=rooms, triggers=[never])) == "winnable"
+    chute = way("chute", (0, 0), (1, 0), requires={"condition": no(has("red"))})
+    # A party that could pick the key up anywhere would win this one.
+    assert verdict(row(None, gated(has("red")), rooms=rooms, transitions=[chute])) == "unwinnable"
+
+
+def test_time_spent_waiting_for_the_processor_is_not_counted():
+    clock = Deadline(0.02)
+    time.sleep(0.03)
+    clock.check()
+    with pytest.raises(OutOfTime):
+        Deadline(0).check()
 
 
 def test_each_way_to_finish_a_side_quest_is_reached():

@@ -4,6 +4,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from delvelog.domain.base.documents import as_json
 from delvelog.domain.entry import StartSession
 from delvelog.domain.game import Step
 from delvelog.importers.documents import label_of
@@ -13,5 +14,6 @@ from delvelog.stores.documents import document_at
 
 def imported_steps(source: object, name: str, seed: int | None, campaign_id: str | None, erasable: bool) -> list[Step]:
     """One for each entry, from entry 0."""
-    start, *rest = import_steps(document_at(source), name, seed, campaign_id, label_of(source, "the save"))
+    what = label_of(source, "the save")
+    start, *rest = import_steps(as_json(document_at(source), what), name, seed, campaign_id, what)
     return [replace(start, command=replace(cast(StartSession, start.command), erasable=erasable)), *rest]

@@ -11,7 +11,7 @@ from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Area
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.outline import Watch, Watched, given_by, leaves, subject_of
-from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, reach
 
 # Each gate takes a search of the map, so this bounds the time.
 MOST_STEPS = 1_000_000
@@ -48,7 +48,7 @@ def _on_loops(draft: Draft) -> set[frozenset[Spot]]:
             beside[link.end].append(link.start)
     regions: dict[Spot, Spot] = {}
     for spot in (each for ends in gates for each in ends if each not in regions):
-        regions |= dict.fromkeys(Routes([spot], lambda near: ((None, each, 1) for each in beside[near])), spot)
+        regions |= dict.fromkeys(reach([spot], beside.__getitem__), spot)
     borders: defaultdict[Spot, list[frozenset[Spot]]] = defaultdict(list)
     for ends in gates:
         for spot in ends:

@@ -1,22 +1,23 @@
 """An adventure under review, with what several checks need to know of it."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 from types import UnionType
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, get_args, overload
 
 from jsonpointer import escape
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import fields
 
 from delvelog.domain.adventure import story
 from delvelog.domain.adventure.document import Boundary
 from delvelog.domain.adventure.outline import Outline, candidates_of, destination, given_by, traps_of
-from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Routes, Spot, landing, links_from
+from delvelog.domain.adventure.routes import IN_TOWN, MapLink, Spot, landing, links_from, reach
 from delvelog.domain.base.values import Frozen
 
 T = TypeVar("T")
-_HOLDERS = (Struct, tuple, dict)
+_END = attrgetter("end")
 
 
 class Flaw(Frozen):
@@ -25,6 +26,21 @@ class Flaw(Frozen):
     message: str
     # What a misspelt name was probably meant to be.
     nearest: str | None = None
+
+
+# A test against a union takes several times as long as looking up its answer.
+_is_a = cache(issubclass)
+
+
+@cache
+def _holding_fields(struct: type[Struct]) -> tuple[str, ...]:
+    """Those that may hold a struct. Any other holds only text, numbers or cells."""
+    return tuple(each.name for each in fields(struct) if _may_hold_a_struct(each.type))
+
+
+def _may_hold_a_struct(annotation: object) -> bool:
+    is_struct = isinstance(annotation, type) and issubclass(annotation, Struct)
+    return is_struct or any(map(_may_hold_a_struct, get_args(annotation)))
 
 
 class Draft:
@@ -37,7 +53,7 @@ class Draft:
     def each(self, kind: UnionType) -> list[tuple[str, Any]]: ...
     def each(self, kind: Any) -> list[tuple[str, Any]]:
         """Every part of that kind, with its pointer."""
-        return [each for struct, parts in self._parts.items() if issubclass(struct, kind) for each in parts]
+        return [each for struct, parts in self._parts.items() if _is_a(struct, kind) for each in parts]
 
     @cached_property
     def _parts(self) -> dict[type, list[tuple[str, Struct]]]:
@@ -49,12 +65,13 @@ class Draft:
         for where, part in parts:
             if isinstance(part, Struct):
                 found[type(part)].append((where, part))
-                fields = zip(part.__struct_fields__, astuple(part), strict=True)
-                parts += [(f"{where}/{name}", each) for name, each in fields if each and isinstance(each, _HOLDERS)]
+                for name in _holding_fields(type(part)):
+                    if each := getattr(part, name):
+                        parts.append((f"{where}/{name}", each))
             elif isinstance(part, dict):
                 doors = ((name, each.door) for name, each in part.items() if isinstance(each, Boundary) and each.door)
                 parts += [(f"{where}/{escape(name)}/door", door) for name, door in doors]
-            elif part and isinstance(part[0], Struct):
+            elif isinstance(part, tuple):
                 parts += [(f"{where}/{index}", each) for index, each in enumerate(part)]
         return found
 
@@ -62,12 +79,11 @@ class Draft:
     def links(self) -> dict[Spot, list[MapLink]]:
         """From each spot in reach, if every gate gives way and all that can move the party does so."""
         traps = [trap for level in self.world.levels.values() for trap in traps_of(level).values()]
-        starts = [IN_TOWN, *(landing(each.effect.transition) for each in traps if each.effect.transition)]
+        starts = [landing(each.effect.transition) for each in traps if each.effect.transition]
         starts += filter(None, map(destination, self.outline.consequences.values()))
-        links: dict[Spot, list[MapLink]] = {}
-        for spot in Routes(starts, lambda spot: ((link, link.end, 1) for link in links[spot])):
-            links[spot] = list(links_from(self.world, spot))
-        return links
+        roads, links_of = list(links_from(self.world, IN_TOWN)), self.outline.links_from
+        spots = reach([IN_TOWN, *(each.end for each in roads), *starts], lambda spot: map(_END, links_of(spot)))
+        return dict(zip(spots, map(links_of, spots), strict=True)) | {IN_TOWN: roads}
 
     @cached_property
     def supplied(self) -> set[str]:
