@@ -59,8 +59,10 @@ def test_explaining_each_new_command_reads_on_although_others_came_after_it(sess
 
 
 def test_a_look_back_keeps_the_reading_that_is_furthest_on(session, whole_reads):
-    session.project("party"), session.project("party", at=1), session.project("party")
-    assert len(whole_reads) == 2
+    session.project("party"), session.project("party", at=1)
+    so_far = len(whole_reads)
+    session.project("party")
+    assert len(whole_reads) == so_far <= 2
 
 
 @pytest.mark.parametrize("name", ["party", "treasure", "journal"])

@@ -34,7 +34,7 @@ def test_a_short_run_loses_nothing_and_misleads_no_reader(site):
 @pytest.mark.soak
 def test_five_thousand_faults(site):
     faults, seed = Counter(), os.environ.get("DELVELOG_SEED")
-    for each in [int(seed)] if seed else count(2):
+    for each in [int(seed)] if seed else count(1):
         faults += Run(site, each).go(STEPS)
         if faults.total() >= 5000:
             assert faults.keys() == set(site.faults)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 from random import Random
+from unicodedata import normalize
 
 import msgspec
 from msgspec.structs import replace
@@ -61,7 +62,7 @@ def convert_map(document: object, what: str, stock: int | None = None, seed: int
     if max(plan.width, plan.height) > MAX_EXTENT:
         raise InputError(f"{what} is wider than the limit of {MAX_EXTENT:,} cells")
     name = (export.title or "").strip()[:256] or "The Dungeon"
-    dungeon_id = "-".join(re.findall(r"\w+", name.lower()))[:256] or "dungeon"
+    dungeon_id = "-".join(re.findall(r"\w+", normalize("NFC", name).lower()))[:256] or "dungeon"
     levels = plan.levels(dungeon_id, stock or 1)
     if stock:
         dice = Random(seed)
