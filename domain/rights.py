@@ -1,6 +1,9 @@
 """Whom a seat commands, and so which commands it may send."""
 
 from collections.abc import Collection, Iterable
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from delvelog.domain import commands as cmd
 from delvelog.domain.base.documents import convert
@@ -16,52 +19,65 @@ from delvelog.domain.rules.town.applicants import search_bill
 from delvelog.domain.rules.town.temple import temple_bill
 from delvelog.domain.state import State
 
+C = TypeVar("C", bound=cmd.Command)
+
 _TABLE_MANNERS = (cmd.Say, cmd.RollDice, cmd.StirDice)
 
 
 class Rights(Frozen):
     # None for the whole party.
     members: frozenset[str] | None = None
-    # Whether it may send what names no member, such as a move.
-    leads: bool = True
+    # Whether it may send what names no member, such as a move. With None it may while it has someone in the party.
+    leads: bool | None = None
     # Whether it also commands its members' retainers.
     retainers: bool = False
 
     def check(self, state: State, command: cmd.Command) -> tuple[Rejection, ...]:
         """Why the seat may not send this, though the referee might."""
-        if self.allow(state, command):
+        if (bar := self._bar(state, command)) is None:
             return ()
-        return (Rejection("session.command.not_permitted", {"command": command.command_type}),)
+        return (Rejection("session.command.not_permitted", {"command": command.command_type, **bar}),)
 
     def allow(self, state: State, command: cmd.Command) -> bool:
+        return self._bar(state, command) is None
+
+    def _bar(self, state: State, command: cmd.Command) -> dict[str, str] | None:
+        """The further params of its refusal, if it is refused. A `cause` is one of `BARS`."""
+        if not command.open_to_seats:
+            return {}
         if command.source is not None:
-            return False
+            return {"cause": "referees_field", "field": "source"}
         if type(command) in _TABLE_MANNERS:
-            return self._may_take_part(state, command)
-        if not isinstance(command, cmd.PlayerCommand):
-            return False
-        if self.members is None and self.leads and not any(each.revoked for each in state.party.values()):
-            return True
+            return self._bar_to_taking_part(state, command)
+        if self.members is None and self.leads is not False and not any(each.revoked for each in state.party.values()):
+            return None
         commanded = _commanded(state, command)
-        if (not commanded or _speaks_for_all(command)) and (not self.leads or self._is_left_in_town(state)):
-            return False
-        return all(self.command(state, each) for each in commanded)
+        if (not commanded or _speaks_for_all(command)) and not self._leads(state, command):
+            return {"cause": "not_leading" if self.leads is False else "nobody_in_party"}
+        for member_id in commanded:
+            if not self.command(state, member_id):
+                return {"cause": "not_commanded", "character": member_id}
+        return None
 
-    def _is_left_in_town(self, state: State) -> bool:
-        """Whether the party is in a dungeon with none of the seat's members, who wait for it."""
-        if state.mode not in ("exploring", "encounter", "battle") or state.waiting.keys().isdisjoint(
-            self.members or ()
-        ):
-            return False
-        return not any(self.command(state, each) for each in state.party)
+    def _leads(self, state: State, command: cmd.Command) -> bool:
+        """Once the party has fallen, those who wait in town may carry on."""
+        if self.leads is not None:
+            return self.leads
+        among = (*state.party, *state.waiting) if type(command) is cmd.CarryOn else state.party
+        return self.members is None or any(self.command(state, each) for each in among)
 
-    def _may_take_part(self, state: State, command: cmd.Command) -> bool:
+    def _bar_to_taking_part(self, state: State, command: cmd.Command) -> dict[str, str] | None:
         """Any seat but a watcher's may talk, stir the dice and roll them in the open."""
-        if (type(command) is cmd.RollDice and not command.is_public) or getattr(command, "speaker", None):
-            return False
+        if type(command) is cmd.RollDice and not command.is_public:
+            return {"cause": "hidden_roll", "field": "visible_to"}
+        if getattr(command, "speaker", None):
+            return {"cause": "referees_field", "field": "speaker"}
         if member_id := getattr(command, "character_id", None):
-            return self.command(state, member_id) and member_id not in state.foes and member_id not in state.followers
-        return self.leads or any(self.command(state, each) for each in (*state.party, *state.waiting))
+            is_own = self.command(state, member_id) and member_id not in state.foes and member_id not in state.followers
+            return None if is_own else {"cause": "not_commanded", "character": member_id}
+        if self._leads(state, command) or any(self.command(state, each) for each in (*state.party, *state.waiting)):
+            return None
+        return {"cause": "watching"}
 
     def command(self, state: State, member_id: str) -> bool:
         """A seat that is opened for a retainer or a companion by name runs it, unless the referee has taken it over."""
@@ -78,6 +94,13 @@ class Rights(Frozen):
 
 
 FULL_RIGHTS = Rights()
+
+
+def as_a_players(command: C) -> C:
+    """A seat's talk or roll that names no character is marked, so that it can't pass for the referee's."""
+    if isinstance(command, cmd.Say | cmd.RollDice) and not command.character_id:
+        return replace(command, by_player=True)
+    return command
 
 
 class Warrant(Frozen):

@@ -14,16 +14,17 @@ from delvelog.domain.commands import Undo
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import Character
 from delvelog.domain.entry import Entry
-from delvelog.domain.events import Event, SecretEvent
+from delvelog.domain.events import ClockMovedEvent, Event, SecretEvent, UndoneEvent
 from delvelog.domain.rules.party.characters import characters
 from delvelog.domain.rulings import Manifest
 from delvelog.domain.state import State
 from delvelog.domain.state.model import JournalLine
+from delvelog.domain.state.undos import first_outside
 from delvelog.projections.journal import Journal, JournalEntry
 from delvelog.projections.names import Names, area_key
 from delvelog.projections.party import Party
 from delvelog.projections.search import Filters, sift
-from delvelog.projections.seats.filter import Told, retell
+from delvelog.projections.seats.filter import Told, retell, visible
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.triggers import Triggers
@@ -174,7 +175,21 @@ class History(ABC):
             raise InputError(f"expected an event, a rejection, a receipt or an entry, and got {type(told).__name__}")
         seq = getattr(told, "last_seq", None) or getattr(told, "seq", None)
         say = narrator_of(self, for_players, seq).say
-        return "\n".join(say(each) for each in parts if not (for_players and isinstance(each, SecretEvent)))
+        lines = [say(each) for each in parts if not (for_players and isinstance(each, SecretEvent))]
+        is_undo = seq and len(parts) == 1 and isinstance(parts[0], UndoneEvent)
+        if is_undo and (undone := self._first_undone(seq or 0, for_players)):
+            return f"{lines[0]} Taken back: {say(undone)}"
+        return "\n".join(lines)
+
+    def _first_undone(self, seq: int, for_players: bool) -> Event | None:
+        """The event by which its reader best knows what the undo at an entry took back."""
+        reading = self._reading
+        first = first_outside(reading.spans(seq - 1), reading.spans(seq)) if seq <= self.seq else None
+        for entry in reading.in_force(first, seq - 1) if first else ():
+            for event in visible(entry.events) if for_players else entry.events:
+                if not (entry.command.never_undone or isinstance(event, ClockMovedEvent)):
+                    return event
+        return None
 
     def _project(self, name: str, at: int | None, *, for_players: bool) -> Any:
         result = self._reading.project(name, at, for_players)

@@ -18,7 +18,7 @@ from delvelog.stores.log.entries import check_name
 @click.option("--session", help="The only session that the model can reach.")
 @click.option("--actor", default="mcp", help="The name that its commands are logged under.")
 @click.option("--member", multiple=True, help="A character that the player commands; repeatable.")
-@click.option("--leads/--no-leads", default=True, help="Whether the player may send what names nobody, such as a move.")
+@click.option("--leads/--no-leads", default=None, help="Whether the player may send what names nobody, such as a move.")
 @click.option("--retainers", is_flag=True, help="The player commands its members' retainers.")
 @click.option(
     "--allow",
@@ -38,7 +38,7 @@ def mcp(
     session: str | None,
     actor: str,
     member: tuple[str, ...],
-    leads: bool,
+    leads: bool | None,
     retainers: bool,
     allow: tuple[str, ...],
     brief: bool,
@@ -51,7 +51,7 @@ def mcp(
     seat = role == Role.player
     if member and not seat:
         raise InputError("--member limits a player: give --as player too")
-    if (retainers or not leads) and not seat:
+    if (retainers or leads is False) and not seat:
         raise InputError("--no-leads and --retainers are for a player: give --as player too")
     if allow and seat:
         raise InputError("--allow limits a referee: leave out --as player")

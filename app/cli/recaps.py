@@ -49,7 +49,8 @@ def recap(source: str, after: int | None, gap: float, role: Role, store: str) ->
     with history(source, store) as game, believing():
         if after is not None and after > game.seq:
             raise no_entry(after, game.seq)
-        for line in story.recap(partial(reading_of(game).walk, for_players=role == Role.player), gap, after):
+        reading = reading_of(game)
+        for line in story.recap(partial(reading.walk, for_players=role == Role.player), gap, after, reading.spans):
             sys.stdout.buffer.write(f"{plain(line)}\n".encode())
 
 

@@ -17,6 +17,7 @@ from delvelog.domain.base.values import Id, Text, tag_of
 from delvelog.domain.commands import BeginAdventure, Command
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.domain.events import Event
+from delvelog.domain.game import Game
 from delvelog.domain.loader import party_document
 from delvelog.domain.queries import QUESTIONS
 from delvelog.domain.rights import warrant_for
@@ -27,7 +28,7 @@ from delvelog.mcp_server.brief import Json, brief_events, brief_options, brief_v
 from delvelog.mcp_server.legal import Survey
 from delvelog.projections.menu import overview
 from delvelog.projections.search import Filters
-from delvelog.projections.seats.filter import Told
+from delvelog.projections.seats.filter import Told, seat_options
 from delvelog.projections.text.lines import describe
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.why import Subject
@@ -37,7 +38,9 @@ from delvelog.replay.history import PLAYERS_PROJECTIONS, latest, narrator_of, re
 from delvelog.replay.notebooks import PROJECTIONS
 from delvelog.sessions.engine import rulebook_given_to
 from delvelog.sessions.seat import rights_of
+from delvelog.sessions.session import writer_of
 from delvelog.stores.documents import read_document
+from delvelog.stores.log.entries import sender_of
 
 AtArgument = Annotated[int | None, Meta(description="As it stood after the entry with this seq.")]
 Limit = Annotated[int, Meta(ge=1, le=1_000, description="The most items to give of a list that grows.")]
@@ -83,7 +86,7 @@ class Tools:
         actor: str | None = None,
         members: Collection[str] | None = None,
         documents: Path | None = None,
-        leads: bool = True,
+        leads: bool | None = None,
         retainers: bool = False,
         brief: bool = False,
         allow: Collection[str] | None = None,
@@ -213,7 +216,7 @@ class Tools:
         """Send one command, and get its events. If the game forbids it, nothing changes: `accepted` is false, and
         `reason` says why."""
         reader = self._reader(session)
-        sent = self._labelled(reader, command) if isinstance(command, str) else command
+        sent = self._labelled(session, command, request_id) if isinstance(command, str) else command
         receipt = reader.execute(sent, request_id=request_id, expected_seq=expected_seq)
         if brief:
             narrator = narrator_of(self._engine.session(session), self.seat)
@@ -370,10 +373,19 @@ class Tools:
     def _referee(self, name: str) -> delvelog.Referee:
         return self._engine.session(name).referee(self._actor, allow=self._commands)
 
-    @staticmethod
-    def _labelled(reader: delvelog.Referee | delvelog.Seat, label: str) -> Command:
-        options = {option.label: option.command for option in reader.options()}
+    def _labelled(self, name: str, label: str, request_id: str | None) -> Command:
+        """A retry's label means what it did at first. A remark in brackets may be left off, if no doubt remains."""
+        game, reader = self._engine.session(name), self._reader(name)
+        offered = reader.options()
+        if request_id and (seq := writer_of(game).seq_of(sender_of(self._actor, request_id, None, seat=self.seat))):
+            rights = rights_of(reader) if isinstance(reader, delvelog.Seat) else None
+            offered = reading_of(game).read(
+                seq - 1, lambda state: seat_options(state, rights) if rights else Game(state).options()
+            )
+        options = {option.label: option.command for option in offered}
         if label not in options:
+            if len(longer := [each for each in options if each.startswith(f"{label} (")]) == 1:
+                return options[longer[0]]
             near = ", ".join(map(repr, get_close_matches(label, options))) or "none"
             raise InputError(f"no option has that label now; the nearest are {near}. The log shows what has been sent")
         return options[label]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command
+from delvelog.domain.commands import CarryOn, Command, Rejoin
 from delvelog.domain.entry import RULES_VERSION, Entry
 from delvelog.domain.game import Game, Step
 from delvelog.domain.rights import FULL_RIGHTS, Rights, Warrant
@@ -153,10 +153,13 @@ def check_for_seat(state: State, command: Command, rights: Rights) -> tuple[Reje
 
 def _refusal_in_advance(state: State, request: Request) -> Receipt | None:
     """What a seat may not send is refused before anything is played, so that none of its batch need stand."""
+    is_back = False
     for index, command in enumerate(request.commands):
-        if rejections := request.rights.check(state, command):
+        rejections = request.rights.check(state, command)
+        if rejections and not (is_back and rejections[0].params.get("cause") == "nobody_in_party"):
             ruled = ruling_on(command, request.sender, request.rights, state) if state.rulings else None
             return refused(command, rejections, ruled, index)
+        is_back |= isinstance(command, Rejoin | CarryOn)
     return None
 
 

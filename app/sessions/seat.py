@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from delvelog.domain.base.documents import convert
-from delvelog.domain.rights import Rights
+from delvelog.domain.rights import Rights, as_a_players
 from delvelog.domain.rules.play import Option
 from delvelog.domain.rulings import QueryReceipt
 from delvelog.domain.rulings.manifest import ContextSource
@@ -40,7 +40,7 @@ class Seat(PlayerHistory):
         self._writer, self._poller, self._rulebook = writer, poller, writer.options.rulebook
         self._rights = Rights(
             None if named is None else convert(named, frozenset[str], "`members`"),
-            named != [] if leads is None else convert(leads, bool, "`leads`"),
+            None if leads is None else convert(leads, bool, "`leads`"),
             convert(retainers, bool, "`retainers`"),
         )
         super().__init__(history, self._rights.members)
@@ -59,9 +59,8 @@ class Seat(PlayerHistory):
         `before_commit(db, receipt)` runs within the store's transaction. If it raises, nothing is stored.
         """
         sender = sender_of(self.actor, request_id, metadata, seat=True)
-        return self._writer.write(
-            Request([self._rulebook.parse(command)], sender, expected_seq, before_commit, self._rights)
-        )
+        sent = [as_a_players(self._rulebook.parse(command))]
+        return self._writer.write(Request(sent, sender, expected_seq, before_commit, self._rights))
 
     def execute_all(
         self,
@@ -77,9 +76,8 @@ class Seat(PlayerHistory):
         But if those before it rolled dice or found something out, they are stored, and the receipt is `accepted`.
         """
         sender = sender_of(self.actor, request_id, metadata, seat=True)
-        return self._writer.write(
-            Request(parse_all(commands, self._rulebook), sender, expected_seq, before_commit, self._rights)
-        )
+        sent = list(map(as_a_players, parse_all(commands, self._rulebook)))
+        return self._writer.write(Request(sent, sender, expected_seq, before_commit, self._rights))
 
     def options(self, *, character_id: str | None = None, command_type: str | None = None) -> tuple[Option, ...]:
         """What this seat may send now. Only an option that tries an unidentified item can be refused."""

@@ -9,6 +9,7 @@ from delvelog.domain.commands import BringMember
 from delvelog.domain.rules.party.characters import character_of
 from delvelog.domain.rules.table.undo import TRANSFER
 from delvelog.domain.state import State
+from delvelog.domain.state.party import likeness
 from delvelog.sessions.decisions import Request
 from delvelog.sessions.receipts import Receipt
 from delvelog.sessions.retries import first_receipt, misused_id
@@ -74,8 +75,7 @@ def _bringing(state: State, target: State, member_id: str, source: str) -> Bring
     if not member.current_hp:
         raise InputError(f"{member_id} is dead or unconscious, and can't be transferred")
     # Other sessions may have given her other ids. Under the one that she had here, her story goes on.
-    gone = (each for each in target.left_as if each not in target.party and each not in target.waiting)
-    earlier = [each for each in gone if target.left_as[each] == member.name]
+    earlier = [each for each in target.departed if target.bearers.get(each) == likeness(member)]
     character = replace(character_of(state, member), id=earlier[-1] if earlier else member_id)
     return BringMember(character, source=TRANSFER + source)
 

@@ -26,7 +26,7 @@ from delvelog.sessions.retries import first_receipt
 from delvelog.sessions.snapshots import NotesShelf
 from delvelog.stores.backends import processes
 from delvelog.stores.log.chain import HASH
-from delvelog.stores.log.entries import Clock, request_key, timestamp
+from delvelog.stores.log.entries import Clock, Sender, request_key, timestamp
 from delvelog.stores.pages import hashed_pages
 from delvelog.stores.store import Store
 
@@ -88,6 +88,11 @@ class Writer:
         if seq and last and seq // STRETCH != (last + 1) // STRETCH and len(request.commands) == 1:
             self.take_notes(last)
         return receipt
+
+    def seq_of(self, sender: Sender) -> int | None:
+        """That of the entry which was stored under the sender's request id, if one was."""
+        with self.lock:
+            return self.catch_up(request_key(sender))
 
     def take_notes(self, seq: int) -> None:
         """So that the first reader in another process need not go through the log. They are only a cache."""

@@ -87,6 +87,7 @@ class RetractDeclaration(PlayerCommand, tag="retract_declaration"):
     """Take back a member's pending declaration."""
 
     character_id: Id
+    round: RoundNumber | None = None
 
 
 class ResolveBattleRound(PlayerCommand, tag="resolve_battle_round"):

@@ -22,6 +22,8 @@ from delvelog.domain.rulings import Manifest, Policy
 
 MAX_FACT_BYTES = 64 * 1024
 
+ByPlayer = Annotated[bool, about("With no character, it is a player's and not the referee's. A seat sets it.")]
+
 
 class RecordRuling(RefereeCommand, tag="record_ruling"):
     """Keep a ruling as a table policy, to be shown beside every query or command that it matches."""
@@ -140,6 +142,7 @@ class RollDice(RefereeCommand, tag="roll_dice"):
     expression: Id
     visible_to: Literal["referee", "table"] = "referee"
     character_id: Annotated[Id | None, about("The member for whom it is rolled.")] = None
+    by_player: ByPlayer = False
     open_to_seats = True
 
     @property
@@ -152,7 +155,7 @@ class RollDice(RefereeCommand, tag="roll_dice"):
 
 
 class Say(PlayerCommand, tag="say"):
-    """Speak at the table, or as a character. With `to`, only those members' seats and the referee hear it."""
+    """Speak at the table, or as a character. With `to`, a list of members or `referee`, it is a whisper."""
 
     text: Text
     character_id: Id | None = None
@@ -160,6 +163,7 @@ class Say(PlayerCommand, tag="say"):
     speaker: Annotated[Id | None, about("The referee's alone: the name of someone who is not in the game's state.")] = (
         None
     )
+    by_player: ByPlayer = False
     never_undone = True
 
     @property
@@ -219,6 +223,15 @@ class SetStat(RefereeCommand, tag="set_stat"):
     value: Stat | None
 
 
+# The lines of `session.command.not_permitted`, by its `cause`.
+BARS = {
+    "hidden_roll": 'A seat rolls only in the open: set `visible_to` to "table".',
+    "nobody_in_party": "This seat has nobody in the party, so it may not send the command to {command}.",
+    "not_commanded": "This seat may not send a command for {character}.",
+    "not_leading": "This seat does not lead, so it may not send the command to {command}.",
+    "referees_field": "Only the referee may give a command a `{field}`.",
+    "watching": "This seat has no member, and only watches.",
+}
 REJECTIONS = {
     "party.stat.too_many": "A sheet holds at most {limit} stats.",
     "session.command.extension_off": "This session's ruleset does not list the extension {extension}.",

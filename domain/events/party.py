@@ -38,6 +38,8 @@ class MemberLeftInTownEvent(PublicEvent, tag="session.member.left_behind"):
 
 class MemberRejoinedEvent(PublicEvent, tag="session.member.rejoined"):
     character_id: str
+    # Whether it is fetched only to be removed.
+    to_leave: bool = False
     line = "{character_id} rejoins the party."
 
 

@@ -33,6 +33,7 @@ class DiceShownEvent(PublicEvent, tag="session.dice.rolled"):
     total: int
     dropped: tuple[int, ...]
     character_id: str | None
+    by_player: bool = False
     line = "{character_id} rolls {expression}: {total}."
 
 
@@ -52,6 +53,7 @@ class SaidEvent(PublicEvent, tag="session.talk.said"):
     character_id: str | None
     speaker: str | None
     to: str | tuple[str, ...] | None
+    by_player: bool = False
     line = "{character_id} says: {text}"
 
 
@@ -62,6 +64,7 @@ class WhisperedEvent(SecretEvent, tag="session.talk.whispered"):
     character_id: str | None
     speaker: str | None
     to: str | tuple[str, ...] | None
+    by_player: bool = False
     line = "{character_id} whispers to {to}: {text}"
 
 

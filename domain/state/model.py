@@ -263,6 +263,8 @@ class State(Struct, kw_only=True):
     departed: dict[str, None] = {}
     # The name under which each of those left.
     left_as: dict[str, str] = {}
+    # For each id that a member has ever had, the `likeness` of the one who had it.
+    bearers: dict[str, str] = {}
     # Every `character-NNNN` below this is taken.
     first_free: int = 1
     carried_in_cp: int | None = None

@@ -3,6 +3,7 @@
 from msgspec.structs import asdict, replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.content.character import Character
 from delvelog.domain.content.goods import Equipped, Goods, Lot
 from delvelog.domain.content.sheets import Sheet
 from delvelog.domain.state.model import Member, State
@@ -15,10 +16,16 @@ def member_from(member_id: str, sheet: Sheet) -> Member:
     return Member(id=member_id, **asdict(sheet))
 
 
+def likeness(who: Character | Sheet | Member) -> str:
+    """What tells a character from a namesake in any session, since play changes neither its name nor its scores."""
+    return " ".join([*(str(score) for _, score in sorted(who.scores.items())), who.name])
+
+
 @folds.on(ev.MemberAddedEvent)
 def member_added(state: State, event: ev.MemberAddedEvent) -> None:
     state.party[event.character_id] = member_from(event.character_id, event.sheet)
     state.departed.pop(event.character_id, None)  # one who has come back
+    state.bearers[event.character_id] = likeness(event.sheet)
     note_id(state, event.character_id)
     while state.has_known(f"character-{state.first_free:04}"):
         state.first_free += 1

@@ -14,7 +14,7 @@ from delvelog.domain.state.undos import Rewind
 folds = Folds()
 
 # These only move forward, so that an undo repeats no die and no id.
-NEVER_UNDONE = ("past", "seq", "stamps", "seed", "draws", "issued", "first_free", "rewinds", "erasures")
+NEVER_UNDONE = ("past", "seq", "stamps", "seed", "draws", "issued", "first_free", "bearers", "rewinds", "erasures")
 _UNDONE = [name for name in State.__struct_fields__ if name not in NEVER_UNDONE]
 
 

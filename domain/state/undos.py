@@ -33,6 +33,18 @@ def spans_in_force(rewinds: Sequence[Rewind], seq: int) -> Iterator[range]:
     yield range(seq + 1)
 
 
+def first_outside(spans: Sequence[range], others: Sequence[range]) -> int | None:
+    """The earliest entry that is within the spans, and not within the others. Both come latest first."""
+    shared = set(others)
+    for span in (each for each in reversed(spans) if each not in shared):
+        seq = span.start
+        for other in reversed(others):
+            seq = other.stop if seq in other else seq
+        if seq in span:
+            return seq
+    return None
+
+
 def in_force(entries: Iterable[Entry], spans: Iterable[range]) -> Iterator[Entry]:
     """The entries within the spans, which come latest first, and the facts and others that are never undone."""
     ahead = list(spans)

@@ -18,7 +18,7 @@ class Grant(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # The characters that a player commands, or None for all.
     members: list[str] | None = None
     # Whether a player may send what names no character, such as a move.
-    leads: bool = True
+    leads: bool | None = None
 
 
 def file_of(token: str) -> Path:
@@ -45,5 +45,7 @@ if __name__ == "__main__":
     parser.add_argument("role", choices=["referee", "player", "guest"])
     parser.add_argument("actor", help="an opaque id for its bearer")
     parser.add_argument("--member", dest="members", action="append", help="a character that the player commands")
-    parser.add_argument("--no-leads", dest="leads", action="store_false", help="the player does not move the party")
+    parser.add_argument(
+        "--no-leads", dest="leads", action="store_false", default=None, help="the player does not move the party"
+    )
     print(issue(Grant(**vars(parser.parse_args()))))

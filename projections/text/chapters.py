@@ -227,9 +227,12 @@ class Chapter:
 
     def close(self, cursor: Cursor) -> None:
         self._last_day = day_of(cursor)
-        for each in map(as_seen, cursor.state.living) if cursor.for_players else cursor.state.living:
+        waiting = cursor.state.waiting
+        living = [*cursor.state.living, *(each for each in waiting.values() if each.current_hp)]
+        for each in map(as_seen, living) if cursor.for_players else living:
             kind, change = cursor.glossary.row("class", each.class_id), each.xp - self.xp_before.get(each.id, 0)
-            cells = escaped(each.name), escaped(kind), str(each.level), f"{each.xp:,}", f"{change:,}"
+            name = escaped(each.name) + " (in town)" * (each.id in waiting)
+            cells = name, escaped(kind), str(each.level), f"{each.xp:,}", f"{change:,}"
             self._standing.append(f"| {' | '.join(cells)} |")
 
     def lines(self) -> Iterator[str]:

@@ -14,11 +14,12 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.formulas import with_brackets
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen, tag_of
-from delvelog.domain.commands import REJECTION_LINES, SHORTFALLS, BattleDeclaration
+from delvelog.domain.commands import BARS, REJECTION_LINES, SHORTFALLS, BattleDeclaration
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import GP, Coins, Goods, Lot, Valuable
 from delvelog.domain.content.sheets import Applicant, Effect, Enchantment
 from delvelog.domain.content.terms import DAY, TURN, Ability
+from delvelog.domain.rules.combat.initiative import ALWAYS
 from delvelog.domain.rulings import Policy
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.text.travel import travel_words
@@ -43,6 +44,16 @@ _VOCABULARY = frozenset(
     }
 )
 _NAMING = frozenset({"character", "expected", "order", "target", "targets", "to"})
+# Whitespace that holds a line break; and other control characters, with those that turn text around.
+_BREAKS = re.compile(r"[\t\n\v\f\r\x1c-\x1f\x85\u2028\u2029]\s*")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def on_one_line(text: str) -> str:
+    """So that what a user wrote can't pass for a line of the engine's, nor drive a terminal."""
+    if text.isprintable():
+        return text
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], _BREAKS.sub(" ", text))
 
 
 def game_time(rounds: int) -> str:
@@ -78,7 +89,7 @@ _UNKNOWN = Verbatim("that")
 WITH_A_CASE = (
     *(ev.ClockMovedEvent, ev.FactRecordedEvent, ev.SecretFactRecordedEvent, ev.RulesetChangedEvent, ev.DiceRolledEvent),
     *(ev.DiceShownEvent, ev.AbilityCheckedEvent, ev.InitiativeRolledEvent, ev.SpellsPreparedEvent, ev.SensedEvent),
-    *(ev.LocationEnteredEvent, *_TALK),
+    *(ev.LocationEnteredEvent, ev.StatSetEvent, ev.ColumnsSetEvent, ev.MemberRejoinedEvent, *_TALK),
 )
 
 
@@ -109,7 +120,7 @@ class Lines:
             return self._fill(self._line(told), self._fields(told))
         if not isinstance(told, Rejection):
             raise InputError(f"expected an event or a rejection, and got {type(told).__name__}")
-        return self._fill(_line_of(told), self._params(told))
+        return self._fill(self._refusal(told), self._params(told))
 
     @classmethod
     @lru_cache(1024)
@@ -127,11 +138,23 @@ class Lines:
         if isinstance(event, ev.DiceRolledEvent) and event.dropped:
             return "The referee rolls {expression}: {total}, from {rolls}, dropping {dropped}."
         if isinstance(event, ev.DiceShownEvent):
-            roller = "{character_id} rolls" if event.character_id else "Rolled for all to see,"
-            return roller + " {expression}: {total}" + (", from {rolls}." if len(event.rolls) > 1 else ".")
+            return _doer(event) + " rolls {expression}: {total}" + (", from {rolls}." if len(event.rolls) > 1 else ".")
         if isinstance(event, _TALK):
             return _line_of_talk(event)
+        if isinstance(event, ev.StatSetEvent) and event.value is None:
+            return "{character_id} no longer has {name}."
+        if isinstance(event, ev.ColumnsSetEvent) and event.columns is None:
+            return "The party stands as many abreast as fit."
+        if isinstance(event, ev.MemberRejoinedEvent) and event.to_leave:
+            return "{character_id} no longer waits in town."
         return event.line
+
+    def _refusal(self, rejection: Rejection) -> str:
+        """An extension's refusal brings its own message."""
+        if "message" in rejection.params:
+            return "{message}"
+        cause, plain = rejection.params.get("cause", ""), rejection.code.replace("{", "{{").replace("}", "}}")
+        return SHORTFALLS.get(cause) or BARS.get(cause) or REJECTION_LINES.get(rejection.code, plain)
 
     def _params(self, rejection: Rejection) -> dict[str, Any]:
         return rejection.params
@@ -152,10 +175,8 @@ class Lines:
             case ev.AbilityCheckedEvent(ability=ability, success=success):
                 fields["ability"], fields["success"] = ability.upper(), "passes" if success else "fails"
             case ev.InitiativeRolledEvent(entries):
-                bonuses = (f"{each.modifier:+}" if each.modifier else "" for each in entries)
-                rollers = (self._words("character_id", each.key) for each in entries)
-                rolls = zip(rollers, entries, bonuses, strict=True)
-                fields["dice"] = Verbatim(", ".join(f"{who} {each.roll}{bonus}" for who, each, bonus in rolls))
+                rolls = (f"{self._words('character_id', each.key)} {_initiative(each)}" for each in entries)
+                fields["dice"] = Verbatim(", ".join(rolls))
             case ev.SpellsPreparedEvent(prepared=()):
                 fields["prepared"] = "nothing"
             case ev.SensedEvent(findings=()):
@@ -177,7 +198,7 @@ class Lines:
                 words[name] = value.text
             else:
                 words[name] = value if type(value) is int and name != "amount_cp" else self._words(name, value)
-        return line.format_map(words).strip()
+        return on_one_line(line.format_map(words).strip())
 
     def _text(self, field: str, text: str) -> str:
         if field in _VOCABULARY:
@@ -229,20 +250,22 @@ class Lines:
         return str(value)
 
 
+def _initiative(rolled: ev.Initiative) -> str:
+    if abs(rolled.modifier) >= ALWAYS:
+        return "always first" if rolled.modifier > 0 else "always last"
+    return f"{rolled.roll}{rolled.modifier:+}" if rolled.modifier else str(rolled.roll)
+
+
+def _doer(event: ev.SaidEvent | ev.WhisperedEvent | ev.DiceShownEvent) -> str:
+    return "{character_id}" if event.character_id else "A player" if event.by_player else "The referee"
+
+
 def _line_of_talk(talk: ev.SaidEvent | ev.WhisperedEvent) -> str:
-    who = "{speaker}" if talk.speaker else "{character_id}" if talk.character_id else None
+    who = "{speaker}" if talk.speaker else _doer(talk)
     if not talk.to:
-        return f"{who} says: {{text}}" if who else "Said at the table: {text}"
+        return f"{who} says: {{text}}"
     whom = "the referee" if talk.to == "referee" else "{to}"
-    return f"{who} whispers to {whom}: {{text}}" if who else f"Whispered to {whom}: {{text}}"
-
-
-def _line_of(rejection: Rejection) -> str:
-    """An extension's refusal brings its own message."""
-    plain = rejection.code.replace("{", "{{").replace("}", "}}")
-    if "message" in rejection.params:
-        return "{message}"
-    return SHORTFALLS.get(rejection.params.get("cause", "")) or REJECTION_LINES.get(rejection.code, plain)
+    return f"{who} whispers to {whom}: {{text}}"
 
 
 def describe(told: ev.Event | Rejection) -> str:

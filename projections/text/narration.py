@@ -15,6 +15,7 @@ from delvelog.domain.content.catalog import srd
 from delvelog.domain.content.character import MemorizedSpell
 from delvelog.domain.content.goods import Lot
 from delvelog.domain.content.sheets import Enchantment
+from delvelog.domain.content.terms import Mode
 from delvelog.domain.rules.names import in_words
 from delvelog.projections.glossary import Glossary
 from delvelog.projections.text.lines import WITH_A_CASE, Lines, Verbatim
@@ -25,6 +26,9 @@ _REWORDED: dict[type[ev.Event], str] = {
     ev.AttackMissedEvent: "{attacker_id} misses {defender_id}{weapon} ({roll}{modifier:+} vs {required}).",
     ev.AutoHitEvent: "{attacker_id} can't miss {defender_id}{weapon}.",
     ev.SpellCastEvent: "{caster_id} casts {spell_id}{aim}.",
+    ev.ItemAcquiredEvent: "{character_id} gets {goods}.",
+    ev.ItemsLostEvent: "{character_id} {deed} {goods}{how}.",
+    ev.MemberRemovedEvent: "{character_id} {deed}.",
     ev.ItemConsumedEvent: "{character_id} uses up {lot}.",
     ev.ItemIdentifiedEvent: "{looks} is known for what it is: {template_id}.",
     ev.ItemEnchantedEvent: "{looks} is {enchantment}.",
@@ -52,10 +56,35 @@ _FINDS = {
     "hidden_cache": "a hidden cache",
 }
 _MOVES = {"close": "close", "fighting_withdrawal": "withdraw, fighting"}
+_PARTINGS: dict[ev.Parting, str] = {
+    "dismissed": "is dismissed",
+    "unpaid": "leaves the party, unpaid",
+    "quit": "quits the party",
+    "fled": "runs off, and leaves the party",
+    "lost": "is lost to the party",
+}
+# What is said before the goods, and after them.
+_LOSSES: dict[ev.Loss, tuple[str, str]] = {
+    "bait": ("drops", " as bait"),
+    "destroyed": ("sees", " destroyed"),
+    "paid": ("gives up", " in payment"),
+    "abandoned": ("abandons", ""),
+}
+_TIMES: dict[Mode, str] = {
+    "town": "in town",
+    "exploring": "in a dungeon",
+    "traveling": "in the wilderness",
+    "encounter": "during an encounter",
+    "battle": "during a battle",
+    "game_over": "now that the party has fallen",
+    "victory": "now that the adventure is won",
+    "left": "between adventures",
+}
 # Those that have a case in `Narrator._fields`.
 _WITH_NAMES = (
     *(ev.AttackEvent, ev.SpellEvent, ev.ItemConsumedEvent, ev.ItemIdentifiedEvent, ev.ItemEnchantedEvent),
     *(ev.KnownAsEvent, ev.TrapEvent, ev.SearchFoundEvent, ev.LocationEnteredEvent, ev.RulingNeededEvent),
+    *(ev.ItemsLostEvent, ev.MemberRemovedEvent),
 )
 _MOST_LINES = 20_000
 _encode = msgspec.json.Encoder().encode
@@ -66,6 +95,11 @@ class Narrator(Lines):
 
     _with_a_case = (*WITH_A_CASE, *_WITH_NAMES)
     _reworded = _REWORDED
+
+    def _refusal(self, rejection: Rejection) -> str:
+        if rejection.code == "session.command.wrong_mode" and (when := _TIMES.get(rejection.params.get("mode", ""))):
+            return f"The command to {{command}} can't be used {when}."
+        return super()._refusal(rejection)
 
     def _params(self, rejection: Rejection) -> dict[str, Any]:
         """An id that its reader has not been shown is given back as it was sent."""
@@ -87,6 +121,10 @@ class Narrator(Lines):
             case ev.SpellEvent(spell_id=spell_id):
                 fields["spell_id"] = Verbatim(glossary.spell(spell_id, fields.get("reversed", False)))
                 fields["aim"] = self._aim(fields.get("targets", ()))
+            case ev.MemberRemovedEvent(why=parting):
+                fields["deed"] = _PARTINGS.get(parting, "leaves the party")
+            case ev.ItemsLostEvent(why=loss):
+                fields["deed"], fields["how"] = _LOSSES.get(loss, ("loses", ""))
             case ev.ItemConsumedEvent(_, item_id, quantity):
                 fields["lot"] = Lot(item_id, quantity)
             case ev.ItemIdentifiedEvent(instance_id) | ev.ItemEnchantedEvent(instance_id):

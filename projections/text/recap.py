@@ -7,6 +7,7 @@ from functools import partial
 
 from delvelog.domain import events as ev
 from delvelog.domain.content.rows.transport import TRANSPORT
+from delvelog.domain.state.undos import first_outside
 from delvelog.projections.cursor import Cursor, Place, Reader
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
 from delvelog.projections.sittings import GAP_HOURS, Sittings
@@ -28,9 +29,21 @@ _CAUSES = {"wounds": "", "trap": "", "ruling": "", "lost": "swallowed whole"}
 
 
 def recap(
-    walk: Callable[[Sequence[Reader]], Iterable[Cursor]], gap_hours: float = GAP_HOURS, after: int | None = None
+    walk: Callable[[Sequence[Reader]], Iterable[Cursor]],
+    gap_hours: float = GAP_HOURS,
+    after: int | None = None,
+    spans: Callable[[int | None], Sequence[range]] = lambda at: (),
 ) -> Iterator[str]:
-    """The page's lines. `walk` takes its readers through the whole log, whatever `after` is."""
+    """The page's lines. `walk` takes its readers through the whole log, whatever `after` is.
+
+    `spans` gives the entries in force after one, or now. What a redo has restored since `after` is told too.
+    """
+    if after is not None:
+        then, now = spans(after), spans(None)
+        if undone := first_outside(then, now):
+            yield from (f"*An undo has since taken back what happened from entry {undone} on.*", "")
+        if restored := first_outside(now, then):
+            after = min(after, restored - 1)
     teller, heading = _Teller(Sittings(gap_hours), after), None
     for chapter in teller.chapters(walk([teller, teller.encounters, teller.killers])):
         if heading is not None:
@@ -121,7 +134,8 @@ class _Teller(Reader):
     def _open(self, cursor: Cursor) -> None:
         entry, sitting = cursor.sent if cursor.for_players else cursor.entry, self._sittings.count
         if not self._chapter and (self._after is None or entry.seq > self._after):
-            place, xp = cursor.place, {each.id: each.xp for each in cursor.state.party.values()}
+            members = (*cursor.state.party.values(), *cursor.state.waiting.values())
+            place, xp = cursor.place, {each.id: each.xp for each in members}
             continued, self._last_sitting_told = sitting == self._last_sitting_told, sitting
             began = datetime.fromisoformat(entry.at)
             self._chapter = Chapter(
@@ -210,7 +224,7 @@ class _Teller(Reader):
                 return target_id, "was struck senseless"
             case ev.MemberLeftInTownEvent(member_id):
                 return member_id, "stayed behind"
-            case ev.MemberRejoinedEvent(member_id):
+            case ev.MemberRejoinedEvent(member_id, to_leave=False):
                 return member_id, "rejoined the party"
             case ev.TrapSprungEvent(_, member_id):
                 return member_id, "sprang a trap"

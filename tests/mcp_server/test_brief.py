@@ -83,6 +83,15 @@ def test_a_label_that_is_no_option_gets_the_nearest(engine):
         assert "'Hild: buy Lantern for 10 gp'" in model.error("execute", command="Hild: buy lantern for 10gp")
 
 
+@pytest.mark.parametrize("seat", [False, True])
+def test_a_label_that_is_retried_later_gets_its_first_receipt(engine, seat):
+    [enter] = engine.session("s").options(command_type="enter_dungeon")
+    with in_process(engine, session="s", seat=seat) as model:
+        first = model.execute(command=enter.label, request_id="once")
+        assert first["accepted"] and model.execute(command=enter.label, request_id="once") == first
+        assert "already used" in model.error("execute", command="Hild: buy Lantern for 10 gp", request_id="once")
+
+
 def test_a_referee_undoes_and_reads_what_is_in_force_and_facts_by_kind(engine):
     with in_process(engine, session="s", brief=True) as model:
         model.execute(command=to_builtins(cmd.AwardXP(A, 100)))

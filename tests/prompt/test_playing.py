@@ -49,7 +49,7 @@ def test_each_player_declares_for_their_own_and_hears_the_others(session, prompt
     ann = prompt(session.player("ann", [EDRIC]), EDRIC)
     assert "Edric means to attack Hobgoblin (3) with a sword." in ann("attack")
     assert [each.character_id for each in session.view().encounter.declared] == [EDRIC]
-    assert "its own members" in ann("Ivo hold") and "all declared" in ann("attack")
+    assert "a command for Ivo" in ann("Ivo hold") and "all declared" in ann("attack")
     assert "Edric means to attack" in play("")
     play("attack")
     assert "Round 1." in ann("")

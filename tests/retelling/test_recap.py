@@ -23,7 +23,8 @@ from tests.test_command_line import run  # noqa: F401
 
 
 def page(game, gap_hours=GAP_HOURS, for_players=False, after=None):
-    return "\n".join(recap(partial(reading_of(game).walk, for_players=for_players), gap_hours, after))
+    reading = reading_of(game)
+    return "\n".join(recap(partial(reading.walk, for_players=for_players), gap_hours, after, reading.spans))
 
 
 def test_a_sitting_is_told_room_by_room(engine):
@@ -94,6 +95,23 @@ def test_what_was_undone_is_not_told(engine, for_players):
     assert "**Osk died.**" in page(game, for_players=for_players)
     play(game, cmd.Undo(0))
     assert "died" not in page(game, for_players=for_players) and "| Osk |" in page(game, for_players=for_players)
+
+
+def test_a_later_recap_tells_what_undos_and_redos_have_changed_since(engine):
+    game = engine.start("friday", hall(), [hero()], seed=1)
+    play(game, cmd.AwardXP(A, 10), cmd.AwardXP(A, 20), cmd.Undo(1), cmd.AwardXP(A, 40))
+    assert "taken back what happened from entry 2 on" in page(game, after=2) and "40 XP" in page(game, after=2)
+    assert "taken back" not in page(game, after=1)
+    play(game, cmd.Undo(2))
+    assert re.findall(r"entry 4 on|awarded \d+", page(game, after=4)) == ["entry 4 on", "awarded 20"]
+
+
+def test_the_partys_table_has_those_who_wait(engine):
+    game = engine.start("friday", hall(), [hero(name="Hild"), hero(name="Osk")], seed=1)
+    play(game, cmd.AwardXP(B, 10), cmd.LeaveBehind(B), cmd.AwardXP(A, 5))
+    assert "| Osk (in town) | Fighter | 1 | 10 | 0 |" in page(game, after=2)
+    play(game, cmd.RemoveMember(B))
+    assert "rejoined" not in page(game)
 
 
 def test_treasure_that_is_dropped_and_taken_again_is_found_once(engine):

@@ -137,7 +137,9 @@ def test_battle_options():
         "Hild: withdraw, fighting",
         "Hild: retreat",
     ]
-    assert session.options(command_type="resolve_battle_round")[0].command == cmd.ResolveBattleRound(hold_rest=True)
+    assert session.options(command_type="resolve_battle_round")[0].command == cmd.ResolveBattleRound(
+        hold_rest=True, round=1
+    )
 
 
 def test_a_declared_attack_uses_a_magic_weapon_before_an_ordinary_one():

@@ -13,7 +13,7 @@ def test_who_waits_in_town_is_told_so_and_does_not_steer_the_party_below():
         ann, bo = session.player("ann", [EDRIC]), session.player("bo", [SUNNIVA])
         assert bo.execute(cmd.LeaveBehind(SUNNIVA)).accepted
         assert bo.describe(bo.execute(cmd.LightSource(SUNNIVA, "torch"))) == "Sunniva is waiting in town."
-        assert bo.options(command_type="rest")
+        assert [each.label for each in bo.options()] == ["Sunniva: rejoin the party"]
 
         assert ann.execute(cmd.EnterDungeon("abbey")).accepted
         assert bo.execute(cmd.MoveParty("east")).rejections[0].code == "session.command.not_permitted"

@@ -31,7 +31,6 @@ _ADVICE = {
     "magic.memorize.needs_sleep": "Try `sleep`.",
     "battle.declaration.not_in_front_rank": "Behind it, a member can only shoot, cast, use an item or `hold`.",
     "exploration.move.cannot_move": "See `party`, and `drop` something or `rest`.",
-    "session.command.not_permitted": "It may act only for its own members.",
     "magic.cast.not_memorized": "See `help spells`.",
     "travel.day.spent": "Try `camp`, or see `help force`.",
     "travel.day.rest_owed": "Try `rest day`.",

@@ -108,7 +108,7 @@ def _gains(gains: Sequence[ev.ItemAcquiredEvent], now: Situation) -> Iterator[st
     for gain in gains:
         goods = replace(gain.goods, coins=Coins()) if shared else gain.goods
         if goods != Goods():
-            yield now.game.describe(replace(gain, goods=goods)).replace(f" ({gain.origin}).", ".")
+            yield now.game.describe(replace(gain, goods=goods))
     if shared:
         yield f"The party shares {scenery.goods((), sum((each.goods.coins for each in gains), Coins()))}."
 

@@ -174,7 +174,7 @@ def declare_options(state: State, member: Member) -> Options:
     """The most warlike come first."""
     if not can_act(member):
         return
-    says, groups = partial(cmd.Declare, member.id), groups_left(state)
+    says, groups = partial(cmd.Declare, member.id, round=state.fight.round + 1), groups_left(state)
     for group in groups:
         yield from _attack_options(state, member, group)
     for group in groups:
@@ -204,7 +204,7 @@ def declare_options(state: State, member: Member) -> Options:
 
 
 def _attack_options(state: State, member: Member, group: Group) -> Options:
-    attack = partial(cmd.Declare, member.id, "attack", group.id)
+    attack = partial(cmd.Declare, member.id, "attack", group.id, round=state.fight.round + 1)
     far = group.distance_feet > MELEE_FEET
     greatest = next(filter(is_leader, reversed(standing(state, group))), None)
     shots = [each for each in member.inventory.pack if _is_ammunition(state, each)]
@@ -242,6 +242,7 @@ def _flasks(state: State, member: Member) -> Iterator[str]:
 
 @rules.on(cmd.RetractDeclaration, ["battle"])
 def retract_declaration(state: State, command: cmd.RetractDeclaration) -> Rule:
+    require_round(state, command.round)
     member = named_member(state, command.character_id)
     is_pending = member.id in state.fight.declared and any(each.character_id == member.id for each in pending(state))
     require(is_pending, "battle.declaration.none_pending", character=member.id)
@@ -251,22 +252,23 @@ def retract_declaration(state: State, command: cmd.RetractDeclaration) -> Rule:
 
 @rules.member_options(cmd.RetractDeclaration)
 def retract_declaration_options(state: State, member: Member) -> Options:
-    yield Option("take back the declaration", cmd.RetractDeclaration(member.id))
+    yield Option("take back the declaration", cmd.RetractDeclaration(member.id, state.fight.round + 1))
 
 
 def round_options(state: State) -> Options:
     """Those of `resolve_battle_round`, which speak for the whole party."""
-    if silent(state, cmd.ResolveBattleRound()):
-        yield Option("Fight the round; whoever has not declared holds", cmd.ResolveBattleRound(hold_rest=True))
-        yield Option("Fight the round; whoever has not declared attacks", cmd.ResolveBattleRound(absent="attack"))
+    fight = partial(cmd.ResolveBattleRound, round=state.fight.round + 1)
+    if silent(state, fight()):
+        yield Option("Fight the round; whoever has not declared holds", fight(hold_rest=True))
+        yield Option("Fight the round; whoever has not declared attacks", fight(absent="attack"))
         if any(each.move in ("retreat", "fighting_withdrawal") for each in pending(state)):
-            yield Option("Fight the round; whoever has not declared follows", cmd.ResolveBattleRound(absent="follow"))
+            yield Option("Fight the round; whoever has not declared follows", fight(absent="follow"))
     else:
-        yield Option("Fight the round as declared", cmd.ResolveBattleRound())
+        yield Option("Fight the round as declared", fight())
     for words, declaration in (
         ("Everyone withdraws, fighting", partial(BattleDeclaration, action="move", move="fighting_withdrawal")),
         ("Everyone retreats", partial(BattleDeclaration, action="move", move="retreat")),
         ("Everyone holds", partial(BattleDeclaration, action="hold")),
     ):
         if everyone := tuple(declaration(member.id) for member in declarers(state)):
-            yield Option(words, cmd.ResolveBattleRound(everyone))
+            yield Option(words, fight(everyone))

@@ -101,7 +101,7 @@ def depart(play: Play, member: Member, why: ev.Parting) -> None:
 
 def next_member_id(state: State, reserved: set[str]) -> str:
     names = (f"character-{number:04}" for number in count(state.first_free))
-    return next(name for name in names if not (state.has_known(name) or name in reserved))
+    return next(name for name in names if not (state.has_known(name) or name in state.bearers or name in reserved))
 
 
 def _add(play: Play, member_id: str, sheet: Sheet) -> None:

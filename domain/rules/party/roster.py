@@ -20,6 +20,7 @@ from delvelog.domain.rules.places.bearings import step_into_town
 from delvelog.domain.rules.places.gates import held_as
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Play, Rule, Rules, require
 from delvelog.domain.state import TOWN, Member, State
+from delvelog.domain.state.party import likeness
 
 rules = Rules()
 
@@ -142,14 +143,14 @@ def bring_member(state: State, command: cmd.BringMember) -> Rule:
     faults += character_faults(character, "$.character", state.catalog)
     faults.raise_any("the character")
     play = yield
-    own_id = character.id if character.id and _is_free_for(state, character.id, character.name) else None
+    own_id = character.id if character.id and _is_free_for(state, character.id, character) else None
     member = join(play, _with_free_instances(play, character), own_id or next_member_id(state, set()))
     count_in(play, member)
 
 
-def _is_free_for(state: State, member_id: str, name: str) -> bool:
-    """The id of one who has left is free only for a character of that name, who is taken to have come back."""
-    if member_id in state.departed and state.left_as.get(member_id) != name:
+def _is_free_for(state: State, member_id: str, character: Character) -> bool:
+    """Whispers and private facts go by id. So that of one who left, or whose joining was undone, stays that one's."""
+    if state.bearers.get(member_id) not in (None, likeness(character)):
         return False
     is_a_foes = member_id.rpartition("-")[0] in ("monster", "npc", "group")
     return not (is_a_foes or state.find_creature(member_id) or member_id in state.waiting)

@@ -17,7 +17,10 @@ def roll_dice(state: State, command: cmd.RollDice) -> Rule:
     play = yield
     throw = Throw(parse_formula(command.expression), lambda sides: play.die("adjudication", sides))
     rolled = command.expression, tuple(throw.rolls), throw.total, tuple(throw.dropped)
-    play.emit(ev.DiceShownEvent(*rolled, roller_id) if command.is_public else ev.DiceRolledEvent(*rolled))
+    if command.is_public:
+        play.emit(ev.DiceShownEvent(*rolled, roller_id, command.by_player))
+    else:
+        play.emit(ev.DiceRolledEvent(*rolled))
 
 
 @rules.options(cmd.RollDice)

@@ -171,7 +171,7 @@ def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
     )
     play = yield
     if member.id in state.waiting:
-        play.emit(ev.MemberRejoinedEvent(member.id))
+        play.emit(ev.MemberRejoinedEvent(member.id, to_leave=True))
         count_in(play, member)
     if heir and (goods := member.inventory.everything()):
         play.emit(ev.ItemsGivenEvent(member.id, heir.id, goods))

@@ -15,8 +15,20 @@ def say(state: State, command: cmd.Say) -> Rule:
         found = state.find_creature(speaker_id) or state.waiting.get(speaker_id)
         speaker = require(found, "session.command.unknown_member", character=speaker_id)
         require(is_able(speaker), "session.command.member_incapacitated", character=speaker_id)
-    for hearer_id in command.to if isinstance(command.to, tuple) else ():
-        require(state.has_known(hearer_id), "session.command.unknown_member", character=hearer_id)
+    hearers = _hearers(state, command)
     play = yield
-    kind = ev.WhisperedEvent if command.to else ev.SaidEvent
-    play.emit(kind(command.text, command.character_id, command.speaker, command.to))
+    if command.to:
+        play.emit(ev.WhisperedEvent(command.text, speaker_id, command.speaker, hearers or "referee", command.by_player))
+    else:
+        play.emit(ev.SaidEvent(command.text, speaker_id, command.speaker, None, command.by_player))
+
+
+def _hearers(state: State, command: cmd.Say) -> tuple[str, ...]:
+    """The members whom a whisper is for. Its speaker and the referee hear it in any case."""
+    hearers = []
+    for each in dict.fromkeys(command.to) if isinstance(command.to, tuple) else ():
+        is_member = each in state.party or each in state.waiting
+        require(is_member or each == "referee", "session.command.unknown_member", character=each)
+        if is_member and each != command.character_id:
+            hearers.append(each)
+    return tuple(hearers)

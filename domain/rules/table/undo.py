@@ -1,11 +1,13 @@
 """Undo and redo. Each appends an entry, after which the game stands as it did after an earlier one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.entry import Entry, ForkSession, ImportState
-from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, refusal, require
+from delvelog.domain.rules.names import in_words
+from delvelog.domain.rules.play import ANY_MODE, Option, Options, Refusal, Rule, Rules, refusal, require
 from delvelog.domain.state import State
 from delvelog.domain.state.model import Past
 from delvelog.domain.state.undos import spans_in_force
@@ -22,7 +24,7 @@ _STRIDE = 16
 @rules.on(cmd.Undo, ANY_MODE)
 def undo(state: State, command: cmd.Undo) -> Rule:
     past = require(state.past, "session.undo.nothing_to_undo")
-    to_seq = _before_the_last_play(state, past) if command.to_seq is None else command.to_seq
+    to_seq = _last_play(state, past).seq - 1 if command.to_seq is None else command.to_seq
     require(to_seq < state.seq, "session.undo.not_earlier", to_seq=to_seq, last=state.seq)
     require(state.seq - to_seq <= FURTHEST_UNDO, "session.undo.too_far", limit=FURTHEST_UNDO)
     later = list(past.entries(to_seq + 1, state.seq + 1))
@@ -36,14 +38,21 @@ def undo(state: State, command: cmd.Undo) -> Rule:
 
 @rules.options(cmd.Undo)
 def undo_options(state: State) -> Options:
-    yield Option("Undo the last command", cmd.Undo())
+    what = ""
+    with suppress(Refusal):
+        if state.past:
+            what = f" ({in_words(_last_play(state, state.past).command.command_type)})"
+    yield Option(f"Undo the last command{what}", cmd.Undo())
 
 
-def _before_the_last_play(state: State, past: Past) -> int:
+def _last_play(state: State, past: Past) -> Entry:
+    """A roll for the table to see changes nothing, and so is passed over, as talk is."""
     for entry in _latest_first(state, past):
         require(state.seq - entry.seq < FURTHEST_UNDO, "session.undo.too_far", limit=FURTHEST_UNDO)
-        if entry.seq and entry.cause is None and not entry.command.never_undone:
-            return entry.seq - 1
+        command = entry.command
+        is_aside = command.never_undone or (type(command) is cmd.RollDice and command.is_public)
+        if entry.seq and entry.cause is None and not is_aside:
+            return entry
     raise refusal("session.undo.nothing_to_undo")
 
 

@@ -13,7 +13,7 @@ from delvelog.replay.history import PLAYERS_PROJECTIONS, History, PlayerHistory
 from delvelog.replay.notebooks import PROJECTIONS
 
 # As the manual lists them. The fold's own list is not used, since that is on trial.
-_ONLY_FORWARD = ("seq", "stamps", "seed", "draws", "issued", "first_free", "rewinds", "erasures")
+_ONLY_FORWARD = ("seq", "stamps", "seed", "draws", "issued", "first_free", "bearers", "rewinds", "erasures")
 MOST_KEPT = 64
 
 # Called with the `seq` of an entry, or with None for now.
