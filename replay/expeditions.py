@@ -22,7 +22,7 @@ from delvelog.projections.seats.filter import visible
 from delvelog.projections.views.game import player_view
 from delvelog.replay.bot.combat import STALEMATE
 from delvelog.replay.bot.player import AnyBot
-from delvelog.replay.bot.referee import host_flags
+from delvelog.replay.bot.referee import HOME, host_flags
 from delvelog.replay.bot.table import BOT, REFEREE
 from delvelog.stores.log.chain import HASH, Page
 from delvelog.stores.log.entries import Sender, fixed_clock, page_for, timestamp
@@ -134,6 +134,15 @@ class Scorekeeper(Reader):
         command = given if isinstance(given, cmd.Command) else self.game.rulebook.parse(given)
         rejections = FULL_RIGHTS.check(self.state, command)
         return command, _Receipt(False, (), rejections) if rejections else self.execute(command)
+
+    def xp_due(self) -> int:
+        """What the party would be awarded if it went home now. A copy of the game is taken there, to ask the rules."""
+        if self.state.in_town or not self.state.living:
+            return 0
+        game = Game(clone(self.state))
+        game.execute(cmd.EndEncounter())
+        events = [event for each in game.execute(HOME).steps[:1] for event in each.events]
+        return sum(event.modified_award for event in events if isinstance(event, ev.XpAwardedEvent))
 
     def _read(self, steps: Sequence[Step], first: int) -> None:
         self._cursor.read(

@@ -56,6 +56,10 @@ def room_called(adventure: Adventure, name: object) -> Room:
     return rooms[name]
 
 
+def _from_town(world: World) -> Routes[Spot, MapLink]:
+    return Routes([IN_TOWN], lambda spot: ((link, link.end, 1) for link in links_from(world, spot)))
+
+
 def ways_into(world: World, room: Room) -> list[MapLink]:
     """The nearest to town come first."""
 
@@ -63,7 +67,7 @@ def ways_into(world: World, room: Room) -> list[MapLink]:
         area = world.floors[spot[0]].areas.get(spot[1]) if spot != IN_TOWN else None
         return area is not None and Room(*spot[0], area.id) == room
 
-    routes = Routes[Spot, MapLink]([IN_TOWN], lambda spot: ((link, link.end, 1) for link in links_from(world, spot)))
+    routes = _from_town(world)
     others: Iterable[Spot] = (
         (key, (x, y)) for key, level in world.levels.items() for x in range(level.width) for y in range(level.height)
     )
@@ -73,9 +77,14 @@ def ways_into(world: World, room: Room) -> list[MapLink]:
     return links
 
 
-def walk_in(chronicle: Scorekeeper, links: Iterable[MapLink]) -> None:
-    """The referee puts the party before the room with a light, and makes the door an easy one. The party goes in."""
+def walk_in(chronicle: Scorekeeper, links: Iterable[MapLink], *, goes_on: bool) -> None:
+    """The referee puts the party before the room with a light, and makes the door an easy one. The party goes in.
+
+    One that `goes_on` afterwards has skipped the keys and levers on its way there, so that way is cleared too.
+    """
     for link in links:
+        if goes_on:
+            _clear_the_way(chronicle, link)
         if link.start == IN_TOWN:
             country = chronicle.state.world.country
             if site := country and country.placement.dungeons.get(link.end[0][0]):
@@ -99,6 +108,17 @@ def walk_in(chronicle: Scorekeeper, links: Iterable[MapLink]) -> None:
         if chronicle.execute(entering).accepted or state.encounter or not state.living:
             return
     raise InputError("the party can't get into the room: a gate bars each way in")
+
+
+def _clear_the_way(chronicle: Scorekeeper, last: MapLink) -> None:
+    """A gate bars nobody while its door stands open."""
+    way = _from_town(chronicle.state.world).to_nearest(lambda spot: spot == last.start) or []
+    for link in (*way, last):
+        if link.door and link.side:
+            door, held = (*link.start[0], *link.start[1], link.side), True if link.gate else None
+            chronicle.execute(
+                cmd.SetDoorState(*door, open=held, wedged=held, discovered=True, unlocked=True, unstuck=True)
+            )
 
 
 def _strike_a_light(chronicle: Scorekeeper) -> None:

@@ -40,7 +40,7 @@ from delvelog.replay.intervals import Gap, Odds, Spread, gap_of_means, gap_of_od
 from delvelog.replay.replayer import LogSource, Progress, rulebook_for
 from delvelog.replay.scenarios import Resumption, resumption, room_called, rooms_of, walk_in, ways_into
 from delvelog.stores.documents import document_at
-from delvelog.stores.files import FilePath
+from delvelog.stores.files import FilePath, make_folder
 from delvelog.stores.log.chain import checked
 from delvelog.stores.log.files import write_log
 
@@ -93,6 +93,8 @@ class Simulation(Frozen):
     odds: dict[ExpeditionEnding, Odds] = {}
     # What one game is of.
     scope: SimulationScope = "adventure"
+    # That of the parties, if they were rolled.
+    level: int | None = None
 
 
 class Comparison(Frozen):
@@ -191,7 +193,7 @@ def simulate(
     if not played:
         first = next(iter(failures.values()))
         raise DelvelogError(f"no game could be played: {first.error}: {first.message}")
-    return _summarise(begun.adventure, scope, played, failures)
+    return structs.replace(_summarise(begun.adventure, scope, played, failures), level=level)
 
 
 def compare(a: Simulation, b: Simulation) -> Comparison:
@@ -214,10 +216,7 @@ def compare(a: Simulation, b: Simulation) -> Comparison:
 
 def _folder(logs: FilePath | None) -> FilePath | None:
     if logs is not None:
-        try:
-            os.makedirs(logs, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"can't make the folder {os.fspath(logs)}: {error.strerror}") from None
+        make_folder(logs)
     return logs
 
 
@@ -241,12 +240,14 @@ def _play(order: _Order, seed: int) -> Expedition:
         start = structs.replace(start, seed=seed_text(seed), party=party)
         chronicle = Scorekeeper.of_a_new_game(start, rulebook, keeps_log=keeps_log)
     members, bot = len(chronicle.state.living), _bot_for(order.player, seed)
+    due_before = chronicle.xp_due() if order.scope == "encounter" else 0
     if order.room:
-        walk_in(chronicle, order.ways_in)
+        walk_in(chronicle, order.ways_in, goes_on=order.scope == "adventure")
     if order.scope == "adventure":
         ending = play_to_the_end(chronicle, bot, order.commands)
     else:
         ending = play_a_scene(chronicle, bot, order.commands, order.room)
+        chronicle.xp += max(0, chronicle.xp_due() - due_before)
     log = None if order.logs is None else os.path.join(order.logs, f"game-{seed}.jsonl")
     if log and chronicle.pages:
         write_log(log, chronicle.pages, replace=order.replace)

@@ -34,6 +34,13 @@ def reading(path: FilePath) -> Iterator[BufferedReader]:
         raise InputError(f"can't read {name}: {error.strerror}") from None
 
 
+def make_folder(path: FilePath) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"can't make the folder {os.fspath(path)}: {error.strerror}") from None
+
+
 @contextmanager
 def writing(
     path: FilePath, *, replace: bool = False, supersedes: Supersedes | None = None, mode: int = 0o666

@@ -2,6 +2,7 @@
 
 import secrets
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,7 +11,9 @@ from delvelog.cli.common import PATH, adventure_file, force_option, json_option,
 from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.verbs import app
-from delvelog.domain.adventure.drawing import LEGEND, draw
+from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.drawing import LEGEND, OwnMarks, draw
+from delvelog.domain.base.documents import parse_json
 from delvelog.domain.base.errors import InputError
 from delvelog.importers import maps
 from delvelog.projections.text.phrases import counted
@@ -49,7 +52,7 @@ def check(adventure: Path, json: bool, map_: bool, referee: bool, setting: Path 
         "triggers": len(loaded.triggers),
         "quests": len(loaded.quests),
     }
-    plans = {f"{name}, level {level.number}": draw(level) for name, level in levels} if map_ else {}
+    plans = _plans(loaded, parse_json(data, str(adventure))) if map_ else {}
     if json:
         print_json({**result, "unknown": checked.unknown, "name": loaded.name, **counts, "maps": plans})
         return
@@ -64,6 +67,14 @@ def check(adventure: Path, json: bool, map_: bool, referee: bool, setting: Path 
         say(f"Warning: {adventure}: {warning}")
     verdict = "loads, but see the warnings" if checked.warnings else "is sound"
     say(f"{loaded.name} {verdict}. " + ", ".join(f"{name}: {count}" for name, count in counts.items()).capitalize())
+
+
+def _plans(adventure: Adventure, document: Any) -> dict[str, list[str]]:
+    return {
+        f"{dungeon.id}, level {level.number}": draw(level, OwnMarks(written))
+        for dungeon, fields in zip(adventure.dungeons, document.get("payload", document)["dungeons"], strict=True)
+        for level, written in zip(dungeon.levels, fields["levels"], strict=True)
+    }
 
 
 @app.command()

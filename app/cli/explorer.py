@@ -14,6 +14,7 @@ from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.commands import Command, PlayerCommand
+from delvelog.stores.files import make_folder
 from delvelog.stores.log.entries import fixed_clock
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def explore(
 def _write_logs(
     adventure: Adventure, found: "Exploration", out: Path, force: bool
 ) -> tuple[str | None, list[str | None]]:
-    out.mkdir(parents=True, exist_ok=True)
+    make_folder(out)
     counts = Counter[str]()
 
     def write(name: str, commands: Iterable[Command]) -> str:

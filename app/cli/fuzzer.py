@@ -1,6 +1,7 @@
 """The fuzzer's verb."""
 
 import shlex
+from hashlib import sha256
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from delvelog.cli.extensions import GIVEN
 from delvelog.cli.output import complain, print_json, progress, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
-from delvelog.stores.files import writing
+from delvelog.stores.files import make_folder, writing
 
 
 @app.command()
@@ -31,10 +32,7 @@ from delvelog.stores.files import writing
 )
 @click.option("--jobs", type=int, help="How many processes. One for each core, unless given.")
 @click.option(
-    "--out",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    default=Path(),
-    help="The folder for a fault's log.",
+    "--out", type=click.Path(file_okay=False, path_type=Path), default=Path(), help="The folder for a fault's log."
 )
 @force_option
 @json_option
@@ -59,6 +57,7 @@ def fuzz(
     from delvelog.replay.fuzz.properties import properties_in
     from delvelog.replay.fuzz.report import report_lines
 
+    make_folder(out)
     with progress("Fuzzing", "commands") as report_progress:
         report = testing.fuzz(
             *map(adventure_file, adventures),
@@ -82,8 +81,11 @@ def fuzz(
         given += ["--as", "player"] if role == "player" else []
         # With a corpus the fault is played first, whatever the seed.
         given += ["--corpus", corpus] if corpus else ["--seed", str(report.seed), "--game", str(report.fault.game)]
+        given += ["--out", out] if out != Path() else []
         repeat = shlex.join(map(str, ["delvelog", "fuzz", *given]))
-        log = str(out / f"fuzz-{report.seed}-{'corpus' if report.fault.game is None else report.fault.game}.jsonl")
+        # A corpus gives the same fault under any seed, so its log is named for what it holds.
+        name = sha256(report.fault.log.encode()).hexdigest()[:8] if corpus else f"{report.seed}-{report.fault.game}"
+        log = str(out / f"fuzz-{name}.jsonl")
         try:
             with writing(log, replace=force) as file:
                 file.write(report.fault.log.encode())

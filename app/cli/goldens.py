@@ -20,6 +20,7 @@ from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import DamagedLogError, DelvelogError, InputError
 from delvelog.replay.goldens import check_golden, goldens_in, record_golden, update_golden
+from delvelog.stores.files import make_folder
 
 golden = click.Group("golden", help="Keep logs as tests.")
 app.add_command(golden)
@@ -42,10 +43,7 @@ def record(folder: Path, sources: tuple[str, ...], compress: bool, force: bool, 
     if not sources:
         with existing(store) as engine:
             sources = tuple(engine.sessions())
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"can't make {folder}: {error.strerror}") from None
+    make_folder(folder)
 
     def keep(source: str) -> int:
         with opened(source, store) as log:

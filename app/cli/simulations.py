@@ -98,7 +98,11 @@ def simulate(
     if len(adventures) == 2:
         (_, a), (_, b) = results
         comparison = replay.compare(a, b)
-        print_json({"a": a, "b": b, "comparison": comparison}) if json else _show_gaps(adventures, games, comparison)
+        if json:
+            print_json({"a": a, "b": b, "comparison": comparison})
+        else:
+            say(f"A is {adventures[0]}{_parties(a)}, and B is {adventures[1]}{_parties(b)}.")
+            _show_gaps(games, comparison)
     else:
         print_json(result) if json else _show(f"{results[0][0]}, room {room}" if room else results[0][0], result)
     for _, result in results:
@@ -109,8 +113,8 @@ def simulate(
     raise SystemExit(int(any(result.failures for _, result in results)))
 
 
-def _show_gaps(paths: tuple[Path, ...], games: int, comparison: Comparison) -> None:
-    say(f"A is {paths[0]}, and B is {paths[1]}. Each was played {games:,} times.")
+def _show_gaps(games: int, comparison: Comparison) -> None:
+    say(f"Each was played {games:,} times.")
     shares = {"Victory": comparison.victory, "Wipe": comparison.wipe, "Someone dies": comparison.death}
     means = {"Deaths": comparison.deaths, "XP for each": comparison.xp, "Treasure, in gp": comparison.treasure_gp}
     screens.table(
@@ -132,8 +136,13 @@ def _interval(figure: Gap | Spread | Odds, form: str) -> str:
     return "" if figure.low is None else f"{figure.low:{form}} to {figure.high:{form}}"
 
 
+def _parties(result: Simulation) -> str:
+    return f", with parties of level {result.level}" if result.level else ""
+
+
 def _show(name: str, result: Simulation) -> None:
-    say(f"{name}: {result.games:,} games" + (", each to the end of the encounter" * (result.scope == "encounter")))
+    detail = ", each to the end of the encounter" if result.scope == "encounter" else ""
+    say(f"{name}: {result.games:,} games{detail}{_parties(result)}")
     say(f"Victory: {_odds(result.victory) if result.has_goal else 'no quest concludes this adventure'}")
     for key, games in result.forced_flags.items():
         say(f'Nothing in the adventure sets the flag "{key}", so the referee forced it in {games:,} games.')

@@ -16,6 +16,7 @@ from delvelog.domain.commands import Command
 from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rulebook import STANDARD, Extending, rulebook_of
 from delvelog.importers.documents import load_adventure, load_party
+from delvelog.replay.fuzz.generators.adventures import RANDOM_NAME
 from delvelog.replay.fuzz.guide import Guide
 from delvelog.replay.fuzz.promises.leaks import marked
 from delvelog.replay.fuzz.properties import Invariant, checked, hopes_among
@@ -29,6 +30,16 @@ from delvelog.testing.rig import MemoryRig
 
 # The most commands in one step of the guide's, and how many of them go by between the dearer checks.
 LONGEST_ERRAND, STRIDE = 40, 25
+
+
+class _Unprinted:
+    """Keeps Hypothesis from printing a large value whole. A note that follows says what it was."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def _repr_pretty_(self, printer: object, cycle: bool) -> None:
+        pass
 
 
 class GameMachine(RuleBasedStateMachine):
@@ -106,9 +117,14 @@ class GameMachine(RuleBasedStateMachine):
                 self._trial.close()
 
     def _setup(self, data: st.DataObject, seed: int) -> Setup:
-        adventure = marked(load_adventure(data.draw(self.adventures, label="adventure")))
-        party = load_party(data.draw(self.parties, label="party"), adventure=adventure)
-        ruleset = convert(msgspec.to_builtins(data.draw(self.rulesets, label="ruleset") or {}), Ruleset, "the ruleset")
+        adventure = marked(load_adventure(data.draw(self.adventures.map(_Unprinted), label="adventure").value))
+        note(msgspec.json.encode(adventure).decode() if adventure.name == RANDOM_NAME else adventure.name)
+        party = load_party(data.draw(self.parties.map(_Unprinted), label="party").value, adventure=adventure)
+        note(", ".join(f"{each.name} ({each.class_id} {each.level})" for each in party))
+        given = data.draw(self.rulesets.map(_Unprinted), label="ruleset").value
+        ruleset = convert(msgspec.to_builtins(given or {}), Ruleset, "the ruleset")
+        usual = msgspec.structs.asdict(Ruleset())
+        note(str({name: each for name, each in msgspec.structs.asdict(ruleset).items() if each != usual[name]}))
         rulebook = STANDARD.extended(self.extensions)
         return Setup(adventure, party, rulebook.turned_on(ruleset), seed, tuple(self.extensions))
 

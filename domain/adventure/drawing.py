@@ -17,7 +17,10 @@ from delvelog.domain.adventure.document import Area, Door, Level
 from delvelog.domain.adventure.world import Floor
 from delvelog.domain.base.grid import Cell, Edge, edge_at, edges_of, sides_of
 
-LEGEND = "E entrance, < > stairs, P passage, + door, / open, S secret, G gated, L locked, X stuck; numbers are areas"
+LEGEND = (
+    "E entrance, < > stairs, P passage, + door, / open, S secret, G gated, L locked, X stuck, "
+    "D a door that an `edge` line describes; numbers are areas"
+)
 WIDEST = 1_000
 
 _WALLS = "#|-"
@@ -28,12 +31,13 @@ _DOORS: dict[str, dict[str, object]] = {
     "X": {"stuck": True},
     "+": {},
 }
-_GATED, _PASSAGE = "G", "P"
+_GATED, _DESCRIBED, _PASSAGE = "G", "D", "P"
 _CELL = re.compile(r"(?P<sign>[E<>])?(?P<area>[0-9a-z]+)?|\.")
 # No row of a plan has a cell's coordinates, and every line of the key has.
 _COORDINATES = re.compile(r"\d,-?\d")
 _KEY_LINE = re.compile(
-    r"\s*(?:edge (?P<edge>\S+) (?P<boundary>\{.*\})|cells of (?P<area>\d+) (?P<cells>\[.*\])|\d+ .* at \d+,\d+.*)\s*",
+    r"\s*(?:edge (?P<edge>\S+) (?P<boundary>\{.*\})|cells of (?P<area>[0-9a-z]+) (?P<cells>\[.*\])"
+    r"|\d+ .* at \d+,\d+.*)\s*",
     re.DOTALL,
 )
 
@@ -101,7 +105,7 @@ class Drawing:
             mark, has_floor = text.strip(_WALLS + " "), self.floor.issuperset(sides_of(edge))
             if not text and has_floor:
                 self.edges[edge_name(edge)] = {"kind": "open"}
-            elif mark in known or mark == _GATED:
+            elif mark in known or mark in (_GATED, _DESCRIBED):
                 if not has_floor:
                     raise DrawingError(f"the door {mark!r} at {edge_name(edge)} needs floor on both sides", row)
                 self.door_marks[edge] = mark
@@ -127,17 +131,43 @@ class Drawing:
 _LINING_UP = "Walls stand in every fourth column and every second row, with the cells between them"
 
 
-def draw(level: Level) -> list[str]:
+class OwnMarks:
+    """Those of a level that its author drew. It is printed with them, so that the rows still fit its other fields."""
+
+    def __init__(self, written: Mapping[str, Any]) -> None:
+        self.doors: Mapping[str, Any] = {}
+        self.edges: dict[Edge, str] = {}
+        # By the area's number.
+        self.areas: dict[int, str] = {}
+        if "map" in written:
+            self.doors = written.get("doors", {})
+            drawn = Drawing(written["map"], self.doors)
+            for edge, mark in drawn.door_marks.items():
+                if mark in self.doors and drawn.edges[edge_name(edge)].get("door") is self.doors[mark]:
+                    self.edges[edge] = mark
+            areas = enumerate(written.get("areas", ()), 1)
+            self.areas = {number: area["mark"] for number, area in areas if area.get("mark")}
+
+    def of_area(self, number: int) -> str:
+        return self.areas.get(number, str(number))
+
+
+_NO_MARKS = OwnMarks({})
+
+
+def draw(level: Level, own: OwnMarks = _NO_MARKS) -> list[str]:
     """The plan, and then its key."""
-    plan = plan_of(level)
-    drawn = Drawing(plan, {})
+    plan = plan_of(level, own)
+    drawn, lettered = Drawing(plan, own.doors), set(map(edge_name, own.edges))
     key = []
     for number, area in enumerate(level.areas, 1):
-        key.append(f"{number:3} {area.id} at {area.cells[0][0]},{area.cells[0][1]}{_contents(area)}")
-        if tuple(drawn.areas[str(number)]) != area.cells:
-            key.append(f"    cells of {number} {_json(area.cells)}")
+        mark = own.of_area(number)
+        name = f"{area.id}, marked {mark}," if number in own.areas else area.id
+        key.append(f"{number:3} {name} at {area.cells[0][0]},{area.cells[0][1]}{_contents(area)}")
+        if tuple(drawn.areas[mark]) != area.cells:
+            key.append(f"    cells of {mark} {_json(area.cells)}")
     for name, boundary in level.edges.items():
-        if _json(boundary) != _json(drawn.edges.get(name)):
+        if name not in lettered and _json(boundary) != _json(drawn.edges.get(name)):
             key.append(f"    edge {name} {_json(boundary)}")
     return [*plan, *key]
 
@@ -147,22 +177,22 @@ def _json(value: object) -> str:
     return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
 
 
-def plan_of(level: Level) -> list[str]:
+def plan_of(level: Level, own: OwnMarks = _NO_MARKS) -> list[str]:
     rows = [[" "] * (4 * level.width + 1) for _ in range(2 * level.height + 1)]
-    for x, y, mark in _marks(level):
+    for x, y, mark in _marks(level, own):
         start = 2 * x - (len(mark) == 3)
         rows[y][start : start + len(mark)] = mark
     return ["".join(row) for row in rows]
 
 
-def _marks(level: Level) -> Iterator[tuple[int, int, str]]:
+def _marks(level: Level, own: OwnMarks) -> Iterator[tuple[int, int, str]]:
     """Each at its place on a grid of corners, edges and cells. A later one covers an earlier."""
     floor = Floor(level)
     signs = {cell: "<" if way.kind == "stairs_up" else ">" for cell, way in floor.stairs.items()}
     signs |= {level.entrance: "E"} if level.entrance else {}
     cells = {cell for edge in (*floor.open, *floor.doors) for cell in sides_of(edge)}
     cells |= floor.areas.keys() | signs.keys() | {cell for cell, _ in floor.passages}
-    numbers = {id(area): str(number) for number, area in enumerate(level.areas, 1)}
+    numbers = {id(area): own.of_area(number) for number, area in enumerate(level.areas, 1)}
     yield from ((x, y, "#") for x in range(2 * level.width + 1) for y in (0, 2 * level.height))
     yield from ((x, y, "#") for x in (0, 2 * level.width) for y in range(2 * level.height + 1))
     for x, y in cells:
@@ -171,7 +201,7 @@ def _marks(level: Level) -> Iterator[tuple[int, int, str]]:
         yield 2 * x + 1, 2 * y + 1, mark if 0 < len(mark) <= 3 else sign or "."
         for _, edge in edges_of((x, y)):
             door = floor.doors.get(edge)
-            yield *_place(edge), _door_mark(door) if door else " " if edge in floor.open else "#"
+            yield *_place(edge), own.edges.get(edge) or _door_mark(door) if door else " " if edge in floor.open else "#"
     for x, y in {(x + dx, y + dy) for x, y in cells for dx in (0, 1) for dy in (0, 1)}:
         if not floor.open.issuperset([(x, y, "north"), (x - 1, y, "north"), (x, y, "west"), (x, y - 1, "west")]):
             yield 2 * x, 2 * y, "#"
@@ -183,9 +213,11 @@ def _place(edge: Edge) -> tuple[int, int]:
 
 
 def _door_mark(door: Door) -> str:
+    """Only a door that a mark says all about gets that mark, so a plan without its key is refused and loses nothing."""
     if door.requires and door.kind != "secret":
         return _GATED
-    return next(mark for mark, fields in _DOORS.items() if all(getattr(door, name) == fields[name] for name in fields))
+    fields = msgspec.to_builtins(door)
+    return next((mark for mark in _DOORS if _DOORS[mark] == fields), _DESCRIBED)
 
 
 def _contents(area: Area) -> str:

@@ -88,9 +88,13 @@ class _WrittenLevel:
         return self._reader.at(f".map[{min(max(2 * cell[1] + 1, 0), 2 * WIDEST)}]").fault(problem)
 
     def _check_doors(self, sketch: _Sketch, edges: Fields) -> None:
-        for edge in self._drawing.door_marks:
+        for edge, mark in self._drawing.door_marks.items():
             if edge_name(edge) not in edges:
-                problem = f"the gated door at {edge_name(edge)} has no gate: give one under 'G' in the level's `doors`"
+                lack = "gate" if mark == "G" else "description"
+                problem = (
+                    f"the door {mark!r} at {edge_name(edge)} has no {lack}: keep the "
+                    f"`edge` lines that `check --map` prints below the plan, or give {mark!r} in the level's `doors`"
+                )
                 raise self._reader.at(f".map[{row_of(edge)}]").fault(problem)
         for mark in sorted(sketch.doors.keys() - self._drawing.door_marks.values()):
             raise self._reader.at(f".doors.{mark}").fault(f"the map has no door {mark!r}")

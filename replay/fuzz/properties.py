@@ -1,7 +1,9 @@
 """An author's properties: what must `always` hold, and what must `sometimes` happen."""
 
+import ast
+import inspect
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -13,7 +15,8 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.commands import Command
 from delvelog.projections.views.game import RefereeView
-from delvelog.replay.fuzz.promises.broken import Broken, promising
+from delvelog.replay.fuzz.assertions import explained
+from delvelog.replay.fuzz.promises.broken import Broken
 from delvelog.replay.fuzz.rig import RigReceipt
 from delvelog.stores.files import FilePath
 
@@ -74,7 +77,7 @@ Invariant = Property | Callable[[Any], object]
 
 
 def always(check: Callable[[FuzzStep], object]) -> Property:
-    """It must hold after every command. It fails by raising, or by returning False."""
+    """It must hold after every command. It fails by raising, or by returning anything false but None."""
     return Property("always", check)
 
 
@@ -86,6 +89,14 @@ def sometimes(check: Callable[[FuzzStep], object]) -> Property:
 def checked(invariants: Iterable[Invariant]) -> tuple[Invariant, ...]:
     if not isinstance(invariants, Iterable) or not all(map(callable, given := tuple(invariants))):
         raise InputError("the invariants are a list of functions")
+    for each in given:
+        check = each.check if isinstance(each, Property) else each
+        if (
+            inspect.iscoroutinefunction(check)
+            or inspect.isgeneratorfunction(check)
+            or inspect.isasyncgenfunction(check)
+        ):
+            raise InputError(f"`{promise_of(each)}` is `async` or has a `yield`, so calling it would check nothing")
     if len(set(hopes := hopes_among(given))) < len(hopes):
         raise InputError("each `sometimes` needs a name of its own")
     return given
@@ -95,9 +106,13 @@ def promise_of(invariant: object) -> str:
     return getattr(invariant, "__name__", "the host's invariant")
 
 
+def is_hope(invariant: Invariant) -> bool:
+    return isinstance(invariant, Property) and invariant.kind == "sometimes"
+
+
 def hopes_among(invariants: Sequence[Invariant]) -> list[str]:
     """The names of those that must sometimes be true."""
-    return [each.__name__ for each in invariants if isinstance(each, Property) and each.kind == "sometimes"]
+    return [each.__name__ for each in invariants if is_hope(each)]
 
 
 class PropertyWatch:
@@ -115,12 +130,17 @@ class PropertyWatch:
         if last and last.session is session and "after" in vars(last) and last.after.seq == seqs[0]:
             step.before = last.after
         for each in self._invariants:
-            with promising(name := promise_of(each)):
-                outcome = each(step) if isinstance(each, Property) else each(session)
-            if isinstance(each, Property) and each.kind == "sometimes":
-                came_true += [name] if outcome else []
-            elif isinstance(each, Property) and outcome is False:
-                raise Broken(name, "it returned False")
+            try:
+                outcome = each.check(step) if isinstance(each, Property) else each(session)
+                is_true = isinstance(each, Property) and bool(outcome)
+            except Exception as error:
+                detail, trace = explained(error), error.__traceback__
+                # Without this frame, the traceback begins in the author's function.
+                raise Broken(promise_of(each), detail) from error.with_traceback(trace and trace.tb_next)
+            if is_hope(each):
+                came_true += [promise_of(each)] if is_true else []
+            elif isinstance(each, Property) and outcome is not None and not is_true:
+                raise Broken(promise_of(each), f"it returned {outcome!r:.80}")
         self._keeps_views |= "before" in vars(step)
         self._last = step
         if self._keeps_views:
@@ -145,9 +165,25 @@ def properties_in(path: FilePath) -> list[Property]:
     found = {label: each for label, each in vars(sys.modules[name]).items() if isinstance(each, Property)}
     if not found:
         raise InputError(f"{path} marks no function with `@always` or `@sometimes`")
+    _refuse_the_forgotten(path, ast.parse(file.read_bytes()), found)
     for label, each in found.items():
         each.file, each.__name__ = file, label
     return list(dict.fromkeys(found.values()))
+
+
+def _refuse_the_forgotten(path: FilePath, module: ast.Module, marked: Container[str]) -> None:
+    """A function that looks like a property, and would never be called."""
+    used = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
+    functions = [node for node in module.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
+    last = {each.name: each for each in functions}
+    for each in functions:
+        where = f"{path}, line {each.lineno}: `{each.name}`"
+        if each.decorator_list and last[each.name] is not each:
+            raise InputError(f"{where} would never be checked, since a later function has its name")
+        is_helper = each.name in used or each.name.startswith(("_", "test_")) or len(each.args.args) != 1
+        if each.name not in marked and not each.decorator_list and not is_helper:
+            advice = "mark it with `@always` or `@sometimes`, or begin its name with `_` if it is a helper"
+            raise InputError(f"{where} would never be checked: {advice}")
 
 
 def _in_file(file: Path, name: str) -> Property:

@@ -10,7 +10,7 @@ from delvelog.domain.events import EVENTS
 from delvelog.domain.rulebook import STANDARD
 from delvelog.replay.fuzz.coverage import PARTS, Coverage, CoverageCounts, coverage, parts_of
 from delvelog.replay.fuzz.plan import Plan
-from delvelog.replay.fuzz.properties import hopes_among
+from delvelog.replay.fuzz.properties import hopes_among, is_hope, promise_of
 from delvelog.replay.fuzz.shrinker import FuzzFault
 
 MOST_SHOWN = 30
@@ -36,6 +36,8 @@ class FuzzReport(Frozen):
     sometimes: Coverage = Coverage({}, ())
     # How many of a corpus's faults and games were played again.
     replayed: int = 0
+    # The names of the invariants that were checked after every command.
+    always: tuple[str, ...] = ()
 
 
 def report_of(plan: Plan, reach: CoverageCounts, fault: FuzzFault | None, replayed: int) -> FuzzReport:
@@ -64,6 +66,7 @@ def report_of(plan: Plan, reach: CoverageCounts, fault: FuzzFault | None, replay
         objectives=objectives,
         sometimes=hopes,
         replayed=replayed,
+        always=tuple(promise_of(each) for each in plan.invariants if not is_hope(each)),
     )
 
 
@@ -77,6 +80,9 @@ def report_lines(report: FuzzReport) -> Iterator[str]:
     fault = report.fault if report.fault and report.fault.log else None
     if fault:
         yield from _fault_lines(fault)
+        if not report.sent:
+            yield "The corpus had kept this fault, so no other game was played."
+            return
     else:
         yield from (f'No game made "{name}" true.' for name in report.sometimes.missed)
         for kind, each in parts.items():
@@ -87,6 +93,10 @@ def report_lines(report: FuzzReport) -> Iterator[str]:
         f"Seed {report.seed}. Games: {report.games:,}.{replayed if report.replayed else ''} "
         f"Commands: {report.sent:,}, {share:.0%} of them accepted."
     )
+    if report.always:
+        yield f"{'Checked' if fault else 'Held'} after every command: {', '.join(report.always)}"
+    if report.sometimes.reached:
+        yield f"Came true: {', '.join(report.sometimes.reached)}"
     is_authors = any(each.reached or each.missed for each in parts.values())
     engines = {"command types": report.commands, "event types": report.events, "rejection types": report.rejections}
     for kind, each in (parts | engines).items():

@@ -112,6 +112,22 @@ def test_any_level_that_is_drawn_and_given_back_is_the_same():
         assert given_back(adventure) == adventure
 
 
+def test_a_drawn_level_is_printed_with_its_own_marks_and_can_take_the_rows_back(run, tmp_path):  # noqa: F811
+    document = drawn(doors={"a": {"locked": True, "key_item_id": "red"}})
+    (tmp_path / "drawn.json").write_text(json.dumps(document))
+    rows = json.loads(run("check", "drawn.json", "--map", "--json"))["maps"]["d, level 1"]
+    for given in (rows, rows[:5]):
+        again = drawn(given, doors={"a": {"locked": True, "key_item_id": "red"}})
+        assert delvelog.load_adventure(again) == delvelog.load_adventure(document)
+
+
+@pytest.mark.parametrize("door", [{"locked": True, "key_item_id": "red"}, {"kind": "secret", "stuck": True}])
+def test_a_plan_without_the_line_that_describes_a_door_is_refused(door):
+    level = delvelog.load_adventure(drawn(doors={"a": door})).dungeons[0].levels[0]
+    [fault] = check(drawn(draw(level)[:5], doors={})).faults
+    assert "the door 'D' at 4,0:west has no description" in fault.message
+
+
 def test_every_level_of_the_corpus_is_the_same_when_given_back(corpus):
     documents = [json.loads(path.read_bytes()) for path in corpus.glob("**/adventures/*.json")]
     unwired = [each | {"payload": each["payload"] | {"triggers": [], "quests": []}} for each in documents]

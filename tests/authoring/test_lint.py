@@ -304,3 +304,14 @@ def test_what_takes_a_referee_is_a_warning_only_for_a_table_with_none(changes, w
         where.rpartition("/")[2] + "]" * where[-1].isdigit()
     )
     assert check(document).warnings == []
+
+
+def test_a_warning_advises_only_what_would_load():
+    def said(changes):
+        warnings = check_adventure(json.dumps(edited(changes)).encode(), "it", has_referee=False).warnings
+        return " ".join(each.message for each in warnings)
+
+    snik = {"/monsters": [{"id": "snik", "like": "goblin"}], f"{ONE}/areas/1/encounter/monsters/0/template_id": "snik"}
+    assert "its row in the adventure's `monsters` a `player_intro`" in said(snik)
+    assert not said(snik | {"/monsters": [{"id": "snik", "like": "goblin", "player_intro": "It grins."}]})
+    assert "have a trigger grant it" in said({"/town/features": [{"id": "well", "kind": "custom", "coins": {"gp": 1}}]})

@@ -22,7 +22,10 @@ def test_a_host_adds_its_own_invariant():
 
     with pytest.raises(AssertionError, match="they left") as failure:
         run_state_machine_as_test(NobodyLeavesTown, settings=settings(phases=[Phase.generate]))
-    assert "dungeon" in "".join(failure.value.__notes__)
+    assert "dungeon" in (notes := "".join(failure.value.__notes__))
+    assert "(fighter 1)" in notes and not any(
+        each in notes for each in ("Adventure(", "Character(", "Ruleset(", "edges")
+    )
 
 
 def failure_of(machine, phases=(Phase.generate, Phase.shrink)):

@@ -16,6 +16,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.events import TriggerFiredEvent
 from delvelog.extend import Extension, PlayerCommand, PublicEvent
 from delvelog.replay.fuzz.properties import properties_in
+from delvelog.replay.fuzz.report import report_lines
 from delvelog.testing import always, fuzz, sometimes
 from tests.exploring.dungeons import corridor
 from tests.fuzzing.mutants import run
@@ -66,6 +67,42 @@ def test_an_always_that_returns_false_is_broken_and_shrunk():
     assert (fault.promise, [type(each) for each in fault.commands]) == ("stays_in_town", [cmd.EnterDungeon])
 
 
+@pytest.mark.parametrize("outcome", [0, "", []], ids=repr)
+def test_an_always_is_broken_by_anything_false_but_none(outcome):
+    assert a_game(hall(), invariants=[always(lambda step: outcome)]).fault.detail == f"it returned {outcome!r}"
+
+
+def test_a_failed_assert_is_told_with_its_values_and_only_the_authors_frames(tmp_path):
+    (tmp_path / "checks.py").write_text(PROPERTIES.replace(', "they left"', " and (step.missing if 0 else 1)"))
+    fault = a_game(hall(), invariants=properties_in(tmp_path / "checks.py")).fault
+    assert fault.detail.startswith("`step.after.mode == 'town' and ")
+    assert "is false, since `step.after.mode` is 'exploring'" in fault.detail
+    assert fault.traceback.count('File "') == fault.traceback.count("checks.py") == 1
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "def forgot(session): assert False",
+        "@always\ndef stays_in_town(step): pass",
+        "@always\ndef lazy(step): yield",
+        "@sometimes\nasync def lazy(step): return False",
+    ],
+)
+def test_a_property_that_would_never_run_is_refused(more, tmp_path):
+    (tmp_path / "checks.py").write_text(PROPERTIES + more)
+    with pytest.raises(delvelog.InputError, match=r"never be checked|check nothing"):
+        a_game(hall(), invariants=properties_in(tmp_path / "checks.py"))
+
+
+def test_the_report_names_the_properties_and_no_helper(tmp_path):
+    helpers = "def mode(view): return view.mode\ndef _spare(view): pass\ndef test_it(delvelog_fuzz): pass\n"
+    hope = "@sometimes\ndef goes_in(step): return mode(step.after) == 'exploring'"
+    (tmp_path / "checks.py").write_text(PROPERTIES.replace("==", "!= 1 !=") + helpers + hope)
+    lines = list(report_lines(a_game(hall(), invariants=properties_in(tmp_path / "checks.py"))))
+    assert {"Held after every command: stays_in_town", "Came true: goes_in"} <= set(lines)
+
+
 def test_a_sometimes_that_no_game_makes_true_is_a_fault():
     assert list(a_game(corridor(1), invariants=[someone_wins]).sometimes.reached) == ["someone_wins"]
     report = a_game(corridor(1, misplaced=0), invariants=[someone_wins])
@@ -88,6 +125,7 @@ def test_a_kept_fault_is_played_first_until_it_is_mended(tmp_path):
     first = a_game(corridor(3), invariants=[nobody_wins], corpus=tmp_path)
     again = a_game(corridor(3), invariants=[nobody_wins], corpus=tmp_path, seed=2)
     assert (again.games, again.replayed, again.fault.commands) == (0, 1, first.fault.commands)
+    assert list(report_lines(again))[-1] == "The corpus had kept this fault, so no other game was played."
     assert a_game(corridor(3, misplaced=0), invariants=[nobody_wins], corpus=tmp_path).ok
 
 
@@ -121,13 +159,15 @@ def stays_in_town(step):
 def test_the_verb_reads_properties_and_repeats_a_fault_from_its_corpus(tmp_path):
     (tmp_path / "hall.json").write_bytes(msgspec.json.encode(hall()))
     (tmp_path / "checks.py").write_text(PROPERTIES)
-    given = ["hall.json", "--properties", "checks.py", "--corpus", ".delvelog", "--games", 1]
+    given = ["hall.json", "--properties", "checks.py", "--corpus", ".delvelog", "--games", 1, "--out", "new/logs"]
     first = run(os.environ, "fuzz", *given, "--seed", 1, cwd=tmp_path)
     assert first.returncode == 1
     assert first.stdout.startswith('Game 0 breaks the promise that "stays_in_town": AssertionError: they left')
     repeat = shlex.split(first.stdout.rpartition("To repeat it: ")[2])
     again = json.loads(run(os.environ, *repeat[1:], "--json", cwd=tmp_path).stdout)
     assert (again["games"], again["fault"]["promise"]) == (0, "stays_in_town")
+    assert list(tmp_path.rglob("*.jsonl")) == [tmp_path / again["log"]]
+    assert again["log"].startswith("new/logs/")
 
 
 def test_the_fixture_fails_a_test_with_the_fault_and_keeps_it(tmp_path):

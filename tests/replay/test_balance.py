@@ -41,6 +41,27 @@ def test_one_room_is_played_whatever_its_door_and_nothing_beyond_it():
     assert gaps.victory.high < 0 < gaps.wipe.low
 
 
+@pytest.mark.parametrize("timing", ["on_return", "immediate"])
+def test_a_room_counts_the_xp_that_going_home_would_earn(timing):
+    result = play(den("ogre"), room="hall/1/room-2", level=9, games=2, ruleset={"xp_award_timing": timing})
+    assert (result.level, result.victory.share) == (9, 1)
+    assert all(0.8 < row.xp / ((125 + row.treasure_gp) / 6) < 1.2 for row in result.rows)
+
+
+@pytest.mark.parametrize("edge", ["1,0:west", "2,0:west"])
+@pytest.mark.parametrize(
+    "door", [{"locked": True}, {"requires": {"condition": {"condition_type": "has_item", "item_id": "crowbar_x"}}}]
+)
+def test_a_party_that_goes_on_from_a_room_is_not_shut_in_by_the_doors_that_it_skipped(edge, door):
+    home = {"id": "it", "when": {"pattern": {"pattern_type": "town_entered"}}}
+    adventure = den(
+        edges={edge: {"kind": "door", "door": door}},
+        items=[{"id": "crowbar_x", "name": "Bar", "item_type": "gear"}],
+        quests=[{"id": "goal", "name": "Goal", "objectives": [home], "concludes_adventure": True}],
+    )
+    assert play(adventure, room="hall/1/room-2", level=5, games=2, to_the_end=True).victory.share == 1
+
+
 def test_what_if_we_had_run(tmp_path):
     with delvelog.open("memory://") as engine:
         session = engine.start("friday", den("zombie", 14, "hostile"), roll_party(1), seed=3)

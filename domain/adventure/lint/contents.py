@@ -7,7 +7,7 @@ from delvelog.domain.adventure import story, words
 from delvelog.domain.adventure.document import Area, Feature, KeyedMonster, Trap
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
 from delvelog.domain.adventure.treasure import average_of, average_rolled_cp, fine_cp, placed_cp, worth_cp
-from delvelog.domain.base.grid import LevelKey, edges_of
+from delvelog.domain.base.grid import TOWN, LevelKey, edges_of
 from delvelog.domain.content.goods import GP
 from delvelog.domain.content.hazards import TrapEffect
 
@@ -23,8 +23,8 @@ def content_flaws(draft: Draft) -> Iterator[Flaw]:
     if party and (party.min_level > party.max_level or (party.min_size or 0) > (party.max_size or party.min_size or 0)):
         yield Flaw("/party", "its least is more than its most")
     used = {each.feature_id for _, each in draft.each(story.FeatureUsed)}
-    for fixture in draft.outline.fixtures.values():
-        if problem := _feature_problem(fixture.feature, fixture.feature.id in used):
+    for (key, _), fixture in draft.outline.fixtures.items():
+        if problem := _feature_problem(fixture.feature, key, fixture.feature.id in used):
             yield Flaw(fixture.where, f"{fixture.feature.id!r} {problem}")
     for where, trap in draft.each(Trap):
         if problem := _trap_problem(trap):
@@ -49,10 +49,12 @@ def _nothing_to_read(draft: Draft) -> Iterator[Flaw]:
         yield Flaw(f"{described[0]}/description", f"players are given nothing to read: {advice}")
 
 
-def _feature_problem(feature: Feature, is_used: bool) -> str | None:
+def _feature_problem(feature: Feature, level: LevelKey, is_used: bool) -> str | None:
     holds_something = feature.holds_ids or feature.coins.count or feature.valuables
     if feature.kind != "treasure_cache":
-        return "holds treasure that nobody can take: make it a `treasure_cache`" if holds_something else None
+        must_be_custom = level == TOWN or feature.all_uses or feature.shown_when
+        advice = "have a trigger grant it instead" if must_be_custom else "make it a `treasure_cache`"
+        return f"holds treasure that nobody can take: {advice}" if holds_something else None
     return None if holds_something or feature.trap or is_used else "is a cache with nothing in it"
 
 

@@ -8,28 +8,30 @@ from delvelog.domain.adventure.document import Described, Feature, KeyedEncounte
 from delvelog.domain.adventure.lint.draft import Draft, Flaw
 
 _UNREAD = "only a referee reads this, and the players get nothing in its place"
+_UNTOLD = "this needs a ruling, and has no text for the players"
 
 
 def referees_work(draft: Draft) -> Iterator[Flaw]:
     adventure = draft.adventure
     if adventure.referee_sections and not adventure.description and not adventure.hooks:
-        yield Flaw("/referee_sections", _UNREAD)
+        yield Flaw("/referee_sections", f"{_UNREAD}: give the adventure a `description` or `hooks`")
     for where, part in draft.each(Described):
         if part.referee_notes and not part.read_aloud and not part.description_when:
-            yield Flaw(f"{where}/referee_notes", _UNREAD)
+            yield Flaw(f"{where}/referee_notes", f"{_UNREAD}: put a `read_aloud` beside it")
     for where, trigger in draft.each(story.Trigger):
         if trigger.says.fired and not trigger.says.journal:
-            yield Flaw(f"{where}/narrative/fired", _UNREAD)
+            yield Flaw(f"{where}/narrative/fired", f"{_UNREAD}: put a `journal` beside it")
     for index, person in enumerate(adventure.characters):
         if person.appears_as:
             yield Flaw(
                 f"/characters/{index}/appears_as", "with no referee, the players see this character's true class"
             )
-    rulings = [where for where, each in draft.each(Trap) if each.effect.manual and not each.sprung_text]
-    rulings += [where for where, each in draft.each(cmd.ApplyHazard) if each.effect.manual and not each.text]
-    yield from (
-        Flaw(f"{where}/effect/manual", "this needs a ruling, and has no text for the players") for where in rulings
-    )
+    for where, trap in draft.each(Trap):
+        if trap.effect.manual and not trap.sprung_text:
+            yield Flaw(f"{where}/effect/manual", f"{_UNTOLD}: put a `sprung_text` beside the `effect`")
+    for where, hazard in draft.each(cmd.ApplyHazard):
+        if hazard.effect.manual and not hazard.text:
+            yield Flaw(f"{where}/effect/manual", f"{_UNTOLD}: put a `text` beside the `effect`")
     yield from _spells_to_rule_on(draft)
     yield from _monsters_with_no_words(draft)
 
@@ -57,4 +59,5 @@ def _monsters_with_no_words(draft: Draft) -> Iterator[Flaw]:
             ]
     for where, name in dict.fromkeys(met):
         if name in unknown:
-            yield Flaw(where, f"the players are told nothing of the monster {name!r}: give it a `player_intro`")
+            advice = "give its row in the adventure's `monsters` a `player_intro`"
+            yield Flaw(where, f"the players are told nothing of the monster {name!r}: {advice}")

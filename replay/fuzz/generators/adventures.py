@@ -18,6 +18,7 @@ from delvelog.replay.fuzz.generators.wiring import KEY, Wirer, WiringPart, numbe
 # The door of each edge that is no wall, if it has one.
 Edges = dict[tuple[int, int, str], WiringPart | None]
 
+RANDOM_NAME = "A random delve"
 BLADE: WiringPart = {"item_type": "weapon", "id": "flint_knife", "name": "Flint knife", "cost_gp": 1, "damage": "1d4-1"}
 SCROLL: WiringPart = {"template_id": "spell_scroll_1", "spell_ids": ["sleep"]}
 BEAST = "cellar_beast"
@@ -54,7 +55,7 @@ class _Author(Wirer):
         levels = {key: self.luck.part(partial(self.level, key, *floor)) for key, floor in floors.items()}
         names = list(dict.fromkeys(name for name, _ in levels))
         return {
-            "name": "A random delve",
+            "name": RANDOM_NAME,
             "town": {
                 "name": "Town",
                 "travel_turns": {name: self.one((0, 1, 6, 200)) for name in names},
