@@ -6,6 +6,7 @@ from msgspec.structs import asdict, replace
 
 from delvelog.domain.adventure.document import Area, Dungeon, Feature, KeyedEncounter, Level, ServiceKind, Town
 from delvelog.domain.adventure.spoilers import public_id
+from delvelog.domain.base.grid import Cell, LevelKey
 from delvelog.domain.base.values import FlagValue, Frozen
 from delvelog.domain.commands import BattleDeclaration, Location
 from delvelog.domain.content.ruleset import Ruleset
@@ -204,6 +205,7 @@ class Glance(Frozen):
 
 class RefereeGlance(Glance):
     monsters: tuple[FoeStatus, ...]
+    guidance: tuple[str, ...]
 
 
 G = TypeVar("G", bound=Glance)
@@ -221,7 +223,6 @@ def referee_view(state: State, journal: int | None = None) -> RefereeView:
         flags=dict(state.flags),
         fired_triggers=tuple(state.fired),
         magic_items=partys_magic(state) if state.enchantments else {},
-        guidance=tuple(filter(None, _guidance(state))),
     )
 
 
@@ -241,7 +242,7 @@ def player_glance(state: State) -> Glance:
 def referee_glance(state: State) -> RefereeGlance:
     foes = (state.foes | state.followers).values()
     monsters = [FoeStatus(foe.id, foe.name, hit_points(foe), foe.max_hp) for foe in foes]
-    return _glance(RefereeGlance, state, tuple(monsters))
+    return _glance(RefereeGlance, state, tuple(monsters), tuple(filter(None, _guidance(state))))
 
 
 def _with_public_ids(things: tuple[F, ...]) -> tuple[F, ...]:
@@ -367,20 +368,26 @@ def _quests(state: State, *, secrets: bool) -> tuple[QuestView, ...]:
 
 
 def _guidance(state: State) -> list[str]:
-    quests = [quest for quest in state.world.adventure.quests if quest_status(state, quest.id) == "active"]
-    lines = [quest.says.guidance for quest in quests] + [
-        each.says.guidance for quest in quests for each in quest.objectives
-    ]
-    adventure = state.world.adventure
+    adventure, lines = state.world.adventure, []
+    if state.quests:
+        quests = [quest for quest in adventure.quests if quest_status(state, quest.id) == "active"]
+        lines = [each.says.guidance for each in (*quests, *(goal for quest in quests for goal in quest.objectives))]
     if state.outdoors:
         place = state.country.places.get(state.trek.hex)
         return [place.referee_notes if place else "", *lines]
     if state.in_town:
         return [*_notes(state.town, *state.town.features), *lines]
-    dungeon = next(each for each in adventure.dungeons if each.id == state.level[0])
-    level, area = state.floor.level, state.floor.areas.get(state.cell)
-    room = (area, area.encounter) if area else ()
-    return [level.guidance, *_notes(dungeon, level, *room, *state.floor.features_near(state.cell)), *lines]
+    known = state.world.cache(_CellNotes)
+    if (spot := (state.level, state.cell)) not in known:
+        dungeon = next(each for each in adventure.dungeons if each.id == state.level[0])
+        level, area = state.floor.level, state.floor.areas.get(state.cell)
+        room = (area, area.encounter) if area else ()
+        known[spot] = [level.guidance, *_notes(dungeon, level, *room, *state.floor.features_near(state.cell))]
+    return known[spot] + lines
+
+
+class _CellNotes(dict[tuple[LevelKey, Cell], list[str]]):
+    """The cache of what the author wrote for the referee of each cell that the party has stood on."""
 
 
 def _notes(*parts: Town | Dungeon | Level | Area | KeyedEncounter | Feature | None) -> list[str]:

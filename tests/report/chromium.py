@@ -1,8 +1,7 @@
-"""A headless Chromium: the one on the PATH, or the one that DELVELOG_CHROMIUM names."""
+"""A headless Chromium: the one on the PATH, or the one that DELVELOG_CHROMIUM names. DELVELOG_FIREFOX names a Firefox."""
 
 import os
 import shutil
-from pathlib import Path
 
 QUIET = [
     "--disable-background-networking",
@@ -15,13 +14,15 @@ QUIET = [
 
 
 def find_chromium():
-    return shutil.which(os.environ.get("DELVELOG_CHROMIUM", "chromium"))
+    """The headless shell is the same engine with no windows, and opens a page in half the time."""
+    if named := os.environ.get("DELVELOG_CHROMIUM"):
+        return shutil.which(named)
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium")
 
 
-def has_firefox():
-    """Playwright drives only its own build, which `playwright install firefox` fetches."""
-    return any(
-        Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH", "~/.cache/ms-playwright")).expanduser().glob("firefox-*")
+def launch_firefox(playwright):
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=shutil.which(os.environ["DELVELOG_FIREFOX"])
     )
 
 

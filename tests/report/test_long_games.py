@@ -8,6 +8,7 @@ from delvelog.report import report
 from tests.report.figures import READ_PAGE, expected
 
 
+@pytest.mark.soak
 def test_the_demo_shows_the_figures_of_the_view_on_both_levels(engine, visit):
     game = engine.start("demo", demo_adventure(), roll_party(1), seed=1)
     autoplay(game, 400, seed=1)

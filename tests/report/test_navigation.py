@@ -36,6 +36,7 @@ def test_the_address_follows_the_moment_and_back_retraces_it(game, visit):
     arrives_at(page, 0)
 
 
+@pytest.mark.soak
 def test_the_address_catches_up_after_more_steps_than_a_browser_allows(game, visit):
     page = visit(game, at=0)
     page.evaluate("""() => {

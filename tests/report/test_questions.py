@@ -126,11 +126,11 @@ def test_an_area_keeps_its_true_name_from_players(engine, visit):
 
 def test_flags_are_read_from_events_and_listed_a_page_at_a_time(game, visit, monkeypatch):
     play(game, *[cmd.SetFlag(f"flag-{number}", number) for number in range(30)], cmd.SetFlag("flag-29", True))
-    copied, view_of = [], readings.referee_view
-    monkeypatch.setattr(readings, "referee_view", lambda state: copied.extend(state.flags) or view_of(state))
+    glances, glance_at = [], readings.referee_glance
+    monkeypatch.setattr(readings, "referee_glance", lambda state: glances.append(glance_at(state)) or glances[-1])
     page = visit(game)
     # To copy every flag at every entry would take time in proportion to the square of the game's length.
-    assert copied == []
+    assert glances and "flag-0" not in repr(glances[-1])
     page.get_by_role("tab", name="Referee").click()
     page.click("#book .more")
     assert texts(page, ".pair code") == ["true", *map(str, range(28, -1, -1)), '"SECRET"']

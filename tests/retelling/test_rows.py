@@ -2,7 +2,7 @@
 import csv
 import io
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -24,29 +24,32 @@ def table(kind, game):
 
 
 def check_sums(game):
+    tables = defaultdict(list)
+    for kind, row in rows(game, ["deaths", "attacks", "encounters", "xp", "treasure", "rolls"]):
+        tables[kind].append(dict(zip(columns(kind), row, strict=True)))
     events = [event for entry in game.log(in_force=True) for event in entry.events]
     for kind, event_type in {
         "deaths": ev.DeathEvent,
         "attacks": ev.AttackEvent,
         "encounters": ev.EncounterStartedEvent,
     }.items():
-        assert len(table(kind, game)) == sum(isinstance(each, event_type) for each in events), kind
+        assert len(tables[kind]) == sum(isinstance(each, event_type) for each in events), kind
 
     xp = Counter()
-    for row in table("xp", game):
+    for row in tables["xp"]:
         xp[row["character_id"]] += row["change"]
     assert xp == Counter({each.id: each.xp for each in game.project("party").members})
 
     rows_cp, ledger_cp = Counter(), Counter()
-    for row in table("treasure", game):
+    for row in tables["treasure"]:
         rows_cp[row["how"]] += abs(round((row["value_gp"] or 0) * 100))
     for posting in game.project("treasure").postings:
         if how := {"treasure": "found", "grant": "granted", "dropped": "dropped"}.get(posting.why):
             ledger_cp[how] += posting.value_cp
     assert rows_cp == ledger_cp
 
-    rolled = [row["roll"] for row in table("attacks", game) if row["roll"]]
-    assert rolled == [row["roll"] for row in table("rolls", game) if row["kind"] == "attack"]
+    rolled = [row["roll"] for row in tables["attacks"] if row["roll"]]
+    assert rolled == [row["roll"] for row in tables["rolls"] if row["kind"] == "attack"]
 
 
 @pytest.mark.parametrize("path", RECORDED, ids=lambda path: f"{path.parent.name}/{path.stem}")
