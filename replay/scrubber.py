@@ -5,8 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, cast, get_args, get_origin
 
 import msgspec
@@ -22,7 +20,7 @@ from delvelog.replay.verifier.verification import verify
 from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import REST, Page, link, relink, whole_batches
-from delvelog.stores.log.files import read_log, write_log
+from delvelog.stores.log.files import write_log
 
 MAX_TEXT = 20_000
 # Text that the engine wrote for itself.
@@ -45,14 +43,15 @@ def scrub(source: LogSource, path: FilePath, replacements: Mapping[str, str], *,
     copy = _Copy(_checked(replacements))
     if not isinstance(source, History) and _is_same_file(source, path):
         raise InputError("the copy can't take the place of the original: name another file")
-    with TemporaryDirectory() as folder:
-        draft = Path(folder, "scrubbed.jsonl")
-        write_log(draft, copy.pages(source))
-        verdict = verify(draft)
+    verdicts: list[Verdict] = []
+
+    def check(draft: str) -> None:
+        verdicts.append(verdict := verify(draft))
         if not verdict.ok and (parted := _faults(verdict) ^ _faults(verify(source))):
             raise InputError(f"with that text replaced, entry {min(parted)[0]} would play otherwise. {_ADVICE}")
-        write_log(path, read_log(draft), replace=replace)
-    return Scrubbed({old: copy.counts[old] for old in replacements}, verdict)
+
+    write_log(path, copy.pages(source), replace=replace, check=check)
+    return Scrubbed({old: copy.counts[old] for old in replacements}, *verdicts)
 
 
 def _checked(replacements: Mapping[str, str]) -> Mapping[str, str]:

@@ -3,7 +3,7 @@
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -43,10 +43,18 @@ def is_log_name(name: str) -> bool:
     return bool(_ENDING.search(name))
 
 
-def write_log(path: FilePath, pages: Iterable[Page], *, replace: bool = False) -> None:
-    """Compressed, if the name ends in `.zst`. Without `replace`, it replaces only an earlier copy of itself."""
+def write_log(
+    path: FilePath, pages: Iterable[Page], *, replace: bool = False, check: Callable[[str], object] | None = None
+) -> None:
+    """Compressed, if the name ends in `.zst`. Without `replace`, it replaces only an earlier copy of itself.
+
+    `check` is given the path of the finished draft. If it raises, nothing is written.
+    """
     with writing(path, replace=replace, supersedes=_continues) as file:
         file.writelines(compression.packed(_text(pages)) if str(path).lower().endswith(".zst") else _text(pages))
+        if check:
+            file.flush()
+            check(file.name)
 
 
 def _text(pages: Iterable[Page]) -> Iterator[bytes]:

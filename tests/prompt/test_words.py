@@ -1,6 +1,8 @@
 """A line becomes the command that its writer meant."""
 
 import json
+from contextlib import chdir
+from functools import cache
 from random import Random
 
 import msgspec
@@ -8,11 +10,12 @@ import pytest
 
 import delvelog
 from delvelog.cli.prompt import parser
+from delvelog.cli.prompt.sitting import Sitting
 from delvelog.cli.prompt.situation import Situation
 from delvelog.cli.prompt.verbs import verbs
 from delvelog.cli.prompt.words import Mistake
 from delvelog.domain import commands as cmd
-from delvelog.replay.bot import autoplay, demo_adventure
+from delvelog.replay.bot import autoplay, demo_adventure, roll_party
 from tests.journeys import coast
 from tests.rulings.policies import manifest, policy
 
@@ -202,14 +205,28 @@ def situation(session):
     return Situation(session, {foe.id: f"Hobgoblin {number}" for number, foe in enumerate(foes, 1)})
 
 
+@pytest.fixture(scope="module")
+def situation_after(tmp_path_factory):
+    """In a folder with the files that lines name. Parsing changes nothing, so cases that begin alike share a game."""
+    folder = tmp_path_factory.mktemp("files")
+
+    @cache
+    def situation_after(*lines):
+        sitting = Sitting(session := engine.start(f"game {len(engine.sessions())}", demo_adventure(), party, seed=1))
+        assert all(map(sitting.take, lines))
+        return situation(session)
+
+    with delvelog.open("memory://") as engine, chdir(folder):
+        party = roll_party(1)
+        (folder / "the caves.json").write_text(json.dumps(demo_adventure()))
+        (folder / "table.json").write_text(json.dumps(manifest(policy())))
+        (folder / "party.json").write_bytes(msgspec.json.encode(situation_after().game.characters()))
+        yield situation_after
+
+
 @pytest.mark.parametrize(("before", "line", "command_type", "fields"), CASES, ids=[each[1] for each in CASES])
-def test_a_line_means_one_command(session, play, tmp_path, monkeypatch, before, line, command_type, fields):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "the caves.json").write_text(json.dumps(demo_adventure()))
-    (tmp_path / "table.json").write_text(json.dumps(manifest(policy())))
-    (tmp_path / "party.json").write_bytes(msgspec.json.encode(session.characters()))
-    play(*before)
-    (meant,) = parser.meanings(line, situation(session))
+def test_a_line_means_one_command(situation_after, before, line, command_type, fields):
+    (meant,) = parser.meanings(line, situation_after(*before))
     assert holds(json.loads(msgspec.json.encode(meant.command)), fields | {"command_type": command_type}), meant
 
 

@@ -1,4 +1,4 @@
-"""A headless Chromium: the one on the PATH, or the one that DELVELOG_CHROMIUM names. DELVELOG_FIREFOX names a Firefox."""
+"""The browsers. DELVELOG_CHROMIUM names another Chromium than the PATH's, and DELVELOG_FIREFOX a Firefox to add."""
 
 import os
 import shutil
