@@ -66,8 +66,9 @@ class Catalog(Frozen):
         levels = (
             level
             for kind in self.core.classes.values()
+            if kind.magic == spell.tradition
             for level, rank in enumerate(kind.ranks, 1)
-            if kind.magic == spell.tradition and any(rank.spells[spell.level - 1 : spell.level])
+            if len(rank.spells) >= spell.level and rank.spells[spell.level - 1]
         )
         return min(levels, default=2 * spell.level - 1)
 

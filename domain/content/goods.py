@@ -74,7 +74,10 @@ class Lot(Frozen):
 
 
 def lots(item_ids: Iterable[str]) -> tuple[Lot, ...]:
-    return tuple(Lot(item_id, quantity) for item_id, quantity in Counter(item_ids).items())
+    counts: dict[str, int] = {}  # a `Counter` takes several times as long to make
+    for item_id in item_ids:
+        counts[item_id] = counts.get(item_id, 0) + 1
+    return tuple(map(Lot, counts, counts.values()))
 
 
 class Goods(Frozen):
@@ -120,8 +123,11 @@ class Inventory(Frozen):
         return Goods((), self.purse, self.valuables).value_cp
 
     def count(self, item_id: str) -> int:
-        held = [each.quantity for each in self.equipped if each.item_id == item_id]
-        return sum(self.pack.get(item_id, ())) + sum(held)
+        total = sum(self.pack.get(item_id, ()))
+        for each in self.equipped:
+            if each.item_id == item_id:
+                total += each.quantity
+        return total
 
     def in_slot(self, slot: Slot) -> list[str]:
         return [each.item_id for each in self.equipped if each.slot == slot]

@@ -135,7 +135,7 @@ class _SeatsGame(Game):
         super().__init__(state)
 
     def accepts(self, command: cmd.Command) -> bool:
-        return super().accepts(command) and (not self._truth or self._truth.accepts(command))
+        return not self.check(command) and (not self._truth or self._truth.accepts(command))
 
     def candidates(self, kind: type[cmd.Command], member: Member | None = None) -> Iterable[Option]:
         options = super().candidates(kind, member)
@@ -156,7 +156,7 @@ def seat_options(
     game, remembered = _SeatsGame(state), offers_to(rights, state)
     may_send = partial(_may_send, game, rights)
 
-    def keep(command: cmd.Command) -> bool:
+    def may_cast(command: cmd.Command) -> bool:
         if not within_the_party(state, command):
             return may_send(command)
         if (known := remembered.casts.get(command)) is None:
@@ -166,6 +166,7 @@ def seat_options(
     def offered(kind: type[cmd.Command]) -> list[Option]:
         if kind in remembered.lists:
             return remembered.lists[kind]
+        keep = may_cast if kind is cmd.CastSpell else may_send
         found = [option for option in game.candidates(kind) if keep(option.command)]
         if game.rulebook.rules[kind].party_only:
             remembered.lists[kind] = found

@@ -1,6 +1,7 @@
 """A guide, who reads the referee's map and leads the party to what it has tried least, by players' commands alone."""
 
 from collections import Counter
+from collections.abc import Iterator
 from copy import copy
 from random import Random
 from typing import Literal, NamedTuple
@@ -27,7 +28,7 @@ from delvelog.replay.fuzz.ways import Way, heading_for, place_of, routes_from_th
 
 # The odds of settling for the nearest untried errand, so that games take them in different orders. They are lower
 # for one that was done before the game went back, since it may be what led to the dead end.
-NEAREST, NEAREST_AGAIN = 0.8, 0.5
+NEAREST, NEAREST_AGAIN = 0.8, 0.3
 # From this round on, it tries the other things that a party can do together, such as retreating.
 STALEMATE = 8
 # What it does on meeting monsters, each as often as it is listed.
@@ -161,8 +162,8 @@ class Guide:
                         self._route = {way.start: way.end for way in reversed(routes.to(place))}
                         return errand
                     whim = draw.luck.fraction() * (2 + distance / 10)
-                    scores[errand] = self.tries[errand] and self.tries[errand] + whim
-        self.is_baffled = bool(self._barred) and all(scores.values())
+                    scores[errand] = self.tries[errand] + whim if self.tries[errand] else (errand in self._ever) / 2
+        self.is_baffled = bool(self._barred) and all(self.tries[each] for each in scores)
         if not scores:
             raise NoChance
         return min(scores, key=scores.__getitem__)
@@ -185,6 +186,8 @@ class Guide:
     def _take(self, state: State, way: Way) -> cmd.Command:
         draw, game = self._draw, Game(state)
         if way.start == IN_TOWN:
+            if purchase := next(filter(game.accepts, _shopping(state)), None):
+                return purchase
             entering, country = cmd.EnterDungeon(way.end[0][0]), state.world.country
             if not country:
                 return entering
@@ -227,6 +230,13 @@ def _fixed_errands(state: State, place: Spot) -> _ErrandsAt:
             features = [Errand(each.kind, level, each.id) for each in here if each.kind != "construction_trick"]
         known[place] = (Errand("level", level), *areas), tuple(features)
     return known[place]
+
+
+def _shopping(state: State) -> Iterator[cmd.Command]:
+    """Without a light, a party can neither search nor pick a lock."""
+    for item_id in ("torch", "tinder_box") if state.in_town else ():
+        if not any(member.inventory.count(item_id) for member in state.living):
+            yield from (cmd.PurchaseEquipment(member.id, (item_id,)) for member in state.living)
 
 
 def _keys(world: World) -> set[str]:

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from hashlib import sha256
+from itertools import takewhile
 from random import Random
 
 from msgspec.structs import replace
 
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import Command, EngageBattle, EnterDungeon, SpawnMonsters, SpawnNpcParty, Undo
+from delvelog.domain.commands import Command, EngageBattle, EnterDungeon, MoveParty, SpawnMonsters, SpawnNpcParty, Undo
 from delvelog.domain.rulebook import Extending, rulebook_of
 from delvelog.domain.state import clone
 from delvelog.replay.fuzz.generators.choices import NoChance
@@ -20,7 +21,7 @@ from delvelog.replay.fuzz.plan import KeptGame
 from delvelog.replay.fuzz.promises.broken import Broken, encode, promising
 from delvelog.replay.fuzz.promises.hash_seeds import SecondInterpreter, first_difference
 from delvelog.replay.fuzz.properties import Invariant, promise_of
-from delvelog.replay.fuzz.retakes import Circumstances, Take, in_force, retaken
+from delvelog.replay.fuzz.retakes import Footing, Take, in_force, openings, retaken
 from delvelog.replay.fuzz.rig import Rig, Rigger, Setup, could_be_a_players
 from delvelog.replay.fuzz.trial import NOTHING_RAISES, VERIFIES, Branch, Trial
 
@@ -83,6 +84,7 @@ def shrink(fault: FuzzFault, setup: Setup, rigger: Rigger, invariants: Sequence[
         others = [stack.enter_context(closing(SecondInterpreter(setup.extensions, seed))) for seed in (1, 2)]
         shrinker = _Shrinker(fault, stack.enter_context(closing(rigger(setup))), invariants, others)
         if shrinker.find_the_checks():
+            shrinker.drop_the_end()
             shrinker.start_afresh()
             shrinker.drop_the_refused()
             shrinker.take_shortcuts()
@@ -90,6 +92,7 @@ def shrink(fault: FuzzFault, setup: Setup, rigger: Rigger, invariants: Sequence[
             shrinker.drop_types()
             shrinker.take_shortcuts()
             shrinker.drop_runs()
+            shrinker.drop_detours()
             shrinker.simplify_undos()
         return shrinker.fault
 
@@ -122,6 +125,13 @@ class _Shrinker:
                 return True
         return False
 
+    def drop_the_end(self) -> None:
+        """A check that is made only after the game does not tell which command was at fault."""
+        sound = 0
+        while self._finish and (middle := (sound + len(self._takes)) // 2) > sound:
+            if not self._try(self._takes[:middle]):
+                sound = middle
+
     def start_afresh(self) -> None:
         """Often the last command does it alone, in town or in the dungeon. If it needs a past, one like it may not."""
         if len(self.fault.commands) <= 2:
@@ -136,16 +146,15 @@ class _Shrinker:
                 return
 
     def take_shortcuts(self) -> None:
-        """Play only the end, with or without what set the stage for it. A referee puts the party where it was."""
+        """Play only the end, after what it may need. Unless it is a players' game, a referee puts the party there."""
         if len(self._takes) <= 2:
             return
         steered = not all(map(could_be_a_players, self.fault.commands))
         takes = in_force(self._takes) if not isinstance(self.fault.commands[-1], Undo) else self._takes
         entering = [each for each in takes if isinstance(each.command, EnterDungeon)][-1:]
         kept = 1
-        while kept < len(takes):
-            stage = [each for each in takes[:-kept] if each.set_the_stage]
-            for start in ([], stage) if steered else (entering,):
+        while kept <= len(takes) // 2:
+            for start in openings(takes[:-kept], takes[-1]) if steered else [entering]:
                 if self._try([*start, *takes[-kept:]], steered=steered):
                     return
             kept += (kept + 1) // 2
@@ -177,7 +186,7 @@ class _Shrinker:
             self._try(list(named))
 
     def simplify_undos(self) -> None:
-        self._try([each if each.undid_to is None else _as_undo(each, None) for each in self._takes])
+        self._try([_as_undo(each, None) if isinstance(each.command, Undo) else each for each in self._takes])
 
     def drop_types(self) -> None:
         """Deep in a dungeon, most runs of commands hold a step that is needed, but whole types of them don't matter."""
@@ -204,6 +213,16 @@ class _Shrinker:
                 self.drop_the_refused()
             size = min(size // 2, len(self._takes)) or int(dropped)
 
+    def drop_detours(self) -> None:
+        """Two commands that cancel out can go only together, and so can steps that lead back to where they began."""
+        start = 0
+        while start + 2 < len(takes := self._takes) and self._has_time():
+            walk = list(takewhile(lambda each: type(each.command) is MoveParty, takes[start:-1]))
+            origin = walk and walk[0].before and walk[0].before.spot
+            loops = [count for count, each in enumerate(walk, 1) if each.after and each.after.spot == origin]
+            if not any(self._try(takes[:start] + takes[start + count :]) for count in (*reversed(loops), 2)):
+                start += 1
+
     def _has_time(self) -> bool:
         return _seconds_worked() < self._deadline
 
@@ -220,13 +239,13 @@ class _Shrinker:
             return False
         self._tried.add(key)
         trial, played = self._trial(self._invariants, thorough=not self._invariants), list[Take]()
-        now = Circumstances.of(trial.state)
+        now = Footing.of(trial.state)
         try:
             for command, left in retaken(trial, takes, steered=steered):
                 played.append(Take(command, now))
                 receipt = trial.send(command, closely=True) if left < closely else trial.send_lightly(command)
                 undid_to = trial.state.rewinds[-1].to_seq if receipt.accepted and type(command) is Undo else None
-                played[-1] = Take(command, now, now := Circumstances.of(trial.state), undid_to)
+                played[-1] = Take(command, now, now := Footing.of(trial.state), undid_to)
             if self._finish:
                 self._finish(trial)
         except Broken as broken:

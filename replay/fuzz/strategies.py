@@ -1,8 +1,8 @@
 """The generators as Hypothesis strategies. No other module of the fuzzer needs Hypothesis."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from typing import TypeVar
+from functools import cache, lru_cache
+from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 
@@ -23,6 +23,10 @@ def drawn(draw: st.DrawFn, generate: Callable[[Luck], T]) -> T:
 class _Drawn:
     def __init__(self, draw: st.DrawFn) -> None:
         self._draw = draw
+        # What is being made, the innermost last. Strategies are slow to build, so the same few serve for every part.
+        self._makers: list[Callable[[], Any]] = []
+        self._part = st.tuples().map(lambda _: self._makers[-1]())
+        self._lists = cache(lambda most: st.lists(self._part, max_size=most))
 
     def below(self, limit: int) -> int:
         return self._draw(_below(limit))
@@ -36,17 +40,21 @@ class _Drawn:
         return odds > 0 and self.below(EVEN) >= min(EVEN * (1 - odds), EVEN - 1)
 
     def part(self, make: Callable[[], T]) -> T:
-        return self._draw(_made(make))
+        made: T = self._making(make, self._part)
+        return made
 
     def several(self, make: Callable[[], T], least: int, usual: int, most: int) -> list[T]:
         """Hypothesis deletes only short items from a list. So the simplest item is an absent one, which is short."""
-        items = _made(lambda: [make()] if self.chance(PRESENT) else [])
-        made = [each for item in self._draw(st.lists(items, max_size=most)) for each in item] if most else []
+        items = self._making(lambda: [make()] if self.chance(PRESENT) else [], self._lists(most)) if most else []
+        made = [each for item in items for each in item]
         return made + [self.part(make) for _ in range(least - len(made))]
 
-
-def _made(make: Callable[[], T]) -> st.SearchStrategy[T]:
-    return st.tuples().map(lambda _: make())
+    def _making(self, make: Callable[[], object], strategy: st.SearchStrategy[Any]) -> Any:
+        self._makers.append(make)
+        try:
+            return self._draw(strategy)
+        finally:
+            self._makers.pop()
 
 
 @lru_cache(maxsize=1_000)

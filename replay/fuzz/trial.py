@@ -17,6 +17,8 @@ from delvelog.replay.verifier.verification import verify
 NOTHING_RAISES = "nothing raises"
 VERIFIES = "the log verifies"
 OPTIONS_STRIDE = 50
+# So many commands of each type are held against the log at once, since the next command may cover a fault's traces.
+FIRST_OF_A_TYPE = 2
 
 
 class Waypoint(NamedTuple):
@@ -90,6 +92,8 @@ class Trial:
             if twin:
                 inspector.check_twin(twin, command)
                 self.inspect()
+            elif receipt.accepted and self.reach.commands[command.command_type] <= FIRST_OF_A_TYPE:
+                inspector.check_state(self.count())
             if number % max(OPTIONS_STRIDE, self._stride) == 0:
                 self.check_options(of_every_type=False)
             inspector.remember()  # before the next command is drawn, which tries the checks of others
@@ -110,7 +114,8 @@ class Trial:
         with promising(NOTHING_RAISES):
             entries = self.count()
             if self._inspector:
-                self._inspector.check_log(entries)
+                self._inspector.check_state(entries)
+                self._inspector.check_log()
                 self._inspector.check_view()
 
     def check_options(self, *, of_every_type: bool = True) -> None:

@@ -102,12 +102,12 @@ def test_the_bot_walks_away_from_what_its_weapons_cannot_harm():
     assert isinstance(Bot().choose(session.player().view()), cmd.Evade)
 
 
-@pytest.mark.parametrize("commands", [150, pytest.param(3_000, marks=pytest.mark.soak)])
-def test_every_corpus_adventure_is_played_on_five_seeds(corpus, commands):
+@pytest.mark.parametrize(("commands", "seeds"), [(150, 1), pytest.param(3_000, 5, marks=pytest.mark.soak)])
+def test_every_corpus_adventure_is_played(corpus, commands, seeds):
     adventures = [delvelog.load_adventure(path) for path in sorted((corpus / "adventures").glob("*.json"))]
     assert len(adventures) >= 15
     for adventure in adventures:
-        for seed in range(5):
+        for seed in range(seeds):
             played = autoplay(session := start(adventure, seed=seed), commands, seed=seed)
             assert played == commands or session.view().mode == "victory", (adventure.name, seed)
             assert verify(session).ok
@@ -119,13 +119,14 @@ def test_a_published_quest_is_won(corpus, name):
     assert session.view().mode == "victory"
 
 
-def test_ten_thousand_commands_of_a_module_replay_in_another_process(corpus, tmp_path):
+@pytest.mark.parametrize("thousands", [1, pytest.param(10, marks=pytest.mark.soak)])
+def test_a_long_game_of_a_module_replays_in_another_process(corpus, tmp_path, thousands):
     session = start(corpus / "adventures" / "chaotic-caves.json", store=tmp_path / "caves.db")
-    assert autoplay(session, 10_000) == 10_000
+    assert autoplay(session, 1_000 * thousands) == 1_000 * thousands
     told = events(session)
     areas = {each for each in told if isinstance(each, ev.LocationEnteredEvent) and each.location_kind == "area"}
     hauls = [each for each in told if isinstance(each, ev.AdventureAwardEvent) and each.treasure_xp]
-    assert len(areas) >= 60 and codes(session)["battle.started"] >= 40 and len(hauls) >= 10
+    assert len(areas) >= 6 * thousands and codes(session)["battle.started"] >= 4 * thousands and len(hauls) >= thousands
     session.export(log := tmp_path / "caves.jsonl")
 
     def elsewhere(verb):

@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+from compileall import compile_dir
+from importlib.util import cache_from_source
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -128,8 +130,13 @@ MUTANTS = {
 
 
 def planted(folder, *edits):
-    """An environment in which Python finds an edited copy of the package."""
-    copy = shutil.copytree(PACKAGE, Path(folder, "delvelog"))  # with its bytecode, which saves seconds
+    """An environment in which Python finds an edited copy of the package. It has the bytecode, which saves seconds."""
+    copy = shutil.copytree(PACKAGE, Path(folder, "delvelog"), ignore=shutil.ignore_patterns("__pycache__"))
+    for source in PACKAGE.rglob("*.py"):
+        if (bytecode := Path(cache_from_source(source))).exists():
+            target = Path(cache_from_source(copy / source.relative_to(PACKAGE)))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(bytecode, target)
     for file, sound, faulty in edits:
         source = (copy / file).read_text("utf-8")
         assert sound in source, f"{file} no longer holds {sound!r}"
@@ -162,6 +169,7 @@ def hunt(name, seed):
 
 
 if __name__ == "__main__":
+    compile_dir(PACKAGE, quiet=1)  # as an installed package is
     times = [hunt(name, os.environ.get("SEED", "1")) for name in sys.argv[1:] or MUTANTS]
     print(f"The median is {median(each or SECONDS for each in times):.1f} s.")
     sys.exit(None in times)

@@ -27,7 +27,7 @@ from tests.rulings.policies import manifest, policy
 from tests.saves import made
 from tests.scenes import hall, hero
 
-ROUNDS = pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 40), marks=pytest.mark.soak)], ids=str)
+ROUNDS = pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 40), marks=pytest.mark.soak)], ids=str)
 TRIES = 30
 
 

@@ -58,7 +58,8 @@ def test_the_guide_finds_secret_doors_forces_stuck_ones_and_takes_stairs():
     edges = {edge: {"kind": "door", "door": door} for edge, door in doors.items()}
     upper = level(1, 3, 1, entrance=[0, 0], edges=edges, transitions=[way("stairs_down", (2, 0), (0, 0), 2)])
     lower = level(2, 1, 1, areas=[{"id": "end", "cells": [[0, 0]]}])
-    assert fuzz_a_game(adventure(upper, lower, quests=[goal(entered("end", 2))])).objectives.missed == ()
+    party = [hero("elf", gp=10, str=18)] * 4  # each has one try at a wall, and the guide must buy them a light
+    assert fuzz_a_game(adventure(upper, lower, quests=[goal(entered("end", 2))]), party=party).objectives.missed == ()
 
 
 def test_after_going_back_the_commands_still_give_the_log():

@@ -9,6 +9,7 @@ import pytest
 
 import delvelog
 from delvelog.domain import commands as cmd
+from delvelog.domain.events import ItemsGivenEvent
 from delvelog.domain.rulebook import STANDARD
 from delvelog.replay import rebuild
 from delvelog.replay.fuzz import fuzzer
@@ -91,7 +92,7 @@ def test_a_planted_fault_leaves_a_short_log_and_the_command_that_repeats_it(tmp_
     assert again["fault"]["promise"] == promise
     assert again["fault"]["detail"] in first.stdout
     assert len(again["fault"]["commands"]) <= 3
-    assert list(rebuild(tmp_path / again["log"]).log())[-1].command.command_type == "give_items"
+    assert ItemsGivenEvent in map(type, list(rebuild(tmp_path / again["log"]).log())[-1].events)
 
 
 @pytest.mark.parametrize("name", MUTANTS)

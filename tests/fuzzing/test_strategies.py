@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import delvelog
@@ -14,7 +14,8 @@ from tests.scenes import A, exploring
 
 
 def smallest(strategy, condition):
-    return find(strategy, condition, settings=settings(max_examples=500, database=None))
+    phases = Phase.generate, Phase.shrink  # to explain a failure, Hypothesis would trace every line
+    return find(strategy, condition, settings=settings(max_examples=500, database=None, phases=phases))
 
 
 def levels(adventure):

@@ -112,9 +112,9 @@ def stuck(state: State, member: Member) -> list[str]:
 
 
 def require_unstuck(state: State, member: Member, item_ids: Iterable[str]) -> None:
-    held = stuck(state, member)
     for item_id in item_ids:
-        require(item_id not in held, "items.curse.stuck", item=item_id)
+        if item_id in state.enchantments:
+            require(item_id not in stuck(state, member), "items.curse.stuck", item=item_id)
 
 
 def weapon_bonus(state: State, item_id: str, victim: Member | Foe) -> int:

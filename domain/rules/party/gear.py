@@ -164,6 +164,6 @@ def carried(state: State, member: Member, item_ids: Iterable[str], coins: Coins)
             gems.append(valuables[lot.item_id])
         else:
             items.append(Lot(lot.item_id, held) if lot.item_id in state.enchantments else lot)
-    for coin in WORTH_CP:
+    for coin in WORTH_CP if coins.count else ():
         require(getattr(inventory.purse, coin) >= getattr(coins, coin), "exploration.item.not_carried", item=coin)
     return Goods(tuple(items), coins, tuple(gems))

@@ -41,6 +41,8 @@ OUT_OF_TURN, SPOILED, STALE, UNCHECKED, RECONSIDERED = 0.03, 0.12, 0.02, 0.05, 0
 MOST_TRIED = 12
 # Types of command that are drawn by their weights, before each is tried in turn.
 MOST_DRAWN = 40
+# The odds that a short game first tries types that it has not seen accepted, and how many of them.
+NEWS_FIRST, MOST_NEWS = 0.3, 3
 
 
 class Draw(Chooser):
@@ -127,6 +129,9 @@ class Temper:
         # What could not be drawn where the party stands. It is seldom worth trying again until the party moves.
         self._where: object = None
         self._no_chance: set[type[Command]] = set()
+        # The type last drawn, and the entry that the game then stood at; and the types that moved it on.
+        self._sent: tuple[type[Command], int] | None = None
+        self._accepted: set[type[Command]] = set()
         self._tastes: dict[type[Command], float] = {}
         self._odds: dict[Mode, tuple[list[type[Command]], list[float]]] = {}
 
@@ -143,16 +148,28 @@ class Temper:
         ):
             self._where, self._no_chance = where, set()
         no_chance = self._no_chance
-        for kind in chain((draw.weighted(kinds, odds) for _ in range(MOST_DRAWN)), kinds):
+        news = self._news(state, kinds) if draw.refusals is not None and self._even else []
+        for kind in chain(news, (draw.weighted(kinds, odds) for _ in range(MOST_DRAWN)), kinds):
             try:
                 if kind not in no_chance:
                     command = self._likely(kind)
                     spoiled = _spoil(draw, command) if draw.chance(SPOILED) else command
                     if not (self._player and spoiled.source):
+                        self._sent = kind, state.seq
                         return spoiled
             except NoChance:
                 no_chance.add(kind)
         return MoveParty(SIDES[0])
+
+    def _news(self, state: State, kinds: list[type[Command]]) -> list[type[Command]]:
+        """Now and then, a few of the types that this game has yet to see accepted."""
+        if self._sent and state.seq > self._sent[1]:
+            self._accepted.add(self._sent[0])
+        if not self._draw.chance(NEWS_FIRST):
+            return []
+        rules = rulebook_of(state).rules
+        new = [kind for kind in kinds if kind not in self._accepted and state.mode in rules[kind].modes]
+        return list(islice(self._draw.shuffled(new), MOST_NEWS))
 
     def _odds_in(self, state: State) -> tuple[list[type[Command]], list[float]]:
         """The likeliest come first, so that Hypothesis shrinks a command towards them."""

@@ -39,6 +39,7 @@ class Inspector:
         self._rebuilt = Rebuilt(next(rig.entries(0)))
         self._narrator, self._blindfold = Narrator(), Blindfold()
         self._memory, self._books = RecentStates(), Bookkeeper()
+        self._read = 0
 
     def remember(self) -> bytes:
         """Call this before each command. It returns the state's bytes."""
@@ -84,14 +85,18 @@ class Inspector:
                 if (then := read(to_seq)) != (now := read(None)):
                     raise Broken(UNDO, f"{name} differs {where(now, then)}")
 
-    def check_log(self, entries: list[Entry]) -> None:
+    def check_state(self, entries: list[Entry]) -> None:
         """Fold the entries since the last call, and hold the state against them."""
-        state = self._rig.state
         self._rebuilt.fold(entries)
+        agree("live and rebuilt states agree", self._rig.state, self._rebuilt.state)
+
+    def check_log(self) -> None:
+        """The entries that have been folded since the last call."""
+        state, entries = self._rig.state, self._rebuilt.entries[self._read :]
+        self._read += len(entries)
         for entry in entries:
             for event in entry.events:
                 self._narrator(event)
-        agree("live and rebuilt states agree", state, self._rebuilt.state)
         self._books.through(self._rebuilt.entries, state.rewinds).check(state)
         keeps_secrets("the log", list(retell(entries)))
 
@@ -153,7 +158,7 @@ class Inspector:
 
     def go_back(self, seq: int) -> None:
         self._rebuilt.go_back(seq)
-        self._memory = RecentStates()
+        self._memory, self._read = RecentStates(), seq + 1
         self._books.go_back(seq)
 
 

@@ -55,6 +55,20 @@ def games(engine):
     session.execute(cmd.RollDice("3d6")), session.erase(actor="ann")
     yield "stir-and-erasure", session
     yield "campaign", campaign(engine)
+    yield "chased-to-a-door", chased_to_a_door(engine)
+    later_save = made.blocks(state={"opened_round": 60, "flags": {"lever": True}, "flag_rounds": {"lever": 90}})
+    yield "import-of-records", engine.import_save(later_save, "records", seed=1).session
+
+
+def chased_to_a_door(engine):
+    """The door does not end the chase, so the state keeps which way the party ran."""
+    session = engine.start("door", hall(corridor(doors={1: {}})), [hero(hp=HARDY)], seed=1)
+    troll = cmd.SpawnMonsters(
+        template_id="troll", count_fixed=1, distance_feet=200, stance="hostile", aware=True, party_aware=True
+    )
+    play_all(session, ENTER, cmd.OpenDoor("east"), cmd.MoveParty("east"), troll, cmd.Evade(through="west"))
+    assert session.view().encounter.pursued
+    return session
 
 
 def stubborn_traps(engine):

@@ -3,6 +3,7 @@
 from itertools import cycle
 
 from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
 from delvelog.domain.content.goods import Coins
 from tests.scenes import A, B, hall, hero
 from tests.wilderness.lands import HOME, NIGHT, NORTH, PLACEMENT, SOUTH, land, route, town, traveller
@@ -63,3 +64,13 @@ def games(engine):
             break
     session.execute(cmd.Rest("day"))
     yield "by-road", session
+
+    session = engine.start("foraging", hall(), [traveller(hp=500)], seed=1, setting=land("forest"), placement=PLACEMENT)
+    session.execute(cmd.SetOut())
+    for _ in range(100):
+        if any(isinstance(each, ev.ForageRolledEvent) and each.meals for each in session.execute(SOUTH).events):
+            yield "foraging", session
+            return
+        for command in (cmd.EndEncounter(), GO_HOME, NIGHT, cmd.EndEncounter()):
+            session.execute(command)
+    raise AssertionError("no food was found")
