@@ -6,7 +6,10 @@ from typing import Any, get_args
 from msgspec.structs import asdict, replace
 
 from delvelog.domain import events as ev
+from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.base.values import Frozen
+from delvelog.domain.rules.names import in_words
 from delvelog.domain.state import State
 from delvelog.projections.cursor import Cursor, Projection
 from delvelog.projections.views.sheets import MemberView, as_seen, member_view
@@ -46,6 +49,32 @@ class _Step(Frozen, array_like=True):
     sheet: MemberView | None = None
     # What players saw of one who left in disguise.
     guise: MemberView | None = None
+
+
+def member_meant(party: Party, given: str) -> Career:
+    """By id or name. Of several who have borne a name, it is the one who has not left."""
+    named = namesakes(party, given)
+    if not named:
+        guess = did_you_mean(given, [each.name for each in party.members])
+        raise InputError(f"no member has the id or name {given!r}{guess}")
+    present = [each for each in named if each.departed_seq is None] or named
+    if len(present) > 1:
+        raise InputError(f"{' and '.join(map(career_in_words, present))} answer to {given!r}: give an id")
+    return present[0]
+
+
+def namesakes(party: Party, given: str) -> list[Career]:
+    """Those who answer to an id or a name, in the order of joining. Case counts only where it tells them apart."""
+    named = [each for each in party.members if given in (each.id, each.name)]
+    named = named or [each for each in party.members if given.casefold() == each.name.casefold()]
+    # One who left and came back has two careers.
+    return list({each.id: each for each in sorted(named, key=lambda each: each.joined_seq)}.values())
+
+
+def career_in_words(career: Career) -> str:
+    first, last = career.joined_seq, career.departed_seq
+    span = f"since entry {first}" if last is None else f"entries {first} to {last}"
+    return f"{career.id} ({in_words(career.class_id)} {career.level}, {span})"
 
 
 def xp_holder(event: Any) -> str:

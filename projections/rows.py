@@ -1,5 +1,6 @@
 """A log as tidy tables: a row for each fact of one kind, with names beside ids."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
@@ -11,6 +12,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.commands import Travel
 from delvelog.domain.content.goods import GP, Goods
+from delvelog.domain.rules.names import in_words
 from delvelog.projections.cursor import Cursor, Place, Reader, credit
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
 from delvelog.projections.party import XP_EVENTS, xp_holder
@@ -41,21 +43,32 @@ class Tabulator(Reader):
         self.handles = tuple(event for kind in self._kinds.values() for event in kind.handles)
         self.encounters, self.killers, self.dice = Encounters(), Killers(), UnclaimedDice(())
         self._found: list[tuple[str, Row]] = []
+        # The dead, by encounter. Poison may add to them long after, so encounters' rows wait for the log's end.
+        self.dead: defaultdict[str | None, list[str]] = defaultdict(list)
+        self._ended: list[tuple[Row, Meeting, str, str | None]] = []
 
     def rows(self, walk: Callable[[Sequence[Reader]], Iterable[Cursor]]) -> Iterator[tuple[str, Row]]:
         """Each with its kind."""
-        helpers: dict[str, Reader] = {"encounters": self.encounters, "deaths": self.killers, "damage": self.killers}
-        for cursor in walk([self, *{helpers[kind]: None for kind in self._kinds if kind in helpers}]):
+        readers: list[Reader] = [self, self.encounters] if "encounters" in self._kinds else [self]
+        if self._kinds.keys() & {"encounters", "deaths", "damage"}:
+            readers.append(self.killers)
+        for cursor in walk(readers):
             if cursor.in_force:
                 last = cursor.entry
             for die in self.dice.rest():
                 self._add("rolls", cursor, (*_NO_CHECK, *astuple(die)))
             yield from self._found
             self._found.clear()
+        cursor.entry = last
+        self.end_encounter(cursor, "unfinished")
+        for when, meeting, outcome, actor in self._ended:
+            row = _encounter(cursor, meeting, outcome, self.dead[meeting.start.encounter_id])
+            yield "encounters", (*when, *astuple(meeting.place), *row, actor)
+
+    def end_encounter(self, cursor: Cursor, outcome: str) -> None:
         if meeting := self.encounters.meeting:
-            cursor.entry = last
-            self._add("encounters", cursor, _encounter(cursor, meeting, "unfinished"))
-            yield from self._found
+            when = cursor.entry.seq, cursor.entry.at, cursor.state.clock
+            self._ended.append((when, meeting, outcome, cursor.sent.actor))
 
     def begin(self, cursor: Cursor) -> None:
         if "rolls" in self._kinds and cursor.in_force and cursor.entry.draws:
@@ -68,9 +81,7 @@ class Tabulator(Reader):
                     self._add(name, cursor, row)
 
     def _add(self, kind: str, cursor: Cursor, row: Row) -> None:
-        # A party that flees is elsewhere by the encounter's end.
-        entry, meeting = cursor.entry, kind == "encounters" and self.encounters.meeting
-        place = astuple(meeting.place if meeting else cursor.place)
+        entry, place = cursor.entry, astuple(cursor.place)
         self._found.append((kind, (entry.seq, entry.at, cursor.state.clock, *place, *row, cursor.sent.actor)))
 
 
@@ -110,7 +121,8 @@ _NEXT_ACTION = (
 
 def _damage(tables: Tabulator, cursor: Cursor, wound: ev.DamageDealtEvent) -> Iterator[Row]:
     actor_id, act = tables.killers.act(cursor)
-    means: tuple[str, str | None] = "other", None
+    wounder_id, effect = tables.killers.wounder(cursor, wound)
+    means = ("effect", in_words(effect.kind)) if effect else ("other", None)
     match act if wound.attacker_id in (None, actor_id) else None:
         case ev.AttackEvent(attack_name=weapon):
             means = "attack", weapon
@@ -122,14 +134,14 @@ def _damage(tables: Tabulator, cursor: Cursor, wound: ev.DamageDealtEvent) -> It
             means = "power", power
         case ev.TrapSprungEvent():
             means = "trap", None
-    sides = *_who(cursor, wound.attacker_id or actor_id), *_who(cursor, wound.target_id)
+    sides = *_who(cursor, wounder_id), *_who(cursor, wound.target_id)
     yield (_encounter_id(cursor), *sides, *means, wound.amount)
 
 
 def _deaths(tables: Tabulator, cursor: Cursor, death: ev.DeathEvent) -> Iterator[Row]:
     killer = tables.killers.of(cursor, death)
     named = astuple(killer)[:3] if killer else (None, None, None)
-    yield (_encounter_id(cursor), *_who(cursor, death.target_id), death.cause, *named)
+    yield (tables.killers.encounter_of(cursor, death), *_who(cursor, death.target_id), death.cause, *named)
 
 
 _WHY_XP: dict[type, str] = {
@@ -188,11 +200,15 @@ def _rolls(tables: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:
 
 
 def _encounters(tables: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:
-    if meeting := tables.encounters.meeting:
-        yield _encounter(cursor, meeting, event.outcome if isinstance(event, ev.EncounterEndedEvent) else "defeat")
+    """It only takes notes, of which the tabulator makes rows at the end."""
+    if isinstance(event, ev.DeathEvent):
+        tables.dead[tables.killers.encounter_of(cursor, event)].append(event.target_id)
+    else:
+        tables.end_encounter(cursor, event.outcome if isinstance(event, ev.EncounterEndedEvent) else "defeat")
+    return iter(())
 
 
-def _encounter(cursor: Cursor, meeting: Meeting, outcome: str) -> Row:
+def _encounter(cursor: Cursor, meeting: Meeting, outcome: str, dead: list[str]) -> Row:
     start = meeting.start
     return (
         start.encounter_id,
@@ -204,8 +220,8 @@ def _encounter(cursor: Cursor, meeting: Meeting, outcome: str) -> Row:
         meeting.fought,
         meeting.rounds,
         outcome,
-        sum(each in meeting.monsters for each in meeting.deaths),
-        sum(who(cursor, each).side == "party" for each in meeting.deaths),
+        sum(each in meeting.monsters for each in dead),
+        sum(each in cursor.glossary.names.ranks for each in dead),
         meeting.xp,
     )
 
@@ -245,7 +261,7 @@ ROW_KINDS = {
     "encounters": RowTable(
         "encounter_id monsters count keyed party_surprised monsters_surprised fought rounds outcome"
         " monster_deaths party_deaths xp",
-        (ev.EncounterEndedEvent, ev.GameOverEvent),
+        (ev.EncounterEndedEvent, ev.GameOverEvent, ev.DeathEvent),
         _encounters,
     ),
     "hexes": RowTable("believed_hex lost name direction boat", (ev.HexEnteredEvent,), _hexes),

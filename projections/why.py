@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.content.goods import Inventory
+from delvelog.domain.content.goods import Goods, Inventory, Valuable
 from delvelog.domain.content.homebrew import Origin
+from delvelog.domain.content.rows.transport import TRANSPORT
 from delvelog.domain.entry import Entry
 from delvelog.domain.rules.arithmetic import xp_percent
-from delvelog.domain.rules.creatures.figures import class_of, hit_points
-from delvelog.domain.rules.names import item_name
+from delvelog.domain.rules.creatures.figures import class_of, gear, hit_points
+from delvelog.domain.rules.names import item_name, piece_name
 from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.domain.state import FOLDS, Member, State, combat, dungeon, story
 from delvelog.domain.state.references import homebrew_here, origin_of
@@ -22,6 +24,7 @@ from delvelog.domain.state.scopes import CAMPAIGN_FLAG
 from delvelog.projections.awards import Award
 from delvelog.projections.cursor import Cursor, Projection, credit
 from delvelog.projections.glossary import Glossary
+from delvelog.projections.names import Names, row_name
 from delvelog.projections.party import XP_EVENTS
 from delvelog.projections.search import mentions
 from delvelog.projections.text.narration import Narrator
@@ -29,7 +32,7 @@ from delvelog.projections.treasure import BAGGAGE
 
 Subject = Literal["xp", "coins", "hp", "item", "flag", "hex", "entry"]
 
-_FIGURES: dict[str, Callable[[Member], int]] = {
+MEMBERS_FIGURES: dict[str, Callable[[Member], int]] = {
     "xp": lambda member: member.xp,
     "coins": lambda member: member.inventory.purse.value_cp,
     "hp": hit_points,
@@ -85,15 +88,13 @@ class Explanation(Frozen):
 
 
 class _Change(Frozen, array_like=True):
-    """With no reason, it only says that a member joined."""
-
     seq: int
     member_id: str | None
-    # The member's, or the flag's key.
+    # A flag's key, or `town` for a move that ends in one.
     name: str
     # For homebrew or a flag, whose it is: two adventures may use one id.
     origin: Origin | None
-    reason: Reason | None
+    reason: Reason
     # Whether the figure only left the party with its member.
     left: bool = False
     shared: bool = False
@@ -105,8 +106,24 @@ _Holding = tuple[str, Origin | None]
 def check_subject(subject: Subject, of: str | int | None) -> None:
     if subject not in get_args(Subject):
         raise InputError(f"there is no subject {subject!r}; there are {', '.join(get_args(Subject))}")
-    if subject not in (*_FIGURES, "hex") and not isinstance(of, int if subject == "entry" else str):
+    if subject not in (*MEMBERS_FIGURES, "hex") and not isinstance(of, int if subject == "entry" else str):
         raise InputError(f"say which {subject} to explain")
+
+
+def check_item(wanted: str, state: State, names: Names) -> None:
+    """Refuse what is no item's id or name, in any of a game's adventures. The party need never have had it."""
+    world, catalog = state.world, state.catalog
+    known = {*TRANSPORT, *(each.name for each in TRANSPORT.values()), *state.enchantments, *names.latest["seen"]}
+    known.update(map(piece_name, catalog.equipment.values()))
+    for rows in (catalog.equipment, catalog.magic_items):
+        known.update(rows, (each.name for each in rows.values()))
+    for kind in ("own", "looks", "identity"):
+        known.update(names.latest[kind], names.latest[kind].values())
+    for adventure_id, adventure in {**world.shelved, state.adventure_id: world.adventure}.items():
+        for rows_of_its_own in (adventure.items, adventure.magic_items):
+            known.update(*((each.id, f"{adventure_id}/{each.id}", each.name) for each in rows_of_its_own))
+    if wanted not in known:
+        raise InputError(f"no item has the id or name {wanted!r}{did_you_mean(wanted, known)}")
 
 
 def explain_entry(batch: Sequence[Entry], glossary: Glossary, is_undone: bool) -> Explanation:
@@ -145,18 +162,29 @@ class WhyProjection(Projection[_Change, None]):
         before, self._figures = self._figures or {}, self._measure(state)
         if before == self._figures or isinstance(event, ev.UndoneEvent):
             return
-        if isinstance(event, ev.MemberAddedEvent):
-            self.notes.append(_Change(seq, event.character_id, event.sheet.name, None, None))
         ranks = cursor.glossary.names.ranks
         for holding in sorted(before | self._figures, key=lambda holding: ranks.get(holding[0], 0)):
             member_id, origin = holding
             left = member_id not in state.party and member_id not in state.waiting and member_id != BAGGAGE
             if change := self._figures.get(holding, 0) - before.get(holding, 0):
                 told = _telling(cursor.entry.events, cursor.index(event), member_id)
+                told[-1] = self._narrowed(state, event)
                 holder = None if member_id == BAGGAGE else member_id
                 reason = _reason(cursor, " ".join(_sentences(cursor, told, change)), holder, change)
-                name, shared = cursor.glossary.creature(member_id) or "", isinstance(told[0], ev.AdventureAwardEvent)
-                self.notes.append(_Change(seq, member_id, name, origin, reason, left, shared))
+                shared = isinstance(told[0], ev.AdventureAwardEvent)
+                self.notes.append(_Change(seq, member_id, "", origin, reason, left, shared))
+
+    def _narrowed(self, state: State, event: ev.Event) -> ev.Event:
+        """The event, with only those of its goods that were asked about."""
+        goods: Goods | None = getattr(event, "goods", None)
+        if not goods:
+            return event
+        if self._subject == "item":
+            lots = tuple(lot for lot in goods.items if self._origins(state, lot.item_id))
+            asked = Goods(lots, valuables=tuple(filter(self._is_wanted, goods.valuables)))
+        else:
+            asked = Goods(coins=goods.coins)
+        return replace(event, goods=asked or goods)
 
     def _note_move(self, cursor: Cursor, event: ev.Event) -> None:
         """One reason for an entry, with all that it says of the way. A note named `town` begins the tale afresh."""
@@ -172,9 +200,9 @@ class WhyProjection(Projection[_Change, None]):
     ) -> Explanation:
         """A purse leaves the party's total with its member, whose own figure stays as its last sheet has it.
 
-        For one who came back, what it took away and what it brought are both told.
+        For one who came back, what it took away and what it brought are both told. A member is given by its id.
         """
-        if self._subject == "xp" or (self._subject in _FIGURES and of is not None):
+        if self._subject == "xp" or (self._subject in MEMBERS_FIGURES and of is not None):
             last = {each.member_id: each for each in notes}
             notes = [each for each in notes if not (each.left and each is last[each.member_id])]
         if self._subject == "hex":
@@ -187,13 +215,10 @@ class WhyProjection(Projection[_Change, None]):
             origin = origin_of(state, "item", str(of))
             notes = [each for each in notes if each.origin == origin]
         elif self._subject != "item" and of is not None:
-            member_id = _member_meant(notes, state, of)
-            notes = [each for each in notes if each.member_id == member_id]
+            notes = [each for each in notes if each.member_id == of]
         earned = {each.seq: tuple({part.seq: None for part in each.earnings if part.kind != "loss"}) for each in awards}
         reasons = [
-            replace(each.reason, earned_in=earned.get(each.seq, ())) if each.shared else each.reason
-            for each in notes
-            if each.reason
+            replace(each.reason, earned_in=earned.get(each.seq, ())) if each.shared else each.reason for each in notes
         ]
         total = None if self._subject in ("flag", "hex") else sum([each.change or 0 for each in reasons])
         return Explanation(self._subject, of, tuple(reasons), total)
@@ -205,40 +230,43 @@ class WhyProjection(Projection[_Change, None]):
                 key: count for each in members for key, count in self._count(state, each.id, each.inventory).items()
             }
             return held | self._count_in_train(state) if state.journey else held
-        figure = _FIGURES[self._subject]
+        figure = MEMBERS_FIGURES[self._subject]
         return {(each.id, None): figure(each) for each in members}
 
     def _count_in_train(self, state: State) -> Counter[_Holding]:
         """The baggage, and the animals, vehicles and boats themselves."""
         journey, counts = state.trek, self._count(state, BAGGAGE, state.baggage)
         for owned in (journey.train, *journey.moored.values(), dict([journey.afloat] if journey.afloat else [])):
-            counts[BAGGAGE, None] += owned.get(self._item or "", 0)
+            counts[BAGGAGE, None] += sum(owned[kind] for kind in owned if self._item in (kind, TRANSPORT[kind].name))
         return counts
 
     def _count(self, state: State, holder: str, inventory: Inventory) -> Counter[_Holding]:
-        wanted, goods, counts = self._item, inventory.everything(), Counter[_Holding]()
+        goods, counts = inventory.everything(), Counter[_Holding]()
         for lot in goods.items:
-            origin = origin_of(state, "item", catalog_id(state, lot.item_id))
-            is_named = wanted != lot.item_id and wanted == item_name(state, lot.item_id)
-            if is_named or (wanted == lot.item_id and lot.item_id in state.enchantments):
-                counts[holder, None] += lot.quantity
-            elif wanted in (origin.id, f"{origin.adventure_id}/{origin.id}"):
-                built_in = state.world.base_catalog
-                is_built_in = origin.id in built_in.equipment or origin.id in built_in.magic_items
-                counts[holder, None if is_built_in else origin] += lot.quantity
-        counts[holder, None] += sum(each.instance_id == wanted for each in goods.valuables)
+            for origin in self._origins(state, lot.item_id):
+                counts[holder, origin] += lot.quantity
+        counts[holder, None] += sum(map(self._is_wanted, goods.valuables))
         return counts
 
+    def _origins(self, state: State, item_id: str) -> list[Origin | None]:
+        """Empty, unless the item was asked about. Only homebrew that is asked for by its id has an origin."""
+        wanted, origin = self._item, origin_of(state, "item", catalog_id(state, item_id))
+        if wanted in (origin.id, f"{origin.adventure_id}/{origin.id}"):
+            built_in = state.world.base_catalog
+            return [None if origin.id in built_in.equipment or origin.id in built_in.magic_items else origin]
+        return [None] if wanted in _names_of(state, item_id) else []
 
-def _member_meant(notes: Sequence[_Change], state: State, of: str | int) -> str | None:
-    """Of members who have shared a name, it is the one who is still in the party."""
-    named = list({each.member_id: None for each in notes if each.member_id and of in (each.member_id, each.name)})
-    if not named:
-        raise InputError(f"no member has the id or name {of!r}")
-    present = named if len(named) == 1 else [each for each in named if each in state.party]
-    if len(present) != 1:
-        raise InputError(f"{' and '.join(present or named)} answer to {of!r}: give an id")
-    return present[0]
+    def _is_wanted(self, valuable: Valuable) -> bool:
+        return self._item in (valuable.instance_id, valuable.name or valuable.kind)
+
+
+def _names_of(state: State, item_id: str) -> tuple[str, ...]:
+    """A magic item answers to its true name from the first, and to its looks until it is identified."""
+    if not (enchantment := state.enchantments.get(item_id)):
+        row = gear(state, item_id)
+        return (row.name, piece_name(row)) if row else ()
+    true_name = row_name(state.catalog, enchantment.template_id)
+    return (item_id, true_name) if enchantment.identified else (item_id, true_name, item_name(state, item_id))
 
 
 def _flag_meant(state: State, key: str) -> Origin | None:

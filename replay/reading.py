@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, cast
 
+from msgspec.structs import replace
+
 from delvelog.domain.base.errors import MISFITS, DamagedLogError, DelvelogError, InputError
 from delvelog.domain.entry import Entry, StartSession
 from delvelog.domain.state import State, clone, opening
@@ -15,7 +17,8 @@ from delvelog.projections.awards import Award, AwardsProjection
 from delvelog.projections.cursor import Cursor, Projection, Reader
 from delvelog.projections.glossary import Edition, Glossary
 from delvelog.projections.names import Names
-from delvelog.projections.why import Explanation, Subject, WhyProjection
+from delvelog.projections.party import member_meant
+from delvelog.projections.why import MEMBERS_FIGURES, Explanation, Subject, WhyProjection, check_item
 from delvelog.replay.notebooks import MAIN, Notebook, Notebooks, main_projections
 from delvelog.stores.erasure import personal
 from delvelog.stores.log.chain import Page
@@ -91,10 +94,16 @@ class Reading:
 
     def why(self, subject: Subject, of: str | int | None, at: int | None) -> Explanation:
         state: State = self.read(at, clone)
+        meant = of
+        if subject in MEMBERS_FIGURES and of is not None and str(of) not in state.party:
+            meant = member_meant(self.project("party", state.seq), str(of)).id
         with self._why_notebook(subject, str(of) if subject == "item" else None, state.seq) as book:
             awards = _result(book, "awards", state, False) if subject == "xp" else ()
             notes = book.notes("why", spans_in_force(state.rewinds, state.seq))
-            return cast(WhyProjection, book.projections["why"]).explain(notes, state, of, awards)
+            explanation = cast(WhyProjection, book.projections["why"]).explain(notes, state, meant, awards)
+        if subject == "item" and not explanation.reasons:
+            check_item(str(of), self.read(None, clone), self.names())
+        return replace(explanation, of=of)
 
     def names(self) -> Names:
         """Those of the whole log."""

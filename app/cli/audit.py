@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from itertools import groupby
 from typing import get_args
 
 import click
@@ -20,7 +21,7 @@ from delvelog.cli.common import (
     source_argument,
     store_option,
 )
-from delvelog.cli.output import plain, print_json
+from delvelog.cli.output import plain, print_json, say
 from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
@@ -30,7 +31,7 @@ from delvelog.projections.search import Filters
 from delvelog.projections.seats.filter import Told
 from delvelog.projections.text.lines import money
 from delvelog.projections.text.narration import Chronicler
-from delvelog.projections.why import Reason, Subject
+from delvelog.projections.why import MEMBERS_FIGURES, Reason, Subject
 from delvelog.replay.history import History, reading_of
 
 COLUMNS = ("seq", "at", "actor", "request_id", "source", "cause", "command", "code", "text")
@@ -44,8 +45,8 @@ Topic = StrEnum("Topic", list(get_args(Subject)))  # type: ignore[misc]
 @click.option("--until", type=int, help="Only entries up to and with this one.")
 @click.option("--actor", help="Only what this actor sent, with its follow-ups.")
 @click.option("--source", "source_is", help="Such as trigger:lever, or just trigger.")
-@click.option("--code", help="An event code, or its start: combat.damage.")
-@click.option("--character", help="Only entries about this member, by id or name.")
+@click.option("--code", help="Only entries with such an event, whomever it befell: combat.damage.")
+@click.option("--character", help="Only entries that name this member anywhere. An id, or a name.")
 @click.option("--kind", help="Only facts of this kind, or its start: chat.")
 @click.option("--in-force", is_flag=True, help="Leave out undos, and what they undid.")
 @click.option("--since", help="From this ISO 8601 time; UTC unless it has a zone.")
@@ -148,16 +149,31 @@ def _add_rows(sheet: Spreadsheet, entry: Entry | Told, actor: str | None, lines:
 def why(source: str, subject: Topic, of: str | None, at: int | None, store: str, json: bool) -> None:
     """List the entries that made a figure what it is, each traced to its cause. With no member, the whole party's."""
     with history(source, store) as game:
+        member_id = creature_id(game, of, at) if of and subject in MEMBERS_FIGURES else of
         explanation = game.why(subject.value, of, at=at)  # type: ignore[arg-type]
     if json:
         print_json(explanation)
         return
     amount = money if subject == "coins" else "{:,}".format
     total = "" if explanation.total is None else f" is {amount(explanation.total)}"
-    rows = ((each.seq, each.change and amount(each.change), _story(each), _trace(each)) for each in explanation.reasons)
-    screens.table(
-        f"Why {subject} of {'the party' if of is None else of}{total}", ["Entry", "Change", "What", "Cause"], rows
+    whose = "the party" if of is None else of if member_id == of else f"{of} ({member_id})"
+    rows = (
+        (each.seq, "moved" if is_moved else each.change and amount(each.change), _story(each), _trace(each))
+        for each, is_moved in _with_moves_once(explanation.reasons)
     )
+    screens.table(f"Why {subject} of {whose}{total}", ["Entry", "Change", "What", "Cause"], rows)
+    if subject == "coins":
+        say("These are the coins in purses. `show SOURCE treasure` sums up where all the party's wealth went.")
+
+
+def _with_moves_once(reasons: Iterable[Reason]) -> Iterator[tuple[Reason, bool]]:
+    """What passes from hand to hand has a reason for each hand. They are given as one, and marked."""
+    for _, group in groupby(reasons, lambda each: (each.seq, each.text)):
+        alike = list(group)
+        if len(alike) > 1 and not sum(each.change or 0 for each in alike):
+            yield alike[0], True
+        else:
+            yield from ((each, False) for each in alike)
 
 
 def _story(reason: Reason) -> str:

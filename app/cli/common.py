@@ -11,9 +11,10 @@ import click
 
 import delvelog
 from delvelog.cli.extensions import GIVEN
-from delvelog.cli.output import progress
+from delvelog.cli.output import complain, progress
 from delvelog.domain.adventure.document import Adventure
 from delvelog.domain.base.errors import InputError, SessionNotFoundError
+from delvelog.projections.party import career_in_words, member_meant, namesakes
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.replayer import LogSource, rebuild
 from delvelog.stores.log.files import is_log_name
@@ -117,13 +118,12 @@ def reader(log: History, role: Role) -> History | PlayerHistory:
     return log.player() if role == Role.player else log
 
 
-def creature_id(game: History | PlayerHistory, given: str) -> str:
+def creature_id(game: History | PlayerHistory, given: str, at: int | None = None) -> str:
     """A member's id from its name. Any id such as the engine gives passes, since its bearer may be yet to come."""
     if re.fullmatch(r"[a-z]+-\d{4,}", given):
         return given
-    members = game.project("party").members
-    found: list[str] = [each.id for each in members if given in (each.id, each.name)]
-    found = found or [each.id for each in members if given.casefold() == each.name.casefold()]
-    if len(found := list(dict.fromkeys(found))) != 1:  # one who left and came back has two careers
-        raise InputError(f"{' and '.join(found) or 'no member'} answer{'' if found else 's'} to {given!r}: give an id")
-    return found[0]
+    party = game.project("party", at)
+    meant = member_meant(party, given)
+    if others := [career_in_words(each) for each in namesakes(party, given) if each.id != meant.id]:
+        complain(f"{given!r} is taken to mean {career_in_words(meant)}, and not {' or '.join(others)}")
+    return meant.id

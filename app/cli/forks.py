@@ -17,6 +17,7 @@ from delvelog.cli.common import (
 )
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
+from delvelog.projections.text.lines import game_time
 from delvelog.replay.differences import Change
 
 MOST_SHOWN, WIDEST = 40, 70
@@ -59,7 +60,7 @@ def fork(
     store: str,
     json: bool,
 ) -> None:
-    """Start a new session from a past entry."""
+    """Start a new session from a past entry. For the odds of a what-if, see `simulate --start SOURCE --at N`."""
     with opened(source, store) as log, delvelog.open(store) as engine:
         with progress("Forking"):
             session = engine.fork(log, name, at=at, seed=seed, actor=actor, labels=labels_of(label))
@@ -89,6 +90,8 @@ def diff(a: str, b: str, store: str, json: bool) -> None:
         if found.a and found.b and type(found.a.command) is type(found.b.command):
             _show(found.fields)
         say("At their ends:" if found.state else "At their ends, the referee's views are the same.")
+        for clock in (each for each in found.state if each.path == "clock_rounds"):
+            say(f"  {a} ends on {game_time(clock.a)}, and {b} on {game_time(clock.b)}")
         _show(found.state)
     raise SystemExit(int(not found.same))
 

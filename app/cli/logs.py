@@ -1,7 +1,9 @@
 """Verbs that move logs about, and replay them."""
 
+import os
 import time
 from contextlib import nullcontext
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from delvelog.cli.common import (
     at_option,
     existing,
     force_option,
+    is_absent,
     jobs_option,
     json_option,
     labels_of,
@@ -33,25 +36,41 @@ from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
 from delvelog.replay.bulk import run_all
 from delvelog.replay.history import History
+from delvelog.replay.replayer import pages_of, through_batch
+from delvelog.stores.erasure.copies import with_erasures_logged
 from delvelog.stores.files import reading
-from delvelog.stores.log.files import is_log_name
+from delvelog.stores.log.files import is_log_name, write_log
 
 salvage_option = click.option("--salvage", is_flag=True, help="Take a damaged log up to its last sound batch.")
 
 
 @app.command()
-@session_argument
+@source_argument
 @click.argument("file", type=PATH)
 @click.option("--until", type=int, help="The last entry to write, with its batch.")
 @force_option
 @store_option
 @json_option
-def export(name: str, file: Path, until: int | None, force: bool, store: str, json: bool) -> None:
-    """Write a session to a log file."""
+def export(source: str, file: Path, until: int | None, force: bool, store: str, json: bool) -> None:
+    """Write a session or a log to a log file, which is compressed if its name ends in .zst."""
+    # A session of release 1 may be named like a log.
+    if is_log_name(source) and (os.path.exists(source) or is_absent(store)):
+        with progress("Exporting"):
+            _copy(source, file, until, force)
+            _report_copy(source, replaying.rebuild(file), f"Wrote {file}", json)
+        return
     with existing(store) as engine, progress("Exporting"):
-        session = engine.session(name)
+        session = engine.session(source)
         session.export(file, until, replace=force)
-        _report_copy(name, session if until is None else replaying.rebuild(file), f"Wrote {file}", json)
+        _report_copy(source, session if until is None else replaying.rebuild(file), f"Wrote {file}", json)
+
+
+def _copy(log: str, file: Path, until: int | None, force: bool) -> None:
+    pages = through_batch(log, until)
+    if until is not None:
+        replaying.rebuild(log, until)  # it refuses an entry that the log lacks
+        pages = with_erasures_logged(pages, partial(pages_of, log), partial(datetime.now, UTC))
+    write_log(file, pages, replace=force)
 
 
 @app.command("import")

@@ -7,6 +7,7 @@ import click
 import jmespath
 import msgspec
 from jmespath.exceptions import JMESPathError, JMESPathTypeError
+from msgspec import inspect
 
 from delvelog.cli.common import (
     Role,
@@ -20,9 +21,11 @@ from delvelog.cli.common import (
 from delvelog.cli.output import complain, print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.spelling import did_you_mean
 from delvelog.projections.views.game import PlayerView, RefereeView
 
 LONGEST_EXPRESSION = 1_000
+_KEYED = (inspect.DictType, inspect.AnyType)
 
 
 @app.command()
@@ -68,6 +71,7 @@ class _Question:
         self._fields = [name for name in view.__struct_fields__ if takes_all or name in named]
         if not self._fields:
             raise InputError(f"the expression names none of the view's fields: {', '.join(view.__struct_fields__)}")
+        _check_names(nodes, view)
         self._encoded = b""
         self.was_answered = False
         self.misfit: JMESPathTypeError | None = None
@@ -86,6 +90,39 @@ class _Question:
             raise InputError(f"the expression can't be worked out: {error}") from None
         self.was_answered = True
         return bool(answer) or (answer == 0 and answer is not False)  # JMESPath holds 0 to be true
+
+
+def _check_names(nodes: list[dict[str, Any]], view: type[PlayerView]) -> None:
+    """JMESPath reads a field that isn't there as null, so a slip would give a wrong answer.
+
+    After a field such as `flags`, whose keys are a user's, any name may be right.
+    """
+    fields = list(_fields_within(inspect.type_info(view), set()))
+    known = {each.encode_name for each in fields}
+    known.update(node["value"] for node in nodes if node["type"] == "key_val_pair")
+    keyed = {each.encode_name for each in fields if any(isinstance(part, _KEYED) for part in _parts(each.type))}
+    for name in (node["value"] for node in nodes if node["type"] == "field"):
+        if name in keyed:
+            return
+        if name not in known:
+            raise InputError(f"no part of the view has a field {name!r}{did_you_mean(name, known)}")
+
+
+def _fields_within(kind: inspect.Type, seen: set[type]) -> Iterator[inspect.Field]:
+    for part in _parts(kind):
+        if isinstance(part, inspect.StructType) and part.cls not in seen:
+            seen.add(part.cls)
+            for field in part.fields:
+                yield field
+                yield from _fields_within(field.type, seen)
+
+
+def _parts(kind: inspect.Type) -> Iterator[inspect.Type]:
+    """A type, and what it is a union, a collection or an annotation of."""
+    yield kind
+    inner = [getattr(kind, name) for name in ("type", "item_type", "value_type") if hasattr(kind, name)]
+    for each in (*inner, *getattr(kind, "types", ()), *getattr(kind, "item_types", ())):
+        yield from _parts(each)
 
 
 def _nodes(node: Any) -> Iterator[dict[str, Any]]:

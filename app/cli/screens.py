@@ -1,7 +1,8 @@
 """Views and projections laid out for a terminal."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
 from io import StringIO
 
 import msgspec
@@ -23,7 +24,7 @@ from delvelog.projections.journal import Journal
 from delvelog.projections.party import Party
 from delvelog.projections.text import scenery
 from delvelog.projections.text.lines import game_time, money
-from delvelog.projections.treasure import Treasure
+from delvelog.projections.treasure import BAGGAGE, JOINED, LEFT, Posting, Treasure
 from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import PlayerView, RefereeView
 from delvelog.projections.views.maps import LevelMap
@@ -91,14 +92,29 @@ def show(part: str, result: object, view: PlayerView, game: History | PlayerHist
                 for e in postings
             )
             table("Treasure", ["Entry", "From", "To", "What", "Value", "Why"], rows)
-            table(
-                "Balances", ["Account", "Value"], ((names.get(each, each), money(cp)) for each, cp in balances.items())
-            )
+            held = ((names.get(each, each), money(cp)) for each, cp in balances.items() if cp)
+            table("Balances", ["Account", "Value"], held)
+            _sum_up(postings, {*names, BAGGAGE})
         case _ if part == "map":
             all_maps(view)
         case _:
             for line in msgspec.json.format(msgspec.json.encode(result)).decode().split("\n"):
                 say(line)
+
+
+def _sum_up(postings: Iterable[Posting], own: Container[str]) -> None:
+    """What came to the party's `own` accounts from outside, and what left them, for each reason."""
+    gained, spent = Counter[str](), Counter[str]()
+    for each in postings:
+        if (each.from_ in own) != (each.to in own):
+            why = {JOINED: "came with members", LEFT: "left with members"}.get(
+                each.from_ if each.to in own else each.to
+            )
+            (gained if each.to in own else spent)[why or in_words(each.why)] += each.value_cp
+    reasons = sorted({**gained, **spent}, key=lambda why: spent[why] - gained[why])
+    sums = [*((why, gained[why], spent[why]) for why in reasons), ("in all", gained.total(), spent.total())]
+    rows = ((why, money(into), money(out), money(into - out)) for why, into, out in sums)
+    table("The party's coins and valuables, with its banks", ["Why", "In", "Out", "Net"], rows)
 
 
 def members(party: Sequence[MemberView], *, ids: bool = True) -> None:

@@ -4,6 +4,8 @@ At one moment the order is: the day's provisions, effects that run out, then eff
 in marching order comes before the monsters, and a creature's effects go from oldest to newest.
 """
 
+from msgspec.structs import replace
+
 from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import DAY
@@ -76,15 +78,24 @@ def _next_due(state: State) -> int | None:
 def _run_out(play: Play, now: int) -> None:
     for bearer, effect in _borne(play.state):
         if effect.ends_at and effect.ends_at <= now and effect in bearer.effects:
-            end(play, bearer, effect, ev.EffectExpiredEvent)
             if effect.fatal and not has(bearer, "petrified"):
-                kill(play, bearer, effect.kind)
+                _succumb(play, bearer, effect)
+            else:
+                end(play, bearer, effect, ev.EffectExpiredEvent)
             if "returning" in effect.traits and not bearer.current_hp:
                 revive(play, bearer)
     for place, effects in list(play.state.cell_effects.items()):
         for effect in effects:
             if effect.ends_at and effect.ends_at <= now:
                 play.emit(ev.EffectExpiredEvent(place, effect.effect_id, effect.kind))
+
+
+def _succumb(play: Play, bearer: Member | Foe, effect: Effect) -> None:
+    """Only one whom a house rule spares is said to be rid of the condition."""
+    end(play, bearer, replace(effect, condition=None), ev.EffectExpiredEvent)
+    kill(play, bearer, effect.kind)
+    if effect.condition and bearer.current_hp and not has(bearer, effect.condition):
+        play.emit(ev.ConditionRemovedEvent(bearer.id, effect.condition))
 
 
 def _tick(play: Play, now: int) -> None:

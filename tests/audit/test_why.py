@@ -157,7 +157,7 @@ def test_a_retainers_half_share_is_explained():
 def test_a_name_that_two_members_have_borne_means_the_one_in_the_party():
     session = delvelog.open("memory://").start("s", hall(), [hero(name="Hild"), hero(name="Hild", level=2)], seed=1)
     session.execute(cmd.AwardXP(A, 100))
-    with pytest.raises(delvelog.InputError, match=f"{A} and {B} answer to 'Hild'"):
+    with pytest.raises(delvelog.InputError, match=rf"{A} \(fighter 1, since entry 0\) and {B} .* answer to 'Hild'"):
         session.why("xp", "Hild")
     session.execute(cmd.RemoveMember(B))
     assert (session.why("xp", "Hild").total, changes(session.why("xp", "Hild"))) == (100, [(1, 100)])

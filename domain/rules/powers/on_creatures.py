@@ -135,7 +135,10 @@ def _lay(play: Play, use: PowerUse, target: Member | Foe) -> None:
         effect = replace(effect, weapon_id=weapon_id)
     scope = effect.kind, effect.item_id, effect.weapon_id
     same = [each for each in target.effects if (each.kind, each.item_id, each.weapon_id) == scope]
-    older = [] if lasting.stacks else same
+    # One monster that clings on does not dislodge another.
+    older = [
+        each for each in same if not lasting.stacks and ("latched" not in each.traits or each.maker == effect.maker)
+    ]
     if lasting.by_intelligence:
         effect = replace(effect, every=_days_between_saves(play.state, target) * DAY)
     if "clings" in effect.traits:
