@@ -205,7 +205,14 @@ def parse_party(document: object, what: str = "the party", catalog: Catalog | No
     for path, character in placed:
         faults += character_faults(character, path, catalog or srd())
     faults.raise_any(what)
-    return party.characters
+    races = {each.race for each in (catalog or srd()).classes.values()}
+    return tuple(_with_plain_race(each, races) for each in party.characters)
+
+
+def _with_plain_race(character: Character, races: set[str]) -> Character:
+    """Any race is allowed, so `Dwarf` would pass for one of its own, which no rule for dwarves reaches."""
+    plain = character.race.strip().lower()
+    return replace(character, race=plain) if character.race not in races and plain in races else character
 
 
 def party_document(party: tuple[Character, ...]) -> dict[str, object]:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, Literal
@@ -153,7 +154,8 @@ def properties_in(path: FilePath) -> list[Property]:
     file = Path(path).resolve()
     name = f"delvelog_properties:{file}"
     if name not in sys.modules:
-        if not file.is_file() or not (spec := spec_from_file_location(name, file)) or not spec.loader:
+        spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, str(file)))
+        if not file.is_file() or file.suffix.lower() != ".py" or not spec or not spec.loader:
             raise InputError(f"{path} is no Python file")
         sys.modules[name] = module = module_from_spec(spec)
         sys.path.append(str(file.parent))  # so that it can import the files beside it, as a script can

@@ -41,6 +41,10 @@ def test_each_kind_of_doorway():
     ]
 
 
+def test_an_accent_that_is_stored_apart_from_its_letter_stays_in_the_id():
+    assert convert_map(row_of_rooms(1) | {"title": "Cafe\u0301 Noir"}, "it").dungeons[0].id == "café-noir"
+
+
 def test_the_title_story_and_notes_are_kept():
     notes = [{"text": "A dry well.", "ref": "1", "pos": {"x": 6.5, "y": 0.5}}]
     adventure = convert_map(row_of_rooms(1, notes=notes, water=[{"x": 5, "y": 0}]), "it")

@@ -219,3 +219,19 @@ def test_a_file_cut_short_is_salvaged(path, whole, lost):
                 start(engine, "monday")
     entries = list(saved.session.log())
     assert len(entries) > 120 and entries == whole[1][: len(entries)] and (saved.left or entries == whole[1])
+
+
+def test_a_reader_that_looks_between_the_two_steps_of_a_restore_goes_on_in_the_backup(tmp_path, monkeypatch):
+    path, backup = tmp_path / "campaign.db", tmp_path / "backup.db"
+    with delvelog.open(backup) as other:
+        start(other, "monday")
+
+    def remove_log(_):
+        for suffix in ("-wal", "-shm"):
+            path.with_name(path.name + suffix).unlink(missing_ok=True)
+
+    with delvelog.open(path) as engine:
+        start(engine)
+        backup.replace(path)
+        monkeypatch.setattr("time.sleep", remove_log)
+        assert engine.sessions() == ["monday"]

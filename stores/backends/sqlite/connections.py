@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from contextlib import closing, suppress
 from threading import RLock
 
@@ -18,6 +19,9 @@ LAYOUT = 1
 LONGEST_WAL = 3 << 20
 
 # On macOS a plain sync stops at the drive's cache, and `fullfsync` goes on to the disk.
+# Seconds that whoever puts a backup in the file's place has, to remove the old write-ahead log too.
+_GRACE = 0.5
+
 _SETTINGS = f"""
     PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
     PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};
@@ -55,11 +59,12 @@ class LazyConnection:
         self._connection: SQLiteConnection | None = None
         self._hold: locks.Hold | None = None
         self._inode = self._wal_inode = 0
+        self._has_waited = False
 
     def open(self) -> SQLiteConnection:
         """A backup that has taken the file's place is opened in its turn, once the old write-ahead log is gone."""
         if self._connection and not self._connection.in_transaction and _inode(self._file) != self._inode:
-            if self._hand_back_wal():
+            if self._hand_back_wal() and not self._is_wal_removed_soon():
                 raise StoreError(f"{self._label} was moved or replaced while in use: close every engine, then open it")
             self.close()
         return self._connection or self._connect()
@@ -120,6 +125,13 @@ class LazyConnection:
         with suppress(sqlite3.Error):
             self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         return True
+
+    def _is_wal_removed_soon(self) -> bool:
+        """Or a follower that looked between the two steps of a restore would end. It waits only the first time."""
+        if not self._has_waited:
+            time.sleep(_GRACE)
+        self._has_waited = _inode(self._wal) == self._wal_inode
+        return not self._has_waited
 
     def _connect(self) -> SQLiteConnection:
         if not self._may_create and not os.path.exists(self._file):
