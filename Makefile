@@ -10,7 +10,7 @@ endif
 PEER_PYTHON ?= $(if $(wildcard ../shared/tools/peer-env),$(shell ../shared/tools/peer-env),python3.14)
 RELEASE_1 := c767879
 RELEASE_2 := 5f5012d
-BENCHMARKS ?= replay release batches moments policies campaign undo fuzzer properties explorer growth options audit durability cores viewer finding followers read_models writers wilderness
+BENCHMARKS ?= replay release batches moments verbs policies campaign undo fuzzer properties explorer growth options audit durability cores viewer finding followers read_models writers wilderness
 
 .PHONY: bench setup demo test docs mutants goldens package soak lint format
 

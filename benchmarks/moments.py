@@ -17,9 +17,6 @@ SHORT, LONG, ROUNDS = 3_000, 30_000, 3
 NEAR = ("view", "party", "treasure", "why_entry", "last_lines")
 OTHERS = ("rebuild", "why_xp_first", "why_xp", "describe_first", "fork", "diff")
 FRESH = ("fresh_view", "fresh_party", "fresh_why_entry", "fresh_last_lines")
-VERBS = ("report", "scrub", "log", "recap", "rows", "rows_rolls")
-# Each release does these on a log that it wrote, since the other's rules differ.
-EXECUTE_AGAIN = ("scrub", "rows_rolls")
 
 
 def ask(job, process):
@@ -41,8 +38,6 @@ def main(wanted=()):
         today, old = reader(sys.executable), reader(os.environ["DELVELOG_RELEASE_2_PYTHON"])
         for entries in (SHORT, LONG):
             ask(f"play file {entries}", old)
-        for process in (today, old):
-            ask(f"play own {LONG}", process)
 
         def compare(job, where, rounds=ROUNDS):
             if wanted and job not in wanted:
@@ -58,12 +53,6 @@ def main(wanted=()):
             compare(job, "file")
         for job in (*NEAR, *FRESH, "fork", "diff"):
             compare(job, "store", rounds=2)
-        for job in VERBS:
-            compare(
-                job,
-                "own" if job in EXECUTE_AGAIN else "file",
-                rounds=1 if job in ("report", "scrub", "rows_rolls") else 2,
-            )
         if not wanted or "first" in wanted:
             first, rebuild = (min(ask(f"{job} file {LONG}", today) for _ in range(2)) for job in ("first", "rebuild"))
             print(f"  first over the whole log costs {first / rebuild:.1f} rebuilds")

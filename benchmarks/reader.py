@@ -1,10 +1,9 @@
 """Times the reading of long logs on request. Release 2 runs this too, so it uses only that release's API.
 
-A line of input names a job, `file`, `store` or `own`, and a number of entries. The answer is in processor seconds.
+A line of input names a job, `file` or `store`, and a number of entries. The answer is in processor seconds.
 """
 
 import os
-import subprocess
 import sys
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +14,6 @@ from tempfile import TemporaryDirectory
 import delvelog
 from benchmarks import games
 from benchmarks.timing import seconds_for
-from delvelog.domain.entry import RULES_VERSION
 from delvelog.replay import diff, rebuild
 from delvelog.replay.bot import autoplay, roll_party
 
@@ -97,34 +95,11 @@ class Reader:
     def diff(self):
         return seconds_for(partial(diff, self.game, self.forked()))
 
-    def verb(self, *words):
-        began = sum(os.times()[2:4])
-        command = [sys.executable, "-m", "delvelog", *map(str, words)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=self.scratch)
-        return sum(os.times()[2:4]) - began
 
-    def report(self):
-        return self.verb("report", self.log, "-o", f"{os.urandom(4).hex()}.html")
-
-    def scrub(self):
-        return self.verb(
-            "scrub", self.log, "-o", f"{os.urandom(4).hex()}.jsonl", "--replace", "Chaotic Caves=Quiet Caves"
-        )
-
-    def recap(self):
-        return self.verb("recap", self.log)
-
-    def rows(self):
-        return self.verb("rows", "attacks", self.log)
-
-    def rows_rolls(self):
-        return self.verb("rows", "rolls", self.log)
-
-
-def play(log, entries):
+def play(log, entries, seed=SEED):
     if not log.exists():
         with delvelog.open("memory://") as engine:
-            session = engine.start("game", games.module(), roll_party(SEED, 6), seed=SEED)
+            session = engine.start("game", games.module(), roll_party(seed, 6), seed=seed)
             while session.seq < entries and autoplay(session, entries - session.seq, seed=session.seq):
                 pass
             session.export(log)
@@ -136,9 +111,8 @@ if __name__ == "__main__":
         reader = cache(lambda log, where: Reader(log, scratch, where == "store"))
         for line in sys.stdin:
             job, where, entries = line.split()
-            log = Path(sys.argv[1], f"{entries}-{RULES_VERSION if where == 'own' else 2}.jsonl").resolve()
+            log = Path(sys.argv[1], f"{entries}-2.jsonl").resolve()
             if job == "play":
                 print(play(log, int(entries)), flush=True)
             else:
-                it = reader(log, where)
-                print(it.verb("log", log) if job == "log" else getattr(it, job)(), flush=True)
+                print(getattr(reader(log, where), job)(), flush=True)

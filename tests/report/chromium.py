@@ -1,7 +1,8 @@
-"""The browsers. DELVELOG_CHROMIUM names another Chromium than the PATH's, and DELVELOG_FIREFOX a Firefox to add."""
+"""A headless Chromium: the one on the PATH, or the one that DELVELOG_CHROMIUM names."""
 
 import os
 import shutil
+from pathlib import Path
 
 QUIET = [
     "--disable-background-networking",
@@ -20,9 +21,10 @@ def find_chromium():
     return shutil.which("chromium-headless-shell") or shutil.which("chromium")
 
 
-def launch_firefox(playwright):
-    return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=shutil.which(os.environ["DELVELOG_FIREFOX"])
+def has_firefox():
+    """Playwright drives only its own build, which `playwright install firefox` fetches."""
+    return any(
+        Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH", "~/.cache/ms-playwright")).expanduser().glob("firefox-*")
     )
 
 

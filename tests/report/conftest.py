@@ -5,7 +5,7 @@ from playwright.sync_api import sync_playwright
 
 import delvelog
 from delvelog.report import report
-from tests.report.chromium import find_chromium, launch, launch_firefox
+from tests.report.chromium import find_chromium, has_firefox, launch
 from tests.report.games import crypt
 
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
@@ -13,13 +13,13 @@ PHONE = {"viewport": {"width": 320, "height": 568}, "is_mobile": True, "has_touc
 
 
 # Playwright keeps an event loop running, which must be gone before other tests start their own.
-@pytest.fixture(scope="package", params=["chromium", "firefox"] if os.environ.get("DELVELOG_FIREFOX") else ["chromium"])
+@pytest.fixture(scope="package", params=["chromium", "firefox"] if has_firefox() else ["chromium"])
 def browser(request):
     if request.param == "chromium" and not find_chromium():
         give_up = pytest.fail if os.environ.get("DELVELOG_REQUIRE_CHROMIUM") else pytest.skip
         give_up("chromium is not on the PATH, and DELVELOG_CHROMIUM names no other")
     with sync_playwright() as playwright:
-        yield launch(playwright) if request.param == "chromium" else launch_firefox(playwright)
+        yield launch(playwright) if request.param == "chromium" else playwright.firefox.launch()
 
 
 @pytest.fixture
