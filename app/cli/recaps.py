@@ -39,18 +39,22 @@ LONGEST_GAP_HOURS = 100_000
 @app.command()
 @source_argument
 @click.option("--after", type=click.IntRange(min=0), help="Only what happened after this entry.")
+@click.option("--until", type=click.IntRange(min=0), help="Only what happened up to and with this entry.")
 @click.option("--gap", type=float, default=GAP_HOURS, metavar="HOURS", help="A longer pause ends a sitting.")
 @role_option
 @store_option
-def recap(source: str, after: int | None, gap: float, role: Role, store: str) -> None:
+def recap(source: str, after: int | None, until: int | None, gap: float, role: Role, store: str) -> None:
     """Tell the story in Markdown, by adventure and by sitting. To post it for the table, add `--as player`."""
     if not 0 < gap <= LONGEST_GAP_HOURS:
         raise InputError(f"--gap is a number of hours, above 0 and up to {LONGEST_GAP_HOURS:,}")
+    if after is not None and until is not None and until <= after:
+        raise InputError("--until must be a later entry than --after")
     with history(source, store) as game, believing():
         if after is not None and after > game.seq:
             raise no_entry(after, game.seq)
         reading = reading_of(game)
-        for line in story.recap(partial(reading.walk, for_players=role == Role.player), gap, after, reading.spans):
+        walk = partial(reading.walk, for_players=role == Role.player)
+        for line in story.recap(walk, gap, after, reading.spans, until):
             sys.stdout.buffer.write(f"{plain(line)}\n".encode())
 
 

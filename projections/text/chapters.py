@@ -149,6 +149,19 @@ class _Crossing:
 
 
 @dataclass
+class Trip:
+    """From leaving a town to being in one again. Trips are numbered through the whole campaign."""
+
+    number: int
+    first_seq: int
+    last_seq: int | None = None
+
+    def __str__(self) -> str:
+        first, last = self.first_seq, self.last_seq
+        return f"*Trip {self.number}, {f'entries {first} to {last}' if last else f'from entry {first}'}.*"
+
+
+@dataclass
 class _Leg:
     """A stay in town, in the wilderness, or on one level of a dungeon."""
 
@@ -158,11 +171,18 @@ class _Leg:
     rooms: list[str] = field(default_factory=list)
     scenes: list[RecapScene] = field(default_factory=list)
     crossing: _Crossing = field(default_factory=_Crossing)
+    # The one that ends a stay in town.
+    trip: Trip | None = None
 
     def lines(self) -> Iterator[str]:
+        """Each paragraph has an empty line before it."""
         if self.in_town:
-            yield f"**In {escaped(self.title)}.** {' '.join(map(str, self.scenes))}"
+            if self.scenes:
+                yield from ("", f"**In {escaped(self.title)}.** {' '.join(map(str, self.scenes))}")
+            if self.trip:
+                yield from ("", str(self.trip))
             return
+        yield ""
         rooms = dict.fromkeys(map(in_sentence, self.rooms))
         route = f" The party explored {escaped(listed(rooms))}." if rooms else ""
         route += f" {escaped(str(self.crossing))}" if self.crossing.hexes else ""
@@ -201,6 +221,13 @@ class Chapter:
             self._levels.add(level)
             self._leg(level, in_town=False)
 
+    def stay_in(self, town: str) -> None:
+        self._leg(town, in_town=True)
+
+    def set_out(self, trip: Trip) -> None:
+        if stay := next((each for each in reversed(self._legs) if each.in_town), None):
+            stay.trip = trip
+
     def explore(self, place: Place) -> None:
         if place.area:
             self._leg(_level(place), in_town=False).rooms.append(place.area)
@@ -221,7 +248,7 @@ class Chapter:
         return leg.scenes[-1]
 
     def _leg(self, title: str, *, in_town: bool) -> _Leg:
-        if not self._legs or (self._legs[-1].title, self._legs[-1].in_town) != (title, in_town):
+        if not self._legs or (self._legs[-1].title, self._legs[-1].in_town) != (title, in_town) or self._legs[-1].trip:
             self._legs.append(_Leg(title, in_town))
         return self._legs[-1]
 
@@ -241,7 +268,7 @@ class Chapter:
         entries = _span("entry", "entries", self.first_seq, self.last_seq)
         yield from ("", f"*{days} of the campaign, {entries}{self._tally()}.*")
         for leg in self._legs:
-            yield from ("", *leg.lines())
+            yield from leg.lines()
         if self._standing:
             yield from ("", "| The party | Class | Level | XP | Gained |", "|---|---|--:|--:|--:|", *self._standing)
 

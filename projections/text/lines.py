@@ -89,7 +89,7 @@ _UNKNOWN = Verbatim("that")
 WITH_A_CASE = (
     *(ev.ClockMovedEvent, ev.FactRecordedEvent, ev.SecretFactRecordedEvent, ev.RulesetChangedEvent, ev.DiceRolledEvent),
     *(ev.DiceShownEvent, ev.AbilityCheckedEvent, ev.InitiativeRolledEvent, ev.SpellsPreparedEvent, ev.SensedEvent),
-    *(ev.LocationEnteredEvent, ev.StatSetEvent, ev.ColumnsSetEvent, ev.MemberRejoinedEvent, *_TALK),
+    *(ev.LocationEnteredEvent, ev.DeathEvent, ev.StatSetEvent, ev.ColumnsSetEvent, ev.MemberRejoinedEvent, *_TALK),
 )
 
 
@@ -135,6 +135,8 @@ class Lines:
             return line
         if isinstance(event, ev.InitiativeRolledEvent) and event.entries:
             return "Initiative goes to the {first} ({dice})."
+        if isinstance(event, ev.DeathEvent) and event.cause in ("poison", "disease"):
+            return "{target_id} dies of {cause}."
         if isinstance(event, ev.DiceRolledEvent) and event.dropped:
             return "The referee rolls {expression}: {total}, from {rolls}, dropping {dropped}."
         if isinstance(event, ev.DiceShownEvent):

@@ -11,7 +11,7 @@ from delvelog.domain.state.undos import first_outside
 from delvelog.projections.cursor import Cursor, Place, Reader
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
 from delvelog.projections.sittings import GAP_HOURS, Sittings
-from delvelog.projections.text.chapters import Chapter, Finds, RecapScene, day_of
+from delvelog.projections.text.chapters import Chapter, Finds, RecapScene, Trip, day_of
 from delvelog.projections.text.lines import Lines
 from delvelog.projections.text.phrases import counted, escaped, listed, plural, quoted, sentence
 
@@ -33,8 +33,9 @@ def recap(
     gap_hours: float = GAP_HOURS,
     after: int | None = None,
     spans: Callable[[int | None], Sequence[range]] = lambda at: (),
+    until: int | None = None,
 ) -> Iterator[str]:
-    """The page's lines. `walk` takes its readers through the whole log, whatever `after` is.
+    """The page's lines. `walk` takes its readers from the log's start, whatever `after` is.
 
     `spans` gives the entries in force after one, or now. What a redo has restored since `after` is told too.
     """
@@ -45,7 +46,7 @@ def recap(
         if restored := first_outside(now, then):
             after = min(after, restored - 1)
     teller, heading = _Teller(Sittings(gap_hours), after), None
-    for chapter in teller.chapters(walk([teller, teller.encounters, teller.killers])):
+    for chapter in teller.chapters(walk([teller, teller.encounters, teller.killers]), until):
         if heading is not None:
             yield ""
         if chapter.adventure_id != heading:
@@ -85,15 +86,33 @@ class _Teller(Reader):
         self._chapter: Chapter | None = None
         self._closed: list[Chapter] = []
         self._last_sitting_told = 0
+        # How many trips there have been, and the one that is going on.
+        self._trips = 0
+        self._trip: Trip | None = None
         # The scene of the encounter that is going on, and the place of its sentence there.
         self._meeting: tuple[RecapScene, int] | None = None
 
-    def chapters(self, walk: Iterable[Cursor]) -> Iterator[Chapter]:
-        for cursor in walk:  # noqa: B007 (the last chapter closes where it ends)
+    def chapters(self, walk: Iterable[Cursor], until: int | None) -> Iterator[Chapter]:
+        """Through the batch that holds `until`."""
+        for cursor in walk:
             while self._closed:
                 yield self._closed.pop(0)
+            if cursor.entry.seq == cursor.sent.seq + cursor.sent.follow_ups:
+                self._count_trips(cursor)
+                if until is not None and cursor.entry.seq >= until:
+                    break
         self._close(cursor)
         yield from self._closed
+
+    def _count_trips(self, cursor: Cursor) -> None:
+        """At the end of a batch."""
+        if cursor.state.in_town and self._trip:
+            self._trip.last_seq, self._trip = (cursor.sent if cursor.for_players else cursor.entry).seq, None
+        elif not cursor.state.in_town and not self._trip:
+            self._trips += 1
+            self._trip = Trip(self._trips, cursor.sent.seq)
+            if self._chapter:
+                self._chapter.set_out(self._trip)
 
     def begin(self, cursor: Cursor) -> None:
         entry = cursor.entry
@@ -106,6 +125,8 @@ class _Teller(Reader):
                 if not isinstance(event, ev.SessionStartedEvent | ev.AdventureEvent):
                     self._open(cursor)
                 break
+        if self._chapter and cursor.state.in_town:
+            self._chapter.stay_in(cursor.place.town or "")
         for event in entry.events if entry.forms and cursor.in_force and self._chapter else ():
             if event.code in (entry.forms or ()) and (not cursor.for_players or isinstance(event, ev.PublicEvent)):
                 self._tell_line(cursor, event)

@@ -10,7 +10,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay import rebuild
 from tests.campaigns.games import play
-from tests.scenes import A, B, hall, hero
+from tests.scenes import ENTER, A, B, hall, hero
 from tests.test_command_line import run  # noqa: F401
 
 
@@ -76,6 +76,16 @@ def test_when_refuses_a_field_that_no_view_has_but_takes_a_users_key(game, run):
     assert "never" in run("when", "s", "flags.anything", status=1)
     assert run("when", "s", "party[].{own: level} | [?own > `1`]").strip() == "0"
     assert run("when", "s", "party[?scores.str == `10`]").strip() == "0"
+
+
+@pytest.mark.parametrize("role", ["referee", "player"])
+def test_the_recap_numbers_the_trips_and_tells_any_one_of_them(game, run, role):
+    play(game, ENTER, cmd.TravelToTown(), ENTER, cmd.AwardXP(B, 22), cmd.TravelToTown(), ENTER, cmd.AwardXP(B, 33))
+    trips = ["Trip 1, entries 4 to 5", "Trip 2, entries 6 to 8", "Trip 3, from entry 9"]
+    assert re.findall(r"Trip [^.]+", run("recap", "s", "--as", role)) == trips
+    second = run("recap", "s", "--after", 5, "--until", 8, "--as", role)
+    assert re.findall(r"Trip [^.]+|awarded \d+", second) == [trips[1], "awarded 22"]
+    assert "later entry" in run("recap", "s", "--after", 5, "--until", 5, status=2)
 
 
 def test_diff_says_when_each_game_ends(game, run):

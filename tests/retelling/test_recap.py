@@ -37,6 +37,8 @@ def test_a_sitting_is_told_room_by_room(engine):
         "",
         "**In Town.** Aldith, Børk and Cade set out. Received: Potion (unidentified).",
         "",
+        "*Trip 1, entries 2 to 24.*",
+        "",
         "**hall, level 1.** The party explored the vault.",
         "",
         "- *On arrival:* New quest: The Hall.",

@@ -46,4 +46,5 @@ def test_a_death_by_slow_poison_belongs_to_the_encounter_of_the_bite(engine):
     assert [each for each in died.events if isinstance(each, ev.ConditionRemovedEvent)] == []
     (death,), (encounter,) = table("deaths", game), table("encounters", game)
     assert (death["seq"], death["killer"]) == (died.seq, "Black Widow")
+    assert f"{death['victim']} dies of poison." in game.describe(died)
     assert (encounter["encounter_id"], encounter["party_deaths"]) == (death["encounter_id"], 1)

@@ -5,7 +5,8 @@ _BY_WORDS = {
     "the foe if they must. `NAME attack` is one member's order, and may add `unarmed`, `with dagger` or `goblin 2`. "
     "Sleeping foes are left until last. Before a battle, `fight` begins it.",
     "hold": "`NAME hold` has a member do nothing this round. `hold` alone is for all who have no orders yet.",
-    "flee|run|retreat": "`flee` runs from monsters, who may give chase. `wait` keeps running. Before a battle, "
+    "flee|run|retreat": "`flee` runs from monsters, who may give chase. `wait` keeps running, until they catch up, "
+    "lose the trail outdoors, or give up after 30 rounds (outdoors, days). `fight` turns on them. Before a battle, "
     "`flee food` or `flee treasure` drops bait.",
     "withdraw": "In battle, `withdraw` has everyone step back, still on guard. In town, `NAME withdraw 50 gp` takes "
     "money or things out of the bank.",

@@ -27,6 +27,7 @@ _FOR_THE_REFEREE = (ev.RulingNeededEvent, ev.DiceRolledEvent, ev.WhisperedEvent)
 _RESULTS = (ev.DamageDealtEvent, ev.DeathEvent, ev.ConditionGainedEvent, ev.GroupMovedEvent, ev.HexEnteredEvent)
 _REMARKS: dict[type[ev.Event], str] = {
     ev.RulingNeededEvent: " (Play need not wait for this.)",
+    ev.PursuedEvent: " (`wait` keeps running, and `help flee` says how a chase ends.)",
 }
 
 
