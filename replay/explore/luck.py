@@ -151,12 +151,20 @@ class Players(ABC):
                 self.send(cmd.TakeTreasure(PILE))
             case "pick up":
                 self.pick_up(move.thing)
+            case "walk":
+                self._stride(move.route)
             case "foil":
                 self._foil(move.thing)
             case "leave behind":
                 self.send(cmd.LeaveBehind(move.thing))
                 if self.game.accepts(cmd.Rejoin(move.thing)):
                     self.send(cmd.Rejoin(move.thing))
+
+    def _stride(self, route: Iterable[Crossing]) -> None:
+        for way in route:
+            self._do(Move("go", way.start, way.where, way), {})
+            if spot_of(self.state) != way.end:
+                raise Unlucky
 
     def pick_up(self, item_id: str) -> None:
         self.send(cmd.TakeTreasure(PILE))

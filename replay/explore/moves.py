@@ -32,6 +32,7 @@ Deed = Literal[
     "pick up",
     "hand over",
     "foil",
+    "walk",
     "leave behind",
 ]
 LONGEST_FALL = 3
@@ -57,6 +58,8 @@ class Move(Frozen):
     spot: Spot
     where: str
     way: Crossing | None = None
+    # The ways of a walk.
+    route: tuple[Crossing, ...] = ()
     # A feature's, item's, member's or monster's id, or the name that a game's state has for a trap.
     thing: str = ""
     # How many of an item that is dropped the party goes on carrying.

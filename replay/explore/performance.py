@@ -196,19 +196,33 @@ class Performance(Players):
                 self.send(cmd.Rest("turn"))
             elif route is None:
                 break
-            elif all(self._step(outlook, way) for way in route):
+            elif self._walks_freely(outlook, route) or all(self._step(outlook, way) for way in route):
                 return
             else:
                 self._leave_the_line()
         raise Impossible
+
+    def _walks_freely(self, outlook: Outlook, route: list[Crossing]) -> bool:
+        """Most walks change nothing, and need no copy of the state for each step. Any other is taken back."""
+        if len(route) < 2:
+            return False
+        sent = len(self.commands)
+        with suppress(Impossible):
+            walk = Move("walk", outlook.spot, route[0].where, route=tuple(route))
+            self.attempt(walk, {}, lambda: self._is_unchanged(outlook, sent), 1)
+            self._lighten()
+            return True
+        return False
+
+    def _is_unchanged(self, outlook: Outlook, sent: int) -> bool:
+        return all(len(batch) == 1 for batch in self.batches[sent:]) or self.outlook().facts == outlook.facts
 
     def _step(self, outlook: Outlook, way: Crossing) -> bool:
         """Says whether all is still as it was."""
         sent = len(self.commands)
 
         def is_as_it_was() -> bool:
-            set_off = any(len(batch) > 1 for batch in self.batches[sent:])
-            return spot_of(self.state) == way.end and (not set_off or self.outlook().facts == outlook.facts)
+            return spot_of(self.state) == way.end and self._is_unchanged(outlook, sent)
 
         self._attempt_warily(
             Move("go", way.start, way.where, way), {}, lambda: is_as_it_was() or self._was_overtaken(sent), TRIES
@@ -278,7 +292,7 @@ class Performance(Players):
 
     def meet(self, monster_id: str) -> None:
         self.send(cmd.Rest("day"))
-        if not any(self.is_quarry(monster_id, each) for each in self.met):
+        if not is_won(self.state) and not any(self.is_quarry(monster_id, each) for each in self.met):
             raise Unlucky
 
     def journey_to(self, at: str) -> None:

@@ -105,6 +105,8 @@ class Readings:
         self._note_items([*(each.item_id for each in read if isinstance(each, story.ItemAcquired)), *self.for_sale])
         self._note_money(opening)
 
+        levels = [each.level for each in opening.party.values()]
+        self._least_level = min(1, *levels, *(each.level for each in self.world.adventure.characters))
         # Each with whether it holds at the start.
         self.circumstances: dict[story.Alternative, bool] = {}
         # The other conditions that no flag or item stands for. A position says which of them hold.
@@ -229,8 +231,16 @@ class Readings:
             case story.PartyCoin():
                 return self._wants_poverty or not self.counts_coins
             case story.HasMember():
-                return not self.means.is_sure and (leaf.negate or not leaf.character_ref)
+                return (
+                    not self.means.is_sure
+                    and not self._is_met_by_anyone(leaf)
+                    and (leaf.negate or not leaf.character_ref)
+                )
         return isinstance(leaf, story.TrapState) and not self.means.is_sure
+
+    def _is_met_by_anyone(self, leaf: story.HasMember) -> bool:
+        asks_more = leaf.class_id or leaf.alignment or leaf.character_ref
+        return not asks_more and (leaf.min_level or 0) <= self._least_level
 
     def is_free(self, leaf: story.Alternative) -> bool:
         """Whether it tests a circumstance."""

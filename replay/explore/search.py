@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import count
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story
@@ -27,7 +28,7 @@ from delvelog.replay.explore.variations import Upshot, is_group, variations
 
 MOST_VARIATIONS = 300
 # Each holds a game's state, so this bounds the memory that a long search takes.
-MOST_POSITIONS = 50_000
+MOST_POSITIONS, MOST_REMEMBERED = 50_000, 2_000
 # How much the party can carry is left to the real game.
 _UNBURDENED = Ruleset(encumbrance="none")
 
@@ -113,6 +114,7 @@ class PositionSearch:
         self.atlas, self.wiring, self.clock = atlas, atlas.wiring, clock
         self._nodes: dict[Hashable, Node] = {}
         self._can_win: dict[Hashable, bool] = {}
+        self._harmless_made: dict[Hashable, Position | None] = {}
         self.moves_made = 0
         self.seen = Sightings(self.wiring)
         # Whether any move might be regretted. If none can, there is no dead end to look for.
@@ -144,6 +146,18 @@ class PositionSearch:
     def make(self, position: Position, move: Move) -> Position | None:
         self.clock.check()
         self.moves_made += 1
+        if not move.harmless:
+            return self._rehearse(position, move)
+        # The search for dead ends comes to one position by many lines, and does the same harmless deeds from it.
+        key = position.outlook.key, move.deed, move.spot, move.where, move.thing, id(move.way), move.timer, move.variant
+        if key not in self._harmless_made:
+            if len(self._harmless_made) >= MOST_REMEMBERED:
+                self._harmless_made.clear()
+            self._harmless_made[key] = self._rehearse(position, move)
+        after = self._harmless_made[key]
+        return Position(after.outlook, replace(after.line, before=position.line)) if after and after.line else None
+
+    def _rehearse(self, position: Position, move: Move) -> Position | None:
         try:
             played = Rehearsal(self.atlas, self._stage, position.outlook.state, move)
         except Impossible as error:
