@@ -19,6 +19,7 @@ from delvelog.replay.fuzz.trial import Trial
 
 # How often a command that once changed the party is sent, since an offer to hire may be turned down.
 MOST_ATTEMPTS = 4
+_OF_A_ROUND = (cmd.Declare, cmd.RetractDeclaration, cmd.ResolveBattleRound)
 FATAL = 999  # hit points
 # One that the game gave out, such as `character-0007`.
 _ID = re.compile(rb'(?<=")[a-z-]+-\d{4,}(?=")')
@@ -117,6 +118,8 @@ def retaken(trial: Trial, takes: Sequence[Take], *, steered: bool) -> Iterator[t
         command, before, after, _ = take
         if isinstance(command, cmd.Undo) and command.to_seq is not None and before and not take.was_refused:
             command = replace(command, to_seq=seqs[bisect_right(seqs, command.to_seq, key=itemgetter(0)) - 1][1])
+        if isinstance(command, _OF_A_ROUND) and before and not take.was_refused:  # earlier rounds may be gone
+            command = replace(command, round=None)
         if steered and before:
             yield from ((each, left + 1) for each in _steering(trial, before, new_ids))
         command, arrivals = _with_ids(trial.state, command, new_ids), take.arrivals
