@@ -149,7 +149,7 @@ class _Crossing:
 
 
 @dataclass
-class Trip:
+class RecapTrip:
     """From leaving a town to being in one again. Trips are numbered through the whole campaign."""
 
     number: int
@@ -172,7 +172,7 @@ class _Leg:
     scenes: list[RecapScene] = field(default_factory=list)
     crossing: _Crossing = field(default_factory=_Crossing)
     # The one that ends a stay in town.
-    trip: Trip | None = None
+    trip: RecapTrip | None = None
 
     def lines(self) -> Iterator[str]:
         """Each paragraph has an empty line before it."""
@@ -224,7 +224,7 @@ class Chapter:
     def stay_in(self, town: str) -> None:
         self._leg(town, in_town=True)
 
-    def set_out(self, trip: Trip) -> None:
+    def set_out(self, trip: RecapTrip) -> None:
         if stay := next((each for each in reversed(self._legs) if each.in_town), None):
             stay.trip = trip
 

@@ -11,7 +11,7 @@ from delvelog.domain.state.undos import first_outside
 from delvelog.projections.cursor import Cursor, Place, Reader
 from delvelog.projections.encounters import Encounters, Killers, Meeting, who
 from delvelog.projections.sittings import GAP_HOURS, Sittings
-from delvelog.projections.text.chapters import Chapter, Finds, RecapScene, Trip, day_of
+from delvelog.projections.text.chapters import Chapter, Finds, RecapScene, RecapTrip, day_of
 from delvelog.projections.text.lines import Lines
 from delvelog.projections.text.phrases import counted, escaped, listed, plural, quoted, sentence
 
@@ -88,7 +88,7 @@ class _Teller(Reader):
         self._last_sitting_told = 0
         # How many trips there have been, and the one that is going on.
         self._trips = 0
-        self._trip: Trip | None = None
+        self._trip: RecapTrip | None = None
         # The scene of the encounter that is going on, and the place of its sentence there.
         self._meeting: tuple[RecapScene, int] | None = None
 
@@ -110,7 +110,7 @@ class _Teller(Reader):
             self._trip.last_seq, self._trip = (cursor.sent if cursor.for_players else cursor.entry).seq, None
         elif not cursor.state.in_town and not self._trip:
             self._trips += 1
-            self._trip = Trip(self._trips, cursor.sent.seq)
+            self._trip = RecapTrip(self._trips, cursor.sent.seq)
             if self._chapter:
                 self._chapter.set_out(self._trip)
 
