@@ -31,7 +31,7 @@ VERDICTS = {
 @app.command()
 @click.argument("adventure", type=PATH)
 @click.option("--party", type=PATH, help="Without one, six equipped adventurers with money.")
-@click.option("--seconds", type=float, default=30, help="How long to search, at most.")
+@click.option("--seconds", type=float, default=30, help="How long to search at most, in processor time.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for the log of each witness.")
 @setting_option
 @placement_option

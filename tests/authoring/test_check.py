@@ -72,9 +72,10 @@ def test_there_is_no_cap_on_the_faults():
     assert len(check(hall(corridor(300, areas=areas))).faults) == 300
 
 
-def test_check_finds_a_fault_exactly_when_loading_does():
+@pytest.mark.parametrize("count", [40, pytest.param(200, marks=pytest.mark.soak)])
+def test_check_finds_a_fault_exactly_when_loading_does(count):
     damage, random, refused = FieldDamage(module()), Random(1), 0
-    for _ in range(200):
+    for _ in range(count):
         document, place = damage(random)
         try:
             faults = check(document).faults
@@ -87,7 +88,7 @@ def test_check_finds_a_fault_exactly_when_loading_does():
             assert faults, place
         else:
             assert not faults, place
-    assert refused > 50
+    assert refused > count / 4
 
 
 def test_a_whole_number_may_have_a_point():

@@ -105,13 +105,14 @@ def test_a_seed_gives_one_stocking_and_the_level_its_depth():
     assert one == again != other and one.number == 3
 
 
-@pytest.mark.parametrize("stock", [1, 9])
+@pytest.mark.parametrize("stock", [pytest.param(1, marks=pytest.mark.soak), 9])
 def test_a_stocked_map_plays(stock):
     assert_playable(EVERY_DOOR, stock)
 
 
-def test_the_generators_own_maps_play(corpus):
-    paths = list((corpus / "maps").glob("*.json"))
+@pytest.mark.parametrize("some", [slice(1), pytest.param(slice(1, None), marks=pytest.mark.soak)])
+def test_the_generators_own_maps_play(corpus, some):
+    paths = sorted((corpus / "maps").glob("*.json"))[some]
     assert paths
     for path in paths:
         assert_playable(export := json.loads(path.read_bytes()), 1)

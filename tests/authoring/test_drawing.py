@@ -128,13 +128,14 @@ def test_a_plan_without_the_line_that_describes_a_door_is_refused(door):
     assert "the door 'D' at 4,0:west has no description" in fault.message
 
 
-def test_every_level_of_the_corpus_is_the_same_when_given_back(corpus):
+@pytest.mark.parametrize("stride", [5, pytest.param(1, marks=pytest.mark.soak)])
+def test_every_level_of_the_corpus_is_the_same_when_given_back(corpus, stride):
     documents = [json.loads(path.read_bytes()) for path in corpus.glob("**/adventures/*.json")]
     unwired = [each | {"payload": each["payload"] | {"triggers": [], "quests": []}} for each in documents]
     adventures = [delvelog.load_adventure(each) for each in unwired]
     adventures += [convert_map(json.loads(path.read_bytes()), "it") for path in corpus.glob("maps/*.json")]
     assert len(adventures) > 25
-    for adventure in adventures:
+    for adventure in sorted(adventures, key=lambda each: each.name)[::stride]:
         assert given_back(adventure) == adventure, adventure.name
 
 
@@ -146,8 +147,9 @@ def assert_sound(seed):
     assert (found.verdict, found.findings, found.unsettled) == ("winnable", (), ()), seed
 
 
-def test_generated_dungeons_can_be_won_and_have_no_finding():
-    for seed in range(8):
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 8), marks=pytest.mark.soak)])
+def test_generated_dungeons_can_be_won_and_have_no_finding(seeds):
+    for seed in seeds:
         assert_sound(seed)
 
 

@@ -1,6 +1,7 @@
 import json
 import tomllib
 
+import pytest
 from jsonschema import Draft202012Validator
 
 from delvelog.importers.maps import adventure_text, convert_map
@@ -30,8 +31,12 @@ def test_every_description_is_in_use():
             assert line in shown if struct == "any" else FIELDS[struct, name]["description"] == line
 
 
-def test_our_own_adventures_are_valid_and_a_misspelt_one_is_not():
+@pytest.mark.soak
+def test_the_schema_is_itself_valid():
     Draft202012Validator.check_schema(SCHEMA)
+
+
+def test_our_own_adventures_are_valid_and_a_misspelt_one_is_not():
     converted = json.loads(adventure_text(convert_map(row_of_rooms(1, 6, 7, 8), "it", 1)))
     for document in (converted, *(json.loads(path.read_bytes()) for path in BUNDLED)):
         assert is_valid(document)
@@ -39,6 +44,7 @@ def test_our_own_adventures_are_valid_and_a_misspelt_one_is_not():
     assert not is_valid(misspelt())
 
 
-def test_the_corpus_is_valid(corpus):
-    paths = list((corpus / "adventures").glob("*.json"))
+@pytest.mark.parametrize("is_large", [False, pytest.param(True, marks=pytest.mark.soak)])
+def test_the_corpus_is_valid(corpus, is_large):
+    paths = [each for each in (corpus / "adventures").glob("*.json") if (each.stat().st_size > 100_000) is is_large]
     assert paths and [path.name for path in paths if not is_valid(json.loads(path.read_bytes()))] == []

@@ -73,7 +73,8 @@ def test_a_win_that_lies_off_the_road_is_never_ruled_out(when):
 
 
 def test_generated_regions_load_and_differ():
-    made = [maps.generated_text(maps.in_a_region(maps.generate(1, 1), seed)) for seed in range(40)]
+    dungeon = maps.generate(1, 1)
+    made = [maps.generated_text(maps.in_a_region(dungeon, seed)) for seed in range(40)]
     loaded = [delvelog.load_adventure(msgspec.json.decode(each)) for each in made]
     assert len({each.setting.region.rows for each in loaded}) == 40
     assert all(len(each.setting.towns) == 3 for each in loaded)

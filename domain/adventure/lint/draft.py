@@ -28,10 +28,6 @@ class Flaw(Frozen):
     nearest: str | None = None
 
 
-# A test against a union takes several times as long as looking up its answer.
-_is_a = cache(issubclass)
-
-
 @cache
 def _holding_fields(struct: type[Struct]) -> tuple[str, ...]:
     """Those that may hold a struct. Any other holds only text, numbers or cells."""
@@ -53,7 +49,8 @@ class Draft:
     def each(self, kind: UnionType) -> list[tuple[str, Any]]: ...
     def each(self, kind: Any) -> list[tuple[str, Any]]:
         """Every part of that kind, with its pointer."""
-        return [each for struct, parts in self._parts.items() if _is_a(struct, kind) for each in parts]
+        classes = get_args(kind) or kind  # a tuple is tested several times as fast as a union
+        return [each for struct, parts in self._parts.items() if issubclass(struct, classes) for each in parts]
 
     @cached_property
     def _parts(self) -> dict[type, list[tuple[str, Struct]]]:
