@@ -2,11 +2,10 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from delvelog.domain.base.errors import DamagedLogError, InputError, LogError
 from delvelog.domain.entry import Entry, StartSession
-from delvelog.domain.rulebook import STANDARD, Extending, Rulebook
 from delvelog.domain.state import State, clone, fold, opening
 from delvelog.domain.state.past import Archive
 from delvelog.projections.cursor import Cursor
@@ -19,6 +18,9 @@ from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath
 from delvelog.stores.log.chain import Page, whole_batches
 from delvelog.stores.log.files import LogFile
+
+if TYPE_CHECKING:
+    from delvelog.domain.rulebook import Extending, Rulebook
 
 T = TypeVar("T")
 
@@ -64,27 +66,29 @@ class Salvage:
             self.left = f"kept entries 0 to {kept - 1}, and left all from {kept} on: {damage}"
 
 
-def rulebook_for(source: LogSource, extensions: Iterable[Extending]) -> Rulebook:
+def rulebook_for(source: LogSource, extensions: Iterable["Extending"]) -> "Rulebook":
     """Unless it is given extensions, a session or a rebuilt log brings its own."""
-    own: Iterable[Extending] = getattr(source, "extensions", ())
-    return STANDARD.extended(extensions or own)
+    from delvelog.domain.rulebook import STANDARD  # slow to import, and a plain rebuild runs no rule
+
+    return STANDARD.extended(extensions or getattr(source, "extensions", ()))
 
 
-def typed_pages(pages: Iterator[Page], rulebook: Rulebook) -> Iterator[Page]:
+def typed_pages(pages: Iterator[Page], rulebook: "Rulebook") -> Iterator[Page]:
     """With an extension's commands and events as instances of its classes."""
     if not rulebook.extensions:
         return pages
     return (Page(lines, list(map(rulebook.typed, entries))) for lines, entries in pages)
 
 
-def timeline_of(first: Page, source: LogSource | LogFile | None, rulebook: Rulebook = STANDARD) -> Timeline:
+def timeline_of(first: Page, source: LogSource | LogFile | None, rulebook: "Rulebook | None" = None) -> Timeline:
     """For folding a log from its first page on. The source is read again only to follow a very deep undo."""
 
     def reread(start: int, stop: int) -> Iterator[Entry]:
         assert source is not None
         return (entry for page in pages_of(source, stop, start=start) for entry in page.entries)
 
-    return Timeline(rulebook.handed_to(opening(cast(StartSession, first.entries[0].command))), reread)
+    state = opening(cast(StartSession, first.entries[0].command))
+    return Timeline(rulebook.handed_to(state) if rulebook else state, reread)
 
 
 def folding(pages: Iterable[Page], source: LogSource | None) -> Iterator[tuple[Page, State]]:
@@ -115,9 +119,11 @@ def fold_pages(pages: Iterable[Page], source: LogSource) -> tuple[State, str]:
 class Replay(History):
     """A rebuilt log. It holds states from along the way and the projections' notes. The rest is in its source."""
 
-    def __init__(self, source: History | LogFile, pages: Iterable[Page], rulebook: Rulebook, notes: bool) -> None:
+    def __init__(
+        self, source: History | LogFile, pages: Iterable[Page], rulebook: "Rulebook | None", notes: bool
+    ) -> None:
         super().__init__()
-        self._rulebook, self.extensions = rulebook, tuple(rulebook.extensions.values())
+        self.extensions = tuple(rulebook.extensions.values()) if rulebook else ()
         self.left: str | None = None
         self._source, self._checkpoints = source, StateCheckpoints()
         book, timeline = Notebook(main_projections()), None
@@ -175,7 +181,7 @@ def rebuild(
     *,
     salvage: bool = False,
     progress: Progress | None = None,
-    extensions: Iterable[Extending] = (),
+    extensions: Iterable["Extending"] = (),
     notes: bool = False,
 ) -> Replay:
     """Check a log's chain and fold its events, to its end or through entry `at`. It needs none of its extensions.
@@ -186,7 +192,8 @@ def rebuild(
     log = source if isinstance(source, History) else LogFile(source)
     pages = pages_of(log, None if at is None else at + 1, progress)
     salvaged = Salvage(pages)
-    game = Replay(log, salvaged if salvage else pages, rulebook_for(source, extensions), notes)
+    rulebook = rulebook_for(source, extensions) if extensions or isinstance(source, History) else None
+    game = Replay(log, salvaged if salvage else pages, rulebook, notes)
     if at is not None and game.seq != at and not salvaged.left:
         raise no_entry(at, game.seq)
     game.left = salvaged.left

@@ -9,6 +9,7 @@ from delvelog.domain.rules.play import Refusal
 from delvelog.domain.state import State, clone, fold
 from delvelog.projections.rolls import Die
 from delvelog.projections.rows import Row, Tabulator
+from delvelog.replay.checkpoints import SPACING
 from delvelog.replay.history import History, reading_of
 from delvelog.replay.reading import Reading
 from delvelog.replay.verifier.auditor import UNPLAYABLE
@@ -26,19 +27,24 @@ def _dice(reading: Reading) -> Iterator[tuple[int, list[Die]]]:
 
     So each command that rolled is executed again. If it comes out otherwise, its dice have only their purposes.
     """
-    recorded = reading.state_after(-1)
-    twin = clone(recorded)
+    # A recent state, and the entries since. They put the game right after a command that came out otherwise.
+    saved, since = reading.state_after(-1), list[Entry]()
+    state = clone(saved)
     for entry in reading.hashed_entries(0, None):
         if not entry.draws:
-            fold(recorded, (entry,))
-            fold(twin, (entry,))
+            fold(state, (entry,))
+        elif (dice := _rolled_again(state, entry)) is not None:
+            yield entry.seq, dice
+        else:
+            fold(saved, since)
+            counts = {stream: count - saved.draws.get(stream, 0) for stream, count in entry.draws.items()}
+            fold(saved, (entry,))
+            state, since = clone(saved), []
+            yield entry.seq, [Die(stream) for stream, count in counts.items() for _ in range(count)]
             continue
-        dice = _rolled_again(twin, entry)
-        counts = {stream: count - recorded.draws.get(stream, 0) for stream, count in entry.draws.items()}
-        fold(recorded, (entry,))
-        if dice is None:
-            twin, dice = clone(recorded), [Die(stream) for stream, count in counts.items() for _ in range(count)]
-        yield entry.seq, dice
+        since.append(entry)
+        if len(since) == SPACING:
+            saved, since = clone(state), []
 
 
 def _rolled_again(state: State, entry: Entry) -> list[Die] | None:

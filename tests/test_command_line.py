@@ -186,7 +186,8 @@ def test_a_verb_loads_only_what_it_needs(run):
     showing = [sys.executable, "-X", "importtime", "-m", "delvelog", "show", "friday.jsonl"]
     loaded = subprocess.run(showing, capture_output=True, text=True, check=True).stderr
     assert "delvelog.cli.screens" in loaded
-    assert re.findall(r"sqlite3|delvelog\.(?:sessions|report|replay\.(?:bot|fuzz|explore|verifier))", loaded) == []
+    unwanted = r"sqlite3|pydantic|delvelog\.(?:sessions|report|domain\.rulebook|replay\.(?:bot|fuzz|explore|verifier))"
+    assert re.findall(unwanted, loaded) == []
 
 
 def test_a_misspelt_verb_or_a_missing_argument_is_named(run):

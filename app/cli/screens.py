@@ -46,7 +46,8 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) 
         grid.add_row(*(Text("" if cell is None else plain(cell)) for cell in row))
     # Printed here, since Rich would answer a closed pipe by exiting with 1.
     on_terminal = sys.stdout.isatty()
-    console = Console(file=(text := StringIO()), force_terminal=on_terminal, width=None if on_terminal else 200)
+    text, width = StringIO(), None if on_terminal else 200
+    console = Console(file=text, force_terminal=on_terminal, width=width, markup=False, emoji=False, highlight=False)
     console.print(grid if grid.rows else Text(f"{plain(title)}: none\n"))
     print(text.getvalue(), end="")
 

@@ -16,7 +16,8 @@ from delvelog.domain.rules.combat.declare import declaration_of
 from delvelog.domain.rules.creatures.sides import declarers
 from delvelog.domain.rules.play import Option
 from delvelog.domain.state import State
-from delvelog.projections.seats.filter import seat_options, tries_the_unknown
+from delvelog.projections.seats.filter import tries_the_unknown
+from delvelog.projections.seats.options import seat_options
 from delvelog.projections.text.lines import describe
 
 # Examples of each type in the overview, and of one type that is asked for by name.

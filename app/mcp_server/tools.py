@@ -28,7 +28,8 @@ from delvelog.mcp_server.brief import Json, brief_events, brief_options, brief_v
 from delvelog.mcp_server.legal import Survey
 from delvelog.projections.menu import overview
 from delvelog.projections.search import Filters
-from delvelog.projections.seats.filter import Told, seat_options
+from delvelog.projections.seats.filter import Told
+from delvelog.projections.seats.options import seat_options
 from delvelog.projections.text.lines import describe
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.why import Subject

@@ -10,7 +10,8 @@ from delvelog.domain.rules.play import Option
 from delvelog.domain.rulings import QueryReceipt
 from delvelog.domain.rulings.manifest import ContextSource
 from delvelog.projections.menu import MenuItem
-from delvelog.projections.seats.filter import Told, retell, seat_menu, seat_options
+from delvelog.projections.seats.filter import Told, retell
+from delvelog.projections.seats.options import seat_menu, seat_options
 from delvelog.replay.history import History, PlayerHistory, reading_of
 from delvelog.sessions.decisions import BeforeCommit, Request, Sendable, parse_all
 from delvelog.sessions.followers import SessionFollower, follow

@@ -1,7 +1,6 @@
-"""What a seat is offered and told. Every event bound for a player passes through here."""
+"""What a seat is told. Every event bound for a player passes through here."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import astuple, replace
@@ -21,14 +20,7 @@ from delvelog.domain.events import (
     SecretFactRecordedEvent,
     WhisperedEvent,
 )
-from delvelog.domain.game import Game
-from delvelog.domain.rights import FULL_RIGHTS, Rights
-from delvelog.domain.rules.names import in_words
-from delvelog.domain.rules.play import Option
-from delvelog.domain.state import Member, State
-from delvelog.projections.menu import Menu
-from delvelog.projections.seats.offers import offers_to, within_the_party
-from delvelog.projections.views.sheets import as_seen
+from delvelog.domain.state import State
 
 S = TypeVar("S", bound=Event | cmd.Command)
 
@@ -36,7 +28,7 @@ S = TypeVar("S", bound=Event | cmd.Command)
 _PUBLIC = dict.fromkeys(("location_id", "area_id", "feature_id", "use_id"), public_id) | dict.fromkeys(
     ("trap_ref", "place", "source"), public_ref
 )
-_SPOILERS: dict[type, list[str]] = {
+SPOILERS: dict[type, list[str]] = {
     kind: names
     for kind in (*EVENTS.values(), *cmd.COMMANDS.values())
     if (
@@ -61,15 +53,15 @@ class Told(Frozen):
 
 def visible(events: Iterable[Event]) -> tuple[Event, ...]:
     return tuple(
-        [_unspoilt(each) if type(each) in _SPOILERS else each for each in events if isinstance(each, PublicEvent)]
+        [unspoilt(each) if type(each) in SPOILERS else each for each in events if isinstance(each, PublicEvent)]
     )
 
 
-def _unspoilt(told: S) -> S:
+def unspoilt(told: S) -> S:
     """An event or a command, with the public ids of its area or feature."""
     if getattr(told, "location_kind", "area") != "area":
         return told
-    for name in _SPOILERS.get(type(told), ()):
+    for name in SPOILERS.get(type(told), ()):
         if (given := getattr(told, name)) and (public := _PUBLIC[name](given)) != given:
             told = replace(told, **{name: public})
     return told
@@ -98,7 +90,7 @@ def _told(first: Entry | None, events: list[Event], members: Collection[str] | N
     seen = visible(_confided(events, members) if members else events)
     last_seq = first.seq + first.follow_ups
     if first.command.is_public or (seen and type(first.command) is cmd.Say and _is_heard(events[0], members)):
-        yield Told(first.seq, first.at, first.actor, _unspoilt(replace(first.command, source=None)), seen, last_seq)
+        yield Told(first.seq, first.at, first.actor, unspoilt(replace(first.command, source=None)), seen, last_seq)
     elif seen:
         yield Told(first.seq, first.at, None, None, seen, last_seq)
 
@@ -122,69 +114,6 @@ def _confided(events: list[Event], members: Collection[str] | None) -> Iterator[
             yield SaidEvent(*astuple(event))
         else:
             yield event
-
-
-class _SeatsGame(Game):
-    """Its options name a feature by its public id. For a companion in disguise, they suit both of its classes."""
-
-    def __init__(self, state: State) -> None:
-        self._truth: Game | None = None
-        if any(each.companion and each.companion.appears_as for each in state.party.values()):
-            self._truth = Game(state)
-            state = replace(state, party={key: as_seen(each) for key, each in state.party.items()})
-        super().__init__(state)
-
-    def accepts(self, command: cmd.Command) -> bool:
-        return not self.check(command) and (not self._truth or self._truth.accepts(command))
-
-    def candidates(self, kind: type[cmd.Command], member: Member | None = None) -> Iterable[Option]:
-        options = super().candidates(kind, member)
-        return map(_unspoilt_option, options) if "feature_id" in _SPOILERS.get(kind, ()) else options
-
-
-def _unspoilt_option(option: Option) -> Option:
-    if (command := _unspoilt(option.command)) is option.command:
-        return option
-    authored, public = (in_words(getattr(each, "feature_id", "")) for each in (option.command, command))
-    return Option(option.label.replace(authored, public), command)
-
-
-def seat_options(
-    state: State, rights: Rights = FULL_RIGHTS, character_id: str | None = None, command_type: str | None = None
-) -> tuple[Option, ...]:
-    """The game's options that a seat may send. One that tries an unidentified item is listed unchecked."""
-    game, remembered = _SeatsGame(state), offers_to(rights, state)
-    may_send = partial(_may_send, game, rights)
-
-    def may_cast(command: cmd.Command) -> bool:
-        if not within_the_party(state, command):
-            return may_send(command)
-        if (known := remembered.casts.get(command)) is None:
-            known = remembered.casts[command] = may_send(command)
-        return known
-
-    def offered(kind: type[cmd.Command]) -> list[Option]:
-        if kind in remembered.lists:
-            return remembered.lists[kind]
-        keep = may_cast if kind is cmd.CastSpell else may_send
-        found = [option for option in game.candidates(kind) if keep(option.command)]
-        if game.rulebook.rules[kind].party_only:
-            remembered.lists[kind] = found
-        return found
-
-    return game.options(character_id, command_type, game.rulebook.for_seats, offered)
-
-
-def seat_menu(state: State, rights: Rights) -> Menu:
-    """The same options as `seat_options`. Of the members whom it doesn't command, it may have some for retainers."""
-    game = _SeatsGame(state)
-    members = [each for each in game.state.party.values() if each.terms or rights.command(state, each.id)]
-    return Menu(game, game.rulebook.for_seats, members, partial(_may_send, game, rights))
-
-
-def _may_send(game: Game, rights: Rights, command: cmd.Command) -> bool:
-    state = game.state
-    return rights.allow(state, command) and (tries_the_unknown(state, command) or game.accepts(command))
 
 
 def tries_the_unknown(state: State, command: cmd.Command) -> bool:

@@ -51,7 +51,7 @@ def test_replacements_are_made_at_once_and_the_longest_first(engine, copy):
 def test_nothing_is_written_if_the_copy_would_be_another_game(engine, copy, replacements):
     with pytest.raises(delvelog.InputError):
         scrub(play_short_game(engine), copy, replacements)
-    assert not copy.exists()
+    assert not list(copy.parent.glob(f"{copy.name}*"))
 
 
 def test_a_forged_log_stays_forged_and_is_not_overwritten(engine, copy, tmp_path):

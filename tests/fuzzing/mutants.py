@@ -116,7 +116,7 @@ MUTANTS = {
     ),
     "an option is not checked": (
         "every option is accepted",
-        Edit("projections/seats/filter.py", "(tries_the_unknown(state, command) or game.accepts(command))", "True"),
+        Edit("projections/seats/options.py", "(tries_the_unknown(state, command) or game.accepts(command))", "True"),
     ),
     "the options tell what an item is": (
         "twin games give a seat the same options",

@@ -9,7 +9,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.game import Game
 from delvelog.domain.rulebook import STANDARD
 from delvelog.domain.state import fold, opening
-from delvelog.projections.seats.filter import seat_options
+from delvelog.projections.seats.options import seat_options
 from delvelog.replay import rebuild
 from delvelog.replay.fuzz.generators import Temper
 from delvelog.replay.fuzz.plan import Plan

@@ -8,7 +8,7 @@ import delvelog
 from delvelog import InputError, Option
 from delvelog.domain import commands as cmd
 from delvelog.domain.rights import Rights
-from delvelog.projections.seats.filter import seat_options
+from delvelog.projections.seats.options import seat_options
 from delvelog.replay.fuzz.generators import Temper
 from delvelog.replay.fuzz.plan import Plan
 from delvelog.replay.fuzz.promises.leaks import reloaded

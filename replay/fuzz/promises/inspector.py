@@ -12,8 +12,9 @@ from delvelog.domain.game import Game
 from delvelog.domain.rights import FULL_RIGHTS
 from delvelog.domain.rulebook import rulebook_of
 from delvelog.domain.state import State, clone, dump
-from delvelog.projections.seats.filter import guarded, retell, seat_options, tries_the_unknown
+from delvelog.projections.seats.filter import guarded, retell, tries_the_unknown
 from delvelog.projections.seats.guesses import refusal_of_guesses
+from delvelog.projections.seats.options import seat_options
 from delvelog.projections.text.narration import Narrator
 from delvelog.projections.views.game import player_view
 from delvelog.replay.fuzz.generators.draws import sendable
