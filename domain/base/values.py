@@ -5,6 +5,7 @@ from types import ModuleType
 from typing import Annotated, Any, Literal, TypeVar, dataclass_transform
 
 from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 S = TypeVar("S", bound=Struct)
 
@@ -55,9 +56,12 @@ def tag_of(kind: type) -> str:
 
 def parts_of(whole: object) -> Iterator[Frozen]:
     """Every value within another, at any depth."""
-    if isinstance(whole, Frozen):
-        yield whole
-        whole = tuple(getattr(whole, name) for name in whole.__struct_fields__)
-    if isinstance(whole, tuple | dict):
-        for part in whole.values() if isinstance(whole, dict) else whole:
-            yield from parts_of(part)
+    waiting = [whole]
+    while waiting:
+        if isinstance(part := waiting.pop(), Frozen):
+            yield part
+            waiting += reversed(astuple(part))
+        elif isinstance(part, tuple):
+            waiting += reversed(part)
+        elif isinstance(part, dict):
+            waiting += reversed(part.values())
