@@ -148,7 +148,7 @@ class Players(ABC):
                 self._drop(move.thing, move.keeps)
             case "take up again":
                 self._drop(move.thing, carried(self.state)[move.thing] - 1)
-                self.send(cmd.TakeTreasure(PILE))
+                self.pick_up(move.thing)
             case "pick up":
                 self.pick_up(move.thing)
             case "walk":

@@ -1,6 +1,7 @@
 """What the party can do next that the wiring would notice."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 from typing import Literal
 
 from msgspec.structs import replace
@@ -231,7 +232,7 @@ def _with_the_packs(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
     wiring, state, levels = outlook.wiring, outlook.state, outlook.wiring.outline.levels
     for item_id, watches in wiring.awaited_items.items():
         if item_id in outlook.carried:
-            yield from _watched(outlook, Move("take up again", spots[0], watches[0].where, thing=item_id), watches)
+            yield from _taking_up_again(outlook, spots[0], item_id, watches)
     for level, first in {each[0]: each for each in reversed(spots)}.items() if wiring.monsters else ():
         wanderers = wanderers_of(wiring.world.levels[level])
         for monster in [each for each in wanderers if each in wiring.monsters] or wanderers[: None in wiring.monsters]:
@@ -244,6 +245,16 @@ def _with_the_packs(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:
         if item_id in outlook.carried:
             yield Move("hand over", spots[0], levels[spots[0][0]], thing=item_id)
     yield from (_with_the_heap if wiring.has_one_heap else _with_the_piles)(outlook, spots)
+
+
+def _taking_up_again(outlook: Outlook, spot: Spot, item_id: str, watches: list[Watch]) -> Iterator[Move]:
+    """A pile is taken up whole, which may do harm. So if one lies on the spot, the nearest bare spot is tried too."""
+    piles = {(key, cell) for key, level in outlook.state.levels.items() for cell in level.piles}
+    others = (each for zone in outlook.zones for each in zone.spots if each != IN_TOWN and each not in piles)
+    is_in_the_heap = outlook.wiring.has_one_heap and item_id in outlook.dropped()
+    for each in (spot, *islice(others, int(spot in piles and outlook.roams))):
+        move = Move("take up again", each, watches[0].where, thing=item_id)
+        yield from _watched(outlook, move, watches, is_free=each not in piles and not is_in_the_heap)
 
 
 def _with_the_heap(outlook: Outlook, spots: list[Spot]) -> Iterator[Move]:

@@ -259,6 +259,12 @@ def test_an_item_is_left_behind_for_a_gate_that_bars_it():
     assert found.verdict == "winnable" and "drop_items" in [each.command_type for each in found.witness]
 
 
+def test_an_item_is_taken_up_again_away_from_one_that_must_be_left():
+    alone = goal(acquired("red"))
+    alone["objectives"][0]["when"]["conditions"] = [no(has("mirror"))]
+    assert verdict(row(OPEN, rooms={0: {"features": [cache("box", "mirror", "red")]}}, quests=[alone])) == "winnable"
+
+
 def test_monsters_are_talked_round():
     talk = on({"pattern_type": "parley_answered", "template_id": "goblin", "stance": "friendly"}, grant("red"))
     found = explored(row(OPEN, gated(has("red")), rooms={1: lair(("goblin", 2))}, triggers=[talk]))
