@@ -261,8 +261,6 @@ class State(Struct, kw_only=True):
     # Those who wait in town. Time does not pass for them.
     waiting: dict[str, Member] = {}
     departed: dict[str, None] = {}
-    # The name under which each of those left.
-    left_as: dict[str, str] = {}
     # For each id that a member has ever had, the `likeness` of the one who had it.
     bearers: dict[str, str] = {}
     # Every `character-NNNN` below this is taken.

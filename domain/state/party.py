@@ -35,7 +35,7 @@ def member_added(state: State, event: ev.MemberAddedEvent) -> None:
 
 @folds.on(ev.MemberRemovedEvent)
 def member_removed(state: State, event: ev.MemberRemovedEvent) -> None:
-    state.left_as[event.character_id] = state.party.pop(event.character_id).name
+    del state.party[event.character_id]
     state.departed[event.character_id] = None
 
 
