@@ -13,6 +13,7 @@ from delvelog.domain.adventure.world import World
 from delvelog.domain.base.grid import LevelKey
 from delvelog.domain.game import Game
 from delvelog.domain.rules.creatures.encumbrance import party_rate
+from delvelog.domain.rules.creatures.sides import declarers, groups_left, is_reloading
 from delvelog.domain.rules.creatures.sight import is_lit
 from delvelog.domain.rules.dungeon.features import uses_on_offer
 from delvelog.domain.rules.dungeon.treasure import PILE
@@ -70,6 +71,7 @@ class Guide:
         # The next place from each place on the route to the errand, and the fewest that have been left to go.
         self._route: dict[Spot, Spot] = {}
         self._fewest = 0
+        self._last_round: tuple[object, cmd.Command] | None = None
         self.notice(state)
 
     def copy(self) -> "Guide":
@@ -92,12 +94,20 @@ class Guide:
         draw.state = state
         try:
             if state.mode == "battle":
-                return warlike_round(state) if state.fight.round < STALEMATE else draw.option(cmd.ResolveBattleRound)
+                return self._fight(state) if state.fight.round < STALEMATE else draw.option(cmd.ResolveBattleRound)
             if state.mode == "encounter":
                 return draw.option(draw.one(AT_PEACE if state.fight.stance in CALM else AT_ODDS))
             return self._next(state) if state.mode in ("town", "traveling", "exploring") else None
         except NoChance:
             return None
+
+    def _fight(self, state: State) -> cmd.Command:
+        """As in the last round, while both sides stand as they did and that can still be done."""
+        groups = [(each.id, each.distance_feet, each.fleeing) for each in groups_left(state)]
+        lines = groups, [(each.id, is_reloading(state, each)) for each in declarers(state)]
+        if not self._last_round or self._last_round[0] != lines or not Game(state).accepts(self._last_round[1]):
+            self._last_round = lines, warlike_round(state)
+        return self._last_round[1]
 
     def _next(self, state: State) -> cmd.Command:
         here = place_of(state)

@@ -13,6 +13,16 @@ def games(engine):
     yield "hirelings", _hirelings(engine)
     yield "small-deeds", _small_deeds(engine)
     yield "broken-study", _broken_study(engine)
+    yield "second-search", _second_search(engine)
+
+
+def _second_search(engine):
+    """It sends away those who answered the first."""
+    adventure = hall()
+    adventure["town"]["retainers"] = {"applicants_dice": "1d2+1"}
+    session = engine.start("second-search", adventure, [hero(gp=500)], seed=1)
+    _play(session, cmd.SeekRetainers(), cmd.SeekRetainers())
+    return session
 
 
 def _broken_study(engine):
