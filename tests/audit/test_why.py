@@ -71,6 +71,7 @@ def test_the_reasons_add_up_to_every_sheet():
     assert_reasons_add_up(demo_adventure(), 1_500)
 
 
+@pytest.mark.soak
 def test_the_reasons_add_up_over_ten_thousand_commands(corpus):
     assert_reasons_add_up(corpus / "adventures" / "chaotic-caves.json", 10_000)
 

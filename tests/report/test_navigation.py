@@ -78,7 +78,7 @@ def test_a_game_plays_from_the_start_at_the_pace_of_reading(game, visit):
 
 def test_the_next_entry_starts_at_the_top(game, visit):
     for _ in range(2):
-        game.execute(cmd.RecordNote("A long line.\n" * 60))
+        game.execute(cmd.RecordNote("A long line. " * 120))
     page = visit(game, at=game.seq - 1)
     assert page.locator("#entry").evaluate("panel => (panel.scrollTop = 300, panel.scrollTop)") == 300
     press(page, "ArrowRight")
