@@ -28,6 +28,7 @@ from delvelog.replay.fuzz.trial import NOTHING_RAISES, VERIFIES, Branch, Trial
 HASHING = "no order depends on hashing"
 PATIENCE_SECONDS = 20
 DRAWN_AFRESH = 4
+RETRIALS = 20
 # Types of command are dropped together only while they are this share of the game.
 LEAST_SHARE = 0.03
 # A lasting fault may have waited this many commands for an inspection.
@@ -94,6 +95,7 @@ def shrink(fault: FuzzFault, setup: Setup, rigger: Rigger, invariants: Sequence[
             shrinker.drop_runs()
             shrinker.drop_detours()
             shrinker.simplify_undos()
+            shrinker.rule_out_luck(setup.extensions)
         return shrinker.fault
 
 
@@ -222,6 +224,13 @@ class _Shrinker:
             loops = [count for count, each in enumerate(walk, 1) if each.after and each.after.spot == origin]
             if not any(self._try(takes[:start] + takes[start + count :]) for count in (*reversed(loops), 2)):
                 start += 1
+
+    def rule_out_luck(self, extensions: Sequence[Extending]) -> None:
+        """A rule with dice of its own may have rolled the same by chance, when this interpreter verified the log."""
+        for _ in range(RETRIALS if self.fault.promise == HASHING else 0):
+            if self._has_time() and (detail := first_difference(self.fault.log, extensions)):
+                self.fault = replace(self.fault, promise=VERIFIES, detail=detail)
+                return
 
     def _has_time(self) -> bool:
         return _seconds_worked() < self._deadline

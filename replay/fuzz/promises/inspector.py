@@ -111,6 +111,7 @@ class Inspector:
     def check_options(self, *, of_every_type: bool) -> None:
         """A sample is sent as a client would send it, each to a copy of the game."""
         state = self._rig.state
+        before = self.remember()
         random, blind, rulebook = Random(state.seq), self._blindfold(state), rulebook_of(state)
         swap_the_unidentified(blind)
         kinds = sendable(state, player=True).items()
@@ -123,6 +124,8 @@ class Inspector:
             differing = min((option.label for option in set(expected) ^ set(options)), default="their order")
             raise Broken("twin games give a seat the same options", differing)
         referees = self._rig.options(random.choice(list(rulebook.commands)), as_player=False)
+        if dump(state) != before:
+            raise Broken("a refusal changes nothing", "checking the options changed the state")
         sent = OPTIONS_SENT * (6 if of_every_type else 1)
         for option in random.sample(options, min(len(options), sent)) + random.sample(referees, min(len(referees), 1)):
             command = rulebook.parse(msgspec.json.decode(encode(option.command)))
