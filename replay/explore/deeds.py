@@ -33,6 +33,7 @@ def deed(world: World, move: Move) -> str:
         "hunt": f'meets a wandering "{move.thing}" on {words.level(move.spot[0])}',
         "take up again": f"drops {item} and takes it up again",
         "leave behind": "leaves a member behind in town",
+        "approach": f"goes up to the monsters at {words.spot(move.spot)}",
         "walk": f"walks on from {words.spot(move.spot)}",
         "hand over": f"hands {item} to another member",
         "take": f'empties the cache "{move.thing}" at {words.spot(move.spot)}',

@@ -151,6 +151,8 @@ class Players(ABC):
                 self.pick_up(move.thing)
             case "pick up":
                 self.pick_up(move.thing)
+            case "approach":
+                self.send(cmd.Approach())
             case "walk":
                 self._stride(move.route)
             case "foil":

@@ -13,6 +13,7 @@ from delvelog.domain.adventure.outline import Offer, Timer, Watch, wanderers_of
 from delvelog.domain.adventure.routes import IN_TOWN, Spot
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.terms import Stance
+from delvelog.domain.game import Game
 from delvelog.domain.rules.places.gates import catalog_id
 from delvelog.replay.explore.atlas import AtlasZone, Chute, Crossing
 from delvelog.replay.explore.outlook import Outlook, counts_in
@@ -34,6 +35,7 @@ Deed = Literal[
     "hand over",
     "foil",
     "walk",
+    "approach",
     "leave behind",
 ]
 LONGEST_FALL = 3
@@ -88,7 +90,7 @@ class Move(Frozen):
     @property
     def is_mishap(self) -> bool:
         """Whether it is a slip that any adventure allows, and so no fault of the author's."""
-        return self.deed in ("drop", "take up again", "leave behind") or bool(self.tactic.loses)
+        return self.deed in ("drop", "take up again", "leave behind", "approach") or bool(self.tactic.loses)
 
 
 def moves(outlook: Outlook) -> Iterator[Move]:
@@ -108,6 +110,7 @@ def moves(outlook: Outlook) -> Iterator[Move]:
                 yield from _falls(outlook, Move("go", way.start, way.where, way), [chute])
         spots = [outlook.spot, *(zone.spots[0] for zone in outlook.zones[1:])]
         yield from _with_the_packs(outlook, [each for each in spots if each != IN_TOWN])
+        yield from _approaching(outlook)
         yield from _waiting(outlook, spots)
     else:
         features = atlas.features_at(outlook.spot)
@@ -115,7 +118,15 @@ def moves(outlook: Outlook) -> Iterator[Move]:
         for way in atlas.ways(outlook.spot):
             yield from _along(outlook, way)
         yield from _with_the_packs(outlook, [] if outlook.spot == IN_TOWN else [outlook.spot])
+        yield from _approaching(outlook)
         yield from _waiting(outlook, [outlook.spot])
+
+
+def _approaching(outlook: Outlook) -> Iterator[Move]:
+    """Monsters that were left calm can be met again without leaving their room, from which there may be no way out."""
+    key, area = outlook.spot[0], outlook.zones[0].area
+    if area and (key, area.id) in outlook.wiring.lairs and Game(outlook.state).accepts(cmd.Approach()):
+        yield Move("approach", outlook.spot, f"{outlook.wiring.outline.areas[key, area.id]}/encounter")
 
 
 def _watched(outlook: Outlook, move: Move, watches: Iterable[Watch], *, is_free: bool = True) -> Iterator[Move]:

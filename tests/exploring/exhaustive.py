@@ -73,6 +73,8 @@ class Exhaustive:
             return
         yield [cmd.UseStairs()], False
         yield [cmd.TravelToTown()], False
+        if self.minds_monsters:  # those that were left calm
+            yield [cmd.Approach()], False
         for side in STEPS:
             move, door = cmd.MoveParty(side), state.floor.doors.get(edge_at(state.cell, side))
             if not door:

@@ -265,6 +265,13 @@ def test_an_item_is_taken_up_again_away_from_one_that_must_be_left():
     assert verdict(row(OPEN, rooms={0: {"features": [cache("box", "mirror", "red")]}}, quests=[alone])) == "winnable"
 
 
+def test_monsters_that_were_left_calm_in_a_room_with_no_way_out_can_still_be_beaten():
+    count = on(defeated("kobold"), set_flag("a"), repeatable=True)
+    quests, chute = [goal({"pattern_type": "flag_set", "key": "a"})], way("chute", (0, 0), (1, 0))
+    found = explored(row(None, rooms={1: lair(("kobold", 1))}, transitions=[chute], triggers=[count], quests=quests))
+    assert (found.verdict, of_kind(found, "dead_end")) == ("winnable", [])
+
+
 def test_monsters_are_talked_round():
     talk = on({"pattern_type": "parley_answered", "template_id": "goblin", "stance": "friendly"}, grant("red"))
     found = explored(row(OPEN, gated(has("red")), rooms={1: lair(("goblin", 2))}, triggers=[talk]))
