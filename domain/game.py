@@ -18,13 +18,14 @@ from delvelog.domain.rulebook import InForce, rulebook_of
 from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declare import declared_round
 from delvelog.domain.rules.creatures.followers import lose_followers
+from delvelog.domain.rules.creatures.stealth import HIDING
 from delvelog.domain.rules.dungeon.movement import end_flight
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.dungeon.turns import next_day_of_rest
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.play import MOST_EVENTS, Budget, Labelled, LateRefusal, Option, Play, Refusal, Rule, refusal
 from delvelog.domain.rules.story.companions import release_held
-from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, is_watching
+from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, may_set_off
 from delvelog.domain.state import Member, State, count_entry
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.domain.state.savepoint import Savepoint
@@ -142,16 +143,17 @@ class Game:
 
     def follow_ups(self, events: Sequence[Event]) -> FollowUps | None:
         """The commands that the events of the entry just played set off, if they might set off any."""
+        state = self.state
         # An extension may have added events after it.
-        if self.state.encounter and RoundReadyEvent in map(type, events if self._in_force.versions else events[-1:]):
+        if state.encounter and RoundReadyEvent in map(type, events if self._in_force.versions else events[-1:]):
             return self._declared_round()
         if events and type(events[0]) is LongRestEvent:
             return self._long_rest(events)
-        return follow_ups(self, events) if is_watching(self.state, events) else None
+        return follow_ups(self, events) if state.world.is_wired and may_set_off(events) else None
 
     def _declared_round(self) -> FollowUps:
         events = yield declared_round(self.state), self.state.seq
-        if is_watching(self.state, events):
+        if self.state.world.is_wired and may_set_off(events):
             yield from follow_ups(self, events)
 
     def _long_rest(self, events: Sequence[Event]) -> FollowUps:
@@ -159,7 +161,7 @@ class Game:
         state, root = self.state, self.state.seq
         while True:
             camp = state.level, state.cell, len(state.living)
-            if is_watching(state, events):
+            if state.world.is_wired and may_set_off(events):
                 yield from follow_ups(self, events)
             rest = next_day_of_rest(state, events)
             if not rest or camp != (state.level, state.cell, len(state.living)) or self.check(rest):
@@ -176,7 +178,8 @@ class Game:
         if cause is None:
             self._budget = Budget()
         play = Play(state, self._dice or seeded(state.seed), self._budget, in_force.hooks)
-        break_cover(play, command)
+        if HIDING in state.effect_kinds:
+            break_cover(play, command)
         for _ in map(resolution.send, (play,)):  # a loop takes the `StopIteration` more cheaply than `except` does
             raise RuntimeError(f"the rule for {command.command_type} yields twice, and a rule yields once")
         if in_force.reactions:

@@ -84,9 +84,10 @@ class Writer:
             if receipt is None:
                 receipt = self._look_and_attempt(request, effort)
         # A writer in bulk leaves the notes to the first reader.
-        seq, last = receipt.seq, receipt.last_seq
-        if seq and last and seq // STRETCH != (last + 1) // STRETCH and len(request.commands) == 1:
-            self.take_notes(last)
+        if self.notebooks.shelf and len(request.commands) == 1:
+            seq, last = receipt.seq, receipt.last_seq
+            if seq and last and seq // STRETCH != (last + 1) // STRETCH:
+                self.take_notes(last)
         return receipt
 
     def seq_of(self, sender: Sender) -> int | None:

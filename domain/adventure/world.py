@@ -110,6 +110,7 @@ class World:
         self.adventure, self.rulebook = adventure, rulebook
         self.levels = {(dungeon.id, level.number): level for dungeon in adventure.dungeons for level in dungeon.levels}
         self.floors = _Floors(self.levels)
+        self.is_wired = bool(adventure.triggers or adventure.quests)
         self._given = catalog
         self._caches: dict[type, Any] = {}
         # The campaign's other adventures, by id, as far as they have been read.

@@ -221,6 +221,7 @@ def revived(state: State, event: ev.RevivedEvent) -> None:
 @folds.on(ev.EffectAttachedEvent)
 def effect_attached(state: State, event: ev.EffectAttachedEvent) -> None:
     note_id(state, event.effect.effect_id)
+    state.effect_kinds[event.effect.kind] = None
     if bearer := state.find_creature(event.target_id):
         bearer.effects += (event.effect,)
     else:

@@ -255,6 +255,8 @@ class State(Struct, kw_only=True):
     facing: Direction = "north"
     levels: dict[LevelKey, LevelState] = {}
     cell_effects: dict[str, tuple[Effect, ...]] = {}
+    # Those that anything has ever borne, so that a command need not search the party for a rare one.
+    effect_kinds: dict[str, None] = {}
 
     # In marching order, the dead included.
     party: dict[str, Member] = {}

@@ -22,7 +22,7 @@ OF_THE_CAMPAIGN = (
     "mode", "clock", "pace", "turns_unchecked", "turns_unrested", "noisy", "level", "cell", "facing", "encounter",
     "foes", "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp",
     "old_valuables", "monster_xp", "journal", "introduced", "waiting", "bearers",
-    "recruit", "columns", "start_hour", "valuable_names", "held",
+    "recruit", "columns", "start_hour", "valuable_names", "held", "effect_kinds",
     # The setting, and the party on its map.
     "setting_sources", "journey", "outdoors", "baggage",
 )

@@ -33,6 +33,8 @@ UNPLAYABLE = (DelvelogError, *MISFITS)
 _ENGINES_OWN = frozenset(EngineCommand.__subclasses__())  # a look-up is quicker than `isinstance`
 _NOTED = frozenset({StirDice, AmendAdventure})
 _UNUSUAL = frozenset({*_ENGINES_OWN, *_NOTED, *BRINGS_A_DOCUMENT, SetRuleset, Undo})
+# So few entries are not worth parting from an unusual one.
+_FEW = 32
 
 # Encodings are compared, since Python holds `True` equal to `1`.
 _encode = msgspec.json.Encoder().encode
@@ -64,24 +66,17 @@ class Audit:
             self.losses.page(page)
 
     def play(self, page: Page) -> None:
-        if not (self._is_ordinary(page) and self._plays_the_same(page)):
-            self._play_each(unskimmed(page))
-        self.head = page.entries[-1].hash
-        if self.recorded.erasable:
-            self._check_values(page)
-
-    def _is_ordinary(self, page: Page) -> bool:
-        """Taking a page back is slow, so none is ordinary once one has differed."""
-        if self._has_differed or self.recorded.ruleset.own_dice or self.recorded.ruleset.extensions:
-            return False
-        return not [
-            each
-            for each in page.entries
-            if each.rules or each.extensions or each.forms or type(each.command) in _UNUSUAL
-        ]
+        for part, is_ordinary in _parts(page):
+            ruleset = self.recorded.ruleset
+            is_ordinary &= not (self._has_differed or ruleset.own_dice or ruleset.extensions)
+            if not (is_ordinary and self._plays_the_same(part)):
+                self._play_each(unskimmed(part))
+            self.head = part.entries[-1].hash
+            if self.recorded.erasable:
+                self._check_values(part)
 
     def _plays_the_same(self, page: Page) -> bool:
-        """If it does, playing it has folded it."""
+        """If it does, playing it has folded it. Taking it back is slow, so that is done only once."""
         self._timeline.turn_to(page)
         with suppress(Refusal, *UNPLAYABLE):
             steps = Game(self.recorded).play_all([each.command for each in page.entries if each.cause is None])
@@ -230,6 +225,18 @@ class Audit:
             self.game.state.past = self._timeline
         except (msgspec.ValidationError, OverflowError):
             raise DamagedLogError(f"entry {seq} leads to a state that no game can have", seq) from None
+
+
+def _parts(page: Page) -> Iterator[tuple[Page, bool]]:
+    """Runs of whole batches, each with whether it is ordinary. A long page that is not is cut in halves."""
+    lines, entries = page
+    unusual = [each for each in entries if each.rules or each.extensions or each.forms or type(each.command) in _UNUSUAL]
+    later = range(len(entries) // 2, len(entries)) if 0 < len(unusual) * _FEW < len(entries) else ()
+    if cut := next((index for index in later if entries[index].cause is None), None):
+        yield from _parts(Page(lines[:cut], entries[:cut]))
+        yield from _parts(Page(lines[cut:], entries[cut:]))
+    else:
+        yield page, not unusual
 
 
 def _outcome(played: Sequence[Step | Entry]) -> bytes:

@@ -17,7 +17,7 @@ from delvelog.stores.erasure import personal
 from delvelog.stores.files import FilePath, reading, writing
 from delvelog.stores.log import compression
 from delvelog.stores.log.chain import HASH, Decode, Page, checked, decode_entry, read_entry
-from delvelog.stores.log.lines import Chunks, lines_of
+from delvelog.stores.log.lines import Chunks, joined, lines_of
 
 _ENDING = re.compile(r"\.jsonl(\.zst)?\Z", re.IGNORECASE)
 _SEQ = re.compile(rb'\{"hash":"[0-9a-f]{64}","seq":([0-9]{1,12}),')
@@ -108,7 +108,7 @@ class LogFile:
             mark = self._marks[max(0, nearest - 1)]
             next_seq = known
             try:
-                pages = self._noting(lines_of(file, mark.position))
+                pages = joined(self._noting(lines_of(file, mark.position)))
                 for lines, entries in _checked_from(pages, mark.seq, known, self._decode):
                     skipped, next_seq = max(0, start - next_seq), next_seq + len(lines)
                     self._sound = max(self._sound, next_seq)

@@ -3,14 +3,16 @@
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import BufferedReader, BytesIO
+from itertools import islice
 from typing import BinaryIO
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_DOCUMENT_BYTES
 from delvelog.stores.log import compression
 
-# Small enough that a page's entries are folded while they are still in the processor's cache.
 _CHUNK = 32 * 1024
+# Long pages are read faster, and short ones waste less if the reader stops early. So the first chunks go one by one.
+_SINGLE_CHUNKS, _CHUNKS_A_PAGE = 16, 16
 # A few bytes can unpack to any amount of white space. A compressed log may have this much, and some more for each line.
 _MOST_BLANK, _BLANK_A_LINE = 2**20, 64
 
@@ -31,6 +33,21 @@ def lines_of(file: BufferedReader, position: int = 0) -> Chunks:
             raise InputError("the file unpacks to more white space than the limit of 1 MiB")
         if lines:
             yield start, lines
+
+
+def joined(chunks: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
+    """Chunks of lines as pages. All that can be read is yielded before a fault is raised."""
+    yield from islice(chunks, _SINGLE_CHUNKS)
+    while True:
+        page: list[bytes] = []
+        try:
+            for lines in islice(chunks, _CHUNKS_A_PAGE):
+                page += lines
+        finally:
+            if page:
+                yield page
+        if not page:
+            return
 
 
 def _opening(text: bytes) -> bytes:

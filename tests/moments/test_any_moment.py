@@ -31,7 +31,7 @@ def decoded(monkeypatch):
     monkeypatch.setattr(
         chain,
         "_sound_page",
-        lambda lines, seq, head: seqs.extend(range(seq, seq + len(lines))) or check(lines, seq, head),
+        lambda lines, seq, *rest: seqs.extend(range(seq, seq + len(lines))) or check(lines, seq, *rest),
     )
     return seqs
 

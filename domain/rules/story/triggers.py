@@ -36,9 +36,9 @@ class _CutOff(Exception):
     pass
 
 
-def is_watching(state: State, events: Iterable[ev.Event]) -> bool:
-    adventure = state.world.adventure
-    return bool(adventure.triggers or adventure.quests) and not WATCHED.isdisjoint(map(type, events))
+def may_set_off(events: Iterable[ev.Event]) -> bool:
+    """Whether a trigger or a quest could wait for any of them."""
+    return not WATCHED.isdisjoint(map(type, events))
 
 
 def follow_ups(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps:
