@@ -230,7 +230,9 @@ class Audit:
 def _parts(page: Page) -> Iterator[tuple[Page, bool]]:
     """Runs of whole batches, each with whether it is ordinary. A long page that is not is cut in halves."""
     lines, entries = page
-    unusual = [each for each in entries if each.rules or each.extensions or each.forms or type(each.command) in _UNUSUAL]
+    unusual = [
+        each for each in entries if each.rules or each.extensions or each.forms or type(each.command) in _UNUSUAL
+    ]
     later = range(len(entries) // 2, len(entries)) if 0 < len(unusual) * _FEW < len(entries) else ()
     if cut := next((index for index in later if entries[index].cause is None), None):
         yield from _parts(Page(lines[:cut], entries[:cut]))
