@@ -216,12 +216,17 @@ class Narrator(Lines):
         named = list(filter(None, map(self.glossary.creature, dict.fromkeys(declared.targets))))
         verb = "back-stab" if declared.back_stab else "brace against" if declared.brace else "attack"
         weapon = _with(self.glossary.item(declared.weapon_id) if declared.weapon_id else "Unarmed")
-        if declared.weapon_id and declared.item_id and self._is_shown(declared.item_id):  # no rule checks a stray one
+        if declared.weapon_id and declared.item_id and self._is_ammunition(declared.item_id):
             weapon += _with(self.glossary.item(declared.item_id)).replace(" with", " and", 1)
         words = f"{verb} {' or else '.join(named) or group or 'the monsters'}{weapon}"
         if declared.move == "fighting_withdrawal":
             return f"{words}, and withdraw"
         return f"close and {words}" if declared.move == "close" else words
+
+    def _is_ammunition(self, item_id: str) -> bool:
+        """An attack passes over any other `item_id`, so its line does too."""
+        row = self.glossary.catalog.equipment.get(item_id)
+        return self._is_shown(item_id) and (row.kind == "ammunition" if row else self.glossary.item(item_id) != item_id)
 
 
 class Chronicler:

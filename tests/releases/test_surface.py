@@ -10,6 +10,8 @@ import pytest
 TODAY = (Path(__file__).parents[1] / "surface.txt").read_text("utf-8").splitlines()
 # How each line begins that a later release changed on purpose.
 CHANGED = (
+    "$ delvelog export NAME ",  # it takes a log's file as well
+    "$ delvelog mcp --leads/",  # as `Session.player`
     "$ delvelog simulate ADVENTURE",  # it takes one or two
     "$ delvelog simulate --ruleset ",  # left out, it is the start's own, or the default one as before
     "Finding(what, ",  # a part of an event, which shared its name with `testing.Finding`

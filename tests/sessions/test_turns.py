@@ -3,6 +3,7 @@
 import logging
 import re
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from threading import Thread
 
@@ -10,6 +11,11 @@ import delvelog
 from delvelog.sessions.locks import FairLock
 from tests.sessions.games import ROLL, start
 from tests.sessions.test_durability import writers
+
+
+def drain(pipe):
+    with suppress(OSError, ValueError):  # it is closed when its writer is killed
+        pipe.read()
 
 
 def test_a_slow_writer_gets_its_turn_beside_two_that_never_pause(durable_store, caplog):
@@ -23,7 +29,7 @@ def test_a_slow_writer_gets_its_turn_beside_two_that_never_pause(durable_store, 
         with writers(durable_store, "ab", 10**6, "roll") as bots:
             for bot in bots:
                 bot.stdout.readline()
-                Thread(target=bot.stdout.buffer.raw.read, daemon=True).start()
+                Thread(target=drain, args=[bot.stdout.buffer.raw], daemon=True).start()
             seqs = [session.execute(ROLL, actor="slow").seq for _ in range(8)]
     retries = list(map(int, re.findall(r"retries=(\d+)", caplog.text)))
     assert len(retries) == 8 and 0 < max(retries) <= 2
