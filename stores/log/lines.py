@@ -13,6 +13,8 @@ from delvelog.stores.log import compression
 _CHUNK = 32 * 1024
 # Long pages are read faster, and short ones waste less if the reader stops early. So the first chunks go one by one.
 _SINGLE_CHUNKS, _CHUNKS_A_PAGE = 16, 16
+# A reader keeps a state only between pages, so one ends at about this many lines.
+_LINES_A_PAGE = 450
 # A few bytes can unpack to any amount of white space. A compressed log may have this much, and some more for each line.
 _MOST_BLANK, _BLANK_A_LINE = 2**20, 64
 
@@ -28,7 +30,7 @@ def lines_of(file: BufferedReader, position: int = 0) -> Chunks:
     for number, (start, text) in enumerate(_unpacked(file, position) if compressed else _plain(file, position)):
         if not (number or position):
             text = _opening(text)
-        lines = list(filter(None, map(bytes.rstrip, BytesIO(text).readlines())))  # twice as fast as `split`
+        lines = list(filter(None, map(bytes.rstrip, BytesIO(text))))  # twice as fast as `split`
         if compressed and (allowance := allowance + sum(map(len, lines), _BLANK_A_LINE * len(lines)) - len(text)) < 0:
             raise InputError("the file unpacks to more white space than the limit of 1 MiB")
         if lines:
@@ -43,6 +45,8 @@ def joined(chunks: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
         try:
             for lines in islice(chunks, _CHUNKS_A_PAGE):
                 page += lines
+                if len(page) >= _LINES_A_PAGE:
+                    break
         finally:
             if page:
                 yield page

@@ -95,6 +95,12 @@ def test_damage_is_named_and_salvaged(game, tmp_path, harm):
     assert salvaged.view() == session.view(at=salvaged.seq)
 
 
+def test_a_cut_far_into_a_log_costs_only_the_entries_after_it(game, tmp_path):
+    session, _, packed = game
+    (path := tmp_path / "cut.jsonl.zst").write_bytes(packed.read_bytes()[:-5])
+    assert rebuild(path, salvage=True).seq >= session.seq - 80  # at most the last block
+
+
 @pytest.mark.parametrize(("filler", "said"), [(b"\n", "white space"), (b" ", "64 MiB"), (b"{", "64 MiB")])
 def test_a_file_that_unpacks_past_the_limits_is_refused(game, tmp_path, filler, said):
     opening = zstd.compress(game[1].read_bytes().partition(b"\n")[0] + b"\n")
