@@ -11,7 +11,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Container, Sequence
 from contextlib import suppress
-from operator import itemgetter
+from operator import eq, itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -313,7 +313,7 @@ class FeedReader:
         found, old = {}, {}
         for (stream, seq), line, claim, origin in zip(befores, lines, claims[::2], claims[1::2], strict=True):
             name = decode_name(claim[1]) if claim and claim[1] else None
-            if name is None and not ((end := self._latest([(stream, LAST_VERSION)], 1)[0]) and end[1]):
+            if name is None and (end := self._latest([(stream, LAST_VERSION)], 1)[0]) and not end[1]:
                 continue  # it ends in a tombstone
             found[stream] = known = _Known(name, 0, seq, line[1][HASH] if line else b"")
             if origin and origin[0] == ORIGIN and origin[1].isdigit():
@@ -334,7 +334,7 @@ class FeedReader:
     def _rows(self, after: int, stop: int, limit: int, known: int) -> list[Numbered]:
         after = max(after, 0)
         try:
-            return self._records.between(after, stop, limit, known)
+            return _with_garbled_marked(self._records.between(after, stop, limit, known))
         except DamagedFileError:
             rows: list[Numbered] = []
         while len(rows) < limit and after < stop:
@@ -350,3 +350,10 @@ class FeedReader:
             return self._records.latest(places, size) if places else []
         except DamagedFileError:
             return [None] if len(places) == 1 else [self._latest([place], size)[0] for place in places]
+
+
+def _with_garbled_marked(rows: list[Numbered]) -> list[Numbered]:
+    """An unknown topic may be a later release's, and is passed over. One that is a letter from an entry's is damage."""
+    others = {row[3] for row in rows if not row[3].startswith(ENTRY)}
+    garbled = {topic for topic in others if sum(map(eq, topic, ENTRY)) == len(ENTRY) - 1}
+    return [(row[0], "", 0, _UNREADABLE, b"") if row[3] in garbled else row for row in rows] if garbled else rows

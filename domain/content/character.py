@@ -66,7 +66,8 @@ class CarriedValuable(UnfoundValuable, kw_only=True):
 
 
 class Belongings(Terse):
-    items: Annotated[tuple[CarriedItem, ...], _SHORT] = ()
+    # osrlib lists each grant by itself, so a long game's pack has many.
+    items: Annotated[tuple[CarriedItem, ...], Meta(max_length=10_000)] = ()
     purse: Coins = Coins()
     valuables: Annotated[tuple[CarriedValuable, ...], _SHORT] = ()
     worn_armour: CarriedItem | None = None

@@ -9,7 +9,9 @@ READ_PAGE = """seq => {
     const texts = (selector, within) => all(selector, within).map(each => each.textContent);
     const book = (name, selector) => {
         all("#tabs button").find(tab => tab.textContent === name).click();
-        return texts(selector);
+        // A magic item takes a row of the ledger, and has no amount.
+        while (texts(selector).length < 20 && all("#book .more").length) all("#book .more")[0].click();
+        return texts(selector).slice(0, 20);
     };
     const token = document.querySelector(".occupied #token");
     return {

@@ -184,6 +184,15 @@ def test_a_name_that_is_lost_altogether_is_reported(path, whole):
         engine.erase(actor="ann")
 
 
+@pytest.mark.parametrize("seq", [0, -1])
+@pytest.mark.parametrize("offset", [-10, 4], ids=["stream", "topic"])
+def test_the_feed_reports_an_entry_whose_row_is_garbled(path, whole, seq, offset):
+    at = whole[0].index(b'delvelog.entry{"hash":"%b"' % whole[1][seq].hash.encode()) + offset
+    path.write_bytes(whole[0][:at] + b"x" + whole[0][at + 1 :])
+    with delvelog.open(path) as engine, pytest.raises(delvelog.DamagedLogError, match="lost its name"):
+        list(engine.feed())
+
+
 @pytest.mark.parametrize("flips", [60, pytest.param(3_000, marks=pytest.mark.soak)])
 def test_a_flipped_bit_gives_one_of_our_errors_or_true_entries(tmp_path, whole, flips):
     chance = random.Random(flips)

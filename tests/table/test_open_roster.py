@@ -119,13 +119,23 @@ def test_a_player_does_not_pass_for_the_referee(session):
     ]
 
 
+def test_an_undo_can_be_taken_back_by_a_button_until_play_goes_on(session):
+    xp = session.view().party[0].xp
+    session.execute_all([cmd.AwardXP(A, 500), cmd.Undo(), cmd.Say("Oops.")])
+    redo = session.options(command_type="undo")[-1]
+    assert redo.label == "Take back the last undo" and session.view().party[0].xp == xp
+    assert session.execute(redo.command).accepted and session.view().party[0].xp > xp
+    session.execute(cmd.AwardXP(A, 1))
+    assert [each.label for each in session.options(command_type="undo")] == ["Undo the last command (award xp)"]
+
+
 def test_an_undo_passes_over_an_open_roll_and_says_what_it_takes_back(session):
     ann, xp = session.player("ann", [A]), session.view().party[0].xp
     award = says(session, cmd.AwardXP(A, 500))
     session.execute(cmd.RollDice("1d6"))
     roll = says(ann, cmd.RollDice("1d6", "table"))
     for name in ("roll dice", "award xp"):
-        [option] = session.options(command_type="undo")
+        option = session.options(command_type="undo")[0]
         assert option.label == f"Undo the last command ({name})"
         assert " Taken back: " in says(session, option.command)
     assert session.view().party[0].xp == xp

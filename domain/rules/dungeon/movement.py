@@ -253,6 +253,8 @@ def _put_at_the_site(play: Play, dungeon_id: str) -> None:
 @rules.options(cmd.PlaceParty)
 def place_party_options(state: State) -> Options:
     yield Option("Put the party in town", cmd.PlaceParty(cmd.Location("town")))
+    if state.encounter:
+        yield Option("Send the party home when the encounter ends", cmd.PlaceParty(cmd.Location("town"), True))
     for each in state.world.country.setting.towns if state.world.country else ():
         yield Option(f"Put the party in {each.town.name}", cmd.PlaceParty(cmd.Location("town"), town_id=each.id))
     for dungeon_id, (level, cell) in state.world.entrances.items():

@@ -116,11 +116,12 @@ def set_retainer(state: State, command: cmd.SetRetainer) -> Rule:
 
 @rules.options(cmd.SetRetainer)
 def set_retainer_options(state: State) -> Options:
-    employers = [each for each in state.living if is_player_character(each)]
-    for member in state.living:
+    employers = sorted(filter(is_player_character, state.party.values()), key=lambda each: not each.current_hp)
+    for member in state.party.values():
         if member.terms:
             yield Option(f"Have {member.name} desert", cmd.SetRetainer(member.id, deserting=True))
-        elif employer := next((each for each in employers if each is not member), None):
+        taken = member.id, member.terms and member.terms.employer_id
+        if employer := next((each for each in employers if each.id not in taken), None):
             yield Option(f"Make {member.name} a retainer of {employer.name}", cmd.SetRetainer(member.id, employer.id))
 
 
@@ -283,11 +284,10 @@ def open_accounts(state: State, given_bonuses: Container[str]) -> list[tuple[Mem
 def settle_retainers_options(state: State) -> Options:
     yield Option("Pay the retainers what they are owed", cmd.SettleRetainers())
     for retainer, terms in _retainers(state):
-        if retainer.unsettled:
-            bonus = cmd.Bonus(retainer.id, min(max(1, terms.daily_cp), 10**8))
-            yield Option(
-                f"Pay the retainers, with a day's wage as a bonus to {retainer.name}", cmd.SettleRetainers((bonus,))
-            )
+        bonus = cmd.Bonus(retainer.id, min(max(1, terms.daily_cp), 10**8))
+        yield Option(
+            f"Pay the retainers, with a day's wage as a bonus to {retainer.name}", cmd.SettleRetainers((bonus,))
+        )
 
 
 def face_peril(play: Play, since: int) -> None:

@@ -38,11 +38,13 @@ def undo(state: State, command: cmd.Undo) -> Rule:
 
 @rules.options(cmd.Undo)
 def undo_options(state: State) -> Options:
-    what = ""
+    last = None
     with suppress(Refusal):
-        if state.past:
-            what = f" ({in_words(_last_play(state, state.past).command.command_type)})"
-    yield Option(f"Undo the last command{what}", cmd.Undo())
+        last = _last_play(state, state.past) if state.past else None
+    if last:
+        yield Option(f"Undo the last command ({in_words(last.command.command_type)})", cmd.Undo())
+    if state.rewinds and not (last and last.seq > state.rewinds[-1].seq):
+        yield Option("Take back the last undo", cmd.Undo(state.rewinds[-1].seq - 1))
 
 
 def _last_play(state: State, past: Past) -> Entry:
