@@ -87,14 +87,8 @@ class Blindfold:
                 areas = world.levels[key].areas
                 entered = tuple([each.id for each in areas if any(cell in here.explored for cell in each.cells)])
                 shown = tuple([holds(state, each) for each in _weighed(world.levels[key])])
-                known = (
-                    state.sources,
-                    key,
-                    entered,
-                    doors,
-                    shown,
-                    (*here.traps, *here.uncovered, *here.occupants),
-                )
+                met = (*here.traps,), (*here.trap_beliefs,), (*here.uncovered,), (*here.occupants,)
+                known = state.sources, key, entered, doors, shown, met
                 if known not in self._floors:
                     self._floors[known] = Floor(_level(state, world.levels[key], here))
                 world.floors[key] = self._floors[known]
