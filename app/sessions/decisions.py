@@ -78,7 +78,8 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
     """
     state, sender, rights = game.state, request.sender, request.rights
     first_ruled, at, index = None, "", -1
-    stamped = state.stamps != _STAMPS[state.erasable] and _needs_stamps(state)
+    usual = _STAMPS[state.erasable]
+    stamped = state.stamps != usual and _needs_stamps(state)
     # In an erasable session, the personal values of entries: as they are stored, and as they are told.
     secrets: list[tuple[SideRecord, dict[str, Any]]] = []
     explored, refusal = None, None
@@ -105,7 +106,7 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
             break
         if not at or clock is not wall_clock:
             at = timestamp(clock)
-        add_entries(draft, result.steps, seq, at, signer, stamped, state.erasable, ruled.policy_id if ruled else None)
+        add_entries(draft, result.steps, seq, at, signer, stamped, usual[0], ruled.policy_id if ruled else None)
         if stamped:
             note_stamps(state, draft[0])
             stamped = False

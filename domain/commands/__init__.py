@@ -44,6 +44,7 @@ def command_parser(kinds: Mapping[str, type[Command]]) -> Callable[[object], Com
     """`parse_command`, for a rulebook that has these commands."""
     union: Any = Union[*kinds.values()]
     decode = msgspec.json.Decoder(union).decode
+    with_dice = {table.RollDice, *[kind for kind in kinds.values() if "count_dice" in kind.__struct_fields__]}
 
     def parse_command(command: object) -> Command:
         """Check a command or its JSON form. One built in Python has met no check yet, so it is read back too."""
@@ -52,7 +53,7 @@ def command_parser(kinds: Mapping[str, type[Command]]) -> Callable[[object], Com
             if len(data) <= MAX_DOCUMENT_BYTES:
                 decoded: Command = decode(data)
                 if command == (decoded if isinstance(command, Command) else msgspec.json.decode(data)):
-                    return _check_dice(decoded)
+                    return _check_dice(decoded) if type(decoded) in with_dice else decoded
         except (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError):
             pass  # the slower way says why
         return _read_command(command, kinds)

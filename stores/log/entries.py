@@ -117,7 +117,7 @@ def page_for(
 ) -> Page:
     """`seq` is the first step's, and `head` the hash before it."""
     entries: list[Entry] = []
-    add_entries(entries, steps, seq, at, sender, stamped, erasable, ruling)
+    add_entries(entries, steps, seq, at, sender, stamped, format_to_write(erasable), ruling)
     return linked(entries, head)
 
 
@@ -128,15 +128,15 @@ def add_entries(
     at: str,
     sender: Sender,
     stamped: bool,
-    erasable: bool,
+    written_in: int,
     ruling: str | None,
 ) -> None:
     """Those of one batch, with no hashes yet."""
-    first, written_in = steps[0], format_to_write(erasable)
-    on_every_line = None if written_in == 1 else written_in
-    if sender is _NOBODY and len(steps) == 1 and not (stamped or ruling or on_every_line or first.extensions):
+    first = steps[0]
+    if sender is _NOBODY and len(steps) == 1 and written_in == 1 and not (stamped or ruling or first.extensions):
         entries.append(Entry(hash="", seq=seq, at=at, command=first.command, events=first.events, draws=first.draws))
         return
+    on_every_line = None if written_in == 1 else written_in
     entry = Entry(
         hash="",
         seq=seq,
