@@ -42,6 +42,8 @@ _LONGEST_RUN, _BREAK = 0.015, 0.0005
 _LONGEST_IN_QUEUE = 2
 # Seconds for which an erasure waits to empty the write-ahead log, and between the later tries of a thread.
 _WAL_PATIENCE = 0.25
+# Rebuilding the index of so many rows keeps other writers waiting for about a second.
+_MOST_REINDEXED = 1_000_000
 
 _log = logging.getLogger("delvelog.stores")
 _jitter = random.SystemRandom().uniform  # the host may have seeded `random`
@@ -63,6 +65,7 @@ class SQLiteRecords(Records):
         self._run_began = self._last_commit = 0.0
         # Set while the write-ahead log holds blanked bytes.
         self._wal_timer: Timer | None = None
+        self._has_discarded = False
         # For a damaged index: by stream and version, the rows that a search of the table found.
         self._searched: dict[str, dict[int, int]] = {}
         processes.watch(self)
@@ -77,8 +80,16 @@ class SQLiteRecords(Records):
             self._commit(lambda connection: _apply(connection, write))
         if write.blank or write.discard:
             write.note_blanking()
+            self._has_discarded |= bool(write.discard)
             with suppress(StoreError):  # the write is stored, and a later one gives back what is left
                 self._reclaim(write.blank)
+            self._empty_wal(0 if self._wal_timer else _WAL_PATIENCE)
+
+    def clear_discarded(self) -> None:
+        """When SQLite balances an index, it leaves keys in the gaps of pages, which `secure_delete` never clears."""
+        if self._has_discarded and self.last_position() <= _MOST_REINDEXED:
+            self._commit(lambda connection: connection.execute("REINDEX stored_events"))
+            self._has_discarded = False
             self._empty_wal(0 if self._wal_timer else _WAL_PATIENCE)
 
     @contextmanager
