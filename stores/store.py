@@ -152,9 +152,6 @@ class Store:
     def is_closed(self) -> bool:
         return self._records.closed
 
-    def clear_discarded(self) -> None:
-        self._records.clear_discarded()
-
     def close(self) -> None:
         """Waits for the calls under way. Later ones raise."""
         self._records.close()

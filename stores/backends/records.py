@@ -175,9 +175,6 @@ class Records(ABC):
     def end_frozen_writers(self) -> None:  # noqa: B027
         """Ends the writes that the database's own time-outs can't."""
 
-    def clear_discarded(self) -> None:  # noqa: B027
-        """After some writes that discard: destroys the copies of their ids that the database may have left about."""
-
     def wait_for_replicas(self) -> None:  # noqa: B027
         """Returns once all that can be read is as safe as an acknowledged write."""
 

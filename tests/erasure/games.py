@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 import delvelog
+from delvelog.stores.layout import ENTRY, REQUEST, stream_id
 from tests.scenes import hero
 from tests.sessions.games import ADVENTURE, award, ring
 
@@ -35,6 +36,10 @@ def play(engine, name="friday", erasable=True):
     assert not session.player(ANN).execute(commands[1], request_id="ann-request-9").accepted
     assert not session.player(BO).execute(ring()).accepted
     return session
+
+
+def request_trace(request_id):
+    return stream_id(REQUEST, f"{stream_id(ENTRY, 'friday')}referee:{len(ANN)}:{ANN}:{request_id}").encode()
 
 
 def copied_during(engine, store, interruption):

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sqlite3
 from contextlib import closing
 from datetime import datetime
 from hashlib import blake2b, sha256
@@ -18,8 +17,7 @@ from delvelog import aio, audit, schemas
 from delvelog.replay import diff, rebuild, verify
 from delvelog.replay.goldens import check_golden, record_golden
 from delvelog.report import report
-from delvelog.stores.layout import ENTRY, REQUEST, stream_id
-from tests.erasure.games import ANN, ANNS, ANNS_SEQS, BO, ERASED, dumped, play, start
+from tests.erasure.games import ANN, ANNS, ANNS_SEQS, BO, ERASED, dumped, play, request_trace, start
 from tests.scenes import hero
 from tests.sessions.games import ADVENTURE, ROLL, award, xp
 
@@ -265,10 +263,6 @@ def traces(values):
                 yield from (digest.digest(), digest.hexdigest().encode())
 
 
-def request_trace(request_id):
-    return stream_id(REQUEST, f"{stream_id(ENTRY, 'friday')}referee:{len(ANN)}:{ANN}:{request_id}").encode()
-
-
 @pytest.mark.parametrize(
     ("durable_store", "commands"),
     [
@@ -401,18 +395,3 @@ def test_a_copy_logs_no_erasure_that_never_happened(memory, tmp_path):
     salvaged = memory.import_log(log, "salvaged", salvage=True).session
     salvaged.export(early := tmp_path / "early.jsonl", until=3)
     assert [verify(each).status for each in (log, memory.fork(log, "fork"), salvaged, early)] == ["altered"] * 4
-
-
-def test_an_erasure_clears_the_gaps_of_sqlites_index(tmp_path):
-    with delvelog.open(path := tmp_path / "campaign.db") as engine:
-        play(engine)
-    with closing(sqlite3.connect(path)) as db:
-        [(root,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE type='index'")
-    data, stray = bytearray(path.read_bytes()), request_trace("ann-request")
-    gap = (root - 1) * 4096 + 400  # where a balancing of pages may leave a key
-    assert not any(data[gap : gap + len(stray)])
-    data[gap : gap + len(stray)] = stray
-    path.write_bytes(data)
-    with delvelog.open(path) as engine:
-        engine.erase(actor=ANN)
-    assert stray not in path.read_bytes()

@@ -11,7 +11,7 @@ from delvelog import aio
 from delvelog.aio.threads import MOST_THREADS
 from delvelog.replay import verify
 from delvelog.stores.backends.records import Records
-from delvelog.stores.backends.sqlite import SQLiteRecords
+from delvelog.stores.backends.sqlite.access import FileAccess
 from delvelog.stores.stream import Stream
 from tests.scenes import ENTER
 from tests.sessions.games import BATCH, ROLL, award, ring, start, xp
@@ -90,7 +90,7 @@ async def test_a_long_log_is_given_up_to_its_damage(tmp_path):
 @in_a_loop
 async def test_the_store_is_never_called_in_the_loops_thread(durable_store, monkeypatch):
     threads = set()
-    for kind, name in [(Records, "call"), (SQLiteRecords, "_attempt")]:
+    for kind, name in [(Records, "call"), (FileAccess, "attempt")]:
         original = getattr(kind, name)
 
         def call(self, *arguments, call=original, **options):

@@ -139,7 +139,7 @@ def test_a_frozen_writer_at_the_head_of_the_queue_is_passed(path):
 def test_commits_reach_the_disk_itself_and_no_checkpoint_is_left_to_chance(path):
     with closing(open_store(path)) as store:
         pragmas = ("synchronous", "fullfsync", "wal_autocheckpoint")
-        assert [store._records._fetch(f"PRAGMA {each}") for each in pragmas] == [[(2,)], [(1,)], [(0,)]]
+        assert [store._records._file.fetch(f"PRAGMA {each}") for each in pragmas] == [[(2,)], [(1,)], [(0,)]]
         stream, sizes = store.stream("friday"), []
         for seq in range(1, 40):
             stream.append(seq, [b"x" * (LONGEST_WAL // 8)], None)

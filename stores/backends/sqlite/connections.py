@@ -18,10 +18,10 @@ LAYOUT = 1
 # would not keep writers out meanwhile.
 LONGEST_WAL = 3 << 20
 
-# On macOS a plain sync stops at the drive's cache, and `fullfsync` goes on to the disk.
 # Seconds that whoever puts a backup in the file's place has, to remove the old write-ahead log too.
 _GRACE = 0.5
 
+# On macOS a plain sync stops at the drive's cache, and `fullfsync` goes on to the disk.
 _SETTINGS = f"""
     PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
     PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};

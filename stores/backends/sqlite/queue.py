@@ -37,6 +37,19 @@ def queued(path: str, patience: float) -> Iterator[bool]:
         yield place.done() and place.result()
 
 
+def has_waiters(path: str) -> bool:
+    if sys.platform == "win32":
+        return False
+    file = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    finally:
+        _leave(file)
+    return False
+
+
 def _wait(file: int, place: Future[bool]) -> None:
     try:
         fcntl.flock(file, fcntl.LOCK_EX)
