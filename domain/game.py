@@ -19,13 +19,13 @@ from delvelog.domain.rules.combat.aftermath import check_for_endings
 from delvelog.domain.rules.combat.declare import declared_round
 from delvelog.domain.rules.creatures.followers import lose_followers
 from delvelog.domain.rules.creatures.stealth import HIDING
-from delvelog.domain.rules.dungeon.movement import end_flight
+from delvelog.domain.rules.dungeon.flight import end_flight
 from delvelog.domain.rules.dungeon.skills import break_cover
 from delvelog.domain.rules.dungeon.turns import next_day_of_rest
 from delvelog.domain.rules.items.magic_items import CHANGES_WHAT_IS_WORN, update_partys_worn_effects
 from delvelog.domain.rules.play import MOST_EVENTS, Budget, Labelled, LateRefusal, Option, Play, Refusal, Rule, refusal
 from delvelog.domain.rules.story.companions import release_held
-from delvelog.domain.rules.story.triggers import FollowUps, follow_ups, may_set_off
+from delvelog.domain.rules.story.triggers import FollowUps, follow_ups
 from delvelog.domain.state import Member, State, count_entry
 from delvelog.domain.state.campaign import BRINGS_A_DOCUMENT
 from delvelog.domain.state.savepoint import Savepoint
@@ -149,20 +149,18 @@ class Game:
             return self._declared_round()
         if events and type(events[0]) is LongRestEvent:
             return self._long_rest(events)
-        return follow_ups(self, events) if state.world.is_wired and may_set_off(events) else None
+        return follow_ups(self, events)
 
     def _declared_round(self) -> FollowUps:
         events = yield declared_round(self.state), self.state.seq
-        if self.state.world.is_wired and may_set_off(events):
-            yield from follow_ups(self, events)
+        yield from follow_ups(self, events) or ()
 
     def _long_rest(self, events: Sequence[Event]) -> FollowUps:
         """A day at a time, so that the adventure's triggers have their say between the days."""
         state, root = self.state, self.state.seq
         while True:
             camp = state.level, state.cell, len(state.living)
-            if state.world.is_wired and may_set_off(events):
-                yield from follow_ups(self, events)
+            yield from follow_ups(self, events) or ()
             rest = next_day_of_rest(state, events)
             if not rest or camp != (state.level, state.cell, len(state.living)) or self.check(rest):
                 return

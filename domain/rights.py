@@ -38,6 +38,16 @@ class Rights(Frozen):
             return ()
         return (Rejection("session.command.not_permitted", {"command": command.command_type, **bar}),)
 
+    def first_barred(self, state: State, commands: Iterable[cmd.Command]) -> int | None:
+        """The index of the first that the seat may not send, whatever comes of those before it."""
+        may_be_back = False
+        for index, command in enumerate(commands):
+            bar = self._bar(state, command)
+            if bar is not None and not (may_be_back and bar.get("cause") == "nobody_in_party"):
+                return index
+            may_be_back |= isinstance(command, cmd.Rejoin | cmd.CarryOn)
+        return None
+
     def allow(self, state: State, command: cmd.Command) -> bool:
         return self._bar(state, command) is None
 

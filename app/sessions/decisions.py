@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import CarryOn, Command, Rejoin
+from delvelog.domain.commands import Command
 from delvelog.domain.entry import RULES_VERSION, Entry
 from delvelog.domain.game import Game, Step
 from delvelog.domain.rights import FULL_RIGHTS, Rights, Warrant
@@ -84,8 +84,11 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
     secrets: list[tuple[SideRecord, dict[str, Any]]] = []
     explored, refusal = None, None
     if sender.seat and len(request.commands) > 1:
-        if refusal := _refusal_in_advance(state, request):
-            return WriteDecision(refusal, game, [])
+        # What a seat may not send is refused before anything is played, so that none of its batch need stand.
+        if (barred := rights.first_barred(state, request.commands)) is not None:
+            sent = request.commands[barred]
+            ruled = ruling_on(sent, sender, rights, state) if state.rulings else None
+            return WriteDecision(refused(sent, rights.check(state, sent), ruled, barred), game, [])
         explored = cells_explored(state)
     for sent in request.commands:
         seq, command, signer, index = state.seq + 1, sent, sender, index + 1
@@ -94,7 +97,8 @@ def decide(game: Game, head: bytes, request: Request, clock: Clock, draft: list[
             refusal = refused(sent, rejections, ruled, index)
             break
         if request.warrant and (rejections := request.warrant.check(sent)):
-            return WriteDecision(refused(sent, rejections, ruled, index), game, [])
+            refusal = refused(sent, rejections, ruled, index)
+            break
         if state.erasable:
             command, signer, values = _concealed(seq, sent, sender)
             if values:
@@ -150,18 +154,6 @@ def given_page(step: Step, seq: int, head: bytes, at: str, sender: Sender, stamp
 def check_for_seat(state: State, command: Command, rights: Rights) -> tuple[Rejection, ...]:
     """Why a seat's command would be refused, with nothing played."""
     return _refusal_of_seat(state, command, rights) or guarded(state, Game(state).check(command))
-
-
-def _refusal_in_advance(state: State, request: Request) -> Receipt | None:
-    """What a seat may not send is refused before anything is played, so that none of its batch need stand."""
-    is_back = False
-    for index, command in enumerate(request.commands):
-        rejections = request.rights.check(state, command)
-        if rejections and not (is_back and rejections[0].params.get("cause") == "nobody_in_party"):
-            ruled = ruling_on(command, request.sender, request.rights, state) if state.rulings else None
-            return refused(command, rejections, ruled, index)
-        is_back |= isinstance(command, Rejoin | CarryOn)
-    return None
 
 
 def _refusal_of_seat(state: State, command: Command, rights: Rights) -> tuple[Rejection, ...]:

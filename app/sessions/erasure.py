@@ -32,15 +32,11 @@ def erase(writer: Writer, actor: str | None, seq: int | None) -> tuple[int, ...]
         raise InputError(f"session {stream.name!r} is not erasable: {lost}`scrub` can write a copy without the text")
     stream.check_can_overwrite()
     if actor is not None:
-        wipe = targets.of_actor(stream, check_name(actor, "an actor"))
-    else:
-        last = writer.read(None, lambda state: state.seq)
-        if type(seq) is not int or not 0 <= seq <= last:
-            raise no_entry(seq, last)
-        wipe = targets.of_entries(stream, [seq])
-    seqs = _destroy(writer, wipe)
-    writer.store.clear_discarded()
-    return seqs
+        return _destroy(writer, targets.of_actor(stream, check_name(actor, "an actor")))
+    last = writer.read(None, lambda state: state.seq)
+    if type(seq) is not int or not 0 <= seq <= last:
+        raise no_entry(seq, last)
+    return _destroy(writer, targets.of_entries(stream, [seq]))
 
 
 def erase_everywhere(store: Store, writer_of: Callable[[str], Writer], actor: str) -> Erased:
@@ -57,7 +53,6 @@ def erase_everywhere(store: Store, writer_of: Callable[[str], Writer], actor: st
             continue  # it was deleted meanwhile
         except LogError as error:
             unread.append(f"session {name!r} ({error})")
-    store.clear_discarded()
     if unread:
         raise LogError(f"the actor is erased from every erasable session but {', '.join(unread)}")
     return Erased(erased, tuple(not_erasable))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import deepcopy
 
+from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from delvelog.domain.base.errors import InputError, LogError
@@ -17,7 +18,7 @@ from delvelog.replay.verifier.drift import first_drift
 from delvelog.replay.verifier.edits import load_edited
 from delvelog.replay.verifier.passes import read_through
 from delvelog.replay.verifier.verdicts import LogSummary, RerunFindings, Verdict, verdict_of
-from delvelog.stores.log.chain import Decode, Page, decode_entry, skim_entry
+from delvelog.stores.log.chain import Decode, Page, SkimmedEntry, decode_entry
 from delvelog.stores.log.files import LogFile
 from delvelog.stores.proofs.signed_logs import CheckpointCheck
 
@@ -54,7 +55,7 @@ def verify(
         return read_through(source, pages, expected, deepcopy(signed), rulebook, play)
 
     workers = min(processes_for(jobs), _size_of(source) // BYTES_A_PROCESS) - 1
-    found, ending = (workers > 0 and _shared(read, workers)) or read(Audit.play, skim_entry)
+    found, ending = (workers > 0 and _shared(read, workers)) or read(Audit.play, Decoder(SkimmedEntry).decode)
     verdict = verdict_of(found, ending, expected)
     if edited and verdict.ok and (drift := first_drift(source, edited, rulebook)):
         return replace(

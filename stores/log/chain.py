@@ -41,7 +41,6 @@ class SkimmedEntry(Entry, kw_only=True):
 
 
 Decode = Callable[[bytes], Entry]
-skim_entry: Decode = msgspec.json.Decoder(SkimmedEntry).decode
 
 
 def unskimmed(page: Page) -> Page:

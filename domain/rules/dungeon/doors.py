@@ -22,7 +22,7 @@ from delvelog.domain.rules.creatures.figures import (
     score,
 )
 from delvelog.domain.rules.creatures.sight import require_light
-from delvelog.domain.rules.dungeon.movement import risk_room_trap
+from delvelog.domain.rules.dungeon.arrivals import risk_room_trap
 from delvelog.domain.rules.dungeon.traps import detect, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.names import dungeon_name

@@ -7,7 +7,8 @@ from delvelog.domain.content.hazards import MODIFIER
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.creatures.effects import end
 from delvelog.domain.rules.creatures.figures import is_flesh, named_member
-from delvelog.domain.rules.dungeon.movement import require_footing, slide
+from delvelog.domain.rules.dungeon.arrivals import slide
+from delvelog.domain.rules.dungeon.entrances import require_footing
 from delvelog.domain.rules.dungeon.traps import suffer
 from delvelog.domain.rules.places.gates import CALM
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Rule, Rules, require

@@ -8,8 +8,8 @@ from delvelog.domain.content.goods import Hoard
 from delvelog.domain.rules.combat.lairs import is_guarded
 from delvelog.domain.rules.creatures.figures import able_member, able_members, fit_member, is_able, rank_of
 from delvelog.domain.rules.creatures.sight import require_light
+from delvelog.domain.rules.dungeon.arrivals import spring
 from delvelog.domain.rules.dungeon.haul import share_out
-from delvelog.domain.rules.dungeon.movement import spring
 from delvelog.domain.rules.dungeon.traps import detect, find_trap, sets_off, untried
 from delvelog.domain.rules.dungeon.turns import pass_turns
 from delvelog.domain.rules.items.hoards import bring_into_play, unpack_cache

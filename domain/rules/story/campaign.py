@@ -7,7 +7,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.adventure.editions import as_document, default_id
 from delvelog.domain.adventure.world import World
 from delvelog.domain.loader import parse_adventure
-from delvelog.domain.rules.dungeon.movement import go_home
+from delvelog.domain.rules.dungeon.entrances import go_home
 from delvelog.domain.rules.places.bearings import take_up_the_map
 from delvelog.domain.rules.places.timers import mark_time
 from delvelog.domain.rules.play import Option, Options, Play, Rule, Rules, require

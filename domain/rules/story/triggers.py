@@ -36,13 +36,13 @@ class _CutOff(Exception):
     pass
 
 
-def may_set_off(events: Iterable[ev.Event]) -> bool:
-    """Whether a trigger or a quest could wait for any of them."""
-    return not WATCHED.isdisjoint(map(type, events))
+def follow_ups(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps | None:
+    """What the entry just played sets off, depth first. None if no trigger or quest could wait for its events."""
+    is_watched = table.state.world.is_wired and not WATCHED.isdisjoint(map(type, events))
+    return _set_off(table, events) if is_watched else None
 
 
-def follow_ups(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps:
-    """What the entry just played sets off, depth first."""
+def _set_off(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps:
     root = table.state.seq
     # What happened on the way home from one adventure is nothing to the next.
     if changes := _CHANGES_OF_ADVENTURE.intersection(map(type, events)):

@@ -35,6 +35,10 @@ def mark_index_stale(connection: sqlite3.Connection) -> None:
 
 
 class Upkeep:
+    # Each is set while its job is owed.
+    _wal_timer: Timer | None
+    _index_timer: Timer | None
+
     def __init__(self, file: FileAccess) -> None:
         self._file = file
         self._start_afresh()
@@ -70,9 +74,7 @@ class Upkeep:
                     _log.warning("%s is being read, so blanked bytes stay until it is next idle", self._file.label)
 
     def _start_afresh(self) -> None:
-        # Each is set while its job is owed.
-        self._wal_timer: Timer | None = None
-        self._index_timer: Timer | None = None
+        self._wal_timer = self._index_timer = None
         self.has_looked = False
 
     def _empty_wal(self, patience: float) -> None:
