@@ -172,6 +172,8 @@ def _commanded(state: State, command: cmd.Command) -> list[str]:
             return [*([character_id] if character_id else []), *who_pays(state, command)]
         case cmd.Evade(drop, caster_id=caster_id):
             return [member.id for member in state.living if drop != "none" or member.id == caster_id]
+        case cmd.CarryOn(character_ids):
+            return list(character_ids)
         case cmd.SeekRetainers():
             return list(search_bill(state) or ())
         case cmd.SettleRetainers(bonuses):

@@ -5,11 +5,10 @@ from contextlib import ExitStack
 from msgspec.structs import replace
 
 from delvelog.domain.base.errors import ConflictError, InputError, StoreError
-from delvelog.domain.commands import BringMember
+from delvelog.domain.commands import BringMember, RemoveMember
 from delvelog.domain.rules.party.characters import character_of
 from delvelog.domain.rules.table.undo import TRANSFER
 from delvelog.domain.state import State
-from delvelog.domain.state.party import likeness
 from delvelog.sessions.decisions import Request
 from delvelog.sessions.receipts import Receipt
 from delvelog.sessions.retries import first_receipt, misused_id
@@ -22,7 +21,7 @@ def transfer(member_id: str, source: Writer, target: Writer, sender: Sender) -> 
     """The target's receipt, or the refusal of either session."""
     if source.stream.name == target.stream.name:
         raise InputError("a transfer needs two different sessions")
-    removal = {"command_type": "remove_member", "character_id": member_id, "source": TRANSFER + target.stream.name}
+    removal = RemoveMember(member_id, passport=_passport(member_id, source), source=TRANSFER + target.stream.name)
     leaving = Request([source.options.rulebook.parse(removal)], sender)
     in_order, lost_at = sorted([source, target], key=lambda each: each.stream.id), None
     with ExitStack() as locks:
@@ -48,7 +47,7 @@ def transfer(member_id: str, source: Writer, target: Writer, sender: Sender) -> 
 
 def _attempt(member_id: str, source: Writer, target: Writer, leaving: Request) -> Receipt:
     assert source.memory.game and target.memory.game
-    bringing = _bringing(source.memory.game.state, target.memory.game.state, member_id, source.stream.name)
+    bringing = _bringing(source.memory.game.state, target.memory.game.state, member_id, source)
     left = source.decide(leaving)
     if not left.lines:
         return source.refuse(leaving, source.memory.seq, left.receipt)
@@ -67,7 +66,12 @@ def _attempt(member_id: str, source: Writer, target: Writer, leaving: Request) -
     return came.receipt
 
 
-def _bringing(state: State, target: State, member_id: str, source: str) -> BringMember | None:
+def _passport(member_id: str, source: Writer) -> str:
+    """For one who has never moved. A store never uses a name again, so no other character has it."""
+    return f"{source.stream.name}/{member_id}"
+
+
+def _bringing(state: State, target: State, member_id: str, source: Writer) -> BringMember | None:
     """None if there is no such member, which the source then refuses."""
     member = state.party.get(member_id) or state.waiting.get(member_id)
     if not member:
@@ -75,16 +79,16 @@ def _bringing(state: State, target: State, member_id: str, source: str) -> Bring
     if not member.current_hp:
         raise InputError(f"{member_id} is dead or unconscious, and can't be transferred")
     # Other sessions may have given her other ids. Under the one that she had here, her story goes on.
-    earlier = [each for each in target.departed if target.bearers.get(each) == likeness(member)]
-    character = replace(character_of(state, member), id=earlier[-1] if earlier else member_id)
-    return BringMember(character, source=TRANSFER + source)
+    passport = state.passports.get(member_id) or _passport(member_id, source)
+    earlier = next((each for each in target.departed if target.passports.get(each) == passport), member_id)
+    return BringMember(replace(character_of(state, member), id=earlier), passport, source=TRANSFER + source.stream.name)
 
 
 def _first_receipt(source: Writer, target: Writer, leaving: Request) -> Receipt:
     key = request_key(leaving.sender)
     left_at, came_at = source.catch_up(key), target.catch_up(key)
     if left_at is None or came_at is None:
-        raise misused_id(leaving)
+        raise InputError(f"{misused_id(leaving)}, or for a transfer whose record one session has since erased")
     first_receipt(source.stream, source.read, left_at, leaving)
     command = next(revealed_entries(target.stream, came_at, came_at + 1)).command
     if not isinstance(command, BringMember) or command.source != TRANSFER + source.stream.name:

@@ -1,12 +1,14 @@
 """What every command has."""
 
 from collections.abc import Callable
-from typing import ClassVar, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
 from delvelog.domain.base.dice import check_spacing, parse_dice
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.values import Terse, Text, tag_of
+from delvelog.domain.base.values import Terse, Text, about, tag_of
 from delvelog.domain.content.goods import Coins
+
+Passport = Annotated[Text | None, about("Given by a transfer, to tell the character from any copy of its sheet.")]
 
 
 class Command(Terse, tag_field="command_type", kw_only=True):

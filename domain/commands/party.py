@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.values import Amount, Id, Ids, Integer, Name, Quantity, SomeIds, Text, about
 from delvelog.domain.commands.base import (
+    Passport,
     PlayerCommand,
     RefereeCommand,
     check_coins,
@@ -135,6 +136,7 @@ class BringMember(RefereeCommand, tag="bring_member"):
     """Bring in a character as `characters()` gives it, with all its goods. It keeps its id if that is free."""
 
     character: Character
+    passport: Passport = None
 
 
 class LeaveBehind(PlayerCommand, tag="leave_behind"):

@@ -8,6 +8,7 @@ from delvelog.domain.base.documents import bounded_json
 from delvelog.domain.base.formulas import check_stored
 from delvelog.domain.base.values import HostData, Id, Ids, Positive, Quantity, SomeIds, Text, about
 from delvelog.domain.commands.base import (
+    Passport,
     PlayerCommand,
     RefereeCommand,
     check_coins,
@@ -126,6 +127,7 @@ class RemoveMember(RefereeCommand, tag="remove_member"):
 
     character_id: Id
     give_to: Annotated[Id | None, about("A member who is first handed all that it carries.")] = None
+    passport: Passport = None
 
 
 class EndEncounter(RefereeCommand, tag="end_encounter"):

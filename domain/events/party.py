@@ -31,6 +31,14 @@ class MemberRemovedEvent(PublicEvent, tag="session.member.removed"):
     line = "{character_id} leaves the party ({why})."
 
 
+class PassportShownEvent(SecretEvent, tag="session.member.passport_shown"):
+    """From now on, the id is kept for the bearer of this passport."""
+
+    character_id: str
+    passport: str
+    line = "{character_id} moves between sessions."
+
+
 class MemberLeftInTownEvent(PublicEvent, tag="session.member.left_behind"):
     character_id: str
     line = "{character_id} stays behind in town."

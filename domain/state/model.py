@@ -263,8 +263,10 @@ class State(Struct, kw_only=True):
     # Those who wait in town. Time does not pass for them.
     waiting: dict[str, Member] = {}
     departed: dict[str, None] = {}
-    # For each id that a member has ever had, the `likeness` of the one who had it.
+    # For each id that a member has ever had, the `likeness` of the one who had it. It is empty if that one left dead.
     bearers: dict[str, str] = {}
+    # By id, those of the members who have come or gone by a transfer.
+    passports: dict[str, str] = {}
     # Every `character-NNNN` below this is taken.
     first_free: int = 1
     carried_in_cp: int | None = None

@@ -35,8 +35,15 @@ def member_added(state: State, event: ev.MemberAddedEvent) -> None:
 
 @folds.on(ev.MemberRemovedEvent)
 def member_removed(state: State, event: ev.MemberRemovedEvent) -> None:
-    del state.party[event.character_id]
-    state.departed[event.character_id] = None
+    member = state.party.pop(event.character_id)
+    state.departed[member.id] = None
+    state.bearers[member.id] = likeness(member) if member.current_hp else ""
+    state.passports.pop(member.id, None)
+
+
+@folds.on(ev.PassportShownEvent)
+def passport_shown(state: State, event: ev.PassportShownEvent) -> None:
+    state.passports[event.character_id] = event.passport
 
 
 @folds.on(ev.MemberLeftInTownEvent)

@@ -21,7 +21,7 @@ OF_THE_CAMPAIGN = (
     # The party, and the time. It changes adventures only in town, where it has no place and no foes.
     "mode", "clock", "pace", "turns_unchecked", "turns_unrested", "noisy", "level", "cell", "facing", "encounter",
     "foes", "party", "departed", "first_free", "followers", "enchantments", "carried_in_cp", "set_out_with_cp",
-    "old_valuables", "monster_xp", "journal", "introduced", "waiting", "bearers",
+    "old_valuables", "monster_xp", "journal", "introduced", "waiting", "bearers", "passports",
     "recruit", "columns", "start_hour", "valuable_names", "held", "effect_kinds",
     # The setting, and the party on its map.
     "setting_sources", "journey", "outdoors", "baggage",

@@ -49,6 +49,50 @@ def test_a_namesake_does_not_get_the_id_and_secrets_of_one_who_left(by_transfer)
         assert session.view().party[-1].id == C
 
 
+def brought(receipt):
+    return next(each.character_id for each in receipt.events if each.code == "session.member.added")
+
+
+def test_a_copy_of_a_character_who_died_gets_neither_its_id_nor_its_secrets(session):
+    copy = session.characters()[2]
+    session.execute_all([cmd.Say("Psst", A, (C,)), cmd.DealDamage(C, 99), cmd.RemoveMember(C)])
+    new_id = brought(session.execute(cmd.BringMember(copy)))
+    assert new_id != C and "Psst" not in str(heard(session.player("zed", [new_id])))
+
+
+def test_copies_of_one_sheet_keep_their_own_ids_through_transfers():
+    with delvelog.open("memory://") as engine:
+        a, b, c = (engine.start(name, demo_adventure(), roll_party(1)[:1]) for name in "abc")
+        ann, bo = (brought(a.execute(cmd.AddMember(roll_party(7)[0]))) for _ in range(2))
+        copy = a.characters()[1]
+        away = [brought(engine.transfer(brought(engine.transfer(each, a, b)), b, c)) for each in (ann, bo)]
+        stranger = brought(a.execute(cmd.BringMember(copy)))
+        assert copy.id == ann and stranger not in (ann, bo)
+        assert brought(engine.transfer(stranger, a, b)) not in (ann, bo)
+        assert [brought(engine.transfer(each, c, a)) for each in away] == [ann, bo]
+
+
+def test_a_transfer_does_not_end_the_game():
+    with delvelog.open("memory://") as engine:
+        a, b = (engine.start(name, demo_adventure(), roll_party(1)[:2]) for name in "ab")
+        a.execute(cmd.EnterDungeon("abbey"))
+        assert engine.transfer(A, a, b).accepted
+        assert engine.transfer(B, a, b).rejections[0].code == "party.roster.last_member"
+        assert a.view().mode == "exploring"
+
+
+def test_a_seat_carries_on_only_with_its_own(session):
+    session.execute_all([cmd.LeaveBehind(B), cmd.LeaveBehind(C), cmd.DealDamage(A, 99)])
+    cy = session.player("cy", [C])
+    assert [each.command for each in cy.options()] == [cmd.CarryOn((C,))]
+    assert cy.execute(cmd.CarryOn((B, C))).rejections[0].params["cause"] == "not_commanded"
+
+
+def test_an_undone_rest_is_told_as_a_rest(session):
+    session.execute(cmd.Rest("day"))
+    assert says(session, cmd.Undo()).endswith("Taken back: The party rests for a day.")
+
+
 def test_the_id_of_one_whose_joining_was_undone_goes_to_nobody_else(session):
     maud, stranger, third = roll_party(4)[:3]
     fifth = "character-0005"

@@ -143,14 +143,17 @@ def bring_member(state: State, command: cmd.BringMember) -> Rule:
     faults += character_faults(character, "$.character", state.catalog)
     faults.raise_any("the character")
     play = yield
-    own_id = character.id if character.id and _is_free_for(state, character.id, character) else None
+    own_id = character.id if character.id and _is_free_for(state, character.id, command) else None
     member = join(play, _with_free_instances(play, character), own_id or next_member_id(state, set()))
     count_in(play, member)
+    if command.passport:
+        play.emit(ev.PassportShownEvent(member.id, command.passport))
 
 
-def _is_free_for(state: State, member_id: str, character: Character) -> bool:
+def _is_free_for(state: State, member_id: str, command: cmd.BringMember) -> bool:
     """Whispers and private facts go by id. So that of one who left, or whose joining was undone, stays that one's."""
-    if state.bearers.get(member_id) not in (None, likeness(character)):
+    marks = state.bearers.get(member_id), state.passports.get(member_id)
+    if marks not in ((None, None), (likeness(command.character), command.passport)):
         return False
     is_a_foes = member_id.rpartition("-")[0] in ("monster", "npc", "group")
     return not (is_a_foes or state.find_creature(member_id) or member_id in state.waiting)

@@ -10,7 +10,7 @@ from delvelog.domain.content.terms import MAX_PARTY, Condition
 from delvelog.domain.rules.combat.aftermath import conclude
 from delvelog.domain.rules.creatures import harm
 from delvelog.domain.rules.creatures.effects import attach, release
-from delvelog.domain.rules.creatures.figures import conditions, defences, named_member, trait
+from delvelog.domain.rules.creatures.figures import conditions, defences, is_flesh, named_member, trait
 from delvelog.domain.rules.names import belongings, creature_name, in_words
 from delvelog.domain.rules.party.gear import carried
 from delvelog.domain.rules.party.grants import REFEREE
@@ -169,6 +169,10 @@ def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
         "session.command.unknown_member",
         character=member.id,
     )
+    passport = command.passport and state.passports.get(member.id, command.passport)
+    if passport and not state.in_town:  # or the game would be over, and no undo goes back past a transfer
+        is_last = member.id in state.party and not any(is_flesh(each) for each in state.living if each is not member)
+        require(not is_last, "party.roster.last_member", character=member.id)
     play = yield
     if member.id in state.waiting:
         play.emit(ev.MemberRejoinedEvent(member.id, to_leave=True))
@@ -176,6 +180,8 @@ def remove_member(state: State, command: cmd.RemoveMember) -> Rule:
     if heir and (goods := member.inventory.everything()):
         play.emit(ev.ItemsGivenEvent(member.id, heir.id, goods))
     depart(play, member, "removed")
+    if passport:
+        play.emit(ev.PassportShownEvent(member.id, passport))
 
 
 @rules.member_options(cmd.RemoveMember)

@@ -19,6 +19,9 @@ def games(engine):
         cmd.BringMember(session.characters()[0]),
     ):
         session.execute(command)
+    away = engine.start("another-table", hall(), [hero()], seed=1)
+    assert engine.transfer(B, session, away).accepted and engine.transfer(B, away, session).accepted
+    session.execute_all([cmd.DealDamage(B, 99), cmd.RemoveMember(B)])
     yield "open-table", session
     rules = {"death_at": -10, "critical_hits": "max", "shield_splinter": True, "own_dice": True}
     session = engine.start("house-rules", hall(), [hero(hp=60, wields=["sword"], packs=["shield"]), hero()], seed=1)
