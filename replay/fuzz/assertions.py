@@ -10,7 +10,7 @@ from traceback import walk_tb
 from types import FrameType
 
 
-def explained(error: Exception) -> str:
+def explained(error: BaseException) -> str:
     """An `assert` with no message is quoted, with the values of its operands. They are worked out again for that."""
     if isinstance(error, AssertionError) and not error.args and error.__traceback__:
         *_, (frame, line) = walk_tb(error.__traceback__)

@@ -134,7 +134,7 @@ class PropertyWatch:
             try:
                 outcome = each.check(step) if isinstance(each, Property) else each(session)
                 is_true = isinstance(each, Property) and bool(outcome)
-            except Exception as error:
+            except _failures() as error:
                 detail, trace = explained(error), error.__traceback__
                 # Without this frame, the traceback begins in the author's function.
                 raise Broken(promise_of(each), detail) from error.with_traceback(trace and trace.tb_next)
@@ -149,6 +149,12 @@ class PropertyWatch:
         return came_true
 
 
+def _failures() -> tuple[type[BaseException], ...]:
+    """What `pytest.fail` and `pytest.raises` raise is no `Exception`. Nor are interrupts and exits, which pass."""
+    pytest = sys.modules.get("pytest")
+    return (Exception, pytest.fail.Exception) if pytest else (Exception,)
+
+
 def properties_in(path: FilePath) -> list[Property]:
     """Run a Python file, and give what it marks with `always` or `sometimes`."""
     file = Path(path).resolve()
@@ -161,7 +167,7 @@ def properties_in(path: FilePath) -> list[Property]:
         sys.path.append(str(file.parent))  # so that it can import the files beside it, as a script can
         try:
             spec.loader.exec_module(module)
-        except Exception as error:
+        except _failures() as error:
             del sys.modules[name]
             raise InputError(f"{path} can't be run: {type(error).__name__}: {error}") from error
     found = {label: each for label, each in vars(sys.modules[name]).items() if isinstance(each, Property)}

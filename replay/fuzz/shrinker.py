@@ -26,6 +26,7 @@ from delvelog.replay.fuzz.rig import Rig, Rigger, Setup, could_be_a_players
 from delvelog.replay.fuzz.trial import NOTHING_RAISES, VERIFIES, Branch, Trial
 
 HASHING = "no order depends on hashing"
+UNREPEATABLE = "these commands may not repeat it, since it came out otherwise a second time: does it keep state?"
 PATIENCE_SECONDS = 20
 DRAWN_AFRESH = 4
 RETRIALS = 20
@@ -116,6 +117,8 @@ class _Shrinker:
 
     def find_the_checks(self) -> bool:
         """Find the cheapest that show the fault, and the first command after which they do."""
+        if self._invariants:
+            return self._repeats()
         if self.fault.promise != HASHING and self._try(self._takes, closely=UNINSPECTED):
             return True
         finishes: list[Finish] = [Trial.check_options, Trial.end, Trial.conclude]
@@ -125,6 +128,14 @@ class _Shrinker:
             if self._try(self._takes):
                 self._finish = None if len(self._takes) > count else finish  # an option that raises was added
                 return True
+        return False
+
+    def _repeats(self) -> bool:
+        """A property that keeps state fails at another command, or at none, and would shrink to ones that are sound."""
+        first = self.fault
+        if self._try(self._takes) and len(self.fault.commands) == len(first.commands):
+            return True
+        self.fault = replace(first, detail=f"{first.detail} ({UNREPEATABLE})")
         return False
 
     def drop_the_end(self) -> None:

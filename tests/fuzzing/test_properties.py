@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from functools import partial
+from itertools import count
 
 import msgspec
 import pytest
@@ -80,6 +81,33 @@ def test_a_failed_assert_is_told_with_its_values_and_only_the_authors_frames(tmp
     assert fault.traceback.count('File "') == fault.traceback.count("checks.py") == 1
 
 
+def test_a_failure_of_pytests_is_a_fault_like_any_other():
+    @always
+    def stays_in_town(step):
+        if step.after.mode != "town":
+            pytest.fail("they left")
+
+    fault = a_game(hall(), invariants=[stays_in_town]).fault
+    assert (fault.detail, [type(each) for each in fault.commands]) == ("Failed: they left", [cmd.EnterDungeon])
+
+
+@pytest.mark.parametrize("ending", [KeyboardInterrupt, SystemExit, pytest.skip.Exception])
+def test_an_interrupt_an_exit_and_a_skip_pass_through_a_property(ending):
+    def ends(session):
+        raise ending
+
+    with pytest.raises(ending):
+        a_game(hall(), invariants=[ends])
+
+
+@pytest.mark.parametrize("fails", [lambda calls: calls >= 9, lambda calls: calls == 9], ids=["from then on", "once"])
+def test_a_property_that_keeps_state_is_not_shrunk_to_commands_that_are_sound(fails):
+    calls = count(1)
+    fault = a_game(hall(), invariants=[always(lambda step: not fails(next(calls)))]).fault
+    assert len(fault.commands) == 9
+    assert fault.detail.endswith("does it keep state?)")
+
+
 @pytest.mark.parametrize(
     "more",
     [
@@ -140,7 +168,8 @@ def test_kept_games_count_and_are_not_kept_twice(tmp_path, monkeypatch):
 
 
 def test_a_corpus_gives_only_what_the_run_could_have_played(tmp_path, caplog):
-    a_game(hall(), player=False, corpus=tmp_path, invariants=[someone_wins])
+    a_game(hall(), player=False, first_game=1, corpus=tmp_path, invariants=[someone_wins])  # an unguided game
+    assert any((tmp_path / "games").iterdir())
     (tmp_path / "games" / "torn.json").write_text('{"adventure": ')
     assert a_game(hall(), corpus=tmp_path, invariants=[someone_wins]).replayed == 0
     assert a_game(hall() | {"name": "Another"}, player=False, corpus=tmp_path, invariants=[someone_wins]).replayed == 0
