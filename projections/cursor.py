@@ -128,15 +128,21 @@ class Cursor:
             self._placed_at, self._place = key, self._find_place()
         return self._place
 
+    @property
+    def place_above_ground(self) -> Place:
+        state = self.state
+        adventure = state.adventure_id, state.world.adventure.name
+        if not (country := state.world.country) or not (journey := state.journey):
+            return Place(*adventure, town=state.world.home_town.name)
+        at = journey.believed if self.for_players else journey.hex
+        town = state.town.name if state.in_town else None
+        return Place(*adventure, town=town, hex=at, terrain=country.terrain(journey.hex))
+
     def _find_place(self) -> Place:
         state, glossary = self.state, self.glossary
-        adventure = state.adventure_id, state.world.adventure.name
         if state.level == TOWN:
-            if not (country := state.world.country) or not (journey := state.journey):
-                return Place(*adventure, town=state.world.home_town.name)
-            at = journey.believed if self.for_players else journey.hex
-            town = None if state.outdoors else state.town.name
-            return Place(*adventure, town=town, hex=at, terrain=country.terrain(journey.hex))
+            return self.place_above_ground
+        adventure = state.adventure_id, state.world.adventure.name
         (dungeon_id, number), area = state.level, state.floor.areas.get(state.cell)
         room = (area.id, glossary.area(dungeon_id, number, area.id)) if area else (None, None)
         return Place(*adventure, dungeon_id, glossary.dungeon(dungeon_id), number, *room)

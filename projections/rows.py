@@ -81,7 +81,8 @@ class Tabulator(Reader):
                     self._add(name, cursor, row)
 
     def _add(self, kind: str, cursor: Cursor, row: Row) -> None:
-        entry, place = cursor.entry, astuple(cursor.place)
+        # On its way out of a dungeon, the party is told of its hex before it steps into the open.
+        entry, place = cursor.entry, astuple(cursor.place_above_ground if kind == "hexes" else cursor.place)
         self._found.append((kind, (entry.seq, entry.at, cursor.state.clock, *place, *row, cursor.sent.actor)))
 
 

@@ -14,7 +14,7 @@ from delvelog.domain.commands import Undo
 from delvelog.domain.content.catalog import Catalog
 from delvelog.domain.content.character import Character
 from delvelog.domain.entry import Entry
-from delvelog.domain.events import ClockMovedEvent, Event, SecretEvent, UndoneEvent
+from delvelog.domain.events import ClockMovedEvent, Event, RestedEvent, SecretEvent, UndoneEvent
 from delvelog.domain.rules.party.characters import characters
 from delvelog.domain.rulings import Manifest
 from delvelog.domain.state import State
@@ -186,9 +186,9 @@ class History(ABC):
         reading = self._reading
         first = first_outside(reading.spans(seq - 1), reading.spans(seq)) if seq <= self.seq else None
         for entry in reading.in_force(first, seq - 1) if first else ():
-            for event in visible(entry.events) if for_players else entry.events:
-                if not (entry.command.never_undone or isinstance(event, ClockMovedEvent)):
-                    return event
+            events = () if entry.command.never_undone else visible(entry.events) if for_players else entry.events
+            if told := [event for event in events if not isinstance(event, ClockMovedEvent)]:
+                return next((event for event in told if isinstance(event, RestedEvent)), told[0])  # meals come first
         return None
 
     def _project(self, name: str, at: int | None, *, for_players: bool) -> Any:

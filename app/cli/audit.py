@@ -21,11 +21,13 @@ from delvelog.cli.common import (
     source_argument,
     store_option,
 )
-from delvelog.cli.output import plain, print_json, say
+from delvelog.cli.output import complain, plain, print_json, say
 from delvelog.cli.spreadsheets import Spreadsheet
 from delvelog.cli.verbs import app
 from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.spelling import did_you_mean
 from delvelog.domain.entry import Entry
+from delvelog.domain.events import EVENTS
 from delvelog.projections.cursor import credit
 from delvelog.projections.search import Filters
 from delvelog.projections.seats.filter import Told
@@ -80,6 +82,8 @@ def log(
     filters = Filters(until=until, actor=actor, source=source_is, code=code, kind=kind, since=since, before=before)
     with history(source, store) as game:
         filters["character"] = character and creature_id(reader(game, role), character)
+        if code:
+            _warn_of_a_slip(code, game)
         sheet = Spreadsheet(sys.stdout.buffer, COLUMNS) if as_csv else None
         for news in _news(game, role, after, follow, in_force, filters):
             try:
@@ -88,6 +92,13 @@ def log(
                 if sheet:
                     sheet.flush()
                 sys.stdout.flush()
+
+
+def _warn_of_a_slip(code: str, game: History) -> None:
+    """Or an empty answer would read as "it never happened"."""
+    known = {each.rsplit(".", cuts)[0] for each in EVENTS for cuts in range(each.count(".") + 1)}
+    if code.removesuffix(".") not in known and code.partition(".")[0] not in game.view().ruleset.extensions:
+        complain(f"no built-in event has the code {code!r}{did_you_mean(code, known)}")
 
 
 def _news(

@@ -38,8 +38,8 @@ LONGEST_GAP_HOURS = 100_000
 
 @app.command()
 @source_argument
-@click.option("--after", type=click.IntRange(min=0), help="Only what happened after this entry.")
-@click.option("--until", type=click.IntRange(min=0), help="Only what happened up to and with this entry.")
+@click.option("--after", type=click.IntRange(min=0), help="Only what happened after this entry and its batch.")
+@click.option("--until", type=click.IntRange(min=0), help="Only what happened up to and with this entry's batch.")
 @click.option("--gap", type=float, default=GAP_HOURS, metavar="HOURS", help="A longer pause ends a sitting.")
 @role_option
 @store_option

@@ -57,7 +57,7 @@ def show(part: str, result: object, view: PlayerView, game: History | PlayerHist
         case PlayerView():
             _view(result)
         case Party(everyone):
-            members(everyone)
+            members(everyone, waiting=[each.id for each in view.waiting])
         case Journal(entries):
             table(
                 "Journal",
@@ -118,11 +118,15 @@ def _sum_up(postings: Iterable[Posting], own: Container[str]) -> None:
     table("The party's coins and valuables, with its banks", ["Why", "In", "Out", "Net"], rows)
 
 
-def members(party: Sequence[MemberView], *, ids: bool = True) -> None:
+def members(party: Sequence[MemberView], *, ids: bool = True, waiting: Sequence[str] = ()) -> None:
     def row(each: MemberView) -> list[object]:
         gems = (*each.inventory.valuables, *each.banked.valuables)
         wealth = (each.inventory.purse + each.banked.coins).value_cp + 100 * sum(gem.value_gp for gem in gems)
-        state = [*each.conditions, *(["retainer"] if each.retainer else [])]
+        state = [
+            *each.conditions,
+            *(["retainer"] if each.retainer else []),
+            *(["in town"] if each.id in waiting else []),
+        ]
         state += ["departed"] if getattr(each, "departed_seq", None) else []
         figures = [each.xp, f"{each.current_hp}/{each.max_hp}", each.armour_class, money(wealth)]
         return [*[each.id] * ids, each.name, f"{in_words(each.class_id)} {each.level}", *figures, ", ".join(state)]

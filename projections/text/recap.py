@@ -95,10 +95,10 @@ class _Teller(Reader):
     def chapters(self, walk: Iterable[Cursor], until: int | None) -> Iterator[Chapter]:
         """Through the batch that holds `until`."""
         for cursor in walk:
-            while self._closed:
-                yield self._closed.pop(0)
             if cursor.entry.seq == cursor.sent.seq + cursor.sent.follow_ups:
                 self._count_trips(cursor)
+                while self._closed:
+                    yield self._closed.pop(0)
                 if until is not None and cursor.entry.seq >= until:
                     break
         self._close(cursor)
@@ -154,7 +154,7 @@ class _Teller(Reader):
 
     def _open(self, cursor: Cursor) -> None:
         entry, sitting = cursor.sent if cursor.for_players else cursor.entry, self._sittings.count
-        if not self._chapter and (self._after is None or entry.seq > self._after):
+        if not self._chapter and (self._after is None or cursor.sent.seq > self._after):
             members = (*cursor.state.party.values(), *cursor.state.waiting.values())
             place, xp = cursor.place, {each.id: each.xp for each in members}
             continued, self._last_sitting_told = sitting == self._last_sitting_told, sitting

@@ -62,3 +62,10 @@ def test_why_and_rows_tell_the_referee_of_straying(engine):
     checks = {row["kind"]: row for row in table("rolls", session)}
     assert (checks["course"]["success"], checks["course"]["face"]) == (False, checks["course"]["roll"])
     assert checks["foraging"]["face"] == checks["foraging"]["roll"]
+
+
+def test_the_row_for_leaving_a_dungeon_has_its_hex(session):
+    inside = cmd.PlaceParty(cmd.Location("dungeon", "hall", 1, (0, 0), "north"))
+    play(session, inside, cmd.LeaveDungeon())
+    last = table("hexes", session)[-1]
+    assert (last["seq"], last["hex"], last["dungeon"]) == (session.seq, "0302", None) and last["terrain"]

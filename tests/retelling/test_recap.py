@@ -225,3 +225,28 @@ def test_hours_of_undone_or_secret_play_end_no_sitting(for_players):
     session = delvelog.open("memory://", clock=hours.__next__).start("friday", hall(), [hero()], seed=1)
     play(session, *[cmd.AwardXP(A, 5)] * 5, cmd.Undo(0), *[cmd.RecordNote("Psst.")] * 5, cmd.AwardXP(A, 7))
     assert re.findall("Sitting .", page(session, for_players=for_players)) == ["Sitting 1"]
+
+
+def won(engine):
+    """In the dungeon, by a step that has follow-ups. With that step's `seq`."""
+    game = engine.start("friday", module("First"), [hero(), hero()], seed=1)
+    play(game, ENTER, cmd.GrantItem(A, "key"), EAST, cmd.OpenDoor("east"), EAST)
+    receipt = game.execute(EAST)
+    assert game.view().mode == "victory"
+    return game, receipt.seq
+
+
+def test_a_recap_after_an_entry_begins_after_its_batch(engine):
+    game, seq = won(engine)
+    assert page(game, after=seq) == f"Nothing has happened since entry {seq}."
+
+
+def test_a_trip_ends_when_the_next_adventure_takes_the_party_home(engine):
+    game, _ = won(engine)
+    game.begin(module("Second"))
+    assert f"entries 1 to {game.seq}" in page(game)
+
+
+def test_a_misspelt_code_does_not_read_as_nothing_having_happened(run):
+    assert "did you mean 'combat.death'" in run("log", "friday", "--code", "combat.deth")
+    assert run("log", "friday", "--code", "combat.death") == ""
