@@ -149,7 +149,7 @@ class Game:
             return self._declared_round()
         if events and type(events[0]) is LongRestEvent:
             return self._long_rest(events)
-        return follow_ups(self, events)
+        return follow_ups(self, events) if state.world.is_wired else None
 
     def _declared_round(self) -> FollowUps:
         events = yield declared_round(self.state), self.state.seq

@@ -38,8 +38,7 @@ class _CutOff(Exception):
 
 def follow_ups(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps | None:
     """What the entry just played sets off, depth first. None if no trigger or quest could wait for its events."""
-    is_watched = table.state.world.is_wired and not WATCHED.isdisjoint(map(type, events))
-    return _set_off(table, events) if is_watched else None
+    return None if WATCHED.isdisjoint(map(type, events)) else _set_off(table, events)
 
 
 def _set_off(table: TriggerHost, events: Sequence[ev.Event]) -> FollowUps:
