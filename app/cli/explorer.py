@@ -7,13 +7,18 @@ from typing import TYPE_CHECKING
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 import delvelog
 from delvelog.cli.common import PATH, adventure_file, force_option, json_option, placement_option, setting_option
 from delvelog.cli.output import print_json, say
 from delvelog.cli.verbs import app
 from delvelog.domain.adventure.document import Adventure
+from delvelog.domain.adventure.drawn_levels import WrittenPlaces
 from delvelog.domain.commands import Command, PlayerCommand
+from delvelog.domain.loader import parse_adventure
+from delvelog.importers.documents import load_placement, load_setting
+from delvelog.stores.documents import read_document
 from delvelog.stores.files import make_folder
 from delvelog.stores.log.entries import fixed_clock
 
@@ -50,8 +55,18 @@ def explore(
     """Find out whether an adventure can be won. Exits with 1 if it can't, or has a dead end or a farm."""
     from delvelog import testing  # no other verb should wait for it
 
-    loaded = delvelog.load_adventure(adventure_file(adventure), setting=setting, placement=placement)
-    found = testing.explore(loaded, party, seconds)
+    path = adventure_file(adventure)
+    document = read_document(path)
+    loaded = parse_adventure(
+        document,
+        str(path),
+        setting=load_setting(setting) if setting else None,
+        placement=load_placement(placement) if placement else None,
+    )
+    found, written = testing.explore(loaded, party, seconds), WrittenPlaces(document)
+    # A placement that is given apart has no place in the file.
+    placed = (replace(each, where=written.pointer(each.where) or each.where) for each in found.findings)
+    found = replace(found, findings=tuple(placed))
     no_logs: list[str | None] = [None] * len(found.findings)
     win, logs = _write_logs(loaded, found, out, force) if out else (None, no_logs)
     if json:

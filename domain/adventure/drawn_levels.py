@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from delvelog.domain.adventure.drawing import WIDEST, Drawing, DrawingError, edge_name, row_of
 from delvelog.domain.base.dialects import DocumentReader, Fields
 from delvelog.domain.base.grid import Cell
-from delvelog.domain.base.paths import Steps
+from delvelog.domain.base.paths import Steps, pointer_of, steps_at
 from delvelog.domain.base.values import about
 
 
@@ -132,6 +132,11 @@ class WrittenPlaces:
     def __init__(self, document: object) -> None:
         self._document = document
         self._door_places: dict[int, dict[str, Steps]] = {}
+
+    def pointer(self, where: str) -> str:
+        """For a JSON Pointer into the loaded adventure."""
+        root = ("payload",) if isinstance(self._document, dict) and "payload" in self._document else ()
+        return pointer_of(self.of(root + steps_at(where)))
 
     def of(self, place: Sequence[str | int]) -> Steps:
         """The longest part of the place that the document has."""

@@ -43,6 +43,11 @@ class Watch(Frozen):
         return self.owner.rewards if self.objective else ()
 
     @property
+    def source(self) -> str:
+        """As a log gives it for what this brings about."""
+        return f"{'trigger' if self.role == 'trigger' else 'quest'}:{self.owner.id}"
+
+    @property
     def repeats(self) -> bool:
         return isinstance(self.owner, story.Trigger) and self.owner.repeatable
 

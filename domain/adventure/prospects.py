@@ -80,6 +80,10 @@ class Prospects:
             elif (spot := self._ahead.popleft()) not in self.spots:
                 self._arrive(spot)
 
+    def with_only(self, watches: list[Watch]) -> "Prospects":
+        """If no other trigger or quest ever acted."""
+        return Prospects(self.outline.keeping(watches), self._items, self._flags, self._unpicked)
+
     def may_complete(self, quest: story.Quest) -> bool:
         return quest.is_fulfilled_by(self._done[quest.id])
 

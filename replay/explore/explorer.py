@@ -18,7 +18,7 @@ from delvelog.domain.content.character import Character
 from delvelog.domain.game import Game
 from delvelog.domain.state import State, clone
 from delvelog.replay.explore.blame import blame
-from delvelog.replay.explore.blocks import Blocks
+from delvelog.replay.explore.blocks import Block, Blocks
 from delvelog.replay.explore.dead_ends import dead_ends
 from delvelog.replay.explore.inquiry import SEED, Finding, FindingKind, Inquiry, fresh_game
 from delvelog.replay.explore.means import Means, hoped_means, passes_walls
@@ -84,7 +84,7 @@ class _Explorer:
         self._goals = [each for each in adventure.quests if each.concludes_adventure]
         self.verdict: Winnability = "unknown" if self._goals else "no_goal"
         self.witness: tuple[AnyCommand, ...] | None = None
-        self._is_blocked = self._is_out_of_time = False
+        self._is_out_of_time = False
         self.findings: dict[tuple[str, str], Finding] = {}
         left_out = self._outline.overland.left_out()
         self.unsettled = {f"The search doesn't follow {each}.": None for each in left_out}
@@ -111,10 +111,17 @@ class _Explorer:
         return [*doubts, *self._doubts_of_the_map, *[_THROUGH_WALLS] * self._passes_walls]
 
     def _is_trusted(self, inquiry: Inquiry) -> bool:
-        """Whether its findings stand. If they don't, the reasons are left unsettled."""
+        """Whether its dead ends stand. If they don't, the reasons are left unsettled."""
         reasons = dict.fromkeys(each.reason for each in self._doubts(inquiry) if not each.is_slight)
         self.unsettled |= reasons
         return not reasons
+
+    def _indulged_beside(self, inquiry: Inquiry) -> Inquiry | None:
+        """A search of the same wiring that would settle all the doubts of this one, if there is such."""
+        wiring = inquiry.wiring
+        if not set(self._doubts(inquiry)).issubset(inquiry.search.seen.doubts_of_consequences()):
+            return None
+        return self._inquiry(Wiring(wiring.outline, replace(wiring.means, is_indulged=True), self._real))
 
     def _is_hopeless(self) -> bool:
         """The prospects leave out nothing but magic that passes walls, so what they rule out needs no search."""
@@ -137,9 +144,9 @@ class _Explorer:
 
     def find(self) -> None:
         """After `decide`."""
-        if self._is_blocked:
+        if self.verdict == "unwinnable" and not self._is_out_of_time:
             with self._task("traced what blocks the way"):
-                self._report(() if self._core.search.way_to_win(self._core.search.first) else self._blocks())
+                self._report(self._sure_blocks())
         if self.verdict == "winnable":
             with self._task("found every dead end"):
                 self._report(self.dead_ends())
@@ -175,7 +182,6 @@ class _Explorer:
         """When no win was found."""
         self.verdict = "unknown" if doubts else "unwinnable"
         self.unsettled |= dict.fromkeys(each.reason for each in doubts)
-        self._is_blocked = all(each.is_slight for each in doubts)
 
     def _lean_wiring(self, means: Means) -> Wiring:
         outline = self._outline if self._passes_walls else self._prospects().outline_of_the_possible()
@@ -188,7 +194,7 @@ class _Explorer:
         return None if indulged.search.way_to_win(indulged.search.first) else self._doubts(indulged)
 
     def _evident_blocks(self) -> Iterator[Finding]:
-        """For a search that had no time to trace them."""
+        """For a search that could not trace them."""
         for link in self._prospects().barred:
             where = f"{self._outline.where_is(link)}/requires"
             yield self._core.finding("blocked", where, f"{words.link(link)} can never be passed.")
@@ -196,12 +202,26 @@ class _Explorer:
             where = f"/quests/{self._world.adventure.quests.index(quest)}"
             yield self._core.finding("blocked", where, f"No play wins by {words.quest(quest)}.")
 
-    def _blocks(self) -> Iterator[Finding]:
-        search, blocks = self._core.search, Blocks(self._core.search)
-        for block in (each for quest in self._goals for each in blocks.on_the_way_to(quest)):
-            there = block.spot and search.position_in(search.atlas.zone(block.spot))
-            played = self._core.perform(unrolled(there.line), block.spot) if there else None
-            yield self._core.finding("blocked", block.where, block.message, played)
+    def _sure_blocks(self) -> Iterator[Finding]:
+        """A search that has left something out gives only those that the prospects bear out."""
+        inquiry, prospects = self._core, self._prospects
+        blocks = self._blocks(inquiry)
+        if self._doubts(inquiry):
+            proved = {f"{self._outline.where_is(each)}/requires" for each in prospects().barred}
+            proved.update(each.where for each in self._outline.watches if each.where not in prospects().acted)
+            if any(each.where not in proved for each in blocks) and (indulged := self._indulged_beside(inquiry)):
+                inquiry, blocks = indulged, self._blocks(indulged)
+            blocks = [each for each in blocks if each.where in proved] if self._doubts(inquiry) else blocks
+        for block in blocks:
+            there = block.spot and inquiry.search.position_in(inquiry.search.atlas.zone(block.spot))
+            played = inquiry.perform(unrolled(there.line), block.spot) if there else None
+            yield inquiry.finding("blocked", block.where, block.message, played)
+
+    def _blocks(self, inquiry: Inquiry) -> list[Block]:
+        if inquiry.search.way_to_win(inquiry.search.first):
+            return []
+        blocks = Blocks(inquiry.search)
+        return [each for quest in self._goals for each in blocks.on_the_way_to(quest)]
 
     def dead_ends(self, of: story.Quest | None = None) -> Iterator[Finding]:
         """With `of`, only those in which something came about before that quest had begun."""
@@ -233,11 +253,25 @@ class _Explorer:
             self._report(() if self._passes_walls else survey.unreached(is_whole=False))
             raise
         proved, found = list(() if self._passes_walls else survey.unreached(is_whole=False)), list(survey.unreached())
-        self._report(found if found == proved or self._is_trusted(whole) else proved)
+        is_sure = found == proved or not self._doubts(whole)
+        self._report(found if is_sure else proved)
         self._report(survey.cut_off())
+        self._report(() if self._passes_walls else survey.always_dropped())
         for quest in self._world.adventure.quests:
             if quest.activation and not quest.concludes_adventure and quest.id in whole.search.seen.completed:
                 self._report(self._misses(quest))
+        if not is_sure:
+            self._report(self._unreached_by_any_luck(whole))
+
+    def _unreached_by_any_luck(self, whole: Inquiry) -> Iterator[Finding]:
+        """For a survey that has doubts. Those that can't be settled are left unsettled."""
+        if indulged := self._indulged_beside(whole):
+            survey = Surveyor(indulged, self._prospects)
+            survey.go_everywhere()
+            if not self._doubts(indulged):
+                yield from survey.unreached()
+                return
+        self.unsettled |= dict.fromkeys(each.reason for each in self._doubts(whole))
 
     def _misses(self, errand: story.Quest) -> Iterator[Finding]:
         """The dead ends of the same adventure with that quest as its goal, that the real one leads to as well."""

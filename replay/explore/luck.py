@@ -25,7 +25,7 @@ from delvelog.domain.rules.play import Refusal
 from delvelog.domain.state import Foe, Member, State, clone
 from delvelog.replay.explore.atlas import Atlas, Chute, Crossing, spot_of
 from delvelog.replay.explore.means import Means
-from delvelog.replay.explore.meetings import SOURCE, Impossible, Rebuffed, Tactician, Unlucky
+from delvelog.replay.explore.meetings import SOURCE, Impossible, Perished, Rebuffed, Tactician, Unlucky
 from delvelog.replay.explore.moves import Move
 from delvelog.replay.explore.outlook import carried
 
@@ -90,7 +90,7 @@ class Players(ABC):
 
     def attempt(self, move: Move, circumstances: Arrangement, check: Callable[[], bool], tries: int) -> None:
         """Make a move on a copy of the state, again and again until it falls out as it should; or change nothing."""
-        before, sent = self.game, len(self.commands)
+        before, sent, fatal = self.game, len(self.commands), list[ev.Event]()
         self.move, self._is_trying = move, True
         try:
             for tried in range(tries * 3 ** len(move.chutes)):
@@ -99,7 +99,9 @@ class Players(ABC):
                 self.begin_try()
                 if self._comes_off(move, circumstances, tried) and check():
                     return
-            raise Unlucky
+                if self.state.mode == "game_over":
+                    fatal = list(self.events_since(sent))
+            raise Perished(fatal) if fatal else Unlucky
         except Impossible:
             self.game = before
             del self.commands[sent:], self.batches[sent:]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from delvelog.domain import commands as cmd
+from delvelog.domain import events as ev
 from delvelog.domain.content.declaration import BattleDeclaration
 from delvelog.domain.game import Game
 from delvelog.domain.rules.places.gates import CALM
@@ -21,6 +22,13 @@ class Impossible(Exception):
 
 class Unlucky(Impossible):
     """The move did not fall out as it should, though with other dice it might."""
+
+
+class Perished(Unlucky):
+    """The whole party died in one of the tries, which had these events."""
+
+    def __init__(self, events: list[ev.Event]) -> None:
+        self.events = events
 
 
 class Rebuffed(Unlucky):

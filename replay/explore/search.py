@@ -19,7 +19,7 @@ from delvelog.domain.content.ruleset import Ruleset
 from delvelog.domain.rules.story.happenings import WATCHED, happenings
 from delvelog.domain.state import State, clone
 from delvelog.replay.explore.atlas import Atlas, AtlasZone
-from delvelog.replay.explore.meetings import Impossible, Unlucky
+from delvelog.replay.explore.meetings import Impossible
 from delvelog.replay.explore.moves import Move, moves
 from delvelog.replay.explore.outlook import Outlook
 from delvelog.replay.explore.rehearsal import COUNT, Rehearsal, Stage
@@ -161,7 +161,7 @@ class PositionSearch:
         try:
             played = Rehearsal(self.atlas, self._stage, position.outlook.state, move)
         except Impossible as error:
-            self.seen.note_failure(position.outlook, move, was_unlucky=isinstance(error, Unlucky))
+            self.seen.note_failure(position.outlook, move, error)
             return None
         outlook = self._look(played.state)
         upshot = self._upshot(played, move, outlook)

@@ -1,11 +1,12 @@
 """What any play of a search has shown, and what the search may have left out."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from delvelog.domain import events as ev
 from delvelog.domain.adventure import story, words
-from delvelog.domain.adventure.outline import Timer, Watch, candidates_of
+from delvelog.domain.adventure.outline import Timer, Watch, candidates_of, traps_of
 from delvelog.domain.adventure.prospects import Prospects
 from delvelog.domain.adventure.routes import landing
 from delvelog.domain.base.grid import LevelKey
@@ -15,18 +16,21 @@ from delvelog.domain.content.hazards import Slide
 from delvelog.domain.rules.creatures.figures import kinds
 from delvelog.domain.state import State
 from delvelog.replay.explore import deeds
-from delvelog.replay.explore.atlas import AtlasZone
+from delvelog.replay.explore.atlas import AtlasZone, Chute
 from delvelog.replay.explore.means import coin_of, may_find_items
+from delvelog.replay.explore.meetings import Impossible, Perished, Unlucky
 from delvelog.replay.explore.moves import LONGEST_FALL, Move
 from delvelog.replay.explore.outlook import Outlook
 from delvelog.replay.explore.wiring import Wiring
+
+_DROPPED = re.compile(r"(.+): consequence (\d+) \(\w+\) was dropped")
 
 
 class Doubt(Frozen):
     """Something that a real game might do and the search did not. Any doubt keeps a verdict from being `unwinnable`."""
 
     reason: str
-    # A slight one takes rare luck, so the findings still stand. Any other withholds those that it might make false.
+    # A slight one takes rare luck, so a dead end is still shown. Any doubt withholds that a thing can never happen.
     is_slight: bool = False
 
 
@@ -58,6 +62,8 @@ class Sightings:
         self.failed: set[str] = set()
         self.completed: set[str] = set()
         self.done: set[tuple[str, str]] = set()
+        # Of each consequence that the game dropped, its source and its index.
+        self.dropped: set[tuple[str, int]] = set()
         # Ids: of items that were carried or bought, and of monsters.
         self.held: set[str] = set()
         self._met: set[str] = set()
@@ -110,10 +116,12 @@ class Sightings:
                     self.completed.add(event.quest_id)
                 case ev.QuestFailedEvent():
                     self.failed.add(event.quest_id)
+                case ev.NoteRecordedEvent() if dropped := _DROPPED.match(event.text):
+                    self.dropped.add((dropped[1], int(dropped[2])))
                 case ev.LocationEnteredEvent("area", area_id, str(dungeon_id), int(number)):
                     self.entered.add(((dungeon_id, number), area_id))
 
-    def note_failure(self, outlook: Outlook, move: Move, *, was_unlucky: bool) -> None:
+    def note_failure(self, outlook: Outlook, move: Move, error: Impossible) -> None:
         world, coin = self._wiring.world, coin_of(outlook.state)
         if move.deed == "buy" or (move.offer and move.offer.price.value_cp > coin):
             self.unpaid.setdefault(move.thing if move.deed == "buy" else move.where, move)
@@ -121,9 +129,18 @@ class Sightings:
                 self._doubts[Doubt(f"The search did not pool the party's coins when it {deeds.deed(world, move)}.")] = (
                     None
                 )
-        elif was_unlucky and (move.tactic.ending != "stay" or self._hate_on_sight(outlook.state, move)):
+        elif isinstance(error, Perished):
+            self.note_move(move, error.events, (), [])
+            reason = f"The whole party can die when it {deeds.deed(world, move)}, so the search stopped there."
+            if not any(map(self._kills_any_party, move.chutes)):
+                self._doubts[Doubt(reason, is_slight=True)] = None
+        elif isinstance(error, Unlucky) and (move.tactic.ending != "stay" or self._hate_on_sight(outlook.state, move)):
             reason = f"The search found no luck by which the party {deeds.deed(world, move)}, though there may be some."
             self._doubts[Doubt(reason, is_slight=True)] = None
+
+    def _kills_any_party(self, chute: Chute) -> bool:
+        trap = traps_of(self._wiring.world.levels[chute.level])[chute.ref]
+        return trap.affects == "party" and trap.effect.kills and not trap.effect.save
 
     def _hate_on_sight(self, state: State, move: Move) -> bool:
         """Such monsters would be open to talk if they did not see whom they hate."""
@@ -164,11 +181,12 @@ class Sightings:
             is_rolled = item_id in base.magic_items or (item_id in base.equipment and item_id not in wiring.in_the_shop)
             if is_rolled and (item_id not in self.held or enough > 1):
                 yield Doubt(f"Rolled treasure might hold {words.item(world, item_id)}.", is_slight=True)
-        yield from () if wiring.means.is_indulged else self._of_consequences()
+        yield from () if wiring.means.is_indulged else self.doubts_of_consequences()
         if len(wiring.chutes) > LONGEST_FALL and any(map(self._falls_far, wiring.chutes.values())):
             yield Doubt(f"The search followed no fall through more than {LONGEST_FALL} chutes.", is_slight=True)
 
-    def _of_consequences(self) -> Iterator[Doubt]:
+    def doubts_of_consequences(self) -> Iterator[Doubt]:
+        """Those that the search of an indulged party settles."""
         wiring = self._wiring
         for watch in filter(self.has_acted, wiring.live(wiring.watches)):
             if any(wiring.may_be_stopped(watch, each) for each in watch.consequences):

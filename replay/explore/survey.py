@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
-from delvelog.domain.adventure import words
-from delvelog.domain.adventure.outline import Spawn, Watch
+from delvelog.domain.adventure import story, words
+from delvelog.domain.adventure.outline import Spawn, Watch, given_by
 from delvelog.domain.adventure.prospects import Prospects
 from delvelog.domain.adventure.routes import Routes
+from delvelog.domain.adventure.world import World
+from delvelog.domain.base.values import tag_of
 from delvelog.replay.explore import deeds
 from delvelog.replay.explore.inquiry import Finding, Inquiry
 from delvelog.replay.explore.outlook import carried
@@ -16,6 +18,7 @@ from delvelog.replay.explore.search import Node, SearchEdge, Trail, unrolled
 from delvelog.replay.explore.sightings import is_followed
 from delvelog.replay.explore.wiring import gifts
 
+Belonging = story.ItemAcquired | story.MemberJoined
 _VERBS = {"trigger": "fires", "activation": "brings about", "objective": "completes"}
 
 
@@ -41,9 +44,17 @@ class Surveyor:
             yield from self._farms_on(node, edge)
 
     def _has_seen_it_all(self) -> bool:
-        if self._givers.keys() - {where for where, _ in self._barren}:
-            return False
+        return not self._givers.keys() - {where for where, _ in self._barren} and self._has_reached_all()
+
+    def _has_reached_all(self) -> bool:
+        """But what the prospects rule out."""
         return len(list(self.unreached())) == len(list(self.unreached(is_whole=False)))
+
+    def go_everywhere(self) -> None:
+        """For a survey that seeks no farms."""
+        for _ in self._search.walk(self._search.first):
+            if self._has_reached_all():
+                return
 
     def _paid_on(self, edge: SearchEdge) -> list[Watch]:
         fired, first = {name for each in edge.line for name in each.upshot.fired}, edge.line[0].move.where
@@ -66,9 +77,7 @@ class Surveyor:
                 self._barren.add((giver.where, first.where))
 
     def cut_off(self) -> Iterator[Finding]:
-        sources = {
-            f"{'trigger' if each.role == 'trigger' else 'quest'}:{each.owner.id}": each for each in self._wiring.watches
-        }
+        sources = {each.source: each for each in self._wiring.watches}
         for source, line in self._search.cut_off.items():
             message = (
                 f"{words.watch(sources[source])} is cut off, since too many triggers set each other off before it."
@@ -76,6 +85,36 @@ class Surveyor:
             yield self._inquiry.finding(
                 "dropped", sources[source].where, message, self._inquiry.perform(unrolled(line))
             )
+
+    def always_dropped(self) -> Iterator[Finding]:
+        """Of the consequences that the search saw dropped, those that want an item or a companion too soon."""
+        for watch in {each.source: each for each in self._wiring.watches if each.consequences}.values():
+            for index, (where, command) in enumerate(self._wiring.outline.consequences_of(watch).items()):
+                for need in _wanted_by(command) if (watch.source, index) in self._search.seen.dropped else ():
+                    if not self._may_come_before(need, watch, index):
+                        owner = words.quest(watch.owner) if isinstance(watch.owner, story.Quest) else words.watch(watch)
+                        message = (
+                            f"`{tag_of(type(command))}` in {owner} is always dropped, "
+                            f"since the party can't have {_name(self._wiring.world, need)} by then."
+                        )
+                        yield Finding("dropped", where, message)
+
+    def _may_come_before(self, need: Belonging, watch: Watch, index: int) -> bool:
+        """In play before the watch first acts, or by what its earlier consequences set off."""
+        self._search.clock.check()
+        wiring, prospects = self._wiring, self._prospects()
+        others = [each for each in wiring.watches if each.owner is not watch.owner]
+        of_players = story.FeatureUsed if wiring.placings else story.FeatureUsed | story.AreaEntered
+        chained = (
+            each for each in others if each.where in prospects.acted and not isinstance(each.pattern, of_players)
+        )
+        given = {given_by(each) for each in watch.consequences[:index]}
+        given.update(given_by(command) for each in chained if index for command in each.consequences)
+        people = wiring.world.adventure.characters
+        kit = (item_id for each in people if story.MemberJoined(each.id) in given for item_id in each.item_ids or ())
+        if need in given.union(map(story.ItemAcquired, kit)):
+            return True
+        return (prospects if watch.repeats else prospects.with_only(others)).may_be(need)
 
     def unreached(self, *, is_whole: bool = True) -> Iterator[Finding]:
         """Unless the search `is_whole`, only what the prospects rule out."""
@@ -107,6 +146,21 @@ class Surveyor:
             is_unseen = fixture.feature.kind == "treasure_cache" and (key, name) not in features
             if is_unseen and (is_whole or self._prospects().spots.isdisjoint(fixture.spots)):
                 yield fixture.where, f'No play reaches the cache "{name}" on {words.level(key)}.'
+
+
+def _wanted_by(command: story.Consequence) -> Iterator[Belonging]:
+    """What the party must have, or the game drops it."""
+    if isinstance(command, cmd.TakeItem):
+        yield story.ItemAcquired(command.item_id)
+    named = (command.character_ref,) if isinstance(command, cmd.LeaveParty) else story.selectors_in(command)
+    if len(named) == 1 and named[0] not in story.SELECTORS:
+        yield story.MemberJoined(named[0])
+
+
+def _name(world: World, need: Belonging) -> str:
+    return (
+        words.item(world, need.item_id) if isinstance(need, story.ItemAcquired) else f'"{need.character_ref}" with it'
+    )
 
 
 def _loop_through(start: Node, edge: SearchEdge) -> list[Trail] | None:
