@@ -71,14 +71,15 @@ class Plan(Frozen):
         descent = Descent(random, trial) if self._is_guided(game) else None
         share = 1 if self.adventures or descent else LENGTHS[game % len(LENGTHS)]
         temper = Temper(random, even=share < 1, campaigns=not self.adventures, player=bool(descent))
+        referee = Temper(random) if descent and not self.player else None
         for command in opening.replayed(trial) if opening else ():
             yield command
             if descent:
                 descent.notice(trial.state)
         left, next_aside = round(GAME_LENGTH * share), GAME_LENGTH * FIRST_ASIDE
         while left:
-            if descent and not self.player and trial.reach.sent >= next_aside and left > GAME_LENGTH * ASIDE:
-                yield from _aside(Temper(random), trial, length := round(GAME_LENGTH * ASIDE))
+            if referee and trial.reach.sent >= next_aside and left > GAME_LENGTH * ASIDE:
+                yield from _aside(referee, trial, length := round(GAME_LENGTH * ASIDE))
                 # Going back reads the whole log again, so they grow rarer.
                 left, next_aside = left - length, 2 * trial.reach.sent
                 continue

@@ -10,12 +10,13 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.entry import Entry
 from delvelog.domain.state import State
 from delvelog.domain.state.undos import Rewind, spans_in_force
-from delvelog.projections.treasure import BAGGAGE, transfers
+from delvelog.projections.treasure import BAGGAGE, TreasureProjection, transfers
 from delvelog.replay.fuzz.promises.broken import Broken
 
 # Their `character_id` is the one acted upon, or stands for its player, and so may well be dead.
 _DONE_TO = ("dismiss_retainer", "leave_behind", "rejoin", "purchase_healing", "take_from_body", "take_control", "say")
 _COPIED_EVERY = 100  # entries
+_BOOKED = frozenset(TreasureProjection.handles)
 
 
 class Bookkeeper:
@@ -55,7 +56,7 @@ class Books:
 
     def read(self, entry: Entry) -> None:
         self.seq = entry.seq
-        for moved in (transfer for event in entry.events for transfer in transfers(event)):
+        for moved in (each for event in entry.events if type(event) in _BOOKED for each in transfers(event)):
             value_cp = moved.what if isinstance(moved.what, int) else moved.what.value_cp
             self._balances[moved.source] -= value_cp
             self._balances[moved.to] += value_cp
