@@ -41,6 +41,7 @@ class Tabulator(Reader):
     def __init__(self, kinds: Collection[str], dice_of: Callable[[int], Sequence[Die]]) -> None:
         self._kinds, self._dice_of = {name: ROW_KINDS[name] for name in kinds}, dice_of
         self.handles = tuple(event for kind in self._kinds.values() for event in kind.handles)
+        self.handles += (ev.HexReachedEvent,) if "hexes" in kinds else ()
         self.encounters, self.killers, self.dice = Encounters(), Killers(), UnclaimedDice(())
         self._found: list[tuple[str, Row]] = []
         # The dead, by encounter. Poison may add to them long after, so encounters' rows wait for the log's end.
@@ -79,6 +80,11 @@ class Tabulator(Reader):
             if isinstance(event, kind.handles):
                 for row in kind.rows(self, cursor, event):
                     self._add(name, cursor, row)
+
+    def after(self, cursor: Cursor, event: ev.Event) -> None:
+        if type(event) is ev.HexReachedEvent and "hexes" in self._kinds:  # its row needs the fold
+            for row in _fled_to(cursor, event):
+                self._add("hexes", cursor, row)
 
     def _add(self, kind: str, cursor: Cursor, row: Row) -> None:
         # On its way out of a dungeon, the party is told of its hex before it steps into the open.
@@ -233,6 +239,14 @@ def _hexes(_: Tabulator, cursor: Cursor, event: ev.HexEnteredEvent) -> Iterator[
     command = cursor.entry.command
     heading = command.direction if isinstance(command, Travel) else None
     yield event.hex, event.hex != journey.hex, event.name, heading, journey.afloat and journey.afloat[0]
+
+
+def _fled_to(cursor: Cursor, event: ev.HexReachedEvent) -> Iterator[Row]:
+    """In flight the party is told of no hex, though it may then find its bearings."""
+    kinds = set(map(type, cursor.entry.events))
+    if ev.FledOverlandEvent in kinds:
+        believed = event.hex if ev.BearingsFoundEvent in kinds else cursor.state.trek.believed
+        yield believed, believed != event.hex, None, None, None
 
 
 def _events(_: Tabulator, cursor: Cursor, event: ev.Event) -> Iterator[Row]:

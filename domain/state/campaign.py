@@ -111,14 +111,18 @@ def taken_up(state: State, event: ev.AdventureEvent) -> None:
     state.flags.update(shared)
     state.flag_rounds.update(shared_rounds)
 
-    adventure = state.world.shelved.get(event.adventure_id)
-    if not adventure:  # the state came from a snapshot
-        assert state.past
-        adventure = read_adventure(taken.sources, state.past.entries)
+    adventure = shelved_document(state, event.adventure_id, taken)
     if setting := state.world.adventure.setting:
         adventure = replace(adventure, setting=setting)
     state.world = state.world.shelving(state.adventure_id, state.world.adventure).holding(adventure)
     state.adventure_id, state.sources = event.adventure_id, taken.sources
+
+
+def shelved_document(state: State, adventure_id: str, shelved: Shelved) -> Adventure:
+    if adventure := state.world.shelved.get(adventure_id):
+        return adventure
+    assert state.past  # the state came from a snapshot
+    return read_adventure(shelved.sources, state.past.entries)
 
 
 def _unpacked(shelved: Shelved) -> Any:

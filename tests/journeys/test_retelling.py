@@ -4,7 +4,7 @@ from delvelog.domain import commands as cmd
 from delvelog.domain.content.goods import Coins
 from delvelog.projections.text.recap import recap
 from delvelog.replay.history import reading_of
-from tests.journeys.coast import lost, play
+from tests.journeys.coast import lost, play, start
 from tests.retelling.test_rows import table
 from tests.scenes import A
 
@@ -69,3 +69,14 @@ def test_the_row_for_leaving_a_dungeon_has_its_hex(session):
     play(session, inside, cmd.LeaveDungeon())
     last = table("hexes", session)[-1]
     assert (last["seq"], last["hex"], last["dungeon"]) == (session.seq, "0302", None) and last["terrain"]
+
+
+def test_a_hex_that_the_party_fled_to_has_a_row(engine):
+    orcs = cmd.SpawnMonsters(template_id="orc", count_fixed=20, distance_feet=300, stance="hostile")
+    games = (start(engine, f"game-{seed}", seed) for seed in range(100))
+    for session in games:
+        play(session, cmd.SetOut(), orcs)
+        if session.execute(cmd.Evade()).accepted and session.view().journey.hex != "0101":
+            break
+    journey, [row] = session.view().journey, table("hexes", session)
+    assert (row["hex"], row["believed_hex"]) == (journey.hex, journey.believed_hex)

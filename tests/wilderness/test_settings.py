@@ -106,6 +106,13 @@ def test_an_amendment_holds_for_every_adventure_and_through_snapshots(session, t
     assert [each.params for each in session.amend(setting=land()).rejections] == [{"kind": "town", "id": "ford"}]
 
 
+def test_no_amendment_floods_the_dungeon_of_an_adventure_that_waits(session):
+    session.begin(SEQUEL, placement={"town": "home", "dungeons": {"hall": {"at": "0101"}}})
+    session.execute(cmd.ResumeAdventure("The Hall"))
+    flooded = VALE | {"region": VALE["region"] | {"rows": ["W" + "C" * 8, *VALE["region"]["rows"][1:]]}}
+    assert [each.params for each in session.amend(setting=flooded).rejections] == [{"kind": "hex", "id": "0101"}]
+
+
 @pytest.mark.parametrize("way", ["amend", "begin"])
 def test_a_campaign_that_began_without_one_is_given_one(way):
     with delvelog.open("memory://") as engine:

@@ -25,7 +25,7 @@ from delvelog.domain.rules.play import ANY_MODE, Play, Rule, Rules, refusal, req
 from delvelog.domain.rules.story.homebrew import make_room
 from delvelog.domain.rules.story.quests import activate_opening_quests
 from delvelog.domain.state import TOWN, State
-from delvelog.domain.state.campaign import left_elsewhere
+from delvelog.domain.state.campaign import left_elsewhere, shelved_document
 from delvelog.domain.state.references import EVERYWHERE, references
 
 rules = Rules()
@@ -127,6 +127,9 @@ def _map_lost(state: State, world: World) -> Iterator[tuple[str, str]]:
     yield from (("town", each) for each in was.town_hexes if each not in land.town_hexes)
     kept = {each.id for each in new.monsters}
     yield from (("monster", each.id) for each in old.monsters if each.id not in kept)
+    for adventure_id, shelved in state.shelf.items() if new.region != old.region else ():
+        if placement := shelved_document(state, adventure_id, shelved).placement:
+            yield from (("hex", each.at) for each in placement.dungeons.values() if not land.is_dry(each.at))
     if journey:
         stands = (*journey.moored, *(() if journey.afloat else (journey.hex,)))
         yield from (("hex", each) for each in stands if not land.is_dry(each))
