@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from delvelog.domain.adventure.drawn_levels import WrittenPlaces
 from delvelog.domain.base.documents import as_json
 from delvelog.domain.base.errors import InputError
-from delvelog.domain.base.paths import pointer_of, steps_at
 from delvelog.domain.loader import parse_adventure
 from delvelog.importers.documents import label_of, load_party
 from delvelog.replay.explore import explorer
@@ -29,7 +28,6 @@ def explore(adventure: object, party: object = None, seconds: float = 30) -> exp
     found = explorer.explore(loaded, members, seconds)
     if not found.findings:
         return found
-    root = ("payload",) if isinstance(document, dict) and "payload" in document else ()
     written = WrittenPlaces(as_json(document, "the adventure"))
-    findings = (replace(each, where=pointer_of(written.of(root + steps_at(each.where)))) for each in found.findings)
+    findings = (replace(each, where=written.pointer(each.where)) for each in found.findings)
     return replace(found, findings=tuple(findings))

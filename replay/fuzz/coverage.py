@@ -43,19 +43,17 @@ class CoverageCounts(msgspec.Struct):
         for (kind, name), times in more.parts.items():
             self.parts[kind, prefix + name if kind in PARTS else name] += times
 
-    def read(self, entry: Entry, *, is_aided: bool) -> None:
-        """No part counts once a referee has aided the game, since any of its commands may have opened the way."""
+    def read(self, entry: Entry) -> None:
+        """A trigger or an objective counts only as a follow-up, since the referee can mark any by hand."""
         for event in entry.events:
             if event.code not in self.events:
                 self.sights["events", event.code] = entry.seq
             self.events[event.code] += 1
-            if is_aided:
-                continue
             if type(event) is ev.LocationEnteredEvent and event.location_kind == "area":
                 self.meet("areas", f"{event.dungeon_id}/{event.level_number}/{event.location_id}", entry.seq)
-            elif type(event) is ev.TriggerFiredEvent:
+            elif type(event) is ev.TriggerFiredEvent and entry.cause is not None:
                 self.meet("triggers", event.trigger_id, entry.seq)
-            elif type(event) is ev.ObjectiveCompletedEvent:
+            elif type(event) is ev.ObjectiveCompletedEvent and entry.cause is not None:
                 self.meet("objectives", f"{event.quest_id}/{event.objective_id}", entry.seq)
 
     def meet(self, kind: str, name: str, seq: int) -> None:

@@ -25,9 +25,6 @@ LENGTHS = (0.3, 0.3, 0.4, 1, 2, 2)
 # A game that keeps reaching new things goes on, as far as this.
 LONGEST_GAME = 10_000
 AFTER_VICTORY = 50
-# A guided game is the players' own but for the referee's asides, which it takes back. As shares of a game's length:
-# when the first begins, and how long each is.
-FIRST_ASIDE, ASIDE = 0.25, 0.15
 # Where there are invariants, one game in this many is held to all of the engine's promises.
 THOROUGH = 15
 
@@ -70,19 +67,13 @@ class Plan(Frozen):
         random, opening = Random(f"commands:{self.seed}:{game}"), self._opening(game)
         descent = Descent(random, trial) if self._is_guided(game) else None
         share = 1 if self.adventures or descent else LENGTHS[game % len(LENGTHS)]
-        temper = Temper(random, even=share < 1, campaigns=not self.adventures, player=bool(descent))
-        referee = Temper(random) if descent and not self.player else None
+        temper = Temper(random, even=share < 1, campaigns=not self.adventures, player=self.player)
         for command in opening.replayed(trial) if opening else ():
             yield command
             if descent:
                 descent.notice(trial.state)
-        left, next_aside = round(GAME_LENGTH * share), GAME_LENGTH * FIRST_ASIDE
+        left = round(GAME_LENGTH * share)
         while left:
-            if referee and trial.reach.sent >= next_aside and left > GAME_LENGTH * ASIDE:
-                yield from _aside(referee, trial, length := round(GAME_LENGTH * ASIDE))
-                # Going back reads the whole log again, so they grow rarer.
-                left, next_aside = left - length, 2 * trial.reach.sent
-                continue
             state = trial.state
             with promising(NOTHING_RAISES):  # a generator may try a command's check
                 command = (descent and descent.command(state)) or temper.command(state)
@@ -107,12 +98,3 @@ class Plan(Frozen):
     def _is_guided(self, game: int) -> bool:
         """A referee gets about a small generated map unaided, and unguided games pile up more history."""
         return self.player or (bool(self.adventures) and game // len(self.adventures) % 2 == 0)
-
-
-def _aside(referee: Temper, trial: Trial, length: int) -> Iterator[Command]:
-    waypoint = trial.waypoint
-    for _ in range(length):
-        with promising(NOTHING_RAISES):
-            command = referee.command(trial.state)
-        yield command
-    trial.go_back(waypoint)

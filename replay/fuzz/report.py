@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from delvelog.domain.base.values import Frozen
-from delvelog.domain.commands import REJECTION_LINES, PlayerCommand
+from delvelog.domain.commands import COMMANDS, REJECTION_LINES, PlayerCommand
 from delvelog.domain.events import EVENTS
 from delvelog.domain.rulebook import STANDARD
 from delvelog.replay.fuzz.coverage import PARTS, Coverage, CoverageCounts, coverage, parts_of
@@ -102,6 +102,8 @@ def report_lines(report: FuzzReport) -> Iterator[str]:
     for kind, each in (parts | engines).items():
         if known := len(each.reached) + len(each.missed):
             yield f"Reached {len(each.reached)} of {known} {kind}."
+        if kind == "objectives" and each.reached and _had_a_referee(report):
+            yield "  The referee may have opened the way. `--as player` tells what players can reach."
         if kind in engines and each.missed and report.ok and not is_authors:
             shown = each.missed if each is report.commands else each.missed[:MOST_SHOWN]
             more = len(each.missed) - len(shown)
@@ -111,6 +113,10 @@ def report_lines(report: FuzzReport) -> Iterator[str]:
         yield (
             f"No promise broke, but {missed} of the adventure's parts went unreached." if missed else "No fault found."
         )
+
+
+def _had_a_referee(report: FuzzReport) -> bool:
+    return any(name in COMMANDS and not COMMANDS[name].open_to_seats for name in report.commands.reached)
 
 
 def _fault_lines(fault: FuzzFault) -> Iterator[str]:

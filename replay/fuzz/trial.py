@@ -10,7 +10,7 @@ from delvelog.replay.fuzz.coverage import CoverageCounts, Sight
 from delvelog.replay.fuzz.promises.broken import Broken, promising
 from delvelog.replay.fuzz.promises.inspector import Inspector
 from delvelog.replay.fuzz.properties import Invariant, PropertyWatch
-from delvelog.replay.fuzz.rig import Rig, RigReceipt, could_be_a_players, is_players
+from delvelog.replay.fuzz.rig import Rig, RigReceipt, is_players
 from delvelog.replay.history import History, PlayerHistory
 from delvelog.replay.verifier.verification import verify
 
@@ -55,8 +55,6 @@ class Trial:
         self.branches: list[Branch] = []
         self.reach = CoverageCounts(games=1)
         self._counted = -1
-        # The first entry that a referee's command wrote.
-        self._aided_at: int | None = None
 
     @property
     def session(self) -> History:
@@ -137,7 +135,7 @@ class Trial:
         entries = list(self.rig.entries(self._counted + 1))
         self._counted += len(entries)
         for entry in entries:
-            self.reach.read(entry, is_aided=self._aided_at is not None and entry.seq >= self._aided_at)
+            self.reach.read(entry)
         return entries
 
     def end(self) -> None:
@@ -165,8 +163,6 @@ class Trial:
             self.rig.cut(waypoint.state)
             del self.commands[waypoint.commands :], self.seqs[waypoint.commands :]
             self._counted = waypoint.state.seq
-            if self._aided_at is not None and self._aided_at > waypoint.state.seq:
-                self._aided_at = None
             if self._inspector:
                 self._inspector.go_back(waypoint.state.seq)
 
@@ -180,8 +176,6 @@ class Trial:
         self.seqs.append(self.state.seq)
         if receipt.accepted:
             self.reach.commands[command.command_type] += 1
-            if self._aided_at is None and not could_be_a_players(command):
-                self._aided_at = receipt.seq
         for rejection in receipt.rejections:
             self.reach.rejections[rejection.code] += 1
         return receipt

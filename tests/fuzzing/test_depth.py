@@ -10,6 +10,7 @@ import delvelog
 from delvelog.domain import commands as cmd
 from delvelog.replay.fuzz import shrinker
 from delvelog.replay.fuzz.plan import Plan
+from delvelog.replay.fuzz.report import report_lines
 from delvelog.replay.fuzz.trial import Trial
 from delvelog.testing import fuzz
 from delvelog.testing.rig import MemoryRig
@@ -92,28 +93,16 @@ def test_a_hosts_invariant_is_tried_at_the_far_end_and_shrunk(monkeypatch):
         assert session.view().mode == "victory"
 
 
-@pytest.mark.parametrize("aid", [cmd.MarkTriggerFired("pull-1"), cmd.SetFlag("open", True)])
-def test_nothing_is_reached_after_a_referees_command_until_the_game_goes_back(aid):
-    floor = level(
-        1, 2, 1, entrance=[0, 0], edges={"1,0:west": {"kind": "open"}}, areas=[{"id": "end", "cells": [[1, 0]]}]
-    )
-    pull = {"id": "pull-1", "when": entered("end"), "narrative": {"journal": "It clicks."}}
-    document = delvelog.load_adventure(adventure(floor, triggers=[pull], quests=[goal(entered("end"))]))
-    with closing(Trial(MemoryRig(Plan(1, (document,)).setup(0)), thorough=False)) as trial:
-        start, walk = trial.waypoint, [cmd.EnterDungeon("d"), cmd.MoveParty("east")]
-        assert all(trial.send(each).accepted for each in [aid, *walk])
-        trial.go_back(start)
+def test_a_trigger_that_the_referee_marks_by_hand_is_not_reached():
+    with closing(Trial(MemoryRig(Plan(1, (delvelog.load_adventure(corridor(2)),)).setup(0)))) as trial:
+        assert trial.send(cmd.MarkTriggerFired("pull-1")).accepted
         assert not trial.reach.parts
-        assert all(trial.send(each).accepted for each in walk)
-        trial.end()
-        assert trial.reach.parts == {("areas", "d/1/end"): 1, ("triggers", "pull-1"): 1, ("objectives", "goal/o0"): 1}
 
 
-@pytest.mark.parametrize(("misplaced", "missed"), [(None, ()), (0, ("goal/o0",))])
-def test_a_run_with_a_referee_reaches_what_players_can(misplaced, missed):
-    report = fuzz_a_game(corridor(1, misplaced=misplaced), party=[hero()], player=False, invariants=[bool])
-    assert (report.ok, report.objectives.missed) == (True, missed)
-    assert any(not issubclass(cmd.COMMANDS[name], cmd.PlayerCommand) for name in report.commands.reached)
+@pytest.mark.parametrize("player", [False, True])
+def test_a_report_says_when_the_referee_may_have_helped(player):
+    report = fuzz_a_game(corridor(1), party=[hero()], player=player, invariants=[bool])
+    assert report.objectives.reached and ("The referee may have" in "".join(report_lines(report))) != player
 
 
 def test_the_parts_of_several_adventures_are_told_apart():

@@ -168,8 +168,7 @@ def test_kept_games_count_and_are_not_kept_twice(tmp_path, monkeypatch):
 
 
 def test_a_corpus_gives_only_what_the_run_could_have_played(tmp_path, caplog):
-    a_game(hall(), player=False, first_game=1, corpus=tmp_path, invariants=[someone_wins])  # an unguided game
-    assert any((tmp_path / "games").iterdir())
+    a_game(hall(), player=False, corpus=tmp_path, invariants=[someone_wins])
     (tmp_path / "games" / "torn.json").write_text('{"adventure": ')
     assert a_game(hall(), corpus=tmp_path, invariants=[someone_wins]).replayed == 0
     assert a_game(hall() | {"name": "Another"}, player=False, corpus=tmp_path, invariants=[someone_wins]).replayed == 0
