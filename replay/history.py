@@ -29,7 +29,7 @@ from delvelog.projections.text.narration import Narrator
 from delvelog.projections.treasure import Treasure
 from delvelog.projections.triggers import Triggers
 from delvelog.projections.views.game import Glance, PlayerView, RefereeView, player_view, referee_view
-from delvelog.projections.views.patches import Operation, view_patch
+from delvelog.projections.views.patches import Operation, view_patch, whole_view
 from delvelog.projections.why import Explanation, Subject, check_subject, explain_entry
 from delvelog.replay.moments import Moment, first_moment, moments
 from delvelog.replay.notebooks import PROJECTIONS, Notebooks
@@ -78,6 +78,11 @@ class History(ABC):
     @property
     def _reading(self) -> Reading:
         return Reading(self._pages, self._read, self._notebooks)
+
+    @property
+    def _lost_through(self) -> int:
+        """Up to this entry, a view that was given earlier may be of a history that has since been lost."""
+        return -1
 
     @property
     def seq(self) -> int:
@@ -221,6 +226,8 @@ class History(ABC):
         if type(after) is not int:
             raise InputError("`after` is the `seq` of the view that the patch is for")
         now = view(None)  # first, so that the other view and the count are no older than this
+        if 0 <= after <= self._lost_through:
+            return whole_view(now)
         then = view(after)
         if after > now.seq:
             raise no_entry(after, now.seq)

@@ -207,6 +207,10 @@ class Session(History):
             except msgspec.MsgspecError:
                 raise NewerLogError(f"refusal {number} has a field or value that this release does not know") from None
 
+    @property
+    def _lost_through(self) -> int:
+        return self._writer.lost_through
+
     def _read(self, at: int | None, read: Callable[[State], T]) -> T:
         return self._writer.read(at, read)
 

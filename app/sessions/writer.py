@@ -53,6 +53,8 @@ class Writer:
     def __init__(self, store: Store, name: str, options: EngineOptions) -> None:
         self.store, self.stream, self.options = store, store.stream(name), options
         self.lock = FairLock()
+        # Up to this entry, it may have given out views of a history that the store has since lost.
+        self.lost_through = -1
         self.notebooks = Notebooks(partial(NotesShelf, self.stream) if self.stream.is_durable else None)
         self.memory = SessionMemory(self.stream, options.rulebook, self.notebooks)
         processes.reset_in_child(self, Writer._after_fork)
@@ -162,6 +164,7 @@ class Writer:
                 return self.memory.catch_up(key)
             except OtherHistoryError:
                 _log.warning("stream %s no longer holds entry %d, and was read again", self.stream.id, self.memory.seq)
+                self.lost_through = max(self.lost_through, self.memory.seq)
                 self.forget()
 
     def decide(self, request: Request) -> WriteDecision:

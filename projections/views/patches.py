@@ -10,6 +10,12 @@ from delvelog.projections.views.game import PlayerView
 Operation = dict[str, Any]
 
 
+def whole_view(now: PlayerView) -> list[Operation]:
+    """For a client whose copy can't be known."""
+    fields = msgspec.json.decode(msgspec.json.encode(now))
+    return [{"op": "replace", "path": f"/{name}", "value": value} for name, value in fields.items()]
+
+
 def view_patch(then: PlayerView, now: PlayerView, *, erased: str | None, renamed: bool) -> list[Operation]:
     """It is made from the two views alone, and so tells nothing that they don't.
 

@@ -119,7 +119,17 @@ def test_an_error_that_it_swallows_stores_both_or_neither(host, engine):
     session = start(engine)
     with pytest.raises(delvelog.StoreError):
         session.execute(award(5), before_commit=host.pay(1, overdraw))
+    with pytest.raises((delvelog.StoreError, psycopg.errors.InFailedSqlTransaction)):
+        session.execute(award(5), before_commit=lambda db, receipt: (overdraw(db), host.pay(1)(db, receipt)))
     assert (session.seq, host.gp) == (0, 10)
+
+
+def test_a_cursor_that_it_leaves_half_read_stops_no_later_write(host, engine):
+    session, kept = start(engine), []
+    table = f"{host.prefix}wallets, (SELECT 1 UNION SELECT 2 UNION SELECT 3) AS more"
+    session.execute(ROLL, before_commit=lambda db, _: kept.append(db.execute(f"SELECT * FROM {table}")))
+    host.sql(f"UPDATE {host.prefix}wallets SET gp = 9")
+    assert session.execute(ROLL).seq == 2
 
 
 def test_a_frozen_one_holds_up_no_reader_of_another_session(host, engine):

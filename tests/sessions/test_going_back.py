@@ -1,14 +1,17 @@
 """A store that loses its latest entries under an open engine, as after a restored backup or a failover."""
 
+import json
 import sqlite3
 from contextlib import closing
 
+import jsonpatch
+import msgspec
 import pytest
 
 import delvelog
 from delvelog.replay import verify
 from delvelog.stores.stream import Stream
-from tests.sessions.games import award, start, xp
+from tests.sessions.games import ROLL, award, start, xp
 
 
 class SQLiteBackup:
@@ -94,3 +97,12 @@ def test_a_view_and_a_retry_go_back_too(backup, session):
     backup.restore()
     assert (session.seq, xp(session)) == (10, 10)
     assert session.execute(award(1000), request_id="1").seq == 11
+
+
+def test_a_patch_mends_a_view_that_the_store_has_lost(backup, session):
+    seat = session.player("ann")
+    held = json.loads(msgspec.json.encode(seat.view()))
+    backup.restore()
+    for _ in range(3):
+        session.execute(ROLL)
+    assert jsonpatch.apply_patch(held, seat.patch(held["seq"])) == json.loads(msgspec.json.encode(seat.view()))

@@ -9,6 +9,7 @@ from threading import RLock
 from delvelog.domain.base.errors import StoreError
 from delvelog.stores.backends.records import UNKNOWN
 from delvelog.stores.backends.sqlite import locks
+from delvelog.stores.backends.sqlite.lending import SQLiteConnection
 from delvelog.stores.backends.sqlite.statements import HAS_OWN_RECORDS
 
 APPLICATION_ID = int.from_bytes(b"delv")
@@ -27,25 +28,6 @@ _SETTINGS = f"""
     PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};
 """
 _OWNER = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-
-
-class SQLiteConnection(sqlite3.Connection):
-    """While it is lent, a host can't end its transaction, which would store half of what belongs together."""
-
-    is_lent = False
-
-    def lend(self) -> None:
-        self.is_lent = True
-        self.set_authorizer(_keep_transaction)
-
-    def take_back(self) -> None:
-        self.is_lent, self.row_factory, self.text_factory = False, None, str
-        self.set_authorizer(None)
-
-    def commit(self) -> None:
-        if self.is_lent:
-            raise StoreError("the transaction is the store's: don't commit it, and raise to roll it back")
-        super().commit()
 
 
 class LazyConnection:
@@ -178,12 +160,6 @@ def connect(file: str) -> SQLiteConnection:
 
 def code_of(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _keep_transaction(action: int, operation: str | None, *details: str | None) -> int:
-    if action != sqlite3.SQLITE_TRANSACTION:
-        return sqlite3.SQLITE_OK
-    return sqlite3.SQLITE_IGNORE if operation == "COMMIT" else sqlite3.SQLITE_DENY  # `executescript` begins with one
 
 
 def _inode(path: str) -> int:

@@ -23,6 +23,7 @@ from delvelog.stores.backends.records import (
 )
 from delvelog.stores.backends.sqlite import space, statements
 from delvelog.stores.backends.sqlite.access import FileAccess
+from delvelog.stores.backends.sqlite.lending import ROLLED_BACK
 from delvelog.stores.backends.sqlite.upkeep import Upkeep, mark_index_stale
 
 
@@ -62,7 +63,7 @@ class SQLiteRecords(Records):
             finally:
                 self._file.attempt(self._file.writer, connection.take_back)
             if not connection.in_transaction:
-                raise StoreError(f"{self.label}: a failed statement rolled the transaction back, so nothing was stored")
+                raise StoreError(f"{self.label}: {ROLLED_BACK}")
             self._file.commit(lambda _: None)
 
     def turn(self, stream: str, meanwhile: Meanwhile = None) -> AbstractContextManager[None]:
