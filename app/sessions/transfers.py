@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from delvelog.domain.base.errors import ConflictError, InputError, StoreError
 from delvelog.domain.commands import BringMember, RemoveMember
+from delvelog.domain.rules.creatures.figures import hit_points
 from delvelog.domain.rules.party.characters import character_of
 from delvelog.domain.rules.table.undo import TRANSFER
 from delvelog.domain.state import State
@@ -76,7 +77,7 @@ def _bringing(state: State, target: State, member_id: str, source: Writer) -> Br
     member = state.party.get(member_id) or state.waiting.get(member_id)
     if not member:
         return None
-    if not member.current_hp:
+    if hit_points(member) <= 0:
         raise InputError(f"{member_id} is dead or unconscious, and can't be transferred")
     # Other sessions may have given her other ids. Under the one that she had here, her story goes on.
     passport = state.passports.get(member_id) or _passport(member_id, source)

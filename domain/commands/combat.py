@@ -161,7 +161,7 @@ class SetGroupMorale(RefereeCommand, tag="set_group_morale"):
 
 
 class CheckMorale(RefereeCommand, tag="check_morale"):
-    """Roll a group's morale, or else the first group's. One that fails flees. `modifier` is added to its score."""
+    """Roll a group's morale, or else the first group's. One that fails flees. `modifier` counts for at most 2."""
 
     group_id: Id | None = None
     modifier: Annotated[int, Meta(ge=-20, le=20)] = 0

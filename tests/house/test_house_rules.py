@@ -33,6 +33,13 @@ def test_a_member_is_unconscious_from_0_down_to_death_at():
     assert health(scene) == (0, ("dead",))
 
 
+@pytest.mark.parametrize(("wound", "after"), [(8, (3, ())), (14, (-3, ("unconscious",)))])
+def test_a_level_moves_the_hit_points_of_the_unconscious(wound, after):
+    scene = Scene(hall(), [hero(hp=8), hero()], ruleset={"death_at": -10})
+    scene.given(cmd.DealDamage(A, wound), cmd.AdjustXP(A, 2_000, "Owed."), advancement=[3])
+    assert health(scene) == after and scene.view().party[0].max_hp == 11
+
+
 def test_one_whose_most_is_1_hit_point_can_be_cured():
     scene = Scene(hall(), [hero(hp=1, gp=25)], {"death_at": -5}).given(cmd.DealDamage(A, 2))
     assert health(scene.given(cmd.PurchaseHealing(A, "cure_light_wounds"))) == (1, ())

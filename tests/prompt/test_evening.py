@@ -31,6 +31,7 @@ def test_seats_talk_whisper_and_roll(session, prompt):
     assert ivo("whisper referee: I pocket it") == "Ivo whispers to the referee: I pocket it\n"
     assert ivo("roll d20").startswith("Ivo rolls d20: ")
     assert "I pocket it" in referee("whisper Dagny: You saw that.")
+    assert "use `whisper`" in ivo("say to Dagny psst")
     told = dagny("log")
     assert "Hail!" in told and "You saw that." in told and "pocket" not in told
     assert "saw" not in ivo("log")

@@ -98,6 +98,13 @@ def test_a_retry_moves_nobody(any_store):
                 engine.transfer(*other, "t-1")
 
 
+def test_a_transfer_does_not_wake_the_unconscious():
+    home, *_ = tables(engine := delvelog.open("memory://"))
+    home.execute_all([cmd.SetRuleset({"death_at": -10}), cmd.DealDamage(A, 12)])
+    with pytest.raises(delvelog.InputError, match="unconscious"):
+        engine.transfer(A, "home", "east")
+
+
 def test_bad_ends_are_refused():
     engine = delvelog.open("memory://")
     home, east, _ = tables(engine)

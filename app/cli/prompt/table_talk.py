@@ -48,6 +48,8 @@ def _say(tokens: Sequence[str], settled: CommandFields, now: Situation) -> Comma
         if not colon:
             raise Misread
         fields["speaker"], tokens = " ".join(tokens[:colon]).removesuffix(":"), tokens[colon:]
+    if "to" not in fields and words(" ".join(tokens[:1])) == ("to",) and _member(tokens, now)[0]:
+        raise Mistake("Everyone would hear that. To speak to one member, use `whisper`; or else leave out `to`.")
     if "to" in fields:
         fields["to"], tokens = _hearers(tokens, colon, now)
     if (

@@ -169,6 +169,17 @@ def heal(play: Play, target: Member | Foe, amount: int) -> None:
             release(play, target, lambda effect: "burns" in effect.traits)
 
 
+def shift_most(play: Play, creature: Member | Foe, change: int) -> None:
+    """For a level that is gained or lost, which moves its hit points too. It may wake a creature, but fells none."""
+    most, below = creature.max_hp + change, trait(creature, "below")
+    left = hit_points(creature) + (max(0, change) if below else change)
+    play.emit(ev.HitPointsEvent(creature.id, creature.current_hp and max(1, left), most))
+    if below and left > 0:
+        release(play, creature, lambda effect: "below" in effect.traits)
+    elif below:
+        _lay_low(play, creature, left)
+
+
 def regrowable(creature: Member | Foe) -> int:
     """The hit points that regeneration can give back: not those lost to fire or acid."""
     return creature.max_hp - hit_points(creature) - trait(creature, "burns")

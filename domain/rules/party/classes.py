@@ -6,6 +6,7 @@ from delvelog.domain.base.errors import InputError
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.figures import able_member, gear
+from delvelog.domain.rules.creatures.harm import shift_most
 from delvelog.domain.rules.party.creation import check_learning
 from delvelog.domain.rules.party.experience import level_hit_points
 from delvelog.domain.rules.play import AT_LEISURE, Option, Options, Rule, Rules, refusal, require
@@ -41,7 +42,7 @@ def choose_class(state: State, command: cmd.ChooseClass) -> Rule:
     play.emit(ev.ClassChosenEvent(member.id, class_id, 1, xp))
     gained = level_hit_points(play, "advancement", kind, 1, member.scores["con"]) - member.max_hp
     if gained > 0:
-        play.emit(ev.HitPointsEvent(member.id, member.current_hp + gained, member.max_hp + gained))
+        shift_most(play, member, gained)
     for spell_id in command.spell_ids:
         play.emit(ev.SpellLearnedEvent(member.id, spell_id))
     for worn in member.inventory.equipped:

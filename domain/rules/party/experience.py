@@ -6,6 +6,7 @@ from delvelog.domain.content.goods import GP
 from delvelog.domain.content.rows.classes import CharacterClass
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.figures import class_of, named_member
+from delvelog.domain.rules.creatures.harm import shift_most
 from delvelog.domain.rules.hooks import AboutXp, hooked
 from delvelog.domain.rules.party.tally import new_treasure_cp, write_off_losses
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
@@ -57,7 +58,7 @@ def gain_level(play: Play, member: Member) -> None:
         play.emit(ev.LevelNotedEvent(member.id, level, rolled))
     gained = member.level_hp[level]
     play.emit(ev.LevelGainedEvent(member.id, level, gained))
-    play.emit(ev.HitPointsEvent(member.id, member.current_hp and member.current_hp + gained, member.max_hp + gained))
+    shift_most(play, member, gained)
 
 
 def level_hit_points(play: Play, stream: str, kind: CharacterClass, level: int, constitution: int) -> int:

@@ -6,7 +6,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.sheets import Effect
 from delvelog.domain.rules.creatures.effects import attach
 from delvelog.domain.rules.creatures.figures import class_of, half_dice, rank_of
-from delvelog.domain.rules.creatures.harm import kill
+from delvelog.domain.rules.creatures.harm import kill, shift_most
 from delvelog.domain.rules.party.experience import level_hit_points
 from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.use import PowerUse
@@ -31,7 +31,7 @@ def drain(play: Play, use: PowerUse, victim: Member | Foe) -> None:
             xp = (xp + kind.ranks[level].xp) // 2
         play.emit(ev.LevelDrainedEvent(victim.id, lost, hp, level, xp))
         forget_the_excess(play, victim)
-    play.emit(ev.HitPointsEvent(victim.id, max(1, victim.current_hp - hp), victim.max_hp - hp))
+    shift_most(play, victim, -hp)
 
 
 def forget_the_excess(play: Play, caster: Member) -> None:

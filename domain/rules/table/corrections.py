@@ -3,6 +3,7 @@
 from delvelog.domain import commands as cmd
 from delvelog.domain import events as ev
 from delvelog.domain.rules.creatures.figures import class_of, named_member, rank_of
+from delvelog.domain.rules.creatures.harm import shift_most
 from delvelog.domain.rules.party.experience import gain_level, has_xp_for_a_level
 from delvelog.domain.rules.play import ANY_MODE, Option, Options, Play, Rule, Rules
 from delvelog.domain.rules.powers.energy_drain import forget_the_excess
@@ -38,7 +39,5 @@ def _lose_level(play: Play, member: Member) -> None:
     if lost != member.level_hp.get(member.level):
         play.emit(ev.LevelNotedEvent(member.id, member.level, lost))
     play.emit(ev.LevelLostEvent(member.id, member.level - 1, lost))
-    play.emit(
-        ev.HitPointsEvent(member.id, member.current_hp and max(1, member.current_hp - lost), member.max_hp - lost)
-    )
+    shift_most(play, member, -lost)
     forget_the_excess(play, member)
