@@ -14,7 +14,7 @@ import delvelog
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.grid import Direction
 from delvelog.domain.base.values import Id, Text, tag_of
-from delvelog.domain.commands import BeginAdventure, Command
+from delvelog.domain.commands import BeginAdventure, Command, Undo
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.domain.events import Event
 from delvelog.domain.game import Game
@@ -375,7 +375,7 @@ class Tools:
         return self._engine.session(name).referee(self._actor, allow=self._commands)
 
     def _labelled(self, name: str, label: str, request_id: str | None) -> Command:
-        """A retry's label means what it did at first. A remark in brackets may be left off, if no doubt remains."""
+        """A retry's label means what it did at first. Only an undo's brackets may be left off."""
         game, reader = self._engine.session(name), self._reader(name)
         offered = reader.options()
         if request_id and (seq := writer_of(game).seq_of(sender_of(self._actor, request_id, None, seat=self.seat))):
@@ -384,10 +384,10 @@ class Tools:
                 seq - 1, lambda state: seat_options(state, rights) if rights else Game(state).options()
             )
         options = {option.label: option.command for option in offered}
+        options |= {each.label.partition(" (")[0]: each.command for each in offered if type(each.command) is Undo}
         if label not in options:
-            if len(longer := [each for each in options if each.startswith(f"{label} (")]) == 1:
-                return options[longer[0]]
-            near = ", ".join(map(repr, get_close_matches(label, options))) or "none"
+            longer = [each for each in options if each.startswith(f"{label} (")]
+            near = ", ".join(map(repr, longer[:3] or get_close_matches(label, options))) or "none"
             raise InputError(f"no option has that label now; the nearest are {near}. The log shows what has been sent")
         return options[label]
 

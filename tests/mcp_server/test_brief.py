@@ -83,6 +83,13 @@ def test_a_label_that_is_no_option_gets_the_nearest(engine):
         assert "'Hild: buy Lantern for 10 gp'" in model.error("execute", command="Hild: buy lantern for 10gp")
 
 
+def test_a_stale_label_is_not_taken_for_another_items(engine):
+    game = engine.session("s")
+    game.execute(cmd.GrantItem(A, "sword_plus_1"))
+    with in_process(engine, session="s") as model:
+        assert "'Hild: equip Sword (unidentified)'" in model.error("execute", command="Hild: equip Sword")
+
+
 @pytest.mark.parametrize("seat", [False, True])
 def test_a_label_that_is_retried_later_gets_its_first_receipt(engine, seat):
     [enter] = engine.session("s").options(command_type="enter_dungeon")
