@@ -85,6 +85,6 @@ def _books(game: History | PlayerHistory, end: Cursor, magic: MagicItems) -> dic
     return {
         "journal": game.project("journal", end.entry.seq).entries,
         "postings": sorted([*treasure.postings, *magic.postings], key=lambda each: each.seq),
-        "magic_items": list(magic.names.items()),
+        "magic_items": magic.namings,
         "valuables": [(each.instance_id, each.name or each.kind) for each in treasure.valuables],
     }

@@ -41,6 +41,7 @@ def test_an_award_adds_up_when_old_coins_move_and_loot_leaves(engine, visit, pla
     page = visit(game, player=player)
     assert page.text_content(".earned h2") == "What earned 500 XP"
     assert texts(page, ".earned .amount") == ["500 XP", "90 XP", "\N{MINUS SIGN}90 XP"]
+    assert page.text_content(".earned .totals") == "3 lines: 590 XP gained, 90 XP lost"
     assert game.why("xp", B).reasons[-1].earned_in == (3, 4)
 
 
@@ -53,7 +54,11 @@ def test_a_sitting_is_on_the_timeline_and_is_found_by_its_date(visit, player):
     play(game, EAST, WEST)
     page = visit(game, player=player)
     assert texts(page, ".mark.sitting title") == ["Sitting 1: 6 March 2026", "Sitting 2: 20 March 2026"]
-    results(page, "20 march").first.click()
+    for query in ("2 march", "20 march 2025", "2026-03-02", "202"):
+        assert results(page, query).count() == 0
+    for query in ("2026-03-20", "March 20th, 2026", "sitting 2", "20 march"):
+        assert results(page, query).all_text_contents() == ["2Sitting 2: 20 March 2026"]
+    page.click("#results a")
     assert shown(page) == 2
     assert "20 March 2026" in page.text_content(".provenance")
 
@@ -66,14 +71,19 @@ def test_what_was_undone_is_marked_and_searched(engine, visit):
     assert results(page, "basilisk").all_text_contents() == ["2Undone: Journal: A basilisk!"]
 
 
-def test_the_ledger_tells_namesakes_apart(engine, visit):
-    game = engine.start("game", hall(), [hero(name="Hild", gp=10), hero(name="Hild", gp=200)], seed=1)
+def test_the_ledger_tells_namesakes_apart_and_counts_a_members_gifts(engine, visit):
+    party = [hero(name="Hild", gp=10), hero(name="Hild", gp=200), hero(name="Dagny", gp=50)]
+    game = engine.start("game", hall(), party, seed=1)
+    play(game, cmd.GiveItems(C, A, coins=Coins(gp=30)))
     page = visit(game)
     page.fill("#ledger-filter", "hild")
     assert texts(page, ".totals") == [
-        "Hild no. 1: 1 line: 10 gp in, 0 gp out",
+        "Hild no. 1: 2 lines: 40 gp in, 0 gp out",
         "Hild no. 2: 1 line: 200 gp in, 0 gp out",
     ]
+    page.fill("#ledger-filter", "dagny")
+    assert texts(page, ".totals") == ["2 lines: 50 gp in, 30 gp out"]
+    assert texts(page, "#book .amount") == ["\N{MINUS SIGN}30 gp", "+50 gp"]
 
 
 def test_a_round_shows_its_initiative_dice(engine, visit):
@@ -89,17 +99,26 @@ def test_a_shared_link_on_a_phone_shows_its_entry_and_nothing_overlaps(engine, v
     heading, title, box = (page.locator(each).bounding_box() for each in ("#entry > h3", ".cartouche", "#encounter"))
     assert 0 <= heading["y"] <= 640 - heading["height"]
     assert title["x"] + title["width"] <= box["x"]
+    lines_of_a_word = """heading => {
+        const word = new Range();
+        word.selectNode(heading.childNodes[1]);
+        return word.getClientRects().length;
+    }"""
+    assert page.eval_on_selector("#encounter h3", lines_of_a_word) == 1
 
 
 @pytest.mark.parametrize(("player", "name"), [(False, "Invisibility"), (True, "Potion (unidentified)")])
 def test_the_ledger_lists_magic_items_and_says_as_of_when(engine, visit, player, name):
     game = engine.start("game", hall(), [hero(name="Dagny")], seed=1)
     play(game, cmd.GrantItem(A, "potion_of_invisibility"), ENTER)
-    play(game, cmd.DropItems(A, item_ids=tuple(game.view().magic_items)))
+    (potion,) = game.view().magic_items
+    play(game, cmd.IdentifyItem(A, potion), cmd.DropItems(A, item_ids=(potion,)))
     page = visit(game, player=player, at=2)
     page.select_option("#ledger-list", "magic")
     (row,) = texts(page, ".holding summary")
     assert name in row and "with Dagny as of entry 2" in row
+    page.click("#next")
+    assert "Invisibility" in page.text_content(".holding summary")
     page.click("#next")
     assert "left in" in page.text_content(".holding summary")
 

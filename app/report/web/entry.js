@@ -43,12 +43,15 @@ function earnedBy(moment) {
       html("span", icon(kind === "fight" ? "fight" : "treasure"), " ", what, html("small", detail(seq, value_cp))),
       html(xp < 0 ? "b.amount.out" : "b.amount.in", `${xp < 0 ? "−" : ""}${figure(Math.abs(xp))} XP`),
     );
+  // The rows may run on below the panel's foot.
+  const total = (sign) => figure(sum(earnings.map((each) => Math.max(0, sign * each.xp))));
   return (
     earnings.length > 0 &&
     html(
       "nav.earned",
       { "aria-label": "What earned the XP" },
       html("h2", `What earned ${figure(xp)} XP`),
+      earnings.length > 1 && html("p.totals", `${earnings.length} lines: ${total(1)} XP gained, ${total(-1)} XP lost`),
       paged(earnings, row),
     )
   );

@@ -19,6 +19,8 @@ const ownerOf = (account) => members.get(account.replace(/^bank:/, ""));
 const isPartys = (account) => account === BAGGAGE || Boolean(ownerOf(account));
 /** 1 for value that comes to the party, -1 for value that leaves it, and 0 for the rest. */
 const flowOf = (posting) => isPartys(posting.to) - isPartys(posting.from);
+/** The same for one member, to whom a gift within the party counts. */
+const flowFor = (member) => (posting) => (ownerOf(posting.to) === member) - (ownerOf(posting.from) === member);
 
 function accountName(account) {
   const owner = ownerOf(account);
@@ -33,7 +35,13 @@ function accountLabel(account) {
 }
 
 const valuableNames = toldApart(game.valuables.map(([id, name]) => [id, capital(name)]));
-const magicNames = toldApart(game.magic_items);
+// As they are known at the moment shown.
+const magicNames = new Map();
+const nameMagicItems = onChange((count) => {
+  const latest = new Map(game.magic_items.slice(0, count).map(([, id, name]) => [id, name]));
+  magicNames.clear();
+  for (const [id, name] of toldApart([...latest])) magicNames.set(id, name);
+});
 const thingName = ({ what }) => valuableNames.get(what) ?? magicNames.get(what) ?? "Coins";
 const postingsOfThing = groupBy(game.postings, (posting) => posting.what);
 const historyOf = (id) => postingsOfThing.get(id).slice(0, countBy(postingsOfThing.get(id), now));
@@ -62,7 +70,7 @@ function amount(cp, flow = 0) {
 
 const magicTag = () => html("span.tag.charm", "magic");
 
-function postingRow(posting, ...remarks) {
+function postingRow(posting, remarks, flow = flowOf) {
   const parts = present([
     `${thingName(posting)}, ${words(posting.why)}`,
     ...remarks.map((each) => each && html("span", each)),
@@ -75,7 +83,7 @@ function postingRow(posting, ...remarks) {
     "a.posting",
     { href: `#${posting.seq}` },
     html("span", accountLabel(posting.from), " → ", accountLabel(posting.to), detail),
-    magicNames.has(posting.what) ? magicTag() : amount(posting.value_cp, flowOf(posting)),
+    magicNames.has(posting.what) ? magicTag() : amount(posting.value_cp, flow(posting)),
   );
 }
 
@@ -105,7 +113,7 @@ const thingsList = (names, worthTag, totals) => ({
   row(history) {
     const [first] = history;
     const detail = [`From ${placeOf(first.seq)} · `, holderOf(first.what)];
-    const rows = history.map((each) => postingRow(each, placeOf(each.seq)));
+    const rows = history.map((each) => postingRow(each, [placeOf(each.seq)]));
     return openingRow(first.what, thingName(first), detail, worthTag(first), rows);
   },
   totals,
@@ -116,9 +124,9 @@ const LEDGER_LISTS = {
   postings: {
     groups: (postings) => postings.map((each) => [each]),
     worth: worthOf,
-    row: ([posting]) => postingRow(posting, placeOf(posting.seq), holderNow(posting)),
-    totals(groups) {
-      const flowing = (flow) => worthOf(groups.flat().filter((each) => flowOf(each) === flow));
+    row: ([posting], flow) => postingRow(posting, [placeOf(posting.seq), holderNow(posting)], flow),
+    totals(groups, flow) {
+      const flowing = (way) => worthOf(groups.flat().filter((each) => flow(each) === way));
       return `${counted(groups.length, "line")}: ${money(flowing(1))} in, ${money(flowing(-1))} out`;
     },
   },
@@ -133,7 +141,7 @@ const LEDGER_LISTS = {
         placeOf(seq),
         `Entry ${seq} · ${things}`,
         amount(worthOf(shares)),
-        shares.map((each) => postingRow(each, holderNow(each))),
+        shares.map((each) => postingRow(each, [holderNow(each)])),
       );
     },
     totals: (groups) => `${counted(groups.length, "find")}, worth ${money(worthOf(groups.flat()))}`,
@@ -146,29 +154,31 @@ const LEDGER_LISTS = {
   magic: thingsList(magicNames, magicTag, (groups) => counted(groups.length, "magic item")),
 };
 
+const isOf = (member) => (group) => group.some(({ from, to }) => [from, to].map(ownerOf).includes(member));
+
 function ledger(count, listName, order, filter) {
   if (!count) return empty("No coin has changed hands.");
   const list = LEDGER_LISTS[listName];
+  nameMagicItems(countUpTo(game.magic_items, game.moments[now].seq, ([seq]) => seq));
   const terms = termsOf(filter);
+  // A term matches the start of a word, so that "well" finds no jewellery.
+  const patterns = terms.map((term) => patternOf(` ${term.replaceAll("(", "")}`));
   const isWanted = (group) => {
-    // A term matches the start of a word, so that "well" finds no jewellery.
     const text = ` ${folded(group.map(wordsOf).join(" ")).replaceAll("(", "")}`;
-    return terms.every((term) => text.includes(` ${term.replaceAll("(", "")}`));
+    return patterns.every((each) => each.test(text));
   };
   let groups = list.groups(game.postings.slice(0, count));
   if (terms.length) groups = groups.filter(isWanted);
   if (order === "newest") groups.reverse();
   if (order === "largest") groups.sort((a, b) => list.worth(b) - list.worth(a));
-  return [totalsOf(list, groups, terms), paged(groups, list.row)];
-}
-
-/** A filter that names several members gives a line for each, since their money is not one sum. */
-function totalsOf(list, groups, terms) {
-  const isNamed = ({ name }) => terms.some((term) => ` ${folded(name)}`.includes(` ${term}`));
-  const isOf = (member) => (group) => group.some(({ from, to }) => [from, to].map(ownerOf).includes(member));
+  const isNamed = ({ name }) => patterns.some((each) => each.test(` ${folded(name).replaceAll("(", "")}`));
   const named = [...members.values()].filter((member) => isNamed(member) && groups.some(isOf(member)));
-  if (named.length < 2) return html("p.totals", list.totals(groups));
-  return named.map((each) => html("p.totals", accountLabel(each.id), ": ", list.totals(groups.filter(isOf(each)))));
+  const flow = named.length === 1 && groups.every(isOf(named[0])) ? flowFor(named[0]) : flowOf;
+  // A filter that names several members gives a line for each, since their money is not one sum.
+  const own = (each) =>
+    html("p.totals", accountLabel(each.id), ": ", list.totals(groups.filter(isOf(each)), flowFor(each)));
+  const totals = named.length > 1 ? named.map(own) : html("p.totals", list.totals(groups, flow));
+  return [totals, paged(groups, (group) => list.row(group, flow))];
 }
 
 const ledgerChoices = () => ["ledger-list", "ledger-order", "ledger-filter"].map((id) => byId(id).value);

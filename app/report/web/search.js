@@ -20,8 +20,24 @@ function termsOf(query) {
   return present(parts.map((part, i) => (i % 2 ? part.trim() : part.split(" "))));
 }
 
-const wholeWord = (term) =>
-  new RegExp(`(?<![\\p{L}\\p{N}])${term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\p{L}\\p{N}])`, "u");
+const escaped = (term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const wholeWord = (term) => new RegExp(`(?<![\\p{L}\\p{N}])${escaped(term)}(?![\\p{L}\\p{N}])`, "u");
+/** A term may be part of a word, but not of a number: 20 is not in 2026. */
+const patternOf = (term) => new RegExp(escaped(term).replace(/^\d/, "(?<!\\d)$&").replace(/\d$/, "$&(?!\\d)"));
+
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const DATES = [
+  /^(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)$/,
+  /^(?<day>\d\d?)(st|nd|rd|th)? (?<month>[a-z]+),?( (?<year>\d{4}))?$/,
+  /^(?<month>[a-z]+) (?<day>\d\d?)(st|nd|rd|th)?,?( (?<year>\d{4}))?$/,
+];
+
+/** If the query is a date, a pattern for the title of a sitting on that day. */
+function sittingOn(query) {
+  const { day, month = "", year = "" } = DATES.map((form) => form.exec(query)).find(Boolean)?.groups ?? {};
+  const name = MONTHS[month - 1] ?? month;
+  return MONTHS.includes(name.slice(0, 3)) && new RegExp(`: ${Number(day)} ${name}\\w* ${year}`, "i");
+}
 
 /** A line scores for each term in it, more for a whole word, and most for the whole query in its order. */
 function scorer(terms) {
@@ -35,10 +51,14 @@ function scorer(terms) {
 function matches(terms) {
   haystacks ??= game.moments.map((moment) => textsOf(moment).map(folded));
   const scoreOf = scorer(terms);
+  const [patterns, dated] = [terms.map(patternOf), sittingOn(terms.join(" "))];
   const found = [];
   game.moments.forEach((moment, i) => {
+    // A sitting's own number is no day of the month.
+    const title = dated && sittings.has(i) && folded(sittings.get(i));
     if (String(moment.seq) === terms.join(" ")) found.push({ moment, line: 0, score: Infinity });
-    else if (terms.every((term) => haystacks[i].some((text) => text.includes(term)))) {
+    else if (title && dated.test(title)) found.push({ moment, line: haystacks[i].indexOf(title), score: Infinity });
+    else if (patterns.every((term) => haystacks[i].some((text) => text !== title && term.test(text)))) {
       const scores = haystacks[i].map(scoreOf);
       const score = largest(scores);
       found.push({ moment, line: scores.indexOf(score), score });
