@@ -57,5 +57,11 @@ def row_of(kind: str, row_id: str, catalog: Catalog | None = None) -> CatalogRow
         return rows[row_id]
     other = next((name for name in KINDS if row_id in rows_of(name, catalog)), None)
     named = next((row.id for row in rows.values() if row.name.lower() == row_id.lower()), row_id)
-    hint = f"; it is among the {other}" if other else did_you_mean(named, rows)
+    family = sorted((each for each in rows if f"_{named.lower()}_" in f"_{each}_"), key=len)
+    guess = (
+        f"; did you mean one of {', '.join(family[:20])}{', …' * (len(family) > 20)}?"
+        if len(family) > 1 and named not in rows
+        else ""
+    )
+    hint = f"; it is among the {other}" if other else guess or did_you_mean(named, rows)
     raise InputError(f"no {kind} row has the id {row_id[:256]!r}{hint}")

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import click
-import msgspec
 
 from delvelog import lookup
 from delvelog.cli.common import PATH, adventure_at, json_option
@@ -12,11 +11,11 @@ from delvelog.cli.screens import table
 from delvelog.cli.verbs import app
 from delvelog.domain.adventure.world import World
 from delvelog.domain.content.catalog import srd
-from delvelog.domain.content.rows.classes import CharacterClass
+from delvelog.domain.content.rows.classes import CharacterClass, Rank
 from delvelog.domain.content.rows.monster_powers import MonsterPowers
 from delvelog.domain.content.rows.monsters import Monster
-from delvelog.domain.content.rows.powers import Lasting, Power
-from delvelog.projections.text.stat_blocks import stat_block
+from delvelog.projections.text.rows import power_lines, row_lines, skills_in_words
+from delvelog.projections.text.stat_blocks import saves_in_words, stat_block
 
 
 @app.command()
@@ -37,54 +36,18 @@ def catalog(kind: str | None, row_id: str | None, adventure: Path | None, json: 
         row = lookup.row_of(kind, row_id, rows)
         say(f"{row.name} ({row.id})")
         if isinstance(row, Monster):
-            _show_monster(row, rows.monster_powers.get(row_id))
+            lines = [f"{heading:16}  {text}" for heading, text in stat_block(row)]
+            lines += power_lines(rows.monster_powers.get(row_id, MonsterPowers()))
         else:
-            _show(row)
+            lines = list(row_lines(row))
+        for line in lines:
+            say(f"  {line}")
+        if isinstance(row, CharacterClass):
+            print()
+            headings = ["Level", "XP", "THAC0", "Saves", "Spells by level", "Skills"]
+            table("Levels", headings, (_level(*each) for each in enumerate(row.ranks, row.first_level)))
 
 
-def _show_monster(monster: Monster, powers: MonsterPowers | None) -> None:
-    for heading, text in stat_block(monster):
-        say(f"  {heading:16}  {text}")
-    for special in powers.specials if powers else ():
-        say(f"  {_words(special.name)}: {_words(special.power)}")
-
-
-def _show(row: lookup.CatalogRow) -> None:
-    for field in msgspec.to_builtins(row):
-        value = getattr(row, field)
-        if field in ("modes", "reversed_modes", "uses"):
-            say(f"  {_words(field)}:")
-            for mode, power in value.items():
-                say(f"    {mode}: {_words(power)}")
-        elif field not in ("id", "name", "ranks"):
-            say(f"  {_words(field)}: {_words(value)}")
-    if isinstance(row, CharacterClass):
-        print()
-        table(
-            "Levels",
-            ["Level", "XP", "THAC0", "Saves", "Spells", "Skills"],
-            (
-                (level, f"{rank.xp:,}", rank.thac0, _words(rank.saves), _words(rank.spells), _words(rank.skills))
-                for level, rank in enumerate(row.ranks, 1)
-            ),
-        )
-
-
-def _words(value: object) -> str:
-    match value:
-        case Power(does="referee"):
-            return value.ruling or "the referee rules on it"
-        case Power():
-            traits = _words(value.lasting.traits) if value.lasting else None
-            return "; ".join(filter(None, (value.summary, traits, value.ruling and f"to be ruled on: {value.ruling}")))
-        case Lasting():
-            return _words(value.traits) or _words(value.summary)
-        case msgspec.Struct():
-            return _words(msgspec.to_builtins(value))
-        case dict():
-            return ", ".join(f"{_words(key)} {_words(each)}" for key, each in value.items())
-        case tuple() | list():
-            return ", ".join(map(_words, value))
-        case bool():
-            return "yes" if value else "no"
-    return "none" if value is None else str(value).replace("_", " ")
+def _level(level: int, rank: Rank) -> tuple[object, ...]:
+    spells = " / ".join(map(str, rank.spells))
+    return level, f"{rank.xp:,}", rank.thac0, saves_in_words(rank.saves), spells, skills_in_words(rank.skills)

@@ -1,8 +1,9 @@
 """A monster's figures, in the order and the notation of the rule book."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from delvelog.domain.content.rows.monsters import Attack, Defences, Leader, Monster
+from delvelog.domain.content.terms import SaveCategory
 
 _DEFENCES = {
     "harmed_only_by": "Harmed only by",
@@ -21,7 +22,7 @@ def stat_block(monster: Monster) -> Iterator[tuple[str, str]]:
     yield "Attacks", "; or ".join(", ".join(map(_attack, routine)) for routine in monster.routines) or "None"
     yield "THAC0", f"{monster.thac0} [{19 - monster.thac0:+}]"
     yield "Movement", _rate(monster.movement) + (f" / {_rate(monster.flying)} flying" if monster.flying else "")
-    yield "Saving Throws", " ".join(f"{kind[0].upper()}{score}" for kind, score in monster.saves.items())
+    yield "Saving Throws", saves_in_words(monster.saves)
     yield "Morale", _morale(monster)
     yield "Alignment", " or ".join(each.capitalize() for each in monster.alignments)
     yield "XP", f"{monster.xp:,}"
@@ -42,6 +43,10 @@ def stat_block(monster: Monster) -> Iterator[tuple[str, str]]:
         yield "Defences", defences
     for leader in monster.leaders:
         yield leader.title.capitalize(), _leader(leader)
+
+
+def saves_in_words(saves: Mapping[SaveCategory, int]) -> str:
+    return " ".join(f"{kind[0].upper()}{score}" for kind, score in saves.items())
 
 
 def _both_ways(descending: int) -> str:

@@ -56,12 +56,26 @@ def test_a_monster_has_a_stat_block_as_in_the_book():
     ]
 
 
-def test_people_get_the_figures():
-    assert "1d6 a level fire, 40 feet across, range 240 feet, save vs spells" in printed("spell", "fire_ball")
-    assert "cost gp: 10" in printed("item", "sword")
-    assert "paralysis: paralysed" in printed("monster", "ghoul")
-    assert "2,000" in printed("class", "fighter")
-    assert "Ring of Protection" in printed("magic-items")
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("spell fire_ball", "1d6 fire damage a level, an area of 40 feet, range 240 feet, save vs spells for half"),
+        ("spell light_c", "illuminate: light in a radius of 15 feet, for 12 turns, range 120 feet"),
+        ("item sword", "cost: 10 gp"),
+        ("item bag_of_holding", "9,400 coins of weight don't count towards the load"),
+        ("item staff_of_power", "cold: 8d6 cold damage, out to 60 feet from the user, save vs spells for half"),
+        ("monster ghoul", "paralysis, on a hit: paralysed, for 2d4 turns, not elf"),
+        ("monster medusa", "poison, on a hit: poisoned, dies after 1 turn, save vs death to avoid"),
+        ("monster red_dragon", "its own hit points in fire damage, out to 90 feet from the user"),
+        ("monster troll", "regains 3 hp a round"),
+        ("class elf", "XP bonus: +10% with at least INT 16 and STR 13; +5% with at least INT 13 and STR 13"),
+        ("class elf", "infravision to 60 feet, immune to ghouls' paralysis"),
+        ("class fighter", "2,000"),
+        ("magic-items", "Ring of Protection"),
+    ],
+)
+def test_people_get_the_figures(words, said):
+    assert said in printed(*words.split())
 
 
 @pytest.mark.parametrize(
@@ -70,6 +84,7 @@ def test_people_get_the_figures():
         (["spell", "fireball"], "did you mean 'fire_ball'"),
         (["item", "Sword +1"], "did you mean 'sword_plus_1'"),
         (["spell", "orc"], "it is among the monsters"),
+        (["monster", "hydra"], "one of hydra_5, hydra_6, hydra_7, hydra_8, hydra_9, hydra_10, hydra_11, hydra_12"),
         (["spels"], "did you mean 'spells'"),
         (["zzz"], "they are classes, spells"),
     ],

@@ -1,0 +1,110 @@
+"""What each trait means, in a referee's words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+# `{0}` is the trait's figure. A trait that is not here reads well as its own name, and "" is the engine's own affair.
+_PHRASES = {
+    **dict.fromkeys(("awed", "awesome", "below", "burns", "clings", "continual", "innate", "mauled"), ""),
+    **dict.fromkeys(("potion", "returning", "shocked"), ""),
+    "ac": "armour class better by {0}",
+    "ac_versus_large": "armour class better by {0} against large monsters",
+    "aloft": "flies or floats",
+    "antimagic": "no magic in or out",
+    "attack": "{0:+} to hit",
+    "barred": "shut out of the fight",
+    "bars_elemental": "elementals can't attack in melee",
+    "bars_enchanted": "enchanted creatures can't attack in melee",
+    "bars_lycanthrope": "lycanthropes can't attack in melee",
+    "bars_undead": "the undead can't attack in melee",
+    "bed_rest_owed": "ends after {0:,} turns of rest in town",
+    "blackness": "infravision fails",
+    "carry": "{0:,} coins of weight don't count towards the load",
+    "curse": "remove curse ends it",
+    "damage": "{0:+} damage",
+    "dies_on_hit": "dies once it has hit",
+    "displaced": "melee attacks against the bearer are at -{0}",
+    "double_armed": "double damage with a weapon",
+    "double_melee": "double damage in melee",
+    "extra_hp": "{0:+} hit points",
+    "first_attack": "{0:+} to hit with its first attack",
+    "first_initiative": "{0:+} initiative until it has attacked",
+    "gaseous": "can't attack, and is harmed only by magic",
+    "ghoul_immunity": "immune to ghouls' paralysis",
+    "half_cures": "magic heals by half",
+    "haste": "double attacks and movement",
+    "heads": "loses an attack for each {0} hit points lost",
+    "held": "the door is held shut",
+    "heroism": "fights as one of a higher level",
+    "hidden_rounds": "stays invisible until round {0} of a battle is over",
+    "hit_dice": "{0:+} Hit Dice",
+    "image": "each false image takes one attack",
+    "infravision": "infravision to {0} feet",
+    "initiative": "{0:+} initiative",
+    "initiative_bonus": "{0:+} individual initiative",
+    "latched": "the attacker clings on",
+    "light": "light in a radius of {0} feet",
+    "loyal": "follows the party",
+    "mired": "moves at a tenth of the rate",
+    "missile_bonus": "{0:+} to hit with missiles",
+    "missile_proof": "unharmed by ordinary missiles",
+    "morale": "{0:+} morale",
+    "no_cures": "no magical healing",
+    "no_healing": "no natural healing",
+    "no_spells": "can't cast spells",
+    "once_a_week": "a second dose within a week has the opposite effect",
+    "passage": "a way through the wall",
+    "passes_maker": "it opens for the caster",
+    "regenerates": "regains {0} hp a round",
+    "regeneration_delay": "starts to regenerate {0} rounds after a wound",
+    "resist_cold": "+2 on saves against cold, and 1 less damage from each die",
+    "resist_fire": "unharmed by ordinary fire, +2 on saves against other fire, and 1 less damage from each die",
+    "rest_owed": "ends after {0:,} turns of rest",
+    "revives": "rises after it is slain, unless it was burnt",
+    "save": "{0:+} on all saves",
+    "save_breath": "{0:+} on saves vs breath",
+    "save_death": "{0:+} on saves vs death",
+    "save_paralysis": "{0:+} on saves vs paralysis",
+    "save_petrification": "{0:+} on saves vs petrification",
+    "save_spells": "{0:+} on saves vs spells",
+    "save_wands": "{0:+} on saves vs wands",
+    "scarab": "absorbs curses and death rays",
+    "scars": "harm from fire or acid doesn't regenerate",
+    "scroll_use": "reads arcane scrolls from level {0}",
+    "second_initiative": "{0:+} initiative in the round after its first attack",
+    "see_invisible": "sees the invisible",
+    "shared": "also covers neighbours in battle",
+    "shield": "armour class at worst 4, or 2 against missiles",
+    "sick": "can't attack, cast, turn the undead or use a thief's skills",
+    "slow_healing": "rest heals once in {0} days",
+    "slowed": "moves at half the rate",
+    "speed": "moves at {0} feet a turn",
+    "spell_turning": "turns spells back on their casters",
+    "strength": "Strength becomes {0}",
+    "strength_lost": "-{0} Strength",
+    "striking": "a weapon does 1d6 more damage, and counts as magic",
+    "thac0": "THAC0 {0}, if that is better",
+    "turn_undead": "turns the undead",
+    "unarmoured": "armour and shield count for nothing",
+    "unerring": "hits without a roll",
+    "unseen": "attacks against the bearer are at -{0}",
+    "until_attack": "ends on attacking or casting",
+    "ward": "against another alignment, +1 on saves and -1 to be hit",
+    "watered": "needs no water",
+}
+# For a figure below zero, which is given without its sign.
+_OPPOSITES = {
+    "ac": "armour class worse by {0}",
+    "resist_cold": "-2 on saves against cold, and 1 more damage from each die",
+    "resist_fire": "-2 on saves against fire, and 1 more damage from each die",
+}
+
+
+def traits_in_words(traits: Mapping[Any, int]) -> str:
+    return ", ".join(filter(None, (_phrase(trait, figure) for trait, figure in traits.items())))
+
+
+def _phrase(trait: str, figure: int) -> str:
+    if figure < 0 and trait in _OPPOSITES:
+        return _OPPOSITES[trait].format(-figure)
+    return _PHRASES.get(trait, trait.replace("_", " ") + " {0}" * (figure != 1)).format(figure)
