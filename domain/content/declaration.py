@@ -54,5 +54,9 @@ class BattleDeclaration(Terse):
     rolls: Annotated[OwnRolls | None, about("Under `own_dice`, for an attack.")] = None
 
     @property
+    def averts_eyes(self) -> bool:
+        return self.gaze_defense == "avert_eyes" or (self.avert_eyes and not self.gaze_defense)
+
+    @property
     def trades_places(self) -> bool:
         return self.action == "move" and self.move != "close" and self.replacement_id is not None

@@ -11,6 +11,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import DAY
 from delvelog.domain.rules.creatures.effects import end
 from delvelog.domain.rules.creatures.figures import has, trait
+from delvelog.domain.rules.creatures.grips import is_slack
 from delvelog.domain.rules.creatures.harm import heal, hurt, kill, regrowable, revive, saves
 from delvelog.domain.rules.creatures.provisions import feed, next_privation
 from delvelog.domain.rules.places.timers import mark_time
@@ -52,16 +53,17 @@ def _borne(state: State) -> list[tuple[Member | Foe, Effect]]:
     ]
 
 
-def _ticks(bearer: Member | Foe, effect: Effect) -> bool:
+def _ticks(state: State, bearer: Member | Foe, effect: Effect) -> bool:
     if not effect.every or has(bearer, "petrified"):
         return False
     if effect.damage or effect.save:
-        return True
+        return not is_slack(state, bearer, effect)
     return (
         bearer.current_hp > 0
         and regrowable(bearer) > 0
         and not trait(bearer, "shocked")
         and not trait(bearer, "no_healing")
+        and ("innate" in effect.traits or not trait(bearer, "no_cures"))
     )
 
 
@@ -70,7 +72,7 @@ def _next_due(state: State) -> int | None:
     for bearer, effect in _borne(state):
         if effect.ends_at:
             due.append(effect.ends_at)
-        if effect.every and _ticks(bearer, effect):
+        if effect.every and _ticks(state, bearer, effect):
             due.append(effect.since + boundary(state.clock - effect.since, effect.every))
     return max(min(due), state.clock + 1) if due else None
 
@@ -101,7 +103,7 @@ def _succumb(play: Play, bearer: Member | Foe, effect: Effect) -> None:
 def _tick(play: Play, now: int) -> None:
     for bearer, effect in _borne(play.state):
         if not (
-            _ticks(bearer, effect)
+            _ticks(play.state, bearer, effect)
             and now > effect.since
             and (now - effect.since) % effect.every == 0
             and effect in bearer.effects

@@ -208,3 +208,40 @@ def test_read_magic_on_a_cursed_scroll_goes_to_the_referee():
     outcome = scene.when(cast("read_magic", "cast"))
     assert any("cursed scroll" in each.detail for each in outcome.of(ev.RulingNeededEvent))
     assert not outcome.of(ev.ItemIdentifiedEvent)
+
+
+def test_invisibility_with_a_radius_hides_those_around_its_target():
+    scene = exploring(party=[caster("invisibility_10_radius"), hero(), hero()])
+    assert conditions(scene.given(cast("invisibility_10_radius", "invisibility", B))) == [("invisible",)] * 3
+
+
+@pytest.mark.parametrize(("monster", "form"), [("troll", "kobold"), ("ogre", "vampire_7"), ("ogre", "troll")])
+def test_a_polymorphed_monster_dies_as_what_it_was(monster, form):
+    scene = fighting(monster, 1, [caster("polymorph_others")], distance=60)
+    spell = declare("polymorph_others", "cast", "monster-0001", form)
+    assert scene.when(fight(spell), initiative=PARTY_FIRST, save=[1], attack=[1] * 3).of(ev.TransformedEvent)
+    slain = scene.when(cmd.DealDamage("monster-0001", 99))
+    slain.then(ev.MonsterDefeatedEvent("monster-0001", monster, "slain", srd().monsters[monster].xp))
+    assert not slain.of(ev.RulingNeededEvent)
+
+
+def test_a_slain_leader_is_worth_a_leaders_xp():
+    scene = fighting("gnoll", 20, distance=100)
+    leader = max(scene.view().monsters, key=lambda each: each.max_hp)
+    scene.given(cmd.DealDamage(leader.id, 99))
+    (beaten,) = scene.when(cmd.EndEncounter()).of(ev.MonsterDefeatedEvent)
+    assert beaten.xp == 35
+
+
+def test_a_ring_of_regeneration_does_not_heal_through_mummy_rot():
+    scene = fighting("mummy", 1, [hero(hp=50)]).given(fight(hold()), attack=[20], damage=[5]).given(cmd.EndEncounter())
+    grant(scene, "ring_of_regeneration", equip=True)
+    assert scene.given(rounds(10)).view().party[0].current_hp == 45
+
+
+def test_the_raised_keep_one_hit_point_whatever_they_gain():
+    scene = exploring(party=[cleric("raise_dead"), hero()]).given(cmd.DealDamage(B, 99))
+    scene.given(cast("raise_dead", "restore_life", B), cmd.AwardXP(B, 2000))
+    scene.given(cmd.UseItem(B, grant(scene, "potion_of_heroism", B)))
+    raised = scene.view().party[1]
+    assert (raised.level, raised.current_hp) == (2, 1)

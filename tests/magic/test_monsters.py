@@ -214,7 +214,7 @@ def beast(*abilities, effects=()):
     ],
 )
 def test_an_adventures_own_monster_has_the_powers_of_its_tags(monster, code):
-    struck("beast", monsters=[monster])[1].then(code)
+    struck("beast", monsters=[monster], lit=True)[1].then(code)
 
 
 def test_an_adventures_own_monster_regenerates_and_its_unknown_power_goes_to_the_referee():

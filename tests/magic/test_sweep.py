@@ -313,6 +313,8 @@ def battle(table, monster, seed, *, strike=True):
     made = table(hero(level=3, wields=["sword"], wears="chainmail"), seed, level=1 + 2 * (seed % 3))
     if seed % 4 == 3:
         made.grant("broom_of_flying")
+    if (powers := srd().monster_powers.get(monster)) and any(each.power.element == "gaze" for each in powers.specials):
+        made.do(cmd.CastSpell(C, "continual_light_mu", "illuminate", targets=(C,)))
     return made.meet(monster, 10 if srd().monsters[monster].hit_dice < 2 else 2, 5 + 10 * (seed % 2)).rounds(
         3 + seed // 2, strike=strike
     )

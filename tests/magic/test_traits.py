@@ -153,7 +153,7 @@ def test_a_cloud_giant_is_surprised_only_on_a_1():
 
 
 def test_those_whom_a_basilisk_surprises_meet_its_gaze():
-    scene = exploring(party=[TOUGH, TOUGH])
+    scene = exploring(party=[hero("dwarf"), hero("dwarf")])
     met = scene.when(spawn("basilisk", distance=30), surprise=[6, 1], reaction=[6, 6], save=[1, 20])
     assert gained(met) == [(A, "petrified")]
 

@@ -115,6 +115,7 @@ Trait = Literal[
     "revives",  # it rises after it is slain, unless it was burnt
     "scars",  # fire and acid leave it `burns`
     "shocked",  # it does not regenerate yet
+    "true_form",  # the effect names the kind of monster that it was, and is again when it dies
     "worth",  # sets the XP for beating it
 ]
 

@@ -9,7 +9,7 @@ from delvelog.domain.rules.clock import pass_until
 from delvelog.domain.rules.combat.lairs import leave_lair
 from delvelog.domain.rules.combat.meetings import note_meeting
 from delvelog.domain.rules.creatures.effects import unbind, wake_sleepers
-from delvelog.domain.rules.creatures.figures import best, has, is_flesh, kind_of, powers_of, trait
+from delvelog.domain.rules.creatures.figures import best, has, is_flesh, kind_of, powers_of, trait, true_form
 from delvelog.domain.rules.creatures.followers import keep_followers
 from delvelog.domain.rules.creatures.harm import kill
 from delvelog.domain.rules.creatures.sides import groups_left
@@ -92,7 +92,8 @@ def _count_the_beaten(play: Play, *, won: bool) -> int:
 def _worth(play: Play, foe: Foe | Member) -> tuple[str, int]:
     if isinstance(foe, Member):
         return f"npc:{foe.class_id}", arithmetic.xp_for_level(foe.level)
-    return foe.template_id, best(foe, "worth") or kind_of(play.state, foe).xp
+    kind = true_form(play.state, foe)
+    return kind.id, best(foe, "worth") or kind.xp
 
 
 def _loot(play: Play, group: Group, *, won: bool) -> Goods:

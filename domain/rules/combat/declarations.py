@@ -21,13 +21,14 @@ from delvelog.domain.rules.combat.manoeuvres import splits
 from delvelog.domain.rules.combat.strikes import aim
 from delvelog.domain.rules.combat.turning import check_turner, turn
 from delvelog.domain.rules.creatures.figures import gear, is_mobile
+from delvelog.domain.rules.creatures.grips import is_gripped
 from delvelog.domain.rules.creatures.own_dice import require_own_dice
-from delvelog.domain.rules.creatures.sides import declarers, front_rank, named_group
+from delvelog.domain.rules.creatures.sides import declarers, front_rank, named_group, standing
 from delvelog.domain.rules.items.magic_items import require_unstuck
 from delvelog.domain.rules.play import Refusal, require
 from delvelog.domain.rules.powers.casts import cast_in_battle, check_cast
 from delvelog.domain.rules.powers.item_use import check_use
-from delvelog.domain.rules.powers.targets import read_targets
+from delvelog.domain.rules.powers.targets import Aim, must_face_a_gaze, read_targets
 from delvelog.domain.rules.powers.use import PowerUse
 from delvelog.domain.state import Group, Member, State
 
@@ -96,7 +97,8 @@ def _move(state: State, member: Member, declaration: BattleDeclaration) -> Actio
     require(declaration.move, "battle.declaration.missing_move")
     if declaration.move == "close":
         target_group(state, declaration)
-    require(is_mobile(member), "battle.declaration.cannot_move")
+    held_back = declaration.move != "close" and is_gripped(state, member)
+    require(is_mobile(member) and not held_back, "battle.declaration.cannot_move")
     if declaration.trades_places:
         return check_trading_places(state, member, declaration)
     require(declaration.move != "retreat" or not is_cornered(state), "encounter.evade.cornered")
@@ -119,11 +121,14 @@ def _cast(state: State, member: Member, declaration: BattleDeclaration) -> Actio
         declaration.targets,
         declaration.target_group_id,
     )
-    _require_reach(state, member, spell.use)
+    _require_reach(state, member, declaration, spell.use, spell.aim)
     return Action(member, Phase.MAGIC, partial(cast_in_battle, spell=spell), spell)
 
 
-def _require_reach(state: State, member: Member, use: PowerUse) -> None:
+def _require_reach(state: State, member: Member, declaration: BattleDeclaration, use: PowerUse, aimed: Aim) -> None:
+    if declaration.averts_eyes:
+        marks = aimed.creatures or (standing(state, aimed.group)[:1] if aimed.group else ())
+        require(not any(must_face_a_gaze(state, use, each) for each in marks), "magic.cast.eyes_averted")
     if use.power.hostile and not use.range_feet:
         require(member in front_rank(state), "battle.declaration.not_in_front_rank")
 
@@ -141,7 +146,7 @@ def _use_item(state: State, member: Member, declaration: BattleDeclaration) -> A
             state, member, item_id, aimed, declaration.spell_id, declaration.spell_mode, declaration.reversed
         )
         if state.enchantments[item_id].identified:
-            _require_reach(state, member, use)
+            _require_reach(state, member, declaration, use, aimed)
         return Action(member, Phase.MAGIC, perform)
     flask = gear(state, item_id) if member.inventory.count(item_id) else None
     flask = require(

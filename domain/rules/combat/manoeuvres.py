@@ -8,6 +8,7 @@ from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.declaration import BattleDeclaration, BattleMove
 from delvelog.domain.rules.creatures.encumbrance import movement_rate, party_rate
 from delvelog.domain.rules.creatures.figures import gear, is_able
+from delvelog.domain.rules.creatures.grips import is_gripped
 from delvelog.domain.rules.creatures.sides import MELEE_FEET, declarers, groups_left, named_group, standing
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Group, State
@@ -37,8 +38,13 @@ def _holds_the_party(state: State, group: Group) -> bool:
     return group.distance_feet <= MELEE_FEET and not group.fleeing and any(map(is_able, standing(state, group)))
 
 
+def backing_rate(state: State) -> int:
+    """The party's rate away from the monsters. It does not leave one who is in a grip."""
+    return 0 if any(each.effects and is_gripped(state, each) for each in state.party.values()) else party_rate(state)
+
+
 def withdrawal_feet(state: State) -> int:
-    return min(party_rate(state) * state.scale // 6, ROOM_TO_WITHDRAW_FEET * state.scale - state.fight.ground_given)
+    return min(backing_rate(state) * state.scale // 6, ROOM_TO_WITHDRAW_FEET * state.scale - state.fight.ground_given)
 
 
 def _joins(declaration: BattleDeclaration, move: BattleMove) -> bool:
@@ -93,7 +99,7 @@ def march(play: Play, manoeuvre: Manoeuvre) -> bool:
             play.emit(ev.PartyManoeuvredEvent("close", feet, max(0, given - feet)))
             play.emit(ev.GroupMovedEvent(group.id, group.distance_feet - feet))
         return feet > 0
-    feet = party_rate(state) * state.scale // 3 if manoeuvre.move == "retreat" else withdrawal_feet(state)
+    feet = backing_rate(state) * state.scale // 3 if manoeuvre.move == "retreat" else withdrawal_feet(state)
     if feet > 0:
         play.emit(ev.PartyManoeuvredEvent(manoeuvre.move, feet, given if manoeuvre.move == "retreat" else given + feet))
         for each in groups_left(state):

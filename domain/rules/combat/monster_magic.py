@@ -19,7 +19,7 @@ from delvelog.domain.rules.powers.on_hit import times_used, use_of
 from delvelog.domain.rules.powers.potions import is_under_a_potion
 from delvelog.domain.rules.powers.resolution import resolve_power
 from delvelog.domain.rules.powers.targets import Aim, makes_out
-from delvelog.domain.rules.powers.use import PowerUse, is_subject
+from delvelog.domain.rules.powers.use import PowerUse, can_touch, is_subject
 from delvelog.domain.state import Foe, Group, Member, State
 
 
@@ -119,7 +119,7 @@ def _aims(state: State, use: PowerUse, group: Group) -> Iterator[Aim]:
     marks = [
         member
         for member in reachable
-        if is_subject(state, power, member)
+        if can_touch(state, use, member)
         and _is_new(power, member)
         and (power.span or can_see(use.user, member))
         and makes_out(state, use, member)

@@ -12,13 +12,13 @@ from delvelog.domain.rules.combat.declarations import check_round
 from delvelog.domain.rules.combat.declare import require_round, round_options, whole_round
 from delvelog.domain.rules.combat.initiative import Order, roll_order
 from delvelog.domain.rules.combat.lairs import is_cornered
-from delvelog.domain.rules.combat.manoeuvres import Manoeuvre, march, plan_manoeuvre
+from delvelog.domain.rules.combat.manoeuvres import Manoeuvre, backing_rate, march, plan_manoeuvre
 from delvelog.domain.rules.combat.monster_attacks import friends_act, is_defenceless
 from delvelog.domain.rules.combat.morale import monsters_act
 from delvelog.domain.rules.combat.pursuit import flee
 from delvelog.domain.rules.creatures.effects import attach
-from delvelog.domain.rules.creatures.encumbrance import party_rate
 from delvelog.domain.rules.creatures.figures import HELPLESS, can_act, has, is_able
+from delvelog.domain.rules.creatures.grips import loosen_grips
 from delvelog.domain.rules.creatures.sides import any_effects, groups_left, standing
 from delvelog.domain.rules.creatures.stealth import stop_hiding
 from delvelog.domain.rules.play import Play, Rule, Rules
@@ -48,7 +48,7 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     for declaration in declarations:
         if declaration.gaze_defense == "mirror":
             attach(play, state.party[declaration.character_id], BY_MIRROR, 1)
-        elif declaration.avert_eyes or declaration.gaze_defense:
+        elif declaration.averts_eyes:
             attach(play, state.party[declaration.character_id], AVERTED, 1)
     stop_hiding(play, [each.character_id for each in declarations if _is_a_stir(each)])
     for action in actions:
@@ -61,8 +61,9 @@ def resolve_battle_round(state: State, command: cmd.ResolveBattleRound) -> Rule:
     friends_act(play, slow=True)
     monsters_act(play, order.last, party_fleeing=retreating)
     play.declared = {}
+    loosen_grips(play)
     pass_round(play)
-    if (retreating or _is_panicked(state)) and party_rate(state) and groups_left(state):
+    if (retreating or _is_panicked(state)) and backing_rate(state) and groups_left(state):
         play.emit(ev.BattleFledEvent())
         flee(play, Goods(), followed=True)
     elif not declarations and _is_deadlocked(play):

@@ -8,7 +8,7 @@ from delvelog.domain import events as ev
 from delvelog.domain.content.rows.powers import Lasting
 from delvelog.domain.content.rows.traits import Trait
 from delvelog.domain.content.sheets import Effect
-from delvelog.domain.rules.creatures.figures import defences, has, is_able
+from delvelog.domain.rules.creatures.figures import defences, has, is_able, is_past_healing
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member
 
@@ -24,7 +24,8 @@ def attach(
     if gained:
         play.emit(ev.ConditionGainedEvent(bearer.id, gained))
     if extra := effect.traits.get("extra_hp"):
-        play.emit(ev.HitPointsEvent(bearer.id, bearer.current_hp + extra, bearer.max_hp + extra))
+        gain = min(0, extra) if is_past_healing(bearer) else extra
+        play.emit(ev.HitPointsEvent(bearer.id, bearer.current_hp + gain, bearer.max_hp + extra))
     if gained == "petrified" and bearer.id in play.state.party:
         play.losses = True
     return True

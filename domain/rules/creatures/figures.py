@@ -54,6 +54,11 @@ def hit_points(creature: Creature) -> int:
     return creature.current_hp - trait(creature, "below")
 
 
+def is_past_healing(creature: Creature) -> bool:
+    """Whether nothing raises its hit points, as with one who was lately raised from the dead."""
+    return trait(creature, "no_healing") > 0 and trait(creature, "no_cures") > 0
+
+
 def can_act(creature: Creature) -> bool:
     for effect in creature.effects:
         if effect.condition in DISTRACTED or (effect.bound and effect.condition == "charmed"):
@@ -90,6 +95,12 @@ def rank_of(state: State, member: Member) -> Rank:
 
 def kind_of(state: State, foe: Foe) -> Monster:
     return state.catalog.monsters[foe.template_id]
+
+
+def true_form(state: State, foe: Foe) -> Monster:
+    """Its kind before any change of form."""
+    was = next((effect.kind for effect in foe.effects if "true_form" in effect.traits), foe.template_id)
+    return state.catalog.monsters.get(was) or kind_of(state, foe)
 
 
 def powers_of(state: State, foe: Foe) -> MonsterPowers:

@@ -8,7 +8,16 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import SaveCategory
 from delvelog.domain.rules import arithmetic
 from delvelog.domain.rules.creatures.effects import attach, end, release, unbind
-from delvelog.domain.rules.creatures.figures import bonus, defences, hit_points, save_needed, tags, trait
+from delvelog.domain.rules.creatures.figures import (
+    bonus,
+    defences,
+    hit_points,
+    is_past_healing,
+    save_needed,
+    tags,
+    trait,
+    true_form,
+)
 from delvelog.domain.rules.creatures.own_dice import given_or_rolled
 from delvelog.domain.rules.hooks import AboutDying, AboutSave, hooked
 from delvelog.domain.rules.play import Play
@@ -136,8 +145,11 @@ def kill(play: Play, target: Member | Foe, cause: str, left: int = 0) -> None:
     play.emit(ev.HitPointsEvent(target.id, 0, target.max_hp))
     play.emit(ev.DeathEvent(target.id, cause))
     if target.effects:
-        returns = trait(target, "revives")
-        release(play, target, lambda effect: not (returns and effect.traits.keys() & {"innate", "burns"}))
+        if isinstance(target, Foe) and (form := true_form(play.state, target)).id != target.template_id:
+            release(play, target, lambda effect: "innate" in effect.traits)
+            play.emit(ev.TransformedEvent(target.id, form.id, form.name))
+        kept = {"worth", "innate", "burns"} if trait(target, "revives") else {"worth"}
+        release(play, target, lambda effect: kept.isdisjoint(effect.traits))
     unbind(play, target.id)
     play.losses |= target.id in play.state.party
 
@@ -172,7 +184,8 @@ def heal(play: Play, target: Member | Foe, amount: int) -> None:
 def shift_most(play: Play, creature: Member | Foe, change: int) -> None:
     """For a level that is gained or lost, which moves its hit points too. It may wake a creature, but fells none."""
     most, below = creature.max_hp + change, trait(creature, "below")
-    left = hit_points(creature) + (max(0, change) if below else change)
+    moved = min(0, change) if is_past_healing(creature) else change
+    left = hit_points(creature) + (max(0, moved) if below else moved)
     play.emit(ev.HitPointsEvent(creature.id, creature.current_hp and max(1, left), most))
     if below and left > 0:
         release(play, creature, lambda effect: "below" in effect.traits)

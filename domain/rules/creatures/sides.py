@@ -61,6 +61,12 @@ def group_of(state: State, foe: Foe | Member) -> Group:
     return next(group for group in state.fight.groups.values() if foe.id in group.foe_ids)
 
 
+def gap(state: State, one: Member | Foe, other: Member | Foe) -> int:
+    """In feet. Those on one side, and the party's charmed friends, are all at hand."""
+    foes = [each for each in (one, other) if each.id in state.foes and not has(each, "charmed")]
+    return group_of(state, foes[0]).distance_feet if len(foes) == 1 else 0
+
+
 def standing(state: State, group: Group) -> list[Foe | Member]:
     if group.routed:
         return []

@@ -74,6 +74,7 @@ def _check_use(
     if item.category == "potion" and aim.creatures and _is_friend(state, aim.creatures[0]):
         user, aim = aim.creatures[0], replace(aim, creatures=aim.creatures[1:])
         require(is_flesh(user), "items.potion.cannot_drink", target=user.id)
+        require(user is member or not has(user, "swallowed"), "magic.cast.target_swallowed", target=user.id)
     ring_id = item_id if item.category == "ring" else None
     uses = {
         name: PowerUse(user, power, DEVICE_LEVEL, "item", item.id, ring_id=ring_id) for name, power in item.uses.items()

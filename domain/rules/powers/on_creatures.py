@@ -11,6 +11,7 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import DAY, MAX_PARTY
 from delvelog.domain.rules.creatures.effects import attach, end, release
 from delvelog.domain.rules.creatures.figures import (
+    best,
     class_of,
     defences,
     half_dice,
@@ -28,7 +29,7 @@ from delvelog.domain.rules.play import Play
 from delvelog.domain.rules.powers.destruction import corrode, destroy_gear
 from delvelog.domain.rules.powers.energy_drain import drain
 from delvelog.domain.rules.powers.targets import chosen_weapon
-from delvelog.domain.rules.powers.use import PowerUse, ask_referee, is_subject, roll_effect
+from delvelog.domain.rules.powers.use import PowerUse, ask_referee, can_touch, is_subject, roll_effect
 from delvelog.domain.state import Foe, Member, State
 
 # Deaths that leave nobody to raise.
@@ -37,7 +38,7 @@ PAST_RAISING = frozenset({"disintegration", "energy_drain", "strength_drain", "g
 
 def affect(play: Play, use: PowerUse, target: Member | Foe) -> None:
     power = use.power
-    if not is_subject(play.state, power, target) or (power.percent < 100 and play.die("effects", 100) > power.percent):
+    if not can_touch(play.state, use, target) or (power.percent < 100 and play.die("effects", 100) > power.percent):
         if power.otherwise:
             affect(play, use.of(power.otherwise), target)
         return
@@ -245,6 +246,8 @@ def _transform(play: Play, use: PowerUse, target: Member | Foe) -> None:
     if not form or not isinstance(target, Foe):
         ask_referee(play, use, f"{target.id} takes a new form")
     elif form.hit_dice <= half_dice(state, target):
+        if not trait(target, "true_form"):
+            attach(play, target, Effect(target.template_id, traits={"true_form": 1, "worth": best(target, "worth")}))
         release(play, target, lambda effect: "innate" in effect.traits)
         play.emit(ev.TransformedEvent(target.id, form.id, form.name))
         give_innate_effects(play, target)

@@ -8,13 +8,13 @@ from delvelog.domain.base.grid import CELL_FEET, Direction
 from delvelog.domain.base.values import Frozen
 from delvelog.domain.content.rows.powers import Power
 from delvelog.domain.content.terms import MAX_MONSTERS
-from delvelog.domain.rules.creatures.figures import gear, half_dice, has, is_flesh, wielded_weapons
+from delvelog.domain.rules.creatures.figures import gear, half_dice, has, is_flesh, powers_of, wielded_weapons
 from delvelog.domain.rules.creatures.sides import (
     MELEE_FEET,
     allies,
     can_see,
     front_rank,
-    group_of,
+    gap,
     groups_left,
     is_enemy,
     standing,
@@ -106,6 +106,7 @@ def check_reach(state: State, use: PowerUse, aim: Aim) -> None:
         if mark is user:
             continue
         distance = gap(state, user, mark)
+        require(not has(mark, "swallowed"), "magic.cast.target_swallowed", target=mark.id)
         require(not (use.needs_sight and has(user, "blind")), "magic.cast.caster_blind", character=user.id)
         shown = power.span or mark.id in state.party or can_see(user, mark)
         require(shown, "battle.declaration.invisible_target", target=mark.id)
@@ -125,7 +126,16 @@ def makes_out(state: State, use: PowerUse, mark: Member | Foe) -> bool:
     user = use.user
     if mark is user or not use.needs_sight:
         return True
+    if any(effect.kind == "averted_eyes" for effect in user.effects) and must_face_a_gaze(state, use, mark):
+        return False
     return not has(user, "blind") and not is_in_the_dark(state, user, gap(state, user, mark))
+
+
+def must_face_a_gaze(state: State, use: PowerUse, mark: Member | Foe) -> bool:
+    """Whether to aim it is to look at an enemy that has a gaze. An area can be laid without that."""
+    if not use.needs_sight or use.power.span or not isinstance(mark, Foe) or not is_enemy(mark):
+        return False
+    return any(special.power.element == "gaze" for special in powers_of(state, mark).specials)
 
 
 def chosen_weapon(state: State, bearer: Member, words: Sequence[str]) -> str | None:
@@ -140,19 +150,17 @@ def _wanted(power: Power, level: int) -> tuple[int, int]:
     return wanted.get(power.reach, (0, MAX_MONSTERS))
 
 
-def gap(state: State, one: Member | Foe, other: Member | Foe) -> int:
-    """In feet. Those on one side, and the party's charmed friends, are all at hand."""
-    foes = [each for each in (one, other) if each.id in state.foes and not has(each, "charmed")]
-    return group_of(state, foes[0]).distance_feet if len(foes) == 1 else 0
-
-
 def victims(play: Play, use: PowerUse, aim: Aim) -> list[Member | Foe]:
     state, power, user = play.state, use.power, use.user
     if power.reach == "self":
         return [user]
     pool = _pool(state, use, aim)
+    if power.reach == "allies" and not power.count:  # it covers all who are near, whoever is named
+        return _once_each([user, *pool, *_pool(state, use, Aim(group=aim.group))])[:MAX_MONSTERS]
+    if not power.span:
+        pool = [each for each in pool if each is user or not has(each, "swallowed")]
     if power.reach == "allies":
-        return _once_each(pool if power.count else [user, *pool])[: int(power.count or MAX_MONSTERS)]
+        return _once_each(pool)[: int(power.count or 0)]
     pool = [each for each in pool if gap(state, user, each) <= use.reach_feet(state)]
     if aim.creatures or aim.group:
         pool = [each for each in pool if makes_out(state, use, each)]

@@ -11,7 +11,8 @@ from delvelog.domain.content.sheets import Effect
 from delvelog.domain.content.terms import ROUNDS, Condition
 from delvelog.domain.rules.creatures.effects import effect_from
 from delvelog.domain.rules.creatures.figures import defences, half_dice, has, kinds
-from delvelog.domain.rules.creatures.sides import MELEE_FEET, front_rank, group_of, groups_left
+from delvelog.domain.rules.creatures.sides import MELEE_FEET, can_see, front_rank, gap, group_of, groups_left
+from delvelog.domain.rules.creatures.sight import is_in_the_dark
 from delvelog.domain.rules.play import Play
 from delvelog.domain.state import Foe, Member, State
 
@@ -83,6 +84,15 @@ def is_subject(state: State, power: Power, target: Member | Foe) -> bool:
     # All humans and demihumans are persons, and only human-like monsters have a limit.
     most = None if isinstance(target, Member) and "person" in power.only else power.most
     return power.least <= size <= (most or size)
+
+
+def can_touch(state: State, use: PowerUse, target: Member | Foe) -> bool:
+    """As `is_subject`, but a gaze must also be seen."""
+    if use.power.element == "gaze":
+        in_sight = can_see(target, use.user) and not has(target, "swallowed")
+        if not in_sight or is_in_the_dark(state, target, gap(state, target, use.user)):
+            return False
+    return is_subject(state, use.power, target)
 
 
 def _is_in_melee(state: State, creature: Member | Foe) -> bool:
