@@ -95,6 +95,9 @@ def _is_open_database(name: str) -> bool:
 
 
 def _refuse_databases(name: str) -> None:
+    database, _, ending = os.path.realpath(name).rpartition("-")
+    if ending in ("journal", "wal", "shm") and os.path.isfile(database):  # SQLite would remove it
+        raise InputError(f"{name} belongs to a SQLite database, and can't be written")
     if not os.path.exists(name):
         return
     if not os.path.isfile(name):

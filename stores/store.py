@@ -148,6 +148,9 @@ class Store:
     def bookmark(self, model: str) -> AbstractContextManager[Bookmark]:
         return open_bookmark(self._records, model)
 
+    def clear_overwritten(self) -> None:
+        self._records.clear_overwritten()
+
     @property
     def is_closed(self) -> bool:
         return self._records.closed

@@ -8,7 +8,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from delvelog.domain.base.errors import ConflictError, SessionNotFoundError, StoreError
+from delvelog.domain.base.errors import (
+    ConflictError,
+    DamagedLogError,
+    SessionNotFoundError,
+    StoreError,
+    StoreWentBackError,
+)
 from delvelog.stores.backends.records import (
     PAGE_SIZE,
     Anchor,
@@ -161,16 +167,16 @@ class Stream:
         if found is None:
             return None
         lines, first = found
-        if not lines and not first:
+        if not lines and first is None:
             return _NO_NEWS
         if lines and self._contended_until and (now := time.monotonic()) < self._contended_until:
             self._contended_until = now + _CONTENDED_FOR
-        return News(lines, int(first.split()[0]) if first else None)
+        return News(lines, None if first is None else self._seqs_in(first)[0])
 
     def read(self, start: int, stop: int | None = None) -> Iterator[list[bytes]]:
         """Pages of the lines with `start <= seq < stop`. No page is empty, and one may end within a batch."""
         stop, size = LAST_VERSION if stop is None else min(stop, LAST_VERSION), PAGE_SIZE
-        blank_at = None
+        blank_at, head = None, b""
         while start < stop:
             try:
                 lines = self._records.select(self.id, start, min(size, stop - start))
@@ -179,6 +185,9 @@ class Stream:
                     raise DamagedFileError(f"entry {start} can't be read: {damage}", start) from None
                 size = 1  # to give every entry before the damage
                 continue
+            if head and size > 1 and self.hash_at(start - 1) != head:
+                self.check_exists()
+                raise StoreWentBackError(f"the store went back while session {self.name!r} was being read")
             if not lines or not lines[0]:
                 self.check_exists()
                 if lines and start != blank_at:  # a restore may just have undone its deletion
@@ -186,6 +195,7 @@ class Stream:
                     continue
             start = start + size if len(lines) == size else stop
             if lines:
+                head = lines[-1][HASH]
                 yield lines
 
     def hash_at(self, seq: int) -> bytes | None:
@@ -209,12 +219,12 @@ class Stream:
 
     def find_request(self, key: str) -> int | None:
         found = self._records.select(self._request_id(key), 0, 1)
-        return int(found[0].split()[0]) if found else None
+        return self._seqs_in(found[0])[0] if found else None
 
     def request_end(self, key: str) -> int | None:
         """The `seq` of a request's last entry. A copy of a log, or an earlier release, knows only its first."""
-        found = b"".join(self._records.select(self._request_id(key), 0, 1)).split()
-        return int(found[1]) if len(found) > 1 else None
+        found = self._records.select(self._request_id(key), 0, 1)
+        return next(iter(self._seqs_in(found[0])[1:]), None) if found else None
 
     def read_beside(self, kind: str, start: int = 0, stop: int | None = None) -> Iterator[RecordRow]:
         """The version and data of each side record with `start <= version < stop` that is not wiped."""
@@ -313,6 +323,11 @@ class Stream:
         except ConflictError:
             self.check_exists()
             raise
+
+    def _seqs_in(self, request: bytes) -> list[int]:
+        if not (words := request.split()) or not all(map(bytes.isdigit, words)):
+            raise DamagedLogError(f"the record of a request to session {self.name!r} can't be read")
+        return list(map(int, words))
 
     def _request_id(self, key: str) -> str:
         return stream_id(REQUEST, self.id + key)

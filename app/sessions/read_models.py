@@ -193,6 +193,8 @@ class Updater:
                     self._model.retract(bookmark.db, session, -1)
             bookmark.save(progress := ModelProgress(self._model.version, position, horizon))
         self._saved, self._setbacks = progress, 0
+        if gone or parcel.page.ended or any(_erased_by(item.entry) for item in items):
+            self._store.clear_overwritten()
         if damage:
             raise damage
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from delvelog.domain.base.errors import InputError
+from delvelog.domain.base.errors import DamagedLogError, InputError
 from delvelog.domain.base.rejection import Rejection
 from delvelog.domain.commands import AmendAdventure, BeginAdventure, Command, Undo
 from delvelog.domain.entry import Entry
@@ -38,6 +38,8 @@ def first_receipt(stream: Stream, read: Read, seq: int, request: Request) -> Rec
     rejections, refused_at = tuple[Rejection, ...](), None
     for index, command in enumerate(request.commands):
         batch = [*map(rulebook.typed, _batch_at(stream, seq + len(entries)))]
+        if not entries and (not batch or request_key(batch[0]) != request_key(sender)):
+            raise DamagedLogError(f"the record of the request {sender.request_id!r} leads to another entry", seq)
         is_same_request = batch and (not entries or _continues(batch[0], entries[0]))
         if not is_same_request or _encoded(batch[0].command) != _encoded(_as_logged(command, batch[0].seq, read)):
             if sender.seat and entries:  # a refusal may have ended its batch here

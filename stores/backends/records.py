@@ -175,6 +175,9 @@ class Records(ABC):
     def end_frozen_writers(self) -> None:  # noqa: B027
         """Ends the writes that the database's own time-outs can't."""
 
+    def clear_overwritten(self) -> None:  # noqa: B027
+        """After a host's transaction: destroys the copies that the database keeps of what it removed, if it can."""
+
     def wait_for_replicas(self) -> None:  # noqa: B027
         """Returns once all that can be read is as safe as an acknowledged write."""
 

@@ -15,7 +15,8 @@ import pytest
 import delvelog
 from delvelog.replay import verify
 from delvelog.stores.urls import open_store
-from tests.sessions.games import ROLL, start
+from tests.read_models.models import Copy
+from tests.sessions.games import ADVENTURE, ROLL, hero, start
 
 
 @pytest.fixture
@@ -65,6 +66,72 @@ def test_engines_that_come_and_go_leave_no_descriptors(path):
 
     with delvelog.open(path):
         assert after(3) >= after(20)
+
+
+def test_no_receipt_is_given_once_a_backup_is_copied_over_the_file(path):
+    with delvelog.open(path) as engine:
+        session = start(engine)
+        backup = back_up(path)
+        session.execute_all([ROLL] * 300)
+        sql(path, "PRAGMA wal_checkpoint(TRUNCATE)"), session.execute(ROLL)
+        subprocess.run(["cp", backup, path], check=True)
+        with pytest.raises(delvelog.StoreError):
+            session.execute(ROLL)
+
+
+def test_an_engine_whose_shared_memory_was_removed_overwrites_no_others_entries(path):
+    roll = {"command_type": "roll_dice", "expression": "1d6"}
+    script = f"import delvelog, sys; delvelog.open(sys.argv[1]).session('friday').execute({roll}, actor='bo')"
+    with delvelog.open(path) as engine:
+        session = start(engine)
+        os.remove(f"{path}-shm")
+        subprocess.run([sys.executable, "-c", script, path], check=True)
+        with pytest.raises(delvelog.StoreError, match="-shm"):
+            session.execute(ROLL)
+    with delvelog.open(path) as engine:
+        assert [each.actor for each in engine.session("friday").log(0)] == ["bo"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has locks that belong to a descriptor")
+@pytest.mark.parametrize("rename", [os.link, os.rename])
+def test_a_file_in_use_is_not_opened_under_a_second_name(path, rename):
+    with delvelog.open(path) as engine:
+        start(engine).execute(ROLL)
+        rename(path, other := path.with_name("other.db"))
+        with pytest.raises(delvelog.StoreError, match="another name"):
+            delvelog.open(other)
+    with delvelog.open(other) as engine:
+        assert engine.session("friday").seq == 1
+
+
+def test_no_archive_is_written_where_sqlite_would_remove_it(path):
+    with delvelog.open(path) as engine:
+        start(engine)
+        with pytest.raises(delvelog.InputError, match="SQLite database"):
+            engine.archive("friday", f"{path}-journal")
+        assert engine.sessions() == ["friday"]
+
+
+@pytest.mark.parametrize("record", ["x''", "x'71'", "CAST('2' AS BLOB)"])
+def test_a_damaged_record_of_a_request_gives_no_other_entrys_receipt(path, record):
+    with delvelog.open(path) as engine:
+        session = start(engine)
+        session.execute(ROLL, request_id="m"), session.execute(ROLL)
+        sql(path, f"UPDATE stored_events SET state = {record} WHERE topic = 'delvelog.request'")
+        with pytest.raises(delvelog.DamagedLogError):
+            session.execute(ROLL, request_id="m")
+
+
+def test_a_restore_during_a_long_reading_is_told(path):
+    with delvelog.open(path) as engine:
+        session = start(engine)
+        backup = back_up(path)
+        session.execute_all([ROLL] * 1_000)
+        next(entries := session.log())
+        with closing(sqlite3.connect(backup)) as source, closing(sqlite3.connect(path)) as live:
+            source.backup(live)
+        with pytest.raises(delvelog.StoreWentBackError):
+            list(entries)
 
 
 def test_a_store_in_use_is_not_read_as_a_document(path):
@@ -136,6 +203,30 @@ def test_an_erasure_waits_for_no_reader_and_clears_the_log_once_it_is_gone(path)
         while b"Leeds" in on_disk(path):
             assert time.monotonic() < give_up
             time.sleep(0.05)
+
+
+def test_what_a_reader_kept_from_an_engine_that_closed_is_cleared_by_another(path, caplog):
+    with delvelog.open(path) as engine:
+        start(engine), start(engine, "monday").execute({"command_type": "record_note", "text": "SECRET"})
+    with delvelog.open(path) as service:
+        with closing(sqlite3.connect(path, isolation_level=None)) as reader:
+            reader.execute("BEGIN"), reader.execute("SELECT count(*) FROM stored_events").fetchall()
+            with delvelog.open(path) as engine:
+                engine.delete("monday")
+        assert b"SECRET" in on_disk(path) and "is being read" in caplog.text
+        with delvelog.open(path) as engine:
+            engine.session("friday").execute(ROLL)
+        assert b"SECRET" not in on_disk(path) and service.session("friday").seq == 1
+
+
+def test_a_read_models_table_leaves_no_erased_text_in_the_files(path):
+    with delvelog.open(path) as engine:
+        session, model = engine.start("friday", ADVENTURE, [hero()], erasable=True), Copy(path)
+        session.execute({"command_type": "record_note", "text": "SECRET"}, actor="ann")
+        engine.update(model), session.erase(actor="ann")
+        assert b"SECRET" in on_disk(path)
+        engine.update(model)
+        assert b"SECRET" not in on_disk(path)
 
 
 def test_deleted_space_is_used_again_and_no_neighbour_leaves_a_copy(path):

@@ -154,6 +154,7 @@ class FileAccess:
         if connection.is_lent:
             raise StoreError(f"{self.label} can't be written to from within one of its own transactions")
         if not connection.in_transaction:
+            self.writer.check_shared_memory()
             now = time.monotonic()
             if now - self._last_commit > _BREAK:
                 self._run_began = now

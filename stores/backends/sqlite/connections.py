@@ -27,6 +27,8 @@ _SETTINGS = f"""
     PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON;
     PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LONGEST_WAL};
 """
+_ADVICE = "close every engine, then open it"
+_ADVICE_AFTER_A_COPY = "close every engine, and only then copy the backup again"
 _OWNER = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
 
 
@@ -37,19 +39,29 @@ class LazyConnection:
         self.lock = RLock()
         # Whether the file is shorter than its header says. What is left of it can be read, and nothing written.
         self.is_cut_short = False
-        self._file, self._wal, self._label, self._may_create = file, f"{file}-wal", label, may_create
+        self._file, self._wal, self._shm = file, f"{file}-wal", f"{file}-shm"
+        self._label, self._may_create = label, may_create
         self._connection: SQLiteConnection | None = None
         self._hold: locks.Hold | None = None
-        self._inode = self._wal_inode = 0
+        self._inode = self._wal_inode = self._shm_inode = self._size = 0
         self._has_waited = False
 
     def open(self) -> SQLiteConnection:
         """A backup that has taken the file's place is opened in its turn, once the old write-ahead log is gone."""
-        if self._connection and not self._connection.in_transaction and _inode(self._file) != self._inode:
-            if self._hand_back_wal() and not self._is_wal_removed_soon():
-                raise StoreError(f"{self._label} was moved or replaced while in use: close every engine, then open it")
-            self.close()
+        if self._connection and not self._connection.in_transaction:
+            inode, size = _inode_and_size(self._file)
+            if inode != self._inode:
+                if self._hand_back_wal() and not self._is_wal_removed_soon():
+                    raise StoreError(f"{self._label} was moved or replaced while in use: {_ADVICE}")
+                self.close()
+            elif size != self._size:
+                self._follow_size(self._connection, size)
         return self._connection or self._connect()
+
+    def check_shared_memory(self) -> None:
+        """Before a write. Without the `-shm` file that others use, it would overwrite what they have logged."""
+        if self._has_lost_shared_memory():
+            raise StoreError(f"the -shm file of {self._label} was removed while in use: {_ADVICE}")
 
     def confirm_commit(self) -> int:
         """Raises if the last commit went to files that no later connection will find. Returns the log's size."""
@@ -94,11 +106,24 @@ class LazyConnection:
             if self._connection and _inode(self._file) != self._inode:
                 self._hand_back_wal()
             connection, self._connection = self._connection, None
+            if connection and self._has_lost_shared_memory():
+                connection.close()  # while it is held, so that SQLite does not clear away a log that others added to
             if self._hold:
                 self._hold.release()
             if connection:
                 connection.close()
                 locks.close_unused()
+
+    def _has_lost_shared_memory(self) -> bool:
+        return _inode(self._shm) != self._shm_inode and _inode(self._wal) == self._wal_inode
+
+    def _follow_size(self, connection: sqlite3.Connection, size: int) -> None:
+        """A file shrinks by `VACUUM`, or when a backup is copied over it. The old write-ahead log then corrupts it."""
+        if size < self._size:
+            connection.execute("PRAGMA shrink_memory")
+            if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+                raise StoreError(f"{self._label} was overwritten while in use: {_ADVICE_AFTER_A_COPY}")
+        self._size = size
 
     def _hand_back_wal(self) -> bool:
         """Empties a moved file's log into that file, or it would be applied to whichever has the name now."""
@@ -118,15 +143,18 @@ class LazyConnection:
     def _connect(self) -> SQLiteConnection:
         if not self._may_create and not os.path.exists(self._file):
             raise StoreError(f"{self._label} was moved or removed while in use")
+        if locks.is_held_by_another_name(self._file):
+            raise StoreError(f"{self._label} is in use under another name: {_ADVICE}")
         connection = connect(self._file)
         try:
-            self._inode = _inode(self._file)
+            self._inode, self._size = _inode_and_size(self._file)
             self._prepare(connection)
         except BaseException:
             connection.close()
+            locks.close_unused()
             raise
         self._connection, self._may_create = connection, False
-        self._wal_inode, self._hold = _inode(self._wal), locks.Hold(self._file)
+        self._wal_inode, self._shm_inode, self._hold = _inode(self._wal), _inode(self._shm), locks.Hold(self._file)
         return connection
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
@@ -163,10 +191,15 @@ def code_of(error: Exception) -> int:
 
 
 def _inode(path: str) -> int:
+    return _inode_and_size(path)[0]
+
+
+def _inode_and_size(path: str) -> tuple[int, int]:
     try:
-        return os.stat(path).st_ino
+        stat = os.stat(path)
     except OSError:
-        return 0
+        return 0, 0
+    return stat.st_ino, stat.st_size
 
 
 def _table_statements(file: str) -> list[str]:

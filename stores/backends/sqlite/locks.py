@@ -9,12 +9,17 @@ import struct
 import sys
 from contextlib import suppress
 from threading import Lock
+from zlib import crc32
 
 if sys.platform != "win32":
     import fcntl
 
 # By a file's suffix, the start and length of what each connection locks for reading: https://sqlite.org/walformat.html
 _BYTES = {"": (0x40000002, 510), "-shm": (128, 1)}
+
+# SQLite locks none of these bytes. A holder locks one of them, which stands for the name that it knows the file by.
+_NAMES = range(0x50000000, 0x60000000)
+_FLOCK = struct.Struct("hhqqi4x")
 
 # Unlocked descriptors, each with its database. To close one would drop the locks of the process's other connections.
 _spare: dict[int, str] = {}
@@ -32,12 +37,25 @@ class Hold:
                 with _spare_lock, suppress(OSError):
                     self._held.append(descriptor := _descriptor_of(file + suffix))
                     _set_lock(descriptor, fcntl.F_RDLCK, start, length)
+                    if not suffix:
+                        _set_lock(descriptor, fcntl.F_RDLCK, _byte_for(file), 1)
 
     def release(self) -> None:
         while self._held:
             with _spare_lock, suppress(OSError):
                 _spare[descriptor := self._held.pop()] = self._file
                 _set_lock(descriptor, fcntl.F_UNLCK, 0, 0)
+
+
+def is_held_by_another_name(file: str) -> bool:
+    """As after a move, or through a hard link. Each name has a write-ahead log, and neither sees the other's."""
+    if sys.platform == "linux" and not os.path.exists(f"{file}-wal"):
+        with _spare_lock, suppress(OSError):
+            _spare[descriptor := _descriptor_of(file)] = file
+            asked = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, _NAMES.start, len(_NAMES), 0)
+            kind, _, start, *_ = _FLOCK.unpack(fcntl.fcntl(descriptor, fcntl.F_OFD_GETLK, asked))
+            return bool(kind != fcntl.F_UNLCK and start in _NAMES and start != _byte_for(file))
+    return False
 
 
 def close_unused() -> None:
@@ -47,6 +65,12 @@ def close_unused() -> None:
             if not os.path.exists(f"{file}-wal") or not os.fstat(descriptor).st_nlink:
                 del _spare[descriptor]
                 os.close(descriptor)
+
+
+def _byte_for(file: str) -> int:
+    """A folder goes by its inode, since containers mount it at different paths."""
+    folder, name = os.path.split(file)
+    return _NAMES[crc32(b"%d %b" % (os.stat(folder).st_ino, os.fsencode(name))) % len(_NAMES)]
 
 
 def _descriptor_of(path: str) -> int:
@@ -60,7 +84,7 @@ def _descriptor_of(path: str) -> int:
 
 def _set_lock(descriptor: int, kind: int, start: int, length: int) -> None:
     if sys.platform == "linux":
-        fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", kind, os.SEEK_SET, start, length, 0))
+        fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, _FLOCK.pack(kind, os.SEEK_SET, start, length, 0))
 
 
 def _in_child() -> None:

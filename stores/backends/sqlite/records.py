@@ -50,8 +50,10 @@ class SQLiteRecords(Records):
             with suppress(StoreError):  # the write is stored, and a later one gives back what is left
                 self._reclaim(write.blank)
             self._upkeep.after_blanking()
-        if write.discard or not self._upkeep.has_looked:
-            self._upkeep.look_at_index()
+        self._upkeep.after_write(bool(write.discard))
+
+    def clear_overwritten(self) -> None:
+        self._upkeep.after_blanking()
 
     @contextmanager
     def transaction(self, subject: str = "") -> Iterator[sqlite3.Connection]:

@@ -21,6 +21,8 @@ _WAL_PATIENCE = 0.25
 _INDEX_DELAY, _INDEX_PATIENCE = 2, 0.5
 # Seconds between its later tries, which keep nobody waiting.
 _INDEX_RETRY = 30
+# Seconds between a writer's looks for a job that another has left.
+_LOOK_SECONDS = 1
 # SQLite's instructions between two looks for a writer that waits.
 _STRIDE = 10_000
 # This view exists from a discard until the rebuild, so that a worker's death leaves the job to the next.
@@ -35,9 +37,10 @@ def mark_index_stale(connection: sqlite3.Connection) -> None:
 
 
 class Upkeep:
-    # Each is set while its job is owed.
+    # A timer is set while its job is owed.
     _wal_timer: Timer | None
     _index_timer: Timer | None
+    _next_look: float
 
     def __init__(self, file: FileAccess) -> None:
         self._file = file
@@ -47,11 +50,13 @@ class Upkeep:
     def after_blanking(self) -> None:
         self._empty_wal(0 if self._wal_timer else _WAL_PATIENCE)
 
-    def look_at_index(self) -> None:
+    def after_write(self, has_discarded: bool) -> None:
         """Plans a rebuild if the index is stale."""
+        if not has_discarded and time.monotonic() < self._next_look:
+            return
 
         def look() -> None:
-            self.has_looked = True
+            self._next_look = time.monotonic() + _LOOK_SECONDS
             if not self._index_timer and _is_stale(self._file.writer.open()):
                 self._index_timer = _later(_INDEX_DELAY, self._rebuild_index, _INDEX_PATIENCE)
 
@@ -62,20 +67,21 @@ class Upkeep:
         """Just before the file is closed."""
         if self._index_timer:
             self._rebuild_index(_INDEX_PATIENCE)
+        if self._wal_timer:
+            self._empty_wal(0)
+        if self._wal_timer:  # whoever then rebuilds the index empties the log too
+            with suppress(StoreError):
+                self._file.commit(mark_index_stale)
+                _log.warning("%s is being read, so blanked bytes stay until it is next written", self._file.label)
 
     def stop(self) -> None:
         """As it is closed, with its connections held."""
-        if self._index_timer:
-            self._index_timer.cancel()
-        if self._wal_timer:
-            self._wal_timer.cancel()
-            with suppress(sqlite3.Error, StoreError):
-                if not self._file.writer.empty_wal():
-                    _log.warning("%s is being read, so blanked bytes stay until it is next idle", self._file.label)
+        for timer in filter(None, (self._index_timer, self._wal_timer)):
+            timer.cancel()
 
     def _start_afresh(self) -> None:
         self._wal_timer = self._index_timer = None
-        self.has_looked = False
+        self._next_look = 0.0
 
     def _empty_wal(self, patience: float) -> None:
         """If a reader needs the log for longer, a thread tries until that one is done."""
