@@ -73,11 +73,12 @@ def test_a_gaze_must_be_seen(monster, lit, stone):
     assert gained(outcome) == [(each, "petrified") for each in stone]
 
 
-def test_the_swallowed_are_beyond_spells_and_potions():
+def test_the_swallowed_are_beyond_spells_potions_and_gifts():
     scene = seized("purple_worm", cleric("cure_light_wounds"))
     potion = grant(scene, "potion_of_healing", B)
     cure = declare("cure_light_wounds", "heal", A, by=B, group=None)
-    for help_ in (cure, cmd.BattleDeclaration(B, "use_item", item_id=potion, targets=(A,))):
+    drink, gift = (cmd.BattleDeclaration(B, each, item_id=potion, targets=(A,)) for each in ("use_item", "give_item"))
+    for help_ in (cure, drink, gift):
         scene.when(fight(hold(), help_)).then_refused("magic.cast.target_swallowed")
 
 

@@ -12,6 +12,7 @@ from delvelog.domain.rules.creatures.figures import (
     can_act,
     fit_member,
     gear,
+    has,
     is_able,
     is_flesh,
     is_mobile,
@@ -36,6 +37,8 @@ def check_handing_over(state: State, giver: Member, declaration: BattleDeclarati
     require(len(declaration.targets) == 1, "battle.declaration.target_count")
     recipient, item_id = able_member(state, declaration.targets[0]), declaration.item_id or ""
     require(recipient is not giver, "exploration.give.same_member")
+    for each in (giver, recipient):
+        require(not has(each, "swallowed"), "magic.cast.target_swallowed", target=each.id)
     goods = carried(state, giver, [item_id], Coins())
     require_unstuck(state, giver, [item_id])
     require(item_id not in out_of_hand(state, giver), "battle.declaration.weapon_thrown", item=item_id)
