@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import Frozen, Id
+from delvelog.domain.content.power_words import power_in_words
 from delvelog.domain.content.rows.turning import succeeds, turning
 from delvelog.domain.queries.registry import QueryContext, Questions, TwoD6, look_up
 from delvelog.domain.rulings.receipt import Answer, cannot_adjudicate, yes_or_no
@@ -56,4 +57,5 @@ def spell_effect(asked: CastingParams, table: QueryContext) -> Answer:
     facts = {"name": name, "tradition": spell.tradition, "level": spell.level, "mode": mode, "modes": list(modes)}
     if power.does == "referee":
         return cannot_adjudicate("gm-discretion", f"What {name} does is the referee's to settle.", **facts)
-    return yes_or_no(True, f"{name}: {power.summary}.", **facts, power=msgspec.json.decode(msgspec.json.encode(power)))
+    figures = msgspec.json.decode(msgspec.json.encode(power))
+    return yes_or_no(True, f"{name}: {power_in_words(power)}.", **facts, power=figures)

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
+from delvelog.domain.content.power_words import lasting_in_words, power_in_words, rounds_in_words, special_in_words
 from delvelog.domain.content.rows.monster_powers import MonsterPowers
-from delvelog.projections.text.powers import lasting_in_words, power_in_words, rounds_in_words, special_in_words
-from delvelog.projections.text.traits import traits_in_words
+from delvelog.domain.content.trait_words import traits_in_words
 
 
 def _each(pattern: str, by: str = ", ") -> Callable[[Mapping[str, int]], str]:

@@ -1,13 +1,21 @@
 """docs/mechanised.md, from the catalog."""
 
+from msgspec.structs import replace
+
 from delvelog.domain.content.catalog import srd
+from delvelog.domain.content.power_words import power_in_words, special_in_words
 from delvelog.domain.content.rows.monster_notes import monster_notes
 from delvelog.domain.content.rows.monster_powers import MonsterPowers
+from delvelog.domain.content.trait_words import traits_in_words
 from tests.docs.markdown import table
 
 
 def modes(powers):
-    engine = [f"`{mode}`: {power.summary}" for mode, power in powers.items() if power.does != "referee"]
+    engine = [
+        f"`{mode}`: {power_in_words(replace(power, ruling=None))}"
+        for mode, power in powers.items()
+        if power.does != "referee"
+    ]
     referee = [
         f"`{mode}`: {power.ruling or 'all of it'}"
         for mode, power in powers.items()
@@ -24,21 +32,21 @@ def spell_row(spell):
 
 
 def traits(figures):
-    return [", ".join(f"{name} {value}".replace("_", " ") for name, value in figures.items())] * bool(figures)
+    return [traits_in_words(figures)] * bool(figures)
 
 
 def item_row(item):
     uses, referee = modes(item.uses)
     engine = [f"{item.bonus:+}"] * bool(item.bonus) + [f"{bonus:+} vs {kind}" for kind, bonus in item.versus.items()]
     engine += [f"worn: {each}" for each in traits(item.worn.traits)] if item.worn else []
-    engine += [f"on a hit: {item.on_hit.summary}"] if item.on_hit else []
+    engine += [f"on a hit: {power_in_words(item.on_hit)}"] if item.on_hit else []
     engine += [f"spells held: {item.spells}"] * bool(item.spells)
     referee += [f"when equipped: {item.ruling}"] * bool(item.ruling)
     return f"`{item.id}`", "<br>".join(engine + uses), "<br>".join(referee)
 
 
 def nature(gifts):
-    engine = [f"`{each.name}` ({each.when}): {each.power.summary}" for each in gifts.specials] + traits(gifts.traits)
+    engine = [f"`{each.name}`, {special_in_words(each)}" for each in gifts.specials] + traits(gifts.traits)
     engine += [f"spells by level: {', '.join(map(str, gifts.spells))}"] * bool(gifts.spells)
     engine += [f"{name} to {feet} feet" for name, feet in gifts.missiles.items()]
     engine += [f"attacks {' or '.join(gifts.hates)} on sight".replace("_", " ")] * bool(gifts.hates)

@@ -11,7 +11,7 @@ TESTS = Path(__file__).parents[1]
 RELEASED = {
     TESTS / "goldens" / "rules-1": "dcdcf63b383db92d",
     TESTS / "goldens" / "rules-2": "c1a22a1c19c2e1e6",
-    TESTS / "goldens" / "rules-3": "b0fee7c012dce1bc",
+    TESTS / "goldens" / "rules-3": "2bd1a70906883071",
     TESTS / "release_1" / "stored": "3a95278ec24e787b",
     TESTS / "release_2" / "stored": "5b31826500d3d52a",
 }

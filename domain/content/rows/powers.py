@@ -68,14 +68,6 @@ class Lasting(Terse, frozen=True):
         bool, about("The `shake_off` save comes daily, weekly or monthly by the bearer's Intelligence.")
     ] = False
 
-    @property
-    def summary(self) -> str:
-        lengths = [self.lasts] if self.lasts else []
-        if self.per_level:
-            lengths.append(f"{self.per_level} a level")
-        name = self.condition or self.kind
-        return f"{name} ({self.unit}s: {' + '.join(lengths)})" if lengths else name
-
 
 class Power(Terse, frozen=True):
     """What one mode of a spell, one use of an item, or a monster's special does."""
@@ -123,32 +115,6 @@ class Power(Terse, frozen=True):
     def is_for_a_weapon(self) -> bool:
         """Whether it enchants one weapon of its target's."""
         return self.reach == "one" and self.lasting is not None and "striking" in self.lasting.traits
-
-    @property
-    def summary(self) -> str:
-        """Its chief figures, in a few words."""
-        dice = f"{self.dice} a level" if self.dice and self.per_level else self.dice
-        doing = [None if self.does == "lay" else self.does, dice, self.element, ", ".join(self.names)]
-        save = [f"save vs {self.save}"]
-        if self.save_bonus:
-            save.append(f"at {self.save_bonus:+}")
-        if self.half:
-            save.append("for half")
-        parts = [
-            f"{self.percent}% chance" if self.percent < 100 else None,
-            " ".join(filter(None, doing)),
-            self.lasting.summary if self.lasting else None,
-            f"{self.count} creatures" if self.count else None,
-            f"{self.budget} Hit Dice" if self.budget else None,
-            f"{' or '.join(self.only)} only" if self.only else None,
-            "not in melee" if self.before_melee else None,
-            f"{self.span} feet across" if self.span else None,
-            f"range {self.range} feet" if self.range else None,
-            " ".join(save) if self.save else None,
-            *(f"then {each.summary}" for each in self.then),
-            f"or else {self.otherwise.summary}" if self.otherwise else None,
-        ]
-        return ", ".join(filter(None, parts)).replace("_", " ")
 
 
 Modes = Annotated[dict[Id, Power], Meta(max_length=20)]

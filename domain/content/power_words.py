@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from delvelog.domain.content.rows.monster_powers import Special
 from delvelog.domain.content.rows.powers import Lasting, Power
 from delvelog.domain.content.terms import ROUNDS
-from delvelog.projections.text.traits import traits_in_words
+from delvelog.domain.content.trait_words import traits_in_words
 
 _DOINGS = {
     "referee": "the referee rules on it",

@@ -6,7 +6,7 @@ from typing import Any
 # `{0}` is the trait's figure. A trait that is not here reads well as its own name, and "" is the engine's own affair.
 _PHRASES = {
     **dict.fromkeys(("awed", "awesome", "below", "burns", "clings", "continual", "innate", "mauled"), ""),
-    **dict.fromkeys(("potion", "returning", "shocked"), ""),
+    **dict.fromkeys(("potion", "returning", "shocked", "true_form"), ""),
     "ac": "armour class better by {0}",
     "ac_versus_large": "armour class better by {0} against large monsters",
     "aloft": "flies or floats",
