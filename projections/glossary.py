@@ -65,6 +65,9 @@ class Glossary:
         return "a magic item" if item_id.startswith("magic-item-") else self.kind(item_id)
 
     def kind(self, catalog_id: str) -> str:
+        """An adventurer who is met as a monster goes by its class."""
+        if catalog_id.startswith("npc:"):
+            return self.row("class", catalog_id.removeprefix("npc:"))
         return row_name(self.catalog, catalog_id)
 
     def row(self, kind: RowKind, row_id: str) -> str:

@@ -95,18 +95,21 @@ def _is_open_database(name: str) -> bool:
 
 
 def _refuse_databases(name: str) -> None:
-    database, _, ending = os.path.realpath(name).rpartition("-")
-    if ending in ("journal", "wal", "shm") and os.path.isfile(database):  # SQLite would remove it
-        raise InputError(f"{name} belongs to a SQLite database, and can't be written")
-    if not os.path.exists(name):
-        return
-    if not os.path.isfile(name):
+    """And the names beside one, whose files SQLite would remove."""
+    if os.path.exists(name) and not os.path.isfile(name):
         raise InputError(f"{name} exists, and is not a plain file")
-    if not _is_open_database(name):
-        with open(name, "rb") as file:
-            if file.read(16) != b"SQLite format 3\0":
-                return
-    raise InputError(f"{name} belongs to a SQLite database, which is never replaced")
+    owner, _, ending = os.path.realpath(name).rpartition("-")
+    if _is_database(name) or (ending in ("journal", "wal", "shm") and _is_database(owner)):
+        raise InputError(f"{name} belongs to a SQLite database, which is never replaced")
+
+
+def _is_database(name: str) -> bool:
+    if not os.path.isfile(name):
+        return False
+    if _is_open_database(name):
+        return True
+    with open(name, "rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 def _loses_nothing(old: str, new: str, supersedes: Supersedes | None) -> bool:
