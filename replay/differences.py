@@ -42,7 +42,8 @@ class Diff(Frozen):
 
 def diff(a: LogSource, b: LogSource) -> Diff:
     """Compare two logs. Times, actors, request ids, metadata, rulings, hashes and sessions' names are left out."""
-    a, b = (each if isinstance(each, History) else rebuild(each) for each in (a, b))
+    extensions = getattr(a, "extensions", ()) or getattr(b, "extensions", ())  # their hooks bear on a view
+    a, b = (each if isinstance(each, History) else rebuild(each, extensions=extensions) for each in (a, b))
     start = _shared(a, b)
     for (line_a, entry_a), (line_b, entry_b) in zip_longest(_lines(a, start), _lines(b, start), fillvalue=(b"", None)):
         if line_a == line_b:

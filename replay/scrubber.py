@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, cast, get_args, get_origin
 
@@ -13,8 +13,9 @@ from msgspec.structs import fields, replace
 from delvelog.domain.base.errors import InputError
 from delvelog.domain.base.values import MAX_LIST, Frozen
 from delvelog.domain.entry import EngineCommand, Entry, ForkSession, StartSession
+from delvelog.domain.rulebook import Extending
 from delvelog.replay.history import History
-from delvelog.replay.replayer import LogSource, pages_of
+from delvelog.replay.replayer import LogSource, pages_of, rulebook_for
 from delvelog.replay.verifier.verdicts import Verdict
 from delvelog.replay.verifier.verification import verify
 from delvelog.stores.erasure import personal
@@ -35,19 +36,27 @@ class Scrubbed(Frozen):
     verdict: Verdict
 
 
-def scrub(source: LogSource, path: FilePath, replacements: Mapping[str, str], *, replace: bool = False) -> Scrubbed:
+def scrub(
+    source: LogSource,
+    path: FilePath,
+    replacements: Mapping[str, str],
+    *,
+    replace: bool = False,
+    extensions: Iterable[Extending] = (),
+) -> Scrubbed:
     """Write a copy of a log in which each old text is replaced, wherever a person could have written it.
 
     Nothing is written if the copy would play otherwise than the original. `replace` lets it take another file's place.
+    `extensions` are those that the log was played under. A session brings its engine's.
     """
     copy = _Copy(_checked(replacements))
     if not isinstance(source, History) and _is_same_file(source, path):
         raise InputError("the copy can't take the place of the original: name another file")
-    verdicts: list[Verdict] = []
+    verdicts, given = list[Verdict](), tuple(rulebook_for(source, extensions).extensions.values())
 
     def check(draft: str) -> None:
-        verdicts.append(verdict := verify(draft))
-        if not verdict.ok and (parted := _faults(verdict) ^ _faults(verify(source))):
+        verdicts.append(verdict := verify(draft, extensions=given))
+        if not verdict.ok and (parted := _faults(verdict) ^ _faults(verify(source, extensions=given))):
             raise InputError(f"with that text replaced, entry {min(parted)[0]} would play otherwise. {_ADVICE}")
 
     write_log(path, copy.pages(source), replace=replace, check=check)

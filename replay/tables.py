@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from delvelog.domain.base.dice import seeded
 from delvelog.domain.entry import EngineCommand, Entry
 from delvelog.domain.game import Game
+from delvelog.domain.rulebook import rulebook_of
 from delvelog.domain.rules.play import Refusal
 from delvelog.domain.state import State, clone, fold
 from delvelog.projections.rolls import Die
@@ -57,6 +58,7 @@ def _rolled_again(state: State, entry: Entry) -> list[Die] | None:
     if entry.seq and isinstance(entry.command, EngineCommand):
         return None
     try:
+        entry = rulebook_of(state).typed(entry)
         step = Game(state, die).play(entry.command)
     except (Refusal, *UNPLAYABLE):
         return None

@@ -14,6 +14,7 @@ from delvelog.cli.common import (
     source_argument,
     store_option,
 )
+from delvelog.cli.extensions import GIVEN
 from delvelog.cli.logs import print_verdict
 from delvelog.cli.output import print_json, progress, say
 from delvelog.cli.verbs import app
@@ -66,7 +67,7 @@ def scrub(source: str, output: Path, replace: tuple[str, ...], force: bool, stor
             raise InputError(f"--replace takes OLD=NEW, and each old text once: {each!r}")
         replacements[old] = new
     with opened(source, store) as log, progress("Scrubbing"):
-        done = replay.scrub(log, output, replacements, replace=force)
+        done = replay.scrub(log, output, replacements, replace=force, extensions=GIVEN)
     if json:
         print_json(done)
         return

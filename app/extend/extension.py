@@ -107,6 +107,8 @@ class Extension:
         self._declare(*events)
 
         def add(function: F) -> F:
+            _check_plain(function)
+
             def in_play(play: core.Play, about: object, figure: int) -> int:
                 before = _footing(play.state)
                 with self._playing(function, play) as handle:
@@ -133,6 +135,8 @@ class Extension:
         self._declare(*events)
 
         def add(function: F) -> F:
+            _check_plain(function)
+
             def react(play: core.Play, event: Event) -> None:
                 with self._playing(function, play) as handle:
                     function(handle, event)
@@ -212,6 +216,13 @@ class Extension:
             msgspec.json.Decoder(kind)
         except (TypeError, NameError) as error:
             raise InputError(f"{kind.__name__} has a field with no JSON form: {error}") from None
+
+
+def _check_plain(function: object) -> None:
+    """A call would run none of its body."""
+    kinds = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
+    if any(is_of_kind(function) for is_of_kind in kinds):
+        raise InputError("a hook or a reaction is a plain function, with no `yield` or `async`")
 
 
 def _check_line(kind: type[Event]) -> None:

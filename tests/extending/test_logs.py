@@ -20,7 +20,7 @@ from delvelog.cli.prompt.sitting import Sitting
 from delvelog.domain import commands as cmd
 from delvelog.extend import Extension
 from delvelog.projections.text.recap import recap
-from delvelog.replay import rebuild, verify
+from delvelog.replay import diff, rebuild, verify
 from delvelog.replay.goldens import check_golden
 from delvelog.replay.history import reading_of
 from delvelog.replay.scrubber import scrub
@@ -30,6 +30,7 @@ from delvelog.testing import fuzz
 from tests.extending.house import Carouse, Caroused, Curse, house
 from tests.logs.games import entries_in, forge
 from tests.mcp_server.clients import DELVELOG, in_process
+from tests.retelling.test_rows import table
 from tests.scenes import ENTER, A, B, hall, hero
 
 PARTY = [hero(name="Hild", gp=500), hero(name="Bo")]
@@ -188,3 +189,29 @@ def test_the_fuzzer_sends_its_commands_and_finds_its_faults():
     unlucky = Extension("unlucky")
     unlucky.hook("xp")(lambda play, about, amount: amount + SystemRandom().randrange(10**6))
     assert not fuzz(hall(), party=PARTY, extensions=[unlucky], seed=1, games=1, jobs=1).ok
+
+
+def test_scrub_diff_and_the_rows_of_dice_use_the_extensions_that_they_are_given(tmp_path):
+    heavy = Extension("heavy")
+    heavy.hook("load")(lambda game, about, load: load + 1)
+    with delvelog.open("memory://", extensions=[house, heavy]) as engine:
+        session = engine.start("friday", hall(), PARTY, seed=1, ruleset={"extensions": ["house", "heavy"]})
+        assert session.execute(Carouse(A)).accepted
+        session.export(log := tmp_path / "friday.jsonl")
+        assert scrub(session, tmp_path / "one.jsonl", {"Hild": "Ann"}).verdict.ok
+        assert scrub(log, tmp_path / "two.jsonl", {"Hild": "Ann"}, extensions=[house, heavy]).verdict.ok
+        assert [row["sides"] for row in table("rolls", session) if row["purpose"] == "carousing"] == [6]
+        session.execute(cmd.RollDice("1d6"))
+        assert diff(session, log).state == ()
+
+
+def test_a_reaction_whose_body_would_never_run_is_refused():
+    def yields(play, event):
+        yield
+
+    async def waits(play, event):
+        pass
+
+    for function in (yields, waits):
+        with pytest.raises(delvelog.InputError, match="plain function"):
+            Extension("slip").after("combat.death.died")(function)

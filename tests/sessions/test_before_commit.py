@@ -96,7 +96,7 @@ def test_whatever_it_raises_reaches_the_caller_and_nothing_is_stored(host, engin
     assert session.execute(ROLL, request_id="m", before_commit=host.pay(1)) == twin.execute(ROLL)
 
 
-@pytest.mark.parametrize("slip", ["commit", "rollback", "close", "view", "execute", "async"])
+@pytest.mark.parametrize("slip", ["commit", "rollback", "close", "view", "execute", "async", "COMMIT", "ROLLBACK"])
 def test_a_slip_within_it_stores_no_half(host, engine, slip):
     session = start(engine)
 
@@ -104,6 +104,7 @@ def test_a_slip_within_it_stores_no_half(host, engine, slip):
         pass
 
     slips = {"view": lambda _: session.view(), "execute": lambda _: session.execute(ROLL)}
+    slips |= {word: lambda db, word=word: (db.execute(word), db.execute("nonsense")) for word in ("COMMIT", "ROLLBACK")}
     callback = later if slip == "async" else host.pay(1, slips.get(slip, lambda db: getattr(db, slip)()))
     with pytest.raises((delvelog.DelvelogError, sqlite3.Error, psycopg.Error)):
         session.execute(award(5), before_commit=callback)
@@ -130,6 +131,29 @@ def test_a_cursor_that_it_leaves_half_read_stops_no_later_write(host, engine):
     session.execute(ROLL, before_commit=lambda db, _: kept.append(db.execute(f"SELECT * FROM {table}")))
     host.sql(f"UPDATE {host.prefix}wallets SET gp = 9")
     assert session.execute(ROLL).seq == 2
+
+
+def test_what_it_does_to_a_postgres_connection_ends_with_it(postgres_url):
+    def look(db, _):
+        seen.extend(db.execute("SELECT current_setting('synchronous_commit'), current_setting('search_path')"))
+
+    def stream(db, _):
+        next(rows := db.cursor().stream("SELECT generate_series(1, 10)"))
+        raise ValueError(rows)
+
+    seen, once = [], ["SELECT 1", "DEALLOCATE ALL"]
+    with delvelog.open(postgres_url) as engine:
+        session = start(engine)
+        session.execute(ROLL, before_commit=look)
+        session.execute(
+            ROLL, before_commit=lambda db, _: db.execute("SET synchronous_commit = off; SET search_path = x")
+        )
+        session.execute(ROLL, before_commit=look)
+        assert seen[0] == seen[1] and seen[0][0] != "off"
+        session.execute(ROLL, before_commit=lambda db, _: db.execute(once.pop()))
+        with pytest.raises(ValueError, match="generator"):
+            session.execute(ROLL, before_commit=stream)
+        assert session.execute(ROLL).seq == 5
 
 
 def test_a_frozen_one_holds_up_no_reader_of_another_session(host, engine):

@@ -48,6 +48,14 @@ _SETTINGS = SQL("""
 _HOSTS_SETTINGS = [
     Statement(f"SET LOCAL {name} TO DEFAULT", usual=False) for name in ("enable_sort", "enable_seqscan", "jit")
 ]
+# A commit runs the query of a cursor that is held, and this one fails. So a host's own COMMIT stores nothing.
+_GUARD = Statement(
+    "DECLARE delvelog_guard CURSOR WITH HOLD FOR SELECT current_setting('the transaction is not yours to commit')",
+    usual=False,
+)
+_END_GUARD = Statement("CLOSE delvelog_guard", usual=False)
+# Or what a host has set would hold for later writes and other hosts. A pooler keeps its own account of some settings.
+_RESETS = [Statement("RESET ROLE", usual=False), Statement("RESET ALL", usual=False)]
 
 
 class Settings(NamedTuple):
@@ -82,6 +90,23 @@ def read_url(url: str) -> dict[str, Any]:
     raise StoreError(
         "the PostgreSQL URL can't be read: check its parameters, and percent-encode any of @ / ? % in the password"
     )
+
+
+class _LentCursor(psycopg.Cursor[Any]):
+    """Once a host has ended the transaction, each later statement would commit by itself."""
+
+    def execute(self, *arguments: Any, **options: Any) -> Any:
+        _check_transaction(self.connection)
+        return super().execute(*arguments, **options)
+
+    def executemany(self, *arguments: Any, **options: Any) -> None:
+        _check_transaction(self.connection)
+        super().executemany(*arguments, **options)
+
+
+def _check_transaction(driver: psycopg.Connection[Any]) -> None:
+    if driver.pgconn.transaction_status == TransactionStatus.IDLE:
+        raise StoreError("a statement ended the store's transaction, so nothing was stored")
 
 
 class PostgresConnection:
@@ -128,10 +153,19 @@ class PostgresConnection:
     @contextmanager
     def lent(self) -> Iterator[psycopg.Connection[Any]]:
         """The driver, for a host's own SQL, in a transaction that lasts until a `send` commits it."""
-        self.send(_HOSTS_SETTINGS, commit=False)
-        self.driver.row_factory = tuple_row  # an earlier host may have chosen another
-        with self.driver.transaction():  # within it, psycopg refuses to commit
-            yield self.driver
+        driver = self.driver
+        self.send([*_HOSTS_SETTINGS, _GUARD], commit=False)
+        driver.row_factory, driver.cursor_factory = tuple_row, _LentCursor  # an earlier host may have chosen others
+        with driver.transaction():  # within it, psycopg refuses to commit
+            try:
+                yield driver
+            finally:
+                driver.cursor_factory = psycopg.Cursor
+                if driver.lock.locked():  # by a stream of rows that is half read, and would be awaited for ever
+                    driver.close()
+            _check_transaction(driver)
+        driver.prepare_threshold = None
+        self.queued = [_END_GUARD, *([] if self.is_pooled else _RESETS), self._settings]
 
     def end_transaction(self) -> None:
         """Undoes what is not committed. A connection that can't is closed."""

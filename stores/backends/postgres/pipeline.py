@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import psycopg
 from psycopg.adapt import Transformer
-from psycopg.errors import error_from_result
+from psycopg.errors import InvalidSqlStatementName, error_from_result
 from psycopg.pq import ExecStatus, Format
 from psycopg.pq.abc import PGresult
 
@@ -52,7 +52,9 @@ class Pipeline:
         answers = []
         for prepared, result in zip(preparing, results, strict=False):
             if result.status == ExecStatus.FATAL_ERROR:
-                raise error_from_result(result)
+                if isinstance(error := error_from_result(result), InvalidSqlStatementName):
+                    self._driver.close()  # a host has deallocated what was prepared
+                raise error
             if prepared:
                 self._prepared[prepared[0]] = prepared[1]
             else:

@@ -14,7 +14,7 @@ from delvelog.stores.backends.postgres.connections import ConnectionPool, Settin
 from delvelog.stores.backends.postgres.pipeline import Statement
 from delvelog.stores.backends.postgres.server import Server
 from delvelog.stores.backends.postgres.statements import Statements
-from delvelog.stores.backends.postgres.table import prepare_table
+from delvelog.stores.backends.postgres.table import TABLE, prepare_table
 from delvelog.stores.backends.postgres.writes import Writes
 from delvelog.stores.backends.records import (
     TAKEN,
@@ -29,6 +29,8 @@ from delvelog.stores.backends.records import (
     Write,
     fault,
 )
+
+_VIOLATIONS = (psycopg.errors.UniqueViolation, psycopg.errors.NotNullViolation)
 
 
 class PostgresRecords(Records):
@@ -138,7 +140,7 @@ class PostgresRecords(Records):
         )
 
     def explain(self, error: Exception) -> StoreError:
-        if isinstance(error, psycopg.errors.UniqueViolation | psycopg.errors.NotNullViolation):
+        if isinstance(error, _VIOLATIONS) and error.diag.table_name == TABLE:  # and not a host's, which was deferred
             return ConflictError(TAKEN)
         if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
             return StoreError(f"{self.label} is a standby, or is read-only")

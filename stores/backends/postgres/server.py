@@ -27,8 +27,9 @@ POOLED_PATIENCE = 20.0
 # Seconds that an answer is awaited, at least, and beyond the server's own wait for a lock.
 _GRACE = 2.0
 _LONGEST_PAUSE = 0.2
-# A lost connection, a server that stops or starts, a deadlock, too many clients, and a transaction left idle.
-_PASSING = ("08", "57P", "40", "53300", "25P03")
+# A lost connection, a server that stops or starts, a deadlock, too many clients, a transaction left idle, and a
+# prepared statement that is gone.
+_PASSING = ("08", "57P", "40", "53300", "25P03", "26000")
 
 _log = logging.getLogger("delvelog.stores")
 
