@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
@@ -27,6 +28,7 @@ def test_the_smallest_party_with_a_thief_is_one_of_first_level():
     assert [(each.class_id, each.level) for each in party] == [("thief", 1)]
 
 
+@pytest.mark.soak
 def test_the_smallest_adventure_with_a_locked_door_has_two_cells_and_nothing_else():
     def has_a_lock(adventure):
         return any(edge.door and edge.door.locked for level in levels(adventure) for edge in level.edges.values())

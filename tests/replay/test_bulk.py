@@ -107,6 +107,7 @@ def test_sessions_are_verified_among_files(logs):
         assert verify_all([logs[0], session, logs[1]], jobs=2) == [verify(logs[0]), verify(logs[3]), verify(logs[1])]
 
 
+@pytest.mark.soak
 def test_a_dask_cluster_gives_the_same_verdicts(logs, tmp_path):
     from distributed import Client, LocalCluster
 

@@ -70,6 +70,7 @@ def test_either_side_is_surprised_on_two_in_six_or_as_the_monsters_page_says(mon
     assert_chance(sum(event.monsters_surprised for event in started), len(started), 2 / 6)
 
 
+@pytest.mark.soak
 def test_monsters_wander_by_on_one_in_six_every_second_turn():
     pacing = [cmd.MoveParty("east"), cmd.EndEncounter(), cmd.MoveParty("west"), cmd.EndEncounter()] * 18 * TRIALS
     table = {"id": "rats", "label": "Rats", "min_level": 1, "rows": RATS}

@@ -92,7 +92,7 @@ def read_url(url: str) -> dict[str, Any]:
     )
 
 
-class _LentCursor(psycopg.Cursor[Any]):
+class _LentPostgresCursor(psycopg.Cursor[Any]):
     """Once a host has ended the transaction, each later statement would commit by itself."""
 
     def execute(self, *arguments: Any, **options: Any) -> Any:
@@ -155,7 +155,10 @@ class PostgresConnection:
         """The driver, for a host's own SQL, in a transaction that lasts until a `send` commits it."""
         driver = self.driver
         self.send([*_HOSTS_SETTINGS, _GUARD], commit=False)
-        driver.row_factory, driver.cursor_factory = tuple_row, _LentCursor  # an earlier host may have chosen others
+        driver.row_factory, driver.cursor_factory = (
+            tuple_row,
+            _LentPostgresCursor,
+        )  # an earlier host may have chosen others
         with driver.transaction():  # within it, psycopg refuses to commit
             try:
                 yield driver

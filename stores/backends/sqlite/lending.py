@@ -28,14 +28,14 @@ class SQLiteConnection(sqlite3.Connection):
             cursor.close()
 
 
-class _LentCursor(sqlite3.Cursor):
+class _LentSQLiteCursor(sqlite3.Cursor):
     """Some errors end the transaction. If a host swallowed one, each later statement would commit by itself."""
 
-    def execute(self, sql: str, parameters: Any = (), /) -> "_LentCursor":
+    def execute(self, sql: str, parameters: Any = (), /) -> "_LentSQLiteCursor":
         self._check()
         return super().execute(sql, parameters)
 
-    def executemany(self, sql: str, parameters: Any, /) -> "_LentCursor":
+    def executemany(self, sql: str, parameters: Any, /) -> "_LentSQLiteCursor":
         self._check()
         return super().executemany(sql, parameters)
 
@@ -54,7 +54,7 @@ class _LentConnection(SQLiteConnection):
     is_lent = True
 
     def cursor(self, factory: Callable[..., Any] | None = None) -> Any:
-        self.cursors.add(cursor := super().cursor(factory or _LentCursor))
+        self.cursors.add(cursor := super().cursor(factory or _LentSQLiteCursor))
         return cursor
 
     def execute(self, sql: str, parameters: Any = (), /) -> Any:
