@@ -264,14 +264,14 @@ class _Explorer:
             self._report(self._unreached_by_any_luck(whole))
 
     def _unreached_by_any_luck(self, whole: Inquiry) -> Iterator[Finding]:
-        """For a survey that has doubts. Those that can't be settled are left unsettled."""
+        """For a survey that has doubts. Any that it can't settle withholds its findings."""
         if indulged := self._indulged_beside(whole):
             survey = Surveyor(indulged, self._prospects)
             survey.go_everywhere()
             if not self._doubts(indulged):
                 yield from survey.unreached()
                 return
-        self.unsettled |= dict.fromkeys(each.reason for each in self._doubts(whole))
+        self.unsettled |= dict.fromkeys(each.reason for each in self._doubts(whole) if not each.is_slight)
 
     def _misses(self, errand: story.Quest) -> Iterator[Finding]:
         """The dead ends of the same adventure with that quest as its goal, that the real one leads to as well."""

@@ -321,7 +321,8 @@ def test_a_file_cut_short_is_salvaged(path, whole, lost):
     assert len(entries) > 120 and entries == whole[1][: len(entries)] and (saved.left or entries == whole[1])
 
 
-def test_a_reader_that_looks_between_the_two_steps_of_a_restore_goes_on_in_the_backup(tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_log_gone", [False, True])
+def test_a_reader_that_looks_between_the_steps_of_a_restore_goes_on_in_the_backup(tmp_path, monkeypatch, is_log_gone):
     path, backup = tmp_path / "campaign.db", tmp_path / "backup.db"
     with delvelog.open(backup) as other:
         start(other, "monday")
@@ -333,5 +334,7 @@ def test_a_reader_that_looks_between_the_two_steps_of_a_restore_goes_on_in_the_b
     with delvelog.open(path) as engine:
         start(engine)
         backup.replace(path)
+        if is_log_gone:
+            os.remove(f"{path}-wal")
         monkeypatch.setattr("time.sleep", remove_log)
         assert engine.sessions() == ["monday"]

@@ -95,6 +95,9 @@ class FileAccess:
                 raise StoreError(f"{self.label} is closed")
             return function()
         except sqlite3.Error as error:
+            if link is self.reader and code_of(error) == sqlite3.SQLITE_IOERR:  # as in the midst of a restore
+                link.close()
+                raise UnavailableError(f"{self.label} can't be read: {error}") from None
             raise (BusyError() if code_of(error) == sqlite3.SQLITE_BUSY else self.explain(error)) from None
         finally:
             link.lock.release()

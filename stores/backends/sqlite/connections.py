@@ -53,6 +53,8 @@ class LazyConnection:
             if inode != self._inode:
                 if self._hand_back_wal() and not self._is_wal_removed_soon():
                     raise StoreError(f"{self._label} was moved or replaced while in use: {_ADVICE}")
+                if _inode(self._shm) == self._shm_inode:  # it is the next to go, and does not fit the new file
+                    time.sleep(_GRACE)
                 self.close()
             elif size != self._size:
                 self._follow_size(self._connection, size)
