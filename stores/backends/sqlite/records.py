@@ -119,8 +119,8 @@ class SQLiteRecords(Records):
 
     def _release(self) -> None:
         file = self._file
-        file.closed = True
         with file.writer.lock, file.reader.lock:
+            file.closed = True  # only now, so that a host's transaction that is under way ends as usual
             self._upkeep.stop()
             file.writer.close()
             file.reader.close()
